@@ -1,0 +1,78 @@
+use crate::Queue;
+
+/// A type that a registry can hold. Implement it with `#[derive(Event)]`, never by hand.
+///
+/// The derive takes structs, enums and generic types, and needs no other trait.
+///
+/// ```
+/// use event_core::prelude::*;
+///
+/// #[derive(Event)]
+/// struct Damage { amount: u32 }
+///
+/// #[derive(Event)]
+/// #[event(capacity = 16, overflow = "drop_oldest", transient)]
+/// struct Footstep;
+///
+/// assert_eq!(Damage::NAME, "Damage");
+/// ```
+///
+/// | `#[event(..)]` | meaning |
+/// |---|---|
+/// | `capacity = 16` | use a [`RingQueue`](crate::RingQueue), which never allocates |
+/// | `overflow = "drop_oldest"` | what a full ring drops; the default is `"drop_newest"` |
+/// | `history = 1024` | use a `HistoryQueue`, for readers on another clock |
+/// | `coalesce` | use a `CoalescingQueue`, which merges events with equal keys |
+/// | `name = "Damage"` | the name in schemas and recordings; the default is the type's |
+/// | `version = 2, from = DamageV1` | migrate recorded events of the version before, through `From` |
+/// | `transient` | leave the event out of schemas, packets, recordings and checksums |
+/// | `input` | the event comes from outside the simulation, so a replay feeds it |
+/// | `samples = function` | valid values for the schema, if a field validates strictly |
+/// | `crate = path` | where `event-core` is, if it is renamed or behind a facade |
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an event",
+    label = "add `#[derive(Event)]` to `{Self}`"
+)]
+pub trait Event: Sized + 'static {
+    /// The kind of queue that holds this event in a registry.
+    type Queue: Queue<Event = Self>;
+    /// What identifies this event in schemas and recordings, unless its entry renames it.
+    const NAME: &'static str;
+    /// The version of this event's shape. The first is 1.
+    const VERSION: u32;
+
+    #[doc(hidden)]
+    const __INPUT: bool;
+    /// [`Stored`] or [`Transient`].
+    #[doc(hidden)]
+    type __Persistence;
+    /// [`Original`] or [`Migrated`].
+    #[doc(hidden)]
+    type __Lineage;
+    #[doc(hidden)]
+    fn __samples() -> impl IntoIterator<Item = Self> {
+        None
+    }
+}
+
+// These are types, not constants, because they decide which bounds an event has to meet.
+#[doc(hidden)]
+pub enum Stored {}
+#[doc(hidden)]
+pub enum Transient {}
+#[doc(hidden)]
+pub enum Original {}
+#[doc(hidden)]
+pub enum Migrated {}
+
+/// `==`, which constants cannot use on strings.
+pub const fn same_name(left: &str, right: &str) -> bool {
+    let (mut left, mut right) = (left.as_bytes(), right.as_bytes());
+    while let ([a, left_rest @ ..], [b, right_rest @ ..]) = (left, right) {
+        if *a != *b {
+            return false;
+        }
+        (left, right) = (left_rest, right_rest);
+    }
+    left.is_empty() && right.is_empty()
+}

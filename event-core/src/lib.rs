@@ -1,0 +1,112 @@
+//! Typed, double-buffered events for games and simulations that run their own loop.
+//!
+//! [`events!`] generates a plain struct with one queue for each type of event. It costs what a
+//! hand-written struct of `Vec`s costs, and an event that is not in the list does not compile.
+//!
+//! ```
+//! use event_core::prelude::*;
+//!
+//! #[derive(Event)]
+//! struct Damage { amount: u32 }
+//! #[derive(Event)]
+//! struct PlayerDied;
+//!
+//! events!(pub struct GameEvents<Damage, PlayerDied>);
+//!
+//! fn combat(inbox: &impl Reads<Damage>, outbox: &mut impl Sends<PlayerDied>) {
+//!     for damage in inbox.read::<Damage>() {
+//!         if damage.amount > 99 {
+//!             outbox.send(PlayerDied);
+//!         }
+//!     }
+//! }
+//!
+//! let mut events = GameEvents::new();
+//! events.send(Damage { amount: 100 });
+//! events.swap_buffers();
+//! let (inbox, mut outbox) = events.split();
+//! combat(&inbox, &mut outbox);
+//! assert_eq!(events.player_died.len(), 1);
+//! ```
+//!
+//! An event is *pending* from its send to the next `swap_buffers`, and *readable* from there to
+//! the swap after. A *frame* is the time between two swaps.
+//!
+//! # Features
+//!
+//! Features only add, and none puts a bound on an event that compiled without it.
+//!
+//! | feature | adds |
+//! |---|---|
+//! | none | `no_std` with no allocator: the macros, [`RingQueue`], [`EventReader`], `settle` |
+//! | `alloc` | `EventQueue`, `HistoryQueue`, `CoalescingQueue`, `Timers`, `Deferred`, `EffectGate` |
+//! | `std` (default) | `Mailbox` |
+//! | `serde` | `Serialize` and `Deserialize` for queues, readers and timers; works without `std` |
+//! | `rayon` | `Workers` |
+//! | `schema` | the module `schema`: fingerprints, compatibility reports, packets, checksums |
+//! | `record` | the module `record`: `Recorder` and `Replay` |
+
+#![no_std]
+
+#[cfg(feature = "alloc")]
+extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
+
+mod access;
+#[cfg(feature = "alloc")]
+mod deferred;
+mod event;
+#[cfg(feature = "alloc")]
+mod gate;
+#[cfg(feature = "std")]
+mod mailbox;
+mod queue;
+mod reader;
+mod registry;
+#[cfg(feature = "alloc")]
+mod timers;
+#[cfg(feature = "rayon")]
+mod workers;
+
+pub use access::{ReadEvents, Reads, SendEvents, Sends};
+pub use event::Event;
+pub use event_derive::Event;
+#[cfg(feature = "std")]
+pub use mailbox::{Mailbox, MailboxSender, SendError, TrySendError, WaitStatus};
+pub use queue::{DrainableQueue, DropNewest, DropOldest, Overflow, Queue, RingQueue};
+pub use reader::{EventReader, Unread};
+pub use registry::{
+    CloneRegistry, EventOf, FeedbackLoop, Inbox, Outbox, QueueStats, Registry, Stats,
+};
+#[cfg(feature = "rayon")]
+pub use workers::Workers;
+#[cfg(feature = "alloc")]
+pub use {
+    deferred::{BufferedWriter, Deferred, SystemBuffer},
+    gate::{Effect, EffectGate},
+    queue::{Coalesce, CoalescingQueue, EventQueue, HistoryQueue},
+    timers::{TimerId, Timers},
+};
+
+/// What most games need: `use event_core::prelude::*;`.
+pub mod prelude {
+    #[cfg(feature = "alloc")]
+    pub use crate::{Coalesce, Deferred, EventQueue, SystemBuffer, Timers};
+    pub use crate::{
+        Event, EventReader, Inbox, Outbox, ReadEvents, Reads, SendEvents, Sends, events,
+    };
+}
+
+/// For the macros and for `eventlog`, which pin this crate's exact version. Not public API.
+#[doc(hidden)]
+pub mod __private {
+    pub use event_derive::{Registry, declare_registry};
+
+    pub use crate::event::{Migrated, Original, Stored, Transient, same_name};
+    pub use crate::queue::{View, Writer};
+    pub use crate::registry::slots::{Family, Fill, Views, Writers, split};
+    pub use crate::registry::stats::stats_of;
+    pub use crate::registry::walk::{Leaf, Tree, Unbounded, Visit, VisitAll, Walk};
+    pub use crate::registry::{Entry, view, writer};
+}

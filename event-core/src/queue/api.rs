@@ -1,0 +1,202 @@
+//! The methods and trait impls that every kind of queue has.
+
+/// `$queue` is a tuple struct around a `DoubleBuffer<$store>`, and its event type is named `E`.
+macro_rules! queue_api {
+    ([$($generics:tt)*] $name:ident<$($argument:ident),*>, $store:ty) => {
+        queue_api!(@impls [$($generics)*] $name<$($argument),*>, $store, stringify!($name));
+    };
+    (@impls [$($generics:tt)*] $queue:ty, $store:ty, $name:expr) => {
+        const _: () = {
+            use core::fmt::{self, Debug, Formatter};
+            use core::hash::{Hash, Hasher};
+
+            use $crate::queue::{Queue, View};
+            use $crate::{ReadEvents, Reads, SendEvents, Sends};
+
+            impl<$($generics)*> $queue {
+                /// An empty queue. It allocates nothing.
+                #[must_use]
+                pub const fn new() -> Self {
+                    Self(DoubleBuffer::EMPTY)
+                }
+
+                /// Sends an event, which becomes readable at the next swap.
+                #[inline(always)]
+                pub fn send(&mut self, event: E) {
+                    self.0.store.writer().push(event);
+                }
+
+                /// Sends the events in order.
+                #[inline]
+                pub fn send_batch(&mut self, events: impl IntoIterator<Item = E>) {
+                    self.0.store.writer().push_all(events);
+                }
+
+                /// Ends the frame: what was sent becomes readable, in place of what was readable.
+                /// Capacity is kept.
+                #[inline]
+                pub fn swap_buffers(&mut self) {
+                    self.0.swap();
+                }
+
+                /// This frame's events, oldest first, for any number of readers.
+                #[inline]
+                #[must_use]
+                pub fn read(&self) -> &[E] {
+                    self.0.view().readable()
+                }
+
+                /// How many events are **pending**: sent, but not readable before the next swap.
+                /// For the readable ones, see [`read_len`](Self::read_len).
+                #[must_use]
+                pub fn len(&self) -> usize {
+                    self.0.store.pending_len()
+                }
+
+                /// Whether no events are **pending**. Some may still be readable.
+                #[must_use]
+                pub fn is_empty(&self) -> bool {
+                    self.len() == 0
+                }
+
+                /// How many events are readable.
+                #[must_use]
+                pub fn read_len(&self) -> usize {
+                    self.read().len()
+                }
+
+                /// Drops every event, pending or readable. Capacity is kept, and readers stay valid.
+                pub fn clear(&mut self) {
+                    self.0.clear();
+                }
+            }
+
+            impl<$($generics)*> Queue for $queue {
+                type Event = E;
+                type __Store = $store;
+                const __EMPTY: Self = Self::new();
+
+                #[inline(always)]
+                fn __buffer(&self) -> &DoubleBuffer<$store> {
+                    &self.0
+                }
+
+                #[inline(always)]
+                fn __buffer_mut(&mut self) -> &mut DoubleBuffer<$store> {
+                    &mut self.0
+                }
+            }
+
+            impl<$($generics)*> ReadEvents for $queue {}
+            impl<$($generics)*> SendEvents for $queue {}
+
+            impl<$($generics)*> Reads<E> for $queue {
+                #[inline(always)]
+                fn __view(&self) -> View<'_, E> {
+                    self.0.view()
+                }
+            }
+
+            impl<$($generics)*> Sends<E> for $queue {
+                #[inline(always)]
+                fn __writer(&mut self) -> impl Writer<E> {
+                    self.0.store.writer()
+                }
+            }
+
+            impl<$($generics)*> Extend<E> for $queue {
+                fn extend<I: IntoIterator<Item = E>>(&mut self, events: I) {
+                    self.send_batch(events);
+                }
+            }
+
+            impl<$($generics)*> Default for $queue {
+                fn default() -> Self {
+                    Self::new()
+                }
+            }
+
+            impl<$($generics)*> Clone for $queue where E: Clone {
+                fn clone(&self) -> Self {
+                    Self(self.0.clone())
+                }
+
+                #[inline]
+                fn clone_from(&mut self, source: &Self) {
+                    self.0.clone_from(&source.0);
+                }
+            }
+
+            impl<$($generics)*> Debug for $queue where E: Debug {
+                fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
+                    self.0.debug($name, formatter)
+                }
+            }
+
+            /// Compares the events alone, not capacity or counters.
+            impl<$($generics)*> PartialEq for $queue where E: PartialEq {
+                fn eq(&self, other: &Self) -> bool {
+                    self.0 == other.0
+                }
+            }
+
+            impl<$($generics)*> Eq for $queue where E: Eq {}
+
+            impl<$($generics)*> Hash for $queue where E: Hash {
+                fn hash<H: Hasher>(&self, state: &mut H) {
+                    self.0.hash(state);
+                }
+            }
+
+            #[cfg(feature = "serde")]
+            impl<$($generics)*> serde::Serialize for $queue where E: serde::Serialize {
+                fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
+                    self.0.serialize(output)
+                }
+            }
+
+            #[cfg(feature = "serde")]
+            impl<'de, $($generics)*> serde::Deserialize<'de> for $queue
+            where
+                E: serde::Deserialize<'de>,
+            {
+                fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+                    DoubleBuffer::deserialize(input).map(Self)
+                }
+            }
+        };
+    };
+}
+
+/// Adds `drain` to a queue whose store has a method `drain_held`.
+macro_rules! drain_api {
+    ([$($generics:tt)*] $queue:ty) => {
+        impl<$($generics)*> $queue {
+            /// Takes this frame's events by value, for a single consumer. Those that the iterator
+            /// has not yielded when it is dropped are dropped with it.
+            pub fn drain(&mut self) -> impl ExactSizeIterator<Item = E> + DoubleEndedIterator {
+                self.0.store.drain_held()
+            }
+        }
+
+        impl<$($generics)*> $crate::DrainableQueue for $queue {
+            #[inline]
+            fn __drain(&mut self) -> impl ExactSizeIterator<Item = E> + DoubleEndedIterator {
+                self.drain()
+            }
+        }
+    };
+}
+
+/// Adds `shrink_to_fit` to a queue that allocates.
+#[cfg(feature = "alloc")]
+macro_rules! shrink_api {
+    ([$($generics:tt)*] $queue:ty) => {
+        impl<$($generics)*> $queue {
+            /// Frees the capacity that a burst of events left behind.
+            pub fn shrink_to_fit(&mut self) {
+                self.0.store.shrink_to_fit();
+            }
+        }
+    };
+}

@@ -1,0 +1,129 @@
+use alloc::vec::{Drain, Vec};
+use core::mem;
+
+use super::{DoubleBuffer, Store, Writer};
+
+/// The default queue: two `Vec`s, one read while the other is written.
+///
+/// It stands alone for any `E`, derived or not.
+///
+/// ```
+/// use event_core::EventQueue;
+///
+/// let mut clicks = EventQueue::new();
+/// clicks.send((3, 4));
+/// assert!(clicks.read().is_empty());
+///
+/// clicks.swap_buffers();
+/// assert_eq!(clicks.read(), [(3, 4)]);
+///
+/// clicks.swap_buffers();
+/// assert!(clicks.read().is_empty());
+/// ```
+pub struct EventQueue<E>(DoubleBuffer<VecPair<E>>);
+
+queue_api!([E] EventQueue<E>, VecPair<E>);
+drain_api!([E] EventQueue<E>);
+shrink_api!([E] EventQueue<E>);
+
+impl<E> EventQueue<E> {
+    /// The `Vec` behind [`read`](Self::read).
+    #[must_use]
+    pub fn read_buffer(&self) -> &Vec<E> {
+        &self.0.store.read
+    }
+}
+
+pub struct VecPair<E> {
+    pub(super) read: Vec<E>,
+    pub(super) write: Vec<E>,
+}
+
+impl<E> VecPair<E> {
+    pub(super) fn drain_held(&mut self) -> Drain<'_, E> {
+        self.read.drain(..)
+    }
+}
+
+impl<E> Store for VecPair<E> {
+    type Event = E;
+    type Writer<'a>
+        = &'a mut Vec<E>
+    where
+        E: 'a;
+
+    const EMPTY: Self = Self { read: Vec::new(), write: Vec::new() };
+
+    #[inline(always)]
+    fn held(&self) -> &[E] {
+        self.read.as_slice()
+    }
+
+    fn pending(&self) -> impl Iterator<Item = &E> + Clone {
+        self.write.iter()
+    }
+
+    #[inline(always)]
+    fn pending_len(&self) -> usize {
+        self.write.len()
+    }
+
+    #[inline(always)]
+    fn split(&mut self) -> (&[E], &mut Vec<E>) {
+        (self.read.as_slice(), &mut self.write)
+    }
+
+    #[inline(always)]
+    fn writer(&mut self) -> &mut Vec<E> {
+        &mut self.write
+    }
+
+    #[inline(always)]
+    fn retire(&mut self) {
+        self.read.clear();
+    }
+
+    #[inline(always)]
+    fn publish(&mut self) {
+        mem::swap(&mut self.read, &mut self.write);
+    }
+
+    fn promote(&mut self, start: usize, count: usize) {
+        self.read.extend(self.write.drain(start..start + count));
+    }
+
+    fn clear(&mut self) {
+        self.read.clear();
+        self.write.clear();
+    }
+
+    fn shrink_to_fit(&mut self) {
+        self.read.shrink_to_fit();
+        self.write.shrink_to_fit();
+    }
+
+    fn bytes(&self) -> usize {
+        self.read.capacity() * size_of::<E>() + self.write.capacity() * size_of::<E>()
+    }
+}
+
+impl<E: Clone> Clone for VecPair<E> {
+    fn clone(&self) -> Self {
+        Self { read: self.read.clone(), write: self.write.clone() }
+    }
+
+    #[inline]
+    fn clone_from(&mut self, source: &Self) {
+        self.read.clone_from(&source.read);
+        self.write.clone_from(&source.write);
+    }
+}
+
+#[cfg(feature = "serde")]
+impl<E> super::snapshot::Rebuild for VecPair<E> {
+    type List = Vec<E>;
+
+    fn rebuild(_history: Vec<E>, read: Vec<E>, write: Vec<E>, _dropped: u64) -> Self {
+        Self { read, write }
+    }
+}

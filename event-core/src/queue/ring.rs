@@ -1,0 +1,237 @@
+use core::marker::PhantomData;
+use core::mem;
+
+use heapless::Vec;
+
+use super::{DoubleBuffer, Store, Writer};
+
+/// The queue of `#[event(capacity = N)]`: at most `N` events a frame, and it never allocates.
+///
+/// When it is full, a send drops the new event, or with [`DropOldest`] the oldest pending one.
+/// [`dropped`](Self::dropped) counts them, and [`try_send`](Self::try_send) drops nothing.
+///
+/// Both buffers are inline, so the queue takes `2 * N * size_of::<E>()` bytes wherever it lives,
+/// the stack included. A `static` is the one place where a very large ring never touches the stack.
+///
+/// ```
+/// use event_core::{DropOldest, RingQueue};
+///
+/// let mut samples = RingQueue::<u8, 2, DropOldest>::new();
+/// samples.send_batch([1, 2, 3]);
+/// assert_eq!(samples.try_send(4), Err(4));
+/// samples.swap_buffers();
+/// assert_eq!(samples.read(), [2, 3]);
+/// assert_eq!(samples.dropped(), 1);
+/// ```
+pub struct RingQueue<E, const N: usize, O = DropNewest>(DoubleBuffer<Ring<E, N, O>>);
+
+queue_api!([E, const N: usize, O: Overflow] RingQueue<E, N, O>, Ring<E, N, O>);
+drain_api!([E, const N: usize, O: Overflow] RingQueue<E, N, O>);
+
+impl<E, const N: usize, O: Overflow> RingQueue<E, N, O> {
+    /// Sends an event unless that would drop one.
+    ///
+    /// # Errors
+    ///
+    /// Hands the event back if `N` events are pending. That is not counted as a drop.
+    #[inline]
+    pub fn try_send(&mut self, event: E) -> Result<(), E> {
+        self.0.store.writer().try_push(event)
+    }
+
+    /// How many events were ever dropped because the ring was full.
+    #[must_use]
+    pub fn dropped(&self) -> u64 {
+        self.0.store.dropped()
+    }
+}
+
+/// What a full [`RingQueue`] drops: [`DropNewest`] or [`DropOldest`]. This trait is sealed.
+pub trait Overflow: Policy {}
+
+pub trait Policy: 'static {
+    const EVICTS: bool;
+}
+
+/// A full ring drops the event being sent.
+#[derive(Debug)]
+pub enum DropNewest {}
+
+/// A full ring drops its oldest pending event.
+#[derive(Debug)]
+pub enum DropOldest {}
+
+impl Overflow for DropNewest {}
+impl Overflow for DropOldest {}
+
+impl Policy for DropNewest {
+    const EVICTS: bool = false;
+}
+
+impl Policy for DropOldest {
+    const EVICTS: bool = true;
+}
+
+pub struct Ring<E, const N: usize, O> {
+    buffers: [Vec<E, N>; 2],
+    /// A swap flips this, since moving inline buffers would cost their whole capacity.
+    second_is_pending: bool,
+    spill: Spill,
+    policy: PhantomData<O>,
+}
+
+#[derive(Clone, Copy)]
+struct Spill {
+    /// Where the oldest pending event is. It leaves 0 only while the buffer is full.
+    oldest: usize,
+    dropped: u64,
+}
+
+pub struct RingWriter<'a, E, const N: usize, O> {
+    events: &'a mut Vec<E, N>,
+    spill: &'a mut Spill,
+    policy: PhantomData<O>,
+}
+
+impl<E, const N: usize, O: Overflow> Writer<E> for RingWriter<'_, E, N, O> {
+    #[inline]
+    fn push(&mut self, event: E) {
+        let Err(mut dropped) = self.events.push(event) else { return };
+        self.spill.dropped = self.spill.dropped.saturating_add(1);
+        if O::EVICTS {
+            let oldest = self.spill.oldest;
+            mem::swap(&mut self.events[oldest], &mut dropped);
+            self.spill.oldest = if oldest + 1 == N { 0 } else { oldest + 1 };
+        }
+    }
+
+    #[inline]
+    fn try_push(&mut self, event: E) -> Result<(), E> {
+        self.events.push(event)
+    }
+}
+
+impl<E, const N: usize, O> Ring<E, N, O> {
+    /// The readable buffer, the pending one, and the state of its overflow.
+    #[inline(always)]
+    fn parts(&mut self) -> (&mut Vec<E, N>, &mut Vec<E, N>, &mut Spill) {
+        let [first, second] = &mut self.buffers;
+        let (read, write) = if self.second_is_pending { (first, second) } else { (second, first) };
+        (read, write, &mut self.spill)
+    }
+
+    #[inline]
+    fn unwrap_pending(&mut self) {
+        let (_, write, spill) = self.parts();
+        if spill.oldest > 0 {
+            write.rotate_left(mem::take(&mut spill.oldest));
+        }
+    }
+
+    fn drain_held(&mut self) -> impl ExactSizeIterator<Item = E> + DoubleEndedIterator {
+        self.parts().0.drain(..)
+    }
+}
+
+impl<E, const N: usize, O: Overflow> Store for Ring<E, N, O> {
+    type Event = E;
+    type Writer<'a>
+        = RingWriter<'a, E, N, O>
+    where
+        E: 'a;
+
+    const EMPTY: Self = {
+        assert!(N > 0, "a ring's capacity must be at least 1");
+        let spill = Spill { oldest: 0, dropped: 0 };
+        let buffers = [Vec::new(), Vec::new()];
+        Self { buffers, second_is_pending: false, spill, policy: PhantomData }
+    };
+    const CAPACITY: Option<usize> = Some(N);
+
+    #[inline]
+    fn held(&self) -> &[E] {
+        &self.buffers[usize::from(!self.second_is_pending)]
+    }
+
+    fn pending(&self) -> impl Iterator<Item = &E> + Clone {
+        let write = &self.buffers[usize::from(self.second_is_pending)];
+        let (newer, older) = write.split_at(self.spill.oldest);
+        older.iter().chain(newer)
+    }
+
+    #[inline]
+    fn pending_len(&self) -> usize {
+        self.buffers[usize::from(self.second_is_pending)].len()
+    }
+
+    #[inline]
+    fn split(&mut self) -> (&[E], RingWriter<'_, E, N, O>) {
+        let (read, events, spill) = self.parts();
+        (read, RingWriter { events, spill, policy: PhantomData })
+    }
+
+    #[inline]
+    fn writer(&mut self) -> RingWriter<'_, E, N, O> {
+        self.split().1
+    }
+
+    #[inline]
+    fn retire(&mut self) {
+        self.parts().0.clear();
+    }
+
+    #[inline]
+    fn publish(&mut self) {
+        self.unwrap_pending();
+        self.second_is_pending = !self.second_is_pending;
+    }
+
+    fn promote(&mut self, start: usize, count: usize) {
+        self.unwrap_pending();
+        let (read, write, _) = self.parts();
+        read.extend(write.drain(start..start + count));
+    }
+
+    fn clear(&mut self) {
+        self.spill.oldest = 0;
+        self.buffers.iter_mut().for_each(Vec::clear);
+    }
+
+    fn bytes(&self) -> usize {
+        2 * size_of::<[E; N]>()
+    }
+
+    fn dropped(&self) -> u64 {
+        self.spill.dropped
+    }
+
+    fn evicted(&self) -> u64 {
+        if O::EVICTS { self.spill.dropped } else { 0 }
+    }
+}
+
+impl<E: Clone, const N: usize, O: Overflow> Clone for Ring<E, N, O> {
+    fn clone(&self) -> Self {
+        let mut ring = Self::EMPTY;
+        ring.clone_from(self);
+        ring
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.clear();
+        let (read, write, spill) = self.parts();
+        read.extend(source.held().iter().cloned());
+        write.extend(source.pending().cloned());
+        spill.dropped = source.spill.dropped;
+    }
+}
+
+#[cfg(feature = "serde")]
+impl<E, const N: usize, O: Overflow> super::snapshot::Rebuild for Ring<E, N, O> {
+    type List = Vec<E, N>;
+
+    fn rebuild(_history: Vec<E, N>, read: Vec<E, N>, write: Vec<E, N>, dropped: u64) -> Self {
+        let spill = Spill { oldest: 0, dropped };
+        Self { buffers: [write, read], second_is_pending: false, spill, policy: PhantomData }
+    }
+}

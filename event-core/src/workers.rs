@@ -1,0 +1,161 @@
+use alloc::vec::Vec;
+use core::fmt::{self, Debug, Formatter};
+use core::mem;
+
+use rayon::prelude::*;
+
+use crate::{Deferred, DrainableQueue, EventOf, Inbox, Registry};
+
+/// Waking a thread takes some microseconds, which fewer cheap events than this would not repay.
+const DEFAULT_MIN_BATCH: usize = 32;
+/// More batches than threads, so that a thread whose events were cheap can take over others.
+const BATCHES_PER_THREAD: usize = 16;
+
+/// Runs a system over one type of event on rayon's threads, with the result of a serial loop.
+///
+/// The events are cut into consecutive batches. Each batch sends to a buffer of its own, and the
+/// buffers are applied in order, so the thread count never shows. Keep a `Workers` between frames
+/// to reuse them. It runs on the current rayon pool: the global one, or the one in whose `install`
+/// it is called.
+///
+/// Every event of the registry must be `Send + Sync`. If the system panics, the panic reaches the
+/// caller and none of the call's sends are applied.
+///
+/// ```
+/// use event_core::{Workers, prelude::*};
+///
+/// #[derive(Event)]
+/// struct Request(u32);
+/// #[derive(Event)]
+/// struct Answer(u32);
+/// events!(<Request, Answer>);
+///
+/// let mut events = Events::new();
+/// events.send_batch((0..1000).map(Request));
+/// events.swap_buffers();
+///
+/// let mut workers = Workers::new();
+/// workers.for_each(&mut events, |request: &Request, _inbox, out| out.send(Answer(request.0 * 2)));
+/// events.swap_buffers();
+/// assert!(events.read::<Answer>().iter().map(|answer| answer.0).eq((0..2000).step_by(2)));
+/// ```
+pub struct Workers<R: Registry> {
+    lanes: Vec<Lane<R>>,
+    min_batch: usize,
+}
+
+/// The buffers of one batch, aligned so that two threads never write to one cache line.
+#[repr(align(128))]
+struct Lane<R: Registry> {
+    input: Deferred<R>,
+    output: Deferred<R>,
+}
+
+impl<R: Registry> Workers<R> {
+    /// Workers that give a thread at least 32 events. They allocate nothing until they run.
+    #[must_use]
+    pub const fn new() -> Self {
+        Self::with_min_batch(DEFAULT_MIN_BATCH)
+    }
+
+    /// Workers that give a thread at least `events` events (0 counts as 1). With fewer than twice
+    /// that, the calling thread does all the work, so use 1 for a few heavy jobs.
+    #[must_use]
+    pub const fn with_min_batch(events: usize) -> Self {
+        Self { lanes: Vec::new(), min_batch: if events == 0 { 1 } else { events } }
+    }
+
+    /// Calls `system` once for each readable event of type `E`, and sends what it sent.
+    pub fn for_each<E: EventOf<R> + Sync>(
+        &mut self,
+        events: &mut R,
+        system: impl Fn(&E, &Inbox<'_, R>, &mut Deferred<R>) + Sync,
+    ) where
+        Deferred<R>: Send,
+        for<'a> Inbox<'a, R>: Sync,
+    {
+        let count = crate::registry::view::<R, E>(events).readable().len();
+        let (lanes, batch_len) = self.take_lanes(count);
+        self.run(lanes, count.div_ceil(batch_len), events, |batch, inbox, lane| {
+            for event in inbox.read::<E>()[batch * batch_len..].iter().take(batch_len) {
+                system(event, inbox, &mut lane.output);
+            }
+        });
+    }
+
+    /// The work queue: takes the readable events of type `E`, and gives each to exactly one call of
+    /// `system`. In the inbox, `E` reads as empty.
+    pub fn drain<E: EventOf<R, Queue: DrainableQueue>>(
+        &mut self,
+        events: &mut R,
+        system: impl Fn(E, &Inbox<'_, R>, &mut Deferred<R>) + Sync,
+    ) where
+        Deferred<R>: Send,
+        for<'a> Inbox<'a, R>: Sync,
+    {
+        let mut drained = E::__queue_mut(events).__drain();
+        let (mut lanes, batch_len) = self.take_lanes(drained.len());
+        let batches = drained.len().div_ceil(batch_len);
+        for lane in &mut lanes[..batches] {
+            lane.input.send_batch(drained.by_ref().take(batch_len));
+        }
+        drop(drained);
+        self.run(lanes, batches, events, |_, inbox, lane| {
+            for event in lane.input.buffer::<E>().drain(..) {
+                system(event, inbox, &mut lane.output);
+            }
+        });
+    }
+
+    /// Enough lanes for `count` events, and the length of a batch. The lanes are out of `self`
+    /// until `run` has emptied them, so a panic drops what they hold.
+    fn take_lanes(&mut self, count: usize) -> (Vec<Lane<R>>, usize) {
+        let mut batches = (count / self.min_batch).max(1);
+        if batches > 1 {
+            let threads = rayon::current_num_threads();
+            batches = if threads == 1 { 1 } else { batches.min(threads * BATCHES_PER_THREAD) };
+        }
+        let mut lanes = mem::take(&mut self.lanes);
+        if lanes.len() < batches {
+            lanes.resize_with(batches, || Lane { input: Deferred::new(), output: Deferred::new() });
+        }
+        (lanes, count.div_ceil(batches).max(1))
+    }
+
+    fn run(
+        &mut self,
+        mut lanes: Vec<Lane<R>>,
+        batches: usize,
+        events: &mut R,
+        work: impl Fn(usize, &Inbox<'_, R>, &mut Lane<R>) + Sync,
+    ) where
+        Deferred<R>: Send,
+        for<'a> Inbox<'a, R>: Sync,
+    {
+        let (inbox, _) = events.split();
+        match &mut lanes[..batches] {
+            [] => {}
+            [lane] => work(0, &inbox, lane),
+            lanes => {
+                let lanes = lanes.par_iter_mut().enumerate().with_max_len(1);
+                lanes.for_each(|(batch, lane)| work(batch, &inbox, lane));
+            }
+        }
+        for lane in &mut lanes[..batches] {
+            lane.output.apply(events);
+        }
+        self.lanes = lanes;
+    }
+}
+
+impl<R: Registry> Default for Workers<R> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<R: Registry> Debug for Workers<R> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Workers").field("min_batch", &self.min_batch).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,134 @@
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{DeriveInput, Generics, Type, parse_quote, parse_quote_spanned};
+
+use crate::attr::{Attrs, QueueKind};
+
+pub fn event(input: &DeriveInput, attrs: &Attrs) -> TokenStream {
+    let krate =
+        attrs.krate.as_ref().map_or_else(|| quote!(::event_core), ToTokens::to_token_stream);
+    let ident = &input.ident;
+    let generics = bounded_generics(input, attrs, &krate);
+    let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
+
+    let name = attrs.name.as_ref().map_or_else(|| ident.unraw().to_string(), |name| name.value());
+    let version = attrs.version.unwrap_or(1);
+    let is_input = attrs.input;
+    let queue = queue_type(attrs, &krate);
+    let persistence = if attrs.transient { quote!(Transient) } else { quote!(Stored) };
+    let samples = attrs.samples.iter().map(|samples| {
+        quote_spanned! {samples.span()=>
+            fn __samples() -> impl ::core::iter::IntoIterator<Item = Self> { #samples() }
+        }
+    });
+
+    let from = attrs.from.as_ref().map(|from| &from.value);
+    let lineage = if from.is_some() { quote!(Migrated) } else { quote!(Original) };
+    let chain_checks = from.map(|from| chain_checks(from, &name, version, &krate));
+    let migration = from.map(|from| migration(input, &generics, from, &krate));
+
+    // Associated constants are evaluated only on use, which `cargo check` does not reach.
+    let has_checks = from.is_some() || !attrs.queues.is_empty();
+    let evaluate_now = (has_checks && input.generics.params.is_empty())
+        .then(|| quote!(const _: ::core::primitive::u32 = <#ident as #krate::Event>::VERSION;));
+    let size_check = size_check(attrs);
+
+    let is_deprecated = input.attrs.iter().any(|attr| attr.path().is_ident("deprecated"));
+    let allow = (is_deprecated || from.is_some()).then(|| quote!(#[allow(deprecated)]));
+
+    quote! {
+        #allow
+        const _: () = {
+            #[automatically_derived]
+            impl #impl_generics #krate::Event for #ident #type_generics #where_clause {
+                type Queue = #queue;
+                const NAME: &'static ::core::primitive::str = #name;
+                const VERSION: ::core::primitive::u32 = { #size_check #chain_checks #version };
+                const __INPUT: ::core::primitive::bool = #is_input;
+                type __Persistence = #krate::__private::#persistence;
+                type __Lineage = #krate::__private::#lineage;
+                #(#samples)*
+            }
+            #migration
+            #evaluate_now
+        };
+    }
+}
+
+fn bounded_generics(input: &DeriveInput, attrs: &Attrs, krate: &TokenStream) -> Generics {
+    let mut generics = input.generics.clone();
+    if !generics.params.is_empty() {
+        let predicates = &mut generics.make_where_clause().predicates;
+        predicates.push(parse_quote!(Self: ::core::marker::Sized + 'static));
+        if attrs.queues.iter().any(|queue| matches!(queue.value, QueueKind::Coalescing)) {
+            predicates.push(parse_quote!(Self: #krate::Coalesce));
+        }
+    }
+    generics
+}
+
+fn queue_type(attrs: &Attrs, krate: &TokenStream) -> TokenStream {
+    let Some(queue) = attrs.queues.first() else {
+        return quote!(#krate::__growable!(EventQueue<Self>));
+    };
+    match &queue.value {
+        QueueKind::Ring(capacity) => {
+            let overflow = attrs.overflow.iter().map(|overflow| &overflow.value);
+            quote!(#krate::RingQueue<Self, { #capacity } #(, #krate::#overflow)*>)
+        }
+        QueueKind::History(length) => quote!(#krate::__growable!(HistoryQueue<Self, { #length }>)),
+        QueueKind::Coalescing => quote!(#krate::__growable!(CoalescingQueue<Self>)),
+    }
+}
+
+fn size_check(attrs: &Attrs) -> Option<TokenStream> {
+    let queue = attrs.queues.first()?;
+    let (QueueKind::Ring(size) | QueueKind::History(size)) = &queue.value else { return None };
+    let message = format!("`{}` must be at least 1", queue.key);
+    Some(assertion(size, &quote!(::core::primitive::usize::count_ones(#size) > 0), &message))
+}
+
+fn chain_checks(from: &Type, name: &str, version: u32, krate: &TokenStream) -> TokenStream {
+    let previous = version.saturating_sub(1);
+    let same_name = assertion(
+        from,
+        &quote!(#krate::__private::same_name(<#from as #krate::Event>::NAME, #name)),
+        &format!("the old version has another name; give it `#[event(name = {name:?})]`"),
+    );
+    let no_gap = assertion(
+        from,
+        &quote!(<#from as #krate::Event>::VERSION == #previous),
+        &format!("versions rise one at a time: version {version} migrates from version {previous}"),
+    );
+    quote!(#same_name #no_gap)
+}
+
+fn assertion(at: &impl Spanned, condition: &TokenStream, message: &str) -> TokenStream {
+    quote_spanned!(at.span()=> ::core::assert!(#condition, "{}", #message);)
+}
+
+/// The old type appears only in a bound, so a public event can migrate from a private one.
+fn migration(
+    input: &DeriveInput,
+    generics: &Generics,
+    from: &Type,
+    krate: &TokenStream,
+) -> TokenStream {
+    let ident = &input.ident;
+    let (_, type_generics, _) = input.generics.split_for_impl();
+    let mut generics = generics.clone();
+    generics.params.push(parse_quote!(__V: #krate::__private::Visit<Self, #from>));
+    let converts = parse_quote_spanned!(from.span()=> Self: ::core::convert::From<#from>);
+    generics.make_where_clause().predicates.push(converts);
+    let (impl_generics, _, where_clause) = generics.split_for_impl();
+    quote! {
+        #[automatically_derived]
+        impl #impl_generics #krate::__private::Walk<__V> for #ident #type_generics #where_clause {
+            fn walk(visitor: &mut __V) {
+                <__V as #krate::__private::Visit<Self, #from>>::visit(visitor);
+            }
+        }
+    }
+}

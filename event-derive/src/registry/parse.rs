@@ -1,0 +1,105 @@
+//! Parses the three forms of `events!` into one model.
+
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use syn::ext::IdentExt;
+use syn::parse::ParseStream;
+use syn::{Attribute, Error, Result, Token, Type, Visibility, braced, token};
+
+use super::field_name;
+use crate::errors::Errors;
+
+const FORMS: &str = "expected `events!(<A, B>)`, `events!(pub struct Name<A, B>)` or \
+                     `events! { pub struct Name { a: A, b: B } }`";
+
+pub struct Declaration {
+    pub krate: TokenTree,
+    pub attrs: Vec<Attribute>,
+    pub vis: Visibility,
+    pub name: Ident,
+    pub entries: Vec<Entry>,
+}
+
+pub struct Entry {
+    pub attrs: Vec<Attribute>,
+    pub field: Ident,
+    pub is_named_by_user: bool,
+    pub ty: Type,
+}
+
+pub fn declaration(input: ParseStream, errors: &mut Errors) -> Result<Declaration> {
+    let krate = input.parse()?;
+    let attrs = input.call(Attribute::parse_outer)?;
+    let vis = input.parse()?;
+    let name = if input.peek(Token![<]) {
+        Ident::new("Events", input.span())
+    } else {
+        input.parse::<Token![struct]>().map_err(|error| Error::new(error.span(), FORMS))?;
+        input.parse()?
+    };
+
+    // Once it has a name, the registry is declared with the entries before any mistake.
+    let mut entries = Vec::new();
+    let listed = list(input, &mut entries, errors);
+    errors.check(listed);
+    input.parse::<TokenStream>()?;
+    Ok(Declaration { krate, attrs, vis, name, entries })
+}
+
+fn list(input: ParseStream, entries: &mut Vec<Entry>, errors: &mut Errors) -> Result<()> {
+    if input.peek(token::Brace) {
+        let body;
+        braced!(body in input);
+        let listed = named_entries(&body, entries);
+        body.parse::<TokenStream>()?;
+        listed?;
+    } else if input.parse::<Option<Token![<]>>()?.is_some() {
+        angle_entries(input, entries, errors)?;
+    } else {
+        return Err(input.error(FORMS));
+    }
+    input.parse::<Option<Token![;]>>()?;
+    if input.is_empty() {
+        return Ok(());
+    }
+    Err(input.error("one `events!` declares one registry; nothing follows its list"))
+}
+
+fn named_entries(input: ParseStream, entries: &mut Vec<Entry>) -> Result<()> {
+    while !input.is_empty() {
+        let attrs = input.call(Attribute::parse_outer)?;
+        if input.peek(Token![pub]) && !input.peek2(Token![:]) {
+            return Err(input.error("fields have the visibility of the registry; remove this"));
+        }
+        if !input.peek2(Token![:]) || input.peek2(Token![::]) {
+            return Err(input.error("expected `field: Type`; a list of bare types goes in `<..>`"));
+        }
+        let field = field_name::usable(&input.call(Ident::parse_any)?);
+        input.parse::<Token![:]>()?;
+        entries.push(Entry { attrs, field, is_named_by_user: true, ty: input.parse()? });
+        if !input.is_empty() {
+            input.parse::<Token![,]>()?;
+        }
+    }
+    Ok(())
+}
+
+fn angle_entries(input: ParseStream, entries: &mut Vec<Entry>, errors: &mut Errors) -> Result<()> {
+    while input.parse::<Option<Token![>]>>()?.is_none() {
+        let attrs = input.call(Attribute::parse_outer)?;
+        if input.is_empty() {
+            return Err(Error::new(Span::call_site(), "the list of events lacks its closing `>`"));
+        }
+        if input.peek2(Token![:]) && !input.peek2(Token![::]) {
+            return Err(input.error("named fields go in braces: `struct Name { field: Type }`"));
+        }
+        let ty = input.parse()?;
+        match field_name::of_type(&ty) {
+            Some(field) => entries.push(Entry { attrs, field, is_named_by_user: false, ty }),
+            None => errors.at(ty, "expected the name of a type that has `#[derive(Event)]`"),
+        }
+        if !input.peek(Token![>]) && !input.is_empty() {
+            input.parse::<Token![,]>()?;
+        }
+    }
+    Ok(())
+}

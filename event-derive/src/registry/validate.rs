@@ -1,0 +1,58 @@
+use std::collections::{HashMap, HashSet};
+
+use proc_macro2::{TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::ext::IdentExt;
+
+use super::parse::Entry;
+use crate::errors::Errors;
+
+/// Reports and removes entries that repeat an earlier one's type or field under the same `cfg`.
+/// Clashes under different conditions, or through an alias, are left to rustc.
+pub fn remove_clashes(entries: &mut Vec<Entry>, errors: &mut Errors) {
+    let mut types = HashSet::new();
+    let mut fields = HashMap::new();
+    entries.retain(|entry| {
+        let conditions = entry.attrs.iter().filter(|attr| attr.path().is_ident("cfg"));
+        let condition: String = conditions.map(|attr| spelling(attr.to_token_stream())).collect();
+        let ty = spelling(entry.ty.to_token_stream());
+        let field = entry.field.unraw();
+
+        if !types.insert((condition.clone(), ty.clone())) {
+            errors.at(&entry.ty, format!("`{ty}` is listed twice; remove this entry"));
+            return false;
+        }
+        let Some(other) = fields.insert((condition, field.to_string()), ty.clone()) else {
+            return true;
+        };
+        if entry.is_named_by_user {
+            errors
+                .at(&entry.field, format!("`{field}` already holds `{other}`; rename this field"));
+        } else {
+            let message = format!(
+                "`{other}` and `{ty}` would both be the field `{field}`; name the fields yourself: \
+                 `events! {{ struct Name {{ first: {other}, second: {ty} }} }}`"
+            );
+            errors.at(&entry.ty, message);
+        }
+        false
+    });
+}
+
+/// The tokens without optional spaces, so that it does not matter how they reached the macro.
+fn spelling(tokens: TokenStream) -> String {
+    let mut text = String::new();
+    for token in tokens {
+        let is_word = matches!(token, TokenTree::Ident(_));
+        if is_word && text.ends_with(char::is_alphanumeric) {
+            text.push(' ');
+        }
+        match token {
+            TokenTree::Group(group) if group.delimiter() == proc_macro2::Delimiter::None => {
+                text.push_str(&spelling(group.stream()));
+            }
+            token => text.push_str(&token.to_string()),
+        }
+    }
+    text
+}
