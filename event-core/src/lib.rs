@@ -43,15 +43,13 @@
 //! | `std` (default) | `Mailbox` |
 //! | `serde` | `Serialize` and `Deserialize` for queues, readers and timers; works without `std` |
 //! | `rayon` | `Workers` |
-//! | `schema` | the module `schema`: fingerprints, compatibility reports, packets, checksums |
-//! | `record` | the module `record`: `Recorder` and `Replay` |
+//! | `schema` | `Schema`, compatibility reports, packets (`Codec`), `Checksum` |
+//! | `record` | `Recorder`, `Replay` |
 
-#![no_std]
+#![cfg_attr(not(feature = "std"), no_std)]
 
 #[cfg(feature = "alloc")]
 extern crate alloc;
-#[cfg(feature = "std")]
-extern crate std;
 
 mod access;
 #[cfg(feature = "alloc")]
@@ -61,11 +59,19 @@ mod event;
 mod gate;
 #[cfg(feature = "std")]
 mod mailbox;
+#[cfg(feature = "schema")]
+mod printable;
 mod queue;
 mod reader;
+#[cfg(feature = "record")]
+mod record;
 mod registry;
+#[cfg(feature = "schema")]
+mod schema;
 #[cfg(feature = "alloc")]
 mod timers;
+#[cfg(feature = "schema")]
+mod wire;
 #[cfg(feature = "rayon")]
 mod workers;
 
@@ -76,6 +82,8 @@ pub use event_derive::Event;
 pub use mailbox::{Mailbox, MailboxSender, SendError, TrySendError, WaitStatus};
 pub use queue::{DrainableQueue, DropNewest, DropOldest, Overflow, Queue, RingQueue};
 pub use reader::{EventReader, Unread};
+#[cfg(feature = "record")]
+pub use record::{Mismatch, Recorder, RecordingError, Replay};
 pub use registry::{
     CloneRegistry, EventOf, FeedbackLoop, Inbox, Outbox, QueueStats, Registry, Stats,
 };
@@ -87,6 +95,11 @@ pub use {
     gate::{Effect, EffectGate},
     queue::{Coalesce, CoalescingQueue, EventQueue, HistoryQueue},
     timers::{TimerId, Timers},
+};
+#[cfg(feature = "schema")]
+pub use {
+    schema::{Change, Changes, Schema, SchemaError, assert_schema_file},
+    wire::{Checksum, Codec, CodecError, CodecErrorKind, Limits, SerdeRegistry},
 };
 
 /// What most games need: `use event_core::prelude::*;`.
@@ -109,4 +122,15 @@ pub mod __private {
     pub use crate::registry::stats::stats_of;
     pub use crate::registry::walk::{Leaf, Tree, Unbounded, Visit, VisitAll, Walk};
     pub use crate::registry::{Entry, view, writer};
+
+    /// Reads recordings without the game's types.
+    #[cfg(feature = "record")]
+    pub mod inspect {
+        pub use crate::printable::{Printable, is_hazard};
+        pub use crate::record::difference::{Difference, first_difference};
+        pub use crate::record::file::{FrameReader, MAGIC};
+        pub use crate::record::value::{Value, ValueReader};
+        pub use crate::schema::MAX_SCHEMA_BYTES;
+        pub use crate::wire::packet::{Block, blocks};
+    }
 }

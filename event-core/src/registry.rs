@@ -96,7 +96,7 @@ pub trait Registry: Default + 'static {
         Stats { events: self }
     }
 
-    /// A struct with one `F::Of<E>` for each event `E`.
+    /// A struct with one `F::Of<E::Queue>` for each event `E`.
     #[doc(hidden)]
     type __Slots<F: Family>;
     /// Always `__Slots<Views<'a>>`. It has a name of its own to promise `Copy`.
@@ -127,9 +127,9 @@ pub trait EventOf<R: Registry>: Event {
     #[doc(hidden)]
     fn __queue_mut(events: &mut R) -> &mut Self::Queue;
     #[doc(hidden)]
-    fn __slot<F: Family>(slots: &R::__Slots<F>) -> &F::Of<Self>;
+    fn __slot<F: Family>(slots: &R::__Slots<F>) -> &F::Of<Self::Queue>;
     #[doc(hidden)]
-    fn __slot_mut<F: Family>(slots: &mut R::__Slots<F>) -> &mut F::Of<Self>;
+    fn __slot_mut<F: Family>(slots: &mut R::__Slots<F>) -> &mut F::Of<Self::Queue>;
 }
 
 /// What a registry says about one of its events.

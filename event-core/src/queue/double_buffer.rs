@@ -92,6 +92,10 @@ impl<S: Store> DoubleBuffer<S> {
         self.total = self.total.saturating_add(count as u64);
     }
 
+    pub(crate) fn frame_len(&self) -> usize {
+        self.frame_len
+    }
+
     pub(crate) fn clear(&mut self) {
         self.frame_len = 0;
         self.store.clear();

@@ -108,6 +108,9 @@ impl<'de, S: Rebuild<Event: Deserialize<'de>>> Deserialize<'de> for DoubleBuffer
         let Ok(frame_len) = usize::try_from(frame_len) else {
             return refuse("`drained` is out of range");
         };
+        if S::CAPACITY.is_some_and(|capacity| frame_len > capacity) {
+            return refuse("the drained and the readable events are more than a frame holds");
+        }
         Ok(Self { store: S::rebuild(history.0, readable.0, pending.0, dropped), frame_len, total })
     }
 }

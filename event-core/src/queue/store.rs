@@ -1,5 +1,8 @@
 //! What differs between the kinds of queue.
 
+#[cfg(feature = "alloc")]
+use alloc::vec::Vec;
+
 /// The write half of a queue, borrowed apart from the read half.
 #[doc(hidden)]
 pub trait Writer<E>: Sized {
@@ -19,14 +22,14 @@ pub trait Writer<E>: Sized {
     /// Moves a buffer's events in, and leaves it empty.
     #[cfg(feature = "alloc")]
     #[inline]
-    fn append(&mut self, events: &mut alloc::vec::Vec<E>) {
+    fn append(&mut self, events: &mut Vec<E>) {
         self.push_all(events.drain(..));
     }
 
     /// Like `append`, for events that were a finished frame once, and so never merge with each other.
     #[cfg(feature = "alloc")]
     #[inline]
-    fn append_frame(&mut self, events: &mut alloc::vec::Vec<E>) {
+    fn append_frame(&mut self, events: &mut Vec<E>) {
         self.append(events);
     }
 }
@@ -52,10 +55,10 @@ impl<E, W: Writer<E>> Writer<E> for Lent<'_, W> {
 }
 
 #[cfg(feature = "alloc")]
-impl<E> Writer<E> for &mut alloc::vec::Vec<E> {
+impl<E> Writer<E> for &mut Vec<E> {
     #[inline(always)]
     fn push(&mut self, event: E) {
-        alloc::vec::Vec::push(self, event);
+        Vec::push(self, event);
     }
 
     #[inline]
@@ -64,8 +67,8 @@ impl<E> Writer<E> for &mut alloc::vec::Vec<E> {
     }
 
     #[inline]
-    fn append(&mut self, events: &mut alloc::vec::Vec<E>) {
-        alloc::vec::Vec::append(self, events);
+    fn append(&mut self, events: &mut Vec<E>) {
+        Vec::append(self, events);
     }
 }
 

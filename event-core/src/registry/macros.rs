@@ -55,11 +55,13 @@ macro_rules! events {
     };
 }
 
+// If a listed type lacks the derive, rustc cannot tell that the registry is `Sized`, and would say so
+// for every method. The `for<'s>` bounds let it assume that.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __registry {
-    ($name:ident, $slots:ident, $tree:ident, $($index:tt $field:ident: $event:ty,)*) => {
-        impl $name {
+    ($name:ident, $slots:ident, $tree:ident, $($index:tt $field:ident: $event:ty, $queue:ty,)*) => {
+        impl $name where for<'s> Self: ::core::marker::Sized {
             /// An empty registry. It allocates nothing.
             #[must_use]
             pub const fn new() -> Self {
@@ -172,14 +174,14 @@ macro_rules! __registry {
             $crate::__deferred_method!();
         }
 
-        impl ::core::default::Default for $name {
+        impl ::core::default::Default for $name where for<'s> Self: ::core::marker::Sized {
             #[inline]
             fn default() -> Self {
                 Self::new()
             }
         }
 
-        impl $crate::Registry for $name {
+        impl $crate::Registry for $name where for<'s> Self: ::core::marker::Sized, {
             type __Slots<__F: $crate::__private::Family> = $slots<__F>;
             type __Views<'a> = $slots<$crate::__private::Views<'a>>;
 
@@ -187,12 +189,12 @@ macro_rules! __registry {
                 &[$($crate::__private::stats_of::<Self, $event>,)*];
 
             fn __slots<__F: $crate::__private::Fill>() -> $slots<__F> {
-                $slots($(__F::empty::<$event>(),)* ::core::marker::PhantomData)
+                $slots($(__F::empty::<$queue>(),)* ::core::marker::PhantomData)
             }
 
             #[inline]
             fn __split(&mut self) -> (Self::__Views<'_>, $slots<$crate::__private::Writers<'_>>) {
-                let _halves = ($($crate::__private::split::<$event>(&mut self.$field),)*);
+                let _halves = ($($crate::__private::split(&mut self.$field),)*);
                 (
                     $slots($(_halves.$index.0,)* ::core::marker::PhantomData),
                     $slots($(_halves.$index.1,)* ::core::marker::PhantomData),
@@ -209,6 +211,7 @@ macro_rules! __registry {
 
         impl<__V> $crate::__private::Walk<__V> for $name
         where
+            for<'s> Self: ::core::marker::Sized,
             $tree: $crate::__private::Tree<Self, __V>,
         {
             #[inline]
@@ -226,17 +229,17 @@ macro_rules! __registry {
             }
         }
 
-        impl $crate::ReadEvents for $name {}
-        impl $crate::SendEvents for $name {}
+        impl $crate::ReadEvents for $name where for<'s> Self: ::core::marker::Sized {}
+        impl $crate::SendEvents for $name where for<'s> Self: ::core::marker::Sized {}
 
-        impl<__E: $crate::EventOf<Self>> $crate::Reads<__E> for $name {
+        impl<__E: $crate::EventOf<Self>> $crate::Reads<__E> for $name where for<'s> Self: ::core::marker::Sized {
             #[inline(always)]
             fn __view(&self) -> $crate::__private::View<'_, __E> {
                 $crate::__private::view(self)
             }
         }
 
-        impl<__E: $crate::EventOf<Self>> $crate::Sends<__E> for $name {
+        impl<__E: $crate::EventOf<Self>> $crate::Sends<__E> for $name where for<'s> Self: ::core::marker::Sized {
             #[inline(always)]
             fn __writer(&mut self) -> impl $crate::__private::Writer<__E> {
                 $crate::__private::writer::<Self, __E>(self)

@@ -8,8 +8,8 @@ use core::fmt::{self, Display, Formatter};
 use super::slots::{Family, Fill, Views};
 use super::walk::VisitAll;
 use super::{Entry, buffer_mut};
-use crate::queue::Store;
-use crate::{Event, EventOf, Inbox, Outbox, Registry};
+use crate::queue::{DoubleBuffer, Store};
+use crate::{EventOf, Inbox, Outbox, Queue, Registry};
 
 /// How many names fit in an error that is small and needs no allocator.
 const MAX_NAMES: usize = 12;
@@ -89,11 +89,11 @@ struct Mark {
 struct Marks;
 
 impl Family for Marks {
-    type Of<E: Event> = Mark;
+    type Of<Q: Queue + 'static> = Mark;
 }
 
 impl Fill for Marks {
-    fn empty<E: Event>() -> Mark {
+    fn empty<Q: Queue + 'static>() -> Mark {
         Mark::default()
     }
 }
@@ -152,7 +152,7 @@ struct EndRound<'a, 'b, R: Registry> {
 impl<R: Registry> VisitAll<R> for EndRound<'_, '_, R> {
     fn visit<E: EventOf<R>>(&mut self) {
         let buffer = buffer_mut::<R, E>(self.chain.events);
-        let (start, count) = promotable(buffer.store(), E::__slot(&self.chain.marks));
+        let (start, count) = promotable(buffer, E::__slot(&self.chain.marks));
         if count == 0 {
             return;
         }
@@ -169,9 +169,11 @@ impl<R: Registry> VisitAll<R> for EndRound<'_, '_, R> {
 }
 
 /// Where this round's sends begin among the pending events, and how many the frame has room for.
-fn promotable<S: Store>(store: &S, mark: &Mark) -> (usize, usize) {
+fn promotable<S: Store>(buffer: &DoubleBuffer<S>, mark: &Mark) -> (usize, usize) {
+    let store = buffer.store();
     let evicted = usize::try_from(store.evicted() - mark.evicted).unwrap_or(usize::MAX);
     let start = mark.pending.saturating_sub(evicted);
-    let room = S::CAPACITY.map_or(usize::MAX, |capacity| capacity - store.held().len());
+    let room =
+        S::CAPACITY.map_or(usize::MAX, |capacity| capacity.saturating_sub(buffer.frame_len()));
     (start, room.min(store.pending_len() - start))
 }

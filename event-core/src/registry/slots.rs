@@ -1,40 +1,43 @@
 //! The macro generates one generic struct with a slot for each event. A [`Family`] says what the
 //! slots hold, so inboxes, outboxes and buffers need no generated code of their own.
 
+#[cfg(feature = "alloc")]
+use alloc::vec::Vec;
 use core::marker::PhantomData;
 
-use super::StoreOf;
+use crate::Queue;
 use crate::queue::{Store, View};
-use crate::{Event, Queue};
 
 #[doc(hidden)]
 pub trait Family {
-    type Of<E: Event>;
+    type Of<Q: Queue + 'static>;
 }
 
 /// A family whose slots can be made from nothing.
 #[doc(hidden)]
 pub trait Fill: Family {
-    fn empty<E: Event>() -> Self::Of<E>;
+    fn empty<Q: Queue + 'static>() -> Self::Of<Q>;
 }
 
 #[doc(hidden)]
 pub struct Views<'a>(PhantomData<&'a ()>);
 
 impl<'a> Family for Views<'a> {
-    type Of<E: Event> = View<'a, E>;
+    type Of<Q: Queue + 'static> = View<'a, Q::Event>;
 }
 
 #[doc(hidden)]
 pub struct Writers<'a>(PhantomData<&'a ()>);
 
 impl<'a> Family for Writers<'a> {
-    type Of<E: Event> = <StoreOf<E> as Store>::Writer<'a>;
+    type Of<Q: Queue + 'static> = <Q::__Store as Store>::Writer<'a>;
 }
 
 #[inline(always)]
 #[doc(hidden)]
-pub fn split<E: Event>(queue: &mut E::Queue) -> (View<'_, E>, <StoreOf<E> as Store>::Writer<'_>) {
+pub fn split<Q: Queue + 'static>(
+    queue: &mut Q,
+) -> (View<'_, Q::Event>, <Q::__Store as Store>::Writer<'_>) {
     queue.__buffer_mut().split()
 }
 
@@ -43,12 +46,12 @@ pub struct Buffers;
 
 #[cfg(feature = "alloc")]
 impl Family for Buffers {
-    type Of<E: Event> = alloc::vec::Vec<E>;
+    type Of<Q: Queue + 'static> = Vec<Q::Event>;
 }
 
 #[cfg(feature = "alloc")]
 impl Fill for Buffers {
-    fn empty<E: Event>() -> Self::Of<E> {
-        alloc::vec::Vec::new()
+    fn empty<Q: Queue + 'static>() -> Self::Of<Q> {
+        Vec::new()
     }
 }

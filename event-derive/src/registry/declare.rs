@@ -1,8 +1,9 @@
 //! Writes the registry's struct.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::punctuated::Punctuated;
+use syn::spanned::Spanned;
 use syn::{Attribute, Meta, Token};
 
 use super::parse::Declaration;
@@ -14,7 +15,8 @@ pub fn registry(declaration: &Declaration) -> TokenStream {
     let fields = entries.iter().map(|entry| {
         let (attrs, field, ty) = (&entry.attrs, &entry.field, &entry.ty);
         let doc = default_doc(attrs, "The queue of this event.");
-        quote!(#doc #(#attrs)* #vis #field: <#ty as #krate::Event>::Queue)
+        let queue = quote_spanned!(ty.span()=> <#ty as #krate::Event>::Queue);
+        quote!(#doc #(#attrs)* #vis #field: #queue)
     });
     quote! {
         #doc

@@ -14,6 +14,8 @@ const TREE_ARITY: usize = 8;
 struct Entry<'a> {
     field: &'a Ident,
     ty: &'a Type,
+    /// The field's type. Reusing its tokens makes rustc report a missing derive once for all uses.
+    queue: &'a Type,
     attrs: Attrs,
 }
 
@@ -22,7 +24,8 @@ impl<'a> Entry<'a> {
     fn of(field: &'a Field, errors: &mut Errors) -> Option<Self> {
         let Type::Path(queue) = &field.ty else { return None };
         let attrs = Attrs::parse(&field.attrs, Place::Entry, errors);
-        Some(Self { field: field.ident.as_ref()?, ty: &queue.qself.as_ref()?.ty, attrs })
+        let ty = &queue.qself.as_ref()?.ty;
+        Some(Self { field: field.ident.as_ref()?, ty, queue: &field.ty, attrs })
     }
 }
 
@@ -36,6 +39,7 @@ pub fn implement(input: &DeriveInput) -> TokenStream {
     let private = quote!(#krate::__private);
     let fields: Vec<_> = entries.iter().map(|entry| entry.field).collect();
     let types: Vec<_> = entries.iter().map(|entry| entry.ty).collect();
+    let queues: Vec<_> = entries.iter().map(|entry| entry.queue).collect();
     let indices = (0..entries.len()).map(Index::from);
     let tree = tree(types.iter().map(|ty| quote!(#private::Leaf<#ty>)).collect());
     let routes = entries.iter().enumerate().map(|(i, entry)| route(entry, i, name, &krate));
@@ -46,11 +50,11 @@ pub fn implement(input: &DeriveInput) -> TokenStream {
         const _: () = {
             #[doc(hidden)]
             pub struct __Slots<__F: #private::Family>(
-                #(__F::Of<#types>,)*
+                #(__F::Of<#queues>,)*
                 ::core::marker::PhantomData<__F>,
             );
             type __Tree = #tree;
-            #krate::__registry!(#name, __Slots, __Tree, #(#indices #fields: #types,)*);
+            #krate::__registry!(#name, __Slots, __Tree, #(#indices #fields: #types, #queues,)*);
             #(#routes)*
         };
     }
@@ -59,7 +63,7 @@ pub fn implement(input: &DeriveInput) -> TokenStream {
 /// The event is the implementing type because rustc indexes impls by it: with the registry there,
 /// each lookup would scan every entry.
 fn route(entry: &Entry, index: usize, registry: &Ident, krate: &TokenStream) -> TokenStream {
-    let Entry { field, ty, attrs } = entry;
+    let Entry { field, ty, queue, attrs } = entry;
     let private = quote!(#krate::__private);
     let event = quote!(<#ty as #krate::Event>);
     let index = Index::from(index);
@@ -75,15 +79,15 @@ fn route(entry: &Entry, index: usize, registry: &Ident, krate: &TokenStream) -> 
                 &#private::Entry { name: #name, field: #field_name, input: #input };
             type __EntryPersistence = #persistence;
             #[inline(always)]
-            fn __queue(events: &#registry) -> &#event::Queue { &events.#field }
+            fn __queue(events: &#registry) -> &#queue { &events.#field }
             #[inline(always)]
-            fn __queue_mut(events: &mut #registry) -> &mut #event::Queue { &mut events.#field }
+            fn __queue_mut(events: &mut #registry) -> &mut #queue { &mut events.#field }
             #[inline(always)]
-            fn __slot<__F: #private::Family>(slots: &__Slots<__F>) -> &__F::Of<#ty> {
+            fn __slot<__F: #private::Family>(slots: &__Slots<__F>) -> &__F::Of<#queue> {
                 &slots.#index
             }
             #[inline(always)]
-            fn __slot_mut<__F: #private::Family>(slots: &mut __Slots<__F>) -> &mut __F::Of<#ty> {
+            fn __slot_mut<__F: #private::Family>(slots: &mut __Slots<__F>) -> &mut __F::Of<#queue> {
                 &mut slots.#index
             }
         }

@@ -1,0 +1,30 @@
+use core::fmt::{self, Display, Formatter, Write};
+
+/// Displays text from a file with its control characters escaped, so that it cannot drive a
+/// terminal, forge a line or reorder what is shown.
+#[doc(hidden)]
+pub struct Printable<T>(pub T);
+
+impl<T: Display> Display for Printable<T> {
+    fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
+        write!(Escaper(formatter), "{}", self.0)
+    }
+}
+
+struct Escaper<'a, 'b>(&'a mut Formatter<'b>);
+
+impl Write for Escaper<'_, '_> {
+    fn write_str(&mut self, mut text: &str) -> fmt::Result {
+        while let Some((at, hazard)) = text.char_indices().find(|&(_, c)| is_hazard(c)) {
+            write!(self.0, "{}{}", &text[..at], hazard.escape_default())?;
+            text = &text[at + hazard.len_utf8()..];
+        }
+        self.0.write_str(text)
+    }
+}
+
+/// Control characters, line separators and bidirectional overrides.
+#[doc(hidden)]
+pub fn is_hazard(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}

@@ -1,0 +1,108 @@
+use core::fmt::{self, Display, Formatter};
+use std::io;
+
+use super::difference::Difference;
+use super::file::FORMAT;
+use crate::printable::Printable;
+use crate::{Changes, CodecError, SchemaError};
+
+/// Why a recording could not be written, read or verified. Frames are numbered from 0.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum RecordingError {
+    /// The reader or the writer failed.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    /// There are no bytes at all.
+    #[error("the file is empty")]
+    Empty,
+    /// The bytes are something else.
+    #[error("the file is not a recording of events")]
+    NotARecording,
+    /// The recording was written by a later release.
+    #[error(
+        "the recording has format {found}, but this build reads only format {FORMAT}; update event-core"
+    )]
+    #[non_exhaustive]
+    NewerFormat {
+        /// The recording's format version.
+        found: u32,
+    },
+    /// The recording stops before its end mark, as when its writer was killed.
+    #[error("the recording is truncated after {frames} whole frames")]
+    #[non_exhaustive]
+    Truncated {
+        /// How many good frames came before.
+        frames: u64,
+    },
+    /// Bytes of the recording have changed since it was written.
+    #[error("the recording is corrupt after {frames} whole frames")]
+    #[non_exhaustive]
+    Corrupt {
+        /// How many good frames came before.
+        frames: u64,
+    },
+    /// The schema and the metadata are too large, or are not valid.
+    #[error("the recording's header: {0}")]
+    Header(CodecError),
+    /// The registry has no schema, or the one in the recording is not valid.
+    #[error(transparent)]
+    Schema(#[from] SchemaError),
+    /// This build's events cannot read the recording.
+    #[error("the recording does not fit this build's events\n\n{0}")]
+    Incompatible(Changes),
+    /// One frame could not be encoded or decoded.
+    #[error("frame {frame}: {error}")]
+    #[non_exhaustive]
+    Frame {
+        /// The frame's number.
+        frame: u64,
+        /// The cause.
+        error: CodecError,
+    },
+    /// The game did not do what the recording says.
+    #[error(transparent)]
+    Mismatch(Box<Mismatch>),
+    /// [`verify`](crate::Replay::verify) was called with no frame fed.
+    #[error("there is no frame to verify; call `feed_inputs` first")]
+    NothingToVerify,
+    /// An earlier call lost its place in the stream, and returned the cause.
+    #[error("the recording stopped at an earlier error")]
+    Stopped,
+}
+
+/// The first place where a replayed game parted from its recording.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Mismatch {
+    /// The frame's number.
+    pub frame: u64,
+    /// The name of the event.
+    pub event: String,
+    /// The event's place in the frame and the field that differs, such as `Damage[2].amount`.
+    pub path: String,
+    /// What the recording has there, as text for people.
+    pub recorded: String,
+    /// What the game has there, as text for people.
+    pub actual: String,
+}
+
+impl Mismatch {
+    pub(super) fn new(frame: u64, event: &str, difference: Difference) -> Self {
+        let Difference { path, sides: [recorded, actual] } = difference;
+        Self { frame, event: event.to_owned(), path, recorded, actual }
+    }
+}
+
+impl Display for Mismatch {
+    fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
+        let Self { frame, path, recorded, actual, .. } = self;
+        let [path, recorded, actual] = [path, recorded, actual].map(Printable);
+        write!(
+            formatter,
+            "frame {frame} differs at `{path}`: recorded {recorded}, but got {actual}"
+        )
+    }
+}
+
+impl core::error::Error for Mismatch {}

@@ -1,0 +1,191 @@
+//! The compatibility report: each kind of change, whom it breaks, and what to do.
+
+use core::fmt::{self, Display, Formatter};
+use core::slice;
+
+use crate::printable::Printable;
+
+/// The differences between two schemas, from [`Schema::changes_from`](crate::Schema::changes_from).
+/// It prints as a report.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Changes(pub(crate) Vec<Change>);
+
+/// One difference between two schemas.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Change {
+    pub(super) path: String,
+    pub(crate) kind: Kind,
+    /// The version whose shape this is about, if it is no longer the current one.
+    pub(super) old_version: Option<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Kind {
+    EventAdded,
+    EventRemoved,
+    InputMark { is_input: bool },
+    VersionRaised { from: u32, to: u32, migrates: bool },
+    VersionLowered { from: u32, to: u32 },
+    MigrationAdded(u32),
+    MigrationRemoved(u32),
+    VariantAppended,
+    Renamed { from: String },
+    Added(MemberKind),
+    Removed(MemberKind),
+    Moved(MemberKind),
+    Retyped { from: String, to: String },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MemberKind {
+    Field,
+    Variant,
+}
+
+impl Changes {
+    /// Whether recordings that the old schema's build could open may fail to open now.
+    #[must_use]
+    pub fn breaks_recordings(&self) -> bool {
+        self.iter().any(Change::breaks_recordings)
+    }
+
+    /// Whether the two builds must not exchange packets. It holds whenever their fingerprints differ.
+    #[must_use]
+    pub fn breaks_peers(&self) -> bool {
+        self.iter().any(Change::breaks_peers)
+    }
+
+    /// Whether nothing changed.
+    #[must_use]
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The changes, by the name of their event.
+    pub fn iter(&self) -> slice::Iter<'_, Change> {
+        self.0.iter()
+    }
+}
+
+impl<'a> IntoIterator for &'a Changes {
+    type Item = &'a Change;
+    type IntoIter = slice::Iter<'a, Change>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+impl Change {
+    /// The place, such as `Damage.source.kind`.
+    #[must_use]
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+
+    /// See [`Changes::breaks_recordings`].
+    #[must_use]
+    pub fn breaks_recordings(&self) -> bool {
+        !matches!(
+            self.kind,
+            Kind::EventAdded
+                | Kind::InputMark { .. }
+                | Kind::VersionRaised { migrates: true, .. }
+                | Kind::MigrationAdded(_)
+                | Kind::VariantAppended
+                | Kind::Renamed { .. }
+        )
+    }
+
+    /// See [`Changes::breaks_peers`].
+    #[must_use]
+    pub fn breaks_peers(&self) -> bool {
+        !matches!(
+            self.kind,
+            Kind::InputMark { .. } | Kind::MigrationAdded(_) | Kind::MigrationRemoved(_)
+        )
+    }
+
+    fn advice(&self) -> &'static str {
+        match self.kind {
+            Kind::EventRemoved => {
+                "if it was renamed, keep the old name with `#[event(name = \"..\")]`; if it is gone, \
+                 `Replay::skipping_unknown` opens old recordings"
+            }
+            Kind::VersionRaised { migrates: false, .. } | Kind::MigrationRemoved(_) => {
+                "keep the old type, and migrate from it with `#[event(from = ..)]` and `From`"
+            }
+            Kind::VersionLowered { .. } => {
+                "versions only rise; use the newer build, or restore the version"
+            }
+            Kind::InputMark { .. } => "`feed_inputs` follows the new mark, in old recordings too",
+            Kind::MigrationAdded(_) => "recordings of that version now open",
+            Kind::Renamed { .. } => {
+                "check that its meaning is the same; `#[serde(rename = \"..\")]` keeps the old name"
+            }
+            _ if !self.breaks_recordings() => "update all peers together",
+            _ if self.old_version.is_some() => {
+                "an old version must keep the shape that it was released with"
+            }
+            Kind::Added(MemberKind::Variant) | Kind::Moved(MemberKind::Variant) => {
+                "keep the variants in order, and add new ones at the end"
+            }
+            _ => {
+                "undo this, or keep the old type, raise `version`, and migrate with \
+                 `#[event(version = .., from = ..)]`"
+            }
+        }
+    }
+}
+
+impl Display for Kind {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let noun = |kind: &MemberKind| if *kind == MemberKind::Field { "field" } else { "variant" };
+        match self {
+            Self::EventAdded => write!(f, "event added"),
+            Self::EventRemoved => write!(f, "event removed"),
+            Self::InputMark { is_input: true } => write!(f, "now marked `input`"),
+            Self::InputMark { is_input: false } => write!(f, "no longer marked `input`"),
+            Self::VersionRaised { from, to, migrates } => {
+                let migration = if *migrates { "with a" } else { "with no" };
+                write!(f, "version raised from {from} to {to}, {migration} migration")
+            }
+            Self::VersionLowered { from, to } => write!(f, "version lowered from {from} to {to}"),
+            Self::MigrationAdded(version) => write!(f, "migration from version {version} added"),
+            Self::MigrationRemoved(version) => {
+                write!(f, "migration from version {version} removed")
+            }
+            Self::VariantAppended => write!(f, "variant appended"),
+            Self::Renamed { from } => write!(f, "renamed from `{from}`"),
+            Self::Added(MemberKind::Field) => write!(f, "field added"),
+            Self::Added(MemberKind::Variant) => write!(f, "variant inserted before others"),
+            Self::Removed(kind) => write!(f, "{} removed", noun(kind)),
+            Self::Moved(kind) => write!(f, "{} moved", noun(kind)),
+            Self::Retyped { from, to } => write!(f, "type changed from `{from}` to `{to}`"),
+        }
+    }
+}
+
+impl Display for Change {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let (level, breaks) = match (self.breaks_recordings(), self.breaks_peers()) {
+            (true, true) => ("error", "old recordings and old peers"),
+            (true, false) => ("error", "old recordings"),
+            (false, true) => ("warning", "old peers; old recordings still open"),
+            (false, false) => ("note", "nothing"),
+        };
+        write!(f, "{level}: {}\n  --> {}", Printable(&self.kind), Printable(&self.path))?;
+        if let Some(version) = self.old_version {
+            write!(f, " (version {version})")?;
+        }
+        write!(f, "\n   = breaks: {breaks}\n   = help: {}", self.advice())
+    }
+}
+
+impl Display for Changes {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let Some((first, rest)) = self.0.split_first() else { return f.write_str("no changes") };
+        write!(f, "{first}")?;
+        rest.iter().try_for_each(|change| write!(f, "\n\n{change}"))
+    }
+}

@@ -1,0 +1,40 @@
+use super::json::FORMAT;
+use crate::CodecError;
+use crate::printable::Printable;
+
+/// Why a schema could not be made or read.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SchemaError {
+    /// Two events of the registry have one name.
+    #[error(
+        "the fields `{}` and `{}` both hold an event named `{name}`; give one `#[event(name = \"..\")]`",
+        fields[0], fields[1]
+    )]
+    #[non_exhaustive]
+    DuplicateName {
+        /// The name.
+        name: &'static str,
+        /// The registry's two fields.
+        fields: [&'static str; 2],
+    },
+    /// A type could not be traced, or postcard cannot carry it. The error has its path.
+    #[error(transparent)]
+    Type(#[from] CodecError),
+    /// The text is not a valid schema file.
+    #[error("not a valid schema file: {}", Printable(reason))]
+    #[non_exhaustive]
+    InvalidFile {
+        /// What is wrong, and where.
+        reason: String,
+    },
+    /// The file was written by a later release.
+    #[error(
+        "the schema file has format {found}, but this build reads only format {FORMAT}; update event-core"
+    )]
+    #[non_exhaustive]
+    NewerFormat {
+        /// The file's format version.
+        found: u64,
+    },
+}

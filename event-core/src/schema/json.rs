@@ -1,0 +1,118 @@
+//! The schema file.
+
+use core::fmt::Display;
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::shape::{EventSchema, Member, Shape, Types};
+use super::{Schema, SchemaError};
+
+pub const FORMAT: u64 = 1;
+#[doc(hidden)]
+pub const MAX_SCHEMA_BYTES: usize = 16 << 20;
+
+/// Whatever has an order is a list, so the order of keys never matters.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    format: u64,
+    events: Vec<EventSchema>,
+    types: Vec<Member>,
+}
+
+/// The part that every format has.
+#[derive(Deserialize)]
+#[serde(expecting = "an object with `format`, `events` and `types`")]
+struct Preamble {
+    format: u64,
+}
+
+impl Schema {
+    /// The text of a schema file: stable, sorted and made to be committed and diffed.
+    #[must_use]
+    pub fn to_json(&self) -> String {
+        serde_json::to_string_pretty(&self.file()).expect("a schema is plain data") + "\n"
+    }
+
+    #[cfg(feature = "record")]
+    pub(crate) fn to_compact_json(&self) -> String {
+        serde_json::to_string(&self.file()).expect("a schema is plain data")
+    }
+
+    fn file(&self) -> File {
+        let types = self.types.0.clone().into_iter().map(|(name, shape)| Member { name, shape });
+        File { format: FORMAT, events: self.events.clone(), types: types.collect() }
+    }
+
+    /// Reads the contents of a schema file, in UTF-8 or, with a byte order mark, in UTF-16.
+    ///
+    /// # Errors
+    ///
+    /// If it is not a valid schema file, is over 16 MiB, or has a newer format.
+    pub fn from_json(json: impl AsRef<[u8]>) -> Result<Self, SchemaError> {
+        if json.as_ref().len() > MAX_SCHEMA_BYTES {
+            return Err(invalid(format_args!("it is over the limit of {MAX_SCHEMA_BYTES} bytes")));
+        }
+        let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(json.as_ref());
+        if is_malformed {
+            return Err(invalid(format_args!("it is not {} text", encoding.name())));
+        }
+        if let Some(line) = text.lines().position(|line| line.starts_with("<<<<<<<")) {
+            return Err(invalid(format_args!(
+                "line {} starts a merge conflict; resolve it",
+                line + 1
+            )));
+        }
+        match serde_json::from_str::<Preamble>(&text).map_err(invalid)?.format {
+            0 => Err(invalid("the first format is 1, not 0")),
+            FORMAT => validate(serde_json::from_str(&text).map_err(invalid)?),
+            found => Err(SchemaError::NewerFormat { found }),
+        }
+    }
+}
+
+fn invalid(reason: impl Display) -> SchemaError {
+    SchemaError::InvalidFile { reason: reason.to_string() }
+}
+
+fn validate(File { mut events, types, .. }: File) -> Result<Schema, SchemaError> {
+    check_unique("event", events.iter().map(|event| event.name.as_str()))?;
+    check_unique("type", types.iter().map(|member| member.name.as_str()))?;
+    events.sort_by(|a, b| a.name.cmp(&b.name));
+    let types = Types(types.into_iter().map(|Member { name, shape }| (name, shape)).collect());
+
+    for event in &events {
+        let old_versions = event.migrates_from.iter().map(|old| old.version);
+        let expected = (1..event.version).rev().take(event.migrates_from.len());
+        if event.version == 0 || !old_versions.eq(expected) {
+            let name = &event.name;
+            return Err(invalid(format_args!(
+                "the versions of `{name}` must fall by one, to no less than 1"
+            )));
+        }
+        check_names(&event.shape, &types)?;
+        event.migrates_from.iter().try_for_each(|old| check_names(&old.shape, &types))?;
+    }
+    types.0.values().try_for_each(|shape| check_names(shape, &types))?;
+    Ok(Schema { events, types })
+}
+
+fn check_unique<'a>(
+    what: &str,
+    mut names: impl Iterator<Item = &'a str>,
+) -> Result<(), SchemaError> {
+    let mut seen = HashSet::new();
+    match names.find(|&name| !seen.insert(name)) {
+        Some(name) => Err(invalid(format_args!("the {what} `{name}` is listed twice"))),
+        None => Ok(()),
+    }
+}
+
+/// serde_json has already limited how deep this goes.
+fn check_names(shape: &Shape, types: &Types) -> Result<(), SchemaError> {
+    if types.try_resolve(shape).is_none() {
+        return Err(invalid(format_args!("the type `{shape}` does not lead to a definition")));
+    }
+    shape.children().try_for_each(|(_, child)| check_names(child, types))
+}

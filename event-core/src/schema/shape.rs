@@ -1,0 +1,157 @@
+//! The model of a schema. Its serde form is the schema file.
+
+use alloc::collections::BTreeMap;
+use core::fmt::{self, Display, Formatter};
+use core::slice;
+
+use serde::{Deserialize, Serialize};
+
+/// How many levels of shapes are traced, hashed and compared.
+pub const MAX_DEPTH: usize = 128;
+
+#[doc(hidden)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct EventSchema {
+    pub name: String,
+    pub version: u32,
+    #[serde(default, skip_serializing_if = "core::ops::Not::not")]
+    pub input: bool,
+    pub shape: Shape,
+    /// Newest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub migrates_from: Vec<OldVersion>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct OldVersion {
+    pub version: u32,
+    pub shape: Shape,
+}
+
+impl EventSchema {
+    pub(crate) fn shape_at(&self, version: u32) -> Option<&Shape> {
+        // Versions fall by one along `migrates_from`.
+        match self.version.checked_sub(version)? {
+            0 => Some(&self.shape),
+            age => self.migrates_from.get(age as usize - 1).map(|old| &old.shape),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Shape {
+    Option(Box<Shape>),
+    Seq(Box<Shape>),
+    Map(Box<[Shape; 2]>),
+    Tuple(Vec<Shape>),
+    Struct(Vec<Member>),
+    Enum(Vec<Member>),
+    /// An entry of [`Types`]. The name is a label for people, and means nothing more.
+    Type(String),
+    Unit,
+    Bool,
+    U8,
+    U16,
+    U32,
+    U64,
+    U128,
+    I8,
+    I16,
+    I32,
+    I64,
+    I128,
+    F32,
+    F64,
+    Char,
+    String,
+    Bytes,
+}
+
+/// A field, a variant, or a named type.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Member {
+    pub name: String,
+    pub shape: Shape,
+}
+
+impl Shape {
+    /// The word for this kind of shape, in the schema file and in the fingerprint.
+    pub fn keyword(&self) -> &'static str {
+        match self {
+            Self::Option(_) => "option",
+            Self::Seq(_) => "seq",
+            Self::Map(_) => "map",
+            Self::Tuple(_) => "tuple",
+            Self::Struct(_) => "struct",
+            Self::Enum(_) => "enum",
+            Self::Type(_) => "type",
+            Self::Unit => "unit",
+            Self::Bool => "bool",
+            Self::U8 => "u8",
+            Self::U16 => "u16",
+            Self::U32 => "u32",
+            Self::U64 => "u64",
+            Self::U128 => "u128",
+            Self::I8 => "i8",
+            Self::I16 => "i16",
+            Self::I32 => "i32",
+            Self::I64 => "i64",
+            Self::I128 => "i128",
+            Self::F32 => "f32",
+            Self::F64 => "f64",
+            Self::Char => "char",
+            Self::String => "string",
+            Self::Bytes => "bytes",
+        }
+    }
+
+    /// The shapes directly inside this one, each with its name or "".
+    pub fn children(&self) -> impl Iterator<Item = (&str, &Self)> {
+        let (unnamed, named): (&[Self], &[Member]) = match self {
+            Self::Option(inner) | Self::Seq(inner) => (slice::from_ref(inner), &[]),
+            Self::Map(entry) => (&**entry, &[]),
+            Self::Tuple(members) => (members, &[]),
+            Self::Struct(members) | Self::Enum(members) => (&[], members),
+            _ => (&[], &[]),
+        };
+        let named = named.iter().map(|member| (member.name.as_str(), &member.shape));
+        unnamed.iter().map(|shape| ("", shape)).chain(named)
+    }
+}
+
+/// A short description, for a report.
+impl Display for Shape {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Option(inner) | Self::Seq(inner) => write!(f, "{}<{inner}>", self.keyword()),
+            Self::Map(entry) => write!(f, "map<{}, {}>", entry[0], entry[1]),
+            Self::Tuple(members) => write!(f, "tuple of {}", members.len()),
+            Self::Type(name) => f.write_str(name),
+            _ => f.write_str(self.keyword()),
+        }
+    }
+}
+
+/// The named types, through which shapes are shared and can be recursive.
+#[derive(Clone, Debug, Default)]
+pub struct Types(pub BTreeMap<String, Shape>);
+
+impl Types {
+    /// Follows names to a shape, unless one is undefined or they only lead to each other.
+    pub fn try_resolve<'a>(&'a self, mut shape: &'a Shape) -> Option<&'a Shape> {
+        for _ in 0..MAX_DEPTH {
+            let Shape::Type(name) = shape else { return Some(shape) };
+            shape = self.0.get(name)?;
+        }
+        None
+    }
+
+    /// For a shape of a schema, all of whose names were checked when it was made.
+    pub fn resolve<'a>(&'a self, shape: &'a Shape) -> &'a Shape {
+        self.try_resolve(shape).unwrap_or(shape)
+    }
+}

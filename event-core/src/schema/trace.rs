@@ -1,0 +1,187 @@
+//! Learns the shape of a type by feeding made-up values to its `Deserialize`.
+//!
+//! One run builds the smallest value that it can: `None`, empty collections, and variants that are
+//! known to end. What it passed over is a *hole*, and each hole gets a run of its own, along the
+//! route that leads to it. Every value built must then survive a trip through postcard.
+
+mod export;
+mod graph;
+mod probe;
+mod run;
+
+use alloc::collections::VecDeque;
+use std::collections::{HashMap, HashSet};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::shape::Types;
+use crate::wire::decoder::Decoder;
+use crate::wire::encoder::{Encoder, Output};
+use crate::wire::limits::Budget;
+use crate::{CodecError, Event, Limits};
+use graph::{Graph, NodeId};
+use probe::Probe;
+use run::{Outcome, Run};
+
+type Result<T = ()> = core::result::Result<T, CodecError>;
+
+/// Far more tries than any real type needs for one hole.
+const MAX_RUNS: usize = 10_000;
+
+/// Traces all the events of one schema, so that a type that they share is traced once.
+#[derive(Default)]
+pub struct Tracer {
+    graph: Graph,
+    largest: Largest,
+    /// The names that `Serialize` gave, by container. `Deserialize` lists aliases among them.
+    true_names: HashSet<(&'static str, &'static str)>,
+    labels: export::Labels,
+    types: Types,
+}
+
+pub struct Traced {
+    pub version: u32,
+    root: NodeId,
+}
+
+/// The sizes of the largest values that decoding counts as memory.
+#[derive(Clone, Copy, Default)]
+pub struct Largest {
+    element: usize,
+    enum_or_option: usize,
+}
+
+impl Largest {
+    /// The most memory that this many elements, in this many bytes, can count as.
+    pub fn memory_bound(self, elements: usize, bytes: usize) -> usize {
+        let keys_and_values = elements.saturating_mul(2 * self.element);
+        keys_and_values.saturating_add(bytes.saturating_mul(self.enum_or_option))
+    }
+}
+
+/// A child that no value has included yet, and the child indices that lead to it.
+struct Hole {
+    node: NodeId,
+    route: Vec<usize>,
+}
+
+/// The bytes of a value, and the names of its fields and variants.
+#[derive(Default)]
+struct Written {
+    bytes: Vec<u8>,
+    names: Vec<(&'static str, &'static str)>,
+}
+
+impl Output for Written {
+    fn put(&mut self, bytes: &[u8]) {
+        self.bytes.put(bytes);
+    }
+
+    fn name(&mut self, container: &'static str, name: &'static str) {
+        self.names.push((container, name));
+    }
+}
+
+/// All that tracing needs of a type, so that the rest is compiled once and not for each event.
+struct Subject {
+    build: fn(Probe<'_, '_>) -> Result<Result<Written>>,
+    reread: fn(&[u8]) -> Result<Written>,
+}
+
+fn write(value: &impl Serialize) -> Result<Written> {
+    let mut encoder = Encoder::new(Written::default(), Limits::default());
+    encoder.value(value)?;
+    Ok(encoder.output)
+}
+
+impl Tracer {
+    pub fn trace<E: Event + Serialize + DeserializeOwned>(&mut self) -> Result<Traced> {
+        let subject = Subject {
+            build: |probe| E::deserialize(probe).map(|value| write(&value)),
+            reread: |bytes| {
+                let mut decoder = Decoder::new(bytes, Budget::new(Limits::default()));
+                let value = decoder.value::<E>()?;
+                decoder.finish().and_then(|_| write(&value))
+            },
+        };
+        let samples = &mut E::__samples().into_iter().map(|sample| write(&sample));
+        Ok(Traced { version: E::VERSION, root: self.trace_subject(&subject, samples)? })
+    }
+
+    pub fn finish(self) -> (Types, Largest) {
+        (self.types, self.largest)
+    }
+
+    fn trace_subject(
+        &mut self,
+        subject: &Subject,
+        samples: &mut dyn Iterator<Item = Result<Written>>,
+    ) -> Result<NodeId> {
+        let root = self.graph.add();
+        let mut holes = VecDeque::from([Hole { node: root, route: Vec::new() }]);
+        for sample in samples {
+            holes.extend(self.sample(subject, root, &[], Some(&sample?.bytes))?);
+        }
+        while let Some(hole) = holes.pop_front() {
+            if !self.graph[hole.node].is_explored {
+                holes.extend(self.sample(subject, root, &hole.route, None)?);
+            }
+        }
+        Ok(root)
+    }
+
+    /// Builds one value, along `route` or from the bytes of a user's sample, and returns new holes.
+    fn sample(
+        &mut self,
+        subject: &Subject,
+        root: NodeId,
+        route: &[usize],
+        given: Option<&[u8]>,
+    ) -> Result<Vec<Hole>> {
+        let mut refusals = HashMap::new();
+        for _ in 0..MAX_RUNS {
+            let mut run = Run::new(&mut self.graph, &mut self.largest, &mut refusals, given);
+            let built = run.enter(root, route, subject.build);
+            match (built, run.outcome) {
+                (Ok(written), _) => {
+                    let written = written?;
+                    check_round_trip(subject, &written, &run)?;
+                    self.true_names.extend(written.names);
+                    return Ok(run.succeed());
+                }
+                (Err(_), Outcome::Retry) => {}
+                (Err(_), Outcome::NoSuchVariant) => return Ok(Vec::new()),
+                (Err(error), _) => return Err(error),
+            }
+        }
+        Err(CodecError::unsupported("no made-up value was accepted; add `#[event(samples = ..)]`"))
+    }
+}
+
+fn check_round_trip(subject: &Subject, written: &Written, run: &Run<'_>) -> Result {
+    fn sorted<T: Ord + Clone>(items: &[T]) -> Vec<T> {
+        let mut items = items.to_vec();
+        items.sort_unstable();
+        items
+    }
+
+    // A hash map may come back in another order, and a type may normalize its floats again.
+    let survives = (subject.reread)(&written.bytes).is_ok_and(|again| {
+        sorted(&again.names) == sorted(&written.names)
+            && again.bytes.len() == written.bytes.len()
+            && (run.has_floats || sorted(&again.bytes) == sorted(&written.bytes))
+    });
+    if survives {
+        return Ok(());
+    }
+    // Decoding what was fed, cut where `Serialize` first disagrees, fails with the path to there.
+    let agreed =
+        run.bytes.iter().zip(&written.bytes).take_while(|(fed, wrote)| fed == wrote).count();
+    let place = (subject.reread)(&run.bytes[..agreed]).err();
+    let error = CodecError::unsupported(
+        "`Serialize` writes other bytes than `Deserialize` reads; move `skip` variants to the end, \
+         and give `skip_serializing` or `serialize_with` its twin for deserializing",
+    );
+    Err(error.within(crate::wire::error::Step::Event(place.as_ref().map_or("", CodecError::path))))
+}

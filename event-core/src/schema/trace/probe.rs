@@ -1,0 +1,282 @@
+//! The deserializer of a run: it declares each node's kind, and answers with the run's choices.
+
+use core::any::type_name;
+
+use serde::Deserializer;
+use serde::de::{self, DeserializeSeed, IntoDeserializer, Visitor};
+
+use super::Result;
+use super::graph::{Kind, Names, NodeId, TypeKey};
+use super::run::Run;
+use crate::CodecError;
+use crate::schema::shape::Shape;
+use crate::wire::decoder::not_self_describing;
+use crate::wire::limits::SMALL_VALUE;
+
+/// Both halves are nonzero, as the generation and the index of an entity id may have to be.
+const HANDLE: u64 = (1 << 32) | 1;
+const STRINGS: [&str; 8] = [
+    "1",
+    "a",
+    "",
+    "1.0.0",
+    "2000-01-01T00:00:00Z",
+    "2000-01-01",
+    "https://example.com/",
+    "00000000-0000-0000-0000-000000000001",
+];
+const BYTE_COUNTS: [usize; 5] = [16, 32, 8, 4, 0];
+const LENGTHS: [usize; 5] = [0, 1, 2, 3, 4];
+
+pub struct Probe<'a, 't> {
+    pub run: &'a mut Run<'t>,
+    pub node: NodeId,
+    /// The child indices from here to the hole. It is empty away from the route.
+    pub route: &'a [usize],
+}
+
+impl Probe<'_, '_> {
+    fn child<T>(
+        &mut self,
+        index: usize,
+        build: impl FnOnce(Probe<'_, '_>) -> Result<T>,
+    ) -> Result<T> {
+        self.run.enter_child((self.node, index), self.route, build)
+    }
+
+    /// Goes from the use of a named type to its one definition.
+    fn named<'de, V: Visitor<'de>>(
+        mut self,
+        name: &'static str,
+        build: impl FnOnce(Probe<'_, '_>) -> Result<V::Value>,
+    ) -> Result<V::Value> {
+        self.link([type_name::<V>(), type_name::<V::Value>(), name])?;
+        self.child(0, build)
+    }
+
+    fn link(&mut self, key: TypeKey) -> Result {
+        self.run.declare(self.node, Kind::Alias)?;
+        let definition = self.run.graph.definition(key);
+        match &mut self.run.graph[self.node].children {
+            linked if linked.is_empty() => linked.push(definition),
+            linked if linked[0] != definition => return Err(CodecError::self_describing()),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn members<'de, V: Visitor<'de>>(self, kind: Kind, len: usize, visitor: V) -> Result<V::Value> {
+        self.run.declare(self.node, kind)?;
+        visitor.visit_seq(Items { probe: self, len, taken: 0, is_collection: false })
+    }
+
+    fn collection(self, kind: Kind) -> Result<Items<Self>> {
+        self.run.declare(self.node, kind)?;
+        let len = self.run.choose(self.node, &LENGTHS[usize::from(!self.route.is_empty())..])?;
+        Ok(Items { probe: self, len, taken: 0, is_collection: true })
+    }
+
+    fn note_enum_or_option(&mut self, size: usize) {
+        if size > SMALL_VALUE {
+            self.run.largest.enum_or_option = self.run.largest.enum_or_option.max(size);
+        }
+    }
+}
+
+macro_rules! scalars {
+    ($($method:ident $visit:ident $shape:ident $options:expr;)*) => {$(
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+            self.run.declare(self.node, Kind::Scalar(Shape::$shape))?;
+            self.run.has_floats |= matches!(Shape::$shape, Shape::F32 | Shape::F64);
+            visitor.$visit(self.run.choose(self.node, &$options)?)
+        }
+    )*};
+}
+
+impl<'de> Deserializer<'de> for Probe<'_, '_> {
+    type Error = CodecError;
+
+    not_self_describing!();
+
+    scalars! {
+        deserialize_bool visit_bool Bool [false, true];
+        deserialize_char visit_char Char ['a', '1'];
+        deserialize_f32 visit_f32 F32 [1.0, 0.0, 0.5];
+        deserialize_f64 visit_f64 F64 [1.0, 0.0, 0.5];
+        deserialize_i8 visit_i8 I8 [1, 0, -1];
+        deserialize_i16 visit_i16 I16 [1, 0, -1];
+        deserialize_i32 visit_i32 I32 [1, 0, -1];
+        deserialize_i64 visit_i64 I64 [1, 0, -1];
+        deserialize_i128 visit_i128 I128 [1, 0, -1];
+        deserialize_u8 visit_u8 U8 [1, 0, u8::MAX];
+        deserialize_u16 visit_u16 U16 [1, 0, u16::MAX];
+        deserialize_u32 visit_u32 U32 [1, 0, u32::MAX];
+        deserialize_u64 visit_u64 U64 [1, HANDLE, 0, u64::MAX];
+        deserialize_u128 visit_u128 U128 [1, 0, u128::MAX];
+        deserialize_str visit_string String STRINGS.map(String::from);
+        deserialize_string visit_string String STRINGS.map(String::from);
+        deserialize_bytes visit_byte_buf Bytes BYTE_COUNTS.map(|count| [1_u8].repeat(count));
+        deserialize_byte_buf visit_byte_buf Bytes BYTE_COUNTS.map(|count| [1_u8].repeat(count));
+    }
+
+    fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        self.run.declare(self.node, Kind::Scalar(Shape::Unit))?;
+        visitor.visit_unit()
+    }
+
+    fn deserialize_unit_struct<V: Visitor<'de>>(self, _: &str, visitor: V) -> Result<V::Value> {
+        self.deserialize_unit(visitor)
+    }
+
+    fn deserialize_option<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value> {
+        self.run.declare(self.node, Kind::Option)?;
+        self.note_enum_or_option(size_of::<V::Value>());
+        if self.run.choose(self.node, &[false, true][usize::from(!self.route.is_empty())..])? {
+            self.child(0, |inner| visitor.visit_some(inner))
+        } else {
+            visitor.visit_none()
+        }
+    }
+
+    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        visitor.visit_seq(self.collection(Kind::Seq)?)
+    }
+
+    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        visitor.visit_map(self.collection(Kind::Map)?)
+    }
+
+    fn deserialize_tuple<V: Visitor<'de>>(self, len: usize, visitor: V) -> Result<V::Value> {
+        self.members(Kind::Tuple(len), len, visitor)
+    }
+
+    fn deserialize_newtype_struct<V: Visitor<'de>>(
+        self,
+        name: &'static str,
+        visitor: V,
+    ) -> Result<V::Value> {
+        self.named::<V>(name, |mut probe| {
+            probe.run.declare(probe.node, Kind::Alias)?;
+            probe.child(0, |inner| visitor.visit_newtype_struct(inner))
+        })
+    }
+
+    fn deserialize_tuple_struct<V: Visitor<'de>>(
+        self,
+        name: &'static str,
+        len: usize,
+        visitor: V,
+    ) -> Result<V::Value> {
+        self.named::<V>(name, |probe| probe.deserialize_tuple(len, visitor))
+    }
+
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        name: &'static str,
+        fields: Names,
+        visitor: V,
+    ) -> Result<V::Value> {
+        self.named::<V>(name, |probe| {
+            probe.members(Kind::Struct(name, fields), fields.len(), visitor)
+        })
+    }
+
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        name: &'static str,
+        variants: Names,
+        visitor: V,
+    ) -> Result<V::Value> {
+        self.named::<V>(name, |mut probe| {
+            probe.run.declare(probe.node, Kind::Enum(name, variants))?;
+            probe.note_enum_or_option(size_of::<V::Value>());
+            let index = probe.run.choose_variant(probe.node, probe.route)?;
+            visitor.visit_enum(Variant { probe, index, name: variants.get(index).unwrap_or(&"") })
+        })
+    }
+}
+
+/// The members of a struct or a tuple, or the elements of a collection, which share their nodes.
+struct Items<P> {
+    probe: P,
+    len: usize,
+    taken: usize,
+    is_collection: bool,
+}
+
+impl Items<Probe<'_, '_>> {
+    fn item<'de, S: DeserializeSeed<'de>>(&mut self, child: usize, seed: S) -> Result<S::Value> {
+        if self.is_collection {
+            let largest = &mut self.probe.run.largest.element;
+            *largest = size_of::<S::Value>().max(*largest);
+        }
+        self.probe.child(child, |item| seed.deserialize(item))
+    }
+}
+
+impl<'de> de::SeqAccess<'de> for Items<Probe<'_, '_>> {
+    type Error = CodecError;
+
+    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
+        if self.taken == self.len {
+            return Ok(None);
+        }
+        self.taken += 1;
+        self.item(if self.is_collection { 0 } else { self.taken - 1 }, seed).map(Some)
+    }
+
+    fn size_hint(&self) -> Option<usize> {
+        Some(self.len - self.taken)
+    }
+}
+
+impl<'de> de::MapAccess<'de> for Items<Probe<'_, '_>> {
+    type Error = CodecError;
+
+    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
+        de::SeqAccess::next_element_seed(self, seed)
+    }
+
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value> {
+        self.item(1, seed)
+    }
+}
+
+struct Variant<P> {
+    probe: P,
+    index: usize,
+    name: &'static str,
+}
+
+impl<'de> de::EnumAccess<'de> for Variant<Probe<'_, '_>> {
+    type Error = CodecError;
+    type Variant = Self;
+
+    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self)> {
+        let index = IntoDeserializer::<CodecError>::into_deserializer(self.index as u32);
+        let variant = (seed.deserialize(index))
+            .inspect_err(|_| self.probe.run.end_variants(self.probe.node, self.index))?;
+        Ok((variant, self))
+    }
+}
+
+impl<'de> de::VariantAccess<'de> for Variant<Probe<'_, '_>> {
+    type Error = CodecError;
+
+    fn unit_variant(self) -> Result {
+        self.newtype_variant()
+    }
+
+    fn newtype_variant_seed<S: DeserializeSeed<'de>>(mut self, seed: S) -> Result<S::Value> {
+        self.probe.child(self.index, |payload| seed.deserialize(payload))
+    }
+
+    fn tuple_variant<V: Visitor<'de>>(mut self, len: usize, visitor: V) -> Result<V::Value> {
+        self.probe.child(self.index, |payload| payload.deserialize_tuple(len, visitor))
+    }
+
+    fn struct_variant<V: Visitor<'de>>(mut self, fields: Names, visitor: V) -> Result<V::Value> {
+        let kind = Kind::Struct(self.name, fields);
+        self.probe.child(self.index, |payload| payload.members(kind, fields.len(), visitor))
+    }
+}

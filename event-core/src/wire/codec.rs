@@ -1,0 +1,208 @@
+use core::fmt::{self, Debug, Formatter};
+use core::mem;
+
+use super::encoder::Encoder;
+use super::erased::ErasedEvent;
+use super::error::Step;
+use super::limits::Budget;
+use super::packet::{for_each_block, prepend};
+use super::{CodecError, Limits, SerdeRegistry};
+use crate::schema::trace::Largest;
+use crate::{Deferred, Registry, Schema, SchemaError};
+
+/// Turns a frame's events into a packet of bytes, and a packet into sends.
+///
+/// A packet does not describe itself, so peers compare [`Schema::fingerprint`]s once, before the
+/// first one. Keep the codec between frames: once warm, it allocates nothing for plain data.
+///
+/// ```
+/// use event_core::{Codec, prelude::*};
+/// use serde::{Deserialize, Serialize};
+///
+/// #[derive(Event, Serialize, Deserialize)]
+/// struct Chat(String);
+/// events!(<Chat>);
+///
+/// let (mut here, mut there) = (Events::new(), Events::new());
+/// here.send(Chat("gg".into()));
+/// here.swap_buffers();
+///
+/// let mut codec = Codec::<Events>::new()?;
+/// let mut packet = Vec::new();
+/// codec.encode(&here, &mut packet)?;
+/// codec.decode(&packet, &mut there)?;
+/// there.swap_buffers();
+/// assert_eq!(there.read::<Chat>()[0].0, "gg");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Codec<R: Registry> {
+    schema: Schema,
+    /// In the order of the schema's events.
+    pub(crate) table: Vec<&'static dyn ErasedEvent<R>>,
+    largest: Largest,
+    pub(crate) limits: Limits,
+    /// Decoded events wait here until the whole packet is known to be good.
+    staged: Deferred<R>,
+    /// The types that `staged` holds.
+    staged_types: Vec<usize>,
+}
+
+/// Where the events of a block go.
+#[derive(Clone, Copy)]
+pub(crate) struct Route {
+    /// The type's place in the codec's table.
+    pub index: usize,
+    /// The version that the block was written at.
+    pub version: u32,
+}
+
+impl<R: SerdeRegistry> Codec<R> {
+    /// A codec with the default [`Limits`].
+    ///
+    /// # Errors
+    ///
+    /// As for [`Schema::of`].
+    pub fn new() -> Result<Self, SchemaError> {
+        let table = R::__table().0;
+        let (schema, largest) = Schema::trace(&table)?;
+        let (limits, staged) = (Limits::default(), Deferred::new());
+        Ok(Self { schema, table, largest, limits, staged, staged_types: Vec::new() })
+    }
+}
+
+impl<R: Registry> Codec<R> {
+    /// Changes the limits. Give both ends of a connection the same ones.
+    #[must_use]
+    pub fn with_limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    /// The schema of the packets.
+    #[must_use]
+    pub fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    /// Replaces the contents of `packet` with the readable events, transient ones aside.
+    ///
+    /// # Errors
+    ///
+    /// If an event cannot be encoded or was drained since the swap, or the frame is over a limit.
+    /// `packet` is then empty.
+    pub fn encode(&mut self, events: &R, packet: &mut Vec<u8>) -> Result<(), CodecError> {
+        packet.clear();
+        self.append(events, packet)
+    }
+
+    /// Sends the events of a packet: all of them, or on an error none.
+    ///
+    /// They are ordinary sends, so a full ring counts drops, and they can coalesce with events that
+    /// are pending. They do not merge with each other, since they were a frame already.
+    ///
+    /// # Errors
+    ///
+    /// If the bytes are not exactly one packet of this schema, or are over a limit.
+    pub fn decode(&mut self, packet: &[u8], events: &mut R) -> Result<(), CodecError> {
+        self.stage_own(packet)?;
+        self.commit(events);
+        Ok(())
+    }
+
+    /// Adds a packet to `bytes`, or on an error nothing.
+    pub(crate) fn append(&mut self, events: &R, bytes: &mut Vec<u8>) -> Result<(), CodecError> {
+        let start = bytes.len();
+        let mut encoder = Encoder::new(mem::take(bytes), self.limits);
+        let encoded = self.encode_blocks(events, &mut encoder);
+        *bytes = encoder.output;
+        encoded.inspect_err(|_| bytes.truncate(start))
+    }
+
+    fn encode_blocks(&mut self, events: &R, encoder: &mut Encoder) -> Result<(), CodecError> {
+        let start = encoder.output.len();
+        let (mut blocks, mut total) = (0_usize, 0);
+        for (index, event) in self.table.iter().enumerate() {
+            let block_start = encoder.output.len();
+            let count = (event.encode(events, encoder))
+                .map_err(|error| error.within(Step::Event(event.entry().name)))?;
+            if count > 0 {
+                prepend(encoder, block_start, &(index, count, encoder.output.len() - block_start))?;
+                (blocks, total) = (blocks + 1, total + count);
+            }
+        }
+        prepend(encoder, start, &blocks)?;
+
+        let packet = &encoder.output[start..];
+        self.limits.check_bytes(packet.len())?;
+        // Only decoding sees the sizes of nested values. It runs if they might be over the limit.
+        let nested = self.largest.memory_bound(encoder.budget.elements - total, packet.len());
+        if encoder.budget.memory.saturating_add(nested) > self.limits.memory {
+            self.stage_own(packet)?;
+            self.discard_staged();
+        }
+        Ok(())
+    }
+
+    fn stage_own(&mut self, packet: &[u8]) -> Result<(), CodecError> {
+        self.stage(packet, self.table.len(), |table, index, _| {
+            Some(Route { index, version: table[index].version() })
+        })
+    }
+
+    /// Decodes the blocks for which `route`, given a block's index and count, has a place.
+    pub(crate) fn stage(
+        &mut self,
+        packet: &[u8],
+        types: usize,
+        mut route: impl FnMut(&[&dyn ErasedEvent<R>], usize, usize) -> Option<Route>,
+    ) -> Result<(), CodecError> {
+        // A panic in an event's `Deserialize` or `merge` leaves events here.
+        self.discard_staged();
+        self.limits.check_bytes(packet.len())?;
+        let mut budget = Budget::new(self.limits);
+        for_each_block(packet, types, |block| {
+            let Some(route) = route(&self.table, block.index, block.count) else { return Ok(()) };
+            let event = self.table[route.index];
+            self.staged_types.push(route.index);
+            (event.stage(block, route.version, &mut budget, &mut self.staged))
+                .map_err(|error| error.within(Step::Event(event.entry().name)))
+        })
+        .inspect_err(|_| self.discard_staged())
+    }
+
+    pub(crate) fn commit(&mut self, events: &mut R) {
+        for &index in &self.staged_types {
+            self.table[index].commit(&mut self.staged, events);
+        }
+        self.staged_types.clear();
+    }
+
+    /// The payload of a block of an older version, at the current version.
+    #[cfg(feature = "record")]
+    pub(crate) fn migrate(
+        &mut self,
+        block: super::packet::Block<'_>,
+        route: Route,
+        budget: &mut Budget,
+    ) -> Result<Vec<u8>, CodecError> {
+        self.discard_staged();
+        self.staged_types.push(route.index);
+        let (event, mut encoder) = (self.table[route.index], Encoder::new(Vec::new(), self.limits));
+        event.stage(block, route.version, budget, &mut self.staged)?;
+        event.encode_staged(&mut self.staged, &mut encoder)?;
+        self.staged_types.clear();
+        Ok(encoder.output)
+    }
+
+    fn discard_staged(&mut self) {
+        if !self.staged_types.is_empty() {
+            self.staged.clear();
+            self.staged_types.clear();
+        }
+    }
+}
+
+impl<R: Registry> Debug for Codec<R> {
+    fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Codec").field("limits", &self.limits).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,337 @@
+//! A deserializer that reads what postcard writes, within limits. As in the encoder, postcard does
+//! the scalars.
+
+use postcard::de_flavors::Slice;
+use serde::de::{self, DeserializeSeed, IntoDeserializer, Visitor};
+use serde::{Deserialize, Deserializer};
+
+use super::error::{CodecError, Step};
+use super::limits::{Budget, SMALL_VALUE};
+
+type Result<T> = core::result::Result<T, CodecError>;
+type Names = &'static [&'static str];
+
+/// Collections allocate for their size hint before they have read an element.
+const MAX_SIZE_HINT: usize = 256;
+
+pub struct Decoder<'de> {
+    postcard: postcard::Deserializer<'de, Slice<'de>>,
+    pub budget: Budget,
+}
+
+impl<'de> Decoder<'de> {
+    #[inline]
+    pub fn new(bytes: &'de [u8], budget: Budget) -> Self {
+        Self { postcard: postcard::Deserializer::from_bytes(bytes), budget }
+    }
+
+    #[inline]
+    pub fn value<T: Deserialize<'de>>(&mut self) -> Result<T> {
+        T::deserialize(Level { levels: self.budget.limits.depth, decoder: self })
+    }
+
+    /// Reads a value that has no nesting to guard.
+    #[inline]
+    pub fn scalar<T: Deserialize<'de>>(&mut self) -> Result<T> {
+        T::deserialize(&mut self.postcard).map_err(CodecError::postcard)
+    }
+
+    /// Reads the length of a sequence or a map.
+    #[inline]
+    pub fn collection_len(&mut self) -> Result<usize> {
+        let len = self.scalar()?;
+        self.budget.spend_elements(len)?;
+        Ok(len)
+    }
+
+    /// Refuses bytes that are left over, and returns the budget for the rest of the frame.
+    #[inline]
+    pub fn finish(self) -> Result<Budget> {
+        match self.postcard.finalize().map_err(CodecError::postcard)?.len() {
+            0 => Ok(self.budget),
+            extra => Err(CodecError::invalid(format_args!("{extra} bytes are left over"))),
+        }
+    }
+}
+
+/// The decoder, with how many more levels a value may nest.
+struct Level<'a, 'de> {
+    decoder: &'a mut Decoder<'de>,
+    levels: usize,
+}
+
+impl<'de> Level<'_, 'de> {
+    #[inline]
+    fn deeper(mut self) -> Result<Self> {
+        self.levels = self.decoder.budget.descend(self.levels)?;
+        Ok(self)
+    }
+
+    #[inline]
+    fn member<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value> {
+        seed.deserialize(Level { decoder: self.decoder, levels: self.levels })
+    }
+
+    #[inline]
+    fn members<V: Visitor<'de>>(self, len: usize, names: Names, visitor: V) -> Result<V::Value> {
+        visitor.visit_seq(Members { level: self.deeper()?, names, position: 0, len })
+    }
+
+    #[inline]
+    fn collection(self) -> Result<Collection<Self>> {
+        Ok(Collection { left: self.decoder.collection_len()?, level: self.deeper()? })
+    }
+
+    /// An enum or an option can be one byte here and large in memory, such as inside a `Box`.
+    #[inline]
+    fn spend_if_large<T>(&mut self) -> Result<()> {
+        if size_of::<T>() > SMALL_VALUE {
+            self.decoder.budget.spend_memory(size_of::<T>())
+        } else {
+            Ok(())
+        }
+    }
+}
+
+macro_rules! scalars {
+    ($($method:ident $visit:ident)*) => {$(
+        #[inline]
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+            visitor.$visit(self.decoder.scalar()?)
+        }
+    )*};
+}
+
+/// The methods of a deserializer for a format that is binary and does not describe itself.
+macro_rules! not_self_describing {
+    () => {
+        not_self_describing!(deserialize_any deserialize_identifier deserialize_ignored_any);
+
+        fn is_human_readable(&self) -> bool {
+            false
+        }
+    };
+    ($($method:ident)+) => {$(
+        fn $method<V: Visitor<'de>>(self, _: V) -> Result<V::Value> {
+            Err(CodecError::self_describing())
+        }
+    )+};
+}
+pub(crate) use not_self_describing;
+
+impl<'de> Deserializer<'de> for Level<'_, 'de> {
+    type Error = CodecError;
+
+    not_self_describing!();
+
+    scalars! {
+        deserialize_bool visit_bool  deserialize_char visit_char
+        deserialize_f32 visit_f32  deserialize_f64 visit_f64
+        deserialize_i8 visit_i8  deserialize_i16 visit_i16  deserialize_i32 visit_i32
+        deserialize_i64 visit_i64  deserialize_i128 visit_i128
+        deserialize_u8 visit_u8  deserialize_u16 visit_u16  deserialize_u32 visit_u32
+        deserialize_u64 visit_u64  deserialize_u128 visit_u128
+        deserialize_str visit_borrowed_str  deserialize_string visit_borrowed_str
+        deserialize_bytes visit_borrowed_bytes  deserialize_byte_buf visit_borrowed_bytes
+    }
+
+    #[inline]
+    fn deserialize_option<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value> {
+        self.spend_if_large::<V::Value>()?;
+        if self.decoder.scalar()? {
+            visitor.visit_some(self.deeper()?)
+        } else {
+            visitor.visit_none()
+        }
+    }
+
+    #[inline]
+    fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        visitor.visit_unit()
+    }
+
+    #[inline]
+    fn deserialize_unit_struct<V: Visitor<'de>>(self, _: &str, visitor: V) -> Result<V::Value> {
+        visitor.visit_unit()
+    }
+
+    #[inline]
+    fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &str, visitor: V) -> Result<V::Value> {
+        visitor.visit_newtype_struct(self.deeper()?)
+    }
+
+    #[inline]
+    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        visitor.visit_seq(self.collection()?)
+    }
+
+    #[inline]
+    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        visitor.visit_map(self.collection()?)
+    }
+
+    #[inline]
+    fn deserialize_tuple<V: Visitor<'de>>(self, len: usize, visitor: V) -> Result<V::Value> {
+        self.members(len, &[], visitor)
+    }
+
+    #[inline]
+    fn deserialize_tuple_struct<V: Visitor<'de>>(
+        self,
+        _: &str,
+        len: usize,
+        visitor: V,
+    ) -> Result<V::Value> {
+        self.members(len, &[], visitor)
+    }
+
+    #[inline]
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        _: &str,
+        fields: Names,
+        visitor: V,
+    ) -> Result<V::Value> {
+        self.members(fields.len(), fields, visitor)
+    }
+
+    #[inline]
+    fn deserialize_enum<V: Visitor<'de>>(
+        mut self,
+        _: &str,
+        names: Names,
+        visitor: V,
+    ) -> Result<V::Value> {
+        self.spend_if_large::<V::Value>()?;
+        visitor.visit_enum(Variant { index: self.decoder.scalar()?, names, level: self })
+    }
+}
+
+struct Members<L> {
+    level: L,
+    names: Names,
+    position: usize,
+    len: usize,
+}
+
+impl<'de> de::SeqAccess<'de> for Members<Level<'_, 'de>> {
+    type Error = CodecError;
+
+    #[inline]
+    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
+        let (names, position) = (self.names, self.position);
+        if position == self.len {
+            return Ok(None);
+        }
+        self.position += 1;
+        self.level
+            .member(seed)
+            .map(Some)
+            .map_err(|error| error.within(Step::member(names, position)))
+    }
+
+    fn size_hint(&self) -> Option<usize> {
+        Some(self.len - self.position)
+    }
+}
+
+struct Collection<L> {
+    level: L,
+    left: usize,
+}
+
+impl<'de> Collection<Level<'_, 'de>> {
+    #[inline]
+    fn item<S: DeserializeSeed<'de>>(&mut self, step: Step<'_>, seed: S) -> Result<S::Value> {
+        self.level.decoder.budget.spend_memory(size_of::<S::Value>())?;
+        self.level.member(seed).map_err(|error| error.within(step))
+    }
+
+    #[inline]
+    fn next<S: DeserializeSeed<'de>>(
+        &mut self,
+        step: Step<'_>,
+        seed: S,
+    ) -> Result<Option<S::Value>> {
+        let Some(left) = self.left.checked_sub(1) else { return Ok(None) };
+        self.left = left;
+        self.item(step, seed).map(Some)
+    }
+}
+
+impl<'de> de::SeqAccess<'de> for Collection<Level<'_, 'de>> {
+    type Error = CodecError;
+
+    #[inline]
+    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
+        self.next(Step::Element, seed)
+    }
+
+    fn size_hint(&self) -> Option<usize> {
+        Some(self.left.min(MAX_SIZE_HINT))
+    }
+}
+
+impl<'de> de::MapAccess<'de> for Collection<Level<'_, 'de>> {
+    type Error = CodecError;
+
+    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
+        self.next(Step::Key, seed)
+    }
+
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value> {
+        self.item(Step::Element, seed)
+    }
+
+    fn size_hint(&self) -> Option<usize> {
+        de::SeqAccess::size_hint(self)
+    }
+}
+
+struct Variant<L> {
+    level: L,
+    names: Names,
+    index: u32,
+}
+
+impl<L> Variant<L> {
+    #[inline]
+    fn inside<T>(self, read: impl FnOnce(L) -> Result<T>) -> Result<T> {
+        let Self { level, names, index } = self;
+        read(level).map_err(|e| e.within(Step::Variant(names.get(index as usize).unwrap_or(&"?"))))
+    }
+}
+
+impl<'de> de::EnumAccess<'de> for Variant<Level<'_, 'de>> {
+    type Error = CodecError;
+    type Variant = Self;
+
+    #[inline]
+    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self)> {
+        Ok((seed.deserialize(IntoDeserializer::<CodecError>::into_deserializer(self.index))?, self))
+    }
+}
+
+impl<'de> de::VariantAccess<'de> for Variant<Level<'_, 'de>> {
+    type Error = CodecError;
+
+    #[inline]
+    fn unit_variant(self) -> Result<()> {
+        Ok(())
+    }
+
+    #[inline]
+    fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value> {
+        self.inside(|level| seed.deserialize(level.deeper()?))
+    }
+
+    #[inline]
+    fn tuple_variant<V: Visitor<'de>>(self, len: usize, visitor: V) -> Result<V::Value> {
+        self.inside(|level| level.members(len, &[], visitor))
+    }
+
+    #[inline]
+    fn struct_variant<V: Visitor<'de>>(self, fields: Names, visitor: V) -> Result<V::Value> {
+        self.inside(|level| level.members(fields.len(), fields, visitor))
+    }
+}

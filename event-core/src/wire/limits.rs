@@ -1,0 +1,86 @@
+use super::{CodecError, CodecErrorKind};
+
+/// How much one frame may hold. Decoding refuses more, and encoding refuses what decoding would.
+///
+/// ```
+/// let mut limits = event_core::Limits::default();
+/// limits.bytes = 1200;
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Limits {
+    /// The encoded size. The default is 16 MiB.
+    pub bytes: usize,
+    /// The events, plus the elements of all their sequences and maps. The default is 4,194,304.
+    pub elements: usize,
+    /// How deep structs, tuples, variants, options and collections nest. The default is 128.
+    /// Each level takes stack, so raise it with care.
+    pub depth: usize,
+    /// The decoded size of the events and their elements, by `size_of`, since one byte can stand
+    /// for a large `None`. The default is 64 MiB.
+    pub memory: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { bytes: 16 << 20, elements: 1 << 22, depth: 128, memory: 64 << 20 }
+    }
+}
+
+impl Limits {
+    pub(crate) fn check_bytes(&self, bytes: usize) -> Result<(), CodecError> {
+        if bytes > self.bytes { Err(over_limit("bytes", self.bytes)) } else { Ok(()) }
+    }
+}
+
+/// Enums and options up to this size are not counted as memory, beyond what holds them. They take
+/// a byte each, so `bytes` bounds them.
+pub const SMALL_VALUE: usize = 64;
+
+/// What one frame has used of its limits.
+#[doc(hidden)]
+#[derive(Clone, Copy)]
+pub struct Budget {
+    pub limits: Limits,
+    pub elements: usize,
+    pub memory: usize,
+}
+
+impl Budget {
+    pub fn new(limits: Limits) -> Self {
+        Self { limits, elements: 0, memory: 0 }
+    }
+
+    #[inline]
+    pub(crate) fn spend_elements(&mut self, count: usize) -> Result<(), CodecError> {
+        spend(&mut self.elements, count, "elements", self.limits.elements)
+    }
+
+    #[inline]
+    pub(crate) fn spend_memory(&mut self, bytes: usize) -> Result<(), CodecError> {
+        spend(&mut self.memory, bytes, "memory", self.limits.memory)
+    }
+
+    pub(crate) fn spend_events<E>(&mut self, count: usize) -> Result<(), CodecError> {
+        self.spend_elements(count)?;
+        self.spend_memory(count.saturating_mul(size_of::<E>()))
+    }
+
+    /// The levels that are left after going one deeper.
+    #[inline]
+    pub(crate) fn descend(&self, levels: usize) -> Result<usize, CodecError> {
+        levels.checked_sub(1).ok_or_else(|| over_limit("depth", self.limits.depth))
+    }
+}
+
+#[inline]
+fn spend(used: &mut usize, more: usize, name: &str, limit: usize) -> Result<(), CodecError> {
+    *used = used.saturating_add(more);
+    if *used > limit { Err(over_limit(name, limit)) } else { Ok(()) }
+}
+
+#[cold]
+pub fn over_limit(name: &str, limit: usize) -> CodecError {
+    let message = format!("the frame is over the `{name}` limit of {limit}");
+    CodecError::new(CodecErrorKind::OverLimit, message)
+}

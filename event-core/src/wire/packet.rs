@@ -1,0 +1,71 @@
+//! The layout of a packet: a count of blocks, then one block for each type that has events.
+
+use serde::Serialize;
+
+use super::CodecError;
+use super::encoder::Encoder;
+
+/// The events of one type in one frame.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Block<'a> {
+    /// The type's place among the schema's events.
+    pub index: usize,
+    pub count: usize,
+    pub payload: &'a [u8],
+}
+
+/// Puts `header` in front of the bytes from `start` on, whose length was not known before.
+pub fn prepend(
+    encoder: &mut Encoder,
+    start: usize,
+    header: &impl Serialize,
+) -> Result<(), CodecError> {
+    let end = encoder.output.len();
+    encoder.scalar(header)?;
+    let header_len = encoder.output.len() - end;
+    encoder.output[start..].rotate_right(header_len);
+    Ok(())
+}
+
+/// Calls `each` with the blocks of a packet whose schema has `types` events.
+#[doc(hidden)]
+pub fn for_each_block<'a>(
+    packet: &'a [u8],
+    types: usize,
+    mut each: impl FnMut(Block<'a>) -> Result<(), CodecError>,
+) -> Result<(), CodecError> {
+    let (blocks, mut rest) =
+        postcard::take_from_bytes::<usize>(packet).map_err(CodecError::postcard)?;
+    let mut lowest = 0;
+    for _ in 0..blocks {
+        let (index, count, payload);
+        ((index, count, payload), rest) =
+            postcard::take_from_bytes(rest).map_err(CodecError::postcard)?;
+        if index >= types {
+            let message = format!("type {index} is not in a schema of {types} events");
+            return Err(CodecError::invalid(message));
+        }
+        if index < lowest || count == 0 {
+            return Err(CodecError::invalid(format_args!("type {index} is out of order or empty")));
+        }
+        lowest = index + 1;
+        each(Block { index, count, payload })?;
+    }
+    match rest.len() {
+        0 => Ok(()),
+        extra => Err(CodecError::invalid(format_args!("{extra} bytes follow the last event"))),
+    }
+}
+
+/// The blocks of a packet whose schema has `types` events.
+#[cfg(feature = "record")]
+#[doc(hidden)]
+pub fn blocks(packet: &[u8], types: usize) -> Result<Vec<Block<'_>>, CodecError> {
+    let mut blocks = Vec::new();
+    for_each_block(packet, types, |block| {
+        blocks.push(block);
+        Ok(())
+    })?;
+    Ok(blocks)
+}
