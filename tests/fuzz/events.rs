@@ -1,0 +1,74 @@
+//! The events that the fuzz targets decode. They have every kind of shape and of queue.
+
+use std::collections::BTreeMap;
+
+use event_core::prelude::*;
+use event_core::{Limits, Recorder};
+use serde::{Deserialize, Serialize};
+
+#[derive(Event, Serialize, Deserialize)]
+#[event(input, history = 3)]
+struct Scalars(bool, u8, i16, u32, i64, u128, i128, f32, f64, char, String);
+
+#[derive(Event, Serialize, Deserialize)]
+enum Tree {
+    Branch(Vec<Tree>),
+    Pair { left: Box<Tree>, right: Option<Box<Tree>> },
+    Table(BTreeMap<u8, Tree>),
+    Nothings(Vec<()>),
+    Large(Vec<Option<[u64; 32]>>),
+    Leaf,
+}
+
+#[derive(Event, Serialize, Deserialize)]
+#[event(capacity = 2, overflow = "drop_oldest")]
+struct Ping;
+
+#[derive(Event, Serialize, Deserialize)]
+#[event(coalesce)]
+struct Sound(u8);
+
+impl Coalesce for Sound {
+    type Key = u8;
+    fn key(&self) -> u8 {
+        self.0
+    }
+    fn merge(&mut self, _: Self) {}
+}
+
+events!(pub struct Fuzzed<Scalars, Tree, Ping, Sound>);
+
+/// Limits that keep each input quick, and that inputs of a few kilobytes can reach.
+pub fn limits() -> Limits {
+    let mut limits = Limits::default();
+    (limits.bytes, limits.elements, limits.memory) = (3000, 5000, 200_000);
+    limits
+}
+
+/// The header of a recording of [`Fuzzed`].
+pub fn header() -> Vec<u8> {
+    let mut bytes = Vec::new();
+    Recorder::<Fuzzed, _>::new(&mut bytes).expect("the events have a schema");
+    bytes
+}
+
+/// A recording whose records are `bodies`, with right checksums, which a fuzzer would never find.
+pub fn sealed<'a>(preamble: &[u8], bodies: impl Iterator<Item = &'a [u8]>) -> Vec<u8> {
+    let mut file = preamble.to_vec();
+    for (number, body) in (0_u64..).zip(bodies) {
+        let length = (body.len() as u32).to_le_bytes();
+        file.extend(length);
+        file.extend(&crc32fast::hash(&length).to_le_bytes()[..2]);
+        file.extend(
+            crc32fast::hash(&[&number.to_le_bytes()[..], &length, body].concat()).to_le_bytes(),
+        );
+        file.extend(body);
+    }
+    file
+}
+
+/// A record's body that holds a schema file and no metadata.
+pub fn header_body(json: &[u8]) -> Vec<u8> {
+    let len = json.len();
+    [&[len as u8 | 0x80, (len >> 7) as u8 | 0x80, (len >> 14) as u8], json, &[0]].concat()
+}

@@ -1,0 +1,212 @@
+//! Random operations on each kind of queue, against the model, with drop counting.
+
+use event_core::prelude::*;
+use event_core::{DropOldest, EventOf, HistoryQueue, RingQueue};
+use proptest::collection::vec;
+use proptest::prelude::*;
+
+use super::model::{Kind, Model, ModelReader};
+use crate::support::*;
+
+#[derive(Clone, Debug)]
+enum Op {
+    Send(u32),
+    TrySend(u32),
+    Batch(Vec<u32>),
+    Outbox(Vec<u32>),
+    Defer(Vec<u32>),
+    Swap,
+    Drain(usize),
+    Clear,
+    Shrink,
+    Settle(usize),
+    Read(usize, usize),
+    Skip(usize),
+    Rebind(usize, bool),
+    Save,
+    Restore,
+}
+
+fn ops() -> impl Strategy<Value = Vec<Op>> {
+    let (value, batch, reader) = (|| 0..40_u32, || vec(0..40_u32, 0..7), || 0..2_usize);
+    let op = prop_oneof![
+        4 => value().prop_map(Op::Send),
+        2 => value().prop_map(Op::TrySend),
+        2 => batch().prop_map(Op::Batch),
+        1 => batch().prop_map(Op::Outbox),
+        1 => batch().prop_map(Op::Defer),
+        6 => Just(Op::Swap),
+        1 => (0..4_usize).prop_map(Op::Drain),
+        1 => prop_oneof![Just(Op::Clear), Just(Op::Shrink)],
+        3 => (0..5_usize).prop_map(Op::Settle),
+        4 => (reader(), 0..9_usize).prop_map(|(reader, count)| Op::Read(reader, count)),
+        1 => reader().prop_map(Op::Skip),
+        1 => (reader(), any::<bool>()).prop_map(|(reader, at_end)| Op::Rebind(reader, at_end)),
+        2 => prop_oneof![Just(Op::Save), Just(Op::Restore)],
+    ];
+    vec(op, 0..80)
+}
+
+fn react(value: u32) -> Vec<u32> {
+    match value % 4 {
+        0 => vec![],
+        1 => vec![value / 2, value / 3],
+        _ => vec![value / 3],
+    }
+}
+
+type Drain = Option<fn(&mut AllKinds, usize) -> Vec<u32>>;
+
+macro_rules! drain {
+    ($event:ty) => {
+        Some(|events, count| events.drain::<$event>().take(count).map(|event| event.0).collect())
+    };
+}
+
+fn check<E: Numbered + EventOf<AllKinds>>(kind: Kind, drain: Drain, ops: Vec<Op>) {
+    let census = Census::default();
+    let make = |&value: &u32| E::new(value, &census);
+    let (mut events, mut model) = (AllKinds::new(), Model::new(kind));
+    let (mut saved, mut saved_model) = (AllKinds::new(), Model::new(kind));
+    let mut readers = [(EventReader::<E>::new(), ModelReader::default()); 2];
+    let mut deferred = events.deferred();
+
+    for op in ops {
+        if let Op::Batch(sent) | Op::Outbox(sent) | Op::Defer(sent) = &op {
+            sent.iter().for_each(|&value| model.send(value, 0));
+        }
+        match op {
+            Op::Send(value) => {
+                events.send(make(&value));
+                model.send(value, 0);
+            }
+            Op::TrySend(value) => {
+                let refused = events.try_send(make(&value)).err().map(|event| event.value());
+                assert_eq!(refused, model.is_full().then_some(value));
+                if refused.is_none() {
+                    model.send(value, 0);
+                }
+            }
+            Op::Batch(sent) => events.send_batch(sent.iter().map(make)),
+            Op::Outbox(sent) => {
+                SendEvents::send_batch(&mut events.split().1, sent.iter().map(make))
+            }
+            Op::Defer(sent) => {
+                deferred.send_batch(sent.iter().map(make));
+                deferred.apply(&mut events);
+            }
+            Op::Swap => {
+                events.swap_buffers();
+                model.swap();
+            }
+            Op::Drain(count) => {
+                if let Some(drain) = drain {
+                    assert!(model.read().into_iter().take(count).eq(drain(&mut events, count)));
+                    model.drained += model.readable.drain(..).len();
+                }
+            }
+            Op::Clear => {
+                events.clear();
+                model = Model { total: model.total, dropped: model.dropped, ..Model::new(kind) };
+            }
+            Op::Shrink => events.shrink_to_fit(),
+            Op::Settle(max_rounds) => {
+                let mut rounds = Vec::new();
+                let result = events.settle(max_rounds, |inbox, outbox| {
+                    rounds.push(values(inbox.read::<E>()));
+                    for event in inbox.read::<E>() {
+                        outbox.send_batch(react(event.value()).iter().map(make));
+                    }
+                });
+                assert_eq!((rounds, result.is_ok()), model.settle(max_rounds, react));
+                assert!(result.err().is_none_or(|error| error.events().eq([E::NAME])));
+            }
+            Op::Read(index, count) => {
+                let (reader, expected) = &mut readers[index];
+                assert_eq!(values(reader.read(&events).take(count)), expected.take(&model, count));
+            }
+            Op::Skip(index) => {
+                readers[index].0.skip_to_end(&events);
+                readers[index].1.take(&model, usize::MAX);
+            }
+            Op::Rebind(index, at_end) => {
+                let reader = if at_end { EventReader::at_end(&events) } else { EventReader::new() };
+                readers[index] =
+                    (reader, ModelReader { next: at_end.then_some(model.total), missed: 0 });
+            }
+            Op::Save => {
+                saved.restore(&events);
+                saved_model = model.clone();
+                assert_eq!(saved, events);
+            }
+            Op::Restore => {
+                events.restore(&saved);
+                model = saved_model.clone();
+            }
+        }
+
+        assert_eq!(values(events.read::<E>()), model.read());
+        assert_eq!(values(events.split().0.read::<E>()), model.read());
+        let stats = events.stats().iter().find(|queue| queue.name == E::NAME).unwrap();
+        assert_eq!((stats.pending, stats.dropped), (model.pending.len(), model.dropped));
+        assert!(readers.iter().all(|(reader, expected)| reader.missed() == expected.missed));
+        let held = |model: &Model| model.pending.len() + model.readable.len() + model.history.len();
+        assert_eq!(census.live(), held(&model) + held(&saved_model));
+    }
+    drop((events, saved));
+    assert_eq!(census.live(), 0);
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn default_queue_follows_the_model(ops in ops()) {
+        check::<Plain>(Kind::Plain, drain!(Plain), ops);
+    }
+
+    #[test]
+    fn ring_that_drops_the_newest_follows_the_model(ops in ops()) {
+        check::<Newest>(Kind::DropNewest, drain!(Newest), ops);
+    }
+
+    #[test]
+    fn ring_that_drops_the_oldest_follows_the_model(ops in ops()) {
+        check::<Oldest>(Kind::DropOldest, drain!(Oldest), ops);
+    }
+
+    #[test]
+    fn history_follows_the_model(ops in ops()) {
+        check::<Logged>(Kind::History, None, ops);
+    }
+
+    #[test]
+    fn coalescing_follows_the_model(ops in ops()) {
+        check::<Merged>(Kind::Coalescing, drain!(Merged), ops);
+    }
+
+    #[test]
+    fn zero_sized_events_follow_the_model(frames in vec((0..9_usize, any::<bool>()), 0..30)) {
+        macro_rules! check {
+            ($queue:ty, $kind:expr) => {
+                let (mut queue, mut model) = (<$queue>::new(), Model::new($kind));
+                let (mut reader, mut expected) = (EventReader::new(), ModelReader::default());
+                for &(count, reads) in &frames {
+                    queue.send_batch(vec![(); count]);
+                    (0..count).for_each(|_| model.send(0, 0));
+                    queue.swap_buffers();
+                    model.swap();
+                    prop_assert_eq!(queue.read_len(), model.readable.len());
+                    if reads {
+                        prop_assert_eq!(reader.read(&queue).count(), expected.take(&model, 99).len());
+                        prop_assert_eq!(reader.missed(), expected.missed);
+                    }
+                }
+            };
+        }
+        check!(EventQueue<()>, Kind::Plain);
+        check!(RingQueue<(), CAPACITY>, Kind::DropNewest);
+        check!(RingQueue<(), CAPACITY, DropOldest>, Kind::DropOldest);
+        check!(HistoryQueue<(), HISTORY>, Kind::History);
+    }
+}

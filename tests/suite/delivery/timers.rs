@@ -1,0 +1,65 @@
+use event_core::prelude::*;
+use proptest::prelude::*;
+
+use crate::support::seeded;
+
+fn tick<E>(timers: &mut Timers<E>) -> Vec<E> {
+    let mut queue = EventQueue::new();
+    timers.tick(&mut queue);
+    queue.swap_buffers();
+    queue.drain().collect()
+}
+
+#[test]
+fn ties_keep_their_order_and_a_cancelled_timer_is_silent() {
+    let mut timers = Timers::new();
+    let [.., d] = [(3, 'A'), (1, 'B'), (3, 'C'), (2, 'D')].map(|(ticks, e)| timers.after(ticks, e));
+    assert_eq!((timers.cancel(d), timers.cancel(d)), (Some('D'), None));
+    assert_eq!([(); 3].map(|()| tick(&mut timers)), [vec!['B'], vec![], vec!['A', 'C']]);
+}
+
+#[test]
+fn cancelled_timers_do_not_pile_up() {
+    let mut timers = Timers::new();
+    timers.after(u64::MAX, ());
+    let memory = allocation_counter::measure(|| {
+        for _ in 0..100_000 {
+            let id = timers.after(1_000_000, ());
+            assert_eq!(timers.cancel(id), Some(()));
+        }
+    });
+    assert!(memory.bytes_max < 1000, "{memory:?}");
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn timers_follow_a_list(ops in proptest::collection::vec((0..20_u8, 0..6_u64), 0..200)) {
+        let (mut timers, mut ids, mut model) = (Timers::new(), Vec::new(), Vec::new());
+        for (op, number) in ops {
+            match op {
+                0..8 => {
+                    model.push((number.max(1), ids.len()));
+                    ids.push(timers.after(number, ids.len()));
+                }
+                8..12 => if let Some(event) = ids.len().checked_sub(1 + number as usize) {
+                    let expected = model.extract_if(.., |timer| timer.1 == event).next();
+                    prop_assert_eq!(timers.cancel(ids[event]), expected.map(|timer| timer.1));
+                },
+                12..17 => {
+                    model.iter_mut().for_each(|timer| timer.0 -= 1);
+                    let due: Vec<_> = model.extract_if(.., |timer| timer.0 == 0).map(|timer| timer.1).collect();
+                    prop_assert_eq!(tick(&mut timers), due);
+                }
+                17 => timers = timers.clone(),
+                18 => timers = postcard::from_bytes(&postcard::to_stdvec(&timers)?)?,
+                _ => {
+                    timers.clear();
+                    model.clear();
+                }
+            }
+            prop_assert_eq!(timers.len(), model.len());
+        }
+    }
+}

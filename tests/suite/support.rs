@@ -1,0 +1,145 @@
+//! What several test modules share.
+
+use std::sync::Arc;
+
+use event_core::prelude::*;
+use event_core::{Codec, Recorder, Replay, SerdeRegistry};
+use proptest::test_runner::{Config, RngSeed};
+use serde::{Deserialize, Serialize};
+
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
+}
+
+#[track_caller]
+pub fn assert_contains(text: impl ToString, part: &str) {
+    let text = text.to_string();
+    assert!(text.contains(part), "{part:?} is not in:\n{text}");
+}
+
+/// Declares types with the traits that a recorded event has.
+macro_rules! wire_events {
+    ($($item:item)*) => {$(
+        #[derive(event_core::Event, Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+        $item
+    )*};
+}
+pub(crate) use wire_events;
+
+/// A registry in which the events of `send` are readable.
+pub fn frame<R: event_core::Registry>(send: impl FnOnce(&mut R)) -> R {
+    let mut events = R::default();
+    send(&mut events);
+    events.swap_buffers();
+    events
+}
+
+pub fn encode<R: SerdeRegistry>(events: &R) -> Vec<u8> {
+    let mut packet = Vec::new();
+    Codec::new().unwrap().encode(events, &mut packet).unwrap();
+    packet
+}
+
+pub fn decode<R: SerdeRegistry>(packet: &[u8]) -> R {
+    frame(|events| Codec::new().unwrap().decode(packet, events).unwrap())
+}
+
+pub fn record<'a, R: SerdeRegistry>(frames: impl IntoIterator<Item = &'a R>) -> Vec<u8> {
+    let mut recorder = Recorder::new(Vec::new()).unwrap();
+    frames.into_iter().for_each(|events| recorder.record(events).unwrap());
+    recorder.finish().unwrap()
+}
+
+pub fn first_frame<R: SerdeRegistry>(recording: &[u8]) -> R {
+    frame(|events| assert!(Replay::new(recording).unwrap().feed_all(events).unwrap()))
+}
+
+/// Counts the live events that hold a clone of it.
+#[derive(Clone, Debug, Default)]
+pub struct Census(Arc<()>);
+
+impl Census {
+    pub fn live(&self) -> usize {
+        Arc::strong_count(&self.0) - 1
+    }
+}
+
+/// An event of one kind of queue, for tests that treat all kinds alike.
+pub trait Numbered: Event + Clone {
+    fn new(value: u32, census: &Census) -> Self;
+    fn value(&self) -> u32;
+}
+
+macro_rules! numbered {
+    ($($(#[$attr:meta])* $name:ident)*) => {$(
+        #[derive(Event, Clone, Debug, Serialize, Deserialize)]
+        $(#[$attr])*
+        pub struct $name(pub u32, #[serde(skip)] #[allow(dead_code)] pub Census);
+
+        impl Numbered for $name {
+            fn new(value: u32, census: &Census) -> Self { Self(value, census.clone()) }
+            fn value(&self) -> u32 { self.0 }
+        }
+
+        impl PartialEq for $name {
+            fn eq(&self, other: &Self) -> bool { self.0 == other.0 }
+        }
+
+        impl std::hash::Hash for $name {
+            fn hash<H: std::hash::Hasher>(&self, state: &mut H) { self.0.hash(state) }
+        }
+    )*};
+}
+
+pub const CAPACITY: usize = 4;
+pub const HISTORY: usize = 5;
+pub const KEYS: u32 = 3;
+
+numbered! {
+    Plain
+    #[event(capacity = CAPACITY)] Newest
+    #[event(capacity = CAPACITY, overflow = "drop_oldest")] Oldest
+    #[event(history = HISTORY)] Logged
+    #[event(coalesce)] Merged
+}
+
+/// Keeps the key, and depends on the order of the merges.
+pub fn merged(first: u32, later: u32) -> u32 {
+    first % KEYS + KEYS * ((first * 7 + later) % 1009)
+}
+
+impl Coalesce for Merged {
+    type Key = u32;
+    fn key(&self) -> u32 {
+        self.0 % KEYS
+    }
+    fn merge(&mut self, later: Self) {
+        self.0 = merged(self.0, later.0);
+    }
+}
+
+events! {
+    #[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
+    pub struct AllKinds<Plain, Newest, Oldest, Logged, Merged>
+}
+
+pub trait SendsAll:
+    Sends<Plain> + Sends<Newest> + Sends<Oldest> + Sends<Logged> + Sends<Merged>
+{
+    fn send_each(&mut self, value: u32, census: &Census) {
+        self.send(Plain::new(value, census));
+        self.send(Newest::new(value, census));
+        self.send(Oldest::new(value, census));
+        self.send(Logged::new(value, census));
+        self.send(Merged::new(value, census));
+    }
+}
+
+impl<T: Sends<Plain> + Sends<Newest> + Sends<Oldest> + Sends<Logged> + Sends<Merged>> SendsAll
+    for T
+{
+}
+
+pub fn values<'a, E: Numbered>(events: impl IntoIterator<Item = &'a E>) -> Vec<u32> {
+    events.into_iter().map(E::value).collect()
+}

@@ -1,0 +1,135 @@
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::thread;
+use std::time::Duration;
+
+use event_core::prelude::*;
+use event_core::{Mailbox, MailboxSender, TrySendError, WaitStatus};
+
+use crate::support::{frame, wire_events};
+
+/// Only a broken mailbox waits this long.
+const FOREVER: Duration = Duration::from_secs(60);
+/// Long enough, most times, for another thread to fall asleep. The tests hold if it does not.
+const A_MOMENT: Duration = Duration::from_millis(30);
+
+wire_events! {
+    struct Note(usize, u32);
+    #[event(capacity = 3)]
+    struct Sound(usize, u32);
+    #[event(coalesce)]
+    struct Bomb;
+}
+
+impl Coalesce for Bomb {
+    type Key = ();
+    fn key(&self) {}
+    fn merge(&mut self, _: Self) {
+        panic!("this merge panics");
+    }
+}
+
+#[derive(Event)]
+struct ReplyTo(#[allow(dead_code)] MailboxSender<Loops>);
+
+events!(<Note, Sound, Bomb>);
+events!(struct Loops<ReplyTo>);
+
+fn stress(bound: usize, each: u32) {
+    let (mut mailbox, mut events) = (Mailbox::<Events>::new(bound), Events::new());
+    for id in 0..8 {
+        let sender = mailbox.sender();
+        thread::spawn(move || {
+            for n in 0..each {
+                sender.send(Note(id, n)).unwrap();
+                sender.send(Sound(id, n)).unwrap();
+            }
+        });
+    }
+    let mut next = [[0; 8]; 2];
+    while mailbox.wait(FOREVER) == WaitStatus::Ready {
+        let count = mailbox.deliver(&mut events);
+        events.swap_buffers();
+        assert!(count <= bound && count == events.note.read_len() + events.sound.read_len());
+        let notes = events.read::<Note>().iter().map(|note| (0, note.0, note.1));
+        for (kind, id, n) in notes.chain(events.read::<Sound>().iter().map(|s| (1, s.0, s.1))) {
+            assert_eq!(n, next[kind][id]);
+            next[kind][id] += 1;
+        }
+    }
+    assert_eq!((next, events.sound.dropped()), ([[each; 8]; 2], 0));
+}
+
+#[test]
+fn eight_senders_lose_double_and_reorder_nothing() {
+    stress(1, 500);
+    stress(1000, 5000);
+}
+
+#[test]
+fn try_send_hands_the_event_back() {
+    let mailbox = Mailbox::<Events>::new(2);
+    let sender = mailbox.sender();
+    assert_eq!((sender.try_send(Note(0, 0)), sender.try_send(Sound(0, 0))), (Ok(()), Ok(())));
+    assert_eq!(sender.try_send(Note(0, 1)), Err(TrySendError::Full(Note(0, 1))));
+    drop(mailbox);
+    assert_eq!(sender.try_send(Note(0, 2)), Err(TrySendError::Closed(Note(0, 2))));
+}
+
+#[test]
+fn what_a_ring_cannot_take_stays_in_the_box() {
+    let mut mailbox = Mailbox::<Events>::new(5);
+    let sender = mailbox.sender();
+    (0..5).for_each(|n| sender.send(Sound(0, n)).unwrap());
+    let first = frame(|events| assert_eq!(mailbox.deliver(events), 3));
+    assert_eq!((5..9).filter(|&n| sender.try_send(Sound(0, n)).is_ok()).count(), 3);
+    let second = frame(|events| assert_eq!(mailbox.deliver(events), 3));
+    assert!(first.sound.read().iter().chain(second.sound.read()).map(|sound| sound.1).eq(0..6));
+}
+
+#[test]
+fn dropping_the_mailbox_wakes_blocked_senders() {
+    let mailbox = Mailbox::<Events>::new(0);
+    mailbox.sender().send(Note(0, 0)).unwrap();
+    let blocked = [1, 2]
+        .map(|n| (n, mailbox.sender()))
+        .map(|(n, s)| thread::spawn(move || s.send(Note(0, n))));
+    thread::sleep(A_MOMENT);
+    drop(mailbox);
+    assert_eq!(blocked.map(|sender| sender.join().unwrap().unwrap_err().into_inner().1), [1, 2]);
+}
+
+#[test]
+fn wait_tells_a_timeout_from_the_last_sender_going() {
+    let mailbox = Mailbox::<Events>::new(1);
+    let sender = mailbox.sender();
+    assert_eq!([Duration::ZERO, A_MOMENT].map(|t| mailbox.wait(t)), [WaitStatus::TimedOut; 2]);
+    let (done, waited) = std::sync::mpsc::channel();
+    thread::spawn(move || done.send(mailbox.wait(Duration::MAX)));
+    thread::sleep(A_MOMENT);
+    drop(sender);
+    assert_eq!(waited.recv_timeout(FOREVER), Ok(WaitStatus::Closed));
+}
+
+#[test]
+fn panics_wedge_nobody() {
+    let (mut mailbox, mut events) = (Mailbox::<Events>::new(2), Events::new());
+    let (doomed, survivor) = (mailbox.sender(), mailbox.sender());
+    let doomed = thread::spawn(move || {
+        doomed.send(Bomb).and_then(|()| doomed.send(Bomb)).unwrap();
+        panic!("this sender panics");
+    });
+    assert!(doomed.join().is_err());
+    assert!(catch_unwind(AssertUnwindSafe(|| mailbox.deliver(&mut events))).is_err());
+    (0..2).for_each(|n| survivor.try_send(Note(0, n)).unwrap());
+    drop(survivor);
+    assert_eq!((mailbox.deliver(&mut events), mailbox.wait(FOREVER)), (2, WaitStatus::Closed));
+}
+
+#[test]
+fn an_undelivered_event_may_own_a_sender() {
+    let mailbox = Mailbox::<Loops>::new(2);
+    let sender = mailbox.sender();
+    sender.send(ReplyTo(sender.clone())).unwrap();
+    drop(mailbox);
+    assert!(sender.send(ReplyTo(sender.clone())).is_err());
+}

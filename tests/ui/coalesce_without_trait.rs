@@ -1,0 +1,9 @@
+use event_core::prelude::*;
+
+#[derive(Event)]
+#[event(coalesce)]
+struct Sound;
+
+events!(<Sound>);
+
+fn main() {}

@@ -1,0 +1,9 @@
+use event_core::prelude::*;
+
+struct Damage;
+
+events!(struct GameEvents<Damage>);
+
+fn main() {
+    GameEvents::new().swap_buffers();
+}

@@ -1,0 +1,10 @@
+use event_core::prelude::*;
+
+#[derive(Event)]
+struct Unique;
+
+events!(<Unique>);
+
+fn main() {
+    Events::new().restore(&Events::new());
+}

@@ -1,0 +1,10 @@
+use event_core::prelude::*;
+
+#[derive(Event)]
+struct Opaque;
+
+events!(<Opaque>);
+
+fn main() {
+    let _ = event_core::Schema::of::<Events>();
+}
