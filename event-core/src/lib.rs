@@ -85,7 +85,7 @@ pub use reader::{EventReader, Unread};
 #[cfg(feature = "record")]
 pub use record::{Mismatch, Recorder, RecordingError, Replay};
 pub use registry::{
-    CloneRegistry, EventOf, FeedbackLoop, Inbox, Outbox, QueueStats, Registry, Stats,
+    CloneRegistry, EventOf, FeedbackLoop, Inbox, Outbox, QueueStats, Registry, Stats, StatsIter,
 };
 #[cfg(feature = "rayon")]
 pub use workers::Workers;

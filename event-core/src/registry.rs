@@ -13,7 +13,7 @@ use core::borrow::BorrowMut;
 pub use restore::CloneRegistry;
 pub use settle::FeedbackLoop;
 pub use split::{Inbox, Outbox};
-pub use stats::{QueueStats, Stats};
+pub use stats::{QueueStats, Stats, StatsIter};
 
 use crate::queue::{DoubleBuffer, Store};
 use crate::{Event, Queue};

@@ -1,4 +1,5 @@
 use core::fmt::{self, Debug, Display, Formatter};
+use core::slice;
 
 use super::buffer;
 use crate::queue::Store;
@@ -55,11 +56,41 @@ pub fn stats_of<R: Registry, E: EventOf<R>>(events: &R) -> QueueStats {
 
 impl<'a, R: Registry> Stats<'a, R> {
     /// The counts of each queue, in the order of the registry's fields.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = QueueStats> + Clone + use<'a, R> {
-        let events = self.events;
-        R::__STATS.iter().map(move |stats_of| stats_of(events))
+    pub fn iter(&self) -> StatsIter<'a, R> {
+        StatsIter { events: self.events, queues: R::__STATS.iter() }
     }
 }
+
+impl<'a, R: Registry> IntoIterator for Stats<'a, R> {
+    type Item = QueueStats;
+    type IntoIter = StatsIter<'a, R>;
+
+    fn into_iter(self) -> StatsIter<'a, R> {
+        self.iter()
+    }
+}
+
+/// The iterator of [`Stats::iter`].
+#[derive(Debug)]
+#[must_use]
+pub struct StatsIter<'a, R> {
+    events: &'a R,
+    queues: slice::Iter<'a, fn(&R) -> QueueStats>,
+}
+
+impl<R> Iterator for StatsIter<'_, R> {
+    type Item = QueueStats;
+
+    fn next(&mut self) -> Option<QueueStats> {
+        self.queues.next().map(|stats_of| stats_of(self.events))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.queues.size_hint()
+    }
+}
+
+impl<R> ExactSizeIterator for StatsIter<'_, R> {}
 
 impl<R: Registry> Display for Stats<'_, R> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {

@@ -1,0 +1,123 @@
+use std::ops::Range;
+use std::path::PathBuf;
+
+use clap::{Parser, Subcommand, ValueEnum};
+use event_core::Limits;
+
+/// Inspects event-core recordings, without the game's code.
+///
+/// A file named `-` is standard input. The exit code is 0 if all is well, 1 if the command found
+/// damage (info), a difference (diff) or a break (check), and 2 on any error.
+#[derive(Parser)]
+#[command(version)]
+pub struct Args {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub limits: LimitArgs,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Sum up a recording: metadata, frames, how it ends, and each event over time
+    Info {
+        /// A recording
+        file: PathBuf,
+    },
+    /// Print the events of a recording
+    Dump(Dump),
+    /// Find the first frame, event and field where two recordings part
+    Diff {
+        /// A recording
+        a: PathBuf,
+        /// Another recording
+        b: PathBuf,
+    },
+    /// Print the schema of a recording, as a schema file
+    Schema {
+        /// A recording or a schema file
+        file: PathBuf,
+    },
+    /// Report what changed between two schemas, and whom it breaks
+    Check {
+        /// The older schema file or recording
+        old: PathBuf,
+        /// The newer schema file or recording
+        new: PathBuf,
+        /// Which changes give exit code 1
+        #[arg(long, value_enum, default_value_t = Deny::Recordings)]
+        deny: Deny,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct Dump {
+    /// A recording
+    pub file: PathBuf,
+    /// Only events of this name; may be repeated
+    #[arg(short, long = "event", value_name = "NAME")]
+    pub events: Vec<String>,
+    /// Only these frames, counted from 0: 7, 10..20 (without 20), 10..=20, 10.. or ..20
+    #[arg(short, long, value_name = "RANGE", value_parser = frame_range, default_value = "..")]
+    pub frames: Range<u64>,
+    /// Print JSON Lines
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Deny {
+    /// Changes that break old recordings
+    Recordings,
+    /// Those, and changes that break old peers
+    Peers,
+    /// Any change
+    Changes,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Limits on one frame")]
+pub struct LimitArgs {
+    /// Its encoded size
+    #[arg(long, global = true, value_name = "N", default_value_t = Limits::default().bytes)]
+    max_bytes: usize,
+    /// Its events, and the elements of their collections
+    #[arg(long, global = true, value_name = "N", default_value_t = Limits::default().elements)]
+    max_elements: usize,
+    /// How deep an event nests, at most 512
+    #[arg(long, global = true, value_name = "N", default_value_t = Limits::default().depth)]
+    #[arg(value_parser = clap::builder::RangedU64ValueParser::<usize>::new().range(..=512))]
+    max_depth: usize,
+    /// The bytes that one decoded event takes
+    // A value decoded by its schema takes some 50 bytes, where the game's own type may take one.
+    #[arg(long, global = true, value_name = "N", default_value_t = 4 * Limits::default().memory)]
+    max_memory: usize,
+}
+
+impl From<LimitArgs> for Limits {
+    fn from(args: LimitArgs) -> Self {
+        let mut limits = Self::default();
+        (limits.bytes, limits.elements) = (args.max_bytes, args.max_elements);
+        (limits.depth, limits.memory) = (args.max_depth, args.max_memory);
+        limits
+    }
+}
+
+fn frame_range(text: &str) -> Result<Range<u64>, String> {
+    let number = |text: &str| {
+        let advice = "expected 7, 10..20, 10..=20, 10.. or ..20";
+        text.trim().parse::<u64>().map_err(|_| format!("{text:?} is not a frame; {advice}"))
+    };
+    let range = match text.split_once("..") {
+        None => number(text)?..number(text)?.saturating_add(1),
+        Some((start, end)) => {
+            let start = if start.is_empty() { 0 } else { number(start)? };
+            match end.strip_prefix('=') {
+                Some(last) => start..number(last)?.saturating_add(1),
+                None if end.is_empty() => start..u64::MAX,
+                None => start..number(end)?,
+            }
+        }
+    };
+    if range.is_empty() { Err("this range holds no frame".to_owned()) } else { Ok(range) }
+}

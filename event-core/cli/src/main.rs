@@ -1,0 +1,57 @@
+//! Inspects, compares and checks recordings and schema files, without the game's code.
+
+mod args;
+mod check;
+mod diff;
+mod dump;
+mod info;
+mod input;
+mod json;
+mod output;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use args::{Args, Command};
+use output::{ERROR, Output};
+
+/// What a command found, as in `diff` and `grep`: 1 is a finding, and 2 is trouble.
+#[derive(Clone, Copy)]
+enum Status {
+    Clean = 0,
+    Finding = 1,
+    Trouble = 2,
+}
+
+fn main() -> ExitCode {
+    let args = Args::parse();
+    let mut out = Output::stdout();
+    let result = run(args, &mut out);
+    // What was read before an error is still shown, and comes first.
+    let flushed = out.flush();
+    let status = match result.and_then(|status| Ok(flushed.map(|()| status)?)) {
+        Ok(status) => status,
+        Err(error) if error.downcast_ref().is_some_and(output::is_closed) => Status::Clean,
+        Err(error) => {
+            _ = writeln!(anstream::stderr(), "{ERROR}error:{ERROR:#} {error:#}");
+            Status::Trouble
+        }
+    };
+    ExitCode::from(status as u8)
+}
+
+fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
+    let limits = args.limits.into();
+    match args.command {
+        Command::Info { file } => info::run(&file, limits, out),
+        Command::Dump(dump) => dump::run(&dump, limits, out),
+        Command::Diff { a, b } => diff::run([&a, &b], limits, out),
+        Command::Schema { file } => {
+            out.write_all(json::escape_hazards(&input::schema(&file)?.to_json()).as_bytes())?;
+            Ok(Status::Clean)
+        }
+        Command::Check { old, new, deny } => check::run([&old, &new], deny, out),
+    }
+}

@@ -1,0 +1,48 @@
+//! Standard output: buffered, and with colour only where it is wanted.
+
+use std::io::{self, BufWriter, ErrorKind, StdoutLock, Write};
+
+use anstream::{AutoStream, ColorChoice};
+use anstyle::{AnsiColor, Style};
+
+pub const ERROR: Style = AnsiColor::Red.on_default().bold();
+
+pub struct Output {
+    stream: BufWriter<StdoutLock<'static>>,
+    has_color: bool,
+}
+
+impl Output {
+    pub fn stdout() -> Self {
+        // Asked once, since `AutoStream` would scan all of a long dump for styles to strip.
+        let choice = AutoStream::auto(io::stdout()).current_choice();
+        Self {
+            stream: BufWriter::new(io::stdout().lock()),
+            has_color: choice == ColorChoice::AlwaysAnsi,
+        }
+    }
+
+    pub fn style(&self, style: Style) -> Style {
+        if self.has_color { style } else { Style::new() }
+    }
+
+    /// Prints a result whose exit code must stand even if nobody reads it, as after `| head`.
+    pub fn verdict(&mut self, text: &str) -> io::Result<()> {
+        let written = writeln!(self.stream.get_mut(), "{text}");
+        written.or_else(|error| if is_closed(&error) { Ok(()) } else { Err(error) })
+    }
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.stream.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.stream.flush().or_else(|error| if is_closed(&error) { Ok(()) } else { Err(error) })
+    }
+}
+
+pub fn is_closed(error: &io::Error) -> bool {
+    error.kind() == ErrorKind::BrokenPipe
+}

@@ -1,0 +1,213 @@
+//! Runs `eventlog` as a shell would.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::process::{Command, Stdio};
+
+use event_core::prelude::*;
+use event_core::{Recorder, Schema, SerdeRegistry};
+use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
+
+#[derive(Event, Serialize, Deserialize)]
+struct Damage {
+    amount: u32,
+    source: Source,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Source {
+    Fall,
+    Trap(f32, Option<i128>),
+}
+
+#[derive(Event, Serialize, Deserialize)]
+#[event(name = "Chat\u{9b}")]
+struct Chat(BTreeMap<u8, String>);
+
+#[derive(Event, Serialize, Deserialize)]
+struct Aim;
+
+events!(struct Game<Damage, Chat>);
+events!(struct Bigger<Aim, Damage, Chat>);
+
+fn record<R: SerdeRegistry + Sends<Damage> + Sends<Chat>>(
+    frames: u32,
+    amount: fn(u32) -> u32,
+) -> Vec<u8> {
+    let mut recorder = Recorder::with_metadata(Vec::new(), [("level", "cave\x1b[2J")]).unwrap();
+    let mut events = R::default();
+    for frame in 0..frames {
+        events.send_batch(
+            (0..frame % 4).map(|_| Damage { amount: amount(frame), source: Source::Fall }),
+        );
+        if frame == 0 {
+            events.send(Damage { amount: 9, source: Source::Trap(f32::NAN, Some(i128::MIN)) });
+            events.send(Chat([(1, "hi\x1b[2J\u{202e}".to_owned())].into()));
+        }
+        events.swap_buffers();
+        recorder.record(&events).unwrap();
+    }
+    recorder.finish().unwrap()
+}
+
+struct Shell(TempDir);
+
+impl Shell {
+    fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let a = record::<Game>(4, |frame| frame);
+        for (name, bytes) in [
+            ("cut", a[..a.len() - 12].to_vec()),
+            ("a", a),
+            ("changed", record::<Game>(4, |frame| frame.min(2))),
+            ("long", record::<Game>(50_000, |frame| frame)),
+            ("bigger", record::<Bigger>(4, |frame| frame)),
+            ("game.json", Schema::of::<Game>().unwrap().to_json().into_bytes()),
+            ("empty", Vec::new()),
+        ] {
+            fs::write(folder.path().join(name), bytes).unwrap();
+        }
+        Self(folder)
+    }
+
+    fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_eventlog"));
+        command.args(line.split(' ')).current_dir(&self.0).env_remove("CLICOLOR_FORCE");
+        command
+    }
+
+    /// Checks the exit code, and returns standard output and then standard error. `-` reads `a`.
+    #[track_caller]
+    fn run(&self, line: &str, code: i32) -> String {
+        let mut command = assert_cmd::Command::from_std(self.command(line));
+        let finished = command.pipe_stdin(self.0.path().join("a")).unwrap().assert().code(code);
+        let output = finished.get_output();
+        let text = String::from_utf8([&output.stdout[..], &output.stderr].concat()).unwrap();
+        assert!(!text.contains(['\x1b', '\u{9b}', '\u{202e}']), "{text:?}");
+        text
+    }
+}
+
+#[test]
+fn info_sums_up_a_recording() {
+    let shell = Shell::new();
+    let fingerprint = Schema::of::<Game>().unwrap().fingerprint();
+    let expected = format!(
+        "fingerprint  {fingerprint:016x}
+frames       4
+end          clean
+metadata     level = cave\\u{{1b}}[2J
+
+event           count      bytes  frames a column: 1
+Chat\\u{{9b}}          1         12  █
+Damage              7         38  ▃▃▆█
+"
+    );
+    assert_eq!(shell.run("info -", 0), expected);
+    assert!(shell.run("info cut", 1).contains("frames       3\nend          truncated"));
+    assert!(shell.run("info long", 0).contains(&format!(
+        "75001     {}  {}▄\n",
+        275_258,
+        "█".repeat(24)
+    )));
+}
+
+#[test]
+fn dump_prints_text_and_json_lines() {
+    let shell = Shell::new();
+    let text = r#"     0 Chat\u{9b}({1: "hi\u{1b}[2J\u{202e}"})
+     0 Damage { amount: 9, source: Trap(NaN, Some(-170141183460469231731687303715884105728)) }
+     1 Damage { amount: 1, source: Fall }
+"#;
+    assert_eq!(shell.run("dump a --frames ..2", 0), text);
+    let json = r#"{"frame":0,"event":"Chat\u009b","value":[[1,"hi\u001b[2J\u202e"]]}
+{"frame":0,"event":"Damage","value":{"amount":9,"source":{"Trap":["NaN",-170141183460469231731687303715884105728]}}}
+{"frame":1,"event":"Damage","value":{"amount":1,"source":"Fall"}}
+"#;
+    assert_eq!(shell.run("dump - --json -f 0..=1", 0), json);
+    for (filter, lines) in [("-e Damage", 7), ("-f 2", 2), ("-f 2..", 5), ("-f 9", 0)] {
+        assert_eq!(shell.run(&format!("dump a {filter}"), 0).lines().count(), lines);
+    }
+}
+
+#[test]
+fn dump_prints_every_whole_frame_before_the_damage() {
+    let text = Shell::new().run("dump cut -f 2..", 2);
+    assert!(text.ends_with(
+        "source: Fall }\nerror: cut: the recording is truncated after 3 whole frames\n"
+    ));
+}
+
+#[test]
+fn diff_finds_where_recordings_part() {
+    let shell = Shell::new();
+    assert_eq!(shell.run("diff a -", 0), "the events are the same in all 4 frames\n");
+    assert_eq!(
+        shell.run("diff a changed", 1),
+        "frame 3 differs at Damage[0].amount\n  a: 3\n  changed: 2\n"
+    );
+    assert_eq!(shell.run("diff long a", 1), "a ends after 4 frames, and long goes on\n");
+    assert!(shell.run("diff a bigger", 0).contains("the schemas differ"));
+}
+
+#[test]
+fn check_has_exit_codes_for_ci() {
+    let shell = Shell::new();
+    assert_eq!(shell.run("check game.json - --deny changes", 0), "no changes\n");
+    assert!(shell.run("check game.json bigger", 0).starts_with("warning: event added\n  --> Aim"));
+    shell.run("check game.json bigger --deny peers", 1);
+    assert!(shell.run("check bigger game.json", 1).starts_with("error: event removed"));
+}
+
+#[test]
+fn schema_prints_a_schema_file() {
+    let printed = Schema::from_json(Shell::new().run("schema a", 0)).unwrap();
+    assert_eq!(printed.to_json(), Schema::of::<Game>().unwrap().to_json());
+}
+
+#[test]
+fn errors_name_the_file_and_the_cause() {
+    let shell = Shell::new();
+    for (line, message) in [
+        ("info missing", "error: missing: "),
+        ("info empty", "empty: the file is empty"),
+        ("check empty a", "empty: the file is empty"),
+        ("dump game.json", "game.json: the file is not a recording"),
+        ("dump a -e Damge", "no event named `Damge`; it has Chat"),
+        ("dump a -f 5..2", "holds no frame"),
+        ("dump a -f 1-3", "expected 7, 10..20"),
+        ("dump a --max-bytes 5", "a: frame 0: the frame is over the `bytes` limit of 5"),
+        ("diff - -", "only one"),
+    ] {
+        let text = shell.run(line, 2);
+        assert!(text.contains(message), "{text}");
+    }
+}
+
+#[test]
+fn a_closed_pipe_is_quiet_and_keeps_the_verdict() {
+    let shell = Shell::new();
+    for (line, code) in [("dump long", 0), ("dump long --json", 0), ("check bigger a", 1)] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let output = shell.command(line).stdout(writer).stderr(Stdio::piped()).output().unwrap();
+        assert_eq!((output.status.code(), output.stderr.len()), (Some(code), 0));
+    }
+}
+
+#[test]
+fn no_color_wins() {
+    let shell = Shell::new();
+    let has_color = |no_color: &str| {
+        let mut command = shell.command("dump a");
+        command
+            .env("CLICOLOR_FORCE", "1")
+            .env("NO_COLOR", no_color)
+            .output()
+            .unwrap()
+            .stdout
+            .contains(&0x1b)
+    };
+    assert_eq!([has_color(""), has_color("1")], [true, false]);
+}
