@@ -1,0 +1,27 @@
+//! Plays when no one else does. Like a player, it only looks and sends commands.
+
+use crate::events::Command;
+use crate::game::Game;
+use crate::grid::Direction;
+use crate::world::{Body, Kind, player};
+
+const TICKS_PER_COMMAND: u64 = 2;
+
+/// Faces the nearest hunter and shoots if it is in line, or else lines up with it.
+pub fn command(game: &Game) -> Option<Command> {
+    let (_, me) = player(&game.world).filter(|_| game.frame.is_multiple_of(TICKS_PER_COMMAND))?;
+    let mut bodies = game.world.query::<&Body>();
+    let hunters = bodies.iter().filter(|body| body.kind == Kind::Hunter);
+    let target = hunters.min_by_key(|hunter| hunter.at.distance(me.at))?.at;
+
+    let (dx, dy) = (target.x - me.at.x, target.y - me.at.y);
+    let horizontal = if dx < 0 { Direction::Left } else { Direction::Right };
+    let vertical = if dy < 0 { Direction::Up } else { Direction::Down };
+    let (along, across) =
+        if dx.abs() > dy.abs() { (horizontal, vertical) } else { (vertical, horizontal) };
+    Some(match (dx == 0 || dy == 0, me.facing == along) {
+        (true, true) => Command::Fire,
+        (true, false) => Command::Move(along),
+        (false, _) => Command::Move(across),
+    })
+}

@@ -1,0 +1,115 @@
+//! The simulation: deterministic from a seed, one frame of events for each tick.
+
+use std::fmt::Write;
+
+use anyhow::Result;
+use event_core::prelude::*;
+use event_core::{Checksum, FeedbackLoop, Workers};
+use fastrand::Rng;
+use hecs::World;
+
+use crate::events::{ArenaEvents, Spawn, Think};
+use crate::systems::{combat, hunting, movement, spawning};
+use crate::world::{Body, Kind};
+
+const BARRELS: usize = 30;
+const HUNTERS: u64 = 10;
+const TICKS_PER_HUNTER_STEP: u64 = 6;
+/// A hit, a death and an explosion for each barrel, and then the last blast's victims.
+const MAX_ROUNDS: usize = 3 * BARRELS + 3;
+
+#[derive(Clone, Copy)]
+pub struct Rules {
+    pub bullet_damage: u8,
+}
+
+impl Default for Rules {
+    fn default() -> Self {
+        Self { bullet_damage: 2 }
+    }
+}
+
+pub struct Game {
+    pub events: ArenaEvents,
+    pub world: World,
+    pub frame: u64,
+    pub score: u32,
+    /// How many events each queue has had, in the order of `stats`.
+    pub totals: Vec<usize>,
+    rules: Rules,
+    rng: Rng,
+    timers: Timers<Spawn>,
+    workers: Workers<ArenaEvents>,
+}
+
+impl Game {
+    pub fn new(seed: u64, rules: Rules) -> Self {
+        let (mut events, mut timers) = (ArenaEvents::new(), Timers::new());
+        events.send(Spawn(Kind::Player));
+        events.send_batch((0..BARRELS).map(|_| Spawn(Kind::Barrel)));
+        for hunter in 0..HUNTERS {
+            timers.after(20 + 40 * hunter, Spawn(Kind::Hunter));
+        }
+        Self {
+            totals: vec![0; events.stats().iter().len()],
+            events,
+            world: World::new(),
+            frame: 0,
+            score: 0,
+            rules,
+            rng: Rng::with_seed(seed),
+            timers,
+            // There are few searches, but each is long.
+            workers: Workers::with_min_batch(2),
+        }
+    }
+
+    /// Makes this frame's events readable, once the input has been sent. A chain of explosions runs
+    /// to its end here, so it takes one frame and a recording holds all of it.
+    pub fn begin_frame(&mut self) -> Result<(), FeedbackLoop> {
+        self.timers.tick(&mut self.events);
+        self.events.swap_buffers();
+        self.events.settle(MAX_ROUNDS, |inbox, outbox| {
+            combat::take_hits(&mut self.world, &inbox, outbox);
+            combat::ignite_barrels(&inbox, outbox);
+            combat::blast(&inbox, outbox);
+            combat::keep_score(&mut self.score, &inbox, outbox);
+        })
+    }
+
+    /// Runs the other systems. What they send is read in the next frame.
+    pub fn end_frame(&mut self) {
+        let world = &mut self.world;
+        let (inbox, mut outbox) = self.events.split();
+        spawning::schedule_respawns(&mut self.timers, &inbox);
+        spawning::spawn(world, &mut self.rng, &inbox, &mut outbox);
+        movement::walk(world, &inbox, &mut outbox);
+        movement::obey(world, &inbox, &mut outbox);
+        movement::fly_bullets(world, self.rules.bullet_damage, &inbox, &mut outbox);
+        combat::make_sparks(&inbox, &mut outbox);
+        combat::make_noise(&inbox, &mut outbox);
+        if self.frame.is_multiple_of(TICKS_PER_HUNTER_STEP) {
+            hunting::wake_hunters(world, &mut outbox);
+        }
+        self.workers.for_each(&mut self.events, |think: &Think, _, out| {
+            hunting::find_path(world, think, out)
+        });
+
+        for (total, queue) in self.totals.iter_mut().zip(self.events.stats().iter()) {
+            *total += queue.readable;
+        }
+        self.frame += 1;
+    }
+
+    pub fn summary(&self) -> Result<String> {
+        let bodies: Vec<Body> = self.world.query::<&Body>().iter().copied().collect();
+        let checksum =
+            Checksum::new().events(&self.events)?.value(&(bodies, &self.timers))?.finish();
+        let mut text =
+            format!("frames {}, score {}, checksum {checksum:016x}", self.frame, self.score);
+        for (queue, total) in self.events.stats().iter().zip(&self.totals) {
+            write!(text, "\n{total:8} {}", queue.name)?;
+        }
+        Ok(text)
+    }
+}

@@ -1,0 +1,74 @@
+//! A small game on event-core. Read `events.rs` first, then `game.rs`.
+
+mod autopilot;
+mod events;
+mod game;
+mod grid;
+mod session;
+mod systems;
+mod terminal;
+mod ui;
+mod world;
+
+use std::fs::File;
+use std::io::{self, IsTerminal, Write};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::Parser;
+
+use game::Rules;
+use session::Session;
+
+/// How long the autopilot plays if nobody says.
+const DEFAULT_FRAMES: u64 = 2000;
+
+/// Shoot the hunters, and mind the barrels. Arrows or WASD move, space fires, q quits.
+///
+/// With --frames, --headless or no terminal, the game runs at full speed and prints a summary. An
+/// autopilot plays, unless it is a replay.
+#[derive(Parser)]
+struct Args {
+    /// The same seed and the same keys give the same game
+    #[arg(long, default_value_t = 1, conflicts_with = "replay")]
+    seed: u64,
+    /// Run this many frames without a display
+    #[arg(long, value_name = "N")]
+    frames: Option<u64>,
+    /// Run without a display
+    #[arg(long)]
+    headless: bool,
+    /// Record the game to this file
+    #[arg(long, value_name = "FILE", conflicts_with = "replay")]
+    record: Option<PathBuf>,
+    /// Feed the inputs of this recording, and verify every frame against it
+    #[arg(long, value_name = "FILE")]
+    replay: Option<PathBuf>,
+}
+
+fn main() -> Result<()> {
+    let args = Args::parse();
+    let mut session = match (&args.replay, &args.record) {
+        (Some(path), _) => (File::open(path).map_err(anyhow::Error::from))
+            .and_then(|file| Session::replay(file, Rules::default()))
+            .with_context(|| format!("cannot replay {path:?}"))?,
+        (None, Some(path)) => (File::create(path).map_err(anyhow::Error::from))
+            .and_then(|file| Session::record(file, args.seed))
+            .with_context(|| format!("cannot record to {path:?}"))?,
+        (None, None) => Session::play(args.seed),
+    };
+
+    let has_terminal = io::stdin().is_terminal() && io::stdout().is_terminal();
+    let played = if has_terminal && !args.headless && args.frames.is_none() {
+        terminal::run(&mut session)
+    } else {
+        let default = if args.replay.is_some() { u64::MAX } else { DEFAULT_FRAMES };
+        session.run_headless(args.frames.unwrap_or(default))
+    };
+
+    // The summary is worth having after an error too: it shows how far a replay got.
+    let summary = session.game.summary()?;
+    let finished = played.and_then(|()| session.finish());
+    writeln!(io::stdout(), "{summary}")?;
+    finished
+}

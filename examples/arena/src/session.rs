@@ -1,0 +1,106 @@
+//! A game with its source of input, and its recording if it has one.
+
+use std::fs::File;
+
+use anyhow::{Context, Result};
+use event_core::{Recorder, Replay};
+
+use crate::autopilot;
+use crate::events::{ArenaEvents, Command};
+use crate::game::{Game, Rules};
+
+pub struct Session {
+    pub game: Game,
+    mode: Mode,
+}
+
+enum Mode {
+    Playing,
+    /// The file is not buffered, so a crash loses at most the frame being written.
+    Recording(Box<Recorder<ArenaEvents, File>>),
+    Replaying(Box<Replay<ArenaEvents, File>>),
+}
+
+impl Session {
+    pub fn play(seed: u64) -> Self {
+        Self { game: Game::new(seed, Rules::default()), mode: Mode::Playing }
+    }
+
+    pub fn record(file: File, seed: u64) -> Result<Self> {
+        let recorder = Recorder::with_metadata(file, [("seed", seed)])?;
+        Ok(Self { mode: Mode::Recording(Box::new(recorder)), ..Self::play(seed) })
+    }
+
+    pub fn replay(file: File, rules: Rules) -> Result<Self> {
+        let replay = Replay::new(file)?;
+        let seed = replay.metadata().get("seed").and_then(|seed| seed.parse().ok());
+        let game = Game::new(seed.context("the recording has no seed")?, rules);
+        Ok(Self { game, mode: Mode::Replaying(Box::new(replay)) })
+    }
+
+    pub fn is_replay(&self) -> bool {
+        matches!(self.mode, Mode::Replaying(_))
+    }
+
+    /// Runs one frame, or returns `false` at the end of a replay, which ignores `commands`.
+    pub fn tick(&mut self, commands: impl IntoIterator<Item = Command>) -> Result<bool> {
+        if let Mode::Replaying(replay) = &mut self.mode {
+            if !replay.feed_inputs(&mut self.game.events)? {
+                return Ok(false);
+            }
+        } else {
+            self.game.events.send_batch(commands);
+        }
+        self.game.begin_frame()?;
+        match &mut self.mode {
+            Mode::Playing => {}
+            Mode::Recording(recorder) => recorder.record(&self.game.events)?,
+            Mode::Replaying(replay) => replay.verify(&self.game.events)?,
+        }
+        self.game.end_frame();
+        Ok(true)
+    }
+
+    pub fn run_headless(&mut self, frames: u64) -> Result<()> {
+        while self.game.frame < frames && self.tick(autopilot::command(&self.game))? {}
+        Ok(())
+    }
+
+    pub fn finish(self) -> Result<()> {
+        if let Mode::Recording(recorder) = self.mode {
+            recorder.finish()?;
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use event_core::RecordingError;
+
+    use super::*;
+    use crate::events::Hit;
+
+    #[test]
+    fn a_changed_rule_is_caught_at_the_first_frame_that_it_changes() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let mut session = Session::record(file.reopen().unwrap(), 5).unwrap();
+        let is_by_bullet = |hit: &Hit| hit.damage == Rules::default().bullet_damage;
+        while !session.game.events.read::<Hit>().iter().any(is_by_bullet) {
+            assert!(session.game.frame < 500, "the autopilot hit nothing");
+            session.run_headless(session.game.frame + 1).unwrap();
+        }
+        let first_hit = session.game.frame - 1;
+        session.run_headless(500).unwrap();
+        session.finish().unwrap();
+
+        let replay =
+            |rules| Session::replay(file.reopen().unwrap(), rules).unwrap().run_headless(u64::MAX);
+        replay(Rules::default()).unwrap();
+        let error = replay(Rules { bullet_damage: 7 }).unwrap_err();
+        let Some(RecordingError::Mismatch(mismatch)) = error.downcast_ref() else {
+            panic!("{error}")
+        };
+        assert_eq!((mismatch.frame, mismatch.path.as_str()), (first_hit, "Hit[0].damage"));
+    }
+}

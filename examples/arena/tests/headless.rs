@@ -1,0 +1,59 @@
+//! Runs the game as a process, with no terminal.
+
+use std::process::{Command, Stdio};
+use std::time::Duration;
+use std::{fs, thread};
+
+use assert_cmd::prelude::*;
+
+fn arena(arguments: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_arena"));
+    command.args(arguments.split_whitespace());
+    command
+}
+
+fn summary(command: &mut Command) -> String {
+    String::from_utf8(command.assert().success().get_output().stdout.clone()).unwrap()
+}
+
+#[test]
+fn the_seed_alone_decides_the_game_whatever_the_thread_count() {
+    let [one, two, eight] =
+        ["1", "2", "8"].map(|threads| summary(arena("").env("RAYON_NUM_THREADS", threads)));
+    assert!(
+        one.starts_with("frames 2000, ") && !one.contains(" 0 "),
+        "an event never happened:\n{one}"
+    );
+    assert_eq!([&two, &eight], [&one; 2]);
+    assert_ne!(summary(&mut arena("--seed 2")), one);
+}
+
+#[test]
+fn a_replay_gives_the_same_game() {
+    let folder = tempfile::tempdir().unwrap();
+    let played = summary(arena("--seed 9 --frames 700 --record game.evlog").current_dir(&folder));
+    assert_eq!(summary(arena("--replay game.evlog").current_dir(&folder)), played);
+}
+
+#[test]
+fn a_killed_game_leaves_a_recording_that_replays() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut game = arena("--frames 1000000 --record game.evlog");
+    let mut game = game.current_dir(&folder).stdout(Stdio::null()).spawn().unwrap();
+    let is_long =
+        || fs::metadata(folder.path().join("game.evlog")).is_ok_and(|file| file.len() > 20_000);
+    while !is_long() && game.try_wait().unwrap().is_none() {
+        thread::sleep(Duration::from_millis(5));
+    }
+    game.kill().and_then(|()| game.wait()).unwrap();
+
+    let replay = arena("--replay game.evlog").current_dir(&folder).output().unwrap();
+    let (replayed, error) =
+        (String::from_utf8(replay.stdout).unwrap(), String::from_utf8(replay.stderr).unwrap());
+    let frames: u64 = replayed.split([' ', ',']).nth(1).unwrap().parse().unwrap();
+    assert!(
+        frames > 100 && error.contains(&format!("truncated after {frames} whole frames")),
+        "{error}"
+    );
+    assert_eq!(summary(&mut arena(&format!("--frames {frames}"))), replayed);
+}
