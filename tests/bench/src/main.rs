@@ -1,1 +1,39 @@
-fn main() {}
+//! Compares event-core with its peers, side by side in one run, and prints tables of ratios.
+//!
+//! `cargo run --release -p event-bench -- [GROUP..]`
+
+mod build_time;
+mod delivery;
+mod dump_memory;
+mod frames;
+mod harness;
+mod rollback;
+mod threads;
+mod wire;
+
+use std::process::ExitCode;
+
+const GROUPS: [(&str, fn()); 7] = [
+    ("frames", frames::run),
+    ("delivery", delivery::run),
+    ("threads", threads::run),
+    ("wire", wire::run),
+    ("rollback", rollback::run),
+    ("build", build_time::run),
+    ("dump", dump_memory::run),
+];
+
+fn main() -> ExitCode {
+    let (wanted, names) = (Vec::from_iter(std::env::args().skip(1)), GROUPS.map(|(name, _)| name));
+    if let Some(unknown) = wanted.iter().find(|group| !names.contains(&group.as_str())) {
+        eprintln!("there is no group {unknown:?}; choose from {}", names.join(", "));
+        return ExitCode::FAILURE;
+    }
+    for (name, run) in GROUPS {
+        if wanted.is_empty() || wanted.iter().any(|group| group == name) {
+            println!("\n## {name}");
+            run();
+        }
+    }
+    ExitCode::SUCCESS
+}

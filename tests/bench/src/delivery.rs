@@ -1,0 +1,188 @@
+//! The other kinds of queue, and timers. Each runs at two sizes, to show the growth.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::collections::hash_map::Entry;
+use std::hash::{BuildHasher, RandomState};
+use std::hint::black_box;
+
+use bevy_ecs::message::{Message, MessageCursor, Messages};
+use event_core::prelude::*;
+use event_core::{CoalescingQueue, DropOldest, HistoryQueue, Overflow, RingQueue};
+
+use crate::harness::{Contender, header, numbers, row};
+
+#[derive(Clone, Copy, Message, PartialEq, Eq, PartialOrd, Ord)]
+struct Hit {
+    target: u32,
+    amount: u32,
+}
+
+impl Coalesce for Hit {
+    type Key = u32;
+    fn key(&self) -> u32 {
+        self.target
+    }
+    fn merge(&mut self, later: Self) {
+        self.amount += later.amount;
+    }
+}
+
+fn hits(count: u32) -> impl Iterator<Item = Hit> {
+    numbers(count).map(|target| Hit { target, amount: 1 })
+}
+
+fn total<'a>(hits: impl IntoIterator<Item = &'a Hit>) -> u64 {
+    let mut sum = 0;
+    for hit in hits {
+        sum += u64::from(hit.target) + u64::from(hit.amount);
+    }
+    sum
+}
+
+/// A contender that owns `state`, behind a pointer that the optimizer cannot follow.
+fn with<S: 'static>(
+    state: S,
+    mut frame: impl FnMut(&mut S) -> u64 + 'static,
+) -> Contender<'static> {
+    let mut state = Box::new(state);
+    Box::new(move || frame(black_box(&mut state)))
+}
+
+/// The history is one frame long, as bevy's is.
+fn history<const COUNT: usize>() {
+    let ours =
+        with((HistoryQueue::<_, COUNT>::new(), [EventReader::new(); 3]), |(queue, readers)| {
+            hits(COUNT as u32).for_each(|hit| queue.send(hit));
+            queue.swap_buffers();
+            readers.iter_mut().map(|reader| total(reader.read(queue))).sum()
+        });
+    let cursors = [(); 3].map(|()| MessageCursor::default());
+    let bevy = with((Messages::default(), cursors), |(messages, cursors)| {
+        hits(COUNT as u32).for_each(|hit| _ = messages.write(hit));
+        messages.update();
+        cursors.iter_mut().map(|cursor| total(cursor.read(messages))).sum()
+    });
+    let mut channel = shrev::EventChannel::new();
+    let shrev =
+        with(([(); 3].map(|()| channel.register_reader()), channel), |(readers, channel)| {
+            hits(COUNT as u32).for_each(|hit| channel.single_write(hit));
+            readers.iter_mut().map(|reader| total(channel.read(reader))).sum()
+        });
+    row(&format!("{COUNT} events"), [ours, bevy, shrev]);
+}
+
+fn our_ring<const N: usize, O: Overflow>(sends: u32) -> Contender<'static> {
+    with(RingQueue::<_, N, O>::new(), move |ring| {
+        hits(sends).for_each(|hit| ring.send(hit));
+        ring.swap_buffers();
+        total(ring.read()) + ring.dropped()
+    })
+}
+
+/// Both peers flip an index, and count their drops.
+fn rings<const N: usize>() {
+    let vecs = [const { heapless::Vec::<Hit, N>::new() }; 2];
+    let filled = with((vecs, 0, 0), |(buffers, back, dropped)| {
+        hits(N as u32).for_each(|hit| *dropped += u64::from(buffers[*back].push(hit).is_err()));
+        *back ^= 1;
+        buffers[*back].clear();
+        total(&buffers[*back ^ 1]) + *dropped
+    });
+    row(&format!("{N}, filled"), [our_ring::<N, event_core::DropNewest>(N as u32), filled]);
+
+    let sends = N as u32 * 3 / 2;
+    let deques = [const { heapless::Deque::<Hit, N>::new() }; 2];
+    let overflowing = with((deques, 0, 0), move |(buffers, back, dropped)| {
+        let buffer = &mut buffers[*back];
+        for hit in hits(sends) {
+            if buffer.is_full() {
+                buffer.pop_front();
+                *dropped += 1;
+            }
+            _ = buffer.push_back(hit);
+        }
+        *back ^= 1;
+        buffers[*back].clear();
+        let (older, newer) = buffers[*back ^ 1].as_slices();
+        total(older) + total(newer) + *dropped
+    });
+    row(
+        &format!("{N}, `drop_oldest`, {sends} sends"),
+        [our_ring::<N, DropOldest>(sends), overflowing],
+    );
+}
+
+fn coalescing(sends: u32, keys: u32) {
+    fn by_hand<S: BuildHasher + Default + 'static>(hits: Vec<Hit>) -> Contender<'static> {
+        let places = std::collections::HashMap::<u32, usize, S>::default();
+        with((places, Vec::<Hit>::new(), Vec::new()), move |(places, write, read)| {
+            for &hit in &hits {
+                match places.entry(hit.target) {
+                    Entry::Occupied(place) => write[*place.get()].merge(hit),
+                    Entry::Vacant(place) => {
+                        place.insert(write.len());
+                        write.push(hit);
+                    }
+                }
+            }
+            std::mem::swap(read, write);
+            write.clear();
+            places.clear();
+            total(&*read)
+        })
+    }
+
+    let mut rng = fastrand::Rng::with_seed(1);
+    let hits: Vec<_> = (0..sends).map(|_| Hit { target: rng.u32(..keys), amount: 1 }).collect();
+    let peers = [
+        by_hand::<RandomState>(hits.clone()),
+        by_hand::<foldhash::fast::RandomState>(hits.clone()),
+    ];
+    let ours = with(CoalescingQueue::new(), move |queue| {
+        hits.iter().for_each(|&hit| queue.send(hit));
+        queue.swap_buffers();
+        total(queue.read())
+    });
+    row(&format!("{sends} sends, {keys} keys"), [ours].into_iter().chain(peers));
+}
+
+/// Adds the timers, then ticks until all have fired. The heap cannot cancel.
+fn timers(count: u32) {
+    const TICKS: u64 = 1000;
+    let delay = |hit: Hit| u64::from(hit.target.wrapping_mul(2_654_435_761)) % TICKS + 1;
+    let ours = with((Timers::new(), EventQueue::new()), move |(timers, queue)| {
+        hits(count).for_each(|hit| _ = timers.after(delay(hit), hit));
+        (0..TICKS).for_each(|_| timers.tick(queue));
+        queue.swap_buffers();
+        total(queue.read())
+    });
+    let heap = with((BinaryHeap::new(), Vec::new()), move |(heap, fired)| {
+        (0_u64..)
+            .zip(hits(count))
+            .for_each(|(order, hit)| heap.push(Reverse((delay(hit), order, hit))));
+        fired.clear();
+        for now in 1..=TICKS {
+            while heap.peek().is_some_and(|Reverse((due, ..))| *due <= now) {
+                fired.extend(heap.pop().map(|Reverse((.., hit))| hit));
+            }
+        }
+        total(&*fired)
+    });
+    row(&format!("{count} timers"), [ours, heap]);
+}
+
+pub fn run() {
+    header("history, 3 readers", &["bevy_ecs cursors", "shrev"]);
+    history::<1000>();
+    history::<10_000>();
+    header("ring", &["heapless by hand"]);
+    rings::<256>();
+    rings::<2560>();
+    header("coalescing", &["std `HashMap`", "`HashMap` with foldhash"]);
+    coalescing(10_000, 100);
+    coalescing(100_000, 1000);
+    header("timers", &["`BinaryHeap`"]);
+    timers(100_000);
+    timers(1_000_000);
+}
