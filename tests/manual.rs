@@ -1,1 +1,24 @@
-//! x
+//! Compiles and runs every Rust snippet of the README and of `docs/`.
+#![cfg(doctest)]
+
+macro_rules! pages {
+    ($($module:ident: $path:literal,)*) => {$(
+        #[doc = include_str!($path)]
+        mod $module {}
+    )*};
+}
+
+pages! {
+    readme: "../README.md",
+    architecture: "../docs/architecture.md",
+    delivery: "../docs/delivery.md",
+    eventlog: "../docs/eventlog.md",
+    formats: "../docs/formats.md",
+    guide: "../docs/guide.md",
+    macros: "../docs/macros.md",
+    performance: "../docs/performance.md",
+    recording: "../docs/recording.md",
+    rollback: "../docs/rollback.md",
+    schema: "../docs/schema.md",
+    threads: "../docs/threads.md",
+}

@@ -81,7 +81,21 @@ struct State<R: Registry> {
 
 impl<R: Registry> Shared<R> {
     /// No update of the state can be left half done, so poison means nothing.
+    #[inline]
     fn lock(&self) -> MutexGuard<'_, State<R>> {
+        self.state.try_lock().ok().unwrap_or_else(|| self.lock_contended())
+    }
+
+    /// Stepping aside lets the other thread send a run of events while the lock is in its cache.
+    /// Spinning would pass the lock back and forth for each one.
+    #[cold]
+    fn lock_contended(&self) -> MutexGuard<'_, State<R>> {
+        for _ in 0..YIELDS_BEFORE_SLEEP {
+            std::thread::yield_now();
+            if let Ok(state) = self.state.try_lock() {
+                return state;
+            }
+        }
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -99,6 +113,7 @@ impl<R: Registry> Shared<R> {
         self.lock()
     }
 
+    #[inline]
     fn wake_receiver(&self, mut state: MutexGuard<'_, State<R>>) {
         if mem::take(&mut state.receiver_sleeps) {
             drop(state);
@@ -162,6 +177,11 @@ impl<R: Registry> Mailbox<R> {
     /// Sleeps until the box holds events, the last sender is gone, or `timeout` has passed.
     #[must_use]
     pub fn wait(&self, timeout: Duration) -> WaitStatus {
+        // A receiver that comes straight back would take a few events at a time, and fight the
+        // senders for the lock.
+        if !timeout.is_zero() {
+            std::thread::yield_now();
+        }
         let has_news = |state: &State<R>| state.len > 0 || state.senders == 0;
         let state = self.shared.lock_when(|state| has_news(state) || timeout.is_zero());
         let woken = self.shared.has_news.wait_timeout_while(state, timeout, |state| {

@@ -169,8 +169,8 @@ impl<E: Coalesce> Store for Merging<E> {
         self.split().1
     }
 
-    fn retire(&mut self) {
-        self.events.retire();
+    fn retire(&mut self, frame_len: usize) {
+        self.events.retire(frame_len);
     }
 
     fn publish(&mut self) {

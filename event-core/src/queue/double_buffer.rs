@@ -73,10 +73,10 @@ impl<S: Store> DoubleBuffer<S> {
         let sent = self.store.pending_len();
         // Most queues are idle in most frames. One test skips them.
         if sent | self.frame_len != 0 {
-            self.frame_len = 0;
-            self.store.retire();
             self.store.publish();
+            self.frame_len = 0;
             self.count_readable(sent);
+            self.store.retire(sent);
         }
     }
 
@@ -88,8 +88,9 @@ impl<S: Store> DoubleBuffer<S> {
 
     #[inline(always)]
     fn count_readable(&mut self, count: usize) {
-        self.frame_len = self.frame_len.saturating_add(count);
-        self.total = self.total.saturating_add(count as u64);
+        // Only zero-sized events could count this far, and wrapping is cheaper than saturating.
+        self.frame_len = self.frame_len.wrapping_add(count);
+        self.total = self.total.wrapping_add(count as u64);
     }
 
     pub(crate) fn frame_len(&self) -> usize {

@@ -79,8 +79,8 @@ impl<E> Store for VecPair<E> {
     }
 
     #[inline(always)]
-    fn retire(&mut self) {
-        self.read.clear();
+    fn retire(&mut self, _: usize) {
+        self.write.clear();
     }
 
     #[inline(always)]

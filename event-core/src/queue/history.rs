@@ -1,5 +1,6 @@
 use alloc::collections::VecDeque;
 use alloc::vec::Vec;
+use core::mem;
 
 use super::{DoubleBuffer, Store, Writer};
 
@@ -29,6 +30,16 @@ pub struct Log<E, const N: usize> {
     /// Always contiguous, so that a reader gets one slice. A deque drops from its front in place.
     held: VecDeque<E>,
     write: Vec<E>,
+}
+
+impl<E, const N: usize> Log<E, N> {
+    /// With room for twice its length, the deque wraps only after as many sends as it then moves,
+    /// so staying contiguous costs a constant for each event.
+    fn reserve(&mut self, count: usize) {
+        if size_of::<E>() > 0 && count > 0 {
+            self.held.reserve(self.held.len() + 2 * count);
+        }
+    }
 }
 
 impl<E, const N: usize> Store for Log<E, N> {
@@ -65,20 +76,25 @@ impl<E, const N: usize> Store for Log<E, N> {
         &mut self.write
     }
 
-    fn retire(&mut self) {
-        self.held.drain(..self.held.len().saturating_sub(N));
+    fn retire(&mut self, frame_len: usize) {
+        self.held.drain(..(self.held.len() - frame_len).saturating_sub(N));
     }
 
     fn publish(&mut self) {
-        self.promote(0, self.write.len());
+        // If dropping runs no user code, doing it first leaves less to move.
+        if !mem::needs_drop::<E>() {
+            self.retire(0);
+        }
+        self.reserve(self.write.len());
+        // As a deque, the buffer moves in one copy. Both conversions keep its allocation.
+        let mut sent = VecDeque::from(mem::take(&mut self.write));
+        self.held.append(&mut sent);
+        self.write = sent.into();
+        self.held.make_contiguous();
     }
 
     fn promote(&mut self, start: usize, count: usize) {
-        // With room for twice its length, the deque wraps only after as many sends as it then
-        // moves, so staying contiguous costs a constant for each event.
-        if size_of::<E>() > 0 && count > 0 {
-            self.held.reserve(self.held.len() + 2 * count);
-        }
+        self.reserve(count);
         self.held.extend(self.write.drain(start..start + count));
         self.held.make_contiguous();
     }
@@ -107,7 +123,7 @@ impl<E: Clone, const N: usize> Clone for Log<E, N> {
     fn clone_from(&mut self, source: &Self) {
         // Both conversions keep the allocation, and a deque made from a `Vec` is contiguous.
         self.held.clear();
-        let mut held = Vec::from(core::mem::take(&mut self.held));
+        let mut held = Vec::from(mem::take(&mut self.held));
         held.extend_from_slice(source.held());
         self.held = held.into();
         self.write.clone_from(&source.write);

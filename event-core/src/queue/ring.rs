@@ -176,8 +176,8 @@ impl<E, const N: usize, O: Overflow> Store for Ring<E, N, O> {
     }
 
     #[inline]
-    fn retire(&mut self) {
-        self.parts().0.clear();
+    fn retire(&mut self, _: usize) {
+        self.parts().1.clear();
     }
 
     #[inline]

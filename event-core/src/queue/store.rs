@@ -94,10 +94,10 @@ pub trait Store: Sized {
     fn split(&mut self) -> (&[Self::Event], Self::Writer<'_>);
     fn writer(&mut self) -> Self::Writer<'_>;
 
-    /// Drops all held events but the newest `HISTORY`.
-    fn retire(&mut self);
-    /// Makes all pending events readable. Follows `retire`, and runs no user code.
+    /// Makes all pending events readable, and runs no user code. `retire` must follow.
     fn publish(&mut self);
+    /// Drops the events of earlier frames, beyond `HISTORY`.
+    fn retire(&mut self, frame_len: usize);
     /// Makes `count` pending events readable, from index `start`, and runs no user code.
     fn promote(&mut self, start: usize, count: usize);
 

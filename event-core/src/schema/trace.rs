@@ -16,7 +16,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::shape::Types;
-use crate::wire::decoder::Decoder;
+use crate::wire::decoder::{DecodeMany, Decoder};
 use crate::wire::encoder::{Encoder, Output};
 use crate::wire::limits::Budget;
 use crate::{CodecError, Event, Limits};
@@ -101,8 +101,9 @@ impl Tracer {
             build: |probe| E::deserialize(probe).map(|value| write(&value)),
             reread: |bytes| {
                 let mut decoder = Decoder::new(bytes, Budget::new(Limits::default()));
-                let value = decoder.value::<E>()?;
-                decoder.finish().and_then(|_| write(&value))
+                let mut value = Vec::<E>::new();
+                E::decode_many(&mut decoder, 1, &mut value)?;
+                decoder.finish().and_then(|_| write(&value[0]))
             },
         };
         let samples = &mut E::__samples().into_iter().map(|sample| write(&sample));

@@ -2,7 +2,7 @@
 //! the scalars.
 
 use postcard::de_flavors::Slice;
-use serde::de::{self, DeserializeSeed, IntoDeserializer, Visitor};
+use serde::de::{self, DeserializeOwned, DeserializeSeed, IntoDeserializer, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use super::error::{CodecError, Step};
@@ -23,11 +23,6 @@ impl<'de> Decoder<'de> {
     #[inline]
     pub fn new(bytes: &'de [u8], budget: Budget) -> Self {
         Self { postcard: postcard::Deserializer::from_bytes(bytes), budget }
-    }
-
-    #[inline]
-    pub fn value<T: Deserialize<'de>>(&mut self) -> Result<T> {
-        T::deserialize(Level { levels: self.budget.limits.depth, decoder: self })
     }
 
     /// Reads a value that has no nesting to guard.
@@ -51,6 +46,25 @@ impl<'de> Decoder<'de> {
             0 => Ok(self.budget),
             extra => Err(CodecError::invalid(format_args!("{extra} bytes are left over"))),
         }
+    }
+}
+
+/// Reads many values of one type.
+///
+/// rustc compiles a trait method in the unit of its `Self` type. There this loop is the only caller
+/// of the type's `deserialize`, which is then inlined; as a free function it takes a third longer.
+pub trait DecodeMany: Sized {
+    fn decode_many(decoder: &mut Decoder<'_>, count: usize, values: &mut Vec<Self>) -> Result<()>;
+}
+
+impl<T: DeserializeOwned> DecodeMany for T {
+    #[inline(never)]
+    fn decode_many(decoder: &mut Decoder<'_>, count: usize, values: &mut Vec<T>) -> Result<()> {
+        let levels = decoder.budget.limits.depth;
+        for _ in 0..count {
+            values.push(T::deserialize(Level { levels, decoder })?);
+        }
+        Ok(())
     }
 }
 

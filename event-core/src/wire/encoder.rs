@@ -30,7 +30,12 @@ pub trait Output {
 impl Output for Vec<u8> {
     #[inline]
     fn put(&mut self, bytes: &[u8]) {
-        self.extend_from_slice(bytes);
+        // Most integers are this short, and a copy of a known length needs no call.
+        match *bytes {
+            [byte] => self.push(byte),
+            [low, high] => self.extend_from_slice(&[low, high]),
+            _ => self.extend_from_slice(bytes),
+        }
     }
 
     #[inline]

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::checksum::{Checksum, EventSums};
-use super::decoder::Decoder;
+use super::decoder::{DecodeMany, Decoder};
 use super::encoder::Encoder;
 use super::limits::Budget;
 use super::packet::Block;
@@ -139,16 +139,7 @@ impl<R: Registry, E: EventOf<R> + Versioned> ErasedEvent<R> for Erased<E> {
     ) -> Result {
         budget.spend_events::<E>(block.count)?;
         let mut decoder = Decoder::new(block.payload, *budget);
-        let staged = staged.buffer::<E>();
-        if version == E::VERSION {
-            for _ in 0..block.count {
-                staged.push(decoder.value()?);
-            }
-        } else {
-            for _ in 0..block.count {
-                staged.push(E::decode(version, &mut decoder)?);
-            }
-        }
+        E::decode(version, block.count, &mut decoder, staged.buffer())?;
         *budget = decoder.finish()?;
         Ok(())
     }
@@ -166,7 +157,12 @@ impl<R: Registry, E: EventOf<R> + Versioned> ErasedEvent<R> for Erased<E> {
 /// An event with serde's traits, as are all the versions that it migrates from.
 pub trait Versioned: Event + Serialize + DeserializeOwned {
     fn trace(tracer: &mut Tracer, versions: &mut Vec<Traced>) -> Result;
-    fn decode(version: u32, decoder: &mut Decoder<'_>) -> Result<Self>;
+    fn decode(
+        version: u32,
+        count: usize,
+        decoder: &mut Decoder<'_>,
+        events: &mut Vec<Self>,
+    ) -> Result;
 }
 
 impl<E: Event<__Lineage: Lineage<E>> + Serialize + DeserializeOwned> Versioned for E {
@@ -178,10 +174,15 @@ impl<E: Event<__Lineage: Lineage<E>> + Serialize + DeserializeOwned> Versioned f
         Ok(())
     }
 
-    fn decode(version: u32, decoder: &mut Decoder<'_>) -> Result<Self> {
+    fn decode(
+        version: u32,
+        count: usize,
+        decoder: &mut Decoder<'_>,
+        events: &mut Vec<Self>,
+    ) -> Result {
         match E::__Lineage::previous() {
-            _ if version == E::VERSION => decoder.value(),
-            Some(previous) => (previous.decode)(version, decoder),
+            _ if version == E::VERSION => E::decode_many(decoder, count, events),
+            Some(previous) => (previous.decode)(version, count, decoder, events),
             None => Err(CodecError::invalid(format_args!("version {version} has no migration"))),
         }
     }
@@ -190,7 +191,7 @@ impl<E: Event<__Lineage: Lineage<E>> + Serialize + DeserializeOwned> Versioned f
 /// The version before `E`, with its type erased.
 pub struct Previous<E> {
     trace: fn(&mut Tracer, &mut Vec<Traced>) -> Result,
-    decode: fn(u32, &mut Decoder<'_>) -> Result<E>,
+    decode: fn(u32, usize, &mut Decoder<'_>, &mut Vec<E>) -> Result,
 }
 
 pub trait Lineage<E> {
@@ -217,7 +218,13 @@ impl<E: From<Old>, Old: Versioned> Visit<E, Old> for FindPrevious<E> {
     fn visit(&mut self) {
         self.0 = Some(Previous {
             trace: Old::trace,
-            decode: |version, decoder| Old::decode(version, decoder).map(E::from),
+            decode: |version, count, decoder, events| {
+                decoder.budget.spend_memory(count.saturating_mul(size_of::<Old>()))?;
+                let mut old = Vec::new();
+                Old::decode(version, count, decoder, &mut old)?;
+                events.extend(old.into_iter().map(E::from));
+                Ok(())
+            },
         });
     }
 }

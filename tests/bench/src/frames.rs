@@ -46,12 +46,14 @@ impl Payload for String {
 #[derive(Event, Message)]
 pub struct Numbered<const TYPE: usize, P: Payload>(P);
 
+/// Each type has a constant of its own. Otherwise the compiler folds the systems of all types into
+/// one for some contenders, which it could not do in a game.
 impl<const TYPE: usize, P: Payload> Payload for Numbered<TYPE, P> {
     fn new(number: u32) -> Self {
-        Self(P::new(number))
+        Self(P::new(number ^ TYPE as u32))
     }
     fn value(&self) -> u64 {
-        self.0.value()
+        self.0.value() ^ TYPE as u64
     }
 }
 

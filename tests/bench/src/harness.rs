@@ -5,6 +5,9 @@ use std::time::{Duration, Instant};
 
 const ROUNDS: usize = 61;
 const SAMPLE: Duration = Duration::from_millis(4);
+/// Slow rows stop at this many rounds once they have taken `PATIENCE`.
+const MIN_ROUNDS: usize = 11;
+const PATIENCE: Duration = Duration::from_secs(5);
 const WARM_UP_CALLS: usize = 5;
 
 /// Does one unit of work, and returns a checksum of what it saw.
@@ -23,7 +26,9 @@ pub fn row<'a>(name: &str, contenders: impl IntoIterator<Item = Contender<'a>>) 
         assert!(sums.iter().all(|&sum| sum == sums[0] && sum != 0), "{name}: checksums {sums:?}");
     }
     let calls: Vec<_> = contenders.iter_mut().map(calls_per_sample).collect();
+    let start = Instant::now();
     let rounds: Vec<Vec<f64>> = (0..ROUNDS)
+        .take_while(|&round| round < MIN_ROUNDS || start.elapsed() < PATIENCE)
         .map(|_| {
             contenders
                 .iter_mut()

@@ -1,6 +1,7 @@
 //! Deferred buffers, workers and mailboxes.
 
 use std::hint::black_box;
+use std::ops::Range;
 use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
@@ -105,7 +106,7 @@ fn workers(count: u64) {
     );
     system.initialize(&mut world);
 
-    let contenders: [Contender<'_>; 3] = [
+    let contenders: [Contender<'_>; 4] = [
         Box::new(|| {
             ready(&mut events);
             workers.for_each(&mut events, |job: &Job, _, out| out.send(work(job)));
@@ -123,6 +124,15 @@ fn workers(count: u64) {
             jobs.write_batch((0..count).map(Job));
             let _: () = system.run((), &mut world).unwrap();
             sum_done_in(&mut world)
+        }),
+        // What the machine can do: it sends no events, and only adds up the results.
+        Box::new(|| {
+            let half =
+                |jobs: Range<u64>| jobs.fold(0_u64, |sum, job| sum.wrapping_add(work(&Job(job)).0));
+            thread::scope(|scope| {
+                let first = scope.spawn(move || half(0..count / 2));
+                half(count / 2..count).wrapping_add(first.join().unwrap())
+            })
         }),
     ];
     row(&format!("{count} events"), contenders);
@@ -202,7 +212,7 @@ pub fn run() {
     bevy_tasks::ComputeTaskPool::get_or_init(bevy_tasks::TaskPool::default);
     header("deferred buffer", &["direct sends", "bevy_ecs `Commands`"]);
     deferred(10_000);
-    header("workers", &["serial loop", "bevy_ecs `par_read`"]);
+    header("workers", &["serial loop", "bevy_ecs `par_read`", "two bare threads"]);
     workers(100_000);
     workers(10);
     header("mailbox", &["`sync_channel`", "crossbeam-channel"]);

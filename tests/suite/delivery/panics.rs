@@ -39,8 +39,8 @@ macro_rules! survives_a_panicking_drop {
             let (mut reader, mut seen, mut panics) = (EventReader::new(), Vec::new(), 0);
             for frame in 0..4 {
                 queue.send_batch((frame * 3..frame * 3 + 3).map(|id| Fragile(id, Rc::clone(&drops))));
-                while catch_unwind(AssertUnwindSafe(|| queue.swap_buffers())).is_err() {
-                    assert_eq!((queue.read_len(), queue.len()), (0, 3));
+                if catch_unwind(AssertUnwindSafe(|| queue.swap_buffers())).is_err() {
+                    assert_eq!((queue.read_len(), queue.len()), (3, 0));
                     panics += 1;
                 }
                 seen.extend(reader.read(&queue).map(|event: &Fragile| event.0));
