@@ -47,7 +47,7 @@ impl Formatter for Escaping {
     }
 }
 
-/// Follows serde_json's habits, and writes what JSON lacks in a way that loses nothing.
+/// Follows `serde_json`'s habits, and writes what JSON lacks in a way that loses nothing.
 struct Json<'a>(&'a Value<'a>);
 
 impl Serialize for Json<'_> {

@@ -55,7 +55,7 @@ impl<'a> Comparison<'a> {
         for (version, old_shape) in [(from, &old.shape)].into_iter().chain(earlier) {
             match new.shape_at(version) {
                 Some(shape) => {
-                    self.shapes(name, old_shape, shape, (version < to).then_some(version))
+                    self.shapes(name, old_shape, shape, (version < to).then_some(version));
                 }
                 None if version < from => self.report(name, Kind::MigrationRemoved(version)),
                 None => {}
@@ -171,7 +171,7 @@ impl<'a> ShapeWalk<'a> {
                     self.queue(step(member), &was.shape, &member.shape);
                 }
                 (None, None) if kind == MemberKind::Variant => {
-                    self.report(step(member), Kind::VariantAppended)
+                    self.report(step(member), Kind::VariantAppended);
                 }
                 (None, _) => self.report(step(member), Kind::Added(kind)),
             }

@@ -109,7 +109,7 @@ fn check_unique<'a>(
     }
 }
 
-/// serde_json has already limited how deep this goes.
+/// `serde_json` has already limited how deep this goes.
 fn check_names(shape: &Shape, types: &Types) -> Result<(), SchemaError> {
     if types.try_resolve(shape).is_none() {
         return Err(invalid(format_args!("the type `{shape}` does not lead to a definition")));

@@ -92,7 +92,7 @@ impl Game {
             hunting::wake_hunters(world, &mut outbox);
         }
         self.workers.for_each(&mut self.events, |think: &Think, _, out| {
-            hunting::find_path(world, think, out)
+            hunting::find_path(world, think, out);
         });
 
         for (total, queue) in self.totals.iter_mut().zip(self.events.stats().iter()) {

@@ -100,7 +100,7 @@ fn workers(count: u64) {
     let mut system = IntoSystem::into_system(
         |mut jobs: MessageReader<'_, '_, Job>, commands: ParallelCommands<'_, '_>| {
             jobs.par_read().for_each(|job| {
-                commands.command_scope(|mut commands| _ = commands.write_message(work(job)))
+                commands.command_scope(|mut commands| _ = commands.write_message(work(job)));
             });
         },
     );

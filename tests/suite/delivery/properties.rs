@@ -89,7 +89,7 @@ fn check<E: Numbered + EventOf<AllKinds>>(kind: Kind, drain: Drain, ops: Vec<Op>
             }
             Op::Batch(sent) => events.send_batch(sent.iter().map(make)),
             Op::Outbox(sent) => {
-                SendEvents::send_batch(&mut events.split().1, sent.iter().map(make))
+                SendEvents::send_batch(&mut events.split().1, sent.iter().map(make));
             }
             Op::Defer(sent) => {
                 deferred.send_batch(sent.iter().map(make));

@@ -157,7 +157,7 @@ fn memory_does_not_grow_with_the_recording() {
     let peaks = [1000, 10_000].map(|frames| {
         let file = recording(frames);
         let writing = allocation_counter::measure(|| {
-            play(&mut Recorder::new(io::sink()).unwrap(), frames).unwrap()
+            play(&mut Recorder::new(io::sink()).unwrap(), frames).unwrap();
         });
         let reading =
             allocation_counter::measure(|| assert!(rerun(&file, |press| press * 2).is_ok()));

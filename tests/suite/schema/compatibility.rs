@@ -20,25 +20,25 @@ fn old_frame() -> Old {
     })
 }
 
-fn changes<New: SerdeRegistry, Old: SerdeRegistry>() -> Changes {
-    let (new, old) = (Schema::of::<New>().unwrap(), Schema::of::<Old>().unwrap());
+fn changes<Next: SerdeRegistry, Old: SerdeRegistry>() -> Changes {
+    let (new, old) = (Schema::of::<Next>().unwrap(), Schema::of::<Old>().unwrap());
     new.changes_from(&Schema::from_json(old.to_json()).unwrap())
 }
 
 /// Checks the report, the fingerprints, and whether an old recording opens.
 #[track_caller]
-fn check<New: SerdeRegistry>(paths: &[&str], says: &str, breaks_recordings: bool) -> Option<New> {
-    let changes = changes::<New, Old>();
+fn check<Next: SerdeRegistry>(paths: &[&str], says: &str, breaks_recordings: bool) -> Option<Next> {
+    let changes = changes::<Next, Old>();
     assert_eq!(changes.iter().map(|change| change.path()).collect::<Vec<_>>(), paths, "{changes}");
     assert_contains(&changes, says);
     assert_eq!((changes.breaks_recordings(), changes.breaks_peers()), (breaks_recordings, true));
     assert_ne!(
-        Schema::of::<New>().unwrap().fingerprint(),
+        Schema::of::<Next>().unwrap().fingerprint(),
         Schema::of::<Old>().unwrap().fingerprint()
     );
 
     let recording = record([&old_frame()]);
-    match Replay::<New, _>::new(recording.as_slice()) {
+    match Replay::<Next, _>::new(recording.as_slice()) {
         Err(RecordingError::Incompatible(refusal)) if breaks_recordings => {
             assert_contains(refusal, says);
             None
@@ -54,8 +54,8 @@ fn check<New: SerdeRegistry>(paths: &[&str], says: &str, breaks_recordings: bool
 macro_rules! check_damage {
     ({ $($types:item)* }, $paths:expr, $says:expr, $breaks:expr) => {{
         wire_events!($($types)*);
-        events!(struct New<Damage, Heal>);
-        check::<New>(&$paths, $says, $breaks).map(|events| format!("{:?}", events.read::<Damage>()[0]))
+        events!(struct Next<Damage, Heal>);
+        check::<Next>(&$paths, $says, $breaks).map(|events| format!("{:?}", events.read::<Damage>()[0]))
     }};
 }
 
@@ -81,17 +81,17 @@ fn order_modules_and_type_names_do_not_matter() {
             pub enum Element { Fire, Ice }
         }
     }
-    events!(struct New<Heal, elsewhere::Hurt>);
+    events!(struct Next<Heal, elsewhere::Hurt>);
 
-    assert_eq!(changes::<New, Old>().to_string(), "no changes");
+    assert_eq!(changes::<Next, Old>().to_string(), "no changes");
     assert_eq!(
-        Schema::of::<New>().unwrap().fingerprint(),
+        Schema::of::<Next>().unwrap().fingerprint(),
         Schema::of::<Old>().unwrap().fingerprint()
     );
-    let new = decode::<New>(&encode(&old_frame()));
+    let new = decode::<Next>(&encode(&old_frame()));
     assert_eq!(new.hurt.read()[0].amount.0, 300);
     assert_eq!(decode::<Old>(&encode(&new)).damage, old_frame().damage);
-    assert_eq!(first_frame::<New>(&record([&old_frame()])).hurt, new.hurt);
+    assert_eq!(first_frame::<Next>(&record([&old_frame()])).hurt, new.hurt);
 }
 
 #[test]
@@ -99,8 +99,8 @@ fn an_added_event_breaks_only_peers() {
     wire_events!(
         struct Aim;
     );
-    events!(struct New<Aim, Damage, Heal>);
-    let events = check::<New>(&["Aim"], "event added", false).unwrap();
+    events!(struct Next<Aim, Damage, Heal>);
+    let events = check::<Next>(&["Aim"], "event added", false).unwrap();
     assert_eq!((events.damage, events.heal), (old_frame().damage, old_frame().heal));
 }
 
@@ -271,14 +271,14 @@ fn a_changed_old_version_breaks_both() {
             Self(old.amount.into())
         }
     }
-    events!(struct New<Newer, Heal>);
+    events!(struct Next<Newer, Heal>);
 
-    check::<New>(&["Damage", "Damage.amount"], "Damage.amount (version 1)", true);
-    let changes = changes::<New, Second>();
+    check::<Next>(&["Damage", "Damage.amount"], "Damage.amount (version 1)", true);
+    let changes = changes::<Next, Second>();
     assert!(changes.breaks_recordings() && changes.breaks_peers());
     // A recording made at version 2 holds nothing of version 1.
     let recording = record([&frame(|events: &mut Second| events.send(DamageV2(5)))]);
-    assert_eq!(first_frame::<New>(&recording).read::<Newer>(), [Newer(5)]);
+    assert_eq!(first_frame::<Next>(&recording).read::<Newer>(), [Newer(5)]);
 }
 
 #[test]
@@ -287,8 +287,8 @@ fn a_dropped_migration_breaks_only_recordings() {
         #[event(version = 2)]
         struct Damage(u64);
     );
-    events!(struct New<Damage, Heal>);
-    let (dropped, added) = (changes::<New, Second>(), changes::<Second, New>());
+    events!(struct Next<Damage, Heal>);
+    let (dropped, added) = (changes::<Next, Second>(), changes::<Second, Next>());
     assert_eq!((dropped.breaks_recordings(), dropped.breaks_peers()), (true, false));
     assert_contains(added, "note: migration from version 1 added");
 }
@@ -299,11 +299,11 @@ fn the_report_reads_like_a_compiler_message() {
         struct Damage { amount: u32, source: Source }
         struct Source { id: u8, kind: String }
     }
-    events!(struct New<Damage, Heal>);
+    events!(struct Next<Damage, Heal>);
     let report = "\
 error: type changed from `enum` to `string`
   --> Damage.source.kind
    = breaks: old recordings and old peers
    = help: undo this, or keep the old type, raise `version`, and migrate with `#[event(version = .., from = ..)]`";
-    assert_eq!(changes::<New, Old>().to_string(), report);
+    assert_eq!(changes::<Next, Old>().to_string(), report);
 }

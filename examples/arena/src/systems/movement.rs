@@ -35,7 +35,7 @@ pub fn walk(world: &mut World, inbox: &impl Reads<Step>, outbox: &mut impl Sends
         match (walker.kind, obstacle) {
             (_, None) => walker.at = step.to,
             (Kind::Hunter, Some(Kind::Player)) => {
-                outbox.send(Hit { at: step.to, damage: BITE_DAMAGE })
+                outbox.send(Hit { at: step.to, damage: BITE_DAMAGE });
             }
             _ => {}
         }
