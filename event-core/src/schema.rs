@@ -112,3 +112,12 @@ impl Schema {
         Ok((Self { events, types }, largest))
     }
 }
+
+/// Two schemas are equal if there are no [`Changes`] between them.
+impl PartialEq for Schema {
+    fn eq(&self, other: &Self) -> bool {
+        self.changes_from(other).is_empty()
+    }
+}
+
+impl Eq for Schema {}

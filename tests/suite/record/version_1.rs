@@ -66,7 +66,7 @@ fn the_recording_opens_whole() {
 #[test]
 fn the_schema_file_opens_with_the_same_fingerprint() {
     let (committed, current) = (Schema::from_json(SCHEMA).unwrap(), Schema::of::<Game>().unwrap());
-    assert!(current.changes_from(&committed).is_empty());
+    assert_eq!(current, committed);
     assert_eq!([committed.fingerprint(), current.fingerprint()], [0x460d869d7b0a2deb; 2]);
 }
 
