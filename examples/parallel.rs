@@ -9,13 +9,18 @@ use event_core::prelude::*;
 #[derive(Event)]
 struct Ray(u32);
 
-#[derive(Event, Debug)]
-struct Report(#[allow(dead_code)] String);
+#[derive(Event)]
+struct Report(String);
 
 events!(struct GameEvents<Ray, Report>);
 
 fn count_rays(inbox: &impl Reads<Ray>, outbox: &mut impl Sends<Report>) {
     outbox.send(Report(format!("{} rays", inbox.read::<Ray>().len())));
+}
+
+fn find_longest(inbox: &impl Reads<Ray>, outbox: &mut impl Sends<Report>) {
+    let longest = inbox.read::<Ray>().iter().map(|ray| ray.0).max();
+    outbox.send_batch(longest.map(|length| Report(format!("the longest is {length}"))));
 }
 
 fn cast_ray(ray: &Ray, outbox: &mut impl Sends<Report>) {
@@ -33,7 +38,7 @@ fn main() {
     let mut buffers = (events.deferred(), events.deferred());
     thread::scope(|scope| {
         scope.spawn(|| count_rays(&events, &mut buffers.0));
-        scope.spawn(|| cast_ray(&events.read::<Ray>()[0], &mut buffers.1));
+        scope.spawn(|| find_longest(&events, &mut buffers.1));
     });
     buffers.apply(&mut events);
 
@@ -42,5 +47,7 @@ fn main() {
     workers.for_each(&mut events, |ray: &Ray, _inbox, out| cast_ray(ray, out));
 
     events.swap_buffers();
-    println!("{:#?}", events.read::<Report>());
+    for Report(text) in events.read() {
+        println!("{text}");
+    }
 }

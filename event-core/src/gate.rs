@@ -152,6 +152,11 @@ impl<E: Clone, K: Eq + Hash> EffectGate<E, K> {
         }
     }
 
+    /// Forgets every frame and effect, for a new match whose frames start again.
+    pub fn clear(&mut self) {
+        *self = Self::new(self.key);
+    }
+
     /// Takes what is ready to play or cancel, in order. What the iterator does not yield stays.
     pub fn drain(&mut self) -> impl Iterator<Item = Effect<E>> {
         core::iter::from_fn(|| self.ready.pop_front())

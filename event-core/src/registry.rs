@@ -57,8 +57,8 @@ pub trait Registry: Default + 'static {
     /// The first round of `systems` reads the readable events, and each later round only those
     /// that the round before sent. Afterwards all of them are readable, in order.
     ///
-    /// Events that were pending before the call stay pending, and so does what a ring's frame has
-    /// no room for. Coalescing merges within one round.
+    /// Events that were pending before the call stay pending, and so does what a ring took but its
+    /// frame has no room for. Coalescing merges within one round.
     ///
     /// ```
     /// use event_core::prelude::*;

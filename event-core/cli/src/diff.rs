@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use event_core::__private::inspect::{Block, Difference, Printable, ValueReader, first_difference};
 use event_core::Limits;
 
@@ -17,21 +17,26 @@ pub fn run(paths: [&Path; 2], limits: Limits, out: &mut Output) -> Result<Status
 
     let (status, mut report) = loop {
         let frame = a.file.frames;
-        let difference = match (a.advance()?, b.advance()?) {
-            (false, false) => {
-                break (Status::Clean, format!("the events are the same in all {frame} frames"));
-            }
-            (true, true) if has_one_schema && a.file.packet() == b.file.packet() => None,
-            (true, true) => compare_frames([&a, &b])?,
-            (a_goes_on, _) => {
-                let (ended, longer) =
-                    if a_goes_on { (&b.name, &a.name) } else { (&a.name, &b.name) };
-                break (
-                    Status::Finding,
-                    format!("{ended} ends after {frame} frames, and {longer} goes on"),
-                );
-            }
-        };
+        let agreed = || format!("the first {frame} frames are the same, but then");
+        let difference =
+            match (a.advance().with_context(agreed)?, b.advance().with_context(agreed)?) {
+                (false, false) => {
+                    break (
+                        Status::Clean,
+                        format!("the events are the same in all {frame} frames"),
+                    );
+                }
+                (true, true) if has_one_schema && a.file.packet() == b.file.packet() => None,
+                (true, true) => compare_frames([&a, &b])?,
+                (a_goes_on, _) => {
+                    let (ended, longer) =
+                        if a_goes_on { (&b.name, &a.name) } else { (&a.name, &b.name) };
+                    break (
+                        Status::Finding,
+                        format!("{ended} ends after {frame} frames, and {longer} goes on"),
+                    );
+                }
+            };
         if let Some(Difference { path, sides }) = difference {
             let [path, left, right] = [&path, &sides[0], &sides[1]].map(Printable);
             let (a, b) = (&a.name, &b.name);

@@ -34,6 +34,14 @@ pub fn run(args: &Dump, limits: Limits, out: &mut Output) -> Result<Status> {
             }
         }
     }
+    if recording.file.frames <= args.frames.start {
+        _ = writeln!(
+            io::stderr(),
+            "note: {} has only {} frames",
+            recording.name,
+            recording.file.frames
+        );
+    }
     Ok(Status::Clean)
 }
 

@@ -126,9 +126,14 @@ fn dump_prints_text_and_json_lines() {
 {"frame":1,"event":"Damage","value":{"amount":1,"source":"Fall"}}
 "#;
     assert_eq!(shell.run("dump - --json -f 0..=1", 0), json);
-    for (filter, lines) in [("-e Damage", 7), ("-f 2", 2), ("-f 2..", 5), ("-f 9", 0)] {
+    for (filter, lines) in [("-e Damage", 7), ("-f 2", 2), ("-f 2..", 5)] {
         assert_eq!(shell.run(&format!("dump a {filter}"), 0).lines().count(), lines);
     }
+}
+
+#[test]
+fn dump_says_when_the_range_is_past_the_end() {
+    assert_eq!(Shell::new().run("dump a -f 9", 0), "note: a has only 4 frames\n");
 }
 
 #[test]
@@ -178,6 +183,10 @@ fn errors_name_the_file_and_the_cause() {
         ("dump a -f 5..2", "holds no frame"),
         ("dump a -f 1-3", "expected 7, 10..20"),
         ("dump a --max-bytes 5", "a: frame 0: the frame is over the `bytes` limit of 5"),
+        (
+            "diff a cut",
+            "the first 3 frames are the same, but then: cut: the recording is truncated",
+        ),
         ("diff - -", "only one"),
     ] {
         let text = shell.run(line, 2);

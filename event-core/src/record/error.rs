@@ -49,7 +49,10 @@ pub enum RecordingError {
     #[error(transparent)]
     Schema(#[from] SchemaError),
     /// This build's events cannot read the recording.
-    #[error("the recording does not fit this build's events\n\n{0}")]
+    #[error(
+        "this build cannot read the recording, which may be from a newer one; going from its \
+         events to this build's:\n\n{0}"
+    )]
     Incompatible(Changes),
     /// One frame could not be encoded or decoded.
     #[error("frame {frame}: {error}")]

@@ -121,7 +121,8 @@ impl<R: Registry, E: EventOf<R> + Versioned> ErasedEvent<R> for Erased<E> {
         if buffer.drained() > 0 {
             return Err(CodecError::new(
                 CodecErrorKind::Drained,
-                "it was drained since the swap; drain it afterwards, or mark it `#[event(transient)]`",
+                "it was drained since the swap; drain it after the frame is encoded, recorded or \
+                 verified, or mark it `#[event(transient)]`",
             ));
         }
         let readable = buffer.view().readable();

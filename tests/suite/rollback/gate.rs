@@ -27,6 +27,9 @@ fn predicted_mode_plays_each_sound_once_and_cancels_what_it_played() {
     gate.confirm(6);
     gate.submit(6, &[('c', 1)]);
     assert!(log(&mut gate).is_empty());
+    gate.clear();
+    gate.submit(0, &[('a', 1)]);
+    assert_eq!(log(&mut gate), ["+0a1"]);
 }
 
 #[test]
