@@ -19,6 +19,8 @@ use crate::{Deferred, EventOf, Registry};
 
 /// How often a thread yields before it sleeps. Being woken costs far more than a yield.
 const YIELDS_BEFORE_SLEEP: usize = 8;
+/// A few microseconds.
+const SPINS_BEFORE_WAIT: usize = 150;
 
 /// A bounded way in for threads and async tasks that run outside the frame.
 ///
@@ -180,7 +182,7 @@ impl<R: Registry> Mailbox<R> {
         // A receiver that comes straight back would take a few events at a time, and fight the
         // senders for the lock.
         if !timeout.is_zero() {
-            std::thread::yield_now();
+            (0..SPINS_BEFORE_WAIT).for_each(|_| core::hint::spin_loop());
         }
         let has_news = |state: &State<R>| state.len > 0 || state.senders == 0;
         let state = self.shared.lock_when(|state| has_news(state) || timeout.is_zero());

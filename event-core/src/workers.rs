@@ -1,15 +1,14 @@
 use alloc::vec::Vec;
 use core::fmt::{self, Debug, Formatter};
-use core::mem;
-
-use rayon::prelude::*;
+use core::{iter, mem};
+use std::sync::{Mutex, PoisonError};
 
 use crate::{Deferred, DrainableQueue, EventOf, Inbox, Registry};
 
 /// Waking a thread takes some microseconds, which fewer cheap events than this would not repay.
 const DEFAULT_MIN_BATCH: usize = 32;
 /// More batches than threads, so that a thread whose events were cheap can take over others.
-const BATCHES_PER_THREAD: usize = 16;
+const BATCHES_PER_THREAD: usize = 32;
 
 /// Runs a system over one type of event on rayon's threads, with the result of a serial loop.
 ///
@@ -136,16 +135,26 @@ impl<R: Registry> Workers<R> {
         match &mut lanes[..batches] {
             [] => {}
             [lane] => work(0, &inbox, lane),
-            lanes => {
-                let lanes = lanes.par_iter_mut().enumerate().with_max_len(1);
-                lanes.for_each(|(batch, lane)| work(batch, &inbox, lane));
-            }
+            lanes => share(lanes, |batch, lane| work(batch, &inbox, lane)),
         }
         for lane in &mut lanes[..batches] {
             lane.output.apply(events);
         }
         self.lanes = lanes;
     }
+}
+
+/// Calls `work` once for each item. The calling thread takes part: with a parallel iterator it would
+/// sleep, and the system often wakes two of rayon's threads on one core while its own stays idle.
+fn share<T: Send>(items: &mut [T], work: impl Fn(usize, &mut T) + Sync) {
+    let helpers = rayon::current_num_threads().min(items.len()) - 1;
+    let items = Mutex::new(items.iter_mut().enumerate());
+    let next = || items.lock().unwrap_or_else(PoisonError::into_inner).next();
+    let work_on = || iter::from_fn(next).for_each(|(index, item)| work(index, item));
+    rayon::in_place_scope(|scope| {
+        (0..helpers).for_each(|_| scope.spawn(|_| work_on()));
+        work_on();
+    });
 }
 
 impl<R: Registry> Default for Workers<R> {

@@ -19,9 +19,9 @@ pub fn run() {
     if !cfg!(target_os = "linux") {
         return println!("\nskipped: it reads /proc");
     }
-    assert!(cargo().args(["build", "--release", "-p", "eventlog"]).status().unwrap().success());
-    let eventlog =
-        std::env::current_exe().unwrap().parent().unwrap().with_file_name("release/eventlog");
+    let build = ["build", "--release", "-p", "eventlog", "--target-dir", "target"];
+    assert!(cargo().args(build).status().unwrap().success());
+    let eventlog = concat!(env!("CARGO_MANIFEST_DIR"), "/../../target/release/eventlog");
     let (folder, events) = (tempfile::tempdir().unwrap(), crate::wire::frame());
     let path = folder.path().join("game.evlog");
 
@@ -35,7 +35,7 @@ pub fn run() {
 
         let (start, mut peak) = (Instant::now(), 0);
         let mut dump =
-            Command::new(&eventlog).arg("dump").arg(&path).stdout(Stdio::null()).spawn().unwrap();
+            Command::new(eventlog).arg("dump").arg(&path).stdout(Stdio::null()).spawn().unwrap();
         while let Some(mark) = high_water_mark(dump.id()) {
             peak = mark;
             thread::sleep(Duration::from_millis(5));

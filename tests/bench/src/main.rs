@@ -1,6 +1,6 @@
 //! Compares event-core with its peers, side by side in one run, and prints tables of ratios.
 //!
-//! `cargo run --release -p event-bench -- [GROUP..]`
+//! `cargo compare [GROUP..]`
 
 mod build_time;
 mod delivery;
