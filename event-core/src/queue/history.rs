@@ -29,16 +29,25 @@ shrink_api!([E, const N: usize] HistoryQueue<E, N>);
 pub struct Log<E, const N: usize> {
     /// Always contiguous, so that a reader gets one slice. A deque drops from its front in place.
     held: VecDeque<E>,
+    /// At most how far `held` starts from the start of its allocation.
+    retired: usize,
     write: Vec<E>,
 }
 
 impl<E, const N: usize> Log<E, N> {
-    /// With room for twice its length, the deque wraps only after as many sends as it then moves,
-    /// so staying contiguous costs a constant for each event.
+    /// Makes room for `count` events at the end, so that the deque does not wrap. With room for twice
+    /// its length, it moves no more events than were sent since it last moved.
     fn reserve(&mut self, count: usize) {
-        if size_of::<E>() > 0 && count > 0 {
-            self.held.reserve(self.held.len() + 2 * count);
+        if size_of::<E>() > 0 && self.retired + self.held.len() + count > self.held.capacity() {
+            self.at_front(|held| held.reserve(held.len() + 2 * count));
         }
+    }
+
+    /// Lends the events out as a `Vec`, which moves them to the start of their allocation.
+    fn at_front(&mut self, change: impl FnOnce(&mut Vec<E>)) {
+        let mut held = Vec::from(mem::take(&mut self.held));
+        change(&mut held);
+        (self.held, self.retired) = (held.into(), 0);
     }
 }
 
@@ -49,7 +58,7 @@ impl<E, const N: usize> Store for Log<E, N> {
     where
         E: 'a;
 
-    const EMPTY: Self = Self { held: VecDeque::new(), write: Vec::new() };
+    const EMPTY: Self = Self { held: VecDeque::new(), retired: 0, write: Vec::new() };
     const HISTORY: usize = N;
 
     #[inline]
@@ -77,7 +86,9 @@ impl<E, const N: usize> Store for Log<E, N> {
     }
 
     fn retire(&mut self, frame_len: usize) {
-        self.held.drain(..(self.held.len() - frame_len).saturating_sub(N));
+        let expired = (self.held.len() - frame_len).saturating_sub(N);
+        self.retired = self.retired.saturating_add(expired);
+        self.held.drain(..expired);
     }
 
     fn publish(&mut self) {
@@ -105,8 +116,7 @@ impl<E, const N: usize> Store for Log<E, N> {
     }
 
     fn shrink_to_fit(&mut self) {
-        self.held.shrink_to_fit();
-        self.held.make_contiguous();
+        self.at_front(Vec::shrink_to_fit);
         self.write.shrink_to_fit();
     }
 
@@ -117,15 +127,12 @@ impl<E, const N: usize> Store for Log<E, N> {
 
 impl<E: Clone, const N: usize> Clone for Log<E, N> {
     fn clone(&self) -> Self {
-        Self { held: self.held().to_vec().into(), write: self.write.clone() }
+        Self { held: self.held().to_vec().into(), retired: 0, write: self.write.clone() }
     }
 
     fn clone_from(&mut self, source: &Self) {
-        // Both conversions keep the allocation, and a deque made from a `Vec` is contiguous.
         self.held.clear();
-        let mut held = Vec::from(mem::take(&mut self.held));
-        held.extend_from_slice(source.held());
-        self.held = held.into();
+        self.at_front(|held| held.extend_from_slice(source.held()));
         self.write.clone_from(&source.write);
     }
 }
@@ -136,6 +143,6 @@ impl<E, const N: usize> super::snapshot::Rebuild for Log<E, N> {
 
     fn rebuild(mut history: Vec<E>, readable: Vec<E>, write: Vec<E>, _dropped: u64) -> Self {
         history.extend(readable);
-        Self { held: history.into(), write }
+        Self { held: history.into(), retired: 0, write }
     }
 }
