@@ -68,7 +68,17 @@ impl<E> Writer<E> for &mut Vec<E> {
 
     #[inline]
     fn append(&mut self, events: &mut Vec<E>) {
-        Vec::append(self, events);
+        // Between equal capacities a swap changes no one's allocations, and it saves the copy. So
+        // grow to the buffer's capacity, unless that is left over from a burst.
+        let is_well_used = events.len() >= events.capacity() / 2;
+        if self.is_empty() && self.capacity() < events.len() && is_well_used {
+            self.reserve_exact(events.capacity());
+        }
+        if self.is_empty() && self.capacity() == events.capacity() {
+            core::mem::swap(*self, events);
+        } else {
+            Vec::append(self, events);
+        }
     }
 }
 

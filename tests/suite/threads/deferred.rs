@@ -87,3 +87,15 @@ fn an_event_that_is_not_send_works_on_one_thread() {
     let events = frame(|events: &mut LocalEvents| deferred.apply(events));
     assert_eq!(*events.read::<Local>()[0].0, 7);
 }
+
+#[test]
+fn a_buffer_does_not_bring_back_the_memory_of_a_burst() {
+    let (mut events, mut deferred) = (Events::new(), Deferred::new());
+    deferred.send_batch((0..1_000_000).map(Step));
+    deferred.apply(&mut events);
+    events.clear();
+    events.shrink_to_fit();
+    deferred.send(Step(0));
+    deferred.apply(&mut events);
+    assert!(events.stats().iter().all(|queue| queue.pending == 1 && queue.bytes < 100));
+}
