@@ -109,6 +109,7 @@ impl Schema {
             }
         }
         let (types, largest) = tracer.finish();
+        let types = Types::link(types, &mut events);
         Ok((Self { events, types }, largest))
     }
 }

@@ -29,14 +29,14 @@ pub enum RecordingError {
         found: u32,
     },
     /// The recording stops before its end mark, as when its writer was killed.
-    #[error("the recording is truncated after {frames} whole frames")]
+    #[error("the recording is truncated {}", place(*frames))]
     #[non_exhaustive]
     Truncated {
         /// How many good frames came before.
         frames: u64,
     },
     /// Bytes of the recording have changed since it was written.
-    #[error("the recording is corrupt after {frames} whole frames")]
+    #[error("the recording is corrupt {}", place(*frames))]
     #[non_exhaustive]
     Corrupt {
         /// How many good frames came before.
@@ -72,6 +72,14 @@ pub enum RecordingError {
     /// An earlier call lost its place in the stream, and returned the cause.
     #[error("the recording stopped at an earlier error")]
     Stopped,
+}
+
+fn place(whole_frames: u64) -> String {
+    match whole_frames {
+        0 => "in its header or its first frame".to_owned(),
+        1 => "after 1 whole frame".to_owned(),
+        _ => format!("after {whole_frames} whole frames"),
+    }
 }
 
 /// The first place where a replayed game parted from its recording.

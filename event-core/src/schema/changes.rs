@@ -34,6 +34,7 @@ pub enum Kind {
     Removed(MemberKind),
     Moved(MemberKind),
     Retyped { from: String, to: String },
+    TooLargeToCompare,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -120,6 +121,9 @@ impl Change {
             }
             Kind::InputMark { .. } => "`feed_inputs` follows the new mark, in old recordings too",
             Kind::MigrationAdded(_) => "recordings of that version now open",
+            Kind::TooLargeToCompare => {
+                "one of them is unlikely to be a game's; check where they came from"
+            }
             Kind::Renamed { .. } => {
                 "check that its meaning is the same; `#[serde(rename = \"..\")]` keeps the old name"
             }
@@ -162,6 +166,7 @@ impl Display for Kind {
             Self::Removed(kind) => write!(f, "{} removed", noun(kind)),
             Self::Moved(kind) => write!(f, "{} moved", noun(kind)),
             Self::Retyped { from, to } => write!(f, "type changed from `{from}` to `{to}`"),
+            Self::TooLargeToCompare => write!(f, "the schemas differ too much to compare"),
         }
     }
 }

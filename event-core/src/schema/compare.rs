@@ -8,8 +8,15 @@ use super::changes::{Change, Changes, Kind, MemberKind};
 use super::shape::{EventSchema, MAX_DEPTH, Member, Shape};
 use crate::wire::error::Step;
 
+/// Two crafted schemas can pair each type of one with each type of the other, so the work has a
+/// limit, counted in bytes of names and paths. The largest schema file compares with itself within it.
+const MAX_WORK: usize = 1 << 28;
+/// What a shape or a change counts as, beside its text.
+const ITEM_WORK: usize = 32;
+
 pub fn schemas(old: &Schema, new: &Schema) -> Changes {
-    let mut comparison = Comparison { old, new, changes: Vec::new(), unchanged: HashSet::new() };
+    let report = Report { changes: Vec::new(), work: 0 };
+    let mut comparison = Comparison { old, new, report, unchanged: HashSet::new() };
     let names: BTreeSet<_> =
         old.events.iter().chain(&new.events).map(|e| e.name.as_str()).collect();
     for name in names {
@@ -18,8 +25,29 @@ pub fn schemas(old: &Schema, new: &Schema) -> Changes {
             (Some(_), None) => comparison.report(name, Kind::EventRemoved),
             (None, _) => comparison.report(name, Kind::EventAdded),
         }
+        if comparison.report.is_full() {
+            let (path, kind) = (name.to_owned(), Kind::TooLargeToCompare);
+            comparison.report.changes = vec![Change { path, kind, old_version: None }];
+            break;
+        }
     }
-    Changes(comparison.changes)
+    Changes(comparison.report.changes)
+}
+
+struct Report {
+    changes: Vec<Change>,
+    work: usize,
+}
+
+impl Report {
+    fn is_full(&self) -> bool {
+        self.work > MAX_WORK
+    }
+
+    fn add(&mut self, change: Change) {
+        self.work += ITEM_WORK + change.path.len() + change.kind.to_string().len();
+        self.changes.push(change);
+    }
 }
 
 type ShapePair = (*const Shape, *const Shape);
@@ -27,14 +55,16 @@ type ShapePair = (*const Shape, *const Shape);
 struct Comparison<'a> {
     old: &'a Schema,
     new: &'a Schema,
-    changes: Vec<Change>,
+    report: Report,
     /// Pairs that are known to be equal, so that a type that many events share is walked once.
     unchanged: HashSet<ShapePair>,
 }
 
 impl<'a> Comparison<'a> {
     fn report(&mut self, event: &str, kind: Kind) {
-        self.changes.push(Change { path: event.to_owned(), kind, old_version: None });
+        if !self.report.is_full() {
+            self.report.add(Change { path: event.to_owned(), kind, old_version: None });
+        }
     }
 
     fn event(&mut self, old: &'a EventSchema, new: &'a EventSchema) {
@@ -71,9 +101,13 @@ impl<'a> Comparison<'a> {
     /// Goes breadth first, so each changed type is reported once, at its shortest path.
     fn shapes(&mut self, event: &'a str, old: &'a Shape, new: &'a Shape, old_version: Option<u32>) {
         let root = Place { old, new, parent: 0, step: Step::Event(event), depth: 0 };
-        let mut walk = ShapeWalk { places: vec![root], current: 0, found: Vec::new() };
+        let found_before = self.report.changes.len();
+        let mut walk =
+            ShapeWalk { places: vec![root], current: 0, report: &mut self.report, old_version };
         let mut seen = HashSet::new();
-        while let Some(&Place { old, new, depth, .. }) = walk.places.get(walk.current) {
+        while let Some(&Place { old, new, depth, .. }) = walk.places.get(walk.current)
+            && !walk.report.is_full()
+        {
             let (old, new) = (self.old.types.resolve(old), self.new.types.resolve(new));
             let pair = (ptr::from_ref(old), ptr::from_ref(new));
             if depth < MAX_DEPTH && !self.unchanged.contains(&pair) && seen.insert(pair) {
@@ -81,14 +115,9 @@ impl<'a> Comparison<'a> {
             }
             walk.current += 1;
         }
-        if walk.found.is_empty() {
+        if self.report.changes.len() == found_before {
             self.unchanged.extend(seen);
         }
-        self.changes.extend(walk.found.into_iter().map(|(path, kind)| Change {
-            path,
-            kind,
-            old_version,
-        }));
     }
 }
 
@@ -101,13 +130,14 @@ struct Place<'a> {
     depth: usize,
 }
 
-struct ShapeWalk<'a> {
+struct ShapeWalk<'a, 'r> {
     places: Vec<Place<'a>>,
     current: usize,
-    found: Vec<(String, Kind)>,
+    report: &'r mut Report,
+    old_version: Option<u32>,
 }
 
-impl<'a> ShapeWalk<'a> {
+impl<'a> ShapeWalk<'a, '_> {
     fn queue(&mut self, step: Step<'a>, old: &'a Shape, new: &'a Shape) {
         let depth = self.places[self.current].depth + 1;
         self.places.push(Place { old, new, parent: self.current, step, depth });
@@ -119,10 +149,15 @@ impl<'a> ShapeWalk<'a> {
     }
 
     fn report(&mut self, step: Step<'_>, kind: Kind) {
-        self.found.push((format!("{}{step}", self.path(self.current)), kind));
+        if !self.report.is_full() {
+            let path = format!("{}{step}", self.path(self.current));
+            self.report.add(Change { path, kind, old_version: self.old_version });
+        }
     }
 
     fn compare(&mut self, old: &'a Shape, new: &'a Shape) {
+        let children = old.children().chain(new.children());
+        self.report.work += children.map(|(name, _)| ITEM_WORK + name.len()).sum::<usize>();
         match (old, new) {
             (Shape::Option(old), Shape::Option(new)) => self.queue(Step::Inside, old, new),
             (Shape::Seq(old), Shape::Seq(new)) => self.queue(Step::Element, old, new),
@@ -157,7 +192,7 @@ impl<'a> ShapeWalk<'a> {
 
         let mut renamed = HashSet::new();
         let mut moved = Vec::new();
-        let found_before = self.found.len();
+        let found_before = self.report.changes.len();
         for (at, member) in new.iter().enumerate() {
             let in_place = old.get(at).filter(|was| was.name == member.name).map(|_| at);
             match (in_place.or(old_positions.get(member.name.as_str()).copied()), old.get(at)) {
@@ -184,8 +219,8 @@ impl<'a> ShapeWalk<'a> {
             }
         }
         // An insertion or a removal shifts the members after it, which is no news.
-        let shifts = |(_, kind): &(String, Kind)| matches!(kind, Kind::Added(_) | Kind::Removed(_));
-        if !self.found[found_before..].iter().any(shifts) {
+        let shifts = |change: &Change| matches!(change.kind, Kind::Added(_) | Kind::Removed(_));
+        if !self.report.changes[found_before..].iter().any(shifts) {
             moved.into_iter().for_each(|member| self.report(step(member), Kind::Moved(kind)));
         }
     }

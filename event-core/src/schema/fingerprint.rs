@@ -3,16 +3,14 @@
 //! A shape is hashed as the tree that it unfolds to, cut at a fixed depth. So neither the names of
 //! types nor which of them are shared can show, and recursion needs no special case.
 
-use core::ptr;
-use std::collections::HashMap;
-
 use xxhash_rust::xxh64::Xxh64;
 
 use super::Schema;
 use super::shape::{MAX_DEPTH, Shape, Types};
 
 pub fn of(schema: &Schema) -> u64 {
-    let mut digests = Digests { types: &schema.types, known: HashMap::new() };
+    let (types, places) = (&schema.types, schema.types.entries().len() * MAX_DEPTH);
+    let mut digests = Digests { types, known: vec![0; places], is_known: vec![false; places] };
     let mut hash = Xxh64::new(0);
     for event in &schema.events {
         put_text(&mut hash, &event.name);
@@ -24,30 +22,31 @@ pub fn of(schema: &Schema) -> u64 {
 
 struct Digests<'a> {
     types: &'a Types,
-    /// Without this, shared and recursive types would take exponential time.
-    known: HashMap<(*const Shape, usize), u64>,
+    /// A row for each named type, with a place for each level. Without it, shared and recursive
+    /// types would take exponential time.
+    known: Vec<u64>,
+    is_known: Vec<bool>,
 }
 
 impl Digests<'_> {
     fn of(&mut self, shape: &Shape, levels: usize) -> u64 {
-        if levels == 0 {
-            return 0;
-        }
-        let is_named = matches!(shape, Shape::Type(_));
-        let shape = self.types.resolve(shape);
-        let key = (ptr::from_ref(shape), levels);
-        if is_named && let Some(&digest) = self.known.get(&key) {
-            return digest;
+        let Some(below) = levels.checked_sub(1) else { return 0 };
+        if let Shape::Type(reference) = shape
+            && let Some(entry) = self.types.definition(reference)
+        {
+            let place = entry * MAX_DEPTH + below;
+            if !self.is_known[place] {
+                self.known[place] = self.of(&self.types.entries()[entry].shape, levels);
+                self.is_known[place] = true;
+            }
+            return self.known[place];
         }
 
         let mut hash = Xxh64::new(0);
         put_text(&mut hash, shape.keyword());
         for (name, child) in shape.children() {
             put_text(&mut hash, name);
-            put_number(&mut hash, self.of(child, levels - 1));
-        }
-        if is_named {
-            self.known.insert(key, hash.digest());
+            put_number(&mut hash, self.of(child, below));
         }
         hash.digest()
     }

@@ -41,8 +41,7 @@ impl Schema {
     }
 
     fn file(&self) -> File {
-        let types = self.types.0.clone().into_iter().map(|(name, shape)| Member { name, shape });
-        File { format: FORMAT, events: self.events.clone(), types: types.collect() }
+        File { format: FORMAT, events: self.events.clone(), types: self.types.entries().to_vec() }
     }
 
     /// Reads the contents of a schema file, in UTF-8 or, with a byte order mark, in UTF-16.
@@ -80,7 +79,7 @@ fn validate(File { mut events, types, .. }: File) -> Result<Schema, SchemaError>
     check_unique("event", events.iter().map(|event| event.name.as_str()))?;
     check_unique("type", types.iter().map(|member| member.name.as_str()))?;
     events.sort_by(|a, b| a.name.cmp(&b.name));
-    let types = Types(types.into_iter().map(|Member { name, shape }| (name, shape)).collect());
+    let types = Types::link(types, &mut events);
 
     for event in &events {
         let old_versions = event.migrates_from.iter().map(|old| old.version);
@@ -94,7 +93,7 @@ fn validate(File { mut events, types, .. }: File) -> Result<Schema, SchemaError>
         check_names(&event.shape, &types)?;
         event.migrates_from.iter().try_for_each(|old| check_names(&old.shape, &types))?;
     }
-    types.0.values().try_for_each(|shape| check_names(shape, &types))?;
+    types.entries().iter().try_for_each(|entry| check_names(&entry.shape, &types))?;
     Ok(Schema { events, types })
 }
 
@@ -111,7 +110,7 @@ fn check_unique<'a>(
 
 /// `serde_json` has already limited how deep this goes.
 fn check_names(shape: &Shape, types: &Types) -> Result<(), SchemaError> {
-    if types.try_resolve(shape).is_none() {
+    if matches!(shape, Shape::Type(reference) if types.definition(reference).is_none()) {
         return Err(invalid(format_args!("the type `{shape}` does not lead to a definition")));
     }
     shape.children().try_for_each(|(_, child)| check_names(child, types))

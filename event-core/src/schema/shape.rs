@@ -1,6 +1,5 @@
 //! The model of a schema. Its serde form is the schema file.
 
-use alloc::collections::BTreeMap;
 use core::fmt::{self, Display, Formatter};
 use core::slice;
 
@@ -49,8 +48,7 @@ pub enum Shape {
     Tuple(Vec<Shape>),
     Struct(Vec<Member>),
     Enum(Vec<Member>),
-    /// An entry of [`Types`]. The name is a label for people, and means nothing more.
-    Type(String),
+    Type(Reference),
     Unit,
     Bool,
     U8,
@@ -70,6 +68,17 @@ pub enum Shape {
     Bytes,
 }
 
+/// A use of an entry of [`Types`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Reference {
+    /// A label for people, which means nothing more.
+    name: String,
+    /// Found once, so that following a reference does not cost the length of its name.
+    #[serde(skip)]
+    entry: Option<usize>,
+}
+
 /// A field, a variant, or a named type.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -79,6 +88,10 @@ pub struct Member {
 }
 
 impl Shape {
+    pub(super) fn named(name: String) -> Self {
+        Self::Type(Reference { name, entry: None })
+    }
+
     /// The word for this kind of shape, in the schema file and in the fingerprint.
     pub fn keyword(&self) -> &'static str {
         match self {
@@ -121,6 +134,20 @@ impl Shape {
         let named = named.iter().map(|member| (member.name.as_str(), &member.shape));
         unnamed.iter().map(|shape| ("", shape)).chain(named)
     }
+
+    fn link(&mut self, sorted_names: &[String]) {
+        let link = |shape: &mut Self| shape.link(sorted_names);
+        match self {
+            Self::Type(Reference { name, entry }) => *entry = sorted_names.binary_search(name).ok(),
+            Self::Option(inner) | Self::Seq(inner) => link(inner),
+            Self::Map(entry) => entry.iter_mut().for_each(link),
+            Self::Tuple(members) => members.iter_mut().for_each(link),
+            Self::Struct(members) | Self::Enum(members) => {
+                members.iter_mut().map(|member| &mut member.shape).for_each(link);
+            }
+            _ => {}
+        }
+    }
 }
 
 /// A short description, for a report.
@@ -130,28 +157,48 @@ impl Display for Shape {
             Self::Option(inner) | Self::Seq(inner) => write!(f, "{}<{inner}>", self.keyword()),
             Self::Map(entry) => write!(f, "map<{}, {}>", entry[0], entry[1]),
             Self::Tuple(members) => write!(f, "tuple of {}", members.len()),
-            Self::Type(name) => f.write_str(name),
+            Self::Type(reference) => f.write_str(&reference.name),
             _ => f.write_str(self.keyword()),
         }
     }
 }
 
 /// The named types, through which shapes are shared and can be recursive.
-#[derive(Clone, Debug, Default)]
-pub struct Types(pub BTreeMap<String, Shape>);
+#[derive(Clone, Debug)]
+pub struct Types(Vec<Member>);
 
 impl Types {
-    /// Follows names to a shape, unless one is undefined or they only lead to each other.
-    pub fn try_resolve<'a>(&'a self, mut shape: &'a Shape) -> Option<&'a Shape> {
-        for _ in 0..MAX_DEPTH {
-            let Shape::Type(name) = shape else { return Some(shape) };
-            shape = self.0.get(name)?;
+    /// Sorts the types by name, and points the references in them and in `events` at their entries.
+    pub fn link(mut types: Vec<Member>, events: &mut [EventSchema]) -> Self {
+        types.sort_by(|a, b| a.name.cmp(&b.name));
+        let names: Vec<_> = types.iter().map(|member| member.name.clone()).collect();
+        types.iter_mut().for_each(|member| member.shape.link(&names));
+        for event in events {
+            event.shape.link(&names);
+            event.migrates_from.iter_mut().for_each(|old| old.shape.link(&names));
+        }
+        Self(types)
+    }
+
+    pub fn entries(&self) -> &[Member] {
+        &self.0
+    }
+
+    /// Follows names to the entry that defines a shape, unless one is undefined or they only lead to
+    /// each other.
+    pub fn definition<'a>(&'a self, mut reference: &'a Reference) -> Option<usize> {
+        for _ in 1..MAX_DEPTH {
+            match &self.0.get(reference.entry?)?.shape {
+                Shape::Type(next) => reference = next,
+                _ => return reference.entry,
+            }
         }
         None
     }
 
     /// For a shape of a schema, all of whose names were checked when it was made.
     pub fn resolve<'a>(&'a self, shape: &'a Shape) -> &'a Shape {
-        self.try_resolve(shape).unwrap_or(shape)
+        let Shape::Type(reference) = shape else { return shape };
+        self.definition(reference).map_or(shape, |entry| &self.0[entry].shape)
     }
 }

@@ -15,7 +15,7 @@ use std::collections::{HashMap, HashSet};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::shape::Types;
+use super::shape::Member;
 use crate::wire::decoder::{DecodeMany, Decoder};
 use crate::wire::encoder::{Encoder, Output};
 use crate::wire::limits::Budget;
@@ -37,7 +37,7 @@ pub struct Tracer {
     /// The names that `Serialize` gave, by container. `Deserialize` lists aliases among them.
     true_names: HashSet<(&'static str, &'static str)>,
     labels: export::Labels,
-    types: Types,
+    types: Vec<Member>,
 }
 
 pub struct Traced {
@@ -110,7 +110,7 @@ impl Tracer {
         Ok(Traced { version: E::VERSION, root: self.trace_subject(&subject, samples)? })
     }
 
-    pub fn finish(self) -> (Types, Largest) {
+    pub fn finish(self) -> (Vec<Member>, Largest) {
         (self.types, self.largest)
     }
 

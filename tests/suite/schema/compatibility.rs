@@ -307,3 +307,19 @@ error: type changed from `enum` to `string`
    = help: undo this, or keep the old type, raise `version`, and migrate with `#[event(version = .., from = ..)]`";
     assert_eq!(changes::<Next, Old>().to_string(), report);
 }
+
+#[test]
+fn a_report_that_would_take_gigabytes_is_one_break() {
+    let schema = |fields: usize| {
+        let field = |n| format!(r#"{{"name": "{n}", "shape": "u8"}}"#);
+        let fields = (0..fields).map(field).collect::<Vec<_>>().join(",");
+        let name = "E".repeat(1 << 20);
+        let event =
+            format!(r#"{{"name": "{name}", "version": 1, "shape": {{"struct": [{fields}]}}}}"#);
+        Schema::from_json(format!(r#"{{"format": 1, "events": [{event}], "types": []}}"#)).unwrap()
+    };
+    assert_eq!(schema(0).changes_from(&schema(3)).iter().count(), 3);
+    let changes = schema(0).changes_from(&schema(10_000));
+    assert!(changes.iter().count() == 1 && changes.breaks_recordings());
+    assert_contains(changes, "differ too much to compare");
+}

@@ -22,15 +22,15 @@ impl Tracer {
     fn shape(&mut self, node: NodeId) -> Result<Shape> {
         let Some(name) = self.graph[node].label else { return self.definition(node) };
         if let Some(label) = self.labels.of_node.get(&node) {
-            return Ok(Shape::Type(label.clone()));
+            return Ok(Shape::named(label.clone()));
         }
         let uses = self.labels.uses.entry(name).or_default();
         *uses += 1;
         let label = if *uses == 1 { name.to_owned() } else { format!("{name}#{uses}") };
         self.labels.of_node.insert(node, label.clone());
-        let definition = self.definition(node)?;
-        self.types.0.insert(label.clone(), definition);
-        Ok(Shape::Type(label))
+        let shape = self.definition(node)?;
+        self.types.push(Member { name: label.clone(), shape });
+        Ok(Shape::named(label))
     }
 
     fn definition(&mut self, node: NodeId) -> Result<Shape> {
