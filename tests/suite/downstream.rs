@@ -48,8 +48,8 @@ fn growable_queues_build_without_std() {
     fail("check -p no-std --features event-core/std", "duplicate lang item `panic_impl`");
 }
 
-#[test]
 #[rustversion::attr(not(stable(1.95)), ignore = "each release of clippy has other pedantic lints")]
+#[test]
 fn a_strict_crate_behind_a_facade_gets_no_warnings() {
     succeed("clippy -p strict -- -D warnings");
 }
