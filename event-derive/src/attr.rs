@@ -106,6 +106,11 @@ impl Attrs {
             return Err(at_key(format!("`{key}` is given twice; keep one")));
         }
         seen.push(key);
+        if (key == "input" && self.transient) || (key == "transient" && self.input) {
+            let message = "a `transient` event is not recorded, so no replay could feed it as an \
+                           `input`; keep one";
+            return Err(at_key(message.to_owned()));
+        }
 
         let key = Ident::new(key, meta.path.span());
         let value_span = meta.input.fork().parse::<Token![=]>().and(second_span(meta.input));

@@ -31,4 +31,8 @@ struct OnField(#[event(transient)] u8);
 events!(struct OnEntry<#[event(capacity = 4)] Unknown>);
 events!(#[event(transient)] struct OnRegistry<Unknown>);
 
+#[derive(Event)]
+#[event(input, transient)]
+struct NeverFed;
+
 fn main() {}

@@ -70,8 +70,11 @@ fn route(entry: &Entry, index: usize, registry: &Ident, krate: &TokenStream) -> 
     let field_name = field.unraw().to_string();
     let name = attrs.name.as_ref().map_or_else(|| quote!(#event::NAME), ToTokens::to_token_stream);
     let input = if attrs.input { quote!(true) } else { quote!(#event::__INPUT) };
-    let persistence =
-        if attrs.transient { quote!(#private::Transient) } else { quote!(#event::__Persistence) };
+    let persistence = match (attrs.transient, attrs.input) {
+        (true, _) => quote!(#private::Transient),
+        (_, true) => quote!(#private::Stored),
+        _ => quote!(#event::__Persistence),
+    };
     quote! {
         #[automatically_derived]
         impl #krate::EventOf<#registry> for #ty {
