@@ -17,6 +17,7 @@ pub use {changes::Kind as ChangeKind, json::MAX_SCHEMA_BYTES};
 
 use crate::wire::erased::ErasedEvent;
 use crate::wire::error::Step;
+use crate::wire::variants::VariantCounts;
 use crate::{Registry, SerdeRegistry};
 use shape::{EventSchema, OldVersion, Types};
 use trace::{Largest, Tracer};
@@ -61,7 +62,7 @@ impl Schema {
     /// If two events have one name, a type uses something that postcard cannot carry, or a type
     /// refuses every made-up value and needs `#[event(samples = ..)]`.
     pub fn of<R: SerdeRegistry>() -> Result<Self, SchemaError> {
-        Self::trace(&R::__table().0).map(|(schema, _)| schema)
+        Self::trace(&R::__table().0).map(|(schema, ..)| schema)
     }
 
     /// A hash of the names, versions and shapes. Peers with equal fingerprints read each other's
@@ -83,7 +84,7 @@ impl Schema {
 
     pub(crate) fn trace<R: Registry>(
         table: &[&dyn ErasedEvent<R>],
-    ) -> Result<(Self, Largest), SchemaError> {
+    ) -> Result<(Self, Largest, VariantCounts), SchemaError> {
         let entries = || table.iter().map(|event| event.entry());
         if let Some((a, b)) = entries().zip(entries().skip(1)).find(|(a, b)| a.name == b.name) {
             return Err(SchemaError::DuplicateName { name: a.name, fields: [a.field, b.field] });
@@ -108,9 +109,9 @@ impl Schema {
                 events.push(EventSchema { name, version, input, shape, migrates_from });
             }
         }
-        let (types, largest) = tracer.finish();
+        let (types, largest, variants) = tracer.finish();
         let types = Types::link(types, &mut events);
-        Ok((Self { events, types }, largest))
+        Ok((Self { events, types }, largest, variants))
     }
 }
 

@@ -8,6 +8,7 @@ pub mod erased;
 pub mod error;
 pub mod limits;
 pub mod packet;
+pub mod variants;
 
 pub use checksum::Checksum;
 pub use codec::Codec;

@@ -110,8 +110,8 @@ impl Change {
     fn advice(&self) -> &'static str {
         match self.kind {
             Kind::EventRemoved => {
-                "if it was renamed, keep the old name with `#[event(name = \"..\")]`; if it is gone, \
-                 `Replay::skipping_unknown` opens old recordings"
+                "if it was renamed, keep the old name with `#[event(name = \"..\")]`; if it is gone \
+                 or `transient` now, `Replay::skipping_unknown` opens old recordings"
             }
             Kind::VersionRaised { migrates: false, .. } | Kind::MigrationRemoved(_) => {
                 "keep the old type, and migrate from it with `#[event(from = ..)]` and `From`"

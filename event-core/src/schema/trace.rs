@@ -4,6 +4,7 @@
 //! known to end. What it passed over is a *hole*, and each hole gets a run of its own, along the
 //! route that leads to it. Every value built must then survive a trip through postcard.
 
+mod aliases;
 mod export;
 mod graph;
 mod probe;
@@ -19,6 +20,7 @@ use super::shape::Member;
 use crate::wire::decoder::{DecodeMany, Decoder};
 use crate::wire::encoder::{Encoder, Output};
 use crate::wire::limits::Budget;
+use crate::wire::variants::VariantCounts;
 use crate::{CodecError, Event, Limits};
 use graph::{Graph, NodeId};
 use probe::Probe;
@@ -36,6 +38,8 @@ pub struct Tracer {
     largest: Largest,
     /// The names that `Serialize` gave, by container. `Deserialize` lists aliases among them.
     true_names: HashSet<(&'static str, &'static str)>,
+    /// The enums that the current event is the first to reach.
+    new_enums: Vec<Hole>,
     labels: export::Labels,
     types: Vec<Member>,
 }
@@ -71,6 +75,7 @@ struct Hole {
 struct Written {
     bytes: Vec<u8>,
     names: Vec<(&'static str, &'static str)>,
+    variant_indices: Vec<(&'static str, u32)>,
 }
 
 impl Output for Written {
@@ -80,6 +85,10 @@ impl Output for Written {
 
     fn name(&mut self, container: &'static str, name: &'static str) {
         self.names.push((container, name));
+    }
+
+    fn variant_index(&mut self, container: &'static str, index: u32) {
+        self.variant_indices.push((container, index));
     }
 }
 
@@ -110,8 +119,8 @@ impl Tracer {
         Ok(Traced { version: E::VERSION, root: self.trace_subject(&subject, samples)? })
     }
 
-    pub fn finish(self) -> (Vec<Member>, Largest) {
-        (self.types, self.largest)
+    pub fn finish(self) -> (Vec<Member>, Largest, VariantCounts) {
+        (self.types, self.largest, VariantCounts::new(self.graph.enums()))
     }
 
     fn trace_subject(
@@ -128,6 +137,9 @@ impl Tracer {
             if !self.graph[hole.node].is_explored {
                 holes.extend(self.sample(subject, root, &hole.route, None)?);
             }
+        }
+        for fork in core::mem::take(&mut self.new_enums) {
+            self.trim_catch_all(subject, root, fork);
         }
         Ok(root)
     }
@@ -149,7 +161,7 @@ impl Tracer {
                     let written = written?;
                     check_round_trip(subject, &written, &run)?;
                     self.true_names.extend(written.names);
-                    return Ok(run.succeed());
+                    return Ok(run.succeed(&mut self.new_enums));
                 }
                 (Err(_), Outcome::Retry) => {}
                 (Err(_), Outcome::NoSuchVariant) => return Ok(Vec::new()),
@@ -182,7 +194,8 @@ fn check_round_trip(subject: &Subject, written: &Written, run: &Run<'_>) -> Resu
     let place = (subject.reread)(&run.bytes[..agreed]).err();
     let error = CodecError::unsupported(
         "`Serialize` writes other bytes than `Deserialize` reads; move `skip` variants to the end, \
-         and give `skip_serializing` or `serialize_with` its twin for deserializing",
+         give `skip_serializing` or `serialize_with` its twin for deserializing, and put no `tag` on \
+         a struct",
     );
     Err(error.within(crate::wire::error::Step::Event(place.as_ref().map_or("", CodecError::path))))
 }

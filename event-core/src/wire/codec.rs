@@ -6,6 +6,7 @@ use super::erased::ErasedEvent;
 use super::error::Step;
 use super::limits::Budget;
 use super::packet::{for_each_block, prepend};
+use super::variants::VariantCounts;
 use super::{CodecError, Limits, SerdeRegistry};
 use crate::schema::trace::Largest;
 use crate::{Deferred, Registry, Schema, SchemaError};
@@ -40,6 +41,7 @@ pub struct Codec<R: Registry> {
     /// In the order of the schema's events.
     pub(crate) table: Vec<&'static dyn ErasedEvent<R>>,
     largest: Largest,
+    variants: VariantCounts,
     pub(crate) limits: Limits,
     /// Decoded events wait here until the whole packet is known to be good.
     staged: Deferred<R>,
@@ -64,9 +66,9 @@ impl<R: SerdeRegistry> Codec<R> {
     /// As for [`Schema::of`].
     pub fn new() -> Result<Self, SchemaError> {
         let table = R::__table().0;
-        let (schema, largest) = Schema::trace(&table)?;
+        let (schema, largest, variants) = Schema::trace(&table)?;
         let (limits, staged) = (Limits::default(), Deferred::new());
-        Ok(Self { schema, table, largest, limits, staged, staged_types: Vec::new() })
+        Ok(Self { schema, table, largest, variants, limits, staged, staged_types: Vec::new() })
     }
 }
 
@@ -112,8 +114,9 @@ impl<R: Registry> Codec<R> {
     pub(crate) fn append(&mut self, events: &R, bytes: &mut Vec<u8>) -> Result<(), CodecError> {
         let start = bytes.len();
         let mut encoder = Encoder::new(mem::take(bytes), self.limits);
+        encoder.variants = mem::take(&mut self.variants);
         let encoded = self.encode_blocks(events, &mut encoder);
-        *bytes = encoder.output;
+        (*bytes, self.variants) = (encoder.output, encoder.variants);
         encoded.inspect_err(|_| bytes.truncate(start))
     }
 

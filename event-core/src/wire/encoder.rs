@@ -10,6 +10,7 @@ use serde::{Serialize, Serializer, ser};
 
 use super::error::{CodecError, Step};
 use super::limits::{Budget, Limits};
+use super::variants::VariantCounts;
 
 type Result<T = ()> = core::result::Result<T, CodecError>;
 
@@ -25,6 +26,9 @@ pub trait Output {
     /// Hears the name of each field and variant, with that of its struct or enum.
     #[inline]
     fn name(&mut self, _container: &'static str, _name: &'static str) {}
+
+    #[inline]
+    fn variant_index(&mut self, _container: &'static str, _index: u32) {}
 }
 
 impl Output for Vec<u8> {
@@ -69,11 +73,12 @@ impl<O: Output> Flavor for AsFlavor<'_, O> {
 pub struct Encoder<O = Vec<u8>> {
     pub output: O,
     pub budget: Budget,
+    pub variants: VariantCounts,
 }
 
 impl<O: Output> Encoder<O> {
     pub fn new(output: O, limits: Limits) -> Self {
-        Self { output, budget: Budget::new(limits) }
+        Self { output, budget: Budget::new(limits), variants: VariantCounts::default() }
     }
 
     #[inline]
@@ -126,7 +131,10 @@ impl<'a, O: Output> Level<'a, O> {
 
     #[inline]
     fn variant(&mut self, container: &'static str, index: u32, name: &'static str) -> Result {
+        let is_known = self.encoder.variants.check(container, index);
+        is_known.map_err(|error| error.within(Step::Variant(name)))?;
         self.encoder.output.name(container, name);
+        self.encoder.output.variant_index(container, index);
         self.encoder.scalar(&index)
     }
 

@@ -121,6 +121,42 @@ fn serde_attributes_show_as_the_bytes_have_them() {
 }
 
 #[test]
+fn aliases_never_show() {
+    wire_events! {
+        enum Open { #[serde(alias = "Hit")] Damage, Heal(u8), #[serde(other, alias = "Z")] Unknown }
+        enum Nested { #[serde(alias = "Hit")] Damage, Heal { #[serde(alias = "hp")] amount: u8 } }
+        enum Renamed { #[serde(rename(serialize = "a"))] A, #[serde(other)] B }
+        enum Closed { A, #[serde(rename(serialize = "b"))] B }
+        struct All(Option<Open>, Nested, Renamed, Closed);
+    }
+    assert_eq!(
+        traced!(All).unwrap(),
+        "All:tuple(option(Open),Nested,Renamed,Closed) Closed:enum(A:unit,B:unit) \
+         Nested:enum(Damage:unit,Heal:struct(amount:u8)) \
+         Open:enum(Damage:unit,Heal:u8,Unknown:unit) Renamed:enum(A:unit,B:unit)"
+    );
+}
+
+#[test]
+fn a_variant_that_could_not_be_read_back_is_not_written() {
+    wire_events! {
+        struct Order(Vec<Kind>);
+        enum Kind { Move, #[serde(skip_deserializing)] Cheat }
+    }
+    events!(<Order>);
+
+    let mut codec = Codec::new().unwrap();
+    let mut encode = |kinds: &[Kind]| {
+        codec.encode(&frame(|events: &mut Events| events.send(Order(kinds.to_vec()))), &mut vec![])
+    };
+    for _ in 0..2 {
+        assert_eq!(encode(&[Kind::Move]), Ok(()));
+        let error = encode(&[Kind::Move, Kind::Cheat]).unwrap_err();
+        assert_eq!((error.path(), error.kind()), ("Order[]::Cheat", CodecErrorKind::Unsupported));
+    }
+}
+
+#[test]
 fn what_postcard_cannot_carry_is_an_error_with_its_path() {
     wire_events! {
         struct Outer<T> { first: u8, inner: Vec<T> }
@@ -145,7 +181,7 @@ fn what_postcard_cannot_carry_is_an_error_with_its_path() {
     assert_refused(traced!(Outer<Shifted>), "Outer.inner[]", "`skip` variants");
     assert_refused(traced!(Outer<OneWay>), "Outer.inner[].b", "`skip_serializing`");
     assert_refused(traced!(Endless), "Endless", "nests more than");
-    assert_refused(traced!(Never), "Never", "finite");
+    assert_refused(traced!(Never), "Never", "only ones that contain it");
 }
 
 #[test]
@@ -231,6 +267,16 @@ fn transient_events_need_no_serde() {
     events!(struct Without<Kept>);
 
     assert_eq!(Schema::of::<With>().unwrap().to_json(), Schema::of::<Without>().unwrap().to_json());
+}
+
+#[test]
+fn an_entry_marked_as_input_is_recorded_even_if_its_type_is_transient() {
+    wire_events!(
+        #[event(transient)]
+        struct Click;
+    );
+    events!(<#[event(input)] Click>);
+    assert_contains(Schema::of::<Events>().unwrap().to_json(), "\"Click\"");
 }
 
 #[test]

@@ -2,9 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::graph::{Kind, Names, NodeId};
+use super::graph::{Kind, NodeId};
 use super::{Result, Traced, Tracer};
-use crate::CodecError;
 use crate::schema::shape::{Member, Shape};
 
 #[derive(Default)]
@@ -35,9 +34,26 @@ impl Tracer {
 
     fn definition(&mut self, node: NodeId) -> Result<Shape> {
         let (kind, children) = (self.graph[node].kind.clone(), self.graph[node].children.clone());
+        let names = match kind {
+            Kind::Struct(container, names) | Kind::Enum(container, names) => {
+                self.without_aliases(container, names, children.len())?
+            }
+            _ => Vec::new(),
+        };
+        if let Kind::Enum(..) = kind {
+            // The fields of a variant go by its name, which is only now known.
+            for (&name, &payload) in names.iter().zip(&children) {
+                if let Kind::Struct(container, _) = &mut self.graph[payload].kind {
+                    *container = name;
+                }
+            }
+        }
         let shape =
             |(index, child)| self.shape(child).map_err(|error| error.within(kind.step(index)));
         let mut shapes = children.into_iter().enumerate().map(shape).collect::<Result<Vec<_>>>()?;
+        let members = |shapes| {
+            names.into_iter().zip(shapes).map(|(name, shape)| Member { name: name.into(), shape })
+        };
         Ok(match kind {
             // A `Deserialize` that asked for nothing reads no bytes.
             Kind::Unknown => Shape::Unit,
@@ -47,31 +63,8 @@ impl Tracer {
             Kind::Seq => Shape::Seq(Box::new(shapes.remove(0))),
             Kind::Map => Shape::Map(Box::new([shapes.remove(0), shapes.remove(0)])),
             Kind::Tuple(_) => Shape::Tuple(shapes),
-            Kind::Struct(container, names) => {
-                Shape::Struct(self.members(container, names, shapes)?)
-            }
-            Kind::Enum(container, names) => Shape::Enum(self.members(container, names, shapes)?),
+            Kind::Struct(..) => Shape::Struct(members(shapes).collect()),
+            Kind::Enum(..) => Shape::Enum(members(shapes).collect()),
         })
-    }
-
-    fn members(
-        &self,
-        container: &'static str,
-        names: Names,
-        shapes: Vec<Shape>,
-    ) -> Result<Vec<Member>> {
-        let mut names = names.to_vec();
-        if names.len() != shapes.len() {
-            names.retain(|&name| self.true_names.contains(&(container, name)));
-        }
-        if names.len() != shapes.len() {
-            let message = format!("the names of `{container}` cannot be told from their aliases");
-            return Err(CodecError::unsupported(message));
-        }
-        Ok(names
-            .into_iter()
-            .zip(shapes)
-            .map(|(name, shape)| Member { name: name.into(), shape })
-            .collect())
     }
 }

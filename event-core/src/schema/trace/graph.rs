@@ -91,6 +91,14 @@ impl Graph {
         self[parent].children[index]
     }
 
+    /// Each enum's name and number of variants.
+    pub fn enums(&self) -> impl Iterator<Item = (&'static str, usize)> {
+        self.nodes.iter().filter_map(|node| match node.kind {
+            Kind::Enum(name, _) => Some((name, node.children.len())),
+            _ => None,
+        })
+    }
+
     pub fn definition(&mut self, key: TypeKey) -> NodeId {
         *self.definitions.entry(key).or_insert_with(|| {
             self.nodes.push(Node { label: Some(key[2]), ..Node::default() });

@@ -191,7 +191,7 @@ impl<'de> Deserializer<'de> for Probe<'_, '_> {
             probe.run.declare(probe.node, Kind::Enum(name, variants))?;
             probe.note_enum_or_option(size_of::<V::Value>());
             let index = probe.run.choose_variant(probe.node, probe.route)?;
-            visitor.visit_enum(Variant { probe, index, name: variants.get(index).unwrap_or(&"") })
+            visitor.visit_enum(Variant { probe, index })
         })
     }
 }
@@ -245,7 +245,6 @@ impl<'de> de::MapAccess<'de> for Items<Probe<'_, '_>> {
 struct Variant<P> {
     probe: P,
     index: usize,
-    name: &'static str,
 }
 
 impl<'de> de::EnumAccess<'de> for Variant<Probe<'_, '_>> {
@@ -276,7 +275,7 @@ impl<'de> de::VariantAccess<'de> for Variant<Probe<'_, '_>> {
     }
 
     fn struct_variant<V: Visitor<'de>>(mut self, fields: Names, visitor: V) -> Result<V::Value> {
-        let kind = Kind::Struct(self.name, fields);
+        let kind = Kind::Struct("", fields);
         self.probe.child(self.index, |payload| payload.members(kind, fields.len(), visitor))
     }
 }

@@ -72,7 +72,7 @@ impl<'t> Run<'t> {
     }
 
     /// Marks what this run explored, and returns the holes that it found.
-    pub fn succeed(self) -> Vec<Hole> {
+    pub fn succeed(self, new_enums: &mut Vec<Hole>) -> Vec<Hole> {
         self.completed.iter().for_each(|&node| self.graph[node].is_explored = true);
         let mut holes = Vec::new();
         for fork in self.forks {
@@ -81,6 +81,9 @@ impl<'t> Run<'t> {
                 let hole =
                     |(index, &node)| Hole { node, route: [&fork.route[..], &[index]].concat() };
                 holes.extend(node.children.iter().enumerate().map(hole));
+                if let Kind::Enum(..) = node.kind {
+                    new_enums.push(fork);
+                }
             }
         }
         holes
@@ -245,7 +248,7 @@ impl<'t> Run<'t> {
             self.graph[innermost].choice += 1;
             self.outcome = Outcome::Retry;
         }
-        CodecError::unsupported("this enum has no variant of finite size")
+        CodecError::unsupported("this enum has no variants, or only ones that contain it")
     }
 
     /// The enum has no variant `index`, so the rest of its names are aliases.
