@@ -65,6 +65,18 @@ pub enum Original {}
 #[doc(hidden)]
 pub enum Migrated {}
 
+/// Names the version before an event to `F`. An associated type could not name a private one.
+#[doc(hidden)]
+pub trait MigratesFrom<F> {
+    fn with_previous(finder: &mut F);
+}
+
+/// Is told that `Old` is the version before `New`.
+#[doc(hidden)]
+pub trait WithPrevious<New, Old> {
+    fn found(&mut self);
+}
+
 /// `==`, which constants cannot use on strings.
 pub const fn same_name(left: &str, right: &str) -> bool {
     let (mut left, mut right) = (left.as_bytes(), right.as_bytes());

@@ -52,54 +52,44 @@
 extern crate alloc;
 
 mod access;
-#[cfg(feature = "alloc")]
-mod deferred;
-mod event;
-#[cfg(feature = "alloc")]
-mod gate;
-#[cfg(feature = "std")]
-mod mailbox;
 #[cfg(feature = "schema")]
-mod printable;
+mod catalog;
+mod delivery;
+#[cfg(feature = "schema")]
+mod encoding;
+mod event;
+#[cfg(feature = "schema")]
+mod packet;
 mod queue;
-mod reader;
 #[cfg(feature = "record")]
 mod record;
 mod registry;
 #[cfg(feature = "schema")]
 mod schema;
 #[cfg(feature = "alloc")]
-mod timers;
-#[cfg(feature = "schema")]
-mod wire;
-#[cfg(feature = "rayon")]
-mod workers;
+mod threads;
 
 pub use access::{ReadEvents, Reads, SendEvents, Sends};
+pub use delivery::*;
 pub use event::Event;
 pub use event_derive::Event;
-#[cfg(feature = "std")]
-pub use mailbox::{Mailbox, MailboxSender, SendError, TrySendError, WaitStatus};
 pub use queue::{DrainableQueue, DropNewest, DropOldest, Overflow, Queue, RingQueue};
-pub use reader::{EventReader, Unread};
 #[cfg(feature = "record")]
-pub use record::{Mismatch, Recorder, RecordingError, Replay};
+pub use record::*;
 pub use registry::{
     CloneRegistry, EventOf, FeedbackLoop, Inbox, Outbox, QueueStats, Registry, Stats, StatsIter,
 };
-#[cfg(feature = "rayon")]
-pub use workers::Workers;
-#[cfg(feature = "alloc")]
-pub use {
-    deferred::{BufferedWriter, Deferred, SystemBuffer},
-    gate::{Effect, EffectGate},
-    queue::{Coalesce, CoalescingQueue, EventQueue, HistoryQueue},
-    timers::{TimerId, Timers},
-};
 #[cfg(feature = "schema")]
 pub use {
-    schema::{Change, Changes, Schema, SchemaError, assert_schema_file},
-    wire::{Checksum, Codec, CodecError, CodecErrorKind, Limits, SerdeRegistry},
+    catalog::{SerdeRegistry, assert_schema_file},
+    encoding::{CodecError, CodecErrorKind, Limits},
+    packet::*,
+    schema::{Change, Changes, Schema, SchemaError},
+};
+#[cfg(feature = "alloc")]
+pub use {
+    queue::{Coalesce, CoalescingQueue, EventQueue, HistoryQueue},
+    threads::*,
 };
 
 /// What most games need: `use event_core::prelude::*;`.
@@ -111,26 +101,17 @@ pub mod prelude {
     };
 }
 
-/// For the macros and for `eventlog`, which pin this crate's exact version. Not public API.
+/// For the macros, which pin this crate's exact version. Not public API.
 #[doc(hidden)]
 pub mod __private {
     pub use event_derive::{Registry, declare_registry};
 
-    pub use crate::event::{Migrated, Original, Stored, Transient, same_name};
+    pub use crate::event::{
+        Migrated, MigratesFrom, Original, Stored, Transient, WithPrevious, same_name,
+    };
     pub use crate::queue::{View, Writer};
     pub use crate::registry::slots::{Family, Fill, Views, Writers, split};
     pub use crate::registry::stats::stats_of;
     pub use crate::registry::walk::{Leaf, Tree, Unbounded, Visit, VisitAll, Walk};
     pub use crate::registry::{Entry, view, writer};
-
-    /// Reads recordings without the game's types.
-    #[cfg(feature = "record")]
-    pub mod inspect {
-        pub use crate::printable::{Printable, is_hazard};
-        pub use crate::record::difference::{Difference, first_difference};
-        pub use crate::record::file::{FrameReader, MAGIC};
-        pub use crate::record::value::{Value, ValueReader};
-        pub use crate::schema::MAX_SCHEMA_BYTES;
-        pub use crate::wire::packet::{Block, blocks};
-    }
 }

@@ -2,8 +2,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use event_core::__private::inspect::{Block, Difference, Printable, ValueReader, first_difference};
 use event_core::Limits;
+use event_core::inspect::{Block, Difference, Printable, ValueReader, first_difference};
 
 use crate::Status;
 use crate::input::{self, Recording};

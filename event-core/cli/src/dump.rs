@@ -2,8 +2,8 @@ use std::io::{self, IsTerminal, Write};
 
 use anstyle::Style;
 use anyhow::{Result, bail};
-use event_core::__private::inspect::{Printable, ValueReader};
 use event_core::Limits;
+use event_core::inspect::{Printable, ValueReader};
 
 use crate::args::Dump;
 use crate::input::Recording;

@@ -3,7 +3,7 @@ use std::path::Path;
 
 use anstyle::Style;
 use anyhow::Result;
-use event_core::__private::inspect::Printable;
+use event_core::inspect::Printable;
 use event_core::{Limits, RecordingError};
 
 use crate::Status;

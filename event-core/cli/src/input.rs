@@ -5,9 +5,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use event_core::__private::inspect::{
-    Block, FrameReader, MAGIC, MAX_SCHEMA_BYTES, Printable, blocks,
-};
+use event_core::inspect::{Block, FrameReader, MAGIC, MAX_SCHEMA_BYTES, Printable, blocks};
 use event_core::{CodecError, Limits, RecordingError, Schema};
 use indicatif::{ProgressBar, ProgressFinish};
 

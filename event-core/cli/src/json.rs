@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use event_core::__private::inspect::{Value, is_hazard};
+use event_core::inspect::{Value, is_hazard};
 use serde::{Serialize, Serializer};
 use serde_json::ser::Formatter;
 

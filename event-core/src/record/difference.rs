@@ -3,7 +3,7 @@
 use core::fmt::{self, Display, Write};
 
 use super::value::Value;
-use crate::wire::error::Step;
+use crate::encoding::error::Step;
 
 /// How much of a value is shown.
 const MAX_SHOWN: usize = 400;

@@ -3,7 +3,7 @@ use std::io;
 
 use super::difference::Difference;
 use super::file::FORMAT;
-use crate::printable::Printable;
+use crate::encoding::printable::Printable;
 use crate::{Changes, CodecError, SchemaError};
 
 /// Why a recording could not be written, read or verified. Frames are numbered from 0.

@@ -4,9 +4,9 @@ use alloc::collections::BTreeMap;
 use std::io::{BufReader, Read};
 
 use super::framing::{self, PREFIX_LEN};
+use crate::encoding::limits::over_limit;
 use crate::schema::MAX_SCHEMA_BYTES;
 use crate::schema::shape::EventSchema;
-use crate::wire::limits::over_limit;
 use crate::{CodecError, Limits, RecordingError, Schema};
 
 pub const FORMAT: u32 = 1;

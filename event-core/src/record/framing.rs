@@ -5,7 +5,7 @@
 
 use std::io::Read;
 
-use crate::wire::limits::over_limit;
+use crate::encoding::limits::over_limit;
 use crate::{CodecError, RecordingError};
 
 pub const PREFIX_LEN: usize = 10;

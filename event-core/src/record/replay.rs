@@ -5,12 +5,12 @@ use std::io::Read;
 use super::difference::first_difference;
 use super::file::FrameReader;
 use super::value::ValueReader;
+use crate::encoding::encoder::Encoder;
+use crate::encoding::error::Step;
+use crate::encoding::limits::Budget;
+use crate::packet::Route;
+use crate::packet::blocks::{Block, blocks};
 use crate::schema::ChangeKind;
-use crate::wire::Route;
-use crate::wire::encoder::Encoder;
-use crate::wire::error::Step;
-use crate::wire::limits::Budget;
-use crate::wire::packet::{self, Block};
 use crate::{Codec, CodecError, Limits, Mismatch, RecordingError, Registry, Schema, SerdeRegistry};
 
 /// Reads a recording, frame by frame, and sends its events. Older versions of events migrate.
@@ -197,7 +197,7 @@ fn compare<R: Registry>(
     events: &R,
     encoder: &mut Encoder,
 ) -> Result<Option<Mismatch>, CodecError> {
-    let mut blocks = packet::blocks(packet, routes.len())?.into_iter().peekable();
+    let mut blocks = blocks(packet, routes.len())?.into_iter().peekable();
     let mut budget = Budget::new(codec.limits);
     for (index, route) in routes.iter().enumerate() {
         let mut recorded = blocks.next_if(|block| block.index == index).unwrap_or_default();

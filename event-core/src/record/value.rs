@@ -3,11 +3,11 @@
 use core::fmt::{self, Display, Formatter};
 use core::iter;
 
+use crate::encoding::decoder::Decoder;
+use crate::encoding::error::Step;
+use crate::encoding::limits::{Budget, over_limit};
+use crate::packet::blocks::Block;
 use crate::schema::shape::{Shape, Types};
-use crate::wire::decoder::Decoder;
-use crate::wire::error::Step;
-use crate::wire::limits::{Budget, over_limit};
-use crate::wire::packet::Block;
 use crate::{CodecError, Limits, Schema};
 
 /// How many values each byte pays for, beyond the `elements` limit. Shapes that take no bytes could

@@ -14,7 +14,7 @@ pub trait Visit<R, E> {
     fn visit(&mut self);
 }
 
-/// Holds if `V` can visit every event of a registry, or the version before a migrated event.
+/// Holds if `V` can visit every event of a registry.
 #[doc(hidden)]
 pub trait Walk<V> {
     fn walk(visitor: &mut V);

@@ -6,7 +6,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use super::Schema;
 use super::changes::{Change, Changes, Kind, MemberKind};
 use super::shape::{EventSchema, MAX_DEPTH, Member, Shape};
-use crate::wire::error::Step;
+use crate::encoding::error::Step;
 
 /// Two crafted schemas can pair each type of one with each type of the other, so the work has a
 /// limit, counted in bytes of names and paths. The largest schema file compares with itself within it.

@@ -1,6 +1,6 @@
 use super::json::FORMAT;
 use crate::CodecError;
-use crate::printable::Printable;
+use crate::encoding::printable::Printable;
 
 /// Why a schema could not be made or read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

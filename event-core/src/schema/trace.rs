@@ -17,11 +17,11 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::shape::Member;
-use crate::wire::decoder::{DecodeMany, Decoder};
-use crate::wire::encoder::{Encoder, Output};
-use crate::wire::limits::Budget;
-use crate::wire::variants::VariantCounts;
-use crate::{CodecError, Event, Limits};
+use crate::encoding::decoder::{DecodeMany, Decoder};
+use crate::encoding::encoder::{Encoder, Output};
+use crate::encoding::limits::Budget;
+use crate::encoding::variants::VariantCounts;
+use crate::{CodecError, Limits};
 use graph::{Graph, NodeId};
 use probe::Probe;
 use run::{Outcome, Run};
@@ -105,7 +105,11 @@ fn write(value: &impl Serialize) -> Result<Written> {
 }
 
 impl Tracer {
-    pub fn trace<E: Event + Serialize + DeserializeOwned>(&mut self) -> Result<Traced> {
+    pub fn trace<E: Serialize + DeserializeOwned>(
+        &mut self,
+        version: u32,
+        samples: impl IntoIterator<Item = E>,
+    ) -> Result<Traced> {
         let subject = Subject {
             build: |probe| E::deserialize(probe).map(|value| write(&value)),
             reread: |bytes| {
@@ -115,8 +119,8 @@ impl Tracer {
                 decoder.finish().and_then(|_| write(&value[0]))
             },
         };
-        let samples = &mut E::__samples().into_iter().map(|sample| write(&sample));
-        Ok(Traced { version: E::VERSION, root: self.trace_subject(&subject, samples)? })
+        let samples = &mut samples.into_iter().map(|sample| write(&sample));
+        Ok(Traced { version, root: self.trace_subject(&subject, samples)? })
     }
 
     pub fn finish(self) -> (Vec<Member>, Largest, VariantCounts) {
@@ -197,5 +201,6 @@ fn check_round_trip(subject: &Subject, written: &Written, run: &Run<'_>) -> Resu
          give `skip_serializing` or `serialize_with` its twin for deserializing, and put no `tag` on \
          a struct",
     );
-    Err(error.within(crate::wire::error::Step::Event(place.as_ref().map_or("", CodecError::path))))
+    Err(error
+        .within(crate::encoding::error::Step::Event(place.as_ref().map_or("", CodecError::path))))
 }

@@ -119,15 +119,15 @@ fn migration(
     let ident = &input.ident;
     let (_, type_generics, _) = input.generics.split_for_impl();
     let mut generics = generics.clone();
-    generics.params.push(parse_quote!(__V: #krate::__private::Visit<Self, #from>));
+    generics.params.push(parse_quote!(__V: #krate::__private::WithPrevious<Self, #from>));
     let converts = parse_quote_spanned!(from.span()=> Self: ::core::convert::From<#from>);
     generics.make_where_clause().predicates.push(converts);
     let (impl_generics, _, where_clause) = generics.split_for_impl();
     quote! {
         #[automatically_derived]
-        impl #impl_generics #krate::__private::Walk<__V> for #ident #type_generics #where_clause {
-            fn walk(visitor: &mut __V) {
-                <__V as #krate::__private::Visit<Self, #from>>::visit(visitor);
+        impl #impl_generics #krate::__private::MigratesFrom<__V> for #ident #type_generics #where_clause {
+            fn with_previous(finder: &mut __V) {
+                <__V as #krate::__private::WithPrevious<Self, #from>>::found(finder);
             }
         }
     }

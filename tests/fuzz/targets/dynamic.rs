@@ -3,7 +3,7 @@
 
 use std::sync::LazyLock;
 
-use event_core::__private::inspect::{FrameReader, ValueReader, blocks, first_difference};
+use event_core::inspect::{FrameReader, ValueReader, blocks, first_difference};
 use event_fuzz::{header_body, limits, sealed};
 
 static HEADER: LazyLock<Vec<u8>> = LazyLock::new(event_fuzz::header);

@@ -4,8 +4,8 @@ use alloc::rc::Rc;
 use core::ops::{Index, IndexMut};
 use std::collections::HashMap;
 
+use crate::encoding::error::Step;
 use crate::schema::shape::Shape;
-use crate::wire::error::Step;
 
 pub type NodeId = usize;
 pub type Names = &'static [&'static str];

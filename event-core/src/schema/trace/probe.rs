@@ -9,9 +9,9 @@ use super::Result;
 use super::graph::{Kind, Names, NodeId, TypeKey};
 use super::run::Run;
 use crate::CodecError;
+use crate::encoding::decoder::not_self_describing;
+use crate::encoding::limits::SMALL_VALUE;
 use crate::schema::shape::Shape;
-use crate::wire::decoder::not_self_describing;
-use crate::wire::limits::SMALL_VALUE;
 
 /// Both halves are nonzero, as the generation and the index of an entity id may have to be.
 const HANDLE: u64 = (1 << 32) | 1;

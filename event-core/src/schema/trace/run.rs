@@ -9,8 +9,8 @@ use serde::de::DeserializeOwned;
 use super::graph::{Graph, Kind, NodeId};
 use super::probe::Probe;
 use super::{Hole, Largest, Result};
+use crate::encoding::error::Step;
 use crate::schema::shape::MAX_DEPTH;
-use crate::wire::error::Step;
 use crate::{CodecError, CodecErrorKind};
 
 /// What a failed run says about the next one.

@@ -1,6 +1,6 @@
 use core::fmt::{self, Display, Formatter};
 
-use crate::printable::Printable;
+use crate::encoding::printable::Printable;
 
 /// Why events could not be encoded or decoded, and where.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,15 +1,14 @@
 use core::fmt::{self, Debug, Formatter};
 use core::mem;
 
-use super::encoder::Encoder;
-use super::erased::ErasedEvent;
-use super::error::Step;
-use super::limits::Budget;
-use super::packet::{for_each_block, prepend};
-use super::variants::VariantCounts;
-use super::{CodecError, Limits, SerdeRegistry};
+use super::blocks::{for_each_block, prepend};
+use crate::catalog::{StoredEvent, describe};
+use crate::encoding::encoder::Encoder;
+use crate::encoding::error::Step;
+use crate::encoding::limits::Budget;
+use crate::encoding::variants::VariantCounts;
 use crate::schema::trace::Largest;
-use crate::{Deferred, Registry, Schema, SchemaError};
+use crate::{CodecError, Deferred, Limits, Registry, Schema, SchemaError, SerdeRegistry};
 
 /// Turns a frame's events into a packet of bytes, and a packet into sends.
 ///
@@ -39,7 +38,7 @@ use crate::{Deferred, Registry, Schema, SchemaError};
 pub struct Codec<R: Registry> {
     schema: Schema,
     /// In the order of the schema's events.
-    pub(crate) table: Vec<&'static dyn ErasedEvent<R>>,
+    pub(crate) table: Vec<&'static dyn StoredEvent<R>>,
     largest: Largest,
     variants: VariantCounts,
     pub(crate) limits: Limits,
@@ -66,7 +65,7 @@ impl<R: SerdeRegistry> Codec<R> {
     /// As for [`Schema::of`].
     pub fn new() -> Result<Self, SchemaError> {
         let table = R::__table().0;
-        let (schema, largest, variants) = Schema::trace(&table)?;
+        let (schema, largest, variants) = describe(&table)?;
         let (limits, staged) = (Limits::default(), Deferred::new());
         Ok(Self { schema, table, largest, variants, limits, staged, staged_types: Vec::new() })
     }
@@ -156,7 +155,7 @@ impl<R: Registry> Codec<R> {
         &mut self,
         packet: &[u8],
         types: usize,
-        mut route: impl FnMut(&[&dyn ErasedEvent<R>], usize, usize) -> Option<Route>,
+        mut route: impl FnMut(&[&dyn StoredEvent<R>], usize, usize) -> Option<Route>,
     ) -> Result<(), CodecError> {
         // A panic in an event's `Deserialize` or `merge` leaves events here.
         self.discard_staged();
@@ -166,7 +165,7 @@ impl<R: Registry> Codec<R> {
             let Some(route) = route(&self.table, block.index, block.count) else { return Ok(()) };
             let event = self.table[route.index];
             self.staged_types.push(route.index);
-            (event.stage(block, route.version, &mut budget, &mut self.staged))
+            (event.stage(block.count, block.payload, route.version, &mut budget, &mut self.staged))
                 .map_err(|error| error.within(Step::Event(event.entry().name)))
         })
         .inspect_err(|_| self.discard_staged())
@@ -183,14 +182,14 @@ impl<R: Registry> Codec<R> {
     #[cfg(feature = "record")]
     pub(crate) fn migrate(
         &mut self,
-        block: super::packet::Block<'_>,
+        block: super::blocks::Block<'_>,
         route: Route,
         budget: &mut Budget,
     ) -> Result<Vec<u8>, CodecError> {
         self.discard_staged();
         self.staged_types.push(route.index);
         let (event, mut encoder) = (self.table[route.index], Encoder::new(Vec::new(), self.limits));
-        event.stage(block, route.version, budget, &mut self.staged)?;
+        event.stage(block.count, block.payload, route.version, budget, &mut self.staged)?;
         event.encode_staged(&mut self.staged, &mut encoder)?;
         self.staged_types.clear();
         Ok(encoder.output)

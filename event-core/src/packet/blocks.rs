@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use super::CodecError;
-use super::encoder::Encoder;
+use crate::CodecError;
+use crate::encoding::encoder::Encoder;
 
 /// The events of one type in one frame.
 #[doc(hidden)]

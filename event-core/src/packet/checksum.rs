@@ -1,15 +1,9 @@
 use core::fmt::{self, Debug, Formatter};
 
 use serde::Serialize;
-use xxhash_rust::xxh64::Xxh64;
 
-use super::encoder::{Encoder, Output};
-use super::erased::Persistence;
-use super::error::Step;
-use super::{CodecError, Limits, SerdeRegistry};
-use crate::queue::{DoubleBuffer, Store};
-use crate::registry::walk::Visit;
-use crate::{EventOf, Registry};
+use crate::encoding::digest::{Digest, digest};
+use crate::{CodecError, SerdeRegistry};
 
 /// A checksum of a snapshot that is the same on every platform, to find desyncs.
 ///
@@ -30,22 +24,13 @@ use crate::{EventOf, Registry};
 /// assert_ne!(Checksum::new().events(&events)?.value(&timers)?.finish(), before);
 /// # Ok::<(), event_core::CodecError>(())
 /// ```
-pub struct Checksum(Encoder<Xxh64>);
-
-impl Output for Xxh64 {
-    #[inline]
-    fn put(&mut self, bytes: &[u8]) {
-        self.update(bytes);
-    }
-}
+pub struct Checksum(Digest);
 
 impl Checksum {
     /// A checksum of nothing.
     #[must_use]
     pub fn new() -> Self {
-        // Nothing is decoded from a checksum, so it needs no limits.
-        let limits = Limits { elements: usize::MAX, depth: usize::MAX, ..Limits::default() };
-        Self(Encoder::new(Xxh64::new(0), limits))
+        Self(digest())
     }
 
     /// Adds the readable and the pending events of every type that is not transient. The order of
@@ -73,23 +58,6 @@ impl Checksum {
     pub fn finish(&self) -> u64 {
         self.0.output.digest()
     }
-
-    pub(super) fn of_queue<S>(name: &str, buffer: &DoubleBuffer<S>) -> Result<u64, CodecError>
-    where
-        S: Store<Event: Serialize>,
-    {
-        let (readable, store) = (buffer.view().readable(), buffer.store());
-        if readable.is_empty() && store.pending_len() == 0 {
-            return Ok(0);
-        }
-        let mut checksum = Self::new();
-        (checksum.0.value(&(name, readable.len(), store.pending_len())))
-            .and_then(|()| {
-                readable.iter().chain(store.pending()).try_for_each(|e| checksum.0.value(e))
-            })
-            .map_err(|error| error.within(Step::Event(name)))?;
-        Ok(checksum.finish())
-    }
 }
 
 impl Default for Checksum {
@@ -101,21 +69,5 @@ impl Default for Checksum {
 impl Debug for Checksum {
     fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
         write!(formatter, "Checksum({:016x})", self.finish())
-    }
-}
-
-/// Adds up the hashes of the queues, since a sum does not depend on their order.
-pub struct EventSums<'a, R> {
-    pub events: &'a R,
-    pub sum: Result<u64, CodecError>,
-}
-
-impl<R: Registry, E: EventOf<R, __EntryPersistence: Persistence<R, E>>> Visit<R, E>
-    for EventSums<'_, R>
-{
-    fn visit(&mut self) {
-        if let Ok(sum) = self.sum {
-            self.sum = E::__EntryPersistence::sum(self.events).map(|hash| sum.wrapping_add(hash));
-        }
     }
 }

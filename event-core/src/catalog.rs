@@ -1,0 +1,12 @@
+//! A registry's stored events: their table, their migrations and their schema.
+
+mod describe;
+mod file_check;
+mod lineage;
+mod stored;
+mod table;
+
+pub use describe::describe;
+pub use file_check::assert_schema_file;
+pub use stored::StoredEvent;
+pub use table::SerdeRegistry;

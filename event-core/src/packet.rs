@@ -1,0 +1,10 @@
+//! A registry's events as bytes: packets and checksums.
+
+pub(crate) mod blocks;
+mod checksum;
+mod codec;
+
+pub use checksum::Checksum;
+pub use codec::Codec;
+#[cfg(feature = "record")]
+pub(crate) use codec::Route;

@@ -1,0 +1,70 @@
+use alloc::vec::Vec;
+
+use crate::queue::Writer;
+use crate::{SendEvents, Sends, SystemBuffer};
+
+/// A [`Deferred`](crate::Deferred) for one type of event. It applies to anything that implements `Sends<E>`.
+///
+/// ```
+/// use event_core::{BufferedWriter, EventQueue};
+///
+/// let mut writer = BufferedWriter::new();
+/// writer.send("late");
+/// let mut queue = EventQueue::new();
+/// writer.apply(&mut queue);
+/// assert_eq!(queue.len(), 1);
+/// ```
+#[derive(Clone, Debug)]
+pub struct BufferedWriter<E> {
+    events: Vec<E>,
+}
+
+impl<E> BufferedWriter<E> {
+    /// An empty buffer. It allocates nothing.
+    #[must_use]
+    pub const fn new() -> Self {
+        Self { events: Vec::new() }
+    }
+
+    /// Keeps an event until [`apply`](Self::apply).
+    #[inline]
+    pub fn send(&mut self, event: E) {
+        self.events.push(event);
+    }
+
+    /// Keeps the events, in order, until [`apply`](Self::apply).
+    pub fn send_batch(&mut self, events: impl IntoIterator<Item = E>) {
+        self.events.extend(events);
+    }
+
+    /// Sends the kept events to `target`, and leaves this buffer empty. Capacity is kept.
+    pub fn apply(&mut self, target: &mut impl Sends<E>) {
+        target.__writer().append(&mut self.events);
+    }
+
+    /// Drops the kept events. Capacity is kept.
+    pub fn clear(&mut self) {
+        self.events.clear();
+    }
+}
+
+impl<E> SendEvents for BufferedWriter<E> {}
+
+impl<E> Sends<E> for BufferedWriter<E> {
+    #[inline(always)]
+    fn __writer(&mut self) -> impl Writer<E> {
+        &mut self.events
+    }
+}
+
+impl<E, Target: Sends<E>> SystemBuffer<Target> for BufferedWriter<E> {
+    fn apply(&mut self, target: &mut Target) {
+        Self::apply(self, target);
+    }
+}
+
+impl<E> Default for BufferedWriter<E> {
+    fn default() -> Self {
+        Self::new()
+    }
+}

@@ -1,0 +1,121 @@
+use alloc::vec::Vec;
+use core::fmt::{self, Debug, Formatter};
+
+use crate::queue::Writer;
+use crate::registry::slots::Buffers;
+use crate::registry::walk::VisitAll;
+use crate::registry::writer;
+use crate::{EventOf, Registry, SendEvents, Sends, SystemBuffer};
+
+/// An owned, reusable buffer that takes every event of the registry `R`.
+///
+/// With one each, systems run side by side on a shared `&events`. The order of the
+/// [`apply`](Self::apply) calls alone decides the order of the events. A buffer keeps every send;
+/// only `apply` merges or drops.
+///
+/// ```
+/// use event_core::prelude::*;
+///
+/// #[derive(Event, Debug, PartialEq)]
+/// struct Step(u32);
+/// events!(<Step>);
+///
+/// let mut events = Events::new();
+/// let (mut left, mut right) = (events.deferred(), events.deferred());
+/// std::thread::scope(|scope| {
+///     scope.spawn(|| right.send(Step(2)));
+///     scope.spawn(|| left.send(Step(1)));
+/// });
+/// left.apply(&mut events);
+/// right.apply(&mut events);
+/// events.swap_buffers();
+/// assert_eq!(events.read::<Step>(), [Step(1), Step(2)]);
+/// ```
+pub struct Deferred<R: Registry> {
+    buffers: R::__Slots<Buffers>,
+}
+
+impl<R: Registry> Deferred<R> {
+    /// An empty buffer. It allocates nothing.
+    #[must_use]
+    pub fn new() -> Self {
+        Self { buffers: R::__slots() }
+    }
+
+    /// Keeps an event until [`apply`](Self::apply).
+    #[inline(always)]
+    pub fn send<E: EventOf<R>>(&mut self, event: E) {
+        self.buffer().push(event);
+    }
+
+    /// Keeps the events, in order, until [`apply`](Self::apply).
+    #[inline]
+    pub fn send_batch<E: EventOf<R>>(&mut self, events: impl IntoIterator<Item = E>) {
+        self.buffer().extend(events);
+    }
+
+    /// Sends the kept events to the registry, and leaves this buffer empty. Capacity is kept.
+    pub fn apply(&mut self, events: &mut R) {
+        R::__visit_all(&mut Apply { deferred: self, events });
+    }
+
+    /// Drops the kept events. Capacity is kept.
+    pub fn clear(&mut self) {
+        R::__visit_all(&mut Clear(self));
+    }
+
+    #[inline(always)]
+    pub(crate) fn buffer<E: EventOf<R>>(&mut self) -> &mut Vec<E> {
+        E::__slot_mut(&mut self.buffers)
+    }
+}
+
+struct Apply<'a, R: Registry> {
+    deferred: &'a mut Deferred<R>,
+    events: &'a mut R,
+}
+
+impl<R: Registry> VisitAll<R> for Apply<'_, R> {
+    #[inline]
+    fn visit<E: EventOf<R>>(&mut self) {
+        let buffer = self.deferred.buffer::<E>();
+        if !buffer.is_empty() {
+            writer::<R, E>(self.events).append(buffer);
+        }
+    }
+}
+
+struct Clear<'a, R: Registry>(&'a mut Deferred<R>);
+
+impl<R: Registry> VisitAll<R> for Clear<'_, R> {
+    fn visit<E: EventOf<R>>(&mut self) {
+        self.0.buffer::<E>().clear();
+    }
+}
+
+impl<R: Registry> SendEvents for Deferred<R> {}
+
+impl<R: Registry, E: EventOf<R>> Sends<E> for Deferred<R> {
+    #[inline(always)]
+    fn __writer(&mut self) -> impl Writer<E> {
+        self.buffer()
+    }
+}
+
+impl<R: Registry> SystemBuffer<R> for Deferred<R> {
+    fn apply(&mut self, events: &mut R) {
+        Self::apply(self, events);
+    }
+}
+
+impl<R: Registry> Default for Deferred<R> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<R: Registry> Debug for Deferred<R> {
+    fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Deferred").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,5 @@
+mod cases;
+mod model;
+mod panics;
+mod properties;
+mod timers;

@@ -1,0 +1,3 @@
+mod compile_fail;
+mod forms;
+mod hygiene;

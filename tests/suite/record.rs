@@ -1,0 +1,3 @@
+mod damage;
+mod replay;
+mod version_1;

@@ -1,0 +1,5 @@
+mod compatibility;
+mod file;
+mod fingerprint;
+mod packets;
+mod tracing;

@@ -1,0 +1,3 @@
+mod deferred;
+mod mailbox;
+mod workers;
