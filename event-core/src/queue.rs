@@ -20,6 +20,8 @@ pub use self::{
     growable::EventQueue,
     history::HistoryQueue,
 };
+#[cfg(feature = "record")]
+pub use double_buffer::QueueState;
 pub use double_buffer::{DoubleBuffer, View};
 pub use ring::{DropNewest, DropOldest, Overflow, RingQueue};
 pub use store::{Lent, Store, Writer};

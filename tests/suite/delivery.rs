@@ -2,4 +2,3 @@ mod cases;
 mod model;
 mod panics;
 mod properties;
-mod timers;

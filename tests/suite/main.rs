@@ -9,3 +9,4 @@ mod rollback;
 mod schema;
 mod support;
 mod threads;
+mod timers;

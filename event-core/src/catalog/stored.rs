@@ -16,6 +16,8 @@ type Result<T = ()> = core::result::Result<T, CodecError>;
 pub trait StoredEvent<R: Registry>: Sync {
     fn entry(&self) -> &'static Entry;
     fn version(&self) -> u32;
+    #[cfg(feature = "record")]
+    fn state(&self, events: &R) -> crate::queue::QueueState;
     /// Traces each version, oldest first.
     fn trace(&self, tracer: &mut Tracer, versions: &mut Vec<Traced>) -> Result;
     /// Encodes the readable events, and returns their count.
@@ -43,6 +45,11 @@ impl<R: Registry, E: EventOf<R> + Versioned> StoredEvent<R> for Erased<E> {
 
     fn version(&self) -> u32 {
         E::VERSION
+    }
+
+    #[cfg(feature = "record")]
+    fn state(&self, events: &R) -> crate::queue::QueueState {
+        buffer::<R, E>(events).state()
     }
 
     fn trace(&self, tracer: &mut Tracer, versions: &mut Vec<Traced>) -> Result {

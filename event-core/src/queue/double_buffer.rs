@@ -36,6 +36,16 @@ impl<'a, E> View<'a, E> {
     }
 }
 
+/// What a recorder or a replay must know of a queue, whatever it holds.
+#[cfg(feature = "record")]
+pub struct QueueState {
+    /// The positions of this frame's events, removed ones included. A frame starts where the one
+    /// before it ended.
+    pub frame: core::ops::Range<u64>,
+    /// How many more pending events fit before one is dropped.
+    pub room: usize,
+}
+
 impl<E> Clone for View<'_, E> {
     fn clone(&self) -> Self {
         *self
@@ -91,6 +101,18 @@ impl<S: Store> DoubleBuffer<S> {
         // Only zero-sized events could count this far, and wrapping is cheaper than saturating.
         self.frame_len = self.frame_len.wrapping_add(count);
         self.total = self.total.wrapping_add(count as u64);
+    }
+
+    /// How many more pending events fit before one is dropped.
+    #[cfg(feature = "std")]
+    pub(crate) fn room(&self) -> usize {
+        S::CAPACITY.map_or(usize::MAX, |capacity| capacity - self.store.pending_len())
+    }
+
+    #[cfg(feature = "record")]
+    pub(crate) fn state(&self) -> QueueState {
+        let frame = self.total.wrapping_sub(self.frame_len as u64)..self.total;
+        QueueState { frame, room: self.room() }
     }
 
     pub(crate) fn frame_len(&self) -> usize {

@@ -46,6 +46,11 @@ impl<E> BufferedWriter<E> {
     pub fn clear(&mut self) {
         self.events.clear();
     }
+
+    /// Frees the capacity that a burst of events left behind.
+    pub fn shrink_to_fit(&mut self) {
+        self.events.shrink_to_fit();
+    }
 }
 
 impl<E> SendEvents for BufferedWriter<E> {}

@@ -64,6 +64,11 @@ impl<R: Registry> Deferred<R> {
         R::__visit_all(&mut Clear(self));
     }
 
+    /// Frees the capacity that a burst of events left behind.
+    pub fn shrink_to_fit(&mut self) {
+        R::__visit_all(&mut Shrink(self));
+    }
+
     #[inline(always)]
     pub(crate) fn buffer<E: EventOf<R>>(&mut self) -> &mut Vec<E> {
         E::__slot_mut(&mut self.buffers)
@@ -90,6 +95,14 @@ struct Clear<'a, R: Registry>(&'a mut Deferred<R>);
 impl<R: Registry> VisitAll<R> for Clear<'_, R> {
     fn visit<E: EventOf<R>>(&mut self) {
         self.0.buffer::<E>().clear();
+    }
+}
+
+struct Shrink<'a, R: Registry>(&'a mut Deferred<R>);
+
+impl<R: Registry> VisitAll<R> for Shrink<'_, R> {
+    fn visit<E: EventOf<R>>(&mut self) {
+        self.0.buffer::<E>().shrink_to_fit();
     }
 }
 

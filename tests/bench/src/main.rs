@@ -4,9 +4,9 @@
 
 mod build_time;
 mod delivery;
-mod dump_memory;
 mod frames;
 mod harness;
+mod recordings;
 mod rollback;
 mod threads;
 mod wire;
@@ -20,7 +20,7 @@ const GROUPS: [(&str, fn()); 7] = [
     ("wire", wire::run),
     ("rollback", rollback::run),
     ("build", build_time::run),
-    ("dump", dump_memory::run),
+    ("recordings", recordings::run),
 ];
 
 fn main() -> ExitCode {
