@@ -114,4 +114,11 @@ pub mod __private {
     pub use crate::registry::stats::stats_of;
     pub use crate::registry::walk::{Leaf, Tree, Unbounded, Visit, VisitAll, Walk};
     pub use crate::registry::{Entry, view, writer};
+
+    /// For tests that feed the dynamic decoder a bare block.
+    #[cfg(feature = "record")]
+    pub mod inspect {
+        pub use crate::packet::blocks::Block;
+        pub use crate::record::value::ValueReader;
+    }
 }

@@ -6,7 +6,7 @@ mod file;
 mod framing;
 mod recorder;
 mod replay;
-mod value;
+pub(crate) mod value;
 
 pub use error::{Mismatch, RecordingError};
 pub use recorder::Recorder;
