@@ -19,6 +19,8 @@ pages! {
     performance: "../docs/performance.md",
     recording: "../docs/recording.md",
     rollback: "../docs/rollback.md",
+    saves: "../docs/saves.md",
     schema: "../docs/schema.md",
     threads: "../docs/threads.md",
+    timers: "../docs/timers.md",
 }
