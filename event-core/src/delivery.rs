@@ -4,11 +4,11 @@
 mod gate;
 mod reader;
 #[cfg(feature = "alloc")]
-mod timers;
+pub(crate) mod timers;
 
 pub use reader::{EventReader, Unread};
 #[cfg(feature = "alloc")]
 pub use {
     gate::{Effect, EffectGate},
-    timers::{TimerId, Timers},
+    timers::{Intervals, TimerId, Timers},
 };

@@ -1,13 +1,28 @@
+pub(crate) mod injection;
+mod model;
+mod panics;
+mod snapshots;
+
 use event_core::prelude::*;
 use proptest::prelude::*;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use crate::support::seeded;
 
-fn tick<E>(timers: &mut Timers<E>) -> Vec<E> {
+fn sent<E>(send: impl FnOnce(&mut EventQueue<E>)) -> Vec<E> {
     let mut queue = EventQueue::new();
-    timers.tick(&mut queue);
+    send(&mut queue);
     queue.swap_buffers();
     queue.drain().collect()
+}
+
+fn tick<E>(timers: &mut Timers<E>) -> Vec<E> {
+    sent(|queue| timers.tick(queue))
+}
+
+fn reloaded<T: Serialize + DeserializeOwned>(value: &T) -> T {
+    postcard::from_bytes(&postcard::to_stdvec(value).unwrap()).unwrap()
 }
 
 #[test]
@@ -29,6 +44,25 @@ fn cancelled_timers_do_not_pile_up() {
         }
     });
     assert!(memory.bytes_max < 1000, "{memory:?}");
+}
+
+#[test]
+fn ten_timers_are_small_after_a_burst_too() {
+    let after_a_burst = || {
+        let mut timers = Timers::new();
+        (0..10).for_each(|event| _ = timers.after(u64::MAX >> event, event));
+        (0..20_000).for_each(|event| _ = timers.after(1, event));
+        assert_eq!(tick(&mut timers).len(), 20_000);
+        timers
+    };
+    let mut timers = Timers::new();
+    let shrunk = allocation_counter::measure(|| {
+        timers = after_a_burst();
+        timers.shrink_to_fit();
+    });
+    let worn = after_a_burst();
+    let copy = allocation_counter::measure(|| assert_eq!(worn.clone(), timers));
+    assert!(shrunk.bytes_current < 600 && copy.bytes_max < 600, "{shrunk:?} {copy:?}");
 }
 
 proptest! {

@@ -1,44 +1,63 @@
-//! The serialized form of timers. `docs/formats.md` specifies it.
+//! The serialized forms of timers and intervals. `docs/formats.md` specifies them.
 
 use alloc::vec::Vec;
 
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Timer, Timers};
-
-/// No game adds this many timers, and below it the counter cannot overflow.
-const MAX_ID: u64 = 1 << 63;
+use super::intervals::{Interval, Intervals};
+use super::once::{Timer, Timers};
+use super::schedule::{Row, Schedule};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Timers", deny_unknown_fields)]
-enum Saved<E> {
-    V1 { next_id: u64, timers: Vec<Timer<E>> },
+enum SavedTimers<List> {
+    V1 { next_id: u64, timers: List },
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Intervals", deny_unknown_fields)]
+enum SavedIntervals<List> {
+    V1 { next_id: u64, intervals: List },
+}
+
+/// Writes an iterator as a sequence, so that a checksum allocates nothing.
+struct Sequence<I>(I);
+
+impl<I: Iterator<Item: Serialize> + Clone> Serialize for Sequence<I> {
+    fn serialize<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
+        output.collect_seq(self.0.clone())
+    }
 }
 
 impl<E: Serialize> Serialize for Timers<E> {
     fn serialize<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
-        Saved::V1 { next_id: self.next_id, timers: self.contents() }.serialize(output)
+        let timers = Sequence(self.0.rows().map(Timer::from));
+        SavedTimers::V1 { next_id: self.0.next_id(), timers }.serialize(output)
+    }
+}
+
+impl<E: Serialize> Serialize for Intervals<E> {
+    fn serialize<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
+        let intervals = Sequence(self.0.rows().map(Interval::from));
+        SavedIntervals::V1 { next_id: self.0.next_id(), intervals }.serialize(output)
     }
 }
 
 impl<'de, E: Deserialize<'de>> Deserialize<'de> for Timers<E> {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        let Saved::V1 { next_id, timers: saved } = Saved::deserialize(input)?;
-        let refuse = |reason| Err(Error::custom(format_args!("impossible timers: {reason}")));
-        if next_id > MAX_ID {
-            return refuse("`next_id` is out of range");
-        }
-        let mut timers = Self { next_id, ..Self::new() };
-        for Timer { id, ticks, event } in saved {
-            if id.0 >= next_id {
-                return refuse("an id is not below `next_id`");
-            }
-            if timers.live.contains_key(&id) {
-                return refuse("two timers have the same id");
-            }
-            timers.insert(id, ticks, event);
-        }
-        Ok(timers)
+        let SavedTimers::<Vec<_>>::V1 { next_id, timers } = Deserialize::deserialize(input)?;
+        let row = |Timer { id, ticks, event }| Row { id, ticks, period: (), event };
+        let rows = timers.into_iter().map(row).collect();
+        Schedule::rebuild(next_id, rows).map(Self).map_err(Error::custom)
+    }
+}
+
+impl<'de, E: Deserialize<'de>> Deserialize<'de> for Intervals<E> {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        let SavedIntervals::<Vec<_>>::V1 { next_id, intervals } = Deserialize::deserialize(input)?;
+        let row = |Interval { id, ticks, period, event }| Row { id, ticks, period, event };
+        let rows = intervals.into_iter().map(row).collect();
+        Schedule::rebuild(next_id, rows).map(Self).map_err(Error::custom)
     }
 }

@@ -1,0 +1,153 @@
+//! The methods and traits that `Timers` and `Intervals` have in common.
+
+/// `$name` wraps a `Schedule` and adds to it with `$add`. `$row` is how it shows a timer.
+macro_rules! schedule_api {
+    ($name:ident, $add:ident, $row:ident) => {
+        schedule_api!(
+            $name,
+            $row,
+            concat!(
+                "```\n",
+                "let mut timers = event_core::",
+                stringify!($name),
+                "::new();\n",
+                "let burn = timers.",
+                stringify!($add),
+                "(30, \"burn\");\n",
+                "let heal = timers.",
+                stringify!($add),
+                "(10, \"heal\");",
+            )
+        );
+    };
+    ($name:ident, $row:ident, $example:expr) => {
+        impl<E> $name<E> {
+            /// No timers. It allocates nothing.
+            #[must_use]
+            pub const fn new() -> Self {
+                Self($crate::delivery::timers::schedule::Schedule::new())
+            }
+
+            /// Stops a timer and returns its event, or `None` if it is no longer waiting.
+            pub fn cancel(&mut self, id: $crate::TimerId) -> Option<E> {
+                self.0.cancel(id)
+            }
+
+            /// How many calls of [`tick`](Self::tick) it takes until this timer sends its event, or
+            /// `None` if it is no longer waiting. It is 0 only if a panic cut the timer's tick short.
+            ///
+            /// # Example: show a countdown
+            ///
+            #[doc = $example]
+            /// timers.tick(&mut event_core::EventQueue::new());
+            /// assert_eq!(timers.remaining(burn), Some(29));
+            /// ```
+            #[must_use]
+            pub fn remaining(&self, id: $crate::TimerId) -> Option<u64> {
+                self.0.remaining(id)
+            }
+
+            /// Cancels the timers for whose event `keep` is false. It sees them in the order they
+            /// were added, and may change the events.
+            ///
+            /// # Example: cancel without the ids
+            ///
+            #[doc = $example]
+            /// timers.retain(|event| *event != "burn");
+            /// assert_eq!((timers.remaining(burn), timers.remaining(heal)), (None, Some(10)));
+            /// ```
+            pub fn retain(&mut self, keep: impl FnMut(&mut E) -> bool) {
+                self.0.retain(keep);
+            }
+
+            /// The waiting timers, in the order they were added.
+            ///
+            /// # Example: list the active effects
+            ///
+            #[doc = $example]
+            /// assert!(timers.iter().eq([(burn, &"burn"), (heal, &"heal")]));
+            /// ```
+            pub fn iter(&self) -> impl ExactSizeIterator<Item = ($crate::TimerId, &E)> + Clone {
+                self.0.rows().map(|row| (row.id, row.event))
+            }
+
+            /// Cancels every timer. Capacity is kept, and old ids never name a later timer.
+            pub fn clear(&mut self) {
+                self.0.clear();
+            }
+
+            /// Starts over exactly like [`new`](Self::new), but keeps the capacity. Ids start again
+            /// too, so forget the old ones.
+            ///
+            /// # Example: start a new match
+            ///
+            #[doc = $example]
+            /// timers.reset();
+            /// assert!(timers.is_empty());
+            /// ```
+            pub fn reset(&mut self) {
+                self.0.reset();
+            }
+
+            /// Frees the capacity that a burst of timers left behind.
+            pub fn shrink_to_fit(&mut self) {
+                self.0.shrink_to_fit();
+            }
+
+            /// How many timers are waiting.
+            #[must_use]
+            pub fn len(&self) -> usize {
+                self.0.len()
+            }
+
+            /// Whether no timers are waiting.
+            #[must_use]
+            pub fn is_empty(&self) -> bool {
+                self.len() == 0
+            }
+        }
+
+        impl<E> Default for $name<E> {
+            fn default() -> Self {
+                Self::new()
+            }
+        }
+
+        impl<E: Clone> Clone for $name<E> {
+            fn clone(&self) -> Self {
+                let mut timers = Self::new();
+                timers.clone_from(self);
+                timers
+            }
+
+            /// Reuses this value's memory.
+            fn clone_from(&mut self, source: &Self) {
+                self.0.copy_from(&source.0);
+            }
+        }
+
+        /// Compares the waiting timers: their ids, times and events.
+        impl<E: PartialEq> PartialEq for $name<E> {
+            fn eq(&self, other: &Self) -> bool {
+                self.0 == other.0
+            }
+        }
+
+        impl<E: Eq> Eq for $name<E> {}
+
+        impl<E: core::hash::Hash> core::hash::Hash for $name<E> {
+            fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
+                self.0.hash(state);
+            }
+        }
+
+        impl<E: core::fmt::Debug> core::fmt::Debug for $name<E> {
+            fn fmt(&self, formatter: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+                let rows = alloc::vec::Vec::from_iter(self.0.rows().map($row::from));
+                formatter.debug_tuple(stringify!($name)).field(&rows).finish()
+            }
+        }
+    };
+}
+
+pub(super) use schedule_api;

@@ -1,0 +1,66 @@
+use core::num::NonZeroU64;
+
+use super::api::schedule_api;
+use super::schedule::{Row, Schedule, TimerId, at_least_one};
+use crate::Sends;
+
+/// Events that are sent again and again, each every so many ticks, until they are cancelled.
+///
+/// It has the methods and the costs of [`Timers`](crate::Timers), and like them belongs in a
+/// rollback snapshot.
+///
+/// # Example: poison that hurts until it is cured
+///
+/// ```
+/// use event_core::{EventQueue, Intervals};
+///
+/// let (mut intervals, mut queue) = (Intervals::new(), EventQueue::new());
+/// let poison = intervals.every(3, "ouch");
+/// (0..7).for_each(|_| intervals.tick(&mut queue));
+/// assert_eq!(intervals.remaining(poison), Some(2));
+///
+/// intervals.cancel(poison);
+/// (0..7).for_each(|_| intervals.tick(&mut queue));
+/// queue.swap_buffers();
+/// assert_eq!(queue.read(), ["ouch", "ouch"]);
+/// ```
+pub struct Intervals<E>(pub(crate) Schedule<E, NonZeroU64>);
+
+impl<E: Clone> Intervals<E> {
+    /// Has every `ticks`-th call of [`tick`](Self::tick) from now send a clone of `event`; 0 counts
+    /// as 1. The id stays the same. Events that are due together are sent in the order they were
+    /// added.
+    #[inline]
+    pub fn every(&mut self, ticks: u64, event: E) -> TimerId {
+        let period = at_least_one(ticks);
+        self.0.add(period, period, event)
+    }
+
+    /// Advances time by one tick and sends the events that are due.
+    ///
+    /// If a clone or a send panics, that interval misses one turn, and the next call first sends the
+    /// rest of this tick's events.
+    pub fn tick(&mut self, events: &mut impl Sends<E>) {
+        self.0.tick(events);
+    }
+}
+
+schedule_api!(Intervals, every, Interval);
+
+/// An interval as it is printed and serialized.
+#[derive(Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(deny_unknown_fields))]
+#[cfg_attr(not(feature = "serde"), expect(dead_code, reason = "only `Debug` reads the fields"))]
+pub(super) struct Interval<E> {
+    pub id: TimerId,
+    pub ticks: u64,
+    pub period: NonZeroU64,
+    pub event: E,
+}
+
+impl<E> From<Row<E, NonZeroU64>> for Interval<E> {
+    fn from(Row { id, ticks, period, event }: Row<E, NonZeroU64>) -> Self {
+        Self { id, ticks, period, event }
+    }
+}

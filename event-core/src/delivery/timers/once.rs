@@ -1,0 +1,60 @@
+use super::api::schedule_api;
+use super::schedule::{Row, Schedule, TimerId, at_least_one};
+use crate::Sends;
+
+/// Events that wait for a number of ticks before they are sent. To repeat one, use
+/// [`Intervals`](crate::Intervals).
+///
+/// Adding a timer and ticking take constant time, and cancelling logarithmic time at most, all
+/// amortized. Timers are plain data, so they belong in a rollback snapshot.
+///
+/// ```
+/// use event_core::prelude::*;
+///
+/// let mut timers = Timers::new();
+/// let mut queue = EventQueue::new();
+/// timers.after(2, "respawn");
+/// let fuse = timers.after(1, "explode");
+/// assert_eq!(timers.cancel(fuse), Some("explode"));
+///
+/// timers.tick(&mut queue);
+/// timers.tick(&mut queue);
+/// queue.swap_buffers();
+/// assert_eq!(queue.read(), ["respawn"]);
+/// ```
+pub struct Timers<E>(pub(crate) Schedule<E, ()>);
+
+impl<E> Timers<E> {
+    /// Has the `ticks`-th call of [`tick`](Self::tick) from now send `event`; 0 counts as 1. Events
+    /// that are due together are sent in the order they were added.
+    #[inline]
+    pub fn after(&mut self, ticks: u64, event: E) -> TimerId {
+        self.0.add(at_least_one(ticks), (), event)
+    }
+
+    /// Advances time by one tick and sends the events that are due.
+    ///
+    /// If a send panics, as in a `merge`, the next call first sends the rest of this tick's events.
+    pub fn tick(&mut self, events: &mut impl Sends<E>) {
+        self.0.tick(events);
+    }
+}
+
+schedule_api!(Timers, after, Timer);
+
+/// A timer as it is printed and serialized.
+#[derive(Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(deny_unknown_fields))]
+#[cfg_attr(not(feature = "serde"), expect(dead_code, reason = "only `Debug` reads the fields"))]
+pub(super) struct Timer<E> {
+    pub id: TimerId,
+    pub ticks: u64,
+    pub event: E,
+}
+
+impl<E> From<Row<E, ()>> for Timer<E> {
+    fn from(Row { id, ticks, period: (), event }: Row<E, ()>) -> Self {
+        Self { id, ticks, event }
+    }
+}

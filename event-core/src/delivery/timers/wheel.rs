@@ -1,0 +1,85 @@
+//! A hashed timing wheel whose size follows the number of timers.
+//!
+//! A turn of the wheel looks at each timer once, and takes about as many ticks as there are timers.
+//! So one level is enough for a constant cost a tick, amortized, whatever the delays.
+//!
+//! It is our own because snapshots fix the ids and the order of ties, and must stay cheap for ten
+//! timers. The wheels on crates.io hand out their own handles or allocate a fixed set of slots, and
+//! any of them would add to the packages of every build.
+
+use alloc::vec::Vec;
+use core::mem;
+
+const END: usize = usize::MAX;
+/// The most timers for each slot, on average, before the wheel must grow.
+const MAX_LOAD: usize = 4;
+
+/// Lists of timers by their due tick. A timer is known by its index: 0 for the first one added.
+pub struct Wheel {
+    /// The first timer of each slot. The length is 0 or a power of two.
+    slots: Vec<usize>,
+    /// For each timer, the next one in its slot.
+    links: Vec<usize>,
+}
+
+impl Wheel {
+    pub const fn new() -> Self {
+        Self { slots: Vec::new(), links: Vec::new() }
+    }
+
+    /// Empties the wheel, and sizes it for `count` timers.
+    pub fn restart(&mut self, count: usize) {
+        self.links.clear();
+        self.links.reserve(count);
+        self.slots.clear();
+        if count > 0 {
+            self.slots.resize(count.next_power_of_two(), END);
+        }
+    }
+
+    #[inline]
+    pub fn is_full(&self) -> bool {
+        self.links.len() >= self.slots.len() * MAX_LOAD
+    }
+
+    /// Makes a place for one more timer, which is in no slot yet, and returns its index.
+    #[inline]
+    pub fn add(&mut self) -> usize {
+        self.links.push(END);
+        self.links.len() - 1
+    }
+
+    /// Puts a timer that is in no slot into that of `tick`.
+    #[inline]
+    pub fn link(&mut self, index: usize, tick: u64) {
+        let slot = self.slot(tick);
+        self.links[index] = mem::replace(&mut self.slots[slot], index);
+    }
+
+    /// Takes the timers for which `leaves` holds out of the slot of `tick`. The slot also holds
+    /// timers of later turns.
+    #[inline]
+    pub fn unlink_if(&mut self, tick: u64, mut leaves: impl FnMut(usize) -> bool) {
+        let slot = self.slot(tick);
+        let (mut index, mut last_kept) = (self.slots.get(slot).copied().unwrap_or(END), None);
+        while index != END {
+            let next = self.links[index];
+            match (leaves(index), last_kept) {
+                (false, _) => last_kept = Some(index),
+                (true, Some(kept)) => self.links[kept] = next,
+                (true, None) => self.slots[slot] = next,
+            }
+            index = next;
+        }
+    }
+
+    pub fn shrink_to_fit(&mut self) {
+        self.slots.shrink_to_fit();
+        self.links.shrink_to_fit();
+    }
+
+    #[inline]
+    fn slot(&self, tick: u64) -> usize {
+        tick as usize & self.slots.len().wrapping_sub(1)
+    }
+}
