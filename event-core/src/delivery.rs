@@ -2,6 +2,8 @@
 
 #[cfg(feature = "alloc")]
 mod gate;
+#[cfg(feature = "alloc")]
+mod index;
 mod reader;
 #[cfg(feature = "alloc")]
 pub(crate) mod timers;
@@ -10,5 +12,6 @@ pub use reader::{EventReader, Unread};
 #[cfg(feature = "alloc")]
 pub use {
     gate::{Effect, EffectGate},
+    index::{EventIndex, Grouped},
     timers::{Intervals, TimerId, Timers},
 };
