@@ -84,9 +84,10 @@ impl<E: Clone, K: Eq + Hash> EffectGate<E, K> {
 
     /// Gives the gate all the events of `frame`, in place of those from an earlier simulation of it.
     ///
-    /// Frames passed over since the last call count as empty. A confirmed frame is ignored.
+    /// Frames passed over since the last call count as empty. A confirmed frame is ignored. If this
+    /// call panics, submit the frame again: no effect is then played twice.
     pub fn submit(&mut self, frame: u64, events: &[E]) {
-        if let Some(latest) = self.latest.filter(|&latest| latest < frame) {
+        if let Some(latest) = self.latest.max(self.confirmed).filter(|&latest| latest < frame) {
             let passed_over = (Excluded(latest), Excluded(frame));
             while let Some((&stale, _)) = self.open.range(passed_over).next() {
                 self.replace(stale, &[]);
@@ -99,40 +100,21 @@ impl<E: Clone, K: Eq + Hash> EffectGate<E, K> {
     }
 
     fn replace(&mut self, frame: u64, events: &[E]) {
-        let mut kept = self.open.remove(&frame).unwrap_or_default();
+        if events.is_empty() && !self.open.contains_key(&frame) {
+            return;
+        }
+        let kept = self.open.entry(frame).or_default();
         match self.key {
-            Some(key) => self.reconcile(frame, &mut kept, events, key),
-            None => events.clone_into(&mut kept),
-        }
-        if !kept.is_empty() {
-            self.open.insert(frame, kept);
-        }
-    }
-
-    /// Cancels what was `played` and is not in `events`, and plays what is new.
-    fn reconcile(&mut self, frame: u64, played: &mut Vec<E>, events: &[E], key: fn(&E) -> K) {
-        // For each key: how many events the new frame has, and how many of those were played.
-        let mut counts = HashMap::<K, (usize, usize), _>::with_hasher(FixedState::default());
-        for event in events {
-            counts.entry(key(event)).or_default().0 += 1;
-        }
-        for event in mem::take(played) {
-            match counts.get_mut(&key(&event)) {
-                Some((wanted, repeats)) if *repeats < *wanted => {
-                    *repeats += 1;
-                    played.push(event);
-                }
-                _ => self.ready.push_back(Effect::Cancel { frame, event }),
+            Some(key) => reconcile(frame, kept, events, key, &mut self.ready),
+            None => {
+                // A panic must not leave a mix of two simulations.
+                let mut spare = mem::take(kept);
+                events.clone_into(&mut spare);
+                *kept = spare;
             }
         }
-        for event in events {
-            match counts.get_mut(&key(event)) {
-                Some((_, repeats)) if *repeats > 0 => *repeats -= 1,
-                _ => {
-                    played.push(event.clone());
-                    self.ready.push_back(Effect::Play { frame, event: event.clone() });
-                }
-            }
+        if kept.is_empty() {
+            self.open.remove(&frame);
         }
     }
 
@@ -157,9 +139,49 @@ impl<E: Clone, K: Eq + Hash> EffectGate<E, K> {
         *self = Self::new(self.key);
     }
 
+    /// Frees the capacity that a burst of effects left behind.
+    pub fn shrink_to_fit(&mut self) {
+        self.ready.shrink_to_fit();
+        self.open.values_mut().for_each(Vec::shrink_to_fit);
+    }
+
     /// Takes what is ready to play or cancel, in order. What the iterator does not yield stays.
     pub fn drain(&mut self) -> impl Iterator<Item = Effect<E>> {
         core::iter::from_fn(|| self.ready.pop_front())
+    }
+}
+
+/// Cancels what was `played` and is not in `events`, and plays what is new. Wherever user code may
+/// panic, `played` holds exactly what was played and not cancelled.
+fn reconcile<E: Clone, K: Eq + Hash>(
+    frame: u64,
+    played: &mut Vec<E>,
+    events: &[E],
+    key: fn(&E) -> K,
+    ready: &mut VecDeque<Effect<E>>,
+) {
+    // For each key: how many events the new frame has, and how many of those were played.
+    let mut counts = HashMap::<K, (usize, usize), _>::with_hasher(FixedState::default());
+    for event in events {
+        counts.entry(key(event)).or_default().0 += 1;
+    }
+    let undone = played.extract_if(.., |event| match counts.get_mut(&key(event)) {
+        Some((wanted, repeats)) if *repeats < *wanted => {
+            *repeats += 1;
+            false
+        }
+        _ => true,
+    });
+    undone.for_each(|event| ready.push_back(Effect::Cancel { frame, event }));
+    for event in events {
+        match counts.get_mut(&key(event)) {
+            Some((_, repeats)) if *repeats > 0 => *repeats -= 1,
+            _ => {
+                let play = Effect::Play { frame, event: event.clone() };
+                played.push(event.clone());
+                ready.push_back(play);
+            }
+        }
     }
 }
 

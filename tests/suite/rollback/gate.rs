@@ -5,6 +5,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 
 use crate::support::seeded;
+use crate::timers::injection::{Touchy, at_every_call};
 
 fn log<K: Eq + std::hash::Hash>(gate: &mut EffectGate<(char, u8), K>) -> Vec<String> {
     let show = |effect| match effect {
@@ -65,6 +66,45 @@ fn memory_stays_flat_over_100_000_frames() {
         peak(1000, EffectGate::predicted(|_| ())),
         peak(100_000, EffectGate::predicted(|_| ()))
     );
+}
+
+/// Simulates three frames, rolls back and passes over one, and confirms them. The step in which a
+/// panic came is taken again.
+fn survives_panics<K: Eq + std::hash::Hash>(new: fn() -> EffectGate<Touchy, K>, all: &[i32]) {
+    let frames = [(1, [1, 2]), (2, [3, 4]), (3, [5, 6]), (1, [2, 7]), (3, [8, 5])];
+    let frames = frames.map(|(frame, events)| (frame, events.map(Touchy)));
+    let run = |(gate, done): &mut (EffectGate<Touchy, K>, usize)| {
+        for (frame, events) in &frames[*done..] {
+            gate.submit(*frame, events);
+            *done += 1;
+        }
+        gate.confirm(3);
+    };
+    at_every_call(
+        || (new(), 0),
+        run,
+        |mut state| {
+            run(&mut state);
+            let effects = state.0.drain().map(|effect| match effect {
+                Effect::Play { event, .. } => event.0 as i32,
+                Effect::Cancel { event, .. } => -(event.0 as i32),
+            });
+            assert_eq!(Vec::from_iter(effects), all);
+        },
+    );
+    let used = || {
+        let mut state = (new(), 0);
+        run(&mut state);
+        state.0
+    };
+    at_every_call(used, EffectGate::clear, |mut gate| assert_eq!(gate.drain().count(), 0));
+}
+
+#[test]
+fn a_panic_anywhere_changes_no_effect() {
+    survives_panics(EffectGate::confirmed, &[2, 7, 8, 5]);
+    let all = [1, 2, 3, 4, 5, 6, -1, 7, -3, -4, -6, 8];
+    survives_panics(|| EffectGate::predicted(Touchy::clone), &all);
 }
 
 proptest! {
