@@ -1,7 +1,7 @@
-//! Steady frames allocate nothing.
+//! Steady frames allocate nothing, and the memory of a burst can be given back.
 
 use event_core::prelude::*;
-use event_core::{Checksum, Codec, Mailbox, Recorder, Replay, Workers};
+use event_core::{Checksum, Codec, EffectGate, Intervals, Mailbox, Recorder, Replay, Workers};
 
 use crate::support::{
     AllKinds, Census, Logged, Merged, Numbered, Plain, SendsAll, frame, record, wire_events,
@@ -48,7 +48,7 @@ fn every_kind_of_queue_with_readers_timers_and_settle() {
 }
 
 #[test]
-fn deferred_buffers_workers_and_mailboxes() {
+fn deferred_buffers_mailboxes_and_workers_on_one_thread() {
     let (mut events, census) = (AllKinds::new(), Census::default());
     let (mut deferred, mut workers, mut mailbox) =
         (events.deferred(), Workers::new(), Mailbox::new(8));
@@ -61,6 +61,78 @@ fn deferred_buffers_workers_and_mailboxes() {
         events.swap_buffers();
         workers.drain(&mut events, |plain: Plain, _, out| out.send(Logged(plain.0, plain.1)));
     });
+}
+
+/// The counter sees only the calling thread, which takes its share of the batches.
+#[test]
+fn workers_on_two_threads_allocate_only_the_job_that_rayon_hands_over() {
+    let (mut events, mut workers, census) = (AllKinds::new(), Workers::new(), Census::default());
+    let mut run = |frames| {
+        for _ in 0..frames {
+            events.send_batch((0..1000).map(|n| Plain::new(n, &census)));
+            events.swap_buffers();
+            workers.drain(&mut events, |plain: Plain, _, out| out.send(Logged(plain.0, plain.1)));
+        }
+    };
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
+    pool.install(|| run(10));
+    let memory = pool.install(|| allocation_counter::measure(|| run(50)));
+    assert!((1..=50).contains(&memory.count_total) && memory.bytes_total <= 50 * 64, "{memory:?}");
+}
+
+#[test]
+fn intervals_and_checksums_of_timers() {
+    let (mut intervals, mut timers) = (Intervals::new(), Timers::new());
+    let mut queue = EventQueue::new();
+    (1..5).for_each(|period| _ = intervals.every(period, period));
+    assert_steady(|| {
+        let id = intervals.every(7, 7);
+        timers.after(6, 6);
+        intervals.tick(&mut queue);
+        timers.tick(&mut queue);
+        intervals.cancel(id);
+        queue.swap_buffers();
+        Checksum::new().value(&(&intervals, &timers)).unwrap();
+    });
+}
+
+#[track_caller]
+fn assert_gives_back<T>(mut container: T, burst: impl FnOnce(&mut T), shrink: fn(&mut T)) {
+    let held = allocation_counter::measure(|| burst(&mut container)).bytes_current;
+    let freed = -allocation_counter::measure(|| shrink(&mut container)).bytes_current;
+    assert!(held > 10_000 && held - freed < 1000, "{held} bytes held, {freed} freed");
+}
+
+#[test]
+fn a_burst_is_given_back() {
+    let steps = || (0..5000).map(|n| Step(n, None));
+    let intervals = |intervals: &mut Intervals<Step>| {
+        steps().for_each(|step| _ = intervals.every(1, step));
+        intervals.tick(&mut EventQueue::new());
+        intervals.retain(|step| step.0 < 3);
+    };
+    assert_gives_back(Intervals::new(), intervals, Intervals::shrink_to_fit);
+
+    let gate = |gate: &mut EffectGate<Step, u32>| {
+        gate.submit(0, &Vec::from_iter(steps()));
+        gate.submit(0, &[Step(0, None)]);
+        gate.drain().for_each(drop);
+    };
+    assert_gives_back(EffectGate::predicted(|step: &Step| step.0), gate, EffectGate::shrink_to_fit);
+
+    let mailbox = |mailbox: &mut Mailbox<Events>| {
+        for _ in 0..2 {
+            steps().for_each(|step| mailbox.sender().send(step).unwrap());
+            mailbox.clear();
+        }
+    };
+    assert_gives_back(Mailbox::new(5000), mailbox, Mailbox::shrink_to_fit);
+
+    let workers = |workers: &mut Workers<Events>| {
+        let mut events = frame(|events: &mut Events| events.send_batch(steps()));
+        workers.drain(&mut events, |step: Step, _, out| out.send(step));
+    };
+    assert_gives_back(Workers::with_min_batch(5000), workers, Workers::shrink_to_fit);
 }
 
 #[test]

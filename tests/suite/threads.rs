@@ -1,3 +1,5 @@
+mod awaiting;
 mod deferred;
 mod mailbox;
+mod panics;
 mod workers;

@@ -3,7 +3,8 @@ use core::fmt::{self, Debug, Formatter};
 use core::{iter, mem};
 use std::sync::{Mutex, PoisonError};
 
-use crate::{Deferred, DrainableQueue, EventOf, Inbox, Registry};
+use crate::registry::view;
+use crate::{Deferred, DrainableQueue, EventOf, EventReader, Inbox, Reads, Registry};
 
 /// Waking a thread takes some microseconds, which fewer cheap events than this would not repay.
 const DEFAULT_MIN_BATCH: usize = 32;
@@ -15,10 +16,11 @@ const BATCHES_PER_THREAD: usize = 32;
 /// The events are cut into consecutive batches. Each batch sends to a buffer of its own, and the
 /// buffers are applied in order, so the thread count never shows. Keep a `Workers` between frames
 /// to reuse them. It runs on the current rayon pool: the global one, or the one in whose `install`
-/// it is called.
+/// it is called. Once warm, a call allocates only what rayon does to hand a job to each other thread.
 ///
 /// Every event of the registry must be `Send + Sync`. If the system panics, the panic reaches the
-/// caller and none of the call's sends are applied.
+/// caller and none of the call's sends are applied. A buffer takes every send, so `try_send` always
+/// succeeds here, and a full ring drops the event later.
 ///
 /// ```
 /// use event_core::{Workers, prelude::*};
@@ -73,10 +75,62 @@ impl<R: Registry> Workers<R> {
         Deferred<R>: Send,
         for<'a> Inbox<'a, R>: Sync,
     {
-        let count = crate::registry::view::<R, E>(events).readable().len();
+        let count = view::<R, E>(events).readable().len();
+        self.for_newest(count, events, system);
+    }
+
+    /// Calls `system` once for each event that `reader` has not seen, and sends what it sent.
+    ///
+    /// The reader moves past the events first. So if the system panics, they do not come again.
+    ///
+    /// # Example: a fixed step that runs twice in a frame
+    ///
+    /// ```
+    /// use event_core::{Workers, prelude::*};
+    ///
+    /// #[derive(Event)]
+    /// #[event(history = 64)]
+    /// struct Push(u32);
+    /// #[derive(Event)]
+    /// struct Moved(u32);
+    /// events!(<Push, Moved>);
+    ///
+    /// let (mut events, mut workers, mut reader) = (Events::new(), Workers::new(), EventReader::new());
+    /// events.send(Push(1));
+    /// events.swap_buffers();
+    /// for _step in 0..2 {
+    ///     workers.for_each_unread(&mut events, &mut reader, |push: &Push, _, out| out.send(Moved(push.0)));
+    /// }
+    /// events.swap_buffers();
+    /// assert_eq!(events.read::<Moved>().len(), 1);
+    /// ```
+    pub fn for_each_unread<E: EventOf<R> + Sync>(
+        &mut self,
+        events: &mut R,
+        reader: &mut EventReader<E>,
+        system: impl Fn(&E, &Inbox<'_, R>, &mut Deferred<R>) + Sync,
+    ) where
+        Deferred<R>: Send,
+        for<'a> Inbox<'a, R>: Sync,
+    {
+        let count = reader.read(&events.split().0).count();
+        self.for_newest(count, events, system);
+    }
+
+    /// Runs `system` on the last `count` events that the queue holds.
+    fn for_newest<E: EventOf<R> + Sync>(
+        &mut self,
+        count: usize,
+        events: &mut R,
+        system: impl Fn(&E, &Inbox<'_, R>, &mut Deferred<R>) + Sync,
+    ) where
+        Deferred<R>: Send,
+        for<'a> Inbox<'a, R>: Sync,
+    {
         let (lanes, batch_len) = self.take_lanes(count);
         self.run(lanes, count.div_ceil(batch_len), events, |batch, inbox, lane| {
-            for event in inbox.read::<E>()[batch * batch_len..].iter().take(batch_len) {
+            let held = Reads::<E>::__view(inbox).held;
+            for event in held[held.len() - count + batch * batch_len..].iter().take(batch_len) {
                 system(event, inbox, &mut lane.output);
             }
         });
@@ -104,6 +158,11 @@ impl<R: Registry> Workers<R> {
                 system(event, inbox, &mut lane.output);
             }
         });
+    }
+
+    /// Frees the buffers that a burst of events left behind.
+    pub fn shrink_to_fit(&mut self) {
+        self.lanes = Vec::new();
     }
 
     /// Enough lanes for `count` events, and the length of a batch. The lanes are out of `self`

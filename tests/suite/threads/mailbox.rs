@@ -133,3 +133,46 @@ fn an_undelivered_event_may_own_a_sender() {
     drop(mailbox);
     assert!(sender.send(ReplyTo(sender.clone())).is_err());
 }
+
+#[test]
+fn a_backlog_reaches_a_ring_in_order_and_fills_it_while_more_arrives() {
+    let mut mailbox = Mailbox::<Events>::new(1000);
+    let (sender, mut rng) = (mailbox.sender(), fastrand::Rng::with_seed(1));
+    let (mut sent, mut seen) = (0, 0);
+    for _ in 0..300 {
+        for _ in 0..[0, 0, 0, 1, 2, 11][rng.usize(..6)] {
+            sender.send(Sound(0, sent)).unwrap();
+            sent += 1;
+        }
+        let taken = rng.u32(..2);
+        let events = frame(|events: &mut Events| {
+            events.send_batch((0..taken).map(|_| Sound(1, 0)));
+            mailbox.deliver(events);
+        });
+        let expected = seen..sent.min(seen + 3 - taken);
+        seen = expected.end;
+        assert!(events.sound.read()[taken as usize..].iter().map(|sound| sound.1).eq(expected));
+    }
+}
+
+#[test]
+fn clear_drops_the_backlog_and_what_came_after_it() {
+    let mut mailbox = Mailbox::<Events>::new(8);
+    let sender = mailbox.sender();
+    (0..8).for_each(|n| sender.send(Sound(0, n)).unwrap());
+    assert_eq!(mailbox.deliver(&mut Events::new()), 3);
+    sender.send(Sound(0, 8)).unwrap();
+    sender.send(Note(0, 0)).unwrap();
+    mailbox.clear();
+    assert_eq!(mailbox.wait(Duration::ZERO), WaitStatus::TimedOut);
+    assert_eq!((0..20).filter(|&n| sender.try_send(Note(1, n)).is_ok()).count(), 8);
+    assert_eq!(mailbox.deliver(&mut Events::new()), 8);
+}
+
+#[test]
+fn a_cleared_event_may_own_a_sender() {
+    let mut mailbox = Mailbox::<Loops>::new(2);
+    mailbox.sender().send(ReplyTo(mailbox.sender())).unwrap();
+    mailbox.clear();
+    assert_eq!(mailbox.wait(FOREVER), WaitStatus::Closed);
+}

@@ -101,3 +101,34 @@ fn a_panicking_call_applies_none_of_its_sends() {
     assert!(catch_unwind(call).is_err());
     assert_eq!((events.logged.len(), census.live()), (0, 0));
 }
+
+#[test]
+fn a_fixed_step_handles_each_event_once_however_often_it_runs() {
+    let census = Census::default();
+    for pool in &*POOLS {
+        let (mut events, mut reader) = (AllKinds::new(), EventReader::new());
+        let mut workers = Workers::with_min_batch(1);
+        for (frame, steps) in [(0..1, 0), (1..4, 0), (4..90, 2)] {
+            events.send_batch(frame.map(|n| Logged::new(n, &census)));
+            events.swap_buffers();
+            for _ in 0..steps {
+                let system = |event: &Logged, _: &Inbox<'_, _>, out: &mut Deferred<_>| {
+                    out.send(Plain::new(event.0, &census));
+                };
+                pool.install(|| workers.for_each_unread(&mut events, &mut reader, system));
+            }
+        }
+        events.swap_buffers();
+        assert_eq!((values(events.read::<Plain>()), reader.missed()), (Vec::from_iter(0..90), 0));
+    }
+}
+
+#[test]
+fn try_send_always_succeeds_and_the_ring_drops_later() {
+    let census = Census::default();
+    let mut events = frame(|e: &mut AllKinds| e.send_batch((0..9).map(|n| Plain::new(n, &census))));
+    Workers::new().for_each(&mut events, |event: &Plain, _, out| {
+        assert!(out.try_send(Newest::new(event.0, &census)).is_ok());
+    });
+    assert_eq!(events.newest.dropped(), 9 - CAPACITY as u64);
+}

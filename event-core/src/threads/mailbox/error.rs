@@ -5,8 +5,8 @@ use core::fmt::{self, Debug, Display, Formatter};
 
 const CLOSED: &str = "the mailbox was dropped";
 
-/// The error of [`MailboxSender::send`](crate::MailboxSender::send): the mailbox was dropped. It
-/// holds the event.
+/// The error of [`MailboxSender::send`](crate::MailboxSender::send) and `send_async`: the mailbox
+/// was dropped. It holds the event.
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct SendError<E>(pub(super) E);

@@ -1,8 +1,12 @@
 use alloc::sync::Arc;
 use core::fmt::{self, Debug, Formatter};
+use core::future::poll_fn;
+use core::task::{Context, Poll};
 use std::sync::{MutexGuard, PoisonError};
 
-use super::{SendError, Shared, State, TrySendError};
+use super::error::{SendError, TrySendError};
+use super::shared::{Shared, State};
+use super::waiting::Ticket;
 use crate::{EventOf, Registry};
 
 /// Sends any event of `R` to a [`Mailbox`](crate::Mailbox). It is `Clone + Send + Sync`.
@@ -18,14 +22,15 @@ impl<R: Registry> MailboxSender<R> {
 
     /// Puts an event in the box, and blocks while the box is full.
     ///
-    /// In an async task, or on the thread that delivers, use [`try_send`](Self::try_send).
+    /// In an async task use [`send_async`](Self::send_async), and on the thread that delivers,
+    /// [`try_send`](Self::try_send).
     ///
     /// # Errors
     ///
     /// Hands the event back if the mailbox was dropped.
     #[inline]
     pub fn send<E: EventOf<R>>(&self, event: E) -> Result<(), SendError<E>> {
-        let can_go_on = |state: &State<R>| state.len < self.shared.bound || state.is_gone;
+        let can_go_on = |state: &State<R>| !self.shared.is_full(state);
         let mut state = self.shared.lock_when(can_go_on);
         while !can_go_on(&state) {
             state.sender_sleeps = true;
@@ -35,6 +40,47 @@ impl<R: Registry> MailboxSender<R> {
             return Err(SendError(event));
         }
         self.put(state, event);
+        Ok(())
+    }
+
+    /// Puts an event in the box, and waits without blocking while the box is full. It works on any
+    /// executor.
+    ///
+    /// Waiting tasks are woken in the order they came. If the future is dropped before it is done,
+    /// the event is dropped unsent, and its turn passes to the next task.
+    ///
+    /// # Errors
+    ///
+    /// Hands the event back if the mailbox was dropped.
+    ///
+    /// # Example: forward chat from the network
+    ///
+    /// ```
+    /// use event_core::{MailboxSender, prelude::*};
+    ///
+    /// #[derive(Event)]
+    /// struct Chat(String);
+    /// events!(<Chat>);
+    ///
+    /// async fn forward(lines: Vec<String>, game: MailboxSender<Events>) {
+    ///     for line in lines {
+    ///         if game.send_async(Chat(line)).await.is_err() {
+    ///             break; // The game has ended.
+    ///         }
+    ///     }
+    /// }
+    /// ```
+    pub async fn send_async<E: EventOf<R>>(&self, mut event: E) -> Result<(), SendError<E>> {
+        let mut turn = Turn { shared: &self.shared, ticket: None, has_sent: false };
+        loop {
+            match self.try_send(event) {
+                Ok(()) => break,
+                Err(TrySendError::Closed(event)) => return Err(SendError(event)),
+                Err(TrySendError::Full(unsent)) => event = unsent,
+            }
+            poll_fn(|context| turn.poll_room(context)).await;
+        }
+        turn.has_sent = true;
         Ok(())
     }
 
@@ -61,6 +107,39 @@ impl<R: Registry> MailboxSender<R> {
         state.arrived.send(event);
         state.len += 1;
         self.shared.wake_receiver(state);
+    }
+}
+
+/// An async send's place among those that wait for room.
+struct Turn<'a, R: Registry> {
+    shared: &'a Shared<R>,
+    ticket: Option<Ticket>,
+    has_sent: bool,
+}
+
+impl<R: Registry> Turn<'_, R> {
+    fn poll_room(&mut self, context: &Context<'_>) -> Poll<()> {
+        let waker = context.waker().clone();
+        let mut state = self.shared.lock();
+        if !self.shared.is_full(&state) {
+            return Poll::Ready(());
+        }
+        let ticket = *self.ticket.get_or_insert_with(|| state.tasks.new_ticket());
+        let replaced = state.tasks.insert(ticket, waker);
+        drop(state);
+        drop(replaced);
+        Poll::Pending
+    }
+}
+
+/// Leaves the line. A wake-up that went unused passes on.
+impl<R: Registry> Drop for Turn<'_, R> {
+    fn drop(&mut self) {
+        let Some(ticket) = self.ticket else { return };
+        let waker = self.shared.lock().tasks.remove(ticket);
+        if waker.is_none() && !self.has_sent {
+            self.shared.wake_senders(self.shared.lock(), 1);
+        }
     }
 }
 
