@@ -83,7 +83,7 @@ macro_rules! schedule_api {
             ///
             #[doc = $example]
             /// timers.reset();
-            /// assert!(timers.is_empty());
+            /// assert_eq!(timers, Default::default());
             /// ```
             pub fn reset(&mut self) {
                 self.0.reset();

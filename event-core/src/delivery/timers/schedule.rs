@@ -91,7 +91,9 @@ impl<E, P: Copy> Schedule<E, P> {
         events: &mut impl Sends<E>,
         fire: impl Fn(&mut Self, usize) -> Option<E>,
     ) {
-        self.send_due(events, &fire);
+        if !self.due.is_empty() {
+            self.send_due(events, &fire);
+        }
         self.now = self.now.wrapping_add(1);
         self.wheel.unlink_if(self.now, |index| {
             let is_due = self.entries[index].due == self.now;
@@ -100,12 +102,12 @@ impl<E, P: Copy> Schedule<E, P> {
             }
             is_due
         });
-        self.send_due(events, &fire);
-        self.compact_if_sparse();
+        if !self.due.is_empty() {
+            self.send_due(events, &fire);
+        }
     }
 
     /// The one way out to a queue.
-    #[inline]
     fn send_due(
         &mut self,
         events: &mut impl Sends<E>,
@@ -117,6 +119,7 @@ impl<E, P: Copy> Schedule<E, P> {
                 events.send(event);
             }
         }
+        self.compact_if_sparse();
     }
 
     #[inline]
