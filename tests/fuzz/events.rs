@@ -52,19 +52,43 @@ pub fn header() -> Vec<u8> {
     bytes
 }
 
+/// The same in format 2.
+pub fn seekable_header() -> Vec<u8> {
+    let mut bytes = Vec::new();
+    Recorder::<Fuzzed, _>::seekable(&mut bytes, &[]).expect("the events have a schema");
+    bytes
+}
+
 /// A recording whose records are `bodies`, with right checksums, which a fuzzer would never find.
 pub fn sealed<'a>(preamble: &[u8], bodies: impl Iterator<Item = &'a [u8]>) -> Vec<u8> {
     let mut file = preamble.to_vec();
-    for (number, body) in (0_u64..).zip(bodies) {
-        let length = (body.len() as u32).to_le_bytes();
-        file.extend(length);
-        file.extend(&crc32fast::hash(&length).to_le_bytes()[..2]);
-        file.extend(
-            crc32fast::hash(&[&number.to_le_bytes()[..], &length, body].concat()).to_le_bytes(),
-        );
-        file.extend(body);
+    (0..).zip(bodies).for_each(|(number, body)| append_record(&mut file, number, &[], body));
+    file
+}
+
+/// The same in format 2, where each of `records` starts with its kind. An end mark with no body gets
+/// the offset of the last index.
+pub fn sealed_with_kinds<'a>(start: &[u8], records: impl Iterator<Item = &'a [u8]>) -> Vec<u8> {
+    const INDEX: u8 = 3;
+    const END: u8 = 5;
+    let (mut file, mut last_index) = (start.to_vec(), [0; 8]);
+    for (&kind, body) in records.filter_map(<[u8]>::split_first) {
+        let offset = file.len() as u64;
+        if kind == INDEX {
+            last_index = offset.to_le_bytes();
+        }
+        let body = if kind == END && body.is_empty() { &last_index } else { body };
+        append_record(&mut file, offset, &[kind], body);
     }
     file
+}
+
+fn append_record(file: &mut Vec<u8>, place: u64, kind: &[u8], body: &[u8]) {
+    let head = [kind, &(body.len() as u32).to_le_bytes()].concat();
+    file.extend(&head);
+    file.extend(&crc32fast::hash(&head).to_le_bytes()[..2]);
+    file.extend(crc32fast::hash(&[&place.to_le_bytes()[..], &head, body].concat()).to_le_bytes());
+    file.extend(body);
 }
 
 /// A record's body that holds a schema file and no metadata.

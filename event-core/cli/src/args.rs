@@ -7,7 +7,7 @@ use event_core::Limits;
 /// Inspects event-core recordings, without the game's code.
 ///
 /// A file named `-` is standard input. The exit code is 0 if all is well, 1 if the command found
-/// damage (info), a difference (diff) or a break (check), and 2 on any error.
+/// damage (info), a refused frame, a difference (diff) or a break (check), and 2 on any error.
 #[derive(Parser)]
 #[command(version)]
 pub struct Args {
@@ -19,7 +19,7 @@ pub struct Args {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Sum up a recording: metadata, frames, how it ends, and each event over time
+    /// Sum up a recording: metadata, frames, checkpoints, how it ends, and each event over time
     Info {
         /// A recording
         file: PathBuf,
@@ -63,6 +63,9 @@ pub struct Dump {
     /// Print JSON Lines
     #[arg(long)]
     pub json: bool,
+    /// Wait for more frames as a running game records them, up to the end mark
+    #[arg(long)]
+    pub follow: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -88,17 +91,16 @@ pub struct LimitArgs {
     #[arg(long, global = true, value_name = "N", default_value_t = Limits::default().depth)]
     #[arg(value_parser = clap::builder::RangedU64ValueParser::<usize>::new().range(..=512))]
     max_depth: usize,
-    /// The bytes that one decoded event takes
-    // A value decoded by its schema takes some 50 bytes, where the game's own type may take one.
-    #[arg(long, global = true, value_name = "N", default_value_t = 4 * Limits::default().memory)]
-    max_memory: usize,
+    /// Has no effect, since events are read in place. Scripts may still pass it.
+    #[arg(long = "max-memory", global = true, hide = true)]
+    _max_memory: Option<usize>,
 }
 
 impl From<LimitArgs> for Limits {
     fn from(args: LimitArgs) -> Self {
         let mut limits = Self::default();
         (limits.bytes, limits.elements) = (args.max_bytes, args.max_elements);
-        (limits.depth, limits.memory) = (args.max_depth, args.max_memory);
+        limits.depth = args.max_depth;
         limits
     }
 }

@@ -1,79 +1,91 @@
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use event_core::Limits;
-use event_core::inspect::{Block, Difference, Printable, ValueReader, first_difference};
+use event_core::inspect::{Entry, printable};
+use event_core::{Limits, Mismatch};
 
 use crate::Status;
 use crate::input::{self, Recording};
 use crate::output::Output;
+use crate::source::Mode;
 
 pub fn run(paths: [&Path; 2], limits: Limits, out: &mut Output) -> Result<Status> {
     input::check_one_stdin(paths)?;
-    let mut a = Recording::open(paths[0], limits, true)?;
-    let mut b = Recording::open(paths[1], limits, false)?;
-    let has_one_schema = a.file.schema.fingerprint() == b.file.schema.fingerprint();
+    let mut a = Recording::open(paths[0], limits, Mode::WithProgress)?;
+    let mut b = Recording::open(paths[1], limits, Mode::Quiet)?;
 
-    let (status, mut report) = loop {
-        let frame = a.file.frames;
-        let agreed = || format!("the first {frame} frames are the same, but then");
-        let difference =
-            match (a.advance().with_context(agreed)?, b.advance().with_context(agreed)?) {
-                (false, false) => {
-                    break (
-                        Status::Clean,
-                        format!("the events are the same in all {frame} frames"),
-                    );
-                }
-                (true, true) if has_one_schema && a.file.packet() == b.file.packet() => None,
-                (true, true) => compare_frames([&a, &b])?,
-                (a_goes_on, _) => {
-                    let (ended, longer) =
-                        if a_goes_on { (&b.name, &a.name) } else { (&a.name, &b.name) };
-                    break (
-                        Status::Finding,
-                        format!("{ended} ends after {frame} frames, and {longer} goes on"),
-                    );
-                }
-            };
-        if let Some(Difference { path, sides }) = difference {
-            let [path, left, right] = [&path, &sides[0], &sides[1]].map(Printable);
-            let (a, b) = (&a.name, &b.name);
-            break (
-                Status::Finding,
-                format!("frame {frame} differs at {path}\n  {a}: {left}\n  {b}: {right}"),
-            );
-        }
-    };
-    if !has_one_schema {
-        report += "\nnote: the schemas differ; `eventlog check` says how";
+    let mut notes = Vec::new();
+    let (status, verdict) = compare(&mut a, &mut b, &mut notes)?;
+    if a.reader.schema().fingerprint() != b.reader.schema().fingerprint() {
+        notes.push("note: the schemas differ; `eventlog check` says how".to_owned());
     }
-    if a.file.metadata != b.file.metadata {
-        report += "\nnote: the metadata differs; `eventlog info` shows it";
+    if a.reader.metadata() != b.reader.metadata() {
+        notes.push("note: the metadata differs; `eventlog info` shows it".to_owned());
     }
+    notes.extend(a.trailing_bytes()?.into_iter().chain(b.trailing_bytes()?));
     // The progress bar goes with its file.
     drop(a);
-    out.verdict(&report)?;
+    out.verdict(&[vec![verdict], notes].concat().join("\n"))?;
     Ok(status)
 }
 
-/// Pairs the blocks by name, since two schemas may number their events differently.
-fn compare_frames(sides: [&Recording; 2]) -> Result<Option<Difference>> {
-    let mut pairs = BTreeMap::<&str, [Block<'_>; 2]>::new();
-    for (side, recording) in sides.into_iter().enumerate() {
-        for block in recording.blocks()? {
-            pairs.entry(&recording.file.events()[block.index].name).or_default()[side] = block;
-        }
+fn compare(
+    a: &mut Recording,
+    b: &mut Recording,
+    notes: &mut Vec<String>,
+) -> Result<(Status, String)> {
+    let start = a.reader.frames().max(b.reader.frames());
+    if a.reader.frames() != b.reader.frames() {
+        notes.push(format!("note: only one has frames before {start}, which were not compared"));
     }
-    let [mut left, mut right] =
-        sides.map(|side| ValueReader::new(&side.file.schema, side.file.limits));
-    for (name, [a, b]) in pairs {
-        let a = left.events(a).map(|event| event.map_err(|error| sides[0].in_frame(error)));
-        let b = right.events(b).map(|event| event.map_err(|error| sides[1].in_frame(error)));
-        if let Some(difference) = first_difference(name, a, b)? {
-            return Ok(Some(difference));
+    a.skip_to(start)?;
+    b.skip_to(start)?;
+
+    let mut agreed = 0_u64;
+    let finding = loop {
+        let context = || format!("the first {agreed} frames are the same, but then");
+        match [a.next_frame().with_context(context)?, b.next_frame().with_context(context)?] {
+            [None, None] if a.reader.frames() == b.reader.frames() => {
+                return Ok((
+                    Status::Clean,
+                    format!("the events are the same in all {agreed} frames"),
+                ));
+            }
+            [None, _] | [_, None] => {
+                let is_a_shorter = a.reader.frames() < b.reader.frames();
+                let (ended, longer) = if is_a_shorter { (a, b) } else { (b, a) };
+                let (frames, ended, longer) = (ended.reader.frames(), &ended.name, &longer.name);
+                break format!("{ended} ends after {frames} frames, and {longer} goes on");
+            }
+            [Some(Entry::Refused { frame, reason, .. }), _] => break refused(a, frame, &reason),
+            [_, Some(Entry::Refused { frame, reason, .. })] => break refused(b, frame, &reason),
+            _ => match a.reader.first_difference(&b.reader) {
+                Ok(None) => agreed += 1,
+                Ok(Some(mismatch)) => break describe(&mismatch, &a.name, &b.name),
+                Err(error) => return Err(if is_readable(a) { b } else { a }.named(error)),
+            },
         }
+    };
+    Ok((Status::Finding, finding))
+}
+
+fn refused(recording: &Recording, frame: u64, reason: &str) -> String {
+    let (name, reason) = (&recording.name, printable(reason));
+    format!("frame {frame} cannot be compared, since the recorder of {name} refused it: {reason}")
+}
+
+fn describe(mismatch: &Mismatch, a: &str, b: &str) -> String {
+    let Mismatch { frame, path, recorded, actual, .. } = mismatch;
+    let [path, left, right] = [path, recorded, actual].map(printable);
+    let mut text = format!("frame {frame} differs at {path}\n  {a}: {left}\n  {b}: {right}");
+    if mismatch.is_reordered {
+        text += "\nnote: only the order differs, which is likely that of a hash map or a hash set";
     }
-    Ok(None)
+    text
+}
+
+/// Whether the frame that was just read can be decoded.
+fn is_readable(recording: &Recording) -> bool {
+    let blocks = recording.reader.blocks();
+    blocks.is_ok_and(|blocks| blocks.iter().flat_map(|block| block.events()).all(|it| it.is_ok()))
 }

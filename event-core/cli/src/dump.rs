@@ -3,53 +3,72 @@ use std::io::{self, IsTerminal, Write};
 use anstyle::Style;
 use anyhow::{Result, bail};
 use event_core::Limits;
-use event_core::inspect::{Printable, ValueReader};
+use event_core::inspect::{Block, Entry, printable};
 
 use crate::args::Dump;
 use crate::input::Recording;
 use crate::output::Output;
+use crate::source::Mode;
 use crate::{Status, json};
 
 pub fn run(args: &Dump, limits: Limits, out: &mut Output) -> Result<Status> {
-    // On one terminal, a progress bar and the events would overwrite each other.
-    let mut recording = Recording::open(&args.file, limits, !io::stdout().is_terminal())?;
+    let mode = match (args.follow, io::stdout().is_terminal()) {
+        (true, _) => Mode::Follow,
+        // On one terminal, a progress bar and the events would overwrite each other.
+        (false, true) => Mode::Quiet,
+        (false, false) => Mode::WithProgress,
+    };
+    let mut recording = Recording::open(&args.file, limits, mode)?;
     let is_wanted = wanted_events(&recording, &args.events)?;
-    let dim = out.style(Style::new().dimmed());
+    let (first_frame, mut status) = (recording.reader.frames(), Status::Clean);
 
-    while recording.file.frames < args.frames.end && recording.advance()? {
-        let frame = recording.file.frames - 1;
-        if frame < args.frames.start {
-            continue;
-        }
-        let mut reader = ValueReader::new(&recording.file.schema, limits);
-        for block in recording.blocks()?.into_iter().filter(|block| is_wanted[block.index]) {
-            let name = &recording.file.events()[block.index].name;
-            for event in reader.events(block) {
-                let event = event.map_err(|error| recording.in_frame(error))?;
-                if args.json {
-                    json::write_line(out, frame, name, &event)?;
-                } else {
-                    writeln!(out, "{dim}{frame:>6}{dim:#} {}", Printable(event.labelled(name)))?;
+    recording.skip_to(args.frames.start)?;
+    while recording.reader.frames() < args.frames.end {
+        match recording.next_frame()? {
+            Some(Entry::Refused { frame, reason, .. }) => {
+                let (name, reason) = (&recording.name, printable(reason));
+                out.remark(format_args!("warning: {name}: frame {frame} was refused: {reason}"))?;
+                status = Status::Finding;
+            }
+            Some(_) => {
+                for block in recording.blocks()?.iter().filter(|block| is_wanted[block.index()]) {
+                    print(&recording, block, args.json, out)?;
                 }
             }
+            None => break,
+        }
+        if args.follow {
+            out.flush()?;
         }
     }
-    if recording.file.frames <= args.frames.start {
-        _ = writeln!(
-            io::stderr(),
-            "note: {} has only {} frames",
-            recording.name,
-            recording.file.frames
-        );
+
+    let (name, frames) = (&recording.name, recording.reader.frames());
+    if args.frames.end <= first_frame {
+        out.remark(format_args!("note: {name} starts at frame {first_frame}"))?;
+    } else if frames <= args.frames.start {
+        out.remark(format_args!("note: {name} has only {frames} frames"))?;
     }
-    Ok(Status::Clean)
+    Ok(status)
+}
+
+fn print(recording: &Recording, block: &Block<'_>, is_json: bool, out: &mut Output) -> Result<()> {
+    let (frame, dim) = (recording.reader.frames() - 1, out.style(Style::new().dimmed()));
+    let json = is_json.then(|| json::Lines::new(frame, block.name())).transpose()?;
+    for event in block.events() {
+        let event = event.map_err(|error| recording.named(error))?;
+        match &json {
+            Some(lines) => lines.write(out, &event)?,
+            None => writeln!(out, "{dim}{frame:>6}{dim:#} {event}")?,
+        }
+    }
+    Ok(())
 }
 
 fn wanted_events(recording: &Recording, wanted: &[String]) -> Result<Vec<bool>> {
-    let names: Vec<_> = recording.file.events().iter().map(|event| event.name.clone()).collect();
+    let names: Vec<_> = recording.reader.event_names().map(str::to_owned).collect();
     if let Some(unknown) = wanted.iter().find(|name| !names.contains(name)) {
         let (file, unknown, known) =
-            (&recording.name, Printable(unknown), Printable(names.join(", ")));
+            (&recording.name, printable(unknown), printable(names.join(", ")));
         bail!("{file} has no event named `{unknown}`; it has {known}");
     }
     Ok(names.iter().map(|name| wanted.is_empty() || wanted.contains(name)).collect())

@@ -3,17 +3,20 @@ use std::path::Path;
 
 use anstyle::Style;
 use anyhow::Result;
-use event_core::inspect::Printable;
+use event_core::inspect::{Entry, printable};
 use event_core::{Limits, RecordingError};
 
 use crate::Status;
 use crate::input::Recording;
 use crate::output::{ERROR, Output};
+use crate::source::Mode;
 
 const COLUMNS: usize = 40;
 const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 /// A longer name runs past its column, and does not widen every row.
 const MAX_NAME_WIDTH: usize = 40;
+/// How many checkpoints, and how many refused frames, are listed one by one.
+const MAX_LISTED: usize = 8;
 
 #[derive(Clone)]
 struct Tally {
@@ -40,69 +43,138 @@ impl Tally {
     }
 }
 
-pub fn run(path: &Path, limits: Limits, out: &mut Output) -> Result<Status> {
-    let mut recording = Recording::open(path, limits, true)?;
-    let empty = Tally { count: 0, bytes: 0, columns: [0; COLUMNS] };
-    let mut tallies = vec![empty; recording.file.events().len()];
-    let mut span = 1;
-    let damage = loop {
-        let frame = recording.file.frames;
-        match recording.file.advance() {
-            Ok(true) => {}
-            Ok(false) => break None,
-            Err(RecordingError::Truncated { .. }) => break Some("truncated"),
-            Err(RecordingError::Corrupt { .. }) => break Some("corrupt"),
-            Err(error) => return Err(anyhow::Error::new(error).context(recording.name)),
-        }
-        if frame / span == COLUMNS as u64 {
-            tallies.iter_mut().for_each(Tally::double_span);
-            span *= 2;
-        }
-        for block in recording.blocks()? {
-            let tally = &mut tallies[block.index];
-            tally.count += block.count as u128;
-            tally.bytes += block.payload.len() as u64;
-            tally.columns[(frame / span) as usize] += block.count as u128;
-        }
-    };
+/// How many entries of one kind there are, with the first few.
+#[derive(Default)]
+struct Listing {
+    count: u64,
+    first: Vec<String>,
+    last_frame: u64,
+}
 
-    let report = report(&recording, &tallies, span, damage, out)?;
+impl Listing {
+    fn add(&mut self, frame: u64, text: impl FnOnce() -> String) {
+        (self.count, self.last_frame) = (self.count + 1, frame);
+        if self.first.len() < MAX_LISTED {
+            self.first.push(text());
+        }
+    }
+
+    fn items(&self) -> Vec<String> {
+        let more = self.count - self.first.len() as u64;
+        let rest = (more > 0).then(|| format!("and {more} more, up to frame {}", self.last_frame));
+        self.first.iter().cloned().chain(rest).collect()
+    }
+}
+
+struct Summary {
+    first_frame: u64,
+    tallies: Vec<Tally>,
+    /// The frames in a column.
+    span: u64,
+    checkpoints: Listing,
+    checkpoint_bytes: u64,
+    refused: Listing,
+    damage: Option<&'static str>,
+}
+
+pub fn run(path: &Path, limits: Limits, out: &mut Output) -> Result<Status> {
+    let mut recording = Recording::open(path, limits, Mode::WithProgress)?;
+    let summary = summarize(&mut recording)?;
+    let mut report = overview(&recording, &summary, out)? + &table(&recording, &summary, out)?;
+    if let Some(note) = recording.trailing_bytes()? {
+        write!(report, "\n\n{note}")?;
+    }
     // The progress bar goes with its file.
     drop(recording);
     out.verdict(&report)?;
-    Ok(if damage.is_some() { Status::Finding } else { Status::Clean })
+    let is_whole = summary.damage.is_none() && summary.refused.count == 0;
+    Ok(if is_whole { Status::Clean } else { Status::Finding })
 }
 
-fn report(
-    recording: &Recording,
-    tallies: &[Tally],
-    span: u64,
-    damage: Option<&str>,
-    out: &Output,
-) -> Result<String> {
-    let (file, bold, red) = (&recording.file, out.style(Style::new().bold()), out.style(ERROR));
-    let mut text =
-        format!("fingerprint  {:016x}\nframes       {}\n", file.schema.fingerprint(), file.frames);
-    match damage {
-        Some(damage) => writeln!(text, "end          {red}{damage}{red:#}")?,
-        None => writeln!(text, "end          clean")?,
-    }
-    for (key, value) in &file.metadata {
-        writeln!(text, "metadata     {} = {}", Printable(key), Printable(value))?;
-    }
+fn summarize(recording: &mut Recording) -> Result<Summary> {
+    let empty = Tally { count: 0, bytes: 0, columns: [0; COLUMNS] };
+    let mut summary = Summary {
+        first_frame: recording.reader.frames(),
+        tallies: vec![empty; recording.reader.event_names().len()],
+        span: 1,
+        checkpoints: Listing::default(),
+        checkpoint_bytes: 0,
+        refused: Listing::default(),
+        damage: None,
+    };
+    summary.damage = loop {
+        let entry = match recording.reader.next_entry() {
+            Ok(Some(entry)) => entry,
+            Ok(None) => break None,
+            Err(RecordingError::Truncated { .. }) => break Some("truncated"),
+            Err(RecordingError::Corrupt { .. }) => break Some("corrupt"),
+            Err(error) => return Err(recording.named(error)),
+        };
+        let frames = recording.reader.frames() - summary.first_frame;
+        if frames.div_ceil(summary.span) > COLUMNS as u64 {
+            summary.tallies.iter_mut().for_each(Tally::double_span);
+            summary.span *= 2;
+        }
+        match entry {
+            Entry::Checkpoint { frame, bytes, .. } => {
+                summary.checkpoints.add(frame, || frame.to_string());
+                summary.checkpoint_bytes += bytes as u64;
+            }
+            Entry::Refused { frame, reason, .. } => {
+                summary.refused.add(frame, || format!("frame {frame}: {}", printable(reason)));
+            }
+            _ => {
+                for block in recording.blocks()? {
+                    let (tally, count) = (&mut summary.tallies[block.index()], block.count());
+                    tally.count += count as u128;
+                    tally.bytes += block.bytes() as u64;
+                    tally.columns[((frames - 1) / summary.span) as usize] += count as u128;
+                }
+            }
+        }
+    };
+    Ok(summary)
+}
 
-    let names: Vec<_> =
-        file.events().iter().map(|event| Printable(&event.name).to_string()).collect();
+fn overview(recording: &Recording, summary: &Summary, out: &Output) -> Result<String> {
+    let (reader, red) = (&recording.reader, out.style(ERROR));
+    let Summary { first_frame, checkpoints, checkpoint_bytes, .. } = summary;
+    let (fingerprint, frames) = (reader.schema().fingerprint(), reader.frames() - first_frame);
+    let mut text = format!("fingerprint  {fingerprint:016x}\nframes       {frames}");
+    if *first_frame > 0 {
+        write!(text, ", from frame {first_frame}")?;
+    }
+    match summary.damage {
+        Some(damage) => writeln!(text, "\nend          {red}{damage}{red:#}")?,
+        None => writeln!(text, "\nend          clean")?,
+    }
+    if checkpoints.count > 0 {
+        let (count, frames) = (checkpoints.count, checkpoints.items().join(", "));
+        writeln!(text, "checkpoints  {count} ({checkpoint_bytes} bytes), before frame {frames}")?;
+    } else if reader.format() > 1 {
+        writeln!(text, "checkpoints  none")?;
+    }
+    for refused in summary.refused.items() {
+        writeln!(text, "refused      {red}{refused}{red:#}")?;
+    }
+    for (key, value) in reader.metadata() {
+        writeln!(text, "metadata     {} = {}", printable(key), printable(value))?;
+    }
+    Ok(text)
+}
+
+fn table(recording: &Recording, summary: &Summary, out: &Output) -> Result<String> {
+    let (reader, span, bold) = (&recording.reader, summary.span, out.style(Style::new().bold()));
+    let names: Vec<_> = reader.event_names().map(|name| printable(name).to_string()).collect();
     let width =
         names.iter().map(|name| name.chars().count()).fold(5, usize::max).min(MAX_NAME_WIDTH);
-    write!(
-        text,
+    let mut text = format!(
         "\n{bold}{:width$}      count      bytes  frames a column: {span}{bold:#}",
         "event"
-    )?;
-    for (name, tally @ Tally { count, bytes, .. }) in names.iter().zip(tallies) {
-        let sparkline = tally.sparkline(file.frames.div_ceil(span) as usize);
-        let row = format!("{name:width$} {count:10} {bytes:10}  {sparkline}");
+    );
+    let columns = (reader.frames() - summary.first_frame).div_ceil(span) as usize;
+    for (name, tally @ Tally { count, bytes, .. }) in names.iter().zip(&summary.tallies) {
+        let row = format!("{name:width$} {count:10} {bytes:10}  {}", tally.sparkline(columns));
         write!(text, "\n{}", row.trim_end())?;
     }
     Ok(text)

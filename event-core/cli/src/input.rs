@@ -1,23 +1,21 @@
-//! Opens files and standard input.
+//! Opens recordings and schema files, with errors that name the file.
 
-use std::fs::File;
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use event_core::inspect::{Block, FrameReader, MAGIC, MAX_SCHEMA_BYTES, Printable, blocks};
-use event_core::{CodecError, Limits, RecordingError, Schema};
-use indicatif::{ProgressBar, ProgressFinish};
+use event_core::inspect::{Block, Entry, Reader, printable};
+use event_core::{Limits, RecordingError, Schema};
 
-/// A smaller file is read before a progress bar could be seen.
-const LONG_FILE: u64 = 8 << 20;
+use crate::source::{Mode, Source, is_stdin};
 
-fn is_stdin(path: &Path) -> bool {
-    path == Path::new("-")
-}
+/// Enough to tell a recording from anything else.
+const PREAMBLE_BYTES: u64 = 16;
+/// The limit of `Schema::from_json`. With the preamble, enough is read to be over it.
+const MAX_SCHEMA_BYTES: u64 = 16 << 20;
 
 pub fn name(path: &Path) -> String {
-    if is_stdin(path) { "standard input".to_owned() } else { Printable(path.display()).to_string() }
+    if is_stdin(path) { "standard input".to_owned() } else { printable(path.display()).to_string() }
 }
 
 pub fn check_one_stdin(paths: [&Path; 2]) -> Result<()> {
@@ -25,60 +23,70 @@ pub fn check_one_stdin(paths: [&Path; 2]) -> Result<()> {
     Ok(())
 }
 
-fn open(path: &Path, shows_progress: bool) -> io::Result<Box<dyn Read>> {
-    if is_stdin(path) {
-        return Ok(Box::new(io::stdin().lock()));
-    }
-    let file = File::open(path)?;
-    let len = file.metadata()?.len();
-    if !shows_progress || len < LONG_FILE {
-        return Ok(Box::new(file));
-    }
-    // indicatif draws only if standard error is a terminal.
-    Ok(Box::new(ProgressBar::new(len).with_finish(ProgressFinish::AndClear).wrap_read(file)))
-}
-
 /// The schema of a recording or of a schema file.
 pub fn schema(path: &Path) -> Result<Schema> {
     let read = || -> Result<Schema> {
-        let mut reader = open(path, false)?;
-        let mut start = Vec::new();
-        reader.by_ref().take(MAGIC.len() as u64).read_to_end(&mut start)?;
-        if MAGIC.starts_with(&start) {
-            return Ok(FrameReader::open(start.as_slice().chain(reader))?.schema);
+        let (mut source, mut start) = (Source::open(path, Mode::Quiet)?, Vec::new());
+        source.by_ref().take(PREAMBLE_BYTES).read_to_end(&mut start)?;
+        if !matches!(Reader::new(start.as_slice()), Err(RecordingError::NotARecording)) {
+            return Ok(Reader::new(start.as_slice().chain(source))?.schema().clone());
         }
-        reader.take(MAX_SCHEMA_BYTES as u64).read_to_end(&mut start)?;
+        source.take(MAX_SCHEMA_BYTES).read_to_end(&mut start)?;
         Ok(Schema::from_json(start)?)
     };
     read().with_context(|| name(path))
 }
 
-/// A recording whose errors name its file.
 pub struct Recording {
-    pub file: FrameReader<Box<dyn Read>>,
+    pub reader: Reader<Source>,
     pub name: String,
+    can_seek: bool,
 }
 
 impl Recording {
-    pub fn open(path: &Path, limits: Limits, shows_progress: bool) -> Result<Self> {
-        let opened =
-            open(path, shows_progress).map_err(RecordingError::from).and_then(FrameReader::open);
-        let mut file = opened.with_context(|| name(path))?;
-        file.limits = limits;
-        Ok(Self { file, name: name(path) })
+    pub fn open(path: &Path, limits: Limits, mode: Mode) -> Result<Self> {
+        let source = Source::open(path, mode).with_context(|| name(path))?;
+        let can_seek = source.can_seek();
+        let reader = Reader::new(source).with_context(|| name(path))?.with_limits(limits);
+        Ok(Self { reader, name: name(path), can_seek })
     }
 
-    pub fn advance(&mut self) -> Result<bool> {
-        self.file.advance().with_context(|| self.name.clone())
+    /// The next frame, refused or not.
+    pub fn next_frame(&mut self) -> Result<Option<Entry>> {
+        loop {
+            match self.reader.next_entry().map_err(|error| self.named(error))? {
+                Some(Entry::Checkpoint { .. }) => {}
+                entry => return Ok(entry),
+            }
+        }
     }
 
-    /// The blocks of the frame that `advance` moved to.
+    /// Moves forwards to before `frame`, or to the end.
+    pub fn skip_to(&mut self, frame: u64) -> Result<()> {
+        if self.can_seek && self.reader.frames() < frame {
+            return self.reader.seek_frame(frame).map_err(|error| self.named(error));
+        }
+        while self.reader.frames() < frame && self.next_frame()?.is_some() {}
+        Ok(())
+    }
+
     pub fn blocks(&self) -> Result<Vec<Block<'_>>> {
-        let packet = self.file.packet().unwrap_or_default();
-        blocks(packet, self.file.events().len()).map_err(|error| self.in_frame(error))
+        self.reader.blocks().map_err(|error| self.named(error))
     }
 
-    pub fn in_frame(&self, error: CodecError) -> anyhow::Error {
-        anyhow::Error::new(self.file.in_frame(error)).context(self.name.clone())
+    /// At the end mark, a note on any bytes after it.
+    pub fn trailing_bytes(&mut self) -> Result<Option<String>> {
+        let len = self.reader.skip_trailing_bytes().map_err(|error| self.named(error))?;
+        Ok((len > 0).then(|| {
+            format!(
+                "note: {} has {len} more bytes after its end mark, perhaps a second recording; \
+                 they were ignored",
+                self.name
+            )
+        }))
+    }
+
+    pub fn named(&self, error: RecordingError) -> anyhow::Error {
+        anyhow::Error::new(error).context(self.name.clone())
     }
 }

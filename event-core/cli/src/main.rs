@@ -8,6 +8,7 @@ mod info;
 mod input;
 mod json;
 mod output;
+mod source;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -30,7 +31,7 @@ fn main() -> ExitCode {
     let mut out = Output::stdout();
     let result = run(args, &mut out);
     // What was read before an error is still shown, and comes first.
-    let flushed = out.flush();
+    let flushed = output::unless_closed(out.flush());
     let status = match result.and_then(|status| Ok(flushed.map(|()| status)?)) {
         Ok(status) => status,
         Err(error) if error.downcast_ref().is_some_and(output::is_closed) => Status::Clean,

@@ -1,11 +1,13 @@
 //! Standard output: buffered, and with colour only where it is wanted.
 
+use std::fmt::Display;
 use std::io::{self, BufWriter, ErrorKind, StdoutLock, Write};
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 
 pub const ERROR: Style = AnsiColor::Red.on_default().bold();
+const BUFFER_BYTES: usize = 64 << 10;
 
 pub struct Output {
     stream: BufWriter<StdoutLock<'static>>,
@@ -17,7 +19,7 @@ impl Output {
         // Asked once, since `AutoStream` would scan all of a long dump for styles to strip.
         let choice = AutoStream::auto(io::stdout()).current_choice();
         Self {
-            stream: BufWriter::new(io::stdout().lock()),
+            stream: BufWriter::with_capacity(BUFFER_BYTES, io::stdout().lock()),
             has_color: choice == ColorChoice::AlwaysAnsi,
         }
     }
@@ -26,10 +28,16 @@ impl Output {
         if self.has_color { style } else { Style::new() }
     }
 
+    /// Prints to standard error, after all that was printed so far.
+    pub fn remark(&mut self, text: impl Display) -> io::Result<()> {
+        self.flush()?;
+        _ = writeln!(io::stderr(), "{text}");
+        Ok(())
+    }
+
     /// Prints a result whose exit code must stand even if nobody reads it, as after `| head`.
     pub fn verdict(&mut self, text: &str) -> io::Result<()> {
-        let written = writeln!(self.stream.get_mut(), "{text}");
-        written.or_else(|error| if is_closed(&error) { Ok(()) } else { Err(error) })
+        unless_closed(writeln!(self.stream.get_mut(), "{text}"))
     }
 }
 
@@ -38,9 +46,18 @@ impl Write for Output {
         self.stream.write(bytes)
     }
 
-    fn flush(&mut self) -> io::Result<()> {
-        self.stream.flush().or_else(|error| if is_closed(&error) { Ok(()) } else { Err(error) })
+    #[inline]
+    fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.stream.write_all(bytes)
     }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.stream.flush()
+    }
+}
+
+pub fn unless_closed(written: io::Result<()>) -> io::Result<()> {
+    written.or_else(|error| if is_closed(&error) { Ok(()) } else { Err(error) })
 }
 
 pub fn is_closed(error: &io::Error) -> bool {

@@ -1,8 +1,6 @@
-use core::fmt::{self, Display, Formatter};
 use std::io;
 
-use super::difference::Difference;
-use super::file::FORMAT;
+use super::mismatch::Mismatch;
 use crate::encoding::printable::Printable;
 use crate::{Changes, CodecError, SchemaError};
 
@@ -21,7 +19,7 @@ pub enum RecordingError {
     NotARecording,
     /// The recording was written by a later release.
     #[error(
-        "the recording has format {found}, but this build reads only format {FORMAT}; update event-core"
+        "the recording has format {found}, but this build reads only formats 1 and 2; update event-core"
     )]
     #[non_exhaustive]
     NewerFormat {
@@ -32,14 +30,14 @@ pub enum RecordingError {
     #[error("the recording is truncated {}", place(*frames))]
     #[non_exhaustive]
     Truncated {
-        /// How many good frames came before.
+        /// How many good frames came before, counted from frame 0.
         frames: u64,
     },
     /// Bytes of the recording have changed since it was written.
     #[error("the recording is corrupt {}", place(*frames))]
     #[non_exhaustive]
     Corrupt {
-        /// How many good frames came before.
+        /// How many good frames came before, counted from frame 0.
         frames: u64,
     },
     /// The schema and the metadata are too large, or are not valid.
@@ -54,11 +52,30 @@ pub enum RecordingError {
          events to this build's:\n\n{0}"
     )]
     Incompatible(Changes),
-    /// One frame could not be encoded or decoded.
+    /// One frame could not be recorded, decoded, sent or verified.
     #[error("frame {frame}: {error}")]
     #[non_exhaustive]
     Frame {
         /// The frame's number.
+        frame: u64,
+        /// The cause.
+        error: CodecError,
+    },
+    /// The recorder could not record this frame, and marked its place. The frames after it can
+    /// be read.
+    #[error("frame {frame} is missing, since the recorder refused it: {}", Printable(reason))]
+    #[non_exhaustive]
+    Refused {
+        /// The frame's number.
+        frame: u64,
+        /// The error that the recorder gave, as text for people.
+        reason: String,
+    },
+    /// A checkpoint is too large, or the recording's format has none. Nothing was written.
+    #[error("the checkpoint before frame {frame}: {error}")]
+    #[non_exhaustive]
+    Checkpoint {
+        /// The number of the next frame.
         frame: u64,
         /// The cause.
         error: CodecError,
@@ -81,39 +98,3 @@ fn place(whole_frames: u64) -> String {
         _ => format!("after {whole_frames} whole frames"),
     }
 }
-
-/// The first place where a replayed game parted from its recording.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Mismatch {
-    /// The frame's number.
-    pub frame: u64,
-    /// The name of the event.
-    pub event: String,
-    /// The event's place in the frame and the field that differs, such as `Damage[2].amount`.
-    pub path: String,
-    /// What the recording has there, as text for people.
-    pub recorded: String,
-    /// What the game has there, as text for people.
-    pub actual: String,
-}
-
-impl Mismatch {
-    pub(super) fn new(frame: u64, event: &str, difference: Difference) -> Self {
-        let Difference { path, sides: [recorded, actual] } = difference;
-        Self { frame, event: event.to_owned(), path, recorded, actual }
-    }
-}
-
-impl Display for Mismatch {
-    fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
-        let Self { frame, path, recorded, actual, .. } = self;
-        let [path, recorded, actual] = [path, recorded, actual].map(Printable);
-        write!(
-            formatter,
-            "frame {frame} differs at `{path}`: recorded {recorded}, but got {actual}"
-        )
-    }
-}
-
-impl core::error::Error for Mismatch {}

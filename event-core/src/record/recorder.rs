@@ -1,15 +1,18 @@
 use core::fmt::{self, Debug, Formatter};
 use std::io::{self, Write};
 
-use super::file::{self, Metadata};
-use super::framing::{self, PREFIX_LEN};
-use crate::{Codec, Limits, RecordingError, Registry, SerdeRegistry};
+use super::capture::{Capture, Sink};
+use super::error::RecordingError;
+use super::file::{FileWriter, Format, Header, Kind, Metadata};
+use crate::{CodecError, Limits, Registry, SerdeRegistry};
 
 /// Writes each frame's events to a recording, which [`Replay`](crate::Replay) and `eventlog` read.
 ///
 /// It buffers nothing: the header and each frame go to the writer whole, in one `write_all`. With a
 /// bare `File`, a killed process loses at most the frame being written. With a `BufWriter`, it also
 /// loses the frames since the last [`flush`](Self::flush). Neither syncs to the disk.
+///
+/// # Record a game and watch it again
 ///
 /// ```
 /// use event_core::{Recorder, Replay, prelude::*};
@@ -20,7 +23,7 @@ use crate::{Codec, Limits, RecordingError, Registry, SerdeRegistry};
 /// events!(<Jump>);
 ///
 /// let mut events = Events::new();
-/// let mut recorder = Recorder::<Events, _>::with_metadata(Vec::new(), [("seed", 42)])?;
+/// let mut recorder = Recorder::<Events, _>::seekable(Vec::new(), &[("seed", "42")])?;
 /// events.send(Jump(3));
 /// events.swap_buffers();
 /// recorder.record(&events)?;
@@ -35,42 +38,61 @@ use crate::{Codec, Limits, RecordingError, Registry, SerdeRegistry};
 /// # Ok::<(), event_core::RecordingError>(())
 /// ```
 pub struct Recorder<R: Registry, W> {
-    codec: Codec<R>,
-    writer: W,
-    record: Vec<u8>,
-    frames: u64,
-    /// A failed write may have left part of a record, and nothing after that could be read.
-    is_stopped: bool,
+    capture: Capture<R>,
+    file: FileWriter<W>,
 }
 
 impl<R: SerdeRegistry, W: Write> Recorder<R, W> {
-    /// Starts a recording: writes its header and flushes.
+    /// Starts a recording in format 2, which has [checkpoints](Self::checkpoint) and no silent
+    /// holes. It writes the header, with these named values, and flushes.
+    ///
+    /// The writer needs no `Seek`. Only a reader that seeks does.
     ///
     /// # Errors
     ///
-    /// If the registry has no [`Schema`](crate::Schema), or the write fails.
+    /// If the registry has no [`Schema`](crate::Schema), no reader could open the header (it may
+    /// take 16 MiB), or the write fails.
+    pub fn seekable(writer: W, metadata: &[(&str, &str)]) -> Result<Self, RecordingError> {
+        Self::start(Format::Two, writer, metadata.iter().copied())
+    }
+
+    /// Starts a recording in format 1, for readers that know no other. Prefer
+    /// [`seekable`](Self::seekable), since format 1 has no checkpoints, and has three traps:
+    ///
+    /// - A frame that [`record`](Self::record) refuses leaves no mark. The file looks clean, and
+    ///   the later frames have numbers that are too low.
+    /// - Recording twice without a swap repeats the inputs.
+    /// - Swapping one queue by itself in mid-frame hides its events, so
+    ///   [`verify`](crate::Replay::verify) can pass two runs that differ.
+    ///
+    /// # Errors
+    ///
+    /// As for `seekable`.
     pub fn new(writer: W) -> Result<Self, RecordingError> {
         Self::with_metadata(writer, Metadata::new())
     }
 
-    /// Starts a recording with named values in its header. A recording holds no starting state, so
-    /// this is the place for the seed and the level.
+    /// Like [`new`](Self::new), with named values in the header. Format 1 holds no starting state,
+    /// so this is the place for the seed and the level.
     ///
     /// # Errors
     ///
-    /// As for [`new`](Self::new), or if the header is over 16 MiB.
+    /// As for [`seekable`](Self::seekable).
     pub fn with_metadata(
-        mut writer: W,
+        writer: W,
         metadata: impl IntoIterator<Item = (impl ToString, impl ToString)>,
     ) -> Result<Self, RecordingError> {
-        let codec = Codec::new()?;
-        let metadata =
-            metadata.into_iter().map(|(key, value)| (key.to_string(), value.to_string()));
-        let header =
-            file::header(codec.schema(), &metadata.collect()).map_err(RecordingError::Header)?;
-        writer.write_all(&header)?;
-        writer.flush()?;
-        Ok(Self { codec, writer, record: Vec::new(), frames: 0, is_stopped: false })
+        Self::start(Format::One, writer, metadata)
+    }
+
+    fn start(
+        format: Format,
+        writer: W,
+        metadata: impl IntoIterator<Item = (impl ToString, impl ToString)>,
+    ) -> Result<Self, RecordingError> {
+        let capture = Capture::new(format)?;
+        let header = Header::new(format, capture.codec.schema(), metadata);
+        Ok(Self { capture, file: FileWriter::start(writer, &header)? })
     }
 }
 
@@ -78,27 +100,54 @@ impl<R: Registry, W: Write> Recorder<R, W> {
     /// Changes the limits on a frame. The reader needs the same ones.
     #[must_use]
     pub fn with_limits(mut self, limits: Limits) -> Self {
-        self.codec.limits = limits;
+        self.capture.codec.limits = limits;
         self
     }
 
     /// Records the readable events as the next frame. Call it after the swap and any `settle`, and
-    /// before any `drain`.
+    /// before any `drain` or `clear`.
+    ///
+    /// Format 2 checks that the frame follows the one before, by counting each queue's events. So
+    /// it cannot see that a frame with no events was recorded twice, or not at all.
     ///
     /// # Errors
     ///
-    /// If the frame cannot be encoded, nothing is written and the recorder can go on. If the write
-    /// fails, the earlier frames stay readable and the recorder stops.
+    /// [`Frame`](RecordingError::Frame) names the event, and the recorder can go on:
+    ///
+    /// | cause | format 2 | format 1 |
+    /// |---|---|---|
+    /// | the frame cannot be encoded | marks it as refused | writes nothing |
+    /// | a queue skipped events or went back | marks it as refused | no error |
+    /// | there was no swap since the last call | writes nothing | no error |
+    ///
+    /// A marked frame keeps its number. So does one whose `Serialize` panicked, unless it is
+    /// recorded again.
+    ///
+    /// If the write fails, the earlier frames stay readable and the recorder stops.
     pub fn record(&mut self, events: &R) -> Result<(), RecordingError> {
-        self.write_record(Some(events))?;
-        self.frames += 1;
-        Ok(())
+        self.file.check_running()?;
+        self.capture.frame(events, &mut self.file)
     }
 
-    /// How many frames were recorded.
+    /// Stores the game's state, so that a replay can [`seek`](crate::Replay::seek) here. Take it
+    /// before the next frame's inputs are sent, and include the registry, whose pending events
+    /// belong to that frame.
+    ///
+    /// The next frame need not follow the last one, so also call this after a level change, a new
+    /// match or a loaded save.
+    ///
+    /// # Errors
+    ///
+    /// [`Checkpoint`](RecordingError::Checkpoint) if the state is over 256 MiB or the recording has
+    /// format 1, and the recorder can go on. If the write fails, it stops.
+    pub fn checkpoint(&mut self, state: &[u8]) -> Result<(), RecordingError> {
+        self.capture.checkpoint(state, &mut self.file)
+    }
+
+    /// How many frames were recorded or marked as refused, which is the number of the next one.
     #[must_use]
     pub fn frames(&self) -> u64 {
-        self.frames
+        self.capture.frames()
     }
 
     /// Flushes the writer.
@@ -107,7 +156,7 @@ impl<R: Registry, W: Write> Recorder<R, W> {
     ///
     /// If the writer fails.
     pub fn flush(&mut self) -> io::Result<()> {
-        self.writer.flush()
+        self.file.flush()
     }
 
     /// Writes the end mark, flushes, and returns the writer. Without this call, readers get every
@@ -117,29 +166,28 @@ impl<R: Registry, W: Write> Recorder<R, W> {
     ///
     /// If this or an earlier write failed.
     pub fn finish(mut self) -> Result<W, RecordingError> {
-        self.write_record(None)?;
-        self.flush()?;
-        Ok(self.writer)
+        self.capture.mark_interrupted(&mut self.file)?;
+        self.file.finish()
+    }
+}
+
+impl<W: Write> Sink for FileWriter<W> {
+    fn admit(&self, _: Kind, _: usize) -> Result<(), CodecError> {
+        Ok(())
     }
 
-    fn write_record(&mut self, events: Option<&R>) -> Result<(), RecordingError> {
-        if self.is_stopped {
-            return Err(RecordingError::Stopped);
-        }
-        let frame = self.frames;
-        self.record.resize(PREFIX_LEN, 0);
-        (events.map_or(Ok(()), |events| self.codec.append(events, &mut self.record)))
-            .and_then(|()| framing::seal(frame + 1, &mut self.record))
-            .map_err(|error| RecordingError::Frame { frame, error })?;
-        self.is_stopped = true;
-        self.writer.write_all(&self.record)?;
-        self.is_stopped = false;
-        Ok(())
+    fn frame(&mut self, _: u64, kind: Kind, record: &mut [u8]) -> Result<(), RecordingError> {
+        Self::frame(self, kind, record)
+    }
+
+    fn checkpoint(&mut self, _: u64, state: &[u8]) -> Result<(), RecordingError> {
+        Self::checkpoint(self, state)
     }
 }
 
 impl<R: Registry, W> Debug for Recorder<R, W> {
     fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("Recorder").field("frames", &self.frames).finish_non_exhaustive()
+        let frames = self.capture.frames();
+        formatter.debug_struct("Recorder").field("frames", &frames).finish_non_exhaustive()
     }
 }

@@ -1,17 +1,16 @@
 use alloc::collections::BTreeMap;
 use core::fmt::{self, Debug, Formatter};
-use std::io::Read;
+use std::io::{Read, Seek};
 
-use super::difference::first_difference;
-use super::file::FrameReader;
-use super::value::ValueReader;
-use crate::encoding::encoder::Encoder;
+use super::error::RecordingError;
+use super::file::{Checkpoint, FileReader};
+use super::verifier::Verifier;
+use crate::catalog::StoredEvent;
 use crate::encoding::error::Step;
-use crate::encoding::limits::Budget;
 use crate::packet::Route;
-use crate::packet::blocks::{Block, blocks};
+use crate::packet::blocks::for_each_block;
 use crate::schema::ChangeKind;
-use crate::{Codec, CodecError, Limits, Mismatch, RecordingError, Registry, Schema, SerdeRegistry};
+use crate::{Codec, CodecError, CodecErrorKind, Limits, Registry, Schema, SerdeRegistry};
 
 /// Reads a recording, frame by frame, and sends its events. Older versions of events migrate.
 ///
@@ -35,16 +34,15 @@ use crate::{Codec, CodecError, Limits, Mismatch, RecordingError, Registry, Schem
 /// ```
 pub struct Replay<R: Registry, Rd> {
     codec: Codec<R>,
-    file: FrameReader<Rd>,
+    file: FileReader<Rd>,
     /// For each event of the recording, its place in this build.
     routes: Vec<Option<Route>>,
     skipped: u64,
-    /// The bytes that `verify` compares.
-    actual: Vec<u8>,
+    verifier: Verifier<R>,
 }
 
 impl<R: SerdeRegistry, Rd: Read> Replay<R, Rd> {
-    /// Opens a recording.
+    /// Opens a recording of either format.
     ///
     /// # Errors
     ///
@@ -65,9 +63,9 @@ impl<R: SerdeRegistry, Rd: Read> Replay<R, Rd> {
     }
 
     fn open(reader: Rd, skips_unknown: bool) -> Result<Self, RecordingError> {
-        let (codec, file) = (Codec::<R>::new()?, FrameReader::open(reader)?);
+        let (codec, file) = (Codec::<R>::new()?, FileReader::open(reader)?);
         // The frames hold only the versions that were current, so the older ones cannot matter.
-        let mut recorded = file.schema.clone();
+        let mut recorded = file.header.schema.clone();
         recorded.events.iter_mut().for_each(|event| event.migrates_from.clear());
         let mut changes = codec.schema().changes_from(&recorded);
         changes.0.retain(|change| {
@@ -77,12 +75,13 @@ impl<R: SerdeRegistry, Rd: Read> Replay<R, Rd> {
         if !changes.is_empty() {
             return Err(RecordingError::Incompatible(changes));
         }
-        let routes = (recorded.events.iter())
+        let routes: Vec<_> = (recorded.events.iter())
             .map(|event| {
                 Some(Route { index: codec.schema().position(&event.name)?, version: event.version })
             })
             .collect();
-        Ok(Self { codec, file, routes, skipped: 0, actual: Vec::new() })
+        let verifier = Verifier::new(&codec, &routes);
+        Ok(Self { codec, file, routes, skipped: 0, verifier })
     }
 }
 
@@ -97,19 +96,20 @@ impl<R: Registry, Rd: Read> Replay<R, Rd> {
     /// The named values that the recording was started with.
     #[must_use]
     pub fn metadata(&self) -> &BTreeMap<String, String> {
-        &self.file.metadata
+        &self.file.header.metadata
     }
 
     /// The schema of the build that wrote the recording.
     #[must_use]
     pub fn schema(&self) -> &Schema {
-        &self.file.schema
+        &self.file.header.schema
     }
 
-    /// How many frames were fed or passed over, which is the number of the next one.
+    /// The number of the next frame. It starts at 0, or later in the file of a
+    /// [`FlightRecorder`](crate::FlightRecorder).
     #[must_use]
     pub fn frames(&self) -> u64 {
-        self.file.frames
+        self.file.frames()
     }
 
     /// How many events of the frames fed so far were of types that this build lacks.
@@ -123,8 +123,9 @@ impl<R: Registry, Rd: Read> Replay<R, Rd> {
     ///
     /// # Errors
     ///
-    /// If the recording is truncated or corrupt here, or the frame cannot be decoded. None of its
-    /// events are sent then.
+    /// If the recording is truncated or corrupt here, the recorder refused this frame, it cannot
+    /// be decoded, or a queue has no room for all of its events. None of them are sent then. After
+    /// the last three, as after a panic in `Deserialize`, the next call reads the next frame.
     pub fn feed_all(&mut self, events: &mut R) -> Result<bool, RecordingError> {
         self.feed(events, false)
     }
@@ -144,92 +145,138 @@ impl<R: Registry, Rd: Read> Replay<R, Rd> {
     ///
     /// If the recording is truncated or corrupt on the way.
     pub fn skip_frames(&mut self, frames: u64) -> Result<u64, RecordingError> {
-        let mut passed = 0;
-        while passed < frames && self.file.advance()? {
-            passed += 1;
-        }
-        Ok(passed)
+        self.file.skip_frames(frames)
+    }
+
+    /// Reads the checkpoint that stands before the next frame, if there is one; of several, the
+    /// last. The other calls pass over checkpoints.
+    ///
+    /// # Follow a game through its loaded saves
+    ///
+    /// ```
+    /// # use event_core::{Recorder, Replay, prelude::*};
+    /// # events!(<>);
+    /// # let mut recorder = Recorder::<Events, _>::seekable(Vec::new(), &[])?;
+    /// # recorder.checkpoint(b"level 2")?;
+    /// # let (file, mut events, mut world) = (recorder.finish()?, Events::new(), Vec::new());
+    /// let mut replay = Replay::<Events, _>::new(file.as_slice())?;
+    /// loop {
+    ///     if let Some(checkpoint) = replay.checkpoint()? {
+    ///         world = checkpoint.state;
+    ///     }
+    ///     if !replay.feed_inputs(&mut events)? {
+    ///         break;
+    ///     }
+    ///     // Swap, verify and simulate.
+    /// }
+    /// assert_eq!(world, b"level 2");
+    /// # Ok::<(), event_core::RecordingError>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the checkpoint is truncated or corrupt.
+    pub fn checkpoint(&mut self) -> Result<Option<Checkpoint>, RecordingError> {
+        self.file.checkpoint()
     }
 
     /// Compares the readable events with the frame fed last. Call it where the recording game
-    /// called `record`. Types that only one of the two builds has are not compared.
+    /// called `record`. Types that only one of the two builds has are not compared, and all NaNs
+    /// are one value.
     ///
     /// # Errors
     ///
     /// [`Mismatch`](RecordingError::Mismatch) names the first event and field that differ. It is
-    /// also an error if a recorded type was drained since the swap.
+    /// also an error if a recorded type was drained since the swap or, in format 2, if the frame
+    /// does not follow the one verified just before it.
     pub fn verify(&mut self, events: &R) -> Result<(), RecordingError> {
-        let packet = self.file.packet().ok_or(RecordingError::NothingToVerify)?;
-        let mut encoder = Encoder::new(core::mem::take(&mut self.actual), self.codec.limits);
-        let compared = compare(&mut self.codec, &self.routes, packet, events, &mut encoder);
-        self.actual = encoder.output;
-        match compared.map_err(|error| self.file.in_frame(error))? {
-            Some(mismatch) => {
-                let frame = self.file.frames - 1;
-                Err(RecordingError::Mismatch(Box::new(Mismatch { frame, ..mismatch })))
-            }
-            None => Ok(()),
-        }
+        self.verifier.verify(&mut self.codec, &self.routes, &self.file, events)
     }
 
     fn feed(&mut self, events: &mut R, only_inputs: bool) -> Result<bool, RecordingError> {
-        self.file.advance()?;
-        let Some(packet) = self.file.packet() else { return Ok(false) };
-        let mut skipped = self.skipped;
-        let staged = self.codec.stage(packet, self.routes.len(), |table, index, count| {
-            if self.routes[index].is_none() {
-                skipped = skipped.saturating_add(count as u64);
-            }
+        self.file.next_frame()?;
+        let Some(packet) = self.file.packet()? else { return Ok(false) };
+        let route = |table: &[&dyn StoredEvent<R>], index: usize| {
             self.routes[index].filter(|route| !only_inputs || table[route.index].entry().input)
-        });
-        staged.map_err(|error| self.file.in_frame(error))?;
+        };
+        let mut skipped = self.skipped;
+        for_each_block(packet, self.routes.len(), |block| {
+            if self.routes[block.index].is_none() {
+                skipped = skipped.saturating_add(block.count as u64);
+            }
+            route(&self.codec.table, block.index).map_or(Ok(()), |route| {
+                check_room(self.codec.table[route.index], block.count, events)
+            })
+        })
+        .and_then(|()| self.codec.stage(packet, self.routes.len(), |table, at, _| route(table, at)))
+        .map_err(|error| self.file.in_frame(error))?;
         self.skipped = skipped;
         self.codec.commit(events);
         Ok(true)
     }
 }
 
-/// Compares bytes, and decodes them only to migrate them or to say where they differ.
-fn compare<R: Registry>(
-    codec: &mut Codec<R>,
-    routes: &[Option<Route>],
-    packet: &[u8],
-    events: &R,
-    encoder: &mut Encoder,
-) -> Result<Option<Mismatch>, CodecError> {
-    let mut blocks = blocks(packet, routes.len())?.into_iter().peekable();
-    let mut budget = Budget::new(codec.limits);
-    for (index, route) in routes.iter().enumerate() {
-        let mut recorded = blocks.next_if(|block| block.index == index).unwrap_or_default();
-        let Some(route) = *route else { continue };
-        let event = codec.table[route.index];
-        let name = event.entry().name;
-        let at_event = |error: CodecError| error.within(Step::Event(name));
-
-        let migrated;
-        if route.version != event.version() && recorded.count > 0 {
-            migrated = codec.migrate(recorded, route, &mut budget).map_err(at_event)?;
-            recorded.payload = &migrated;
-        }
-        encoder.output.clear();
-        let count = event.encode(events, encoder).map_err(at_event)?;
-        if (count, encoder.output.as_slice()) != (recorded.count, recorded.payload) {
-            let actual = Block { index: route.index, count, payload: &encoder.output };
-            let recorded = Block { index: route.index, ..recorded };
-            let [mut left, mut right] =
-                [(); 2].map(|()| ValueReader::new(codec.schema(), codec.limits));
-            if let Some(difference) =
-                first_difference(name, left.events(recorded), right.events(actual))?
-            {
-                return Ok(Some(Mismatch::new(0, name, difference)));
-            }
-        }
+impl<R: Registry, Rd: Read + Seek> Replay<R, Rd> {
+    /// Moves to the last checkpoint at or before `frame`, forwards or backwards, and returns it.
+    /// Restore its state, and simulate from there to the frame that you want.
+    ///
+    /// With no such checkpoint, as always in format 1, it moves to the start of the recording and
+    /// returns `None`.
+    ///
+    /// A finished file is searched by its index. One that is cut or damaged is read from the start
+    /// if it must be, and then gives the last checkpoint before the damage. A replay that
+    /// [stopped](RecordingError::Stopped) can seek, and go on.
+    ///
+    /// # Start near the end
+    ///
+    /// ```
+    /// # use event_core::{Recorder, Replay, prelude::*};
+    /// # events!(<>);
+    /// let mut recorder = Recorder::<Events, _>::seekable(Vec::new(), &[])?;
+    /// for frame in 0..1000_u32 {
+    ///     if frame % 300 == 0 {
+    ///         recorder.checkpoint(format!("the world at {frame}").as_bytes())?;
+    ///     }
+    ///     recorder.record(&Events::new())?;
+    /// }
+    ///
+    /// let mut replay = Replay::<Events, _>::new(std::io::Cursor::new(recorder.finish()?))?;
+    /// let checkpoint = replay.seek(950)?.unwrap();
+    /// assert_eq!(checkpoint.state, b"the world at 900");
+    /// assert_eq!(replay.frames(), 900);
+    /// # Ok::<(), event_core::RecordingError>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the reader fails.
+    pub fn seek(&mut self, frame: u64) -> Result<Option<Checkpoint>, RecordingError> {
+        self.verifier.restart();
+        self.file.seek_checkpoint(frame)
     }
-    Ok(None)
+}
+
+fn check_room<R: Registry>(
+    event: &dyn StoredEvent<R>,
+    count: usize,
+    events: &R,
+) -> Result<(), CodecError> {
+    let room = event.state(events).room;
+    if count <= room {
+        return Ok(());
+    }
+    let message = format!(
+        "the frame has {count} of these events, but their queue has room for {room}; feed it when \
+         none are pending, and give a ring the capacity that it was recorded with"
+    );
+    Err(CodecError::new(CodecErrorKind::OverLimit, message).within(Step::Event(event.entry().name)))
 }
 
 impl<R: Registry, Rd> Debug for Replay<R, Rd> {
     fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("Replay").field("frames", &self.file.frames).finish_non_exhaustive()
+        formatter
+            .debug_struct("Replay")
+            .field("frames", &self.file.frames())
+            .finish_non_exhaustive()
     }
 }

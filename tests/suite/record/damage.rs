@@ -82,13 +82,13 @@ fn a_frame_that_is_lost_whole_is_corruption() {
 #[test]
 fn other_files_get_their_own_messages() {
     let mut newer = recording(1);
-    newer[8] = 2;
+    newer[8] = 3;
     let checksum = crc32fast::hash(&newer[..12]);
     newer[12..16].copy_from_slice(&checksum.to_le_bytes());
 
     assert_contains(
         read(&newer).1.unwrap_err(),
-        "has format 2, but this build reads only format 1",
+        "has format 3, but this build reads only formats 1 and 2",
     );
     assert_contains(read(b"").1.unwrap_err(), "the file is empty");
     assert_contains(read(b"hi").1.unwrap_err(), "not a recording");

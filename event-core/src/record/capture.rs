@@ -1,0 +1,119 @@
+//! Turns a game's frames into records, for a file or for a flight recorder.
+
+use core::mem;
+
+use super::error::RecordingError;
+use super::file::{Format, Kind, MAX_REASON_BYTES, PREFIX_LEN, check_state_len};
+use super::frame_check::{Fault, FrameCheck};
+use crate::encoding::limits::over_limit;
+use crate::{Codec, CodecError, Registry, SchemaError, SerdeRegistry};
+
+/// Where records go.
+pub trait Sink {
+    /// Refuses a frame or a checkpoint of `len` bytes that it has no room for.
+    fn admit(&self, kind: Kind, len: usize) -> Result<(), CodecError>;
+    /// Takes a frame or the mark of a refused one, whose first `PREFIX_LEN` bytes are left free.
+    fn frame(&mut self, number: u64, kind: Kind, record: &mut [u8]) -> Result<(), RecordingError>;
+    /// Takes the state before the frame `number`.
+    fn checkpoint(&mut self, number: u64, state: &[u8]) -> Result<(), RecordingError>;
+}
+
+pub struct Capture<R: Registry> {
+    pub codec: Codec<R>,
+    format: Format,
+    check: FrameCheck<R>,
+    record: Vec<u8>,
+    frames: u64,
+    /// Whether a panic cut the last frame short, which is a hole unless that frame comes again.
+    is_interrupted: bool,
+}
+
+impl<R: SerdeRegistry> Capture<R> {
+    pub fn new(format: Format) -> Result<Self, SchemaError> {
+        let codec = Codec::new()?;
+        let check = FrameCheck::new(codec.table.iter().copied());
+        Ok(Self { codec, format, check, record: Vec::new(), frames: 0, is_interrupted: false })
+    }
+}
+
+impl<R: Registry> Capture<R> {
+    pub fn frames(&self) -> u64 {
+        self.frames
+    }
+
+    pub fn frame(&mut self, events: &R, sink: &mut impl Sink) -> Result<(), RecordingError> {
+        if self.format == Format::One {
+            self.check.restart();
+        }
+        let checked = match self.check.check(events) {
+            Err(Fault::Repeated(_)) if self.is_interrupted => Ok(()),
+            Err(Fault::Repeated(error)) => {
+                return Err(RecordingError::Frame { frame: self.frames, error });
+            }
+            Err(Fault::Unfaithful(error)) => self.mark_interrupted(sink).map(|()| Err(error))?,
+            Ok(()) => self.mark_interrupted(sink).map(Ok)?,
+        };
+        match checked
+            .and_then(|()| self.encode(events))
+            .and_then(|len| sink.admit(Kind::Frame, len))
+        {
+            Ok(()) => self.put(Kind::Frame, sink),
+            Err(error) => {
+                let frame = self.frames;
+                self.mark_refused(&error.to_string(), sink)?;
+                Err(RecordingError::Frame { frame, error })
+            }
+        }
+    }
+
+    pub fn checkpoint(&mut self, state: &[u8], sink: &mut impl Sink) -> Result<(), RecordingError> {
+        self.mark_interrupted(sink)?;
+        let admitted = match self.format {
+            Format::One => Err(CodecError::unsupported(
+                "format 1 has no checkpoints; start the recording with `Recorder::seekable`",
+            )),
+            Format::Two => check_state_len(state.len())
+                .and_then(|()| sink.admit(Kind::Checkpoint, state.len())),
+        };
+        admitted.map_err(|error| RecordingError::Checkpoint { frame: self.frames, error })?;
+        self.check.restart();
+        sink.checkpoint(self.frames, state)
+    }
+
+    pub fn mark_interrupted(&mut self, sink: &mut impl Sink) -> Result<(), RecordingError> {
+        if mem::take(&mut self.is_interrupted) {
+            self.mark_refused("a panic interrupted its encoding", sink)?;
+        }
+        Ok(())
+    }
+
+    /// Returns the length of the packet.
+    fn encode(&mut self, events: &R) -> Result<usize, CodecError> {
+        self.record.resize(PREFIX_LEN, 0);
+        self.is_interrupted = true;
+        let encoded = self.codec.append(events, &mut self.record);
+        self.is_interrupted = false;
+        encoded?;
+        let len = self.record.len() - PREFIX_LEN;
+        u32::try_from(len).map(|_| len).map_err(|_| over_limit("bytes", u32::MAX as usize))
+    }
+
+    #[cold]
+    fn mark_refused(&mut self, reason: &str, sink: &mut impl Sink) -> Result<(), RecordingError> {
+        // This also frees what a frame that was too large took.
+        self.record = refusal(reason);
+        if self.format == Format::One { Ok(()) } else { self.put(Kind::Refused, sink) }
+    }
+
+    fn put(&mut self, kind: Kind, sink: &mut impl Sink) -> Result<(), RecordingError> {
+        sink.frame(self.frames, kind, &mut self.record)?;
+        self.frames += 1;
+        Ok(())
+    }
+}
+
+/// The record that marks a refused frame.
+pub fn refusal(reason: &str) -> Vec<u8> {
+    let len = (0..=MAX_REASON_BYTES).rfind(|&len| reason.is_char_boundary(len)).unwrap_or(0);
+    [&[0; PREFIX_LEN], &reason.as_bytes()[..len]].concat()
+}

@@ -1,0 +1,109 @@
+//! A record is a head, a check of the head, a checksum, and a body. The head is the body's length,
+//! after the record's kind in format 2.
+//!
+//! Without its own check, a damaged length would run off the end and look like truncation. The
+//! checksum covers the record's place, so a record that is lost, repeated or moved shows too.
+
+use crc32fast::Hasher;
+
+/// The bytes before a body. Format 1 leaves out the first, which is the kind.
+pub const PREFIX_LEN: usize = 11;
+const HEAD_LEN: usize = 5;
+
+pub const MAX_REASON_BYTES: usize = 1024;
+pub const MAX_STATE_BYTES: usize = 256 << 20;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Format {
+    One = 1,
+    Two = 2,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Header = 0,
+    Frame = 1,
+    Refused = 2,
+    Index = 3,
+    Checkpoint = 4,
+    End = 5,
+}
+
+impl Kind {
+    pub fn from_byte(byte: u8) -> Option<Self> {
+        [Self::Header, Self::Frame, Self::Refused, Self::Index, Self::Checkpoint, Self::End]
+            .get(usize::from(byte))
+            .copied()
+    }
+}
+
+/// What a record says of itself.
+#[derive(Clone, Copy)]
+pub struct Prefix {
+    pub kind: Kind,
+    pub len: u32,
+    pub checksum: u32,
+}
+
+impl Format {
+    /// Where this format's bytes start in a prefix.
+    #[inline]
+    pub fn prefix_start(self) -> usize {
+        usize::from(self == Self::One)
+    }
+
+    /// What a checksum takes for the place of a record.
+    #[inline]
+    pub fn place(self, number: u64, offset: u64) -> u64 {
+        match self {
+            Self::One => number,
+            Self::Two => offset,
+        }
+    }
+
+    /// The prefix of `body`, which is less than 4 GiB.
+    pub fn seal(self, kind: Kind, place: u64, body: &[u8]) -> [u8; PREFIX_LEN] {
+        let len = body.len() as u32;
+        let mut checksum = self.start_checksum(kind, len, place);
+        checksum.update(body);
+
+        let (head, mut prefix) = (head(kind, len), [0; PREFIX_LEN]);
+        prefix[..HEAD_LEN].copy_from_slice(&head);
+        prefix[HEAD_LEN..HEAD_LEN + 2].copy_from_slice(&head_check(&head[self.prefix_start()..]));
+        prefix[HEAD_LEN + 2..].copy_from_slice(&checksum.finalize().to_le_bytes());
+        prefix
+    }
+
+    /// Reads a prefix as this format stores it, unless it fails its check.
+    pub fn open(self, prefix: &[u8]) -> Option<Prefix> {
+        let (head, &[k0, k1, c0, c1, c2, c3]) = prefix.split_last_chunk()?;
+        let (kind, len) = head.split_last_chunk()?;
+        let len = u32::from_le_bytes(*len);
+        let kind = match kind {
+            &[kind] => Kind::from_byte(kind)?,
+            // No packet is empty, so an empty record can be the end mark.
+            _ if len == 0 => Kind::End,
+            _ => Kind::Frame,
+        };
+        let checksum = u32::from_le_bytes([c0, c1, c2, c3]);
+        (head_check(head) == [k0, k1]).then_some(Prefix { kind, len, checksum })
+    }
+
+    /// A record's checksum, up to its body.
+    pub fn start_checksum(self, kind: Kind, len: u32, place: u64) -> Hasher {
+        let mut checksum = Hasher::new();
+        checksum.update(&place.to_le_bytes());
+        checksum.update(&head(kind, len)[self.prefix_start()..]);
+        checksum
+    }
+}
+
+fn head(kind: Kind, len: u32) -> [u8; HEAD_LEN] {
+    let [l0, l1, l2, l3] = len.to_le_bytes();
+    [kind as u8, l0, l1, l2, l3]
+}
+
+fn head_check(head: &[u8]) -> [u8; 2] {
+    let [low, high, ..] = crc32fast::hash(head).to_le_bytes();
+    [low, high]
+}

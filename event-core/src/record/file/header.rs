@@ -1,0 +1,124 @@
+//! Everything before the first frame.
+
+use alloc::collections::BTreeMap;
+use std::io::Read;
+
+use super::framing::{Format, Kind};
+use super::index::MAX_FRAME;
+use super::source::{Body, Source};
+use crate::record::error::RecordingError;
+use crate::schema::MAX_SCHEMA_BYTES;
+use crate::{CodecError, CodecErrorKind, Schema};
+
+/// The high bit and the line ending show a transfer that took the file for text.
+const MAGIC: [u8; 8] = *b"\x89EVLOG\r\n";
+const PREAMBLE_LEN: usize = 16;
+
+pub type Metadata = BTreeMap<String, String>;
+
+pub struct Header {
+    pub format: Format,
+    pub schema: Schema,
+    pub metadata: Metadata,
+    /// Always 0 in format 1.
+    pub first_frame: u64,
+}
+
+impl Header {
+    pub fn new(
+        format: Format,
+        schema: &Schema,
+        metadata: impl IntoIterator<Item = (impl ToString, impl ToString)>,
+    ) -> Self {
+        let metadata =
+            metadata.into_iter().map(|(key, value)| (key.to_string(), value.to_string()));
+        Self { format, schema: schema.clone(), metadata: metadata.collect(), first_frame: 0 }
+    }
+
+    /// The start of a file. It is read back first, so that no reader can refuse it.
+    pub fn to_bytes(&self) -> Result<Vec<u8>, RecordingError> {
+        let first_frame = match self.format {
+            Format::One => Ok(Vec::new()),
+            Format::Two => postcard::to_extend(&self.first_frame, Vec::new()),
+        };
+        let fields = (self.schema.to_compact_json(), &self.metadata);
+        let body = first_frame.and_then(|body| postcard::to_extend(&fields, body));
+        let body = body.map_err(malformed)?;
+        check_len(body.len())?;
+
+        let prefix =
+            self.format.seal(Kind::Header, self.format.place(0, PREAMBLE_LEN as u64), &body);
+        let preamble = preamble(self.format as u32);
+        let bytes = [&preamble, &prefix[self.format.prefix_start()..], &body].concat();
+        match Self::read(bytes.as_slice()) {
+            Ok(_) => Ok(bytes),
+            Err(error) => Err(RecordingError::Header(CodecError::unsupported(format_args!(
+                "no reader could open it: {error}"
+            )))),
+        }
+    }
+
+    /// Also returns the stream, at the record after the header.
+    pub fn read<Rd: Read>(reader: Rd) -> Result<(Self, Source<Rd>), RecordingError> {
+        let (mut source, mut bytes) = Source::new(reader, PREAMBLE_LEN)?;
+        let format = check_preamble(&bytes)?;
+        let prefix = source.peek(format).map_err(|failure| failure.after(0))?;
+        if format == Format::Two && prefix.kind != Kind::Header {
+            return Err(RecordingError::Corrupt { frames: 0 });
+        }
+        check_len(prefix.len as usize)?;
+        (source.read_body(format, 0, prefix, Body::Keep, &mut bytes))
+            .map_err(|failure| failure.after(0))?;
+
+        let (first_frame, fields) = match format {
+            Format::One => (0, bytes.as_slice()),
+            Format::Two => postcard::take_from_bytes(&bytes).map_err(malformed)?,
+        };
+        if first_frame > MAX_FRAME {
+            return Err(RecordingError::Corrupt { frames: 0 });
+        }
+        let (schema, metadata): (&str, _) = postcard::from_bytes(fields).map_err(malformed)?;
+        Ok((Self { format, schema: Schema::from_json(schema)?, metadata, first_frame }, source))
+    }
+}
+
+fn malformed(error: postcard::Error) -> RecordingError {
+    RecordingError::Header(CodecError::postcard(error))
+}
+
+fn check_len(len: usize) -> Result<(), RecordingError> {
+    if len <= MAX_SCHEMA_BYTES {
+        return Ok(());
+    }
+    let message = format!(
+        "the schema and the metadata take {len} bytes, over the limit of {MAX_SCHEMA_BYTES}"
+    );
+    Err(RecordingError::Header(CodecError::new(CodecErrorKind::OverLimit, message)))
+}
+
+/// The magic, the format version, and a checksum of both. Every later format starts this way too.
+fn preamble(format: u32) -> Vec<u8> {
+    let mut bytes = [&MAGIC[..], &format.to_le_bytes()].concat();
+    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+    bytes
+}
+
+fn check_preamble(bytes: &[u8]) -> Result<Format, RecordingError> {
+    let has_magic = MAGIC.iter().zip(bytes).all(|(expected, found)| expected == found);
+    let &[_, _, _, _, _, _, _, _, f0, f1, f2, f3, _, _, _, _] = bytes else {
+        return Err(match bytes {
+            [] => RecordingError::Empty,
+            _ if has_magic => RecordingError::Truncated { frames: 0 },
+            _ => RecordingError::NotARecording,
+        });
+    };
+    let found = u32::from_le_bytes([f0, f1, f2, f3]);
+    // A right checksum behind a wrong magic is a recording all the same.
+    match (has_magic, preamble(found)[MAGIC.len()..] == bytes[MAGIC.len()..], found) {
+        (false, false, _) => Err(RecordingError::NotARecording),
+        (true, true, 1) => Ok(Format::One),
+        (true, true, 2) => Ok(Format::Two),
+        (true, true, 3..) => Err(RecordingError::NewerFormat { found }),
+        _ => Err(RecordingError::Corrupt { frames: 0 }),
+    }
+}

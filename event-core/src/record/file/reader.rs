@@ -1,0 +1,264 @@
+//! Reads the records of a file in order.
+
+use core::mem;
+use std::io::{self, Read};
+
+use super::framing::{Kind, MAX_REASON_BYTES, MAX_STATE_BYTES};
+use super::header::Header;
+use super::index::{Bookmark, END_BYTES, Index, MAX_INDEX_BYTES};
+use super::source::{Body, Failure, Source};
+use crate::encoding::limits::over_limit;
+use crate::record::error::RecordingError;
+use crate::{CodecError, Limits};
+
+/// The game's state at one point of a recording, as it was given to `checkpoint`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Checkpoint {
+    /// The number of the frame that comes next.
+    pub frame: u64,
+    /// The bytes that the game gave.
+    pub state: Vec<u8>,
+}
+
+/// One item of a recording, from [`Reader::next_entry`](crate::inspect::Reader::next_entry).
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Entry {
+    /// A frame, whose events are now in [`Reader::blocks`](crate::inspect::Reader::blocks).
+    #[non_exhaustive]
+    Frame {
+        /// Its number.
+        frame: u64,
+    },
+    /// The place of a frame that the recorder refused.
+    #[non_exhaustive]
+    Refused {
+        /// Its number.
+        frame: u64,
+        /// The error that the recorder gave, as text for people.
+        reason: String,
+    },
+    /// A checkpoint. Its state was checked, but not kept.
+    #[non_exhaustive]
+    Checkpoint {
+        /// The number of the frame that comes next.
+        frame: u64,
+        /// The size of its state.
+        bytes: usize,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum State {
+    Reading,
+    Ended,
+    Stopped,
+}
+
+pub struct FileReader<Rd> {
+    pub header: Header,
+    pub limits: Limits,
+    pub(super) source: Source<Rd>,
+    pub(super) state: State,
+    /// The number of the next frame.
+    pub(super) frames: u64,
+    /// Where the next entry starts. The end mark and damage stay the next.
+    pub(super) offset: u64,
+    pub(super) start: Bookmark,
+    /// The latest checkpoint seen, which stands in for the index of a file that was cut.
+    pub(super) furthest_checkpoint: Option<Bookmark>,
+    /// What the frame before `frames` was, until the reader moves on.
+    pub(super) last_frame: Option<Kind>,
+    frame_body: Vec<u8>,
+    /// Other records are read here, so that looking for a checkpoint keeps the frame.
+    pub(super) other_body: Vec<u8>,
+    /// The number of the frame after the checkpoint read last.
+    last_checkpoint: Option<u64>,
+    follows_checkpoint: bool,
+}
+
+impl<Rd: Read> FileReader<Rd> {
+    pub fn open(reader: Rd) -> Result<Self, RecordingError> {
+        let (header, source) = Header::read(reader)?;
+        Ok(Self {
+            limits: Limits::default(),
+            state: State::Reading,
+            frames: header.first_frame,
+            offset: source.offset(),
+            start: Bookmark { frame: header.first_frame, offset: source.offset() },
+            furthest_checkpoint: None,
+            last_frame: None,
+            frame_body: Vec::new(),
+            other_body: Vec::new(),
+            last_checkpoint: None,
+            follows_checkpoint: false,
+            header,
+            source,
+        })
+    }
+
+    /// Returns `None` at the end mark.
+    pub fn next_entry(&mut self) -> Result<Option<Entry>, RecordingError> {
+        self.last_frame = None;
+        self.read_entry(Body::Discard)
+    }
+
+    /// Moves to the next frame, refused or not, or returns `false` at the end mark.
+    pub fn next_frame(&mut self) -> Result<bool, RecordingError> {
+        loop {
+            match self.next_entry()? {
+                Some(Entry::Checkpoint { .. }) => {}
+                entry => return Ok(entry.is_some()),
+            }
+        }
+    }
+
+    /// Returns how many frames it passed over: fewer only at the end mark.
+    pub fn skip_frames(&mut self, frames: u64) -> Result<u64, RecordingError> {
+        let mut passed = 0;
+        while passed < frames && self.next_frame()? {
+            passed += 1;
+        }
+        Ok(passed)
+    }
+
+    /// Reads the checkpoints before the next frame, and returns the last.
+    pub fn checkpoint(&mut self) -> Result<Option<Checkpoint>, RecordingError> {
+        let mut last = None;
+        while let Some(checkpoint) = self.next_checkpoint()? {
+            last = Some(checkpoint);
+        }
+        Ok(last)
+    }
+
+    /// Reads the next entry if it is a checkpoint. Damage is left for the call that reads on.
+    pub(super) fn next_checkpoint(&mut self) -> Result<Option<Checkpoint>, RecordingError> {
+        if !self.begin_reading()? {
+            return Ok(None);
+        }
+        let next = match self.source.peek(self.header.format) {
+            Err(Failure::Io(error)) => return Err(error.into()),
+            prefix => prefix.ok().map(|prefix| prefix.kind),
+        };
+        self.state = State::Reading;
+        if next != Some(Kind::Index) {
+            return Ok(None);
+        }
+        Ok(match self.read_entry(Body::Keep)? {
+            Some(Entry::Checkpoint { frame, .. }) => {
+                Some(Checkpoint { frame, state: mem::take(&mut self.other_body) })
+            }
+            _ => None,
+        })
+    }
+
+    /// The bytes after the end mark, or 0 before it.
+    pub fn drain_after_end(&mut self) -> io::Result<u64> {
+        if self.state == State::Ended { self.source.drain() } else { Ok(0) }
+    }
+
+    /// Returns `false` at the end. Else the reader stays stopped unless the read then succeeds,
+    /// which covers a panic in it too.
+    fn begin_reading(&mut self) -> Result<bool, RecordingError> {
+        match self.state {
+            State::Reading => self.state = State::Stopped,
+            State::Ended => return Ok(false),
+            State::Stopped => return Err(RecordingError::Stopped),
+        }
+        Ok(true)
+    }
+
+    fn read_entry(&mut self, state: Body) -> Result<Option<Entry>, RecordingError> {
+        if !self.begin_reading()? {
+            return Ok(None);
+        }
+        let (place, frame) = (self.bookmark(), self.frames);
+        let corrupt = || RecordingError::Corrupt { frames: frame };
+        let mut record = self.read_record(state)?;
+        let is_indexed = record.0 == Kind::Index;
+        if is_indexed {
+            let index = Index::parse(&self.other_body, place.offset);
+            index.filter(|index| index.frame == frame).ok_or_else(corrupt)?;
+            record = self.read_record(state)?;
+        }
+        let entry = match (record, is_indexed) {
+            ((Kind::Frame, _), false) => Entry::Frame { frame },
+            ((Kind::Refused, _), false) => Entry::Refused { frame, reason: self.reason() },
+            ((Kind::Checkpoint, bytes), true) => Entry::Checkpoint { frame, bytes },
+            ((Kind::End, _), _) => {
+                self.state = State::Ended;
+                return Ok(None);
+            }
+            _ => return Err(corrupt()),
+        };
+        if is_indexed {
+            self.last_checkpoint = Some(frame);
+            if self.furthest_checkpoint.is_none_or(|furthest| furthest.offset < place.offset) {
+                self.furthest_checkpoint = Some(place);
+            }
+        } else {
+            self.follows_checkpoint = self.last_checkpoint == Some(frame);
+            (self.last_frame, self.frames) = (Some(record.0), frame + 1);
+        }
+        (self.state, self.offset) = (State::Reading, self.source.offset());
+        Ok(Some(entry))
+    }
+
+    /// Returns the record's kind and the length of its body.
+    fn read_record(&mut self, state: Body) -> Result<(Kind, usize), RecordingError> {
+        let (format, frame) = (self.header.format, self.frames);
+        let prefix = self.source.peek(format).map_err(|failure| failure.after(frame))?;
+        let (max_len, body, bytes) = match prefix.kind {
+            Kind::Frame => (self.limits.bytes, Body::Keep, &mut self.frame_body),
+            Kind::Refused => (MAX_REASON_BYTES, Body::Keep, &mut self.frame_body),
+            Kind::Index => (MAX_INDEX_BYTES, Body::Keep, &mut self.other_body),
+            Kind::Checkpoint => (MAX_STATE_BYTES, state, &mut self.other_body),
+            Kind::End | Kind::Header => (END_BYTES, Body::Discard, &mut self.other_body),
+        };
+        let len = prefix.len as usize;
+        if len > max_len {
+            return Err(match prefix.kind {
+                Kind::Frame => RecordingError::Frame { frame, error: over_limit("bytes", max_len) },
+                _ => RecordingError::Corrupt { frames: frame },
+            });
+        }
+        (self.source.read_body(format, frame + 1, prefix, body, bytes))
+            .map_err(|failure| failure.after(frame))?;
+        Ok((prefix.kind, len))
+    }
+}
+
+impl<Rd> FileReader<Rd> {
+    /// The number of the next frame.
+    pub fn frames(&self) -> u64 {
+        self.frames
+    }
+
+    pub fn bookmark(&self) -> Bookmark {
+        Bookmark { frame: self.frames, offset: self.offset }
+    }
+
+    /// The packet of the frame read last, unless the reader has moved on or failed since.
+    pub fn packet(&self) -> Result<Option<&[u8]>, RecordingError> {
+        match self.last_frame.filter(|_| self.state != State::Stopped) {
+            Some(Kind::Refused) => {
+                Err(RecordingError::Refused { frame: self.frames - 1, reason: self.reason() })
+            }
+            kind => Ok(kind.map(|_| self.frame_body.as_slice())),
+        }
+    }
+
+    /// Whether a checkpoint came right before the frame read last.
+    pub fn follows_checkpoint(&self) -> bool {
+        self.follows_checkpoint
+    }
+
+    pub fn in_frame(&self, error: CodecError) -> RecordingError {
+        RecordingError::Frame { frame: self.frames.saturating_sub(1), error }
+    }
+
+    fn reason(&self) -> String {
+        String::from_utf8_lossy(&self.frame_body).into_owned()
+    }
+}

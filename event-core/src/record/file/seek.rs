@@ -1,0 +1,111 @@
+//! Finds a place in a file: by its index where that is whole, and else by reading.
+
+use std::io::{self, Read, Seek};
+
+use super::framing::{Format, Kind, PREFIX_LEN};
+use super::index::{Bookmark, END_BYTES, Index, MAX_INDEX_BYTES};
+use super::reader::{Checkpoint, Entry, FileReader, State};
+use super::source::{Body, Failure};
+use crate::record::error::RecordingError;
+
+impl<Rd: Read + Seek> FileReader<Rd> {
+    pub fn go_to(&mut self, place: Bookmark) -> io::Result<()> {
+        (self.state, self.last_frame) = (State::Stopped, None);
+        self.source.move_to(place.offset)?;
+        (self.state, self.frames, self.offset) = (State::Reading, place.frame, place.offset);
+        Ok(())
+    }
+
+    /// Moves past the last checkpoint at or before `frame`, or else to the start.
+    pub fn seek_checkpoint(&mut self, frame: u64) -> Result<Option<Checkpoint>, RecordingError> {
+        let mut scan_from = self.known_place(frame);
+        match self.search_index(frame) {
+            Ok(None) => return self.checkpoint_at(None),
+            Ok(found) => match self.checkpoint_at(found) {
+                result @ (Ok(Some(_)) | Err(RecordingError::Io(_))) => return result,
+                _ => scan_from = self.start,
+            },
+            Err(Failure::Io(error)) => return Err(error.into()),
+            Err(_) => {}
+        }
+        let found = self.scan(scan_from, frame)?;
+        self.checkpoint_at(found)
+    }
+
+    /// Moves to before `frame`, or to the end that comes first.
+    pub fn seek_frame(&mut self, frame: u64) -> Result<(), RecordingError> {
+        let here = Some(self.bookmark()).filter(|here| here.frame <= frame);
+        let found = match self.search_index(frame) {
+            Err(Failure::Io(error)) => return Err(error.into()),
+            found => found.ok().flatten().unwrap_or(self.known_place(frame)),
+        };
+        self.go_to(here.filter(|here| here.offset > found.offset).unwrap_or(found))?;
+        self.skip_frames(frame.saturating_sub(self.frames)).map(drop)
+    }
+
+    /// The latest place at or before `frame` that needs no search.
+    fn known_place(&self, frame: u64) -> Bookmark {
+        self.furthest_checkpoint.filter(|place| place.frame <= frame).unwrap_or(self.start)
+    }
+
+    fn checkpoint_at(
+        &mut self,
+        place: Option<Bookmark>,
+    ) -> Result<Option<Checkpoint>, RecordingError> {
+        self.go_to(place.unwrap_or(self.start))?;
+        if place.is_some() { self.next_checkpoint() } else { Ok(None) }
+    }
+
+    /// The last checkpoint at or before `frame` that comes before any damage.
+    fn scan(&mut self, from: Bookmark, frame: u64) -> io::Result<Option<Bookmark>> {
+        self.go_to(from)?;
+        let mut found = None;
+        while self.frames <= frame {
+            let place = self.bookmark();
+            match self.next_entry() {
+                Ok(Some(Entry::Checkpoint { .. })) => found = Some(place),
+                Ok(Some(_)) => {}
+                Err(RecordingError::Io(error)) => return Err(error),
+                Ok(None) | Err(_) => break,
+            }
+        }
+        Ok(found)
+    }
+
+    /// The last checkpoint at or before `frame`. `go_to` must follow.
+    fn search_index(&mut self, frame: u64) -> Result<Option<Bookmark>, Failure> {
+        self.state = State::Stopped;
+        if self.header.format == Format::One {
+            return Ok(None);
+        }
+        let mut offset = match self.furthest_checkpoint {
+            Some(later) if later.frame > frame => later.offset,
+            _ => self.last_index()?,
+        };
+        loop {
+            self.read_at(offset, Kind::Index, MAX_INDEX_BYTES)?;
+            let index = Index::parse(&self.other_body, offset).ok_or(Failure::Corrupt)?;
+            let Some(later) = index.links().find(|link| link.frame > frame) else {
+                return Ok(index.links().last());
+            };
+            offset = later.offset;
+        }
+    }
+
+    /// The offset that the end mark holds, if the stream ends with this recording's.
+    fn last_index(&mut self) -> Result<u64, Failure> {
+        let end = self.source.len()?.saturating_sub((PREFIX_LEN + END_BYTES) as u64);
+        self.read_at(end, Kind::End, END_BYTES)?;
+        let offset = self.other_body.first_chunk().copied().map(u64::from_le_bytes);
+        offset.filter(|&offset| offset < end).ok_or(Failure::Corrupt)
+    }
+
+    fn read_at(&mut self, offset: u64, kind: Kind, max_len: usize) -> Result<(), Failure> {
+        self.source.move_to(offset)?;
+        let prefix = self.source.peek(Format::Two)?;
+        if prefix.kind != kind || prefix.len as usize > max_len {
+            return Err(Failure::Corrupt);
+        }
+        self.source.read_body(Format::Two, 0, prefix, Body::Keep, &mut self.other_body)
+    }
+}

@@ -1,0 +1,155 @@
+//! Reads records from a stream, and knows how far into the recording it is.
+
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+
+use super::framing::{Format, PREFIX_LEN, Prefix};
+use crate::record::error::RecordingError;
+
+/// How much of a body is held at a time when it is only checked.
+const PIECE: usize = 64 << 10;
+
+/// Why a record could not be read.
+pub enum Failure {
+    Io(io::Error),
+    Truncated,
+    Corrupt,
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::Io(error)
+    }
+}
+
+impl Failure {
+    pub fn after(self, frames: u64) -> RecordingError {
+        match self {
+            Self::Io(error) => RecordingError::Io(error),
+            Self::Truncated => RecordingError::Truncated { frames },
+            Self::Corrupt => RecordingError::Corrupt { frames },
+        }
+    }
+}
+
+/// What to do with a body once it is checked.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Body {
+    Keep,
+    Discard,
+}
+
+/// A recording need not start at the start of its stream, and `Read` alone cannot ask where it does.
+struct Counted<Rd> {
+    reader: Rd,
+    bytes_read: u64,
+    origin: Option<u64>,
+}
+
+impl<Rd: Read> Read for Counted<Rd> {
+    fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
+        self.reader.read(bytes).inspect(|&len| self.bytes_read += len as u64)
+    }
+}
+
+pub struct Source<Rd> {
+    reader: BufReader<Counted<Rd>>,
+    /// Where the next record starts in the recording.
+    offset: u64,
+    /// As much of that record's prefix as has been read.
+    prefix: Vec<u8>,
+}
+
+impl<Rd> Source<Rd> {
+    pub fn offset(&self) -> u64 {
+        self.offset
+    }
+}
+
+impl<Rd: Read> Source<Rd> {
+    /// Also returns the `len` bytes before the first record, or as many as there are.
+    pub fn new(reader: Rd, len: usize) -> io::Result<(Self, Vec<u8>)> {
+        let mut reader = BufReader::new(Counted { reader, bytes_read: 0, origin: None });
+        let mut bytes = Vec::new();
+        append(&mut reader, len, &mut bytes)?;
+        Ok((Self { reader, offset: len as u64, prefix: Vec::new() }, bytes))
+    }
+
+    /// The prefix of the next record. It stays the next until its body is read.
+    pub fn peek(&mut self, format: Format) -> Result<Prefix, Failure> {
+        let missing = PREFIX_LEN - format.prefix_start() - self.prefix.len();
+        if append(&mut self.reader, missing, &mut self.prefix)? < missing {
+            return Err(Failure::Truncated);
+        }
+        format.open(&self.prefix).ok_or(Failure::Corrupt)
+    }
+
+    /// Reads the body of the record that `peek` found, which is record `number` in format 1.
+    pub fn read_body(
+        &mut self,
+        format: Format,
+        number: u64,
+        prefix: Prefix,
+        body: Body,
+        bytes: &mut Vec<u8>,
+    ) -> Result<(), Failure> {
+        let place = format.place(number, self.offset);
+        let mut checksum = format.start_checksum(prefix.kind, prefix.len, place);
+        let mut left = prefix.len as usize;
+        bytes.clear();
+        while left > 0 {
+            let len = if body == Body::Keep { left } else { left.min(PIECE) };
+            bytes.clear();
+            if append(&mut self.reader, len, bytes)? < len {
+                return Err(Failure::Truncated);
+            }
+            checksum.update(bytes);
+            left -= len;
+        }
+        if checksum.finalize() != prefix.checksum {
+            return Err(Failure::Corrupt);
+        }
+        self.offset += self.prefix.len() as u64 + u64::from(prefix.len);
+        self.prefix.clear();
+        Ok(())
+    }
+
+    /// Reads the stream to its end, and returns how many bytes that took.
+    pub fn drain(&mut self) -> io::Result<u64> {
+        io::copy(&mut self.reader, &mut io::sink())
+    }
+}
+
+impl<Rd: Read + Seek> Source<Rd> {
+    /// The bytes from the start of the recording to the end of the stream. `move_to` must follow.
+    pub fn len(&mut self) -> io::Result<u64> {
+        let origin = self.origin()?;
+        Ok(self.reader.get_mut().reader.seek(SeekFrom::End(0))?.saturating_sub(origin))
+    }
+
+    pub fn move_to(&mut self, offset: u64) -> io::Result<()> {
+        let position = self.origin()?.saturating_add(offset);
+        self.reader.consume(self.reader.buffer().len());
+        self.prefix.clear();
+        self.offset = offset;
+        self.reader.get_mut().reader.seek(SeekFrom::Start(position)).map(drop)
+    }
+
+    fn origin(&mut self) -> io::Result<u64> {
+        let Counted { reader, bytes_read, origin } = self.reader.get_mut();
+        match *origin {
+            Some(origin) => Ok(origin),
+            None => Ok(*origin.insert(reader.stream_position()?.saturating_sub(*bytes_read))),
+        }
+    }
+}
+
+/// Appends up to `len` bytes. Memory follows what arrives, not what a length claims.
+#[inline]
+fn append(reader: &mut BufReader<impl Read>, len: usize, bytes: &mut Vec<u8>) -> io::Result<usize> {
+    let Some(buffered) = reader.buffer().get(..len) else {
+        return reader.take(len as u64).read_to_end(bytes);
+    };
+    bytes.extend_from_slice(buffered);
+    reader.consume(len);
+    Ok(len)
+}

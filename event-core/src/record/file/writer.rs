@@ -1,0 +1,98 @@
+use std::io::{self, Write};
+
+use super::framing::{Format, Kind, MAX_STATE_BYTES, PREFIX_LEN};
+use super::header::Header;
+use super::index::Index;
+use crate::record::error::RecordingError;
+use crate::{CodecError, CodecErrorKind};
+
+/// Writes the records of a file, and buffers nothing.
+pub struct FileWriter<W> {
+    writer: W,
+    format: Format,
+    /// How many bytes were written.
+    offset: u64,
+    /// What the next checkpoint or the end mark is preceded by. It counts the frames.
+    index: Index,
+    checkpoints: u64,
+    /// A failed write may have left part of a record, and nothing after that could be read.
+    is_stopped: bool,
+}
+
+impl<W: Write> FileWriter<W> {
+    pub fn start(mut writer: W, header: &Header) -> Result<Self, RecordingError> {
+        let bytes = header.to_bytes()?;
+        writer.write_all(&bytes)?;
+        writer.flush()?;
+        let (format, offset, mut index) = (header.format, bytes.len() as u64, Index::default());
+        index.frame = header.first_frame;
+        Ok(Self { writer, format, offset, index, checkpoints: 0, is_stopped: false })
+    }
+
+    pub fn check_running(&self) -> Result<(), RecordingError> {
+        if self.is_stopped { Err(RecordingError::Stopped) } else { Ok(()) }
+    }
+
+    /// Writes a frame or the mark of a refused one, whose first `PREFIX_LEN` bytes are left free.
+    pub fn frame(&mut self, kind: Kind, record: &mut [u8]) -> Result<(), RecordingError> {
+        self.write_whole(kind, record)?;
+        self.index.frame += 1;
+        Ok(())
+    }
+
+    /// For format 2, and a state that passed [`check_state_len`].
+    pub fn checkpoint(&mut self, state: &[u8]) -> Result<(), RecordingError> {
+        let offset = self.write_index()?;
+        self.write(&self.format.seal(Kind::Checkpoint, self.offset, state))?;
+        self.write(state)?;
+        self.checkpoints += 1;
+        self.index.link_back_to(self.checkpoints, offset);
+        Ok(())
+    }
+
+    pub fn flush(&mut self) -> io::Result<()> {
+        self.writer.flush()
+    }
+
+    pub fn finish(mut self) -> Result<W, RecordingError> {
+        let mut record = vec![0; PREFIX_LEN];
+        if self.format == Format::Two {
+            record.extend(self.write_index()?.to_le_bytes());
+        }
+        self.write_whole(Kind::End, &mut record)?;
+        self.flush()?;
+        Ok(self.writer)
+    }
+
+    /// Returns its offset.
+    fn write_index(&mut self) -> Result<u64, RecordingError> {
+        let offset = self.offset;
+        let record = postcard::to_extend(&self.index, vec![0; PREFIX_LEN]);
+        self.write_whole(Kind::Index, &mut record.expect("an index is plain data"))?;
+        Ok(offset)
+    }
+
+    fn write_whole(&mut self, kind: Kind, record: &mut [u8]) -> Result<(), RecordingError> {
+        let place = self.format.place(self.index.frame + 1, self.offset);
+        let (prefix, body) = record.split_at_mut(PREFIX_LEN);
+        prefix.copy_from_slice(&self.format.seal(kind, place, body));
+        self.write(&record[self.format.prefix_start()..])
+    }
+
+    fn write(&mut self, bytes: &[u8]) -> Result<(), RecordingError> {
+        self.check_running()?;
+        self.is_stopped = true;
+        self.writer.write_all(bytes)?;
+        self.is_stopped = false;
+        self.offset += bytes.len() as u64;
+        Ok(())
+    }
+}
+
+pub fn check_state_len(len: usize) -> Result<(), CodecError> {
+    if len <= MAX_STATE_BYTES {
+        return Ok(());
+    }
+    let message = format!("its {len} bytes are over the limit of {MAX_STATE_BYTES}");
+    Err(CodecError::new(CodecErrorKind::OverLimit, message))
+}

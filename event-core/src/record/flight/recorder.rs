@@ -1,0 +1,127 @@
+use core::fmt::{self, Debug, Formatter};
+use std::io::{BufWriter, Write};
+
+use super::tape::Tape;
+use crate::record::capture::Capture;
+use crate::record::error::RecordingError;
+use crate::record::file::{FileWriter, Format, Header, Metadata};
+use crate::{Limits, Registry, SerdeRegistry};
+
+/// Holds the last stretch of a game in a fixed number of bytes, and writes it as a recording on
+/// demand, such as after a panic. Once warm it allocates nothing, so it can always be on.
+///
+/// It makes room by dropping its oldest checkpoint with the frames after it, so what it holds can
+/// always be replayed. Until the first checkpoint it holds just the latest frames, which is enough
+/// for `eventlog`.
+///
+/// # Keep the last moments before a crash
+///
+/// ```
+/// use event_core::{FlightRecorder, Replay, prelude::*};
+/// use serde::{Deserialize, Serialize};
+///
+/// #[derive(Event, Serialize, Deserialize)]
+/// struct Step(u32);
+/// events!(<Step>);
+///
+/// let mut events = Events::new();
+/// let mut flight = FlightRecorder::<Events>::new(1800)?;
+/// for frame in 0..1000_u32 {
+///     if frame % 100 == 0 {
+///         flight.checkpoint(&frame.to_le_bytes())?;
+///     }
+///     events.send(Step(frame));
+///     events.swap_buffers();
+///     flight.record(&events)?;
+/// }
+/// let file = flight.write_to(Vec::new(), &[("build", "1.4")])?;
+///
+/// let mut replay = Replay::<Events, _>::new(file.as_slice())?;
+/// assert_eq!(replay.checkpoint()?.unwrap().frame, 900);
+/// # Ok::<(), event_core::RecordingError>(())
+/// ```
+pub struct FlightRecorder<R: Registry> {
+    capture: Capture<R>,
+    tape: Tape,
+}
+
+impl<R: SerdeRegistry> FlightRecorder<R> {
+    /// A recorder that holds at most `bytes` of frames and checkpoints, and allocates them now.
+    /// Beside them it keeps the schema, and a buffer for one frame.
+    ///
+    /// Give it room for at least two checkpoints with their frames. With less, it holds nothing
+    /// from before the latest checkpoint.
+    ///
+    /// # Errors
+    ///
+    /// If the registry has no [`Schema`](crate::Schema) that a recording can hold, or the memory
+    /// cannot be had.
+    pub fn new(bytes: usize) -> Result<Self, RecordingError> {
+        let capture = Capture::new(Format::Two)?;
+        // After a crash it would be too late to learn that the schema cannot be written.
+        Header::new(Format::Two, capture.codec.schema(), Metadata::new()).to_bytes()?;
+        Ok(Self { capture, tape: Tape::new(bytes)? })
+    }
+}
+
+impl<R: Registry> FlightRecorder<R> {
+    /// Changes the limits on a frame. The reader needs the same ones.
+    #[must_use]
+    pub fn with_limits(mut self, limits: Limits) -> Self {
+        self.capture.codec.limits = limits;
+        self
+    }
+
+    /// Keeps the readable events as the next frame, as [`Recorder::record`](crate::Recorder::record)
+    /// does in format 2.
+    ///
+    /// # Errors
+    ///
+    /// As there. A frame is also refused if it does not fit beside the latest checkpoint and the
+    /// frames since. Those stay, and the next checkpoint makes room again.
+    pub fn record(&mut self, events: &R) -> Result<(), RecordingError> {
+        self.capture.frame(events, &mut self.tape)
+    }
+
+    /// Keeps the game's state, as [`Recorder::checkpoint`](crate::Recorder::checkpoint) does.
+    ///
+    /// # Errors
+    ///
+    /// If the state is larger than this recorder, or over 256 MiB. Nothing is dropped then.
+    pub fn checkpoint(&mut self, state: &[u8]) -> Result<(), RecordingError> {
+        self.capture.checkpoint(state, &mut self.tape)
+    }
+
+    /// How many frames were recorded or refused, held or not, which is the number of the next one.
+    #[must_use]
+    pub fn frames(&self) -> u64 {
+        self.capture.frames()
+    }
+
+    /// Writes what it holds as a whole recording in format 2, and returns the writer. It starts at
+    /// the oldest checkpoint, and the frames keep their numbers. Recording can go on.
+    ///
+    /// # Errors
+    ///
+    /// If the header is over 16 MiB, or the writer fails.
+    pub fn write_to<W: Write>(
+        &self,
+        mut writer: W,
+        metadata: &[(&str, &str)],
+    ) -> Result<W, RecordingError> {
+        let header =
+            Header::new(Format::Two, self.capture.codec.schema(), metadata.iter().copied());
+        let header = Header { first_frame: self.tape.first_frame(), ..header };
+        let mut file = FileWriter::start(BufWriter::new(&mut writer), &header)?;
+        self.tape.copy_to(&mut file)?;
+        file.finish()?;
+        Ok(writer)
+    }
+}
+
+impl<R: Registry> Debug for FlightRecorder<R> {
+    fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
+        let frames = self.tape.first_frame()..self.frames();
+        formatter.debug_struct("FlightRecorder").field("frames", &frames).finish_non_exhaustive()
+    }
+}

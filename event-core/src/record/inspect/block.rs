@@ -1,0 +1,65 @@
+use core::fmt::{self, Debug, Formatter};
+
+use crate::packet::blocks;
+use crate::record::error::RecordingError;
+use crate::record::value::{Value, ValueReader, Values};
+use crate::{Limits, Schema};
+
+/// The events of one type in one frame. Nothing is decoded until [`events`](Self::events) is read.
+#[derive(Clone, Copy)]
+pub struct Block<'a> {
+    pub(super) schema: &'a Schema,
+    pub(super) limits: Limits,
+    pub(super) frame: u64,
+    pub(super) encoded: blocks::Block<'a>,
+}
+
+impl<'a> Block<'a> {
+    /// The type's place in [`Reader::event_names`](crate::inspect::Reader::event_names).
+    #[must_use]
+    pub fn index(&self) -> usize {
+        self.encoded.index
+    }
+
+    /// The type's name.
+    #[must_use]
+    pub fn name(&self) -> &'a str {
+        &self.schema.events[self.index()].name
+    }
+
+    /// How many events there are, which is at least 1.
+    #[must_use]
+    pub fn count(&self) -> usize {
+        self.encoded.count
+    }
+
+    /// How many bytes they take in the file.
+    #[must_use]
+    pub fn bytes(&self) -> usize {
+        self.encoded.payload.len()
+    }
+
+    /// The events in order, each checked as it is taken, with no allocation. A clone of the
+    /// iterator keeps its place.
+    ///
+    /// An event that does not match the schema, or takes the block over the `elements` or `depth`
+    /// limit, is an error and the last item.
+    pub fn events(
+        &self,
+    ) -> impl Iterator<Item = Result<Value<'a>, RecordingError>> + Clone + use<'a> {
+        let frame = self.frame;
+        self.values()
+            .map(move |value| value.map_err(|error| RecordingError::Frame { frame, error }))
+    }
+
+    pub(super) fn values(&self) -> Values<'a> {
+        ValueReader::new(self.schema, self.limits).events(self.encoded)
+    }
+}
+
+impl Debug for Block<'_> {
+    fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
+        (formatter.debug_struct("Block").field("name", &self.name()).field("count", &self.count()))
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,42 @@
+use core::fmt::{self, Display, Formatter};
+
+use crate::encoding::printable::Printable;
+
+/// The first place where a replayed game parted from its recording.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Mismatch {
+    /// The frame's number.
+    pub frame: u64,
+    /// The name of the event.
+    pub event: String,
+    /// The event's place in the frame and the field that differs, such as `Damage[2].amount`.
+    pub path: String,
+    /// What the recording has there, as text for people.
+    pub recorded: String,
+    /// What the game has there, as text for people. It never equals `recorded`.
+    pub actual: String,
+    /// Whether the frame's events of this type differ only in their order, or in the order of a
+    /// collection inside them.
+    pub is_reordered: bool,
+}
+
+impl Display for Mismatch {
+    fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
+        let Self { frame, path, recorded, actual, .. } = self;
+        let [path, recorded, actual] = [path, recorded, actual].map(Printable);
+        write!(
+            formatter,
+            "frame {frame} differs at `{path}`: recorded {recorded}, but got {actual}"
+        )?;
+        if self.is_reordered {
+            formatter.write_str(
+                "; only the order differs, which is likely that of a hash map or a hash set, so \
+                 use `BTreeMap` or `BTreeSet`",
+            )?;
+        }
+        Ok(())
+    }
+}
+
+impl core::error::Error for Mismatch {}

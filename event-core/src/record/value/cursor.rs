@@ -1,0 +1,112 @@
+//! Reads values by their shapes, one level at a time.
+
+use core::cell::Cell;
+
+use serde::Deserialize;
+
+use crate::CodecError;
+use crate::schema::shape::{Member, Shape, Types};
+
+/// A value with nothing inside it.
+#[derive(Clone, Copy, PartialEq, Hash)]
+pub enum Scalar<'a> {
+    Bool(bool),
+    Unsigned(u128),
+    Signed(i128),
+    /// The bits, which are the same for every NaN.
+    F32(u32),
+    F64(u64),
+    Char(char),
+    String(&'a str),
+}
+
+/// The start of a value. What it holds is read next, by the shapes given here.
+#[derive(Clone, Copy)]
+pub enum Node<'a> {
+    Unit,
+    Scalar(Scalar<'a>),
+    Bytes(&'a [u8]),
+    Option(Option<&'a Shape>),
+    Seq(usize, &'a Shape),
+    Map(usize, &'a [Shape; 2]),
+    Tuple(&'a [Shape]),
+    Struct(&'a [Member]),
+    Variant(usize, &'a Member),
+}
+
+/// It moves through `&self`, which is all that `Display` and `Serialize` get.
+#[derive(Clone)]
+pub struct Cursor<'a> {
+    types: &'a Types,
+    rest: Cell<&'a [u8]>,
+}
+
+impl<'a> Cursor<'a> {
+    #[inline]
+    pub fn new(types: &'a Types, bytes: &'a [u8]) -> Self {
+        Self { types, rest: Cell::new(bytes) }
+    }
+
+    #[inline]
+    pub fn rest(&self) -> &'a [u8] {
+        self.rest.get()
+    }
+
+    #[inline]
+    pub fn resolve(&self, shape: &'a Shape) -> &'a Shape {
+        // Most shapes are not names, and for those the call would cost more than the value.
+        if matches!(shape, Shape::Type(_)) { self.types.resolve(shape) } else { shape }
+    }
+
+    #[inline(always)]
+    pub fn take<T: Deserialize<'a>>(&self) -> Result<T, CodecError> {
+        let (value, rest) = postcard::take_from_bytes(self.rest()).map_err(CodecError::postcard)?;
+        self.rest.set(rest);
+        Ok(value)
+    }
+
+    /// Inlined, so that this `match` and the caller's become one.
+    #[inline(always)]
+    pub fn node(&self, shape: &'a Shape) -> Result<Node<'a>, CodecError> {
+        Ok(Node::Scalar(match self.resolve(shape) {
+            Shape::Bool => Scalar::Bool(self.take()?),
+            Shape::U8 => Scalar::Unsigned(self.take::<u8>()?.into()),
+            Shape::U16 => Scalar::Unsigned(self.take::<u16>()?.into()),
+            Shape::U32 => Scalar::Unsigned(self.take::<u32>()?.into()),
+            Shape::U64 => Scalar::Unsigned(self.take::<u64>()?.into()),
+            Shape::U128 => Scalar::Unsigned(self.take()?),
+            Shape::I8 => Scalar::Signed(self.take::<i8>()?.into()),
+            Shape::I16 => Scalar::Signed(self.take::<i16>()?.into()),
+            Shape::I32 => Scalar::Signed(self.take::<i32>()?.into()),
+            Shape::I64 => Scalar::Signed(self.take::<i64>()?.into()),
+            Shape::I128 => Scalar::Signed(self.take()?),
+            Shape::F32 => {
+                let value: f32 = self.take()?;
+                Scalar::F32(if value.is_nan() { f32::NAN } else { value }.to_bits())
+            }
+            Shape::F64 => {
+                let value: f64 = self.take()?;
+                Scalar::F64(if value.is_nan() { f64::NAN } else { value }.to_bits())
+            }
+            Shape::Char => Scalar::Char(self.take()?),
+            Shape::String => Scalar::String(self.take()?),
+            Shape::Bytes => return Ok(Node::Bytes(self.take()?)),
+            Shape::Option(inner) => return Ok(Node::Option(self.take::<bool>()?.then_some(inner))),
+            Shape::Seq(element) => return Ok(Node::Seq(self.take()?, element)),
+            Shape::Map(entry) => return Ok(Node::Map(self.take()?, entry)),
+            Shape::Tuple(members) => return Ok(Node::Tuple(members)),
+            Shape::Struct(fields) => return Ok(Node::Struct(fields)),
+            Shape::Enum(variants) => {
+                let index = self.take::<u32>()? as usize;
+                let variant = variants.get(index).ok_or_else(|| no_variant(index))?;
+                return Ok(Node::Variant(index, variant));
+            }
+            Shape::Unit | Shape::Type(_) => return Ok(Node::Unit),
+        }))
+    }
+}
+
+#[cold]
+fn no_variant(index: usize) -> CodecError {
+    CodecError::invalid(format_args!("there is no variant {index}"))
+}
