@@ -123,7 +123,10 @@ fn a_panicking_waker_costs_no_other_task_its_wake_up() {
     ];
     for operation in operations {
         at_every_call(
-            || Some(full(3, 3)).map(|(mailbox, tasks)| (Some(mailbox), tasks)).unwrap(),
+            || {
+                let (mailbox, tasks) = full(3, 3);
+                (Some(mailbox), tasks)
+            },
             |(mailbox, _)| operation(mailbox),
             |(_mailbox, mut tasks)| {
                 assert_eq!(woken(&tasks), [1, 1, 1]);
@@ -135,7 +138,7 @@ fn a_panicking_waker_costs_no_other_task_its_wake_up() {
         || full(1, 2),
         |(_, tasks)| _ = tasks.remove(0).poll(),
         |(mut mailbox, tasks)| {
-            assert_eq!((deliver(&mut mailbox), woken(&tasks)), (vec![0], vec![1]))
+            assert_eq!((deliver(&mut mailbox), woken(&tasks)), (vec![0], vec![1]));
         },
     );
 }

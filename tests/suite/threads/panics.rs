@@ -23,6 +23,7 @@ fn next_frame(events: &mut Events) -> Vec<u32> {
 
 #[test]
 fn a_mailbox_survives_a_panic_anywhere() {
+    type State = (Mailbox<Events>, Events);
     const BOUND: usize = 8;
     let filled = || {
         let mailbox = Mailbox::<Events>::new(BOUND);
@@ -32,7 +33,7 @@ fn a_mailbox_survives_a_panic_anywhere() {
         (6..8).for_each(|n| sender.send(Job(Touchy(n))).unwrap());
         (mailbox, Events::new())
     };
-    let operations: [fn(&mut (Mailbox<Events>, Events)); 3] = [
+    let operations: [fn(&mut State); 3] = [
         |(mailbox, events)| _ = mailbox.deliver(events),
         |(mailbox, _)| mailbox.clear(),
         |(mailbox, _)| *mailbox = Mailbox::new(BOUND),
@@ -78,7 +79,7 @@ fn workers_survive_a_panic_anywhere() {
     at_every_call(
         new,
         |(workers, events, _)| {
-            workers.drain(events, |job: Job, inbox, out| system(&job, inbox, out))
+            workers.drain(events, |job: Job, inbox, out| system(&job, inbox, out));
         },
         check,
     );

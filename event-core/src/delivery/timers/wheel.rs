@@ -4,8 +4,8 @@
 //! So one level is enough for a constant cost a tick, amortized, whatever the delays.
 //!
 //! It is our own because snapshots fix the ids and the order of ties, and must stay cheap for ten
-//! timers. The wheels on crates.io hand out their own handles or allocate a fixed set of slots, and
-//! any of them would add to the packages of every build.
+//! timers. `hierarchical_hash_wheel_timer` needs `std`, has no serde, and keeps 256 slots a level;
+//! `timing-wheel` is a heap of `Instant`s. Any crate would also add to the packages of every build.
 
 use alloc::vec::Vec;
 use core::mem;
