@@ -3,9 +3,10 @@
 use super::stored::StoredEvent;
 use super::table::SerdeRegistry;
 use crate::encoding::error::Step;
+use crate::encoding::limits::CountedSizes;
 use crate::encoding::variants::VariantCounts;
 use crate::schema::shape::{EventSchema, OldVersion, Types};
-use crate::schema::trace::{Largest, Tracer};
+use crate::schema::trace::Tracer;
 use crate::{Registry, Schema, SchemaError};
 
 impl Schema {
@@ -22,7 +23,7 @@ impl Schema {
 
 pub fn describe<R: Registry>(
     table: &[&dyn StoredEvent<R>],
-) -> Result<(Schema, Largest, VariantCounts), SchemaError> {
+) -> Result<(Schema, CountedSizes, VariantCounts), SchemaError> {
     let entries = || table.iter().map(|event| event.entry());
     if let Some((a, b)) = entries().zip(entries().skip(1)).find(|(a, b)| a.name == b.name) {
         return Err(SchemaError::DuplicateName { name: a.name, fields: [a.field, b.field] });
@@ -47,7 +48,7 @@ pub fn describe<R: Registry>(
             events.push(EventSchema { name, version, input, shape, migrates_from });
         }
     }
-    let (types, largest, variants) = tracer.finish();
+    let (types, sizes, variants) = tracer.finish();
     let types = Types::link(types, &mut events);
-    Ok((Schema { events, types }, largest, variants))
+    Ok((Schema { events, types }, sizes, variants))
 }

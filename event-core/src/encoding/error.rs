@@ -2,6 +2,8 @@ use core::fmt::{self, Display, Formatter};
 
 use crate::encoding::printable::Printable;
 
+pub type Result<T = ()> = core::result::Result<T, CodecError>;
+
 /// Why events could not be encoded or decoded, and where.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CodecError(Box<Details>);

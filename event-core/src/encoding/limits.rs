@@ -37,6 +37,21 @@ impl Limits {
 /// a byte each, so `bytes` bounds them.
 pub const SMALL_VALUE: usize = 64;
 
+/// The sizes of the largest values that decoding counts as memory.
+#[derive(Clone, Copy, Default)]
+pub struct CountedSizes {
+    pub element: usize,
+    pub enum_or_option: usize,
+}
+
+impl CountedSizes {
+    /// The most memory that this many elements, in this many bytes, can count as.
+    pub fn memory_bound(self, elements: usize, bytes: usize) -> usize {
+        let keys_and_values = elements.saturating_mul(2 * self.element);
+        keys_and_values.saturating_add(bytes.saturating_mul(self.enum_or_option))
+    }
+}
+
 /// What one frame has used of its limits.
 #[doc(hidden)]
 #[derive(Clone, Copy)]

@@ -5,9 +5,8 @@ use super::blocks::{for_each_block, prepend};
 use crate::catalog::{StoredEvent, describe};
 use crate::encoding::encoder::Encoder;
 use crate::encoding::error::Step;
-use crate::encoding::limits::Budget;
+use crate::encoding::limits::{Budget, CountedSizes};
 use crate::encoding::variants::VariantCounts;
-use crate::schema::trace::Largest;
 use crate::{CodecError, Deferred, Limits, Registry, Schema, SchemaError, SerdeRegistry};
 
 /// Turns a frame's events into a packet of bytes, and a packet into sends.
@@ -39,7 +38,7 @@ pub struct Codec<R: Registry> {
     schema: Schema,
     /// In the order of the schema's events.
     pub(crate) table: Vec<&'static dyn StoredEvent<R>>,
-    largest: Largest,
+    sizes: CountedSizes,
     variants: VariantCounts,
     pub(crate) limits: Limits,
     /// Decoded events wait here until the whole packet is known to be good.
@@ -65,9 +64,9 @@ impl<R: SerdeRegistry> Codec<R> {
     /// As for [`Schema::of`].
     pub fn new() -> Result<Self, SchemaError> {
         let table = R::__table().0;
-        let (schema, largest, variants) = describe(&table)?;
+        let (schema, sizes, variants) = describe(&table)?;
         let (limits, staged) = (Limits::default(), Deferred::new());
-        Ok(Self { schema, table, largest, variants, limits, staged, staged_types: Vec::new() })
+        Ok(Self { schema, table, sizes, variants, limits, staged, staged_types: Vec::new() })
     }
 }
 
@@ -136,7 +135,7 @@ impl<R: Registry> Codec<R> {
         let packet = &encoder.output[start..];
         self.limits.check_bytes(packet.len())?;
         // Only decoding sees the sizes of nested values. It runs if they might be over the limit.
-        let nested = self.largest.memory_bound(encoder.budget.elements - total, packet.len());
+        let nested = self.sizes.memory_bound(encoder.budget.elements - total, packet.len());
         if encoder.budget.memory.saturating_add(nested) > self.limits.memory {
             self.stage_own(packet)?;
             self.discard_staged();

@@ -3,8 +3,8 @@
 use core::ptr;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::Schema;
 use super::changes::{Change, Changes, Kind, MemberKind};
+use super::model::Schema;
 use super::shape::{EventSchema, MAX_DEPTH, Member, Shape};
 use crate::encoding::error::Step;
 
@@ -14,7 +14,24 @@ const MAX_WORK: usize = 1 << 28;
 /// What a shape or a change counts as, beside its text.
 const ITEM_WORK: usize = 32;
 
-pub fn schemas(old: &Schema, new: &Schema) -> Changes {
+impl Schema {
+    /// What changed since `old`, and whom each change breaks.
+    #[must_use]
+    pub fn changes_from(&self, old: &Self) -> Changes {
+        compare_schemas(old, self)
+    }
+}
+
+/// Two schemas are equal if there are no [`Changes`] between them.
+impl PartialEq for Schema {
+    fn eq(&self, other: &Self) -> bool {
+        self.changes_from(other).is_empty()
+    }
+}
+
+impl Eq for Schema {}
+
+fn compare_schemas(old: &Schema, new: &Schema) -> Changes {
     let report = Report { changes: Vec::new(), work: 0 };
     let mut comparison = Comparison { old, new, report, unchanged: HashSet::new() };
     let names: BTreeSet<_> =
@@ -102,18 +119,22 @@ impl<'a> Comparison<'a> {
     fn shapes(&mut self, event: &'a str, old: &'a Shape, new: &'a Shape, old_version: Option<u32>) {
         let root = Place { old, new, parent: 0, step: Step::Event(event), depth: 0 };
         let found_before = self.report.changes.len();
-        let mut walk =
-            ShapeWalk { places: vec![root], current: 0, report: &mut self.report, old_version };
+        let mut shapes = ShapeComparison {
+            places: vec![root],
+            current: 0,
+            report: &mut self.report,
+            old_version,
+        };
         let mut seen = HashSet::new();
-        while let Some(&Place { old, new, depth, .. }) = walk.places.get(walk.current)
-            && !walk.report.is_full()
+        while let Some(&Place { old, new, depth, .. }) = shapes.places.get(shapes.current)
+            && !shapes.report.is_full()
         {
             let (old, new) = (self.old.types.resolve(old), self.new.types.resolve(new));
             let pair = (ptr::from_ref(old), ptr::from_ref(new));
             if depth < MAX_DEPTH && !self.unchanged.contains(&pair) && seen.insert(pair) {
-                walk.compare(old, new);
+                shapes.compare(old, new);
             }
-            walk.current += 1;
+            shapes.current += 1;
         }
         if self.report.changes.len() == found_before {
             self.unchanged.extend(seen);
@@ -130,14 +151,14 @@ struct Place<'a> {
     depth: usize,
 }
 
-struct ShapeWalk<'a, 'r> {
+struct ShapeComparison<'a, 'r> {
     places: Vec<Place<'a>>,
     current: usize,
     report: &'r mut Report,
     old_version: Option<u32>,
 }
 
-impl<'a> ShapeWalk<'a, '_> {
+impl<'a> ShapeComparison<'a, '_> {
     fn queue(&mut self, step: Step<'a>, old: &'a Shape, new: &'a Shape) {
         let depth = self.places[self.current].depth + 1;
         self.places.push(Place { old, new, parent: self.current, step, depth });

@@ -1,4 +1,4 @@
-use super::json::FORMAT;
+use super::model::FORMAT;
 use crate::CodecError;
 use crate::encoding::printable::Printable;
 

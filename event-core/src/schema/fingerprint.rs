@@ -5,10 +5,19 @@
 
 use xxhash_rust::xxh64::Xxh64;
 
-use super::Schema;
+use super::model::Schema;
 use super::shape::{MAX_DEPTH, Shape, Types};
 
-pub fn of(schema: &Schema) -> u64 {
+impl Schema {
+    /// A hash of the names, versions and shapes. Peers with equal fingerprints read each other's
+    /// packets. It is the same on every platform and in every release.
+    #[must_use]
+    pub fn fingerprint(&self) -> u64 {
+        hash_events(self)
+    }
+}
+
+fn hash_events(schema: &Schema) -> u64 {
     let (types, places) = (&schema.types, schema.types.entries().len() * MAX_DEPTH);
     let mut digests = Digests { types, known: vec![0; places], is_known: vec![false; places] };
     let mut hash = Xxh64::new(0);

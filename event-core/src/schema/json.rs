@@ -5,10 +5,10 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
+use super::error::SchemaError;
+use super::model::{FORMAT, Schema};
 use super::shape::{EventSchema, Member, Shape, Types};
-use super::{Schema, SchemaError};
 
-pub const FORMAT: u64 = 1;
 #[doc(hidden)]
 pub const MAX_SCHEMA_BYTES: usize = 16 << 20;
 

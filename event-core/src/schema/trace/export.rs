@@ -1,17 +1,9 @@
 //! Turns traced nodes into shapes and named types.
 
-use std::collections::HashMap;
-
 use super::graph::{Kind, NodeId};
-use super::{Result, Traced, Tracer};
+use super::tracer::{Traced, Tracer};
+use crate::encoding::error::Result;
 use crate::schema::shape::{Member, Shape};
-
-#[derive(Default)]
-pub struct Labels {
-    of_node: HashMap<NodeId, String>,
-    /// How many types have each of serde's names, as `Hit<A>` and `Hit<B>` both have "Hit".
-    uses: HashMap<&'static str, usize>,
-}
 
 impl Tracer {
     pub fn export(&mut self, traced: &Traced) -> Result<Shape> {

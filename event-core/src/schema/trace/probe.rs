@@ -5,11 +5,11 @@ use core::any::type_name;
 use serde::Deserializer;
 use serde::de::{self, DeserializeSeed, IntoDeserializer, Visitor};
 
-use super::Result;
 use super::graph::{Kind, Names, NodeId, TypeKey};
 use super::run::Run;
 use crate::CodecError;
 use crate::encoding::decoder::not_self_describing;
+use crate::encoding::error::Result;
 use crate::encoding::limits::SMALL_VALUE;
 use crate::schema::shape::Shape;
 
@@ -33,6 +33,38 @@ pub struct Probe<'a, 't> {
     pub node: NodeId,
     /// The child indices from here to the hole. It is empty away from the route.
     pub route: &'a [usize],
+}
+
+impl Run<'_> {
+    /// Builds the child `index` of `parent`. The route goes on only if it leads through that child.
+    pub fn enter_child<T>(
+        &mut self,
+        (parent, index): (NodeId, usize),
+        route: &[usize],
+        build: impl FnOnce(Probe<'_, '_>) -> Result<T>,
+    ) -> Result<T> {
+        let child = self.graph.child(parent, index);
+        self.route.push(index);
+        let built = self.enter(child, route.strip_prefix(&[index]).unwrap_or(&[]), build);
+        self.route.pop();
+        built.map_err(|error| error.within(self.graph[parent].kind.step(index)))
+    }
+
+    pub fn enter<T>(
+        &mut self,
+        node: NodeId,
+        route: &[usize],
+        build: impl FnOnce(Probe<'_, '_>) -> Result<T>,
+    ) -> Result<T> {
+        let open = self.begin(node, route)?;
+        match build(Probe { run: self, node, route }) {
+            Ok(value) => {
+                self.complete(open);
+                Ok(value)
+            }
+            Err(error) => Err(self.blame(open.first_choice, error)),
+        }
+    }
 }
 
 impl Probe<'_, '_> {
@@ -78,7 +110,7 @@ impl Probe<'_, '_> {
 
     fn note_enum_or_option(&mut self, size: usize) {
         if size > SMALL_VALUE {
-            self.run.largest.enum_or_option = self.run.largest.enum_or_option.max(size);
+            self.run.sizes.enum_or_option = self.run.sizes.enum_or_option.max(size);
         }
     }
 }
@@ -207,7 +239,7 @@ struct Items<P> {
 impl Items<Probe<'_, '_>> {
     fn item<'de, S: DeserializeSeed<'de>>(&mut self, child: usize, seed: S) -> Result<S::Value> {
         if self.is_collection {
-            let largest = &mut self.probe.run.largest.element;
+            let largest = &mut self.probe.run.sizes.element;
             *largest = size_of::<S::Value>().max(*largest);
         }
         self.probe.child(child, |item| seed.deserialize(item))

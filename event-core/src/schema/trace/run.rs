@@ -7,11 +7,16 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::graph::{Graph, Kind, NodeId};
-use super::probe::Probe;
-use super::{Hole, Largest, Result};
-use crate::encoding::error::Step;
+use crate::encoding::error::{Result, Step};
+use crate::encoding::limits::CountedSizes;
 use crate::schema::shape::MAX_DEPTH;
 use crate::{CodecError, CodecErrorKind};
+
+/// A child that no value has included yet, and the child indices that lead to it.
+pub struct Hole {
+    pub node: NodeId,
+    pub route: Vec<usize>,
+}
 
 /// What a failed run says about the next one.
 #[derive(Clone, Copy, PartialEq)]
@@ -26,7 +31,7 @@ pub enum Outcome {
 
 pub struct Run<'t> {
     pub graph: &'t mut Graph,
-    pub largest: &'t mut Largest,
+    pub sizes: &'t mut CountedSizes,
     pub outcome: Outcome,
     /// What was fed so far, as postcard would have read it.
     pub bytes: Vec<u8>,
@@ -37,7 +42,7 @@ pub struct Run<'t> {
     guide: Option<(Rc<[u8]>, usize)>,
     is_users_sample: bool,
     /// The child indices from the root to here.
-    route: Vec<usize>,
+    pub route: Vec<usize>,
     /// The made-up values so far: each node, and how many values it has to choose from.
     choices: Vec<(NodeId, usize)>,
     /// The enums being built whose variant is not yet known to end.
@@ -50,13 +55,13 @@ pub struct Run<'t> {
 impl<'t> Run<'t> {
     pub fn new(
         graph: &'t mut Graph,
-        largest: &'t mut Largest,
+        sizes: &'t mut CountedSizes,
         refusals: &'t mut HashMap<NodeId, usize>,
         sample: Option<&[u8]>,
     ) -> Self {
         Self {
             graph,
-            largest,
+            sizes,
             outcome: Outcome::Open,
             bytes: Vec::new(),
             has_floats: false,
@@ -110,37 +115,7 @@ impl<'t> Run<'t> {
         Ok(())
     }
 
-    /// Builds the child `index` of `parent`. The route goes on only if it leads through that child.
-    pub fn enter_child<T>(
-        &mut self,
-        (parent, index): (NodeId, usize),
-        route: &[usize],
-        build: impl FnOnce(Probe<'_, '_>) -> Result<T>,
-    ) -> Result<T> {
-        let child = self.graph.child(parent, index);
-        self.route.push(index);
-        let built = self.enter(child, route.strip_prefix(&[index]).unwrap_or(&[]), build);
-        self.route.pop();
-        built.map_err(|error| error.within(self.graph[parent].kind.step(index)))
-    }
-
-    pub fn enter<T>(
-        &mut self,
-        node: NodeId,
-        route: &[usize],
-        build: impl FnOnce(Probe<'_, '_>) -> Result<T>,
-    ) -> Result<T> {
-        let visit = self.begin(node, route)?;
-        match build(Probe { run: self, node, route }) {
-            Ok(value) => {
-                self.complete(visit);
-                Ok(value)
-            }
-            Err(error) => Err(self.blame(visit.first_choice, error)),
-        }
-    }
-
-    fn begin(&mut self, node: NodeId, route: &[usize]) -> Result<Visit> {
+    pub fn begin(&mut self, node: NodeId, route: &[usize]) -> Result<OpenNode> {
         if self.route.len() >= MAX_DEPTH {
             let message = format!("even its smallest value nests more than {MAX_DEPTH} deep");
             return Err(CodecError::unsupported(message));
@@ -149,7 +124,7 @@ impl<'t> Run<'t> {
             self.graph[node].sample.clone().filter(|_| route.is_empty() && self.guide.is_none());
         let owns_guide = sample.is_some();
         self.guide = self.guide.take().or(sample.map(|bytes| (bytes, 0)));
-        Ok(Visit {
+        Ok(OpenNode {
             node,
             owns_guide,
             first_byte: self.bytes.len(),
@@ -157,22 +132,22 @@ impl<'t> Run<'t> {
         })
     }
 
-    fn complete(&mut self, visit: Visit) {
-        self.completed.push(visit.node);
-        if visit.owns_guide {
+    pub fn complete(&mut self, open: OpenNode) {
+        self.completed.push(open.node);
+        if open.owns_guide {
             self.guide = None;
         }
-        let node = &mut self.graph[visit.node];
+        let node = &mut self.graph[open.node];
         if self.is_users_sample {
-            node.sample.get_or_insert_with(|| self.bytes[visit.first_byte..].into());
+            node.sample.get_or_insert_with(|| self.bytes[open.first_byte..].into());
         }
-        if self.open_enums.pop_if(|open| *open == visit.node).is_some() {
+        if self.open_enums.pop_if(|innermost| *innermost == open.node).is_some() {
             node.choice_ends = true;
         }
     }
 
     /// The innermost value that a type refused gets other choices in the next run.
-    fn blame(&mut self, first_choice: usize, error: CodecError) -> CodecError {
+    pub fn blame(&mut self, first_choice: usize, error: CodecError) -> CodecError {
         let is_refusal = self.outcome == Outcome::Open && error.kind() == CodecErrorKind::Invalid;
         let mut suspects = self.choices[first_choice..].to_vec();
         if !is_refusal || (suspects.is_empty() && !self.route.is_empty()) {
@@ -260,11 +235,12 @@ impl<'t> Run<'t> {
     }
 }
 
+/// A node whose value is being built.
 #[derive(Clone, Copy)]
-struct Visit {
+pub struct OpenNode {
     node: NodeId,
     /// The guide is this node's sample, and ends with it.
     owns_guide: bool,
     first_byte: usize,
-    first_choice: usize,
+    pub first_choice: usize,
 }
