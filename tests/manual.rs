@@ -17,6 +17,7 @@ pages! {
     guide: "../docs/guide.md",
     macros: "../docs/macros.md",
     performance: "../docs/performance.md",
+    plugins: "../docs/plugins.md",
     recording: "../docs/recording.md",
     rollback: "../docs/rollback.md",
     saves: "../docs/saves.md",

@@ -1,4 +1,4 @@
-use crate::Queue;
+use crate::queue::Queue;
 
 /// A type that a registry can hold. Implement it with `#[derive(Event)]`, never by hand.
 ///
@@ -31,7 +31,9 @@ use crate::Queue;
 /// | `crate = path` | where `event-core` is, if it is renamed or behind a facade |
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an event",
-    label = "add `#[derive(Event)]` to `{Self}`"
+    label = "add `#[derive(Event)]` to `{Self}`, if it is your own type",
+    note = "if it is from another crate, list a newtype: `#[derive(Event)] struct Name({Self});`",
+    note = "if it is a group of events, write `..{Self}`"
 )]
 pub trait Event: Sized + 'static {
     /// The kind of queue that holds this event in a registry.
@@ -39,10 +41,10 @@ pub trait Event: Sized + 'static {
     /// What identifies this event in schemas and recordings, unless its entry renames it.
     const NAME: &'static str;
     /// The version of this event's shape. The first is 1.
-    const VERSION: u32;
+    const VERSION: u32 = 1;
 
     #[doc(hidden)]
-    const __INPUT: bool;
+    const __INPUT: bool = false;
     /// [`Stored`] or [`Transient`].
     #[doc(hidden)]
     type __Persistence;

@@ -5,14 +5,18 @@ mod api;
 #[cfg(feature = "alloc")]
 mod coalescing;
 mod double_buffer;
+mod frame;
 #[cfg(feature = "alloc")]
 mod growable;
 #[cfg(feature = "alloc")]
 mod history;
+mod kind;
 mod ring;
 #[cfg(feature = "serde")]
 mod snapshot;
 mod store;
+mod view;
+mod writer;
 
 #[cfg(feature = "alloc")]
 pub use self::{
@@ -20,34 +24,11 @@ pub use self::{
     growable::EventQueue,
     history::HistoryQueue,
 };
+pub use double_buffer::DoubleBuffer;
 #[cfg(feature = "record")]
 pub use double_buffer::QueueState;
-pub use double_buffer::{DoubleBuffer, View};
+pub use kind::{DrainableQueue, Queue};
 pub use ring::{DropNewest, DropOldest, Overflow, RingQueue};
-pub use store::{Lent, Store, Writer};
-
-/// A kind of queue. Only this crate implements it; an event chooses one by its attributes.
-pub trait Queue: Sized {
-    /// What the queue holds.
-    type Event;
-
-    #[doc(hidden)]
-    type __Store: Store<Event = Self::Event>;
-    #[doc(hidden)]
-    const __EMPTY: Self;
-    #[doc(hidden)]
-    fn __buffer(&self) -> &DoubleBuffer<Self::__Store>;
-    #[doc(hidden)]
-    fn __buffer_mut(&mut self) -> &mut DoubleBuffer<Self::__Store>;
-}
-
-/// A kind of queue whose events can be taken by value: every kind but `HistoryQueue`.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be drained",
-    label = "an event with `history` stays in its queue for other readers",
-    note = "use `read` or an `EventReader`, or remove `history` from the event"
-)]
-pub trait DrainableQueue: Queue {
-    #[doc(hidden)]
-    fn __drain(&mut self) -> impl ExactSizeIterator<Item = Self::Event> + DoubleEndedIterator;
-}
+pub use store::Store;
+pub use view::{Front, View};
+pub use writer::{Reborrowed, Writer};

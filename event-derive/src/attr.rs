@@ -1,5 +1,7 @@
 //! Parses `#[event(..)]`.
 
+mod key;
+
 use proc_macro2::{Ident, Span};
 use quote::ToTokens;
 use syn::meta::ParseNestedMeta;
@@ -8,49 +10,8 @@ use syn::spanned::Spanned;
 use syn::{Attribute, Error, Expr, Lit, LitInt, LitStr, Meta, Path, Result, Token, Type, UnOp};
 
 use crate::errors::Errors;
-
-/// Where an attribute stands, which decides the keys that it may have.
-#[derive(Clone, Copy)]
-pub enum Place {
-    Event,
-    Entry,
-    Registry,
-}
-
-/// Each key with how it is written.
-const KEYS: &[(&str, &str)] = &[
-    ("name", "`name = \"Damage\"`"),
-    ("transient", "`transient`, with no value"),
-    ("input", "`input`, with no value"),
-    ("capacity", "`capacity = 16`, with a positive integer or a constant"),
-    ("overflow", "`overflow = \"drop_newest\"` or `overflow = \"drop_oldest\"`"),
-    ("history", "`history = 1024`, with a positive integer or a constant"),
-    ("coalesce", "`coalesce`, with no value"),
-    ("version", "`version = 2`; the first version is 1"),
-    ("from", "`from = DamageV1`, with the type of the version before"),
-    ("samples", "`samples = my_samples`, with the path of a function"),
-    ("crate", "`crate = my_engine::events`, with the path of event-core"),
-];
-
-impl Place {
-    fn keys(self) -> &'static [(&'static str, &'static str)] {
-        match self {
-            Self::Event => KEYS,
-            Self::Entry => &KEYS[..3],
-            Self::Registry => &KEYS[KEYS.len() - 1..],
-        }
-    }
-
-    fn allowed(self) -> String {
-        let keys: Vec<_> = self.keys().iter().map(|(key, _)| format!("`{key}`")).collect();
-        let keys = keys.join(", ");
-        match self {
-            Self::Event => format!("`#[event(..)]` takes {keys}"),
-            Self::Entry => format!("an entry takes {keys}; other keys go on the event's type"),
-            Self::Registry => "`#[event(..)]` goes on an entry or on the event's type".to_owned(),
-        }
-    }
-}
+use key::Key;
+pub use key::Place;
 
 /// A value with the key that introduced it, for errors to point at.
 pub struct Keyed<T> {
@@ -66,6 +27,7 @@ pub enum QueueKind {
 
 #[derive(Default)]
 pub struct Attrs {
+    /// An event's `name`, or a group's `prefix`.
     pub name: Option<LitStr>,
     pub transient: bool,
     pub input: bool,
@@ -76,6 +38,7 @@ pub struct Attrs {
     pub from: Option<Keyed<Type>>,
     pub samples: Option<Path>,
     pub krate: Option<Path>,
+    pub is_group: bool,
 }
 
 pub fn is_event(attr: &Attribute) -> bool {
@@ -96,41 +59,42 @@ impl Attrs {
         parsed
     }
 
-    fn key(&mut self, meta: &ParseNestedMeta, place: Place, seen: &mut Vec<&str>) -> Result<()> {
+    fn key(&mut self, meta: &ParseNestedMeta, place: Place, seen: &mut Vec<Key>) -> Result<()> {
         let written = meta.path.to_token_stream().to_string();
         let at_key = |message: String| Error::new_spanned(&meta.path, message);
-        let Some(&(key, usage)) = place.keys().iter().find(|(key, _)| *key == written) else {
+        let Some(&key) = place.keys().iter().find(|key| key.spelling().0 == written) else {
             return Err(at_key(format!("unexpected key `{written}`; {}", place.allowed())));
         };
         if seen.contains(&key) {
-            return Err(at_key(format!("`{key}` is given twice; keep one")));
+            return Err(at_key(format!("`{written}` is given twice; keep one")));
         }
         seen.push(key);
-        if (key == "input" && self.transient) || (key == "transient" && self.input) {
+        if (key == Key::Input && self.transient) || (key == Key::Transient && self.input) {
             let message = "a `transient` event is not recorded, so no replay could feed it as an \
                            `input`; keep one";
             return Err(at_key(message.to_owned()));
         }
 
-        let key = Ident::new(key, meta.path.span());
+        let (word, usage) = key.spelling();
+        let word = Ident::new(word, meta.path.span());
         let value_span = meta.input.fork().parse::<Token![=]>().and(second_span(meta.input));
-        let accepted = self.value(key.clone(), meta).is_some()
+        let accepted = self.value(key, word, meta).is_some()
             && (meta.input.is_empty() || meta.input.peek(Token![,]));
         if accepted {
             return Ok(());
         }
-        let span = value_span.unwrap_or(key.span());
-        Err(Error::new(span, format!("invalid `{key}`; write {usage}")))
+        let span = value_span.unwrap_or(meta.path.span());
+        Err(Error::new(span, format!("invalid `{written}`; write {usage}")))
     }
 
     /// Stores the value of `key`, or returns `None` if it is not what the key takes.
-    fn value(&mut self, key: Ident, meta: &ParseNestedMeta) -> Option<()> {
-        let mut queue = |value| self.queues.push(Keyed { key: key.clone(), value });
-        match key.to_string().as_str() {
-            "capacity" => queue(QueueKind::Ring(value_of(meta).filter(is_size)?)),
-            "history" => queue(QueueKind::History(value_of(meta).filter(is_size)?)),
-            "coalesce" => queue(QueueKind::Coalescing),
-            "overflow" => {
+    fn value(&mut self, key: Key, word: Ident, meta: &ParseNestedMeta) -> Option<()> {
+        let mut queue = |value| self.queues.push(Keyed { key: word.clone(), value });
+        match key {
+            Key::Capacity => queue(QueueKind::Ring(value_of(meta).filter(is_size)?)),
+            Key::History => queue(QueueKind::History(value_of(meta).filter(is_size)?)),
+            Key::Coalesce => queue(QueueKind::Coalescing),
+            Key::Overflow => {
                 let policy: LitStr = value_of(meta)?;
                 let marker = match policy.value().as_str() {
                     "drop_newest" => "DropNewest",
@@ -138,18 +102,21 @@ impl Attrs {
                     _ => return None,
                 };
                 let value = Ident::new(marker, Span::call_site());
-                self.overflow = Some(Keyed { key, value });
+                self.overflow = Some(Keyed { key: word, value });
             }
-            "name" => self.name = Some(value_of(meta).filter(|n: &LitStr| !n.value().is_empty())?),
-            "transient" => self.transient = true,
-            "input" => self.input = true,
-            "version" => {
+            Key::Name | Key::Prefix => {
+                self.name = Some(value_of(meta).filter(|n: &LitStr| !n.value().is_empty())?)
+            }
+            Key::Transient => self.transient = true,
+            Key::Input => self.input = true,
+            Key::Version => {
                 let version = value_of::<LitInt>(meta)?.base10_parse().ok();
                 self.version = Some(version.filter(|&version| version > 0)?);
             }
-            "from" => self.from = Some(Keyed { key, value: value_of(meta)? }),
-            "samples" => self.samples = Some(value_of(meta)?),
-            _ => self.krate = Some(value_of(meta)?),
+            Key::From => self.from = Some(Keyed { key: word, value: value_of(meta)? }),
+            Key::Samples => self.samples = Some(value_of(meta)?),
+            Key::Group => self.is_group = true,
+            Key::Crate => self.krate = Some(value_of(meta)?),
         }
         Some(())
     }

@@ -27,7 +27,7 @@ pub fn declare_registry(input: TokenStream) -> TokenStream {
 /// The second half of `events!`. It is a derive because rustc resolves `cfg` and `cfg_attr` before
 /// it calls one, so it sees only the entries that exist.
 #[doc(hidden)]
-#[proc_macro_derive(Registry, attributes(event))]
+#[proc_macro_derive(Registry, attributes(event, __group))]
 pub fn derive_registry(input: TokenStream) -> TokenStream {
     registry::implement(&parse_macro_input!(input as DeriveInput)).into()
 }

@@ -1,9 +1,12 @@
 //! `events!`.
 
 mod declare;
+mod entry;
 mod field_name;
 mod implement;
 mod parse;
+mod span;
+mod tree;
 mod validate;
 
 use proc_macro2::TokenStream;

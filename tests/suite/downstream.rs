@@ -6,21 +6,22 @@ use std::process::{Command, Output};
 
 use crate::support::assert_contains;
 
-fn scratch() -> &'static Path {
+pub fn scratch() -> &'static Path {
     Path::new(env!("CARGO_TARGET_TMPDIR"))
 }
 
 /// Each crate is built alone, so that no other crate turns a feature on for it.
-fn cargo(arguments: &str) -> Output {
+pub fn cargo(arguments: &str) -> Command {
     let mut cargo = Command::new(env!("CARGO"));
     cargo.args(arguments.split(' ')).current_dir("downstream");
     cargo.env("CARGO_TARGET_DIR", scratch().join("downstream")).env("SCRATCH", scratch());
-    cargo.env("CARGO_TERM_COLOR", "never").output().unwrap()
+    cargo.env("CARGO_TERM_COLOR", "never");
+    cargo
 }
 
 #[track_caller]
 fn succeed(arguments: &str) -> String {
-    let Output { status, stdout, stderr } = cargo(arguments);
+    let Output { status, stdout, stderr } = cargo(arguments).output().unwrap();
     let stderr = String::from_utf8_lossy(&stderr);
     assert!(status.success() && !stderr.contains("warning: "), "{stderr}");
     String::from_utf8(stdout).unwrap()
@@ -28,7 +29,7 @@ fn succeed(arguments: &str) -> String {
 
 #[track_caller]
 fn fail(arguments: &str, message: &str) {
-    let output = cargo(arguments);
+    let output = cargo(arguments).output().unwrap();
     assert!(!output.status.success());
     assert_contains(String::from_utf8_lossy(&output.stderr), message);
 }

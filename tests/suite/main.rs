@@ -1,8 +1,10 @@
 //! The integration tests, in one binary so that they link once.
 
+mod adapters;
 mod allocations;
 mod delivery;
 mod downstream;
+mod groups;
 mod macros;
 mod record;
 mod rollback;

@@ -9,3 +9,6 @@ union Bits {
 struct Chat<'a>(&'a str);
 
 fn main() {}
+
+//~ an event is a struct or an enum, not a union
+//~ an event outlives its sender, so it takes type and const parameters but no lifetime; own the

@@ -36,3 +36,14 @@ events!(#[event(transient)] struct OnRegistry<Unknown>);
 struct NeverFed;
 
 fn main() {}
+
+//~ unexpected key `capcity`; `#[event(..)]` takes `name`, `transient`, `input`, `capacity`,
+//~ `name` is given twice; keep one
+//~ invalid `name`; write `name = "Damage"`
+//~ invalid `transient`; write `transient`, with no value
+//~ invalid `history`; write `history = 1024`, with a positive integer or a constant
+//~ expected keys in parentheses; `#[event(..)]` takes `name`, `transient`, `input`, `capacity`,
+//~ move `#[event(..)]` up to `OnField` itself
+//~ unexpected key `capacity`; an entry takes `name`, `transient`, `input`; other keys go on the
+//~ unexpected key `transient`; a registry takes `group`; other keys go on an entry or on the
+//~ a `transient` event is not recorded, so no replay could feed it as an `input`; keep one

@@ -33,3 +33,7 @@ impl From<V1> for OtherName {
 }
 
 fn main() {}
+
+//~ version 1 has no version before it; add `version = 2`, or one more than the old type's
+//~ versions rise one at a time: version 3 migrates from version 2
+//~ the old version has another name; give it `#[event(name = "OtherName")]`

@@ -23,3 +23,9 @@ struct OverflowAlone;
 struct TwoKinds;
 
 fn main() {}
+
+//~ invalid `capacity`; write `capacity = 16`, with a positive integer or a constant
+//~ invalid `overflow`; write `overflow = "drop_newest"` or `overflow = "drop_oldest"`
+//~ only a ring can overflow; add `capacity = 16`, or remove this
+//~ an event has one kind of queue; keep `capacity` or `history`
+//~ `history` must be at least 1

@@ -7,3 +7,5 @@ struct Sound;
 events!(<Sound>);
 
 fn main() {}
+
+//~ add `impl Coalesce for Sound`

@@ -9,3 +9,5 @@ events!(<Message>);
 fn main() {
     Events::new().drain::<Message>();
 }
+
+//~ cannot be drained

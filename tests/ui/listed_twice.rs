@@ -7,3 +7,5 @@ events!(struct Angled<Damage, Damage>);
 events! { struct Named { first: Damage, second: Damage } }
 
 fn main() {}
+
+//~ `Damage` is listed twice; remove this entry

@@ -7,3 +7,5 @@ events!(struct GameEvents<Damage>);
 fn main() {
     GameEvents::new().swap_buffers();
 }
+
+//~ add `#[derive(Event)]` to `Damage`

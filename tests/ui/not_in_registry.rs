@@ -17,3 +17,5 @@ fn main() {
     inbox.read::<Heal>();
     healer(&mut outbox);
 }
+
+//~ add `Heal` to its `events!` list

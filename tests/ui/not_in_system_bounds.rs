@@ -9,3 +9,5 @@ fn system(inbox: &impl Reads<Damage>, outbox: &mut impl Sends<Damage>) {
 }
 
 fn main() {}
+
+//~ add the bound `Reads<Heal>`

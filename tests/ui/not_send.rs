@@ -16,3 +16,5 @@ fn workers(events: &mut Events) {
 }
 
 fn main() {}
+
+//~ E0277

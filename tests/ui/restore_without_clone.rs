@@ -8,3 +8,5 @@ events!(<Unique>);
 fn main() {
     Events::new().restore(&Events::new());
 }
+
+//~ Unique: Clone

@@ -8,3 +8,5 @@ events!(<Opaque>);
 fn main() {
     let _ = event_core::Schema::of::<Events>();
 }
+
+//~ Serialize

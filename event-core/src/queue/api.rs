@@ -10,8 +10,7 @@ macro_rules! queue_api {
             use core::fmt::{self, Debug, Formatter};
             use core::hash::{Hash, Hasher};
 
-            use $crate::queue::{Queue, View};
-            use $crate::{ReadEvents, Reads, SendEvents, Sends};
+            use $crate::queue::kind::Queue;
 
             impl<$($generics)*> $queue {
                 /// An empty queue. It allocates nothing.
@@ -84,23 +83,6 @@ macro_rules! queue_api {
                 #[inline(always)]
                 fn __buffer_mut(&mut self) -> &mut DoubleBuffer<$store> {
                     &mut self.0
-                }
-            }
-
-            impl<$($generics)*> ReadEvents for $queue {}
-            impl<$($generics)*> SendEvents for $queue {}
-
-            impl<$($generics)*> Reads<E> for $queue {
-                #[inline(always)]
-                fn __view(&self) -> View<'_, E> {
-                    self.0.view()
-                }
-            }
-
-            impl<$($generics)*> Sends<E> for $queue {
-                #[inline(always)]
-                fn __writer(&mut self) -> impl Writer<E> {
-                    self.0.store.writer()
                 }
             }
 
@@ -179,7 +161,7 @@ macro_rules! drain_api {
             }
         }
 
-        impl<$($generics)*> $crate::DrainableQueue for $queue {
+        impl<$($generics)*> $crate::queue::kind::DrainableQueue for $queue {
             #[inline]
             fn __drain(&mut self) -> impl ExactSizeIterator<Item = E> + DoubleEndedIterator {
                 self.drain()

@@ -4,8 +4,10 @@ use core::hash::{BuildHasher, Hash};
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
+use super::double_buffer::DoubleBuffer;
 use super::growable::VecPair;
-use super::{DoubleBuffer, Store, Writer};
+use super::store::Store;
+use super::writer::Writer;
 
 /// How the events of a [`CoalescingQueue`] merge.
 #[diagnostic::on_unimplemented(
@@ -137,6 +139,7 @@ impl<E> Merging<E> {
 
 impl<E: Coalesce> Store for Merging<E> {
     type Event = E;
+    type Held = Vec<E>;
     type Writer<'a>
         = MergingWriter<'a, E>
     where
@@ -145,7 +148,7 @@ impl<E: Coalesce> Store for Merging<E> {
     const EMPTY: Self = Self { events: VecPair::EMPTY, index: Index::EMPTY };
 
     #[inline]
-    fn held(&self) -> &[E] {
+    fn held(&self) -> &Vec<E> {
         self.events.held()
     }
 
@@ -159,7 +162,7 @@ impl<E: Coalesce> Store for Merging<E> {
     }
 
     #[inline]
-    fn split(&mut self) -> (&[E], MergingWriter<'_, E>) {
+    fn split(&mut self) -> (&mut Vec<E>, MergingWriter<'_, E>) {
         let (held, events) = self.events.split();
         (held, MergingWriter { events, index: &mut self.index })
     }

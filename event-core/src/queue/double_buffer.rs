@@ -3,37 +3,14 @@
 use core::fmt::{self, Debug, Formatter};
 use core::hash::{Hash, Hasher};
 
-use super::Store;
+use super::frame::Frame;
+use super::store::Store;
+use super::view::{Front, View};
 
-/// A [`Store`] with the counters that give each event a position, for readers to follow.
+/// A [`Store`] with its counters.
 pub struct DoubleBuffer<S> {
     pub(super) store: S,
-    /// How many events became readable in this frame, drained ones included.
-    pub(super) frame_len: usize,
-    /// How many events ever became readable, which is the position after the newest.
-    pub(super) total: u64,
-}
-
-/// The read half of a queue.
-pub struct View<'a, E> {
-    pub(crate) held: &'a [E],
-    /// Where the events that `read` returns begin in `held`.
-    pub(crate) start: usize,
-    /// The position after the last of `held`.
-    pub(crate) end: u64,
-}
-
-impl<'a, E> View<'a, E> {
-    #[inline(always)]
-    fn new<S: Store>(held: &'a [E], frame_len: usize, end: u64) -> Self {
-        let start = if S::HISTORY == 0 { 0 } else { held.len().saturating_sub(frame_len) };
-        Self { held, start, end }
-    }
-
-    #[inline(always)]
-    pub(crate) fn readable(self) -> &'a [E] {
-        &self.held[self.start..]
-    }
+    pub(super) frame: Frame,
 }
 
 /// What a recorder or a replay must know of a queue, whatever it holds.
@@ -46,16 +23,8 @@ pub struct QueueState {
     pub room: usize,
 }
 
-impl<E> Clone for View<'_, E> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<E> Copy for View<'_, E> {}
-
 impl<S: Store> DoubleBuffer<S> {
-    pub(crate) const EMPTY: Self = Self { store: S::EMPTY, frame_len: 0, total: 0 };
+    pub(crate) const EMPTY: Self = Self { store: S::EMPTY, frame: Frame::FIRST };
 
     #[inline(always)]
     pub(crate) fn store(&self) -> &S {
@@ -69,23 +38,29 @@ impl<S: Store> DoubleBuffer<S> {
 
     #[inline(always)]
     pub(crate) fn view(&self) -> View<'_, S::Event> {
-        View::new::<S>(self.store.held(), self.frame_len, self.total)
+        Front::<S> { held: self.store.held(), frame: &self.frame }.view()
     }
 
     #[inline(always)]
-    pub(crate) fn split(&mut self) -> (View<'_, S::Event>, S::Writer<'_>) {
+    pub(crate) fn split(&mut self) -> (Front<'_, S>, S::Writer<'_>) {
         let (held, writer) = self.store.split();
-        (View::new::<S>(held, self.frame_len, self.total), writer)
+        (Front { held, frame: &self.frame }, writer)
+    }
+
+    /// Whether nothing is pending and nothing became readable in this frame.
+    #[inline(always)]
+    pub(crate) fn is_idle(&self) -> bool {
+        self.frame.is_idle(self.store.pending_len())
     }
 
     #[inline]
     pub(crate) fn swap(&mut self) {
         let sent = self.store.pending_len();
         // Most queues are idle in most frames. One test skips them.
-        if sent | self.frame_len != 0 {
+        if !self.frame.is_idle(sent) {
             self.store.publish();
-            self.frame_len = 0;
-            self.count_readable(sent);
+            self.frame.restart();
+            self.frame.extend(sent);
             self.store.retire(sent);
         }
     }
@@ -93,14 +68,7 @@ impl<S: Store> DoubleBuffer<S> {
     /// Adds `count` pending events, from index `start`, to the current frame.
     pub(crate) fn promote(&mut self, start: usize, count: usize) {
         self.store.promote(start, count);
-        self.count_readable(count);
-    }
-
-    #[inline(always)]
-    fn count_readable(&mut self, count: usize) {
-        // Only zero-sized events could count this far, and wrapping is cheaper than saturating.
-        self.frame_len = self.frame_len.wrapping_add(count);
-        self.total = self.total.wrapping_add(count as u64);
+        self.frame.extend(count);
     }
 
     /// How many more pending events fit before one is dropped.
@@ -111,23 +79,23 @@ impl<S: Store> DoubleBuffer<S> {
 
     #[cfg(feature = "record")]
     pub(crate) fn state(&self) -> QueueState {
-        let frame = self.total.wrapping_sub(self.frame_len as u64)..self.total;
+        let frame = self.frame.end().wrapping_sub(self.frame.len() as u64)..self.frame.end();
         QueueState { frame, room: self.room() }
     }
 
     pub(crate) fn frame_len(&self) -> usize {
-        self.frame_len
+        self.frame.len()
     }
 
     pub(crate) fn clear(&mut self) {
-        self.frame_len = 0;
+        self.frame.restart();
         self.store.clear();
     }
 
     /// How many of this frame's events were taken by value.
     #[cfg(feature = "serde")]
     pub(crate) fn drained(&self) -> usize {
-        self.frame_len.saturating_sub(self.store.held().len())
+        self.frame.len().saturating_sub(self.store.held().len())
     }
 
     /// The history and the readable events.
@@ -158,13 +126,13 @@ impl<S: Store> DoubleBuffer<S> {
 
 impl<S: Clone> Clone for DoubleBuffer<S> {
     fn clone(&self) -> Self {
-        Self { store: self.store.clone(), frame_len: self.frame_len, total: self.total }
+        Self { store: self.store.clone(), frame: self.frame }
     }
 
     #[inline]
     fn clone_from(&mut self, source: &Self) {
         self.store.clone_from(&source.store);
-        (self.frame_len, self.total) = (source.frame_len, source.total);
+        self.frame = source.frame;
     }
 }
 

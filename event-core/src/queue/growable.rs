@@ -1,7 +1,9 @@
 use alloc::vec::{Drain, Vec};
 use core::mem;
 
-use super::{DoubleBuffer, Store, Writer};
+use super::double_buffer::DoubleBuffer;
+use super::store::Store;
+use super::writer::Writer;
 
 /// The default queue: two `Vec`s, one read while the other is written.
 ///
@@ -47,6 +49,7 @@ impl<E> VecPair<E> {
 
 impl<E> Store for VecPair<E> {
     type Event = E;
+    type Held = Vec<E>;
     type Writer<'a>
         = &'a mut Vec<E>
     where
@@ -55,8 +58,8 @@ impl<E> Store for VecPair<E> {
     const EMPTY: Self = Self { read: Vec::new(), write: Vec::new() };
 
     #[inline(always)]
-    fn held(&self) -> &[E] {
-        self.read.as_slice()
+    fn held(&self) -> &Vec<E> {
+        &self.read
     }
 
     fn pending(&self) -> impl Iterator<Item = &E> + Clone {
@@ -69,8 +72,8 @@ impl<E> Store for VecPair<E> {
     }
 
     #[inline(always)]
-    fn split(&mut self) -> (&[E], &mut Vec<E>) {
-        (self.read.as_slice(), &mut self.write)
+    fn split(&mut self) -> (&mut Vec<E>, &mut Vec<E>) {
+        (&mut self.read, &mut self.write)
     }
 
     #[inline(always)]

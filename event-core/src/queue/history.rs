@@ -1,8 +1,11 @@
 use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 use core::mem;
+use core::ops::Deref;
 
-use super::{DoubleBuffer, Store, Writer};
+use super::double_buffer::DoubleBuffer;
+use super::store::Store;
+use super::writer::Writer;
 
 /// The queue of `#[event(history = N)]`: it also keeps the last `N` events of earlier frames, for
 /// [`EventReader`](crate::EventReader)s that do not run every frame.
@@ -21,49 +24,61 @@ use super::{DoubleBuffer, Store, Writer};
 /// assert_eq!(jumps.read(), [2]);
 /// assert!(EventReader::new().read(&jumps).eq(&[0, 1, 2]));
 /// ```
-pub struct HistoryQueue<E, const N: usize>(DoubleBuffer<Log<E, N>>);
+pub struct HistoryQueue<E, const N: usize>(DoubleBuffer<History<E, N>>);
 
-queue_api!([E, const N: usize] HistoryQueue<E, N>, Log<E, N>);
+queue_api!([E, const N: usize] HistoryQueue<E, N>, History<E, N>);
 shrink_api!([E, const N: usize] HistoryQueue<E, N>);
 
-pub struct Log<E, const N: usize> {
-    /// Always contiguous, so that a reader gets one slice. A deque drops from its front in place.
-    held: VecDeque<E>,
+pub struct History<E, const N: usize> {
+    held: Contiguous<E>,
     /// At most how far `held` starts from the start of its allocation.
     retired: usize,
     write: Vec<E>,
 }
 
-impl<E, const N: usize> Log<E, N> {
+/// A deque, which drops from its front in place. It never wraps, so that a reader gets one slice.
+pub struct Contiguous<E>(VecDeque<E>);
+
+impl<E> Deref for Contiguous<E> {
+    type Target = [E];
+
+    #[inline]
+    fn deref(&self) -> &[E] {
+        self.0.as_slices().0
+    }
+}
+
+impl<E, const N: usize> History<E, N> {
     /// Makes room for `count` events at the end, so that the deque does not wrap. With room for twice
     /// its length, it moves no more events than were sent since it last moved.
     fn reserve(&mut self, count: usize) {
-        if size_of::<E>() > 0 && self.retired + self.held.len() + count > self.held.capacity() {
+        if size_of::<E>() > 0 && self.retired + self.held.len() + count > self.held.0.capacity() {
             self.at_front(|held| held.reserve(held.len() + 2 * count));
         }
     }
 
     /// Lends the events out as a `Vec`, which moves them to the start of their allocation.
     fn at_front(&mut self, change: impl FnOnce(&mut Vec<E>)) {
-        let mut held = Vec::from(mem::take(&mut self.held));
+        let mut held = Vec::from(mem::take(&mut self.held.0));
         change(&mut held);
-        (self.held, self.retired) = (held.into(), 0);
+        (self.held.0, self.retired) = (held.into(), 0);
     }
 }
 
-impl<E, const N: usize> Store for Log<E, N> {
+impl<E, const N: usize> Store for History<E, N> {
     type Event = E;
+    type Held = Contiguous<E>;
     type Writer<'a>
         = &'a mut Vec<E>
     where
         E: 'a;
 
-    const EMPTY: Self = Self { held: VecDeque::new(), retired: 0, write: Vec::new() };
+    const EMPTY: Self = Self { held: Contiguous(VecDeque::new()), retired: 0, write: Vec::new() };
     const HISTORY: usize = N;
 
     #[inline]
-    fn held(&self) -> &[E] {
-        self.held.as_slices().0
+    fn held(&self) -> &Contiguous<E> {
+        &self.held
     }
 
     fn pending(&self) -> impl Iterator<Item = &E> + Clone {
@@ -76,8 +91,8 @@ impl<E, const N: usize> Store for Log<E, N> {
     }
 
     #[inline]
-    fn split(&mut self) -> (&[E], &mut Vec<E>) {
-        (self.held.as_slices().0, &mut self.write)
+    fn split(&mut self) -> (&mut Contiguous<E>, &mut Vec<E>) {
+        (&mut self.held, &mut self.write)
     }
 
     #[inline(always)]
@@ -88,7 +103,7 @@ impl<E, const N: usize> Store for Log<E, N> {
     fn retire(&mut self, frame_len: usize) {
         let expired = (self.held.len() - frame_len).saturating_sub(N);
         self.retired = self.retired.saturating_add(expired);
-        self.held.drain(..expired);
+        self.held.0.drain(..expired);
     }
 
     fn publish(&mut self) {
@@ -99,19 +114,19 @@ impl<E, const N: usize> Store for Log<E, N> {
         self.reserve(self.write.len());
         // As a deque, the buffer moves in one copy. Both conversions keep its allocation.
         let mut sent = VecDeque::from(mem::take(&mut self.write));
-        self.held.append(&mut sent);
+        self.held.0.append(&mut sent);
         self.write = sent.into();
-        self.held.make_contiguous();
+        self.held.0.make_contiguous();
     }
 
     fn promote(&mut self, start: usize, count: usize) {
         self.reserve(count);
-        self.held.extend(self.write.drain(start..start + count));
-        self.held.make_contiguous();
+        self.held.0.extend(self.write.drain(start..start + count));
+        self.held.0.make_contiguous();
     }
 
     fn clear(&mut self) {
-        self.held.clear();
+        self.held.0.clear();
         self.write.clear();
     }
 
@@ -121,28 +136,28 @@ impl<E, const N: usize> Store for Log<E, N> {
     }
 
     fn bytes(&self) -> usize {
-        self.held.capacity() * size_of::<E>() + self.write.capacity() * size_of::<E>()
+        self.held.0.capacity() * size_of::<E>() + self.write.capacity() * size_of::<E>()
     }
 }
 
-impl<E: Clone, const N: usize> Clone for Log<E, N> {
+impl<E: Clone, const N: usize> Clone for History<E, N> {
     fn clone(&self) -> Self {
-        Self { held: self.held().to_vec().into(), retired: 0, write: self.write.clone() }
+        Self { held: Contiguous(self.held.to_vec().into()), retired: 0, write: self.write.clone() }
     }
 
     fn clone_from(&mut self, source: &Self) {
-        self.held.clear();
+        self.held.0.clear();
         self.at_front(|held| held.extend_from_slice(source.held()));
         self.write.clone_from(&source.write);
     }
 }
 
 #[cfg(feature = "serde")]
-impl<E, const N: usize> super::snapshot::Rebuild for Log<E, N> {
+impl<E, const N: usize> super::snapshot::Rebuild for History<E, N> {
     type List = Vec<E>;
 
     fn rebuild(mut history: Vec<E>, readable: Vec<E>, write: Vec<E>, _dropped: u64) -> Self {
         history.extend(readable);
-        Self { held: history.into(), retired: 0, write }
+        Self { held: Contiguous(history.into()), retired: 0, write }
     }
 }

@@ -3,7 +3,9 @@ use core::mem;
 
 use heapless::Vec;
 
-use super::{DoubleBuffer, Store, Writer};
+use super::double_buffer::DoubleBuffer;
+use super::store::Store;
+use super::writer::Writer;
 
 /// The queue of `#[event(capacity = N)]`: at most `N` events a frame, and it never allocates.
 ///
@@ -76,12 +78,12 @@ pub struct Ring<E, const N: usize, O> {
     buffers: [Vec<E, N>; 2],
     /// A swap flips this, since moving inline buffers would cost their whole capacity.
     second_is_pending: bool,
-    spill: Spill,
+    overflowed: Overflowed,
     policy: PhantomData<O>,
 }
 
 #[derive(Clone, Copy)]
-struct Spill {
+struct Overflowed {
     /// Where the oldest pending event is. It leaves 0 only while the buffer is full.
     oldest: usize,
     dropped: u64,
@@ -89,7 +91,7 @@ struct Spill {
 
 pub struct RingWriter<'a, E, const N: usize, O> {
     events: &'a mut Vec<E, N>,
-    spill: &'a mut Spill,
+    overflowed: &'a mut Overflowed,
     policy: PhantomData<O>,
 }
 
@@ -97,11 +99,11 @@ impl<E, const N: usize, O: Overflow> Writer<E> for RingWriter<'_, E, N, O> {
     #[inline]
     fn push(&mut self, event: E) {
         let Err(mut dropped) = self.events.push(event) else { return };
-        self.spill.dropped = self.spill.dropped.saturating_add(1);
+        self.overflowed.dropped = self.overflowed.dropped.saturating_add(1);
         if O::EVICTS {
-            let oldest = self.spill.oldest;
+            let oldest = self.overflowed.oldest;
             mem::swap(&mut self.events[oldest], &mut dropped);
-            self.spill.oldest = if oldest + 1 == N { 0 } else { oldest + 1 };
+            self.overflowed.oldest = if oldest + 1 == N { 0 } else { oldest + 1 };
         }
     }
 
@@ -114,17 +116,17 @@ impl<E, const N: usize, O: Overflow> Writer<E> for RingWriter<'_, E, N, O> {
 impl<E, const N: usize, O> Ring<E, N, O> {
     /// The readable buffer, the pending one, and the state of its overflow.
     #[inline(always)]
-    fn parts(&mut self) -> (&mut Vec<E, N>, &mut Vec<E, N>, &mut Spill) {
+    fn parts(&mut self) -> (&mut Vec<E, N>, &mut Vec<E, N>, &mut Overflowed) {
         let [first, second] = &mut self.buffers;
         let (read, write) = if self.second_is_pending { (first, second) } else { (second, first) };
-        (read, write, &mut self.spill)
+        (read, write, &mut self.overflowed)
     }
 
     #[inline]
     fn unwrap_pending(&mut self) {
-        let (_, write, spill) = self.parts();
-        if spill.oldest > 0 {
-            write.rotate_left(mem::take(&mut spill.oldest));
+        let (_, write, overflowed) = self.parts();
+        if overflowed.oldest > 0 {
+            write.rotate_left(mem::take(&mut overflowed.oldest));
         }
     }
 
@@ -135,6 +137,7 @@ impl<E, const N: usize, O> Ring<E, N, O> {
 
 impl<E, const N: usize, O: Overflow> Store for Ring<E, N, O> {
     type Event = E;
+    type Held = Vec<E, N>;
     type Writer<'a>
         = RingWriter<'a, E, N, O>
     where
@@ -142,20 +145,20 @@ impl<E, const N: usize, O: Overflow> Store for Ring<E, N, O> {
 
     const EMPTY: Self = {
         assert!(N > 0, "a ring's capacity must be at least 1");
-        let spill = Spill { oldest: 0, dropped: 0 };
+        let overflowed = Overflowed { oldest: 0, dropped: 0 };
         let buffers = [Vec::new(), Vec::new()];
-        Self { buffers, second_is_pending: false, spill, policy: PhantomData }
+        Self { buffers, second_is_pending: false, overflowed, policy: PhantomData }
     };
     const CAPACITY: Option<usize> = Some(N);
 
     #[inline]
-    fn held(&self) -> &[E] {
+    fn held(&self) -> &Vec<E, N> {
         &self.buffers[usize::from(!self.second_is_pending)]
     }
 
     fn pending(&self) -> impl Iterator<Item = &E> + Clone {
         let write = &self.buffers[usize::from(self.second_is_pending)];
-        let (newer, older) = write.split_at(self.spill.oldest);
+        let (newer, older) = write.split_at(self.overflowed.oldest);
         older.iter().chain(newer)
     }
 
@@ -165,9 +168,9 @@ impl<E, const N: usize, O: Overflow> Store for Ring<E, N, O> {
     }
 
     #[inline]
-    fn split(&mut self) -> (&[E], RingWriter<'_, E, N, O>) {
-        let (read, events, spill) = self.parts();
-        (read, RingWriter { events, spill, policy: PhantomData })
+    fn split(&mut self) -> (&mut Vec<E, N>, RingWriter<'_, E, N, O>) {
+        let (read, events, overflowed) = self.parts();
+        (read, RingWriter { events, overflowed, policy: PhantomData })
     }
 
     #[inline]
@@ -193,7 +196,7 @@ impl<E, const N: usize, O: Overflow> Store for Ring<E, N, O> {
     }
 
     fn clear(&mut self) {
-        self.spill.oldest = 0;
+        self.overflowed.oldest = 0;
         self.buffers.iter_mut().for_each(Vec::clear);
     }
 
@@ -202,11 +205,11 @@ impl<E, const N: usize, O: Overflow> Store for Ring<E, N, O> {
     }
 
     fn dropped(&self) -> u64 {
-        self.spill.dropped
+        self.overflowed.dropped
     }
 
     fn evicted(&self) -> u64 {
-        if O::EVICTS { self.spill.dropped } else { 0 }
+        if O::EVICTS { self.overflowed.dropped } else { 0 }
     }
 }
 
@@ -219,10 +222,10 @@ impl<E: Clone, const N: usize, O: Overflow> Clone for Ring<E, N, O> {
 
     fn clone_from(&mut self, source: &Self) {
         self.clear();
-        let (read, write, spill) = self.parts();
+        let (read, write, overflowed) = self.parts();
         read.extend(source.held().iter().cloned());
         write.extend(source.pending().cloned());
-        spill.dropped = source.spill.dropped;
+        overflowed.dropped = source.overflowed.dropped;
     }
 }
 
@@ -231,7 +234,7 @@ impl<E, const N: usize, O: Overflow> super::snapshot::Rebuild for Ring<E, N, O> 
     type List = Vec<E, N>;
 
     fn rebuild(_history: Vec<E, N>, read: Vec<E, N>, write: Vec<E, N>, dropped: u64) -> Self {
-        let spill = Spill { oldest: 0, dropped };
-        Self { buffers: [write, read], second_is_pending: false, spill, policy: PhantomData }
+        let overflowed = Overflowed { oldest: 0, dropped };
+        Self { buffers: [write, read], second_is_pending: false, overflowed, policy: PhantomData }
     }
 }

@@ -8,7 +8,9 @@ use serde::de::{Error, SeqAccess, Visitor};
 use serde::ser::SerializeSeq;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{DoubleBuffer, Store};
+use super::double_buffer::DoubleBuffer;
+use super::frame::Frame;
+use super::store::Store;
 
 /// No real queue counts this far, and below it no counter can overflow.
 const MAX_COUNT: u64 = 1 << 63;
@@ -45,7 +47,8 @@ impl<S: Store<Event: Serialize>> Serialize for Pending<'_, S> {
 impl<S: Store<Event: Serialize>> Serialize for DoubleBuffer<S> {
     fn serialize<O: Serializer>(&self, output: O) -> Result<O::Ok, O::Error> {
         let (history, readable) = self.held_parts();
-        let (total, drained, dropped) = (self.total, self.drained() as u64, self.store.dropped());
+        let (total, drained, dropped) =
+            (self.frame.end(), self.drained() as u64, self.store.dropped());
         let pending = Pending(&self.store);
         Saved::V1 { total, drained, dropped, history, readable, pending }.serialize(output)
     }
@@ -111,6 +114,9 @@ impl<'de, S: Rebuild<Event: Deserialize<'de>>> Deserialize<'de> for DoubleBuffer
         if S::CAPACITY.is_some_and(|capacity| frame_len > capacity) {
             return refuse("the drained and the readable events are more than a frame holds");
         }
-        Ok(Self { store: S::rebuild(history.0, readable.0, pending.0, dropped), frame_len, total })
+        Ok(Self {
+            store: S::rebuild(history.0, readable.0, pending.0, dropped),
+            frame: Frame::new(frame_len, total),
+        })
     }
 }

@@ -48,6 +48,12 @@
 ///
 /// An entry takes `#[event(name = "..")]`, `#[event(transient)]` and `#[event(input)]`, for events
 /// from other crates.
+///
+/// # Groups
+///
+/// `#[event(group)]` before `struct` declares a group: a registry that others can include, by
+/// writing `..Group` in place of a type. That entry takes `#[event(prefix = "..")]`, `transient` and
+/// `input`, for all its events. [`Includes`](crate::Includes) has an example.
 #[macro_export]
 macro_rules! events {
     ($($declaration:tt)*) => {
@@ -55,17 +61,27 @@ macro_rules! events {
     };
 }
 
-// If a listed type lacks the derive, rustc cannot tell that the registry is `Sized`, and would say so
-// for every method. The `for<'s>` bounds let it assume that.
+// `$checked` is `$name`, unless an entry is wrong: see `checked.rs`. rustc then cannot tell that the
+// registry is `Sized`, and would say so for every method. The `for<'s>` bounds let it assume that.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __registry {
-    ($name:ident, $slots:ident, $tree:ident, $($index:tt $field:ident: $event:ty, $queue:ty,)*) => {
+    ($name:ident, $slots:ident, $tree:ident, $checked:ident, $empty:expr, $listings:expr, |$events:ident| $fields:expr) => {
+        #[doc(hidden)]
+        pub struct $slots<__F: $crate::__private::Family>(
+            <$tree as $crate::__private::Node>::Slots<__F>,
+        );
+
+        // While it is generic, rustc's lints do not evaluate every queue's constant.
+        const fn __empty<__T>() -> $checked {
+            $empty
+        }
+
         impl $name where for<'s> Self: ::core::marker::Sized {
             /// An empty registry. It allocates nothing.
             #[must_use]
             pub const fn new() -> Self {
-                Self { $($field: $crate::Queue::__EMPTY,)* }
+                __empty::<()>()
             }
 
             /// Sends an event, which becomes readable at the next swap.
@@ -177,52 +193,79 @@ macro_rules! __registry {
         impl ::core::default::Default for $name where for<'s> Self: ::core::marker::Sized {
             #[inline]
             fn default() -> Self {
-                Self::new()
+                __empty::<()>()
             }
         }
 
-        impl $crate::Registry for $name where for<'s> Self: ::core::marker::Sized, {
+        impl $crate::Registry for $name where for<'s> Self: ::core::marker::Sized {}
+
+        impl $crate::__private::RegistryLayout for $name where for<'s> Self: ::core::marker::Sized {
             type __Slots<__F: $crate::__private::Family> = $slots<__F>;
-            type __Views<'a> = $slots<$crate::__private::Views<'a>>;
+            type __Fronts<'a> = $slots<$crate::__private::Fronts<'a>>;
+            const __LISTINGS: &'static [$crate::__private::Listing] = $listings;
+            const __LEN: ::core::primitive::usize = <$tree as $crate::__private::Node>::LEN;
 
-            const __STATS: &'static [fn(&Self) -> $crate::QueueStats] =
-                &[$($crate::__private::stats_of::<Self, $event>,)*];
-
-            fn __slots<__F: $crate::__private::Fill>() -> $slots<__F> {
-                $slots($(__F::empty::<$queue>(),)* ::core::marker::PhantomData)
+            #[inline(always)]
+            fn __split<'a, __H: $crate::__private::Halves<'a>>(
+                &'a mut self,
+            ) -> ($slots<__H>, $slots<$crate::__private::Writers<'a>>) {
+                let $events: &mut $checked = self;
+                $crate::__private::split_tree::<$tree, __H, _, _>($fields, $slots, $slots)
             }
 
             #[inline]
-            fn __split(&mut self) -> (Self::__Views<'_>, $slots<$crate::__private::Writers<'_>>) {
-                let _halves = ($($crate::__private::split(&mut self.$field),)*);
-                (
-                    $slots($(_halves.$index.0,)* ::core::marker::PhantomData),
-                    $slots($(_halves.$index.1,)* ::core::marker::PhantomData),
-                )
+            fn __slots<__F: $crate::__private::MakeSlot<Self>>(maker: &__F) -> $slots<__F::Family> {
+                $slots(<$tree as $crate::__private::NodeOf<Self>>::slots(maker))
             }
 
             #[inline]
             fn __visit_all(visitor: &mut impl $crate::__private::VisitAll<Self>) {
-                <$tree as $crate::__private::Tree<Self, _>>::walk(
-                    &mut $crate::__private::Unbounded(visitor),
-                );
+                <$tree as $crate::__private::NodeOf<Self>>::visit_all(visitor);
+            }
+
+            fn __visit_nth(
+                index: ::core::primitive::usize,
+                visitor: &mut impl $crate::__private::VisitAll<Self>,
+            ) {
+                <$tree as $crate::__private::NodeOf<Self>>::visit_nth(index, visitor);
             }
         }
 
-        impl<__V> $crate::__private::Walk<__V> for $name
+        impl<__P, __To> $crate::__private::Follow<__P, __To> for $name
         where
-            for<'s> Self: ::core::marker::Sized,
-            $tree: $crate::__private::Tree<Self, __V>,
+            __P: $crate::__private::Path<$tree, __To>,
+            __To: $crate::__private::Node,
+        {
+            const __INDEX: ::core::primitive::usize = __P::PLACE.0;
+
+            #[inline(always)]
+            fn __get<'s, __F: $crate::__private::Family + 's>(
+                slots: &'s $slots<__F>,
+            ) -> &'s __To::Slots<__F> {
+                __P::get::<__F>(&slots.0)
+            }
+
+            #[inline(always)]
+            fn __get_mut<'s, __F: $crate::__private::Family + 's>(
+                slots: &'s mut $slots<__F>,
+            ) -> &'s mut __To::Slots<__F> {
+                __P::get_mut::<__F>(&mut slots.0)
+            }
+        }
+
+        impl<__V, __R> $crate::__private::Walk<__V, __R> for $name
+        where
+            $tree: $crate::__private::Walk<__V, __R>,
         {
             #[inline]
             fn walk(visitor: &mut __V) {
-                <$tree as $crate::__private::Tree<Self, __V>>::walk(visitor);
+                <$tree as $crate::__private::Walk<__V, __R>>::walk(visitor);
             }
         }
 
-        impl ::core::marker::Copy for $slots<$crate::__private::Views<'_>> {}
+        impl ::core::marker::Copy for $slots<$crate::__private::Fronts<'_>> {}
 
-        impl ::core::clone::Clone for $slots<$crate::__private::Views<'_>> {
+        impl ::core::clone::Clone for $slots<$crate::__private::Fronts<'_>> {
             #[inline]
             fn clone(&self) -> Self {
                 *self
@@ -243,6 +286,52 @@ macro_rules! __registry {
             #[inline(always)]
             fn __writer(&mut self) -> impl $crate::__private::Writer<__E> {
                 $crate::__private::writer::<Self, __E>(self)
+            }
+        }
+    };
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __group {
+    ($name:ident, $slots:ident, $tree:ident) => {
+        impl $crate::__private::Group for $name {
+            type __Itself = Self;
+            const __EMPTY: Self = __empty::<()>();
+
+            #[inline]
+            fn __slots_in<__R: $crate::Includes<Self>, __F: $crate::__private::MakeSlot<__R>>(
+                maker: &__F,
+            ) -> $slots<__F::Family> {
+                $slots(<$tree as $crate::__private::NodeOf<__R>>::slots(maker))
+            }
+
+            #[inline]
+            fn __visit_all_in<__R: $crate::Includes<Self>>(
+                visitor: &mut impl $crate::__private::VisitAll<__R>,
+            ) {
+                <$tree as $crate::__private::NodeOf<__R>>::visit_all(visitor);
+            }
+
+            fn __visit_nth_in<__R: $crate::Includes<Self>>(
+                index: ::core::primitive::usize,
+                visitor: &mut impl $crate::__private::VisitAll<__R>,
+            ) {
+                <$tree as $crate::__private::NodeOf<__R>>::visit_nth(index, visitor);
+            }
+        }
+
+        impl $crate::Includes<Self> for $name {
+            type __Mount = $crate::__private::Mounted<Self, $crate::__private::Itself, false>;
+
+            #[inline(always)]
+            fn __group(&self) -> &Self {
+                self
+            }
+
+            #[inline(always)]
+            fn __group_mut(&mut self) -> &mut Self {
+                self
             }
         }
     };

@@ -1,20 +1,19 @@
 //! Same-frame chains. A round sends to the pending buffers as usual, and what it added is then
 //! moved to the end of the readable ones.
 
-use core::borrow::BorrowMut;
 use core::error::Error;
 use core::fmt::{self, Display, Formatter};
 
-use super::slots::{Family, Fill, Views};
-use super::walk::VisitAll;
-use super::{Entry, buffer_mut};
-use crate::queue::{DoubleBuffer, Store};
-use crate::{EventOf, Inbox, Outbox, Queue, Registry};
+use super::entry::Entry;
+use super::routing::{EventOf, MakeSlot, RegistryLayout, VisitAll, buffer, buffer_mut, slot_mut};
+use super::slots::Family;
+use super::split::{Inbox, Outbox, Seen, split};
+use crate::queue::{DoubleBuffer, Queue, Store};
 
 /// How many names fit in an error that is small and needs no allocator.
 const MAX_NAMES: usize = 12;
 
-/// The error of [`settle`](Registry::settle): its last round still sent events.
+/// The error of [`settle`](crate::Registry::settle): its last round still sent events.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FeedbackLoop {
     rounds: usize,
@@ -50,24 +49,35 @@ impl Display for FeedbackLoop {
 
 impl Error for FeedbackLoop {}
 
-pub(super) fn settle<R: Registry>(
+pub(super) fn settle<R: RegistryLayout>(
     events: &mut R,
     max_rounds: usize,
     mut systems: impl FnMut(Inbox<'_, R>, &mut Outbox<'_, R>),
 ) -> Result<(), FeedbackLoop> {
-    let mut chain = Chain { events, marks: R::__slots() };
+    run_rounds(events, max_rounds, |events, seen| {
+        let (mut inbox, mut outbox) = split(events);
+        inbox.seen = Some(seen);
+        systems(inbox, &mut outbox);
+    })
+}
+
+#[inline(always)]
+fn run_rounds<R: RegistryLayout>(
+    events: &mut R,
+    max_rounds: usize,
+    mut round: impl FnMut(&mut R, &R::__Slots<Seen>),
+) -> Result<(), FeedbackLoop> {
+    let (mut marks, mut seen) = (R::__slots(&Marks(&*events)), R::__slots(&Seen));
+    let sealed = Sealed(events);
+    R::__visit_all(&mut Seal(&mut *sealed.0));
     let mut unsettled = FeedbackLoop { rounds: 0, types: 0, entries: [None; MAX_NAMES] };
     loop {
-        R::__visit_all(&mut BeginRound(&mut chain));
-        {
-            let (mut inbox, mut outbox) = chain.events.split();
-            R::__visit_all(&mut HideSeen { inbox: &mut inbox, marks: &mut chain.marks });
-            systems(inbox, &mut outbox);
-        }
+        round(sealed.0, &seen);
         unsettled.rounds += 1;
         unsettled.types = 0;
         let is_last = unsettled.rounds >= max_rounds;
-        R::__visit_all(&mut EndRound { chain: &mut chain, unsettled: &mut unsettled, is_last });
+        let (events, marks, seen) = (&mut *sealed.0, &mut marks, &mut seen);
+        R::__visit_all(&mut EndRound { events, marks, seen, unsettled: &mut unsettled, is_last });
         if unsettled.types == 0 {
             return Ok(());
         }
@@ -77,102 +87,112 @@ pub(super) fn settle<R: Registry>(
     }
 }
 
-#[derive(Default)]
-struct Mark {
-    /// How many of the held events earlier rounds have read.
-    seen: usize,
-    /// The pending and the evicted events when the round began.
-    pending: usize,
-    evicted: u64,
-}
+impl<R: RegistryLayout> MakeSlot<R> for Seen {
+    type Family = Self;
 
-struct Marks;
-
-impl Family for Marks {
-    type Of<Q: Queue + 'static> = Mark;
-}
-
-impl Fill for Marks {
-    fn empty<Q: Queue + 'static>() -> Mark {
-        Mark::default()
+    #[inline(always)]
+    fn slot<E: EventOf<R>>(&self) -> usize {
+        0
     }
 }
 
-struct Chain<'a, R: Registry> {
-    events: &'a mut R,
-    marks: R::__Slots<Marks>,
+/// A queue's pending events plus its evictions when a round began. Less the evictions by the end of
+/// the round, it is where that round's sends begin.
+struct Mark(u64);
+
+impl Mark {
+    #[inline(always)]
+    fn of(store: &impl Store) -> Self {
+        Self(store.evicted().saturating_add(store.pending_len() as u64))
+    }
 }
 
-/// Runs on a panic too, so that coalescing goes on as usual afterwards.
-impl<R: Registry> Drop for Chain<'_, R> {
+impl Family for Mark {
+    type Of<Q: Queue + 'static> = Self;
+}
+
+struct Marks<'a, R>(&'a R);
+
+impl<R: RegistryLayout> MakeSlot<R> for Marks<'_, R> {
+    type Family = Mark;
+
+    #[inline(always)]
+    fn slot<E: EventOf<R>>(&self) -> Mark {
+        Mark::of(buffer::<R, E>(self.0).store())
+    }
+}
+
+/// Unseals on a panic too, so that coalescing goes on as usual afterwards.
+struct Sealed<'a, R: RegistryLayout>(&'a mut R);
+
+impl<R: RegistryLayout> Drop for Sealed<'_, R> {
     fn drop(&mut self) {
-        R::__visit_all(&mut Unseal(self.events));
+        R::__visit_all(&mut Unseal(self.0));
     }
 }
 
+struct Seal<'a, R>(&'a mut R);
 struct Unseal<'a, R>(&'a mut R);
 
-impl<R: Registry> VisitAll<R> for Unseal<'_, R> {
+impl<R: RegistryLayout> VisitAll<R> for Seal<'_, R> {
+    #[inline(always)]
+    fn visit<E: EventOf<R>>(&mut self) {
+        buffer_mut::<R, E>(self.0).store_mut().seal_pending();
+    }
+}
+
+impl<R: RegistryLayout> VisitAll<R> for Unseal<'_, R> {
+    #[inline(always)]
     fn visit<E: EventOf<R>>(&mut self) {
         buffer_mut::<R, E>(self.0).store_mut().unseal_pending();
     }
 }
 
-struct BeginRound<'a, 'b, R: Registry>(&'a mut Chain<'b, R>);
-
-impl<R: Registry> VisitAll<R> for BeginRound<'_, '_, R> {
-    fn visit<E: EventOf<R>>(&mut self) {
-        let store = buffer_mut::<R, E>(self.0.events).store_mut();
-        let mark = E::__slot_mut(&mut self.0.marks);
-        (mark.pending, mark.evicted) = (store.pending_len(), store.evicted());
-        store.seal_pending();
-    }
-}
-
-struct HideSeen<'a, 'b, R: Registry> {
-    inbox: &'a mut Inbox<'b, R>,
-    marks: &'a mut R::__Slots<Marks>,
-}
-
-impl<'b, R: Registry> VisitAll<R> for HideSeen<'_, 'b, R> {
-    fn visit<E: EventOf<R>>(&mut self) {
-        let view = E::__slot_mut::<Views<'b>>(self.inbox.views.borrow_mut());
-        let mark = E::__slot_mut(self.marks);
-        view.start = view.start.max(mark.seen);
-        mark.seen = view.held.len();
-    }
-}
-
-struct EndRound<'a, 'b, R: Registry> {
-    chain: &'a mut Chain<'b, R>,
+struct EndRound<'a, R: RegistryLayout> {
+    events: &'a mut R,
+    marks: &'a mut R::__Slots<Mark>,
+    seen: &'a mut R::__Slots<Seen>,
     unsettled: &'a mut FeedbackLoop,
     is_last: bool,
 }
 
-impl<R: Registry> VisitAll<R> for EndRound<'_, '_, R> {
+impl<R: RegistryLayout> VisitAll<R> for EndRound<'_, R> {
+    #[inline(always)]
     fn visit<E: EventOf<R>>(&mut self) {
-        let buffer = buffer_mut::<R, E>(self.chain.events);
-        let (start, count) = promotable(buffer, E::__slot(&self.chain.marks));
-        if count == 0 {
-            return;
+        // An idle queue has only its history, which no round reads, and its mark still holds.
+        if !buffer::<R, E>(self.events).is_idle() {
+            self.end::<E>();
         }
-        if self.is_last {
-            if let Some(entry) = self.unsettled.entries.get_mut(self.unsettled.types) {
-                *entry = Some(E::__ENTRY);
+    }
+}
+
+impl<R: RegistryLayout> EndRound<'_, R> {
+    #[inline(never)]
+    fn end<E: EventOf<R>>(&mut self) {
+        let buffer = buffer_mut::<R, E>(self.events);
+        let mark = slot_mut::<R, E, Mark>(self.marks);
+        *slot_mut::<R, E, Seen>(self.seen) = buffer.store().held().len();
+        let (start, count) = promotable(buffer, mark);
+        if count > 0 {
+            if self.is_last {
+                if let Some(entry) = self.unsettled.entries.get_mut(self.unsettled.types) {
+                    *entry = Some(E::__ENTRY);
+                }
+                buffer.store_mut().merge_pending(start);
+            } else {
+                buffer.promote(start, count);
             }
-            buffer.store_mut().merge_pending(start);
-        } else {
-            buffer.promote(start, count);
+            self.unsettled.types += 1;
         }
-        self.unsettled.types += 1;
+        *mark = Mark::of(buffer.store());
+        buffer.store_mut().seal_pending();
     }
 }
 
 /// Where this round's sends begin among the pending events, and how many the frame has room for.
 fn promotable<S: Store>(buffer: &DoubleBuffer<S>, mark: &Mark) -> (usize, usize) {
     let store = buffer.store();
-    let evicted = usize::try_from(store.evicted() - mark.evicted).unwrap_or(usize::MAX);
-    let start = mark.pending.saturating_sub(evicted);
+    let start = mark.0.saturating_sub(store.evicted()) as usize;
     let room =
         S::CAPACITY.map_or(usize::MAX, |capacity| capacity.saturating_sub(buffer.frame_len()));
     (start, room.min(store.pending_len() - start))

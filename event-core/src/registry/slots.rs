@@ -1,57 +1,40 @@
-//! The macro generates one generic struct with a slot for each event. A [`Family`] says what the
-//! slots hold, so inboxes, outboxes and buffers need no generated code of their own.
+//! A registry's *slots* are one value for each of its events. A [`Family`] says what they hold, so
+//! inboxes, outboxes and buffers need no generated code of their own.
 
-#[cfg(feature = "alloc")]
-use alloc::vec::Vec;
 use core::marker::PhantomData;
 
-use crate::Queue;
-use crate::queue::{Store, View};
+use crate::queue::{Front, Queue, Store};
 
 #[doc(hidden)]
 pub trait Family {
     type Of<Q: Queue + 'static>;
 }
 
-/// A family whose slots can be made from nothing.
+/// A way to borrow the two halves of every queue apart. `Self` is the family of the read halves.
 #[doc(hidden)]
-pub trait Fill: Family {
-    fn empty<Q: Queue + 'static>() -> Self::Of<Q>;
+pub trait Halves<'a>: Family {
+    fn split<Q: Queue + 'static>(queue: &'a mut Q) -> (Self::Of<Q>, WriterOf<'a, Q>);
 }
 
-#[doc(hidden)]
-pub struct Views<'a>(PhantomData<&'a ()>);
+pub type WriterOf<'a, Q> = <<Q as Queue>::__Store as Store>::Writer<'a>;
 
-impl<'a> Family for Views<'a> {
-    type Of<Q: Queue + 'static> = View<'a, Q::Event>;
+#[doc(hidden)]
+pub struct Fronts<'a>(PhantomData<&'a ()>);
+
+impl<'a> Family for Fronts<'a> {
+    type Of<Q: Queue + 'static> = Front<'a, Q::__Store>;
+}
+
+impl<'a> Halves<'a> for Fronts<'a> {
+    #[inline(always)]
+    fn split<Q: Queue + 'static>(queue: &'a mut Q) -> (Self::Of<Q>, WriterOf<'a, Q>) {
+        queue.__buffer_mut().split()
+    }
 }
 
 #[doc(hidden)]
 pub struct Writers<'a>(PhantomData<&'a ()>);
 
 impl<'a> Family for Writers<'a> {
-    type Of<Q: Queue + 'static> = <Q::__Store as Store>::Writer<'a>;
-}
-
-#[inline(always)]
-#[doc(hidden)]
-pub fn split<Q: Queue + 'static>(
-    queue: &mut Q,
-) -> (View<'_, Q::Event>, <Q::__Store as Store>::Writer<'_>) {
-    queue.__buffer_mut().split()
-}
-
-#[cfg(feature = "alloc")]
-pub struct Buffers;
-
-#[cfg(feature = "alloc")]
-impl Family for Buffers {
-    type Of<Q: Queue + 'static> = Vec<Q::Event>;
-}
-
-#[cfg(feature = "alloc")]
-impl Fill for Buffers {
-    fn empty<Q: Queue + 'static>() -> Self::Of<Q> {
-        Vec::new()
-    }
+    type Of<Q: Queue + 'static> = WriterOf<'a, Q>;
 }

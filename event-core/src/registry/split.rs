@@ -1,11 +1,29 @@
 use core::borrow::Borrow;
 use core::fmt::{self, Debug, Formatter};
+use core::mem::ManuallyDrop;
 
-use super::slots::{Views, Writers};
-use crate::queue::{Lent, View, Writer};
-use crate::{EventOf, ReadEvents, Reads, Registry, SendEvents, Sends};
+use super::routing::{EventOf, RegistryLayout, slot, slot_mut};
+use super::slots::{Family, Fronts, Writers};
+use crate::access::{ReadEvents, Reads, SendEvents, Sends};
+use crate::queue::{Queue, Reborrowed, View, Writer};
 
-/// The readable half of a registry, from [`split`](Registry::split). It is `Copy`.
+/// How many of each queue's held events an inbox hides, because earlier rounds of `settle` read them.
+pub struct Seen;
+
+impl Family for Seen {
+    type Of<Q: Queue + 'static> = usize;
+}
+
+#[inline(always)]
+pub(super) fn split<R: RegistryLayout>(events: &mut R) -> (Inbox<'_, R>, Outbox<'_, R>) {
+    let (fronts, writers) = events.__split::<Fronts<'_>>();
+    (
+        Inbox { fronts: ManuallyDrop::new(fronts.into()), seen: None },
+        Outbox { writers: ManuallyDrop::new(writers) },
+    )
+}
+
+/// The readable half of a registry, from [`split`](crate::Registry::split). It is `Copy`.
 ///
 /// ```
 /// use event_core::prelude::*;
@@ -25,16 +43,18 @@ use crate::{EventOf, ReadEvents, Reads, Registry, SendEvents, Sends};
 /// events.swap_buffers();
 /// assert_eq!(events.read::<Damage>()[0].0, 4);
 /// ```
-pub struct Inbox<'a, R: Registry> {
-    pub(super) views: R::__Views<'a>,
+pub struct Inbox<'a, R: RegistryLayout> {
+    // Slots of references have nothing to drop. Saying so spares rustc from looking at each.
+    fronts: ManuallyDrop<R::__Fronts<'a>>,
+    pub(super) seen: Option<&'a R::__Slots<Seen>>,
 }
 
-/// The sending half of a registry, from [`split`](Registry::split).
-pub struct Outbox<'a, R: Registry> {
-    pub(super) writers: R::__Slots<Writers<'a>>,
+/// The sending half of a registry, from [`split`](crate::Registry::split).
+pub struct Outbox<'a, R: RegistryLayout> {
+    writers: ManuallyDrop<R::__Slots<Writers<'a>>>,
 }
 
-impl<'a, R: Registry> Inbox<'a, R> {
+impl<'a, R: RegistryLayout> Inbox<'a, R> {
     /// This frame's events of type `E`, oldest first. They outlive this inbox.
     #[inline(always)]
     pub fn read<E: EventOf<R>>(&self) -> &'a [E] {
@@ -43,21 +63,23 @@ impl<'a, R: Registry> Inbox<'a, R> {
 
     #[inline(always)]
     fn view<E: EventOf<R>>(&self) -> View<'a, E> {
-        *E::__slot::<Views<'a>>(self.views.borrow())
+        let view = slot::<R, E, Fronts<'a>>((*self.fronts).borrow()).view();
+        let seen = self.seen.map_or(0, |seen| *slot::<R, E, Seen>(seen));
+        View { start: view.start.max(seen), ..view }
     }
 }
 
-impl<R: Registry> Outbox<'_, R> {
+impl<R: RegistryLayout> Outbox<'_, R> {
     /// Sends an event, which becomes readable at the next swap.
     #[inline(always)]
     pub fn send<E: EventOf<R>>(&mut self, event: E) {
-        E::__slot_mut(&mut self.writers).push(event);
+        slot_mut::<R, E, Writers<'_>>(&mut self.writers).push(event);
     }
 
     /// Sends the events in order.
     #[inline]
     pub fn send_batch<E: EventOf<R>>(&mut self, events: impl IntoIterator<Item = E>) {
-        E::__slot_mut(&mut self.writers).push_all(events);
+        slot_mut::<R, E, Writers<'_>>(&mut self.writers).push_all(events);
     }
 
     /// Sends an event unless that would drop one.
@@ -67,42 +89,42 @@ impl<R: Registry> Outbox<'_, R> {
     /// Hands the event back if its queue is a ring that is full.
     #[inline]
     pub fn try_send<E: EventOf<R>>(&mut self, event: E) -> Result<(), E> {
-        E::__slot_mut(&mut self.writers).try_push(event)
+        slot_mut::<R, E, Writers<'_>>(&mut self.writers).try_push(event)
     }
 }
 
-impl<R: Registry> ReadEvents for Inbox<'_, R> {}
-impl<R: Registry> SendEvents for Outbox<'_, R> {}
+impl<R: RegistryLayout> ReadEvents for Inbox<'_, R> {}
+impl<R: RegistryLayout> SendEvents for Outbox<'_, R> {}
 
-impl<R: Registry, E: EventOf<R>> Reads<E> for Inbox<'_, R> {
+impl<R: RegistryLayout, E: EventOf<R>> Reads<E> for Inbox<'_, R> {
     #[inline(always)]
     fn __view(&self) -> View<'_, E> {
         self.view()
     }
 }
 
-impl<R: Registry, E: EventOf<R>> Sends<E> for Outbox<'_, R> {
+impl<R: RegistryLayout, E: EventOf<R>> Sends<E> for Outbox<'_, R> {
     #[inline(always)]
     fn __writer(&mut self) -> impl Writer<E> {
-        Lent(E::__slot_mut(&mut self.writers))
+        Reborrowed(slot_mut::<R, E, Writers<'_>>(&mut self.writers))
     }
 }
 
-impl<R: Registry> Clone for Inbox<'_, R> {
+impl<R: RegistryLayout> Clone for Inbox<'_, R> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<R: Registry> Copy for Inbox<'_, R> {}
+impl<R: RegistryLayout> Copy for Inbox<'_, R> {}
 
-impl<R: Registry> Debug for Inbox<'_, R> {
+impl<R: RegistryLayout> Debug for Inbox<'_, R> {
     fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
         formatter.debug_struct("Inbox").finish_non_exhaustive()
     }
 }
 
-impl<R: Registry> Debug for Outbox<'_, R> {
+impl<R: RegistryLayout> Debug for Outbox<'_, R> {
     fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
         formatter.debug_struct("Outbox").finish_non_exhaustive()
     }

@@ -1,11 +1,10 @@
 use core::fmt::{self, Debug, Display, Formatter};
-use core::slice;
+use core::ops::Range;
 
-use super::buffer;
+use super::routing::{EventOf, RegistryLayout, VisitAll, buffer};
 use crate::queue::Store;
-use crate::{EventOf, Registry};
 
-/// A view of each queue's counts, from [`stats`](Registry::stats). It prints as a table.
+/// A view of each queue's counts, from [`stats`](crate::Registry::stats). It prints as a table.
 ///
 /// ```
 /// use event_core::prelude::*;
@@ -20,7 +19,7 @@ use crate::{EventOf, Registry};
 /// println!("{}", events.stats());
 /// ```
 pub struct Stats<'a, R> {
-    pub(super) events: &'a R,
+    events: &'a R,
 }
 
 /// The counts of one queue.
@@ -29,7 +28,8 @@ pub struct Stats<'a, R> {
 pub struct QueueStats {
     /// The event's name.
     pub name: &'static str,
-    /// The registry's field, which tells `Hit<A>` from `Hit<B>`.
+    /// The registry's field, which tells `Hit<A>` from `Hit<B>`. In a group, it is like
+    /// `physics.collision`.
     pub field: &'static str,
     /// Events sent since the last swap.
     pub pending: usize,
@@ -41,8 +41,7 @@ pub struct QueueStats {
     pub bytes: usize,
 }
 
-#[doc(hidden)]
-pub fn stats_of<R: Registry, E: EventOf<R>>(events: &R) -> QueueStats {
+fn stats_of<R: RegistryLayout, E: EventOf<R>>(events: &R) -> QueueStats {
     let buffer = buffer::<R, E>(events);
     QueueStats {
         name: E::__ENTRY.name,
@@ -54,14 +53,32 @@ pub fn stats_of<R: Registry, E: EventOf<R>>(events: &R) -> QueueStats {
     }
 }
 
-impl<'a, R: Registry> Stats<'a, R> {
+fn nth_stats<R: RegistryLayout>(events: &R, index: usize) -> Option<QueueStats> {
+    struct Find<'a, R>(&'a R, Option<QueueStats>);
+
+    impl<R: RegistryLayout> VisitAll<R> for Find<'_, R> {
+        fn visit<E: EventOf<R>>(&mut self) {
+            self.1 = Some(stats_of::<R, E>(self.0));
+        }
+    }
+
+    let mut found = Find(events, None);
+    R::__visit_nth(index, &mut found);
+    found.1
+}
+
+impl<'a, R: RegistryLayout> Stats<'a, R> {
+    pub(super) fn of(events: &'a R) -> Self {
+        Self { events }
+    }
+
     /// The counts of each queue, in the order of the registry's fields.
     pub fn iter(&self) -> StatsIter<'a, R> {
-        StatsIter { events: self.events, queues: R::__STATS.iter() }
+        StatsIter { events: self.events, queues: 0..R::__LEN, nth: nth_stats }
     }
 }
 
-impl<'a, R: Registry> IntoIterator for Stats<'a, R> {
+impl<'a, R: RegistryLayout> IntoIterator for Stats<'a, R> {
     type Item = QueueStats;
     type IntoIter = StatsIter<'a, R>;
 
@@ -75,14 +92,15 @@ impl<'a, R: Registry> IntoIterator for Stats<'a, R> {
 #[must_use]
 pub struct StatsIter<'a, R> {
     events: &'a R,
-    queues: slice::Iter<'a, fn(&R) -> QueueStats>,
+    queues: Range<usize>,
+    nth: fn(&R, usize) -> Option<QueueStats>,
 }
 
 impl<R> Iterator for StatsIter<'_, R> {
     type Item = QueueStats;
 
     fn next(&mut self) -> Option<QueueStats> {
-        self.queues.next().map(|stats_of| stats_of(self.events))
+        (self.nth)(self.events, self.queues.next()?)
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
@@ -92,7 +110,7 @@ impl<R> Iterator for StatsIter<'_, R> {
 
 impl<R> ExactSizeIterator for StatsIter<'_, R> {}
 
-impl<R: Registry> Display for Stats<'_, R> {
+impl<R: RegistryLayout> Display for Stats<'_, R> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let width = self.iter().map(|queue| queue.name.chars().count()).fold(5, usize::max);
         write!(f, "{:width$}   pending  readable   dropped       bytes", "event")?;
@@ -103,7 +121,7 @@ impl<R: Registry> Display for Stats<'_, R> {
     }
 }
 
-impl<R: Registry> Debug for Stats<'_, R> {
+impl<R: RegistryLayout> Debug for Stats<'_, R> {
     fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
         formatter.debug_list().entries(self.iter()).finish()
     }

@@ -1,12 +1,11 @@
-//! The one walk over a registry's events, with a statically dispatched visitor.
+//! Walks over a registry's events, with statically dispatched visitors.
 //!
-//! The macro writes the events as a tree of tuples and names it in a single bound. A bound for
-//! each event would make type checking quadratic, and an associated type could not list a private
-//! event of a public registry.
+//! Each walk names the registry's tree in a single bound. A bound for each event would make type
+//! checking quadratic.
 
-use core::marker::PhantomData;
-
-use crate::{EventOf, Registry};
+pub use super::routing::VisitAll;
+use super::routing::{EventOf, MakeSlot, RegistryLayout};
+use super::tree::{BranchSlots, Leaf, Node, with_children};
 
 /// A visitor's step for one event. An impl can ask more of `E`, such as `Clone`.
 #[doc(hidden)]
@@ -14,57 +13,86 @@ pub trait Visit<R, E> {
     fn visit(&mut self);
 }
 
-/// Holds if `V` can visit every event of a registry.
+/// Holds if `V` can visit every event of a registry or a node, as events of `R`.
 #[doc(hidden)]
-pub trait Walk<V> {
+pub trait Walk<V, R = Self> {
     fn walk(visitor: &mut V);
 }
 
-/// A visitor that asks nothing of the events, so it can walk any `R: Registry`.
+/// A node all of whose events are events of `R`.
 #[doc(hidden)]
-pub trait VisitAll<R: Registry> {
-    fn visit<E: EventOf<R>>(&mut self);
+pub trait NodeOf<R: RegistryLayout>: Node {
+    fn slots<F: MakeSlot<R>>(maker: &F) -> Self::Slots<F::Family>;
+    fn visit_all(visitor: &mut impl VisitAll<R>);
+    fn visit_nth(index: usize, visitor: &mut impl VisitAll<R>);
 }
 
-#[doc(hidden)]
-pub struct Unbounded<'a, V>(pub &'a mut V);
-
-impl<R: Registry, E: EventOf<R>, V: VisitAll<R>> Visit<R, E> for Unbounded<'_, V> {
-    #[inline(always)]
-    fn visit(&mut self) {
-        self.0.visit::<E>();
-    }
-}
-
-#[doc(hidden)]
-pub trait Tree<R, V> {
-    fn walk(visitor: &mut V);
-}
-
-#[doc(hidden)]
-pub struct Leaf<E>(PhantomData<E>);
-
-impl<R, E, V: Visit<R, E>> Tree<R, V> for Leaf<E> {
+impl<R, E, V: Visit<R, E>> Walk<V, R> for Leaf<E> {
     #[inline(always)]
     fn walk(visitor: &mut V) {
         visitor.visit();
     }
 }
 
-impl<R, V> Tree<R, V> for () {
+impl<R: RegistryLayout, E: EventOf<R>> NodeOf<R> for Leaf<E> {
+    #[inline(always)]
+    fn slots<F: MakeSlot<R>>(maker: &F) -> Self::Slots<F::Family> {
+        maker.slot::<E>()
+    }
+
+    #[inline(always)]
+    fn visit_all(visitor: &mut impl VisitAll<R>) {
+        visitor.visit::<E>();
+    }
+
+    fn visit_nth(_: usize, visitor: &mut impl VisitAll<R>) {
+        visitor.visit::<E>();
+    }
+}
+
+impl<R, V> Walk<V, R> for () {
     #[inline(always)]
     fn walk(_: &mut V) {}
 }
 
+impl<R: RegistryLayout> NodeOf<R> for () {
+    #[inline(always)]
+    fn slots<F: MakeSlot<R>>(_: &F) {}
+
+    #[inline(always)]
+    fn visit_all(_: &mut impl VisitAll<R>) {}
+
+    fn visit_nth(_: usize, _: &mut impl VisitAll<R>) {}
+}
+
 macro_rules! branch {
-    ($($child:ident)*) => {
-        impl<R, V, $($child: Tree<R, V>),*> Tree<R, V> for ($($child),*) {
+    ($($index:tt $child:ident $step:ident)*) => {
+        impl<R, V, $($child: Walk<V, R>),*> Walk<V, R> for ($($child),*) {
             #[inline]
             fn walk(visitor: &mut V) {
                 $($child::walk(visitor);)*
             }
         }
+
+        impl<R: RegistryLayout, $($child: NodeOf<R>),*> NodeOf<R> for ($($child),*) {
+            #[inline]
+            fn slots<F: MakeSlot<R>>(maker: &F) -> Self::Slots<F::Family> {
+                BranchSlots(($($child::slots(maker)),*))
+            }
+
+            #[inline]
+            fn visit_all(visitor: &mut impl VisitAll<R>) {
+                $($child::visit_all(visitor);)*
+            }
+
+            fn visit_nth(index: usize, visitor: &mut impl VisitAll<R>) {
+                $(let Some(index) = index.checked_sub($child::LEN) else {
+                    return $child::visit_nth(index, visitor);
+                };)*
+                unreachable!("{index} past the last event");
+            }
+        }
     };
 }
 
-branch!(A B C D E F G H);
+with_children!(branch);

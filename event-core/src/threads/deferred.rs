@@ -1,8 +1,9 @@
 use alloc::vec::Vec;
 use core::fmt::{self, Debug, Formatter};
 
-use crate::queue::Writer;
-use crate::registry::slots::Buffers;
+use crate::queue::{Queue, Writer};
+use crate::registry::routing::{MakeSlot, slot_mut};
+use crate::registry::slots::Family;
 use crate::registry::walk::VisitAll;
 use crate::registry::writer;
 use crate::{EventOf, Registry, SendEvents, Sends, SystemBuffer};
@@ -35,11 +36,25 @@ pub struct Deferred<R: Registry> {
     buffers: R::__Slots<Buffers>,
 }
 
+struct Buffers;
+
+impl Family for Buffers {
+    type Of<Q: Queue + 'static> = Vec<Q::Event>;
+}
+
+impl<R: Registry> MakeSlot<R> for Buffers {
+    type Family = Self;
+
+    fn slot<E: EventOf<R>>(&self) -> Vec<E> {
+        Vec::new()
+    }
+}
+
 impl<R: Registry> Deferred<R> {
     /// An empty buffer. It allocates nothing.
     #[must_use]
     pub fn new() -> Self {
-        Self { buffers: R::__slots() }
+        Self { buffers: R::__slots(&Buffers) }
     }
 
     /// Keeps an event until [`apply`](Self::apply).
@@ -71,7 +86,7 @@ impl<R: Registry> Deferred<R> {
 
     #[inline(always)]
     pub(crate) fn buffer<E: EventOf<R>>(&mut self) -> &mut Vec<E> {
-        E::__slot_mut(&mut self.buffers)
+        slot_mut::<R, E, Buffers>(&mut self.buffers)
     }
 }
 

@@ -15,7 +15,11 @@ pub fn event(input: &DeriveInput, attrs: &Attrs) -> TokenStream {
 
     let name = attrs.name.as_ref().map_or_else(|| ident.unraw().to_string(), |name| name.value());
     let version = attrs.version.unwrap_or(1);
-    let is_input = attrs.input;
+    let input_mark = attrs.input.then(|| {
+        quote!(
+            const __INPUT: ::core::primitive::bool = true;
+        )
+    });
     let queue = queue_type(attrs, &krate);
     let persistence = if attrs.transient { quote!(Transient) } else { quote!(Stored) };
     let samples = attrs.samples.iter().map(|samples| {
@@ -34,26 +38,29 @@ pub fn event(input: &DeriveInput, attrs: &Attrs) -> TokenStream {
     let evaluate_now = (has_checks && input.generics.params.is_empty())
         .then(|| quote!(const _: ::core::primitive::u32 = <#ident as #krate::Event>::VERSION;));
     let size_check = size_check(attrs);
+    // Each item costs build time, so what has its default value is left out.
+    let version = (has_checks || version > 1).then(
+        || quote!(const VERSION: ::core::primitive::u32 = { #size_check #chain_checks #version };),
+    );
 
     let is_deprecated = input.attrs.iter().any(|attr| attr.path().is_ident("deprecated"));
     let allow = (is_deprecated || from.is_some()).then(|| quote!(#[allow(deprecated)]));
 
+    let items = [migration, evaluate_now].into_iter().flatten();
+
     quote! {
         #allow
-        const _: () = {
-            #[automatically_derived]
-            impl #impl_generics #krate::Event for #ident #type_generics #where_clause {
-                type Queue = #queue;
-                const NAME: &'static ::core::primitive::str = #name;
-                const VERSION: ::core::primitive::u32 = { #size_check #chain_checks #version };
-                const __INPUT: ::core::primitive::bool = #is_input;
-                type __Persistence = #krate::__private::#persistence;
-                type __Lineage = #krate::__private::#lineage;
-                #(#samples)*
-            }
-            #migration
-            #evaluate_now
-        };
+        #[automatically_derived]
+        impl #impl_generics #krate::Event for #ident #type_generics #where_clause {
+            type Queue = #queue;
+            const NAME: &'static ::core::primitive::str = #name;
+            #version
+            #input_mark
+            type __Persistence = #krate::__private::#persistence;
+            type __Lineage = #krate::__private::#lineage;
+            #(#samples)*
+        }
+        #(#allow #items)*
     }
 }
 

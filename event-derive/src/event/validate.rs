@@ -8,7 +8,8 @@ pub fn item(input: &DeriveInput, errors: &mut Errors) {
         errors.at(
             lifetime,
             "an event outlives its sender, so it takes type and const parameters but no lifetime; \
-             own the data, or share it through `Arc`",
+             own the data, share it through `Arc`, or keep borrowed events in a bare \
+             `EventQueue`",
         );
     }
     let inner: Vec<&Attribute> = match &input.data {

@@ -1,12 +1,12 @@
 //! Writes the registry's struct.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{ToTokens, quote};
 use syn::punctuated::Punctuated;
-use syn::spanned::Spanned;
 use syn::{Attribute, Meta, Token};
 
 use super::parse::Declaration;
+use super::span::located_at;
 
 pub fn registry(declaration: &Declaration) -> TokenStream {
     let Declaration { krate, attrs, vis, name, entries } = declaration;
@@ -14,8 +14,12 @@ pub fn registry(declaration: &Declaration) -> TokenStream {
     let attrs = attrs.iter().map(|attr| without_default_derive(&attr.meta));
     let fields = entries.iter().map(|entry| {
         let (attrs, field, ty) = (&entry.attrs, &entry.field, &entry.ty);
+        if entry.is_group {
+            let doc = default_doc(attrs, "The events of this group.");
+            return quote!(#doc #[__group] #(#attrs)* #vis #field: #ty);
+        }
         let doc = default_doc(attrs, "The queue of this event.");
-        let queue = quote_spanned!(ty.span()=> <#ty as #krate::Event>::Queue);
+        let queue = located_at(ty, quote!(<#ty as #krate::Event>::Queue));
         quote!(#doc #(#attrs)* #vis #field: #queue)
     });
     quote! {

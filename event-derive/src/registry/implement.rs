@@ -1,60 +1,56 @@
-//! Writes the routing between a registry and its events. All behaviour lives in `event-core`.
+//! Writes the routing between a registry and its entries. All behaviour lives in `event-core`.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
-use syn::ext::IdentExt;
-use syn::{Data, DeriveInput, Field, Index, Type};
+use syn::{Data, DeriveInput};
 
+use super::entry::Entry;
+use super::span::located_at;
+use super::tree;
 use crate::attr::{Attrs, Place};
 use crate::errors::Errors;
 
-/// Must match the tuple that implements `Tree` in `event-core`.
-const TREE_ARITY: usize = 8;
-
-struct Entry<'a> {
-    field: &'a Ident,
-    ty: &'a Type,
-    /// The field's type. Reusing its tokens makes rustc report a missing derive once for all uses.
-    queue: &'a Type,
-    attrs: Attrs,
-}
-
-impl<'a> Entry<'a> {
-    /// Reads back a field that `declare` wrote as `<Type as Event>::Queue`.
-    fn of(field: &'a Field, errors: &mut Errors) -> Option<Self> {
-        let Type::Path(queue) = &field.ty else { return None };
-        let attrs = Attrs::parse(&field.attrs, Place::Entry, errors);
-        let ty = &queue.qself.as_ref()?.ty;
-        Some(Self { field: field.ident.as_ref()?, ty, queue: &field.ty, attrs })
-    }
-}
-
 pub fn implement(input: &DeriveInput) -> TokenStream {
     let mut errors = Errors::default();
-    let krate = Attrs::parse(&input.attrs, Place::Registry, &mut errors).krate.to_token_stream();
+    let attrs = Attrs::parse(&input.attrs, Place::Registry, &mut errors);
     let Data::Struct(data) = &input.data else { return errors.to_token_stream() };
     let entries: Vec<_> = data.fields.iter().filter_map(|f| Entry::of(f, &mut errors)).collect();
 
-    let name = &input.ident;
-    let private = quote!(#krate::__private);
-    let fields: Vec<_> = entries.iter().map(|entry| entry.field).collect();
-    let types: Vec<_> = entries.iter().map(|entry| entry.ty).collect();
-    let queues: Vec<_> = entries.iter().map(|entry| entry.queue).collect();
-    let indices = (0..entries.len()).map(Index::from);
-    let tree = tree(types.iter().map(|ty| quote!(#private::Leaf<#ty>)).collect());
-    let routes = entries.iter().enumerate().map(|(i, entry)| route(entry, i, name, &krate));
+    let nested = entries.iter().find(|entry| entry.is_group && attrs.is_group);
+    if let Some(nested) = nested {
+        errors.at(nested.ty, "a group cannot include a group; include both in the game's registry");
+    }
+    let is_group = attrs.is_group && nested.is_none();
+
+    let (name, krate) = (&input.ident, &attrs.krate);
+    let nodes = tree::of(entries.iter().map(Entry::node));
+    let fields = tree::of(entries.iter().map(|Entry { field, .. }| quote!(&mut events.#field)));
+    let (empty, listings) = (entries.iter().map(Entry::empty), entries.iter().map(Entry::listing));
+    let checks = entries.iter().map(Entry::check);
+    let group = is_group.then(|| quote!(#krate::__group!(#name, __Slots, __Tree);));
+    let routes = entries.iter().enumerate().map(|(index, entry)| {
+        let path = tree::path(index, entries.len());
+        let route = quote!(<__IsValid as __Reveal>::Type<__Listed<#path>>);
+        match (entry.is_group, is_group) {
+            (true, _) => inclusion(entry, name, &route),
+            (false, true) => route_through_group(entry, name, &route),
+            (false, false) => direct_route(entry, name, &route),
+        }
+    });
 
     quote! {
         #errors
-        #[allow(deprecated)]
+        #[allow(deprecated, clippy::inline_always)]
         const _: () = {
-            #[doc(hidden)]
-            pub struct __Slots<__F: #private::Family>(
-                #(__F::Of<#queues>,)*
-                ::core::marker::PhantomData<__F>,
+            use #krate::__private::names::*;
+
+            type __IsValid = __Checked<{ let _: ::core::marker::PhantomData<(#(#checks,)*)>; true }>;
+            type __Tree = <__IsValid as __Reveal>::Type<#nodes>;
+            type __Registry = <__IsValid as __Reveal>::Type<#name>;
+            #krate::__registry!(
+                #name, __Slots, __Tree, __Registry, __Registry { #(#empty,)* }, &[#(#listings,)*], |events| #fields
             );
-            type __Tree = #tree;
-            #krate::__registry!(#name, __Slots, __Tree, #(#indices #fields: #types, #queues,)*);
+            #group
             #(#routes)*
         };
     }
@@ -62,49 +58,69 @@ pub fn implement(input: &DeriveInput) -> TokenStream {
 
 /// The event is the implementing type because rustc indexes impls by it: with the registry there,
 /// each lookup would scan every entry.
-fn route(entry: &Entry, index: usize, registry: &Ident, krate: &TokenStream) -> TokenStream {
-    let Entry { field, ty, queue, attrs } = entry;
-    let private = quote!(#krate::__private);
-    let event = quote!(<#ty as #krate::Event>);
-    let index = Index::from(index);
-    let field_name = field.unraw().to_string();
-    let name = attrs.name.as_ref().map_or_else(|| quote!(#event::NAME), ToTokens::to_token_stream);
-    let input = if attrs.input { quote!(true) } else { quote!(#event::__INPUT) };
-    let persistence = match (attrs.transient, attrs.input) {
-        (true, _) => quote!(#private::Transient),
-        (_, true) => quote!(#private::Stored),
-        _ => quote!(#event::__Persistence),
-    };
+fn direct_route(entry: &Entry, registry: &Ident, route: &TokenStream) -> TokenStream {
+    let (ty, persistence) = (entry.ty, entry.persistence());
+    let persistence = located_at(entry.ty, quote!(type __EntryPersistence = #persistence;));
+    let accessors = accessors(entry, &quote!(__Registry), [quote!(events), quote!(events)]);
     quote! {
-        #[automatically_derived]
-        impl #krate::EventOf<#registry> for #ty {
-            const __ENTRY: &'static #private::Entry =
-                &#private::Entry { name: #name, field: #field_name, input: #input };
-            type __EntryPersistence = #persistence;
-            #[inline(always)]
-            fn __queue(events: &#registry) -> &#queue { &events.#field }
-            #[inline(always)]
-            fn __queue_mut(events: &mut #registry) -> &mut #queue { &mut events.#field }
-            #[inline(always)]
-            fn __slot<__F: #private::Family>(slots: &__Slots<__F>) -> &__F::Of<#queue> {
-                &slots.#index
-            }
-            #[inline(always)]
-            fn __slot_mut<__F: #private::Family>(slots: &mut __Slots<__F>) -> &mut __F::Of<#queue> {
-                &mut slots.#index
-            }
+        impl __EventOf<#registry> for #ty {
+            type __Route = #route;
+            #persistence
+            #accessors
         }
     }
 }
 
-/// A balanced tree, so that trait solving is as deep as the logarithm of the number of events.
-fn tree(mut nodes: Vec<TokenStream>) -> TokenStream {
-    while nodes.len() > 1 {
-        let branch = |children: &[TokenStream]| {
-            let padding = (children.len()..TREE_ARITY).map(|_| quote!(()));
-            quote!((#(#children,)* #(#padding,)*))
-        };
-        nodes = nodes.chunks(TREE_ARITY).map(branch).collect();
+/// One impl serves every registry that includes the group, and the group itself.
+fn route_through_group(entry: &Entry, group: &Ident, route: &TokenStream) -> TokenStream {
+    let (ty, persistence) = (entry.ty, entry.persistence());
+    let persistence =
+        located_at(entry.ty, quote!(type __EntryPersistence = __M::Persistence<#persistence>;));
+    let holders = [quote!(__group), quote!(__group_mut)]
+        .map(|get| quote!(<__R as __Includes<__Registry>>::#get(events)));
+    let accessors = accessors(entry, &quote!(__R), holders);
+    quote! {
+        impl<__R, __M> __EventOf<__R> for #ty
+        where
+            __R: __Includes<#group, __Mount = __M>,
+            __M: __Mount<__R, Group = #group>,
+        {
+            type __Route = __Through<__M, #route>;
+            #persistence
+            #accessors
+        }
     }
-    nodes.pop().unwrap_or_else(|| quote!(()))
+}
+
+/// `holder` and `holder_mut` lead from `events`, a `registry`, to the struct that has the field.
+fn accessors(
+    entry: &Entry,
+    registry: &TokenStream,
+    [holder, holder_mut]: [TokenStream; 2],
+) -> TokenStream {
+    let (field, queue) = (entry.field, entry.of_event("Queue"));
+    let [shared, unique] =
+        [quote!(&#queue), quote!(&mut #queue)].map(|ty| located_at(entry.ty, ty));
+    let get =
+        located_at(entry.ty, quote!(fn __queue(events: &#registry) -> #shared { &#holder.#field }));
+    let get_mut = located_at(
+        entry.ty,
+        quote!(fn __queue_mut(events: &mut #registry) -> #unique { &mut #holder_mut.#field }),
+    );
+    quote!(#[inline(always)] #get #[inline(always)] #get_mut)
+}
+
+fn inclusion(entry: &Entry, registry: &Ident, route: &TokenStream) -> TokenStream {
+    let (field, group, is_transient) = (entry.field, entry.ty, entry.attrs.transient);
+    let mount =
+        located_at(entry.ty, quote!(type __Mount = __Mounted<#group, #route, #is_transient>;));
+    quote! {
+        impl __Includes<#group> for #registry {
+            #mount
+            #[inline(always)]
+            fn __group(&self) -> &#group { &self.#field }
+            #[inline(always)]
+            fn __group_mut(&mut self) -> &mut #group { &mut self.#field }
+        }
+    }
 }

@@ -23,6 +23,7 @@ pub struct Entry {
     pub attrs: Vec<Attribute>,
     pub field: Ident,
     pub is_named_by_user: bool,
+    pub is_group: bool,
     pub ty: Type,
 }
 
@@ -71,11 +72,14 @@ fn named_entries(input: ParseStream, entries: &mut Vec<Entry>) -> Result<()> {
             return Err(input.error("fields have the visibility of the registry; remove this"));
         }
         if !input.peek2(Token![:]) || input.peek2(Token![::]) {
-            return Err(input.error("expected `field: Type`; a list of bare types goes in `<..>`"));
+            return Err(
+                input.error("expected `field: Type` or `field: ..Group`; bare types go in `<..>`")
+            );
         }
         let field = field_name::usable(&input.call(Ident::parse_any)?);
         input.parse::<Token![:]>()?;
-        entries.push(Entry { attrs, field, is_named_by_user: true, ty: input.parse()? });
+        let (is_group, ty) = entry_type(input)?;
+        entries.push(Entry { attrs, field, is_named_by_user: true, is_group, ty });
         if !input.is_empty() {
             input.parse::<Token![,]>()?;
         }
@@ -92,9 +96,11 @@ fn angle_entries(input: ParseStream, entries: &mut Vec<Entry>, errors: &mut Erro
         if input.peek2(Token![:]) && !input.peek2(Token![::]) {
             return Err(input.error("named fields go in braces: `struct Name { field: Type }`"));
         }
-        let ty = input.parse()?;
+        let (is_group, ty) = entry_type(input)?;
         match field_name::of_type(&ty) {
-            Some(field) => entries.push(Entry { attrs, field, is_named_by_user: false, ty }),
+            Some(field) => {
+                entries.push(Entry { attrs, field, is_named_by_user: false, is_group, ty })
+            }
             None => errors.at(ty, "expected the name of a type that has `#[derive(Event)]`"),
         }
         if !input.peek(Token![>]) && !input.is_empty() {
@@ -102,4 +108,9 @@ fn angle_entries(input: ParseStream, entries: &mut Vec<Entry>, errors: &mut Erro
         }
     }
     Ok(())
+}
+
+/// Whether the type is marked as a group, and the type.
+fn entry_type(input: ParseStream) -> Result<(bool, Type)> {
+    Ok((input.parse::<Option<Token![..]>>()?.is_some(), input.parse()?))
 }

@@ -12,26 +12,31 @@ use crate::errors::Errors;
 pub fn remove_clashes(entries: &mut Vec<Entry>, errors: &mut Errors) {
     let mut types = HashSet::new();
     let mut fields = HashMap::new();
+    let dots = |is_group| if is_group { ".." } else { "" };
     entries.retain(|entry| {
         let conditions = entry.attrs.iter().filter(|attr| attr.path().is_ident("cfg"));
         let condition: String = conditions.map(|attr| spelling(attr.to_token_stream())).collect();
         let ty = spelling(entry.ty.to_token_stream());
         let field = entry.field.unraw();
 
+        let verb = if entry.is_group { "included" } else { "listed" };
         if !types.insert((condition.clone(), ty.clone())) {
-            errors.at(&entry.ty, format!("`{ty}` is listed twice; remove this entry"));
+            errors.at(&entry.ty, format!("`{ty}` is {verb} twice; remove this entry"));
             return false;
         }
-        let Some(other) = fields.insert((condition, field.to_string()), ty.clone()) else {
+        let holder = (ty.clone(), entry.is_group);
+        let Some((other, is_other_group)) = fields.insert((condition, field.to_string()), holder)
+        else {
             return true;
         };
         if entry.is_named_by_user {
             errors
                 .at(&entry.field, format!("`{field}` already holds `{other}`; rename this field"));
         } else {
+            let (other_dots, dots) = (dots(is_other_group), dots(entry.is_group));
             let message = format!(
                 "`{other}` and `{ty}` would both be the field `{field}`; name the fields yourself: \
-                 `events! {{ struct Name {{ first: {other}, second: {ty} }} }}`"
+                 `events! {{ struct Name {{ first: {other_dots}{other}, second: {dots}{ty} }} }}`"
             );
             errors.at(&entry.ty, message);
         }

@@ -15,7 +15,8 @@ struct Beep;
 #[derive(Event)]
 struct NeedsAnAllocator;
 
-events!(<Button, Beep>);
+events!(#[event(group)] struct Sounds<Beep>);
+events!(<Button, #[event(prefix = "sound.")] ..Sounds>);
 
 #[unsafe(no_mangle)]
 pub extern "C" fn beeps(button: u8) -> usize {

@@ -29,10 +29,11 @@ impl From<Old> for Hit {
 struct Private<T>(T);
 
 events!(#[derive(Clone, Debug, Default, PartialEq, Eq)] pub struct Public<Hit, Private<u8>>);
-events!(struct MostlyUnused<Old, facade::Resized>);
+events!(#[event(group)] struct Hidden<Hit, Private<u8>>);
+events!(struct MostlyUnused<Old, facade::Resized, ..Hidden, ..facade::WindowEvents>);
 
 /// Uses one method of a private registry.
 #[must_use]
 pub fn count() -> usize {
-    MostlyUnused::new().resized.len()
+    facade::present(&mut MostlyUnused::new())
 }

@@ -1,0 +1,51 @@
+//! The read half of a queue.
+
+use super::frame::Frame;
+use super::store::Store;
+
+/// The read half as an inbox keeps it: addresses alone, so that `split` loads nothing.
+pub struct Front<'a, S: Store> {
+    pub(super) held: &'a S::Held,
+    pub(super) frame: &'a Frame,
+}
+
+/// The read half, whatever the kind of queue.
+pub struct View<'a, E> {
+    pub(crate) held: &'a [E],
+    /// Where the events that `read` returns begin in `held`.
+    pub(crate) start: usize,
+    /// The position after the last of `held`.
+    pub(crate) end: u64,
+}
+
+impl<'a, S: Store> Front<'a, S> {
+    #[inline(always)]
+    pub(crate) fn view(&self) -> View<'a, S::Event> {
+        let held: &[S::Event] = self.held;
+        let start = if S::HISTORY == 0 { 0 } else { held.len().saturating_sub(self.frame.len()) };
+        View { held, start, end: self.frame.end() }
+    }
+}
+
+impl<'a, E> View<'a, E> {
+    #[inline(always)]
+    pub(crate) fn readable(self) -> &'a [E] {
+        &self.held[self.start..]
+    }
+}
+
+impl<S: Store> Clone for Front<'_, S> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<S: Store> Copy for Front<'_, S> {}
+
+impl<E> Clone for View<'_, E> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<E> Copy for View<'_, E> {}

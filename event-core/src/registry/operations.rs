@@ -1,0 +1,104 @@
+use super::routing::{EventOf, RegistryLayout, VisitAll, buffer_mut};
+use super::settle::{FeedbackLoop, settle};
+use super::split::{Inbox, Outbox, split};
+use super::stats::Stats;
+use crate::queue::Store;
+
+/// A struct declared by [`events!`](crate::events), with one queue for each type of event.
+///
+/// Every registry has these methods as inherent ones too, so only code that is generic over
+/// registries needs this trait. Such code reads and sends through [`split`](Self::split). Never implement it by hand.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a registry of events",
+    label = "expected a struct declared with `events!`"
+)]
+pub trait Registry: RegistryLayout + Default + 'static {
+    /// Ends the frame for every queue: what was sent becomes readable, and what was readable goes.
+    #[inline]
+    fn swap_buffers(&mut self) {
+        Self::__visit_all(&mut Swap(self));
+    }
+
+    /// Drops every event, pending or readable. Capacity is kept, and readers stay valid.
+    fn clear(&mut self) {
+        Self::__visit_all(&mut Clear(self));
+    }
+
+    /// Frees the capacity that a burst of events left behind.
+    fn shrink_to_fit(&mut self) {
+        Self::__visit_all(&mut Shrink(self));
+    }
+
+    /// Borrows the readable and the pending events apart, to read any type while sending any type.
+    #[inline]
+    fn split(&mut self) -> (Inbox<'_, Self>, Outbox<'_, Self>) {
+        split(self)
+    }
+
+    /// Runs a chain of events (hit, death, loot) to its end within this frame.
+    ///
+    /// The first round of `systems` reads the readable events, and each later round only those
+    /// that the round before sent. Afterwards all of them are readable, in order.
+    ///
+    /// Events that were pending before the call stay pending, and so does what a ring took but its
+    /// frame has no room for. Coalescing merges within one round.
+    ///
+    /// ```
+    /// use event_core::prelude::*;
+    ///
+    /// #[derive(Event, Debug, PartialEq)]
+    /// struct Explosion { power: u32 }
+    /// events!(<Explosion>);
+    ///
+    /// let mut events = Events::new();
+    /// events.send(Explosion { power: 3 });
+    /// events.swap_buffers();
+    /// events.settle(8, |inbox, outbox| {
+    ///     for explosion in inbox.read::<Explosion>().iter().filter(|e| e.power > 1) {
+    ///         outbox.send(Explosion { power: explosion.power - 1 });
+    ///     }
+    /// })?;
+    /// assert_eq!(events.read::<Explosion>(), [3, 2, 1].map(|power| Explosion { power }));
+    /// # Ok::<(), event_core::FeedbackLoop>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If round `max_rounds` (0 counts as 1) still sends events, they stay pending and the error
+    /// names their types.
+    fn settle(
+        &mut self,
+        max_rounds: usize,
+        systems: impl FnMut(Inbox<'_, Self>, &mut Outbox<'_, Self>),
+    ) -> Result<(), FeedbackLoop> {
+        settle(self, max_rounds, systems)
+    }
+
+    /// A view of each queue's counts, which prints as a table.
+    fn stats(&self) -> Stats<'_, Self> {
+        Stats::of(self)
+    }
+}
+
+struct Swap<'a, R>(&'a mut R);
+struct Clear<'a, R>(&'a mut R);
+struct Shrink<'a, R>(&'a mut R);
+
+impl<R: RegistryLayout> VisitAll<R> for Swap<'_, R> {
+    #[inline(always)]
+    fn visit<E: EventOf<R>>(&mut self) {
+        buffer_mut::<R, E>(self.0).swap();
+    }
+}
+
+impl<R: RegistryLayout> VisitAll<R> for Clear<'_, R> {
+    fn visit<E: EventOf<R>>(&mut self) {
+        buffer_mut::<R, E>(self.0).clear();
+    }
+}
+
+impl<R: RegistryLayout> VisitAll<R> for Shrink<'_, R> {
+    fn visit<E: EventOf<R>>(&mut self) {
+        buffer_mut::<R, E>(self.0).store_mut().shrink_to_fit();
+    }
+}

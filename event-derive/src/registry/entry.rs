@@ -1,0 +1,80 @@
+//! An entry as the hidden derive sees it, and its parts of the expansion.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::quote;
+use syn::ext::IdentExt;
+use syn::{Field, Type};
+
+use super::span::located_at;
+use crate::attr::{Attrs, Place};
+use crate::errors::Errors;
+
+pub struct Entry<'a> {
+    pub field: &'a Ident,
+    pub ty: &'a Type,
+    pub is_group: bool,
+    pub attrs: Attrs,
+}
+
+impl<'a> Entry<'a> {
+    /// Reads back a field that `declare` wrote: a group, or else `<Type as Event>::Queue`.
+    pub fn of(field: &'a Field, errors: &mut Errors) -> Option<Self> {
+        let is_group = field.attrs.iter().any(|attr| attr.path().is_ident("__group"));
+        let (ty, place) = match &field.ty {
+            group if is_group => (group, Place::GroupEntry),
+            Type::Path(queue) => (&*queue.qself.as_ref()?.ty, Place::Entry),
+            _ => return None,
+        };
+        let attrs = Attrs::parse(&field.attrs, place, errors);
+        Some(Self { field: field.ident.as_ref()?, ty, is_group, attrs })
+    }
+
+    pub fn node(&self) -> TokenStream {
+        let ty = self.ty;
+        if self.is_group { quote!(__Nested<#ty>) } else { quote!(__Leaf<#ty>) }
+    }
+
+    /// A type that is valid only if the entry is.
+    pub fn check(&self) -> TokenStream {
+        let (ty, queue) = (self.ty, self.of_event("Queue"));
+        located_at(
+            self.ty,
+            if self.is_group {
+                quote!(<#ty as __Group>::__Itself)
+            } else {
+                quote!(<#queue as __Queue>::Event)
+            },
+        )
+    }
+
+    pub fn empty(&self) -> TokenStream {
+        let field = self.field;
+        if self.is_group {
+            quote!(#field: __Group::__EMPTY)
+        } else {
+            quote!(#field: __Empty::<_, __T>::VALUE)
+        }
+    }
+
+    pub fn listing(&self) -> TokenStream {
+        let (field, input) = (self.field.unraw().to_string(), self.attrs.input);
+        match &self.attrs.name {
+            Some(name) => quote!((#field, __Some(#name), #input)),
+            None => quote!((#field, __None, #input)),
+        }
+    }
+
+    pub fn persistence(&self) -> TokenStream {
+        match (self.attrs.transient, self.attrs.input) {
+            (true, _) => quote!(__Transient),
+            (_, true) => quote!(__Stored),
+            _ => self.of_event("__Persistence"),
+        }
+    }
+
+    /// An associated type of the event.
+    pub fn of_event(&self, name: &str) -> TokenStream {
+        let (ty, name) = (self.ty, Ident::new(name, Span::call_site()));
+        located_at(self.ty, quote!(<#ty as __Event>::#name))
+    }
+}
