@@ -1,3 +1,12 @@
 mod damage;
+mod flight;
+mod holes;
+mod inspect;
+mod losses;
+mod mismatches;
+mod panics;
 mod replay;
+mod seeking;
 mod version_1;
+mod version_2;
+mod walker;

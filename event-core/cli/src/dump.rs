@@ -48,6 +48,12 @@ pub fn run(args: &Dump, limits: Limits, out: &mut Output) -> Result<Status> {
     } else if frames <= args.frames.start {
         out.remark(format_args!("note: {name} has only {frames} frames"))?;
     }
+    // A pipe that is followed may stay open after the end mark.
+    if !args.follow
+        && let Some(note) = recording.trailing_bytes()?
+    {
+        out.remark(note)?;
+    }
     Ok(status)
 }
 

@@ -1,11 +1,12 @@
 //! Runs `eventlog` as a shell would.
 
 use std::collections::BTreeMap;
-use std::fs;
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
 
 use event_core::prelude::*;
-use event_core::{Recorder, Schema, SerdeRegistry};
+use event_core::{FlightRecorder, Recorder, Schema, SerdeRegistry};
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
@@ -219,4 +220,117 @@ fn no_color_wins() {
             .contains(&0x1b)
     };
     assert_eq!([has_color(""), has_color("1")], [true, false]);
+}
+
+/// Frames 0 to 29 in format 2, with a checkpoint before every third. `refused` is not recordable.
+fn seekable(refused: Option<u32>, flight_bytes: usize) -> Vec<u8> {
+    let (mut flight, mut events) = (FlightRecorder::new(flight_bytes).unwrap(), Game::new());
+    for amount in 0..30 {
+        if amount % 3 == 0 {
+            flight.checkpoint(b"state").unwrap();
+        }
+        events.send(Damage { amount, source: Source::Fall });
+        events.swap_buffers();
+        if refused == Some(amount) {
+            events.drain::<Damage>().for_each(drop);
+        }
+        assert_eq!(flight.record(&events).is_err(), refused == Some(amount));
+    }
+    flight.write_to(Vec::new(), &[]).unwrap()
+}
+
+impl Shell {
+    fn with(files: &[(&str, Vec<u8>)]) -> Self {
+        let shell = Self(tempfile::tempdir().unwrap());
+        files.iter().for_each(|(name, bytes)| fs::write(shell.0.path().join(name), bytes).unwrap());
+        shell
+    }
+}
+
+#[test]
+fn info_shows_checkpoints_and_where_a_flight_recording_starts() {
+    let shell = Shell::with(&[("a", seekable(None, 9999)), ("tail", seekable(None, 100))]);
+    let checkpoints =
+        "10 (50 bytes), before frame 0, 3, 6, 9, 12, 15, 18, 21, and 2 more, up to frame 27";
+    assert!(shell.run("info a", 0).contains(&format!("checkpoints  {checkpoints}\n")));
+    let tail = shell.run("info tail", 0);
+    assert!(
+        tail.contains("frames       6, from frame 24\n") && tail.ends_with(" ██████\n"),
+        "{tail}"
+    );
+    assert_eq!(shell.run("dump tail -f ..5", 0), "note: tail starts at frame 24\n");
+    assert_eq!(
+        shell.run("diff - tail", 0),
+        "the events are the same in all 6 frames\n\
+         note: only one has frames before 24, which were not compared\n"
+    );
+}
+
+#[test]
+fn every_command_reports_a_refused_frame() {
+    let shell = Shell::with(&[("a", seekable(None, 9999)), ("hole", seekable(Some(4), 9999))]);
+    assert!(shell.run("info hole", 1).contains("refused      frame 4: `Damage`: "));
+    let dump = shell.run("dump hole -f 3..6", 1);
+    assert!(
+        dump.contains(
+            "     5 Damage { amount: 5, source: Fall }\nwarning: hole: frame 4 was refused"
+        )
+    );
+    let diff = shell.run("diff a hole", 1);
+    assert!(diff.starts_with("frame 4 cannot be compared, since the recorder of hole refused it"));
+}
+
+#[test]
+fn dump_seeks_in_a_file_and_reads_on_in_a_pipe() {
+    let whole = seekable(None, 9999);
+    let mut damaged = whole.clone();
+    damaged[whole.windows(5).position(|bytes| bytes == b"state").unwrap()] ^= 1;
+    let shell = Shell::with(&[("a", whole), ("damaged", damaged)]);
+    for file in ["a", "-", "damaged"] {
+        let line = shell.run(&format!("dump {file} -f 20"), 0);
+        assert_eq!(line, "    20 Damage { amount: 20, source: Fall }\n");
+    }
+    assert!(shell.run("dump damaged -f 1", 2).contains("corrupt"));
+}
+
+#[test]
+fn bytes_after_the_end_mark_get_a_note() {
+    for file in [record::<Game>(4, |frame| frame), seekable(None, 9999)] {
+        let note = format!("note: twice has {} more bytes after its end mark", file.len());
+        let shell = Shell::with(&[("twice", file.repeat(2)), ("a", file)]);
+        for line in ["info twice", "diff a twice", "diff twice a", "dump twice"] {
+            assert!(shell.run(line, 0).contains(&note), "{line}");
+        }
+    }
+}
+
+#[test]
+fn diff_says_when_only_the_order_differs() {
+    let file = |amounts: [u32; 2]| {
+        let (mut recorder, mut events) = (Recorder::new(Vec::new()).unwrap(), Game::new());
+        events.send_batch(amounts.map(|amount| Damage { amount, source: Source::Fall }));
+        events.swap_buffers();
+        recorder.record(&events).and_then(|()| recorder.finish()).unwrap()
+    };
+    let shell = Shell::with(&[("a", file([1, 2])), ("b", file([2, 1]))]);
+    assert!(shell.run("diff a b", 1).contains("note: only the order differs"));
+}
+
+#[test]
+fn follow_prints_each_frame_as_it_comes_and_ends_with_the_recording() {
+    let whole = seekable(None, 9999);
+    let (start, rest) = whole.split_at(whole.len() - 300);
+    for is_restarted in [false, true] {
+        let shell = Shell::with(&[("a", start.to_vec())]);
+        let so_far = shell.run("dump a -f 2..", 2).lines().count() - 1;
+        let mut command = shell.command("dump a --follow -f 2..");
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
+        assert_eq!(lines.by_ref().take(so_far).count(), so_far);
+
+        let mut file = File::options().append(true).open(shell.0.path().join("a")).unwrap();
+        if is_restarted { file.set_len(0) } else { file.write_all(rest) }.unwrap();
+        let expected = if is_restarted { (0, Some(2)) } else { (28 - so_far, Some(0)) };
+        assert_eq!((lines.count(), child.wait().unwrap().code()), expected);
+    }
 }

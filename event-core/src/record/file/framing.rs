@@ -67,9 +67,11 @@ impl Format {
         let mut checksum = self.start_checksum(kind, len, place);
         checksum.update(body);
 
-        let (head, mut prefix) = (head(kind, len), [0; PREFIX_LEN]);
-        prefix[..HEAD_LEN].copy_from_slice(&head);
-        prefix[HEAD_LEN..HEAD_LEN + 2].copy_from_slice(&head_check(&head[self.prefix_start()..]));
+        let mut prefix = [0; PREFIX_LEN];
+        let head = &self.head(kind, len)[..self.head_len()];
+        prefix[0] = kind as u8;
+        prefix[1..HEAD_LEN].copy_from_slice(&len.to_le_bytes());
+        prefix[HEAD_LEN..HEAD_LEN + 2].copy_from_slice(&head_check(head));
         prefix[HEAD_LEN + 2..].copy_from_slice(&checksum.finalize().to_le_bytes());
         prefix
     }
@@ -93,14 +95,18 @@ impl Format {
     pub fn start_checksum(self, kind: Kind, len: u32, place: u64) -> Hasher {
         let mut checksum = Hasher::new();
         checksum.update(&place.to_le_bytes());
-        checksum.update(&head(kind, len)[self.prefix_start()..]);
+        checksum.update(&self.head(kind, len)[..self.head_len()]);
         checksum
     }
-}
 
-fn head(kind: Kind, len: u32) -> [u8; HEAD_LEN] {
-    let [l0, l1, l2, l3] = len.to_le_bytes();
-    [kind as u8, l0, l1, l2, l3]
+    fn head_len(self) -> usize {
+        HEAD_LEN - self.prefix_start()
+    }
+
+    /// Starts with the head. It is one word, since a CRC stalls on bytes that were stored apart.
+    fn head(self, kind: Kind, len: u32) -> [u8; 8] {
+        ((u64::from(len) << 8 | kind as u64) >> (8 * self.prefix_start())).to_le_bytes()
+    }
 }
 
 fn head_check(head: &[u8]) -> [u8; 2] {

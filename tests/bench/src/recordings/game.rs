@@ -1,0 +1,47 @@
+//! A game of small events, in frames of any size.
+
+use std::io::Write;
+
+use event_core::Recorder;
+use event_core::prelude::*;
+use serde::{Deserialize, Serialize};
+
+/// With this many of each type, an hour at 60 frames a second takes 60 MB.
+pub const TYPICAL: u32 = 17;
+
+#[derive(Event, Serialize, Deserialize)]
+pub struct Moved {
+    entity: u32,
+    to: (f32, f32),
+}
+
+#[derive(Event, Serialize, Deserialize)]
+pub struct Damage {
+    target: u32,
+    amount: u16,
+    kind: Kind,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Kind {
+    Blade,
+    Fire(u8),
+}
+
+events!(pub struct Game<Moved, Damage>);
+
+/// Makes the next frame, with `each` events of each type.
+pub fn advance(events: &mut Game, each: u32) -> &Game {
+    events.send_batch((0..each).map(|entity| Moved { entity, to: (entity as f32, 0.5) }));
+    events.send_batch((0..each).map(|target| Damage {
+        target: target * 100,
+        amount: (target * 37 % 300) as u16,
+        kind: if target.is_multiple_of(3) { Kind::Fire(2) } else { Kind::Blade },
+    }));
+    events.swap_buffers();
+    events
+}
+
+pub fn recorder<W: Write>(format: u32, writer: W) -> Recorder<Game, W> {
+    if format == 1 { Recorder::new(writer) } else { Recorder::seekable(writer, &[]) }.unwrap()
+}

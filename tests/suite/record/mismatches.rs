@@ -1,0 +1,148 @@
+//! What counts as a difference, and how it is shown.
+
+use std::collections::{BTreeMap, HashSet};
+
+use event_core::inspect::Reader;
+use event_core::prelude::*;
+use event_core::{Mismatch, RecordingError, Replay};
+
+use crate::support::{assert_contains, frame, record, wire_events};
+
+/// A recording of one frame, of events `E(T)`.
+macro_rules! recorded {
+    ($type:ty: $($value:expr),*) => {{
+        wire_events!(struct E($type););
+        events!(<E>);
+        record([&frame(|events: &mut Events| events.send_batch([$(E($value)),*]))])
+    }};
+}
+
+fn diff(left: Vec<u8>, right: Vec<u8>) -> Option<Mismatch> {
+    let [left, right] = [&left, &right].map(|file| {
+        let mut reader = Reader::new(file.as_slice()).unwrap();
+        reader.next_entry().unwrap();
+        reader
+    });
+    let found = left.first_difference(&right).unwrap();
+    assert_eq!(right.first_difference(&left).unwrap().is_some(), found.is_some());
+    found
+}
+
+#[track_caller]
+fn shown(left: Vec<u8>, right: Vec<u8>) -> [String; 3] {
+    let Mismatch { path, recorded, actual, .. } = diff(left, right).unwrap();
+    [path, recorded, actual]
+}
+
+#[test]
+fn all_nans_are_one_value() {
+    wire_events!(
+        struct Speed(f32, f64, u8);
+    );
+    events!(<Speed>);
+    let speed = |a, b, c| frame(|events: &mut Events| events.send(Speed(a, b, c)));
+    let [one, other] = [speed(f32::NAN, f64::NAN, 0), speed(-f32::NAN, f64::from_bits(!0), 0)];
+    let file = record([&one]);
+    assert_eq!(diff(file.clone(), record([&other])), None);
+
+    let mut replay = Replay::<Events, _>::new(file.as_slice()).unwrap();
+    replay.skip_frames(1).unwrap();
+    replay.verify(&other).unwrap();
+    assert_contains(replay.verify(&speed(-f32::NAN, f64::NAN, 1)).unwrap_err(), "`Speed[0].2`");
+    assert_contains(replay.verify(&speed(1.0, f64::NAN, 0)).unwrap_err(), "NaN, but got 1.0");
+}
+
+#[test]
+fn long_values_are_shown_where_they_part() {
+    let [a, b] = ["a", "b"].map(|end| "é".repeat(1000) + end);
+    let lead = "é".repeat(20);
+    assert_eq!(
+        shown(recorded!(String: a), recorded!(String: b)),
+        ["E[0]".to_owned(), format!("..\"{lead}a\""), format!("..\"{lead}b\"")]
+    );
+    // A `CString` is written as bytes.
+    let [a, b] =
+        [1, 2].map(|end| std::ffi::CString::new([vec![9; 1000], vec![end]].concat()).unwrap());
+    assert_eq!(
+        shown(recorded!(std::ffi::CString: a), recorded!(std::ffi::CString: b)),
+        ["E[0][1000]", "1", "2"]
+    );
+}
+
+#[test]
+fn sides_that_would_print_alike_say_what_they_are() {
+    wire_events! {
+        enum Before { Fall, Trap }
+        enum After { Trap, Fall }
+        enum Odd { #[serde(rename = "nothing")] Nothing }
+    }
+    assert_eq!(shown(recorded!(u32: 5), recorded!(i32: 5)), ["E[0]", "5 (u32)", "5 (i32)"]);
+    assert_eq!(
+        shown(recorded!(f32: f32::NAN), recorded!(f64: f64::NAN)),
+        ["E[0]", "NaN (f32)", "NaN (f64)"]
+    );
+    assert_eq!(
+        shown(recorded!(Before: Before::Fall), recorded!(After: After::Fall)),
+        ["E[0]", "Fall (variant 0)", "Fall (variant 1)"]
+    );
+    assert_eq!(
+        shown(recorded!((u8,): (1,)), recorded!((u8, Odd): (1, Odd::Nothing))),
+        ["E[0].1", "nothing", "nothing (variant 0)"]
+    );
+}
+
+#[test]
+fn regrouped_shapes_with_the_same_bytes_are_the_same() {
+    wire_events! {
+        struct Point { x: u8, y: u8 }
+        struct Aim { from: Point, marker: (), power: u8 }
+        enum Maybe { No, Yes(u8, u8) }
+    }
+    let aim = || recorded!(Aim: Aim { from: Point { x: 1, y: 2 }, marker: (), power: 3 });
+    assert_eq!(diff(aim(), recorded!([u8; 3]: [1, 2, 3])), None);
+    assert_eq!(shown(aim(), recorded!([u8; 3]: [1, 9, 3])), ["E[0].from.y", "2", "9"]);
+    assert_eq!(
+        diff(
+            recorded!(BTreeMap<u8, u8>: [(1, 2)].into()),
+            recorded!(Vec<Point>: vec![Point { x: 1, y: 2 }])
+        ),
+        None
+    );
+    assert_eq!(
+        diff(
+            recorded!(Option<[u8; 2]>: None, Some([1, 2])),
+            recorded!(Maybe: Maybe::No, Maybe::Yes(1, 2))
+        ),
+        None
+    );
+    // The same byte, but another number.
+    assert_eq!(shown(recorded!(u32: 1), recorded!(i32: -1)), ["E[0]", "1", "-1"]);
+}
+
+#[test]
+fn only_another_order_is_told_apart_from_other_values() {
+    let is_reordered = |left, right| diff(left, right).unwrap().is_reordered;
+    assert!(is_reordered(recorded!(u8: 1, 2, 2), recorded!(u8: 2, 1, 2)));
+    assert!(!is_reordered(recorded!(u8: 1, 2, 2), recorded!(u8: 2, 1, 1)));
+    assert!(!is_reordered(recorded!((u8, u8): (1, 2)), recorded!((u8, u8): (2, 1))));
+    let nested = || recorded!(Vec<Vec<u8>>: vec![vec![1, 2], vec![3]]);
+    assert!(is_reordered(nested(), recorded!(Vec<Vec<u8>>: vec![vec![3], vec![2, 1]])));
+    assert!(!is_reordered(nested(), recorded!(Vec<Vec<u8>>: vec![vec![1], vec![2, 3]])));
+}
+
+#[test]
+fn a_hash_set_is_named_as_the_likely_cause() {
+    wire_events!(
+        struct Held(HashSet<u8>);
+    );
+    events!(<Held>);
+    let held = || frame(|events: &mut Events| events.send(Held((0..64).collect())));
+    let file = record([&held()]);
+    let mut replay = Replay::<Events, _>::new(file.as_slice()).unwrap();
+    replay.skip_frames(1).unwrap();
+    let Err(RecordingError::Mismatch(mismatch)) = replay.verify(&held()) else { panic!() };
+    assert_contains(
+        mismatch,
+        "only the order differs, which is likely that of a hash map or a hash set",
+    );
+}

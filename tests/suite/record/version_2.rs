@@ -1,0 +1,43 @@
+//! `tests/data/v2.evlog` is format 2 as it was released. Never regenerate it.
+
+use std::io::Cursor;
+
+use event_core::{FlightRecorder, RecordingError, Replay};
+
+use super::walker::{Step, Walker, advance, checked, play, state};
+
+const RECORDING: &[u8] = include_bytes!("../../data/v2.evlog");
+
+/// Frames 4 to 15, with a checkpoint before each even one. The last was refused.
+fn write() -> Vec<u8> {
+    let (mut flight, mut events) = (FlightRecorder::new(1000).unwrap(), Walker::new());
+    for frame in 0..16 {
+        if frame >= 4 && frame % 2 == 0 {
+            flight.checkpoint(&state(frame)).unwrap();
+        }
+        if frame == 15 {
+            events.send_batch((0..1000).map(Step));
+        }
+        assert_eq!(flight.record(advance(&mut events, frame)).is_err(), frame == 15);
+    }
+    flight.write_to(Vec::new(), &[("seed", "42")]).unwrap()
+}
+
+#[test]
+fn the_recording_opens_whole_and_seeks() {
+    let mut replay = Replay::<Walker, _>::new(Cursor::new(RECORDING)).unwrap();
+    assert_eq!((replay.metadata()["seed"].as_str(), replay.frames()), ("42", 4));
+    assert!(matches!(play(&mut replay), Err(RecordingError::Refused { frame: 15, .. })));
+    play(&mut replay).unwrap();
+    assert_eq!(replay.frames(), 16);
+    for frame in 0..16 {
+        assert_eq!(checked(replay.seek(frame).unwrap()), (frame >= 4).then_some(frame / 2 * 2));
+    }
+}
+
+#[test]
+fn this_build_still_writes_these_bytes() {
+    // The wording of a refusal is free to change, and with it the offsets after it.
+    let refusal = RECORDING.windows(4).position(|text| text == b"its ").unwrap() - 10;
+    assert_eq!(write()[..refusal], RECORDING[..refusal]);
+}
