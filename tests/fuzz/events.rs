@@ -87,7 +87,9 @@ fn append_record(file: &mut Vec<u8>, place: u64, kind: &[u8], body: &[u8]) {
     let head = [kind, &(body.len() as u32).to_le_bytes()].concat();
     file.extend(&head);
     file.extend(&crc32fast::hash(&head).to_le_bytes()[..2]);
-    file.extend(crc32fast::hash(&[&place.to_le_bytes()[..], &head, body].concat()).to_le_bytes());
+    let place = &place.to_le_bytes()[..];
+    let covered = if kind.is_empty() { [place, &head, body] } else { [&head, place, body] };
+    file.extend(crc32fast::hash(&covered.concat()).to_le_bytes());
     file.extend(body);
 }
 

@@ -1,7 +1,5 @@
 //! Turns a game's frames into records, for a file or for a flight recorder.
 
-use core::mem;
-
 use super::error::RecordingError;
 use super::file::{Format, Kind, MAX_REASON_BYTES, PREFIX_LEN, check_state_len};
 use super::frame_check::{Fault, FrameCheck};
@@ -39,6 +37,11 @@ impl<R: SerdeRegistry> Capture<R> {
 impl<R: Registry> Capture<R> {
     pub fn frames(&self) -> u64 {
         self.frames
+    }
+
+    /// Why the last frame is missing, if that is not marked yet.
+    pub fn unmarked_hole(&self) -> Option<&'static str> {
+        self.is_interrupted.then_some("a panic interrupted its encoding")
     }
 
     pub fn frame(&mut self, events: &R, sink: &mut impl Sink) -> Result<(), RecordingError> {
@@ -81,10 +84,9 @@ impl<R: Registry> Capture<R> {
     }
 
     pub fn mark_interrupted(&mut self, sink: &mut impl Sink) -> Result<(), RecordingError> {
-        if mem::take(&mut self.is_interrupted) {
-            self.mark_refused("a panic interrupted its encoding", sink)?;
-        }
-        Ok(())
+        let Some(reason) = self.unmarked_hole() else { return Ok(()) };
+        self.is_interrupted = false;
+        self.mark_refused(reason, sink)
     }
 
     /// Returns the length of the packet.

@@ -87,6 +87,7 @@ fn a_flight_recorder_marks_such_a_frame_and_format_1_leaves_it_out() {
         },
         |(mut flight, mut recorder, mut events)| {
             let (first, frames) = ((flight.frames() == 1).then_some(0), recorder.frames());
+            assert_eq!(values(&flight.write_to(Vec::new(), &[]).unwrap(), 1), [first]);
             flight.record(advance(&mut events, 1)).and_then(|()| recorder.record(&events)).unwrap();
             assert_eq!(values(&flight.write_to(Vec::new(), &[]).unwrap(), 2), [first, Some(1)]);
             let expected = &[Some(0), Some(1)][1 - frames as usize..];

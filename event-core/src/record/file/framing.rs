@@ -8,7 +8,6 @@ use crc32fast::Hasher;
 
 /// The bytes before a body. Format 1 leaves out the first, which is the kind.
 pub const PREFIX_LEN: usize = 11;
-const HEAD_LEN: usize = 5;
 
 pub const MAX_REASON_BYTES: usize = 1024;
 pub const MAX_STATE_BYTES: usize = 256 << 20;
@@ -38,11 +37,12 @@ impl Kind {
 }
 
 /// What a record says of itself.
-#[derive(Clone, Copy)]
 pub struct Prefix {
     pub kind: Kind,
     pub len: u32,
-    pub checksum: u32,
+    /// The checksum up to the body, and what it must be after it.
+    pub checksum: Hasher,
+    pub expected: u32,
 }
 
 impl Format {
@@ -64,52 +64,43 @@ impl Format {
     /// The prefix of `body`, which is less than 4 GiB.
     pub fn seal(self, kind: Kind, place: u64, body: &[u8]) -> [u8; PREFIX_LEN] {
         let len = body.len() as u32;
-        let mut checksum = self.start_checksum(kind, len, place);
+        let (head_check, mut checksum) = self.start_checksum(kind, len, place);
         checksum.update(body);
 
-        let mut prefix = [0; PREFIX_LEN];
-        let head = &self.head(kind, len)[..self.head_len()];
-        prefix[0] = kind as u8;
-        prefix[1..HEAD_LEN].copy_from_slice(&len.to_le_bytes());
-        prefix[HEAD_LEN..HEAD_LEN + 2].copy_from_slice(&head_check(head));
-        prefix[HEAD_LEN + 2..].copy_from_slice(&checksum.finalize().to_le_bytes());
+        let mut prefix = [kind as u8; PREFIX_LEN];
+        prefix[1..5].copy_from_slice(&len.to_le_bytes());
+        prefix[5..7].copy_from_slice(&head_check.to_le_bytes());
+        prefix[7..].copy_from_slice(&checksum.finalize().to_le_bytes());
         prefix
     }
 
     /// Reads a prefix as this format stores it, unless it fails its check.
-    pub fn open(self, prefix: &[u8]) -> Option<Prefix> {
-        let (head, &[k0, k1, c0, c1, c2, c3]) = prefix.split_last_chunk()?;
-        let (kind, len) = head.split_last_chunk()?;
-        let len = u32::from_le_bytes(*len);
+    pub fn open(self, prefix: &[u8], place: u64) -> Option<Prefix> {
+        let (kind, &[l0, l1, l2, l3, k0, k1, c0, c1, c2, c3]) = prefix.split_last_chunk()?;
+        let len = u32::from_le_bytes([l0, l1, l2, l3]);
         let kind = match kind {
             &[kind] => Kind::from_byte(kind)?,
             // No packet is empty, so an empty record can be the end mark.
             _ if len == 0 => Kind::End,
             _ => Kind::Frame,
         };
-        let checksum = u32::from_le_bytes([c0, c1, c2, c3]);
-        (head_check(head) == [k0, k1]).then_some(Prefix { kind, len, checksum })
+        let (head_check, checksum) = self.start_checksum(kind, len, place);
+        let expected = u32::from_le_bytes([c0, c1, c2, c3]);
+        (head_check.to_le_bytes() == [k0, k1]).then_some(Prefix { kind, len, checksum, expected })
     }
 
-    /// A record's checksum, up to its body.
-    pub fn start_checksum(self, kind: Kind, len: u32, place: u64) -> Hasher {
+    /// The check of a record's head, and its checksum up to its body.
+    fn start_checksum(self, kind: Kind, len: u32, place: u64) -> (u16, Hasher) {
         let mut checksum = Hasher::new();
+        if self == Self::One {
+            checksum.update(&place.to_le_bytes());
+            checksum.update(&len.to_le_bytes());
+            return (crc32fast::hash(&len.to_le_bytes()) as u16, checksum);
+        }
+        // One word, since a CRC stalls on bytes that were stored apart.
+        checksum.update(&(u64::from(len) << 8 | kind as u64).to_le_bytes()[..5]);
+        let head_check = checksum.clone().finalize() as u16;
         checksum.update(&place.to_le_bytes());
-        checksum.update(&self.head(kind, len)[..self.head_len()]);
-        checksum
+        (head_check, checksum)
     }
-
-    fn head_len(self) -> usize {
-        HEAD_LEN - self.prefix_start()
-    }
-
-    /// Starts with the head. It is one word, since a CRC stalls on bytes that were stored apart.
-    fn head(self, kind: Kind, len: u32) -> [u8; 8] {
-        ((u64::from(len) << 8 | kind as u64) >> (8 * self.prefix_start())).to_le_bytes()
-    }
-}
-
-fn head_check(head: &[u8]) -> [u8; 2] {
-    let [low, high, ..] = crc32fast::hash(head).to_le_bytes();
-    [low, high]
 }

@@ -62,13 +62,12 @@ impl Header {
     pub fn read<Rd: Read>(reader: Rd) -> Result<(Self, Source<Rd>), RecordingError> {
         let (mut source, mut bytes) = Source::new(reader, PREAMBLE_LEN)?;
         let format = check_preamble(&bytes)?;
-        let prefix = source.peek(format).map_err(|failure| failure.after(0))?;
+        let prefix = source.peek(format, 0).map_err(|failure| failure.after(0))?;
         if format == Format::Two && prefix.kind != Kind::Header {
             return Err(RecordingError::Corrupt { frames: 0 });
         }
         check_len(prefix.len as usize)?;
-        (source.read_body(format, 0, prefix, Body::Keep, &mut bytes))
-            .map_err(|failure| failure.after(0))?;
+        (source.read_body(prefix, Body::Keep, &mut bytes)).map_err(|failure| failure.after(0))?;
 
         let (first_frame, fields) = match format {
             Format::One => (0, bytes.as_slice()),

@@ -137,7 +137,7 @@ impl<Rd: Read> FileReader<Rd> {
         if !self.begin_reading()? {
             return Ok(None);
         }
-        let next = match self.source.peek(self.header.format) {
+        let next = match self.source.peek(self.header.format, self.frames + 1) {
             Err(Failure::Io(error)) => return Err(error.into()),
             prefix => prefix.ok().map(|prefix| prefix.kind),
         };
@@ -208,7 +208,7 @@ impl<Rd: Read> FileReader<Rd> {
     /// Returns the record's kind and the length of its body.
     fn read_record(&mut self, state: Body) -> Result<(Kind, usize), RecordingError> {
         let (format, frame) = (self.header.format, self.frames);
-        let prefix = self.source.peek(format).map_err(|failure| failure.after(frame))?;
+        let prefix = self.source.peek(format, frame + 1).map_err(|failure| failure.after(frame))?;
         let (max_len, body, bytes) = match prefix.kind {
             Kind::Frame => (self.limits.bytes, Body::Keep, &mut self.frame_body),
             Kind::Refused => (MAX_REASON_BYTES, Body::Keep, &mut self.frame_body),
@@ -216,16 +216,15 @@ impl<Rd: Read> FileReader<Rd> {
             Kind::Checkpoint => (MAX_STATE_BYTES, state, &mut self.other_body),
             Kind::End | Kind::Header => (END_BYTES, Body::Discard, &mut self.other_body),
         };
-        let len = prefix.len as usize;
+        let (kind, len) = (prefix.kind, prefix.len as usize);
         if len > max_len {
-            return Err(match prefix.kind {
+            return Err(match kind {
                 Kind::Frame => RecordingError::Frame { frame, error: over_limit("bytes", max_len) },
                 _ => RecordingError::Corrupt { frames: frame },
             });
         }
-        (self.source.read_body(format, frame + 1, prefix, body, bytes))
-            .map_err(|failure| failure.after(frame))?;
-        Ok((prefix.kind, len))
+        (self.source.read_body(prefix, body, bytes)).map_err(|failure| failure.after(frame))?;
+        Ok((kind, len))
     }
 }
 

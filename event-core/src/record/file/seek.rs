@@ -102,10 +102,10 @@ impl<Rd: Read + Seek> FileReader<Rd> {
 
     fn read_at(&mut self, offset: u64, kind: Kind, max_len: usize) -> Result<(), Failure> {
         self.source.move_to(offset)?;
-        let prefix = self.source.peek(Format::Two)?;
+        let prefix = self.source.peek(Format::Two, 0)?;
         if prefix.kind != kind || prefix.len as usize > max_len {
             return Err(Failure::Corrupt);
         }
-        self.source.read_body(Format::Two, 0, prefix, Body::Keep, &mut self.other_body)
+        self.source.read_body(prefix, Body::Keep, &mut self.other_body)
     }
 }

@@ -74,26 +74,23 @@ impl<Rd: Read> Source<Rd> {
         Ok((Self { reader, offset: len as u64, prefix: Vec::new() }, bytes))
     }
 
-    /// The prefix of the next record. It stays the next until its body is read.
-    pub fn peek(&mut self, format: Format) -> Result<Prefix, Failure> {
+    /// The prefix of the next record, which is record `number` in format 1. It stays the next until
+    /// its body is read.
+    pub fn peek(&mut self, format: Format, number: u64) -> Result<Prefix, Failure> {
         let missing = PREFIX_LEN - format.prefix_start() - self.prefix.len();
         if append(&mut self.reader, missing, &mut self.prefix)? < missing {
             return Err(Failure::Truncated);
         }
-        format.open(&self.prefix).ok_or(Failure::Corrupt)
+        format.open(&self.prefix, format.place(number, self.offset)).ok_or(Failure::Corrupt)
     }
 
-    /// Reads the body of the record that `peek` found, which is record `number` in format 1.
+    /// Reads the body of the record that `peek` found.
     pub fn read_body(
         &mut self,
-        format: Format,
-        number: u64,
-        prefix: Prefix,
+        mut prefix: Prefix,
         body: Body,
         bytes: &mut Vec<u8>,
     ) -> Result<(), Failure> {
-        let place = format.place(number, self.offset);
-        let mut checksum = format.start_checksum(prefix.kind, prefix.len, place);
         let mut left = prefix.len as usize;
         bytes.clear();
         while left > 0 {
@@ -102,10 +99,10 @@ impl<Rd: Read> Source<Rd> {
             if append(&mut self.reader, len, bytes)? < len {
                 return Err(Failure::Truncated);
             }
-            checksum.update(bytes);
+            prefix.checksum.update(bytes);
             left -= len;
         }
-        if checksum.finalize() != prefix.checksum {
+        if prefix.checksum.finalize() != prefix.expected {
             return Err(Failure::Corrupt);
         }
         self.offset += self.prefix.len() as u64 + u64::from(prefix.len);

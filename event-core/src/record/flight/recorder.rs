@@ -2,9 +2,9 @@ use core::fmt::{self, Debug, Formatter};
 use std::io::{BufWriter, Write};
 
 use super::tape::Tape;
-use crate::record::capture::Capture;
+use crate::record::capture::{Capture, refusal};
 use crate::record::error::RecordingError;
-use crate::record::file::{FileWriter, Format, Header, Metadata};
+use crate::record::file::{FileWriter, Format, Header, Kind, Metadata};
 use crate::{Limits, Registry, SerdeRegistry};
 
 /// Holds the last stretch of a game in a fixed number of bytes, and writes it as a recording on
@@ -114,6 +114,9 @@ impl<R: Registry> FlightRecorder<R> {
         let header = Header { first_frame: self.tape.first_frame(), ..header };
         let mut file = FileWriter::start(BufWriter::new(&mut writer), &header)?;
         self.tape.copy_to(&mut file)?;
+        if let Some(reason) = self.tape.unmarked_hole().or(self.capture.unmarked_hole()) {
+            file.frame(Kind::Refused, &mut refusal(reason))?;
+        }
         file.finish()?;
         Ok(writer)
     }

@@ -3,7 +3,7 @@
 use alloc::collections::VecDeque;
 use std::io::{self, Write};
 
-use crate::record::capture::{Sink, refusal};
+use crate::record::capture::Sink;
 use crate::record::error::RecordingError;
 use crate::record::file::{FileWriter, Kind, PREFIX_LEN};
 use crate::{CodecError, CodecErrorKind};
@@ -33,6 +33,11 @@ impl Tape {
         self.first_frame
     }
 
+    /// Why the frame after the last is missing, if it is.
+    pub fn unmarked_hole(&self) -> Option<&'static str> {
+        self.has_overflowed.then_some("the flight recorder was full, and holds no later frame")
+    }
+
     pub fn copy_to(&self, file: &mut FileWriter<impl Write>) -> Result<(), RecordingError> {
         let (mut at, mut record) = (0, Vec::new());
         while let Some((kind, len)) = self.label(at) {
@@ -43,10 +48,6 @@ impl Tape {
                 _ => file.frame(kind, &mut record)?,
             }
             at += len;
-        }
-        if self.has_overflowed {
-            let reason = "the flight recorder was full, and holds no later frame";
-            file.frame(Kind::Refused, &mut refusal(reason))?;
         }
         Ok(())
     }

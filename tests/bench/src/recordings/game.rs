@@ -7,28 +7,28 @@ use event_core::prelude::*;
 use serde::{Deserialize, Serialize};
 
 /// With this many of each type, an hour at 60 frames a second takes 60 MB.
-pub const TYPICAL: u32 = 17;
+pub const TYPICAL: u32 = 19;
 
-#[derive(Event, Serialize, Deserialize)]
+#[derive(Event, Clone, Serialize, Deserialize)]
 pub struct Moved {
     entity: u32,
     to: (f32, f32),
 }
 
-#[derive(Event, Serialize, Deserialize)]
+#[derive(Event, Clone, Serialize, Deserialize)]
 pub struct Damage {
     target: u32,
     amount: u16,
     kind: Kind,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 enum Kind {
     Blade,
     Fire(u8),
 }
 
-events!(pub struct Game<Moved, Damage>);
+events!(#[derive(Clone)] pub struct Game<Moved, Damage>);
 
 /// Makes the next frame, with `each` events of each type.
 pub fn advance(events: &mut Game, each: u32) -> &Game {

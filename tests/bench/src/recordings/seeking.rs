@@ -40,13 +40,11 @@ fn reach(path: &Path, frame: u64) -> u64 {
 fn recording(format: u32, each: u32) -> Contender<'static> {
     let mut recorder = recorder(format, io::sink());
     // Frames that follow each other are made ahead, so that sending is not timed.
-    let frames = (1..=64).map(|frames| {
-        let mut events = Game::new();
-        (0..frames).for_each(|_| _ = advance(&mut events, each));
-        events
-    });
-    let frames: Vec<_> = frames.collect();
+    let mut events = Game::new();
+    let frames: Vec<_> =
+        (0..CHECKPOINT_EVERY).map(|_| advance(&mut events, each).clone()).collect();
     Box::new(move || {
+        // This lets the same frames come again.
         if format == 2 {
             recorder.checkpoint(&[]).unwrap();
         }
@@ -56,7 +54,7 @@ fn recording(format: u32, each: u32) -> Contender<'static> {
 }
 
 pub fn run() {
-    header("record 64 frames in format 2, after an empty checkpoint", &["format 1"]);
+    header("record 600 frames in format 2, after an empty checkpoint", &["format 1"]);
     for each in [1, TYPICAL, 1000] {
         row(&format!("{} events a frame", 2 * each), [recording(2, each), recording(1, each)]);
     }
