@@ -69,7 +69,10 @@ mod schema;
 #[cfg(feature = "alloc")]
 mod threads;
 
-pub use access::{Adapter, EventSink, EventSource, ReadEvents, Readable, Reads, SendEvents, Sends};
+pub use access::{
+    Adapter, EditEvents, Edits, EventSink, EventSource, ReadEvents, Readable, Reads, SendEvents,
+    Sends,
+};
 pub use delivery::*;
 pub use event::Event;
 pub use event_derive::Event;
@@ -77,8 +80,8 @@ pub use queue::{DrainableQueue, DropNewest, DropOldest, Overflow, Queue, RingQue
 #[cfg(feature = "record")]
 pub use record::*;
 pub use registry::{
-    CloneRegistry, EventOf, FeedbackLoop, Inbox, Includes, Outbox, QueueStats, Registry, Stats,
-    StatsIter,
+    CloneRegistry, EventOf, FeedbackLoop, Inbox, InboxMut, Includes, Outbox, QueueStats, Registry,
+    Stats, StatsIter,
 };
 #[cfg(feature = "schema")]
 pub use {
@@ -114,7 +117,9 @@ pub mod __private {
     pub use crate::registry::entry::Listing;
     pub use crate::registry::group::{Group, Itself, Mounted};
     pub use crate::registry::path::Path;
-    pub use crate::registry::routing::{Follow, MakeSlot, RegistryLayout, view, writer};
+    pub use crate::registry::routing::{
+        Follow, MakeSlot, RegistryLayout, read_mut, retain, view, writer,
+    };
     pub use crate::registry::slots::{Family, Fronts, Halves, Writers};
     pub use crate::registry::tree::{Node, split_tree};
     pub use crate::registry::walk::{NodeOf, VisitAll, Walk};

@@ -5,6 +5,7 @@ mod api;
 #[cfg(feature = "alloc")]
 mod coalescing;
 mod double_buffer;
+mod editor;
 mod frame;
 #[cfg(feature = "alloc")]
 mod growable;
@@ -27,6 +28,7 @@ pub use self::{
 pub use double_buffer::DoubleBuffer;
 #[cfg(feature = "record")]
 pub use double_buffer::QueueState;
+pub use editor::Editor;
 pub use kind::{DrainableQueue, Queue};
 pub use ring::{DropNewest, DropOldest, Overflow, RingQueue};
 pub use store::Store;

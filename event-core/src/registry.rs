@@ -11,7 +11,9 @@ pub mod routing;
 mod settle;
 pub mod slots;
 mod split;
+mod split_mut;
 mod stats;
+mod swap;
 pub mod tree;
 pub mod walk;
 
@@ -29,4 +31,5 @@ pub(crate) use routing::writer;
 pub(crate) use routing::{StoreOf, buffer};
 pub use settle::FeedbackLoop;
 pub use split::{Inbox, Outbox};
+pub use split_mut::InboxMut;
 pub use stats::{QueueStats, Stats, StatsIter};

@@ -1,4 +1,7 @@
 mod cases;
+mod edits;
+mod index;
+mod injected_panics;
 mod model;
 mod panics;
 mod properties;

@@ -5,6 +5,7 @@ mod allocations;
 mod delivery;
 mod downstream;
 mod groups;
+mod injection;
 mod macros;
 mod record;
 mod rollback;

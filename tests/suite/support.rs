@@ -68,6 +68,7 @@ impl Census {
 pub trait Numbered: Event + Clone {
     fn new(value: u32, census: &Census) -> Self;
     fn value(&self) -> u32;
+    fn set(&mut self, value: u32);
 }
 
 macro_rules! numbered {
@@ -79,6 +80,7 @@ macro_rules! numbered {
         impl Numbered for $name {
             fn new(value: u32, census: &Census) -> Self { Self(value, census.clone()) }
             fn value(&self) -> u32 { self.0 }
+            fn set(&mut self, value: u32) { self.0 = value }
         }
 
         impl PartialEq for $name {
@@ -122,6 +124,18 @@ events! {
     #[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
     pub struct AllKinds<Plain, Newest, Oldest, Logged, Merged>
 }
+
+events! {
+    #[event(group)]
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    pub struct Rings<Newest, Oldest>
+}
+events! {
+    #[event(group)]
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    pub struct Growing<Plain, Logged, Merged>
+}
+events!(#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)] pub struct Grouped<..Rings, ..Growing>);
 
 pub trait SendsAll:
     Sends<Plain> + Sends<Newest> + Sends<Oldest> + Sends<Logged> + Sends<Merged>

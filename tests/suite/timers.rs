@@ -1,4 +1,3 @@
-pub(crate) mod injection;
 mod model;
 mod panics;
 mod snapshots;

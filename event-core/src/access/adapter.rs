@@ -79,7 +79,7 @@ impl<'a, E> Readable<'a, E> {
 /// A slice has no frames. A reader takes it for a list that only grows.
 impl<'a, E> From<&'a [E]> for Readable<'a, E> {
     fn from(events: &'a [E]) -> Self {
-        Self(View { held: events, start: 0, end: events.len() as u64 })
+        Self(View { held: events, start: 0, oldest: 0, end: events.len() as u64 })
     }
 }
 

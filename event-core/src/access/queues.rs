@@ -1,5 +1,6 @@
 //! Bare queues stand in for an inbox or an outbox.
 
+use super::edits::{EditEvents, Edits};
 use super::traits::{ReadEvents, Reads, SendEvents, Sends};
 #[cfg(feature = "alloc")]
 use crate::queue::{Coalesce, CoalescingQueue, EventQueue, HistoryQueue};
@@ -26,10 +27,30 @@ macro_rules! reads_and_sends {
     };
 }
 
-reads_and_sends!([E, const N: usize, O: Overflow] RingQueue<E, N, O>);
+macro_rules! edits {
+    ([$($generics:tt)*] $queue:ty) => {
+        reads_and_sends!([$($generics)*] $queue);
+
+        impl<$($generics)*> EditEvents for $queue {}
+
+        impl<$($generics)*> Edits<E> for $queue {
+            #[inline]
+            fn __read_mut(&mut self) -> &mut [E] {
+                Self::read_mut(self)
+            }
+
+            #[inline]
+            fn __retain(&mut self, keep: impl FnMut(&mut E) -> bool) {
+                Self::retain(self, keep);
+            }
+        }
+    };
+}
+
+edits!([E, const N: usize, O: Overflow] RingQueue<E, N, O>);
 #[cfg(feature = "alloc")]
-reads_and_sends!([E] EventQueue<E>);
+edits!([E] EventQueue<E>);
 #[cfg(feature = "alloc")]
 reads_and_sends!([E, const N: usize] HistoryQueue<E, N>);
 #[cfg(feature = "alloc")]
-reads_and_sends!([E: Coalesce] CoalescingQueue<E>);
+edits!([E: Coalesce] CoalescingQueue<E>);

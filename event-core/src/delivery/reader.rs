@@ -53,16 +53,20 @@ impl<E> EventReader<E> {
     /// The events that this reader has not seen, oldest first. It advances only past those taken.
     ///
     /// A reader that is ahead of its queue, as after a rollback, moves to the end.
+    ///
+    /// A reader sees no event twice, and sees none that was consumed. If it has taken some of a
+    /// frame's events when `retain` removes any, it goes on after *as many* as it took. So for each
+    /// consumed event that it had seen, it passes over a later one of that frame. From the next
+    /// frame on, [`missed`](Self::missed) counts all that it did not see.
     #[inline]
     pub fn read<'r, 'e>(&'r mut self, events: &'e impl Reads<E>) -> Unread<'r, 'e, E> {
-        let View { held, end, .. } = events.__view();
-        let oldest = end.saturating_sub(held.len() as u64);
+        let View { held, oldest, end, .. } = events.__view();
         let next = self.next.get_or_insert(oldest);
         self.missed = self.missed.saturating_add(oldest.saturating_sub(*next));
         *next = (*next).clamp(oldest, end);
-        // The difference is at most `held.len()`, so it fits.
-        let unread = &held[(*next - oldest) as usize..];
-        Unread { events: unread.iter(), next, end }
+        // The difference is at most the length of a frame, so it fits.
+        let unread = held.get((*next - oldest) as usize..).unwrap_or_default();
+        Unread { events: unread.iter(), end: *next + unread.len() as u64, next }
     }
 
     /// Passes over the unread events. Those that the queue still holds do not count as missed.

@@ -35,7 +35,9 @@ macro_rules! queue_api {
                 /// Capacity is kept.
                 #[inline]
                 pub fn swap_buffers(&mut self) {
-                    self.0.swap();
+                    if !self.0.is_idle() {
+                        self.0.swap();
+                    }
                 }
 
                 /// This frame's events, oldest first, for any number of readers.
@@ -45,17 +47,30 @@ macro_rules! queue_api {
                     self.0.view().readable()
                 }
 
-                /// How many events are **pending**: sent, but not readable before the next swap.
-                /// For the readable ones, see [`read_len`](Self::read_len).
+                /// How many events were sent, and become readable at the next swap.
                 #[must_use]
-                pub fn len(&self) -> usize {
+                pub fn pending_len(&self) -> usize {
                     self.0.store.pending_len()
                 }
 
-                /// Whether no events are **pending**. Some may still be readable.
+                /// Whether any event was sent since the last swap.
+                #[must_use]
+                pub fn has_pending(&self) -> bool {
+                    self.pending_len() > 0
+                }
+
+                /// The same as [`pending_len`](Self::pending_len), which says so. It does **not**
+                /// count the readable events: for those, use [`read_len`](Self::read_len).
+                #[must_use]
+                pub fn len(&self) -> usize {
+                    self.pending_len()
+                }
+
+                /// The opposite of [`has_pending`](Self::has_pending), which says so. It is `true`
+                /// **even if events are readable**: to skip a system, test `read().is_empty()`.
                 #[must_use]
                 pub fn is_empty(&self) -> bool {
-                    self.len() == 0
+                    !self.has_pending()
                 }
 
                 /// How many events are readable.
@@ -67,6 +82,12 @@ macro_rules! queue_api {
                 /// Drops every event, pending or readable. Capacity is kept, and readers stay valid.
                 pub fn clear(&mut self) {
                     self.0.clear();
+                }
+
+                /// Starts over, as a new queue would, but keeps the capacity. Unlike
+                /// [`clear`](Self::clear) it puts the counters back, so readers must be new too.
+                pub fn reset(&mut self) {
+                    self.0.reset();
                 }
             }
 
@@ -150,23 +171,31 @@ macro_rules! queue_api {
     };
 }
 
-/// Adds `drain` to a queue whose store has a method `drain_held`.
-macro_rules! drain_api {
+/// Adds the methods of a queue whose readable events can be changed.
+macro_rules! edit_api {
     ([$($generics:tt)*] $queue:ty) => {
         impl<$($generics)*> $queue {
             /// Takes this frame's events by value, for a single consumer. Those that the iterator
-            /// has not yielded when it is dropped are dropped with it.
+            /// has not yielded when it is dropped are dropped with it; to take only some, use
+            /// [`retain`](Self::retain).
             pub fn drain(&mut self) -> impl ExactSizeIterator<Item = E> + DoubleEndedIterator {
-                self.0.store.drain_held()
+                self.0.editor().drain()
+            }
+
+            /// This frame's events, to change before later systems read them.
+            #[inline]
+            pub fn read_mut(&mut self) -> &mut [E] {
+                self.0.editor().read_mut(0)
+            }
+
+            /// Consumes those of this frame's events for which `keep` returns `false`.
+            #[inline]
+            pub fn retain(&mut self, keep: impl FnMut(&mut E) -> bool) {
+                self.0.editor().retain(0, keep);
             }
         }
 
-        impl<$($generics)*> $crate::queue::kind::DrainableQueue for $queue {
-            #[inline]
-            fn __drain(&mut self) -> impl ExactSizeIterator<Item = E> + DoubleEndedIterator {
-                self.drain()
-            }
-        }
+        impl<$($generics)*> $crate::queue::kind::DrainableQueue for $queue {}
     };
 }
 

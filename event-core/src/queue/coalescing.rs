@@ -1,4 +1,4 @@
-use alloc::vec::{Drain, Vec};
+use alloc::vec::Vec;
 use core::hash::{BuildHasher, Hash};
 
 use foldhash::fast::RandomState;
@@ -48,7 +48,7 @@ pub trait Coalesce {
 pub struct CoalescingQueue<E>(DoubleBuffer<Merging<E>>);
 
 queue_api!([E: Coalesce] CoalescingQueue<E>, Merging<E>);
-drain_api!([E: Coalesce] CoalescingQueue<E>);
+edit_api!([E: Coalesce] CoalescingQueue<E>);
 shrink_api!([E: Coalesce] CoalescingQueue<E>);
 
 pub struct Merging<E> {
@@ -128,12 +128,6 @@ impl<E: Coalesce> Writer<E> for MergingWriter<'_, E> {
                 Err(_) => self.events.push(event),
             }
         }
-    }
-}
-
-impl<E> Merging<E> {
-    fn drain_held(&mut self) -> Drain<'_, E> {
-        self.events.drain_held()
     }
 }
 

@@ -3,6 +3,7 @@
 use core::fmt::{self, Debug, Formatter};
 use core::hash::{Hash, Hasher};
 
+use super::editor::Editor;
 use super::frame::Frame;
 use super::store::Store;
 use super::view::{Front, View};
@@ -21,6 +22,8 @@ pub struct QueueState {
     pub frame: core::ops::Range<u64>,
     /// How many more pending events fit before one is dropped.
     pub room: usize,
+    /// Whether events of this frame were lent out to be changed or consumed.
+    pub is_edited: bool,
 }
 
 impl<S: Store> DoubleBuffer<S> {
@@ -42,9 +45,14 @@ impl<S: Store> DoubleBuffer<S> {
     }
 
     #[inline(always)]
-    pub(crate) fn split(&mut self) -> (Front<'_, S>, S::Writer<'_>) {
+    pub(crate) fn split(&mut self) -> (Editor<'_, S>, S::Writer<'_>) {
         let (held, writer) = self.store.split();
-        (Front { held, frame: &self.frame }, writer)
+        (Editor { held, frame: &mut self.frame }, writer)
+    }
+
+    #[inline(always)]
+    pub(crate) fn editor(&mut self) -> Editor<'_, S> {
+        self.split().0
     }
 
     /// Whether nothing is pending and nothing became readable in this frame.
@@ -53,16 +61,14 @@ impl<S: Store> DoubleBuffer<S> {
         self.frame.is_idle(self.store.pending_len())
     }
 
+    /// The old events are dropped last, so a panicking `Drop` finds the queue in its new frame.
     #[inline]
     pub(crate) fn swap(&mut self) {
         let sent = self.store.pending_len();
-        // Most queues are idle in most frames. One test skips them.
-        if !self.frame.is_idle(sent) {
-            self.store.publish();
-            self.frame.restart();
-            self.frame.extend(sent);
-            self.store.retire(sent);
-        }
+        self.store.publish();
+        self.frame.restart();
+        self.frame.extend(sent);
+        self.store.retire(sent);
     }
 
     /// Adds `count` pending events, from index `start`, to the current frame.
@@ -80,7 +86,7 @@ impl<S: Store> DoubleBuffer<S> {
     #[cfg(feature = "record")]
     pub(crate) fn state(&self) -> QueueState {
         let frame = self.frame.end().wrapping_sub(self.frame.len() as u64)..self.frame.end();
-        QueueState { frame, room: self.room() }
+        QueueState { frame, room: self.room(), is_edited: self.frame.marks().is_edited }
     }
 
     pub(crate) fn frame_len(&self) -> usize {
@@ -92,10 +98,22 @@ impl<S: Store> DoubleBuffer<S> {
         self.store.clear();
     }
 
-    /// How many of this frame's events were taken by value.
+    pub(crate) fn reset(&mut self) {
+        self.clear();
+        self.store.forget_drops();
+        self.frame = Frame::FIRST;
+    }
+
+    /// How many of this frame's events were drained or consumed.
     #[cfg(feature = "serde")]
-    pub(crate) fn drained(&self) -> usize {
+    pub(super) fn removed(&self) -> usize {
         self.frame.len().saturating_sub(self.store.held().len())
+    }
+
+    /// How many of this frame's events are gone, if `drain` took any.
+    #[cfg(feature = "schema")]
+    pub(crate) fn drained(&self) -> usize {
+        if self.frame.marks().is_drained { self.removed() } else { 0 }
     }
 
     /// The history and the readable events.
@@ -124,15 +142,26 @@ impl<S: Store> DoubleBuffer<S> {
     }
 }
 
-impl<S: Clone> Clone for DoubleBuffer<S> {
+impl<S: Store + Clone> Clone for DoubleBuffer<S> {
     fn clone(&self) -> Self {
         Self { store: self.store.clone(), frame: self.frame }
     }
 
     #[inline]
     fn clone_from(&mut self, source: &Self) {
-        self.store.clone_from(&source.store);
-        self.frame = source.frame;
+        /// After a panic the events are from two timelines, and the counters fit neither.
+        struct ClearOnPanic<'a, S: Store>(&'a mut DoubleBuffer<S>);
+
+        impl<S: Store> Drop for ClearOnPanic<'_, S> {
+            fn drop(&mut self) {
+                self.0.clear();
+            }
+        }
+
+        let guard = ClearOnPanic(self);
+        guard.0.store.clone_from(&source.store);
+        guard.0.frame = source.frame;
+        core::mem::forget(guard);
     }
 }
 

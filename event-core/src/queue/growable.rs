@@ -1,4 +1,4 @@
-use alloc::vec::{Drain, Vec};
+use alloc::vec::Vec;
 use core::mem;
 
 use super::double_buffer::DoubleBuffer;
@@ -25,7 +25,7 @@ use super::writer::Writer;
 pub struct EventQueue<E>(DoubleBuffer<VecPair<E>>);
 
 queue_api!([E] EventQueue<E>, VecPair<E>);
-drain_api!([E] EventQueue<E>);
+edit_api!([E] EventQueue<E>);
 shrink_api!([E] EventQueue<E>);
 
 impl<E> EventQueue<E> {
@@ -39,12 +39,6 @@ impl<E> EventQueue<E> {
 pub struct VecPair<E> {
     pub(super) read: Vec<E>,
     pub(super) write: Vec<E>,
-}
-
-impl<E> VecPair<E> {
-    pub(super) fn drain_held(&mut self) -> Drain<'_, E> {
-        self.read.drain(..)
-    }
 }
 
 impl<E> Store for VecPair<E> {

@@ -1,4 +1,5 @@
 use super::double_buffer::DoubleBuffer;
+use super::editor::Removable;
 use super::store::Store;
 
 /// A kind of queue. Only this crate implements it; an event chooses one by its attributes.
@@ -16,13 +17,16 @@ pub trait Queue: Sized {
     fn __buffer_mut(&mut self) -> &mut DoubleBuffer<Self::__Store>;
 }
 
-/// A kind of queue whose events can be taken by value: every kind but `HistoryQueue`.
+/// A kind of queue whose events can be changed, or taken by value: every kind but `HistoryQueue`.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be drained",
+    message = "`{Self}` cannot be drained or edited",
     label = "an event with `history` stays in its queue for other readers",
     note = "use `read` or an `EventReader`, or remove `history` from the event"
 )]
-pub trait DrainableQueue: Queue {
+pub trait DrainableQueue: Queue<__Store: Store<Held: Removable<Self::Event>>> {
     #[doc(hidden)]
-    fn __drain(&mut self) -> impl ExactSizeIterator<Item = Self::Event> + DoubleEndedIterator;
+    #[inline]
+    fn __drain(&mut self) -> impl ExactSizeIterator<Item = Self::Event> + DoubleEndedIterator {
+        self.__buffer_mut().editor().drain()
+    }
 }

@@ -28,7 +28,7 @@ use super::writer::Writer;
 pub struct RingQueue<E, const N: usize, O = DropNewest>(DoubleBuffer<Ring<E, N, O>>);
 
 queue_api!([E, const N: usize, O: Overflow] RingQueue<E, N, O>, Ring<E, N, O>);
-drain_api!([E, const N: usize, O: Overflow] RingQueue<E, N, O>);
+edit_api!([E, const N: usize, O: Overflow] RingQueue<E, N, O>);
 
 impl<E, const N: usize, O: Overflow> RingQueue<E, N, O> {
     /// Sends an event unless that would drop one.
@@ -129,10 +129,6 @@ impl<E, const N: usize, O> Ring<E, N, O> {
             write.rotate_left(mem::take(&mut overflowed.oldest));
         }
     }
-
-    fn drain_held(&mut self) -> impl ExactSizeIterator<Item = E> + DoubleEndedIterator {
-        self.parts().0.drain(..)
-    }
 }
 
 impl<E, const N: usize, O: Overflow> Store for Ring<E, N, O> {
@@ -196,8 +192,14 @@ impl<E, const N: usize, O: Overflow> Store for Ring<E, N, O> {
     }
 
     fn clear(&mut self) {
-        self.overflowed.oldest = 0;
-        self.buffers.iter_mut().for_each(Vec::clear);
+        let (read, write, overflowed) = self.parts();
+        read.clear();
+        overflowed.oldest = 0;
+        write.clear();
+    }
+
+    fn forget_drops(&mut self) {
+        self.overflowed.dropped = 0;
     }
 
     fn bytes(&self) -> usize {

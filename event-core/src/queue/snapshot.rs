@@ -9,7 +9,7 @@ use serde::ser::SerializeSeq;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::double_buffer::DoubleBuffer;
-use super::frame::Frame;
+use super::frame::{Frame, Marks};
 use super::store::Store;
 
 /// No real queue counts this far, and below it no counter can overflow.
@@ -31,7 +31,24 @@ pub trait Rebuild: Store {
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Queue", deny_unknown_fields)]
 enum Saved<Held, Pending> {
-    V1 { total: u64, drained: u64, dropped: u64, history: Held, readable: Held, pending: Pending },
+    V1 {
+        total: u64,
+        drained: u64,
+        dropped: u64,
+        history: Held,
+        readable: Held,
+        pending: Pending,
+    },
+    /// A frame whose events were edited. Such a queue has no history.
+    V2 {
+        total: u64,
+        removed: u64,
+        dropped: u64,
+        is_drained: bool,
+        is_closed_up: bool,
+        readable: Held,
+        pending: Pending,
+    },
 }
 
 struct Pending<'a, S>(&'a S);
@@ -47,10 +64,15 @@ impl<S: Store<Event: Serialize>> Serialize for Pending<'_, S> {
 impl<S: Store<Event: Serialize>> Serialize for DoubleBuffer<S> {
     fn serialize<O: Serializer>(&self, output: O) -> Result<O::Ok, O::Error> {
         let (history, readable) = self.held_parts();
-        let (total, drained, dropped) =
-            (self.frame.end(), self.drained() as u64, self.store.dropped());
-        let pending = Pending(&self.store);
-        Saved::V1 { total, drained, dropped, history, readable, pending }.serialize(output)
+        let (total, removed) = (self.frame.end(), self.removed() as u64);
+        let (dropped, pending) = (self.store.dropped(), Pending(&self.store));
+        let Marks { is_edited, is_closed_up, is_drained } = self.frame.marks();
+        let saved = if is_edited {
+            Saved::V2 { total, removed, dropped, is_drained, is_closed_up, readable, pending }
+        } else {
+            Saved::V1 { total, drained: removed, dropped, history, readable, pending }
+        };
+        saved.serialize(output)
     }
 }
 
@@ -88,11 +110,25 @@ impl<'de, S: Rebuild<Event: Deserialize<'de>>> Visitor<'de> for ListVisitor<S> {
 
 impl<'de, S: Rebuild<Event: Deserialize<'de>>> Deserialize<'de> for DoubleBuffer<S> {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        let Saved::<List<S>, List<S>>::V1 { total, drained, dropped, history, readable, pending } =
-            Saved::deserialize(input)?;
+        let (total, removed, dropped, marks, [history, readable, pending]) = match Saved::<
+            List<S>,
+            List<S>,
+        >::deserialize(
+            input
+        )? {
+            Saved::V1 { total, drained, dropped, history, readable, pending } => {
+                let marks =
+                    Marks { is_edited: false, is_closed_up: false, is_drained: drained > 0 };
+                (total, drained, dropped, marks, [history, readable, pending])
+            }
+            Saved::V2 { total, removed, dropped, is_drained, is_closed_up, readable, pending } => {
+                let marks = Marks { is_edited: true, is_closed_up, is_drained };
+                (total, removed, dropped, marks, [List(S::List::default()), readable, pending])
+            }
+        };
         let refuse = |reason| Err(Error::custom(format_args!("impossible queue: {reason}")));
 
-        let frame_len = drained.saturating_add(readable.0.len() as u64);
+        let frame_len = removed.saturating_add(readable.0.len() as u64);
         if total > MAX_COUNT || dropped > MAX_COUNT {
             return refuse("a counter is out of range");
         }
@@ -102,21 +138,18 @@ impl<'de, S: Rebuild<Event: Deserialize<'de>>> Deserialize<'de> for DoubleBuffer
         if history.0.len() > S::HISTORY {
             return refuse("its history is longer than the queue keeps");
         }
-        if drained > 0 && S::HISTORY > 0 {
-            return refuse("a queue with history cannot be drained");
+        if (removed > 0 || marks.is_edited) && S::HISTORY > 0 {
+            return refuse("a queue with history cannot be drained or edited");
         }
         if dropped > 0 && S::CAPACITY.is_none() {
             return refuse("only a ring drops events");
         }
-        let Ok(frame_len) = usize::try_from(frame_len) else {
+        let Some(frame) = Frame::new(frame_len, total, marks) else {
             return refuse("`drained` is out of range");
         };
-        if S::CAPACITY.is_some_and(|capacity| frame_len > capacity) {
+        if S::CAPACITY.is_some_and(|capacity| frame.len() > capacity) {
             return refuse("the drained and the readable events are more than a frame holds");
         }
-        Ok(Self {
-            store: S::rebuild(history.0, readable.0, pending.0, dropped),
-            frame: Frame::new(frame_len, total),
-        })
+        Ok(Self { store: S::rebuild(history.0, readable.0, pending.0, dropped), frame })
     }
 }

@@ -34,6 +34,7 @@ pub trait Store: Sized {
     /// Makes `count` pending events readable, from index `start`, and runs no user code.
     fn promote(&mut self, start: usize, count: usize);
 
+    /// Drops the held events first, since their frame has ended by then.
     fn clear(&mut self);
     fn shrink_to_fit(&mut self) {}
     /// The size of the buffers, without what the events themselves own.
@@ -41,6 +42,7 @@ pub trait Store: Sized {
     fn dropped(&self) -> u64 {
         0
     }
+    fn forget_drops(&mut self) {}
     /// How many of the dropped events were pending once. Each moved the later ones up by one.
     fn evicted(&self) -> u64 {
         0

@@ -14,7 +14,9 @@ pub struct View<'a, E> {
     pub(crate) held: &'a [E],
     /// Where the events that `read` returns begin in `held`.
     pub(crate) start: usize,
-    /// The position after the last of `held`.
+    /// The position of the first of `held`.
+    pub(crate) oldest: u64,
+    /// The position of the next event to become readable.
     pub(crate) end: u64,
 }
 
@@ -23,11 +25,17 @@ impl<'a, S: Store> Front<'a, S> {
     pub(crate) fn view(&self) -> View<'a, S::Event> {
         let held: &[S::Event] = self.held;
         let start = if S::HISTORY == 0 { 0 } else { held.len().saturating_sub(self.frame.len()) };
-        View { held, start, end: self.frame.end() }
+        View { held, start, oldest: self.frame.oldest(held.len()), end: self.frame.end() }
     }
 }
 
 impl<'a, E> View<'a, E> {
+    /// Keeps the first `count` held events out of `readable`.
+    #[inline(always)]
+    pub(crate) fn hiding(self, count: usize) -> Self {
+        Self { start: self.start.max(count), ..self }
+    }
+
     #[inline(always)]
     pub(crate) fn readable(self) -> &'a [E] {
         &self.held[self.start..]

@@ -74,6 +74,7 @@ impl<G: Group> Node for Nested<G> {
     type Slots<F: Family> = G::__Slots<F>;
     type Fields<'a> = &'a mut G;
     const LEN: usize = G::__LEN;
+    const NEEDS_DROP: bool = G::__NEEDS_DROP;
 
     #[inline(always)]
     fn split<'a, H: Halves<'a>>(
@@ -90,7 +91,7 @@ impl<G: Group, R: Includes<G>> NodeOf<R> for Nested<G> {
     }
 
     #[inline(always)]
-    fn visit_all(visitor: &mut impl VisitAll<R>) {
+    fn visit_all<V: VisitAll<R>>(visitor: &mut V) {
         G::__visit_all_in(visitor);
     }
 

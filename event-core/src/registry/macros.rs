@@ -34,7 +34,7 @@
 /// ```
 ///
 /// The registry implements [`Registry`](crate::Registry), [`Reads`](crate::Reads),
-/// [`Sends`](crate::Sends) and `Default`. Other derives work whenever the events allow them.
+/// [`Edits`](crate::Edits), [`Sends`](crate::Sends) and `Default`. Other derives work whenever the events allow them.
 ///
 /// | inherent method | meaning |
 /// |---|---|
@@ -204,6 +204,7 @@ macro_rules! __registry {
             type __Fronts<'a> = $slots<$crate::__private::Fronts<'a>>;
             const __LISTINGS: &'static [$crate::__private::Listing] = $listings;
             const __LEN: ::core::primitive::usize = <$tree as $crate::__private::Node>::LEN;
+            const __NEEDS_DROP: ::core::primitive::bool = <$tree as $crate::__private::Node>::NEEDS_DROP;
 
             #[inline(always)]
             fn __split<'a, __H: $crate::__private::Halves<'a>>(
@@ -273,12 +274,29 @@ macro_rules! __registry {
         }
 
         impl $crate::ReadEvents for $name where for<'s> Self: ::core::marker::Sized {}
+        impl $crate::EditEvents for $name where for<'s> Self: ::core::marker::Sized {}
         impl $crate::SendEvents for $name where for<'s> Self: ::core::marker::Sized {}
 
         impl<__E: $crate::EventOf<Self>> $crate::Reads<__E> for $name where for<'s> Self: ::core::marker::Sized {
             #[inline(always)]
             fn __view(&self) -> $crate::__private::View<'_, __E> {
                 $crate::__private::view(self)
+            }
+        }
+
+        impl<__E> $crate::Edits<__E> for $name
+        where
+            __E: $crate::EventOf<Self, Queue: $crate::DrainableQueue>,
+            for<'s> Self: ::core::marker::Sized,
+        {
+            #[inline]
+            fn __read_mut(&mut self) -> &mut [__E] {
+                $crate::__private::read_mut(self)
+            }
+
+            #[inline]
+            fn __retain(&mut self, keep: impl ::core::ops::FnMut(&mut __E) -> ::core::primitive::bool) {
+                $crate::__private::retain(self, keep);
             }
         }
 

@@ -1,13 +1,15 @@
 use super::routing::{EventOf, RegistryLayout, VisitAll, buffer_mut};
 use super::settle::{FeedbackLoop, settle};
 use super::split::{Inbox, Outbox, split};
+use super::split_mut::{InboxMut, split_mut};
 use super::stats::Stats;
+use super::swap::swap;
 use crate::queue::Store;
 
 /// A struct declared by [`events!`](crate::events), with one queue for each type of event.
 ///
-/// Every registry has these methods as inherent ones too, so only code that is generic over
-/// registries needs this trait. Such code reads and sends through [`split`](Self::split). Never implement it by hand.
+/// Import it for `split_mut`, `settle_mut` and `reset`; every registry has the other methods as
+/// inherent ones too. Code that is generic over registries reads and sends through [`split`](Self::split). Never implement it by hand.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a registry of events",
     label = "expected a struct declared with `events!`"
@@ -16,12 +18,20 @@ pub trait Registry: RegistryLayout + Default + 'static {
     /// Ends the frame for every queue: what was sent becomes readable, and what was readable goes.
     #[inline]
     fn swap_buffers(&mut self) {
-        Self::__visit_all(&mut Swap(self));
+        swap(self);
     }
 
     /// Drops every event, pending or readable. Capacity is kept, and readers stay valid.
     fn clear(&mut self) {
         Self::__visit_all(&mut Clear(self));
+    }
+
+    /// Starts over, as a new registry would, but keeps the capacity. Use it for a new match.
+    ///
+    /// Unlike [`clear`](Self::clear), it also puts back the counters that show in snapshots and in
+    /// readers. So replace every reader with a new one.
+    fn reset(&mut self) {
+        Self::__visit_all(&mut Reset(self));
     }
 
     /// Frees the capacity that a burst of events left behind.
@@ -32,7 +42,13 @@ pub trait Registry: RegistryLayout + Default + 'static {
     /// Borrows the readable and the pending events apart, to read any type while sending any type.
     #[inline]
     fn split(&mut self) -> (Inbox<'_, Self>, Outbox<'_, Self>) {
-        split(self)
+        split(self, None)
+    }
+
+    /// Like [`split`](Self::split), for systems that change or consume events.
+    #[inline]
+    fn split_mut(&mut self) -> (InboxMut<'_, Self>, Outbox<'_, Self>) {
+        split_mut(self, None)
     }
 
     /// Runs a chain of events (hit, death, loot) to its end within this frame.
@@ -69,9 +85,29 @@ pub trait Registry: RegistryLayout + Default + 'static {
     fn settle(
         &mut self,
         max_rounds: usize,
-        systems: impl FnMut(Inbox<'_, Self>, &mut Outbox<'_, Self>),
+        mut systems: impl FnMut(Inbox<'_, Self>, &mut Outbox<'_, Self>),
     ) -> Result<(), FeedbackLoop> {
-        settle(self, max_rounds, systems)
+        settle(self, max_rounds, |events, seen| {
+            let (inbox, mut outbox) = split(events, Some(seen));
+            systems(inbox, &mut outbox);
+        })
+    }
+
+    /// Like [`settle`](Self::settle), for systems that change or consume events. Each round edits
+    /// only its own events, so none is edited twice.
+    ///
+    /// # Errors
+    ///
+    /// As for `settle`.
+    fn settle_mut(
+        &mut self,
+        max_rounds: usize,
+        mut systems: impl FnMut(&mut InboxMut<'_, Self>, &mut Outbox<'_, Self>),
+    ) -> Result<(), FeedbackLoop> {
+        settle(self, max_rounds, |events, seen| {
+            let (mut inbox, mut outbox) = split_mut(events, Some(seen));
+            systems(&mut inbox, &mut outbox);
+        })
     }
 
     /// A view of each queue's counts, which prints as a table.
@@ -80,14 +116,13 @@ pub trait Registry: RegistryLayout + Default + 'static {
     }
 }
 
-struct Swap<'a, R>(&'a mut R);
+struct Reset<'a, R>(&'a mut R);
 struct Clear<'a, R>(&'a mut R);
 struct Shrink<'a, R>(&'a mut R);
 
-impl<R: RegistryLayout> VisitAll<R> for Swap<'_, R> {
-    #[inline(always)]
+impl<R: RegistryLayout> VisitAll<R> for Reset<'_, R> {
     fn visit<E: EventOf<R>>(&mut self) {
-        buffer_mut::<R, E>(self.0).swap();
+        buffer_mut::<R, E>(self.0).reset();
     }
 }
 

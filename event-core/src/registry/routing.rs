@@ -7,7 +7,7 @@ use super::entry::{Entry, Listing};
 use super::slots::{Family, Fronts, Halves, Writers};
 use super::tree::{Leaf, Node};
 use crate::Event;
-use crate::queue::{DoubleBuffer, Queue, Store, View};
+use crate::queue::{DoubleBuffer, DrainableQueue, Queue, Store, View};
 
 /// The part of `Registry` that `events!` generates.
 #[doc(hidden)]
@@ -22,6 +22,7 @@ pub trait RegistryLayout: Sized + 'static {
     type __Fronts<'a>: Copy + Borrow<Self::__Slots<Fronts<'a>>> + From<Self::__Slots<Fronts<'a>>>;
     const __LISTINGS: &'static [Listing];
     const __LEN: usize;
+    const __NEEDS_DROP: bool;
 
     fn __split<'a, H: Halves<'a>>(&'a mut self) -> (Self::__Slots<H>, Self::__Slots<Writers<'a>>);
     fn __slots<F: MakeSlot<Self>>(maker: &F) -> Self::__Slots<F::Family>;
@@ -53,6 +54,15 @@ pub trait EventOf<R: RegistryLayout>: Event {
 /// A visitor that asks nothing of the events, so it can walk any registry.
 #[doc(hidden)]
 pub trait VisitAll<R: RegistryLayout> {
+    /// Whether only the events that it `wants` are visited.
+    const IS_SELECTIVE: bool = false;
+
+    /// It is asked about a whole branch first, so that eight idle queues take one jump.
+    #[inline(always)]
+    fn wants<E: EventOf<R>>(&self) -> bool {
+        true
+    }
+
     fn visit<E: EventOf<R>>(&mut self);
 }
 
@@ -97,6 +107,23 @@ impl<P, R: Follow<P, To>, To: Node> Route<R, To> for Listed<P> {
     fn get_mut<'s, F: Family + 's>(slots: &'s mut R::__Slots<F>) -> &'s mut To::Slots<F> {
         R::__get_mut::<F>(slots)
     }
+}
+
+#[inline(always)]
+#[doc(hidden)]
+pub fn read_mut<R: RegistryLayout, E: EventOf<R, Queue: DrainableQueue>>(
+    events: &mut R,
+) -> &mut [E] {
+    buffer_mut::<R, E>(events).editor().read_mut(0)
+}
+
+#[inline(always)]
+#[doc(hidden)]
+pub fn retain<R: RegistryLayout, E: EventOf<R, Queue: DrainableQueue>>(
+    events: &mut R,
+    keep: impl FnMut(&mut E) -> bool,
+) {
+    buffer_mut::<R, E>(events).editor().retain(0, keep);
 }
 
 pub(crate) type StoreOf<E> = <<E as Event>::Queue as Queue>::__Store;

@@ -7,7 +7,7 @@ use core::fmt::{self, Display, Formatter};
 use super::entry::Entry;
 use super::routing::{EventOf, MakeSlot, RegistryLayout, VisitAll, buffer, buffer_mut, slot_mut};
 use super::slots::Family;
-use super::split::{Inbox, Outbox, Seen, split};
+use super::split::Seen;
 use crate::queue::{DoubleBuffer, Queue, Store};
 
 /// How many names fit in an error that is small and needs no allocator.
@@ -49,20 +49,8 @@ impl Display for FeedbackLoop {
 
 impl Error for FeedbackLoop {}
 
+/// `round` runs the systems once, and hides from them what they have seen.
 pub(super) fn settle<R: RegistryLayout>(
-    events: &mut R,
-    max_rounds: usize,
-    mut systems: impl FnMut(Inbox<'_, R>, &mut Outbox<'_, R>),
-) -> Result<(), FeedbackLoop> {
-    run_rounds(events, max_rounds, |events, seen| {
-        let (mut inbox, mut outbox) = split(events);
-        inbox.seen = Some(seen);
-        systems(inbox, &mut outbox);
-    })
-}
-
-#[inline(always)]
-fn run_rounds<R: RegistryLayout>(
     events: &mut R,
     max_rounds: usize,
     mut round: impl FnMut(&mut R, &R::__Slots<Seen>),
@@ -157,18 +145,16 @@ struct EndRound<'a, R: RegistryLayout> {
 }
 
 impl<R: RegistryLayout> VisitAll<R> for EndRound<'_, R> {
-    #[inline(always)]
-    fn visit<E: EventOf<R>>(&mut self) {
-        // An idle queue has only its history, which no round reads, and its mark still holds.
-        if !buffer::<R, E>(self.events).is_idle() {
-            self.end::<E>();
-        }
-    }
-}
+    const IS_SELECTIVE: bool = true;
 
-impl<R: RegistryLayout> EndRound<'_, R> {
+    /// An idle queue has only its history, which no round reads, and its mark still holds.
+    #[inline(always)]
+    fn wants<E: EventOf<R>>(&self) -> bool {
+        !buffer::<R, E>(self.events).is_idle()
+    }
+
     #[inline(never)]
-    fn end<E: EventOf<R>>(&mut self) {
+    fn visit<E: EventOf<R>>(&mut self) {
         let buffer = buffer_mut::<R, E>(self.events);
         let mark = slot_mut::<R, E, Mark>(self.marks);
         *slot_mut::<R, E, Seen>(self.seen) = buffer.store().held().len();

@@ -3,7 +3,7 @@
 
 use core::marker::PhantomData;
 
-use crate::queue::{Front, Queue, Store};
+use crate::queue::{Editor, Front, Queue, Store};
 
 #[doc(hidden)]
 pub trait Family {
@@ -26,6 +26,20 @@ impl<'a> Family for Fronts<'a> {
 }
 
 impl<'a> Halves<'a> for Fronts<'a> {
+    #[inline(always)]
+    fn split<Q: Queue + 'static>(queue: &'a mut Q) -> (Self::Of<Q>, WriterOf<'a, Q>) {
+        let (editor, writer) = queue.__buffer_mut().split();
+        (editor.into_front(), writer)
+    }
+}
+
+pub struct Editors<'a>(PhantomData<&'a ()>);
+
+impl<'a> Family for Editors<'a> {
+    type Of<Q: Queue + 'static> = Editor<'a, Q::__Store>;
+}
+
+impl<'a> Halves<'a> for Editors<'a> {
     #[inline(always)]
     fn split<Q: Queue + 'static>(queue: &'a mut Q) -> (Self::Of<Q>, WriterOf<'a, Q>) {
         queue.__buffer_mut().split()

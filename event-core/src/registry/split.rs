@@ -14,13 +14,20 @@ impl Family for Seen {
     type Of<Q: Queue + 'static> = usize;
 }
 
+pub(super) type SeenOf<'a, R> = Option<&'a <R as RegistryLayout>::__Slots<Seen>>;
+
 #[inline(always)]
-pub(super) fn split<R: RegistryLayout>(events: &mut R) -> (Inbox<'_, R>, Outbox<'_, R>) {
+pub(super) fn seen<R: RegistryLayout, E: EventOf<R>>(seen: SeenOf<'_, R>) -> usize {
+    seen.map_or(0, |seen| *slot::<R, E, Seen>(seen))
+}
+
+#[inline(always)]
+pub(super) fn split<'a, R: RegistryLayout>(
+    events: &'a mut R,
+    seen: SeenOf<'a, R>,
+) -> (Inbox<'a, R>, Outbox<'a, R>) {
     let (fronts, writers) = events.__split::<Fronts<'_>>();
-    (
-        Inbox { fronts: ManuallyDrop::new(fronts.into()), seen: None },
-        Outbox { writers: ManuallyDrop::new(writers) },
-    )
+    (Inbox::new(fronts, seen), Outbox::new(writers))
 }
 
 /// The readable half of a registry, from [`split`](crate::Registry::split). It is `Copy`.
@@ -46,7 +53,7 @@ pub(super) fn split<R: RegistryLayout>(events: &mut R) -> (Inbox<'_, R>, Outbox<
 pub struct Inbox<'a, R: RegistryLayout> {
     // Slots of references have nothing to drop. Saying so spares rustc from looking at each.
     fronts: ManuallyDrop<R::__Fronts<'a>>,
-    pub(super) seen: Option<&'a R::__Slots<Seen>>,
+    seen: SeenOf<'a, R>,
 }
 
 /// The sending half of a registry, from [`split`](crate::Registry::split).
@@ -55,6 +62,11 @@ pub struct Outbox<'a, R: RegistryLayout> {
 }
 
 impl<'a, R: RegistryLayout> Inbox<'a, R> {
+    #[inline(always)]
+    pub(super) fn new(fronts: R::__Slots<Fronts<'a>>, seen: SeenOf<'a, R>) -> Self {
+        Self { fronts: ManuallyDrop::new(fronts.into()), seen }
+    }
+
     /// This frame's events of type `E`, oldest first. They outlive this inbox.
     #[inline(always)]
     pub fn read<E: EventOf<R>>(&self) -> &'a [E] {
@@ -63,13 +75,16 @@ impl<'a, R: RegistryLayout> Inbox<'a, R> {
 
     #[inline(always)]
     fn view<E: EventOf<R>>(&self) -> View<'a, E> {
-        let view = slot::<R, E, Fronts<'a>>((*self.fronts).borrow()).view();
-        let seen = self.seen.map_or(0, |seen| *slot::<R, E, Seen>(seen));
-        View { start: view.start.max(seen), ..view }
+        slot::<R, E, Fronts<'a>>((*self.fronts).borrow()).view().hiding(seen::<R, E>(self.seen))
     }
 }
 
-impl<R: RegistryLayout> Outbox<'_, R> {
+impl<'a, R: RegistryLayout> Outbox<'a, R> {
+    #[inline(always)]
+    pub(super) fn new(writers: R::__Slots<Writers<'a>>) -> Self {
+        Self { writers: ManuallyDrop::new(writers) }
+    }
+
     /// Sends an event, which becomes readable at the next swap.
     #[inline(always)]
     pub fn send<E: EventOf<R>>(&mut self, event: E) {

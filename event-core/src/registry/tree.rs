@@ -13,6 +13,8 @@ pub trait Node: 'static {
     type Fields<'a>;
     /// How many events are under this node.
     const LEN: usize;
+    /// Whether dropping any of those runs code, which may panic.
+    const NEEDS_DROP: bool;
     /// What an entry takes from its type, unless it says otherwise.
     const NAME: &'static str = "";
     const IS_INPUT: bool = false;
@@ -29,6 +31,7 @@ impl<E: Event> Node for Leaf<E> {
     type Slots<F: Family> = F::Of<E::Queue>;
     type Fields<'a> = &'a mut E::Queue;
     const LEN: usize = 1;
+    const NEEDS_DROP: bool = core::mem::needs_drop::<E>();
     const NAME: &'static str = E::NAME;
     const IS_INPUT: bool = E::__INPUT;
 
@@ -44,6 +47,7 @@ impl Node for () {
     type Slots<F: Family> = ();
     type Fields<'a> = ();
     const LEN: usize = 0;
+    const NEEDS_DROP: bool = false;
 
     #[inline(always)]
     fn split<'a, H: Halves<'a>>((): Self::Fields<'a>) -> ((), ()) {
@@ -99,6 +103,7 @@ macro_rules! branch {
             type Slots<F: Family> = BranchSlots<Self, F>;
             type Fields<'a> = ($($child::Fields<'a>),*);
             const LEN: usize = 0 $(+ $child::LEN)*;
+            const NEEDS_DROP: bool = $($child::NEEDS_DROP)|*;
 
             #[inline(always)]
             fn split<'a, H: Halves<'a>>(

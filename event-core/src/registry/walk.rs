@@ -23,7 +23,12 @@ pub trait Walk<V, R = Self> {
 #[doc(hidden)]
 pub trait NodeOf<R: RegistryLayout>: Node {
     fn slots<F: MakeSlot<R>>(maker: &F) -> Self::Slots<F::Family>;
-    fn visit_all(visitor: &mut impl VisitAll<R>);
+    /// `false` only if the visitor wants nothing here. Only a leaf asks it.
+    #[inline(always)]
+    fn may_be_wanted(_: &impl VisitAll<R>) -> bool {
+        Self::LEN > 0
+    }
+    fn visit_all<V: VisitAll<R>>(visitor: &mut V);
     fn visit_nth(index: usize, visitor: &mut impl VisitAll<R>);
 }
 
@@ -41,8 +46,15 @@ impl<R: RegistryLayout, E: EventOf<R>> NodeOf<R> for Leaf<E> {
     }
 
     #[inline(always)]
-    fn visit_all(visitor: &mut impl VisitAll<R>) {
-        visitor.visit::<E>();
+    fn may_be_wanted(visitor: &impl VisitAll<R>) -> bool {
+        visitor.wants::<E>()
+    }
+
+    #[inline(always)]
+    fn visit_all<V: VisitAll<R>>(visitor: &mut V) {
+        if !V::IS_SELECTIVE || visitor.wants::<E>() {
+            visitor.visit::<E>();
+        }
     }
 
     fn visit_nth(_: usize, visitor: &mut impl VisitAll<R>) {
@@ -60,7 +72,7 @@ impl<R: RegistryLayout> NodeOf<R> for () {
     fn slots<F: MakeSlot<R>>(_: &F) {}
 
     #[inline(always)]
-    fn visit_all(_: &mut impl VisitAll<R>) {}
+    fn visit_all<V: VisitAll<R>>(_: &mut V) {}
 
     fn visit_nth(_: usize, _: &mut impl VisitAll<R>) {}
 }
@@ -81,8 +93,10 @@ macro_rules! branch {
             }
 
             #[inline]
-            fn visit_all(visitor: &mut impl VisitAll<R>) {
-                $($child::visit_all(visitor);)*
+            fn visit_all<V: VisitAll<R>>(visitor: &mut V) {
+                if !V::IS_SELECTIVE || $($child::may_be_wanted(visitor))|* {
+                    $($child::visit_all(visitor);)*
+                }
             }
 
             fn visit_nth(index: usize, visitor: &mut impl VisitAll<R>) {

@@ -4,8 +4,8 @@ use event_core::EventIndex;
 use proptest::collection::vec;
 use proptest::prelude::*;
 
+use crate::injection::{Touchy, at_every_call};
 use crate::support::seeded;
-use crate::timers::injection::{Touchy, at_every_call};
 
 /// A key whose hashes collide.
 #[derive(Debug, PartialEq, Eq)]

@@ -11,6 +11,8 @@ pub enum Kind {
     Coalescing,
 }
 
+pub type Edit = fn(u32) -> Option<u32>;
+
 #[derive(Clone)]
 pub struct Model {
     pub kind: Kind,
@@ -19,7 +21,10 @@ pub struct Model {
     /// Each event with its position among all that ever became readable.
     pub readable: Vec<(u32, u64)>,
     pub history: Vec<(u32, u64)>,
-    pub drained: usize,
+    /// How many of this frame's events were drained or consumed.
+    pub removed: usize,
+    /// The last removal left events, which now have the first places of the frame.
+    pub is_closed_up: bool,
     pub total: u64,
     pub dropped: u64,
 }
@@ -31,7 +36,8 @@ impl Model {
             pending: vec![],
             readable: vec![],
             history: vec![],
-            drained: 0,
+            removed: 0,
+            is_closed_up: false,
             total: 0,
             dropped: 0,
         }
@@ -67,7 +73,7 @@ impl Model {
     }
 
     pub fn swap(&mut self) {
-        self.drained = 0;
+        (self.removed, self.is_closed_up) = (0, false);
         self.history.append(&mut self.readable);
         let kept = if self.kind == Kind::History { HISTORY } else { 0 };
         self.history.drain(..self.history.len().saturating_sub(kept));
@@ -78,20 +84,36 @@ impl Model {
         self.readable.iter().map(|&(value, _)| value).collect()
     }
 
-    /// Returns what each round read, and whether the chain ended.
+    /// Edits the readable events from `start` on. `None` consumes one.
+    pub fn edit(&mut self, start: usize, edit: Edit) {
+        let events = self.readable.split_off(start);
+        let len = start + events.len();
+        self.readable.extend(events.into_iter().filter_map(|(value, at)| Some((edit(value)?, at))));
+        if self.readable.len() < len {
+            self.removed += len - self.readable.len();
+            self.is_closed_up = !self.readable.is_empty();
+        }
+    }
+
+    /// Each round edits its events, and reacts to what is left. Returns what each round read, and
+    /// whether the chain ended.
     pub fn settle(
         &mut self,
         max_rounds: usize,
+        edit: Edit,
         react: fn(u32) -> Vec<u32>,
     ) -> (Vec<Vec<u32>>, bool) {
-        let mut rounds = vec![self.read()];
+        let (mut rounds, mut seen) = (Vec::new(), 0);
         let settled = loop {
+            self.edit(seen, edit);
+            rounds.push(self.read().split_off(seen));
+            seen = self.readable.len();
             let round = rounds.len();
             rounds[round - 1]
                 .iter()
                 .flat_map(|&value| react(value))
                 .for_each(|v| self.send(v, round));
-            let room = self.capacity() - self.readable.len() - self.drained;
+            let room = self.capacity() - self.readable.len() - self.removed;
             let start = self.pending.iter().take_while(|&&(_, r)| r != round).count();
             let count = room.min(self.pending.len() - start);
             if count == 0 || round >= max_rounds {
@@ -99,27 +121,33 @@ impl Model {
             }
             let fresh: Vec<_> = self.pending.drain(start..start + count).map(|(v, _)| v).collect();
             fresh.iter().for_each(|&value| self.publish(value));
-            rounds.push(fresh);
         };
         std::mem::take(&mut self.pending).into_iter().for_each(|(value, _)| self.send(value, 0));
         (rounds, settled)
     }
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub struct ModelReader {
     pub next: Option<u64>,
     pub missed: u64,
+    /// The first position of the newest event that it took, until a rollback.
+    pub newest: Option<u64>,
 }
 
 impl ModelReader {
     pub fn take(&mut self, queue: &Model, count: usize) -> Vec<u32> {
-        let held = || queue.history.iter().chain(&queue.readable);
-        let oldest = held().next().map_or(queue.total, |&(_, position)| position);
+        let held: Vec<_> = queue.history.iter().chain(&queue.readable).collect();
+        let gap = if queue.is_closed_up { queue.removed } else { 0 };
+        let oldest = queue.total - (held.len() + gap) as u64;
         let next = self.next.unwrap_or(oldest).min(queue.total);
         self.missed += (next..oldest).count() as u64;
-        let taken: Vec<_> = held().filter(|e| e.1 >= next).take(count).map(|e| e.0).collect();
+        let unseen = held.iter().zip(oldest..).filter(|&(_, place)| place >= next);
+        let taken: Vec<_> = unseen.take(count).map(|(&&event, _)| event).collect();
         self.next = Some(next.max(oldest) + taken.len() as u64);
-        taken
+        for &(_, position) in &taken {
+            assert!(self.newest.replace(position) < Some(position), "an event is seen twice");
+        }
+        taken.into_iter().map(|(value, _)| value).collect()
     }
 }

@@ -1,11 +1,15 @@
 //! Random operations on each kind of queue, against the model, with drop counting.
 
 use event_core::prelude::*;
-use event_core::{DropOldest, EventOf, HistoryQueue, RingQueue};
+use event_core::{
+    CloneRegistry, DrainableQueue, DropOldest, Edits, EventOf, HistoryQueue, InboxMut, RingQueue,
+};
 use proptest::collection::vec;
 use proptest::prelude::*;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
-use super::model::{Kind, Model, ModelReader};
+use super::model::{Edit, Kind, Model, ModelReader};
 use crate::support::*;
 
 #[derive(Clone, Debug)]
@@ -17,14 +21,18 @@ enum Op {
     Defer(Vec<u32>),
     Swap,
     Drain(usize),
+    Edit(usize),
     Clear,
+    Reset,
     Shrink,
     Settle(usize),
+    SettleMut(usize, usize),
     Read(usize, usize),
     Skip(usize),
     Rebind(usize, bool),
     Save,
     Restore,
+    Reload,
 }
 
 fn ops() -> impl Strategy<Value = Vec<Op>> {
@@ -37,12 +45,14 @@ fn ops() -> impl Strategy<Value = Vec<Op>> {
         1 => batch().prop_map(Op::Defer),
         6 => Just(Op::Swap),
         1 => (0..4_usize).prop_map(Op::Drain),
-        1 => prop_oneof![Just(Op::Clear), Just(Op::Shrink)],
+        3 => (0..EDITS.len()).prop_map(Op::Edit),
+        1 => prop_oneof![Just(Op::Clear), Just(Op::Shrink), Just(Op::Reset)],
+        2 => (0..5_usize, 0..EDITS.len()).prop_map(|(rounds, edit)| Op::SettleMut(rounds, edit)),
         3 => (0..5_usize).prop_map(Op::Settle),
         4 => (reader(), 0..9_usize).prop_map(|(reader, count)| Op::Read(reader, count)),
         1 => reader().prop_map(Op::Skip),
         1 => (reader(), any::<bool>()).prop_map(|(reader, at_end)| Op::Rebind(reader, at_end)),
-        2 => prop_oneof![Just(Op::Save), Just(Op::Restore)],
+        2 => prop_oneof![Just(Op::Save), Just(Op::Restore), Just(Op::Reload)],
     ];
     vec(op, 0..80)
 }
@@ -55,21 +65,46 @@ fn react(value: u32) -> Vec<u32> {
     }
 }
 
-type Drain = Option<fn(&mut AllKinds, usize) -> Vec<u32>>;
+/// The first changes every event, the second consumes some, and the third all.
+const EDITS: [Edit; 3] = [|v| Some(v / 2), |v| (v % 3 != 0).then_some(v - v % 2), |_| None];
 
-macro_rules! drain {
-    ($event:ty) => {
-        Some(|events, count| events.drain::<$event>().take(count).map(|event| event.0).collect())
-    };
+/// Drains through the registry's own method, which generic code cannot call.
+type Drain<R> = Option<fn(&mut R, usize) -> Vec<u32>>;
+type Editor<R> = Option<fn(&mut InboxMut<'_, R>, usize)>;
+
+fn edit<R: CloneRegistry, E>(inbox: &mut InboxMut<'_, R>, which: usize)
+where
+    E: Numbered + EventOf<R, Queue: DrainableQueue>,
+{
+    fn through_the_trait<E: Numbered>(inbox: &mut impl Edits<E>, which: usize) {
+        let apply = |event: &mut E| EDITS[which](event.value()).map(|value| event.set(value));
+        match which {
+            0 => inbox.read_mut().iter_mut().for_each(|event| _ = apply(event)),
+            _ => inbox.retain(|event| apply(event).is_some()),
+        }
+    }
+    if which < 2 { through_the_trait::<E>(inbox, which) } else { drop(inbox.drain::<E>()) }
 }
 
-fn check<E: Numbered + EventOf<AllKinds>>(kind: Kind, drain: Drain, ops: Vec<Op>) {
+fn send_reactions<E: Numbered>(events: &[E], outbox: &mut impl Sends<E>, census: &Census) {
+    let reactions = events.iter().flat_map(|event| react(event.value()));
+    outbox.send_batch(reactions.map(|value| E::new(value, census)));
+}
+
+fn check<R, E>(kind: Kind, (drain, editor): (Drain<R>, Editor<R>), ops: Vec<Op>)
+where
+    R: CloneRegistry + Reads<E> + Sends<E> + PartialEq + std::fmt::Debug,
+    R: Serialize + DeserializeOwned,
+    E: Numbered + EventOf<R>,
+{
     let census = Census::default();
     let make = |&value: &u32| E::new(value, &census);
-    let (mut events, mut model) = (AllKinds::new(), Model::new(kind));
-    let (mut saved, mut saved_model) = (AllKinds::new(), Model::new(kind));
-    let mut readers = [(EventReader::<E>::new(), ModelReader::default()); 2];
-    let mut deferred = events.deferred();
+    let (mut events, mut model) = (R::default(), Model::new(kind));
+    let (mut saved, mut saved_model) = (R::default(), Model::new(kind));
+    let mut readers: [(EventReader<E>, ModelReader); 2] = Default::default();
+    let mut deferred = Deferred::new();
+    // Events that are loaded from bytes hold another census.
+    let mut is_counted = true;
 
     for op in ops {
         if let Op::Batch(sent) | Op::Outbox(sent) | Op::Defer(sent) = &op {
@@ -102,7 +137,7 @@ fn check<E: Numbered + EventOf<AllKinds>>(kind: Kind, drain: Drain, ops: Vec<Op>
             Op::Drain(count) => {
                 if let Some(drain) = drain {
                     assert!(model.read().into_iter().take(count).eq(drain(&mut events, count)));
-                    model.drained += model.readable.drain(..).len();
+                    model.edit(0, |_| None);
                 }
             }
             Op::Clear => {
@@ -110,16 +145,35 @@ fn check<E: Numbered + EventOf<AllKinds>>(kind: Kind, drain: Drain, ops: Vec<Op>
                 model = Model { total: model.total, dropped: model.dropped, ..Model::new(kind) };
             }
             Op::Shrink => events.shrink_to_fit(),
+            Op::Reset => {
+                events.reset();
+                (model, readers) = (Model::new(kind), Default::default());
+                assert_eq!(postcard::to_stdvec(&events), postcard::to_stdvec(&R::default()));
+            }
+            Op::Edit(which) => {
+                if let Some(editor) = editor {
+                    editor(&mut events.split_mut().0, which);
+                    model.edit(0, EDITS[which]);
+                }
+            }
             Op::Settle(max_rounds) => {
                 let mut rounds = Vec::new();
                 let result = events.settle(max_rounds, |inbox, outbox| {
                     rounds.push(values(inbox.read::<E>()));
-                    for event in inbox.read::<E>() {
-                        outbox.send_batch(react(event.value()).iter().map(make));
-                    }
+                    send_reactions(inbox.read::<E>(), outbox, &census);
                 });
-                assert_eq!((rounds, result.is_ok()), model.settle(max_rounds, react));
+                assert_eq!((rounds, result.is_ok()), model.settle(max_rounds, Some, react));
                 assert!(result.err().is_none_or(|error| error.events().eq([E::NAME])));
+            }
+            Op::SettleMut(max_rounds, which) => {
+                let mut rounds = Vec::new();
+                let result = events.settle_mut(max_rounds, |inbox, outbox| {
+                    editor.inspect(|editor| editor(inbox, which));
+                    rounds.push(values(inbox.as_inbox().read::<E>()));
+                    send_reactions(inbox.read::<E>(), outbox, &census);
+                });
+                let edit = if editor.is_some() { EDITS[which] } else { Some };
+                assert_eq!((rounds, result.is_ok()), model.settle(max_rounds, edit, react));
             }
             Op::Read(index, count) => {
                 let (reader, expected) = &mut readers[index];
@@ -131,8 +185,10 @@ fn check<E: Numbered + EventOf<AllKinds>>(kind: Kind, drain: Drain, ops: Vec<Op>
             }
             Op::Rebind(index, at_end) => {
                 let reader = if at_end { EventReader::at_end(&events) } else { EventReader::new() };
-                readers[index] =
-                    (reader, ModelReader { next: at_end.then_some(model.total), missed: 0 });
+                readers[index] = (
+                    reader,
+                    ModelReader { next: at_end.then_some(model.total), ..ModelReader::default() },
+                );
             }
             Op::Save => {
                 saved.restore(&events);
@@ -142,6 +198,11 @@ fn check<E: Numbered + EventOf<AllKinds>>(kind: Kind, drain: Drain, ops: Vec<Op>
             Op::Restore => {
                 events.restore(&saved);
                 model = saved_model.clone();
+                readers.iter_mut().for_each(|(_, expected)| expected.newest = None);
+            }
+            Op::Reload => {
+                events = postcard::from_bytes(&postcard::to_stdvec(&events).unwrap()).unwrap();
+                is_counted = false;
             }
         }
 
@@ -151,10 +212,28 @@ fn check<E: Numbered + EventOf<AllKinds>>(kind: Kind, drain: Drain, ops: Vec<Op>
         assert_eq!((stats.pending, stats.dropped), (model.pending.len(), model.dropped));
         assert!(readers.iter().all(|(reader, expected)| reader.missed() == expected.missed));
         let held = |model: &Model| model.pending.len() + model.readable.len() + model.history.len();
-        assert_eq!(census.live(), held(&model) + held(&saved_model));
+        assert!(!is_counted || census.live() == held(&model) + held(&saved_model));
     }
     drop((events, saved));
     assert_eq!(census.live(), 0);
+}
+
+macro_rules! editable {
+    ($event:ty) => {
+        (
+            Some(|events, count| {
+                events.drain::<$event>().take(count).map(|event| event.0).collect()
+            }),
+            Some(edit::<_, $event>),
+        )
+    };
+}
+
+macro_rules! check_flat_and_grouped {
+    ($event:ty, $kind:expr, $editable:expr, $ops:expr) => {
+        check::<AllKinds, $event>($kind, $editable, $ops.clone());
+        check::<Grouped, $event>($kind, $editable, $ops);
+    };
 }
 
 proptest! {
@@ -162,27 +241,27 @@ proptest! {
 
     #[test]
     fn default_queue_follows_the_model(ops in ops()) {
-        check::<Plain>(Kind::Plain, drain!(Plain), ops);
+        check_flat_and_grouped!(Plain, Kind::Plain, editable!(Plain), ops);
     }
 
     #[test]
     fn ring_that_drops_the_newest_follows_the_model(ops in ops()) {
-        check::<Newest>(Kind::DropNewest, drain!(Newest), ops);
+        check_flat_and_grouped!(Newest, Kind::DropNewest, editable!(Newest), ops);
     }
 
     #[test]
     fn ring_that_drops_the_oldest_follows_the_model(ops in ops()) {
-        check::<Oldest>(Kind::DropOldest, drain!(Oldest), ops);
+        check_flat_and_grouped!(Oldest, Kind::DropOldest, editable!(Oldest), ops);
     }
 
     #[test]
     fn history_follows_the_model(ops in ops()) {
-        check::<Logged>(Kind::History, None, ops);
+        check_flat_and_grouped!(Logged, Kind::History, (None, None), ops);
     }
 
     #[test]
     fn coalescing_follows_the_model(ops in ops()) {
-        check::<Merged>(Kind::Coalescing, drain!(Merged), ops);
+        check_flat_and_grouped!(Merged, Kind::Coalescing, editable!(Merged), ops);
     }
 
     #[test]

@@ -4,8 +4,8 @@ use event_core::{Effect, EffectGate};
 use proptest::collection::vec;
 use proptest::prelude::*;
 
+use crate::injection::{Touchy, at_every_call};
 use crate::support::seeded;
-use crate::timers::injection::{Touchy, at_every_call};
 
 fn log<K: Eq + std::hash::Hash>(gate: &mut EffectGate<(char, u8), K>) -> Vec<String> {
     let show = |effect| match effect {

@@ -9,8 +9,8 @@ use std::time::Duration;
 use event_core::prelude::*;
 use event_core::{Mailbox, MailboxSender, WaitStatus};
 
+use crate::injection::{at_every_call, user_code};
 use crate::support::{frame, wire_events};
-use crate::timers::injection::{at_every_call, user_code};
 
 wire_events!(
     struct Note(usize, u32);

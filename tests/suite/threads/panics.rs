@@ -3,8 +3,8 @@
 use event_core::prelude::*;
 use event_core::{Mailbox, Workers};
 
+use crate::injection::{Touchy, at_every_call, user_code};
 use crate::support::frame;
-use crate::timers::injection::{Touchy, at_every_call, user_code};
 
 #[derive(Event)]
 #[event(capacity = 2)]

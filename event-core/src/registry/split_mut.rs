@@ -1,0 +1,139 @@
+use core::fmt::{self, Debug, Formatter};
+use core::mem::ManuallyDrop;
+
+use super::routing::{EventOf, MakeSlot, RegistryLayout, StoreOf, slot, slot_mut};
+use super::slots::{Editors, Fronts};
+use super::split::{Inbox, Outbox, SeenOf, seen};
+use crate::access::{EditEvents, Edits, ReadEvents, Reads};
+use crate::queue::{DrainableQueue, Editor, Front, View};
+
+#[inline(always)]
+pub(super) fn split_mut<'a, R: RegistryLayout>(
+    events: &'a mut R,
+    seen: SeenOf<'a, R>,
+) -> (InboxMut<'a, R>, Outbox<'a, R>) {
+    let (editors, writers) = events.__split::<Editors<'_>>();
+    (InboxMut { editors: ManuallyDrop::new(editors), seen }, Outbox::new(writers))
+}
+
+/// The readable half of a registry, with leave to change it, from
+/// [`split_mut`](crate::Registry::split_mut). It serves systems that take [`Edits`] or [`Reads`].
+///
+/// # Example: take events by value while sending others
+///
+/// ```
+/// use event_core::{Registry, prelude::*};
+///
+/// #[derive(Event)]
+/// struct Downloaded(Vec<u8>);
+/// #[derive(Event)]
+/// struct Loaded(Vec<u8>);
+/// events!(<Downloaded, Loaded>);
+///
+/// let mut events = Events::new();
+/// events.send(Downloaded(vec![0; 4096]));
+/// events.swap_buffers();
+///
+/// let (mut inbox, mut outbox) = events.split_mut();
+/// for Downloaded(bytes) in inbox.drain() {
+///     outbox.send(Loaded(bytes));
+/// }
+/// assert!(events.loaded.has_pending());
+/// ```
+pub struct InboxMut<'a, R: RegistryLayout> {
+    editors: ManuallyDrop<R::__Slots<Editors<'a>>>,
+    seen: SeenOf<'a, R>,
+}
+
+impl<'a, R: RegistryLayout> InboxMut<'a, R> {
+    /// This frame's events of type `E`, oldest first, as earlier edits left them.
+    #[inline]
+    pub fn read<E: EventOf<R>>(&self) -> &[E] {
+        self.__view().readable()
+    }
+
+    /// See [`EditEvents::read_mut`].
+    #[inline]
+    pub fn read_mut<E: EventOf<R, Queue: DrainableQueue>>(&mut self) -> &mut [E] {
+        let start = seen::<R, E>(self.seen);
+        self.editor::<E>().read_mut(start)
+    }
+
+    /// See [`EditEvents::retain`].
+    #[inline]
+    pub fn retain<E: EventOf<R, Queue: DrainableQueue>>(
+        &mut self,
+        keep: impl FnMut(&mut E) -> bool,
+    ) {
+        let start = seen::<R, E>(self.seen);
+        self.editor::<E>().retain(start, keep);
+    }
+
+    /// Takes this frame's events of type `E` by value. Those that the iterator has not yielded when
+    /// it is dropped are dropped with it.
+    ///
+    /// It is an edit like `retain`, so unlike a registry's `drain` it may come before `record`.
+    #[inline]
+    pub fn drain<E: EventOf<R, Queue: DrainableQueue>>(
+        &mut self,
+    ) -> impl ExactSizeIterator<Item = E> + DoubleEndedIterator {
+        let start = seen::<R, E>(self.seen);
+        self.editor::<E>().consume(start)
+    }
+
+    /// The same events, for code that names [`Inbox`]. It costs about as much as a `split`.
+    #[inline]
+    #[must_use]
+    pub fn as_inbox(&self) -> Inbox<'_, R> {
+        Inbox::new(R::__slots(&Shared(self)), self.seen)
+    }
+
+    #[inline(always)]
+    fn front<E: EventOf<R>>(&self) -> Front<'_, StoreOf<E>> {
+        slot::<R, E, Editors<'a>>(&self.editors).front()
+    }
+
+    #[inline(always)]
+    fn editor<E: EventOf<R>>(&mut self) -> Editor<'_, StoreOf<E>> {
+        slot_mut::<R, E, Editors<'a>>(&mut self.editors).reborrow()
+    }
+}
+
+struct Shared<'s, 'a, R: RegistryLayout>(&'s InboxMut<'a, R>);
+
+impl<'s, R: RegistryLayout> MakeSlot<R> for Shared<'s, '_, R> {
+    type Family = Fronts<'s>;
+
+    #[inline(always)]
+    fn slot<E: EventOf<R>>(&self) -> Front<'s, StoreOf<E>> {
+        self.0.front::<E>()
+    }
+}
+
+impl<R: RegistryLayout> ReadEvents for InboxMut<'_, R> {}
+impl<R: RegistryLayout> EditEvents for InboxMut<'_, R> {}
+
+impl<R: RegistryLayout, E: EventOf<R>> Reads<E> for InboxMut<'_, R> {
+    #[inline(always)]
+    fn __view(&self) -> View<'_, E> {
+        self.front::<E>().view().hiding(seen::<R, E>(self.seen))
+    }
+}
+
+impl<R: RegistryLayout, E: EventOf<R, Queue: DrainableQueue>> Edits<E> for InboxMut<'_, R> {
+    #[inline]
+    fn __read_mut(&mut self) -> &mut [E] {
+        Self::read_mut(self)
+    }
+
+    #[inline]
+    fn __retain(&mut self, keep: impl FnMut(&mut E) -> bool) {
+        Self::retain(self, keep);
+    }
+}
+
+impl<R: RegistryLayout> Debug for InboxMut<'_, R> {
+    fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("InboxMut").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,153 @@
+//! Changing and consuming events. The model test covers every kind of queue.
+
+use event_core::prelude::*;
+use event_core::{
+    Checksum, Codec, CodecErrorKind, EditEvents, Edits, Recorder, Registry, Replay, RingQueue,
+    TimerId,
+};
+
+use crate::support::{decode, encode, frame, wire_events};
+
+wire_events! {
+    #[event(input)]
+    struct Hit(u32);
+    struct Damage(u32);
+    struct Blocked;
+    struct Armed(TimerId);
+}
+events!(#[derive(serde::Serialize, serde::Deserialize)] struct Game<Hit, Damage, Blocked, Armed>);
+
+fn armour(inbox: &mut impl Edits<Damage>, outbox: &mut impl Sends<Blocked>) {
+    for damage in inbox.read_mut::<Damage>() {
+        damage.0 = damage.0.saturating_sub(4);
+    }
+    inbox.retain::<Damage>(|damage| {
+        if damage.0 == 0 {
+            outbox.send(Blocked);
+        }
+        damage.0 > 0
+    });
+}
+
+/// Returns the health that was lost.
+fn fight(game: &mut Game) -> u32 {
+    let mut lost = 0;
+    let chain = game.settle_mut(8, |inbox, outbox| {
+        outbox.send_batch(inbox.read::<Hit>().iter().map(|hit| Damage(hit.0)));
+        armour(inbox, outbox);
+        lost += inbox.read::<Damage>().iter().map(|damage| damage.0).sum::<u32>();
+    });
+    chain.map(|()| lost).unwrap()
+}
+
+#[test]
+fn a_chain_with_armour_is_recorded_and_verified() {
+    let (mut game, mut recorder) = (Game::new(), Recorder::seekable(Vec::new(), &[]).unwrap());
+    for _ in 0..3 {
+        game.send_batch([Hit(3), Hit(14), Hit(4), Hit(5)]);
+        game.swap_buffers();
+        assert_eq!(fight(&mut game), 11);
+        assert_eq!(game.read::<Damage>(), [Damage(10), Damage(1)]);
+        assert_eq!(game.read::<Blocked>().len(), 2);
+        recorder.record(&game).unwrap();
+    }
+
+    let file = recorder.finish().unwrap();
+    let (mut game, mut replay) = (Game::new(), Replay::new(file.as_slice()).unwrap());
+    while replay.feed_inputs(&mut game).unwrap() {
+        game.swap_buffers();
+        assert_eq!(fight(&mut game), 11);
+        replay.verify(&game).unwrap();
+    }
+    assert_eq!(replay.frames(), 3);
+}
+
+#[test]
+fn a_packet_holds_what_edits_left_but_refuses_a_drain() {
+    let mut game = frame(|game: &mut Game| game.send_batch([1, 2].map(Damage)));
+    game.retain::<Damage>(|damage| damage.0 == 2);
+    let mut game: Game = postcard::from_bytes(&postcard::to_stdvec(&game).unwrap()).unwrap();
+    assert_eq!(decode::<Game>(&encode(&game)).read::<Damage>(), [Damage(2)]);
+
+    assert_eq!(game.drain::<Damage>().len(), 1);
+    let error = Codec::new().unwrap().encode(&game, &mut Vec::new()).unwrap_err();
+    assert_eq!(error.kind(), CodecErrorKind::Drained);
+}
+
+#[test]
+fn a_reader_that_stopped_part_way_goes_on_after_as_many_as_it_took() {
+    let seen_after_consuming = |consumed: char| {
+        let (mut keys, mut reader) = (RingQueue::<char, 4>::new(), EventReader::new());
+        keys.send_batch(['a', 'b', 'c', 'd']);
+        keys.swap_buffers();
+        let mut seen: String = reader.read(&keys).take(2).collect();
+        keys.retain(|key| *key != consumed);
+        seen.extend(reader.read(&keys));
+        keys.send('e');
+        keys.swap_buffers();
+        seen.extend(reader.read(&keys));
+        (seen, reader.missed())
+    };
+    assert_eq!(seen_after_consuming('c'), ("abde".into(), 1));
+    assert_eq!(seen_after_consuming('a'), ("abde".into(), 1));
+    assert_eq!(seen_after_consuming('d'), ("abce".into(), 1));
+}
+
+#[test]
+fn a_reader_that_saw_the_whole_frame_misses_nothing() {
+    let (mut keys, mut reader) = (EventQueue::new(), EventReader::new());
+    for frame in [['a', 'b'], ['c', 'd']] {
+        keys.send_batch(frame);
+        keys.swap_buffers();
+        assert!(reader.read(&keys).eq(&frame));
+        keys.retain(|key| *key == frame[1]);
+        assert_eq!((reader.read(&keys).count(), reader.missed()), (0, 0));
+    }
+}
+
+#[test]
+fn an_edited_snapshot_opens_with_its_positions() {
+    let json = include_str!("../../data/v2.queue.json");
+    let mut clicks = EventQueue::<u8>::new();
+    clicks.send_batch([1, 2, 3]);
+    clicks.swap_buffers();
+    let mut reader = EventReader::new();
+    assert_eq!(reader.read(&clicks).next(), Some(&1));
+    clicks.retain(|click| *click != 2);
+    clicks.send(4);
+    assert_eq!(serde_json::to_string(&clicks).unwrap(), json.trim_end());
+
+    let loaded: EventQueue<u8> = serde_json::from_str(json).unwrap();
+    assert!(loaded == clicks && reader.read(&loaded).eq(&[3]));
+}
+
+#[test]
+fn a_match_after_a_reset_equals_a_fresh_one() {
+    type State = (Game, Timers<Blocked>, EventReader<Armed>);
+    fn play((game, timers, reader): &mut State) -> u64 {
+        for _ in 0..5 {
+            game.send(Armed(timers.after(9, Blocked)));
+            game.swap_buffers();
+            assert_eq!(reader.read(game).count(), 1);
+        }
+        Checksum::new().events(game).unwrap().value(&(timers, reader)).unwrap().finish()
+    }
+
+    let mut host = State::default();
+    let fresh = play(&mut host);
+    let bytes = host.0.stats().iter().map(|queue| queue.bytes).sum::<usize>();
+    host.0.reset();
+    host.1.reset();
+    host.2 = EventReader::new();
+    assert_eq!(host.0.stats().iter().map(|queue| queue.bytes).sum::<usize>(), bytes);
+    assert_eq!(play(&mut host), fresh);
+}
+
+#[test]
+fn pending_is_not_readable() {
+    let mut keys = EventQueue::new();
+    keys.send('w');
+    assert_eq!((keys.has_pending(), keys.pending_len(), keys.read_len()), (true, 1, 0));
+    keys.swap_buffers();
+    assert_eq!((keys.has_pending(), keys.pending_len(), keys.read_len()), (false, 0, 1));
+}
