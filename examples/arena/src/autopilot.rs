@@ -1,9 +1,9 @@
 //! Plays when no one else does. Like a player, it only looks and sends commands.
 
-use crate::events::Command;
+use arena_movement::Command;
+use arena_world::{Body, Direction, Kind, player};
+
 use crate::game::Game;
-use crate::grid::Direction;
-use crate::world::{Body, Kind, player};
 
 const TICKS_PER_COMMAND: u64 = 2;
 

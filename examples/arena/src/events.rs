@@ -1,68 +1,30 @@
-//! Every event of the game. Each declares the kind of queue that it needs.
+//! The game's registry: a line for each plugin's events, and the few events of its own.
 
+use arena_combat::CombatEvents;
+use arena_hunting::HuntingEvents;
+use arena_menu::MenuEvents;
+use arena_movement::MovementEvents;
+use arena_world::Kind;
 use event_core::prelude::*;
-use hecs::Entity;
 use serde::{Deserialize, Serialize};
 
-use crate::grid::{Cell, Direction};
-use crate::world::Kind;
-
-/// All that comes from outside the simulation, so all that a replay feeds. It is an enum because
-/// the order of a move and a shot matters.
-#[derive(Event, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[event(input)]
-pub enum Command {
-    Move(Direction),
-    Fire,
+events! {
+    pub struct ArenaEvents {
+        movement: ..MovementEvents,
+        hunting: ..HuntingEvents,
+        combat: ..CombatEvents,
+        /// It runs on while the game is paused, so recordings must not expect it.
+        #[event(transient)]
+        menu: ..MenuEvents,
+        spawn: Spawn,
+        sound: Sound,
+        news: News,
+    }
 }
 
 /// Something is due to enter the arena. Timers send it.
 #[derive(Event, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Spawn(pub Kind);
-
-/// A hunter wants a path. It is a job for the workers, and not worth recording.
-#[derive(Event, Debug, PartialEq)]
-#[event(transient)]
-pub struct Think {
-    pub hunter: Entity,
-    pub from: Cell,
-}
-
-/// Someone tries to walk to a neighbouring cell.
-#[derive(Event, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Step {
-    pub who: Entity,
-    pub to: Cell,
-}
-
-#[derive(Event, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Fired {
-    pub from: Cell,
-    pub toward: Direction,
-}
-
-/// Whatever stands in a cell is hurt.
-#[derive(Event, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Hit {
-    pub at: Cell,
-    pub damage: u8,
-}
-
-#[derive(Event, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Died {
-    pub kind: Kind,
-    pub at: Cell,
-}
-
-#[derive(Event, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Explosion {
-    pub at: Cell,
-}
-
-/// A flash on the screen. A long chain makes more than anyone can see, so a ring keeps the newest.
-#[derive(Event, Debug, PartialEq)]
-#[event(transient, capacity = 64, overflow = "drop_oldest")]
-pub struct Spark(pub Cell);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Noise {
@@ -105,8 +67,6 @@ pub enum News {
     PlayerDown,
     PlayerEnters,
 }
-
-events!(pub struct ArenaEvents<Command, Spawn, Think, Step, Fired, Hit, Died, Explosion, Spark, Sound, News>);
 
 #[test]
 fn the_events_match_the_committed_schema() {

@@ -3,18 +3,18 @@
 use std::fmt::Write;
 
 use anyhow::Result;
+use arena_hunting::Hunting;
+use arena_world::{Body, Kind};
 use event_core::prelude::*;
-use event_core::{Checksum, FeedbackLoop, Workers};
+use event_core::{Checksum, FeedbackLoop, QueueStats};
 use fastrand::Rng;
 use hecs::World;
 
-use crate::events::{ArenaEvents, Spawn, Think};
-use crate::systems::{combat, hunting, movement, spawning};
-use crate::world::{Body, Kind};
+use crate::events::{ArenaEvents, Spawn};
+use crate::{announcing, spawning};
 
 const BARRELS: usize = 30;
 const HUNTERS: u64 = 10;
-const TICKS_PER_HUNTER_STEP: u64 = 6;
 /// A hit, a death and an explosion for each barrel, and then the last blast's victims.
 const MAX_ROUNDS: usize = 3 * BARRELS + 3;
 
@@ -35,11 +35,11 @@ pub struct Game {
     pub frame: u64,
     pub score: u32,
     /// How many events each queue has had, in the order of `stats`.
-    pub totals: Vec<usize>,
+    totals: Vec<usize>,
     rules: Rules,
     rng: Rng,
     timers: Timers<Spawn>,
-    workers: Workers<ArenaEvents>,
+    hunting: Hunting<ArenaEvents>,
 }
 
 impl Game {
@@ -59,8 +59,7 @@ impl Game {
             rules,
             rng: Rng::with_seed(seed),
             timers,
-            // There are few searches, but each is long.
-            workers: Workers::with_min_batch(2),
+            hunting: Hunting::default(),
         }
     }
 
@@ -70,10 +69,8 @@ impl Game {
         self.timers.tick(&mut self.events);
         self.events.swap_buffers();
         self.events.settle(MAX_ROUNDS, |inbox, outbox| {
-            combat::take_hits(&mut self.world, &inbox, outbox);
-            combat::ignite_barrels(&inbox, outbox);
-            combat::blast(&inbox, outbox);
-            combat::keep_score(&mut self.score, &inbox, outbox);
+            arena_combat::resolve(&mut self.world, &inbox, outbox);
+            announcing::keep_score(&mut self.score, &inbox, outbox);
         })
     }
 
@@ -83,22 +80,21 @@ impl Game {
         let (inbox, mut outbox) = self.events.split();
         spawning::schedule_respawns(&mut self.timers, &inbox);
         spawning::spawn(world, &mut self.rng, &inbox, &mut outbox);
-        movement::walk(world, &inbox, &mut outbox);
-        movement::obey(world, &inbox, &mut outbox);
-        movement::fly_bullets(world, self.rules.bullet_damage, &inbox, &mut outbox);
-        combat::make_sparks(&inbox, &mut outbox);
-        combat::make_noise(&inbox, &mut outbox);
-        if self.frame.is_multiple_of(TICKS_PER_HUNTER_STEP) {
-            hunting::wake_hunters(world, &mut outbox);
-        }
-        self.workers.for_each(&mut self.events, |think: &Think, _, out| {
-            hunting::find_path(world, think, out);
-        });
+        arena_movement::update(world, self.rules.bullet_damage, &inbox, &mut outbox);
+        arena_combat::make_sparks(&inbox, &mut outbox);
+        announcing::make_noise(&inbox, &mut outbox);
+        self.hunting.update(self.frame, world, &mut self.events);
 
         for (total, queue) in self.totals.iter_mut().zip(self.events.stats().iter()) {
             *total += queue.readable;
         }
         self.frame += 1;
+    }
+
+    /// Each queue of the simulation, with how many events it has had.
+    pub fn traffic(&self) -> impl Iterator<Item = (QueueStats, usize)> {
+        let queues = self.events.stats().iter().zip(self.totals.iter().copied());
+        queues.filter(|(queue, _)| !queue.field.starts_with("menu."))
     }
 
     pub fn summary(&self) -> Result<String> {
@@ -107,7 +103,7 @@ impl Game {
             Checksum::new().events(&self.events)?.value(&(bodies, &self.timers))?.finish();
         let mut text =
             format!("frames {}, score {}, checksum {checksum:016x}", self.frame, self.score);
-        for (queue, total) in self.events.stats().iter().zip(&self.totals) {
+        for (queue, total) in self.traffic() {
             write!(text, "\n{total:8} {}", queue.name)?;
         }
         Ok(text)

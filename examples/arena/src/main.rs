@@ -1,14 +1,18 @@
-//! A small game on event-core. Read `events.rs` first, then `game.rs`.
+//! A small game on event-core, made of plugins that own their events and never see the game.
+//!
+//! Read `events.rs` first, then `game.rs`, then a plugin in `crates/`. `session.rs` pauses, records
+//! and replays.
 
+mod announcing;
 mod autopilot;
+#[cfg(test)]
+mod bare_queues;
 mod events;
 mod game;
-mod grid;
 mod session;
-mod systems;
+mod spawning;
 mod terminal;
 mod ui;
-mod world;
 
 use std::fs::File;
 use std::io::{self, IsTerminal, Write};
@@ -23,7 +27,7 @@ use session::Session;
 /// How long the autopilot plays if nobody says.
 const DEFAULT_FRAMES: u64 = 2000;
 
-/// Shoot the hunters, and mind the barrels. Arrows or WASD move, space fires, q quits.
+/// Shoot the hunters, and mind the barrels. Arrows or WASD move, space fires, p pauses, q quits.
 ///
 /// With --frames, --headless or no terminal, the game runs at full speed and prints a summary. An
 /// autopilot plays, unless it is a replay.

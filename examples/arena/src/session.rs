@@ -1,16 +1,19 @@
-//! A game with its source of input, and its recording if it has one.
+//! A game with its pause menu, its source of input, and its recording if it has one.
 
 use std::fs::File;
 
 use anyhow::{Context, Result};
+use arena_menu::{Menu, Quit};
+use arena_movement::Command;
 use event_core::{Recorder, Replay};
 
 use crate::autopilot;
-use crate::events::{ArenaEvents, Command};
+use crate::events::ArenaEvents;
 use crate::game::{Game, Rules};
 
 pub struct Session {
     pub game: Game,
+    pub menu: Menu,
     mode: Mode,
 }
 
@@ -23,7 +26,7 @@ enum Mode {
 
 impl Session {
     pub fn play(seed: u64) -> Self {
-        Self { game: Game::new(seed, Rules::default()), mode: Mode::Playing }
+        Self { game: Game::new(seed, Rules::default()), menu: Menu::default(), mode: Mode::Playing }
     }
 
     pub fn record(file: File, seed: u64) -> Result<Self> {
@@ -35,15 +38,27 @@ impl Session {
         let replay = Replay::new(file)?;
         let seed = replay.metadata().get("seed").and_then(|seed| seed.parse().ok());
         let game = Game::new(seed.context("the recording has no seed")?, rules);
-        Ok(Self { game, mode: Mode::Replaying(Box::new(replay)) })
+        Ok(Self { game, menu: Menu::default(), mode: Mode::Replaying(Box::new(replay)) })
     }
 
     pub fn is_replay(&self) -> bool {
         matches!(self.mode, Mode::Replaying(_))
     }
 
-    /// Runs one frame, or returns `false` at the end of a replay, which ignores `commands`.
+    /// Runs the game unless it is paused, and then the menu. Returns `false` when it is time to stop.
     pub fn tick(&mut self, commands: impl IntoIterator<Item = Command>) -> Result<bool> {
+        if self.menu.selected().is_some() {
+            // The other groups keep their events for when the game goes on, and nothing is recorded.
+            self.game.events.menu.swap_buffers();
+        } else if !self.run_frame(commands)? {
+            return Ok(false);
+        }
+        self.menu.update(&mut self.game.events.menu);
+        Ok(self.game.events.read::<Quit>().is_empty())
+    }
+
+    /// Returns `false` at the end of a replay, which ignores `commands`.
+    fn run_frame(&mut self, commands: impl IntoIterator<Item = Command>) -> Result<bool> {
         if let Mode::Replaying(replay) = &mut self.mode {
             if !replay.feed_inputs(&mut self.game.events)? {
                 return Ok(false);
@@ -76,10 +91,42 @@ impl Session {
 
 #[cfg(test)]
 mod tests {
-    use event_core::RecordingError;
+    use arena_combat::Hit;
+    use arena_menu::MenuKey;
+    use event_core::{RecordingError, Schema};
 
     use super::*;
-    use crate::events::Hit;
+
+    #[test]
+    fn a_recording_from_before_the_plugins_has_the_same_fingerprint() {
+        let file = include_bytes!("../../../tests/data/v1.arena.evlog");
+        let replay = Replay::<ArenaEvents, _>::new(file.as_slice()).unwrap();
+        let schema = Schema::of::<ArenaEvents>().unwrap();
+        assert_eq!(replay.schema().fingerprint(), schema.fingerprint());
+    }
+
+    #[test]
+    fn pauses_change_neither_the_game_nor_its_recording() {
+        let record = |pauses: &[u64]| {
+            let file = tempfile::NamedTempFile::new().unwrap();
+            let mut session = Session::record(file.reopen().unwrap(), 5).unwrap();
+            for &frame in pauses {
+                session.run_headless(frame).unwrap();
+                session.game.events.send(MenuKey::Toggle);
+                session.run_headless(frame + 1).unwrap();
+                for key in [MenuKey::Down, MenuKey::Up, MenuKey::Confirm] {
+                    session.game.events.send(key);
+                    assert!(session.tick([Command::Fire]).unwrap());
+                }
+                assert_eq!(session.game.frame, frame + 1);
+            }
+            session.run_headless(200).unwrap();
+            let summary = session.game.summary().unwrap();
+            session.finish().unwrap();
+            (summary, std::fs::read(file).unwrap())
+        };
+        assert_eq!(record(&[0, 60, 61, 150]), record(&[]));
+    }
 
     #[test]
     fn a_changed_rule_is_caught_at_the_first_frame_that_it_changes() {

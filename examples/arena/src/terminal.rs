@@ -3,11 +3,12 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use arena_menu::MenuKey;
+use arena_movement::Command;
+use arena_world::Direction;
 use ratatui::DefaultTerminal;
 use ratatui::crossterm::event::{self, KeyCode, KeyModifiers};
 
-use crate::events::Command;
-use crate::grid::Direction;
 use crate::session::Session;
 use crate::ui::Display;
 
@@ -24,7 +25,7 @@ pub fn run(session: &mut Session) -> Result<()> {
 }
 
 fn play(terminal: &mut DefaultTerminal, session: &mut Session) -> Result<()> {
-    let mut display = Display::new(session.is_replay());
+    let mut display = Display::default();
     let mut commands = Vec::new();
     let mut next_tick = Instant::now();
     loop {
@@ -39,22 +40,38 @@ fn play(terminal: &mut DefaultTerminal, session: &mut Session) -> Result<()> {
                 return Ok(());
             }
         }
-        terminal.draw(|frame| display.draw(frame, &session.game))?;
+        terminal.draw(|frame| display.draw(frame, session))?;
 
         while event::poll(next_tick.saturating_duration_since(Instant::now()))? {
             let Some(key) = event::read()?.as_key_press_event() else { continue };
-            commands.push(match key.code {
-                KeyCode::Char('c') if key.modifiers.contains(KeyModifiers::CONTROL) => {
-                    return Ok(());
-                }
-                KeyCode::Char('q') | KeyCode::Esc => return Ok(()),
-                KeyCode::Char('w') | KeyCode::Up => Command::Move(Direction::Up),
-                KeyCode::Char('s') | KeyCode::Down => Command::Move(Direction::Down),
-                KeyCode::Char('a') | KeyCode::Left => Command::Move(Direction::Left),
-                KeyCode::Char('d') | KeyCode::Right => Command::Move(Direction::Right),
-                KeyCode::Char(' ') => Command::Fire,
-                _ => continue,
-            });
+            let is_interrupt =
+                key.code == KeyCode::Char('c') && key.modifiers.contains(KeyModifiers::CONTROL);
+            if is_interrupt || matches!(key.code, KeyCode::Char('q') | KeyCode::Esc) {
+                return Ok(());
+            }
+            commands.extend(command(key.code));
+            session.game.events.send_batch(menu_key(key.code));
         }
     }
+}
+
+fn command(key: KeyCode) -> Option<Command> {
+    Some(match key {
+        KeyCode::Char('w') | KeyCode::Up => Command::Move(Direction::Up),
+        KeyCode::Char('s') | KeyCode::Down => Command::Move(Direction::Down),
+        KeyCode::Char('a') | KeyCode::Left => Command::Move(Direction::Left),
+        KeyCode::Char('d') | KeyCode::Right => Command::Move(Direction::Right),
+        KeyCode::Char(' ') => Command::Fire,
+        _ => return None,
+    })
+}
+
+fn menu_key(key: KeyCode) -> Option<MenuKey> {
+    Some(match key {
+        KeyCode::Char('p') => MenuKey::Toggle,
+        KeyCode::Char('w') | KeyCode::Up => MenuKey::Up,
+        KeyCode::Char('s') | KeyCode::Down => MenuKey::Down,
+        KeyCode::Enter => MenuKey::Confirm,
+        _ => return None,
+    })
 }

@@ -2,23 +2,25 @@
 
 use std::collections::VecDeque;
 
+use arena_combat::Spark;
+use arena_menu::Item;
+use arena_world::{Body, Bullet, Cell, Direction, HEIGHT, Kind, WIDTH, player};
 use event_core::prelude::*;
 use ratatui::Frame;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 use ratatui::style::Stylize;
 use ratatui::text::{Line, Span};
-use ratatui::widgets::{Block, Paragraph};
+use ratatui::widgets::{Block, Clear, Paragraph};
 
-use crate::events::{News, Sound, Spark};
+use crate::events::{News, Sound};
 use crate::game::Game;
-use crate::grid::{Cell, Direction, HEIGHT, WIDTH};
-use crate::world::{Body, Bullet, Kind, player};
+use crate::session::Session;
 
 const LOG_LINES: usize = 5;
 
+#[derive(Default)]
 pub struct Display {
-    is_replay: bool,
     news: EventReader<News>,
     log: VecDeque<News>,
     /// Stands in for a speaker.
@@ -26,11 +28,8 @@ pub struct Display {
 }
 
 impl Display {
-    pub fn new(is_replay: bool) -> Self {
-        Self { is_replay, news: EventReader::new(), log: VecDeque::new(), last_sound: None }
-    }
-
-    pub fn draw(&mut self, frame: &mut Frame<'_>, game: &Game) {
+    pub fn draw(&mut self, frame: &mut Frame<'_>, session: &Session) {
+        let game = &session.game;
         self.log.extend(self.news.read(&game.events));
         self.log.drain(..self.log.len().saturating_sub(LOG_LINES));
         self.last_sound = game.events.read::<Sound>().last().copied().or(self.last_sound);
@@ -40,7 +39,7 @@ impl Display {
         let [arena, side] =
             Layout::horizontal([Length(2 * WIDTH as u16 + 2), Length(28)]).areas(top);
         let [counts, log] =
-            Layout::vertical([Length(game.totals.len() as u16 + 3), Fill(1)]).areas(side);
+            Layout::vertical([Length(game.traffic().count() as u16 + 3), Fill(1)]).areas(side);
 
         let health = player(&game.world).map_or(0, |(_, body)| body.health);
         let title = format!(" score {}  health {health}  frame {} ", game.score, game.frame);
@@ -53,13 +52,23 @@ impl Display {
             format!(" log {}", sound.unwrap_or_default()),
             self.log.iter().map(headline).collect(),
         );
-        let keys = if self.is_replay {
-            "replaying and verifying"
+        let keys = if let Some(selected) = session.menu.selected() {
+            pause_menu(frame, arena, selected);
+            "arrows and enter choose, p resumes"
+        } else if session.is_replay() {
+            "replaying and verifying, p pauses"
         } else {
-            "arrows or WASD move, space fires"
+            "arrows or WASD move, space fires, p pauses"
         };
         frame.render_widget(format!(" {keys}, q quits").dim(), help);
     }
+}
+
+fn pause_menu(frame: &mut Frame<'_>, arena: Rect, selected: Item) {
+    let line = |item| format!(" {} {item:?}", if item == selected { '>' } else { ' ' }).into();
+    let area = arena.centered(Length(14), Length(4));
+    frame.render_widget(Clear, area);
+    panel(frame, area, " paused ".to_owned(), [Item::Resume, Item::Quit].map(line).into());
 }
 
 fn panel(frame: &mut Frame<'_>, area: Rect, title: String, lines: Vec<Line<'_>>) {
@@ -91,8 +100,8 @@ fn glyph(body: &Body) -> Span<'static> {
 }
 
 fn event_counts(game: &Game) -> Vec<Line<'static>> {
-    let rows = game.events.stats().iter().zip(&game.totals);
-    let rows = rows
+    let rows = game
+        .traffic()
         .map(|(queue, total)| format!("{:10} {:5} {total:9}", queue.name, queue.readable).into());
     [format!("{:>16} {:>9}", "now", "total").dim().into()].into_iter().chain(rows).collect()
 }

@@ -6,6 +6,11 @@ use std::{fs, thread};
 
 use assert_cmd::prelude::*;
 
+/// `--seed 7 --frames 600`, recorded by the first release, whose registry had no groups.
+const RELEASED: &str = "--replay ../../tests/data/v1.arena.evlog";
+/// What that release printed.
+const RELEASED_OUTCOME: &str = "frames 600, score 360, checksum 8e53568b9e34b0da";
+
 fn arena(arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_arena"));
     command.args(arguments.split_whitespace());
@@ -33,6 +38,11 @@ fn a_replay_gives_the_same_game() {
     let folder = tempfile::tempdir().unwrap();
     let played = summary(arena("--seed 9 --frames 700 --record game.evlog").current_dir(&folder));
     assert_eq!(summary(arena("--replay game.evlog").current_dir(&folder)), played);
+}
+
+#[test]
+fn a_released_recording_gives_the_released_game() {
+    assert_eq!(summary(&mut arena(RELEASED)).lines().next(), Some(RELEASED_OUTCOME));
 }
 
 #[test]

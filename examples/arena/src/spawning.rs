@@ -1,12 +1,12 @@
 //! Whatever dies comes back after a while.
 
+use arena_combat::Died;
+use arena_world::{Body, Cell, HEIGHT, Kind, WIDTH, body_at, player};
 use event_core::prelude::*;
 use fastrand::Rng;
 use hecs::World;
 
-use crate::events::{Died, News, Spawn};
-use crate::grid::{Cell, HEIGHT, WIDTH};
-use crate::world::{Body, Kind, body_at, player};
+use crate::events::{News, Spawn};
 
 /// Nothing appears this close to the player.
 const SAFE_DISTANCE: u8 = 6;
@@ -51,7 +51,7 @@ fn free_cell(world: &World, rng: &mut Rng) -> Cell {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::systems::{readable, sent_by};
+    use crate::bare_queues::{readable, sent_by};
 
     #[test]
     fn the_player_comes_back_after_30_ticks() {

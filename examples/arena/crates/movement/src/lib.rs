@@ -1,14 +1,56 @@
-//! Walking and shooting.
+//! Walking and shooting. It builds on the combat plugin, whose hits it sends.
 
-use event_core::prelude::*;
+#![expect(missing_docs, reason = "the fields of an example explain themselves")]
+
+use arena_combat::{CombatEvents, Hit};
+use arena_world::{Body, Bullet, Cell, Direction, Kind, body_at, player};
+use event_core::{Includes, prelude::*};
 use hecs::{Entity, World};
-
-use crate::events::{Command, Fired, Hit, Step};
-use crate::world::{Body, Bullet, Kind, body_at, player};
+use serde::{Deserialize, Serialize};
 
 const BITE_DAMAGE: u8 = 1;
 
-pub fn obey(
+/// All that comes from outside the simulation, so all that a replay feeds. It is an enum because
+/// the order of a move and a shot matters.
+#[derive(Event, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[event(input)]
+pub enum Command {
+    Move(Direction),
+    Fire,
+}
+
+/// Someone tries to walk to a neighbouring cell.
+#[derive(Event, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Step {
+    pub who: Entity,
+    pub to: Cell,
+}
+
+#[derive(Event, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Fired {
+    pub from: Cell,
+    pub toward: Direction,
+}
+
+events! {
+    /// The events that this plugin owns.
+    #[event(group)]
+    pub struct MovementEvents<Command, Step, Fired>
+}
+
+/// Moves bodies and bullets by one frame.
+pub fn update<R: Includes<MovementEvents> + Includes<CombatEvents>>(
+    world: &mut World,
+    bullet_damage: u8,
+    inbox: &Inbox<'_, R>,
+    outbox: &mut Outbox<'_, R>,
+) {
+    walk(world, inbox, outbox);
+    obey(world, inbox, outbox);
+    fly_bullets(world, bullet_damage, inbox, outbox);
+}
+
+fn obey(
     world: &mut World,
     inbox: &impl Reads<Command>,
     outbox: &mut (impl Sends<Step> + Sends<Fired>),
@@ -27,7 +69,7 @@ pub fn obey(
 }
 
 /// A hunter that walks into the player bites.
-pub fn walk(world: &mut World, inbox: &impl Reads<Step>, outbox: &mut impl Sends<Hit>) {
+fn walk(world: &mut World, inbox: &impl Reads<Step>, outbox: &mut impl Sends<Hit>) {
     for step in inbox.read::<Step>().iter().filter(|step| step.to.is_floor()) {
         let obstacle = body_at(world, step.to).map(|(_, body)| body.kind);
         // It may have died since it chose this step.
@@ -42,7 +84,7 @@ pub fn walk(world: &mut World, inbox: &impl Reads<Step>, outbox: &mut impl Sends
     }
 }
 
-pub fn fly_bullets(
+fn fly_bullets(
     world: &mut World,
     damage: u8,
     inbox: &impl Reads<Fired>,
@@ -72,37 +114,38 @@ pub fn fly_bullets(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::grid::{Cell, Direction};
-    use crate::systems::{readable, sent_by};
+
+    events!(<..MovementEvents, ..CombatEvents>);
 
     fn column(x: i8) -> Cell {
         Cell { x, y: 0 }
     }
 
+    fn hits_of_a_frame(world: &mut World, events: &mut Events) -> Vec<Hit> {
+        events.swap_buffers();
+        let (inbox, mut outbox) = events.split();
+        update(world, 4, &inbox, &mut outbox);
+        events.combat_events.swap_buffers();
+        events.drain::<Hit>().collect()
+    }
+
     #[test]
     fn a_hunter_walks_up_to_the_player_and_bites() {
-        let mut world = World::new();
+        let (mut world, mut events) = (World::new(), Events::new());
         world.spawn((Body::new(Kind::Player, column(0)),));
         let who = world.spawn((Body::new(Kind::Hunter, column(2)),));
-        let steps = readable([1, 0].map(|x| Step { who, to: column(x) }));
-        assert_eq!(
-            sent_by(|hits| walk(&mut world, &steps, hits)),
-            [Hit { at: column(0), damage: 1 }]
-        );
+        events.send_batch([1, 0].map(|x| Step { who, to: column(x) }));
+        assert_eq!(hits_of_a_frame(&mut world, &mut events), [Hit { at: column(0), damage: 1 }]);
         assert_eq!(world.get::<&Body>(who).unwrap().at, column(1));
     }
 
     #[test]
     fn a_bullet_flies_until_it_hits() {
-        let mut world = World::new();
+        let (mut world, mut events) = (World::new(), Events::new());
         world.spawn((Body::new(Kind::Barrel, column(2)),));
-        let mut shots = readable([Fired { from: column(0), toward: Direction::Right }]);
-        assert_eq!(sent_by(|hits| fly_bullets(&mut world, 4, &shots, hits)), []);
-        shots.swap_buffers();
-        assert_eq!(
-            sent_by(|hits| fly_bullets(&mut world, 4, &shots, hits)),
-            [Hit { at: column(2), damage: 4 }]
-        );
+        events.send(Fired { from: column(0), toward: Direction::Right });
+        assert_eq!(hits_of_a_frame(&mut world, &mut events), []);
+        assert_eq!(hits_of_a_frame(&mut world, &mut events), [Hit { at: column(2), damage: 4 }]);
         assert_eq!(world.len(), 1);
     }
 }
