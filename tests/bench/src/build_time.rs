@@ -1,25 +1,20 @@
-//! How build time and `Schema::of` grow with the number of events, in generated crates.
+//! How build time and `Schema::of` grow with the number of events, in generated crates, and how
+//! build time compares with the first release's.
 
 use std::fs;
-use std::path::Path;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::time::Instant;
 
-use crate::harness::{cargo, duration, median};
+use crate::harness::{cargo, duration, header, median};
 
+const CHECKOUT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
+const RELEASE: &str = "4ed322f";
+const COMMANDS: [&str; 3] = ["check", "build", "build --release"];
 const SIZES: [usize; 2] = [50, 500];
-
-fn source(types: usize, derives: &str, main: &str) -> String {
-    let declare = |n| {
-        format!(
-            "#[derive(Event, {derives})] pub struct E{n} {{ pub id: u32, pub tag: Option<u8> }}\n"
-        )
-    };
-    let declarations: String = (0..types).map(declare).collect();
-    let list: String = (0..types).map(|n| format!("E{n}, ")).collect();
-    format!(
-        "use event_core::prelude::*;\n{declarations}events!(pub struct Game<{list}>);\nfn main() {{ {main} }}"
-    )
-}
+const GROUP_COUNTS: [usize; 3] = [2, 20, 40];
+const GROUP_SIZE: usize = 25;
 
 const FRAME: &str = "
     let mut events = Game::new();
@@ -34,23 +29,99 @@ const TIME_SCHEMA: &str = r#"
     std::hint::black_box(event_core::Schema::of::<Game>().unwrap());
     print!("{}", start.elapsed().as_secs_f64());"#;
 
-fn manifest(features: &str) -> String {
-    let library = concat!(env!("CARGO_MANIFEST_DIR"), "/../../event-core");
-    format!(
-        "[package]\nname = 'generated'\nedition = '2024'\n[[bin]]\nname = 'generated'\npath = 'main.rs'\n\
-         [dependencies]\nevent-core = {{ path = '{library}', features = [{features}] }}\n\
-         serde = {{ version = '1', features = ['derive'] }}\n[workspace]\n"
-    )
+/// Declares the events with these numbers, and lists them after `head`.
+fn declare(head: &str, numbers: Range<usize>, derives: &str) -> String {
+    let declare = |n| {
+        format!(
+            "#[derive(Event, {derives})] pub struct E{n} {{ pub id: u32, pub tag: Option<u8> }}\n"
+        )
+    };
+    let declarations: String = numbers.clone().map(declare).collect();
+    let list: String = numbers.map(|n| format!("E{n}, ")).collect();
+    format!("use event_core::prelude::*;\n{declarations}events!({head}<{list}>);\n")
 }
 
-/// Returns how long Cargo took, and what the program printed.
-fn run_cargo(folder: &Path, command: &str) -> (f64, String) {
-    let start = Instant::now();
-    let mut cargo = cargo();
-    cargo.args(command.split(' ')).current_dir(folder).env("CARGO_INCREMENTAL", "0");
-    let output = cargo.env_remove("CARGO_TARGET_DIR").output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    (start.elapsed().as_secs_f64(), String::from_utf8(output.stdout).unwrap())
+/// Writes crates that use one checkout's library. Those in one folder share their builds.
+struct Generator<'a> {
+    folder: &'a Path,
+    checkout: &'a Path,
+    /// Starts each package's name.
+    label: &'a str,
+}
+
+impl Generator<'_> {
+    fn package(&self, name: &str, file: &str, source: String, dependencies: &str) -> Package {
+        let name = format!("{}-{name}", self.label);
+        let (folder, library) = (self.folder.join(&name), self.checkout.join("event-core"));
+        // Every feature is on, to show that those not used cost the registry nothing.
+        let manifest = format!(
+            "[workspace]\n[package]\nname = '{name}'\nedition = '2024'\n[dependencies]\n\
+             event-core = {{ path = '{}', features = ['rayon', 'record'] }}\n\
+             serde = {{ version = '1', features = ['derive'] }}\n{dependencies}",
+            library.display()
+        );
+        let file = folder.join("src").join(file);
+        fs::create_dir_all(folder.join("src")).unwrap();
+        fs::write(folder.join("Cargo.toml"), manifest).unwrap();
+        fs::write(&file, &source).unwrap();
+        Package { folder, file, source }
+    }
+
+    fn flat(&self, types: usize, derives: &str, main: &str) -> Package {
+        let source = declare("pub struct Game", 0..types, derives);
+        let source = format!("{source}fn main() {{ {main} }}");
+        self.package(&format!("flat{types}"), "main.rs", source, "")
+    }
+
+    /// A game that includes a group from each of so many plugin crates.
+    fn grouped(&self, groups: usize) -> Package {
+        let (mut dependencies, mut list) = (String::new(), String::new());
+        for n in 0..groups {
+            let head = format!("#[event(group)] pub struct Group{n}");
+            let source = declare(&head, n * GROUP_SIZE..(n + 1) * GROUP_SIZE, "");
+            self.package(&format!("plugin{n}"), "lib.rs", source, "");
+            let name = format!("{}-plugin{n}", self.label);
+            dependencies += &format!("plugin{n} = {{ package = '{name}', path = '../{name}' }}\n");
+            list += &format!("..plugin{n}::Group{n}, ");
+        }
+        let source = format!(
+            "use event_core::prelude::*;\nuse plugin0::{{E0, E1}};\n\
+             events!(pub struct Game<{list}>);\nfn main() {{ {FRAME} }}"
+        );
+        self.package(&format!("grouped{groups}"), "main.rs", source, &dependencies)
+    }
+}
+
+struct Package {
+    folder: PathBuf,
+    file: PathBuf,
+    source: String,
+}
+
+impl Package {
+    /// Returns what the program printed.
+    fn cargo(&self, command: &str) -> String {
+        let mut cargo = cargo();
+        cargo.args(command.split(' ')).current_dir(&self.folder).env("CARGO_INCREMENTAL", "0");
+        let output =
+            cargo.env("CARGO_TARGET_DIR", self.folder.with_file_name("target")).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    /// Seconds to rebuild this crate alone.
+    fn rebuild(&self, command: &str) -> f64 {
+        // This builds the dependencies the first time, and nothing later.
+        self.cargo(command);
+        fs::write(&self.file, &self.source).unwrap();
+        let start = Instant::now();
+        self.cargo(command);
+        start.elapsed().as_secs_f64()
+    }
+
+    fn median_rebuild(&self, command: &str) -> f64 {
+        median((0..3).map(|_| self.rebuild(command)))
+    }
 }
 
 fn growth(name: &str, measure: impl FnMut(usize) -> f64) {
@@ -58,24 +129,74 @@ fn growth(name: &str, measure: impl FnMut(usize) -> f64) {
     println!("| {name} | {} | {} | {:.1}x |", duration(small), duration(large), large / small);
 }
 
-pub fn run() {
-    let folder = tempfile::tempdir().unwrap();
-    let write = |file: &str, text: String| fs::write(folder.path().join(file), text).unwrap();
+fn flat_growth(ours: &Generator<'_>) {
     println!("\n| | {} types | {} types | growth |\n|---|---|---|---|", SIZES[0], SIZES[1]);
-
-    // Every feature is on, to show that those not used cost the registry nothing.
-    write("Cargo.toml", manifest("'rayon', 'record'"));
-    for command in ["check", "build", "build --release"] {
-        let build = |types| {
-            write("main.rs", source(types, "", FRAME));
-            run_cargo(folder.path(), command).0
-        };
-        // The first build is of the dependencies.
-        build(2);
-        growth(&format!("`cargo {command}`"), |types| median((0..3).map(|_| build(types))));
+    for command in COMMANDS {
+        growth(&format!("`cargo {command}`"), |types| {
+            ours.flat(types, "", FRAME).median_rebuild(command)
+        });
     }
     growth("`Schema::of`, release", |types| {
-        write("main.rs", source(types, "serde::Serialize, serde::Deserialize", TIME_SCHEMA));
-        median((0..5).map(|_| run_cargo(folder.path(), "run --release").1.parse().unwrap()))
+        let game = ours.flat(types, "serde::Serialize, serde::Deserialize", TIME_SCHEMA);
+        median((0..5).map(|_| game.cargo("run --release").parse().unwrap()))
     });
+}
+
+fn group_growth(ours: &Generator<'_>) {
+    println!(
+        "\n| groups of {GROUP_SIZE} | `cargo check` of the game | for each group added |\n|---|---|---|"
+    );
+    let mut last = None;
+    for groups in GROUP_COUNTS {
+        let time = ours.grouped(groups).median_rebuild("check");
+        let each = last.map(|(fewer, less): (usize, f64)| (time - less) / (groups - fewer) as f64);
+        let each = each.map_or_else(String::new, |each| format!("{:.1} ms", each * 1e3));
+        println!("| {groups} | {} | {each} |", duration(time));
+        last = Some((groups, time));
+    }
+}
+
+fn against_release(ours: &Generator<'_>, released: &Generator<'_>) {
+    let (types, groups) = (SIZES[1], SIZES[1] / GROUP_SIZE);
+    let peer = released.flat(types, "", FRAME);
+    let row = |shape: &str, game: &Package, command: &str| {
+        let rounds = [(); 5].map(|()| (game.rebuild(command), peer.rebuild(command)));
+        let time = duration(median(rounds.iter().map(|(ours, _)| *ours)));
+        let ratio = median(rounds.iter().map(|(ours, peer)| peer / ours));
+        println!("| `cargo {command}`, {shape} | {time} | {ratio:.2}x |");
+    };
+    header(&format!("{types} types"), &[&format!("flat at {RELEASE}")]);
+    row(&format!("{groups} groups from plugin crates"), &ours.grouped(groups), "check");
+    let flat = ours.flat(types, "", FRAME);
+    for command in COMMANDS {
+        row("flat", &flat, command);
+    }
+}
+
+/// Fails in a shallow clone, and in a copy that has no history.
+fn extract_release(folder: &Path) -> Result<(), String> {
+    let run = |command: &mut Command| match command.output() {
+        Ok(output) if output.status.success() => Ok(()),
+        Ok(output) => Err(String::from_utf8_lossy(&output.stderr).trim().to_owned()),
+        Err(error) => Err(format!("{:?}: {error}", command.get_program())),
+    };
+    let archive = folder.join("release.tar");
+    run(Command::new("git").args(["-C", CHECKOUT, "archive", RELEASE, "-o"]).arg(&archive))?;
+    run(Command::new("tar").arg("-xf").arg(&archive).current_dir(folder))
+}
+
+pub fn run() {
+    let (folder, release) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let ours = Generator { folder: folder.path(), checkout: Path::new(CHECKOUT), label: "ours" };
+    flat_growth(&ours);
+    group_growth(&ours);
+    match extract_release(release.path()) {
+        Ok(()) => against_release(
+            &ours,
+            &Generator { checkout: release.path(), label: "released", ..ours },
+        ),
+        Err(error) => {
+            println!("\nSkipped the comparison with {RELEASE}, which cannot be extracted: {error}");
+        }
+    }
 }

@@ -4,6 +4,7 @@
 
 mod build_time;
 mod delivery;
+mod edits;
 mod frames;
 mod harness;
 mod recordings;
@@ -13,9 +14,10 @@ mod wire;
 
 use std::process::ExitCode;
 
-const GROUPS: [(&str, fn()); 7] = [
+const GROUPS: [(&str, fn()); 8] = [
     ("frames", frames::run),
     ("delivery", delivery::run),
+    ("edits", edits::run),
     ("threads", threads::run),
     ("wire", wire::run),
     ("rollback", rollback::run),

@@ -9,7 +9,7 @@ use bevy_ecs::world::World;
 use event_core::{Reads, Registry, Sends};
 use shrev::{EventChannel, ReaderId};
 
-use super::Payload;
+use super::payload::Payload;
 
 pub trait Bus: Default + 'static {
     type Slot<E: Payload + Message>: 'static;
