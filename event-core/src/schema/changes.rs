@@ -30,6 +30,7 @@ pub enum Kind {
     MigrationRemoved(u32),
     VariantAppended,
     Renamed { from: String },
+    Regrouped { from: String, to: String },
     Added(MemberKind),
     Removed(MemberKind),
     Moved(MemberKind),
@@ -95,6 +96,7 @@ impl Change {
                 | Kind::MigrationAdded(_)
                 | Kind::VariantAppended
                 | Kind::Renamed { .. }
+                | Kind::Regrouped { .. }
         )
     }
 
@@ -127,6 +129,7 @@ impl Change {
             Kind::Renamed { .. } => {
                 "check that its meaning is the same; `#[serde(rename = \"..\")]` keeps the old name"
             }
+            Kind::Regrouped { .. } => "check that the values keep their order and their meaning",
             _ if !self.breaks_recordings() => "update all peers together",
             _ if self.old_version.is_some() => {
                 "an old version must keep the shape that it was released with"
@@ -161,6 +164,12 @@ impl Display for Kind {
             }
             Self::VariantAppended => write!(f, "variant appended"),
             Self::Renamed { from } => write!(f, "renamed from `{from}`"),
+            Self::Regrouped { from, to } if from == to => {
+                write!(f, "members regrouped, with the same bytes")
+            }
+            Self::Regrouped { from, to } => {
+                write!(f, "changed from `{from}` to `{to}`, with the same bytes")
+            }
             Self::Added(MemberKind::Field) => write!(f, "field added"),
             Self::Added(MemberKind::Variant) => write!(f, "variant inserted before others"),
             Self::Removed(kind) => write!(f, "{} removed", noun(kind)),

@@ -1,0 +1,276 @@
+//! Finds the changes between two shapes.
+
+use core::ptr;
+use std::collections::{HashMap, HashSet, VecDeque};
+
+use super::regroup::{Groupings, Part, ShapePair, Unfolded};
+use super::report::{ITEM_WORK, Report};
+use crate::encoding::error::Step;
+use crate::schema::changes::{Change, Kind, MemberKind};
+use crate::schema::shape::{MAX_DEPTH, Member, Shape, Types};
+
+/// The last step of a path.
+#[derive(Clone, Copy)]
+struct Place<'a> {
+    parent: usize,
+    step: Step<'a>,
+    depth: usize,
+}
+
+pub struct ShapeComparison<'a> {
+    old_types: &'a Types,
+    new_types: &'a Types,
+    places: Vec<Place<'a>>,
+    current: usize,
+    /// The old and new shapes that are yet to be compared, each with its place.
+    pairs: VecDeque<(usize, &'a Shape, &'a Shape)>,
+    pub report: Report,
+    groupings: Groupings<'a>,
+    /// Pairs that are known to be equal, so that a type that many events share is compared once.
+    unchanged: HashSet<ShapePair>,
+    old_version: Option<u32>,
+}
+
+impl<'a> ShapeComparison<'a> {
+    pub fn new(old_types: &'a Types, new_types: &'a Types) -> Self {
+        let groupings = Groupings::new(old_types, new_types);
+        let (places, current, pairs, report, unchanged, old_version) = Default::default();
+        Self {
+            old_types,
+            new_types,
+            places,
+            current,
+            pairs,
+            report,
+            groupings,
+            unchanged,
+            old_version,
+        }
+    }
+
+    /// Goes breadth first, so each changed type is reported once, at its shortest path.
+    pub fn run(
+        &mut self,
+        event: &'a str,
+        old: &'a Shape,
+        new: &'a Shape,
+        old_version: Option<u32>,
+    ) {
+        self.places = vec![Place { parent: 0, step: Step::Event(event), depth: 0 }];
+        (self.pairs, self.old_version) = (VecDeque::from([(0, old, new)]), old_version);
+        let (found_before, mut seen) = (self.report.changes.len(), HashSet::new());
+        while let Some((place, old, new)) = self.pairs.pop_front()
+            && !self.report.is_full()
+        {
+            let (old, new) = (self.old_types.resolve(old), self.new_types.resolve(new));
+            let pair = (ptr::from_ref(old), ptr::from_ref(new));
+            if self.places[place].depth < MAX_DEPTH
+                && !self.unchanged.contains(&pair)
+                && seen.insert(pair)
+            {
+                self.current = place;
+                self.compare(old, new);
+            }
+        }
+        if self.report.changes.len() == found_before {
+            self.unchanged.extend(seen);
+        }
+    }
+
+    fn queue(&mut self, step: Step<'a>, old: &'a Shape, new: &'a Shape) {
+        let depth = self.places[self.current].depth + 1;
+        self.pairs.push_back((self.places.len(), old, new));
+        self.places.push(Place { parent: self.current, step, depth });
+    }
+
+    fn path(&self, mut place: usize) -> String {
+        let mut steps = vec![self.places[place].step];
+        while place != 0 {
+            place = self.places[place].parent;
+            steps.push(self.places[place].step);
+        }
+        steps.iter().rev().map(Step::to_string).collect()
+    }
+
+    fn report(&mut self, step: Step<'_>, kind: Kind) {
+        self.report_at(self.current, step, kind);
+    }
+
+    fn report_at(&mut self, place: usize, step: Step<'_>, kind: Kind) {
+        if !self.report.is_full() {
+            let path = format!("{}{step}", self.path(place));
+            self.report.add(Change { path, kind, old_version: self.old_version });
+        }
+    }
+
+    fn report_regrouped(&mut self, old: &Shape, new: &Shape) {
+        self.report(Step::Inside, Kind::Regrouped { from: old.to_string(), to: new.to_string() });
+    }
+
+    /// If `new` reads the bytes of `old`, a shape of another kind, as what they meant: the pairs of
+    /// shapes inside them, which must agree too.
+    fn recast(
+        &self,
+        old: &'a Shape,
+        new: &'a Shape,
+    ) -> Option<Vec<(Step<'a>, &'a Shape, &'a Shape)>> {
+        let (was, is) =
+            (|shape| self.old_types.resolve(shape), |shape| self.new_types.resolve(shape));
+        Some(match (old, new) {
+            (Shape::Char, Shape::String) => Vec::new(),
+            (Shape::Bytes, Shape::Seq(element)) if *is(element) == Shape::U8 => Vec::new(),
+            (Shape::Seq(element), Shape::Bytes) if *was(element) == Shape::U8 => Vec::new(),
+            (Shape::Option(old), Shape::Enum(variants)) => match &variants[..] {
+                [none, some, ..] if *is(&none.shape) == Shape::Unit => {
+                    vec![(Step::Variant(&some.name), &**old, &some.shape)]
+                }
+                _ => return None,
+            },
+            (Shape::Enum(variants), Shape::Option(new)) => match &variants[..] {
+                [none, some] if *was(&none.shape) == Shape::Unit => {
+                    vec![(Step::Inside, &some.shape, &**new)]
+                }
+                _ => return None,
+            },
+            // The other way round, entries with one key would be lost.
+            (Shape::Map(entry), Shape::Seq(element)) => match is(element) {
+                pair @ (Shape::Tuple(_) | Shape::Struct(_)) if pair.children().count() == 2 => {
+                    entry
+                        .iter()
+                        .zip(pair.children())
+                        .map(|(old, (_, new))| (Step::Element, old, new))
+                        .collect()
+                }
+                _ => return None,
+            },
+            _ => return None,
+        })
+    }
+
+    /// Compares two groupings of the same leaves. Returns `false` if their members are yet to be
+    /// compared one by one.
+    fn regroup(&mut self, old: &'a Shape, new: &'a Shape) -> bool {
+        let mut spend = |size| {
+            self.report.work += ITEM_WORK + size;
+            !self.report.is_full()
+        };
+        if self.groupings.are_alike(old, new, MAX_DEPTH, &mut spend) {
+            return false;
+        }
+        let (mut was, mut is) = (Unfolded::default(), Unfolded::default());
+        let fits = was.unfold(self.old_types, old) && is.unfold(self.new_types, new);
+        self.report.work += ITEM_WORK * (was.size + is.size);
+        let may_agree = |(old, new): (&'a Shape, &'a Shape)| {
+            old.keyword() == new.keyword() || self.recast(old, new).is_some()
+        };
+        if !fits
+            || self.report.is_full()
+            || was.leaves.len() != is.leaves.len()
+            || !was.leaf_shapes().zip(is.leaf_shapes()).all(may_agree)
+        {
+            return false;
+        }
+
+        let (first, Place { depth, .. }) = (self.places.len(), self.places[self.current]);
+        self.places.push(Place { parent: self.current, step: Step::Inside, depth });
+        let place = |part: &Part<'a>| Place {
+            parent: first + part.parent,
+            step: part.step,
+            depth: depth + 1,
+        };
+        self.places.extend(is.parts[1..].iter().map(place));
+
+        let has_same_members = is.has_members_of(&was);
+        let moved = if has_same_members { is.exchanged_since(&was) } else { is.moved_since(&was) };
+        for &part in &moved {
+            self.report_at(first + part, Step::Inside, Kind::Moved(MemberKind::Field));
+        }
+        if moved.is_empty() && !has_same_members {
+            self.report_regrouped(old, new);
+            let leaves = was.leaf_shapes().zip(&is.leaves);
+            self.pairs.extend(leaves.map(|(old, &leaf)| (first + leaf, old, is.parts[leaf].shape)));
+        }
+        !(has_same_members && moved.is_empty())
+    }
+
+    fn compare(&mut self, old: &'a Shape, new: &'a Shape) {
+        let children = old.children().chain(new.children());
+        self.report.work += children.map(|(name, _)| ITEM_WORK + name.len()).sum::<usize>();
+        if self.regroup(old, new) {
+            return;
+        }
+        match (old, new) {
+            (Shape::Option(old), Shape::Option(new)) => self.queue(Step::Inside, old, new),
+            (Shape::Seq(old), Shape::Seq(new)) => self.queue(Step::Element, old, new),
+            (Shape::Map(old), Shape::Map(new)) => {
+                self.queue(Step::Key, &old[0], &new[0]);
+                self.queue(Step::Element, &old[1], &new[1]);
+            }
+            (Shape::Tuple(old), Shape::Tuple(new)) if old.len() == new.len() => {
+                for (position, (old, new)) in old.iter().zip(new).enumerate() {
+                    self.queue(Step::Position(position), old, new);
+                }
+            }
+            (Shape::Struct(old), Shape::Struct(new)) => self.members(MemberKind::Field, old, new),
+            (Shape::Enum(old), Shape::Enum(new)) => self.members(MemberKind::Variant, old, new),
+            _ if old == new => {}
+            _ => match self.recast(old, new) {
+                Some(inside) => {
+                    self.report_regrouped(old, new);
+                    inside.into_iter().for_each(|(step, old, new)| self.queue(step, old, new));
+                }
+                None => self.report(
+                    Step::Inside,
+                    Kind::Retyped { from: old.to_string(), to: new.to_string() },
+                ),
+            },
+        }
+    }
+
+    /// The bytes know members by position alone. Names tell a rename from a move.
+    fn members(&mut self, kind: MemberKind, old: &'a [Member], new: &'a [Member]) {
+        let step = |member: &'a Member| match kind {
+            MemberKind::Field => Step::Field(&member.name),
+            MemberKind::Variant => Step::Variant(&member.name),
+        };
+        let positions = |members: &'a [Member]| -> HashMap<&str, usize> {
+            members.iter().enumerate().map(|(at, member)| (member.name.as_str(), at)).collect()
+        };
+        let (old_positions, new_positions) = (positions(old), positions(new));
+        let is_gone = |member: &Member| !new_positions.contains_key(member.name.as_str());
+
+        let mut renamed = HashSet::new();
+        let mut moved = Vec::new();
+        let found_before = self.report.changes.len();
+        for (at, member) in new.iter().enumerate() {
+            let in_place = old.get(at).filter(|was| was.name == member.name).map(|_| at);
+            match (in_place.or(old_positions.get(member.name.as_str()).copied()), old.get(at)) {
+                (Some(was_at), _) => {
+                    moved.extend((was_at != at).then_some(member));
+                    self.queue(step(member), &old[was_at].shape, &member.shape);
+                }
+                (None, Some(was)) if is_gone(was) => {
+                    renamed.insert(at);
+                    self.report(step(member), Kind::Renamed { from: was.name.clone() });
+                    self.queue(step(member), &was.shape, &member.shape);
+                }
+                (None, None) if kind == MemberKind::Variant => {
+                    self.report(step(member), Kind::VariantAppended);
+                }
+                (None, _) => self.report(step(member), Kind::Added(kind)),
+            }
+        }
+        for (at, member) in old.iter().enumerate() {
+            // A repeated name, which serde allows, is gone if the list no longer reaches it.
+            let is_cut_off = at >= new.len() && old_positions.len() < old.len();
+            if (is_gone(member) || is_cut_off) && !renamed.contains(&at) {
+                self.report(step(member), Kind::Removed(kind));
+            }
+        }
+        // An insertion or a removal shifts the members after it, which is no news.
+        let shifts = |change: &Change| matches!(change.kind, Kind::Added(_) | Kind::Removed(_));
+        if !self.report.changes[found_before..].iter().any(shifts) {
+            moved.into_iter().for_each(|member| self.report(step(member), Kind::Moved(kind)));
+        }
+    }
+}
