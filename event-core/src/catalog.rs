@@ -6,7 +6,7 @@ mod lineage;
 mod stored;
 mod table;
 
-pub use describe::describe;
+pub use describe::Description;
 pub use file_check::assert_schema_file;
 pub use stored::StoredEvent;
 pub use table::SerdeRegistry;

@@ -1,5 +1,9 @@
 mod compatibility;
+mod disagreement;
 mod file;
 mod fingerprint;
+mod identity;
 mod packets;
+mod panics;
+mod regrouping;
 mod tracing;

@@ -3,11 +3,11 @@
 use super::stored::StoredEvent;
 use super::table::SerdeRegistry;
 use crate::encoding::error::Step;
+use crate::encoding::layout::Layout;
 use crate::encoding::limits::CountedSizes;
-use crate::encoding::variants::VariantCounts;
 use crate::schema::shape::{EventSchema, OldVersion, Types};
-use crate::schema::trace::Tracer;
-use crate::{Registry, Schema, SchemaError};
+use crate::schema::trace::{Exporter, Subject, flatten, trace};
+use crate::{CodecError, Registry, Schema, SchemaError};
 
 impl Schema {
     /// Describes the registry `R`.
@@ -17,38 +17,73 @@ impl Schema {
     /// If two events have one name, a type uses something that postcard cannot carry, or a type
     /// refuses every made-up value and needs `#[event(samples = ..)]`.
     pub fn of<R: SerdeRegistry>() -> Result<Self, SchemaError> {
-        describe(&R::__table().0).map(|(schema, ..)| schema)
+        Ok(Description::of_table(&R::__table().0)?.schema)
     }
 }
 
-pub fn describe<R: Registry>(
-    table: &[&dyn StoredEvent<R>],
-) -> Result<(Schema, CountedSizes, VariantCounts), SchemaError> {
-    let entries = || table.iter().map(|event| event.entry());
-    if let Some((a, b)) = entries().zip(entries().skip(1)).find(|(a, b)| a.name == b.name) {
-        return Err(SchemaError::DuplicateName { name: a.name, fields: [a.field, b.field] });
+/// All that tracing learns of some events.
+pub struct Description {
+    pub schema: Schema,
+    pub layout: Layout,
+    /// Where the current version of each event starts in the layout.
+    pub lines: Vec<usize>,
+    pub sizes: CountedSizes,
+}
+
+/// An event to describe, which need not be in a registry.
+pub struct EventSubject {
+    pub name: &'static str,
+    pub input: bool,
+    /// Oldest first.
+    pub versions: Vec<(u32, Subject)>,
+}
+
+impl Description {
+    pub fn of_table<R: Registry>(table: &[&dyn StoredEvent<R>]) -> Result<Self, SchemaError> {
+        let entries = || table.iter().map(|event| event.entry());
+        if let Some((a, b)) = entries().zip(entries().skip(1)).find(|(a, b)| a.name == b.name) {
+            return Err(SchemaError::DuplicateName { name: a.name, fields: [a.field, b.field] });
+        }
+        let subjects = table.iter().map(|event| {
+            let mut versions = Vec::new();
+            event.subjects(&mut versions);
+            EventSubject { name: event.entry().name, input: event.entry().input, versions }
+        });
+        Ok(Self::of(&Vec::from_iter(subjects))?)
     }
 
-    let mut tracer = Tracer::default();
-    let mut events = Vec::new();
-    for event in table {
-        let entry = event.entry();
-        let at_event =
-            |error: crate::CodecError| SchemaError::from(error.within(Step::Event(entry.name)));
-        let mut traced = Vec::new();
-        event.trace(&mut tracer, &mut traced).map_err(at_event)?;
-        // Newest first, so that the current version's types get the plain names.
-        let mut versions = traced.iter().rev().map(|traced| {
-            let shape = tracer.export(traced).map_err(at_event)?;
-            Ok(OldVersion { version: traced.version, shape })
-        });
-        if let Some(OldVersion { version, shape }) = versions.next().transpose()? {
-            let migrates_from = versions.collect::<Result<_, SchemaError>>()?;
-            let (name, input) = (entry.name.to_owned(), entry.input);
-            events.push(EventSchema { name, version, input, shape, migrates_from });
+    /// Describes events that are sorted by name.
+    pub fn of(subjects: &[EventSubject]) -> Result<Self, CodecError> {
+        let (names, versions): (Vec<_>, Vec<_>) = (subjects.iter())
+            .flat_map(|event| event.versions.iter().map(|(_, version)| (event.name, version)))
+            .unzip();
+        let traced =
+            trace(&versions).map_err(|(at, error)| error.within(Step::Event(names[at])))?;
+
+        let (mut exporter, mut roots) = (Exporter::new(&traced.graph), traced.roots.iter());
+        let (mut events, mut current_roots) = (Vec::new(), Vec::new());
+        for &EventSubject { name, input, ref versions } in subjects {
+            let versions = Vec::from_iter(versions.iter().zip(&mut roots));
+            current_roots.extend(versions.last().map(|&(_, root)| root));
+            // Newest first, so that the current version's types get the plain names.
+            let mut versions = versions.into_iter().rev().map(|(&(version, _), &root)| {
+                let shape =
+                    exporter.shape(root).map_err(|error| error.within(Step::Event(name)))?;
+                Ok(OldVersion { version, shape })
+            });
+            if let Some(OldVersion { version, shape }) = versions.next().transpose()? {
+                let migrates_from = versions.collect::<Result<_, CodecError>>()?;
+                events.push(EventSchema {
+                    name: name.into(),
+                    version,
+                    input,
+                    shape,
+                    migrates_from,
+                });
+            }
         }
+        let types = Types::link(exporter.types, &mut events);
+        let (layout, lines) = flatten(&traced, &current_roots)?;
+        Ok(Self { schema: Schema { events, types }, layout, lines, sizes: traced.graph.sizes })
     }
-    let (types, sizes, variants) = tracer.finish();
-    let types = Types::link(types, &mut events);
-    Ok((Schema { events, types }, sizes, variants))
 }

@@ -30,7 +30,9 @@ pub fn assert_schema_file<R: SerdeRegistry>(path: impl AsRef<Path>) {
 
 fn check(schema: &Schema, path: &Path) -> Result<(), String> {
     if env::var_os(UPDATE).is_some_and(|value| !value.is_empty() && value != "0") {
-        return fs::write(path, schema.to_json()).map_err(|error| error.to_string());
+        let json = schema.to_json();
+        Schema::from_json(&json).map_err(|error| format!("it could not be read back: {error}"))?;
+        return fs::write(path, json).map_err(|error| error.to_string());
     }
     let hint = format!("To write the file from the code, run this test with {UPDATE}=1.");
     let json = fs::read(path).map_err(|error| format!("{error}\n\n{hint}"))?;

@@ -4,15 +4,15 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::encoding::decoder::{DecodeMany, Decoder};
+use crate::encoding::error::Result;
 use crate::event::{Migrated, MigratesFrom, Original, WithPrevious};
-use crate::schema::trace::{Traced, Tracer};
+use crate::schema::trace::Subject;
 use crate::{CodecError, Event};
-
-type Result<T = ()> = core::result::Result<T, CodecError>;
 
 /// An event with serde's traits, as are all the versions that it migrates from.
 pub trait Versioned: Event + Serialize + DeserializeOwned {
-    fn trace(tracer: &mut Tracer, versions: &mut Vec<Traced>) -> Result;
+    /// Adds each version with its number, oldest first.
+    fn subjects(versions: &mut Vec<(u32, Subject)>);
     fn decode(
         version: u32,
         count: usize,
@@ -22,12 +22,11 @@ pub trait Versioned: Event + Serialize + DeserializeOwned {
 }
 
 impl<E: Event<__Lineage: Lineage<E>> + Serialize + DeserializeOwned> Versioned for E {
-    fn trace(tracer: &mut Tracer, versions: &mut Vec<Traced>) -> Result {
+    fn subjects(versions: &mut Vec<(u32, Subject)>) {
         if let Some(previous) = E::__Lineage::previous() {
-            (previous.trace)(tracer, versions)?;
+            (previous.subjects)(versions);
         }
-        versions.push(tracer.trace(E::VERSION, E::__samples())?);
-        Ok(())
+        versions.push((E::VERSION, Subject::of::<E>(E::__samples())));
     }
 
     fn decode(
@@ -46,7 +45,7 @@ impl<E: Event<__Lineage: Lineage<E>> + Serialize + DeserializeOwned> Versioned f
 
 /// The version before `E`, with its type erased.
 pub struct Previous<E> {
-    trace: fn(&mut Tracer, &mut Vec<Traced>) -> Result,
+    subjects: fn(&mut Vec<(u32, Subject)>),
     decode: fn(u32, usize, &mut Decoder<'_>, &mut Vec<E>) -> Result,
 }
 
@@ -73,7 +72,7 @@ pub struct FindPrevious<E>(Option<Previous<E>>);
 impl<E: From<Old>, Old: Versioned> WithPrevious<E, Old> for FindPrevious<E> {
     fn found(&mut self) {
         self.0 = Some(Previous {
-            trace: Old::trace,
+            subjects: Old::subjects,
             decode: |version, count, decoder, events| {
                 decoder.budget.spend_memory(count.saturating_mul(size_of::<Old>()))?;
                 let mut old = Vec::new();

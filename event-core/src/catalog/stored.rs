@@ -3,24 +3,34 @@
 use core::marker::PhantomData;
 
 use super::lineage::Versioned;
+use crate::encoding::EncodeChecked;
 use crate::encoding::decoder::Decoder;
 use crate::encoding::encoder::Encoder;
+use crate::encoding::error::Result;
+use crate::encoding::layout::Layout;
 use crate::encoding::limits::Budget;
 use crate::queue::Writer;
 use crate::registry::{Entry, buffer, writer};
-use crate::schema::trace::{Traced, Tracer};
+use crate::schema::trace::Subject;
 use crate::{CodecError, CodecErrorKind, Deferred, EventOf, Registry};
-
-type Result<T = ()> = core::result::Result<T, CodecError>;
 
 pub trait StoredEvent<R: Registry>: Sync {
     fn entry(&self) -> &'static Entry;
     fn version(&self) -> u32;
     #[cfg(feature = "record")]
     fn state(&self, events: &R) -> crate::queue::QueueState;
-    /// Traces each version, oldest first.
-    fn trace(&self, tracer: &mut Tracer, versions: &mut Vec<Traced>) -> Result;
-    /// Encodes the readable events, and returns their count.
+    /// Adds each version with its number, oldest first.
+    fn subjects(&self, versions: &mut Vec<(u32, Subject)>);
+    /// Encodes the readable events, whose shape starts at `line`, and returns their count.
+    fn encode_checked(
+        &self,
+        events: &R,
+        layout: &Layout,
+        line: usize,
+        encoder: &mut Encoder,
+    ) -> Result<usize>;
+    /// The same without a shape, for bytes that are only compared.
+    #[cfg(feature = "record")]
     fn encode(&self, events: &R, encoder: &mut Encoder) -> Result<usize>;
     /// Decodes a block that was written at `version`.
     fn stage(
@@ -52,21 +62,25 @@ impl<R: Registry, E: EventOf<R> + Versioned> StoredEvent<R> for Erased<E> {
         buffer::<R, E>(events).state()
     }
 
-    fn trace(&self, tracer: &mut Tracer, versions: &mut Vec<Traced>) -> Result {
-        E::trace(tracer, versions)
+    fn subjects(&self, versions: &mut Vec<(u32, Subject)>) {
+        E::subjects(versions);
     }
 
+    fn encode_checked(
+        &self,
+        events: &R,
+        layout: &Layout,
+        line: usize,
+        encoder: &mut Encoder,
+    ) -> Result<usize> {
+        let readable = whole_frame::<R, E>(events, &mut encoder.budget)?;
+        E::encode_checked(readable, layout, line, encoder)?;
+        Ok(readable.len())
+    }
+
+    #[cfg(feature = "record")]
     fn encode(&self, events: &R, encoder: &mut Encoder) -> Result<usize> {
-        let buffer = buffer::<R, E>(events);
-        if buffer.drained() > 0 {
-            return Err(CodecError::new(
-                CodecErrorKind::Drained,
-                "it was drained since the swap; drain it after the frame is encoded, recorded or \
-                 verified, or mark it `#[event(transient)]`",
-            ));
-        }
-        let readable = buffer.view().readable();
-        encoder.budget.spend_events::<E>(readable.len())?;
+        let readable = whole_frame::<R, E>(events, &mut encoder.budget)?;
         readable.iter().try_for_each(|event| encoder.value(event))?;
         Ok(readable.len())
     }
@@ -94,4 +108,22 @@ impl<R: Registry, E: EventOf<R> + Versioned> StoredEvent<R> for Erased<E> {
     fn encode_staged(&self, staged: &mut Deferred<R>, encoder: &mut Encoder) -> Result {
         staged.buffer::<E>().drain(..).try_for_each(|event| encoder.value(&event))
     }
+}
+
+/// The readable events, if none is missing and the budget has room for them.
+fn whole_frame<'a, R: Registry, E: EventOf<R>>(
+    events: &'a R,
+    budget: &mut Budget,
+) -> Result<&'a [E]> {
+    let buffer = buffer::<R, E>(events);
+    if buffer.drained() > 0 {
+        return Err(CodecError::new(
+            CodecErrorKind::Drained,
+            "it was drained since the swap; drain it after the frame is encoded, recorded or \
+                 verified, or mark it `#[event(transient)]`",
+        ));
+    }
+    let readable = buffer.view().readable();
+    budget.spend_events::<E>(readable.len())?;
+    Ok(readable)
 }

@@ -5,24 +5,26 @@ use postcard::de_flavors::Slice;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, IntoDeserializer, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::error::{CodecError, Step};
+use super::error::{CodecError, Result, Step};
 use super::limits::{Budget, SMALL_VALUE};
 
-type Result<T> = core::result::Result<T, CodecError>;
 type Names = &'static [&'static str];
 
-/// Collections allocate for their size hint before they have read an element.
-const MAX_SIZE_HINT: usize = 256;
+/// Collections allocate for their size hint before they have read an element, so a length above
+/// this is given as a hint only if there are bytes to bear it out.
+const SHORT_COLLECTION: usize = 256;
 
 pub struct Decoder<'de> {
     postcard: postcard::Deserializer<'de, Slice<'de>>,
     pub budget: Budget,
+    /// The bytes that no long collection has claimed, at one for each element.
+    unclaimed: usize,
 }
 
 impl<'de> Decoder<'de> {
     #[inline]
     pub fn new(bytes: &'de [u8], budget: Budget) -> Self {
-        Self { postcard: postcard::Deserializer::from_bytes(bytes), budget }
+        Self { postcard: postcard::Deserializer::from_bytes(bytes), budget, unclaimed: bytes.len() }
     }
 
     /// Reads a value that has no nesting to guard.
@@ -93,7 +95,11 @@ impl<'de> Level<'_, 'de> {
 
     #[inline]
     fn collection(self) -> Result<Collection<Self>> {
-        Ok(Collection { left: self.decoder.collection_len()?, level: self.deeper()? })
+        let left = self.decoder.collection_len()?;
+        let claim = if left > SHORT_COLLECTION { left } else { 0 };
+        let is_credible = claim <= self.decoder.unclaimed;
+        self.decoder.unclaimed = self.decoder.unclaimed.saturating_sub(claim);
+        Ok(Collection { left, is_credible, level: self.deeper()? })
     }
 
     /// An enum or an option can be one byte here and large in memory, such as inside a `Box`.
@@ -241,7 +247,7 @@ impl<'de> de::SeqAccess<'de> for Members<Level<'_, 'de>> {
         self.level
             .member(seed)
             .map(Some)
-            .map_err(|error| error.within(Step::member(names, position)))
+            .map_err(move |error| error.within(Step::member(names, position)))
     }
 
     fn size_hint(&self) -> Option<usize> {
@@ -252,6 +258,7 @@ impl<'de> de::SeqAccess<'de> for Members<Level<'_, 'de>> {
 struct Collection<L> {
     level: L,
     left: usize,
+    is_credible: bool,
 }
 
 impl<'de> Collection<Level<'_, 'de>> {
@@ -282,7 +289,7 @@ impl<'de> de::SeqAccess<'de> for Collection<Level<'_, 'de>> {
     }
 
     fn size_hint(&self) -> Option<usize> {
-        Some(self.left.min(MAX_SIZE_HINT))
+        self.is_credible.then_some(self.left)
     }
 }
 

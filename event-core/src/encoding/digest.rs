@@ -2,8 +2,9 @@
 
 use xxhash_rust::xxh64::Xxh64;
 
-use super::encoder::{Encoder, Output};
+use super::encoder::Encoder;
 use super::limits::Limits;
+use super::output::Output;
 
 pub type Digest = Encoder<Xxh64>;
 
@@ -14,6 +15,9 @@ pub fn digest() -> Digest {
 }
 
 impl Output for Xxh64 {
+    // The sign and the payload of a NaN differ between platforms.
+    const HAS_ONE_NAN: bool = true;
+
     #[inline]
     fn put(&mut self, bytes: &[u8]) {
         self.update(bytes);

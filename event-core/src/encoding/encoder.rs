@@ -1,89 +1,47 @@
-//! A serializer that writes what postcard writes, and refuses what could not be read back.
+//! A serializer that writes what postcard writes, and follows its place in a shape as it goes.
 //!
 //! postcard encodes the scalars. Its compound values are plain concatenation, which is done here
 //! to keep the limits, the path, and the messages that postcard's error type drops.
 
-use core::fmt::Display;
+use core::fmt::{self, Display, Write};
+use core::mem;
 
-use postcard::ser_flavors::Flavor;
 use serde::{Serialize, Serializer, ser};
 
-use super::error::{CodecError, Step};
+use super::error::{CodecError, Result, Step};
+use super::layout::Wire;
 use super::limits::{Budget, Limits};
-use super::variants::VariantCounts;
+use super::output::{AsFlavor, Output};
+use super::place::Place;
 
-type Result<T = ()> = core::result::Result<T, CodecError>;
-
-/// Where encoded bytes go.
-pub trait Output {
-    fn put(&mut self, bytes: &[u8]);
-
-    #[inline]
-    fn put_byte(&mut self, byte: u8) {
-        self.put(&[byte]);
-    }
-
-    /// Hears the name of each field and variant, with that of its struct or enum.
-    #[inline]
-    fn name(&mut self, _container: &'static str, _name: &'static str) {}
-
-    #[inline]
-    fn variant_index(&mut self, _container: &'static str, _index: u32) {}
-}
-
-impl Output for Vec<u8> {
-    #[inline]
-    fn put(&mut self, bytes: &[u8]) {
-        // Most integers are this short, and a copy of a known length needs no call.
-        match *bytes {
-            [byte] => self.push(byte),
-            [low, high] => self.extend_from_slice(&[low, high]),
-            _ => self.extend_from_slice(bytes),
-        }
-    }
-
-    #[inline]
-    fn put_byte(&mut self, byte: u8) {
-        self.push(byte);
-    }
-}
-
-struct AsFlavor<'a, O>(&'a mut O);
-
-impl<O: Output> Flavor for AsFlavor<'_, O> {
-    type Output = ();
-
-    #[inline]
-    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
-        self.0.put(bytes);
-        Ok(())
-    }
-
-    #[inline]
-    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
-        self.0.put_byte(byte);
-        Ok(())
-    }
-
-    fn finalize(self) -> postcard::Result<()> {
-        Ok(())
-    }
-}
+/// `f32::NAN` and `f64::NAN`, whose bits std does not promise.
+const NAN_32: f32 = f32::from_bits(0x7fc0_0000);
+const NAN_64: f64 = f64::from_bits(0x7ff8_0000_0000_0000);
 
 pub struct Encoder<O = Vec<u8>> {
     pub output: O,
     pub budget: Budget,
-    pub variants: VariantCounts,
 }
 
 impl<O: Output> Encoder<O> {
     pub fn new(output: O, limits: Limits) -> Self {
-        Self { output, budget: Budget::new(limits), variants: VariantCounts::default() }
+        Self { output, budget: Budget::new(limits) }
     }
 
+    /// Writes a value without regard to any shape.
     #[inline]
     pub fn value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result {
-        value.serialize(Level { levels: self.budget.limits.depth, encoder: self })
+        self.value_from((), value)
+    }
+
+    /// Writes a value, and returns the place that it leads to from `place`.
+    #[inline]
+    pub fn value_from<T: Serialize + ?Sized, P: Place>(
+        &mut self,
+        place: P,
+        value: &T,
+    ) -> Result<P> {
+        value.serialize(Level { levels: self.budget.limits.depth, encoder: self, place })
     }
 
     /// Writes a value that has no nesting to guard.
@@ -92,272 +50,425 @@ impl<O: Output> Encoder<O> {
         let mut postcard = postcard::Serializer { output: AsFlavor(&mut self.output) };
         value.serialize(&mut postcard).map_err(CodecError::postcard)
     }
+
+    #[inline(always)]
+    fn short_scalar<T: Serialize>(&mut self, value: T) -> Result {
+        self.scalar(&value)
+    }
+
+    /// Out of line, so that its callers are small enough to inline and a place stays in registers.
+    #[inline(never)]
+    fn long_scalar<T: Serialize>(&mut self, value: T) -> Result {
+        self.scalar(&value)
+    }
+
+    #[inline(always)]
+    fn signed<T: Serialize + Copy + Into<i128>>(&mut self, value: T) -> Result {
+        if value.into() != 0 {
+            self.output.zigzag();
+        }
+        self.long_scalar(value)
+    }
+
+    #[inline(always)]
+    fn note_loss<P: Place>(&mut self, before: P, after: P, step: impl Fn() -> Step<'static>) -> P {
+        if O::WANTS_PATH_TO_LOSS && after.is_lost() && !before.is_lost() {
+            self.output.lost_within(step());
+        }
+        after
+    }
 }
 
-/// The encoder, with how many more levels a value may nest.
-struct Level<'a, O> {
+/// The encoder, with how many more levels a value may nest, and its place in the shape.
+///
+/// The place after a value is what `serialize` returns, which a `Serialize` cannot make up.
+struct Level<'a, O, P> {
     encoder: &'a mut Encoder<O>,
     levels: usize,
+    place: P,
 }
 
-/// The inside of a compound value.
-struct Members<'a, O> {
-    level: Level<'a, O>,
-    container: &'static str,
-    /// The variant that holds the members, if one does.
-    outer: Step<'static>,
+/// The inside of a struct or a tuple.
+struct Members<'a, O, P> {
+    level: Level<'a, O, P>,
     position: usize,
 }
 
-impl<'a, O: Output> Level<'a, O> {
-    #[inline]
-    fn open(mut self, container: &'static str) -> Result<Members<'a, O>> {
-        self.levels = self.encoder.budget.descend(self.levels)?;
-        Ok(Members { level: self, container, outer: Step::Inside, position: 0 })
+/// The inside of a variant.
+struct Payload<'a, O, P> {
+    members: Members<'a, O, P>,
+    variant: &'static str,
+    before: P,
+    after: P,
+}
+
+/// The inside of a sequence or a map.
+struct Collection<'a, O, P> {
+    level: Level<'a, O, P>,
+    /// Where each element starts.
+    start: P,
+    after: P,
+    /// Of the elements that were announced. It wraps if there are more.
+    left: usize,
+    has_lone_key: bool,
+}
+
+impl<'a, O: Output, P: Place> Level<'a, O, P> {
+    #[inline(always)]
+    fn scalar<T: Serialize + ?Sized>(self, wire: Wire, value: &T) -> Result<P> {
+        self.encoder.scalar(value)?;
+        Ok(self.place.scalar(wire))
     }
 
-    #[inline]
-    fn open_collection(self, len: Option<usize>) -> Result<Members<'a, O>> {
-        let len = len.ok_or_else(|| {
+    #[inline(always)]
+    fn deeper(self, place: P) -> Result<Self> {
+        Ok(Self { levels: self.encoder.budget.descend(self.levels)?, place, ..self })
+    }
+
+    /// Writes one part of a compound value, which starts at `place`.
+    #[inline(always)]
+    fn part<T: Serialize + ?Sized>(
+        &mut self,
+        place: P,
+        step: impl Fn() -> Step<'static>,
+        value: &T,
+    ) -> Result {
+        // It stays lost if the caller goes on after an error or a panic.
+        let before = mem::replace(&mut self.place, place.lost());
+        let start = self.encoder.output.mark();
+        let level = Level { encoder: &mut *self.encoder, levels: self.levels, place };
+        let after = value.serialize(level).map_err(|error| {
+            self.encoder.output.abandon(start);
+            self.encoder.note_loss(before, self.place, &step);
+            error.within(step())
+        })?;
+        self.place = self.encoder.note_loss(before, after, step);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn members(self) -> Result<Members<'a, O, P>> {
+        let place = self.place;
+        Ok(Members { level: self.deeper(place)?, position: 0 })
+    }
+
+    #[inline(always)]
+    fn collection(self, len: Option<usize>) -> Result<Collection<'a, O, P>> {
+        let left = len.ok_or_else(|| {
             CodecError::unsupported(
                 "postcard needs a collection's length first, which `flatten` and some iterators \
                  do not give; use a nested struct, or collect the iterator",
             )
         })?;
-        self.encoder.budget.spend_elements(len)?;
-        self.encoder.scalar(&len)?;
-        self.open("")
+        self.encoder.budget.spend_elements(left)?;
+        self.encoder.scalar(&left)?;
+        let (start, after) = self.place.enter(Wire::Collection);
+        Ok(Collection { level: self.deeper(start)?, start, after, left, has_lone_key: false })
     }
 
-    #[inline]
-    fn variant(&mut self, container: &'static str, index: u32, name: &'static str) -> Result {
-        let is_known = self.encoder.variants.check(container, index);
-        is_known.map_err(|error| error.within(Step::Variant(name)))?;
-        self.encoder.output.name(container, name);
-        self.encoder.output.variant_index(container, index);
-        self.encoder.scalar(&index)
+    #[inline(always)]
+    fn variant(&mut self, index: u32, name: &'static str) -> Result<(P, P)> {
+        self.encoder.output.name(name, true);
+        self.encoder.scalar(&index)?;
+        Ok(self.place.enter_variant(index, name))
     }
 
-    #[inline]
-    fn open_variant(
-        mut self,
-        of: &'static str,
-        index: u32,
-        name: &'static str,
-    ) -> Result<Members<'a, O>> {
-        self.variant(of, index, name)?;
-        Ok(Members { outer: Step::Variant(name), ..self.open(name)? })
-    }
-}
-
-impl<O: Output> Members<'_, O> {
-    #[inline]
-    fn member<T: Serialize + ?Sized>(&mut self, step: Step<'_>, value: &T) -> Result {
-        self.position += 1;
-        let level = Level { encoder: &mut *self.level.encoder, levels: self.level.levels };
-        value.serialize(level).map_err(|error| error.within(step).within(self.outer))
+    #[inline(always)]
+    fn payload(mut self, index: u32, name: &'static str) -> Result<Payload<'a, O, P>> {
+        let (before, (start, after)) = (self.place, self.variant(index, name)?);
+        let members = Members { level: self.deeper(start)?, position: 0 };
+        Ok(Payload { members, variant: name, before, after })
     }
 }
 
 macro_rules! scalars {
-    ($($method:ident($ty:ty))*) => {$(
-        #[inline]
-        fn $method(self, value: $ty) -> Result {
-            self.encoder.scalar(&value)
+    ($write:ident: $($method:ident($ty:ty) $wire:ident)*) => {$(
+        #[inline(always)]
+        fn $method(self, value: $ty) -> Result<P> {
+            self.encoder.$write(value)?;
+            Ok(self.place.scalar(Wire::$wire))
         }
     )*};
 }
 
-impl<'a, O: Output> Serializer for Level<'a, O> {
-    type Ok = ();
+impl<'a, O: Output, P: Place> Serializer for Level<'a, O, P> {
+    type Ok = P;
     type Error = CodecError;
-    type SerializeSeq = Members<'a, O>;
-    type SerializeTuple = Members<'a, O>;
-    type SerializeTupleStruct = Members<'a, O>;
-    type SerializeTupleVariant = Members<'a, O>;
-    type SerializeMap = Members<'a, O>;
-    type SerializeStruct = Members<'a, O>;
-    type SerializeStructVariant = Members<'a, O>;
+    type SerializeSeq = Collection<'a, O, P>;
+    type SerializeMap = Collection<'a, O, P>;
+    type SerializeTuple = Members<'a, O, P>;
+    type SerializeTupleStruct = Members<'a, O, P>;
+    type SerializeStruct = Members<'a, O, P>;
+    type SerializeTupleVariant = Payload<'a, O, P>;
+    type SerializeStructVariant = Payload<'a, O, P>;
 
-    scalars! {
-        serialize_bool(bool) serialize_char(char) serialize_str(&str)
-        serialize_f32(f32) serialize_f64(f64)
-        serialize_i8(i8) serialize_i16(i16) serialize_i32(i32) serialize_i64(i64) serialize_i128(i128)
-        serialize_u8(u8) serialize_u16(u16) serialize_u32(u32) serialize_u64(u64) serialize_u128(u128)
+    scalars! { short_scalar: serialize_bool(bool) Bool  serialize_i8(i8) I8  serialize_u8(u8) U8 }
+    scalars! { long_scalar:
+        serialize_u16(u16) U16  serialize_u32(u32) U32  serialize_u64(u64) U64
+        serialize_u128(u128) U128  serialize_char(char) Char  serialize_str(&str) String
+    }
+    scalars! { signed:
+        serialize_i16(i16) I16  serialize_i32(i32) I32  serialize_i64(i64) I64
+        serialize_i128(i128) I128
     }
 
     fn is_human_readable(&self) -> bool {
         false
     }
 
-    fn serialize_bytes(self, bytes: &[u8]) -> Result {
+    #[inline(always)]
+    fn serialize_f32(self, value: f32) -> Result<P> {
+        self.scalar(Wire::F32, &if O::HAS_ONE_NAN && value.is_nan() { NAN_32 } else { value })
+    }
+
+    #[inline(always)]
+    fn serialize_f64(self, value: f64) -> Result<P> {
+        self.scalar(Wire::F64, &if O::HAS_ONE_NAN && value.is_nan() { NAN_64 } else { value })
+    }
+
+    fn serialize_bytes(self, bytes: &[u8]) -> Result<P> {
         self.encoder.scalar(&bytes.len())?;
         self.encoder.output.put(bytes);
-        Ok(())
+        Ok(self.place.scalar(Wire::Bytes))
     }
 
-    fn collect_str<T: Display + ?Sized>(self, value: &T) -> Result {
-        self.encoder.scalar(&format_args!("{value}"))
+    /// The length comes first, so the value is printed twice, and may not print the same.
+    fn collect_str<T: Display + ?Sized>(self, value: &T) -> Result<P> {
+        let len = print(&value, &mut |_| {})?;
+        self.encoder.scalar(&len)?;
+        let is_true = print(&value, &mut |text| self.encoder.output.put(text))? == len;
+        Ok(if is_true { self.place.scalar(Wire::String) } else { self.place.lost() })
+    }
+
+    #[inline(always)]
+    fn serialize_none(self) -> Result<P> {
+        self.scalar(Wire::Option, &false)
     }
 
     #[inline]
-    fn serialize_none(self) -> Result {
-        self.encoder.scalar(&false)
-    }
-
-    #[inline]
-    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Result {
+    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Result<P> {
         self.encoder.scalar(&true)?;
-        self.open("")?.member(Step::Inside, value)
+        let (start, after) = self.place.enter(Wire::Option);
+        Ok(value.serialize(self.deeper(start)?)?.leave(after))
+    }
+
+    #[inline(always)]
+    fn serialize_unit(self) -> Result<P> {
+        Ok(self.place)
+    }
+
+    #[inline(always)]
+    fn serialize_unit_struct(self, _: &str) -> Result<P> {
+        Ok(self.place)
+    }
+
+    #[inline(always)]
+    fn serialize_unit_variant(mut self, _: &str, index: u32, name: &'static str) -> Result<P> {
+        let (start, after) = self.variant(index, name)?;
+        Ok(self.encoder.note_loss(self.place, start.leave(after), || Step::Variant(name)))
     }
 
     #[inline]
-    fn serialize_unit(self) -> Result {
-        Ok(())
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: &str, value: &T) -> Result<P> {
+        value.serialize(self.members()?.level)
     }
 
-    #[inline]
-    fn serialize_unit_struct(self, _: &'static str) -> Result {
-        Ok(())
-    }
-
-    #[inline]
-    fn serialize_unit_variant(
-        mut self,
-        of: &'static str,
-        index: u32,
-        name: &'static str,
-    ) -> Result {
-        self.variant(of, index, name)
-    }
-
-    #[inline]
-    fn serialize_newtype_struct<T: Serialize + ?Sized>(
-        self,
-        name: &'static str,
-        value: &T,
-    ) -> Result {
-        self.open(name)?.member(Step::Inside, value)
-    }
-
-    #[inline]
+    #[inline(always)]
     fn serialize_newtype_variant<T: Serialize + ?Sized>(
         self,
-        of: &'static str,
+        _: &str,
         index: u32,
         name: &'static str,
         value: &T,
-    ) -> Result {
-        self.open_variant(of, index, name)?.member(Step::Inside, value)
+    ) -> Result<P> {
+        let mut payload = self.payload(index, name)?;
+        payload.inside(|Members { level, .. }| level.part(level.place, || Step::Inside, value))?;
+        payload.close()
     }
 
     #[inline]
-    fn serialize_seq(self, len: Option<usize>) -> Result<Members<'a, O>> {
-        self.open_collection(len)
+    fn serialize_seq(self, len: Option<usize>) -> Result<Self::SerializeSeq> {
+        self.collection(len)
     }
 
     #[inline]
-    fn serialize_map(self, len: Option<usize>) -> Result<Members<'a, O>> {
-        self.open_collection(len)
+    fn serialize_map(self, len: Option<usize>) -> Result<Self::SerializeMap> {
+        self.collection(len)
     }
 
-    #[inline]
-    fn serialize_tuple(self, _: usize) -> Result<Members<'a, O>> {
-        self.open("")
+    #[inline(always)]
+    fn serialize_tuple(self, _: usize) -> Result<Self::SerializeTuple> {
+        self.members()
     }
 
-    #[inline]
-    fn serialize_tuple_struct(self, name: &'static str, _: usize) -> Result<Members<'a, O>> {
-        self.open(name)
+    #[inline(always)]
+    fn serialize_tuple_struct(self, _: &str, _: usize) -> Result<Self::SerializeTupleStruct> {
+        self.members()
     }
 
-    #[inline]
-    fn serialize_struct(self, name: &'static str, _: usize) -> Result<Members<'a, O>> {
-        self.open(name)
+    #[inline(always)]
+    fn serialize_struct(self, _: &str, _: usize) -> Result<Self::SerializeStruct> {
+        self.members()
     }
 
-    #[inline]
+    #[inline(always)]
     fn serialize_tuple_variant(
         self,
-        of: &'static str,
+        _: &str,
         index: u32,
         name: &'static str,
         _: usize,
-    ) -> Result<Members<'a, O>> {
-        self.open_variant(of, index, name)
+    ) -> Result<Self::SerializeTupleVariant> {
+        self.payload(index, name)
     }
 
-    #[inline]
+    #[inline(always)]
     fn serialize_struct_variant(
         self,
-        of: &'static str,
+        _: &str,
         index: u32,
         name: &'static str,
         _: usize,
-    ) -> Result<Members<'a, O>> {
-        self.open_variant(of, index, name)
+    ) -> Result<Self::SerializeStructVariant> {
+        self.payload(index, name)
     }
 }
 
-macro_rules! members {
-    ($($kind:ident)* => $methods:tt) => { $(members!(@impl $kind $methods);)* };
-    (@impl $kind:ident { $($methods:tt)* }) => {
-        impl<O: Output> ser::$kind for Members<'_, O> {
-            type Ok = ();
+/// Hands the text of `value` to `put`, and returns its length.
+fn print(value: &dyn Display, put: &mut dyn FnMut(&[u8])) -> Result<usize> {
+    struct Printer<'a>(usize, &'a mut dyn FnMut(&[u8]));
+
+    impl Write for Printer<'_> {
+        fn write_str(&mut self, text: &str) -> fmt::Result {
+            self.0 += text.len();
+            (self.1)(text.as_bytes());
+            Ok(())
+        }
+    }
+
+    let mut printer = Printer(0, put);
+    write!(printer, "{value}").map_err(|_| CodecError::invalid("its `Display` failed"))?;
+    Ok(printer.0)
+}
+
+impl<O: Output, P: Place> Members<'_, O, P> {
+    #[inline(always)]
+    fn unnamed<T: Serialize + ?Sized>(&mut self, value: &T) -> Result {
+        let position = self.position;
+        self.position += 1;
+        self.level.part(self.level.place, move || Step::Position(position), value)
+    }
+
+    #[inline(always)]
+    fn named<T: Serialize + ?Sized>(&mut self, name: &'static str, value: &T) -> Result {
+        self.level.encoder.output.name(name, false);
+        self.level.part(self.level.place.field(name), move || Step::Field(name), value)
+    }
+
+    #[inline(always)]
+    fn close(self) -> Result<P> {
+        Ok(self.level.place)
+    }
+}
+
+impl<'a, O: Output, P: Place> Payload<'a, O, P> {
+    #[inline(always)]
+    fn inside(&mut self, write: impl FnOnce(&mut Members<'a, O, P>) -> Result) -> Result {
+        let variant = self.variant;
+        write(&mut self.members).map_err(move |error| error.within(Step::Variant(variant)))
+    }
+
+    #[inline(always)]
+    fn close(self) -> Result<P> {
+        let Level { encoder, place, .. } = self.members.level;
+        Ok(encoder.note_loss(self.before, place.leave(self.after), || Step::Variant(self.variant)))
+    }
+}
+
+impl<O: Output, P: Place> Collection<'_, O, P> {
+    #[inline(always)]
+    fn element<T: Serialize + ?Sized>(&mut self, value: &T) -> Result {
+        self.level.part(self.level.place, || Step::Element, value)?;
+        let Level { encoder, place, .. } = &mut self.level;
+        *place = encoder.note_loss(*place, place.leave(self.start), || Step::Element);
+        (self.left, self.has_lone_key) = (self.left.wrapping_sub(1), false);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn close(self) -> Result<P> {
+        let is_whole = self.left == 0 && !self.has_lone_key && !self.level.place.is_lost();
+        Ok(if is_whole { self.after } else { self.after.lost() })
+    }
+}
+
+#[cold]
+fn skipped(field: &str) -> CodecError {
+    let message = "postcard cannot tell that a field was left out; remove `skip_serializing_if`";
+    CodecError::unsupported(message).within(Step::Field(field))
+}
+
+macro_rules! compounds {
+    ($($kind:ident for $ty:ident { $($method:item)* })*) => {$(
+        impl<O: Output, P: Place> ser::$kind for $ty<'_, O, P> {
+            type Ok = P;
             type Error = CodecError;
 
-            $($methods)*
+            // A debug build would give each field stack of its own, at every level of a deep value.
+            $(#[cfg_attr(not(debug_assertions), inline(always))] $method)*
 
-            #[inline]
-            fn end(self) -> Result {
-                Ok(())
+            #[inline(always)]
+            fn end(self) -> Result<P> {
+                self.close()
             }
         }
-    };
+    )*};
 }
 
-members!(SerializeSeq => {
-    #[inline]
-    fn serialize_element<T: Serialize + ?Sized>(&mut self, value: &T) -> Result {
-        self.member(Step::Element, value)
+compounds! {
+    SerializeSeq for Collection {
+        fn serialize_element<T: Serialize + ?Sized>(&mut self, value: &T) -> Result {
+            self.element(value)
+        }
     }
-});
-
-members!(SerializeMap => {
-    fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result {
-        self.member(Step::Key, key)
+    SerializeMap for Collection {
+        fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result {
+            self.has_lone_key = true;
+            self.level.part(self.level.place, || Step::Key, key)
+        }
+        fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result {
+            self.element(value)
+        }
     }
-
-    fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result {
-        self.member(Step::Element, value)
+    SerializeTuple for Members {
+        fn serialize_element<T: Serialize + ?Sized>(&mut self, value: &T) -> Result {
+            self.unnamed(value)
+        }
     }
-});
-
-members!(SerializeTuple => {
-    #[inline]
-    fn serialize_element<T: Serialize + ?Sized>(&mut self, value: &T) -> Result {
-        self.member(Step::Position(self.position), value)
+    SerializeTupleStruct for Members {
+        fn serialize_field<T: Serialize + ?Sized>(&mut self, value: &T) -> Result {
+            self.unnamed(value)
+        }
     }
-});
-
-members!(SerializeTupleStruct SerializeTupleVariant => {
-    #[inline]
-    fn serialize_field<T: Serialize + ?Sized>(&mut self, value: &T) -> Result {
-        self.member(Step::Position(self.position), value)
+    SerializeStruct for Members {
+        fn serialize_field<T: Serialize + ?Sized>(&mut self, name: &'static str, value: &T) -> Result {
+            self.named(name, value)
+        }
+        fn skip_field(&mut self, name: &'static str) -> Result {
+            Err(skipped(name))
+        }
     }
-});
-
-members!(SerializeStruct SerializeStructVariant => {
-    #[inline]
-    fn serialize_field<T: Serialize + ?Sized>(&mut self, name: &'static str, value: &T) -> Result {
-        self.level.encoder.output.name(self.container, name);
-        self.member(Step::Field(name), value)
+    SerializeTupleVariant for Payload {
+        fn serialize_field<T: Serialize + ?Sized>(&mut self, value: &T) -> Result {
+            self.inside(|members| members.unnamed(value))
+        }
     }
-
-    fn skip_field(&mut self, name: &'static str) -> Result {
-        let error = CodecError::unsupported(
-            "postcard cannot tell that a field was left out; remove `skip_serializing_if`",
-        );
-        Err(error.within(Step::Field(name)).within(self.outer))
+    SerializeStructVariant for Payload {
+        fn serialize_field<T: Serialize + ?Sized>(&mut self, name: &'static str, value: &T) -> Result {
+            self.inside(|members| members.named(name, value))
+        }
+        fn skip_field(&mut self, name: &'static str) -> Result {
+            self.inside(|_| Err(skipped(name)))
+        }
     }
-});
+}

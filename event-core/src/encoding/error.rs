@@ -13,6 +13,8 @@ struct Details {
     kind: CodecErrorKind,
     path: String,
     message: String,
+    /// The field of `Limits` that was exceeded.
+    limit: Option<&'static str>,
 }
 
 /// The cause of a [`CodecError`].
@@ -86,7 +88,42 @@ impl CodecError {
 
     #[cold]
     pub(crate) fn new(kind: CodecErrorKind, message: impl Display) -> Self {
-        Self(Box::new(Details { kind, path: String::new(), message: message.to_string() }))
+        Self(Box::new(Details {
+            kind,
+            path: String::new(),
+            message: message.to_string(),
+            limit: None,
+        }))
+    }
+
+    #[cold]
+    pub(crate) fn over_limit(name: &'static str, limit: usize) -> Self {
+        let message = format!("the frame is over the `{name}` limit of {limit}");
+        let mut error = Self::new(CodecErrorKind::OverLimit, message);
+        error.0.limit = Some(name);
+        error
+    }
+
+    pub(crate) fn limit(&self) -> Option<&'static str> {
+        self.0.limit
+    }
+
+    /// Two limits are measured on the reader's types, so they can refuse what another build wrote.
+    #[cold]
+    pub(crate) fn with_advice_on_limits(mut self) -> Self {
+        self.0.message += match self.limit() {
+            Some("memory") => {
+                "; it counts the sizes of this build's types, so if a large variant or field was \
+                 added since the frame was written, box it, or raise the limit with `with_limits`"
+            }
+            Some("depth") => {
+                "; it counts the nesting of this build's types, so if a newtype or a struct was \
+                 added to a recursive type since the frame was written, mark it \
+                 `#[serde(transparent)]`, or raise the limit with `with_limits`"
+            }
+            _ => "",
+        };
+        self
     }
 
     #[cold]

@@ -1,4 +1,4 @@
-use super::{CodecError, CodecErrorKind};
+use super::error::CodecError;
 
 /// How much one frame may hold. Decoding refuses more, and encoding refuses what decoding would.
 ///
@@ -89,13 +89,17 @@ impl Budget {
 }
 
 #[inline]
-fn spend(used: &mut usize, more: usize, name: &str, limit: usize) -> Result<(), CodecError> {
+fn spend(
+    used: &mut usize,
+    more: usize,
+    name: &'static str,
+    limit: usize,
+) -> Result<(), CodecError> {
     *used = used.saturating_add(more);
     if *used > limit { Err(over_limit(name, limit)) } else { Ok(()) }
 }
 
 #[cold]
-pub fn over_limit(name: &str, limit: usize) -> CodecError {
-    let message = format!("the frame is over the `{name}` limit of {limit}");
-    CodecError::new(CodecErrorKind::OverLimit, message)
+pub fn over_limit(name: &'static str, limit: usize) -> CodecError {
+    CodecError::over_limit(name, limit)
 }

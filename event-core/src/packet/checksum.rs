@@ -8,7 +8,7 @@ use crate::{CodecError, SerdeRegistry};
 /// A checksum of a snapshot that is the same on every platform, to find desyncs.
 ///
 /// It hashes encoded bytes, so use `BTreeMap` and `BTreeSet` in what it covers: the order of a hash
-/// map differs from run to run.
+/// map differs from run to run. All NaNs count as one value.
 ///
 /// ```
 /// use event_core::{Checksum, prelude::*};

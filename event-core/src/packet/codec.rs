@@ -2,17 +2,18 @@ use core::fmt::{self, Debug, Formatter};
 use core::mem;
 
 use super::blocks::{for_each_block, prepend};
-use crate::catalog::{StoredEvent, describe};
+use crate::catalog::{Description, StoredEvent};
 use crate::encoding::encoder::Encoder;
 use crate::encoding::error::Step;
-use crate::encoding::limits::{Budget, CountedSizes};
-use crate::encoding::variants::VariantCounts;
+use crate::encoding::limits::Budget;
 use crate::{CodecError, Deferred, Limits, Registry, Schema, SchemaError, SerdeRegistry};
 
 /// Turns a frame's events into a packet of bytes, and a packet into sends.
 ///
 /// A packet does not describe itself, so peers compare [`Schema::fingerprint`]s once, before the
-/// first one. Keep the codec between frames: once warm, it allocates nothing for plain data.
+/// first one: a packet of another schema can decode as the wrong events, with no error.
+///
+/// Keep the codec between frames: once warm, it allocates nothing for plain data.
 ///
 /// ```
 /// use event_core::{Codec, prelude::*};
@@ -35,11 +36,9 @@ use crate::{CodecError, Deferred, Limits, Registry, Schema, SchemaError, SerdeRe
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Codec<R: Registry> {
-    schema: Schema,
+    description: Description,
     /// In the order of the schema's events.
     pub(crate) table: Vec<&'static dyn StoredEvent<R>>,
-    sizes: CountedSizes,
-    variants: VariantCounts,
     pub(crate) limits: Limits,
     /// Decoded events wait here until the whole packet is known to be good.
     staged: Deferred<R>,
@@ -56,6 +55,20 @@ pub(crate) struct Route {
     pub version: u32,
 }
 
+/// Gives a buffer back to its owner however encoding ends, cut to the length to keep.
+struct BufferLoan<'a> {
+    owner: &'a mut Vec<u8>,
+    encoder: Encoder,
+    keep: usize,
+}
+
+impl Drop for BufferLoan<'_> {
+    fn drop(&mut self) {
+        *self.owner = mem::take(&mut self.encoder.output);
+        self.owner.truncate(self.keep);
+    }
+}
+
 impl<R: SerdeRegistry> Codec<R> {
     /// A codec with the default [`Limits`].
     ///
@@ -64,9 +77,9 @@ impl<R: SerdeRegistry> Codec<R> {
     /// As for [`Schema::of`].
     pub fn new() -> Result<Self, SchemaError> {
         let table = R::__table().0;
-        let (schema, sizes, variants) = describe(&table)?;
+        let description = Description::of_table(&table)?;
         let (limits, staged) = (Limits::default(), Deferred::new());
-        Ok(Self { schema, table, sizes, variants, limits, staged, staged_types: Vec::new() })
+        Ok(Self { description, table, limits, staged, staged_types: Vec::new() })
     }
 }
 
@@ -80,7 +93,7 @@ impl<R: Registry> Codec<R> {
     /// The schema of the packets.
     #[must_use]
     pub fn schema(&self) -> &Schema {
-        &self.schema
+        &self.description.schema
     }
 
     /// Replaces the contents of `packet` with the readable events, transient ones aside.
@@ -108,22 +121,22 @@ impl<R: Registry> Codec<R> {
         Ok(())
     }
 
-    /// Adds a packet to `bytes`, or on an error nothing.
+    /// Adds a packet to `bytes`, or on an error or a panic nothing.
     pub(crate) fn append(&mut self, events: &R, bytes: &mut Vec<u8>) -> Result<(), CodecError> {
-        let start = bytes.len();
-        let mut encoder = Encoder::new(mem::take(bytes), self.limits);
-        encoder.variants = mem::take(&mut self.variants);
-        let encoded = self.encode_blocks(events, &mut encoder);
-        (*bytes, self.variants) = (encoder.output, encoder.variants);
-        encoded.inspect_err(|_| bytes.truncate(start))
+        let (keep, encoder) = (bytes.len(), Encoder::new(mem::take(bytes), self.limits));
+        let mut loan = BufferLoan { owner: bytes, encoder, keep };
+        self.encode_blocks(events, &mut loan.encoder)?;
+        loan.keep = loan.encoder.output.len();
+        Ok(())
     }
 
     fn encode_blocks(&mut self, events: &R, encoder: &mut Encoder) -> Result<(), CodecError> {
         let start = encoder.output.len();
+        let Description { layout, lines, .. } = &self.description;
         let (mut blocks, mut total) = (0_usize, 0);
         for (index, event) in self.table.iter().enumerate() {
             let block_start = encoder.output.len();
-            let count = (event.encode(events, encoder))
+            let count = (event.encode_checked(events, layout, lines[index], encoder))
                 .map_err(|error| error.within(Step::Event(event.entry().name)))?;
             if count > 0 {
                 prepend(encoder, block_start, &(index, count, encoder.output.len() - block_start))?;
@@ -135,7 +148,8 @@ impl<R: Registry> Codec<R> {
         let packet = &encoder.output[start..];
         self.limits.check_bytes(packet.len())?;
         // Only decoding sees the sizes of nested values. It runs if they might be over the limit.
-        let nested = self.sizes.memory_bound(encoder.budget.elements - total, packet.len());
+        let nested =
+            self.description.sizes.memory_bound(encoder.budget.elements - total, packet.len());
         if encoder.budget.memory.saturating_add(nested) > self.limits.memory {
             self.stage_own(packet)?;
             self.discard_staged();
@@ -167,6 +181,7 @@ impl<R: Registry> Codec<R> {
             (event.stage(block.count, block.payload, route.version, &mut budget, &mut self.staged))
                 .map_err(|error| error.within(Step::Event(event.entry().name)))
         })
+        .map_err(CodecError::with_advice_on_limits)
         .inspect_err(|_| self.discard_staged())
     }
 
@@ -188,7 +203,9 @@ impl<R: Registry> Codec<R> {
         self.discard_staged();
         self.staged_types.push(route.index);
         let (event, mut encoder) = (self.table[route.index], Encoder::new(Vec::new(), self.limits));
-        event.stage(block.count, block.payload, route.version, budget, &mut self.staged)?;
+        event
+            .stage(block.count, block.payload, route.version, budget, &mut self.staged)
+            .map_err(CodecError::with_advice_on_limits)?;
         event.encode_staged(&mut self.staged, &mut encoder)?;
         self.staged_types.clear();
         Ok(encoder.output)

@@ -4,11 +4,15 @@
 //! known to end. What it passed over is a *hole*, and each hole gets a run of its own, along the
 //! route that leads to it. Every value built must then survive a trip through postcard.
 
-mod aliases;
 mod export;
+mod flatten;
 mod graph;
 mod probe;
 mod run;
+mod subject;
 mod tracer;
 
-pub use tracer::{Traced, Tracer};
+pub use export::Exporter;
+pub use flatten::flatten;
+pub use subject::Subject;
+pub use tracer::trace;

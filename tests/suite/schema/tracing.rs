@@ -16,8 +16,9 @@ macro_rules! traced {
         Schema::of::<One>().map(|schema| summary(&schema))
     }};
 }
+pub(super) use traced;
 
-fn summary(schema: &Schema) -> String {
+pub fn summary(schema: &Schema) -> String {
     fn show(value: &Value) -> String {
         match value {
             Value::String(text) => text.clone(),

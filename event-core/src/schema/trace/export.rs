@@ -1,62 +1,93 @@
 //! Turns traced nodes into shapes and named types.
 
-use super::graph::{Kind, NodeId};
-use super::tracer::{Traced, Tracer};
+use std::collections::{HashMap, HashSet};
+
+use super::graph::{Graph, Kind, NodeId, TypeKey};
 use crate::encoding::error::Result;
 use crate::schema::shape::{Member, Shape};
 
-impl Tracer {
-    pub fn export(&mut self, traced: &Traced) -> Result<Shape> {
-        self.shape(traced.root)
+pub struct Exporter<'a> {
+    graph: &'a Graph,
+    labels: HashMap<NodeId, String>,
+    taken: HashSet<String>,
+    /// How many types have each of serde's names, as `Hit<A>` and `Hit<B>` both have "Hit".
+    uses: HashMap<&'static str, usize>,
+    /// The labelled definitions, by their names alone.
+    namesakes: HashMap<TypeKey, Vec<NodeId>>,
+    pub types: Vec<Member>,
+}
+
+impl<'a> Exporter<'a> {
+    pub fn new(graph: &'a Graph) -> Self {
+        let (labels, taken, uses, namesakes, types) = Default::default();
+        Self { graph, labels, taken, uses, namesakes, types }
     }
 
-    fn shape(&mut self, node: NodeId) -> Result<Shape> {
-        let Some(name) = self.graph[node].label else { return self.definition(node) };
-        if let Some(label) = self.labels.of_node.get(&node) {
-            return Ok(Shape::named(label.clone()));
+    pub fn shape(&mut self, node: NodeId) -> Result<Shape> {
+        let Some(key) = self.graph[node].key else { return self.definition(node) };
+        // Addresses differ from build to build, so they must not show in the list of types.
+        let namesakes = self.namesakes.entry(TypeKey { code: 0, ..key }).or_default();
+        if let Some(twin) = namesakes.iter().find(|&&other| have_one_shape(self.graph, node, other))
+        {
+            return Ok(Shape::named(self.labels[twin].clone()));
         }
-        let uses = self.labels.uses.entry(name).or_default();
-        *uses += 1;
-        let label = if *uses == 1 { name.to_owned() } else { format!("{name}#{uses}") };
-        self.labels.of_node.insert(node, label.clone());
+        namesakes.push(node);
+        let label = self.new_label(key.label);
+        self.labels.insert(node, label.clone());
         let shape = self.definition(node)?;
         self.types.push(Member { name: label.clone(), shape });
         Ok(Shape::named(label))
     }
 
-    fn definition(&mut self, node: NodeId) -> Result<Shape> {
-        let (kind, children) = (self.graph[node].kind.clone(), self.graph[node].children.clone());
-        let names = match kind {
-            Kind::Struct(container, names) | Kind::Enum(container, names) => {
-                self.without_aliases(container, names, children.len())?
-            }
-            _ => Vec::new(),
-        };
-        if let Kind::Enum(..) = kind {
-            // The fields of a variant go by its name, which is only now known.
-            for (&name, &payload) in names.iter().zip(&children) {
-                if let Kind::Struct(container, _) = &mut self.graph[payload].kind {
-                    *container = name;
-                }
+    fn new_label(&mut self, name: &'static str) -> String {
+        let uses = self.uses.entry(name).or_default();
+        loop {
+            *uses += 1;
+            let label = if *uses == 1 { name.to_owned() } else { format!("{name}#{uses}") };
+            if self.taken.insert(label.clone()) {
+                return label;
             }
         }
-        let shape =
-            |(index, child)| self.shape(child).map_err(|error| error.within(kind.step(index)));
-        let mut shapes = children.into_iter().enumerate().map(shape).collect::<Result<Vec<_>>>()?;
+    }
+
+    fn definition(&mut self, node: NodeId) -> Result<Shape> {
+        let node = &self.graph[node];
+        let names = node.member_names()?;
+        let shape = |(index, &child)| {
+            self.shape(child).map_err(|error| error.within(node.kind.step(index)))
+        };
+        let mut shapes = node.children.iter().enumerate().map(shape).collect::<Result<Vec<_>>>()?;
         let members = |shapes| {
             names.into_iter().zip(shapes).map(|(name, shape)| Member { name: name.into(), shape })
         };
-        Ok(match kind {
-            // A `Deserialize` that asked for nothing reads no bytes.
-            Kind::Unknown => Shape::Unit,
-            Kind::Scalar(shape) => shape,
-            Kind::Alias => shapes.remove(0),
-            Kind::Option => Shape::Option(Box::new(shapes.remove(0))),
-            Kind::Seq => Shape::Seq(Box::new(shapes.remove(0))),
-            Kind::Map => Shape::Map(Box::new([shapes.remove(0), shapes.remove(0)])),
+        // A `Deserialize` that asked for nothing reads no bytes.
+        let mut next = || if shapes.is_empty() { Shape::Unit } else { shapes.remove(0) };
+        Ok(match &node.kind {
+            Kind::Scalar(shape) => shape.clone(),
+            Kind::Unknown | Kind::Alias | Kind::Newtype => next(),
+            Kind::Option => Shape::Option(Box::new(next())),
+            Kind::Seq => Shape::Seq(Box::new(next())),
+            Kind::Map => Shape::Map(Box::new([next(), next()])),
             Kind::Tuple(_) => Shape::Tuple(shapes),
-            Kind::Struct(..) => Shape::Struct(members(shapes).collect()),
-            Kind::Enum(..) => Shape::Enum(members(shapes).collect()),
+            Kind::Struct(_) => Shape::Struct(members(shapes).collect()),
+            Kind::Enum(_) => Shape::Enum(members(shapes).collect()),
         })
     }
+}
+
+fn have_one_shape(graph: &Graph, left: NodeId, right: NodeId) -> bool {
+    let (mut pairs, mut seen) = (vec![(left, right)], HashSet::new());
+    while let Some((left, right)) = pairs.pop() {
+        if left != right && seen.insert((left, right)) {
+            let (left, right) = (&graph[left], &graph[right]);
+            if !left.kind.matches(&right.kind)
+                || left.children.len() != right.children.len()
+                || left.member_names() != right.member_names()
+            {
+                return false;
+            }
+            pairs.extend(left.children.iter().copied().zip(right.children.iter().copied()));
+        }
+    }
+    true
 }

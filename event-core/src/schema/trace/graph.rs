@@ -1,10 +1,10 @@
 //! What is known so far of the shapes being traced.
 
-use alloc::rc::Rc;
-use core::ops::{Index, IndexMut};
+use core::ops::{Index, IndexMut, Range};
 use std::collections::HashMap;
 
-use crate::encoding::error::Step;
+use crate::encoding::error::{CodecError, Result, Step};
+use crate::encoding::limits::CountedSizes;
 use crate::schema::shape::Shape;
 
 pub type NodeId = usize;
@@ -15,14 +15,15 @@ pub enum Kind {
     #[default]
     Unknown,
     Scalar(Shape),
-    /// A newtype, or the use of a named type.
+    /// The use of a named type.
     Alias,
+    Newtype,
     Option,
     Seq,
     Map,
     Tuple(usize),
-    Struct(&'static str, Names),
-    Enum(&'static str, Names),
+    Struct(Names),
+    Enum(Names),
 }
 
 impl Kind {
@@ -31,7 +32,7 @@ impl Kind {
         match (self, other) {
             (Self::Scalar(a), Self::Scalar(b)) => a == b,
             (Self::Tuple(a), Self::Tuple(b)) => a == b,
-            (Self::Struct(_, a), Self::Struct(_, b)) | (Self::Enum(_, a), Self::Enum(_, b)) => {
+            (Self::Struct(a), Self::Struct(b)) | (Self::Enum(a), Self::Enum(b)) => {
                 core::ptr::eq(*a, *b) || a == b
             }
             _ => core::mem::discriminant(self) == core::mem::discriminant(other),
@@ -40,8 +41,8 @@ impl Kind {
 
     pub fn step(&self, child: usize) -> Step<'static> {
         match self {
-            Self::Struct(_, names) => Step::member(names, child),
-            Self::Enum(_, names) => Step::Variant(names.get(child).unwrap_or(&"?")),
+            Self::Struct(names) => Step::member(names, child),
+            Self::Enum(names) => Step::Variant(names.get(child).unwrap_or(&"?")),
             Self::Tuple(_) => Step::Position(child),
             Self::Map if child == 0 => Step::Key,
             Self::Map | Self::Seq => Step::Element,
@@ -54,8 +55,12 @@ impl Kind {
 pub struct Node {
     pub kind: Kind,
     pub children: Vec<NodeId>,
-    /// The type's name, if this is the definition of a named type.
-    pub label: Option<&'static str>,
+    /// Which type this is, if it is the definition of a named one.
+    pub key: Option<TypeKey>,
+    /// The name that `Serialize` gave to each member.
+    pub written_names: Vec<Option<&'static str>>,
+    /// It is what a newtype variant holds, which the decoder counts as a level.
+    pub is_newtype_payload: bool,
     /// Which made-up value, length or variant is used when no route says otherwise.
     pub choice: usize,
     /// For an enum: the variant `choice` is known to end.
@@ -65,16 +70,43 @@ pub struct Node {
     /// Its children have been queued as holes.
     pub is_expanded: bool,
     /// This node's part of a user's sample, which is used in place of made-up values.
-    pub sample: Option<Rc<[u8]>>,
+    pub sample: Option<Range<usize>>,
 }
 
-/// Tells named types apart: the Rust names of the visitor and of its value, and serde's name.
-pub type TypeKey = [&'static str; 3];
+impl Node {
+    /// The names of a struct's fields or an enum's variants, without their aliases.
+    pub fn member_names(&self) -> Result<Vec<&'static str>> {
+        let (Kind::Struct(names) | Kind::Enum(names)) = self.kind else { return Ok(Vec::new()) };
+        if names.len() == self.children.len() {
+            return Ok(names.to_vec());
+        }
+        let true_name = |index| {
+            self.written_names.get(index).copied().flatten().filter(|name| names.contains(name))
+        };
+        (0..self.children.len()).map(true_name).collect::<Option<_>>().ok_or_else(|| {
+            CodecError::unsupported("its names cannot be told from their aliases; remove `alias`")
+        })
+    }
+}
+
+/// Tells types apart.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct TypeKey {
+    /// serde's name.
+    pub label: &'static str,
+    /// The Rust names of the visitor and of its value. Two versions of one crate share them.
+    pub rust_names: [&'static str; 2],
+    /// The address of a function that runs the visitor. Two types share it only if the compiler
+    /// found their code to be the same. If one type has two, it is merely traced twice.
+    pub code: usize,
+}
 
 #[derive(Default)]
 pub struct Graph {
     nodes: Vec<Node>,
-    definitions: HashMap<TypeKey, NodeId>,
+    /// One visitor can be told to read several kinds, so a key can have several definitions.
+    definitions: HashMap<TypeKey, Vec<(Kind, NodeId)>>,
+    pub sizes: CountedSizes,
 }
 
 impl Graph {
@@ -91,19 +123,14 @@ impl Graph {
         self[parent].children[index]
     }
 
-    /// Each enum's name and number of variants.
-    pub fn enums(&self) -> impl Iterator<Item = (&'static str, usize)> {
-        self.nodes.iter().filter_map(|node| match node.kind {
-            Kind::Enum(name, _) => Some((name, node.children.len())),
-            _ => None,
-        })
-    }
-
-    pub fn definition(&mut self, key: TypeKey) -> NodeId {
-        *self.definitions.entry(key).or_insert_with(|| {
-            self.nodes.push(Node { label: Some(key[2]), ..Node::default() });
-            self.nodes.len() - 1
-        })
+    pub fn definition(&mut self, key: TypeKey, kind: &Kind) -> NodeId {
+        let known = self.definitions.entry(key).or_default();
+        if let Some(&(_, node)) = known.iter().find(|(known, _)| known.matches(kind)) {
+            return node;
+        }
+        known.push((kind.clone(), self.nodes.len()));
+        self.nodes.push(Node { key: Some(key), ..Node::default() });
+        self.nodes.len() - 1
     }
 }
 

@@ -1,12 +1,13 @@
 //! The deserializer of a run: it declares each node's kind, and answers with the run's choices.
 
 use core::any::type_name;
+use core::mem;
 
 use serde::Deserializer;
 use serde::de::{self, DeserializeSeed, IntoDeserializer, Visitor};
 
 use super::graph::{Kind, Names, NodeId, TypeKey};
-use super::run::Run;
+use super::run::{Run, two_shapes};
 use crate::CodecError;
 use crate::encoding::decoder::not_self_describing;
 use crate::encoding::error::Result;
@@ -25,7 +26,7 @@ const STRINGS: [&str; 8] = [
     "https://example.com/",
     "00000000-0000-0000-0000-000000000001",
 ];
-const BYTE_COUNTS: [usize; 5] = [16, 32, 8, 4, 0];
+const BYTES: [&[u8]; 5] = [&[1; 16], &[1; 32], &[1; 8], &[1; 4], &[]];
 const LENGTHS: [usize; 5] = [0, 1, 2, 3, 4];
 
 pub struct Probe<'a, 't> {
@@ -35,13 +36,13 @@ pub struct Probe<'a, 't> {
     pub route: &'a [usize],
 }
 
-impl Run<'_> {
+impl<'t> Run<'t> {
     /// Builds the child `index` of `parent`. The route goes on only if it leads through that child.
     pub fn enter_child<T>(
         &mut self,
         (parent, index): (NodeId, usize),
         route: &[usize],
-        build: impl FnOnce(Probe<'_, '_>) -> Result<T>,
+        build: impl FnOnce(Probe<'_, 't>) -> Result<T>,
     ) -> Result<T> {
         let child = self.graph.child(parent, index);
         self.route.push(index);
@@ -54,7 +55,7 @@ impl Run<'_> {
         &mut self,
         node: NodeId,
         route: &[usize],
-        build: impl FnOnce(Probe<'_, '_>) -> Result<T>,
+        build: impl FnOnce(Probe<'_, 't>) -> Result<T>,
     ) -> Result<T> {
         let open = self.begin(node, route)?;
         match build(Probe { run: self, node, route }) {
@@ -62,44 +63,70 @@ impl Run<'_> {
                 self.complete(open);
                 Ok(value)
             }
-            Err(error) => Err(self.blame(open.first_choice, error)),
+            Err(error) => Err(self.blame(open, error)),
         }
     }
 }
 
-impl Probe<'_, '_> {
+impl<'de> Probe<'_, 'de> {
     fn child<T>(
         &mut self,
         index: usize,
-        build: impl FnOnce(Probe<'_, '_>) -> Result<T>,
+        build: impl FnOnce(Probe<'_, 'de>) -> Result<T>,
     ) -> Result<T> {
         self.run.enter_child((self.node, index), self.route, build)
     }
 
     /// Goes from the use of a named type to its one definition.
-    fn named<'de, V: Visitor<'de>>(
+    fn named<V: Visitor<'de>>(
         mut self,
-        name: &'static str,
-        build: impl FnOnce(Probe<'_, '_>) -> Result<V::Value>,
+        label: &'static str,
+        kind: Kind,
+        visitor: V,
+        read: Read<'de, V>,
     ) -> Result<V::Value> {
-        self.link([type_name::<V>(), type_name::<V::Value>(), name])?;
-        self.child(0, build)
+        let definition = self.run.graph.definition(type_key(label, read), &kind);
+        self.link(definition)?;
+        let outside = mem::take(&mut self.run.open_unnamed);
+        let built = self.child(0, |probe| read(probe, kind, visitor));
+        self.run.open_unnamed = outside;
+        built
     }
 
-    fn link(&mut self, key: TypeKey) -> Result {
+    /// A `transparent` type can contain itself with no name in between. It is given one here.
+    fn unnamed<V: Visitor<'de>>(
+        mut self,
+        kind: Kind,
+        visitor: V,
+        read: Read<'de, V>,
+    ) -> Result<V::Value> {
+        let key = type_key("Recursive", read);
+        // A visitor with a state may be counting down to an end.
+        let outer =
+            self.run.open_unnamed.iter().find(|(open, _)| *open == key && size_of::<V>() == 0);
+        match outer {
+            Some(&(_, outer)) if outer != self.node => {
+                self.run.graph[outer].key = Some(key);
+                self.link(outer)?;
+                self.child(0, |probe| read(probe, kind, visitor))
+            }
+            _ => {
+                self.run.open_unnamed.push((key, self.node));
+                let built = read(Probe { run: self.run, ..self }, kind, visitor);
+                self.run.open_unnamed.pop();
+                built
+            }
+        }
+    }
+
+    fn link(&mut self, definition: NodeId) -> Result {
         self.run.declare(self.node, Kind::Alias)?;
-        let definition = self.run.graph.definition(key);
         match &mut self.run.graph[self.node].children {
             linked if linked.is_empty() => linked.push(definition),
-            linked if linked[0] != definition => return Err(CodecError::self_describing()),
+            linked if linked[0] != definition => return Err(two_shapes()),
             _ => {}
         }
         Ok(())
-    }
-
-    fn members<'de, V: Visitor<'de>>(self, kind: Kind, len: usize, visitor: V) -> Result<V::Value> {
-        self.run.declare(self.node, kind)?;
-        visitor.visit_seq(Items { probe: self, len, taken: 0, is_collection: false })
     }
 
     fn collection(self, kind: Kind) -> Result<Items<Self>> {
@@ -110,9 +137,86 @@ impl Probe<'_, '_> {
 
     fn note_enum_or_option(&mut self, size: usize) {
         if size > SMALL_VALUE {
-            self.run.sizes.enum_or_option = self.run.sizes.enum_or_option.max(size);
+            self.run.graph.sizes.enum_or_option = self.run.graph.sizes.enum_or_option.max(size);
         }
     }
+}
+
+/// Runs a visitor. Each is kept out of line, so that its address can stand for the visitor's type.
+type Read<'de, V> = fn(Probe<'_, 'de>, Kind, V) -> Result<<V as Visitor<'de>>::Value>;
+
+fn type_key<'de, V: Visitor<'de>>(label: &'static str, read: Read<'de, V>) -> TypeKey {
+    TypeKey { label, rust_names: [type_name::<V>(), type_name::<V::Value>()], code: read as usize }
+}
+
+#[inline(never)]
+fn read_members<'de, V: Visitor<'de>>(
+    probe: Probe<'_, 'de>,
+    kind: Kind,
+    visitor: V,
+) -> Result<V::Value> {
+    let len = match kind {
+        Kind::Struct(fields) => fields.len(),
+        Kind::Tuple(len) => len,
+        _ => 0,
+    };
+    probe.run.declare(probe.node, kind)?;
+    visitor.visit_seq(Items { probe, len, taken: 0, is_collection: false })
+}
+
+#[inline(never)]
+fn read_newtype<'de, V: Visitor<'de>>(
+    mut probe: Probe<'_, 'de>,
+    kind: Kind,
+    visitor: V,
+) -> Result<V::Value> {
+    probe.run.declare(probe.node, kind)?;
+    probe.child(0, |inner| visitor.visit_newtype_struct(inner))
+}
+
+#[inline(never)]
+fn read_enum<'de, V: Visitor<'de>>(
+    mut probe: Probe<'_, 'de>,
+    kind: Kind,
+    visitor: V,
+) -> Result<V::Value> {
+    probe.run.declare(probe.node, kind)?;
+    probe.note_enum_or_option(size_of::<V::Value>());
+    let index = probe.run.choose_variant(probe.node, probe.route)?;
+    visitor.visit_enum(Variant { probe, index })
+}
+
+#[inline(never)]
+fn read_option<'de, V: Visitor<'de>>(
+    mut probe: Probe<'_, 'de>,
+    kind: Kind,
+    visitor: V,
+) -> Result<V::Value> {
+    probe.run.declare(probe.node, kind)?;
+    probe.note_enum_or_option(size_of::<V::Value>());
+    if probe.run.choose(probe.node, &[false, true][usize::from(!probe.route.is_empty())..])? {
+        probe.child(0, |inner| visitor.visit_some(inner))
+    } else {
+        visitor.visit_none()
+    }
+}
+
+#[inline(never)]
+fn read_seq<'de, V: Visitor<'de>>(
+    probe: Probe<'_, 'de>,
+    kind: Kind,
+    visitor: V,
+) -> Result<V::Value> {
+    visitor.visit_seq(probe.collection(kind)?)
+}
+
+#[inline(never)]
+fn read_map<'de, V: Visitor<'de>>(
+    probe: Probe<'_, 'de>,
+    kind: Kind,
+    visitor: V,
+) -> Result<V::Value> {
+    visitor.visit_map(probe.collection(kind)?)
 }
 
 macro_rules! scalars {
@@ -125,7 +229,7 @@ macro_rules! scalars {
     )*};
 }
 
-impl<'de> Deserializer<'de> for Probe<'_, '_> {
+impl<'de> Deserializer<'de> for Probe<'_, 'de> {
     type Error = CodecError;
 
     not_self_describing!();
@@ -145,10 +249,10 @@ impl<'de> Deserializer<'de> for Probe<'_, '_> {
         deserialize_u32 visit_u32 U32 [1, 0, u32::MAX];
         deserialize_u64 visit_u64 U64 [1, HANDLE, 0, u64::MAX];
         deserialize_u128 visit_u128 U128 [1, 0, u128::MAX];
-        deserialize_str visit_string String STRINGS.map(String::from);
-        deserialize_string visit_string String STRINGS.map(String::from);
-        deserialize_bytes visit_byte_buf Bytes BYTE_COUNTS.map(|count| [1_u8].repeat(count));
-        deserialize_byte_buf visit_byte_buf Bytes BYTE_COUNTS.map(|count| [1_u8].repeat(count));
+        deserialize_str visit_borrowed_str String STRINGS;
+        deserialize_string visit_borrowed_str String STRINGS;
+        deserialize_bytes visit_borrowed_bytes Bytes BYTES;
+        deserialize_byte_buf visit_borrowed_bytes Bytes BYTES;
     }
 
     fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
@@ -160,26 +264,20 @@ impl<'de> Deserializer<'de> for Probe<'_, '_> {
         self.deserialize_unit(visitor)
     }
 
-    fn deserialize_option<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value> {
-        self.run.declare(self.node, Kind::Option)?;
-        self.note_enum_or_option(size_of::<V::Value>());
-        if self.run.choose(self.node, &[false, true][usize::from(!self.route.is_empty())..])? {
-            self.child(0, |inner| visitor.visit_some(inner))
-        } else {
-            visitor.visit_none()
-        }
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        self.unnamed(Kind::Option, visitor, read_option)
     }
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        visitor.visit_seq(self.collection(Kind::Seq)?)
+        self.unnamed(Kind::Seq, visitor, read_seq)
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        visitor.visit_map(self.collection(Kind::Map)?)
+        self.unnamed(Kind::Map, visitor, read_map)
     }
 
     fn deserialize_tuple<V: Visitor<'de>>(self, len: usize, visitor: V) -> Result<V::Value> {
-        self.members(Kind::Tuple(len), len, visitor)
+        read_members(self, Kind::Tuple(len), visitor)
     }
 
     fn deserialize_newtype_struct<V: Visitor<'de>>(
@@ -187,10 +285,7 @@ impl<'de> Deserializer<'de> for Probe<'_, '_> {
         name: &'static str,
         visitor: V,
     ) -> Result<V::Value> {
-        self.named::<V>(name, |mut probe| {
-            probe.run.declare(probe.node, Kind::Alias)?;
-            probe.child(0, |inner| visitor.visit_newtype_struct(inner))
-        })
+        self.named(name, Kind::Newtype, visitor, read_newtype)
     }
 
     fn deserialize_tuple_struct<V: Visitor<'de>>(
@@ -199,7 +294,7 @@ impl<'de> Deserializer<'de> for Probe<'_, '_> {
         len: usize,
         visitor: V,
     ) -> Result<V::Value> {
-        self.named::<V>(name, |probe| probe.deserialize_tuple(len, visitor))
+        self.named(name, Kind::Tuple(len), visitor, read_members)
     }
 
     fn deserialize_struct<V: Visitor<'de>>(
@@ -208,9 +303,7 @@ impl<'de> Deserializer<'de> for Probe<'_, '_> {
         fields: Names,
         visitor: V,
     ) -> Result<V::Value> {
-        self.named::<V>(name, |probe| {
-            probe.members(Kind::Struct(name, fields), fields.len(), visitor)
-        })
+        self.named(name, Kind::Struct(fields), visitor, read_members)
     }
 
     fn deserialize_enum<V: Visitor<'de>>(
@@ -219,12 +312,7 @@ impl<'de> Deserializer<'de> for Probe<'_, '_> {
         variants: Names,
         visitor: V,
     ) -> Result<V::Value> {
-        self.named::<V>(name, |mut probe| {
-            probe.run.declare(probe.node, Kind::Enum(name, variants))?;
-            probe.note_enum_or_option(size_of::<V::Value>());
-            let index = probe.run.choose_variant(probe.node, probe.route)?;
-            visitor.visit_enum(Variant { probe, index })
-        })
+        self.named(name, Kind::Enum(variants), visitor, read_enum)
     }
 }
 
@@ -236,17 +324,21 @@ struct Items<P> {
     is_collection: bool,
 }
 
-impl Items<Probe<'_, '_>> {
-    fn item<'de, S: DeserializeSeed<'de>>(&mut self, child: usize, seed: S) -> Result<S::Value> {
+impl<'de> Items<Probe<'_, 'de>> {
+    fn item<S: DeserializeSeed<'de>>(&mut self, child: usize, seed: S) -> Result<S::Value> {
+        let Probe { run, node, .. } = &mut self.probe;
+        if let Kind::Struct(_) = run.graph[*node].kind {
+            run.members.push((run.bytes.len(), *node, child));
+        }
         if self.is_collection {
-            let largest = &mut self.probe.run.sizes.element;
+            let largest = &mut self.probe.run.graph.sizes.element;
             *largest = size_of::<S::Value>().max(*largest);
         }
         self.probe.child(child, |item| seed.deserialize(item))
     }
 }
 
-impl<'de> de::SeqAccess<'de> for Items<Probe<'_, '_>> {
+impl<'de> de::SeqAccess<'de> for Items<Probe<'_, 'de>> {
     type Error = CodecError;
 
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
@@ -262,7 +354,7 @@ impl<'de> de::SeqAccess<'de> for Items<Probe<'_, '_>> {
     }
 }
 
-impl<'de> de::MapAccess<'de> for Items<Probe<'_, '_>> {
+impl<'de> de::MapAccess<'de> for Items<Probe<'_, 'de>> {
     type Error = CodecError;
 
     fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
@@ -272,6 +364,10 @@ impl<'de> de::MapAccess<'de> for Items<Probe<'_, '_>> {
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value> {
         self.item(1, seed)
     }
+
+    fn size_hint(&self) -> Option<usize> {
+        de::SeqAccess::size_hint(self)
+    }
 }
 
 struct Variant<P> {
@@ -279,7 +375,7 @@ struct Variant<P> {
     index: usize,
 }
 
-impl<'de> de::EnumAccess<'de> for Variant<Probe<'_, '_>> {
+impl<'de> de::EnumAccess<'de> for Variant<Probe<'_, 'de>> {
     type Error = CodecError;
     type Variant = Self;
 
@@ -291,15 +387,18 @@ impl<'de> de::EnumAccess<'de> for Variant<Probe<'_, '_>> {
     }
 }
 
-impl<'de> de::VariantAccess<'de> for Variant<Probe<'_, '_>> {
+impl<'de> de::VariantAccess<'de> for Variant<Probe<'_, 'de>> {
     type Error = CodecError;
 
-    fn unit_variant(self) -> Result {
-        self.newtype_variant()
+    fn unit_variant(mut self) -> Result {
+        self.probe.child(self.index, |payload| serde::Deserialize::deserialize(payload))
     }
 
     fn newtype_variant_seed<S: DeserializeSeed<'de>>(mut self, seed: S) -> Result<S::Value> {
-        self.probe.child(self.index, |payload| seed.deserialize(payload))
+        self.probe.child(self.index, |payload| {
+            payload.run.graph[payload.node].is_newtype_payload = true;
+            seed.deserialize(payload)
+        })
     }
 
     fn tuple_variant<V: Visitor<'de>>(mut self, len: usize, visitor: V) -> Result<V::Value> {
@@ -307,7 +406,6 @@ impl<'de> de::VariantAccess<'de> for Variant<Probe<'_, '_>> {
     }
 
     fn struct_variant<V: Visitor<'de>>(mut self, fields: Names, visitor: V) -> Result<V::Value> {
-        let kind = Kind::Struct("", fields);
-        self.probe.child(self.index, |payload| payload.members(kind, fields.len(), visitor))
+        self.probe.child(self.index, |payload| read_members(payload, Kind::Struct(fields), visitor))
     }
 }

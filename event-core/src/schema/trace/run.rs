@@ -1,14 +1,12 @@
 //! One attempt to build a value: the choices that it makes, and what to change if it fails.
 
-use alloc::rc::Rc;
+use core::ops::Range;
 use std::collections::HashMap;
 
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
-use super::graph::{Graph, Kind, NodeId};
+use super::graph::{Graph, Kind, NodeId, TypeKey};
 use crate::encoding::error::{Result, Step};
-use crate::encoding::limits::CountedSizes;
 use crate::schema::shape::MAX_DEPTH;
 use crate::{CodecError, CodecErrorKind};
 
@@ -29,17 +27,39 @@ pub enum Outcome {
     GiveUp,
 }
 
+/// What the failed runs for one hole have shown.
+#[derive(Default)]
+pub struct Refusals {
+    /// How often each node was blamed.
+    counts: HashMap<NodeId, usize>,
+    samples: HashMap<NodeId, SampleVerdict>,
+}
+
+/// A sample was valid where it came from, but may not be inside another type.
+#[derive(Clone, Copy, PartialEq)]
+enum SampleVerdict {
+    Suspect,
+    /// Made-up values did no better.
+    Needed,
+}
+
 pub struct Run<'t> {
     pub graph: &'t mut Graph,
-    pub sizes: &'t mut CountedSizes,
     pub outcome: Outcome,
     /// What was fed so far, as postcard would have read it.
     pub bytes: Vec<u8>,
     pub has_floats: bool,
-    /// How often each node was blamed in the runs for this hole.
-    refusals: &'t mut HashMap<NodeId, usize>,
-    /// Bytes to follow in place of made-up values, and how many of them were read.
-    guide: Option<(Rc<[u8]>, usize)>,
+    /// Each field and variant that was met: the offset of its bytes, its parent, and its index.
+    pub members: Vec<(usize, NodeId, usize)>,
+    /// The options and collections being built since the innermost named type.
+    pub open_unnamed: Vec<(TypeKey, NodeId)>,
+    refusals: &'t mut Refusals,
+    /// The bytes that guides and the samples of nodes are ranges of.
+    samples: &'t [u8],
+    /// Bytes to follow in place of made-up values, from the next one on.
+    guide: Option<Range<usize>>,
+    /// The nodes whose samples were used so far.
+    sampled: Vec<NodeId>,
     is_users_sample: bool,
     /// The child indices from the root to here.
     pub route: Vec<usize>,
@@ -53,21 +73,19 @@ pub struct Run<'t> {
 }
 
 impl<'t> Run<'t> {
-    pub fn new(
-        graph: &'t mut Graph,
-        sizes: &'t mut CountedSizes,
-        refusals: &'t mut HashMap<NodeId, usize>,
-        sample: Option<&[u8]>,
-    ) -> Self {
+    pub fn new(graph: &'t mut Graph, samples: &'t [u8], refusals: &'t mut Refusals) -> Self {
         Self {
             graph,
-            sizes,
             outcome: Outcome::Open,
             bytes: Vec::new(),
             has_floats: false,
+            members: Vec::new(),
+            open_unnamed: Vec::new(),
             refusals,
-            guide: sample.map(|bytes| (bytes.into(), 0)),
-            is_users_sample: sample.is_some(),
+            samples,
+            guide: None,
+            sampled: Vec::new(),
+            is_users_sample: false,
             route: Vec::new(),
             choices: Vec::new(),
             open_enums: Vec::new(),
@@ -76,9 +94,23 @@ impl<'t> Run<'t> {
         }
     }
 
+    /// Builds a user's sample, and leaves each node its part of it.
+    pub fn follow_sample(&mut self, sample: Range<usize>) {
+        (self.guide, self.is_users_sample) = (Some(sample), true);
+    }
+
+    /// Builds the one value that this run's bytes hold.
+    pub fn follow_all(&mut self) {
+        self.guide = Some(0..self.samples.len());
+    }
+
     /// Marks what this run explored, and returns the holes that it found.
-    pub fn succeed(self, new_enums: &mut Vec<Hole>) -> Vec<Hole> {
-        self.completed.iter().for_each(|&node| self.graph[node].is_explored = true);
+    pub fn succeed(self, marked: &mut Vec<NodeId>, new_enums: &mut Vec<Hole>) -> Vec<Hole> {
+        for node in self.completed {
+            if !core::mem::replace(&mut self.graph[node].is_explored, true) {
+                marked.push(node);
+            }
+        }
         let mut holes = Vec::new();
         for fork in self.forks {
             let node = &mut self.graph[fork.node];
@@ -99,10 +131,10 @@ impl<'t> Run<'t> {
         let arity = match (&self.graph[node].kind, &kind) {
             (Kind::Unknown, Kind::Option | Kind::Seq) => 1,
             (Kind::Unknown, Kind::Map) => 2,
-            (Kind::Unknown, Kind::Enum(_, variants)) => variants.len(),
+            (Kind::Unknown, Kind::Enum(variants)) => variants.len(),
             (Kind::Unknown, _) => 0,
             (known, _) if known.matches(&kind) => 0,
-            _ => return Err(CodecError::self_describing()),
+            _ => return Err(two_shapes()),
         };
         if arity > 0 {
             self.graph.child(node, arity - 1);
@@ -120,26 +152,27 @@ impl<'t> Run<'t> {
             let message = format!("even its smallest value nests more than {MAX_DEPTH} deep");
             return Err(CodecError::unsupported(message));
         }
-        let sample =
-            self.graph[node].sample.clone().filter(|_| route.is_empty() && self.guide.is_none());
-        let owns_guide = sample.is_some();
-        self.guide = self.guide.take().or(sample.map(|bytes| (bytes, 0)));
-        Ok(OpenNode {
-            node,
-            owns_guide,
-            first_byte: self.bytes.len(),
-            first_choice: self.choices.len(),
-        })
+        let (first_choice, first_sampled) = (self.choices.len(), self.sampled.len());
+        let owns_guide = route.is_empty()
+            && self.guide.is_none()
+            && self.graph[node].sample.is_some()
+            && self.refusals.samples.get(&node) != Some(&SampleVerdict::Suspect);
+        if owns_guide {
+            self.guide = self.graph[node].sample.clone();
+            self.sampled.push(node);
+        }
+        let first_byte = self.guide.as_ref().map_or(0, |guide| guide.start);
+        Ok(OpenNode { node, owns_guide, first_byte, first_choice, first_sampled })
     }
 
     pub fn complete(&mut self, open: OpenNode) {
         self.completed.push(open.node);
+        let node = &mut self.graph[open.node];
+        if let Some(guide) = self.guide.as_ref().filter(|_| self.is_users_sample) {
+            node.sample.get_or_insert(open.first_byte..guide.start);
+        }
         if open.owns_guide {
             self.guide = None;
-        }
-        let node = &mut self.graph[open.node];
-        if self.is_users_sample {
-            node.sample.get_or_insert_with(|| self.bytes[open.first_byte..].into());
         }
         if self.open_enums.pop_if(|innermost| *innermost == open.node).is_some() {
             node.choice_ends = true;
@@ -147,22 +180,26 @@ impl<'t> Run<'t> {
     }
 
     /// The innermost value that a type refused gets other choices in the next run.
-    pub fn blame(&mut self, first_choice: usize, error: CodecError) -> CodecError {
+    pub fn blame(&mut self, open: OpenNode, error: CodecError) -> CodecError {
         let is_refusal = self.outcome == Outcome::Open && error.kind() == CodecErrorKind::Invalid;
-        let mut suspects = self.choices[first_choice..].to_vec();
-        if !is_refusal || (suspects.is_empty() && !self.route.is_empty()) {
+        let sampled = &self.sampled[open.first_sampled..];
+        let mut suspects = self.choices[open.first_choice..].to_vec();
+        if !is_refusal || (suspects.is_empty() && sampled.is_empty() && !self.route.is_empty()) {
             return error;
         }
         suspects.sort_unstable();
         suspects.dedup();
         self.outcome = Outcome::GiveUp;
         for (node, options) in suspects {
-            let refusals = self.refusals.entry(node).or_default();
+            let refusals = self.refusals.counts.entry(node).or_default();
             *refusals += 1;
             if *refusals < options {
                 self.graph[node].choice = (self.graph[node].choice + 1) % options;
                 self.outcome = Outcome::Retry;
             }
+        }
+        if self.outcome == Outcome::GiveUp && self.refusals.reconsider_samples(open.node, sampled) {
+            self.outcome = Outcome::Retry;
         }
         let message = format!(
             "no made-up value was accepted (the last: {}); add `#[event(samples = function)]` to \
@@ -173,22 +210,22 @@ impl<'t> Run<'t> {
     }
 
     /// The next value of the guide, or else one of `options`.
-    pub fn choose<T: Serialize + DeserializeOwned + Clone>(
+    pub fn choose<T: Serialize + Deserialize<'t> + Copy>(
         &mut self,
         node: NodeId,
         options: &[T],
     ) -> Result<T> {
         let value = match &mut self.guide {
-            Some((bytes, read)) => {
-                let (value, rest) =
-                    postcard::take_from_bytes(&bytes[*read..]).map_err(CodecError::postcard)?;
-                *read = bytes.len() - rest.len();
+            Some(guide) => {
+                let (value, rest) = postcard::take_from_bytes(&self.samples[guide.clone()])
+                    .map_err(CodecError::postcard)?;
+                guide.start = guide.end - rest.len();
                 value
             }
-            None if options.len() == 1 => options[0].clone(),
+            None if options.len() == 1 => options[0],
             None => {
                 self.choices.push((node, options.len()));
-                options[self.graph[node].choice % options.len()].clone()
+                options[self.graph[node].choice % options.len()]
             }
         };
         let bytes = core::mem::take(&mut self.bytes);
@@ -213,7 +250,8 @@ impl<'t> Run<'t> {
             }
             self.open_enums.push(node);
         }
-        self.choose(node, &[index])
+        let offset = self.bytes.len();
+        self.choose(node, &[index]).inspect(|&index| self.members.push((offset, node, index)))
     }
 
     /// The variants chosen so far never end, so the innermost open enum tries its next one.
@@ -242,5 +280,32 @@ pub struct OpenNode {
     /// The guide is this node's sample, and ends with it.
     owns_guide: bool,
     first_byte: usize,
-    pub first_choice: usize,
+    first_choice: usize,
+    first_sampled: usize,
+}
+
+impl Refusals {
+    /// After `node` refused every made-up value around these samples, finds what else to try.
+    fn reconsider_samples(&mut self, node: NodeId, sampled: &[NodeId]) -> bool {
+        let mut changed = false;
+        for &sample in sampled {
+            changed |= !self.samples.contains_key(&sample);
+            self.samples.entry(sample).or_insert(SampleVerdict::Suspect);
+        }
+        if !changed && let Some(verdict @ SampleVerdict::Suspect) = self.samples.get_mut(&node) {
+            (*verdict, changed) = (SampleVerdict::Needed, true);
+        }
+        if changed {
+            self.counts.clear();
+        }
+        changed
+    }
+}
+
+#[cold]
+pub fn two_shapes() -> CodecError {
+    CodecError::unsupported(
+        "one `Deserialize` reads two different shapes here, and they cannot be told apart; if the \
+         shape depends on a value, use an enum, and if a visitor serves two types, give each its own",
+    )
 }

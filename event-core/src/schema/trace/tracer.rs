@@ -1,146 +1,121 @@
-//! Runs a type until no hole is left.
+//! Runs each type until no hole is left.
 
 use alloc::collections::VecDeque;
-use std::collections::{HashMap, HashSet};
-
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+use core::ops::Range;
+use std::collections::HashSet;
 
 use super::graph::{Graph, Kind, NodeId};
-use super::probe::Probe;
-use super::run::{Hole, Outcome, Run};
-use crate::encoding::decoder::{DecodeMany, Decoder};
-use crate::encoding::encoder::{Encoder, Output};
-use crate::encoding::error::Result;
-use crate::encoding::limits::{Budget, CountedSizes};
-use crate::encoding::variants::VariantCounts;
-use crate::schema::shape::Member;
-use crate::{CodecError, Limits};
+use super::run::{Hole, Outcome, Refusals, Run};
+use super::subject::Subject;
+use crate::encoding::error::{CodecError, Result, Step};
+use crate::encoding::limits::{Budget, Limits};
+use crate::encoding::transcript::Transcript;
 
 /// Far more tries than any real type needs for one hole.
 const MAX_RUNS: usize = 10_000;
 
-/// Traces all the events of one schema, so that a type that they share is traced once.
-#[derive(Default)]
-pub struct Tracer {
-    pub(super) graph: Graph,
-    sizes: CountedSizes,
-    /// The names that `Serialize` gave, by container. `Deserialize` lists aliases among them.
-    pub(super) true_names: HashSet<(&'static str, &'static str)>,
-    /// The enums that the current event is the first to reach.
-    new_enums: Vec<Hole>,
-    pub(super) labels: Labels,
-    pub(super) types: Vec<Member>,
-}
-
-#[derive(Default)]
-pub struct Labels {
-    pub of_node: HashMap<NodeId, String>,
-    /// How many types have each of serde's names, as `Hit<A>` and `Hit<B>` both have "Hit".
-    pub uses: HashMap<&'static str, usize>,
-}
-
 pub struct Traced {
-    pub version: u32,
-    pub(super) root: NodeId,
+    pub graph: Graph,
+    /// One for each subject.
+    pub roots: Vec<NodeId>,
+    /// Every name that a `Serialize` gave.
+    pub written_names: HashSet<&'static str>,
 }
 
-/// The bytes of a value, and the names of its fields and variants.
-#[derive(Default)]
-struct Written {
-    bytes: Vec<u8>,
-    names: Vec<(&'static str, &'static str)>,
-    variant_indices: Vec<(&'static str, u32)>,
+/// Traces types together, so that what they share is traced once. An error comes with the place
+/// of its subject.
+///
+/// What one subject cannot reach, another may, or its samples may. So one that fails is tried again
+/// after the others, and their order does not decide whether tracing succeeds.
+pub fn trace(subjects: &[&Subject]) -> core::result::Result<Traced, (usize, CodecError)> {
+    let mut graph = Graph::default();
+    let roots = subjects.iter().map(|_| graph.add()).collect();
+    let mut traced = Traced { graph, roots, written_names: HashSet::new() };
+    let (mut samples, mut starts) = (Vec::new(), Vec::new());
+    for subject in subjects {
+        starts.push(samples.len());
+        samples.extend(subject.samples.iter().flatten().flatten());
+    }
+    let mut left = Vec::from_iter(0..subjects.len());
+    loop {
+        let (count, mut first_error) = (left.len(), None);
+        left.retain(|&at| {
+            let root = traced.roots[at];
+            let tracer = Tracer {
+                traced: &mut traced,
+                subject: subjects[at],
+                root,
+                samples: &samples,
+                marked: Vec::new(),
+                new_enums: Vec::new(),
+            };
+            tracer.run(starts[at]).map_err(|error| first_error.get_or_insert((at, error))).is_err()
+        });
+        match first_error {
+            None => return Ok(traced),
+            Some(error) if left.len() == count => return Err(error),
+            Some(_) => {}
+        }
+    }
 }
 
-impl Output for Written {
-    fn put(&mut self, bytes: &[u8]) {
-        self.bytes.put(bytes);
-    }
-
-    fn name(&mut self, container: &'static str, name: &'static str) {
-        self.names.push((container, name));
-    }
-
-    fn variant_index(&mut self, container: &'static str, index: u32) {
-        self.variant_indices.push((container, index));
-    }
+struct Tracer<'t> {
+    traced: &'t mut Traced,
+    subject: &'t Subject,
+    root: NodeId,
+    /// The samples of all subjects, end to end.
+    samples: &'t [u8],
+    /// The nodes that this subject is the first to explore.
+    marked: Vec<NodeId>,
+    /// The enums that it is the first to reach.
+    new_enums: Vec<Hole>,
 }
 
-/// All that tracing needs of a type, so that the rest is compiled once and not for each event.
-struct Subject {
-    build: fn(Probe<'_, '_>) -> Result<Result<Written>>,
-    reread: fn(&[u8]) -> Result<Written>,
-}
-
-fn write(value: &impl Serialize) -> Result<Written> {
-    let mut encoder = Encoder::new(Written::default(), Limits::default());
-    encoder.value(value)?;
-    Ok(encoder.output)
-}
-
-impl Tracer {
-    pub fn trace<E: Serialize + DeserializeOwned>(
-        &mut self,
-        version: u32,
-        samples: impl IntoIterator<Item = E>,
-    ) -> Result<Traced> {
-        let subject = Subject {
-            build: |probe| E::deserialize(probe).map(|value| write(&value)),
-            reread: |bytes| {
-                let mut decoder = Decoder::new(bytes, Budget::new(Limits::default()));
-                let mut value = Vec::<E>::new();
-                E::decode_many(&mut decoder, 1, &mut value)?;
-                decoder.finish().and_then(|_| write(&value[0]))
-            },
-        };
-        let samples = &mut samples.into_iter().map(|sample| write(&sample));
-        Ok(Traced { version, root: self.trace_subject(&subject, samples)? })
+impl Tracer<'_> {
+    fn run(mut self, first_sample: usize) -> Result {
+        self.fill_holes(first_sample).inspect_err(|_| {
+            // The holes that are left must be found again, by whichever subject comes next.
+            for &node in &self.marked {
+                let node = &mut self.traced.graph[node];
+                (node.is_explored, node.is_expanded) = (false, false);
+            }
+        })
     }
 
-    pub fn finish(self) -> (Vec<Member>, CountedSizes, VariantCounts) {
-        (self.types, self.sizes, VariantCounts::new(self.graph.enums()))
-    }
-
-    fn trace_subject(
-        &mut self,
-        subject: &Subject,
-        samples: &mut dyn Iterator<Item = Result<Written>>,
-    ) -> Result<NodeId> {
-        let root = self.graph.add();
-        let mut holes = VecDeque::from([Hole { node: root, route: Vec::new() }]);
-        for sample in samples {
-            holes.extend(self.sample(subject, root, &[], Some(&sample?.bytes))?);
+    fn fill_holes(&mut self, mut start: usize) -> Result {
+        let mut holes = VecDeque::from([Hole { node: self.root, route: Vec::new() }]);
+        for sample in self.subject.samples.as_ref().map_err(Clone::clone)? {
+            holes.extend(self.build(&[], Some(start..start + sample.len()))?);
+            start += sample.len();
         }
         while let Some(hole) = holes.pop_front() {
-            if !self.graph[hole.node].is_explored {
-                holes.extend(self.sample(subject, root, &hole.route, None)?);
+            if !self.traced.graph[hole.node].is_explored {
+                holes.extend(self.build(&hole.route, None)?);
             }
         }
         for fork in core::mem::take(&mut self.new_enums) {
-            self.trim_catch_all(subject, root, fork);
+            self.trim_catch_all(fork);
         }
-        Ok(root)
+        Ok(())
     }
 
     /// Builds one value, along `route` or from the bytes of a user's sample, and returns new holes.
-    fn sample(
-        &mut self,
-        subject: &Subject,
-        root: NodeId,
-        route: &[usize],
-        given: Option<&[u8]>,
-    ) -> Result<Vec<Hole>> {
-        let mut refusals = HashMap::new();
+    fn build(&mut self, route: &[usize], sample: Option<Range<usize>>) -> Result<Vec<Hole>> {
+        let mut refusals = Refusals::default();
         for _ in 0..MAX_RUNS {
-            let mut run = Run::new(&mut self.graph, &mut self.sizes, &mut refusals, given);
-            let built = run.enter(root, route, subject.build);
+            let mut run = Run::new(&mut self.traced.graph, self.samples, &mut refusals);
+            if let Some(sample) = sample.clone() {
+                run.follow_sample(sample);
+            }
+            let built = run.enter(self.root, route, self.subject.build);
             match (built, run.outcome) {
                 (Ok(written), _) => {
                     let written = written?;
-                    check_round_trip(subject, &written, &run)?;
-                    self.true_names.extend(written.names);
-                    return Ok(run.succeed(&mut self.new_enums));
+                    check_round_trip(self.subject, &written, &run)?;
+                    self.traced.written_names.extend(written.names.iter().map(|name| name.name));
+                    let holes = run.succeed(&mut self.marked, &mut self.new_enums);
+                    self.learn_names(&written);
+                    return Ok(holes);
                 }
                 (Err(_), Outcome::Retry) => {}
                 (Err(_), Outcome::NoSuchVariant) => return Ok(Vec::new()),
@@ -150,35 +125,62 @@ impl Tracer {
         Err(CodecError::unsupported("no made-up value was accepted; add `#[event(samples = ..)]`"))
     }
 
+    /// `Deserialize` lists aliases among the names of members, and `Serialize` gives the true ones.
+    /// A run that reads what was written meets each member at the offset that its name has.
+    fn learn_names(&mut self, written: &Transcript) {
+        let (graph, mut refusals) = (&mut self.traced.graph, Refusals::default());
+        let mut run = Run::new(graph, &written.bytes, &mut refusals);
+        run.follow_all();
+        // The members that it met before an error are in place all the same.
+        _ = run.enter(self.root, &[], self.subject.build);
+        let mut unmatched = written.names.as_slice();
+        for (offset, node, index) in run.members {
+            let node = &mut graph[node];
+            unmatched = &unmatched[unmatched.partition_point(|name| name.offset < offset)..];
+            let mut here = unmatched.iter().take_while(|name| name.offset == offset);
+            let found = here.position(|name| match node.kind {
+                Kind::Struct(names) => !name.is_variant && names.contains(&name.name),
+                _ => name.is_variant,
+            });
+            if let Some(found) = found {
+                node.written_names.resize(node.written_names.len().max(index + 1), None);
+                node.written_names[index] = Some(unmatched[found].name);
+                unmatched = &unmatched[found + 1..];
+            }
+        }
+    }
+
     /// An enum shows where its variants end by refusing the next index, unless the last one is
     /// `#[serde(other)]`. Then an index past all its names builds that variant.
-    fn trim_catch_all(&mut self, subject: &Subject, root: NodeId, at: Hole) {
-        let Kind::Enum(container, names) = self.graph[at.node].kind else { return };
-        let is_true = |&name| self.true_names.contains(&(container, name));
-        if self.graph[at.node].children.len() < names.len() || names.iter().all(is_true) {
+    fn trim_catch_all(&mut self, at: Hole) {
+        let graph = &mut self.traced.graph;
+        let Kind::Enum(names) = graph[at.node].kind else { return };
+        let written = graph[at.node].written_names.len();
+        if graph[at.node].children.len() < names.len() || !(1..names.len()).contains(&written) {
             return;
         }
-        self.graph.child(at.node, names.len());
-        let (route, mut refusals) = ([&at.route[..], &[names.len()]].concat(), HashMap::new());
-        let mut run = Run::new(&mut self.graph, &mut self.sizes, &mut refusals, None);
-        let written = run.enter(root, &route, subject.build).and_then(|written| written);
-        let indices = written.iter().flat_map(|written| &written.variant_indices);
-        let last = indices.filter(|&&(of, _)| of == container).map(|&(_, index)| index).max();
-        let count = last.map_or(usize::MAX, |last| last as usize + 1);
-        self.graph[at.node].children.truncate(count.min(names.len()));
+        graph.child(at.node, names.len());
+        let (route, mut refusals) = ([&at.route[..], &[names.len()]].concat(), Refusals::default());
+        let built = Run::new(graph, self.samples, &mut refusals).enter(
+            self.root,
+            &route,
+            self.subject.build,
+        );
+        graph[at.node].children.truncate(if built.is_ok() { written } else { names.len() });
     }
 }
 
-fn check_round_trip(subject: &Subject, written: &Written, run: &Run<'_>) -> Result {
-    fn sorted<T: Ord + Clone>(items: &[T]) -> Vec<T> {
-        let mut items = items.to_vec();
-        items.sort_unstable();
-        items
-    }
+fn check_round_trip(subject: &Subject, written: &Transcript, run: &Run<'_>) -> Result {
+    let reread = |bytes| (subject.reread)(bytes, &mut Budget::new(Limits::default()));
+    let sorted = |bytes: &[u8]| {
+        let mut bytes = bytes.to_vec();
+        bytes.sort_unstable();
+        bytes
+    };
 
     // A hash map may come back in another order, and a type may normalize its floats again.
-    let survives = (subject.reread)(&written.bytes).is_ok_and(|again| {
-        sorted(&again.names) == sorted(&written.names)
+    let survives = reread(&written.bytes).is_ok_and(|again| {
+        again.has_names_of(written)
             && again.bytes.len() == written.bytes.len()
             && (run.has_floats || sorted(&again.bytes) == sorted(&written.bytes))
     });
@@ -188,12 +190,11 @@ fn check_round_trip(subject: &Subject, written: &Written, run: &Run<'_>) -> Resu
     // Decoding what was fed, cut where `Serialize` first disagrees, fails with the path to there.
     let agreed =
         run.bytes.iter().zip(&written.bytes).take_while(|(fed, wrote)| fed == wrote).count();
-    let place = (subject.reread)(&run.bytes[..agreed]).err();
+    let place = reread(&run.bytes[..agreed]).err();
     let error = CodecError::unsupported(
         "`Serialize` writes other bytes than `Deserialize` reads; move `skip` variants to the end, \
          give `skip_serializing` or `serialize_with` its twin for deserializing, and put no `tag` on \
          a struct",
     );
-    Err(error
-        .within(crate::encoding::error::Step::Event(place.as_ref().map_or("", CodecError::path))))
+    Err(error.within(Step::Event(place.as_ref().map_or("", CodecError::path))))
 }

@@ -1,0 +1,78 @@
+//! Where encoded bytes go.
+
+use postcard::ser_flavors::Flavor;
+
+use super::error::Step;
+
+pub trait Output {
+    /// Whether every NaN is written as the same one.
+    const HAS_ONE_NAN: bool = false;
+    const WANTS_PATH_TO_LOSS: bool = false;
+
+    fn put(&mut self, bytes: &[u8]);
+
+    #[inline]
+    fn put_byte(&mut self, byte: u8) {
+        self.put(&[byte]);
+    }
+
+    /// Hears the name of each field and variant, before its bytes.
+    #[inline]
+    fn name(&mut self, _name: &'static str, _is_variant: bool) {}
+
+    /// Hears of each integer whose bytes would be another number if it had no sign.
+    #[inline]
+    fn zigzag(&mut self) {}
+
+    /// A mark to give to [`abandon`](Self::abandon).
+    #[inline]
+    fn mark(&self) -> usize {
+        0
+    }
+
+    /// Hears that a part of a value failed, which the `Serialize` around it may keep quiet.
+    #[inline]
+    fn abandon(&mut self, _part: usize) {}
+
+    /// Hears each step of the path to where a cursor was lost, innermost first.
+    fn lost_within(&mut self, _: Step<'static>) {}
+}
+
+impl Output for Vec<u8> {
+    #[inline]
+    fn put(&mut self, bytes: &[u8]) {
+        // Most integers are this short, and a copy of a known length needs no call.
+        match *bytes {
+            [byte] => self.push(byte),
+            [low, high] => self.extend_from_slice(&[low, high]),
+            _ => self.extend_from_slice(bytes),
+        }
+    }
+
+    #[inline]
+    fn put_byte(&mut self, byte: u8) {
+        self.push(byte);
+    }
+}
+
+pub struct AsFlavor<'a, O>(pub &'a mut O);
+
+impl<O: Output> Flavor for AsFlavor<'_, O> {
+    type Output = ();
+
+    #[inline]
+    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
+        self.0.put(bytes);
+        Ok(())
+    }
+
+    #[inline]
+    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+        self.0.put_byte(byte);
+        Ok(())
+    }
+
+    fn finalize(self) -> postcard::Result<()> {
+        Ok(())
+    }
+}

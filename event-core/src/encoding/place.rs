@@ -1,0 +1,49 @@
+//! How a writer keeps track of a shape.
+//!
+//! A call that the reader does not expect is no error, since its bytes may be right all the same.
+//! The place is *lost* from there on, and the value gets a closer look when it is complete.
+
+use super::layout::Wire;
+
+/// The place in a shape that a writer has reached. `()` is that of a writer that checks nothing.
+pub trait Place: Copy {
+    #[inline(always)]
+    fn is_lost(self) -> bool {
+        false
+    }
+
+    #[inline(always)]
+    fn lost(self) -> Self {
+        self
+    }
+
+    #[inline(always)]
+    fn scalar(self, _: Wire) -> Self {
+        self
+    }
+
+    #[inline(always)]
+    fn field(self, _name: &str) -> Self {
+        self
+    }
+
+    /// The start of the content of an option or a collection, and the place after it.
+    #[inline(always)]
+    fn enter(self, _: Wire) -> (Self, Self) {
+        (self, self)
+    }
+
+    /// The start of a variant's payload, and the place after it.
+    #[inline(always)]
+    fn enter_variant(self, _index: u32, _name: &str) -> (Self, Self) {
+        (self, self)
+    }
+
+    /// Goes on at `next`, if this is the end of a line.
+    #[inline(always)]
+    fn leave(self, next: Self) -> Self {
+        next
+    }
+}
+
+impl Place for () {}

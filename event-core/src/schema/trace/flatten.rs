@@ -1,0 +1,120 @@
+//! Turns traced nodes into the layout that the encoder follows.
+//!
+//! It starts from the nodes and not from the shapes, which have lost the newtypes that the decoder
+//! counts as levels.
+
+use std::collections::{HashMap, HashSet};
+
+use super::graph::{Graph, Kind, NodeId};
+use super::run::two_shapes;
+use super::tracer::Traced;
+use crate::encoding::error::Result;
+use crate::encoding::layout::{Expected, Layout, Wire, name_hash};
+use crate::schema::shape::Shape;
+
+/// The layout, and the line at which each of `roots` starts.
+pub fn flatten(traced: &Traced, roots: &[NodeId]) -> Result<(Layout, Vec<usize>)> {
+    let graph = &traced.graph;
+    let (lines, forks, open) = Default::default();
+    let mut flattener = Flattener { graph, lines, forks, open };
+    let starts = roots.iter().map(|&root| flattener.line(&[root])).collect::<Result<_>>()?;
+    let mut contents = HashMap::new();
+    while let Some((entry, fork)) = flattener.forks.pop() {
+        let content = match contents.get(&fork) {
+            Some(&known) => known,
+            None => flattener.content(fork)?,
+        };
+        contents.insert(fork, content);
+        flattener.lines[entry].content = content;
+    }
+
+    let read: HashSet<_> = flattener.lines.iter().map(|expected| expected.hash).collect();
+    let written = traced.written_names.iter().map(|name| name_hash(name));
+    let write_only_names = written.filter(|name| !read.contains(name)).collect();
+    Ok((Layout { lines: flattener.lines, write_only_names }, starts))
+}
+
+struct Flattener<'a> {
+    graph: &'a Graph,
+    lines: Vec<Expected>,
+    /// The entries whose content has no line yet, with their nodes.
+    forks: Vec<(usize, NodeId)>,
+    /// The nodes around the one being added.
+    open: Vec<NodeId>,
+}
+
+impl Flattener<'_> {
+    fn content(&mut self, fork: NodeId) -> Result<usize> {
+        let fork = &self.graph[fork];
+        let Kind::Enum(_) = fork.kind else { return self.line(&fork.children) };
+        let mut variants = Vec::new();
+        for (name, &payload) in fork.member_names()?.into_iter().zip(&fork.children) {
+            let depth = self.graph[payload].is_newtype_payload.into();
+            variants.push(Expected {
+                content: self.line(&[payload])?,
+                depth,
+                ..Expected::named(name)
+            });
+        }
+        self.lines.extend(&variants);
+        Ok(self.lines.len() - variants.len())
+    }
+
+    fn line(&mut self, nodes: &[NodeId]) -> Result<usize> {
+        let start = self.lines.len();
+        let depth = self.add_all(nodes, &[], 0)?;
+        self.lines.push(Expected::end_of(&self.lines[start..], depth));
+        Ok(start)
+    }
+
+    fn add_all(&mut self, nodes: &[NodeId], names: &[&str], depth: isize) -> Result<isize> {
+        let mut deepest = depth;
+        for (index, &node) in nodes.iter().enumerate() {
+            self.lines.extend(names.get(index).map(|name| Expected::named(name)));
+            deepest = deepest.max(self.add(node, depth)?);
+        }
+        Ok(deepest)
+    }
+
+    /// Adds a node that the decoder meets at `depth`, and returns the depth that it always reaches.
+    fn add(&mut self, id: NodeId, depth: isize) -> Result<isize> {
+        let node = &self.graph[id];
+        let mut fork = |wire, depth| {
+            let variants = node.children.len() as u32;
+            self.forks.push((self.lines.len(), id));
+            self.lines.push(Expected { depth, variants, ..Expected::new(wire) });
+        };
+        match &node.kind {
+            Kind::Unknown => {}
+            Kind::Scalar(shape) => self.lines.extend(wire(shape).map(Expected::new)),
+            Kind::Option => fork(Wire::Option, depth + 1),
+            Kind::Enum(_) => fork(Wire::Enum, depth),
+            Kind::Seq | Kind::Map => {
+                fork(Wire::Collection, depth + 1);
+                return Ok(depth + 1);
+            }
+            // Only a `Deserialize` that looks at its values can end this, which no shape can say.
+            _ if self.open.contains(&id) => return Err(two_shapes()),
+            kind => {
+                self.open.push(id);
+                let inside = depth + isize::from(!matches!(kind, Kind::Alias));
+                let deepest = self.add_all(&node.children, &node.member_names()?, inside);
+                self.open.pop();
+                return deepest;
+            }
+        }
+        Ok(depth)
+    }
+}
+
+fn wire(scalar: &Shape) -> Option<Wire> {
+    macro_rules! same_names {
+        ($($name:ident)*) => {
+            match scalar {
+                $(Shape::$name => Some(Wire::$name),)*
+                _ => None,
+            }
+        };
+    }
+    same_names!(Bool U8 U16 U32 U64 U128 I8 I16 I32 I64 I128 F32 F64 Char String Bytes)
+}

@@ -1,0 +1,30 @@
+//! All that tracing needs of a type, so that the rest is compiled once and not for each event.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::probe::Probe;
+use crate::encoding::error::Result;
+use crate::encoding::limits::{Budget, Limits};
+use crate::encoding::transcript::Transcript;
+
+pub struct Subject {
+    /// Builds a value, and then writes it.
+    pub(super) build: fn(Probe<'_, '_>) -> Result<Result<Transcript>>,
+    pub(super) reread: fn(&[u8], &mut Budget) -> Result<Transcript>,
+    pub(super) samples: Result<Vec<Vec<u8>>>,
+}
+
+impl Subject {
+    pub fn of<T: Serialize + DeserializeOwned>(samples: impl IntoIterator<Item = T>) -> Self {
+        fn write(value: impl Serialize) -> Result<Transcript> {
+            Transcript::of(&value, Limits::default())
+        }
+
+        Self {
+            build: |probe| T::deserialize(probe).map(write),
+            reread: Transcript::of_reread::<T>,
+            samples: samples.into_iter().map(|sample| Ok(write(sample)?.bytes)).collect(),
+        }
+    }
+}
