@@ -140,13 +140,13 @@ fn a_pause_a_drain_and_a_clear_need_no_checkpoint() {
 
 #[test]
 fn a_new_match_and_a_loaded_save_need_a_checkpoint() {
-    let mut save = frame(|events: &mut Game| events.send_batch([Press(7), Press(8), Press(9)]));
-    save.swap_buffers();
-    for (other, cause) in [(Game::new(), "went back"), (save, "came and went")] {
+    let load: fn(&mut Game) =
+        |events| events.restore(&frame(|save: &mut Game| save.send_batch([7, 8, 9].map(Press))));
+    for (change, cause) in [(load, "came and went"), (event_core::Registry::reset, "went back")] {
         for has_checkpoint in [false, true] {
             let (mut recorder, mut events) = start();
             (0..2).for_each(|press| tick(&mut recorder, &mut events, press).unwrap());
-            events.restore(&other);
+            change(&mut events);
             if has_checkpoint {
                 recorder.checkpoint(b"").unwrap();
                 tick(&mut recorder, &mut events, 2).unwrap();

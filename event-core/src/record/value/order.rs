@@ -45,7 +45,7 @@ fn add<'a>(
         Node::Seq(len, element) => sum(len, slice::from_ref(element))?.hash(hasher),
         Node::Map(len, entry) => sum(len, entry)?.hash(hasher),
         Node::Tuple(members) => {
-            members.iter().try_for_each(|member| add(cursor, member, hasher))?
+            members.iter().try_for_each(|member| add(cursor, member, hasher))?;
         }
         Node::Struct(fields) => fields.iter().try_for_each(|it| add(cursor, &it.shape, hasher))?,
         Node::Variant(index, variant) => {
