@@ -115,6 +115,8 @@ fn regrouped_shapes_with_the_same_bytes_are_the_same() {
         ),
         None
     );
+    assert_eq!(diff(recorded!(char: 'é'), recorded!(String: "é".into())), None);
+    assert_eq!(shown(recorded!(char: 'a'), recorded!(String: "ab".into()))[2], "\"ab\"");
     // The same byte, but another number.
     assert_eq!(shown(recorded!(u32: 1), recorded!(i32: -1)), ["E[0]", "1", "-1"]);
 }

@@ -7,8 +7,8 @@ use event_core::{FlightRecorder, Recorder, RecordingError, Replay};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::walker::{self, Walker, checked, play, record_to};
+use crate::injection::{at_every_call, user_code};
 use crate::support::{assert_contains, frame, wire_events};
-use crate::timers::injection::{at_every_call, user_code};
 
 fn write<S: Serializer>(value: &u8, to: S) -> Result<S::Ok, S::Error> {
     user_code();

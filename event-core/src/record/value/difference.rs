@@ -81,6 +81,11 @@ fn between_leaves<'a>(cursors: [&Cursor<'a>; 2], shapes: [&'a Shape; 2]) -> Foun
     let nodes = [cursors[0].node(shapes[0])?, cursors[1].node(shapes[1])?];
     match (nodes, nodes.map(choice)) {
         ([Node::Scalar(left), Node::Scalar(right)], _) if left == right => Ok(None),
+        (
+            [Node::Scalar(Scalar::Char(c)), Node::Scalar(Scalar::String(text))]
+            | [Node::Scalar(Scalar::String(text)), Node::Scalar(Scalar::Char(c))],
+            _,
+        ) if text.chars().eq([c]) => Ok(None),
         ([Node::Scalar(Scalar::String(left)), Node::Scalar(Scalar::String(right))], _) => {
             Ok(Some(between_strings([left, right])))
         }
