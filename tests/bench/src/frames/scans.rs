@@ -40,7 +40,7 @@ fn fill<E: Payload>(events: &mut impl Sends<E>) -> u64 {
 fn compare(name: &str, work: impl Fn(&mut Registry) -> u64) {
     let (mut busy, mut idle) = (Box::<Registry>::default(), Box::<Registry>::default());
     let fills = [fill::<Active<0>>, fill::<Active<1>>, fill::<Active<2>>, fill::<Active<3>>];
-    let sent = fills.iter().map(|fill| fill(&mut busy)).sum();
+    let sent = fills.iter().map(|fill| fill(busy.as_mut())).sum();
     busy.swap_buffers();
 
     let ours: Contender<'_> = Box::new(move || work(black_box(&mut busy)));
