@@ -9,12 +9,14 @@ use event_core::prelude::*;
 use serde::{Deserialize, Serialize};
 
 events! {
+    #[derive(Serialize, Deserialize)]
     pub struct ArenaEvents {
         movement: ..MovementEvents,
         hunting: ..HuntingEvents,
         combat: ..CombatEvents,
         /// It runs on while the game is paused, so recordings must not expect it.
         #[event(transient)]
+        #[serde(skip)]
         menu: ..MenuEvents,
         spawn: Spawn,
         sound: Sound,

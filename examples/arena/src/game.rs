@@ -4,11 +4,12 @@ use std::fmt::Write;
 
 use anyhow::Result;
 use arena_hunting::Hunting;
-use arena_world::{Body, Kind};
+use arena_world::{Body, Kind, SavedWorld};
 use event_core::prelude::*;
 use event_core::{Checksum, FeedbackLoop, QueueStats};
 use fastrand::Rng;
 use hecs::World;
+use serde::{Deserialize, Serialize};
 
 use crate::events::{ArenaEvents, Spawn};
 use crate::{announcing, spawning};
@@ -29,16 +30,31 @@ impl Default for Rules {
     }
 }
 
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Rng")]
+struct SavedRng(#[serde(getter = "Rng::get_seed")] u64);
+
+impl From<SavedRng> for Rng {
+    fn from(saved: SavedRng) -> Self {
+        Self::with_seed(saved.0)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
 pub struct Game {
     pub events: ArenaEvents,
+    #[serde(with = "SavedWorld")]
     pub world: World,
     pub frame: u64,
     pub score: u32,
     /// How many events each queue has had, in the order of `stats`.
     totals: Vec<usize>,
+    #[serde(skip)]
     rules: Rules,
+    #[serde(with = "SavedRng")]
     rng: Rng,
     timers: Timers<Spawn>,
+    #[serde(skip)]
     hunting: Hunting<ArenaEvents>,
 }
 
@@ -61,6 +77,17 @@ impl Game {
             timers,
             hunting: Hunting::default(),
         }
+    }
+
+    /// The state between two frames, for a checkpoint.
+    pub fn save(&self) -> postcard::Result<Vec<u8>> {
+        postcard::to_stdvec(self)
+    }
+
+    /// Goes on from a saved state, under this game's rules.
+    pub fn load(&mut self, state: &[u8]) -> postcard::Result<()> {
+        *self = Self { rules: self.rules, ..postcard::from_bytes(state)? };
+        Ok(())
     }
 
     /// Makes this frame's events readable, once the input has been sent. A chain of explosions runs

@@ -48,6 +48,9 @@ struct Args {
     /// Feed the inputs of this recording, and verify every frame against it
     #[arg(long, value_name = "FILE")]
     replay: Option<PathBuf>,
+    /// Start the replay at this frame, by way of the last checkpoint before it
+    #[arg(long, value_name = "FRAME", requires = "replay", conflicts_with_all = ["seed", "record"])]
+    from: Option<u64>,
 }
 
 fn main() -> Result<()> {
@@ -61,13 +64,16 @@ fn main() -> Result<()> {
             .with_context(|| format!("cannot record to {path:?}"))?,
         (None, None) => Session::play(args.seed),
     };
+    if let Some(frame) = args.from {
+        session.skip_to(frame).with_context(|| format!("cannot start from frame {frame}"))?;
+    }
 
     let has_terminal = io::stdin().is_terminal() && io::stdout().is_terminal();
     let played = if has_terminal && !args.headless && args.frames.is_none() {
         terminal::run(&mut session)
     } else {
         let default = if args.replay.is_some() { u64::MAX } else { DEFAULT_FRAMES };
-        session.run_headless(args.frames.unwrap_or(default))
+        session.run_headless(session.game.frame.saturating_add(args.frames.unwrap_or(default)))
     };
 
     // The summary is worth having after an error too: it shows how far a replay got.

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail, ensure};
 use arena_menu::{Menu, Quit};
 use arena_movement::Command;
 use event_core::{Recorder, Replay};
@@ -10,6 +10,9 @@ use event_core::{Recorder, Replay};
 use crate::autopilot;
 use crate::events::ArenaEvents;
 use crate::game::{Game, Rules};
+
+/// Fifteen seconds, which is the most that a replay simulates to start from any frame.
+const FRAMES_PER_CHECKPOINT: u64 = 300;
 
 pub struct Session {
     pub game: Game,
@@ -30,7 +33,7 @@ impl Session {
     }
 
     pub fn record(file: File, seed: u64) -> Result<Self> {
-        let recorder = Recorder::with_metadata(file, [("seed", seed)])?;
+        let recorder = Recorder::seekable(file, &[("seed", &seed.to_string())])?;
         Ok(Self { mode: Mode::Recording(Box::new(recorder)), ..Self::play(seed) })
     }
 
@@ -39,6 +42,23 @@ impl Session {
         let seed = replay.metadata().get("seed").and_then(|seed| seed.parse().ok());
         let game = Game::new(seed.context("the recording has no seed")?, rules);
         Ok(Self { game, menu: Menu::default(), mode: Mode::Replaying(Box::new(replay)) })
+    }
+
+    /// Takes a new replay to just before `frame`, from the nearest checkpoint or else from the start.
+    pub fn skip_to(&mut self, frame: u64) -> Result<()> {
+        let Mode::Replaying(replay) = &mut self.mode else {
+            bail!("only a replay can skip frames")
+        };
+        // Passing over frames is far quicker than simulating them, so see first that this one exists.
+        replay.seek(frame)?;
+        replay.skip_frames(frame.saturating_sub(replay.frames()).saturating_add(1))?;
+        let frames = replay.frames();
+        ensure!(frame < frames, "the recording has only {frames} frames, numbered from 0");
+
+        if let Some(checkpoint) = replay.seek(frame)? {
+            self.game.load(&checkpoint.state).context("this build cannot read the checkpoint")?;
+        }
+        self.run_headless(frame)
     }
 
     pub fn is_replay(&self) -> bool {
@@ -59,6 +79,11 @@ impl Session {
 
     /// Returns `false` at the end of a replay, which ignores `commands`.
     fn run_frame(&mut self, commands: impl IntoIterator<Item = Command>) -> Result<bool> {
+        if let Mode::Recording(recorder) = &mut self.mode
+            && self.game.frame.is_multiple_of(FRAMES_PER_CHECKPOINT)
+        {
+            recorder.checkpoint(&self.game.save()?)?;
+        }
         if let Mode::Replaying(replay) = &mut self.mode {
             if !replay.feed_inputs(&mut self.game.events)? {
                 return Ok(false);
@@ -126,6 +151,34 @@ mod tests {
             (summary, std::fs::read(file).unwrap())
         };
         assert_eq!(record(&[0, 60, 61, 150]), record(&[]));
+    }
+
+    #[test]
+    fn a_game_that_is_saved_and_loaded_at_every_frame_is_the_same_game() {
+        let (mut original, mut copy) = (Session::play(3), Session::play(3));
+        for frame in 1..400 {
+            let state = copy.game.save().unwrap();
+            copy = Session::play(0);
+            copy.game.load(&state).unwrap();
+            original.run_headless(frame).unwrap();
+            copy.run_headless(frame).unwrap();
+            assert_eq!(copy.game.summary().unwrap(), original.game.summary().unwrap());
+        }
+    }
+
+    #[test]
+    fn skipping_simulates_nothing_before_the_checkpoint() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let mut session = Session::record(file.reopen().unwrap(), 5).unwrap();
+        session.run_headless(FRAMES_PER_CHECKPOINT + 1).unwrap();
+        session.finish().unwrap();
+
+        // Under other rules, simulating a frame in which a bullet hits is an error.
+        let skip_to = |frame| {
+            Session::replay(file.reopen().unwrap(), Rules { bullet_damage: 7 })?.skip_to(frame)
+        };
+        skip_to(FRAMES_PER_CHECKPOINT - 1).unwrap_err();
+        skip_to(FRAMES_PER_CHECKPOINT).unwrap();
     }
 
     #[test]

@@ -46,6 +46,40 @@ fn a_released_recording_gives_the_released_game() {
 }
 
 #[test]
+fn a_replay_from_any_frame_gives_the_same_game() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |arguments: &str| summary(arena(arguments).current_dir(&folder));
+    let played = run("--seed 9 --frames 700 --record game.evlog");
+    for frame in [0, 299, 300, 451, 699] {
+        assert_eq!(run(&format!("--replay game.evlog --from {frame}")), played, "from {frame}");
+    }
+    assert_eq!(run("--replay game.evlog --from 610 --frames 40"), run("--seed 9 --frames 650"));
+}
+
+#[test]
+fn a_recording_with_no_checkpoints_is_simulated_from_its_start() {
+    let replayed = summary(&mut arena(&format!("{RELEASED} --from 599")));
+    assert_eq!(replayed.lines().next(), Some(RELEASED_OUTCOME));
+}
+
+#[test]
+fn a_frame_past_the_end_is_an_error() {
+    let folder = tempfile::tempdir().unwrap();
+    summary(arena("--frames 600 --record game.evlog").current_dir(&folder));
+    for frame in [600, u64::MAX] {
+        let error = format!(
+            "Error: cannot start from frame {frame}\n\nCaused by:\n    \
+             the recording has only 600 frames, numbered from 0\n"
+        );
+        let mut new = arena("--replay game.evlog");
+        for replay in [new.current_dir(&folder), &mut arena(RELEASED)] {
+            replay.args(["--from", &frame.to_string()]).env("RUST_LIB_BACKTRACE", "0");
+            replay.assert().failure().stdout("").stderr(error.clone());
+        }
+    }
+}
+
+#[test]
 fn a_killed_game_leaves_a_recording_that_replays() {
     let folder = tempfile::tempdir().unwrap();
     let mut game = arena("--frames 1000000 --record game.evlog");

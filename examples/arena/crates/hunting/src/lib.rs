@@ -6,11 +6,13 @@ use arena_movement::{MovementEvents, Step};
 use arena_world::{Body, Cell, Direction, HEIGHT, Kind, WIDTH, player};
 use event_core::{Includes, Workers, prelude::*};
 use hecs::{Entity, World};
+use serde::{Deserialize, Serialize};
 
 const TICKS_PER_STEP: u64 = 6;
 
-/// A hunter wants a path. It is a job for the workers, and not worth recording.
-#[derive(Event)]
+/// A hunter wants a path. It is a job for the workers, and not worth recording. A checkpoint holds
+/// it all the same, since the next frame depends on it.
+#[derive(Event, Serialize, Deserialize)]
 #[event(transient)]
 struct Think {
     hunter: Entity,
@@ -20,6 +22,7 @@ struct Think {
 events! {
     /// The events that this plugin owns, which are all private.
     #[event(group)]
+    #[derive(Serialize, Deserialize)]
     pub struct HuntingEvents<Think>
 }
 

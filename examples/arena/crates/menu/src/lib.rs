@@ -52,7 +52,7 @@ impl Menu {
         for key in inbox.read::<MenuKey>() {
             match (self.selected, key) {
                 (None, MenuKey::Toggle) | (Some(_), MenuKey::Up) => {
-                    self.selected = Some(Item::Resume)
+                    self.selected = Some(Item::Resume);
                 }
                 (None, _) => {}
                 (Some(_), MenuKey::Down) => self.selected = Some(Item::Quit),

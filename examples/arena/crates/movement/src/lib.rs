@@ -35,6 +35,7 @@ pub struct Fired {
 events! {
     /// The events that this plugin owns.
     #[event(group)]
+    #[derive(Serialize, Deserialize)]
     pub struct MovementEvents<Command, Step, Fired>
 }
 

@@ -13,7 +13,7 @@ pub enum Kind {
 }
 
 /// Something that fills a cell and can be hurt.
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Body {
     pub kind: Kind,
     pub at: Cell,
@@ -21,6 +21,7 @@ pub struct Body {
     pub health: u8,
 }
 
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Bullet {
     pub at: Cell,
     pub toward: Direction,

@@ -4,6 +4,8 @@
 
 mod components;
 mod grid;
+mod saved;
 
 pub use components::{Body, Bullet, Kind, body_at, player};
 pub use grid::{Cell, Direction, HEIGHT, WIDTH};
+pub use saved::SavedWorld;
