@@ -62,6 +62,17 @@ impl<O: Output> Encoder<O> {
         self.scalar(&value)
     }
 
+    /// Most integers are varints of one or two bytes, for which a call would double the cost.
+    #[inline(always)]
+    fn unsigned(&mut self, value: impl Into<u64>) -> Result {
+        match value.into() {
+            value @ ..0x80 => self.output.put_byte(value as u8),
+            value @ 0x80..0x4000 => self.output.put(&[value as u8 | 0x80, (value >> 7) as u8]),
+            value => return self.long_scalar(value),
+        }
+        Ok(())
+    }
+
     #[inline(always)]
     fn signed<T: Serialize + Copy + Into<i128>>(&mut self, value: T) -> Result {
         if value.into() != 0 {
@@ -203,8 +214,8 @@ impl<'a, O: Output, P: Place> Serializer for Level<'a, O, P> {
     type SerializeStructVariant = Payload<'a, O, P>;
 
     scalars! { short_scalar: serialize_bool(bool) Bool  serialize_i8(i8) I8  serialize_u8(u8) U8 }
+    scalars! { unsigned: serialize_u16(u16) U16  serialize_u32(u32) U32  serialize_u64(u64) U64 }
     scalars! { long_scalar:
-        serialize_u16(u16) U16  serialize_u32(u32) U32  serialize_u64(u64) U64
         serialize_u128(u128) U128  serialize_char(char) Char  serialize_str(&str) String
     }
     scalars! { signed:
