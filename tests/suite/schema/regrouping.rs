@@ -21,14 +21,14 @@ wire_events! {
 macro_rules! registries {
     ($old:ty, $new:ty) => {
         events! { struct Old { event: Holder<$old> } }
-        events! { struct New { event: Holder<$new> } }
+        events! { struct Next { event: Holder<$new> } }
     };
 }
 
 macro_rules! changes {
     ($old:ty => $new:ty) => {{
         registries!($old, $new);
-        Schema::of::<New>().unwrap().changes_from(&Schema::of::<Old>().unwrap())
+        Schema::of::<Next>().unwrap().changes_from(&Schema::of::<Old>().unwrap())
     }};
 }
 
@@ -39,7 +39,7 @@ macro_rules! assert_opens {
         let changes = changes!($old => $new);
         assert!(changes.breaks_peers() && !changes.breaks_recordings(), "{changes}");
         let file = record([&frame(|events: &mut Old| events.send(Holder::<$old>($was)))]);
-        assert_eq!(first_frame::<New>(&file).event.read(), [Holder::<$new>($is)]);
+        assert_eq!(first_frame::<Next>(&file).event.read(), [Holder::<$new>($is)]);
     }};
 }
 
@@ -112,6 +112,7 @@ warning: changed from `struct` to `tuple of 2`, with the same bytes
 fn a_limit_that_only_the_new_build_exceeds_names_the_cause() {
     wire_events! {
         enum Small { Step }
+        #[allow(clippy::large_enum_variant)]
         enum Large { Step, Map([[u64; 32]; 2]) }
         enum Bare { End, Next(Box<Bare>) }
         enum Wrapped { End, Next(Link) }
@@ -129,7 +130,7 @@ fn a_limit_that_only_the_new_build_exceeds_names_the_cause() {
             Replay::new(file.as_slice())
                 .unwrap()
                 .with_limits(limits)
-                .feed_all(&mut New::new())
+                .feed_all(&mut Next::new())
                 .unwrap_err()
         }};
     }
