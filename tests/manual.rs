@@ -11,6 +11,7 @@ macro_rules! pages {
 pages! {
     readme: "../README.md",
     architecture: "../docs/architecture.md",
+    debugging: "../docs/debugging.md",
     delivery: "../docs/delivery.md",
     eventlog: "../docs/eventlog.md",
     formats: "../docs/formats.md",
@@ -18,6 +19,7 @@ pages! {
     macros: "../docs/macros.md",
     performance: "../docs/performance.md",
     plugins: "../docs/plugins.md",
+    recipes: "../docs/recipes.md",
     recording: "../docs/recording.md",
     rollback: "../docs/rollback.md",
     saves: "../docs/saves.md",

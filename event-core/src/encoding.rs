@@ -10,7 +10,6 @@ pub mod layout;
 pub mod limits;
 mod output;
 mod place;
-pub mod printable;
 mod signature;
 pub mod transcript;
 

@@ -26,7 +26,7 @@
 //! events.swap_buffers();
 //! let (inbox, mut outbox) = events.split();
 //! combat(&inbox, &mut outbox);
-//! assert_eq!(events.player_died.len(), 1);
+//! assert_eq!(events.player_died.pending_len(), 1);
 //! ```
 //!
 //! An event is *pending* from its send to the next `swap_buffers`, and *readable* from there to
@@ -38,13 +38,14 @@
 //!
 //! | feature | adds |
 //! |---|---|
-//! | none | `no_std` with no allocator: the macros, [`RingQueue`], [`EventReader`], `settle` |
-//! | `alloc` | `EventQueue`, `HistoryQueue`, `CoalescingQueue`, `Timers`, `Deferred`, `EffectGate` |
+//! | none | `no_std` with no allocator: the macros, [`RingQueue`], [`EventReader`], [`Edits`], [`Log`] |
+//! | `alloc` | `EventQueue`, `HistoryQueue`, `CoalescingQueue`, `Timers`, `Intervals`, `EventIndex`, `Deferred`, `EffectGate` |
 //! | `std` (default) | `Mailbox` |
 //! | `serde` | `Serialize` and `Deserialize` for queues, readers and timers; works without `std` |
 //! | `rayon` | `Workers` |
-//! | `schema` | `Schema`, compatibility reports, packets (`Codec`), `Checksum` |
-//! | `record` | `Recorder`, `Replay` |
+//! | `trace` | `Trace`; reads then change a registry, so a `const` can no longer borrow one, but a `static` can |
+//! | `schema` | `Schema`, compatibility reports, packets (`Codec`), `Checksum`, `save` |
+//! | `record` | `Recorder`, `Replay`, `FlightRecorder`, `inspect` |
 
 #![cfg_attr(not(feature = "std"), no_std)]
 
@@ -60,6 +61,7 @@ mod encoding;
 mod event;
 #[cfg(feature = "schema")]
 mod packet;
+mod printable;
 mod queue;
 #[cfg(feature = "record")]
 mod record;
@@ -80,8 +82,8 @@ pub use queue::{DrainableQueue, DropNewest, DropOldest, Overflow, Queue, RingQue
 #[cfg(feature = "record")]
 pub use record::*;
 pub use registry::{
-    CloneRegistry, EventOf, FeedbackLoop, Inbox, InboxMut, Includes, Outbox, QueueStats, Registry,
-    Stats, StatsIter,
+    CloneRegistry, EventOf, FeedbackLoop, Inbox, InboxMut, Includes, Log, Outbox, QueueStats,
+    QueueView, QueueVisitor, Registry, Stats, StatsIter, VisitQueues,
 };
 #[cfg(feature = "schema")]
 pub use {
@@ -95,6 +97,9 @@ pub use {
     queue::{Coalesce, CoalescingQueue, EventQueue, HistoryQueue},
     threads::*,
 };
+
+#[cfg(feature = "trace")]
+pub use registry::{Trace, UnreadCount};
 
 /// What most games need: `use event_core::prelude::*;`.
 pub mod prelude {
@@ -113,7 +118,7 @@ pub mod __private {
     pub use crate::event::{
         Migrated, MigratesFrom, Original, Stored, Transient, WithPrevious, same_name,
     };
-    pub use crate::queue::{View, Writer};
+    pub use crate::queue::{Origin, View, Writer};
     pub use crate::registry::entry::Listing;
     pub use crate::registry::group::{Group, Itself, Mounted};
     pub use crate::registry::path::Path;

@@ -3,6 +3,7 @@
 pub(crate) mod blocks;
 mod checksum;
 mod codec;
+mod json;
 
 pub use checksum::Checksum;
 pub use codec::Codec;

@@ -11,11 +11,15 @@ mod frame;
 mod growable;
 #[cfg(feature = "alloc")]
 mod history;
+#[cfg(feature = "alloc")]
+mod key_index;
 mod kind;
+mod origin;
 mod ring;
 #[cfg(feature = "serde")]
 mod snapshot;
 mod store;
+mod trace;
 mod view;
 mod writer;
 
@@ -25,12 +29,20 @@ pub use self::{
     growable::EventQueue,
     history::HistoryQueue,
 };
-pub use double_buffer::DoubleBuffer;
 #[cfg(feature = "record")]
 pub use double_buffer::QueueState;
+pub use double_buffer::{DoubleBuffer, QueueWriter};
 pub use editor::Editor;
 pub use kind::{DrainableQueue, Queue};
+pub use origin::Origin;
+#[cfg(any(feature = "rayon", feature = "trace"))]
+pub use origin::unstamp;
+#[cfg(feature = "alloc")]
+pub use origin::{Stamped, stamp};
 pub use ring::{DropNewest, DropOldest, Overflow, RingQueue};
 pub use store::Store;
+pub use trace::ReadNotes;
+#[cfg(feature = "trace")]
+pub use trace::{ReadTrace, Tally};
 pub use view::{Front, View};
 pub use writer::{Reborrowed, Writer};

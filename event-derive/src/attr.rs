@@ -105,7 +105,7 @@ impl Attrs {
                 self.overflow = Some(Keyed { key: word, value });
             }
             Key::Name | Key::Prefix => {
-                self.name = Some(value_of(meta).filter(|n: &LitStr| !n.value().is_empty())?)
+                self.name = Some(value_of(meta).filter(|n: &LitStr| !n.value().is_empty())?);
             }
             Key::Transient => self.transient = true,
             Key::Input => self.input = true,

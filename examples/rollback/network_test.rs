@@ -67,7 +67,7 @@ impl Peer {
             confirmed: EffectGate::confirmed(),
             predicted: EffectGate::predicted(|&sound| sound),
             unrecorded: BTreeMap::new(),
-            recorder: Recorder::new(Vec::new()).unwrap(),
+            recorder: Recorder::seekable(Vec::new(), &[]).unwrap(),
             recorded_checksum: 0,
         }
     }

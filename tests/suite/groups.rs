@@ -237,6 +237,7 @@ fn a_prefix_settles_a_clash_that_names_both_fields() {
 
     let error = Schema::of::<Clash>().unwrap_err();
     assert_contains(&error, "`physics.collision` and `net.collision` both hold an event named");
+    assert_contains(&error, "#[event(prefix = ");
 
     assert_eq!(names::<Apart>()[2], "online.collision=nét.Collision");
     assert_contains(Schema::of::<Apart>().unwrap().to_json(), "nét.Collision");

@@ -2,6 +2,7 @@
 
 mod adapters;
 mod allocations;
+mod debugging;
 mod delivery;
 mod downstream;
 mod groups;

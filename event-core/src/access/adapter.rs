@@ -4,9 +4,12 @@
 use core::fmt::{self, Debug, Formatter};
 
 use super::traits::{ReadEvents, Reads, SendEvents, Sends};
-use crate::queue::{View, Writer};
+use crate::queue::{Origin, ReadNotes, View, Writer};
 
 /// Takes events of type `E`. It is [`Sends`] for a type of your own, or for a trait object.
+///
+/// With the feature `trace`, an event that it passes on has the system's line as its sender. One that
+/// waited in a timer or a buffer has the line of the `tick` or the `apply`.
 ///
 /// # Example: discard what a client does not need
 ///
@@ -27,6 +30,7 @@ use crate::queue::{View, Writer};
 /// ```
 pub trait EventSink<E> {
     /// Takes an event from `send` or `send_batch`.
+    #[cfg_attr(feature = "trace", track_caller)]
     fn put(&mut self, event: E);
 
     /// Takes an event from `try_send`. By default it calls [`put`](Self::put).
@@ -34,6 +38,7 @@ pub trait EventSink<E> {
     /// # Errors
     ///
     /// Hand the event back if there is no room for it.
+    #[cfg_attr(feature = "trace", track_caller)]
     fn try_put(&mut self, event: E) -> Result<(), E> {
         self.put(event);
         Ok(())
@@ -79,7 +84,13 @@ impl<'a, E> Readable<'a, E> {
 /// A slice has no frames. A reader takes it for a list that only grows.
 impl<'a, E> From<&'a [E]> for Readable<'a, E> {
     fn from(events: &'a [E]) -> Self {
-        Self(View { held: events, start: 0, oldest: 0, end: events.len() as u64 })
+        Self(View {
+            held: events,
+            start: 0,
+            oldest: 0,
+            end: events.len() as u64,
+            notes: ReadNotes::NONE,
+        })
     }
 }
 
@@ -153,15 +164,34 @@ impl<E, T: Sends<E>> EventSink<E> for Adapter<T> {
 
 struct SinkWriter<'a, T>(&'a mut T);
 
+/// A sink takes no origin, so the caller's line reaches it through `track_caller` alone. A closure
+/// would break that chain.
 impl<E, T: EventSink<E>> Writer<E> for SinkWriter<'_, T> {
     #[inline]
-    fn push(&mut self, event: E) {
+    #[cfg_attr(feature = "trace", track_caller)]
+    fn push(&mut self, event: E, _: Origin) {
         self.0.put(event);
     }
 
     #[inline]
-    fn try_push(&mut self, event: E) -> Result<(), E> {
+    #[cfg_attr(feature = "trace", track_caller)]
+    fn try_push(&mut self, event: E, _: Origin) -> Result<(), E> {
         self.0.try_put(event)
+    }
+
+    #[inline]
+    #[cfg_attr(feature = "trace", track_caller)]
+    fn push_all(&mut self, events: impl IntoIterator<Item = E>, _: Origin) {
+        for event in events {
+            self.0.put(event);
+        }
+    }
+
+    #[cfg(feature = "trace")]
+    #[track_caller]
+    fn append(&mut self, events: &mut Vec<crate::queue::Stamped<E>>) {
+        let events = events.drain(..).map(|event| crate::queue::unstamp(event).0);
+        self.push_all(events, Origin::caller());
     }
 }
 

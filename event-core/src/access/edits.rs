@@ -31,8 +31,10 @@ use super::traits::Reads;
 )]
 pub trait Edits<E>: Reads<E> + EditEvents {
     #[doc(hidden)]
+    #[cfg_attr(feature = "trace", track_caller)]
     fn __read_mut(&mut self) -> &mut [E];
     #[doc(hidden)]
+    #[cfg_attr(feature = "trace", track_caller)]
     fn __retain(&mut self, keep: impl FnMut(&mut E) -> bool);
 }
 
@@ -43,6 +45,7 @@ pub trait Edits<E>: Reads<E> + EditEvents {
 pub trait EditEvents {
     /// This frame's events of type `E`, to change before later systems read them.
     #[inline]
+    #[cfg_attr(feature = "trace", track_caller)]
     fn read_mut<E>(&mut self) -> &mut [E]
     where
         Self: Edits<E>,
@@ -55,6 +58,7 @@ pub trait EditEvents {
     ///
     /// [`EventReader::read`](crate::EventReader::read) says what a reader sees afterwards.
     #[inline]
+    #[cfg_attr(feature = "trace", track_caller)]
     fn retain<E>(&mut self, keep: impl FnMut(&mut E) -> bool)
     where
         Self: Edits<E>,

@@ -4,7 +4,7 @@ use super::edits::{EditEvents, Edits};
 use super::traits::{ReadEvents, Reads, SendEvents, Sends};
 #[cfg(feature = "alloc")]
 use crate::queue::{Coalesce, CoalescingQueue, EventQueue, HistoryQueue};
-use crate::queue::{Overflow, Queue, RingQueue, Store, View, Writer};
+use crate::queue::{Overflow, Queue, RingQueue, View, Writer};
 
 macro_rules! reads_and_sends {
     ([$($generics:tt)*] $queue:ty) => {
@@ -21,7 +21,7 @@ macro_rules! reads_and_sends {
         impl<$($generics)*> Sends<E> for $queue {
             #[inline(always)]
             fn __writer(&mut self) -> impl Writer<E> {
-                self.__buffer_mut().store_mut().writer()
+                self.__buffer_mut().writer()
             }
         }
     };

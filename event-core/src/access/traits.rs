@@ -1,4 +1,4 @@
-use crate::queue::{View, Writer};
+use crate::queue::{Origin, View, Writer};
 
 /// Something that events of type `E` can be read from: a registry, an [`Inbox`](crate::Inbox) or
 /// a bare queue, or a reference to one.
@@ -24,7 +24,7 @@ use crate::queue::{View, Writer};
 /// damage.send(Damage(100));
 /// damage.swap_buffers();
 /// combat(&damage, &mut died);
-/// assert_eq!(died.len(), 1);
+/// assert_eq!(died.pending_len(), 1);
 /// ```
 ///
 /// For a type of your own, or a trait object, implement [`EventSource`](crate::EventSource).
@@ -60,11 +60,12 @@ pub trait ReadEvents {
     /// Called on a variable of type `&mut Game`, the slice borrows that variable. To return the
     /// slice from a function, write `(*events).read::<E>()`.
     #[inline(always)]
+    #[cfg_attr(feature = "trace", track_caller)]
     fn read<E>(&self) -> &[E]
     where
         Self: Reads<E>,
     {
-        self.__view().readable()
+        self.__view().read()
     }
 }
 
@@ -72,20 +73,22 @@ pub trait ReadEvents {
 pub trait SendEvents {
     /// Sends an event, which becomes readable at the next swap.
     #[inline(always)]
+    #[cfg_attr(feature = "trace", track_caller)]
     fn send<E>(&mut self, event: E)
     where
         Self: Sends<E>,
     {
-        self.__writer().push(event);
+        self.__writer().push(event, Origin::caller());
     }
 
     /// Sends the events in order.
     #[inline]
+    #[cfg_attr(feature = "trace", track_caller)]
     fn send_batch<E>(&mut self, events: impl IntoIterator<Item = E>)
     where
         Self: Sends<E>,
     {
-        self.__writer().push_all(events);
+        self.__writer().push_all(events, Origin::caller());
     }
 
     /// Sends an event unless that would drop one.
@@ -95,11 +98,12 @@ pub trait SendEvents {
     /// Hands the event back if it goes to a ring that is full. Other queues and deferred buffers
     /// always take it.
     #[inline]
+    #[cfg_attr(feature = "trace", track_caller)]
     fn try_send<E>(&mut self, event: E) -> Result<(), E>
     where
         Self: Sends<E>,
     {
-        self.__writer().try_push(event)
+        self.__writer().try_push(event, Origin::caller())
     }
 }
 

@@ -3,16 +3,17 @@
 use core::marker::PhantomData;
 
 use super::lineage::Versioned;
+use super::staged::Staged;
 use crate::encoding::EncodeChecked;
 use crate::encoding::decoder::Decoder;
 use crate::encoding::encoder::Encoder;
 use crate::encoding::error::Result;
 use crate::encoding::layout::Layout;
 use crate::encoding::limits::Budget;
-use crate::queue::Writer;
+use crate::queue::{Origin, Writer};
 use crate::registry::{Entry, buffer, writer};
 use crate::schema::trace::Subject;
-use crate::{CodecError, CodecErrorKind, Deferred, EventOf, Registry};
+use crate::{CodecError, CodecErrorKind, EventOf, Registry};
 
 pub trait StoredEvent<R: Registry>: Sync {
     fn entry(&self) -> &'static Entry;
@@ -39,11 +40,11 @@ pub trait StoredEvent<R: Registry>: Sync {
         payload: &[u8],
         version: u32,
         budget: &mut Budget,
-        staged: &mut Deferred<R>,
+        staged: &mut Staged<R>,
     ) -> Result;
-    fn commit(&self, staged: &mut Deferred<R>, events: &mut R);
+    fn commit(&self, staged: &mut Staged<R>, events: &mut R, origin: Origin);
     #[cfg(feature = "record")]
-    fn encode_staged(&self, staged: &mut Deferred<R>, encoder: &mut Encoder) -> Result;
+    fn encode_staged(&self, staged: &mut Staged<R>, encoder: &mut Encoder) -> Result;
 }
 
 pub struct Erased<E>(pub PhantomData<fn() -> E>);
@@ -91,7 +92,7 @@ impl<R: Registry, E: EventOf<R> + Versioned> StoredEvent<R> for Erased<E> {
         payload: &[u8],
         version: u32,
         budget: &mut Budget,
-        staged: &mut Deferred<R>,
+        staged: &mut Staged<R>,
     ) -> Result {
         budget.spend_events::<E>(count)?;
         let mut decoder = Decoder::new(payload, *budget);
@@ -100,12 +101,12 @@ impl<R: Registry, E: EventOf<R> + Versioned> StoredEvent<R> for Erased<E> {
         Ok(())
     }
 
-    fn commit(&self, staged: &mut Deferred<R>, events: &mut R) {
-        writer::<R, E>(events).append_frame(staged.buffer::<E>());
+    fn commit(&self, staged: &mut Staged<R>, events: &mut R, origin: Origin) {
+        writer::<R, E>(events).append_frame(staged.buffer::<E>(), origin);
     }
 
     #[cfg(feature = "record")]
-    fn encode_staged(&self, staged: &mut Deferred<R>, encoder: &mut Encoder) -> Result {
+    fn encode_staged(&self, staged: &mut Staged<R>, encoder: &mut Encoder) -> Result {
         staged.buffer::<E>().drain(..).try_for_each(|event| encoder.value(&event))
     }
 }
@@ -116,7 +117,7 @@ fn whole_frame<'a, R: Registry, E: EventOf<R>>(
     budget: &mut Budget,
 ) -> Result<&'a [E]> {
     let buffer = buffer::<R, E>(events);
-    if buffer.drained() > 0 {
+    if buffer.is_drained() {
         return Err(CodecError::new(
             CodecErrorKind::Drained,
             "it was drained since the swap; drain it after the frame is encoded, recorded or \

@@ -7,14 +7,12 @@ use serde::Serialize;
 use super::lineage::Versioned;
 use super::stored::{Erased, StoredEvent};
 use crate::encoding::digest::digest;
-use crate::encoding::error::Step;
+use crate::encoding::error::{Result, Step};
 use crate::event::{Stored, Transient};
-use crate::queue::{DoubleBuffer, Store};
-use crate::registry::buffer;
+use crate::queue::{DoubleBuffer, Origin, Store, Writer};
 use crate::registry::walk::{Visit, Walk};
-use crate::{CodecError, EventOf, Registry};
-
-type Result<T> = core::result::Result<T, CodecError>;
+use crate::registry::{buffer, writer};
+use crate::{CodecError, CodecErrorKind, EventOf, Registry};
 
 /// A registry whose events are each `Serialize + Deserialize` or `#[event(transient)]`.
 ///
@@ -24,9 +22,15 @@ pub trait SerdeRegistry: Registry {
     fn __table() -> Table<Self>;
     #[doc(hidden)]
     fn __sum(&self) -> Result<u64>;
+    /// `None` if no stored event has this name.
+    #[doc(hidden)]
+    fn __send_json(&mut self, name: &str, json: &str, origin: Origin) -> Option<Result>;
 }
 
-impl<R: Registry + Walk<Table<R>> + for<'a> Walk<EventSums<'a, R>>> SerdeRegistry for R {
+impl<R> SerdeRegistry for R
+where
+    R: Registry + Walk<Table<R>> + for<'a> Walk<EventSums<'a, R>> + for<'a> Walk<JsonSend<'a, R>>,
+{
     fn __table() -> Table<R> {
         let mut table = Table(Vec::new());
         R::walk(&mut table);
@@ -39,6 +43,12 @@ impl<R: Registry + Walk<Table<R>> + for<'a> Walk<EventSums<'a, R>>> SerdeRegistr
         R::walk(&mut sums);
         sums.sum
     }
+
+    fn __send_json(&mut self, name: &str, json: &str, origin: Origin) -> Option<Result> {
+        let mut send = JsonSend { events: self, name, json, origin, sent: None };
+        R::walk(&mut send);
+        send.sent
+    }
 }
 
 /// The events of `R` that are not transient, sorted by name.
@@ -48,6 +58,7 @@ pub struct Table<R: Registry>(pub Vec<&'static dyn StoredEvent<R>>);
 pub trait Persistence<R: Registry, E> {
     fn erase() -> Option<&'static dyn StoredEvent<R>>;
     fn sum(events: &R) -> Result<u64>;
+    fn send_json(events: &mut R, json: &str, origin: Origin) -> Option<Result>;
 }
 
 impl<R: Registry, E> Persistence<R, E> for Transient {
@@ -58,6 +69,10 @@ impl<R: Registry, E> Persistence<R, E> for Transient {
     fn sum(_: &R) -> Result<u64> {
         Ok(0)
     }
+
+    fn send_json(_: &mut R, _: &str, _: Origin) -> Option<Result> {
+        None
+    }
 }
 
 impl<R: Registry, E: EventOf<R> + Versioned> Persistence<R, E> for Stored {
@@ -67,6 +82,14 @@ impl<R: Registry, E: EventOf<R> + Versioned> Persistence<R, E> for Stored {
 
     fn sum(events: &R) -> Result<u64> {
         hash_queue(E::__ENTRY.name, buffer::<R, E>(events))
+    }
+
+    fn send_json(events: &mut R, json: &str, origin: Origin) -> Option<Result> {
+        let is_full = |_| CodecError::new(CodecErrorKind::OverLimit, "its ring is full");
+        let event = serde_json::from_str(json).map_err(CodecError::invalid);
+        Some(
+            event.and_then(|event| writer::<R, E>(events).try_push(event, origin).map_err(is_full)),
+        )
     }
 }
 
@@ -88,6 +111,25 @@ impl<R: Registry, E: EventOf<R, __EntryPersistence: Persistence<R, E>>> Visit<R,
     fn visit(&mut self) {
         if let Ok(sum) = self.sum {
             self.sum = E::__EntryPersistence::sum(self.events).map(|hash| sum.wrapping_add(hash));
+        }
+    }
+}
+
+/// A walk of its own, so that only a program that sends JSON compiles a parser for each event.
+pub struct JsonSend<'a, R> {
+    events: &'a mut R,
+    name: &'a str,
+    json: &'a str,
+    origin: Origin,
+    sent: Option<Result>,
+}
+
+impl<R: Registry, E: EventOf<R, __EntryPersistence: Persistence<R, E>>> Visit<R, E>
+    for JsonSend<'_, R>
+{
+    fn visit(&mut self) {
+        if self.sent.is_none() && E::__ENTRY.name == self.name {
+            self.sent = E::__EntryPersistence::send_json(self.events, self.json, self.origin);
         }
     }
 }

@@ -2,15 +2,17 @@ use core::fmt::{self, Debug, Formatter};
 use core::hash::{Hash, Hasher};
 use core::iter::FusedIterator;
 use core::marker::PhantomData;
+use core::ops::Range;
 use core::slice;
 
 use crate::Reads;
-use crate::queue::View;
+use crate::queue::{Origin, ReadNotes, View};
 
 /// A position in one queue, for a system that must see each event once on a clock of its own.
 ///
 /// It works with every kind of queue, but only `#[event(history = ..)]` keeps events for a reader
 /// that skips frames. The queue knows nothing of its readers, so a stalled one costs no memory.
+/// Use a reader with one queue only.
 ///
 /// ```
 /// use event_core::prelude::*;
@@ -59,19 +61,23 @@ impl<E> EventReader<E> {
     /// consumed event that it had seen, it passes over a later one of that frame. From the next
     /// frame on, [`missed`](Self::missed) counts all that it did not see.
     #[inline]
+    #[cfg_attr(feature = "trace", track_caller)]
     pub fn read<'r, 'e>(&'r mut self, events: &'e impl Reads<E>) -> Unread<'r, 'e, E> {
-        let View { held, oldest, end, .. } = events.__view();
+        let View { held, oldest, end, notes, .. } = events.__view();
         let next = self.next.get_or_insert(oldest);
         self.missed = self.missed.saturating_add(oldest.saturating_sub(*next));
         *next = (*next).clamp(oldest, end);
         // The difference is at most the length of a frame, so it fits.
         let unread = held.get((*next - oldest) as usize..).unwrap_or_default();
-        Unread { events: unread.iter(), end: *next + unread.len() as u64, next }
+        let (offered, origin) = (held.len() - unread.len()..held.len(), Origin::caller());
+        let note = Note { notes, offered, origin };
+        Unread { events: unread.iter(), end: *next + unread.len() as u64, next, note }
     }
 
     /// Passes over the unread events. Those that the queue still holds do not count as missed.
     pub fn skip_to_end(&mut self, events: &impl Reads<E>) {
-        self.read(events).events = [].iter();
+        let mut unread = self.read(events);
+        (unread.events, unread.note.notes) = ([].iter(), ReadNotes::NONE);
     }
 
     /// How many events became readable after this reader was bound and went away unseen, as of its
@@ -83,12 +89,26 @@ impl<E> EventReader<E> {
 }
 
 /// The iterator of [`EventReader::read`]. When it is dropped, the reader moves past what it yielded.
-#[derive(Debug)]
 #[must_use = "a reader advances only past the events taken; `skip_to_end` passes over them"]
 pub struct Unread<'r, 'e, E> {
     events: slice::Iter<'e, E>,
     next: &'r mut u64,
     end: u64,
+    note: Note<'e>,
+}
+
+/// What the trace hears once it is known how many events were taken.
+struct Note<'e> {
+    notes: ReadNotes<'e>,
+    /// The places of the unread events among the held ones.
+    offered: Range<usize>,
+    origin: Origin,
+}
+
+impl<E: Debug> Debug for Unread<'_, '_, E> {
+    fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("Unread").field(&self.events.as_slice()).finish()
+    }
 }
 
 impl<'e, E> Iterator for Unread<'_, 'e, E> {
@@ -113,6 +133,8 @@ impl<E> Drop for Unread<'_, '_, E> {
     #[inline]
     fn drop(&mut self) {
         *self.next = self.end.saturating_sub(self.events.len() as u64);
+        let Note { notes, offered, origin } = &self.note;
+        notes.note(offered.start..offered.end - self.events.len(), *origin);
     }
 }
 

@@ -1,6 +1,6 @@
 use core::fmt::{self, Display, Formatter};
 
-use crate::encoding::printable::Printable;
+use crate::printable::Printable;
 
 pub type Result<T = ()> = core::result::Result<T, CodecError>;
 
@@ -29,6 +29,8 @@ pub enum CodecErrorKind {
     Unsupported,
     /// Events of this frame were drained before it was encoded.
     Drained,
+    /// An input was edited or consumed before its frame was recorded or verified.
+    Edited,
 }
 
 /// One step of a path such as `Damage.source::Trap.cells[]`.

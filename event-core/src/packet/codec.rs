@@ -2,11 +2,12 @@ use core::fmt::{self, Debug, Formatter};
 use core::mem;
 
 use super::blocks::{for_each_block, prepend};
-use crate::catalog::{Description, StoredEvent};
+use crate::catalog::{Description, Staged, StoredEvent};
 use crate::encoding::encoder::Encoder;
 use crate::encoding::error::Step;
 use crate::encoding::limits::Budget;
-use crate::{CodecError, Deferred, Limits, Registry, Schema, SchemaError, SerdeRegistry};
+use crate::queue::Origin;
+use crate::{CodecError, Limits, Registry, Schema, SchemaError, SerdeRegistry};
 
 /// Turns a frame's events into a packet of bytes, and a packet into sends.
 ///
@@ -40,8 +41,7 @@ pub struct Codec<R: Registry> {
     /// In the order of the schema's events.
     pub(crate) table: Vec<&'static dyn StoredEvent<R>>,
     pub(crate) limits: Limits,
-    /// Decoded events wait here until the whole packet is known to be good.
-    staged: Deferred<R>,
+    staged: Staged<R>,
     /// The types that `staged` holds.
     staged_types: Vec<usize>,
 }
@@ -78,7 +78,7 @@ impl<R: SerdeRegistry> Codec<R> {
     pub fn new() -> Result<Self, SchemaError> {
         let table = R::__table().0;
         let description = Description::of_table(&table)?;
-        let (limits, staged) = (Limits::default(), Deferred::new());
+        let (limits, staged) = (Limits::default(), Staged::new());
         Ok(Self { description, table, limits, staged, staged_types: Vec::new() })
     }
 }
@@ -115,6 +115,7 @@ impl<R: Registry> Codec<R> {
     /// # Errors
     ///
     /// If the bytes are not exactly one packet of this schema, or are over a limit.
+    #[cfg_attr(feature = "trace", track_caller)]
     pub fn decode(&mut self, packet: &[u8], events: &mut R) -> Result<(), CodecError> {
         self.stage_own(packet)?;
         self.commit(events);
@@ -185,9 +186,10 @@ impl<R: Registry> Codec<R> {
         .inspect_err(|_| self.discard_staged())
     }
 
+    #[cfg_attr(feature = "trace", track_caller)]
     pub(crate) fn commit(&mut self, events: &mut R) {
         for &index in &self.staged_types {
-            self.table[index].commit(&mut self.staged, events);
+            self.table[index].commit(&mut self.staged, events, Origin::caller());
         }
         self.staged_types.clear();
     }

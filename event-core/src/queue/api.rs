@@ -11,24 +11,27 @@ macro_rules! queue_api {
             use core::hash::{Hash, Hasher};
 
             use $crate::queue::kind::Queue;
+            use $crate::queue::origin::Origin;
 
             impl<$($generics)*> $queue {
                 /// An empty queue. It allocates nothing.
                 #[must_use]
                 pub const fn new() -> Self {
-                    Self(DoubleBuffer::EMPTY)
+                    Self(DoubleBuffer::new())
                 }
 
                 /// Sends an event, which becomes readable at the next swap.
                 #[inline(always)]
+                #[cfg_attr(feature = "trace", track_caller)]
                 pub fn send(&mut self, event: E) {
-                    self.0.store.writer().push(event);
+                    Writer::push(&mut self.0.writer(), event, Origin::caller());
                 }
 
                 /// Sends the events in order.
                 #[inline]
+                #[cfg_attr(feature = "trace", track_caller)]
                 pub fn send_batch(&mut self, events: impl IntoIterator<Item = E>) {
-                    self.0.store.writer().push_all(events);
+                    self.0.writer().push_all(events, Origin::caller());
                 }
 
                 /// Ends the frame: what was sent becomes readable, in place of what was readable.
@@ -43,8 +46,9 @@ macro_rules! queue_api {
                 /// This frame's events, oldest first, for any number of readers.
                 #[inline]
                 #[must_use]
+                #[cfg_attr(feature = "trace", track_caller)]
                 pub fn read(&self) -> &[E] {
-                    self.0.view().readable()
+                    self.0.view().read()
                 }
 
                 /// How many events were sent, and become readable at the next swap.
@@ -76,7 +80,7 @@ macro_rules! queue_api {
                 /// How many events are readable.
                 #[must_use]
                 pub fn read_len(&self) -> usize {
-                    self.read().len()
+                    self.0.view().readable().len()
                 }
 
                 /// Drops every event, pending or readable. Capacity is kept, and readers stay valid.
@@ -108,6 +112,7 @@ macro_rules! queue_api {
             }
 
             impl<$($generics)*> Extend<E> for $queue {
+                #[cfg_attr(feature = "trace", track_caller)]
                 fn extend<I: IntoIterator<Item = E>>(&mut self, events: I) {
                     self.send_batch(events);
                 }
@@ -178,18 +183,21 @@ macro_rules! edit_api {
             /// Takes this frame's events by value, for a single consumer. Those that the iterator
             /// has not yielded when it is dropped are dropped with it; to take only some, use
             /// [`retain`](Self::retain).
+            #[cfg_attr(feature = "trace", track_caller)]
             pub fn drain(&mut self) -> impl ExactSizeIterator<Item = E> + DoubleEndedIterator {
                 self.0.editor().drain()
             }
 
             /// This frame's events, to change before later systems read them.
             #[inline]
+            #[cfg_attr(feature = "trace", track_caller)]
             pub fn read_mut(&mut self) -> &mut [E] {
                 self.0.editor().read_mut(0)
             }
 
             /// Consumes those of this frame's events for which `keep` returns `false`.
             #[inline]
+            #[cfg_attr(feature = "trace", track_caller)]
             pub fn retain(&mut self, keep: impl FnMut(&mut E) -> bool) {
                 self.0.editor().retain(0, keep);
             }
@@ -206,7 +214,7 @@ macro_rules! shrink_api {
         impl<$($generics)*> $queue {
             /// Frees the capacity that a burst of events left behind.
             pub fn shrink_to_fit(&mut self) {
-                self.0.store.shrink_to_fit();
+                self.0.shrink_to_fit();
             }
         }
     };

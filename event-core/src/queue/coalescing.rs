@@ -1,13 +1,12 @@
 use alloc::vec::Vec;
-use core::hash::{BuildHasher, Hash};
-
-use foldhash::fast::RandomState;
-use hashbrown::HashTable;
+use core::hash::Hash;
 
 use super::double_buffer::DoubleBuffer;
 use super::growable::VecPair;
+use super::key_index::KeyIndex;
+use super::origin::Origin;
 use super::store::Store;
-use super::writer::Writer;
+use super::writer::{StoreWriter, Writer};
 
 /// How the events of a [`CoalescingQueue`] merge.
 #[diagnostic::on_unimplemented(
@@ -53,81 +52,55 @@ shrink_api!([E: Coalesce] CoalescingQueue<E>);
 
 pub struct Merging<E> {
     events: VecPair<E>,
-    index: Index,
-}
-
-/// Finds a pending event by its key. It holds no keys, so they need no bounds such as `Send`, and
-/// it catches up lazily, so restoring a snapshot runs no user code.
-struct Index {
-    /// Each entry is a key's hash and the index of the first pending event that has it.
-    table: HashTable<(u64, usize)>,
-    /// Pending events from this index on are not in the table yet.
-    covered: usize,
-    /// Seeded at random, against keys chosen to collide. Order never depends on it.
-    hasher: Option<RandomState>,
-}
-
-impl Index {
-    const EMPTY: Self = Self { table: HashTable::new(), covered: 0, hasher: None };
-
-    fn restart_at(&mut self, covered: usize) {
-        self.table.clear();
-        self.covered = covered;
-    }
-
-    /// The index of the first of `events` with this key, or else the key's hash.
-    #[inline]
-    fn find<E: Coalesce>(&mut self, events: &[E], key: &E::Key) -> Result<usize, u64> {
-        let hash = self.hasher.get_or_insert_with(RandomState::default).hash_one(key);
-        let found = self.table.find(hash, |&(_, index)| events[index].key() == *key);
-        found.map(|&(_, index)| index).ok_or(hash)
-    }
-
-    #[inline]
-    fn cover_next(&mut self, hash: u64) {
-        self.table.insert_unique(hash, (hash, self.covered), |&(hash, _)| hash);
-        self.covered += 1;
-    }
-
-    #[cold]
-    fn catch_up<E: Coalesce>(&mut self, events: &[E]) {
-        while let Some(event) = events.get(self.covered) {
-            match self.find(events, &event.key()) {
-                Ok(_) => self.covered += 1,
-                Err(hash) => self.cover_next(hash),
-            }
-        }
-    }
+    index: KeyIndex,
 }
 
 pub struct MergingWriter<'a, E> {
     events: &'a mut Vec<E>,
-    index: &'a mut Index,
+    index: &'a mut KeyIndex,
+}
+
+impl<E: Coalesce> MergingWriter<'_, E> {
+    /// Keeps an event whose key the index did not have, unless it has yet to catch up with it.
+    #[inline(never)]
+    fn push_unknown(&mut self, event: E) {
+        let key = event.key();
+        if self.index.is_behind(self.events.len()) {
+            self.index.catch_up(self.events, E::key);
+            if let Some(first) = self.index.find(self.events, &key, E::key) {
+                return self.events[first].merge(event);
+            }
+        }
+        let hash = self.index.hash(&key);
+        Vec::push(self.events, event);
+        self.index.add_next(Some(hash));
+    }
 }
 
 impl<E: Coalesce> Writer<E> for MergingWriter<'_, E> {
-    #[inline]
-    fn push(&mut self, event: E) {
-        if self.index.covered < self.events.len() {
-            self.index.catch_up(self.events);
-        }
-        match self.index.find(self.events, &event.key()) {
-            Ok(first) => self.events[first].merge(event),
-            Err(hash) => {
-                self.events.push(event);
-                self.index.cover_next(hash);
-            }
+    #[inline(always)]
+    fn push(&mut self, event: E, _: Origin) {
+        match self.index.find(self.events, &event.key(), E::key) {
+            Some(first) => self.events[first].merge(event),
+            None => self.push_unknown(event),
         }
     }
 
-    fn append_frame(&mut self, frame: &mut Vec<E>) {
-        self.index.catch_up(self.events);
+    fn append_frame(&mut self, frame: &mut Vec<E>, _: Origin) {
+        self.index.catch_up(self.events, E::key);
         for event in frame.drain(..) {
-            match self.index.find(self.events, &event.key()) {
-                Ok(first) => self.events[first].merge(event),
-                Err(_) => self.events.push(event),
+            match self.index.find(self.events, &event.key(), E::key) {
+                Some(first) => self.events[first].merge(event),
+                None => Vec::push(self.events, event),
             }
         }
+    }
+}
+
+impl<E: Coalesce> StoreWriter<E> for MergingWriter<'_, E> {
+    #[inline(always)]
+    fn pending_len(&self) -> usize {
+        self.events.len()
     }
 }
 
@@ -139,15 +112,15 @@ impl<E: Coalesce> Store for Merging<E> {
     where
         E: 'a;
 
-    const EMPTY: Self = Self { events: VecPair::EMPTY, index: Index::EMPTY };
+    const EMPTY: Self = Self { events: VecPair::EMPTY, index: KeyIndex::EMPTY };
 
     #[inline]
     fn held(&self) -> &Vec<E> {
         self.events.held()
     }
 
-    fn pending(&self) -> impl Iterator<Item = &E> + Clone {
-        self.events.pending()
+    fn pending_runs(&self) -> [&[E]; 2] {
+        self.events.pending_runs()
     }
 
     #[inline]
@@ -187,11 +160,11 @@ impl<E: Coalesce> Store for Merging<E> {
 
     fn shrink_to_fit(&mut self) {
         self.events.shrink_to_fit();
-        self.index.table.shrink_to_fit(|&(hash, _)| hash);
+        self.index.shrink_to_fit();
     }
 
     fn bytes(&self) -> usize {
-        self.events.bytes() + self.index.table.allocation_size()
+        self.events.bytes() + self.index.bytes()
     }
 
     fn seal_pending(&mut self) {
@@ -202,18 +175,21 @@ impl<E: Coalesce> Store for Merging<E> {
         self.index.restart_at(0);
     }
 
-    fn merge_pending(&mut self, start: usize) {
+    fn merge_pending(&mut self, start: usize, mut each: impl FnMut(bool) -> bool) {
         self.unseal_pending();
         if 0 < start && start < self.pending_len() {
-            let later = self.events.write.split_off(start);
-            self.writer().push_all(later);
+            for event in self.events.write.split_off(start) {
+                let len = self.pending_len();
+                self.writer().push(event, Origin::caller());
+                each(self.pending_len() > len);
+            }
         }
     }
 }
 
 impl<E: Coalesce + Clone> Clone for Merging<E> {
     fn clone(&self) -> Self {
-        Self { events: self.events.clone(), index: Index::EMPTY }
+        Self { events: self.events.clone(), index: KeyIndex::EMPTY }
     }
 
     fn clone_from(&mut self, source: &Self) {
@@ -227,6 +203,6 @@ impl<E: Coalesce> super::snapshot::Rebuild for Merging<E> {
     type List = Vec<E>;
 
     fn rebuild(_history: Vec<E>, read: Vec<E>, write: Vec<E>, _dropped: u64) -> Self {
-        Self { events: VecPair { read, write }, index: Index::EMPTY }
+        Self { events: VecPair { read, write }, index: KeyIndex::EMPTY }
     }
 }

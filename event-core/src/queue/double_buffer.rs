@@ -6,13 +6,17 @@ use core::hash::{Hash, Hasher};
 use super::editor::Editor;
 use super::frame::Frame;
 use super::store::Store;
+use super::trace::{SendTrace, Traced};
 use super::view::{Front, View};
 
 /// A [`Store`] with its counters.
 pub struct DoubleBuffer<S> {
     pub(super) store: S,
     pub(super) frame: Frame,
+    pub(super) sends: SendTrace,
 }
+
+pub type QueueWriter<'a, S> = Traced<'a, <S as Store>::Writer<'a>>;
 
 /// What a recorder or a replay must know of a queue, whatever it holds.
 #[cfg(feature = "record")]
@@ -27,7 +31,9 @@ pub struct QueueState {
 }
 
 impl<S: Store> DoubleBuffer<S> {
-    pub(crate) const EMPTY: Self = Self { store: S::EMPTY, frame: Frame::FIRST };
+    pub(crate) const fn new() -> Self {
+        Self { store: S::EMPTY, frame: Frame::first(), sends: SendTrace::NEW }
+    }
 
     #[inline(always)]
     pub(crate) fn store(&self) -> &S {
@@ -45,9 +51,14 @@ impl<S: Store> DoubleBuffer<S> {
     }
 
     #[inline(always)]
-    pub(crate) fn split(&mut self) -> (Editor<'_, S>, S::Writer<'_>) {
+    pub(crate) fn split(&mut self) -> (Editor<'_, S>, QueueWriter<'_, S>) {
         let (held, writer) = self.store.split();
-        (Editor { held, frame: &mut self.frame }, writer)
+        (Editor { held, frame: &mut self.frame }, self.sends.wrap(writer))
+    }
+
+    #[inline(always)]
+    pub(crate) fn writer(&mut self) -> QueueWriter<'_, S> {
+        self.sends.wrap(self.store.writer())
     }
 
     #[inline(always)]
@@ -68,13 +79,33 @@ impl<S: Store> DoubleBuffer<S> {
         self.store.publish();
         self.frame.restart();
         self.frame.extend(sent);
+        self.frame.trace.keep_newest(S::HISTORY);
+        self.frame.trace.take_over(&mut self.sends, sent, 0..sent);
         self.store.retire(sent);
     }
 
     /// Adds `count` pending events, from index `start`, to the current frame.
     pub(crate) fn promote(&mut self, start: usize, count: usize) {
+        self.frame.trace.take_over(&mut self.sends, self.store.pending_len(), start..start + count);
         self.store.promote(start, count);
         self.frame.extend(count);
+    }
+
+    /// Merges the pending events from index `start` as if nothing had been sealed.
+    pub(crate) fn merge_pending(&mut self, start: usize) {
+        let mut sieve = self.sends.sieve(start);
+        self.store.merge_pending(start, |is_kept| sieve.next(is_kept));
+    }
+
+    pub(crate) fn shrink_to_fit(&mut self) {
+        self.store.shrink_to_fit();
+        self.frame.trace.shrink_to_fit();
+        self.sends.shrink_to_fit();
+    }
+
+    #[cfg(feature = "trace")]
+    pub(crate) fn trace(&self) -> (&SendTrace, &super::trace::ReadTrace) {
+        (&self.sends, &self.frame.trace)
     }
 
     /// How many more pending events fit before one is dropped.
@@ -95,13 +126,16 @@ impl<S: Store> DoubleBuffer<S> {
 
     pub(crate) fn clear(&mut self) {
         self.frame.restart();
+        self.frame.trace.keep_newest(0);
+        self.frame.trace.lose(self.store.pending_len());
         self.store.clear();
     }
 
     pub(crate) fn reset(&mut self) {
         self.clear();
         self.store.forget_drops();
-        self.frame = Frame::FIRST;
+        self.frame.reset();
+        self.sends.restart();
     }
 
     /// How many of this frame's events were drained or consumed.
@@ -110,10 +144,10 @@ impl<S: Store> DoubleBuffer<S> {
         self.frame.len().saturating_sub(self.store.held().len())
     }
 
-    /// How many of this frame's events are gone, if `drain` took any.
+    /// Whether `drain` took events of this frame.
     #[cfg(feature = "schema")]
-    pub(crate) fn drained(&self) -> usize {
-        if self.frame.marks().is_drained { self.removed() } else { 0 }
+    pub(crate) fn is_drained(&self) -> bool {
+        self.frame.marks().is_drained
     }
 
     /// The history and the readable events.
@@ -144,7 +178,7 @@ impl<S: Store> DoubleBuffer<S> {
 
 impl<S: Store + Clone> Clone for DoubleBuffer<S> {
     fn clone(&self) -> Self {
-        Self { store: self.store.clone(), frame: self.frame }
+        Self { store: self.store.clone(), frame: self.frame.clone(), sends: self.sends.clone() }
     }
 
     #[inline]
@@ -160,7 +194,8 @@ impl<S: Store + Clone> Clone for DoubleBuffer<S> {
 
         let guard = ClearOnPanic(self);
         guard.0.store.clone_from(&source.store);
-        guard.0.frame = source.frame;
+        guard.0.frame.copy_from(&source.frame);
+        guard.0.sends.clone_from(&source.sends);
         core::mem::forget(guard);
     }
 }

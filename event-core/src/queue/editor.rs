@@ -78,7 +78,9 @@ impl<'a, S: Store> Editor<'a, S> {
 
 impl<'a, S: Store<Held: Removable<S::Event>>> Editor<'a, S> {
     #[inline]
+    #[cfg_attr(feature = "trace", track_caller)]
     pub(crate) fn read_mut(self, start: usize) -> &'a mut [S::Event] {
+        self.front().view().hiding(start).read();
         let events = &mut self.held[start..];
         if !events.is_empty() {
             self.frame.mark_edited();
@@ -87,16 +89,20 @@ impl<'a, S: Store<Held: Removable<S::Event>>> Editor<'a, S> {
     }
 
     #[inline]
-    pub(crate) fn retain(self, start: usize, keep: impl FnMut(&mut S::Event) -> bool) {
+    #[cfg_attr(feature = "trace", track_caller)]
+    pub(crate) fn retain(self, start: usize, mut keep: impl FnMut(&mut S::Event) -> bool) {
+        self.front().view().hiding(start).read();
         if start < self.held.len() {
             self.frame.mark_edited();
             let removal = Removal { len_before: self.held.len(), editor: self };
-            removal.editor.held.retain_from(start, keep);
+            let mut sieve = removal.editor.frame.trace.sieve(start);
+            removal.editor.held.retain_from(start, |event| sieve.next(keep(event)));
         }
     }
 
     /// Takes events by value as an edit, which a recording accepts.
     #[inline]
+    #[cfg_attr(feature = "trace", track_caller)]
     pub(crate) fn consume(
         self,
         start: usize,
@@ -105,16 +111,28 @@ impl<'a, S: Store<Held: Removable<S::Event>>> Editor<'a, S> {
             self.frame.mark_edited();
             self.frame.mark_removal(start);
         }
-        self.held.drain_from(start)
+        self.take_from(start)
     }
 
     /// Takes all events by value, which a recording refuses.
     #[inline]
+    #[cfg_attr(feature = "trace", track_caller)]
     pub(crate) fn drain(self) -> impl ExactSizeIterator<Item = S::Event> + DoubleEndedIterator {
         if !self.held.is_empty() {
             self.frame.mark_drained();
         }
-        self.held.drain_from(0)
+        self.take_from(0)
+    }
+
+    #[inline]
+    #[cfg_attr(feature = "trace", track_caller)]
+    fn take_from(
+        self,
+        start: usize,
+    ) -> impl ExactSizeIterator<Item = S::Event> + DoubleEndedIterator {
+        self.front().view().hiding(start).read();
+        self.frame.trace.truncate(start);
+        self.held.drain_from(start)
     }
 }
 

@@ -4,19 +4,22 @@
 //! all that are held. Removing events from between others would move the earlier ones up, to where
 //! a reader sees them again. So such a frame is *closed up*: its positions count from its start.
 
+use super::trace::ReadTrace;
+
 /// Some of the frame's events were lent out to be changed or consumed.
 const EDITED: u64 = 1 << 63;
 const CLOSED_UP: u64 = 1 << 62;
 const DRAINED: u64 = 1 << 61;
 const LEN: u64 = DRAINED - 1;
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Frame {
     /// How many events became readable in this frame, removed ones included, and the marks above.
     /// They share a word so that a queue fills one cache line, and one store clears them.
     len_and_marks: u64,
     /// How many events ever became readable, which is the position after the newest.
     end: u64,
+    pub trace: ReadTrace,
 }
 
 /// What happened to a frame's events.
@@ -29,7 +32,21 @@ pub struct Marks {
 }
 
 impl Frame {
-    pub const FIRST: Self = Self { len_and_marks: 0, end: 0 };
+    pub const fn first() -> Self {
+        Self { len_and_marks: 0, end: 0, trace: ReadTrace::NEW }
+    }
+
+    /// Puts everything back to the start, for a queue that is empty.
+    pub fn reset(&mut self) {
+        (self.len_and_marks, self.end) = (0, 0);
+        self.trace.restart();
+    }
+
+    #[inline]
+    pub fn copy_from(&mut self, source: &Self) {
+        (self.len_and_marks, self.end) = (source.len_and_marks, source.end);
+        self.trace.clone_from(&source.trace);
+    }
 
     /// `None` if `len` is out of range.
     #[cfg(feature = "serde")]
@@ -38,8 +55,11 @@ impl Frame {
         let marks = bit(marks.is_edited, EDITED)
             | bit(marks.is_closed_up, CLOSED_UP)
             | bit(marks.is_drained, DRAINED);
-        (len <= LEN && usize::try_from(len).is_ok())
-            .then_some(Self { len_and_marks: len | marks, end })
+        (len <= LEN && usize::try_from(len).is_ok()).then_some(Self {
+            len_and_marks: len | marks,
+            end,
+            trace: ReadTrace::NEW,
+        })
     }
 
     #[inline(always)]

@@ -31,7 +31,9 @@ shrink_api!([E] EventQueue<E>);
 impl<E> EventQueue<E> {
     /// The `Vec` behind [`read`](Self::read).
     #[must_use]
+    #[cfg_attr(feature = "trace", track_caller)]
     pub fn read_buffer(&self) -> &Vec<E> {
+        self.0.view().read();
         &self.0.store.read
     }
 }
@@ -56,8 +58,8 @@ impl<E> Store for VecPair<E> {
         &self.read
     }
 
-    fn pending(&self) -> impl Iterator<Item = &E> + Clone {
-        self.write.iter()
+    fn pending_runs(&self) -> [&[E]; 2] {
+        [&self.write, &[]]
     }
 
     #[inline(always)]

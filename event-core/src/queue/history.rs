@@ -81,8 +81,8 @@ impl<E, const N: usize> Store for History<E, N> {
         &self.held
     }
 
-    fn pending(&self) -> impl Iterator<Item = &E> + Clone {
-        self.write.iter()
+    fn pending_runs(&self) -> [&[E]; 2] {
+        [&self.write, &[]]
     }
 
     #[inline(always)]

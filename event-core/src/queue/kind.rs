@@ -26,6 +26,7 @@ pub trait Queue: Sized {
 pub trait DrainableQueue: Queue<__Store: Store<Held: Removable<Self::Event>>> {
     #[doc(hidden)]
     #[inline]
+    #[cfg_attr(feature = "trace", track_caller)]
     fn __drain(&mut self) -> impl ExactSizeIterator<Item = Self::Event> + DoubleEndedIterator {
         self.__buffer_mut().editor().drain()
     }

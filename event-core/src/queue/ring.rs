@@ -4,8 +4,9 @@ use core::mem;
 use heapless::Vec;
 
 use super::double_buffer::DoubleBuffer;
+use super::origin::Origin;
 use super::store::Store;
-use super::writer::Writer;
+use super::writer::{StoreWriter, Writer};
 
 /// The queue of `#[event(capacity = N)]`: at most `N` events a frame, and it never allocates.
 ///
@@ -13,7 +14,8 @@ use super::writer::Writer;
 /// [`dropped`](Self::dropped) counts them, and [`try_send`](Self::try_send) drops nothing.
 ///
 /// Both buffers are inline, so the queue takes `2 * N * size_of::<E>()` bytes wherever it lives,
-/// the stack included. A `static` is the one place where a very large ring never touches the stack.
+/// the stack included: `new`, `clone` and deserializing build it there even on the way into a `Box`,
+/// and a debug build makes several copies. A `static` is the one place where a very large ring never touches the stack.
 ///
 /// ```
 /// use event_core::{DropOldest, RingQueue};
@@ -37,8 +39,9 @@ impl<E, const N: usize, O: Overflow> RingQueue<E, N, O> {
     ///
     /// Hands the event back if `N` events are pending. That is not counted as a drop.
     #[inline]
+    #[cfg_attr(feature = "trace", track_caller)]
     pub fn try_send(&mut self, event: E) -> Result<(), E> {
-        self.0.store.writer().try_push(event)
+        self.0.writer().try_push(event, Origin::caller())
     }
 
     /// How many events were ever dropped because the ring was full.
@@ -97,7 +100,7 @@ pub struct RingWriter<'a, E, const N: usize, O> {
 
 impl<E, const N: usize, O: Overflow> Writer<E> for RingWriter<'_, E, N, O> {
     #[inline]
-    fn push(&mut self, event: E) {
+    fn push(&mut self, event: E, _: Origin) {
         let Err(mut dropped) = self.events.push(event) else { return };
         self.overflowed.dropped = self.overflowed.dropped.saturating_add(1);
         if O::EVICTS {
@@ -108,8 +111,20 @@ impl<E, const N: usize, O: Overflow> Writer<E> for RingWriter<'_, E, N, O> {
     }
 
     #[inline]
-    fn try_push(&mut self, event: E) -> Result<(), E> {
+    fn try_push(&mut self, event: E, _: Origin) -> Result<(), E> {
         self.events.push(event)
+    }
+}
+
+impl<E, const N: usize, O: Overflow> StoreWriter<E> for RingWriter<'_, E, N, O> {
+    #[inline(always)]
+    fn pending_len(&self) -> usize {
+        self.events.len()
+    }
+
+    #[inline(always)]
+    fn evicted(&self) -> u64 {
+        if O::EVICTS { self.overflowed.dropped } else { 0 }
     }
 }
 
@@ -152,10 +167,10 @@ impl<E, const N: usize, O: Overflow> Store for Ring<E, N, O> {
         &self.buffers[usize::from(!self.second_is_pending)]
     }
 
-    fn pending(&self) -> impl Iterator<Item = &E> + Clone {
+    fn pending_runs(&self) -> [&[E]; 2] {
         let write = &self.buffers[usize::from(self.second_is_pending)];
         let (newer, older) = write.split_at(self.overflowed.oldest);
-        older.iter().chain(newer)
+        [older, newer]
     }
 
     #[inline]

@@ -11,6 +11,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::double_buffer::DoubleBuffer;
 use super::frame::{Frame, Marks};
 use super::store::Store;
+use super::trace::{ReadTrace, SendTrace};
 
 /// No real queue counts this far, and below it no counter can overflow.
 const MAX_COUNT: u64 = 1 << 63;
@@ -144,12 +145,14 @@ impl<'de, S: Rebuild<Event: Deserialize<'de>>> Deserialize<'de> for DoubleBuffer
         if dropped > 0 && S::CAPACITY.is_none() {
             return refuse("only a ring drops events");
         }
-        let Some(frame) = Frame::new(frame_len, total, marks) else {
+        let Some(mut frame) = Frame::new(frame_len, total, marks) else {
             return refuse("`drained` is out of range");
         };
         if S::CAPACITY.is_some_and(|capacity| frame.len() > capacity) {
             return refuse("the drained and the readable events are more than a frame holds");
         }
-        Ok(Self { store: S::rebuild(history.0, readable.0, pending.0, dropped), frame })
+        let store = S::rebuild(history.0, readable.0, pending.0, dropped);
+        frame.trace = ReadTrace::of_unknown(store.held().len());
+        Ok(Self { store, frame, sends: SendTrace::NEW })
     }
 }

@@ -2,7 +2,7 @@
 
 use core::ops::Deref;
 
-use super::writer::Writer;
+use super::writer::StoreWriter;
 
 /// Where one kind of queue keeps its events. An event's `Drop` may panic in any method, so each
 /// leaves the store valid at every point where it drops one.
@@ -10,7 +10,7 @@ pub trait Store: Sized {
     type Event;
     /// The history and then the readable events.
     type Held: Deref<Target = [Self::Event]>;
-    type Writer<'a>: Writer<Self::Event>
+    type Writer<'a>: StoreWriter<Self::Event>
     where
         Self: 'a;
 
@@ -21,8 +21,12 @@ pub trait Store: Sized {
     const CAPACITY: Option<usize> = None;
 
     fn held(&self) -> &Self::Held;
-    /// The events sent since the last swap, oldest first.
-    fn pending(&self) -> impl Iterator<Item = &Self::Event> + Clone;
+    /// The events sent since the last swap, oldest first, in two runs.
+    fn pending_runs(&self) -> [&[Self::Event]; 2];
+    fn pending(&self) -> impl Iterator<Item = &Self::Event> + Clone {
+        let [older, newer] = self.pending_runs();
+        older.iter().chain(newer)
+    }
     fn pending_len(&self) -> usize;
     fn split(&mut self) -> (&mut Self::Held, Self::Writer<'_>);
     fn writer(&mut self) -> Self::Writer<'_>;
@@ -52,6 +56,7 @@ pub trait Store: Sized {
     fn seal_pending(&mut self) {}
     /// Undoes `seal_pending`, and runs no user code.
     fn unseal_pending(&mut self) {}
-    /// Merges the pending events from index `start` as if nothing had been sealed.
-    fn merge_pending(&mut self, _start: usize) {}
+    /// Merges the pending events from index `start` as if nothing had been sealed, and tells
+    /// `each` whether the next of them kept its place.
+    fn merge_pending(&mut self, _start: usize, _each: impl FnMut(bool) -> bool) {}
 }

@@ -1,7 +1,9 @@
 //! The read half of a queue.
 
 use super::frame::Frame;
+use super::origin::Origin;
 use super::store::Store;
+use super::trace::ReadNotes;
 
 /// The read half as an inbox keeps it: addresses alone, so that `split` loads nothing.
 pub struct Front<'a, S: Store> {
@@ -18,6 +20,7 @@ pub struct View<'a, E> {
     pub(crate) oldest: u64,
     /// The position of the next event to become readable.
     pub(crate) end: u64,
+    pub(crate) notes: ReadNotes<'a>,
 }
 
 impl<'a, S: Store> Front<'a, S> {
@@ -25,7 +28,13 @@ impl<'a, S: Store> Front<'a, S> {
     pub(crate) fn view(&self) -> View<'a, S::Event> {
         let held: &[S::Event] = self.held;
         let start = if S::HISTORY == 0 { 0 } else { held.len().saturating_sub(self.frame.len()) };
-        View { held, start, oldest: self.frame.oldest(held.len()), end: self.frame.end() }
+        View {
+            held,
+            start,
+            oldest: self.frame.oldest(held.len()),
+            end: self.frame.end(),
+            notes: self.frame.trace.notes(),
+        }
     }
 }
 
@@ -36,6 +45,15 @@ impl<'a, E> View<'a, E> {
         Self { start: self.start.max(count), ..self }
     }
 
+    /// The readable events, for the user.
+    #[inline(always)]
+    #[cfg_attr(feature = "trace", track_caller)]
+    pub(crate) fn read(self) -> &'a [E] {
+        self.notes.note(self.start..self.held.len(), Origin::caller());
+        self.readable()
+    }
+
+    /// The readable events, for a look by the library, which the trace does not count.
     #[inline(always)]
     pub(crate) fn readable(self) -> &'a [E] {
         &self.held[self.start..]

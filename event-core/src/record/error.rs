@@ -1,7 +1,7 @@
 use std::io;
 
 use super::mismatch::Mismatch;
-use crate::encoding::printable::Printable;
+use crate::printable::Printable;
 use crate::{Changes, CodecError, SchemaError};
 
 /// Why a recording could not be written, read or verified. Frames are numbered from 0.

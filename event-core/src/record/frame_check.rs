@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use crate::catalog::StoredEvent;
 use crate::encoding::error::Step;
-use crate::{CodecError, Registry};
+use crate::{CodecError, CodecErrorKind, Registry};
 
 /// Why the readable events are not the next frame.
 pub enum Fault {
@@ -34,9 +34,12 @@ impl<R: Registry> FrameCheck<R> {
 
     /// Whatever the result, the next frame is checked against this one, so a fault is told once.
     pub fn check(&mut self, events: &R) -> Result<(), Fault> {
-        let (mut error, mut is_repeated) = (None, true);
+        let (mut error, mut edited_input, mut is_repeated) = (None, None, true);
         for (event, last) in &mut self.queues {
             let state = event.state(events);
+            if state.is_edited && event.entry().input {
+                edited_input.get_or_insert(event.entry().name);
+            }
             if state.frame.start != last.end && self.is_running && error.is_none() {
                 error =
                     Some(out_of_step(last, &state.frame).within(Step::Event(event.entry().name)));
@@ -45,12 +48,24 @@ impl<R: Registry> FrameCheck<R> {
             *last = state.frame;
         }
         self.is_running = true;
+        if let Some(name) = edited_input {
+            return Err(Fault::Unfaithful(edited_too_early().within(Step::Event(name))));
+        }
         match error {
             None => Ok(()),
             Some(error) if is_repeated => Err(Fault::Repeated(error)),
             Some(error) => Err(Fault::Unfaithful(error)),
         }
     }
+}
+
+#[cold]
+fn edited_too_early() -> CodecError {
+    CodecError::new(
+        CodecErrorKind::Edited,
+        "this input was edited or consumed since the swap, and would be again in a replay; edit it \
+         after the frame is recorded or verified",
+    )
 }
 
 #[cold]

@@ -1,6 +1,6 @@
 use core::fmt::{self, Display, Formatter};
 
-use crate::encoding::printable::Printable;
+use crate::printable::Printable;
 
 /// The first place where a replayed game parted from its recording.
 #[derive(Clone, Debug, PartialEq, Eq)]

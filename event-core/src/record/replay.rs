@@ -126,6 +126,7 @@ impl<R: Registry, Rd: Read> Replay<R, Rd> {
     /// If the recording is truncated or corrupt here, the recorder refused this frame, it cannot
     /// be decoded, or a queue has no room for all of its events. None of them are sent then. After
     /// the last three, as after a panic in `Deserialize`, the next call reads the next frame.
+    #[cfg_attr(feature = "trace", track_caller)]
     pub fn feed_all(&mut self, events: &mut R) -> Result<bool, RecordingError> {
         self.feed(events, false)
     }
@@ -135,6 +136,7 @@ impl<R: Registry, Rd: Read> Replay<R, Rd> {
     /// # Errors
     ///
     /// As for `feed_all`.
+    #[cfg_attr(feature = "trace", track_caller)]
     pub fn feed_inputs(&mut self, events: &mut R) -> Result<bool, RecordingError> {
         self.feed(events, true)
     }
@@ -193,6 +195,7 @@ impl<R: Registry, Rd: Read> Replay<R, Rd> {
         self.verifier.verify(&mut self.codec, &self.routes, &self.file, events)
     }
 
+    #[cfg_attr(feature = "trace", track_caller)]
     fn feed(&mut self, events: &mut R, only_inputs: bool) -> Result<bool, RecordingError> {
         self.file.next_frame()?;
         let Some(packet) = self.file.packet()? else { return Ok(false) };

@@ -27,6 +27,7 @@ impl Entry {
 
 /// `outer`, a separator and `inner` as one constant. Its length depends on generic parameters, as
 /// that of an array cannot, so it has a fixed room.
+#[expect(clippy::large_enum_variant, reason = "it exists only as a constant")]
 pub(super) enum Joined {
     InnerAlone(&'static str),
     Both([u8; MAX_JOINED], usize),

@@ -84,48 +84,7 @@ macro_rules! __registry {
                 __empty::<()>()
             }
 
-            /// Sends an event, which becomes readable at the next swap.
-            #[inline(always)]
-            pub fn send<E: $crate::EventOf<Self>>(&mut self, event: E) {
-                $crate::__private::Writer::push(&mut $crate::__private::writer::<Self, E>(self), event);
-            }
-
-            /// Sends the events in order.
-            #[inline]
-            pub fn send_batch<E: $crate::EventOf<Self>>(
-                &mut self,
-                events: impl ::core::iter::IntoIterator<Item = E>,
-            ) {
-                $crate::SendEvents::send_batch(self, events);
-            }
-
-            /// Sends an event unless that would drop one.
-            ///
-            /// # Errors
-            ///
-            /// Hands the event back if its queue is a ring that is full.
-            #[inline]
-            pub fn try_send<E: $crate::EventOf<Self>>(
-                &mut self,
-                event: E,
-            ) -> ::core::result::Result<(), E> {
-                $crate::SendEvents::try_send(self, event)
-            }
-
-            /// This frame's events of type `E`, oldest first.
-            #[inline(always)]
-            #[must_use]
-            pub fn read<E: $crate::EventOf<Self>>(&self) -> &[E] {
-                $crate::ReadEvents::read(self)
-            }
-
-            /// Takes this frame's events of type `E` by value, for a single consumer.
-            #[inline]
-            pub fn drain<E: $crate::EventOf<Self, Queue: $crate::DrainableQueue>>(
-                &mut self,
-            ) -> impl ::core::iter::ExactSizeIterator<Item = E> + ::core::iter::DoubleEndedIterator {
-                $crate::DrainableQueue::__drain(E::__queue_mut(self))
-            }
+            $crate::__located_methods!();
 
             /// Ends the frame for every queue: what was sent becomes readable, and what was
             /// readable goes.
@@ -355,7 +314,80 @@ macro_rules! __group {
     };
 }
 
+/// The methods whose caller's line the feature `trace` notes.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __send_and_read_methods {
+    ($($track:ident)?) => {
+        /// Sends an event, which becomes readable at the next swap.
+        #[inline(always)]
+        $(#[$track])?
+        pub fn send<E: $crate::EventOf<Self>>(&mut self, event: E) {
+            $crate::__private::Writer::push(&mut $crate::__private::writer::<Self, E>(self), event, $crate::__private::Origin::caller());
+        }
+
+        /// Sends the events in order.
+        #[inline]
+        $(#[$track])?
+        pub fn send_batch<E: $crate::EventOf<Self>>(
+            &mut self,
+            events: impl ::core::iter::IntoIterator<Item = E>,
+        ) {
+            $crate::SendEvents::send_batch(self, events);
+        }
+
+        /// Sends an event unless that would drop one.
+        ///
+        /// # Errors
+        ///
+        /// Hands the event back if its queue is a ring that is full.
+        #[inline]
+        $(#[$track])?
+        pub fn try_send<E: $crate::EventOf<Self>>(
+            &mut self,
+            event: E,
+        ) -> ::core::result::Result<(), E> {
+            $crate::SendEvents::try_send(self, event)
+        }
+
+        /// This frame's events of type `E`, oldest first.
+        #[inline(always)]
+        #[must_use]
+        $(#[$track])?
+        pub fn read<E: $crate::EventOf<Self>>(&self) -> &[E] {
+            $crate::ReadEvents::read(self)
+        }
+
+        /// Takes this frame's events of type `E` by value, for a single consumer.
+        #[inline]
+        $(#[$track])?
+        pub fn drain<E: $crate::EventOf<Self, Queue: $crate::DrainableQueue>>(
+            &mut self,
+        ) -> impl ::core::iter::ExactSizeIterator<Item = E> + ::core::iter::DoubleEndedIterator {
+            $crate::DrainableQueue::__drain(E::__queue_mut(self))
+        }
+    };
+}
+
 // Generated code cannot test this crate's features, so these macros are defined once for each case.
+
+#[cfg(feature = "trace")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __located_methods {
+    () => {
+        $crate::__send_and_read_methods!(track_caller);
+    };
+}
+
+#[cfg(not(feature = "trace"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __located_methods {
+    () => {
+        $crate::__send_and_read_methods!();
+    };
+}
 
 #[cfg(feature = "alloc")]
 #[doc(hidden)]

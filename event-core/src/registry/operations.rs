@@ -4,7 +4,6 @@ use super::split::{Inbox, Outbox, split};
 use super::split_mut::{InboxMut, split_mut};
 use super::stats::Stats;
 use super::swap::swap;
-use crate::queue::Store;
 
 /// A struct declared by [`events!`](crate::events), with one queue for each type of event.
 ///
@@ -57,7 +56,9 @@ pub trait Registry: RegistryLayout + Default + 'static {
     /// that the round before sent. Afterwards all of them are readable, in order.
     ///
     /// Events that were pending before the call stay pending, and so does what a ring took but its
-    /// frame has no room for. Coalescing merges within one round.
+    /// frame has no room for. A ring's pending events, those included, are at most its capacity, and
+    /// further sends count as drops. Coalescing merges within one round, so the frame can hold a key
+    /// more than once.
     ///
     /// ```
     /// use event_core::prelude::*;
@@ -134,6 +135,6 @@ impl<R: RegistryLayout> VisitAll<R> for Clear<'_, R> {
 
 impl<R: RegistryLayout> VisitAll<R> for Shrink<'_, R> {
     fn visit<E: EventOf<R>>(&mut self) {
-        buffer_mut::<R, E>(self.0).store_mut().shrink_to_fit();
+        buffer_mut::<R, E>(self.0).shrink_to_fit();
     }
 }

@@ -22,7 +22,7 @@ pub trait CloneRegistry: Registry {
     /// snapshot.restore(&events);
     /// events.clear();
     /// events.restore(&snapshot);
-    /// assert_eq!(events.shot.len(), 1);
+    /// assert_eq!(events.shot.pending_len(), 1);
     /// ```
     fn restore(&mut self, snapshot: &Self);
 }

@@ -7,7 +7,7 @@ use super::entry::{Entry, Listing};
 use super::slots::{Family, Fronts, Halves, Writers};
 use super::tree::{Leaf, Node};
 use crate::Event;
-use crate::queue::{DoubleBuffer, DrainableQueue, Queue, Store, View};
+use crate::queue::{DoubleBuffer, DrainableQueue, Queue, QueueWriter, View};
 
 /// The part of `Registry` that `events!` generates.
 #[doc(hidden)]
@@ -111,6 +111,7 @@ impl<P, R: Follow<P, To>, To: Node> Route<R, To> for Listed<P> {
 
 #[inline(always)]
 #[doc(hidden)]
+#[cfg_attr(feature = "trace", track_caller)]
 pub fn read_mut<R: RegistryLayout, E: EventOf<R, Queue: DrainableQueue>>(
     events: &mut R,
 ) -> &mut [E] {
@@ -119,6 +120,7 @@ pub fn read_mut<R: RegistryLayout, E: EventOf<R, Queue: DrainableQueue>>(
 
 #[inline(always)]
 #[doc(hidden)]
+#[cfg_attr(feature = "trace", track_caller)]
 pub fn retain<R: RegistryLayout, E: EventOf<R, Queue: DrainableQueue>>(
     events: &mut R,
     keep: impl FnMut(&mut E) -> bool,
@@ -162,8 +164,6 @@ pub fn view<R: RegistryLayout, E: EventOf<R>>(events: &R) -> View<'_, E> {
 
 #[inline(always)]
 #[doc(hidden)]
-pub fn writer<R: RegistryLayout, E: EventOf<R>>(
-    events: &mut R,
-) -> <StoreOf<E> as Store>::Writer<'_> {
-    buffer_mut::<R, E>(events).store_mut().writer()
+pub fn writer<R: RegistryLayout, E: EventOf<R>>(events: &mut R) -> QueueWriter<'_, StoreOf<E>> {
+    E::__queue_mut(events).__buffer_mut().writer()
 }

@@ -164,7 +164,7 @@ impl<R: RegistryLayout> VisitAll<R> for EndRound<'_, R> {
                 if let Some(entry) = self.unsettled.entries.get_mut(self.unsettled.types) {
                     *entry = Some(E::__ENTRY);
                 }
-                buffer.store_mut().merge_pending(start);
+                buffer.merge_pending(start);
             } else {
                 buffer.promote(start, count);
             }

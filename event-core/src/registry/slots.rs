@@ -3,7 +3,7 @@
 
 use core::marker::PhantomData;
 
-use crate::queue::{Editor, Front, Queue, Store};
+use crate::queue::{Editor, Front, Queue, QueueWriter};
 
 #[doc(hidden)]
 pub trait Family {
@@ -16,7 +16,7 @@ pub trait Halves<'a>: Family {
     fn split<Q: Queue + 'static>(queue: &'a mut Q) -> (Self::Of<Q>, WriterOf<'a, Q>);
 }
 
-pub type WriterOf<'a, Q> = <<Q as Queue>::__Store as Store>::Writer<'a>;
+pub type WriterOf<'a, Q> = QueueWriter<'a, <Q as Queue>::__Store>;
 
 #[doc(hidden)]
 pub struct Fronts<'a>(PhantomData<&'a ()>);

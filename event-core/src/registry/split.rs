@@ -5,7 +5,7 @@ use core::mem::ManuallyDrop;
 use super::routing::{EventOf, RegistryLayout, slot, slot_mut};
 use super::slots::{Family, Fronts, Writers};
 use crate::access::{ReadEvents, Reads, SendEvents, Sends};
-use crate::queue::{Queue, Reborrowed, View, Writer};
+use crate::queue::{Origin, Queue, Reborrowed, View, Writer};
 
 /// How many of each queue's held events an inbox hides, because earlier rounds of `settle` read them.
 pub struct Seen;
@@ -69,8 +69,9 @@ impl<'a, R: RegistryLayout> Inbox<'a, R> {
 
     /// This frame's events of type `E`, oldest first. They outlive this inbox.
     #[inline(always)]
+    #[cfg_attr(feature = "trace", track_caller)]
     pub fn read<E: EventOf<R>>(&self) -> &'a [E] {
-        self.view().readable()
+        self.view().read()
     }
 
     #[inline(always)]
@@ -87,14 +88,16 @@ impl<'a, R: RegistryLayout> Outbox<'a, R> {
 
     /// Sends an event, which becomes readable at the next swap.
     #[inline(always)]
+    #[cfg_attr(feature = "trace", track_caller)]
     pub fn send<E: EventOf<R>>(&mut self, event: E) {
-        slot_mut::<R, E, Writers<'_>>(&mut self.writers).push(event);
+        slot_mut::<R, E, Writers<'_>>(&mut self.writers).push(event, Origin::caller());
     }
 
     /// Sends the events in order.
     #[inline]
+    #[cfg_attr(feature = "trace", track_caller)]
     pub fn send_batch<E: EventOf<R>>(&mut self, events: impl IntoIterator<Item = E>) {
-        slot_mut::<R, E, Writers<'_>>(&mut self.writers).push_all(events);
+        slot_mut::<R, E, Writers<'_>>(&mut self.writers).push_all(events, Origin::caller());
     }
 
     /// Sends an event unless that would drop one.
@@ -103,8 +106,9 @@ impl<'a, R: RegistryLayout> Outbox<'a, R> {
     ///
     /// Hands the event back if its queue is a ring that is full.
     #[inline]
+    #[cfg_attr(feature = "trace", track_caller)]
     pub fn try_send<E: EventOf<R>>(&mut self, event: E) -> Result<(), E> {
-        slot_mut::<R, E, Writers<'_>>(&mut self.writers).try_push(event)
+        slot_mut::<R, E, Writers<'_>>(&mut self.writers).try_push(event, Origin::caller())
     }
 }
 

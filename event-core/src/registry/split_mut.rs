@@ -48,12 +48,14 @@ pub struct InboxMut<'a, R: RegistryLayout> {
 impl<'a, R: RegistryLayout> InboxMut<'a, R> {
     /// This frame's events of type `E`, oldest first, as earlier edits left them.
     #[inline]
+    #[cfg_attr(feature = "trace", track_caller)]
     pub fn read<E: EventOf<R>>(&self) -> &[E] {
-        self.__view().readable()
+        self.__view().read()
     }
 
     /// See [`EditEvents::read_mut`].
     #[inline]
+    #[cfg_attr(feature = "trace", track_caller)]
     pub fn read_mut<E: EventOf<R, Queue: DrainableQueue>>(&mut self) -> &mut [E] {
         let start = seen::<R, E>(self.seen);
         self.editor::<E>().read_mut(start)
@@ -61,6 +63,7 @@ impl<'a, R: RegistryLayout> InboxMut<'a, R> {
 
     /// See [`EditEvents::retain`].
     #[inline]
+    #[cfg_attr(feature = "trace", track_caller)]
     pub fn retain<E: EventOf<R, Queue: DrainableQueue>>(
         &mut self,
         keep: impl FnMut(&mut E) -> bool,
@@ -74,6 +77,7 @@ impl<'a, R: RegistryLayout> InboxMut<'a, R> {
     ///
     /// It is an edit like `retain`, so unlike a registry's `drain` it may come before `record`.
     #[inline]
+    #[cfg_attr(feature = "trace", track_caller)]
     pub fn drain<E: EventOf<R, Queue: DrainableQueue>>(
         &mut self,
     ) -> impl ExactSizeIterator<Item = E> + DoubleEndedIterator {

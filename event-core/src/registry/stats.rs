@@ -41,7 +41,7 @@ pub struct QueueStats {
     pub bytes: usize,
 }
 
-fn stats_of<R: RegistryLayout, E: EventOf<R>>(events: &R) -> QueueStats {
+pub(super) fn stats_of<R: RegistryLayout, E: EventOf<R>>(events: &R) -> QueueStats {
     let buffer = buffer::<R, E>(events);
     QueueStats {
         name: E::__ENTRY.name,

@@ -3,7 +3,7 @@
 use core::fmt::{self, Display, Formatter};
 use core::slice;
 
-use crate::encoding::printable::Printable;
+use crate::printable::Printable;
 
 /// The differences between two schemas, from [`Schema::changes_from`](crate::Schema::changes_from).
 /// It prints as a report.

@@ -1,6 +1,6 @@
 use super::model::FORMAT;
 use crate::CodecError;
-use crate::encoding::printable::Printable;
+use crate::printable::Printable;
 
 /// Why a schema could not be made or read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -8,7 +8,8 @@ use crate::encoding::printable::Printable;
 pub enum SchemaError {
     /// Two events of the registry have one name.
     #[error(
-        "the fields `{}` and `{}` both hold an event named `{name}`; give one `#[event(name = \"..\")]`",
+        "the fields `{}` and `{}` both hold an event named `{name}`; give one `#[event(name = \"..\")]`, \
+         or its group's entry `#[event(prefix = \"..\")]`",
         fields[0], fields[1]
     )]
     #[non_exhaustive]

@@ -1,6 +1,6 @@
 use alloc::vec::Vec;
 
-use crate::queue::Writer;
+use crate::queue::{Stamped, Writer};
 use crate::{SendEvents, Sends, SystemBuffer};
 
 /// A [`Deferred`](crate::Deferred) for one type of event. It applies to anything that implements `Sends<E>`.
@@ -16,7 +16,7 @@ use crate::{SendEvents, Sends, SystemBuffer};
 /// ```
 #[derive(Clone, Debug)]
 pub struct BufferedWriter<E> {
-    events: Vec<E>,
+    events: Vec<Stamped<E>>,
 }
 
 impl<E> BufferedWriter<E> {
@@ -28,16 +28,19 @@ impl<E> BufferedWriter<E> {
 
     /// Keeps an event until [`apply`](Self::apply).
     #[inline]
+    #[cfg_attr(feature = "trace", track_caller)]
     pub fn send(&mut self, event: E) {
-        self.events.push(event);
+        SendEvents::send(self, event);
     }
 
     /// Keeps the events, in order, until [`apply`](Self::apply).
+    #[cfg_attr(feature = "trace", track_caller)]
     pub fn send_batch(&mut self, events: impl IntoIterator<Item = E>) {
-        self.events.extend(events);
+        SendEvents::send_batch(self, events);
     }
 
     /// Sends the kept events to `target`, and leaves this buffer empty. Capacity is kept.
+    #[cfg_attr(feature = "trace", track_caller)]
     pub fn apply(&mut self, target: &mut impl Sends<E>) {
         target.__writer().append(&mut self.events);
     }
@@ -63,6 +66,7 @@ impl<E> Sends<E> for BufferedWriter<E> {
 }
 
 impl<E, Target: Sends<E>> SystemBuffer<Target> for BufferedWriter<E> {
+    #[cfg_attr(feature = "trace", track_caller)]
     fn apply(&mut self, target: &mut Target) {
         Self::apply(self, target);
     }

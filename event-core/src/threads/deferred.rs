@@ -1,7 +1,7 @@
 use alloc::vec::Vec;
 use core::fmt::{self, Debug, Formatter};
 
-use crate::queue::{Queue, Writer};
+use crate::queue::{Origin, Queue, Stamped, Writer, stamp};
 use crate::registry::routing::{MakeSlot, slot_mut};
 use crate::registry::slots::Family;
 use crate::registry::walk::VisitAll;
@@ -39,13 +39,13 @@ pub struct Deferred<R: Registry> {
 struct Buffers;
 
 impl Family for Buffers {
-    type Of<Q: Queue + 'static> = Vec<Q::Event>;
+    type Of<Q: Queue + 'static> = Vec<Stamped<Q::Event>>;
 }
 
 impl<R: Registry> MakeSlot<R> for Buffers {
     type Family = Self;
 
-    fn slot<E: EventOf<R>>(&self) -> Vec<E> {
+    fn slot<E: EventOf<R>>(&self) -> Vec<Stamped<E>> {
         Vec::new()
     }
 }
@@ -59,14 +59,16 @@ impl<R: Registry> Deferred<R> {
 
     /// Keeps an event until [`apply`](Self::apply).
     #[inline(always)]
+    #[cfg_attr(feature = "trace", track_caller)]
     pub fn send<E: EventOf<R>>(&mut self, event: E) {
-        self.buffer().push(event);
+        self.buffer::<E>().push(stamp(event, Origin::caller()));
     }
 
     /// Keeps the events, in order, until [`apply`](Self::apply).
     #[inline]
+    #[cfg_attr(feature = "trace", track_caller)]
     pub fn send_batch<E: EventOf<R>>(&mut self, events: impl IntoIterator<Item = E>) {
-        self.buffer().extend(events);
+        self.buffer::<E>().push_all(events, Origin::caller());
     }
 
     /// Sends the kept events to the registry, and leaves this buffer empty. Capacity is kept.
@@ -85,7 +87,7 @@ impl<R: Registry> Deferred<R> {
     }
 
     #[inline(always)]
-    pub(crate) fn buffer<E: EventOf<R>>(&mut self) -> &mut Vec<E> {
+    pub(crate) fn buffer<E: EventOf<R>>(&mut self) -> &mut Vec<Stamped<E>> {
         slot_mut::<R, E, Buffers>(&mut self.buffers)
     }
 }
@@ -126,7 +128,7 @@ impl<R: Registry> SendEvents for Deferred<R> {}
 impl<R: Registry, E: EventOf<R>> Sends<E> for Deferred<R> {
     #[inline(always)]
     fn __writer(&mut self) -> impl Writer<E> {
-        self.buffer()
+        self.buffer::<E>()
     }
 }
 

@@ -3,6 +3,7 @@ use core::fmt::{self, Debug, Formatter};
 use core::{iter, mem};
 use std::sync::{Mutex, PoisonError};
 
+use crate::queue::unstamp;
 use crate::registry::view;
 use crate::{Deferred, DrainableQueue, EventOf, EventReader, Inbox, Reads, Registry};
 
@@ -67,6 +68,7 @@ impl<R: Registry> Workers<R> {
     }
 
     /// Calls `system` once for each readable event of type `E`, and sends what it sent.
+    #[cfg_attr(feature = "trace", track_caller)]
     pub fn for_each<E: EventOf<R> + Sync>(
         &mut self,
         events: &mut R,
@@ -75,7 +77,7 @@ impl<R: Registry> Workers<R> {
         Deferred<R>: Send,
         for<'a> Inbox<'a, R>: Sync,
     {
-        let count = view::<R, E>(events).readable().len();
+        let count = view::<R, E>(events).read().len();
         self.for_newest(count, events, system);
     }
 
@@ -104,6 +106,7 @@ impl<R: Registry> Workers<R> {
     /// events.swap_buffers();
     /// assert_eq!(events.read::<Moved>().len(), 1);
     /// ```
+    #[cfg_attr(feature = "trace", track_caller)]
     pub fn for_each_unread<E: EventOf<R> + Sync>(
         &mut self,
         events: &mut R,
@@ -138,6 +141,7 @@ impl<R: Registry> Workers<R> {
 
     /// The work queue: takes the readable events of type `E`, and gives each to exactly one call of
     /// `system`. In the inbox, `E` reads as empty.
+    #[cfg_attr(feature = "trace", track_caller)]
     pub fn drain<E: EventOf<R, Queue: DrainableQueue>>(
         &mut self,
         events: &mut R,
@@ -155,7 +159,7 @@ impl<R: Registry> Workers<R> {
         drop(drained);
         self.run(lanes, batches, events, |_, inbox, lane| {
             for event in lane.input.buffer::<E>().drain(..) {
-                system(event, inbox, &mut lane.output);
+                system(unstamp(event).0, inbox, &mut lane.output);
             }
         });
     }

@@ -99,7 +99,7 @@ fn angle_entries(input: ParseStream, entries: &mut Vec<Entry>, errors: &mut Erro
         let (is_group, ty) = entry_type(input)?;
         match field_name::of_type(&ty) {
             Some(field) => {
-                entries.push(Entry { attrs, field, is_named_by_user: false, is_group, ty })
+                entries.push(Entry { attrs, field, is_named_by_user: false, is_group, ty });
             }
             None => errors.at(ty, "expected the name of a type that has `#[derive(Event)]`"),
         }

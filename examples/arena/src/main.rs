@@ -8,6 +8,8 @@ mod autopilot;
 #[cfg(test)]
 mod bare_queues;
 mod events;
+#[cfg(all(test, feature = "trace"))]
+mod flow_graph;
 mod game;
 mod session;
 mod spawning;

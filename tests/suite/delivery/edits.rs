@@ -2,11 +2,11 @@
 
 use event_core::prelude::*;
 use event_core::{
-    Checksum, Codec, CodecErrorKind, EditEvents, Edits, Recorder, Registry, Replay, RingQueue,
-    TimerId,
+    Checksum, Codec, CodecErrorKind, EditEvents, Edits, FlightRecorder, Recorder, Registry, Replay,
+    RingQueue, TimerId,
 };
 
-use crate::support::{decode, encode, frame, wire_events};
+use crate::support::{assert_contains, decode, encode, frame, record, wire_events};
 
 wire_events! {
     #[event(input)]
@@ -60,6 +60,37 @@ fn a_chain_with_armour_is_recorded_and_verified() {
         replay.verify(&game).unwrap();
     }
     assert_eq!(replay.frames(), 3);
+}
+
+#[test]
+fn an_input_may_be_edited_only_after_it_is_recorded() {
+    let edits: [fn(&mut Game); 3] = [
+        |game| game.read_mut::<Hit>()[0].0 += 1,
+        |game| game.retain::<Hit>(|_| false),
+        |game| drop(game.split_mut().0.drain::<Hit>()),
+    ];
+    for edit in edits {
+        let mut game = frame(|game: &mut Game| game.send(Hit(1)));
+        let file = record([&game]);
+        let mut replay = Replay::new(file.as_slice()).unwrap();
+        replay.skip_frames(1).unwrap();
+        let mut recorder = Recorder::seekable(Vec::new(), &[]).unwrap();
+        recorder.record(&game).unwrap();
+        edit(&mut game);
+
+        let refusals = [
+            Recorder::new(Vec::new()).unwrap().record(&game),
+            Recorder::seekable(Vec::new(), &[]).unwrap().record(&game),
+            FlightRecorder::new(1 << 16).unwrap().record(&game),
+            replay.verify(&game),
+        ];
+        for refusal in refusals {
+            assert_contains(refusal.unwrap_err(), "`Hit`: this input was edited");
+        }
+        game.swap_buffers();
+        game.retain::<Hit>(|_| false);
+        recorder.record(&game).unwrap();
+    }
 }
 
 #[test]

@@ -72,6 +72,8 @@ macro_rules! kinds {
                 assert!(loaded == game);
                 for _ in 0..2 {
                     delivered.extend(readable(&game));
+                    #[cfg(feature = "trace")]
+                    assert!(event_core::Trace::of(&game).senders::<First>().all(|line| line.is_some()));
                     game.swap_buffers();
                 }
                 assert_eq!(readable(&game), []);

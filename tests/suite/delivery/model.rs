@@ -11,16 +11,20 @@ pub enum Kind {
     Coalescing,
 }
 
+/// Stands for a line of the test. A deserialized event has none.
+pub type Site = Option<&'static str>;
 pub type Edit = fn(u32) -> Option<u32>;
 
 #[derive(Clone)]
 pub struct Model {
     pub kind: Kind,
+    /// Names the place that is sending now.
+    pub site: Site,
     /// Each event with its round of `settle`, or 0.
-    pub pending: Vec<(u32, usize)>,
+    pub pending: Vec<(u32, usize, Site)>,
     /// Each event with its position among all that ever became readable.
-    pub readable: Vec<(u32, u64)>,
-    pub history: Vec<(u32, u64)>,
+    pub readable: Vec<(u32, u64, Site)>,
+    pub history: Vec<(u32, u64, Site)>,
     /// How many of this frame's events were drained or consumed.
     pub removed: usize,
     /// The last removal left events, which now have the first places of the frame.
@@ -33,6 +37,7 @@ impl Model {
     pub fn new(kind: Kind) -> Self {
         Self {
             kind,
+            site: None,
             pending: vec![],
             readable: vec![],
             history: vec![],
@@ -52,7 +57,8 @@ impl Model {
     }
 
     pub fn send(&mut self, value: u32, round: usize) {
-        let twin = self.pending.iter().position(|&(v, r)| v % KEYS == value % KEYS && r == round);
+        let twin =
+            self.pending.iter().position(|&(v, r, _)| v % KEYS == value % KEYS && r == round);
         if let (Kind::Coalescing, Some(twin)) = (self.kind, twin) {
             self.pending[twin].0 = merged(self.pending[twin].0, value);
             return;
@@ -64,11 +70,11 @@ impl Model {
             }
             self.pending.remove(0);
         }
-        self.pending.push((value, round));
+        self.pending.push((value, round, self.site));
     }
 
-    fn publish(&mut self, value: u32) {
-        self.readable.push((value, self.total));
+    fn publish(&mut self, (value, _, site): (u32, usize, Site)) {
+        self.readable.push((value, self.total, site));
         self.total += 1;
     }
 
@@ -77,18 +83,20 @@ impl Model {
         self.history.append(&mut self.readable);
         let kept = if self.kind == Kind::History { HISTORY } else { 0 };
         self.history.drain(..self.history.len().saturating_sub(kept));
-        std::mem::take(&mut self.pending).into_iter().for_each(|(value, _)| self.publish(value));
+        std::mem::take(&mut self.pending).into_iter().for_each(|event| self.publish(event));
     }
 
     pub fn read(&self) -> Vec<u32> {
-        self.readable.iter().map(|&(value, _)| value).collect()
+        self.readable.iter().map(|&(value, ..)| value).collect()
     }
 
     /// Edits the readable events from `start` on. `None` consumes one.
     pub fn edit(&mut self, start: usize, edit: Edit) {
         let events = self.readable.split_off(start);
         let len = start + events.len();
-        self.readable.extend(events.into_iter().filter_map(|(value, at)| Some((edit(value)?, at))));
+        self.readable.extend(
+            events.into_iter().filter_map(|(value, at, site)| Some((edit(value)?, at, site))),
+        );
         if self.readable.len() < len {
             self.removed += len - self.readable.len();
             self.is_closed_up = !self.readable.is_empty();
@@ -114,15 +122,18 @@ impl Model {
                 .flat_map(|&value| react(value))
                 .for_each(|v| self.send(v, round));
             let room = self.capacity() - self.readable.len() - self.removed;
-            let start = self.pending.iter().take_while(|&&(_, r)| r != round).count();
+            let start = self.pending.iter().take_while(|&&(_, r, _)| r != round).count();
             let count = room.min(self.pending.len() - start);
             if count == 0 || round >= max_rounds {
                 break count == 0;
             }
-            let fresh: Vec<_> = self.pending.drain(start..start + count).map(|(v, _)| v).collect();
-            fresh.iter().for_each(|&value| self.publish(value));
+            let fresh: Vec<_> = self.pending.drain(start..start + count).collect();
+            fresh.into_iter().for_each(|event| self.publish(event));
         };
-        std::mem::take(&mut self.pending).into_iter().for_each(|(value, _)| self.send(value, 0));
+        for (value, _, site) in std::mem::take(&mut self.pending) {
+            self.site = site;
+            self.send(value, 0);
+        }
         (rounds, settled)
     }
 }
@@ -145,9 +156,9 @@ impl ModelReader {
         let unseen = held.iter().zip(oldest..).filter(|&(_, place)| place >= next);
         let taken: Vec<_> = unseen.take(count).map(|(&&event, _)| event).collect();
         self.next = Some(next.max(oldest) + taken.len() as u64);
-        for &(_, position) in &taken {
+        for &(_, position, _) in &taken {
             assert!(self.newest.replace(position) < Some(position), "an event is seen twice");
         }
-        taken.into_iter().map(|(value, _)| value).collect()
+        taken.into_iter().map(|(value, ..)| value).collect()
     }
 }

@@ -106,7 +106,18 @@ where
     // Events that are loaded from bytes hold another census.
     let mut is_counted = true;
 
+    #[cfg(feature = "trace")]
+    let mut lines = std::collections::HashMap::from([(None, None)]);
+
     for op in ops {
+        model.site = Some(match op {
+            Op::Send(_) => "send",
+            Op::TrySend(_) => "try_send",
+            Op::Batch(_) => "send_batch",
+            Op::Outbox(_) => "outbox",
+            Op::Defer(_) => "deferred",
+            _ => "settle",
+        });
         if let Op::Batch(sent) | Op::Outbox(sent) | Op::Defer(sent) = &op {
             sent.iter().for_each(|&value| model.send(value, 0));
         }
@@ -203,11 +214,26 @@ where
             Op::Reload => {
                 events = postcard::from_bytes(&postcard::to_stdvec(&events).unwrap()).unwrap();
                 is_counted = false;
+                model.pending.iter_mut().for_each(|event| event.2 = None);
+                model
+                    .history
+                    .iter_mut()
+                    .chain(&mut model.readable)
+                    .for_each(|event| event.2 = None);
             }
         }
 
         assert_eq!(values(events.read::<E>()), model.read());
         assert_eq!(values(events.split().0.read::<E>()), model.read());
+        #[cfg(feature = "trace")]
+        {
+            let senders = event_core::Trace::of(&events).senders::<E>();
+            assert_eq!(senders.len(), model.readable.len());
+            for (sender, event) in senders.zip(&model.readable) {
+                assert_eq!(sender.map(|sender| sender.file()), event.2.map(|_| file!()));
+                assert_eq!(*lines.entry(event.2).or_insert(sender), sender);
+            }
+        }
         let stats = events.stats().iter().find(|queue| queue.name == E::NAME).unwrap();
         assert_eq!((stats.pending, stats.dropped), (model.pending.len(), model.dropped));
         assert!(readers.iter().all(|(reader, expected)| reader.missed() == expected.missed));

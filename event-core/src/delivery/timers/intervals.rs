@@ -31,6 +31,7 @@ impl<E: Clone> Intervals<E> {
     /// as 1. The id stays the same. Events that are due together are sent in the order they were
     /// added.
     #[inline]
+    #[cfg_attr(feature = "trace", track_caller)]
     pub fn every(&mut self, ticks: u64, event: E) -> TimerId {
         let period = at_least_one(ticks);
         self.0.add(period, period, event)
@@ -40,6 +41,7 @@ impl<E: Clone> Intervals<E> {
     ///
     /// If a clone or a send panics, that interval misses one turn, and the next call first sends the
     /// rest of this tick's events.
+    #[cfg_attr(feature = "trace", track_caller)]
     pub fn tick(&mut self, events: &mut impl Sends<E>) {
         self.0.tick(events);
     }
@@ -60,7 +62,7 @@ pub(super) struct Interval<E> {
 }
 
 impl<E> From<Row<E, NonZeroU64>> for Interval<E> {
-    fn from(Row { id, ticks, period, event }: Row<E, NonZeroU64>) -> Self {
+    fn from(Row { id, ticks, period, event, .. }: Row<E, NonZeroU64>) -> Self {
         Self { id, ticks, period, event }
     }
 }

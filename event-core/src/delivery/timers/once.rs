@@ -28,6 +28,7 @@ impl<E> Timers<E> {
     /// Has the `ticks`-th call of [`tick`](Self::tick) from now send `event`; 0 counts as 1. Events
     /// that are due together are sent in the order they were added.
     #[inline]
+    #[cfg_attr(feature = "trace", track_caller)]
     pub fn after(&mut self, ticks: u64, event: E) -> TimerId {
         self.0.add(at_least_one(ticks), (), event)
     }
@@ -35,6 +36,7 @@ impl<E> Timers<E> {
     /// Advances time by one tick and sends the events that are due.
     ///
     /// If a send panics, as in a `merge`, the next call first sends the rest of this tick's events.
+    #[cfg_attr(feature = "trace", track_caller)]
     pub fn tick(&mut self, events: &mut impl Sends<E>) {
         self.0.tick(events);
     }
@@ -54,7 +56,7 @@ pub(super) struct Timer<E> {
 }
 
 impl<E> From<Row<E, ()>> for Timer<E> {
-    fn from(Row { id, ticks, period: (), event }: Row<E, ()>) -> Self {
+    fn from(Row { id, ticks, period: (), event, .. }: Row<E, ()>) -> Self {
         Self { id, ticks, event }
     }
 }

@@ -7,6 +7,7 @@ use core::num::NonZeroU64;
 
 use super::wheel::Wheel;
 use crate::Sends;
+use crate::queue::{Origin, Writer};
 
 /// How often a search for an id interpolates before it bisects.
 const GUESSES: usize = 4;
@@ -25,6 +26,7 @@ pub struct Row<E, P> {
     pub ticks: u64,
     pub period: P,
     pub event: E,
+    pub origin: Origin,
 }
 
 /// It is valid wherever user code runs, since that may panic.
@@ -46,6 +48,7 @@ struct Entry<E, P> {
     period: P,
     /// `None` once the timer has finished.
     event: Option<E>,
+    origin: Origin,
 }
 
 impl<E, P: Copy> Schedule<E, P> {
@@ -59,21 +62,22 @@ impl<E, P: Copy> Schedule<E, P> {
     }
 
     #[inline]
+    #[cfg_attr(feature = "trace", track_caller)]
     pub fn add(&mut self, ticks: NonZeroU64, period: P, event: E) -> TimerId {
         let id = TimerId(self.next_id);
         self.next_id += 1;
-        self.store(Row { id, ticks: ticks.get(), period, event });
+        self.store(Row { id, ticks: ticks.get(), period, event, origin: Origin::caller() });
         id
     }
 
     /// The one way in. The id must be above all that are stored.
     #[inline]
-    fn store(&mut self, Row { id, ticks, period, event }: Row<E, P>) {
+    fn store(&mut self, Row { id, ticks, period, event, origin }: Row<E, P>) {
         if self.wheel.is_full() {
             self.compact(self.len + 1);
         }
         let due = self.now.wrapping_add(ticks);
-        self.entries.push(Entry { id, due, period, event: Some(event) });
+        self.entries.push(Entry { id, due, period, event: Some(event), origin });
         self.len += 1;
         self.link_next(due);
     }
@@ -86,6 +90,7 @@ impl<E, P: Copy> Schedule<E, P> {
 
     /// `fire` gives the event of the entry at an index, and finishes or repeats that entry.
     #[inline]
+    #[cfg_attr(feature = "trace", track_caller)]
     fn advance(
         &mut self,
         events: &mut impl Sends<E>,
@@ -108,6 +113,7 @@ impl<E, P: Copy> Schedule<E, P> {
     }
 
     /// The one way out to a queue.
+    #[cfg_attr(feature = "trace", track_caller)]
     fn send_due(
         &mut self,
         events: &mut impl Sends<E>,
@@ -116,7 +122,7 @@ impl<E, P: Copy> Schedule<E, P> {
         self.due.sort_unstable_by_key(|&index| Reverse(index));
         while let Some(index) = self.due.pop() {
             if let Some(event) = fire(self, index) {
-                events.send(event);
+                events.__writer().push(event, self.entries[index].origin);
             }
         }
         self.compact_if_sparse();
@@ -207,10 +213,17 @@ impl<E, P: Copy> Schedule<E, P> {
 
     /// The waiting timers by rising id. With `next_id`, they are the whole state.
     pub fn rows(&self) -> impl ExactSizeIterator<Item = Row<&E, P>> + Clone {
-        let mut waiting = self.entries.iter().filter_map(|Entry { id, due, period, event }| {
-            let ticks = due.wrapping_sub(self.now);
-            Some(Row { id: *id, ticks, period: *period, event: event.as_ref()? })
-        });
+        let mut waiting =
+            self.entries.iter().filter_map(|Entry { id, due, period, event, origin }| {
+                let ticks = due.wrapping_sub(self.now);
+                Some(Row {
+                    id: *id,
+                    ticks,
+                    period: *period,
+                    event: event.as_ref()?,
+                    origin: *origin,
+                })
+            });
         (0..self.len).map(move |_| waiting.next().expect("`len` counts the waiting timers"))
     }
 
@@ -251,6 +264,7 @@ impl<E, P: Copy> Schedule<E, P> {
 
 impl<E> Schedule<E, ()> {
     #[inline]
+    #[cfg_attr(feature = "trace", track_caller)]
     pub fn tick(&mut self, events: &mut impl Sends<E>) {
         self.advance(events, Self::finish);
     }
@@ -258,6 +272,7 @@ impl<E> Schedule<E, ()> {
 
 impl<E: Clone> Schedule<E, NonZeroU64> {
     #[inline]
+    #[cfg_attr(feature = "trace", track_caller)]
     pub fn tick(&mut self, events: &mut impl Sends<E>) {
         self.advance(events, Self::repeat);
     }
@@ -276,11 +291,12 @@ impl<E: Clone, P: Copy> Schedule<E, P> {
     pub fn copy_from(&mut self, source: &Self) {
         self.clear();
         self.next_id = source.next_id;
-        self.fill(source.rows().map(|Row { id, ticks, period, event }| Row {
+        self.fill(source.rows().map(|Row { id, ticks, period, event, origin }| Row {
             id,
             ticks,
             period,
             event: event.clone(),
+            origin,
         }));
     }
 }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::intervals::{Interval, Intervals};
 use super::once::{Timer, Timers};
 use super::schedule::{Row, Schedule};
+use crate::queue::Origin;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Timers", deny_unknown_fields)]
@@ -47,7 +48,13 @@ impl<E: Serialize> Serialize for Intervals<E> {
 impl<'de, E: Deserialize<'de>> Deserialize<'de> for Timers<E> {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
         let SavedTimers::<Vec<_>>::V1 { next_id, timers } = Deserialize::deserialize(input)?;
-        let row = |Timer { id, ticks, event }| Row { id, ticks, period: (), event };
+        let row = |Timer { id, ticks, event }| Row {
+            id,
+            ticks,
+            period: (),
+            event,
+            origin: Origin::UNKNOWN,
+        };
         let rows = timers.into_iter().map(row).collect();
         Schedule::rebuild(next_id, rows).map(Self).map_err(Error::custom)
     }
@@ -56,7 +63,13 @@ impl<'de, E: Deserialize<'de>> Deserialize<'de> for Timers<E> {
 impl<'de, E: Deserialize<'de>> Deserialize<'de> for Intervals<E> {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
         let SavedIntervals::<Vec<_>>::V1 { next_id, intervals } = Deserialize::deserialize(input)?;
-        let row = |Interval { id, ticks, period, event }| Row { id, ticks, period, event };
+        let row = |Interval { id, ticks, period, event }| Row {
+            id,
+            ticks,
+            period,
+            event,
+            origin: Origin::UNKNOWN,
+        };
         let rows = intervals.into_iter().map(row).collect();
         Schedule::rebuild(next_id, rows).map(Self).map_err(Error::custom)
     }

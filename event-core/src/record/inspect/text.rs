@@ -1,6 +1,6 @@
 use core::fmt::Display;
 
-use crate::encoding::printable::Printable;
+use crate::printable::Printable;
 
 /// Displays text with its control characters escaped, so that it cannot drive a terminal, forge a
 /// line or reorder what is shown. Names, metadata and reasons are as the file has them, and need it.

@@ -12,7 +12,7 @@ use super::reader::Values;
 use super::text::Text;
 use crate::CodecError;
 use crate::encoding::error::Step;
-use crate::encoding::printable::Printable;
+use crate::printable::Printable;
 use crate::record::mismatch::Mismatch;
 use crate::schema::shape::Shape;
 

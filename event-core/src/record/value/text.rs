@@ -4,7 +4,7 @@ use core::fmt::{self, Debug, Display, Formatter};
 
 use super::cursor::{Cursor, Node, Scalar};
 use super::reader::Value;
-use crate::encoding::printable::Printable;
+use crate::printable::Printable;
 use crate::schema::shape::Shape;
 
 impl Display for Value<'_> {

@@ -199,11 +199,11 @@ impl<R: Registry> VisitAll<R> for Delivery<'_, R> {
         if collected.is_empty() {
             return;
         }
-        if let Some(capacity) = StoreOf::<E>::CAPACITY {
-            let room = capacity - buffer::<R, E>(self.events).store().pending_len();
+        if StoreOf::<E>::CAPACITY.is_some() {
+            let room = buffer::<R, E>(self.events).room();
             let oldest = collected.drain(collected.len().saturating_sub(room)..).rev();
             self.removal.count += oldest.len();
-            writer::<R, E>(self.events).push_all(oldest);
+            writer::<R, E>(self.events).push_stamped(oldest);
         } else {
             self.removal.count += collected.len();
             writer::<R, E>(self.events).append(collected);

@@ -7,6 +7,7 @@ use std::sync::{MutexGuard, PoisonError};
 use super::error::{SendError, TrySendError};
 use super::shared::{Shared, State};
 use super::waiting::Ticket;
+use crate::queue::{Origin, stamp};
 use crate::{EventOf, Registry};
 
 /// Sends any event of `R` to a [`Mailbox`](crate::Mailbox). It is `Clone + Send + Sync`.
@@ -29,6 +30,7 @@ impl<R: Registry> MailboxSender<R> {
     ///
     /// Hands the event back if the mailbox was dropped.
     #[inline]
+    #[cfg_attr(feature = "trace", track_caller)]
     pub fn send<E: EventOf<R>>(&self, event: E) -> Result<(), SendError<E>> {
         let can_go_on = |state: &State<R>| !self.shared.is_full(state);
         let mut state = self.shared.lock_when(can_go_on);
@@ -39,7 +41,7 @@ impl<R: Registry> MailboxSender<R> {
         if state.is_gone {
             return Err(SendError(event));
         }
-        self.put(state, event);
+        self.put(state, event, Origin::caller());
         Ok(())
     }
 
@@ -70,10 +72,22 @@ impl<R: Registry> MailboxSender<R> {
     ///     }
     /// }
     /// ```
-    pub async fn send_async<E: EventOf<R>>(&self, mut event: E) -> Result<(), SendError<E>> {
+    #[cfg_attr(feature = "trace", track_caller)]
+    pub fn send_async<E: EventOf<R>>(
+        &self,
+        event: E,
+    ) -> impl Future<Output = Result<(), SendError<E>>> {
+        self.send_when_room(event, Origin::caller())
+    }
+
+    async fn send_when_room<E: EventOf<R>>(
+        &self,
+        mut event: E,
+        origin: Origin,
+    ) -> Result<(), SendError<E>> {
         let mut turn = Turn { shared: &self.shared, ticket: None, has_sent: false };
         loop {
-            match self.try_send(event) {
+            match self.try_put(event, origin) {
                 Ok(()) => break,
                 Err(TrySendError::Closed(event)) => return Err(SendError(event)),
                 Err(TrySendError::Full(unsent)) => event = unsent,
@@ -90,7 +104,13 @@ impl<R: Registry> MailboxSender<R> {
     ///
     /// Hands the event back if the box is full, or if the mailbox was dropped.
     #[inline]
+    #[cfg_attr(feature = "trace", track_caller)]
     pub fn try_send<E: EventOf<R>>(&self, event: E) -> Result<(), TrySendError<E>> {
+        self.try_put(event, Origin::caller())
+    }
+
+    #[inline]
+    fn try_put<E: EventOf<R>>(&self, event: E, origin: Origin) -> Result<(), TrySendError<E>> {
         let state = self.shared.lock();
         if state.is_gone {
             return Err(TrySendError::Closed(event));
@@ -98,13 +118,13 @@ impl<R: Registry> MailboxSender<R> {
         if state.len >= self.shared.bound {
             return Err(TrySendError::Full(event));
         }
-        self.put(state, event);
+        self.put(state, event, origin);
         Ok(())
     }
 
     #[inline]
-    fn put<E: EventOf<R>>(&self, mut state: MutexGuard<'_, State<R>>, event: E) {
-        state.arrived.send(event);
+    fn put<E: EventOf<R>>(&self, mut state: MutexGuard<'_, State<R>>, event: E, origin: Origin) {
+        state.arrived.buffer::<E>().push(stamp(event, origin));
         state.len += 1;
         self.shared.wake_receiver(state);
     }

@@ -2,7 +2,6 @@ use core::fmt::{self, Display, Formatter, Write};
 
 /// Displays text from a file with its control characters escaped, so that it cannot drive a
 /// terminal, forge a line or reorder what is shown.
-#[doc(hidden)]
 pub struct Printable<T>(pub T);
 
 impl<T: Display> Display for Printable<T> {
@@ -24,7 +23,6 @@ impl Write for Escaper<'_, '_> {
 }
 
 /// Control characters, line separators and bidirectional overrides.
-#[doc(hidden)]
 pub fn is_hazard(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }

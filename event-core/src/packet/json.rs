@@ -1,0 +1,68 @@
+//! Sending by name, from a console, a script or a mod.
+
+use super::codec::Codec;
+use crate::encoding::error::Step;
+use crate::queue::Origin;
+use crate::{CodecError, SerdeRegistry};
+
+/// No more of an unknown name is compared or shown.
+const MAX_NAME_CHARS: usize = 256;
+
+impl<R: SerdeRegistry> Codec<R> {
+    /// Sends the event named `name`, whose value is `json` as `serde_json` reads it. For a unit
+    /// struct, `json` may be empty.
+    ///
+    /// The send comes from outside the simulation, so a replay repeats it only if the event is
+    /// marked `input`.
+    ///
+    /// ```
+    /// use event_core::{Codec, prelude::*};
+    ///
+    /// #[derive(Event, serde::Serialize, serde::Deserialize)]
+    /// struct Damage { amount: u32 }
+    /// events!(<Damage>);
+    ///
+    /// let (mut events, mut codec) = (Events::new(), Codec::new()?);
+    /// codec.send_json("Damage", r#"{"amount": 5}"#, &mut events)?;
+    /// events.swap_buffers();
+    /// assert_eq!(events.read::<Damage>()[0].amount, 5);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// With the nearest name if no event has this one, and with the line and column if the JSON is
+    /// not that event. Also if the event is transient, its ring is full, or the text is over the
+    /// `bytes` limit. Nothing is sent then.
+    #[cfg_attr(feature = "trace", track_caller)]
+    pub fn send_json(&mut self, name: &str, json: &str, events: &mut R) -> Result<(), CodecError> {
+        let json = json.trim_start_matches('\u{feff}');
+        let json = if json.trim().is_empty() { "null" } else { json };
+        let sent = match self.limits.check_bytes(json.len()) {
+            Ok(()) => events.__send_json(name, json, Origin::caller()),
+            over_limit => Some(over_limit),
+        };
+        match sent {
+            Some(sent) => sent.map_err(|error| error.within(Step::Event(name))),
+            None => Err(self.unknown(name, events)),
+        }
+    }
+
+    fn unknown(&self, name: &str, events: &R) -> CodecError {
+        if events.stats().iter().any(|queue| queue.name == name) {
+            let error = CodecError::unsupported("a transient event cannot be sent as JSON");
+            return error.within(Step::Event(name));
+        }
+        let name: String = name.chars().take(MAX_NAME_CHARS).collect();
+        let lowercase = name.to_lowercase();
+        let likeness =
+            |known: &str| strsim::normalized_damerau_levenshtein(&lowercase, &known.to_lowercase());
+        let names = self.table.iter().map(|event| event.entry().name);
+        let nearest = names.max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+        let advice = nearest.map(|nearest| format!("; did you mean `{nearest}`?"));
+        CodecError::invalid(format_args!(
+            "no event is named `{name}`{}",
+            advice.unwrap_or_default()
+        ))
+    }
+}

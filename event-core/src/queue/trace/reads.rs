@@ -1,0 +1,159 @@
+use core::ops::Range;
+use core::panic::Location;
+use std::collections::VecDeque;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use super::sends::SendTrace;
+use super::sieve::Sieve;
+use super::tally::Tally;
+use crate::queue::origin::Origin;
+
+pub struct ReadTrace {
+    /// One for each held event.
+    senders: VecDeque<Origin>,
+    /// How many events went away with no read.
+    unread: u64,
+    reads: Mutex<Reads>,
+}
+
+/// What a read through `&self` changes.
+struct Reads {
+    /// One for each held event. Removals are reads, so they leave only a surplus of `true`.
+    is_read: VecDeque<bool>,
+    /// From here on all are read, so a system that reads once for each entity stays linear.
+    all_read_from: usize,
+    tally: Tally,
+}
+
+/// Where a view notes that it was read.
+#[derive(Clone, Copy)]
+pub struct ReadNotes<'a>(Option<&'a ReadTrace>);
+
+impl ReadTrace {
+    #[expect(clippy::declare_interior_mutable_const, reason = "each use is a new trace")]
+    pub const NEW: Self = Self {
+        senders: VecDeque::new(),
+        unread: 0,
+        reads: Mutex::new(Reads { is_read: VecDeque::new(), all_read_from: 0, tally: Tally::NEW }),
+    };
+
+    /// The trace of events that were deserialized.
+    #[cfg(feature = "serde")]
+    pub fn of_unknown(held: usize) -> Self {
+        let (mut trace, mut sent) = (Self::NEW, SendTrace::NEW);
+        trace.take_over(&mut sent, held, 0..held);
+        trace
+    }
+
+    #[inline(always)]
+    pub fn notes(&self) -> ReadNotes<'_> {
+        ReadNotes(Some(self))
+    }
+
+    /// No user code runs under the lock, so poison means nothing.
+    fn lock(&self) -> MutexGuard<'_, Reads> {
+        self.reads.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The senders, and the reads with one flag for each of them.
+    fn parts(&mut self) -> (&mut VecDeque<Origin>, &mut Reads) {
+        let reads = self.reads.get_mut().unwrap_or_else(PoisonError::into_inner);
+        reads.is_read.truncate(self.senders.len());
+        (&mut self.senders, reads)
+    }
+
+    /// The events `taken`, of the `pending` ones, become readable.
+    pub fn take_over(&mut self, sent: &mut SendTrace, pending: usize, taken: Range<usize>) {
+        let (senders, reads) = self.parts();
+        senders.extend(sent.take(pending, taken));
+        reads.is_read.resize(senders.len(), false);
+        reads.all_read_from = senders.len();
+    }
+
+    /// All held events go away but the newest `count`.
+    pub fn keep_newest(&mut self, count: usize) {
+        let (senders, reads) = self.parts();
+        let gone = senders.len().saturating_sub(count);
+        senders.drain(..gone);
+        reads.all_read_from = reads.all_read_from.saturating_sub(gone);
+        let unread = reads.is_read.drain(..gone).filter(|is_read| !is_read).count();
+        self.lose(unread);
+    }
+
+    /// Counts events that go away unread.
+    pub fn lose(&mut self, count: usize) {
+        self.unread = self.unread.saturating_add(count as u64);
+    }
+
+    /// The held events from `len` on, which were read, go away.
+    pub fn truncate(&mut self, len: usize) {
+        self.senders.truncate(len);
+    }
+
+    /// For a pass that removes some of the held events from `start` on, which were all read.
+    pub fn sieve(&mut self, start: usize) -> Sieve<'_> {
+        Sieve::new(&mut self.senders, start)
+    }
+
+    /// The senders of the last `count` held events.
+    pub fn newest_senders(
+        &self,
+        count: usize,
+    ) -> impl ExactSizeIterator<Item = Option<&'static Location<'static>>> {
+        self.senders.range(self.senders.len() - count..).map(|origin| origin.location)
+    }
+
+    pub fn unread(&self) -> u64 {
+        self.unread
+    }
+
+    pub fn tally(&self) -> Tally {
+        self.lock().tally.clone()
+    }
+
+    pub fn restart(&mut self) {
+        self.unread = 0;
+        self.parts().1.tally.clear();
+    }
+
+    pub fn shrink_to_fit(&mut self) {
+        let (senders, reads) = self.parts();
+        senders.shrink_to_fit();
+        reads.is_read.shrink_to_fit();
+    }
+}
+
+impl Clone for ReadTrace {
+    fn clone(&self) -> Self {
+        let mut trace = Self::NEW;
+        trace.clone_from(self);
+        trace
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.unread = source.unread;
+        let ((senders, reads), source_reads) = (self.parts(), source.lock());
+        senders.clone_from(&source.senders);
+        reads.is_read.clone_from(&source_reads.is_read);
+        reads.all_read_from = source_reads.all_read_from;
+        reads.tally.copy_from(&source_reads.tally);
+    }
+}
+
+impl ReadNotes<'_> {
+    pub const NONE: Self = Self(None);
+
+    /// Notes that the code at `origin` was given these of the held events.
+    pub fn note(self, events: Range<usize>, origin: Origin) {
+        let Some(trace) = self.0 else { return };
+        let reads = &mut *trace.lock();
+        reads.tally.add(origin, events.len());
+        if events.start < reads.all_read_from {
+            let unknown = events.start..events.end.min(reads.all_read_from);
+            reads.is_read.range_mut(unknown).for_each(|is_read| *is_read = true);
+            if events.end >= reads.all_read_from {
+                reads.all_read_from = events.start;
+            }
+        }
+    }
+}

@@ -1,0 +1,4 @@
+mod log;
+mod send_json;
+#[cfg(feature = "trace")]
+mod trace;
