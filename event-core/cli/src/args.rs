@@ -24,6 +24,14 @@ pub enum Command {
         /// A recording
         file: PathBuf,
     },
+    /// Browse a recording in the terminal, or two side by side; `?` lists the keys
+    View {
+        /// A recording
+        file: PathBuf,
+        /// Another recording, to open both at their first difference
+        #[arg(value_name = "FILE2")]
+        other: Option<PathBuf>,
+    },
     /// Print the events of a recording
     Dump(Dump),
     /// Find the first frame, event and field where two recordings part

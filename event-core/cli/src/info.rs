@@ -10,9 +10,9 @@ use crate::Status;
 use crate::input::Recording;
 use crate::output::{ERROR, Output};
 use crate::source::Mode;
+use crate::sparkline::bar;
 
 const COLUMNS: usize = 40;
-const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 /// A longer name runs past its column, and does not widen every row.
 const MAX_NAME_WIDTH: usize = 40;
 /// How many checkpoints, and how many refused frames, are listed one by one.
@@ -35,11 +35,7 @@ impl Tally {
 
     fn sparkline(&self, columns: usize) -> String {
         let highest = self.columns.into_iter().max().unwrap_or(0);
-        let bar = |count: u128| match count {
-            0 => ' ',
-            _ => BARS[(count * BARS.len() as u128).div_ceil(highest) as usize - 1],
-        };
-        self.columns[..columns].iter().copied().map(bar).collect()
+        self.columns[..columns].iter().map(|&count| bar(count, highest)).collect()
     }
 }
 

@@ -9,6 +9,8 @@ mod input;
 mod json;
 mod output;
 mod source;
+mod sparkline;
+mod view;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -47,6 +49,9 @@ fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
     let limits = args.limits.into();
     match args.command {
         Command::Info { file } => info::run(&file, limits, out),
+        Command::View { file, other } => {
+            view::run(&file, other.as_deref(), limits).map(|()| Status::Clean)
+        }
         Command::Dump(dump) => dump::run(&dump, limits, out),
         Command::Diff { a, b } => diff::run([&a, &b], limits, out),
         Command::Schema { file } => {

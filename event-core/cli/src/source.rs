@@ -11,7 +11,7 @@ use indicatif::{ProgressBar, ProgressFinish};
 /// A smaller file is read before a progress bar could be seen.
 const LONG_FILE: u64 = 8 << 20;
 /// How often a followed file is looked at.
-const POLL: Duration = Duration::from_millis(25);
+pub const POLL: Duration = Duration::from_millis(25);
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
@@ -27,7 +27,7 @@ pub fn is_stdin(path: &Path) -> bool {
 
 pub enum Source {
     /// Standard input, a pipe or a device.
-    Stream(Box<dyn Read>),
+    Stream(Box<dyn Read + Send>),
     File {
         file: File,
         progress: ProgressBar,
@@ -38,7 +38,7 @@ pub enum Source {
 impl Source {
     pub fn open(path: &Path, mode: Mode) -> io::Result<Self> {
         if is_stdin(path) {
-            return Ok(Self::Stream(Box::new(io::stdin().lock())));
+            return Ok(Self::Stream(Box::new(io::stdin())));
         }
         let file = File::open(path)?;
         let metadata = file.metadata()?;

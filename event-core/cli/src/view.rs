@@ -1,0 +1,13 @@
+//! The terminal viewer. `keys` change the `model`, which `draw` shows. All of `read` runs on other
+//! threads, so no key waits for a file.
+
+mod axis;
+mod draw;
+mod keys;
+mod model;
+mod read;
+mod terminal;
+#[cfg(test)]
+mod tests;
+
+pub use terminal::run;

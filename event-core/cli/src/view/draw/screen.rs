@@ -1,0 +1,130 @@
+//! Lays out the screen, and draws its first and last lines and the list of keys.
+
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::prelude::*;
+
+use super::parts::{BAD, DIM, KEY, clipped, counted, line_of, titled};
+use super::{events, timeline};
+use crate::view::keys::HELP;
+use crate::view::model::{Mode, Pane, Viewer};
+use crate::view::read::files::File;
+use crate::view::read::text::line;
+
+/// In a lower window, the events get the timeline's room.
+const MIN_HEIGHT_FOR_TIMELINE: u16 = 8;
+
+pub fn draw(viewer: &mut Viewer, frame: &mut Frame<'_>) {
+    let (area, buffer) = (frame.area(), frame.buffer_mut());
+    let titles = if area.height < 5 { 0 } else { viewer.files.files.len() as u16 };
+    let [titles, body, footer] = Layout::vertical([Length(titles), Fill(1), Length(1)]).areas(area);
+    for (file, area) in viewer.files.files.iter().zip(titles.rows()) {
+        title(file, area, buffer);
+    }
+    match &mut viewer.mode {
+        Mode::Help { scroll } => viewer.viewport.lines = help(scroll, body, buffer),
+        Mode::Event { .. } => events::draw_opened(viewer, body, buffer),
+        _ => {
+            let room = if body.height < MIN_HEIGHT_FOR_TIMELINE { 0 } else { body.height };
+            let height = timeline::height(viewer).min(usize::from(room) * 3 / 5) as u16;
+            let [above, below] = Layout::vertical([Length(height), Fill(1)]).areas(body);
+            if above.is_empty() {
+                viewer.pane = Pane::Events;
+            }
+            timeline::draw(viewer, above, buffer);
+            events::draw(viewer, below, buffer);
+        }
+    }
+    if let Some(x) = draw_footer(viewer, footer, buffer) {
+        frame.set_cursor_position((x, footer.y));
+    }
+}
+
+fn title(file: &File, area: Rect, buffer: &mut Buffer) {
+    let (progress, outline) = (file.progress(), file.outline());
+    let mut facts = Line::from(format!("  {}", counted(outline.end - file.start, "frame")));
+    if file.start > 0 {
+        facts.push_span(format!(" from {}", file.start));
+    }
+    if let Some(damage) = outline.damage {
+        facts.push_span(Span::styled(format!(", {damage}"), BAD));
+    }
+    match progress.map(|share| (share * 100.0) as u32) {
+        Some(percent @ ..100) => facts.push_span(format!(" so far ({percent}%)").yellow()),
+        Some(_) => facts.push_span(" so far".yellow()),
+        None => {}
+    }
+    let name = Line::from(file.name.as_str()).bold();
+    let width = name.width().min(usize::from(area.width).saturating_sub(facts.width())) as u16;
+    let [left, right] = Layout::horizontal([Length(width), Fill(1)]).areas(area);
+    // Of a long path, the end says most.
+    name.right_aligned().render(left, buffer);
+    if !file.metadata.is_empty() {
+        facts.push_span(Span::styled(format!("  {}", file.metadata), DIM));
+    }
+    clipped(facts, right, buffer);
+}
+
+/// Returns how many lines there was room for.
+fn help(scroll: &mut usize, area: Rect, buffer: &mut Buffer) -> usize {
+    let area = titled(Line::from("keys ").bold(), "", area, buffer);
+    *scroll = HELP.len().saturating_sub(area.height.into()).min(*scroll);
+    for (at, (keys, meaning)) in HELP[*scroll..].iter().enumerate() {
+        let line = Span::styled(format!(" {keys:15}"), KEY) + Span::raw(*meaning);
+        clipped(line, line_of(area, at), buffer);
+    }
+    area.height.into()
+}
+
+/// Returns the column of the cursor, if something is being typed.
+fn draw_footer(viewer: &Viewer, area: Rect, buffer: &mut Buffer) -> Option<u16> {
+    let typed = match &viewer.mode {
+        Mode::GoTo(text) => Span::styled("go to frame: ", KEY) + Span::raw(text),
+        Mode::Find(text) => Span::styled("search: ", KEY) + Span::raw(line(text)),
+        _ => {
+            clipped(status(viewer, area.width.into()), area, buffer);
+            return None;
+        }
+    };
+    let width = typed.width().min(area.width.checked_sub(1)?.into()) as u16;
+    typed.right_aligned().render(Rect { width, ..area }, buffer);
+    Some(area.x + width)
+}
+
+fn status(viewer: &Viewer, width: usize) -> Line<'_> {
+    if let Some(message) = &viewer.message {
+        return Line::from(message.as_str()).yellow();
+    }
+    if let (Some((target, _)), Mode::Browse) = (&viewer.search, &viewer.mode) {
+        let (what, frame) = (viewer.describe(target), viewer.search_progress());
+        return Line::from(format!("looking for the nearest {what}, at frame {frame}; Esc stops"))
+            .yellow();
+    }
+    let mut line = Line::default();
+    for (key, meaning) in hints(viewer) {
+        let gap = if line.spans.is_empty() { "" } else { "  " };
+        let hint = Span::raw(gap) + Span::styled(key, KEY) + Span::raw(format!(" {meaning}"));
+        if line.width() + hint.width() <= width {
+            line.extend(hint);
+        }
+    }
+    line
+}
+
+/// The most useful first, since a narrow window drops the rest.
+fn hints(viewer: &Viewer) -> Vec<(&'static str, &'static str)> {
+    if viewer.mode != Mode::Browse {
+        return vec![("Esc", "back"), ("↑↓", "scroll")];
+    }
+    let mut hints = vec![("?", "keys"), ("q", "quit"), ("g", "go to frame"), ("←→", "step")];
+    hints.extend(viewer.files.is_pair().then_some(("d", "next difference")));
+    hints.push(if viewer.needle.is_some() { ("n", "next match") } else { ("/", "search") });
+    hints.extend(match viewer.pane {
+        Pane::Timeline => {
+            [("Tab", "events"), ("+-", "zoom"), ("]", "next of type"), ("Space", "hide")]
+        }
+        Pane::Events => {
+            [("Tab", "types"), ("Enter", "open"), ("+-", "zoom"), ("]", "next of type")]
+        }
+    });
+    hints
+}

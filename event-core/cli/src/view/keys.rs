@@ -1,0 +1,169 @@
+//! What each key does.
+
+use std::mem;
+use std::ops::ControlFlow;
+
+use ratatui::crossterm::event::KeyCode::{self, *};
+use ratatui::crossterm::event::{KeyEvent, KeyModifiers};
+
+use super::model::{Mode, Pane, Viewer};
+use super::read::page::PART_BYTES;
+use super::read::search::{Direction, Target};
+use super::read::text::{LINE_BYTES, Needle};
+
+pub const HELP: [(&str, &str); 18] = [
+    ("0-9 g", "go to a frame: type its number, then Enter"),
+    ("← → h l", "previous or next frame"),
+    ("Shift+← → H L", "a column back or on, and at least 10 frames"),
+    ("Home End G", "first or last frame"),
+    ("+ - f", "zoom in, zoom out, or fit all frames"),
+    ("Tab", "switch between the types and the events"),
+    ("↑ ↓ k j", "choose a type or an event"),
+    ("PgUp PgDn < >", "the same by a screen, or to the top or the bottom"),
+    ("Enter", "show all of the chosen event"),
+    ("] [", "next or previous frame with the chosen type"),
+    ("Space o a", "hide or show the type, show only it, or show all"),
+    ("/", "search the text of events; a capital makes case count"),
+    ("n N", "next or previous match"),
+    ("c C", "next or previous checkpoint, marked ◆"),
+    ("x X", "next or previous damage ✗ or refused frame !"),
+    ("d D", "next or previous frame where two files differ"),
+    ("Esc", "stop a search, or go back"),
+    ("q Ctrl+C", "quit"),
+];
+
+const MIN_LEAP: u64 = 10;
+/// How much of an opened event is shown before a match far into it.
+const LEAD_IN_BYTES: usize = 200;
+
+/// Breaks to quit.
+pub fn press(viewer: &mut Viewer, key: KeyEvent) -> ControlFlow<()> {
+    let code = match (key.code, key.modifiers) {
+        (Char('c'), KeyModifiers::CONTROL) => return ControlFlow::Break(()),
+        (Char('h'), KeyModifiers::CONTROL) => Backspace,
+        (Char('j'), KeyModifiers::CONTROL) => Enter,
+        (Char(_), KeyModifiers::CONTROL) => return ControlFlow::Continue(()),
+        (Left, KeyModifiers::SHIFT) if viewer.mode == Mode::Browse => Char('H'),
+        (Right, KeyModifiers::SHIFT) if viewer.mode == Mode::Browse => Char('L'),
+        (code, _) => code,
+    };
+    viewer.message = None;
+    let lines = viewer.viewport.lines;
+    match (&mut viewer.mode, code) {
+        (Mode::Browse, Char('q')) => return ControlFlow::Break(()),
+        (Mode::Browse, _) => browse(viewer, code),
+        (_, Esc) => viewer.mode = Mode::Browse,
+        (Mode::GoTo(_) | Mode::Find(_), Enter) => submit(viewer),
+        (Mode::GoTo(text) | Mode::Find(text), Backspace) => {
+            if text.pop().is_none() {
+                viewer.mode = Mode::Browse;
+            }
+        }
+        (Mode::GoTo(text), Char(c @ '0'..='9')) | (Mode::Find(text), Char(c)) => text.push(c),
+        (Mode::GoTo(_), Char('q')) => viewer.mode = Mode::Browse,
+        (Mode::GoTo(_) | Mode::Find(_), _) => {}
+        (_, Enter | Char('q' | '?')) => viewer.mode = Mode::Browse,
+        (&mut Mode::Event { start, .. }, Right | Char('l')) => {
+            let cells = viewer.opened_row(start).into_iter().flat_map(|row| &row.cells);
+            if cells.flatten().any(|cell| cell.has_more) {
+                viewer.mode = Mode::Event { start: start + PART_BYTES, scroll: 0 };
+            }
+        }
+        (Mode::Event { start, scroll }, Left | Char('h')) => {
+            (*start, *scroll) = (start.saturating_sub(PART_BYTES), 0);
+        }
+        (Mode::Help { scroll } | Mode::Event { scroll, .. }, _) => {
+            *scroll = scroll.saturating_add_signed(lines_down(code, lines));
+        }
+    }
+    ControlFlow::Continue(())
+}
+
+fn browse(viewer: &mut Viewer, code: KeyCode) {
+    let (frame, kind, leap) = (viewer.place.frame, viewer.kind, viewer.axis().span.max(MIN_LEAP));
+    let direction = match code {
+        Char('[' | 'A'..='Z') => Direction::Backwards,
+        _ => Direction::Forwards,
+    };
+    match code {
+        Char(digit @ '0'..='9') => viewer.mode = Mode::GoTo(digit.into()),
+        Char('g' | ':') => viewer.mode = Mode::GoTo(String::new()),
+        Char('/') => viewer.mode = Mode::Find(String::new()),
+        Char('?') | F(1) => viewer.mode = Mode::Help { scroll: 0 },
+        Left | Char('h') => viewer.go_to(frame.saturating_sub(1)),
+        Right | Char('l') => viewer.go_to(frame.saturating_add(1)),
+        Char('H') => viewer.go_to(frame.saturating_sub(leap)),
+        Char('L') => viewer.go_to(frame.saturating_add(leap)),
+        Home => viewer.go_to(viewer.files.start),
+        End | Char('G') => viewer.go_to_end(),
+        Char('+' | '=') => viewer.zoom_in(),
+        Char('-') => viewer.zoom_out(),
+        Char('f') => viewer.zoom = None,
+        Tab | BackTab if viewer.pane == Pane::Events => viewer.pane = Pane::Timeline,
+        Tab | BackTab | Enter if viewer.pane == Pane::Timeline => viewer.enter_events(),
+        Enter => open_event(viewer),
+        Char(' ') => viewer.hide(|other, is_hidden| is_hidden != (other == kind)),
+        Char('o') => viewer.hide(|other, _| other != kind),
+        Char('a') => viewer.hide(|_, _| false),
+        Char(']' | '[') if kind < viewer.hidden.len() => {
+            viewer.hidden[kind] = false;
+            viewer.look_for(Target::Kind(kind), direction);
+        }
+        Char('n' | 'N') => match viewer.needle.clone() {
+            Some(needle) => viewer.look_for(Target::Text(needle), direction),
+            None => viewer.message = Some("press / to search first".to_owned()),
+        },
+        Char('c' | 'C') => viewer.look_for(Target::Checkpoint, direction),
+        Char('x' | 'X') => viewer.look_for(Target::Damage, direction),
+        Char('d' | 'D') if viewer.files.is_pair() => viewer.look_for(Target::Difference, direction),
+        Char('d' | 'D') => viewer.message = Some("to compare: eventlog view FILE FILE2".to_owned()),
+        Esc if viewer.search.is_some() => viewer.search = None,
+        Esc => viewer.needle = None,
+        _ => choose(viewer, lines_down(code, viewer.viewport.lines)),
+    }
+}
+
+fn lines_down(code: KeyCode, screen: usize) -> isize {
+    match code {
+        Up | Char('k') => -1,
+        Down | Char('j') => 1,
+        PageUp => -(screen.max(1) as isize),
+        PageDown | Char(' ') => screen.max(1) as isize,
+        Home | Char('<') => isize::MIN,
+        End | Char('>') => isize::MAX,
+        _ => 0,
+    }
+}
+
+fn choose(viewer: &mut Viewer, by: isize) {
+    match viewer.pane {
+        Pane::Timeline => {
+            let last = viewer.hidden.len().saturating_sub(1);
+            viewer.kind = viewer.kind.saturating_add_signed(by).min(last);
+        }
+        Pane::Events => viewer.choose_row(viewer.place.row.saturating_add_signed(by)),
+    }
+}
+
+fn open_event(viewer: &mut Viewer) {
+    if viewer.row(viewer.place.row).is_some() {
+        let offset = viewer.place.offset;
+        let start = if offset < LINE_BYTES { 0 } else { offset - LEAD_IN_BYTES };
+        viewer.mode = Mode::Event { start, scroll: 0 };
+    }
+}
+
+fn submit(viewer: &mut Viewer) {
+    match mem::replace(&mut viewer.mode, Mode::Browse) {
+        Mode::GoTo(digits) if !digits.is_empty() => {
+            viewer.go_to(digits.parse().unwrap_or(u64::MAX));
+            viewer.pane = Pane::Events;
+        }
+        Mode::Find(text) if text.is_empty() => browse(viewer, Char('n')),
+        Mode::Find(text) => {
+            let needle = viewer.needle.insert(Needle::new(text)).clone();
+            viewer.look_for(Target::Text(needle), Direction::FromHere);
+        }
+        _ => {}
+    }
+}

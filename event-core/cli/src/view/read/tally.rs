@@ -1,0 +1,92 @@
+//! Counts of events over time, in a fixed amount of memory.
+
+use std::ops::Range;
+
+/// How many counts a tally may hold, for all its types together.
+const MAX_COUNTS: usize = 1 << 20;
+const MAX_BUCKETS: usize = 1 << 14;
+
+/// Where several share a column, the greatest is shown.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Mark {
+    Checkpoint,
+    Refused,
+    Damage,
+}
+
+pub struct Tally {
+    start: u64,
+    /// The frames in a bucket. It doubles whenever the buckets run out.
+    span: u64,
+    kinds: usize,
+    max_buckets: u64,
+    /// Bucket by bucket, a count for each kind.
+    counts: Vec<u32>,
+    marks: Vec<Option<Mark>>,
+}
+
+impl Tally {
+    /// For a file of any length.
+    pub fn whole(start: u64, kinds: usize) -> Self {
+        let max_buckets = (MAX_COUNTS / kinds.max(1)).clamp(2, MAX_BUCKETS) as u64;
+        Self { max_buckets, ..Self::part(start, 1, kinds) }
+    }
+
+    /// For a few screens' width of columns, whose span stays.
+    pub fn part(start: u64, span: u64, kinds: usize) -> Self {
+        Self { start, span, kinds, max_buckets: u64::MAX, counts: Vec::new(), marks: Vec::new() }
+    }
+
+    pub fn span(&self) -> u64 {
+        self.span
+    }
+
+    pub fn add(&mut self, frame: u64, kind: usize, count: usize) {
+        let at = self.bucket(frame) * self.kinds + kind;
+        self.counts[at] = self.counts[at].saturating_add(count.try_into().unwrap_or(u32::MAX));
+    }
+
+    pub fn mark(&mut self, frame: u64, mark: Mark) {
+        let bucket = self.bucket(frame);
+        self.marks[bucket] = self.marks[bucket].max(Some(mark));
+    }
+
+    /// `frames` must start and end between buckets.
+    pub fn count(&self, kind: usize, frames: Range<u64>) -> u64 {
+        self.buckets(frames).map(|bucket| u64::from(self.counts[bucket * self.kinds + kind])).sum()
+    }
+
+    pub fn mark_in(&self, frames: Range<u64>) -> Option<Mark> {
+        self.buckets(frames).filter_map(|bucket| self.marks[bucket]).max()
+    }
+
+    fn buckets(&self, frames: Range<u64>) -> Range<usize> {
+        let bucket = |frame: u64| {
+            (frame.saturating_sub(self.start) / self.span).min(self.marks.len() as u64) as usize
+        };
+        bucket(frames.start)..bucket(frames.end)
+    }
+
+    fn bucket(&mut self, frame: u64) -> usize {
+        while (frame - self.start) / self.span >= self.max_buckets {
+            self.double_span();
+        }
+        let bucket = ((frame - self.start) / self.span) as usize;
+        if bucket >= self.marks.len() {
+            self.marks.resize(bucket + 1, None);
+            self.counts.resize((bucket + 1) * self.kinds, 0);
+        }
+        bucket
+    }
+
+    fn double_span(&mut self) {
+        self.span *= 2;
+        self.marks =
+            self.marks.chunks(2).map(|pair| pair.iter().flatten().max().copied()).collect();
+        let sum = |at: usize| {
+            let first = at + at / self.kinds * self.kinds;
+            self.counts[first].saturating_add(*self.counts.get(first + self.kinds).unwrap_or(&0))
+        };
+        self.counts = (0..self.marks.len() * self.kinds).map(sum).collect();
+    }
+}

@@ -1,0 +1,112 @@
+//! Takes over the terminal, runs the viewer, and gives the terminal back however that ends.
+
+use std::io::{self, IsTerminal};
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+use std::{iter, panic, process, thread};
+
+use anyhow::{Context, Result, ensure};
+use event_core::Limits;
+use ratatui::DefaultTerminal;
+use ratatui::crossterm::event::{self, Event};
+use ratatui::crossterm::{cursor, execute};
+use signal_hook::{consts, flag, low_level};
+
+use super::draw::draw;
+use super::keys::press;
+use super::model::Viewer;
+use crate::input::{check_one_stdin, name};
+use crate::source::is_stdin;
+
+/// How often the screen is drawn while files are being read.
+const TICK: Duration = Duration::from_millis(40);
+/// How long a drawing waits for a frame, so that a quick step shows no blank in between.
+const PATIENCE: Duration = Duration::from_millis(8);
+/// The exit code of a panic on the main thread.
+const PANICKED: i32 = 101;
+
+pub fn run(file: &Path, other: Option<&Path>, limits: Limits) -> Result<()> {
+    ensure!(
+        io::stdout().is_terminal(),
+        "`view` needs a terminal, and standard output is not one; `dump` prints the events as text"
+    );
+    other.map(|other| check_one_stdin([file, other])).transpose()?;
+    let paths: Vec<_> = iter::once(file).chain(other).collect();
+    ensure!(
+        !(paths.iter().copied().any(is_stdin) && io::stdin().is_terminal()),
+        "standard input is a terminal; pipe a recording in, or name a file"
+    );
+    let mut viewer =
+        Viewer::open(paths.into_iter().map(|path| (path, name(path))).collect(), limits)?;
+    with_terminal(|terminal, signal| interact(&mut viewer, terminal, signal))
+}
+
+/// `body` must return soon after its second argument holds a signal's number.
+pub fn with_terminal(
+    body: impl FnOnce(&mut DefaultTerminal, &AtomicUsize) -> Result<()>,
+) -> Result<()> {
+    let signal = Arc::new(AtomicUsize::new(0));
+    let mut numbers = consts::TERM_SIGNALS.to_vec();
+    #[cfg(unix)]
+    numbers.push(consts::SIGHUP);
+    for number in numbers {
+        flag::register_usize(number, signal.clone(), number as usize)?;
+    }
+
+    let terminal = ratatui::try_init().context("cannot use the terminal");
+    // ratatui's hook restores the terminal, but after a panic of another thread this one would
+    // draw on.
+    let restore_and_report = panic::take_hook();
+    panic::set_hook(Box::new(move |panic| {
+        let mut no_more_drawing = io::stdout().lock();
+        _ = execute!(no_more_drawing, cursor::Show);
+        restore_and_report(panic);
+        process::exit(PANICKED);
+    }));
+    let result = terminal.and_then(|mut terminal| body(&mut terminal, &signal));
+    let restored = ratatui::try_restore();
+
+    if let number @ 1.. = signal.load(Relaxed) {
+        low_level::emulate_default_handler(number as i32)?;
+    }
+    result.and(restored.context("cannot restore the terminal"))
+}
+
+fn interact(
+    viewer: &mut Viewer,
+    terminal: &mut DefaultTerminal,
+    signal: &AtomicUsize,
+) -> Result<()> {
+    // On its own thread, since crossterm never returns from reading a terminal that was closed.
+    let (sender, events) = mpsc::channel();
+    thread::spawn(move || while sender.send(event::read()).is_ok() {});
+
+    let mut is_stale = true;
+    while signal.load(Relaxed) == 0 {
+        if is_stale {
+            let (is_busy, columns) = (viewer.update(PATIENCE), viewer.viewport.columns);
+            terminal.draw(|frame| draw(viewer, frame))?;
+            is_stale = is_busy || columns != viewer.viewport.columns;
+        }
+        let first = match events.recv_timeout(TICK) {
+            Err(RecvTimeoutError::Timeout) => continue,
+            event => event?,
+        };
+        for event in iter::once(first).chain(events.try_iter()) {
+            if let Event::Key(key) = event.context("cannot read the keys")?
+                && !key.is_release()
+            {
+                if press(viewer, key).is_break() {
+                    return Ok(());
+                }
+                // The next key may build on what this one finds.
+                viewer.update(PATIENCE);
+            }
+        }
+        is_stale = true;
+    }
+    Ok(())
+}

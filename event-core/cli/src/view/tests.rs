@@ -1,0 +1,5 @@
+#[cfg(unix)]
+mod panics;
+mod recordings;
+mod screens;
+mod session;
