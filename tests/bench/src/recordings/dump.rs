@@ -9,17 +9,15 @@ use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
+use super::binary::{EVENTLOG, high_water_mark};
 use super::game::{Damage, Game, Moved, TYPICAL, advance, recorder};
-use crate::harness::{Contender, cargo, duration, header, row};
+use crate::harness::{Contender, duration, header, row};
 
-const EVENTLOG: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../target/release/eventlog");
 const NULL_DEVICE: &str = if cfg!(windows) { "NUL" } else { "/dev/null" };
 /// Of each type, in a file whose JSON is timed.
 const EVENTS: u32 = 500_000;
 
 pub fn run() {
-    let build = ["build", "--release", "-p", "eventlog", "--target-dir", "target"];
-    assert!(cargo().args(build).status().unwrap().success());
     let folder = tempfile::tempdir().unwrap();
     json(folder.path());
     memory(&folder.path().join("game.evlog"));
@@ -87,12 +85,6 @@ fn json(folder: &Path) {
         };
         row(&format!("{} events a frame", 2 * each), [ours, Box::new(typed)]);
     }
-}
-
-/// The kernel's record of the most memory that a running process has had, in KiB.
-fn high_water_mark(process: u32) -> Option<u64> {
-    let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-    status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse().ok()
 }
 
 fn memory(path: &Path) {

@@ -1,0 +1,110 @@
+//! How soon `eventlog view` answers on a file of 200 MB, and its peak memory. It runs in tmux, and
+//! each time includes starting tmux twice, to press the key and to read the screen.
+
+use std::fs::{self, File};
+use std::io::BufWriter;
+use std::path::Path;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use super::binary::{EVENTLOG, high_water_mark};
+use super::game::{Game, advance, recorder};
+use crate::harness::duration;
+
+const FILE_BYTES: u64 = 200_000_000;
+/// The events of each type in a frame. The last comes near the limit of 16 MiB.
+const FRAME_SIZES: [u32; 3] = [1, 50_000, 850_000];
+
+pub fn run() {
+    if !cfg!(target_os = "linux") || Command::new("tmux").arg("-V").output().is_err() {
+        return println!("\nskipped `view`: it needs tmux, and reads /proc");
+    }
+    println!(
+        "\n| `view` on 200 MB | frames | first screen | whole timeline | jump | zoom in | \
+         key during a search | peak memory | with two files |\n|{}",
+        "---|".repeat(9)
+    );
+    let folder = tempfile::tempdir().unwrap();
+    for (each, format) in FRAME_SIZES.into_iter().flat_map(|each| [(each, 1), (each, 2)]) {
+        let frames = record(&folder.path().join("a"), format, each);
+        print!("| format {format}, {} events a frame | {frames} |", 2 * each);
+        measure(folder.path(), frames);
+    }
+}
+
+fn record(path: &Path, format: u32, each: u32) -> u64 {
+    let mut recorder = recorder(format, BufWriter::new(File::create(path).unwrap()));
+    let mut events = Game::new();
+    while fs::metadata(path).unwrap().len() < FILE_BYTES {
+        if format == 2 {
+            recorder.checkpoint(b"state").unwrap();
+        }
+        for _ in 0..(10_000 / each).max(1) {
+            recorder.record(advance(&mut events, each)).unwrap();
+        }
+    }
+    let frames = recorder.frames();
+    recorder.finish().unwrap();
+    frames
+}
+
+fn measure(folder: &Path, frames: u64) {
+    let (start, tmux) = (Instant::now(), Tmux::view(folder, &["a"]));
+    tmux.press(&[], "Damage {");
+    let first_screen = start.elapsed();
+    tmux.press(&[], &format!("{frames} frames\n"));
+    let timeline = start.elapsed();
+    let far = (frames * 2 / 3).to_string();
+    let jump = tmux.press(&[&far, "Enter"], &format!("frame {far} ·"));
+    let zoom = tmux.press(&["++++++++++++++++++++"], "1 frame a column");
+    tmux.press(&["Home", "/nowhere", "Enter"], "looking for");
+    let key = tmux.press(&["?"], "Shift");
+    for time in [first_screen, timeline, jump, zoom, key] {
+        print!(" {} |", duration(time.as_secs_f64()));
+    }
+    print!(" {} MiB |", tmux.peak_mebibytes());
+
+    let tmux = Tmux::view(folder, &["a", "a"]);
+    tmux.press(&[], "the events are the same");
+    tmux.press(&[&far, "Enter", "++++++++++++++++++++"], &format!("frame {far} ·"));
+    println!(" {} MiB |", tmux.peak_mebibytes());
+}
+
+/// A server of its own, which ends with this value.
+struct Tmux(tempfile::TempDir);
+
+impl Tmux {
+    fn view(folder: &Path, files: &[&str]) -> Self {
+        let tmux = Self(tempfile::tempdir().unwrap());
+        let start = ["new", "-d", "-x", "200", "-y", "50", "-c", folder.to_str().unwrap()];
+        tmux.run(&[&start[..], &[EVENTLOG, "view"], files].concat());
+        tmux
+    }
+
+    fn run(&self, args: &[&str]) -> String {
+        let mut tmux = Command::new("tmux");
+        tmux.args(["-u", "-f", "/dev/null", "-S"]).arg(self.0.path().join("socket")).args(args);
+        String::from_utf8(tmux.output().unwrap().stdout).unwrap()
+    }
+
+    /// How long it takes from the keys until `text` is on the screen.
+    fn press(&self, keys: &[&str], text: &str) -> Duration {
+        let start = Instant::now();
+        self.run(&[&["send-keys"], keys].concat());
+        while !self.run(&["capture-pane", "-p"]).contains(text) {
+            assert!(start.elapsed().as_secs() < 60, "{text:?} never showed");
+        }
+        start.elapsed()
+    }
+
+    fn peak_mebibytes(self) -> u64 {
+        let process = self.run(&["display", "-p", "#{pane_pid}"]).trim().parse().unwrap();
+        high_water_mark(process).unwrap().div_ceil(1024)
+    }
+}
+
+impl Drop for Tmux {
+    fn drop(&mut self) {
+        self.run(&["kill-server"]);
+    }
+}
