@@ -95,9 +95,14 @@ impl Terminal {
     }
 }
 
-fn with_file(bytes: &[u8]) -> (Terminal, NamedTempFile) {
+fn saved(bytes: &[u8]) -> NamedTempFile {
     let file = NamedTempFile::new().unwrap();
     fs::write(&file, bytes).unwrap();
+    file
+}
+
+fn with_file(bytes: &[u8]) -> (Terminal, NamedTempFile) {
+    let file = saved(bytes);
     (Terminal::view(file.path().to_str().unwrap(), None), file)
 }
 
@@ -123,6 +128,19 @@ fn a_signal_ends_it_with_the_terminal_restored() {
         assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
         assert_eq!(terminal.finish("").signal(), Some(signal));
     }
+}
+
+#[test]
+fn closing_the_window_ends_it() {
+    let ((mut pty, pts), file) = (blocking::open().unwrap(), saved(&recording()));
+    pty.resize(Size::new(24, 80)).unwrap();
+    let command = blocking::Command::new(EVENTLOG).arg("view").arg(file.path());
+    let mut child = command.spawn(pts).unwrap();
+    pty.read_exact(&mut [0; 100]).unwrap();
+    drop(pty);
+    // The signal may come after the first failed write.
+    let status = child.wait().unwrap();
+    assert!(status.signal() == Some(SIGHUP) || status.code() == Some(2), "{status}");
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Takes over the terminal, runs the viewer, and gives the terminal back however that ends.
 
 use std::io::{self, IsTerminal};
+use std::mem::ManuallyDrop;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -66,8 +67,9 @@ pub fn with_terminal(
         restore_and_report(panic);
         process::exit(PANICKED);
     }));
-    let result = terminal.and_then(|mut terminal| body(&mut terminal, &signal));
-    let restored = ratatui::try_restore();
+    // Dropping it would show the cursor, but panic if the window has been closed.
+    let result = terminal.and_then(|terminal| body(&mut ManuallyDrop::new(terminal), &signal));
+    let restored = ratatui::try_restore().and(execute!(io::stdout(), cursor::Show));
 
     if let number @ 1.. = signal.load(Relaxed) {
         low_level::emulate_default_handler(number as i32)?;

@@ -17,8 +17,7 @@ const MATCH: Style = Style::new().yellow().bold().underlined();
 pub fn draw(viewer: &mut Viewer, area: Rect, buffer: &mut Buffer) {
     let mut title = Line::from(format!("frame {} ", viewer.place.frame).bold());
     let Some(page) = viewer.page() else {
-        titled(title + Span::styled("reading… ", DIM), "", area, buffer);
-        return;
+        return draw_waiting(title, area, buffer);
     };
     title.push_span(summary(viewer, page));
     let (row, len) = (viewer.place.row, page.len);
@@ -47,6 +46,10 @@ pub fn draw(viewer: &mut Viewer, area: Rect, buffer: &mut Buffer) {
             draw_row(viewer, cells, style, area, buffer);
         }
     }
+}
+
+fn draw_waiting(title: Line<'_>, area: Rect, buffer: &mut Buffer) {
+    titled(title + Span::styled("reading… ", DIM), "", area, buffer);
 }
 
 fn summary(viewer: &Viewer, page: &Page) -> String {
@@ -129,8 +132,7 @@ pub fn draw_opened(viewer: &mut Viewer, area: Rect, buffer: &mut Buffer) {
     let Mode::Event { start, mut scroll } = viewer.mode else { return };
     let title = Line::from(format!("frame {} ", viewer.place.frame).bold());
     let Some(row) = viewer.opened_row(start) else {
-        titled(title + Span::styled("reading… ", DIM), "", area, buffer);
-        return;
+        return draw_waiting(title, area, buffer);
     };
     let name = format!("· {}[{}] ", line(&viewer.files.names[row.kind]), row.index);
     let note = match (start, row.cells.iter().flatten().any(|cell| cell.has_more)) {

@@ -73,16 +73,14 @@ fn note_damage(file: &File, frame: u64, error: &RecordingError) {
 /// get past the damage to.
 fn next_checkpoint(reader: &mut Reader<Cursor>) -> Option<Bookmark> {
     let damage = reader.bookmark();
-    let mut gets_past = |frame| {
+    let mut get_past = |frame| {
         _ = reader.go_to(damage).and_then(|()| reader.seek_frame(frame));
-        reader.frames() > damage.frame()
+        Some(reader.bookmark()).filter(|place| place.frame() > damage.frame())
     };
-    let mut low = damage.frame();
-    let mut doubling = (0..u64::BITS).map(|bit| damage.frame().saturating_add(1 << bit));
-    let mut high = doubling.find(|&frame| gets_past(frame))?;
+    let (mut low, mut high) = (damage.frame(), get_past(u64::MAX)?.frame());
     while high - low > 1 {
         let middle = low.midpoint(high);
-        *(if gets_past(middle) { &mut high } else { &mut low }) = middle;
+        *(if get_past(middle).is_some() { &mut high } else { &mut low }) = middle;
     }
-    gets_past(high).then(|| reader.bookmark())
+    get_past(high)
 }
