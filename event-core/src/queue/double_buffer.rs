@@ -76,28 +76,32 @@ impl<S: Store> DoubleBuffer<S> {
     #[inline]
     pub(crate) fn swap(&mut self) {
         let sent = self.store.pending_len();
+        self.sends.end_run(&self.store);
         self.store.publish();
         self.frame.restart();
         self.frame.extend(sent);
         self.frame.trace.keep_newest(S::HISTORY);
-        self.frame.trace.take_over(&mut self.sends, sent, 0..sent);
+        self.frame.trace.take_over(&mut self.sends, 0..sent);
         self.store.retire(sent);
     }
 
     /// Adds `count` pending events, from index `start`, to the current frame.
     pub(crate) fn promote(&mut self, start: usize, count: usize) {
-        self.frame.trace.take_over(&mut self.sends, self.store.pending_len(), start..start + count);
+        self.sends.end_run(&self.store);
+        self.frame.trace.take_over(&mut self.sends, start..start + count);
         self.store.promote(start, count);
         self.frame.extend(count);
     }
 
     /// Merges the pending events from index `start` as if nothing had been sealed.
     pub(crate) fn merge_pending(&mut self, start: usize) {
+        self.sends.end_run(&self.store);
         let mut sieve = self.sends.sieve(start);
         self.store.merge_pending(start, |is_kept| sieve.next(is_kept));
     }
 
     pub(crate) fn shrink_to_fit(&mut self) {
+        self.sends.end_run(&self.store);
         self.store.shrink_to_fit();
         self.frame.trace.shrink_to_fit();
         self.sends.shrink_to_fit();
@@ -127,6 +131,7 @@ impl<S: Store> DoubleBuffer<S> {
     pub(crate) fn clear(&mut self) {
         self.frame.restart();
         self.frame.trace.keep_newest(0);
+        self.sends.end_run(&self.store);
         self.frame.trace.lose(self.store.pending_len());
         self.store.clear();
     }

@@ -24,7 +24,7 @@ pub struct Frame {
 
 /// What happened to a frame's events.
 #[derive(Clone, Copy)]
-#[cfg_attr(not(feature = "serde"), allow(dead_code))]
+#[cfg(feature = "serde")]
 pub struct Marks {
     pub is_edited: bool,
     pub is_closed_up: bool,
@@ -72,16 +72,17 @@ impl Frame {
         self.end
     }
 
+    #[cfg(feature = "serde")]
     pub fn marks(&self) -> Marks {
         let has = |mark| self.len_and_marks & mark != 0;
         Marks { is_edited: has(EDITED), is_closed_up: has(CLOSED_UP), is_drained: has(DRAINED) }
     }
 
     /// The position of the first of the `held` events.
-    #[inline]
+    #[inline(always)]
     pub fn oldest(&self, held: usize) -> u64 {
-        let counted = if self.marks().is_closed_up { self.len() } else { held };
-        self.end.saturating_sub(counted as u64)
+        let counted = if self.len_and_marks & CLOSED_UP != 0 { self.len() } else { held };
+        self.end.wrapping_sub(counted as u64)
     }
 
     /// Whether a swap has nothing to do, given how many events are pending.

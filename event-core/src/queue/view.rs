@@ -42,7 +42,7 @@ impl<'a, E> View<'a, E> {
     /// Keeps the first `count` held events out of `readable`.
     #[inline(always)]
     pub(crate) fn hiding(self, count: usize) -> Self {
-        Self { start: self.start.max(count), ..self }
+        Self { start: if count > self.start { count } else { self.start }, ..self }
     }
 
     /// The readable events, for the user.
@@ -56,7 +56,8 @@ impl<'a, E> View<'a, E> {
     /// The readable events, for a look by the library, which the trace does not count.
     #[inline(always)]
     pub(crate) fn readable(self) -> &'a [E] {
-        &self.held[self.start..]
+        // In a debug build, slicing costs several calls.
+        if self.start == 0 { self.held } else { &self.held[self.start..] }
     }
 }
 

@@ -33,7 +33,7 @@ struct Collect<'a, R> {
 impl<R: RegistryLayout> VisitAll<R> for Collect<'_, R> {
     fn visit<E: EventOf<R>>(&mut self) {
         let (sends, reads) = buffer::<R, E>(self.events).trace();
-        let (senders, readers) = (by_file(sends.tally()), by_file(&reads.tally()));
+        let (senders, readers) = (by_file(&sends.tally()), by_file(&reads.tally()));
         self.flow.0.push(EventFlow { name: E::__ENTRY.name, senders, readers });
     }
 }

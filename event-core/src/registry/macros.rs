@@ -323,7 +323,8 @@ macro_rules! __send_and_read_methods {
         #[inline(always)]
         $(#[$track])?
         pub fn send<E: $crate::EventOf<Self>>(&mut self, event: E) {
-            $crate::__private::Writer::push(&mut $crate::__private::writer::<Self, E>(self), event, $crate::__private::Origin::caller());
+            let origin = $crate::__private::Origin::caller();
+            $crate::__private::Writer::push(&mut $crate::__private::writer::<Self, E>(self), event, origin);
         }
 
         /// Sends the events in order.

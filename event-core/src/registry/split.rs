@@ -18,7 +18,7 @@ pub(super) type SeenOf<'a, R> = Option<&'a <R as RegistryLayout>::__Slots<Seen>>
 
 #[inline(always)]
 pub(super) fn seen<R: RegistryLayout, E: EventOf<R>>(seen: SeenOf<'_, R>) -> usize {
-    seen.map_or(0, |seen| *slot::<R, E, Seen>(seen))
+    if let Some(seen) = seen { *slot::<R, E, Seen>(seen) } else { 0 }
 }
 
 #[inline(always)]

@@ -20,6 +20,9 @@ impl SendTrace {
     pub const NEW: Self = Self;
 
     #[inline(always)]
+    pub fn end_run<S>(&mut self, _store: &S) {}
+
+    #[inline(always)]
     pub fn wrap<W>(&mut self, writer: W) -> W {
         writer
     }
@@ -50,7 +53,7 @@ impl ReadTrace {
     }
 
     #[inline(always)]
-    pub fn take_over(&mut self, _: &mut SendTrace, _pending: usize, _taken: Range<usize>) {}
+    pub fn take_over(&mut self, _: &mut SendTrace, _taken: Range<usize>) {}
 
     #[inline(always)]
     pub fn keep_newest(&mut self, _count: usize) {}

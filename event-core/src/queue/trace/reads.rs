@@ -18,10 +18,10 @@ pub struct ReadTrace {
 
 /// What a read through `&self` changes.
 struct Reads {
-    /// One for each held event. Removals are reads, so they leave only a surplus of `true`.
-    is_read: VecDeque<bool>,
-    /// From here on all are read, so a system that reads once for each entity stays linear.
+    /// From this place on, all held events were read. That covers most reads.
     all_read_from: usize,
+    /// For the events before it, as far as any was read.
+    is_read: VecDeque<bool>,
     tally: Tally,
 }
 
@@ -40,8 +40,10 @@ impl ReadTrace {
     /// The trace of events that were deserialized.
     #[cfg(feature = "serde")]
     pub fn of_unknown(held: usize) -> Self {
-        let (mut trace, mut sent) = (Self::NEW, SendTrace::NEW);
-        trace.take_over(&mut sent, held, 0..held);
+        let mut trace = Self::NEW;
+        let (senders, reads) = trace.parts();
+        senders.resize(held, Origin::UNKNOWN);
+        reads.all_read_from = held;
         trace
     }
 
@@ -55,18 +57,19 @@ impl ReadTrace {
         self.reads.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The senders, and the reads with one flag for each of them.
     fn parts(&mut self) -> (&mut VecDeque<Origin>, &mut Reads) {
-        let reads = self.reads.get_mut().unwrap_or_else(PoisonError::into_inner);
-        reads.is_read.truncate(self.senders.len());
-        (&mut self.senders, reads)
+        (&mut self.senders, self.reads.get_mut().unwrap_or_else(PoisonError::into_inner))
     }
 
-    /// The events `taken`, of the `pending` ones, become readable.
-    pub fn take_over(&mut self, sent: &mut SendTrace, pending: usize, taken: Range<usize>) {
+    /// The pending events `taken` become readable.
+    pub fn take_over(&mut self, sent: &mut SendTrace, taken: Range<usize>) {
         let (senders, reads) = self.parts();
-        senders.extend(sent.take(pending, taken));
-        reads.is_read.resize(senders.len(), false);
+        reads.is_read.truncate(reads.all_read_from);
+        if reads.all_read_from < senders.len() {
+            reads.is_read.resize(reads.all_read_from, false);
+            reads.is_read.resize(senders.len(), true);
+        }
+        sent.hand_over(taken, senders);
         reads.all_read_from = senders.len();
     }
 
@@ -75,8 +78,12 @@ impl ReadTrace {
         let (senders, reads) = self.parts();
         let gone = senders.len().saturating_sub(count);
         senders.drain(..gone);
-        reads.all_read_from = reads.all_read_from.saturating_sub(gone);
-        let unread = reads.is_read.drain(..gone).filter(|is_read| !is_read).count();
+        let mut unread = gone.min(reads.all_read_from);
+        reads.all_read_from -= unread;
+        if !reads.is_read.is_empty() {
+            let flags = reads.is_read.drain(..gone.min(reads.is_read.len()));
+            unread -= flags.take(unread).filter(|&is_read| is_read).count();
+        }
         self.lose(unread);
     }
 
@@ -148,12 +155,11 @@ impl ReadNotes<'_> {
         let Some(trace) = self.0 else { return };
         let reads = &mut *trace.lock();
         reads.tally.add(origin, events.len());
-        if events.start < reads.all_read_from {
-            let unknown = events.start..events.end.min(reads.all_read_from);
-            reads.is_read.range_mut(unknown).for_each(|is_read| *is_read = true);
-            if events.end >= reads.all_read_from {
-                reads.all_read_from = events.start;
-            }
+        if events.end >= reads.all_read_from {
+            reads.all_read_from = reads.all_read_from.min(events.start);
+        } else {
+            reads.is_read.resize(reads.is_read.len().max(events.end), false);
+            reads.is_read.range_mut(events).for_each(|is_read| *is_read = true);
         }
     }
 }

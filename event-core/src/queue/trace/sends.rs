@@ -1,49 +1,90 @@
-use core::marker::PhantomData;
+//! Sends come in runs from one line. A send only counts, and the senders catch up when a run ends.
+
+use core::mem;
 use core::ops::Range;
+use core::ptr;
 use std::collections::VecDeque;
 
 use super::sieve::Sieve;
 use super::tally::Tally;
 use crate::queue::origin::Origin;
+use crate::queue::store::Store;
 use crate::queue::writer::{StoreWriter, Writer};
 
 pub struct SendTrace {
-    /// One for each pending event, once `align` has run.
-    pending: VecDeque<Origin>,
+    /// One for each event that was pending at the last `catch_up`.
+    senders: VecDeque<Origin>,
+    /// How many events the store had evicted by then.
+    evicted: u64,
+    run: Run,
+    /// The sends of earlier runs.
     tally: Tally,
 }
 
+#[derive(Clone, Copy)]
+struct Run {
+    origin: Origin,
+    /// What `address` gives for the origin, if the run is open.
+    address: usize,
+    sends: usize,
+}
+
+impl Run {
+    const CLOSED: Self = Self { origin: Origin::UNKNOWN, address: usize::MAX, sends: 0 };
+
+    fn add_to(self, tally: &mut Tally) {
+        if self.sends > 0 {
+            tally.add(self.origin, self.sends);
+        }
+    }
+}
+
+#[inline(always)]
+fn address(origin: Origin) -> usize {
+    origin.location.map_or(0, |location| ptr::from_ref(location).addr())
+}
+
 impl SendTrace {
-    pub const NEW: Self = Self { pending: VecDeque::new(), tally: Tally::NEW };
+    pub const NEW: Self =
+        Self { senders: VecDeque::new(), evicted: 0, run: Run::CLOSED, tally: Tally::NEW };
 
     #[inline(always)]
     pub fn wrap<W>(&mut self, writer: W) -> Traced<'_, W> {
         Traced { writer, trace: self }
     }
 
-    /// Catches up with a store that was cleared or deserialized.
-    #[inline]
-    fn align(&mut self, pending: usize) {
-        if self.pending.len() != pending {
-            self.pending.resize(pending, Origin::UNKNOWN);
+    /// Must come before any change to the pending events that is not a send.
+    pub fn end_run(&mut self, store: &impl Store) {
+        self.catch_up(store.pending_len(), store.evicted());
+    }
+
+    fn catch_up(&mut self, pending: usize, evicted: u64) {
+        let run = mem::replace(&mut self.run, Run::CLOSED);
+        run.add_to(&mut self.tally);
+        let gone = evicted.saturating_sub(mem::replace(&mut self.evicted, evicted));
+        if gone > 0 {
+            self.senders.drain(..gone.min(self.senders.len() as u64) as usize);
+        }
+        self.senders.resize(pending, run.origin);
+    }
+
+    /// Moves the senders of the events `taken` to the end of `to`.
+    pub(super) fn hand_over(&mut self, taken: Range<usize>, to: &mut VecDeque<Origin>) {
+        if to.is_empty() && taken.len() == self.senders.len() {
+            mem::swap(to, &mut self.senders);
+        } else {
+            to.extend(self.senders.drain(taken));
         }
     }
 
-    pub(super) fn take(
-        &mut self,
-        pending: usize,
-        taken: Range<usize>,
-    ) -> impl Iterator<Item = Origin> {
-        self.align(pending);
-        self.pending.drain(taken)
-    }
-
     pub fn sieve(&mut self, start: usize) -> Sieve<'_> {
-        Sieve::new(&mut self.pending, start)
+        Sieve::new(&mut self.senders, start)
     }
 
-    pub fn tally(&self) -> &Tally {
-        &self.tally
+    pub fn tally(&self) -> Tally {
+        let mut tally = self.tally.clone();
+        self.run.add_to(&mut tally);
+        tally
     }
 
     pub fn restart(&mut self) {
@@ -51,18 +92,19 @@ impl SendTrace {
     }
 
     pub fn shrink_to_fit(&mut self) {
-        self.pending.shrink_to_fit();
+        self.senders.shrink_to_fit();
     }
 }
 
 impl Clone for SendTrace {
     fn clone(&self) -> Self {
-        Self { pending: self.pending.clone(), tally: self.tally.clone() }
+        Self { senders: self.senders.clone(), tally: self.tally.clone(), ..*self }
     }
 
     fn clone_from(&mut self, source: &Self) {
-        self.pending.clone_from(&source.pending);
+        self.senders.clone_from(&source.senders);
         self.tally.copy_from(&source.tally);
+        (self.evicted, self.run) = (source.evicted, source.run);
     }
 }
 
@@ -72,65 +114,44 @@ pub struct Traced<'a, W> {
     trace: &'a mut SendTrace,
 }
 
-/// One call of a writer. When it ends, on a panic too, it notes how the pending events changed.
-struct Sending<'s, 'a, E, W: StoreWriter<E>> {
-    traced: &'s mut Traced<'a, W>,
-    origin: Origin,
-    evicted_before: u64,
-    event: PhantomData<E>,
-}
-
-impl<'a, W> Traced<'a, W> {
+impl<W> Traced<'_, W> {
     #[inline(always)]
-    fn begin<E>(&mut self, origin: Origin) -> Sending<'_, 'a, E, W>
+    fn join_run<E>(&mut self, origin: Origin)
     where
         W: StoreWriter<E>,
     {
-        self.trace.align(self.writer.pending_len());
-        Sending { evicted_before: self.writer.evicted(), traced: self, origin, event: PhantomData }
-    }
-}
-
-impl<E, W: StoreWriter<E>> Drop for Sending<'_, '_, E, W> {
-    #[inline(always)]
-    fn drop(&mut self) {
-        let Traced { writer, trace } = self.traced;
-        let evicted = writer.evicted() - self.evicted_before;
-        if evicted > 0 {
-            trace.pending.drain(..evicted.min(trace.pending.len() as u64) as usize);
-        }
-        while trace.pending.len() < writer.pending_len() {
-            trace.pending.push_back(self.origin);
+        if self.trace.run.address != address(origin) {
+            self.trace.catch_up(self.writer.pending_len(), self.writer.evicted());
+            self.trace.run = Run { origin, address: address(origin), sends: 0 };
         }
     }
 }
 
 impl<E, W: StoreWriter<E>> Writer<E> for Traced<'_, W> {
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, event: E, origin: Origin) {
-        self.trace.tally.add(origin, 1);
-        self.begin(origin).traced.writer.push(event, origin);
+        self.join_run(origin);
+        self.trace.run.sends += 1;
+        self.writer.push(event, origin);
     }
 
     #[inline]
     fn try_push(&mut self, event: E, origin: Origin) -> Result<(), E> {
-        self.begin(origin).traced.writer.try_push(event, origin)?;
-        self.trace.tally.add(origin, 1);
-        Ok(())
+        self.join_run(origin);
+        self.writer.try_push(event, origin).inspect(|()| self.trace.run.sends += 1)
     }
 
     #[inline]
     fn push_all(&mut self, events: impl IntoIterator<Item = E>, origin: Origin) {
+        self.join_run(origin);
         let mut count = 0;
-        let events = events.into_iter().inspect(|_| count += 1);
-        self.begin(origin).traced.writer.push_all(events, origin);
-        if count > 0 {
-            self.trace.tally.add(origin, count);
-        }
+        self.writer.push_all(events.into_iter().inspect(|_| count += 1), origin);
+        self.trace.run.sends += count;
     }
 
     fn append_frame(&mut self, events: &mut Vec<E>, origin: Origin) {
-        self.trace.tally.add(origin, events.len());
-        self.begin(origin).traced.writer.append_frame(events, origin);
+        self.join_run(origin);
+        self.trace.run.sends += events.len();
+        self.writer.append_frame(events, origin);
     }
 }
