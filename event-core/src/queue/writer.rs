@@ -46,6 +46,7 @@ pub trait Writer<E>: Sized {
 }
 
 /// The writer of a store, which tells the trace what became of a send.
+#[cfg_attr(not(feature = "trace"), allow(dead_code))]
 pub trait StoreWriter<E>: Writer<E> {
     fn pending_len(&self) -> usize;
 
