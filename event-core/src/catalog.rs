@@ -3,12 +3,15 @@
 mod describe;
 mod file_check;
 mod lineage;
+mod saved;
 mod staged;
 mod stored;
 mod table;
 
-pub use describe::Description;
+pub use describe::{Description, EventSubject};
 pub use file_check::assert_schema_file;
+pub use lineage::{Versioned, decode_block};
+pub use saved::{Lengths, SavedQueue};
 pub use staged::Staged;
 pub use stored::StoredEvent;
 pub use table::SerdeRegistry;

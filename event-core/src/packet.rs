@@ -1,9 +1,10 @@
-//! A registry's events as bytes: packets and checksums.
+//! A registry's events as bytes: packets, checksums and saves.
 
 pub(crate) mod blocks;
 mod checksum;
 mod codec;
 mod json;
+pub mod save;
 
 pub use checksum::Checksum;
 pub use codec::Codec;

@@ -40,6 +40,8 @@ pub use origin::unstamp;
 #[cfg(feature = "alloc")]
 pub use origin::{Stamped, stamp};
 pub use ring::{DropNewest, DropOldest, Overflow, RingQueue};
+#[cfg(feature = "schema")]
+pub use snapshot::{Counters, Rebuild};
 pub use store::Store;
 pub use trace::ReadNotes;
 #[cfg(feature = "trace")]

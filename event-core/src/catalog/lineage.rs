@@ -5,6 +5,7 @@ use serde::de::DeserializeOwned;
 
 use crate::encoding::decoder::{DecodeMany, Decoder};
 use crate::encoding::error::Result;
+use crate::encoding::limits::Budget;
 use crate::event::{Migrated, MigratesFrom, Original, WithPrevious};
 use crate::schema::trace::Subject;
 use crate::{CodecError, Event};
@@ -41,6 +42,21 @@ impl<E: Event<__Lineage: Lineage<E>> + Serialize + DeserializeOwned> Versioned f
             None => Err(CodecError::invalid(format_args!("version {version} has no migration"))),
         }
     }
+}
+
+/// Decodes exactly `count` events, which were written at `version`.
+pub fn decode_block<E: Versioned>(
+    count: usize,
+    payload: &[u8],
+    version: u32,
+    budget: &mut Budget,
+    events: &mut Vec<E>,
+) -> Result {
+    budget.spend_events::<E>(count)?;
+    let mut decoder = Decoder::new(payload, *budget);
+    E::decode(version, count, &mut decoder, events)?;
+    *budget = decoder.finish()?;
+    Ok(())
 }
 
 /// The version before `E`, with its type erased.

@@ -2,10 +2,9 @@
 
 use core::marker::PhantomData;
 
-use super::lineage::Versioned;
+use super::lineage::{Versioned, decode_block};
 use super::staged::Staged;
 use crate::encoding::EncodeChecked;
-use crate::encoding::decoder::Decoder;
 use crate::encoding::encoder::Encoder;
 use crate::encoding::error::Result;
 use crate::encoding::layout::Layout;
@@ -94,11 +93,7 @@ impl<R: Registry, E: EventOf<R> + Versioned> StoredEvent<R> for Erased<E> {
         budget: &mut Budget,
         staged: &mut Staged<R>,
     ) -> Result {
-        budget.spend_events::<E>(count)?;
-        let mut decoder = Decoder::new(payload, *budget);
-        E::decode(version, count, &mut decoder, staged.buffer())?;
-        *budget = decoder.finish()?;
-        Ok(())
+        decode_block::<E>(count, payload, version, budget, staged.buffer())
     }
 
     fn commit(&self, staged: &mut Staged<R>, events: &mut R, origin: Origin) {

@@ -5,14 +5,15 @@ use core::marker::PhantomData;
 use serde::Serialize;
 
 use super::lineage::Versioned;
+use super::saved::{SavedEvents, SavedQueue};
 use super::stored::{Erased, StoredEvent};
 use crate::encoding::digest::digest;
 use crate::encoding::error::{Result, Step};
 use crate::event::{Stored, Transient};
-use crate::queue::{DoubleBuffer, Origin, Store, Writer};
+use crate::queue::{DoubleBuffer, Origin, Queue, Rebuild, Store, Writer};
 use crate::registry::walk::{Visit, Walk};
 use crate::registry::{buffer, writer};
-use crate::{CodecError, CodecErrorKind, EventOf, Registry};
+use crate::{CodecError, CodecErrorKind, Event, EventOf, Registry};
 
 /// A registry whose events are each `Serialize + Deserialize` or `#[event(transient)]`.
 ///
@@ -25,11 +26,17 @@ pub trait SerdeRegistry: Registry {
     /// `None` if no stored event has this name.
     #[doc(hidden)]
     fn __send_json(&mut self, name: &str, json: &str, origin: Origin) -> Option<Result>;
+    #[doc(hidden)]
+    fn __saved_queues() -> SavedQueues<Self>;
 }
 
 impl<R> SerdeRegistry for R
 where
-    R: Registry + Walk<Table<R>> + for<'a> Walk<EventSums<'a, R>> + for<'a> Walk<JsonSend<'a, R>>,
+    R: Registry
+        + Walk<Table<R>>
+        + for<'a> Walk<EventSums<'a, R>>
+        + for<'a> Walk<JsonSend<'a, R>>
+        + Walk<SavedQueues<R>>,
 {
     fn __table() -> Table<R> {
         let mut table = Table(Vec::new());
@@ -49,6 +56,13 @@ where
         R::walk(&mut send);
         send.sent
     }
+
+    fn __saved_queues() -> SavedQueues<R> {
+        let mut queues = SavedQueues(Vec::new());
+        R::walk(&mut queues);
+        queues.0.sort_by_key(|queue| (queue.entry.name, queue.entry.field));
+        queues
+    }
 }
 
 /// The events of `R` that are not transient, sorted by name.
@@ -59,6 +73,9 @@ pub trait Persistence<R: Registry, E> {
     fn erase() -> Option<&'static dyn StoredEvent<R>>;
     fn sum(events: &R) -> Result<u64>;
     fn send_json(events: &mut R, json: &str, origin: Origin) -> Option<Result>;
+    fn saved_events() -> Option<SavedEvents<R>>
+    where
+        E: Event<Queue: Queue<__Store: Rebuild>>;
 }
 
 impl<R: Registry, E> Persistence<R, E> for Transient {
@@ -71,6 +88,13 @@ impl<R: Registry, E> Persistence<R, E> for Transient {
     }
 
     fn send_json(_: &mut R, _: &str, _: Origin) -> Option<Result> {
+        None
+    }
+
+    fn saved_events() -> Option<SavedEvents<R>>
+    where
+        E: Event<Queue: Queue<__Store: Rebuild>>,
+    {
         None
     }
 }
@@ -90,6 +114,13 @@ impl<R: Registry, E: EventOf<R> + Versioned> Persistence<R, E> for Stored {
         Some(
             event.and_then(|event| writer::<R, E>(events).try_push(event, origin).map_err(is_full)),
         )
+    }
+
+    fn saved_events() -> Option<SavedEvents<R>>
+    where
+        E: Event<Queue: Queue<__Store: Rebuild>>,
+    {
+        Some(SavedEvents::of::<E>())
     }
 }
 
@@ -131,6 +162,18 @@ impl<R: Registry, E: EventOf<R, __EntryPersistence: Persistence<R, E>>> Visit<R,
         if self.sent.is_none() && E::__ENTRY.name == self.name {
             self.sent = E::__EntryPersistence::send_json(self.events, self.json, self.origin);
         }
+    }
+}
+
+/// Every queue of `R`, sorted by name and field. Only a program that saves compiles this walk.
+pub struct SavedQueues<R>(pub Vec<SavedQueue<R>>);
+
+impl<R: Registry, E> Visit<R, E> for SavedQueues<R>
+where
+    E: EventOf<R, __EntryPersistence: Persistence<R, E>, Queue: Queue<__Store: Rebuild>>,
+{
+    fn visit(&mut self) {
+        self.0.push(SavedQueue::of::<E>(E::__EntryPersistence::saved_events()));
     }
 }
 

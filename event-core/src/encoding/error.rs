@@ -128,6 +128,16 @@ impl CodecError {
         self
     }
 
+    /// A save has the default limits of a frame, and no way to raise them.
+    #[cold]
+    pub(crate) fn about_a_save(mut self) -> Self {
+        if self.limit().is_some() {
+            self.0.message = self.0.message.replacen("frame", "save", 1)
+                + "; keep large or deeply nested data outside of events";
+        }
+        self
+    }
+
     #[cold]
     pub(crate) fn invalid(message: impl Display) -> Self {
         Self::new(CodecErrorKind::Invalid, message)

@@ -109,7 +109,7 @@ impl Change {
         )
     }
 
-    fn advice(&self) -> &'static str {
+    pub(crate) fn advice(&self) -> &'static str {
         match self.kind {
             Kind::EventRemoved => {
                 "if it was renamed, keep the old name with `#[event(name = \"..\")]`; if it is gone \

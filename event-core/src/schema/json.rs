@@ -35,7 +35,6 @@ impl Schema {
         serde_json::to_string_pretty(&self.file()).expect("a schema is plain data") + "\n"
     }
 
-    #[cfg(feature = "record")]
     pub(crate) fn to_compact_json(&self) -> String {
         serde_json::to_string(&self.file()).expect("a schema is plain data")
     }

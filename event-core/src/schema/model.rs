@@ -39,4 +39,13 @@ impl Schema {
     pub(crate) fn position(&self, name: &str) -> Option<usize> {
         self.events.binary_search_by(|event| event.name.as_str().cmp(name)).ok()
     }
+
+    /// The current versions of the events to `keep`, with only the types that they use.
+    pub(crate) fn only(&self, keep: impl Fn(&str) -> bool) -> Self {
+        let kept = self.events.iter().filter(|event| keep(&event.name));
+        let mut events = Vec::from_iter(kept.cloned());
+        events.iter_mut().for_each(|event| event.migrates_from.clear());
+        let used = self.types.used_by(events.iter().map(|event| &event.shape).collect());
+        Self { types: Types::link(used, &mut events), events }
+    }
 }

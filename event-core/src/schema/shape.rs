@@ -2,6 +2,7 @@
 
 use core::fmt::{self, Display, Formatter};
 use core::slice;
+use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
@@ -182,6 +183,20 @@ impl Types {
 
     pub fn entries(&self) -> &[Member] {
         &self.0
+    }
+
+    /// The entries that `shapes` lead to.
+    pub fn used_by<'a>(&'a self, mut shapes: Vec<&'a Shape>) -> Vec<Member> {
+        let mut used = BTreeSet::new();
+        while let Some(shape) = shapes.pop() {
+            match shape {
+                &Shape::Type(Reference { entry: Some(entry), .. }) if used.insert(entry) => {
+                    shapes.push(&self.0[entry].shape);
+                }
+                _ => shapes.extend(shape.children().map(|(_, child)| child)),
+            }
+        }
+        used.into_iter().map(|entry| self.0[entry].clone()).collect()
     }
 
     /// Follows names to the entry that defines a shape, unless one is undefined or they only lead to
