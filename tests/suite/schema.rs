@@ -6,4 +6,5 @@ mod identity;
 mod packets;
 mod panics;
 mod regrouping;
+mod saves;
 mod tracing;

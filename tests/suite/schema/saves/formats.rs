@@ -1,0 +1,116 @@
+//! Saves inside the formats that users write.
+
+use event_core::save::Saveable;
+use serde::{Deserialize, Serialize};
+
+use super::sample::{Game, played};
+use crate::support::assert_contains;
+
+#[derive(Deserialize)]
+struct In<T: Saveable>(#[serde(with = "event_core::save")] T);
+
+pub struct Out<'a, T>(pub &'a T);
+
+impl<T: Saveable> Serialize for Out<'_, T> {
+    fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
+        event_core::save::serialize(self.0, output)
+    }
+}
+
+pub fn to_value(saved: &impl Saveable) -> serde_json::Value {
+    serde_json::to_value(Out(saved)).unwrap()
+}
+
+pub fn from_value<T: Saveable>(value: serde_json::Value) -> Result<T, String> {
+    event_core::save::deserialize(value).map_err(|error| error.to_string())
+}
+
+/// Saves in postcard, JSON and RON, and loads each as `T`.
+fn each_format<T: Saveable>(saved: &impl Saveable) -> [Result<T, String>; 3] {
+    let file = (Out(saved),);
+    let (bytes, json) = (postcard::to_stdvec(&file).unwrap(), serde_json::to_string(&file.0));
+    [
+        postcard::from_bytes(&bytes).map_err(|error| error.to_string()),
+        serde_json::from_str(&json.unwrap()).map_err(|error| error.to_string()),
+        ron::from_str(&format!("({})", ron::to_string(&file.0).unwrap()))
+            .map_err(|e| e.to_string()),
+    ]
+    .map(|loaded| loaded.map(|In(value)| value))
+}
+
+/// What a later build gets, which must be the same in each format.
+#[track_caller]
+pub fn reopen<T: Saveable>(saved: &impl Saveable) -> T {
+    let [first, second, third] = each_format::<T>(saved).map(Result::unwrap);
+    assert_eq!([to_value(&second), to_value(&third)], [to_value(&first), to_value(&first)]);
+    first
+}
+
+#[track_caller]
+pub fn assert_refused<T: Saveable>(saved: &impl Saveable, parts: &[&str]) {
+    let [_, json, ron] = each_format::<T>(saved).map(|loaded| loaded.err().expect("it opened"));
+    for part in parts {
+        assert_contains(&json, part);
+        assert_contains(&ron, part);
+    }
+}
+
+pub const BINARY: &[u8] = include_bytes!("../../../data/v1.save.bin");
+pub const JSON: &str = include_str!("../../../data/v1.save.json");
+pub const RON: &str = include_str!("../../../data/v1.save.ron");
+
+/// The plain form shows the counters too.
+#[track_caller]
+fn assert_is_played(game: Game) {
+    let plain = |game: Game| {
+        serde_json::to_value((game.events, game.timers, game.intervals, game.reader)).unwrap()
+    };
+    assert_eq!(plain(game), plain(played()));
+}
+
+#[test]
+fn the_samples_open_and_are_what_this_build_writes() {
+    assert_is_played(postcard::from_bytes(BINARY).unwrap());
+    assert_is_played(serde_json::from_str(JSON).unwrap());
+    assert_is_played(ron::from_str(RON).unwrap());
+    assert_eq!(postcard::to_stdvec(&played()).unwrap(), BINARY);
+    assert_eq!(serde_json::to_string(&played()).unwrap(), JSON.trim_end());
+}
+
+#[test]
+fn reformatted_text_reads_like_the_original() {
+    let sorted = serde_json::to_value(played()).unwrap();
+    let pretty = serde_json::to_string_pretty(&sorted).unwrap().replace('\n', "\r\n");
+    assert_is_played(serde_json::from_reader(pretty.as_bytes()).unwrap());
+    assert_is_played(serde_json::from_value(sorted).unwrap());
+
+    let plain = ron::ser::PrettyConfig::new().new_line("\r\n");
+    let terse = plain.clone().extensions(ron::extensions::Extensions::all()).struct_names(true);
+    for style in [plain.clone().escape_strings(false), plain, terse] {
+        let text = ron::ser::to_string_pretty(&played(), style).unwrap();
+        assert_is_played(ron::from_str(&text).unwrap());
+    }
+}
+
+#[test]
+fn a_save_fits_in_a_tagged_or_flattened_struct() {
+    #[derive(Serialize, Deserialize)]
+    #[serde(tag = "kind")]
+    enum File {
+        Quick {
+            #[serde(flatten)]
+            game: Game,
+        },
+    }
+    let json = serde_json::to_string(&File::Quick { game: played() }).unwrap();
+    let File::Quick { game } = serde_json::from_str(&json).unwrap();
+    assert_is_played(game);
+}
+
+#[test]
+fn code_that_is_generic_over_registries_can_save() {
+    fn copy<R: event_core::SerdeRegistry>(events: &R) -> R {
+        reopen(events)
+    }
+    assert_is_played(Game { events: copy(&played().events), ..played() });
+}
