@@ -170,8 +170,8 @@ proptest! {
                 match step {
                     0 | 1 => events.swap_buffers(),
                     2 => events.plain.drain().for_each(drop),
-                    3 => events.split_mut().0.retain(|event: &mut Plain| event.0 % 2 == 0),
-                    4 => events.split_mut().0.retain(|event: &mut Merged| event.0 % 2 == 0),
+                    3 => events.split_mut().0.retain(|event: &mut Plain| event.0 > 7),
+                    4 => events.split_mut().0.retain(|event: &mut Merged| event.0 > 7),
                     _ => events.send_each(step, &Census::default()),
                 }
             }
