@@ -6,6 +6,7 @@ pub mod decoder;
 pub mod digest;
 pub mod encoder;
 pub mod error;
+pub mod json;
 pub mod layout;
 pub mod limits;
 mod output;

@@ -31,9 +31,8 @@ use crate::queue::Queue;
 /// | `crate = path` | where `event-core` is, if it is renamed or behind a facade |
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an event",
-    label = "add `#[derive(Event)]` to `{Self}`, if it is your own type",
-    note = "if it is from another crate, list a newtype: `#[derive(Event)] struct Name({Self});`",
-    note = "if it is a group of events, write `..{Self}`"
+    label = "add `#[derive(Event)]` to `{Self}`; if it is a group, write `..{Self}`",
+    note = "if it is from another crate, list a newtype: `#[derive(Event)] struct Name({Self});`"
 )]
 pub trait Event: Sized + 'static {
     /// The kind of queue that holds this event in a registry.

@@ -55,7 +55,11 @@ fn compare(
                 let is_a_shorter = a.reader.frames() < b.reader.frames();
                 let (ended, longer) = if is_a_shorter { (a, b) } else { (b, a) };
                 let (frames, ended, longer) = (ended.reader.frames(), &ended.name, &longer.name);
-                break format!("{ended} ends after {frames} frames, and {longer} goes on");
+                break if start > 0 && frames <= start {
+                    format!("no frame is in both: {ended} ends before {longer} starts")
+                } else {
+                    format!("{ended} ends after {frames} frames, and {longer} goes on")
+                };
             }
             [Some(Entry::Refused { frame, reason, .. }), _] => break refused(a, frame, &reason),
             [_, Some(Entry::Refused { frame, reason, .. })] => break refused(b, frame, &reason),

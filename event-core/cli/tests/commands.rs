@@ -264,6 +264,9 @@ fn info_shows_checkpoints_and_where_a_flight_recording_starts() {
         "the events are the same in all 6 frames\n\
          note: only one has frames before 24, which were not compared\n"
     );
+    let empty = Recorder::<Game, _>::seekable(Vec::new(), &[]).unwrap().finish().unwrap();
+    fs::write(shell.0.path().join("empty"), empty).unwrap();
+    assert!(shell.run("diff tail empty", 1).starts_with("no frame is in both: empty ends before"));
 }
 
 #[test]

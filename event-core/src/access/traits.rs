@@ -31,6 +31,7 @@ use crate::queue::{Origin, View, Writer};
 #[diagnostic::on_unimplemented(
     message = "`{E}` cannot be read from `{Self}`",
     note = "in a system, add the bound `Reads<{E}>`; in a registry, list `{E}` in `events!`",
+    note = "with a generic registry, read from the inbox of `split`",
     note = "in a type of your own, implement `EventSource<{E}>`, and pass it in an `Adapter`"
 )]
 pub trait Reads<E>: ReadEvents {
@@ -46,6 +47,7 @@ pub trait Reads<E>: ReadEvents {
 #[diagnostic::on_unimplemented(
     message = "`{E}` cannot be sent to `{Self}`",
     note = "in a system, add the bound `Sends<{E}>`; in a registry, list `{E}` in `events!`",
+    note = "with a generic registry, send to the outbox of `split`",
     note = "in a type of your own, implement `EventSink<{E}>`, and pass it in an `Adapter`"
 )]
 pub trait Sends<E>: SendEvents {

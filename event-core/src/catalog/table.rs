@@ -9,6 +9,7 @@ use super::saved::{SavedEvents, SavedQueue};
 use super::stored::{Erased, StoredEvent};
 use crate::encoding::digest::digest;
 use crate::encoding::error::{Result, Step};
+use crate::encoding::json::from_json;
 use crate::event::{Stored, Transient};
 use crate::queue::{DoubleBuffer, Origin, Queue, Rebuild, Store, Writer};
 use crate::registry::walk::{Visit, Walk};
@@ -110,7 +111,7 @@ impl<R: Registry, E: EventOf<R> + Versioned> Persistence<R, E> for Stored {
 
     fn send_json(events: &mut R, json: &str, origin: Origin) -> Option<Result> {
         let is_full = |_| CodecError::new(CodecErrorKind::OverLimit, "its ring is full");
-        let event = serde_json::from_str(json).map_err(CodecError::invalid);
+        let event = from_json(json);
         Some(
             event.and_then(|event| writer::<R, E>(events).try_push(event, origin).map_err(is_full)),
         )

@@ -32,8 +32,8 @@ impl<R: SerdeRegistry> Codec<R> {
     /// # Errors
     ///
     /// With the nearest name if no event has this one, and with the line and column if the JSON is
-    /// not that event. Also if the event is transient, its ring is full, or the text is over the
-    /// `bytes` limit. Nothing is sent then.
+    /// not that event. Also if a field is unknown, the event is transient, its ring is full, or the
+    /// text is over the `bytes` limit. Nothing is sent then.
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn send_json(&mut self, name: &str, json: &str, events: &mut R) -> Result<(), CodecError> {
         let json = json.trim_start_matches('\u{feff}');

@@ -74,13 +74,13 @@ fn out_of_step(last: &Range<u64>, now: &Range<u64>) -> CodecError {
         CodecError::invalid(format_args!(
             "{} of its events came and went since the frame before; swap every queue once for each \
              frame, and record after `settle` and before `clear`; after a level change or a loaded \
-             save, record a checkpoint",
+             save, record a checkpoint; if it runs on during a pause, mark it `transient`",
             now.start - last.end
         ))
     } else if now.start == last.start && now.end >= last.end {
         CodecError::invalid(
             "it still has the events of the frame before; swap every queue once for each frame, \
-             and record nothing while the game is paused",
+             and record nothing while the game is paused; after a `reset`, record a checkpoint",
         )
     } else {
         CodecError::invalid(

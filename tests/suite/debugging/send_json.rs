@@ -43,6 +43,7 @@ fn a_mistake_is_named_and_sends_nothing() {
         ("Damage", "{\n\"amount\": -5}", "expected u32 at line 2 column 12"),
         ("Damage", r#"{"amount": 5} x"#, "trailing characters at line 1 column 15"),
         ("Damage", "{}", "`Damage`: missing field `amount`"),
+        ("Damage", r#"{"amount": 5, "\u001bkind": 1}"#, r"`Damage`: it has no field `\u{1b}kind`"),
         ("net.Chat", &format!("{:?}", "a".repeat(1000)), "`bytes` limit"),
     ] {
         assert_contains(codec.send_json(name, json, &mut events).unwrap_err(), message);
