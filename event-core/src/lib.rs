@@ -104,7 +104,7 @@ pub use registry::{Trace, UnreadCount};
 pub use {
     catalog::{SerdeRegistry, assert_schema_file},
     encoding::{CodecError, CodecErrorKind, Limits},
-    packet::*,
+    packet::{Checksum, Codec, save},
     schema::{Change, Changes, Schema, SchemaError},
 };
 

@@ -9,18 +9,20 @@ mod frames;
 mod harness;
 mod recordings;
 mod rollback;
+mod saves;
 mod threads;
 mod wire;
 
 use std::process::ExitCode;
 
-const GROUPS: [(&str, fn()); 8] = [
+const GROUPS: [(&str, fn()); 9] = [
     ("frames", frames::run),
     ("delivery", delivery::run),
     ("edits", edits::run),
     ("threads", threads::run),
     ("wire", wire::run),
     ("rollback", rollback::run),
+    ("saves", saves::run),
     ("build", build_time::run),
     ("recordings", recordings::run),
 ];

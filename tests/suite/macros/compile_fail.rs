@@ -39,7 +39,7 @@ fn errors_of(folder: &Path, cases: &[PathBuf]) -> Vec<(PathBuf, String)> {
     let mut manifest = format!(
         "[workspace]\n[package]\nname = 'mistakes'\nedition = '2024'\n[profile.dev]\ndebug = false\n\
          [dependencies]\nevent-core = {{ path = {library:?}, features = ['rayon', 'schema'] }}\n\
-         facade = {{ path = {facade:?} }}\n"
+         facade = {{ path = {facade:?} }}\nserde_json = '1'\n"
     );
     for (index, case) in cases.iter().enumerate() {
         manifest += &format!("[[bin]]\nname = 'case{index}'\npath = {case:?}\n");
