@@ -9,6 +9,7 @@ mod editor;
 mod frame;
 #[cfg(feature = "alloc")]
 mod growable;
+mod half;
 #[cfg(feature = "alloc")]
 mod history;
 #[cfg(feature = "alloc")]

@@ -2,7 +2,9 @@ use alloc::vec::Vec;
 use core::hash::Hash;
 
 use super::double_buffer::DoubleBuffer;
+use super::frame::Frame;
 use super::growable::VecPair;
+use super::half::{Framed, Together};
 use super::key_index::KeyIndex;
 use super::origin::Origin;
 use super::store::Store;
@@ -107,6 +109,7 @@ impl<E: Coalesce> StoreWriter<E> for MergingWriter<'_, E> {
 impl<E: Coalesce> Store for Merging<E> {
     type Event = E;
     type Held = Vec<E>;
+    type Lending = Together;
     type Writer<'a>
         = MergingWriter<'a, E>
     where
@@ -119,6 +122,16 @@ impl<E: Coalesce> Store for Merging<E> {
         self.events.held()
     }
 
+    #[inline(always)]
+    fn frame(&self) -> &Frame {
+        &self.events.read.frame
+    }
+
+    #[inline(always)]
+    fn frame_mut(&mut self) -> &mut Frame {
+        &mut self.events.read.frame
+    }
+
     fn pending_runs(&self) -> [&[E]; 2] {
         self.events.pending_runs()
     }
@@ -129,9 +142,9 @@ impl<E: Coalesce> Store for Merging<E> {
     }
 
     #[inline]
-    fn split(&mut self) -> (&mut Vec<E>, MergingWriter<'_, E>) {
-        let (held, events) = self.events.split();
-        (held, MergingWriter { events, index: &mut self.index })
+    fn split(&mut self) -> (&mut Framed<Vec<E>>, MergingWriter<'_, E>) {
+        let (read, events) = self.events.split();
+        (read, MergingWriter { events, index: &mut self.index })
     }
 
     #[inline]
@@ -203,6 +216,6 @@ impl<E: Coalesce> super::snapshot::Rebuild for Merging<E> {
     type List = Vec<E>;
 
     fn rebuild(_history: Vec<E>, read: Vec<E>, write: Vec<E>, _dropped: u64) -> Self {
-        Self { events: VecPair { read, write }, index: KeyIndex::EMPTY }
+        Self { events: VecPair { read: Framed::first(read), write }, index: KeyIndex::EMPTY }
     }
 }

@@ -4,15 +4,13 @@ use core::fmt::{self, Debug, Formatter};
 use core::hash::{Hash, Hasher};
 
 use super::editor::Editor;
-use super::frame::Frame;
 use super::store::Store;
 use super::trace::{SendTrace, Traced};
-use super::view::{Front, View};
+use super::view::View;
 
-/// A [`Store`] with its counters.
+/// A [`Store`], and the rules for its frame.
 pub struct DoubleBuffer<S> {
     pub(super) store: S,
-    pub(super) frame: Frame,
     pub(super) sends: SendTrace,
 }
 
@@ -32,7 +30,7 @@ pub struct QueueState {
 
 impl<S: Store> DoubleBuffer<S> {
     pub(crate) const fn new() -> Self {
-        Self { store: S::EMPTY, frame: Frame::first(), sends: SendTrace::NEW }
+        Self { store: S::EMPTY, sends: SendTrace::NEW }
     }
 
     #[inline(always)]
@@ -47,13 +45,13 @@ impl<S: Store> DoubleBuffer<S> {
 
     #[inline(always)]
     pub(crate) fn view(&self) -> View<'_, S::Event> {
-        Front::<S> { held: self.store.held(), frame: &self.frame }.view()
+        View::of::<S>(self.store.held(), self.store.frame())
     }
 
     #[inline(always)]
     pub(crate) fn split(&mut self) -> (Editor<'_, S>, QueueWriter<'_, S>) {
-        let (held, writer) = self.store.split();
-        (Editor { held, frame: &mut self.frame }, self.sends.wrap(writer))
+        let (half, writer) = self.store.split();
+        (Editor(half), self.sends.wrap(writer))
     }
 
     #[inline(always)]
@@ -69,7 +67,7 @@ impl<S: Store> DoubleBuffer<S> {
     /// Whether nothing is pending and nothing became readable in this frame.
     #[inline(always)]
     pub(crate) fn is_idle(&self) -> bool {
-        self.frame.is_idle(self.store.pending_len())
+        self.store.frame().is_idle(self.store.pending_len())
     }
 
     /// The old events are dropped last, so a panicking `Drop` finds the queue in its new frame.
@@ -78,19 +76,20 @@ impl<S: Store> DoubleBuffer<S> {
         let sent = self.store.pending_len();
         self.sends.end_run(&self.store);
         self.store.publish();
-        self.frame.restart();
-        self.frame.extend(sent);
-        self.frame.trace.keep_newest(S::HISTORY);
-        self.frame.trace.take_over(&mut self.sends, 0..sent);
+        let frame = self.store.frame_mut();
+        frame.restart();
+        frame.extend(sent);
+        frame.trace.keep_newest(S::HISTORY);
+        frame.trace.take_over(&mut self.sends, 0..sent);
         self.store.retire(sent);
     }
 
     /// Adds `count` pending events, from index `start`, to the current frame.
     pub(crate) fn promote(&mut self, start: usize, count: usize) {
         self.sends.end_run(&self.store);
-        self.frame.trace.take_over(&mut self.sends, start..start + count);
+        self.store.frame_mut().trace.take_over(&mut self.sends, start..start + count);
         self.store.promote(start, count);
-        self.frame.extend(count);
+        self.store.frame_mut().extend(count);
     }
 
     /// Merges the pending events from index `start` as if nothing had been sealed.
@@ -103,13 +102,13 @@ impl<S: Store> DoubleBuffer<S> {
     pub(crate) fn shrink_to_fit(&mut self) {
         self.sends.end_run(&self.store);
         self.store.shrink_to_fit();
-        self.frame.trace.shrink_to_fit();
+        self.store.frame_mut().trace.shrink_to_fit();
         self.sends.shrink_to_fit();
     }
 
     #[cfg(feature = "trace")]
     pub(crate) fn trace(&self) -> (&SendTrace, &super::trace::ReadTrace) {
-        (&self.sends, &self.frame.trace)
+        (&self.sends, &self.store.frame().trace)
     }
 
     /// How many more pending events fit before one is dropped.
@@ -120,39 +119,41 @@ impl<S: Store> DoubleBuffer<S> {
 
     #[cfg(feature = "record")]
     pub(crate) fn state(&self) -> QueueState {
-        let frame = self.frame.end().wrapping_sub(self.frame.len() as u64)..self.frame.end();
-        QueueState { frame, room: self.room(), is_edited: self.frame.marks().is_edited }
+        let frame = self.store.frame();
+        let positions = frame.end().wrapping_sub(frame.len() as u64)..frame.end();
+        QueueState { frame: positions, room: self.room(), is_edited: frame.marks().is_edited }
     }
 
     pub(crate) fn frame_len(&self) -> usize {
-        self.frame.len()
+        self.store.frame().len()
     }
 
     pub(crate) fn clear(&mut self) {
-        self.frame.restart();
-        self.frame.trace.keep_newest(0);
         self.sends.end_run(&self.store);
-        self.frame.trace.lose(self.store.pending_len());
+        let (pending, frame) = (self.store.pending_len(), self.store.frame_mut());
+        frame.restart();
+        frame.trace.keep_newest(0);
+        frame.trace.lose(pending);
         self.store.clear();
     }
 
     pub(crate) fn reset(&mut self) {
         self.clear();
         self.store.forget_drops();
-        self.frame.reset();
+        self.store.frame_mut().reset();
         self.sends.restart();
     }
 
     /// How many of this frame's events were drained or consumed.
     #[cfg(feature = "serde")]
     pub(super) fn removed(&self) -> usize {
-        self.frame.len().saturating_sub(self.store.held().len())
+        self.store.frame().len().saturating_sub(self.store.held().len())
     }
 
     /// Whether `drain` took events of this frame.
     #[cfg(feature = "schema")]
     pub(crate) fn is_drained(&self) -> bool {
-        self.frame.marks().is_drained
+        self.store.frame().marks().is_drained
     }
 
     /// The history and the readable events.
@@ -183,7 +184,9 @@ impl<S: Store> DoubleBuffer<S> {
 
 impl<S: Store + Clone> Clone for DoubleBuffer<S> {
     fn clone(&self) -> Self {
-        Self { store: self.store.clone(), frame: self.frame.clone(), sends: self.sends.clone() }
+        let mut store = self.store.clone();
+        store.frame_mut().copy_from(self.store.frame());
+        Self { store, sends: self.sends.clone() }
     }
 
     #[inline]
@@ -199,7 +202,7 @@ impl<S: Store + Clone> Clone for DoubleBuffer<S> {
 
         let guard = ClearOnPanic(self);
         guard.0.store.clone_from(&source.store);
-        guard.0.frame.copy_from(&source.frame);
+        guard.0.store.frame_mut().copy_from(source.store.frame());
         guard.0.sends.clone_from(&source.sends);
         core::mem::forget(guard);
     }

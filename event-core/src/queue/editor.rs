@@ -5,7 +5,8 @@ use alloc::vec::Vec;
 use core::ops::DerefMut;
 
 use super::frame::Frame;
-use super::store::Store;
+use super::half::Lending;
+use super::store::{Store, UniqueHalf};
 use super::view::Front;
 
 /// A buffer of readable events that a single consumer may change.
@@ -54,25 +55,30 @@ impl<E, const N: usize> Removable<E> for heapless::Vec<E, N> {
 }
 
 /// The read half of a queue, borrowed to be changed. Each change covers the events from `start` on.
-pub struct Editor<'a, S: Store> {
-    pub(super) held: &'a mut S::Held,
-    pub(super) frame: &'a mut Frame,
-}
+pub struct Editor<'a, S: Store<Held: 'a>>(pub(super) UniqueHalf<'a, S>);
 
 impl<'a, S: Store> Editor<'a, S> {
     #[inline(always)]
     pub(crate) fn into_front(self) -> Front<'a, S> {
-        Front { held: self.held, frame: self.frame }
+        Front(S::Lending::into_shared(self.0))
     }
 
     #[inline(always)]
     pub(crate) fn front(&self) -> Front<'_, S> {
-        Front { held: self.held, frame: self.frame }
+        Front(S::Lending::share(&self.0))
     }
 
     #[inline(always)]
     pub(crate) fn reborrow(&mut self) -> Editor<'_, S> {
-        Editor { held: self.held, frame: self.frame }
+        Editor(S::Lending::reborrow(&mut self.0))
+    }
+
+    /// Counts the events from `start` on as read, and lends them out with their frame.
+    #[inline(always)]
+    #[cfg_attr(feature = "trace", track_caller)]
+    fn open(self, start: usize) -> (&'a mut S::Held, &'a mut Frame) {
+        self.front().view().hiding(start).read();
+        S::Lending::parts_mut(self.0)
     }
 }
 
@@ -80,10 +86,10 @@ impl<'a, S: Store<Held: Removable<S::Event>>> Editor<'a, S> {
     #[inline]
     #[cfg_attr(feature = "trace", track_caller)]
     pub(crate) fn read_mut(self, start: usize) -> &'a mut [S::Event] {
-        self.front().view().hiding(start).read();
-        let events = &mut self.held[start..];
+        let (held, frame) = self.open(start);
+        let events = &mut held[start..];
         if !events.is_empty() {
-            self.frame.mark_edited();
+            frame.mark_edited();
         }
         events
     }
@@ -91,12 +97,12 @@ impl<'a, S: Store<Held: Removable<S::Event>>> Editor<'a, S> {
     #[inline]
     #[cfg_attr(feature = "trace", track_caller)]
     pub(crate) fn retain(self, start: usize, mut keep: impl FnMut(&mut S::Event) -> bool) {
-        self.front().view().hiding(start).read();
-        if start < self.held.len() {
-            self.frame.mark_edited();
-            let removal = Removal { len_before: self.held.len(), editor: self };
-            let mut sieve = removal.editor.frame.trace.sieve(start);
-            removal.editor.held.retain_from(start, |event| sieve.next(keep(event)));
+        let (held, frame) = self.open(start);
+        if start < held.len() {
+            frame.mark_edited();
+            let removal = Removal::<S> { len_before: held.len(), held, frame };
+            let mut sieve = removal.frame.trace.sieve(start);
+            removal.held.retain_from(start, |event| sieve.next(keep(event)));
         }
     }
 
@@ -107,47 +113,41 @@ impl<'a, S: Store<Held: Removable<S::Event>>> Editor<'a, S> {
         self,
         start: usize,
     ) -> impl ExactSizeIterator<Item = S::Event> + DoubleEndedIterator {
-        if start < self.held.len() {
-            self.frame.mark_edited();
-            self.frame.mark_removal(start);
+        let (held, frame) = self.open(start);
+        if start < held.len() {
+            frame.mark_edited();
+            frame.mark_removal(start);
         }
-        self.take_from(start)
+        frame.trace.truncate(start);
+        held.drain_from(start)
     }
 
     /// Takes all events by value, which a recording refuses.
     #[inline]
     #[cfg_attr(feature = "trace", track_caller)]
     pub(crate) fn drain(self) -> impl ExactSizeIterator<Item = S::Event> + DoubleEndedIterator {
-        if !self.held.is_empty() {
-            self.frame.mark_drained();
+        let (held, frame) = self.open(0);
+        if !held.is_empty() {
+            frame.mark_drained();
         }
-        self.take_from(0)
-    }
-
-    #[inline]
-    #[cfg_attr(feature = "trace", track_caller)]
-    fn take_from(
-        self,
-        start: usize,
-    ) -> impl ExactSizeIterator<Item = S::Event> + DoubleEndedIterator {
-        self.front().view().hiding(start).read();
-        self.frame.trace.truncate(start);
-        self.held.drain_from(start)
+        frame.trace.truncate(0);
+        held.drain_from(0)
     }
 }
 
 /// Marks the frame if events were removed, on a panic too.
 struct Removal<'a, S: Store> {
-    editor: Editor<'a, S>,
+    held: &'a mut S::Held,
+    frame: &'a mut Frame,
     len_before: usize,
 }
 
 impl<S: Store> Drop for Removal<'_, S> {
     #[inline]
     fn drop(&mut self) {
-        let len = self.editor.held.len();
+        let len = self.held.len();
         if len < self.len_before {
-            self.editor.frame.mark_removal(len);
+            self.frame.mark_removal(len);
         }
     }
 }

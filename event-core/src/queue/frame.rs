@@ -12,7 +12,6 @@ const CLOSED_UP: u64 = 1 << 62;
 const DRAINED: u64 = 1 << 61;
 const LEN: u64 = DRAINED - 1;
 
-#[derive(Clone)]
 pub struct Frame {
     /// How many events became readable in this frame, removed ones included, and the marks above.
     /// They share a word so that a queue fills one cache line, and one store clears them.

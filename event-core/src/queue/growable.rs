@@ -2,6 +2,8 @@ use alloc::vec::Vec;
 use core::mem;
 
 use super::double_buffer::DoubleBuffer;
+use super::frame::Frame;
+use super::half::{Framed, Together};
 use super::store::Store;
 use super::writer::Writer;
 
@@ -34,28 +36,39 @@ impl<E> EventQueue<E> {
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn read_buffer(&self) -> &Vec<E> {
         self.0.view().read();
-        &self.0.store.read
+        &self.0.store.read.held
     }
 }
 
 pub struct VecPair<E> {
-    pub(super) read: Vec<E>,
+    pub(super) read: Framed<Vec<E>>,
     pub(super) write: Vec<E>,
 }
 
 impl<E> Store for VecPair<E> {
     type Event = E;
     type Held = Vec<E>;
+    type Lending = Together;
     type Writer<'a>
         = &'a mut Vec<E>
     where
         E: 'a;
 
-    const EMPTY: Self = Self { read: Vec::new(), write: Vec::new() };
+    const EMPTY: Self = Self { read: Framed::first(Vec::new()), write: Vec::new() };
 
     #[inline(always)]
     fn held(&self) -> &Vec<E> {
-        &self.read
+        &self.read.held
+    }
+
+    #[inline(always)]
+    fn frame(&self) -> &Frame {
+        &self.read.frame
+    }
+
+    #[inline(always)]
+    fn frame_mut(&mut self) -> &mut Frame {
+        &mut self.read.frame
     }
 
     fn pending_runs(&self) -> [&[E]; 2] {
@@ -68,7 +81,7 @@ impl<E> Store for VecPair<E> {
     }
 
     #[inline(always)]
-    fn split(&mut self) -> (&mut Vec<E>, &mut Vec<E>) {
+    fn split(&mut self) -> (&mut Framed<Vec<E>>, &mut Vec<E>) {
         (&mut self.read, &mut self.write)
     }
 
@@ -84,36 +97,36 @@ impl<E> Store for VecPair<E> {
 
     #[inline(always)]
     fn publish(&mut self) {
-        mem::swap(&mut self.read, &mut self.write);
+        mem::swap(&mut self.read.held, &mut self.write);
     }
 
     fn promote(&mut self, start: usize, count: usize) {
-        self.read.extend(self.write.drain(start..start + count));
+        self.read.held.extend(self.write.drain(start..start + count));
     }
 
     fn clear(&mut self) {
-        self.read.clear();
+        self.read.held.clear();
         self.write.clear();
     }
 
     fn shrink_to_fit(&mut self) {
-        self.read.shrink_to_fit();
+        self.read.held.shrink_to_fit();
         self.write.shrink_to_fit();
     }
 
     fn bytes(&self) -> usize {
-        self.read.capacity() * size_of::<E>() + self.write.capacity() * size_of::<E>()
+        self.read.held.capacity() * size_of::<E>() + self.write.capacity() * size_of::<E>()
     }
 }
 
 impl<E: Clone> Clone for VecPair<E> {
     fn clone(&self) -> Self {
-        Self { read: self.read.clone(), write: self.write.clone() }
+        Self { read: Framed::first(self.read.held.clone()), write: self.write.clone() }
     }
 
     #[inline]
     fn clone_from(&mut self, source: &Self) {
-        self.read.clone_from(&source.read);
+        self.read.held.clone_from(&source.read.held);
         self.write.clone_from(&source.write);
     }
 }
@@ -123,6 +136,6 @@ impl<E> super::snapshot::Rebuild for VecPair<E> {
     type List = Vec<E>;
 
     fn rebuild(_history: Vec<E>, read: Vec<E>, write: Vec<E>, _dropped: u64) -> Self {
-        Self { read, write }
+        Self { read: Framed::first(read), write }
     }
 }

@@ -4,6 +4,8 @@ use core::mem;
 use core::ops::Deref;
 
 use super::double_buffer::DoubleBuffer;
+use super::frame::Frame;
+use super::half::{Framed, Together};
 use super::store::Store;
 use super::writer::Writer;
 
@@ -30,8 +32,8 @@ queue_api!([E, const N: usize] HistoryQueue<E, N>, History<E, N>);
 shrink_api!([E, const N: usize] HistoryQueue<E, N>);
 
 pub struct History<E, const N: usize> {
-    held: Contiguous<E>,
-    /// At most how far `held` starts from the start of its allocation.
+    read: Framed<Contiguous<E>>,
+    /// At most how far the held events start from the start of its allocation.
     retired: usize,
     write: Vec<E>,
 }
@@ -52,33 +54,47 @@ impl<E, const N: usize> History<E, N> {
     /// Makes room for `count` events at the end, so that the deque does not wrap. With room for twice
     /// its length, it moves no more events than were sent since it last moved.
     fn reserve(&mut self, count: usize) {
-        if size_of::<E>() > 0 && self.retired + self.held.len() + count > self.held.0.capacity() {
+        if size_of::<E>() > 0
+            && self.retired + self.read.held.len() + count > self.read.held.0.capacity()
+        {
             self.at_front(|held| held.reserve(held.len() + 2 * count));
         }
     }
 
     /// Lends the events out as a `Vec`, which moves them to the start of their allocation.
     fn at_front(&mut self, change: impl FnOnce(&mut Vec<E>)) {
-        let mut held = Vec::from(mem::take(&mut self.held.0));
+        let mut held = Vec::from(mem::take(&mut self.read.held.0));
         change(&mut held);
-        (self.held.0, self.retired) = (held.into(), 0);
+        (self.read.held.0, self.retired) = (held.into(), 0);
     }
 }
 
 impl<E, const N: usize> Store for History<E, N> {
     type Event = E;
     type Held = Contiguous<E>;
+    type Lending = Together;
     type Writer<'a>
         = &'a mut Vec<E>
     where
         E: 'a;
 
-    const EMPTY: Self = Self { held: Contiguous(VecDeque::new()), retired: 0, write: Vec::new() };
+    const EMPTY: Self =
+        Self { read: Framed::first(Contiguous(VecDeque::new())), retired: 0, write: Vec::new() };
     const HISTORY: usize = N;
 
     #[inline]
     fn held(&self) -> &Contiguous<E> {
-        &self.held
+        &self.read.held
+    }
+
+    #[inline(always)]
+    fn frame(&self) -> &Frame {
+        &self.read.frame
+    }
+
+    #[inline(always)]
+    fn frame_mut(&mut self) -> &mut Frame {
+        &mut self.read.frame
     }
 
     fn pending_runs(&self) -> [&[E]; 2] {
@@ -91,8 +107,8 @@ impl<E, const N: usize> Store for History<E, N> {
     }
 
     #[inline]
-    fn split(&mut self) -> (&mut Contiguous<E>, &mut Vec<E>) {
-        (&mut self.held, &mut self.write)
+    fn split(&mut self) -> (&mut Framed<Contiguous<E>>, &mut Vec<E>) {
+        (&mut self.read, &mut self.write)
     }
 
     #[inline(always)]
@@ -101,9 +117,9 @@ impl<E, const N: usize> Store for History<E, N> {
     }
 
     fn retire(&mut self, frame_len: usize) {
-        let expired = (self.held.len() - frame_len).saturating_sub(N);
+        let expired = (self.read.held.len() - frame_len).saturating_sub(N);
         self.retired = self.retired.saturating_add(expired);
-        self.held.0.drain(..expired);
+        self.read.held.0.drain(..expired);
     }
 
     fn publish(&mut self) {
@@ -114,19 +130,19 @@ impl<E, const N: usize> Store for History<E, N> {
         self.reserve(self.write.len());
         // As a deque, the buffer moves in one copy. Both conversions keep its allocation.
         let mut sent = VecDeque::from(mem::take(&mut self.write));
-        self.held.0.append(&mut sent);
+        self.read.held.0.append(&mut sent);
         self.write = sent.into();
-        self.held.0.make_contiguous();
+        self.read.held.0.make_contiguous();
     }
 
     fn promote(&mut self, start: usize, count: usize) {
         self.reserve(count);
-        self.held.0.extend(self.write.drain(start..start + count));
-        self.held.0.make_contiguous();
+        self.read.held.0.extend(self.write.drain(start..start + count));
+        self.read.held.0.make_contiguous();
     }
 
     fn clear(&mut self) {
-        self.held.0.clear();
+        self.read.held.0.clear();
         self.write.clear();
     }
 
@@ -136,17 +152,18 @@ impl<E, const N: usize> Store for History<E, N> {
     }
 
     fn bytes(&self) -> usize {
-        self.held.0.capacity() * size_of::<E>() + self.write.capacity() * size_of::<E>()
+        self.read.held.0.capacity() * size_of::<E>() + self.write.capacity() * size_of::<E>()
     }
 }
 
 impl<E: Clone, const N: usize> Clone for History<E, N> {
     fn clone(&self) -> Self {
-        Self { held: Contiguous(self.held.to_vec().into()), retired: 0, write: self.write.clone() }
+        let read = Framed::first(Contiguous(self.read.held.to_vec().into()));
+        Self { read, retired: 0, write: self.write.clone() }
     }
 
     fn clone_from(&mut self, source: &Self) {
-        self.held.0.clear();
+        self.read.held.0.clear();
         self.at_front(|held| held.extend_from_slice(source.held()));
         self.write.clone_from(&source.write);
     }
@@ -158,6 +175,6 @@ impl<E, const N: usize> super::snapshot::Rebuild for History<E, N> {
 
     fn rebuild(mut history: Vec<E>, readable: Vec<E>, write: Vec<E>, _dropped: u64) -> Self {
         history.extend(readable);
-        Self { held: Contiguous(history.into()), retired: 0, write }
+        Self { read: Framed::first(Contiguous(history.into())), retired: 0, write }
     }
 }

@@ -4,8 +4,10 @@ use core::mem;
 use heapless::Vec;
 
 use super::double_buffer::DoubleBuffer;
+use super::frame::Frame;
+use super::half::Apart;
 use super::origin::Origin;
-use super::store::Store;
+use super::store::{Store, UniqueHalf};
 use super::writer::{StoreWriter, Writer};
 
 /// The queue of `#[event(capacity = N)]`: at most `N` events a frame, and it never allocates.
@@ -82,6 +84,7 @@ pub struct Ring<E, const N: usize, O> {
     /// A swap flips this, since moving inline buffers would cost their whole capacity.
     second_is_pending: bool,
     overflowed: Overflowed,
+    frame: Frame,
     policy: PhantomData<O>,
 }
 
@@ -128,13 +131,12 @@ impl<E, const N: usize, O: Overflow> StoreWriter<E> for RingWriter<'_, E, N, O> 
     }
 }
 
-impl<E, const N: usize, O> Ring<E, N, O> {
+impl<E, const N: usize, O: Overflow> Ring<E, N, O> {
     /// The readable buffer, the pending one, and the state of its overflow.
     #[inline(always)]
     fn parts(&mut self) -> (&mut Vec<E, N>, &mut Vec<E, N>, &mut Overflowed) {
-        let [first, second] = &mut self.buffers;
-        let (read, write) = if self.second_is_pending { (first, second) } else { (second, first) };
-        (read, write, &mut self.overflowed)
+        let ((read, _), writer) = self.split();
+        (read, writer.events, writer.overflowed)
     }
 
     #[inline]
@@ -149,6 +151,7 @@ impl<E, const N: usize, O> Ring<E, N, O> {
 impl<E, const N: usize, O: Overflow> Store for Ring<E, N, O> {
     type Event = E;
     type Held = Vec<E, N>;
+    type Lending = Apart;
     type Writer<'a>
         = RingWriter<'a, E, N, O>
     where
@@ -158,13 +161,29 @@ impl<E, const N: usize, O: Overflow> Store for Ring<E, N, O> {
         assert!(N > 0, "a ring's capacity must be at least 1");
         let overflowed = Overflowed { oldest: 0, dropped: 0 };
         let buffers = [Vec::new(), Vec::new()];
-        Self { buffers, second_is_pending: false, overflowed, policy: PhantomData }
+        Self {
+            buffers,
+            second_is_pending: false,
+            overflowed,
+            frame: Frame::first(),
+            policy: PhantomData,
+        }
     };
     const CAPACITY: Option<usize> = Some(N);
 
     #[inline]
     fn held(&self) -> &Vec<E, N> {
         &self.buffers[usize::from(!self.second_is_pending)]
+    }
+
+    #[inline(always)]
+    fn frame(&self) -> &Frame {
+        &self.frame
+    }
+
+    #[inline(always)]
+    fn frame_mut(&mut self) -> &mut Frame {
+        &mut self.frame
     }
 
     fn pending_runs(&self) -> [&[E]; 2] {
@@ -178,10 +197,11 @@ impl<E, const N: usize, O: Overflow> Store for Ring<E, N, O> {
         self.buffers[usize::from(self.second_is_pending)].len()
     }
 
-    #[inline]
-    fn split(&mut self) -> (&mut Vec<E, N>, RingWriter<'_, E, N, O>) {
-        let (read, events, overflowed) = self.parts();
-        (read, RingWriter { events, overflowed, policy: PhantomData })
+    #[inline(always)]
+    fn split(&mut self) -> (UniqueHalf<'_, Self>, RingWriter<'_, E, N, O>) {
+        let Self { buffers: [first, second], overflowed, frame, .. } = self;
+        let (read, events) = if self.second_is_pending { (first, second) } else { (second, first) };
+        ((read, frame), RingWriter { events, overflowed, policy: PhantomData })
     }
 
     #[inline]
@@ -252,6 +272,7 @@ impl<E, const N: usize, O: Overflow> super::snapshot::Rebuild for Ring<E, N, O> 
 
     fn rebuild(_history: Vec<E, N>, read: Vec<E, N>, write: Vec<E, N>, dropped: u64) -> Self {
         let overflowed = Overflowed { oldest: 0, dropped };
-        Self { buffers: [write, read], second_is_pending: false, overflowed, policy: PhantomData }
+        let (buffers, frame) = ([write, read], Frame::first());
+        Self { buffers, second_is_pending: false, overflowed, frame, policy: PhantomData }
     }
 }

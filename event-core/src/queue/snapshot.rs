@@ -130,8 +130,8 @@ impl<'de, S: Rebuild<Event: Deserialize<'de>>> Deserialize<'de> for DoubleBuffer
 
 impl<S: Store> DoubleBuffer<S> {
     pub(crate) fn counters(&self) -> Counters {
-        let Marks { is_edited, is_closed_up, is_drained } = self.frame.marks();
-        let (total, removed) = (self.frame.end(), self.removed() as u64);
+        let Marks { is_edited, is_closed_up, is_drained } = self.store.frame().marks();
+        let (total, removed) = (self.store.frame().end(), self.removed() as u64);
         let dropped = self.store.dropped();
         Counters { total, removed, dropped, is_edited, is_closed_up, is_drained }
     }
@@ -146,9 +146,10 @@ impl<S: Rebuild> DoubleBuffer<S> {
         pending: S::List,
     ) -> Result<Self, &'static str> {
         let mut frame = counters.frame(history.len(), readable.len(), S::HISTORY, S::CAPACITY)?;
-        let store = S::rebuild(history, readable, pending, counters.dropped);
+        let mut store = S::rebuild(history, readable, pending, counters.dropped);
         frame.trace = ReadTrace::of_unknown(store.held().len());
-        Ok(Self { store, frame, sends: SendTrace::NEW })
+        *store.frame_mut() = frame;
+        Ok(Self { store, sends: SendTrace::NEW })
     }
 
     /// Takes over the state of a queue of any kind. `events` are its `history`, then its `readable`

@@ -2,7 +2,12 @@
 
 use core::ops::Deref;
 
+use super::frame::Frame;
+use super::half::Lending;
 use super::writer::StoreWriter;
+
+pub type SharedHalf<'a, S> = <<S as Store>::Lending as Lending>::Shared<'a, <S as Store>::Held>;
+pub type UniqueHalf<'a, S> = <<S as Store>::Lending as Lending>::Unique<'a, <S as Store>::Held>;
 
 /// Where one kind of queue keeps its events. An event's `Drop` may panic in any method, so each
 /// leaves the store valid at every point where it drops one.
@@ -10,6 +15,7 @@ pub trait Store: Sized {
     type Event;
     /// The history and then the readable events.
     type Held: Deref<Target = [Self::Event]>;
+    type Lending: Lending;
     type Writer<'a>: StoreWriter<Self::Event>
     where
         Self: 'a;
@@ -21,6 +27,9 @@ pub trait Store: Sized {
     const CAPACITY: Option<usize> = None;
 
     fn held(&self) -> &Self::Held;
+    /// A store only houses its frame. `DoubleBuffer` changes and copies it.
+    fn frame(&self) -> &Frame;
+    fn frame_mut(&mut self) -> &mut Frame;
     /// The events sent since the last swap, oldest first, in two runs.
     fn pending_runs(&self) -> [&[Self::Event]; 2];
     fn pending(&self) -> impl Iterator<Item = &Self::Event> + Clone {
@@ -28,7 +37,7 @@ pub trait Store: Sized {
         older.iter().chain(newer)
     }
     fn pending_len(&self) -> usize;
-    fn split(&mut self) -> (&mut Self::Held, Self::Writer<'_>);
+    fn split(&mut self) -> (UniqueHalf<'_, Self>, Self::Writer<'_>);
     fn writer(&mut self) -> Self::Writer<'_>;
 
     /// Makes all pending events readable, and runs no user code. `retire` must follow.

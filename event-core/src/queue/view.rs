@@ -1,15 +1,13 @@
 //! The read half of a queue.
 
 use super::frame::Frame;
+use super::half::Lending;
 use super::origin::Origin;
-use super::store::Store;
+use super::store::{SharedHalf, Store};
 use super::trace::ReadNotes;
 
-/// The read half as an inbox keeps it: addresses alone, so that `split` loads nothing.
-pub struct Front<'a, S: Store> {
-    pub(super) held: &'a S::Held,
-    pub(super) frame: &'a Frame,
-}
+/// The read half as an inbox keeps it.
+pub struct Front<'a, S: Store<Held: 'a>>(pub(super) SharedHalf<'a, S>);
 
 /// The read half, whatever the kind of queue.
 pub struct View<'a, E> {
@@ -26,19 +24,20 @@ pub struct View<'a, E> {
 impl<'a, S: Store> Front<'a, S> {
     #[inline(always)]
     pub(crate) fn view(&self) -> View<'a, S::Event> {
-        let held: &[S::Event] = self.held;
-        let start = if S::HISTORY == 0 { 0 } else { held.len().saturating_sub(self.frame.len()) };
-        View {
-            held,
-            start,
-            oldest: self.frame.oldest(held.len()),
-            end: self.frame.end(),
-            notes: self.frame.trace.notes(),
-        }
+        let (held, frame) = S::Lending::parts(self.0);
+        View::of::<S>(held, frame)
     }
 }
 
 impl<'a, E> View<'a, E> {
+    #[inline(always)]
+    pub(super) fn of<S: Store<Event = E>>(held: &'a S::Held, frame: &'a Frame) -> Self {
+        let held: &[E] = held;
+        let start = if S::HISTORY == 0 { 0 } else { held.len().saturating_sub(frame.len()) };
+        let (oldest, notes) = (frame.oldest(held.len()), frame.trace.notes());
+        Self { held, start, oldest, end: frame.end(), notes }
+    }
+
     /// Keeps the first `count` held events out of `readable`.
     #[inline(always)]
     pub(crate) fn hiding(self, count: usize) -> Self {

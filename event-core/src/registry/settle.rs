@@ -55,9 +55,9 @@ pub(super) fn settle<R: RegistryLayout>(
     max_rounds: usize,
     mut round: impl FnMut(&mut R, &R::__Slots<Seen>),
 ) -> Result<(), FeedbackLoop> {
-    let (mut marks, mut seen) = (R::__slots(&Marks(&*events)), R::__slots(&Seen));
+    let (mut marks, mut seen) = (R::__slots(&Mark(0)), R::__slots(&Seen));
     let sealed = Sealed(events);
-    R::__visit_all(&mut Seal(&mut *sealed.0));
+    R::__visit_all(&mut Begin { events: &mut *sealed.0, marks: &mut marks });
     let mut unsettled = FeedbackLoop { rounds: 0, types: 0, entries: [None; MAX_NAMES] };
     loop {
         round(sealed.0, &seen);
@@ -99,14 +99,34 @@ impl Family for Mark {
     type Of<Q: Queue + 'static> = Self;
 }
 
-struct Marks<'a, R>(&'a R);
-
-impl<R: RegistryLayout> MakeSlot<R> for Marks<'_, R> {
-    type Family = Mark;
+impl<R: RegistryLayout> MakeSlot<R> for Mark {
+    type Family = Self;
 
     #[inline(always)]
-    fn slot<E: EventOf<R>>(&self) -> Mark {
-        Mark::of(buffer::<R, E>(self.0).store())
+    fn slot<E: EventOf<R>>(&self) -> Self {
+        Self(self.0)
+    }
+}
+
+/// Marks and seals the queues whose mark is not 0.
+struct Begin<'a, R: RegistryLayout> {
+    events: &'a mut R,
+    marks: &'a mut R::__Slots<Mark>,
+}
+
+impl<R: RegistryLayout> VisitAll<R> for Begin<'_, R> {
+    const IS_SELECTIVE: bool = true;
+
+    #[inline(always)]
+    fn wants<E: EventOf<R>>(&self) -> bool {
+        Mark::of(buffer::<R, E>(self.events).store()).0 > 0
+    }
+
+    #[inline(always)]
+    fn visit<E: EventOf<R>>(&mut self) {
+        let store = buffer_mut::<R, E>(self.events).store_mut();
+        *slot_mut::<R, E, Mark>(self.marks) = Mark::of(store);
+        store.seal_pending();
     }
 }
 
@@ -119,15 +139,7 @@ impl<R: RegistryLayout> Drop for Sealed<'_, R> {
     }
 }
 
-struct Seal<'a, R>(&'a mut R);
 struct Unseal<'a, R>(&'a mut R);
-
-impl<R: RegistryLayout> VisitAll<R> for Seal<'_, R> {
-    #[inline(always)]
-    fn visit<E: EventOf<R>>(&mut self) {
-        buffer_mut::<R, E>(self.0).store_mut().seal_pending();
-    }
-}
 
 impl<R: RegistryLayout> VisitAll<R> for Unseal<'_, R> {
     #[inline(always)]
