@@ -52,16 +52,16 @@ macro_rules! steps {
 
             #[inline(always)]
             fn get<'s, F: Family + 's>(
-                slots: &'s BranchSlots<($($sibling),*), F>,
+                BranchSlots::Of(children): &'s BranchSlots<($($sibling),*), F>,
             ) -> &'s To::Slots<F> {
-                Rest::get::<F>(&slots.0.$index)
+                Rest::get::<F>(&children.$index)
             }
 
             #[inline(always)]
             fn get_mut<'s, F: Family + 's>(
-                slots: &'s mut BranchSlots<($($sibling),*), F>,
+                BranchSlots::Of(children): &'s mut BranchSlots<($($sibling),*), F>,
             ) -> &'s mut To::Slots<F> {
-                Rest::get_mut::<F>(&mut slots.0.$index)
+                Rest::get_mut::<F>(&mut children.$index)
             }
         }
     };

@@ -67,10 +67,13 @@ pub fn split_tree<'a, N: Node, H: Halves<'a>, Read, Write>(
     (wrap_read(read), wrap_write(write))
 }
 
-/// The slots of a branch. As a struct, it spares rustc from working out the type of every slot
-/// wherever it meets the root's.
+/// The slots of a branch. As a type of its own, it spares rustc from working out the type of every
+/// slot wherever it meets the root's. As a non-exhaustive enum, it is known to be inhabited too.
 #[doc(hidden)]
-pub struct BranchSlots<B: Branch, F: Family>(pub(super) B::Children<F>);
+#[non_exhaustive]
+pub enum BranchSlots<B: Branch, F: Family> {
+    Of(B::Children<F>),
+}
 
 #[doc(hidden)]
 pub trait Branch {
@@ -110,7 +113,7 @@ macro_rules! branch {
                 fields: Self::Fields<'a>,
             ) -> (Self::Slots<H>, Self::Slots<Writers<'a>>) {
                 let halves = ($($child::split::<H>(fields.$index)),*);
-                (BranchSlots(($(halves.$index.0),*)), BranchSlots(($(halves.$index.1),*)))
+                (BranchSlots::Of(($(halves.$index.0),*)), BranchSlots::Of(($(halves.$index.1),*)))
             }
         }
     };

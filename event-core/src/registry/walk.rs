@@ -89,7 +89,7 @@ macro_rules! branch {
         impl<R: RegistryLayout, $($child: NodeOf<R>),*> NodeOf<R> for ($($child),*) {
             #[inline]
             fn slots<F: MakeSlot<R>>(maker: &F) -> Self::Slots<F::Family> {
-                BranchSlots(($($child::slots(maker)),*))
+                BranchSlots::Of(($($child::slots(maker)),*))
             }
 
             #[inline]
