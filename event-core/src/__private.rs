@@ -12,14 +12,12 @@ pub use crate::registry::path::Path;
 pub use crate::registry::routing::{
     Follow, MakeSlot, RegistryLayout, read_mut, retain, view, writer,
 };
-pub use crate::registry::slots::{Family, Fronts, Halves, Writers};
-pub use crate::registry::tree::{Node, split_tree};
-pub use crate::registry::walk::{NodeOf, VisitAll, Walk};
+pub use crate::registry::slots::{Family, Fronts, Halves, Wraps, Writers};
+pub use crate::registry::tree::{Node, len_of, needs_drop_in, split_tree};
+pub use crate::registry::walk::{NodeOf, VisitAll, Walk, make_slots};
 
 /// Short names for the code that is generated for each entry, which shadow none of the user's.
 pub mod names {
-    pub use core::option::Option::{None as __None, Some as __Some};
-
     pub use crate::event::{Stored as __Stored, Transient as __Transient};
     pub use crate::registry::checked::{Checked as __Checked, Reveal as __Reveal};
     pub use crate::registry::group::{

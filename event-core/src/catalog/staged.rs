@@ -10,6 +10,7 @@ struct Lists;
 
 impl Family for Lists {
     type Of<Q: Queue + 'static> = Vec<Q::Event>;
+    type All<T> = T;
 }
 
 impl<R: Registry> MakeSlot<R> for Lists {

@@ -12,15 +12,15 @@ pub struct Entry {
     pub input: bool,
 }
 
-/// An entry as it was written: its field, the name given to it, and its `input` mark.
+/// An entry as it was written: its field, the name given to it or `""`, and its `input` mark.
 #[doc(hidden)]
-pub type Listing = (&'static str, Option<&'static str>, bool);
+pub type Listing = (&'static str, &'static str, bool);
 
 impl Entry {
     /// Takes from the listed type what the listing leaves open.
     pub(super) const fn of(listing: Listing, own_name: &'static str, is_input: bool) -> Self {
         let (field, name, input) = listing;
-        let name = if let Some(name) = name { name } else { own_name };
+        let name = if name.is_empty() { own_name } else { name };
         Self { name, field, input: input || is_input }
     }
 }

@@ -69,7 +69,7 @@ macro_rules! __registry {
     ($name:ident, $slots:ident, $tree:ident, $checked:ident, $empty:expr, $listings:expr, |$events:ident| $fields:expr) => {
         #[doc(hidden)]
         pub struct $slots<__F: $crate::__private::Family>(
-            <$tree as $crate::__private::Node>::Slots<__F>,
+            __F::All<<$tree as $crate::__private::Node>::Slots<__F>>,
         );
 
         // While it is generic, rustc's lints do not evaluate every queue's constant.
@@ -162,8 +162,8 @@ macro_rules! __registry {
             type __Slots<__F: $crate::__private::Family> = $slots<__F>;
             type __Fronts<'a> = $slots<$crate::__private::Fronts<'a>>;
             const __LISTINGS: &'static [$crate::__private::Listing] = $listings;
-            const __LEN: ::core::primitive::usize = <$tree as $crate::__private::Node>::LEN;
-            const __NEEDS_DROP: ::core::primitive::bool = <$tree as $crate::__private::Node>::NEEDS_DROP;
+            const __LEN: ::core::primitive::usize = $crate::__private::len_of::<$tree>();
+            const __NEEDS_DROP: ::core::primitive::bool = $crate::__private::needs_drop_in::<$tree>();
 
             #[inline(always)]
             fn __split<'a, __H: $crate::__private::Halves<'a>>(
@@ -175,7 +175,7 @@ macro_rules! __registry {
 
             #[inline]
             fn __slots<__F: $crate::__private::MakeSlot<Self>>(maker: &__F) -> $slots<__F::Family> {
-                $slots(<$tree as $crate::__private::NodeOf<Self>>::slots(maker))
+                $crate::__private::make_slots::<Self, $tree, __F, _>(maker, $slots)
             }
 
             #[inline]
@@ -202,14 +202,14 @@ macro_rules! __registry {
             fn __get<'s, __F: $crate::__private::Family + 's>(
                 slots: &'s $slots<__F>,
             ) -> &'s __To::Slots<__F> {
-                __P::get::<__F>(&slots.0)
+                __P::get::<__F>($crate::__private::Wraps::get(&slots.0))
             }
 
             #[inline(always)]
             fn __get_mut<'s, __F: $crate::__private::Family + 's>(
                 slots: &'s mut $slots<__F>,
             ) -> &'s mut __To::Slots<__F> {
-                __P::get_mut::<__F>(&mut slots.0)
+                __P::get_mut::<__F>($crate::__private::Wraps::get_mut(&mut slots.0))
             }
         }
 
@@ -280,7 +280,7 @@ macro_rules! __group {
             fn __slots_in<__R: $crate::Includes<Self>, __F: $crate::__private::MakeSlot<__R>>(
                 maker: &__F,
             ) -> $slots<__F::Family> {
-                $slots(<$tree as $crate::__private::NodeOf<__R>>::slots(maker))
+                $crate::__private::make_slots::<__R, $tree, __F, _>(maker, $slots)
             }
 
             #[inline]

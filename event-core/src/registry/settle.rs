@@ -97,6 +97,7 @@ impl Mark {
 
 impl Family for Mark {
     type Of<Q: Queue + 'static> = Self;
+    type All<T> = T;
 }
 
 impl<R: RegistryLayout> MakeSlot<R> for Mark {

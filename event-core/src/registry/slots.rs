@@ -2,12 +2,57 @@
 //! inboxes, outboxes and buffers need no generated code of their own.
 
 use core::marker::PhantomData;
+use core::mem::ManuallyDrop;
 
 use crate::queue::{Editor, Front, Queue, QueueWriter};
 
 #[doc(hidden)]
 pub trait Family {
     type Of<Q: Queue + 'static>;
+    /// All slots of a registry: `T`, or `ManuallyDrop<T>` if they own nothing. That, and not knowing
+    /// which in generic code, spares rustc from looking for a destructor in each.
+    type All<T>: Wraps<T>;
+}
+
+#[doc(hidden)]
+pub trait Wraps<T> {
+    fn wrap(slots: T) -> Self;
+    fn get(this: &Self) -> &T;
+    fn get_mut(this: &mut Self) -> &mut T;
+}
+
+impl<T> Wraps<T> for T {
+    #[inline(always)]
+    fn wrap(slots: T) -> T {
+        slots
+    }
+
+    #[inline(always)]
+    fn get(this: &T) -> &T {
+        this
+    }
+
+    #[inline(always)]
+    fn get_mut(this: &mut T) -> &mut T {
+        this
+    }
+}
+
+impl<T> Wraps<T> for ManuallyDrop<T> {
+    #[inline(always)]
+    fn wrap(slots: T) -> Self {
+        Self::new(slots)
+    }
+
+    #[inline(always)]
+    fn get(this: &Self) -> &T {
+        this
+    }
+
+    #[inline(always)]
+    fn get_mut(this: &mut Self) -> &mut T {
+        this
+    }
 }
 
 /// A way to borrow the two halves of every queue apart. `Self` is the family of the read halves.
@@ -23,6 +68,7 @@ pub struct Fronts<'a>(PhantomData<&'a ()>);
 
 impl<'a> Family for Fronts<'a> {
     type Of<Q: Queue + 'static> = Front<'a, Q::__Store>;
+    type All<T> = ManuallyDrop<T>;
 }
 
 impl<'a> Halves<'a> for Fronts<'a> {
@@ -37,6 +83,7 @@ pub struct Editors<'a>(PhantomData<&'a ()>);
 
 impl<'a> Family for Editors<'a> {
     type Of<Q: Queue + 'static> = Editor<'a, Q::__Store>;
+    type All<T> = ManuallyDrop<T>;
 }
 
 impl<'a> Halves<'a> for Editors<'a> {
@@ -51,4 +98,5 @@ pub struct Writers<'a>(PhantomData<&'a ()>);
 
 impl<'a> Family for Writers<'a> {
     type Of<Q: Queue + 'static> = WriterOf<'a, Q>;
+    type All<T> = ManuallyDrop<T>;
 }

@@ -1,6 +1,5 @@
 use core::borrow::Borrow;
 use core::fmt::{self, Debug, Formatter};
-use core::mem::ManuallyDrop;
 
 use super::routing::{EventOf, RegistryLayout, slot, slot_mut};
 use super::slots::{Family, Fronts, Writers};
@@ -12,6 +11,7 @@ pub struct Seen;
 
 impl Family for Seen {
     type Of<Q: Queue + 'static> = usize;
+    type All<T> = T;
 }
 
 pub(super) type SeenOf<'a, R> = Option<&'a <R as RegistryLayout>::__Slots<Seen>>;
@@ -51,20 +51,19 @@ pub(super) fn split<'a, R: RegistryLayout>(
 /// assert_eq!(events.read::<Damage>()[0].0, 4);
 /// ```
 pub struct Inbox<'a, R: RegistryLayout> {
-    // Slots of references have nothing to drop. Saying so spares rustc from looking at each.
-    fronts: ManuallyDrop<R::__Fronts<'a>>,
+    fronts: R::__Fronts<'a>,
     seen: SeenOf<'a, R>,
 }
 
 /// The sending half of a registry, from [`split`](crate::Registry::split).
 pub struct Outbox<'a, R: RegistryLayout> {
-    writers: ManuallyDrop<R::__Slots<Writers<'a>>>,
+    writers: R::__Slots<Writers<'a>>,
 }
 
 impl<'a, R: RegistryLayout> Inbox<'a, R> {
     #[inline(always)]
     pub(super) fn new(fronts: R::__Slots<Fronts<'a>>, seen: SeenOf<'a, R>) -> Self {
-        Self { fronts: ManuallyDrop::new(fronts.into()), seen }
+        Self { fronts: fronts.into(), seen }
     }
 
     /// This frame's events of type `E`, oldest first. They outlive this inbox.
@@ -76,14 +75,14 @@ impl<'a, R: RegistryLayout> Inbox<'a, R> {
 
     #[inline(always)]
     fn view<E: EventOf<R>>(&self) -> View<'a, E> {
-        slot::<R, E, Fronts<'a>>((*self.fronts).borrow()).view().hiding(seen::<R, E>(self.seen))
+        slot::<R, E, Fronts<'a>>(self.fronts.borrow()).view().hiding(seen::<R, E>(self.seen))
     }
 }
 
 impl<'a, R: RegistryLayout> Outbox<'a, R> {
     #[inline(always)]
     pub(super) fn new(writers: R::__Slots<Writers<'a>>) -> Self {
-        Self { writers: ManuallyDrop::new(writers) }
+        Self { writers }
     }
 
     /// Sends an event, which becomes readable at the next swap.

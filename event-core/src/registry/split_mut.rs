@@ -1,5 +1,4 @@
 use core::fmt::{self, Debug, Formatter};
-use core::mem::ManuallyDrop;
 
 use super::routing::{EventOf, MakeSlot, RegistryLayout, StoreOf, slot, slot_mut};
 use super::slots::{Editors, Fronts};
@@ -13,7 +12,7 @@ pub(super) fn split_mut<'a, R: RegistryLayout>(
     seen: SeenOf<'a, R>,
 ) -> (InboxMut<'a, R>, Outbox<'a, R>) {
     let (editors, writers) = events.__split::<Editors<'_>>();
-    (InboxMut { editors: ManuallyDrop::new(editors), seen }, Outbox::new(writers))
+    (InboxMut { editors, seen }, Outbox::new(writers))
 }
 
 /// The readable half of a registry, with leave to change it, from
@@ -41,7 +40,7 @@ pub(super) fn split_mut<'a, R: RegistryLayout>(
 /// assert!(events.loaded.has_pending());
 /// ```
 pub struct InboxMut<'a, R: RegistryLayout> {
-    editors: ManuallyDrop<R::__Slots<Editors<'a>>>,
+    editors: R::__Slots<Editors<'a>>,
     seen: SeenOf<'a, R>,
 }
 

@@ -2,8 +2,9 @@
 //! for each entry is generic code over that tree, which rustc checks once, here.
 
 use core::marker::PhantomData;
+use core::mem::ManuallyDrop;
 
-use super::slots::{Family, Halves, Writers};
+use super::slots::{Family, Halves, Wraps, Writers};
 use crate::Event;
 
 #[doc(hidden)]
@@ -55,16 +56,28 @@ impl Node for () {
     }
 }
 
+// Generated code calls these, because rustc's lints would evaluate the constants at once.
+
+#[doc(hidden)]
+pub const fn len_of<N: Node>() -> usize {
+    N::LEN
+}
+
+#[doc(hidden)]
+pub const fn needs_drop_in<N: Node>() -> bool {
+    N::NEEDS_DROP
+}
+
 /// Splits, and wraps each half. In generated code, holding a half would cost build time.
 #[doc(hidden)]
 #[inline(always)]
 pub fn split_tree<'a, N: Node, H: Halves<'a>, Read, Write>(
     fields: N::Fields<'a>,
-    wrap_read: impl FnOnce(N::Slots<H>) -> Read,
-    wrap_write: impl FnOnce(N::Slots<Writers<'a>>) -> Write,
+    wrap_read: impl FnOnce(H::All<N::Slots<H>>) -> Read,
+    wrap_write: impl FnOnce(ManuallyDrop<N::Slots<Writers<'a>>>) -> Write,
 ) -> (Read, Write) {
     let (read, write) = N::split::<H>(fields);
-    (wrap_read(read), wrap_write(write))
+    (wrap_read(Wraps::wrap(read)), wrap_write(Wraps::wrap(write)))
 }
 
 /// The slots of a branch. As a type of its own, it spares rustc from working out the type of every

@@ -5,6 +5,7 @@
 
 pub use super::routing::VisitAll;
 use super::routing::{EventOf, MakeSlot, RegistryLayout};
+use super::slots::{Family, Wraps};
 use super::tree::{BranchSlots, Leaf, Node, with_children};
 
 /// A visitor's step for one event. An impl can ask more of `E`, such as `Clone`.
@@ -30,6 +31,16 @@ pub trait NodeOf<R: RegistryLayout>: Node {
     }
     fn visit_all<V: VisitAll<R>>(visitor: &mut V);
     fn visit_nth(index: usize, visitor: &mut impl VisitAll<R>);
+}
+
+/// Makes the slots and wraps them. In generated code, holding them would cost build time.
+#[doc(hidden)]
+#[inline(always)]
+pub fn make_slots<R: RegistryLayout, N: NodeOf<R>, F: MakeSlot<R>, Slots>(
+    maker: &F,
+    wrap: impl FnOnce(<F::Family as Family>::All<N::Slots<F::Family>>) -> Slots,
+) -> Slots {
+    wrap(Wraps::wrap(N::slots(maker)))
 }
 
 impl<R, E, V: Visit<R, E>> Walk<V, R> for Leaf<E> {

@@ -40,6 +40,7 @@ struct Buffers;
 
 impl Family for Buffers {
     type Of<Q: Queue + 'static> = Vec<Stamped<Q::Event>>;
+    type All<T> = T;
 }
 
 impl<R: Registry> MakeSlot<R> for Buffers {

@@ -6,7 +6,7 @@ use syn::punctuated::Punctuated;
 use syn::{Attribute, Meta, Token};
 
 use super::parse::Declaration;
-use super::span::located_at;
+use super::span::Location;
 
 pub fn registry(declaration: &Declaration) -> TokenStream {
     let Declaration { krate, attrs, vis, name, entries } = declaration;
@@ -19,7 +19,7 @@ pub fn registry(declaration: &Declaration) -> TokenStream {
             return quote!(#doc #[__group] #(#attrs)* #vis #field: #ty);
         }
         let doc = default_doc(attrs, "The queue of this event.");
-        let queue = located_at(ty, quote!(<#ty as #krate::Event>::Queue));
+        let queue = Location::of(ty).put(quote!(<#ty as #krate::Event>::Queue));
         quote!(#doc #(#attrs)* #vis #field: #queue)
     });
     quote! {

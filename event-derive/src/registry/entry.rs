@@ -1,17 +1,19 @@
 //! An entry as the hidden derive sees it, and its parts of the expansion.
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::ext::IdentExt;
-use syn::{Field, Type};
+use syn::{Field, LitStr, Type};
 
-use super::span::located_at;
+use super::span::Location;
 use crate::attr::{Attrs, Place};
 use crate::errors::Errors;
 
 pub struct Entry<'a> {
     pub field: &'a Ident,
     pub ty: &'a Type,
+    pub location: Location,
+    pub queue: TokenStream,
     pub is_group: bool,
     pub attrs: Attrs,
 }
@@ -26,7 +28,9 @@ impl<'a> Entry<'a> {
             _ => return None,
         };
         let attrs = Attrs::parse(&field.attrs, place, errors);
-        Some(Self { field: field.ident.as_ref()?, ty, is_group, attrs })
+        let location = Location::of(ty);
+        let queue = location.put(quote!(<#ty as __Event>::Queue));
+        Some(Self { field: field.ident.as_ref()?, ty, location, queue, is_group, attrs })
     }
 
     pub fn node(&self) -> TokenStream {
@@ -36,15 +40,12 @@ impl<'a> Entry<'a> {
 
     /// A type that is valid only if the entry is.
     pub fn check(&self) -> TokenStream {
-        let (ty, queue) = (self.ty, self.of_event("Queue"));
-        located_at(
-            self.ty,
-            if self.is_group {
-                quote!(<#ty as __Group>::__Itself)
-            } else {
-                quote!(<#queue as __Queue>::Event)
-            },
-        )
+        let (ty, queue) = (self.ty, &self.queue);
+        self.location.put(if self.is_group {
+            quote!(<#ty as __Group>::__Itself)
+        } else {
+            quote!(<#queue as __Queue>::Event)
+        })
     }
 
     pub fn empty(&self) -> TokenStream {
@@ -58,23 +59,16 @@ impl<'a> Entry<'a> {
 
     pub fn listing(&self) -> TokenStream {
         let (field, input) = (self.field.unraw().to_string(), self.attrs.input);
-        match &self.attrs.name {
-            Some(name) => quote!((#field, __Some(#name), #input)),
-            None => quote!((#field, __None, #input)),
-        }
+        let name = self.attrs.name.as_ref().map(LitStr::value).unwrap_or_default();
+        quote!((#field, #name, #input))
     }
 
     pub fn persistence(&self) -> TokenStream {
+        let ty = self.ty;
         match (self.attrs.transient, self.attrs.input) {
             (true, _) => quote!(__Transient),
             (_, true) => quote!(__Stored),
-            _ => self.of_event("__Persistence"),
+            _ => self.location.put(quote!(<#ty as __Event>::__Persistence)),
         }
-    }
-
-    /// An associated type of the event.
-    pub fn of_event(&self, name: &str) -> TokenStream {
-        let (ty, name) = (self.ty, Ident::new(name, Span::call_site()));
-        located_at(self.ty, quote!(<#ty as __Event>::#name))
     }
 }

@@ -5,7 +5,6 @@ use quote::{ToTokens, quote};
 use syn::{Data, DeriveInput};
 
 use super::entry::Entry;
-use super::span::located_at;
 use super::tree;
 use crate::attr::{Attrs, Place};
 use crate::errors::Errors;
@@ -60,7 +59,7 @@ pub fn implement(input: &DeriveInput) -> TokenStream {
 /// each lookup would scan every entry.
 fn direct_route(entry: &Entry, registry: &Ident, route: &TokenStream) -> TokenStream {
     let (ty, persistence) = (entry.ty, entry.persistence());
-    let persistence = located_at(entry.ty, quote!(type __EntryPersistence = #persistence;));
+    let persistence = entry.location.put(quote!(type __EntryPersistence = #persistence;));
     let accessors = accessors(entry, &quote!(__Registry), [quote!(events), quote!(events)]);
     quote! {
         impl __EventOf<#registry> for #ty {
@@ -75,7 +74,7 @@ fn direct_route(entry: &Entry, registry: &Ident, route: &TokenStream) -> TokenSt
 fn route_through_group(entry: &Entry, group: &Ident, route: &TokenStream) -> TokenStream {
     let (ty, persistence) = (entry.ty, entry.persistence());
     let persistence =
-        located_at(entry.ty, quote!(type __EntryPersistence = __M::Persistence<#persistence>;));
+        entry.location.put(quote!(type __EntryPersistence = __M::Persistence<#persistence>;));
     let holders = [quote!(__group), quote!(__group_mut)]
         .map(|get| quote!(<__R as __Includes<__Registry>>::#get(events)));
     let accessors = accessors(entry, &quote!(__R), holders);
@@ -98,22 +97,20 @@ fn accessors(
     registry: &TokenStream,
     [holder, holder_mut]: [TokenStream; 2],
 ) -> TokenStream {
-    let (field, queue) = (entry.field, entry.of_event("Queue"));
-    let [shared, unique] =
-        [quote!(&#queue), quote!(&mut #queue)].map(|ty| located_at(entry.ty, ty));
+    let (field, queue) = (entry.field, &entry.queue);
+    let [shared, unique] = [quote!(&#queue), quote!(&mut #queue)].map(|ty| entry.location.put(ty));
     let get =
-        located_at(entry.ty, quote!(fn __queue(events: &#registry) -> #shared { &#holder.#field }));
-    let get_mut = located_at(
-        entry.ty,
-        quote!(fn __queue_mut(events: &mut #registry) -> #unique { &mut #holder_mut.#field }),
-    );
+        entry.location.put(quote!(fn __queue(events: &#registry) -> #shared { &#holder.#field }));
+    let get_mut = entry
+        .location
+        .put(quote!(fn __queue_mut(events: &mut #registry) -> #unique { &mut #holder_mut.#field }));
     quote!(#[inline(always)] #get #[inline(always)] #get_mut)
 }
 
 fn inclusion(entry: &Entry, registry: &Ident, route: &TokenStream) -> TokenStream {
     let (field, group, is_transient) = (entry.field, entry.ty, entry.attrs.transient);
     let mount =
-        located_at(entry.ty, quote!(type __Mount = __Mounted<#group, #route, #is_transient>;));
+        entry.location.put(quote!(type __Mount = __Mounted<#group, #route, #is_transient>;));
     quote! {
         impl __Includes<#group> for #registry {
             #mount

@@ -1,14 +1,26 @@
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::ToTokens;
 use syn::Type;
 
-/// Makes `tokens` begin and end where an entry's type does. All errors that a wrong entry causes
-/// then read the same, and are printed once.
-pub fn located_at(ty: &Type, tokens: TokenStream) -> TokenStream {
-    let (ty, mut tokens) = (Vec::from_iter(ty.to_token_stream()), Vec::from_iter(tokens));
-    if let ([first, .., last], Some(start), Some(end)) = (&mut tokens[..], ty.first(), ty.last()) {
-        first.set_span(start.span());
-        last.set_span(end.span());
+/// Where an entry's type begins and ends.
+#[derive(Clone, Copy)]
+pub struct Location(Span, Span);
+
+impl Location {
+    pub fn of(ty: &Type) -> Self {
+        let mut spans = ty.to_token_stream().into_iter().map(|token| token.span());
+        let start = spans.next().unwrap_or_else(Span::call_site);
+        Self(start, spans.last().unwrap_or(start))
     }
-    tokens.into_iter().collect()
+
+    /// Makes `tokens` begin and end here. All errors that a wrong entry causes then read the same,
+    /// and are printed once.
+    pub fn put(self, tokens: TokenStream) -> TokenStream {
+        let mut tokens = Vec::from_iter(tokens);
+        if let [first, .., last] = &mut tokens[..] {
+            first.set_span(self.0);
+            last.set_span(self.1);
+        }
+        tokens.into_iter().collect()
+    }
 }
