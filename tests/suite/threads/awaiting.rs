@@ -171,3 +171,20 @@ fn tokio_tasks_that_give_up_and_retry_lose_double_and_reorder_nothing() {
     }
     assert_eq!(next, [EACH; 8]);
 }
+
+/// rustc can fail to see that a future is `Send` when it holds a generic associated type.
+#[test]
+fn a_task_can_hold_an_inbox_and_an_outbox_across_an_await() {
+    let task = async {
+        let mut events = Events::new();
+        events.send(Note(0, 7));
+        events.swap_buffers();
+        let (inbox, mut outbox) = events.split();
+        tokio::task::yield_now().await;
+        outbox.send(Note(1, inbox.read::<Note>()[0].1));
+        events.swap_buffers();
+        events.read::<Note>()[0].1
+    };
+    let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
+    assert_eq!(runtime.block_on(runtime.spawn(task)).unwrap(), 7);
+}
