@@ -1,6 +1,8 @@
 //! A deserializer that reads what postcard writes, within limits. As in the encoder, postcard does
 //! the scalars.
 
+use core::marker::PhantomData;
+
 use postcard::de_flavors::Slice;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, IntoDeserializer, Visitor};
 use serde::{Deserialize, Deserializer};
@@ -237,7 +239,13 @@ struct Members<L> {
 impl<'de> de::SeqAccess<'de> for Members<Level<'_, 'de>> {
     type Error = CodecError;
 
-    #[inline]
+    /// Out of line, as it would be for a type that two structs have, it keeps `self` in memory.
+    #[inline(always)]
+    fn next_element<T: Deserialize<'de>>(&mut self) -> Result<Option<T>> {
+        self.next_element_seed(PhantomData)
+    }
+
+    #[inline(always)]
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
         let (names, position) = (self.names, self.position);
         if position == self.len {

@@ -32,7 +32,7 @@ enum Kind {
     Fire(u8),
 }
 
-events!(#[derive(Serialize, Deserialize)] pub struct Game<Moved, Damage>);
+events!(pub struct Game<Moved, Damage>);
 
 /// A frame of 2,000 small events.
 pub fn frame() -> Game {
@@ -86,7 +86,7 @@ impl PostcardReader {
     }
 }
 
-pub fn count(events: &Game) -> u64 {
+fn count(events: &Game) -> u64 {
     (black_box(events).moved.read_len() + events.damage.read_len()) as u64
 }
 
