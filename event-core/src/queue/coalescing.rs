@@ -27,7 +27,7 @@ pub trait Coalesce {
 }
 
 /// The queue of `#[event(coalesce)]`: events of one frame with equal keys become one, at the place
-/// of the first.
+/// of the first. A frame can have up to 2³² keys.
 ///
 /// ```
 /// use event_core::{Coalesce, CoalescingQueue};
@@ -63,28 +63,29 @@ pub struct MergingWriter<'a, E> {
 }
 
 impl<E: Coalesce> MergingWriter<'_, E> {
-    /// Keeps an event whose key the index did not have, unless it has yet to catch up with it.
+    /// For an event whose key is not where the index guessed.
     #[inline(never)]
-    fn push_unknown(&mut self, event: E) {
-        let key = event.key();
+    fn search_and_push(self, event: E) {
         if self.index.is_behind(self.events.len()) {
             self.index.catch_up(self.events, E::key);
-            if let Some(first) = self.index.find(self.events, &key, E::key) {
-                return self.events[first].merge(event);
+        }
+        match self.index.find(self.events, &event.key(), E::key) {
+            Ok(first) => self.events[first].merge(event),
+            Err(hash) => {
+                Vec::push(self.events, event);
+                self.index.add_next(Some(hash));
             }
         }
-        let hash = self.index.hash(&key);
-        Vec::push(self.events, event);
-        self.index.add_next(Some(hash));
     }
 }
 
 impl<E: Coalesce> Writer<E> for MergingWriter<'_, E> {
     #[inline(always)]
     fn push(&mut self, event: E, _: Origin) {
-        match self.index.find(self.events, &event.key(), E::key) {
-            Some(first) => self.events[first].merge(event),
-            None => self.push_unknown(event),
+        let key = event.key();
+        match self.index.guess(&key).and_then(|place| self.events.get_mut(place)) {
+            Some(first) if first.key() == key => first.merge(event),
+            _ => MergingWriter { events: self.events, index: self.index }.search_and_push(event),
         }
     }
 
@@ -92,8 +93,8 @@ impl<E: Coalesce> Writer<E> for MergingWriter<'_, E> {
         self.index.catch_up(self.events, E::key);
         for event in frame.drain(..) {
             match self.index.find(self.events, &event.key(), E::key) {
-                Some(first) => self.events[first].merge(event),
-                None => Vec::push(self.events, event),
+                Ok(first) => self.events[first].merge(event),
+                Err(_) => Vec::push(self.events, event),
             }
         }
     }

@@ -118,4 +118,5 @@ pub fn run() {
     header("coalescing", &["std `HashMap`", "`HashMap` with foldhash"]);
     coalescing(10_000, 100);
     coalescing(100_000, 1000);
+    coalescing(1000, 100_000);
 }
