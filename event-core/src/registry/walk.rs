@@ -88,6 +88,12 @@ impl<R: RegistryLayout> NodeOf<R> for () {
     fn visit_nth(_: usize, _: &mut impl VisitAll<R>) {}
 }
 
+/// Keeps a branch's test short: inlined, the visits would have it hold on to all that it loads.
+#[inline(never)]
+fn out_of_line(visit: impl FnOnce()) {
+    visit();
+}
+
 macro_rules! branch {
     ($($index:tt $child:ident $step:ident)*) => {
         impl<R, V, $($child: Walk<V, R>),*> Walk<V, R> for ($($child),*) {
@@ -105,8 +111,10 @@ macro_rules! branch {
 
             #[inline]
             fn visit_all<V: VisitAll<R>>(visitor: &mut V) {
-                if !V::IS_SELECTIVE || $($child::may_be_wanted(visitor))|* {
+                if !V::IS_SELECTIVE {
                     $($child::visit_all(visitor);)*
+                } else if $($child::may_be_wanted(visitor))|* {
+                    out_of_line(|| { $($child::visit_all(visitor);)* });
                 }
             }
 
