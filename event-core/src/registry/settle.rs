@@ -8,6 +8,7 @@ use super::entry::Entry;
 use super::routing::{EventOf, MakeSlot, RegistryLayout, VisitAll, buffer, buffer_mut, slot_mut};
 use super::slots::Family;
 use super::split::Seen;
+use super::walk::out_of_line;
 use crate::queue::{DoubleBuffer, Queue, Store};
 
 /// How many names fit in an error that is small and needs no allocator.
@@ -60,7 +61,8 @@ pub(super) fn settle<R: RegistryLayout>(
     R::__visit_all(&mut Begin { events: &mut *sealed.0, marks: &mut marks });
     let mut unsettled = FeedbackLoop { rounds: 0, types: 0, entries: [None; MAX_NAMES] };
     loop {
-        round(sealed.0, &seen);
+        // Inlined, the addresses of every queue would be hoisted out of the loop, and copied back.
+        out_of_line(|| round(sealed.0, &seen));
         unsettled.rounds += 1;
         unsettled.types = 0;
         let is_last = unsettled.rounds >= max_rounds;

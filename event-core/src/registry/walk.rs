@@ -88,10 +88,9 @@ impl<R: RegistryLayout> NodeOf<R> for () {
     fn visit_nth(_: usize, _: &mut impl VisitAll<R>) {}
 }
 
-/// Keeps a branch's test short: inlined, the visits would have it hold on to all that it loads.
 #[inline(never)]
-fn out_of_line(visit: impl FnOnce()) {
-    visit();
+pub(super) fn out_of_line(work: impl FnOnce()) {
+    work();
 }
 
 macro_rules! branch {
@@ -114,6 +113,7 @@ macro_rules! branch {
                 if !V::IS_SELECTIVE {
                     $($child::visit_all(visitor);)*
                 } else if $($child::may_be_wanted(visitor))|* {
+                    // Inlined, the visits would have the test hold on to all that it loads.
                     out_of_line(|| { $($child::visit_all(visitor);)* });
                 }
             }
