@@ -110,7 +110,7 @@ macro_rules! branch {
 
             #[inline]
             fn visit_all<V: VisitAll<R>>(visitor: &mut V) {
-                if !V::IS_SELECTIVE {
+                if const { !V::IS_SELECTIVE || $($child::LEN > 1)||* } {
                     $($child::visit_all(visitor);)*
                 } else if $($child::may_be_wanted(visitor))|* {
                     // Inlined, the visits would have the test hold on to all that it loads.
