@@ -52,6 +52,7 @@
 //! many events as missed.
 
 mod form;
+mod pairing;
 mod payload;
 mod registry;
 mod saveable;

@@ -174,7 +174,7 @@ impl<S: Rebuild> DoubleBuffer<S> {
 }
 
 /// All of a queue's state but its events. Its serde form is a part of a save.
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Counters {
     pub total: u64,

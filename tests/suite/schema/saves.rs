@@ -3,5 +3,6 @@ mod formats;
 mod kinds;
 mod patches;
 mod refusals;
+mod renames;
 mod sample;
 mod transient;

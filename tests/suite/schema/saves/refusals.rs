@@ -98,15 +98,15 @@ fn the_limits_hold_in_both_directions() {
     assert_unwritten(&frame(|events: &mut Large| events.send(text)), "save is over the `bytes`");
     assert_unwritten(&frame(|events: &mut Large| events.send(chain(200))), "the `depth` limit");
 
-    let queue = "/SaveV1/contents/Registry/queues/0/events/payload";
-    let with_payload = |events: Large, payload: String| {
+    let with_payload = |events: Large, queue: usize, payload: String| {
+        let path = format!("/SaveV1/contents/Registry/queues/{queue}/events/payload");
         let mut save = to_value(&events);
-        *save.pointer_mut(queue).unwrap() = payload.into();
+        *save.pointer_mut(&path).unwrap() = payload.into();
         from_value::<Large>(save).err().unwrap()
     };
     let deep = frame(|events: &mut Large| events.send(chain(1)));
-    assert_contains(with_payload(deep, "01".repeat(100_000)), "save is over the `depth`");
+    assert_contains(with_payload(deep, 0, "01".repeat(100_000)), "save is over the `depth`");
     let wide = frame(|events: &mut Large| events.send(Wide(Vec::new())));
     let nones = format!("808001{}", "00".repeat(1 << 14));
-    assert_contains(with_payload(wide, nones), "save is over the `memory`");
+    assert_contains(with_payload(wide, 2, nones), "save is over the `memory`");
 }

@@ -13,7 +13,7 @@ struct Click<const BUTTON: u8>;
 
 /// How many events a reader that was saved at `position` gets from the next frame, which has one,
 /// and how many it misses.
-fn go_on<E, R>(events: &mut R, position: u64, event: E) -> (usize, u64)
+pub fn go_on<E, R>(events: &mut R, position: u64, event: E) -> (usize, u64)
 where
     R: event_core::Registry + Reads<E> + Sends<E>,
 {
