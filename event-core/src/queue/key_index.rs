@@ -130,6 +130,7 @@ impl KeyIndex {
     }
 
     /// Frees everything. The next send catches up.
+    #[inline]
     pub fn shrink_to_fit(&mut self) {
         (self.slots, self.hashes) = (Vec::new(), Vec::new());
     }

@@ -73,6 +73,7 @@ impl Wheel {
         }
     }
 
+    #[inline]
     pub fn shrink_to_fit(&mut self) {
         self.slots.shrink_to_fit();
         self.links.shrink_to_fit();

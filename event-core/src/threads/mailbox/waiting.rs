@@ -14,6 +14,7 @@ pub struct WaitingTasks {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Ticket(u64);
 
+// `inline` leaves the code of the map to the builds that use it.
 impl WaitingTasks {
     pub fn len(&self) -> usize {
         self.wakers.len()
@@ -24,17 +25,20 @@ impl WaitingTasks {
         Ticket(self.issued)
     }
 
+    #[inline]
     #[must_use]
     pub fn insert(&mut self, ticket: Ticket, waker: Waker) -> Option<Waker> {
         self.wakers.insert(ticket, waker)
     }
 
     /// `None` if the task was woken.
+    #[inline]
     #[must_use]
     pub fn remove(&mut self, ticket: Ticket) -> Option<Waker> {
         self.wakers.remove(&ticket)
     }
 
+    #[inline]
     #[must_use]
     pub fn pop_first(&mut self) -> Option<Waker> {
         self.wakers.pop_first().map(|(_, waker)| waker)
