@@ -15,6 +15,7 @@ wire_events! {
 }
 
 events!(struct Released<Shot, Step, Unused>);
+events!(#[event(group)] struct Guns<Shot, Step>);
 
 /// Its queues are empty, at the positions 3, 5 and 0.
 fn released() -> Released {
@@ -35,7 +36,6 @@ fn a_queue_that_keeps_its_field_keeps_its_position() {
 
 #[test]
 fn a_group_gets_a_prefix() {
-    events!(#[event(group)] struct Guns<Shot, Step>);
     events!(struct Before<..Guns>);
     events!(struct After<#[event(prefix = "guns.")] ..Guns>);
     let mut saved = frame(|events: &mut Before| events.send_batch([Shot, Shot]));
