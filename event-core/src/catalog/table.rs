@@ -42,7 +42,8 @@ where
     fn __table() -> Table<R> {
         let mut table = Table(Vec::new());
         R::walk(&mut table);
-        table.0.sort_by_key(|event| event.entry().name);
+        // Unlike `sort_by_key`, it does not compile a whole sort for each registry.
+        table.0.sort_by_cached_key(|event| event.entry().name);
         table
     }
 
@@ -61,7 +62,7 @@ where
     fn __saved_queues() -> SavedQueues<R> {
         let mut queues = SavedQueues(Vec::new());
         R::walk(&mut queues);
-        queues.0.sort_by_key(|queue| (queue.entry.name, queue.entry.field));
+        queues.0.sort_by_cached_key(|queue| (queue.entry.name, queue.entry.field));
         queues
     }
 }

@@ -1,7 +1,7 @@
 //! What `Timers` and `Intervals` share: which event is due when.
 
 use alloc::vec::Vec;
-use core::cmp::{Ordering, Reverse};
+use core::cmp::Ordering;
 use core::hash::{Hash, Hasher};
 use core::num::NonZeroU64;
 
@@ -119,7 +119,9 @@ impl<E, P: Copy> Schedule<E, P> {
         events: &mut impl Sends<E>,
         fire: impl Fn(&mut Self, usize) -> Option<E>,
     ) {
-        self.due.sort_unstable_by_key(|&index| Reverse(index));
+        // With a closure, the sort would be compiled anew for each event and each sink.
+        self.due.sort_unstable();
+        self.due.reverse();
         while let Some(index) = self.due.pop() {
             if let Some(event) = fire(self, index) {
                 events.__writer().push(event, self.entries[index].origin);
