@@ -37,7 +37,8 @@ fn mistakes_do_not_compile_and_name_the_fix() {
 fn errors_of(folder: &Path, cases: &[PathBuf]) -> Vec<(PathBuf, String)> {
     let (library, facade) = (folder.join("../event-core"), folder.join("downstream/facade"));
     let mut manifest = format!(
-        "[workspace]\n[package]\nname = 'mistakes'\nedition = '2024'\n[profile.dev]\ndebug = false\n\
+        "[workspace]\n[package]\nname = 'mistakes'\nedition = '2024'\n\
+         [profile.dev]\ndebug = false\nincremental = false\n\
          [dependencies]\nevent-core = {{ path = {library:?}, features = ['rayon', 'schema'] }}\n\
          facade = {{ path = {facade:?} }}\nserde_json = '1'\n"
     );
