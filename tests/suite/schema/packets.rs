@@ -136,11 +136,13 @@ proptest! {
 
     #[test]
     fn a_damaged_packet_gives_all_or_nothing(edits in proptest::collection::vec((0..20_usize, 0..8_u8), 1..4)) {
-        let mut packet = encode(&sample());
+        let (mut codec, mut packet, mut encoded_again) = (Codec::new()?, Vec::new(), Vec::new());
+        codec.encode(&sample(), &mut packet)?;
         edits.into_iter().for_each(|(at, byte)| packet[at] = byte);
         let mut events = Net::new();
-        let decoded = Codec::new()?.decode(&packet, &mut events);
+        let decoded = codec.decode(&packet, &mut events);
         events.swap_buffers();
-        prop_assert_eq!(encode(&events), if decoded.is_ok() { packet } else { vec![0] });
+        codec.encode(&events, &mut encoded_again)?;
+        prop_assert_eq!(encoded_again, if decoded.is_ok() { packet } else { vec![0] });
     }
 }
