@@ -5,6 +5,7 @@ use super::table::SerdeRegistry;
 use crate::encoding::error::Step;
 use crate::encoding::layout::Layout;
 use crate::encoding::limits::CountedSizes;
+use crate::registry::Entry;
 use crate::schema::shape::{EventSchema, OldVersion, Types};
 use crate::schema::trace::{Exporter, Subject, flatten, trace};
 use crate::{CodecError, Registry, Schema, SchemaError};
@@ -40,16 +41,18 @@ pub struct EventSubject {
 
 impl Description {
     pub fn of_table<R: Registry>(table: &[&dyn StoredEvent<R>]) -> Result<Self, SchemaError> {
-        let entries = || table.iter().map(|event| event.entry());
-        if let Some((a, b)) = entries().zip(entries().skip(1)).find(|(a, b)| a.name == b.name) {
-            return Err(SchemaError::DuplicateName { name: a.name, fields: [a.field, b.field] });
-        }
-        let subjects = table.iter().map(|event| {
+        // A plain loop, since each iterator adapter here is compiled anew for each registry.
+        let (mut subjects, mut before) = (Vec::new(), None::<&Entry>);
+        for event in table {
+            let entry @ &Entry { name, field, input, .. } = event.entry();
+            if let Some(other) = before.replace(entry).filter(|other| other.name == name) {
+                return Err(SchemaError::DuplicateName { name, fields: [other.field, field] });
+            }
             let mut versions = Vec::new();
             event.subjects(&mut versions);
-            EventSubject { name: event.entry().name, input: event.entry().input, versions }
-        });
-        Ok(Self::of(&Vec::from_iter(subjects))?)
+            subjects.push(EventSubject { name, input, versions });
+        }
+        Ok(Self::of(&subjects)?)
     }
 
     /// Describes events that are sorted by name.

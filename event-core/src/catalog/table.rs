@@ -42,8 +42,6 @@ where
     fn __table() -> Table<R> {
         let mut table = Table(Vec::new());
         R::walk(&mut table);
-        // Unlike `sort_by_key`, it does not compile a whole sort for each registry.
-        table.0.sort_by_cached_key(|event| event.entry().name);
         table
     }
 
@@ -62,13 +60,20 @@ where
     fn __saved_queues() -> SavedQueues<R> {
         let mut queues = SavedQueues(Vec::new());
         R::walk(&mut queues);
-        queues.0.sort_by_cached_key(|queue| (queue.entry.name, queue.entry.field));
         queues
     }
 }
 
 /// The events of `R` that are not transient, sorted by name.
 pub struct Table<R: Registry>(pub Vec<&'static dyn StoredEvent<R>>);
+
+impl<R: Registry> Table<R> {
+    /// It keeps the order, since a sort would be compiled anew for each registry.
+    fn insert(&mut self, event: &'static dyn StoredEvent<R>) {
+        let place = self.0.partition_point(|other| other.entry().name <= event.entry().name);
+        self.0.insert(place, event);
+    }
+}
 
 /// Chooses by an entry's persistence whether its event needs serde's traits.
 pub trait Persistence<R: Registry, E> {
@@ -128,7 +133,9 @@ impl<R: Registry, E: EventOf<R> + Versioned> Persistence<R, E> for Stored {
 
 impl<R: Registry, E: EventOf<R, __EntryPersistence: Persistence<R, E>>> Visit<R, E> for Table<R> {
     fn visit(&mut self) {
-        self.0.extend(E::__EntryPersistence::erase());
+        if let Some(event) = E::__EntryPersistence::erase() {
+            self.insert(event);
+        }
     }
 }
 
@@ -170,12 +177,20 @@ impl<R: Registry, E: EventOf<R, __EntryPersistence: Persistence<R, E>>> Visit<R,
 /// Every queue of `R`, sorted by name and field. Only a program that saves compiles this walk.
 pub struct SavedQueues<R>(pub Vec<SavedQueue<R>>);
 
+impl<R> SavedQueues<R> {
+    fn insert(&mut self, queue: SavedQueue<R>) {
+        let key = |queue: &SavedQueue<R>| (queue.entry.name, queue.entry.field);
+        let place = self.0.partition_point(|other| key(other) <= key(&queue));
+        self.0.insert(place, queue);
+    }
+}
+
 impl<R: Registry, E> Visit<R, E> for SavedQueues<R>
 where
     E: EventOf<R, __EntryPersistence: Persistence<R, E>, Queue: Queue<__Store: Rebuild>>,
 {
     fn visit(&mut self) {
-        self.0.push(SavedQueue::of::<E>(E::__EntryPersistence::saved_events()));
+        self.insert(SavedQueue::of::<E>(E::__EntryPersistence::saved_events()));
     }
 }
 

@@ -41,7 +41,7 @@ impl Schema {
     }
 
     /// The current versions of the events to `keep`, with only the types that they use.
-    pub(crate) fn only(&self, keep: impl Fn(&str) -> bool) -> Self {
+    pub(crate) fn only(&self, keep: &dyn Fn(&str) -> bool) -> Self {
         let kept = self.events.iter().filter(|event| keep(&event.name));
         let mut events = Vec::from_iter(kept.cloned());
         events.iter_mut().for_each(|event| event.migrates_from.clear());

@@ -69,7 +69,7 @@ impl<R: SerdeRegistry> Saveable for R {
 fn schema_of_held<'a>(schema: &Schema, queues: impl IntoIterator<Item = &'a Queue>) -> Schema {
     let held = queues.into_iter().filter(|queue| queue.held().is_some());
     let names = BTreeSet::from_iter(held.map(|queue| queue.name.as_str()));
-    schema.only(|name| names.contains(name))
+    schema.only(&|name| names.contains(name))
 }
 
 fn load_queue<R>(

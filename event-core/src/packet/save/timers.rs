@@ -68,7 +68,7 @@ fn encode<E: Versioned, P: Copy>(
         E::encode_checked(slice::from_ref(row.event), layout, lines[0], &mut encoder)
             .map_err(|error| error.within(Step::Event(E::NAME)))?;
     }
-    Ok((Payload(encoder.output), schema.only(|_| true)))
+    Ok((Payload(encoder.output), schema.only(&|_| true)))
 }
 
 fn load<E: Versioned, P: Copy>(

@@ -21,10 +21,19 @@ impl Subject {
             Transcript::of(&value, Limits::default())
         }
 
+        fn write_all(samples: impl IntoIterator<Item: Serialize>) -> Result<Vec<Vec<u8>>> {
+            // `collect` would compile a dozen adapters for each event.
+            let mut written = Vec::new();
+            for sample in samples {
+                written.push(write(sample)?.bytes);
+            }
+            Ok(written)
+        }
+
         Self {
             build: |probe| T::deserialize(probe).map(write),
             reread: Transcript::of_reread::<T>,
-            samples: samples.into_iter().map(|sample| Ok(write(sample)?.bytes)).collect(),
+            samples: write_all(samples),
         }
     }
 }
