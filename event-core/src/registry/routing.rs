@@ -32,6 +32,8 @@ pub trait RegistryLayout: Sized + 'static {
 
 /// Says that an event is listed in the registry `R`, or in one of its groups.
 /// [`events!`](crate::events) implements it.
+// A second, decoy impl for each event would stop rustc's wrong guess of `R`, but programs that
+// rely on its right guess would no longer build.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an event of `{R}`",
     label = "the `events!` list of `{R}` lacks `{Self}`",
