@@ -16,6 +16,13 @@ pub use crate::registry::slots::{Family, Fronts, Halves, Wraps, Writers};
 pub use crate::registry::tree::{Node, len_of, needs_drop_in, split_tree};
 pub use crate::registry::walk::{NodeOf, VisitAll, Walk, make_slots};
 
+#[cfg(feature = "serde")]
+pub use {
+    crate::snapshot::migration::{MigratesOnRead, ReadPrevious},
+    crate::snapshot::named::{DeserializeIn, SerializeIn},
+    serde::{Deserializer, Serializer},
+};
+
 /// Short names for the code that is generated for each entry, which shadow none of the user's.
 pub mod names {
     pub use crate::event::{Stored as __Stored, Transient as __Transient};

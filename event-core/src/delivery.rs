@@ -4,7 +4,7 @@
 mod gate;
 #[cfg(feature = "alloc")]
 mod index;
-mod reader;
+pub(crate) mod reader;
 #[cfg(feature = "alloc")]
 pub(crate) mod timers;
 

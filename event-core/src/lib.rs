@@ -68,6 +68,8 @@ mod record;
 mod registry;
 #[cfg(feature = "schema")]
 mod schema;
+#[cfg(feature = "serde")]
+mod snapshot;
 #[cfg(feature = "alloc")]
 mod threads;
 

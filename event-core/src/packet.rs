@@ -3,10 +3,12 @@
 pub(crate) mod blocks;
 mod checksum;
 mod codec;
+mod frames;
 mod json;
 pub mod save;
+mod tag;
 
 pub use checksum::Checksum;
 pub use codec::Codec;
 #[cfg(feature = "record")]
-pub(crate) use codec::Route;
+pub(crate) use frames::{FrameCodec, Route, check_room};

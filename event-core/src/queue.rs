@@ -16,9 +16,10 @@ mod history;
 mod key_index;
 mod kind;
 mod origin;
+mod positions;
 mod ring;
 #[cfg(feature = "serde")]
-mod snapshot;
+mod state;
 mod store;
 mod trace;
 mod view;
@@ -30,19 +31,20 @@ pub use self::{
     growable::EventQueue,
     history::HistoryQueue,
 };
-#[cfg(feature = "record")]
-pub use double_buffer::QueueState;
 pub use double_buffer::{DoubleBuffer, QueueWriter};
 pub use editor::Editor;
+#[cfg(feature = "record")]
+pub use frame::Chains;
 pub use kind::{DrainableQueue, Queue};
 pub use origin::Origin;
 #[cfg(any(feature = "rayon", feature = "trace"))]
 pub use origin::unstamp;
 #[cfg(feature = "alloc")]
 pub use origin::{Stamped, stamp};
+pub use positions::Positions;
 pub use ring::{DropNewest, DropOldest, Overflow, RingQueue};
-#[cfg(feature = "schema")]
-pub use snapshot::{Counters, Rebuild};
+#[cfg(feature = "serde")]
+pub use state::{Counters, Fill, Lengths};
 pub use store::Store;
 pub use trace::ReadNotes;
 #[cfg(feature = "trace")]

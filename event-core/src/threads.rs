@@ -2,6 +2,8 @@
 
 mod buffered_writer;
 mod deferred;
+#[cfg(feature = "rayon")]
+mod helpers;
 #[cfg(feature = "std")]
 mod mailbox;
 mod system_buffer;

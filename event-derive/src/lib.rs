@@ -25,9 +25,10 @@ pub fn declare_registry(input: TokenStream) -> TokenStream {
 }
 
 /// The second half of `events!`. It is a derive because rustc resolves `cfg` and `cfg_attr` before
-/// it calls one, so it sees only the entries that exist.
+/// it calls one, so it sees only the entries that exist. It declares `serde` so that the first half
+/// can write that attribute without knowing what else is derived.
 #[doc(hidden)]
-#[proc_macro_derive(Registry, attributes(event, __group))]
+#[proc_macro_derive(Registry, attributes(event, serde, __group))]
 pub fn derive_registry(input: TokenStream) -> TokenStream {
     registry::implement(&parse_macro_input!(input as DeriveInput)).into()
 }

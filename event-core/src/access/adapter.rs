@@ -4,7 +4,7 @@
 use core::fmt::{self, Debug, Formatter};
 
 use super::traits::{ReadEvents, Reads, SendEvents, Sends};
-use crate::queue::{Origin, ReadNotes, View, Writer};
+use crate::queue::{Origin, Positions, ReadNotes, View, Writer};
 
 /// Takes events of type `E`. It is [`Sends`] for a type of your own, or for a trait object.
 ///
@@ -33,7 +33,8 @@ pub trait EventSink<E> {
     #[cfg_attr(feature = "trace", track_caller)]
     fn put(&mut self, event: E);
 
-    /// Takes an event from `try_send`. By default it calls [`put`](Self::put).
+    /// Takes an event from `try_send`. The default calls [`put`](Self::put), which suits a sink that
+    /// always has room. One that forwards does so with `try_send` here.
     ///
     /// # Errors
     ///
@@ -84,13 +85,9 @@ impl<'a, E> Readable<'a, E> {
 /// A slice has no frames. A reader takes it for a list that only grows.
 impl<'a, E> From<&'a [E]> for Readable<'a, E> {
     fn from(events: &'a [E]) -> Self {
-        Self(View {
-            held: events,
-            start: 0,
-            oldest: 0,
-            end: events.len() as u64,
-            notes: ReadNotes::NONE,
-        })
+        let held = events.len();
+        let positions = Positions { resets: 0, end: held as u64, held, listed: &[] };
+        Self(View { held: events, start: 0, positions, notes: ReadNotes::NONE })
     }
 }
 

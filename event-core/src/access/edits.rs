@@ -55,8 +55,6 @@ pub trait EditEvents {
 
     /// Consumes those of this frame's events for which `keep` returns `false`. It is called once for
     /// each, in order, and may change them.
-    ///
-    /// [`EventReader::read`](crate::EventReader::read) says what a reader sees afterwards.
     #[inline]
     #[cfg_attr(feature = "trace", track_caller)]
     fn retain<E>(&mut self, keep: impl FnMut(&mut E) -> bool)

@@ -6,7 +6,7 @@ use crate::encoding::encoder::Encoder;
 use crate::encoding::error::Result;
 use crate::encoding::layout::Layout;
 use crate::encoding::limits::Budget;
-use crate::queue::{Counters, DoubleBuffer, Queue, Rebuild, Store};
+use crate::queue::{Counters, DoubleBuffer, Fill, Lengths, Queue, Store};
 use crate::registry::routing::buffer_mut;
 use crate::registry::{Entry, StoreOf, buffer};
 use crate::{CodecError, EventOf, Registry};
@@ -14,7 +14,7 @@ use crate::{CodecError, EventOf, Registry};
 pub struct SavedQueue<R> {
     pub entry: &'static Entry,
     pub counters: fn(&R) -> Counters,
-    /// Replaces the queue with an empty one.
+    /// Gives a new queue these counters.
     pub load_empty: fn(&mut R, Counters) -> Result,
     /// `None` if the event is transient.
     pub events: Option<SavedEvents<R>>,
@@ -22,23 +22,24 @@ pub struct SavedQueue<R> {
 
 pub struct SavedEvents<R> {
     /// Encodes all that the queue holds, given the line of the layout where its shape starts.
-    pub encode: fn(&R, &Layout, usize, &mut Encoder) -> Result<Lengths>,
-    /// Replaces the queue, given the version that its events were encoded at.
-    pub load: fn(&mut R, Counters, Lengths, &[u8], u32, &mut Budget) -> Result,
+    /// Returns their numbers, and the distances of those whose positions are listed.
+    pub encode: fn(&R, &Layout, usize, &mut Encoder) -> Result<(Lengths, Vec<u64>)>,
+    /// Fills the queue of a new registry. With none, it only checks that the events decode.
+    pub load: fn(Option<&mut R>, LoadedQueue<'_>, &mut Budget) -> Result,
 }
 
-/// How many events a queue holds. Its serde form is a part of a save.
-#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Lengths {
-    history: usize,
-    readable: usize,
-    pending: usize,
+/// What a save has of one queue.
+#[derive(Clone, Copy)]
+pub struct LoadedQueue<'a> {
+    pub counters: Counters,
+    pub distances: &'a [u64],
+    pub lengths: Lengths,
+    pub payload: &'a [u8],
+    /// The version that the payload was encoded at.
+    pub version: u32,
 }
 
 impl Lengths {
-    const EMPTY: Self = Self { history: 0, readable: 0, pending: 0 };
-
     pub fn sum(self) -> usize {
         self.history.saturating_add(self.readable).saturating_add(self.pending)
     }
@@ -58,13 +59,13 @@ impl Lengths {
 impl<R: Registry> SavedQueue<R> {
     pub fn of<E>(events: Option<SavedEvents<R>>) -> Self
     where
-        E: EventOf<R, Queue: Queue<__Store: Rebuild>>,
+        E: EventOf<R, Queue: Queue<__Store: Fill>>,
     {
         Self {
             entry: E::__ENTRY,
             counters: |registry| buffer::<R, E>(registry).counters(),
             load_empty: |registry, counters| {
-                replace(buffer_mut::<R, E>(registry), counters, Lengths::EMPTY, Vec::new())
+                adopt(buffer_mut::<R, E>(registry), counters, &[], Lengths::default(), Vec::new())
             },
             events,
         }
@@ -72,7 +73,7 @@ impl<R: Registry> SavedQueue<R> {
 }
 
 impl<R: Registry> SavedEvents<R> {
-    pub fn of<E: EventOf<R, Queue: Queue<__Store: Rebuild>> + Versioned>() -> Self {
+    pub fn of<E: EventOf<R, Queue: Queue<__Store: Fill>> + Versioned>() -> Self {
         Self {
             encode: |registry, layout, line, encoder| {
                 let buffer = buffer::<R, E>(registry);
@@ -84,25 +85,40 @@ impl<R: Registry> SavedEvents<R> {
                 for run in [view.held, older, newer] {
                     E::encode_checked(run, layout, line, encoder)?;
                 }
-                Ok(lengths)
+                Ok((lengths, view.positions.distances().map(u64::from).collect()))
             },
-            load: |registry, counters, lengths, payload, version, budget| {
+            load: |registry, saved, budget| {
+                let LoadedQueue { counters, distances, lengths, payload, version } = saved;
                 lengths.check_room(StoreOf::<E>::CAPACITY)?;
                 let mut events = Vec::new();
                 decode_block::<E>(lengths.sum(), payload, version, budget, &mut events)?;
-                replace(buffer_mut::<R, E>(registry), counters, lengths, events)
+                let Some(registry) = registry else { return Ok(()) };
+                adopt(buffer_mut::<R, E>(registry), counters, distances, lengths, events)
             },
         }
     }
 }
 
-fn replace<S: Rebuild>(
+/// Gives a new queue the state of a queue of any kind, as far as its own kind can have it.
+fn adopt<S: Fill>(
     buffer: &mut DoubleBuffer<S>,
-    counters: Counters,
-    lengths: Lengths,
+    mut counters: Counters,
+    distances: &[u64],
+    mut lengths: Lengths,
     events: Vec<S::Event>,
 ) -> Result {
-    *buffer = DoubleBuffer::adopt(counters, lengths.history, lengths.readable, events)
-        .map_err(|reason| CodecError::invalid(format_args!("impossible queue: {reason}")))?;
-    Ok(())
+    let expired = lengths.history.saturating_sub(S::HISTORY);
+    lengths.history -= expired;
+    match S::CAPACITY {
+        Some(capacity) => {
+            counters.removed = counters.removed.min((capacity - lengths.readable) as u64);
+        }
+        None => counters.dropped = 0,
+    }
+    if S::HISTORY > 0 {
+        (counters.removed, counters.is_edited, counters.is_drained) = (0, false, false);
+    }
+    let distances = distances.iter().copied().skip(expired);
+    (buffer.load(counters, distances, lengths, events.into_iter().skip(expired)))
+        .map_err(|reason| CodecError::invalid(format_args!("impossible queue: {reason}")))
 }

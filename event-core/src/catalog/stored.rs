@@ -9,16 +9,26 @@ use crate::encoding::encoder::Encoder;
 use crate::encoding::error::Result;
 use crate::encoding::layout::Layout;
 use crate::encoding::limits::Budget;
-use crate::queue::{Origin, Writer};
+use crate::queue::{Counters, Origin, Store, Writer};
 use crate::registry::{Entry, buffer, writer};
 use crate::schema::trace::Subject;
 use crate::{CodecError, CodecErrorKind, EventOf, Registry};
 
+/// What is known of a queue, whatever it holds.
+#[cfg_attr(not(feature = "record"), expect(dead_code, reason = "a packet needs only a part"))]
+pub struct QueueState {
+    pub counters: Counters,
+    /// How many events became readable in this frame, removed ones included.
+    pub frame_len: usize,
+    pub pending: usize,
+    /// How many more pending events fit before one is dropped.
+    pub room: usize,
+}
+
 pub trait StoredEvent<R: Registry>: Sync {
     fn entry(&self) -> &'static Entry;
     fn version(&self) -> u32;
-    #[cfg(feature = "record")]
-    fn state(&self, events: &R) -> crate::queue::QueueState;
+    fn state(&self, events: &R) -> QueueState;
     /// Adds each version with its number, oldest first.
     fn subjects(&self, versions: &mut Vec<(u32, Subject)>);
     /// Encodes the readable events, whose shape starts at `line`, and returns their count.
@@ -57,9 +67,10 @@ impl<R: Registry, E: EventOf<R> + Versioned> StoredEvent<R> for Erased<E> {
         E::VERSION
     }
 
-    #[cfg(feature = "record")]
-    fn state(&self, events: &R) -> crate::queue::QueueState {
-        buffer::<R, E>(events).state()
+    fn state(&self, events: &R) -> QueueState {
+        let buffer = buffer::<R, E>(events);
+        let (frame_len, pending) = (buffer.frame_len(), buffer.store().pending_len());
+        QueueState { counters: buffer.counters(), frame_len, pending, room: buffer.room() }
     }
 
     fn subjects(&self, versions: &mut Vec<(u32, Subject)>) {
@@ -112,7 +123,7 @@ fn whole_frame<'a, R: Registry, E: EventOf<R>>(
     budget: &mut Budget,
 ) -> Result<&'a [E]> {
     let buffer = buffer::<R, E>(events);
-    if buffer.is_drained() {
+    if buffer.counters().is_drained {
         return Err(CodecError::new(
             CodecErrorKind::Drained,
             "it was drained since the swap; drain it after the frame is encoded, recorded or \

@@ -11,7 +11,7 @@ use crate::encoding::digest::digest;
 use crate::encoding::error::{Result, Step};
 use crate::encoding::json::from_json;
 use crate::event::{Stored, Transient};
-use crate::queue::{DoubleBuffer, Origin, Queue, Rebuild, Store, Writer};
+use crate::queue::{DoubleBuffer, Fill, Origin, Queue, Store, Writer};
 use crate::registry::walk::{Visit, Walk};
 use crate::registry::{buffer, writer};
 use crate::{CodecError, CodecErrorKind, Event, EventOf, Registry};
@@ -82,7 +82,7 @@ pub trait Persistence<R: Registry, E> {
     fn send_json(events: &mut R, json: &str, origin: Origin) -> Option<Result>;
     fn saved_events() -> Option<SavedEvents<R>>
     where
-        E: Event<Queue: Queue<__Store: Rebuild>>;
+        E: Event<Queue: Queue<__Store: Fill>>;
 }
 
 impl<R: Registry, E> Persistence<R, E> for Transient {
@@ -100,7 +100,7 @@ impl<R: Registry, E> Persistence<R, E> for Transient {
 
     fn saved_events() -> Option<SavedEvents<R>>
     where
-        E: Event<Queue: Queue<__Store: Rebuild>>,
+        E: Event<Queue: Queue<__Store: Fill>>,
     {
         None
     }
@@ -125,7 +125,7 @@ impl<R: Registry, E: EventOf<R> + Versioned> Persistence<R, E> for Stored {
 
     fn saved_events() -> Option<SavedEvents<R>>
     where
-        E: Event<Queue: Queue<__Store: Rebuild>>,
+        E: Event<Queue: Queue<__Store: Fill>>,
     {
         Some(SavedEvents::of::<E>())
     }
@@ -187,7 +187,7 @@ impl<R> SavedQueues<R> {
 
 impl<R: Registry, E> Visit<R, E> for SavedQueues<R>
 where
-    E: EventOf<R, __EntryPersistence: Persistence<R, E>, Queue: Queue<__Store: Rebuild>>,
+    E: EventOf<R, __EntryPersistence: Persistence<R, E>, Queue: Queue<__Store: Fill>>,
 {
     fn visit(&mut self) {
         self.insert(SavedQueue::of::<E>(E::__EntryPersistence::saved_events()));

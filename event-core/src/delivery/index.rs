@@ -4,7 +4,8 @@ use core::fmt::{self, Debug, Formatter};
 use core::hash::{BuildHasher, Hash};
 use core::iter;
 
-use foldhash::fast::RandomState;
+// The low bits choose the slot, and under some seeds those of `foldhash::fast` cluster.
+use foldhash::quality::RandomState;
 
 /// No event. It is above every index.
 const NONE: u32 = u32::MAX;

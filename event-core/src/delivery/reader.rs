@@ -6,7 +6,7 @@ use core::ops::Range;
 use core::slice;
 
 use crate::Reads;
-use crate::queue::{Origin, ReadNotes, View};
+use crate::queue::{Origin, Positions, ReadNotes, View};
 
 /// A position in one queue, for a system that must see each event once on a clock of its own.
 ///
@@ -33,45 +33,65 @@ use crate::queue::{Origin, ReadNotes, View};
 /// assert_eq!(reader.read(&events).len(), 0);
 /// ```
 pub struct EventReader<E> {
-    /// The position of the next event, once the reader is bound.
-    next: Option<u64>,
-    missed: u64,
+    pub(crate) progress: Progress,
     event: PhantomData<fn() -> E>,
 }
 
+#[derive(Clone, Copy)]
+pub(crate) struct Progress {
+    /// How often the queue had been reset at the last read. Like a checksum, `==` ignores it.
+    pub resets: u32,
+    /// The position of the next event.
+    pub next: u64,
+    pub missed: u64,
+}
+
+impl Progress {
+    /// Of the events on the way, the reader has seen `seen`.
+    #[inline]
+    fn move_to(&mut self, position: u64, seen: usize) {
+        let passed = position.saturating_sub(self.next);
+        self.missed = self.missed.saturating_add(passed.saturating_sub(seen as u64));
+        self.next = position;
+    }
+}
+
 impl<E> EventReader<E> {
-    /// A reader that binds at its first read, to the oldest event that the queue still holds.
+    /// A reader at the start of its queue. What the queue no longer holds counts as missed.
     #[must_use]
     pub const fn new() -> Self {
-        Self { next: None, missed: 0, event: PhantomData }
+        Self::at(Progress { resets: 0, next: 0, missed: 0 })
     }
 
     /// A reader that sees only the events that become readable from now on.
     #[must_use]
     pub fn at_end(events: &impl Reads<E>) -> Self {
-        Self { next: Some(events.__view().end), ..Self::new() }
+        let Positions { resets, end, .. } = events.__view().positions;
+        Self::at(Progress { resets, next: end, missed: 0 })
+    }
+
+    pub(crate) const fn at(progress: Progress) -> Self {
+        Self { progress, event: PhantomData }
     }
 
     /// The events that this reader has not seen, oldest first. It advances only past those taken.
     ///
-    /// A reader that is ahead of its queue, as after a rollback, moves to the end.
+    /// It sees each event that survives a `retain` or a `drain` once, wherever it had stopped. If
+    /// `read_mut` reorders the events, it goes on from the same place among them.
     ///
-    /// A reader sees no event twice, and sees none that was consumed. If it has taken some of a
-    /// frame's events when `retain` removes any, it goes on after *as many* as it took. So for each
-    /// consumed event that it had seen, it passes over a later one of that frame. From the next
-    /// frame on, [`missed`](Self::missed) counts all that it did not see.
+    /// After its queue's `reset`, it starts over like a new reader. If it is ahead of its queue, as
+    /// after a rollback, it moves to the end.
     #[inline]
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn read<'r, 'e>(&'r mut self, events: &'e impl Reads<E>) -> Unread<'r, 'e, E> {
-        let View { held, oldest, end, notes, .. } = events.__view();
-        let next = self.next.get_or_insert(oldest);
-        self.missed = self.missed.saturating_add(oldest.saturating_sub(*next));
-        *next = (*next).clamp(oldest, end);
-        // The difference is at most the length of a frame, so it fits.
-        let unread = held.get((*next - oldest) as usize..).unwrap_or_default();
-        let (offered, origin) = (held.len() - unread.len()..held.len(), Origin::caller());
-        let note = Note { notes, offered, origin };
-        Unread { events: unread.iter(), end: *next + unread.len() as u64, next, note }
+        let (View { held, positions, notes, .. }, progress) = (events.__view(), &mut self.progress);
+        if progress.resets != positions.resets {
+            *progress = Progress { resets: positions.resets, next: 0, missed: 0 };
+        }
+        let first = positions.first_from(progress.next);
+        progress.move_to(positions.of(first), 0);
+        let note = Note { notes, offered: first..held.len(), origin: Origin::caller() };
+        Unread { events: held[first..].iter(), progress, positions, note }
     }
 
     /// Passes over the unread events. Those that the queue still holds do not count as missed.
@@ -80,11 +100,15 @@ impl<E> EventReader<E> {
         (unread.events, unread.note.notes) = ([].iter(), ReadNotes::NONE);
     }
 
-    /// How many events became readable after this reader was bound and went away unseen, as of its
+    /// How many events went away before this reader saw them, consumed ones included, as of its
     /// last read or skip.
     #[must_use]
     pub fn missed(&self) -> u64 {
-        self.missed
+        self.progress.missed
+    }
+
+    fn compared(&self) -> (u64, u64) {
+        (self.progress.next, self.progress.missed)
     }
 }
 
@@ -92,8 +116,8 @@ impl<E> EventReader<E> {
 #[must_use = "a reader advances only past the events taken; `skip_to_end` passes over them"]
 pub struct Unread<'r, 'e, E> {
     events: slice::Iter<'e, E>,
-    next: &'r mut u64,
-    end: u64,
+    progress: &'r mut Progress,
+    positions: Positions<'e>,
     note: Note<'e>,
 }
 
@@ -132,9 +156,10 @@ impl<E> FusedIterator for Unread<'_, '_, E> {}
 impl<E> Drop for Unread<'_, '_, E> {
     #[inline]
     fn drop(&mut self) {
-        *self.next = self.end.saturating_sub(self.events.len() as u64);
         let Note { notes, offered, origin } = &self.note;
-        notes.note(offered.start..offered.end - self.events.len(), *origin);
+        let taken = offered.start..offered.end - self.events.len();
+        self.progress.move_to(self.positions.of(taken.end), taken.len());
+        notes.note(taken, *origin);
     }
 }
 
@@ -154,7 +179,7 @@ impl<E> Copy for EventReader<E> {}
 
 impl<E> PartialEq for EventReader<E> {
     fn eq(&self, other: &Self) -> bool {
-        (self.next, self.missed) == (other.next, other.missed)
+        self.compared() == other.compared()
     }
 }
 
@@ -162,47 +187,15 @@ impl<E> Eq for EventReader<E> {}
 
 impl<E> Hash for EventReader<E> {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        (self.next, self.missed).hash(state);
+        self.compared().hash(state);
     }
 }
 
 impl<E> Debug for EventReader<E> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         f.debug_struct("EventReader")
-            .field("next", &self.next)
-            .field("missed", &self.missed)
+            .field("next", &self.progress.next)
+            .field("missed", &self.progress.missed)
             .finish()
-    }
-}
-
-#[cfg(feature = "serde")]
-mod snapshot {
-    use serde::de::Error;
-    use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
-    use super::EventReader;
-
-    #[derive(Serialize, Deserialize)]
-    #[serde(rename = "EventReader", deny_unknown_fields)]
-    enum Saved {
-        V1 { next: Option<u64>, missed: u64 },
-    }
-
-    impl<E> Serialize for EventReader<E> {
-        fn serialize<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
-            Saved::V1 { next: self.next, missed: self.missed }.serialize(output)
-        }
-    }
-
-    impl<'de, E> Deserialize<'de> for EventReader<E> {
-        fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-            let Saved::V1 { next, missed } = Saved::deserialize(input)?;
-            if next.is_none() && missed > 0 {
-                return Err(Error::custom(
-                    "impossible reader: it missed events before it was bound",
-                ));
-            }
-            Ok(Self { next, missed, ..Self::new() })
-        }
     }
 }

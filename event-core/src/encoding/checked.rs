@@ -2,7 +2,7 @@
 //!
 //! There are three checks, each slower than the last. Nearly every value makes exactly the calls
 //! that its layout expects, which a [`Signature`] shows. A [`Cursor`] also accepts one that leaves
-//! out names or has its own. Any other, such as one that writes bytes and reads a `Vec<u8>`, must be
+//! out names or adds them. Any other, such as one that writes bytes and reads a `Vec<u8>`, must be
 //! read back the same.
 
 use core::hash::{Hash, Hasher};
@@ -130,7 +130,7 @@ fn hash_line(layout: &Layout, line: usize, from: &mut Decoder<'_>, levels: usize
     for next in &layout.lines[line..] {
         match next.wire {
             Wire::End => break,
-            Wire::Name => {}
+            Wire::Name | Wire::Doubt => {}
             Wire::Option => {
                 if scalar(from, hash)? {
                     content(next.content, from, next.depth)?.hash(hash);

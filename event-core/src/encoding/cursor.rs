@@ -1,4 +1,4 @@
-//! A place that looks at each call, so it can allow for other names and say where it was lost.
+//! A place that looks at each call, so it can allow for missing names and say where it was lost.
 
 use super::layout::{Expected, Layout, Wire, name_hash};
 use super::place::Place;
@@ -60,7 +60,7 @@ impl Place for Cursor<'_> {
         let name = name_hash(name);
         let ahead = match self.ahead {
             [next, rest @ ..] if next.hash == name => rest,
-            ahead => pass_other_name(ahead, name, self.layout),
+            ahead => pass_other_name(ahead, name),
         };
         Self { ahead, ..self }
     }
@@ -77,7 +77,7 @@ impl Place for Cursor<'_> {
         if let [fork, ahead @ ..] = self.find(Wire::Enum)
             && index < fork.variants
             && let Some(variant) = self.layout.lines.get(fork.content + index as usize)
-            && (variant.hash == name || is_write_only(name, self.layout))
+            && variant.hash == name
         {
             (self.content(variant.content, fork.depth + variant.depth), Self { ahead, ..self })
         } else {
@@ -109,17 +109,11 @@ fn find_after_names(ahead: &[Expected], wire: Wire) -> &[Expected] {
 
 /// The writer may have left out the names of outer fields, or name what the reader does not.
 #[cold]
-fn pass_other_name<'a>(ahead: &'a [Expected], name: u64, layout: &Layout) -> &'a [Expected] {
+fn pass_other_name(ahead: &[Expected], name: u64) -> &[Expected] {
     let names = &ahead[..count_names(ahead)];
     match names.iter().position(|next| next.hash == name) {
         Some(found) => &ahead[found + 1..],
         None if names.is_empty() => ahead,
-        None if is_write_only(name, layout) => &ahead[1..],
         None => &[],
     }
-}
-
-#[cold]
-fn is_write_only(name: u64, layout: &Layout) -> bool {
-    layout.write_only_names.contains(&name)
 }

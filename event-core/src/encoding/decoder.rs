@@ -51,6 +51,11 @@ impl<'de> Decoder<'de> {
             extra => Err(CodecError::invalid(format_args!("{extra} bytes are left over"))),
         }
     }
+
+    /// A deserializer for the next value.
+    pub fn next_value(&mut self) -> impl Deserializer<'de, Error = CodecError> {
+        Level { levels: self.budget.limits.depth, decoder: self }
+    }
 }
 
 /// Reads many values of one type.

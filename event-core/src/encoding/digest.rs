@@ -1,8 +1,10 @@
 //! Hashes encoded values without keeping their bytes.
 
+use serde::Serialize;
 use xxhash_rust::xxh64::Xxh64;
 
 use super::encoder::Encoder;
+use super::error::{Result, Step};
 use super::limits::Limits;
 use super::output::Output;
 
@@ -15,11 +17,21 @@ pub fn digest() -> Digest {
 }
 
 impl Output for Xxh64 {
-    // The sign and the payload of a NaN differ between platforms.
-    const HAS_ONE_NAN: bool = true;
+    const IS_CHECKSUM: bool = true;
 
     #[inline]
     fn put(&mut self, bytes: &[u8]) {
         self.update(bytes);
+    }
+
+    fn put_unordered(&mut self, items: impl Iterator<Item: Serialize>) -> Result {
+        let mut sum = 0_u64;
+        for item in items {
+            let mut hash = digest();
+            hash.value(&item).map_err(|error| error.within(Step::Element))?;
+            sum = sum.wrapping_add(hash.output.digest());
+        }
+        self.update(&sum.to_le_bytes());
+        Ok(())
     }
 }

@@ -6,15 +6,18 @@
 use core::fmt::{self, Display, Write};
 use core::mem;
 
-use serde::{Serialize, Serializer, ser};
+use serde::ser::{self, SerializeMap, SerializeSeq};
+use serde::{Serialize, Serializer};
 
 use super::error::{CodecError, Result, Step};
 use super::layout::Wire;
 use super::limits::{Budget, Limits};
 use super::output::{AsFlavor, Output};
 use super::place::Place;
+use super::unordered::is_unordered;
+use crate::snapshot::unhashed::UNHASHED;
 
-/// `f32::NAN` and `f64::NAN`, whose bits std does not promise.
+/// The one NaN of a checksum. The bits of others, and of `f32::NAN`, differ between platforms.
 const NAN_32: f32 = f32::from_bits(0x7fc0_0000);
 const NAN_64: f64 = f64::from_bits(0x7ff8_0000_0000_0000);
 
@@ -229,12 +232,12 @@ impl<'a, O: Output, P: Place> Serializer for Level<'a, O, P> {
 
     #[inline(always)]
     fn serialize_f32(self, value: f32) -> Result<P> {
-        self.scalar(Wire::F32, &if O::HAS_ONE_NAN && value.is_nan() { NAN_32 } else { value })
+        self.scalar(Wire::F32, &if O::IS_CHECKSUM && value.is_nan() { NAN_32 } else { value })
     }
 
     #[inline(always)]
     fn serialize_f64(self, value: f64) -> Result<P> {
-        self.scalar(Wire::F64, &if O::HAS_ONE_NAN && value.is_nan() { NAN_64 } else { value })
+        self.scalar(Wire::F64, &if O::IS_CHECKSUM && value.is_nan() { NAN_64 } else { value })
     }
 
     fn serialize_bytes(self, bytes: &[u8]) -> Result<P> {
@@ -280,7 +283,10 @@ impl<'a, O: Output, P: Place> Serializer for Level<'a, O, P> {
     }
 
     #[inline]
-    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: &str, value: &T) -> Result<P> {
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: &str, value: &T) -> Result<P> {
+        if O::IS_CHECKSUM && name == UNHASHED {
+            return Ok(self.place);
+        }
         value.serialize(self.members()?.level)
     }
 
@@ -305,6 +311,31 @@ impl<'a, O: Output, P: Place> Serializer for Level<'a, O, P> {
     #[inline]
     fn serialize_map(self, len: Option<usize>) -> Result<Self::SerializeMap> {
         self.collection(len)
+    }
+
+    #[inline]
+    fn collect_seq<I: IntoIterator<Item: Serialize>>(self, items: I) -> Result<P> {
+        let mut items = items.into_iter();
+        if O::IS_CHECKSUM && is_unordered::<I>() {
+            return self.encoder.output.put_unordered(items).map(|()| self.place);
+        }
+        let mut list = self.collection(exact_len(&items))?;
+        items.try_for_each(|item| list.serialize_element(&item))?;
+        list.close()
+    }
+
+    #[inline]
+    fn collect_map<K: Serialize, V: Serialize, I>(self, entries: I) -> Result<P>
+    where
+        I: IntoIterator<Item = (K, V)>,
+    {
+        let mut entries = entries.into_iter();
+        if O::IS_CHECKSUM && is_unordered::<I>() {
+            return self.encoder.output.put_unordered(entries).map(|()| self.place);
+        }
+        let mut map = self.collection(exact_len(&entries))?;
+        entries.try_for_each(|(key, value)| map.serialize_entry(&key, &value))?;
+        map.close()
     }
 
     #[inline(always)]
@@ -343,6 +374,11 @@ impl<'a, O: Output, P: Place> Serializer for Level<'a, O, P> {
     ) -> Result<Self::SerializeStructVariant> {
         self.payload(index, name)
     }
+}
+
+fn exact_len(items: &impl Iterator) -> Option<usize> {
+    let (least, most) = items.size_hint();
+    most.filter(|&most| most == least)
 }
 
 /// Hands the text of `value` to `put`, and returns its length.

@@ -31,6 +31,10 @@ pub enum CodecErrorKind {
     Drained,
     /// An input was edited or consumed before its frame was recorded or verified.
     Edited,
+    /// The packet is from a build with another schema, or has no schema's tag.
+    OtherSchema,
+    /// The registry marks its inputs, and this event is not one.
+    NotAnInput,
 }
 
 /// One step of a path such as `Damage.source::Trap.cells[]`.

@@ -4,14 +4,14 @@
 //! of expectations that ends with [`Wire::End`]. An option, a collection or a variant has a line of
 //! its own for its content.
 
-use std::collections::HashSet;
-
 /// A kind of value that takes bytes.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Wire {
     End,
     /// The name of a field or a variant, which takes none.
     Name,
+    /// No call matches it, so a value that gets here must be read back to be trusted.
+    Doubt,
     Option,
     /// A sequence, or a map as a sequence of its entries.
     Collection,
@@ -73,8 +73,6 @@ impl Expected {
 #[derive(Default)]
 pub struct Layout {
     pub lines: Vec<Expected>,
-    /// The hashes of names that only `Serialize` uses, as after `rename(serialize = ..)`.
-    pub write_only_names: HashSet<u64>,
 }
 
 /// It is this simple so that the compiler computes it for constants.

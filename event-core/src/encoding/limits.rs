@@ -11,7 +11,8 @@ use super::error::CodecError;
 pub struct Limits {
     /// The encoded size. The default is 16 MiB.
     pub bytes: usize,
-    /// The events, plus the elements of all their sequences and maps. The default is 4,194,304.
+    /// The events, plus the elements of all their sequences and maps. The default is 4,194,304, but
+    /// a new [`Codec`](crate::Codec) takes 65,536.
     pub elements: usize,
     /// How deep structs, tuples, variants, options and collections nest. The default is 128.
     /// Each level takes stack, so raise it with care.
@@ -27,7 +28,26 @@ impl Default for Limits {
     }
 }
 
+/// The `elements` of a new `Codec`. Events with no fields take no bytes, so `bytes` cannot bound them.
+const ELEMENTS_OF_A_PACKET: usize = 1 << 16;
+
 impl Limits {
+    /// The limits of a new `Codec`, which suit packets from strangers.
+    pub(crate) fn for_packets() -> Self {
+        Self { elements: ELEMENTS_OF_A_PACKET, ..Self::default() }
+    }
+
+    /// Whoever starts from the default to lower one limit does not mean to raise another.
+    pub(crate) fn as_meant_for_packets(self) -> Self {
+        let Self { bytes, elements, depth, memory } = Self::default();
+        let lowers_one = self.bytes < bytes || self.depth < depth || self.memory < memory;
+        if lowers_one && self.elements == elements {
+            Self { elements: ELEMENTS_OF_A_PACKET, ..self }
+        } else {
+            self
+        }
+    }
+
     pub(crate) fn check_bytes(&self, bytes: usize) -> Result<(), CodecError> {
         if bytes > self.bytes { Err(over_limit("bytes", self.bytes)) } else { Ok(()) }
     }

@@ -1,12 +1,13 @@
 //! Where encoded bytes go.
 
 use postcard::ser_flavors::Flavor;
+use serde::Serialize;
 
-use super::error::Step;
+use super::error::{Result, Step};
 
 pub trait Output {
-    /// Whether every NaN is written as the same one.
-    const HAS_ONE_NAN: bool = false;
+    /// Whether equal values must give equal bytes, though those then cannot be read back.
+    const IS_CHECKSUM: bool = false;
     const WANTS_PATH_TO_LOSS: bool = false;
 
     fn put(&mut self, bytes: &[u8]);
@@ -14,6 +15,11 @@ pub trait Output {
     #[inline]
     fn put_byte(&mut self, byte: u8) {
         self.put(&[byte]);
+    }
+
+    /// For a checksum: adds items in a way that their order does not change.
+    fn put_unordered(&mut self, _items: impl Iterator<Item: Serialize>) -> Result {
+        Ok(())
     }
 
     /// Hears the name of each field and variant, before its bytes.

@@ -1,4 +1,4 @@
-//! The layout of a packet: a count of blocks, then one block for each type that has events.
+//! The layout of a frame: a count of blocks, then one block for each type that has events.
 
 use serde::Serialize;
 

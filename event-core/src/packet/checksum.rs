@@ -7,8 +7,8 @@ use crate::{CodecError, SerdeRegistry};
 
 /// A checksum of a snapshot that is the same on every platform, to find desyncs.
 ///
-/// It hashes encoded bytes, so use `BTreeMap` and `BTreeSet` in what it covers: the order of a hash
-/// map differs from run to run. All NaNs count as one value.
+/// It hashes what `Serialize` writes. The order of std's and hashbrown's hash maps and sets does not
+/// count, at any depth, and all NaNs are one value.
 ///
 /// ```
 /// use event_core::{Checksum, prelude::*};

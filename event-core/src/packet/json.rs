@@ -38,7 +38,7 @@ impl<R: SerdeRegistry> Codec<R> {
     pub fn send_json(&mut self, name: &str, json: &str, events: &mut R) -> Result<(), CodecError> {
         let json = json.trim_start_matches('\u{feff}');
         let json = if json.trim().is_empty() { "null" } else { json };
-        let sent = match self.limits.check_bytes(json.len()) {
+        let sent = match self.frames.limits.check_bytes(json.len()) {
             Ok(()) => events.__send_json(name, json, Origin::caller()),
             over_limit => Some(over_limit),
         };
@@ -57,7 +57,7 @@ impl<R: SerdeRegistry> Codec<R> {
         let lowercase = name.to_lowercase();
         let likeness =
             |known: &str| strsim::normalized_damerau_levenshtein(&lowercase, &known.to_lowercase());
-        let names = self.table.iter().map(|event| event.entry().name);
+        let names = self.frames.table.iter().map(|event| event.entry().name);
         let nearest = names.max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
         let advice = nearest.map(|nearest| format!("; did you mean `{nearest}`?"));
         CodecError::invalid(format_args!(

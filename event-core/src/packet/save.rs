@@ -38,18 +38,14 @@
 //! - History beyond what the new queue keeps is dropped, oldest first. A reader counts it as missed.
 //! - Only a ring keeps the count of dropped events.
 //! - Loading merges nothing. Later sends coalesce with the pending events.
-//! - A queue with history has no place for the events that `retain` consumed in the saved frame,
-//!   and a smaller ring may have none. For each, a reader that had read it before it was consumed
-//!   can pass over one later event. No reader sees an event twice.
 //!
 //! # Transient events
 //!
 //! A transient queue comes back empty, at the position that it had. So does the queue of an event
 //! that is transient in only one of the two builds.
 //!
-//! Transient events may share a name, and are then told apart by their fields. If those changed too,
-//! each takes the highest of their positions: a reader then passes over nothing, but may count too
-//! many events as missed.
+//! Transient events may share a name, and are then told apart by their fields. A queue that cannot
+//! be found in the save starts over, as after a `reset`, and so do its saved readers.
 
 mod form;
 mod pairing;

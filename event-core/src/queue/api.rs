@@ -89,7 +89,7 @@ macro_rules! queue_api {
                 }
 
                 /// Starts over, as a new queue would, but keeps the capacity. Unlike
-                /// [`clear`](Self::clear) it puts the counters back, so readers must be new too.
+                /// [`clear`](Self::clear) it puts the counters back, and readers start over too.
                 pub fn reset(&mut self) {
                     self.0.reset();
                 }
@@ -159,7 +159,7 @@ macro_rules! queue_api {
             #[cfg(feature = "serde")]
             impl<$($generics)*> serde::Serialize for $queue where E: serde::Serialize {
                 fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
-                    self.0.serialize(output)
+                    $crate::snapshot::queue::write(&self.0, None::<()>, output)
                 }
             }
 
@@ -169,7 +169,7 @@ macro_rules! queue_api {
                 E: serde::Deserialize<'de>,
             {
                 fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-                    DoubleBuffer::deserialize(input).map(Self)
+                    $crate::snapshot::queue::read::<_, $crate::snapshot::queue::Bare, _>(input)
                 }
             }
         };
@@ -185,7 +185,7 @@ macro_rules! edit_api {
             /// [`retain`](Self::retain).
             #[cfg_attr(feature = "trace", track_caller)]
             pub fn drain(&mut self) -> impl ExactSizeIterator<Item = E> + DoubleEndedIterator {
-                self.0.editor().drain()
+                self.0.editor().drain(0)
             }
 
             /// This frame's events, to change before later systems read them.

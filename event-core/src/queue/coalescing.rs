@@ -1,13 +1,13 @@
 use alloc::vec::Vec;
 use core::hash::Hash;
+use core::mem;
 
 use super::double_buffer::DoubleBuffer;
-use super::frame::Frame;
 use super::growable::VecPair;
-use super::half::{Framed, Together};
+use super::half::Together;
 use super::key_index::KeyIndex;
 use super::origin::Origin;
-use super::store::Store;
+use super::store::{FrameOf, Store, UniqueHalf};
 use super::writer::{StoreWriter, Writer};
 
 /// How the events of a [`CoalescingQueue`] merge.
@@ -55,6 +55,23 @@ shrink_api!([E: Coalesce] CoalescingQueue<E>);
 pub struct Merging<E> {
     events: VecPair<E>,
     index: KeyIndex,
+    /// While the pending events are sealed, their index waits here, or each `settle` would have to
+    /// hash them all again. Otherwise this is the empty index for the rounds of the next one.
+    set_aside: KeyIndex,
+    is_sealed: bool,
+}
+
+impl<E> Merging<E> {
+    const fn of(events: VecPair<E>) -> Self {
+        Self { events, index: KeyIndex::EMPTY, set_aside: KeyIndex::EMPTY, is_sealed: false }
+    }
+}
+
+impl<E: Coalesce> Merging<E> {
+    fn forget_keys(&mut self) {
+        self.unseal_pending();
+        self.index.restart_at(0);
+    }
 }
 
 pub struct MergingWriter<'a, E> {
@@ -110,13 +127,14 @@ impl<E: Coalesce> StoreWriter<E> for MergingWriter<'_, E> {
 impl<E: Coalesce> Store for Merging<E> {
     type Event = E;
     type Held = Vec<E>;
+    type Listed = Vec<u32>;
     type Lending = Together;
     type Writer<'a>
         = MergingWriter<'a, E>
     where
         E: 'a;
 
-    const EMPTY: Self = Self { events: VecPair::EMPTY, index: KeyIndex::EMPTY };
+    const EMPTY: Self = Self::of(VecPair::EMPTY);
 
     #[inline]
     fn held(&self) -> &Vec<E> {
@@ -124,12 +142,12 @@ impl<E: Coalesce> Store for Merging<E> {
     }
 
     #[inline(always)]
-    fn frame(&self) -> &Frame {
+    fn frame(&self) -> &FrameOf<Self> {
         &self.events.read.frame
     }
 
     #[inline(always)]
-    fn frame_mut(&mut self) -> &mut Frame {
+    fn frame_mut(&mut self) -> &mut FrameOf<Self> {
         &mut self.events.read.frame
     }
 
@@ -143,7 +161,7 @@ impl<E: Coalesce> Store for Merging<E> {
     }
 
     #[inline]
-    fn split(&mut self) -> (&mut Framed<Vec<E>>, MergingWriter<'_, E>) {
+    fn split(&mut self) -> (UniqueHalf<'_, Self>, MergingWriter<'_, E>) {
         let (read, events) = self.events.split();
         (read, MergingWriter { events, index: &mut self.index })
     }
@@ -158,35 +176,42 @@ impl<E: Coalesce> Store for Merging<E> {
     }
 
     fn publish(&mut self) {
-        self.unseal_pending();
+        self.forget_keys();
         self.events.publish();
     }
 
     fn promote(&mut self, start: usize, count: usize) {
-        self.unseal_pending();
+        self.index.restart_at(start);
         self.events.promote(start, count);
     }
 
     fn clear(&mut self) {
-        self.unseal_pending();
+        self.forget_keys();
         self.events.clear();
     }
 
     fn shrink_to_fit(&mut self) {
         self.events.shrink_to_fit();
         self.index.shrink_to_fit();
+        self.set_aside.shrink_to_fit();
     }
 
     fn bytes(&self) -> usize {
-        self.events.bytes() + self.index.bytes()
+        self.events.bytes() + self.index.bytes() + self.set_aside.bytes()
     }
 
     fn seal_pending(&mut self) {
+        if !mem::replace(&mut self.is_sealed, true) {
+            mem::swap(&mut self.index, &mut self.set_aside);
+        }
         self.index.restart_at(self.pending_len());
     }
 
     fn unseal_pending(&mut self) {
-        self.index.restart_at(0);
+        if mem::take(&mut self.is_sealed) {
+            self.index.restart_at(0);
+            mem::swap(&mut self.index, &mut self.set_aside);
+        }
     }
 
     fn merge_pending(&mut self, start: usize, mut each: impl FnMut(bool) -> bool) {
@@ -203,20 +228,20 @@ impl<E: Coalesce> Store for Merging<E> {
 
 impl<E: Coalesce + Clone> Clone for Merging<E> {
     fn clone(&self) -> Self {
-        Self { events: self.events.clone(), index: KeyIndex::EMPTY }
+        Self::of(self.events.clone())
     }
 
     fn clone_from(&mut self, source: &Self) {
-        self.unseal_pending();
+        self.forget_keys();
         self.events.clone_from(&source.events);
     }
 }
 
 #[cfg(feature = "serde")]
-impl<E: Coalesce> super::snapshot::Rebuild for Merging<E> {
+impl<E: Coalesce> super::Fill for Merging<E> {
     type List = Vec<E>;
 
-    fn rebuild(_history: Vec<E>, read: Vec<E>, write: Vec<E>, _dropped: u64) -> Self {
-        Self { events: VecPair { read: Framed::first(read), write }, index: KeyIndex::EMPTY }
+    fn fill(&mut self, events: impl Iterator<Item = E>, held: usize, dropped: u64) {
+        self.events.fill(events, held, dropped);
     }
 }

@@ -4,6 +4,7 @@ use core::fmt::{self, Debug, Formatter};
 use core::hash::{Hash, Hasher};
 
 use super::editor::Editor;
+use super::positions::PositionList;
 use super::store::Store;
 use super::trace::{SendTrace, Traced};
 use super::view::View;
@@ -15,18 +16,6 @@ pub struct DoubleBuffer<S> {
 }
 
 pub type QueueWriter<'a, S> = Traced<'a, <S as Store>::Writer<'a>>;
-
-/// What a recorder or a replay must know of a queue, whatever it holds.
-#[cfg(feature = "record")]
-pub struct QueueState {
-    /// The positions of this frame's events, removed ones included. A frame starts where the one
-    /// before it ended.
-    pub frame: core::ops::Range<u64>,
-    /// How many more pending events fit before one is dropped.
-    pub room: usize,
-    /// Whether events of this frame were lent out to be changed or consumed.
-    pub is_edited: bool,
-}
 
 impl<S: Store> DoubleBuffer<S> {
     pub(crate) const fn new() -> Self {
@@ -89,7 +78,7 @@ impl<S: Store> DoubleBuffer<S> {
         self.sends.end_run(&self.store);
         self.store.frame_mut().trace.take_over(&mut self.sends, start..start + count);
         self.store.promote(start, count);
-        self.store.frame_mut().extend(count);
+        self.store.frame_mut().extend_by_chain(count);
     }
 
     /// Merges the pending events from index `start` as if nothing had been sealed.
@@ -117,13 +106,6 @@ impl<S: Store> DoubleBuffer<S> {
         S::CAPACITY.map_or(usize::MAX, |capacity| capacity - self.store.pending_len())
     }
 
-    #[cfg(feature = "record")]
-    pub(crate) fn state(&self) -> QueueState {
-        let frame = self.store.frame();
-        let positions = frame.end().wrapping_sub(frame.len() as u64)..frame.end();
-        QueueState { frame: positions, room: self.room(), is_edited: frame.marks().is_edited }
-    }
-
     pub(crate) fn frame_len(&self) -> usize {
         self.store.frame().len()
     }
@@ -132,6 +114,7 @@ impl<S: Store> DoubleBuffer<S> {
         self.sends.end_run(&self.store);
         let (pending, frame) = (self.store.pending_len(), self.store.frame_mut());
         frame.restart();
+        frame.listed.truncate(0);
         frame.trace.keep_newest(0);
         frame.trace.lose(pending);
         self.store.clear();
@@ -144,20 +127,8 @@ impl<S: Store> DoubleBuffer<S> {
         self.sends.restart();
     }
 
-    /// How many of this frame's events were drained or consumed.
-    #[cfg(feature = "serde")]
-    pub(super) fn removed(&self) -> usize {
-        self.store.frame().len().saturating_sub(self.store.held().len())
-    }
-
-    /// Whether `drain` took events of this frame.
-    #[cfg(feature = "schema")]
-    pub(crate) fn is_drained(&self) -> bool {
-        self.store.frame().marks().is_drained
-    }
-
     /// The history and the readable events.
-    pub(super) fn held_parts(&self) -> (&[S::Event], &[S::Event]) {
+    pub(crate) fn held_parts(&self) -> (&[S::Event], &[S::Event]) {
         let view = self.view();
         view.held.split_at(view.start)
     }

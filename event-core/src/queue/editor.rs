@@ -4,9 +4,9 @@
 use alloc::vec::Vec;
 use core::ops::DerefMut;
 
-use super::frame::Frame;
 use super::half::Lending;
-use super::store::{Store, UniqueHalf};
+use super::positions::PositionSieve;
+use super::store::{FrameOf, Store, UniqueHalf};
 use super::view::Front;
 
 /// A buffer of readable events that a single consumer may change.
@@ -76,7 +76,7 @@ impl<'a, S: Store> Editor<'a, S> {
     /// Counts the events from `start` on as read, and lends them out with their frame.
     #[inline(always)]
     #[cfg_attr(feature = "trace", track_caller)]
-    fn open(self, start: usize) -> (&'a mut S::Held, &'a mut Frame) {
+    fn open(self, start: usize) -> (&'a mut S::Held, &'a mut FrameOf<S>) {
         self.front().view().hiding(start).read();
         S::Lending::parts_mut(self.0)
     }
@@ -100,54 +100,25 @@ impl<'a, S: Store<Held: Removable<S::Event>>> Editor<'a, S> {
         let (held, frame) = self.open(start);
         if start < held.len() {
             frame.mark_edited();
-            let removal = Removal::<S> { len_before: held.len(), held, frame };
-            let mut sieve = removal.frame.trace.sieve(start);
-            removal.held.retain_from(start, |event| sieve.next(keep(event)));
+            frame.list_positions(held.len(), held.len());
+            let mut positions = PositionSieve::new(&mut frame.listed, start);
+            let mut senders = frame.trace.sieve(start);
+            held.retain_from(start, |event| senders.next(positions.next(keep(event))));
         }
     }
 
-    /// Takes events by value as an edit, which a recording accepts.
     #[inline]
     #[cfg_attr(feature = "trace", track_caller)]
-    pub(crate) fn consume(
+    pub(crate) fn drain(
         self,
         start: usize,
     ) -> impl ExactSizeIterator<Item = S::Event> + DoubleEndedIterator {
         let (held, frame) = self.open(start);
         if start < held.len() {
-            frame.mark_edited();
-            frame.mark_removal(start);
+            frame.mark_drained();
+            frame.list_positions(start, held.len());
         }
         frame.trace.truncate(start);
         held.drain_from(start)
-    }
-
-    /// Takes all events by value, which a recording refuses.
-    #[inline]
-    #[cfg_attr(feature = "trace", track_caller)]
-    pub(crate) fn drain(self) -> impl ExactSizeIterator<Item = S::Event> + DoubleEndedIterator {
-        let (held, frame) = self.open(0);
-        if !held.is_empty() {
-            frame.mark_drained();
-        }
-        frame.trace.truncate(0);
-        held.drain_from(0)
-    }
-}
-
-/// Marks the frame if events were removed, on a panic too.
-struct Removal<'a, S: Store> {
-    held: &'a mut S::Held,
-    frame: &'a mut Frame,
-    len_before: usize,
-}
-
-impl<S: Store> Drop for Removal<'_, S> {
-    #[inline]
-    fn drop(&mut self) {
-        let len = self.held.len();
-        if len < self.len_before {
-            self.frame.mark_removal(len);
-        }
     }
 }

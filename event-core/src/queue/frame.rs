@@ -1,64 +1,74 @@
 //! The counters of a queue. They give each event a position, for readers to follow.
-//!
-//! Positions count back from the newest held event, so the drained and the retired ones come before
-//! all that are held. Removing events from between others would move the earlier ones up, to where
-//! a reader sees them again. So such a frame is *closed up*: its positions count from its start.
 
+use super::positions::{PositionList, Positions};
 use super::trace::ReadTrace;
 
 /// Some of the frame's events were lent out to be changed or consumed.
 const EDITED: u64 = 1 << 63;
-const CLOSED_UP: u64 = 1 << 62;
-const DRAINED: u64 = 1 << 61;
-const LEN: u64 = DRAINED - 1;
+const DRAINED: u64 = 1 << 62;
+/// `settle` added events to the frame.
+const CHAINED: u64 = 1 << 61;
+const LEN: u64 = CHAINED - 1;
 
-pub struct Frame {
+pub struct Frame<P> {
     /// How many events became readable in this frame, removed ones included, and the marks above.
-    /// They share a word so that a queue fills one cache line, and one store clears them.
+    /// They share a word so that one store clears them.
     len_and_marks: u64,
-    /// How many events ever became readable, which is the position after the newest.
+    /// How many events became readable since the last reset, which is the position after the newest.
     end: u64,
+    /// Tells a reader that the positions have started over. It wraps.
+    resets: u32,
+    /// Its `in_frame` holds only while the frame is marked `CHAINED`.
+    chains: Chains,
+    pub listed: P,
     pub trace: ReadTrace,
 }
 
-/// What happened to a frame's events.
+/// What `settle` has added to a queue's frames. A frame that grew after it was looked at can so be
+/// told from one that was passed over. Only differences matter, so the counts wrap.
 #[derive(Clone, Copy)]
-#[cfg(feature = "serde")]
-pub struct Marks {
-    pub is_edited: bool,
-    pub is_closed_up: bool,
-    pub is_drained: bool,
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(deny_unknown_fields))]
+pub struct Chains {
+    /// The frames that it added to, and the events that it added, since the last reset.
+    pub frames: u32,
+    pub events: u32,
+    /// How many of those events are in this frame.
+    pub in_frame: u32,
 }
 
-impl Frame {
+impl Chains {
+    pub const NONE: Self = Self { frames: 0, events: 0, in_frame: 0 };
+}
+
+impl<P: PositionList> Frame<P> {
     pub const fn first() -> Self {
-        Self { len_and_marks: 0, end: 0, trace: ReadTrace::NEW }
+        Self {
+            len_and_marks: 0,
+            end: 0,
+            resets: 0,
+            chains: Chains::NONE,
+            listed: P::EMPTY,
+            trace: ReadTrace::NEW,
+        }
     }
 
-    /// Puts everything back to the start, for a queue that is empty.
+    /// Puts the counts back to the start, for a queue that is empty.
     pub fn reset(&mut self) {
-        (self.len_and_marks, self.end) = (0, 0);
+        (self.len_and_marks, self.end, self.chains) = (0, 0, Chains::NONE);
+        self.resets = self.resets.wrapping_add(1);
         self.trace.restart();
     }
 
     #[inline]
     pub fn copy_from(&mut self, source: &Self) {
         (self.len_and_marks, self.end) = (source.len_and_marks, source.end);
+        (self.resets, self.chains) = (source.resets, source.chains);
+        self.listed.truncate(0);
+        if !source.listed.is_empty() {
+            self.listed.extend(source.listed.iter().copied());
+        }
         self.trace.clone_from(&source.trace);
-    }
-
-    /// `None` if `len` is out of range.
-    #[cfg(feature = "serde")]
-    pub fn new(len: u64, end: u64, marks: Marks) -> Option<Self> {
-        let bit = |is_set, bit| if is_set { bit } else { 0 };
-        let marks = bit(marks.is_edited, EDITED)
-            | bit(marks.is_closed_up, CLOSED_UP)
-            | bit(marks.is_drained, DRAINED);
-        (len <= LEN && usize::try_from(len).is_ok()).then_some(Self {
-            len_and_marks: len | marks,
-            end,
-            trace: ReadTrace::NEW,
-        })
     }
 
     #[inline(always)]
@@ -66,22 +76,20 @@ impl Frame {
         (self.len_and_marks & LEN) as usize
     }
 
+    /// The positions of the `held` events.
     #[inline(always)]
-    pub fn end(&self) -> u64 {
-        self.end
+    pub fn positions(&self, held: usize) -> Positions<'_> {
+        Positions { resets: self.resets, end: self.end, held, listed: &self.listed }
     }
 
-    #[cfg(feature = "serde")]
-    pub fn marks(&self) -> Marks {
-        let has = |mark| self.len_and_marks & mark != 0;
-        Marks { is_edited: has(EDITED), is_closed_up: has(CLOSED_UP), is_drained: has(DRAINED) }
-    }
-
-    /// The position of the first of the `held` events.
-    #[inline(always)]
-    pub fn oldest(&self, held: usize) -> u64 {
-        let counted = if self.len_and_marks & CLOSED_UP != 0 { self.len() } else { held };
-        self.end.wrapping_sub(counted as u64)
+    /// Lists the positions of the first `count` of the `held` events, and no others, so that they
+    /// keep them when later events are removed.
+    #[inline]
+    pub fn list_positions(&mut self, count: usize, held: usize) {
+        let first = (self.end as u32).wrapping_sub(held as u32);
+        let unlisted = self.listed.len()..count;
+        self.listed.extend(unlisted.map(|index| first.wrapping_add(index as u32)));
+        self.listed.truncate(count);
     }
 
     /// Whether a swap has nothing to do, given how many events are pending.
@@ -103,21 +111,60 @@ impl Frame {
         self.end = self.end.wrapping_add(count as u64);
     }
 
+    /// Adds the events of a round of `settle`.
+    pub fn extend_by_chain(&mut self, count: usize) {
+        let Chains { frames, events, in_frame } = self.chains();
+        self.chains = Chains {
+            frames: frames.wrapping_add((in_frame == 0).into()),
+            events: events.wrapping_add(count as u32),
+            in_frame: in_frame.wrapping_add(count as u32),
+        };
+        self.len_and_marks |= CHAINED;
+        self.extend(count);
+    }
+
+    fn chains(&self) -> Chains {
+        let in_frame = if self.has(CHAINED) { self.chains.in_frame } else { 0 };
+        Chains { in_frame, ..self.chains }
+    }
+
+    fn has(&self, mark: u64) -> bool {
+        self.len_and_marks & mark != 0
+    }
+
     #[inline]
     pub fn mark_edited(&mut self) {
         self.len_and_marks |= EDITED;
     }
 
-    /// Says that a removal left `held` events.
-    #[inline]
-    pub fn mark_removal(&mut self, held: usize) {
-        self.len_and_marks &= !CLOSED_UP;
-        self.len_and_marks |= if held > 0 { CLOSED_UP } else { 0 };
-    }
-
     #[inline]
     pub fn mark_drained(&mut self) {
-        self.mark_removal(0);
         self.len_and_marks |= DRAINED;
+    }
+}
+
+#[cfg(feature = "serde")]
+impl<P: PositionList> Frame<P> {
+    pub fn counters(&self, held: usize, dropped: u64) -> super::Counters {
+        super::Counters {
+            total: self.end,
+            removed: self.len().saturating_sub(held) as u64,
+            dropped,
+            is_edited: self.has(EDITED),
+            is_drained: self.has(DRAINED),
+            resets: self.resets,
+            chains: self.chains(),
+        }
+    }
+
+    /// Takes over the counters, for a frame of `len` events. `None` if that is out of range.
+    pub fn set_counters(&mut self, counters: super::Counters, len: u64) -> Option<()> {
+        let bit = |is_set, bit| if is_set { bit } else { 0 };
+        let marks = bit(counters.is_edited, EDITED)
+            | bit(counters.is_drained, DRAINED)
+            | bit(counters.chains.in_frame > 0, CHAINED);
+        self.len_and_marks = (len <= LEN && usize::try_from(len).is_ok()).then_some(len | marks)?;
+        (self.end, self.resets, self.chains) = (counters.total, counters.resets, counters.chains);
+        Some(())
     }
 }

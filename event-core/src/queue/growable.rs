@@ -4,7 +4,7 @@ use core::mem;
 use super::double_buffer::DoubleBuffer;
 use super::frame::Frame;
 use super::half::{Framed, Together};
-use super::store::Store;
+use super::store::{FrameOf, Store, UniqueHalf};
 use super::writer::Writer;
 
 /// The default queue: two `Vec`s, one read while the other is written.
@@ -41,13 +41,14 @@ impl<E> EventQueue<E> {
 }
 
 pub struct VecPair<E> {
-    pub(super) read: Framed<Vec<E>>,
+    pub(super) read: Framed<Vec<E>, Frame<Vec<u32>>>,
     pub(super) write: Vec<E>,
 }
 
 impl<E> Store for VecPair<E> {
     type Event = E;
     type Held = Vec<E>;
+    type Listed = Vec<u32>;
     type Lending = Together;
     type Writer<'a>
         = &'a mut Vec<E>
@@ -62,12 +63,12 @@ impl<E> Store for VecPair<E> {
     }
 
     #[inline(always)]
-    fn frame(&self) -> &Frame {
+    fn frame(&self) -> &FrameOf<Self> {
         &self.read.frame
     }
 
     #[inline(always)]
-    fn frame_mut(&mut self) -> &mut Frame {
+    fn frame_mut(&mut self) -> &mut FrameOf<Self> {
         &mut self.read.frame
     }
 
@@ -81,7 +82,7 @@ impl<E> Store for VecPair<E> {
     }
 
     #[inline(always)]
-    fn split(&mut self) -> (&mut Framed<Vec<E>>, &mut Vec<E>) {
+    fn split(&mut self) -> (UniqueHalf<'_, Self>, &mut Vec<E>) {
         (&mut self.read, &mut self.write)
     }
 
@@ -92,6 +93,7 @@ impl<E> Store for VecPair<E> {
 
     #[inline(always)]
     fn retire(&mut self, _: usize) {
+        self.read.frame.listed.clear();
         self.write.clear();
     }
 
@@ -111,11 +113,14 @@ impl<E> Store for VecPair<E> {
 
     fn shrink_to_fit(&mut self) {
         self.read.held.shrink_to_fit();
+        self.read.frame.listed.shrink_to_fit();
         self.write.shrink_to_fit();
     }
 
     fn bytes(&self) -> usize {
-        self.read.held.capacity() * size_of::<E>() + self.write.capacity() * size_of::<E>()
+        self.read.held.capacity() * size_of::<E>()
+            + self.write.capacity() * size_of::<E>()
+            + self.read.frame.listed.capacity() * size_of::<u32>()
     }
 }
 
@@ -132,10 +137,11 @@ impl<E: Clone> Clone for VecPair<E> {
 }
 
 #[cfg(feature = "serde")]
-impl<E> super::snapshot::Rebuild for VecPair<E> {
+impl<E> super::Fill for VecPair<E> {
     type List = Vec<E>;
 
-    fn rebuild(_history: Vec<E>, read: Vec<E>, write: Vec<E>, _dropped: u64) -> Self {
-        Self { read: Framed::first(read), write }
+    fn fill(&mut self, mut events: impl Iterator<Item = E>, held: usize, _dropped: u64) {
+        self.read.held.extend(events.by_ref().take(held));
+        self.write.extend(events);
     }
 }

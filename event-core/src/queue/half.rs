@@ -2,18 +2,19 @@
 //!
 //! `split` loads nothing, but writes down addresses for every queue, so its time is their number.
 
-use super::frame::Frame;
+#[cfg(feature = "alloc")]
+use {super::frame::Frame, alloc::vec::Vec};
 
-/// The addresses that lead to the held events, `H`, and their frame.
+/// The addresses that lead to the held events, `H`, and their frame, `F`.
 pub trait Lending {
-    type Shared<'a, H: 'a>: Copy;
-    type Unique<'a, H: 'a>;
+    type Shared<'a, H: 'a, F: 'a>: Copy;
+    type Unique<'a, H: 'a, F: 'a>;
 
-    fn parts<'a, H>(half: Self::Shared<'a, H>) -> (&'a H, &'a Frame);
-    fn parts_mut<'a, H>(half: Self::Unique<'a, H>) -> (&'a mut H, &'a mut Frame);
-    fn into_shared<H>(half: Self::Unique<'_, H>) -> Self::Shared<'_, H>;
-    fn share<'s, H>(half: &'s Self::Unique<'_, H>) -> Self::Shared<'s, H>;
-    fn reborrow<'s, H>(half: &'s mut Self::Unique<'_, H>) -> Self::Unique<'s, H>;
+    fn parts<'a, H, F>(half: Self::Shared<'a, H, F>) -> (&'a H, &'a F);
+    fn parts_mut<'a, H, F>(half: Self::Unique<'a, H, F>) -> (&'a mut H, &'a mut F);
+    fn into_shared<H, F>(half: Self::Unique<'_, H, F>) -> Self::Shared<'_, H, F>;
+    fn share<'s, H, F>(half: &'s Self::Unique<'_, H, F>) -> Self::Shared<'s, H, F>;
+    fn reborrow<'s, H, F>(half: &'s mut Self::Unique<'_, H, F>) -> Self::Unique<'s, H, F>;
 }
 
 /// One address, of a [`Framed`].
@@ -21,13 +22,13 @@ pub trait Lending {
 pub enum Together {}
 
 #[cfg(feature = "alloc")]
-pub struct Framed<H> {
+pub struct Framed<H, F> {
     pub(super) held: H,
-    pub(super) frame: Frame,
+    pub(super) frame: F,
 }
 
 #[cfg(feature = "alloc")]
-impl<H> Framed<H> {
+impl<H> Framed<H, Frame<Vec<u32>>> {
     pub(super) const fn first(held: H) -> Self {
         Self { held, frame: Frame::first() }
     }
@@ -35,31 +36,31 @@ impl<H> Framed<H> {
 
 #[cfg(feature = "alloc")]
 impl Lending for Together {
-    type Shared<'a, H: 'a> = &'a Framed<H>;
-    type Unique<'a, H: 'a> = &'a mut Framed<H>;
+    type Shared<'a, H: 'a, F: 'a> = &'a Framed<H, F>;
+    type Unique<'a, H: 'a, F: 'a> = &'a mut Framed<H, F>;
 
     #[inline(always)]
-    fn parts<'a, H>(half: Self::Shared<'a, H>) -> (&'a H, &'a Frame) {
+    fn parts<'a, H, F>(half: Self::Shared<'a, H, F>) -> (&'a H, &'a F) {
         (&half.held, &half.frame)
     }
 
     #[inline(always)]
-    fn parts_mut<'a, H>(half: Self::Unique<'a, H>) -> (&'a mut H, &'a mut Frame) {
+    fn parts_mut<'a, H, F>(half: Self::Unique<'a, H, F>) -> (&'a mut H, &'a mut F) {
         (&mut half.held, &mut half.frame)
     }
 
     #[inline(always)]
-    fn into_shared<H>(half: Self::Unique<'_, H>) -> Self::Shared<'_, H> {
+    fn into_shared<H, F>(half: Self::Unique<'_, H, F>) -> Self::Shared<'_, H, F> {
         half
     }
 
     #[inline(always)]
-    fn share<'s, H>(half: &'s Self::Unique<'_, H>) -> Self::Shared<'s, H> {
+    fn share<'s, H, F>(half: &'s Self::Unique<'_, H, F>) -> Self::Shared<'s, H, F> {
         half
     }
 
     #[inline(always)]
-    fn reborrow<'s, H>(half: &'s mut Self::Unique<'_, H>) -> Self::Unique<'s, H> {
+    fn reborrow<'s, H, F>(half: &'s mut Self::Unique<'_, H, F>) -> Self::Unique<'s, H, F> {
         half
     }
 }
@@ -68,31 +69,31 @@ impl Lending for Together {
 pub enum Apart {}
 
 impl Lending for Apart {
-    type Shared<'a, H: 'a> = (&'a H, &'a Frame);
-    type Unique<'a, H: 'a> = (&'a mut H, &'a mut Frame);
+    type Shared<'a, H: 'a, F: 'a> = (&'a H, &'a F);
+    type Unique<'a, H: 'a, F: 'a> = (&'a mut H, &'a mut F);
 
     #[inline(always)]
-    fn parts<'a, H>(half: Self::Shared<'a, H>) -> (&'a H, &'a Frame) {
+    fn parts<'a, H, F>(half: Self::Shared<'a, H, F>) -> (&'a H, &'a F) {
         half
     }
 
     #[inline(always)]
-    fn parts_mut<'a, H>(half: Self::Unique<'a, H>) -> (&'a mut H, &'a mut Frame) {
+    fn parts_mut<'a, H, F>(half: Self::Unique<'a, H, F>) -> (&'a mut H, &'a mut F) {
         half
     }
 
     #[inline(always)]
-    fn into_shared<H>((held, frame): Self::Unique<'_, H>) -> Self::Shared<'_, H> {
+    fn into_shared<H, F>((held, frame): Self::Unique<'_, H, F>) -> Self::Shared<'_, H, F> {
         (held, frame)
     }
 
     #[inline(always)]
-    fn share<'s, H>((held, frame): &'s Self::Unique<'_, H>) -> Self::Shared<'s, H> {
+    fn share<'s, H, F>((held, frame): &'s Self::Unique<'_, H, F>) -> Self::Shared<'s, H, F> {
         (held, frame)
     }
 
     #[inline(always)]
-    fn reborrow<'s, H>((held, frame): &'s mut Self::Unique<'_, H>) -> Self::Unique<'s, H> {
+    fn reborrow<'s, H, F>((held, frame): &'s mut Self::Unique<'_, H, F>) -> Self::Unique<'s, H, F> {
         (held, frame)
     }
 }

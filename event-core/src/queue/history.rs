@@ -6,7 +6,7 @@ use core::ops::Deref;
 use super::double_buffer::DoubleBuffer;
 use super::frame::Frame;
 use super::half::{Framed, Together};
-use super::store::Store;
+use super::store::{FrameOf, Store, UniqueHalf};
 use super::writer::Writer;
 
 /// The queue of `#[event(history = N)]`: it also keeps the last `N` events of earlier frames, for
@@ -32,7 +32,7 @@ queue_api!([E, const N: usize] HistoryQueue<E, N>, History<E, N>);
 shrink_api!([E, const N: usize] HistoryQueue<E, N>);
 
 pub struct History<E, const N: usize> {
-    read: Framed<Contiguous<E>>,
+    read: Framed<Contiguous<E>, Frame<Vec<u32>>>,
     /// At most how far the held events start from the start of its allocation.
     retired: usize,
     write: Vec<E>,
@@ -72,6 +72,7 @@ impl<E, const N: usize> History<E, N> {
 impl<E, const N: usize> Store for History<E, N> {
     type Event = E;
     type Held = Contiguous<E>;
+    type Listed = Vec<u32>;
     type Lending = Together;
     type Writer<'a>
         = &'a mut Vec<E>
@@ -88,12 +89,12 @@ impl<E, const N: usize> Store for History<E, N> {
     }
 
     #[inline(always)]
-    fn frame(&self) -> &Frame {
+    fn frame(&self) -> &FrameOf<Self> {
         &self.read.frame
     }
 
     #[inline(always)]
-    fn frame_mut(&mut self) -> &mut Frame {
+    fn frame_mut(&mut self) -> &mut FrameOf<Self> {
         &mut self.read.frame
     }
 
@@ -107,7 +108,7 @@ impl<E, const N: usize> Store for History<E, N> {
     }
 
     #[inline]
-    fn split(&mut self) -> (&mut Framed<Contiguous<E>>, &mut Vec<E>) {
+    fn split(&mut self) -> (UniqueHalf<'_, Self>, &mut Vec<E>) {
         (&mut self.read, &mut self.write)
     }
 
@@ -119,6 +120,11 @@ impl<E, const N: usize> Store for History<E, N> {
     fn retire(&mut self, frame_len: usize) {
         let expired = (self.read.held.len() - frame_len).saturating_sub(N);
         self.retired = self.retired.saturating_add(expired);
+        // Only a save of another kind of queue lists any.
+        let listed = &mut self.read.frame.listed;
+        if !listed.is_empty() {
+            listed.drain(..expired.min(listed.len()));
+        }
         self.read.held.0.drain(..expired);
     }
 
@@ -170,11 +176,11 @@ impl<E: Clone, const N: usize> Clone for History<E, N> {
 }
 
 #[cfg(feature = "serde")]
-impl<E, const N: usize> super::snapshot::Rebuild for History<E, N> {
+impl<E, const N: usize> super::Fill for History<E, N> {
     type List = Vec<E>;
 
-    fn rebuild(mut history: Vec<E>, readable: Vec<E>, write: Vec<E>, _dropped: u64) -> Self {
-        history.extend(readable);
-        Self { read: Framed::first(Contiguous(history.into())), retired: 0, write }
+    fn fill(&mut self, mut events: impl Iterator<Item = E>, held: usize, _dropped: u64) {
+        self.at_front(|front| front.extend(events.by_ref().take(held)));
+        self.write.extend(events);
     }
 }

@@ -28,6 +28,6 @@ pub trait DrainableQueue: Queue<__Store: Store<Held: Removable<Self::Event>>> {
     #[inline]
     #[cfg_attr(feature = "trace", track_caller)]
     fn __drain(&mut self) -> impl ExactSizeIterator<Item = Self::Event> + DoubleEndedIterator {
-        self.__buffer_mut().editor().drain()
+        self.__buffer_mut().editor().drain(0)
     }
 }

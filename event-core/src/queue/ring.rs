@@ -7,7 +7,7 @@ use super::double_buffer::DoubleBuffer;
 use super::frame::Frame;
 use super::half::Apart;
 use super::origin::Origin;
-use super::store::{Store, UniqueHalf};
+use super::store::{FrameOf, Store, UniqueHalf};
 use super::writer::{StoreWriter, Writer};
 
 /// The queue of `#[event(capacity = N)]`: at most `N` events a frame, and it never allocates.
@@ -15,9 +15,10 @@ use super::writer::{StoreWriter, Writer};
 /// When it is full, a send drops the new event, or with [`DropOldest`] the oldest pending one.
 /// [`dropped`](Self::dropped) counts them, and [`try_send`](Self::try_send) drops nothing.
 ///
-/// Both buffers are inline, so the queue takes `2 * N * size_of::<E>()` bytes wherever it lives,
-/// the stack included: `new`, `clone` and deserializing build it there even on the way into a `Box`,
-/// and a debug build makes several copies. A `static` is the one place where a very large ring never touches the stack.
+/// Both buffers are inline, as are the positions that readers follow through an edit. So the queue
+/// takes `N * (2 * size_of::<E>() + 4)` bytes wherever it lives, the stack included: `new`, `clone`
+/// and deserializing build it there even on the way into a `Box`, and a debug build makes several
+/// copies. A `static` is the one place where a very large ring never touches the stack.
 ///
 /// ```
 /// use event_core::{DropOldest, RingQueue};
@@ -84,7 +85,7 @@ pub struct Ring<E, const N: usize, O> {
     /// A swap flips this, since moving inline buffers would cost their whole capacity.
     second_is_pending: bool,
     overflowed: Overflowed,
-    frame: Frame,
+    frame: Frame<Vec<u32, N>>,
     policy: PhantomData<O>,
 }
 
@@ -151,6 +152,7 @@ impl<E, const N: usize, O: Overflow> Ring<E, N, O> {
 impl<E, const N: usize, O: Overflow> Store for Ring<E, N, O> {
     type Event = E;
     type Held = Vec<E, N>;
+    type Listed = Vec<u32, N>;
     type Lending = Apart;
     type Writer<'a>
         = RingWriter<'a, E, N, O>
@@ -177,12 +179,12 @@ impl<E, const N: usize, O: Overflow> Store for Ring<E, N, O> {
     }
 
     #[inline(always)]
-    fn frame(&self) -> &Frame {
+    fn frame(&self) -> &FrameOf<Self> {
         &self.frame
     }
 
     #[inline(always)]
-    fn frame_mut(&mut self) -> &mut Frame {
+    fn frame_mut(&mut self) -> &mut FrameOf<Self> {
         &mut self.frame
     }
 
@@ -211,6 +213,7 @@ impl<E, const N: usize, O: Overflow> Store for Ring<E, N, O> {
 
     #[inline]
     fn retire(&mut self, _: usize) {
+        self.frame.listed.clear();
         self.parts().1.clear();
     }
 
@@ -267,12 +270,13 @@ impl<E: Clone, const N: usize, O: Overflow> Clone for Ring<E, N, O> {
 }
 
 #[cfg(feature = "serde")]
-impl<E, const N: usize, O: Overflow> super::snapshot::Rebuild for Ring<E, N, O> {
+impl<E, const N: usize, O: Overflow> super::Fill for Ring<E, N, O> {
     type List = Vec<E, N>;
 
-    fn rebuild(_history: Vec<E, N>, read: Vec<E, N>, write: Vec<E, N>, dropped: u64) -> Self {
-        let overflowed = Overflowed { oldest: 0, dropped };
-        let (buffers, frame) = ([write, read], Frame::first());
-        Self { buffers, second_is_pending: false, overflowed, frame, policy: PhantomData }
+    fn fill(&mut self, mut events: impl Iterator<Item = E>, held: usize, dropped: u64) {
+        let (read, write, overflowed) = self.parts();
+        read.extend(events.by_ref().take(held));
+        write.extend(events);
+        overflowed.dropped = dropped;
     }
 }

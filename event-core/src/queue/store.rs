@@ -4,10 +4,14 @@ use core::ops::Deref;
 
 use super::frame::Frame;
 use super::half::Lending;
+use super::positions::PositionList;
 use super::writer::StoreWriter;
 
-pub type SharedHalf<'a, S> = <<S as Store>::Lending as Lending>::Shared<'a, <S as Store>::Held>;
-pub type UniqueHalf<'a, S> = <<S as Store>::Lending as Lending>::Unique<'a, <S as Store>::Held>;
+pub type FrameOf<S> = Frame<<S as Store>::Listed>;
+pub type SharedHalf<'a, S> =
+    <<S as Store>::Lending as Lending>::Shared<'a, <S as Store>::Held, FrameOf<S>>;
+pub type UniqueHalf<'a, S> =
+    <<S as Store>::Lending as Lending>::Unique<'a, <S as Store>::Held, FrameOf<S>>;
 
 /// Where one kind of queue keeps its events. An event's `Drop` may panic in any method, so each
 /// leaves the store valid at every point where it drops one.
@@ -15,6 +19,7 @@ pub trait Store: Sized {
     type Event;
     /// The history and then the readable events.
     type Held: Deref<Target = [Self::Event]>;
+    type Listed: PositionList;
     type Lending: Lending;
     type Writer<'a>: StoreWriter<Self::Event>
     where
@@ -28,8 +33,8 @@ pub trait Store: Sized {
 
     fn held(&self) -> &Self::Held;
     /// A store only houses its frame. `DoubleBuffer` changes and copies it.
-    fn frame(&self) -> &Frame;
-    fn frame_mut(&mut self) -> &mut Frame;
+    fn frame(&self) -> &FrameOf<Self>;
+    fn frame_mut(&mut self) -> &mut FrameOf<Self>;
     /// The events sent since the last swap, oldest first, in two runs.
     fn pending_runs(&self) -> [&[Self::Event]; 2];
     fn pending(&self) -> impl Iterator<Item = &Self::Event> + Clone {
@@ -42,7 +47,7 @@ pub trait Store: Sized {
 
     /// Makes all pending events readable, and runs no user code. `retire` must follow.
     fn publish(&mut self);
-    /// Drops the events of earlier frames, beyond `HISTORY`.
+    /// Drops the events of earlier frames, beyond `HISTORY`, after their listed positions.
     fn retire(&mut self, frame_len: usize);
     /// Makes `count` pending events readable, from index `start`, and runs no user code.
     fn promote(&mut self, start: usize, count: usize);

@@ -1,9 +1,9 @@
 //! The read half of a queue.
 
-use super::frame::Frame;
 use super::half::Lending;
 use super::origin::Origin;
-use super::store::{SharedHalf, Store};
+use super::positions::Positions;
+use super::store::{FrameOf, SharedHalf, Store};
 use super::trace::ReadNotes;
 
 /// The read half as an inbox keeps it.
@@ -14,10 +14,7 @@ pub struct View<'a, E> {
     pub(crate) held: &'a [E],
     /// Where the events that `read` returns begin in `held`.
     pub(crate) start: usize,
-    /// The position of the first of `held`.
-    pub(crate) oldest: u64,
-    /// The position of the next event to become readable.
-    pub(crate) end: u64,
+    pub(crate) positions: Positions<'a>,
     pub(crate) notes: ReadNotes<'a>,
 }
 
@@ -31,11 +28,10 @@ impl<'a, S: Store> Front<'a, S> {
 
 impl<'a, E> View<'a, E> {
     #[inline(always)]
-    pub(super) fn of<S: Store<Event = E>>(held: &'a S::Held, frame: &'a Frame) -> Self {
+    pub(super) fn of<S: Store<Event = E>>(held: &'a S::Held, frame: &'a FrameOf<S>) -> Self {
         let held: &[E] = held;
         let start = if S::HISTORY == 0 { 0 } else { held.len().saturating_sub(frame.len()) };
-        let (oldest, notes) = (frame.oldest(held.len()), frame.trace.notes());
-        Self { held, start, oldest, end: frame.end(), notes }
+        Self { held, start, positions: frame.positions(held.len()), notes: frame.trace.notes() }
     }
 
     /// Keeps the first `count` held events out of `readable`.

@@ -1,10 +1,11 @@
 //! Turns a game's frames into records, for a file or for a flight recorder.
 
 use super::error::RecordingError;
-use super::file::{Format, Kind, MAX_REASON_BYTES, PREFIX_LEN, check_state_len};
+use super::file::{Kind, MAX_REASON_BYTES, PREFIX_LEN, check_state_len};
 use super::frame_check::{Fault, FrameCheck};
 use crate::encoding::limits::over_limit;
-use crate::{Codec, CodecError, Registry, SchemaError, SerdeRegistry};
+use crate::packet::FrameCodec;
+use crate::{CodecError, Limits, Registry, SchemaError, SerdeRegistry};
 
 /// Where records go.
 pub trait Sink {
@@ -17,8 +18,7 @@ pub trait Sink {
 }
 
 pub struct Capture<R: Registry> {
-    pub codec: Codec<R>,
-    format: Format,
+    pub codec: FrameCodec<R>,
     check: FrameCheck<R>,
     record: Vec<u8>,
     frames: u64,
@@ -27,10 +27,10 @@ pub struct Capture<R: Registry> {
 }
 
 impl<R: SerdeRegistry> Capture<R> {
-    pub fn new(format: Format) -> Result<Self, SchemaError> {
-        let codec = Codec::new()?;
+    pub fn new() -> Result<Self, SchemaError> {
+        let codec = FrameCodec::new(Limits::default())?;
         let check = FrameCheck::new(codec.table.iter().copied());
-        Ok(Self { codec, format, check, record: Vec::new(), frames: 0, is_interrupted: false })
+        Ok(Self { codec, check, record: Vec::new(), frames: 0, is_interrupted: false })
     }
 }
 
@@ -45,11 +45,8 @@ impl<R: Registry> Capture<R> {
     }
 
     pub fn frame(&mut self, events: &R, sink: &mut impl Sink) -> Result<(), RecordingError> {
-        if self.format == Format::One {
-            self.check.restart();
-        }
         let checked = match self.check.check(events) {
-            Err(Fault::Repeated(_)) if self.is_interrupted => Ok(()),
+            Err(Fault::Repeated(_)) if self.is_interrupted => self.check.check_inputs(),
             Err(Fault::Repeated(error)) => {
                 return Err(RecordingError::Frame { frame: self.frames, error });
             }
@@ -71,13 +68,8 @@ impl<R: Registry> Capture<R> {
 
     pub fn checkpoint(&mut self, state: &[u8], sink: &mut impl Sink) -> Result<(), RecordingError> {
         self.mark_interrupted(sink)?;
-        let admitted = match self.format {
-            Format::One => Err(CodecError::unsupported(
-                "format 1 has no checkpoints; start the recording with `Recorder::seekable`",
-            )),
-            Format::Two => check_state_len(state.len())
-                .and_then(|()| sink.admit(Kind::Checkpoint, state.len())),
-        };
+        let admitted =
+            check_state_len(state.len()).and_then(|()| sink.admit(Kind::Checkpoint, state.len()));
         admitted.map_err(|error| RecordingError::Checkpoint { frame: self.frames, error })?;
         self.check.restart();
         sink.checkpoint(self.frames, state)
@@ -93,7 +85,7 @@ impl<R: Registry> Capture<R> {
     fn encode(&mut self, events: &R) -> Result<usize, CodecError> {
         self.record.resize(PREFIX_LEN, 0);
         self.is_interrupted = true;
-        let encoded = self.codec.append(events, &mut self.record);
+        let encoded = self.codec.append(events, &[], &mut self.record);
         self.is_interrupted = false;
         encoded?;
         let len = self.record.len() - PREFIX_LEN;
@@ -104,7 +96,7 @@ impl<R: Registry> Capture<R> {
     fn mark_refused(&mut self, reason: &str, sink: &mut impl Sink) -> Result<(), RecordingError> {
         // This also frees what a frame that was too large took.
         self.record = refusal(reason);
-        if self.format == Format::One { Ok(()) } else { self.put(Kind::Refused, sink) }
+        self.put(Kind::Refused, sink)
     }
 
     fn put(&mut self, kind: Kind, sink: &mut impl Sink) -> Result<(), RecordingError> {

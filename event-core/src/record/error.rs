@@ -71,7 +71,7 @@ pub enum RecordingError {
         /// The error that the recorder gave, as text for people.
         reason: String,
     },
-    /// A checkpoint is too large, or the recording's format has none. Nothing was written.
+    /// A checkpoint is too large. Nothing was written.
     #[error("the checkpoint before frame {frame}: {error}")]
     #[non_exhaustive]
     Checkpoint {
@@ -79,6 +79,17 @@ pub enum RecordingError {
         frame: u64,
         /// The cause.
         error: CodecError,
+    },
+    /// The recording starts in mid-game, and no checkpoint has given the game its state. No frame
+    /// was read.
+    #[error(
+        "the recording starts in mid-game, at frame {frame}; before feeding inputs, restore the state \
+         that `checkpoint` or `seek` returns; with no checkpoint, it can only be viewed"
+    )]
+    #[non_exhaustive]
+    StartsInMidGame {
+        /// The number of its first frame.
+        frame: u64,
     },
     /// The game did not do what the recording says.
     #[error(transparent)]

@@ -9,7 +9,7 @@ mod source;
 mod writer;
 
 pub use framing::{Format, Kind, MAX_REASON_BYTES, PREFIX_LEN};
-pub use header::{Header, Metadata};
+pub use header::Header;
 pub use index::Bookmark;
 pub use reader::{Checkpoint, Entry, FileReader};
 pub use writer::{FileWriter, check_state_len};

@@ -1,9 +1,8 @@
 //! What the queues must be like before a frame is recorded or verified.
 
-use core::ops::Range;
-
-use crate::catalog::StoredEvent;
+use crate::catalog::{QueueState, StoredEvent};
 use crate::encoding::error::Step;
+use crate::queue::Chains;
 use crate::{CodecError, CodecErrorKind, Registry};
 
 /// Why the readable events are not the next frame.
@@ -16,15 +15,50 @@ pub enum Fault {
 
 /// Each recorder and `verify` pass every frame through here.
 pub struct FrameCheck<R: Registry> {
-    /// Each type, with the positions of its events in the frame before.
-    queues: Vec<(&'static dyn StoredEvent<R>, Range<u64>)>,
+    /// Each type, with its frame at the last check.
+    queues: Vec<(&'static dyn StoredEvent<R>, Span)>,
     /// Whether the next frame must start where that one ended.
     is_running: bool,
 }
 
+/// A queue's frame as it was at a check. `settle` may add to it afterwards.
+#[derive(Clone, Copy)]
+struct Span {
+    /// The positions of its events, removed ones included.
+    start: u64,
+    end: u64,
+    chains: Chains,
+    is_edited: bool,
+}
+
+impl Span {
+    const NEW: Self = Self { start: 0, end: 0, chains: Chains::NONE, is_edited: false };
+
+    fn of(QueueState { counters, frame_len, .. }: QueueState) -> Self {
+        let (end, chains, is_edited) = (counters.total, counters.chains, counters.is_edited);
+        Self { start: end.wrapping_sub(frame_len as u64), end, chains, is_edited }
+    }
+
+    /// Whether all events between the two were added to the frame of `last`, by `settle`.
+    fn follows(&self, last: &Self) -> bool {
+        let (now, then) = (self.chains, last.chains);
+        let events = now.events.wrapping_sub(now.in_frame).wrapping_sub(then.events);
+        let frames = now.frames.wrapping_sub((now.in_frame > 0).into()).wrapping_sub(then.frames);
+        let between = self.start.wrapping_sub(last.end);
+        between == 0 || (between == u64::from(events) && frames == u32::from(then.in_frame == 0))
+    }
+
+    /// Whether it is the frame of `last`, with whatever `settle` has added since.
+    fn repeats(&self, last: &Self) -> bool {
+        let added = self.chains.events.wrapping_sub(last.chains.events);
+        self.start == last.start && self.end.wrapping_sub(last.end) == u64::from(added)
+    }
+}
+
 impl<R: Registry> FrameCheck<R> {
     pub fn new(types: impl IntoIterator<Item = &'static dyn StoredEvent<R>>) -> Self {
-        Self { queues: types.into_iter().map(|event| (event, 0..0)).collect(), is_running: false }
+        let queues = types.into_iter().map(|event| (event, Span::NEW)).collect();
+        Self { queues, is_running: false }
     }
 
     /// Lets the next frame start anywhere.
@@ -34,27 +68,27 @@ impl<R: Registry> FrameCheck<R> {
 
     /// Whatever the result, the next frame is checked against this one, so a fault is told once.
     pub fn check(&mut self, events: &R) -> Result<(), Fault> {
-        let (mut error, mut edited_input, mut is_repeated) = (None, None, true);
+        let (mut error, mut is_repeated) = (None, true);
         for (event, last) in &mut self.queues {
-            let state = event.state(events);
-            if state.is_edited && event.entry().input {
-                edited_input.get_or_insert(event.entry().name);
+            let now = Span::of(event.state(events));
+            if !now.follows(last) && self.is_running && error.is_none() {
+                error = Some(out_of_step(last, &now).within(Step::Event(event.entry().name)));
             }
-            if state.frame.start != last.end && self.is_running && error.is_none() {
-                error =
-                    Some(out_of_step(last, &state.frame).within(Step::Event(event.entry().name)));
-            }
-            is_repeated &= state.frame == *last;
-            *last = state.frame;
+            is_repeated &= now.repeats(last);
+            *last = now;
         }
         self.is_running = true;
-        if let Some(name) = edited_input {
-            return Err(Fault::Unfaithful(edited_too_early().within(Step::Event(name))));
-        }
         match error {
-            None => Ok(()),
             Some(error) if is_repeated => Err(Fault::Repeated(error)),
-            Some(error) => Err(Fault::Unfaithful(error)),
+            _ => self.check_inputs().and(error.map_or(Ok(()), Err)).map_err(Fault::Unfaithful),
+        }
+    }
+
+    /// Refuses the frame of the last check if one of its inputs was edited.
+    pub fn check_inputs(&self) -> Result<(), CodecError> {
+        match self.queues.iter().find(|(event, span)| span.is_edited && event.entry().input) {
+            Some((event, _)) => Err(edited_too_early().within(Step::Event(event.entry().name))),
+            None => Ok(()),
         }
     }
 }
@@ -69,11 +103,11 @@ fn edited_too_early() -> CodecError {
 }
 
 #[cold]
-fn out_of_step(last: &Range<u64>, now: &Range<u64>) -> CodecError {
+fn out_of_step(last: &Span, now: &Span) -> CodecError {
     if now.start > last.end {
         CodecError::invalid(format_args!(
             "{} of its events came and went since the frame before; swap every queue once for each \
-             frame, and record after `settle` and before `clear`; after a level change or a loaded \
+             frame, and record before `clear`; after a level change or a loaded \
              save, record a checkpoint; if it runs on during a pause, mark it `transient`",
             now.start - last.end
         ))

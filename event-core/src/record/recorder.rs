@@ -3,7 +3,7 @@ use std::io::{self, Write};
 
 use super::capture::{Capture, Sink};
 use super::error::RecordingError;
-use super::file::{FileWriter, Format, Header, Kind, Metadata};
+use super::file::{FileWriter, Header, Kind};
 use crate::{CodecError, Limits, Registry, SerdeRegistry};
 
 /// Writes each frame's events to a recording, which [`Replay`](crate::Replay) and `eventlog` read.
@@ -43,8 +43,7 @@ pub struct Recorder<R: Registry, W> {
 }
 
 impl<R: SerdeRegistry, W: Write> Recorder<R, W> {
-    /// Starts a recording in format 2, which has [checkpoints](Self::checkpoint) and no silent
-    /// holes. It writes the header, with these named values, and flushes.
+    /// Starts a recording. It writes the header, with these named values, and flushes.
     ///
     /// The writer needs no `Seek`. Only a reader that seeks does.
     ///
@@ -53,46 +52,18 @@ impl<R: SerdeRegistry, W: Write> Recorder<R, W> {
     /// If the registry has no [`Schema`](crate::Schema), no reader could open the header (it may
     /// take 16 MiB), or the write fails.
     pub fn seekable(writer: W, metadata: &[(&str, &str)]) -> Result<Self, RecordingError> {
-        Self::start(Format::Two, writer, metadata.iter().copied())
+        let capture = Capture::new()?;
+        let header = Header::new(capture.codec.schema(), metadata, 0);
+        Ok(Self { capture, file: FileWriter::start(writer, &header)? })
     }
 
-    /// Starts a recording in format 1, for readers that know no other. Prefer
-    /// [`seekable`](Self::seekable), since format 1 has no checkpoints, and has three traps:
-    ///
-    /// - A frame that [`record`](Self::record) refuses leaves no mark. The file looks clean, and
-    ///   the later frames have numbers that are too low.
-    /// - Recording twice without a swap repeats the inputs.
-    /// - Swapping one queue by itself in mid-frame hides its events, so
-    ///   [`verify`](crate::Replay::verify) can pass two runs that differ.
+    /// [`seekable`](Self::seekable) with no metadata.
     ///
     /// # Errors
     ///
     /// As for `seekable`.
     pub fn new(writer: W) -> Result<Self, RecordingError> {
-        Self::with_metadata(writer, Metadata::new())
-    }
-
-    /// Like [`new`](Self::new), with named values in the header. Format 1 holds no starting state,
-    /// so this is the place for the seed and the level.
-    ///
-    /// # Errors
-    ///
-    /// As for [`seekable`](Self::seekable).
-    pub fn with_metadata(
-        writer: W,
-        metadata: impl IntoIterator<Item = (impl ToString, impl ToString)>,
-    ) -> Result<Self, RecordingError> {
-        Self::start(Format::One, writer, metadata)
-    }
-
-    fn start(
-        format: Format,
-        writer: W,
-        metadata: impl IntoIterator<Item = (impl ToString, impl ToString)>,
-    ) -> Result<Self, RecordingError> {
-        let capture = Capture::new(format)?;
-        let header = Header::new(format, capture.codec.schema(), metadata);
-        Ok(Self { capture, file: FileWriter::start(writer, &header)? })
+        Self::seekable(writer, &[])
     }
 }
 
@@ -104,21 +75,22 @@ impl<R: Registry, W: Write> Recorder<R, W> {
         self
     }
 
-    /// Records the readable events as the next frame. Call it after the swap and any `settle`, and
-    /// before any `drain` or `clear`.
+    /// Records the readable events as the next frame. Call it after the swap, and before any `drain`
+    /// or `clear`. Straight after the swap, the frame is in the file even if a system then panics.
+    /// After `settle`, the file also holds what the chain sent.
     ///
-    /// Format 2 checks that the frame follows the one before, by counting each queue's events. So
-    /// it cannot see that a frame with no events was recorded twice, or not at all.
+    /// It checks that the frame follows the one before, by counting each queue's events. So it cannot
+    /// see that a frame was recorded twice, or not at all, if its swap made no event readable.
     ///
     /// # Errors
     ///
     /// [`Frame`](RecordingError::Frame) names the event, and the recorder can go on:
     ///
-    /// | cause | format 2 | format 1 |
-    /// |---|---|---|
-    /// | the frame cannot be encoded | marks it as refused | writes nothing |
-    /// | a queue skipped events or went back | marks it as refused | no error |
-    /// | there was no swap since the last call | writes nothing | no error |
+    /// | cause | in the file |
+    /// |---|---|
+    /// | the frame cannot be encoded | it is marked as refused |
+    /// | a queue skipped events or went back | it is marked as refused |
+    /// | there was no swap since the last call | nothing |
     ///
     /// A marked frame keeps its number. So does one whose `Serialize` panicked, unless it is
     /// recorded again.
@@ -138,8 +110,8 @@ impl<R: Registry, W: Write> Recorder<R, W> {
     ///
     /// # Errors
     ///
-    /// [`Checkpoint`](RecordingError::Checkpoint) if the state is over 256 MiB or the recording has
-    /// format 1, and the recorder can go on. If the write fails, it stops.
+    /// [`Checkpoint`](RecordingError::Checkpoint) if the state is over 256 MiB, and the
+    /// recorder can go on. If the write fails, it stops.
     pub fn checkpoint(&mut self, state: &[u8]) -> Result<(), RecordingError> {
         self.capture.checkpoint(state, &mut self.file)
     }

@@ -7,10 +7,10 @@ use super::file::{Checkpoint, FileReader};
 use super::verifier::Verifier;
 use crate::catalog::StoredEvent;
 use crate::encoding::error::Step;
-use crate::packet::Route;
 use crate::packet::blocks::for_each_block;
+use crate::packet::{FrameCodec, Route, check_room};
 use crate::schema::ChangeKind;
-use crate::{Codec, CodecError, CodecErrorKind, Limits, Registry, Schema, SerdeRegistry};
+use crate::{CodecError, Limits, Registry, Schema, SerdeRegistry};
 
 /// Reads a recording, frame by frame, and sends its events. Older versions of events migrate.
 ///
@@ -33,12 +33,16 @@ use crate::{Codec, CodecError, CodecErrorKind, Limits, Registry, Schema, SerdeRe
 /// # Ok::<(), event_core::RecordingError>(())
 /// ```
 pub struct Replay<R: Registry, Rd> {
-    codec: Codec<R>,
+    codec: FrameCodec<R>,
     file: FileReader<Rd>,
     /// For each event of the recording, its place in this build.
     routes: Vec<Option<Route>>,
     skipped: u64,
     verifier: Verifier<R>,
+    /// Whether the game has been given a checkpoint since the replay was last at its start.
+    has_checkpoint: bool,
+    /// Whether no frame was fed since the last checkpoint, so that all pending events are the checkpoint's.
+    is_just_restored: bool,
 }
 
 impl<R: SerdeRegistry, Rd: Read> Replay<R, Rd> {
@@ -63,10 +67,8 @@ impl<R: SerdeRegistry, Rd: Read> Replay<R, Rd> {
     }
 
     fn open(reader: Rd, skips_unknown: bool) -> Result<Self, RecordingError> {
-        let (codec, file) = (Codec::<R>::new()?, FileReader::open(reader)?);
-        // The frames hold only the versions that were current, so the older ones cannot matter.
-        let mut recorded = file.header.schema.clone();
-        recorded.events.iter_mut().for_each(|event| event.migrates_from.clear());
+        let (codec, file) = (FrameCodec::<R>::new(Limits::default())?, FileReader::open(reader)?);
+        let recorded = file.header.schema.as_written(&|_| true);
         let mut changes = codec.schema().changes_from(&recorded);
         changes.0.retain(|change| {
             change.breaks_recordings()
@@ -81,7 +83,15 @@ impl<R: SerdeRegistry, Rd: Read> Replay<R, Rd> {
             })
             .collect();
         let verifier = Verifier::new(&codec, &routes);
-        Ok(Self { codec, file, routes, skipped: 0, verifier })
+        Ok(Self {
+            codec,
+            file,
+            routes,
+            skipped: 0,
+            verifier,
+            has_checkpoint: false,
+            is_just_restored: false,
+        })
     }
 }
 
@@ -126,6 +136,9 @@ impl<R: Registry, Rd: Read> Replay<R, Rd> {
     /// If the recording is truncated or corrupt here, the recorder refused this frame, it cannot
     /// be decoded, or a queue has no room for all of its events. None of them are sent then. After
     /// the last three, as after a panic in `Deserialize`, the next call reads the next frame.
+    ///
+    /// Right after a checkpoint, it is an error if its registry has pending events, since the frame
+    /// has them too.
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn feed_all(&mut self, events: &mut R) -> Result<bool, RecordingError> {
         self.feed(events, false)
@@ -135,9 +148,15 @@ impl<R: Registry, Rd: Read> Replay<R, Rd> {
     ///
     /// # Errors
     ///
-    /// As for `feed_all`.
+    /// As for `feed_all`. Also if an input is pending already, or if the recording
+    /// [starts in mid-game](RecordingError::StartsInMidGame) and the game has taken no checkpoint.
+    /// The next call then reads the same frame.
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn feed_inputs(&mut self, events: &mut R) -> Result<bool, RecordingError> {
+        let first_frame = self.file.header.first_frame;
+        if first_frame > 0 && !self.has_checkpoint {
+            return Err(RecordingError::StartsInMidGame { frame: first_frame });
+        }
         self.feed(events, true)
     }
 
@@ -179,7 +198,11 @@ impl<R: Registry, Rd: Read> Replay<R, Rd> {
     ///
     /// If the checkpoint is truncated or corrupt.
     pub fn checkpoint(&mut self) -> Result<Option<Checkpoint>, RecordingError> {
-        self.file.checkpoint()
+        let checkpoint = self.file.checkpoint()?;
+        if checkpoint.is_some() {
+            (self.has_checkpoint, self.is_just_restored) = (true, true);
+        }
+        Ok(checkpoint)
     }
 
     /// Compares the readable events with the frame fed last. Call it where the recording game
@@ -197,6 +220,15 @@ impl<R: Registry, Rd: Read> Replay<R, Rd> {
 
     #[cfg_attr(feature = "trace", track_caller)]
     fn feed(&mut self, events: &mut R, only_inputs: bool) -> Result<bool, RecordingError> {
+        if let Some(name) = self.pending_twice(events, only_inputs)
+            && !self.file.is_at_end()?
+        {
+            return Err(RecordingError::Frame {
+                frame: self.frames(),
+                error: already_pending(name),
+            });
+        }
+        self.is_just_restored = false;
         self.file.next_frame()?;
         let Some(packet) = self.file.packet()? else { return Ok(false) };
         let route = |table: &[&dyn StoredEvent<R>], index: usize| {
@@ -216,6 +248,15 @@ impl<R: Registry, Rd: Read> Replay<R, Rd> {
         self.skipped = skipped;
         self.codec.commit(events);
         Ok(true)
+    }
+
+    /// A type whose pending events the next frame would repeat. A viewer may feed several frames
+    /// before a swap, so its events are suspect only if they came with a checkpoint.
+    fn pending_twice(&self, events: &R, only_inputs: bool) -> Option<&'static str> {
+        let recorded = self.routes.iter().flatten().map(|route| self.codec.table[route.index]);
+        let mut suspects = recorded
+            .filter(|event| if only_inputs { event.entry().input } else { self.is_just_restored });
+        suspects.find(|event| event.state(events).pending > 0).map(|event| event.entry().name)
     }
 }
 
@@ -255,24 +296,18 @@ impl<R: Registry, Rd: Read + Seek> Replay<R, Rd> {
     /// If the reader fails.
     pub fn seek(&mut self, frame: u64) -> Result<Option<Checkpoint>, RecordingError> {
         self.verifier.restart();
-        self.file.seek_checkpoint(frame)
+        let checkpoint = self.file.seek_checkpoint(frame)?;
+        (self.has_checkpoint, self.is_just_restored) = (checkpoint.is_some(), checkpoint.is_some());
+        Ok(checkpoint)
     }
 }
 
-fn check_room<R: Registry>(
-    event: &dyn StoredEvent<R>,
-    count: usize,
-    events: &R,
-) -> Result<(), CodecError> {
-    let room = event.state(events).room;
-    if count <= room {
-        return Ok(());
-    }
-    let message = format!(
-        "the frame has {count} of these events, but their queue has room for {room}; feed it when \
-         none are pending, and give a ring the capacity that it was recorded with"
-    );
-    Err(CodecError::new(CodecErrorKind::OverLimit, message).within(Step::Event(event.entry().name)))
+#[cold]
+fn already_pending(name: &str) -> CodecError {
+    let message = "some are pending already, and would come on top of the frame's own; send no inputs \
+                   during a replay, swap after each frame that is fed, and if they came with a \
+                   checkpoint, `clear` their queue, since the frame has them too";
+    CodecError::invalid(message).within(Step::Event(name))
 }
 
 impl<R: Registry, Rd> Debug for Replay<R, Rd> {

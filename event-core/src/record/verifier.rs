@@ -10,9 +10,9 @@ use super::value::{ValueReader, first_difference};
 use crate::encoding::encoder::Encoder;
 use crate::encoding::error::Step;
 use crate::encoding::limits::Budget;
-use crate::packet::Route;
 use crate::packet::blocks::{Block, blocks};
-use crate::{Codec, CodecError, Registry};
+use crate::packet::{FrameCodec, Route};
+use crate::{CodecError, Registry};
 
 pub struct Verifier<R: Registry> {
     check: FrameCheck<R>,
@@ -23,7 +23,7 @@ pub struct Verifier<R: Registry> {
 }
 
 impl<R: Registry> Verifier<R> {
-    pub fn new(codec: &Codec<R>, routes: &[Option<Route>]) -> Self {
+    pub fn new(codec: &FrameCodec<R>, routes: &[Option<Route>]) -> Self {
         let check = FrameCheck::new(routes.iter().flatten().map(|route| codec.table[route.index]));
         Self { check, next_frame: None, actual: Vec::new() }
     }
@@ -35,7 +35,7 @@ impl<R: Registry> Verifier<R> {
     /// `routes` has the place in `codec` of each event of `file`.
     pub fn verify<Rd>(
         &mut self,
-        codec: &mut Codec<R>,
+        codec: &mut FrameCodec<R>,
         routes: &[Option<Route>],
         file: &FileReader<Rd>,
         events: &R,
@@ -62,7 +62,7 @@ impl<R: Registry> Verifier<R> {
 
 /// Compares bytes, and decodes them only to migrate them or to say where they differ.
 fn compare<R: Registry>(
-    codec: &mut Codec<R>,
+    codec: &mut FrameCodec<R>,
     routes: &[Option<Route>],
     (frame, packet): (u64, &[u8]),
     events: &R,

@@ -147,6 +147,26 @@ macro_rules! __registry {
             }
 
             $crate::__deferred_method!();
+
+            // serde takes the path of a function as a string, in which `$crate` cannot stand.
+            $crate::__if_serde! {
+                #[doc(hidden)]
+                pub fn __serialize_queue<__S: $crate::__private::Serializer>(
+                    queue: &impl $crate::__private::SerializeIn<Self>,
+                    output: __S,
+                ) -> ::core::result::Result<__S::Ok, __S::Error> {
+                    $crate::__private::SerializeIn::serialize_in(queue, output)
+                }
+
+                #[doc(hidden)]
+                pub fn __deserialize_queue<'de, __Q, __D>(input: __D) -> ::core::result::Result<__Q, __D::Error>
+                where
+                    __Q: $crate::__private::DeserializeIn<Self>,
+                    __D: $crate::__private::Deserializer<'de>,
+                {
+                    __Q::deserialize_in(input)
+                }
+            }
         }
 
         impl ::core::default::Default for $name where for<'s> Self: ::core::marker::Sized {
@@ -388,6 +408,20 @@ macro_rules! __located_methods {
     () => {
         $crate::__send_and_read_methods!();
     };
+}
+
+#[cfg(feature = "serde")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_serde {
+    ($($items:tt)*) => { $($items)* };
+}
+
+#[cfg(not(feature = "serde"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_serde {
+    ($($items:tt)*) => {};
 }
 
 #[cfg(feature = "alloc")]

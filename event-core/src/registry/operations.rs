@@ -27,8 +27,8 @@ pub trait Registry: RegistryLayout + Default + 'static {
 
     /// Starts over, as a new registry would, but keeps the capacity. Use it for a new match.
     ///
-    /// Unlike [`clear`](Self::clear), it also puts back the counters that show in snapshots and in
-    /// readers. So replace every reader with a new one.
+    /// Unlike [`clear`](Self::clear), it also puts back the counters. Each reader starts over at its
+    /// next read, with the new match's first event.
     fn reset(&mut self) {
         Self::__visit_all(&mut Reset(self));
     }

@@ -73,15 +73,13 @@ impl<'a, R: RegistryLayout> InboxMut<'a, R> {
 
     /// Takes this frame's events of type `E` by value. Those that the iterator has not yielded when
     /// it is dropped are dropped with it.
-    ///
-    /// It is an edit like `retain`, so unlike a registry's `drain` it may come before `record`.
     #[inline]
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn drain<E: EventOf<R, Queue: DrainableQueue>>(
         &mut self,
     ) -> impl ExactSizeIterator<Item = E> + DoubleEndedIterator {
         let start = seen::<R, E>(self.seen);
-        self.editor::<E>().consume(start)
+        self.editor::<E>().drain(start)
     }
 
     /// The same events, for code that names [`Inbox`]. It costs about as much as a `split`.

@@ -23,18 +23,39 @@ pub struct Change {
 pub enum Kind {
     EventAdded,
     EventRemoved,
-    InputMark { is_input: bool },
-    VersionRaised { from: u32, to: u32, migrates: bool },
-    VersionLowered { from: u32, to: u32 },
+    InputMark {
+        is_input: bool,
+    },
+    VersionRaised {
+        from: u32,
+        to: u32,
+        migrates: bool,
+    },
+    VersionLowered {
+        from: u32,
+        to: u32,
+    },
     MigrationAdded(u32),
     MigrationRemoved(u32),
     VariantAppended,
-    Renamed { from: String },
-    Regrouped { from: String, to: String },
+    /// Unless the new type vouches for it, a new name may be another thing in the same place.
+    Renamed {
+        from: String,
+        is_same: bool,
+    },
+    AliasAdded(String),
+    AliasRemoved(String),
+    Regrouped {
+        from: String,
+        to: String,
+    },
     Added(MemberKind),
     Removed(MemberKind),
     Moved(MemberKind),
-    Retyped { from: String, to: String },
+    Retyped {
+        from: String,
+        to: String,
+    },
     TooLargeToCompare,
 }
 
@@ -95,7 +116,8 @@ impl Change {
                 | Kind::VersionRaised { migrates: true, .. }
                 | Kind::MigrationAdded(_)
                 | Kind::VariantAppended
-                | Kind::Renamed { .. }
+                | Kind::Renamed { is_same: true, .. }
+                | Kind::AliasAdded(_)
                 | Kind::Regrouped { .. }
         )
     }
@@ -105,12 +127,16 @@ impl Change {
     pub fn breaks_peers(&self) -> bool {
         !matches!(
             self.kind,
-            Kind::InputMark { .. } | Kind::MigrationAdded(_) | Kind::MigrationRemoved(_)
+            Kind::InputMark { .. }
+                | Kind::MigrationAdded(_)
+                | Kind::MigrationRemoved(_)
+                | Kind::AliasAdded(_)
+                | Kind::AliasRemoved(_)
         )
     }
 
-    pub(crate) fn advice(&self) -> &'static str {
-        match self.kind {
+    pub(crate) fn advice(&self) -> String {
+        let advice = match &self.kind {
             Kind::EventRemoved => {
                 "if it was renamed, keep the old name with `#[event(name = \"..\")]`; if it is gone \
                  or `transient` now, `Replay::skipping_unknown` opens old recordings"
@@ -121,14 +147,21 @@ impl Change {
             Kind::VersionLowered { .. } => {
                 "versions only rise; use the newer build, or restore the version"
             }
-            Kind::InputMark { .. } => "`feed_inputs` follows the new mark, in old recordings too",
+            Kind::InputMark { .. } => {
+                "`feed_inputs` and a `Codec` follow the new mark, with old recordings and peers too"
+            }
             Kind::MigrationAdded(_) => "recordings of that version now open",
             Kind::TooLargeToCompare => {
                 "one of them is unlikely to be a game's; check where they came from"
             }
-            Kind::Renamed { .. } => {
-                "check that its meaning is the same; `#[serde(rename = \"..\")]` keeps the old name"
+            Kind::Renamed { from, is_same: false } => {
+                return format!(
+                    "if it means the same, say so with `#[serde(alias = {from:?})]`; if not, keep the \
+                     old type, raise `version`, and migrate with `#[event(version = .., from = ..)]`"
+                );
             }
+            Kind::AliasAdded(_) => "recordings that have this name in its place now open",
+            Kind::AliasRemoved(_) => "keep the alias for as long as recordings have that name",
             Kind::Regrouped { .. } => "check that the values keep their order and their meaning",
             _ if !self.breaks_recordings() => "update all peers together",
             _ if self.old_version.is_some() => {
@@ -141,7 +174,8 @@ impl Change {
                 "undo this, or keep the old type, raise `version`, and migrate with \
                  `#[event(version = .., from = ..)]`"
             }
-        }
+        };
+        advice.to_owned()
     }
 }
 
@@ -163,7 +197,9 @@ impl Display for Kind {
                 write!(f, "migration from version {version} removed")
             }
             Self::VariantAppended => write!(f, "variant appended"),
-            Self::Renamed { from } => write!(f, "renamed from `{from}`"),
+            Self::Renamed { from, .. } => write!(f, "renamed from `{from}`"),
+            Self::AliasAdded(alias) => write!(f, "alias `{alias}` added"),
+            Self::AliasRemoved(alias) => write!(f, "alias `{alias}` removed"),
             Self::Regrouped { from, to } if from == to => {
                 write!(f, "members regrouped, with the same bytes")
             }
@@ -192,7 +228,7 @@ impl Display for Change {
         if let Some(version) = self.old_version {
             write!(f, " (version {version})")?;
         }
-        write!(f, "\n   = breaks: {breaks}\n   = help: {}", self.advice())
+        write!(f, "\n   = breaks: {breaks}\n   = help: {}", Printable(self.advice()))
     }
 }
 

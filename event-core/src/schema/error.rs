@@ -31,7 +31,7 @@ pub enum SchemaError {
     },
     /// The file was written by a later release.
     #[error(
-        "the schema file has format {found}, but this build reads only format {FORMAT}; update event-core"
+        "the schema file has format {found}, but this build reads only formats up to {FORMAT}; update event-core"
     )]
     #[non_exhaustive]
     NewerFormat {

@@ -21,6 +21,16 @@ struct File {
     types: Vec<Member>,
 }
 
+impl File {
+    fn has_aliases(&self) -> bool {
+        let old_versions = self.events.iter().flat_map(|event| &event.migrates_from);
+        (self.events.iter().map(|event| &event.shape))
+            .chain(old_versions.map(|old| &old.shape))
+            .chain(self.types.iter().map(|entry| &entry.shape))
+            .any(Shape::has_aliases)
+    }
+}
+
 /// The part that every format has.
 #[derive(Deserialize)]
 #[serde(expecting = "an object with `format`, `events` and `types`")]
@@ -40,7 +50,9 @@ impl Schema {
     }
 
     fn file(&self) -> File {
-        File { format: FORMAT, events: self.events.clone(), types: self.types.entries().to_vec() }
+        let (events, types) = (self.events.clone(), self.types.entries().to_vec());
+        let file = File { format: 1, events, types };
+        File { format: if file.has_aliases() { FORMAT } else { 1 }, ..file }
     }
 
     /// Reads the contents of a schema file, in UTF-8 or, with a byte order mark, in UTF-16.
@@ -64,7 +76,7 @@ impl Schema {
         }
         match serde_json::from_str::<Preamble>(&text).map_err(invalid)?.format {
             0 => Err(invalid("the first format is 1, not 0")),
-            FORMAT => validate(serde_json::from_str(&text).map_err(invalid)?),
+            1..=FORMAT => validate(serde_json::from_str(&text).map_err(invalid)?),
             found => Err(SchemaError::NewerFormat { found }),
         }
     }
@@ -74,7 +86,15 @@ fn invalid(reason: impl Display) -> SchemaError {
     SchemaError::InvalidFile { reason: reason.to_string() }
 }
 
-fn validate(File { mut events, types, .. }: File) -> Result<Schema, SchemaError> {
+fn validate(file: File) -> Result<Schema, SchemaError> {
+    if file.format == 1 && file.has_aliases() {
+        return Err(invalid("`aliases` need format 2"));
+    }
+    let File { mut events, types, .. } = file;
+    if let Some(entry) = types.iter().find(|entry| !entry.aliases.is_empty()) {
+        let name = &entry.name;
+        return Err(invalid(format_args!("the type `{name}` has `aliases`, as only members do")));
+    }
     check_unique("event", events.iter().map(|event| event.name.as_str()))?;
     check_unique("type", types.iter().map(|member| member.name.as_str()))?;
     events.sort_by(|a, b| a.name.cmp(&b.name));

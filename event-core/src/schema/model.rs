@@ -1,7 +1,7 @@
-use super::shape::{EventSchema, Types};
+use super::shape::{EventSchema, Shape, Types};
 
-/// The format of the schema files that this build writes, and the newest that it reads.
-pub const FORMAT: u64 = 1;
+/// The newest format of schema files. It adds aliases to format 1, and is written only for them.
+pub const FORMAT: u64 = 2;
 
 /// The name, version and wire shape of every event of a registry, transient ones aside.
 ///
@@ -40,12 +40,21 @@ impl Schema {
         self.events.binary_search_by(|event| event.name.as_str().cmp(name)).ok()
     }
 
-    /// The current versions of the events to `keep`, with only the types that they use.
-    pub(crate) fn only(&self, keep: &dyn Fn(&str) -> bool) -> Self {
+    /// What describes the bytes of the events to `keep`. Old versions and aliases are left out, since
+    /// they say only what else a build can read.
+    pub(crate) fn as_written(&self, keep: &dyn Fn(&str) -> bool) -> Self {
         let kept = self.events.iter().filter(|event| keep(&event.name));
         let mut events = Vec::from_iter(kept.cloned());
         events.iter_mut().for_each(|event| event.migrates_from.clear());
-        let used = self.types.used_by(events.iter().map(|event| &event.shape).collect());
+        let mut used = self.types.used_by(events.iter().map(|event| &event.shape).collect());
+        let shapes = events.iter_mut().map(|event| &mut event.shape);
+        for shape in shapes.chain(used.iter_mut().map(|entry| &mut entry.shape)) {
+            shape.change_all(&|shape| {
+                if let Shape::Struct(members) | Shape::Enum(members) = shape {
+                    members.iter_mut().for_each(|member| member.aliases.clear());
+                }
+            });
+        }
         Self { types: Types::link(used, &mut events), events }
     }
 }

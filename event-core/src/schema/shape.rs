@@ -85,6 +85,9 @@ pub struct Reference {
 #[serde(deny_unknown_fields)]
 pub struct Member {
     pub name: String,
+    /// The other names that `Deserialize` accepts for a field or a variant, sorted.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub aliases: Vec<String>,
     pub shape: Shape,
 }
 
@@ -136,18 +139,40 @@ impl Shape {
         unnamed.iter().map(|shape| ("", shape)).chain(named)
     }
 
-    fn link(&mut self, sorted_names: &[String]) {
-        let link = |shape: &mut Self| shape.link(sorted_names);
+    /// The fields or the variants.
+    pub fn members(&self) -> &[Member] {
         match self {
-            Self::Type(Reference { name, entry }) => *entry = sorted_names.binary_search(name).ok(),
-            Self::Option(inner) | Self::Seq(inner) => link(inner),
-            Self::Map(entry) => entry.iter_mut().for_each(link),
-            Self::Tuple(members) => members.iter_mut().for_each(link),
+            Self::Struct(members) | Self::Enum(members) => members,
+            _ => &[],
+        }
+    }
+
+    pub fn has_aliases(&self) -> bool {
+        self.members().iter().any(|member| !member.aliases.is_empty())
+            || self.children().any(|(_, child)| child.has_aliases())
+    }
+
+    /// Calls `change` on this shape and all that are inside it, without following names.
+    pub fn change_all(&mut self, change: &impl Fn(&mut Self)) {
+        change(self);
+        let inside = |shape: &mut Self| shape.change_all(change);
+        match self {
+            Self::Option(inner) | Self::Seq(inner) => inside(inner),
+            Self::Map(entry) => entry.iter_mut().for_each(inside),
+            Self::Tuple(members) => members.iter_mut().for_each(inside),
             Self::Struct(members) | Self::Enum(members) => {
-                members.iter_mut().map(|member| &mut member.shape).for_each(link);
+                members.iter_mut().map(|member| &mut member.shape).for_each(inside);
             }
             _ => {}
         }
+    }
+
+    fn link(&mut self, sorted_names: &[String]) {
+        self.change_all(&|shape| {
+            if let Self::Type(Reference { name, entry }) = shape {
+                *entry = sorted_names.binary_search(name).ok();
+            }
+        });
     }
 }
 

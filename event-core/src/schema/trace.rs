@@ -4,6 +4,7 @@
 //! known to end. What it passed over is a *hole*, and each hole gets a run of its own, along the
 //! route that leads to it. Every value built must then survive a trip through postcard.
 
+mod aliases;
 mod export;
 mod flatten;
 mod graph;

@@ -1,8 +1,8 @@
 use alloc::vec::Vec;
 use core::fmt::{self, Debug, Formatter};
-use core::{iter, mem};
-use std::sync::{Mutex, PoisonError};
+use core::mem;
 
+use super::helpers::Helpers;
 use crate::queue::unstamp;
 use crate::registry::view;
 use crate::{Deferred, DrainableQueue, EventOf, EventReader, Inbox, Reads, Registry};
@@ -18,6 +18,7 @@ const BATCHES_PER_THREAD: usize = 32;
 /// buffers are applied in order, so the thread count never shows. Keep a `Workers` between frames
 /// to reuse them. It runs on the current rayon pool: the global one, or the one in whose `install`
 /// it is called. Once warm, a call allocates only what rayon does to hand a job to each other thread.
+/// While the pool is busy with other work, the calling thread does not wait for it.
 ///
 /// Every event of the registry must be `Send + Sync`. If the system panics, the panic reaches the
 /// caller and none of the call's sends are applied. A buffer takes every send, so `try_send` always
@@ -44,6 +45,7 @@ const BATCHES_PER_THREAD: usize = 32;
 pub struct Workers<R: Registry> {
     lanes: Vec<Lane<R>>,
     min_batch: usize,
+    helpers: Helpers,
 }
 
 /// The buffers of one batch, aligned so that two threads never write to one cache line.
@@ -64,7 +66,11 @@ impl<R: Registry> Workers<R> {
     /// that, the calling thread does all the work, so use 1 for a few heavy jobs.
     #[must_use]
     pub const fn with_min_batch(events: usize) -> Self {
-        Self { lanes: Vec::new(), min_batch: if events == 0 { 1 } else { events } }
+        Self {
+            lanes: Vec::new(),
+            min_batch: if events == 0 { 1 } else { events },
+            helpers: Helpers::NEW,
+        }
     }
 
     /// Calls `system` once for each readable event of type `E`, and sends what it sent.
@@ -198,26 +204,13 @@ impl<R: Registry> Workers<R> {
         match &mut lanes[..batches] {
             [] => {}
             [lane] => work(0, &inbox, lane),
-            lanes => share(lanes, |batch, lane| work(batch, &inbox, lane)),
+            lanes => self.helpers.share(lanes, |batch, lane| work(batch, &inbox, lane)),
         }
         for lane in &mut lanes[..batches] {
             lane.output.apply(events);
         }
         self.lanes = lanes;
     }
-}
-
-/// Calls `work` once for each item. The calling thread takes part: with a parallel iterator it would
-/// sleep, and the system often wakes two of rayon's threads on one core while its own stays idle.
-fn share<T: Send>(items: &mut [T], work: impl Fn(usize, &mut T) + Sync) {
-    let helpers = rayon::current_num_threads().min(items.len()) - 1;
-    let items = Mutex::new(items.iter_mut().enumerate());
-    let next = || items.lock().unwrap_or_else(PoisonError::into_inner).next();
-    let work_on = || iter::from_fn(next).for_each(|(index, item)| work(index, item));
-    rayon::in_place_scope(|scope| {
-        (0..helpers).for_each(|_| scope.spawn(|_| work_on()));
-        work_on();
-    });
 }
 
 impl<R: Registry> Default for Workers<R> {

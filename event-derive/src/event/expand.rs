@@ -2,7 +2,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{DeriveInput, Generics, Type, parse_quote, parse_quote_spanned};
+use syn::{DeriveInput, Generics, Type, WherePredicate, parse_quote, parse_quote_spanned};
 
 use crate::attr::{Attrs, QueueKind};
 
@@ -46,7 +46,7 @@ pub fn event(input: &DeriveInput, attrs: &Attrs) -> TokenStream {
     let is_deprecated = input.attrs.iter().any(|attr| attr.path().is_ident("deprecated"));
     let allow = (is_deprecated || from.is_some()).then(|| quote!(#[allow(deprecated)]));
 
-    let items = [migration, evaluate_now].into_iter().flatten();
+    let evaluate_now = evaluate_now.map(|item| quote!(#allow #item));
 
     quote! {
         #allow
@@ -60,7 +60,8 @@ pub fn event(input: &DeriveInput, attrs: &Attrs) -> TokenStream {
             type __Lineage = #krate::__private::#lineage;
             #(#samples)*
         }
-        #(#allow #items)*
+        #migration
+        #evaluate_now
     }
 }
 
@@ -116,25 +117,42 @@ fn assertion(at: &impl Spanned, condition: &TokenStream, message: &str) -> Token
     quote_spanned!(at.span()=> ::core::assert!(#condition, "{}", #message);)
 }
 
-/// The old type appears only in a bound, so a public event can migrate from a private one.
+/// The old type appears only in bounds, so a public event can migrate from a private one.
 fn migration(
     input: &DeriveInput,
     generics: &Generics,
     from: &Type,
     krate: &TokenStream,
 ) -> TokenStream {
-    let ident = &input.ident;
-    let (_, type_generics, _) = input.generics.split_for_impl();
-    let mut generics = generics.clone();
-    generics.params.push(parse_quote!(__V: #krate::__private::WithPrevious<Self, #from>));
+    let (ident, (_, type_generics, _)) = (&input.ident, input.generics.split_for_impl());
+    let head = |migrates: TokenStream, previous: TokenStream, bound: Option<WherePredicate>| {
+        let mut generics = generics.clone();
+        generics.params.push(parse_quote!(__V: #krate::__private::#previous<Self, #from>));
+        generics.make_where_clause().predicates.extend(bound);
+        let (impl_generics, _, where_clause) = generics.split_for_impl();
+        quote! {
+            #[allow(deprecated)]
+            #[automatically_derived]
+            impl #impl_generics #krate::__private::#migrates<__V> for #ident #type_generics #where_clause
+        }
+    };
     let converts = parse_quote_spanned!(from.span()=> Self: ::core::convert::From<#from>);
-    generics.make_where_clause().predicates.push(converts);
-    let (impl_generics, _, where_clause) = generics.split_for_impl();
+    let names = head(quote!(MigratesFrom), quote!(WithPrevious), Some(converts));
+    let reads = head(quote!(MigratesOnRead), quote!(ReadPrevious), None);
     quote! {
-        #[automatically_derived]
-        impl #impl_generics #krate::__private::MigratesFrom<__V> for #ident #type_generics #where_clause {
+        #names {
             fn with_previous(finder: &mut __V) {
                 <__V as #krate::__private::WithPrevious<Self, #from>>::found(finder);
+            }
+        }
+        #krate::__if_serde! {
+            #reads {
+                fn read_previous<'__de, __D: #krate::__private::Deserializer<'__de>>(
+                    version: ::core::primitive::u32,
+                    input: __D,
+                ) -> ::core::result::Result<Self, __D::Error> {
+                    __V::read(version, input)
+                }
             }
         }
     }

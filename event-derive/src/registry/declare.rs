@@ -1,6 +1,6 @@
 //! Writes the registry's struct.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Meta, Token};
@@ -11,6 +11,7 @@ use super::span::Location;
 pub fn registry(declaration: &Declaration) -> TokenStream {
     let Declaration { krate, attrs, vis, name, entries } = declaration;
     let doc = default_doc(attrs, "A registry of events, with one queue for each type.");
+    let may_derive_serde = cfg!(feature = "serde") && !attrs.iter().all(is_doc);
     let attrs = attrs.iter().map(|attr| without_default_derive(&attr.meta));
     let fields = entries.iter().map(|entry| {
         let (attrs, field, ty) = (&entry.attrs, &entry.field, &entry.ty);
@@ -20,7 +21,8 @@ pub fn registry(declaration: &Declaration) -> TokenStream {
         }
         let doc = default_doc(attrs, "The queue of this event.");
         let queue = Location::of(ty).put(quote!(<#ty as #krate::Event>::Queue));
-        quote!(#doc #(#attrs)* #vis #field: #queue)
+        let serde = may_derive_serde.then(|| named_snapshot(name, attrs));
+        quote!(#doc #serde #(#attrs)* #vis #field: #queue)
     });
     quote! {
         #doc
@@ -32,9 +34,29 @@ pub fn registry(declaration: &Declaration) -> TokenStream {
     }
 }
 
+/// Has serde's derives store the event's name with its queue, unless the entry has its own `with`.
+fn named_snapshot(registry: &Ident, entry_attrs: &[Attribute]) -> Option<TokenStream> {
+    let [write, read] =
+        ["serialize", "deserialize"].map(|verb| format!("{registry}::__{verb}_queue"));
+    (!entry_attrs.iter().any(|attr| mentions_with(attr.to_token_stream())))
+        .then(|| quote!(#[serde(serialize_with = #write, deserialize_with = #read)]))
+}
+
+fn mentions_with(tokens: TokenStream) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Group(group) => mentions_with(group.stream()),
+        TokenTree::Ident(word) => {
+            ["with", "serialize_with", "deserialize_with"].iter().any(|key| word == key)
+        }
+        _ => false,
+    })
+}
+
+fn is_doc(attr: &Attribute) -> bool {
+    matches!(&attr.meta, Meta::NameValue(meta) if meta.path.is_ident("doc"))
+}
+
 fn default_doc(attrs: &[Attribute], text: &str) -> Option<TokenStream> {
-    let is_doc =
-        |attr: &Attribute| matches!(&attr.meta, Meta::NameValue(m) if m.path.is_ident("doc"));
     (!attrs.iter().any(is_doc)).then(|| quote!(#[doc = #text]))
 }
 

@@ -126,7 +126,7 @@ macro_rules! schedule_api {
             }
         }
 
-        /// Compares the waiting timers: their ids, times and events.
+        /// Compares the waiting timers, with their ids and times, and the id that the next one gets.
         impl<E: PartialEq> PartialEq for $name<E> {
             fn eq(&self, other: &Self) -> bool {
                 self.0 == other.0

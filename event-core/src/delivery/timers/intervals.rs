@@ -49,12 +49,12 @@ impl<E: Clone> Intervals<E> {
 
 schedule_api!(Intervals, every, Interval);
 
-/// An interval as it is printed and serialized.
+/// An interval as it is printed, and as a snapshot of form `V1` has it.
 #[derive(Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(deny_unknown_fields))]
 #[cfg_attr(not(feature = "serde"), expect(dead_code, reason = "only `Debug` reads the fields"))]
-pub(super) struct Interval<E> {
+pub(crate) struct Interval<E> {
     pub id: TimerId,
     pub ticks: u64,
     pub period: NonZeroU64,

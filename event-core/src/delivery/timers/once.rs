@@ -44,12 +44,12 @@ impl<E> Timers<E> {
 
 schedule_api!(Timers, after, Timer);
 
-/// A timer as it is printed and serialized.
+/// A timer as it is printed, and as a snapshot of form `V1` has it.
 #[derive(Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(deny_unknown_fields))]
 #[cfg_attr(not(feature = "serde"), expect(dead_code, reason = "only `Debug` reads the fields"))]
-pub(super) struct Timer<E> {
+pub(crate) struct Timer<E> {
     pub id: TimerId,
     pub ticks: u64,
     pub event: E,

@@ -246,8 +246,15 @@ impl<E, P: Copy> Schedule<E, P> {
         self.next_id
     }
 
-    /// The schedule with this `next_id` and these `rows`, in any order, or why there is none.
-    pub fn rebuild(next_id: u64, mut rows: Vec<Row<E, P>>) -> Result<Self, &'static str> {
+    /// The schedule with this `next_id` and these `timers`, in any order, or why there is none. Each
+    /// is its id, its ticks and its period, with its event.
+    pub fn rebuild(
+        next_id: u64,
+        timers: impl Iterator<Item = ((TimerId, u64, P), E)>,
+    ) -> Result<Self, &'static str> {
+        let origin = Origin::UNKNOWN;
+        let row = |((id, ticks, period), event)| Row { id, ticks, period, event, origin };
+        let mut rows = Vec::from_iter(timers.map(row));
         rows.sort_unstable_by_key(|row| row.id);
         if next_id > Self::MAX_ID {
             return Err("impossible timers: `next_id` is out of range");
@@ -305,13 +312,13 @@ impl<E: Clone, P: Copy> Schedule<E, P> {
 
 impl<E: PartialEq, P: Copy + PartialEq> PartialEq for Schedule<E, P> {
     fn eq(&self, other: &Self) -> bool {
-        self.len == other.len && self.rows().eq(other.rows())
+        (self.len, self.next_id) == (other.len, other.next_id) && self.rows().eq(other.rows())
     }
 }
 
 impl<E: Hash, P: Copy + Hash> Hash for Schedule<E, P> {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.len.hash(state);
+        (self.len, self.next_id).hash(state);
         self.rows().for_each(|row| row.hash(state));
     }
 }

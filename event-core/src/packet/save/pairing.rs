@@ -1,8 +1,4 @@
 //! Finds the queues of a save in another build.
-//!
-//! Readers are saved apart from their queues, as positions. One that is behind its queue loses
-//! nothing, but one that is ahead passes over events. So a queue in doubt starts at the furthest
-//! position that can have been its own.
 
 use std::collections::BTreeMap;
 
@@ -10,72 +6,53 @@ use super::form::Queue;
 use crate::CodecError;
 use crate::catalog::SavedQueue;
 use crate::encoding::error::{Result, Step};
-use crate::queue::Counters;
 
-#[derive(Default)]
-pub struct Pairing<'a> {
-    /// For each queue of this build, the saved queue of its name that it goes on from.
-    pub sources: Vec<Option<&'a Queue>>,
-    /// The saved queues that are left, all empty. Their events were removed or renamed.
-    pub orphans: Vec<&'a Queue>,
-}
-
-impl<'a> Pairing<'a> {
-    /// `queues` are sorted by name.
-    pub fn of<R>(queues: &[SavedQueue<R>], saved: &'a [Queue]) -> Result<Self> {
-        let mut by_name = BTreeMap::<_, Vec<_>>::new();
-        saved.iter().for_each(|queue| by_name.entry(queue.name.as_str()).or_default().push(queue));
-        let mut pairing = Self::default();
-        for namesakes in queues.chunk_by(|a, b| a.entry.name == b.entry.name) {
-            let saved = by_name.remove(namesakes[0].entry.name).unwrap_or_default();
-            pairing.pair_namesakes(namesakes, saved);
-        }
-        pairing.orphans.extend(by_name.into_values().flatten());
-        check_empty(&pairing.orphans)?;
-        Ok(pairing)
-    }
-
-    /// Of the queues with one name, at most one in each build is not transient. Those two are a pair.
-    fn pair_namesakes<R>(&mut self, queues: &[SavedQueue<R>], mut saved: Vec<&'a Queue>) {
-        let mut sources = vec![None; queues.len()];
-        let rules: [fn(&SavedQueue<R>, &Queue) -> bool; 2] = [
-            |queue, saved| queue.events.is_some() && saved.events.is_some(),
-            |queue, saved| queue.entry.field == saved.field,
-        ];
-        for is_pair in rules {
-            for (queue, source) in queues.iter().zip(&mut sources).filter(|(_, s)| s.is_none()) {
-                *source = saved.extract_if(.., |saved| is_pair(queue, saved)).next();
+/// For each of `queues`, which are sorted by name, the saved queue that it certainly goes on from.
+///
+/// Transient events may share a name. Among namesakes, the stored events of the two builds are a
+/// pair, and the others go by their fields.
+pub fn pair<'a, R>(queues: &[SavedQueue<R>], saved: &'a [Queue]) -> Result<Vec<Option<&'a Queue>>> {
+    let mut by_name = by_name(saved)?;
+    let mut sources = Vec::new();
+    for own in queues.chunk_by(|a, b| a.entry.name == b.entry.name) {
+        let saved = by_name.remove(own[0].entry.name).unwrap_or_default();
+        let stored = saved.iter().copied().find(|saved| saved.events.is_some());
+        let stored = stored.filter(|_| own.iter().any(|queue| queue.events.is_some()));
+        sources.extend(own.iter().map(|queue| {
+            match (own, &saved[..]) {
+                ([_], &[only]) => Some(only),
+                _ if queue.events.is_some() && stored.is_some() => stored,
+                _ => (saved.iter().copied())
+                    .filter(|saved| stored.is_none() || saved.events.is_none())
+                    .find(|saved| saved.field == queue.entry.field),
             }
-        }
-        let unpaired = Vec::from_iter(sources.iter_mut().filter(|source| source.is_none()));
-        if unpaired.len() < saved.len() {
-            self.orphans.extend(&saved);
-        }
-        let furthest = saved.into_iter().max_by_key(|saved| saved.counters.total);
-        unpaired.into_iter().for_each(|source| *source = furthest);
-        self.sources.extend(sources);
+        }));
+    }
+    match by_name.into_values().flatten().find(|removed| removed.held().is_some()) {
+        None => Ok(sources),
+        Some(removed) => Err(CodecError::invalid(
+            "the save holds this event, but the registry does not; if it was renamed, keep the old \
+             name with `#[event(name = \"..\")]` and its group's `prefix`; to discard it, list a \
+             `#[event(transient)]` event of this name",
+        )
+        .within(Step::Event(&removed.name))),
     }
 }
 
-/// Where the queues start whose names the save lacks. Each is new, or an orphan that was renamed.
-pub fn inherit_positions<'q, R: 'q>(
-    queues: impl Iterator<Item = &'q SavedQueue<R>>,
-    orphans: Vec<&Queue>,
-) -> impl Iterator<Item = (&'q SavedQueue<R>, Counters)> {
-    let positions = orphans.iter().map(|saved| (saved.field.as_str(), saved.counters.position()));
-    let mut by_field = BTreeMap::from_iter(positions);
-    let heirs = Vec::from_iter(queues.map(|queue| (queue, by_field.remove(queue.entry.field))));
-    let total = by_field.values().map(|position| position.total).max().unwrap_or(0);
-    let furthest = Counters { total, ..Counters::NEW };
-    heirs.into_iter().map(move |(queue, position)| (queue, position.unwrap_or(furthest)))
-}
-
-fn check_empty(removed: &[&Queue]) -> Result {
-    let Some(queue) = removed.iter().find(|queue| queue.held().is_some()) else { return Ok(()) };
-    let error = CodecError::invalid(
-        "the save holds this event, but the registry does not; if it was renamed, keep the old \
-         name with `#[event(name = \"..\")]` and its group's `prefix`; to discard it, list a \
-         `#[event(transient)]` event of this name",
-    );
-    Err(error.within(Step::Event(&queue.name)))
+fn by_name(saved: &[Queue]) -> Result<BTreeMap<&str, Vec<&Queue>>> {
+    if !saved.is_sorted_by(|a, b| (&a.name, &a.field) < (&b.name, &b.field)) {
+        return Err(CodecError::invalid(
+            "the save is damaged: its queues are repeated or out of order",
+        ));
+    }
+    let mut by_name = BTreeMap::new();
+    for namesakes in saved.chunk_by(|a, b| a.name == b.name) {
+        let name = namesakes[0].name.as_str();
+        if namesakes.iter().filter(|queue| queue.events.is_some()).count() > 1 {
+            let error = CodecError::invalid("the save is damaged: it holds this event twice");
+            return Err(error.within(Step::Event(name)));
+        }
+        by_name.insert(name, namesakes.iter().collect());
+    }
+    Ok(by_name)
 }

@@ -4,94 +4,113 @@ use core::mem;
 use std::collections::BTreeSet;
 
 use super::form::{Contents, Events, Queue};
-use super::pairing::{Pairing, inherit_positions};
+use super::pairing::pair;
 use super::payload::Payload;
 use super::saveable::{Saveable, check_changes};
-use crate::catalog::{Description, SavedQueue};
+use crate::catalog::{Description, LoadedQueue, SavedQueue};
 use crate::encoding::encoder::Encoder;
 use crate::encoding::error::{Result, Step};
 use crate::encoding::limits::Budget;
-use crate::{CodecError, Limits, Schema, SchemaError, SerdeRegistry};
+use crate::queue::Counters;
+use crate::{CodecError, Limits, Schema, SerdeRegistry};
 
 impl<R: SerdeRegistry> Saveable for R {
-    fn __describe() -> core::result::Result<Description, SchemaError> {
-        Description::of_table(&R::__table().0)
-    }
-
-    fn __save(&self, description: &Description) -> Result<(Contents, Schema)> {
-        let Description { schema, layout, lines, .. } = description;
+    fn __save(&self) -> Result<(Contents, Schema)> {
+        let Description { schema, layout, lines, .. } = describe::<R>()?;
         let mut encoder = Encoder::new(Vec::new(), Limits::default());
-        let mut queues = Vec::new();
+        let (mut queues, mut budget) = (Vec::new(), Budget::new(Limits::default()));
         for queue in R::__saved_queues().0 {
             let (name, counters) = (queue.entry.name, (queue.counters)(self));
-            let (counters, events) = match queue.events.zip(schema.position(name)) {
-                Some((events, index)) => {
-                    let lengths = (events.encode)(self, layout, lines[index], &mut encoder)
-                        .map_err(|error| error.within(Step::Event(name)))?;
-                    let payload = Payload(mem::take(&mut encoder.output));
-                    (counters, Some(Events { lengths, payload }))
-                }
-                None => (counters.position(), None),
+            let mut saved = Queue {
+                name: name.into(),
+                field: queue.entry.field.into(),
+                counters: without_frame(counters),
+                distances: Vec::new(),
+                events: None,
             };
-            // Even an unused queue is written, or a later build would take it for a renamed one.
-            let field = queue.entry.field.into();
-            queues.push(Queue { name: name.into(), field, counters, events });
+            if let Some((events, index)) = queue.events.as_ref().zip(schema.position(name)) {
+                let lengths;
+                (lengths, saved.distances) =
+                    (events.encode)(self, &layout, lines[index], &mut encoder)
+                        .map_err(|error| error.within(Step::Event(name)))?;
+                let payload = Payload(mem::take(&mut encoder.output));
+                (saved.counters, saved.events) = (counters, Some(Events { lengths, payload }));
+                load_queue(&queue, &saved, &schema, &mut budget, None)?;
+            }
+            queues.push(saved);
         }
-        let schema = schema_of_held(schema, &queues);
+        let schema = schema_of_held(&schema, &queues);
         Ok((Contents::Registry { queues }, schema))
     }
 
-    fn __load(contents: &Contents, written: &Schema, current: &Schema) -> Result<Self> {
+    fn __load(contents: &Contents, written: &Schema) -> Result<Self> {
         let Contents::Registry { queues: saved } = contents else {
             return Err(contents.is_not("a registry"));
         };
-        let queues = R::__saved_queues().0;
-        let Pairing { sources, orphans } = Pairing::of(&queues, saved)?;
-        let pairs = || queues.iter().zip(&sources).filter_map(|(to, &from)| Some((to, from?)));
-        let decoded = pairs().filter(|(queue, _)| queue.events.is_some()).map(|(_, saved)| saved);
-        check_changes(&schema_of_held(written, decoded), current)?;
+        let (current, queues) = (describe::<R>()?.schema, R::__saved_queues().0);
+        let sources = pair(&queues, saved)?;
+        let decoded = queues.iter().zip(&sources).filter(|(queue, _)| queue.events.is_some());
+        check_changes(&schema_of_held(written, decoded.filter_map(|(_, &saved)| saved)), &current)?;
+
+        // A queue with no source may be a renamed one, whose readers are saved somewhere. It counts
+        // as reset, so wherever they stood, they go on with its first event.
+        let resets = saved.iter().map(|queue| queue.counters.resets).max().unwrap_or(0);
+        let anew = Counters { resets: resets.wrapping_add(1), ..Counters::NEW };
 
         let (mut registry, mut budget) = (R::default(), Budget::new(Limits::default()));
-        for (queue, saved) in pairs() {
-            load_queue(queue, saved, written, &mut budget, &mut registry)
-                .map_err(|error| error.within(Step::Event(&saved.name)))?;
-        }
-        let unpaired = queues.iter().zip(&sources).filter(|(_, source)| source.is_none());
-        for (queue, position) in inherit_positions(unpaired.map(|(queue, _)| queue), orphans) {
-            (queue.load_empty)(&mut registry, position)
-                .map_err(|error| error.within(Step::Event(queue.entry.name)))?;
+        for (queue, source) in queues.iter().zip(sources) {
+            match source {
+                Some(saved) => load_queue(queue, saved, written, &mut budget, Some(&mut registry))?,
+                None => (queue.load_empty)(&mut registry, anew)?,
+            }
         }
         Ok(registry)
     }
+}
+
+fn describe<R: SerdeRegistry>() -> Result<Description> {
+    Description::of_table(&R::__table().0).map_err(CodecError::invalid)
+}
+
+/// What is left once the frame and its events are forgotten.
+fn without_frame(counters: Counters) -> Counters {
+    let Counters { total, dropped, resets, .. } = counters;
+    Counters { total, dropped, resets, ..Counters::NEW }
 }
 
 /// An event whose queue is empty may change freely, so its shape is neither stored nor compared.
 fn schema_of_held<'a>(schema: &Schema, queues: impl IntoIterator<Item = &'a Queue>) -> Schema {
     let held = queues.into_iter().filter(|queue| queue.held().is_some());
     let names = BTreeSet::from_iter(held.map(|queue| queue.name.as_str()));
-    schema.only(&|name| names.contains(name))
+    schema.as_written(&|name| names.contains(name))
 }
 
+/// With no registry, it only checks that the queue would load. A registry can be too large to build
+/// for that on the stack.
 fn load_queue<R>(
     queue: &SavedQueue<R>,
     saved: &Queue,
     written: &Schema,
     budget: &mut Budget,
-    registry: &mut R,
+    registry: Option<&mut R>,
 ) -> Result {
-    let Some(events) = &queue.events else {
-        return (queue.load_empty)(registry, saved.counters.position());
+    let Queue { name, counters, distances, .. } = saved;
+    let loaded = match (&queue.events, &saved.events, registry) {
+        (Some(events), Some(Events { lengths, payload }), registry) if lengths.sum() > 0 => {
+            let lacking = || CodecError::invalid("the save's schema lacks this event");
+            written.position(name).ok_or_else(lacking).and_then(|index| {
+                let (payload, version) = (&payload.0, written.events[index].version);
+                let (counters, lengths) = (*counters, *lengths);
+                let saved = LoadedQueue { counters, distances, lengths, payload, version };
+                (events.load)(registry, saved, budget)
+            })
+        }
+        (Some(_), Some(Events { payload, .. }), _) if !payload.0.is_empty() => {
+            Err(CodecError::invalid("the save has a payload for it, but counts no events"))
+        }
+        (Some(_), _, Some(registry)) => (queue.load_empty)(registry, *counters),
+        (None, _, Some(registry)) => (queue.load_empty)(registry, without_frame(*counters)),
+        (_, _, None) => Ok(()),
     };
-    let Some(Events { lengths, payload }) = saved.held() else {
-        return match &saved.events {
-            Some(Events { payload, .. }) if !payload.0.is_empty() => {
-                Err(CodecError::invalid("the save has a payload for it, but counts no events"))
-            }
-            _ => (queue.load_empty)(registry, saved.counters),
-        };
-    };
-    let index = (written.position(&saved.name))
-        .ok_or_else(|| CodecError::invalid("the save's schema lacks this event"))?;
-    let version = written.events[index].version;
-    (events.load)(registry, saved.counters, *lengths, &payload.0, version, budget)
+    loaded.map_err(|error| error.within(Step::Event(name)))
 }

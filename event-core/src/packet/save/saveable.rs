@@ -3,9 +3,8 @@
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
 use super::form::{Contents, Save};
-use crate::catalog::Description;
 use crate::encoding::error::Step;
-use crate::{CodecError, Limits, Schema, SchemaError};
+use crate::{CodecError, Limits, Schema};
 
 /// What a save can hold: a [`SerdeRegistry`](crate::SerdeRegistry), and the `Timers` or
 /// `Intervals` of an event with serde's traits. Never implement it by hand.
@@ -13,33 +12,31 @@ use crate::{CodecError, Limits, Schema, SchemaError};
     message = "`event_core::save` cannot save `{Self}`",
     label = "expected a registry, or the `Timers` or `Intervals` of an event",
     note = "each event needs `#[derive(Event, Serialize, Deserialize)]`, unless it is a transient one in a registry",
-    note = "for readers, and for timers of other types, remove `#[serde(with = ..)]`"
+    note = "for readers, remove `#[serde(with = ..)]`"
 )]
 pub trait Saveable: Sized {
+    /// The contents, which are known to load, and the part of the schema that they need.
     #[doc(hidden)]
-    fn __describe() -> Result<Description, SchemaError>;
-    /// The contents, and the part of the schema that they need.
+    fn __save(&self) -> Result<(Contents, Schema), CodecError>;
     #[doc(hidden)]
-    fn __save(&self, description: &Description) -> Result<(Contents, Schema), CodecError>;
-    #[doc(hidden)]
-    fn __load(contents: &Contents, written: &Schema, current: &Schema) -> Result<Self, CodecError>;
+    fn __load(contents: &Contents, written: &Schema) -> Result<Self, CodecError>;
 }
 
 /// Writes a save. `#[serde(with = "event_core::save")]` calls it.
 ///
-/// It loads the save once before it writes anything, so this build can open all that it writes.
+/// It decodes the events once before it writes anything, so this build can open all that it writes.
 ///
 /// # Errors
 ///
 /// If the events have no [`Schema`], one of them could not be read back, they are over the default
 /// [`Limits`], or `output` fails.
 pub fn serialize<T: Saveable, S: Serializer>(value: &T, output: S) -> Result<S::Ok, S::Error> {
-    let description = T::__describe().map_err(ser::Error::custom)?;
-    let checked = value.__save(&description).and_then(|(contents, schema)| {
-        let save = Save::SaveV1 { schema: schema.to_compact_json(), contents };
-        load::<T>(&save, &description.schema).map(|_| save)
+    let sealed = value.__save().and_then(|(contents, schema)| {
+        let schema = schema.to_compact_json();
+        check(&schema, &contents)?;
+        Save::seal(schema, contents)
     });
-    checked.map_err(|error| ser::Error::custom(error.about_a_save()))?.serialize(output)
+    sealed.map_err(|error| ser::Error::custom(error.about_a_save()))?.serialize(output)
 }
 
 /// Reads a save. `#[serde(with = "event_core::save")]` calls it.
@@ -50,19 +47,16 @@ pub fn serialize<T: Saveable, S: Serializer>(value: &T, output: S) -> Result<S::
 /// with no migration, or that their ring has no room for. Also if it is damaged, holds something
 /// else, or is over the default [`Limits`]. postcard drops the message.
 pub fn deserialize<'de, T: Saveable, D: Deserializer<'de>>(input: D) -> Result<T, D::Error> {
-    let save = Save::deserialize(input)?;
-    let description = T::__describe().map_err(de::Error::custom)?;
-    load(&save, &description.schema).map_err(|error| de::Error::custom(error.about_a_save()))
+    (Save::deserialize(input)?.open())
+        .and_then(|(schema, contents)| T::__load(&contents, &check(&schema, &contents)?))
+        .map_err(|error| de::Error::custom(error.about_a_save()))
 }
 
-fn load<T: Saveable>(
-    Save::SaveV1 { schema, contents }: &Save,
-    current: &Schema,
-) -> Result<T, CodecError> {
+/// Refuses a save that is too large, and reads its schema.
+fn check(schema: &str, contents: &Contents) -> Result<Schema, CodecError> {
     Limits::default().check_bytes(contents.payload_len())?;
-    let written = Schema::from_json(schema)
-        .map_err(|error| CodecError::invalid(format_args!("the save's schema: {error}")))?;
-    T::__load(contents, &written, current)
+    Schema::from_json(schema)
+        .map_err(|error| CodecError::invalid(format_args!("the save's schema: {error}")))
 }
 
 /// Refuses the changes that would keep a recording of the events in `written` from opening.

@@ -14,6 +14,7 @@ pub const MAX_STATE_BYTES: usize = 256 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Format {
+    /// It is only read.
     One = 1,
     Two = 2,
 }
@@ -61,10 +62,10 @@ impl Format {
         }
     }
 
-    /// The prefix of `body`, which is less than 4 GiB.
-    pub fn seal(self, kind: Kind, place: u64, body: &[u8]) -> [u8; PREFIX_LEN] {
+    /// The prefix in format 2 of `body`, which is less than 4 GiB.
+    pub fn seal(kind: Kind, offset: u64, body: &[u8]) -> [u8; PREFIX_LEN] {
         let len = body.len() as u32;
-        let (head_check, mut checksum) = self.start_checksum(kind, len, place);
+        let (head_check, mut checksum) = Self::Two.start_checksum(kind, len, offset);
         checksum.update(body);
 
         let mut prefix = [kind as u8; PREFIX_LEN];

@@ -25,31 +25,19 @@ pub struct Header {
 }
 
 impl Header {
-    pub fn new(
-        format: Format,
-        schema: &Schema,
-        metadata: impl IntoIterator<Item = (impl ToString, impl ToString)>,
-    ) -> Self {
-        let metadata =
-            metadata.into_iter().map(|(key, value)| (key.to_string(), value.to_string()));
-        Self { format, schema: schema.clone(), metadata: metadata.collect(), first_frame: 0 }
+    pub fn new(schema: &Schema, metadata: &[(&str, &str)], first_frame: u64) -> Self {
+        let metadata = metadata.iter().map(|&(key, value)| (key.into(), value.into())).collect();
+        Self { format: Format::Two, schema: schema.clone(), metadata, first_frame }
     }
 
-    /// The start of a file. It is read back first, so that no reader can refuse it.
+    /// The start of a file in format 2. It is read back first, so that no reader can refuse it.
     pub fn to_bytes(&self) -> Result<Vec<u8>, RecordingError> {
-        let first_frame = match self.format {
-            Format::One => Ok(Vec::new()),
-            Format::Two => postcard::to_extend(&self.first_frame, Vec::new()),
-        };
-        let fields = (self.schema.to_compact_json(), &self.metadata);
-        let body = first_frame.and_then(|body| postcard::to_extend(&fields, body));
-        let body = body.map_err(malformed)?;
+        let fields = (self.first_frame, self.schema.to_compact_json(), &self.metadata);
+        let body = postcard::to_extend(&fields, Vec::new()).map_err(malformed)?;
         check_len(body.len())?;
 
-        let prefix =
-            self.format.seal(Kind::Header, self.format.place(0, PREAMBLE_LEN as u64), &body);
-        let preamble = preamble(self.format as u32);
-        let bytes = [&preamble, &prefix[self.format.prefix_start()..], &body].concat();
+        let prefix = Format::seal(Kind::Header, PREAMBLE_LEN as u64, &body);
+        let bytes = [&preamble(Format::Two as u32), &prefix[..], &body].concat();
         match Self::read(bytes.as_slice()) {
             Ok(_) => Ok(bytes),
             Err(error) => Err(RecordingError::Header(CodecError::unsupported(format_args!(

@@ -17,9 +17,15 @@ pub const END_BYTES: usize = 8;
 pub struct Bookmark {
     pub(super) frame: u64,
     pub(super) offset: u64,
+    /// The offset of the checkpoint that ends here, if one does.
+    pub(super) after_checkpoint: Option<u64>,
 }
 
 impl Bookmark {
+    pub(super) fn new(frame: u64, offset: u64) -> Self {
+        Self { frame, offset, after_checkpoint: None }
+    }
+
     /// The number of the frame that is read next from this place.
     #[must_use]
     pub fn frame(&self) -> u64 {
@@ -45,7 +51,7 @@ impl Index {
     }
 
     pub fn links(&self) -> impl Iterator<Item = Bookmark> {
-        self.links.iter().map(|&(frame, offset)| Bookmark { frame, offset })
+        self.links.iter().map(|&(frame, offset)| Bookmark::new(frame, offset))
     }
 
     /// Turns the index of checkpoint `number`, counted from 1 and written at `offset`, into the next.

@@ -73,8 +73,8 @@ pub struct FileReader<Rd> {
     frame_body: Vec<u8>,
     /// Other records are read here, so that looking for a checkpoint keeps the frame.
     pub(super) other_body: Vec<u8>,
-    /// The number of the frame after the checkpoint read last.
-    last_checkpoint: Option<u64>,
+    /// The offset of the entry before the next, if that is a checkpoint.
+    pub(super) after_checkpoint: Option<u64>,
     follows_checkpoint: bool,
 }
 
@@ -86,12 +86,12 @@ impl<Rd: Read> FileReader<Rd> {
             state: State::Reading,
             frames: header.first_frame,
             offset: source.offset(),
-            start: Bookmark { frame: header.first_frame, offset: source.offset() },
+            start: Bookmark::new(header.first_frame, source.offset()),
             furthest_checkpoint: None,
             last_frame: None,
             frame_body: Vec::new(),
             other_body: Vec::new(),
-            last_checkpoint: None,
+            after_checkpoint: None,
             follows_checkpoint: false,
             header,
             source,
@@ -134,15 +134,7 @@ impl<Rd: Read> FileReader<Rd> {
 
     /// Reads the next entry if it is a checkpoint. Damage is left for the call that reads on.
     pub(super) fn next_checkpoint(&mut self) -> Result<Option<Checkpoint>, RecordingError> {
-        if !self.begin_reading()? {
-            return Ok(None);
-        }
-        let next = match self.source.peek(self.header.format, self.frames + 1) {
-            Err(Failure::Io(error)) => return Err(error.into()),
-            prefix => prefix.ok().map(|prefix| prefix.kind),
-        };
-        self.state = State::Reading;
-        if next != Some(Kind::Index) {
+        if self.next_kind()? != Some(Kind::Index) {
             return Ok(None);
         }
         Ok(match self.read_entry(Body::Keep)? {
@@ -151,6 +143,25 @@ impl<Rd: Read> FileReader<Rd> {
             }
             _ => None,
         })
+    }
+
+    /// Whether the end mark comes before any further frame. It passes over checkpoints.
+    pub fn is_at_end(&mut self) -> Result<bool, RecordingError> {
+        self.checkpoint()?;
+        Ok(self.next_kind()? == Some(Kind::End))
+    }
+
+    /// The kind of the next record, unless that is damaged.
+    fn next_kind(&mut self) -> Result<Option<Kind>, RecordingError> {
+        if !self.begin_reading()? {
+            return Ok(Some(Kind::End));
+        }
+        let next = match self.source.peek(self.header.format, self.frames + 1) {
+            Err(Failure::Io(error)) => return Err(error.into()),
+            prefix => prefix.ok().map(|prefix| prefix.kind),
+        };
+        self.state = State::Reading;
+        Ok(next)
     }
 
     /// The bytes after the end mark, or 0 before it.
@@ -193,12 +204,12 @@ impl<Rd: Read> FileReader<Rd> {
             _ => return Err(corrupt()),
         };
         if is_indexed {
-            self.last_checkpoint = Some(frame);
+            self.after_checkpoint = Some(place.offset);
             if self.furthest_checkpoint.is_none_or(|furthest| furthest.offset < place.offset) {
                 self.furthest_checkpoint = Some(place);
             }
         } else {
-            self.follows_checkpoint = self.last_checkpoint == Some(frame);
+            self.follows_checkpoint = self.after_checkpoint.take().is_some();
             (self.last_frame, self.frames) = (Some(record.0), frame + 1);
         }
         (self.state, self.offset) = (State::Reading, self.source.offset());
@@ -235,7 +246,11 @@ impl<Rd> FileReader<Rd> {
     }
 
     pub fn bookmark(&self) -> Bookmark {
-        Bookmark { frame: self.frames, offset: self.offset }
+        Bookmark {
+            frame: self.frames,
+            offset: self.offset,
+            after_checkpoint: self.after_checkpoint,
+        }
     }
 
     /// The packet of the frame read last, unless the reader has moved on or failed since.

@@ -13,6 +13,7 @@ impl<Rd: Read + Seek> FileReader<Rd> {
         (self.state, self.last_frame) = (State::Stopped, None);
         self.source.move_to(place.offset)?;
         (self.state, self.frames, self.offset) = (State::Reading, place.frame, place.offset);
+        self.after_checkpoint = place.after_checkpoint;
         Ok(())
     }
 
@@ -32,15 +33,22 @@ impl<Rd: Read + Seek> FileReader<Rd> {
         self.checkpoint_at(found)
     }
 
-    /// Moves to before `frame`, or to the end that comes first.
+    /// Moves to before `frame` and the checkpoint that counts for it, or to the end that comes first.
     pub fn seek_frame(&mut self, frame: u64) -> Result<(), RecordingError> {
-        let here = Some(self.bookmark()).filter(|here| here.frame <= frame);
+        let frame = frame.max(self.start.frame);
+        let here = Bookmark::new(self.frames, self.after_checkpoint.unwrap_or(self.offset));
         let found = match self.search_index(frame) {
             Err(Failure::Io(error)) => return Err(error.into()),
             found => found.ok().flatten().unwrap_or(self.known_place(frame)),
         };
-        self.go_to(here.filter(|here| here.offset > found.offset).unwrap_or(found))?;
-        self.skip_frames(frame.saturating_sub(self.frames)).map(drop)
+        self.go_to(if here.frame <= frame && here.offset > found.offset { here } else { found })?;
+        self.skip_frames(frame.saturating_sub(self.frames))?;
+        if self.state == State::Reading {
+            let place = self.bookmark();
+            let last_checkpoint = self.scan(place, frame)?;
+            self.go_to(last_checkpoint.map_or(place, |it| Bookmark::new(frame, it.offset)))?;
+        }
+        Ok(())
     }
 
     /// The latest place at or before `frame` that needs no search.

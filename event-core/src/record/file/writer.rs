@@ -9,7 +9,6 @@ use crate::{CodecError, CodecErrorKind};
 /// Writes the records of a file, and buffers nothing.
 pub struct FileWriter<W> {
     writer: W,
-    format: Format,
     /// How many bytes were written.
     offset: u64,
     /// What the next checkpoint or the end mark is preceded by. It counts the frames.
@@ -24,9 +23,9 @@ impl<W: Write> FileWriter<W> {
         let bytes = header.to_bytes()?;
         writer.write_all(&bytes)?;
         writer.flush()?;
-        let (format, offset, mut index) = (header.format, bytes.len() as u64, Index::default());
+        let (offset, mut index) = (bytes.len() as u64, Index::default());
         index.frame = header.first_frame;
-        Ok(Self { writer, format, offset, index, checkpoints: 0, is_stopped: false })
+        Ok(Self { writer, offset, index, checkpoints: 0, is_stopped: false })
     }
 
     pub fn check_running(&self) -> Result<(), RecordingError> {
@@ -40,10 +39,10 @@ impl<W: Write> FileWriter<W> {
         Ok(())
     }
 
-    /// For format 2, and a state that passed [`check_state_len`].
+    /// For a state that passed [`check_state_len`].
     pub fn checkpoint(&mut self, state: &[u8]) -> Result<(), RecordingError> {
         let offset = self.write_index()?;
-        self.write(&self.format.seal(Kind::Checkpoint, self.offset, state))?;
+        self.write(&Format::seal(Kind::Checkpoint, self.offset, state))?;
         self.write(state)?;
         self.checkpoints += 1;
         self.index.link_back_to(self.checkpoints, offset);
@@ -56,9 +55,7 @@ impl<W: Write> FileWriter<W> {
 
     pub fn finish(mut self) -> Result<W, RecordingError> {
         let mut record = vec![0; PREFIX_LEN];
-        if self.format == Format::Two {
-            record.extend(self.write_index()?.to_le_bytes());
-        }
+        record.extend(self.write_index()?.to_le_bytes());
         self.write_whole(Kind::End, &mut record)?;
         self.flush()?;
         Ok(self.writer)
@@ -73,10 +70,9 @@ impl<W: Write> FileWriter<W> {
     }
 
     fn write_whole(&mut self, kind: Kind, record: &mut [u8]) -> Result<(), RecordingError> {
-        let place = self.format.place(self.index.frame + 1, self.offset);
         let (prefix, body) = record.split_at_mut(PREFIX_LEN);
-        prefix.copy_from_slice(&self.format.seal(kind, place, body));
-        self.write(&record[self.format.prefix_start()..])
+        prefix.copy_from_slice(&Format::seal(kind, self.offset, body));
+        self.write(record)
     }
 
     fn write(&mut self, bytes: &[u8]) -> Result<(), RecordingError> {

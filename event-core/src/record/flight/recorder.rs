@@ -4,7 +4,7 @@ use std::io::{BufWriter, Write};
 use super::tape::Tape;
 use crate::record::capture::{Capture, refusal};
 use crate::record::error::RecordingError;
-use crate::record::file::{FileWriter, Format, Header, Kind, Metadata};
+use crate::record::file::{FileWriter, Header, Kind};
 use crate::{Limits, Registry, SerdeRegistry};
 
 /// Holds the last stretch of a game in a fixed number of bytes, and writes it as a recording on
@@ -57,9 +57,9 @@ impl<R: SerdeRegistry> FlightRecorder<R> {
     /// If the registry has no [`Schema`](crate::Schema) that a recording can hold, or the memory
     /// cannot be had.
     pub fn new(bytes: usize) -> Result<Self, RecordingError> {
-        let capture = Capture::new(Format::Two)?;
+        let capture = Capture::new()?;
         // After a crash it would be too late to learn that the schema cannot be written.
-        Header::new(Format::Two, capture.codec.schema(), Metadata::new()).to_bytes()?;
+        Header::new(capture.codec.schema(), &[], 0).to_bytes()?;
         Ok(Self { capture, tape: Tape::new(bytes)? })
     }
 }
@@ -73,7 +73,7 @@ impl<R: Registry> FlightRecorder<R> {
     }
 
     /// Keeps the readable events as the next frame, as [`Recorder::record`](crate::Recorder::record)
-    /// does in format 2.
+    /// does.
     ///
     /// # Errors
     ///
@@ -98,7 +98,7 @@ impl<R: Registry> FlightRecorder<R> {
         self.capture.frames()
     }
 
-    /// Writes what it holds as a whole recording in format 2, and returns the writer. It starts at
+    /// Writes what it holds as a whole recording, and returns the writer. It starts at
     /// the oldest checkpoint, and the frames keep their numbers. Recording can go on.
     ///
     /// # Errors
@@ -109,9 +109,7 @@ impl<R: Registry> FlightRecorder<R> {
         mut writer: W,
         metadata: &[(&str, &str)],
     ) -> Result<W, RecordingError> {
-        let header =
-            Header::new(Format::Two, self.capture.codec.schema(), metadata.iter().copied());
-        let header = Header { first_frame: self.tape.first_frame(), ..header };
+        let header = Header::new(self.capture.codec.schema(), metadata, self.tape.first_frame());
         let mut file = FileWriter::start(BufWriter::new(&mut writer), &header)?;
         self.tape.copy_to(&mut file)?;
         if let Some(reason) = self.tape.unmarked_hole().or(self.capture.unmarked_hole()) {

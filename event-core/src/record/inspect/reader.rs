@@ -158,8 +158,8 @@ impl<Rd> Reader<Rd> {
 
 impl<Rd: Read + Seek> Reader<Rd> {
     /// Moves to before `frame`, forwards or backwards, or to the nearer end of the recording if it
-    /// has no such frame. It reads on from the nearest checkpoint that the index leads to, or else
-    /// from here or from the start.
+    /// has no such frame. If the frame has a checkpoint, that is the next entry. It reads on from the
+    /// nearest checkpoint that the index leads to, or else from here or from the start.
     ///
     /// # Errors
     ///

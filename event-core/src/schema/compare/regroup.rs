@@ -3,7 +3,7 @@
 
 use core::ops::Range;
 use core::ptr;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use crate::encoding::error::Step;
 use crate::schema::shape::{MAX_DEPTH, Shape, Types};
@@ -74,6 +74,7 @@ pub struct Part<'a> {
     pub shape: &'a Shape,
     pub parent: usize,
     pub step: Step<'a>,
+    aliases: &'a [String],
     leaves: Range<usize>,
 }
 
@@ -83,7 +84,11 @@ type Named<'a> = HashMap<&'a str, HashSet<usize>>;
 impl<'a> Unfolded<'a> {
     /// Returns whether all of the shape fits.
     pub fn unfold(&mut self, types: &'a Types, shape: &'a Shape) -> bool {
-        self.add(types, Part { shape, parent: 0, step: Step::Inside, leaves: 0..0 }, MAX_DEPTH)
+        self.add(
+            types,
+            Part { shape, parent: 0, step: Step::Inside, aliases: &[], leaves: 0..0 },
+            MAX_DEPTH,
+        )
     }
 
     fn add(&mut self, types: &'a Types, part: Part<'a>, levels: usize) -> bool {
@@ -94,9 +99,15 @@ impl<'a> Unfolded<'a> {
         self.parts.push(Part { shape, ..part });
         let fits = if is_group(shape) {
             shape.children().enumerate().all(|(position, (name, member))| {
-                let is_struct = matches!(shape, Shape::Struct(_));
-                let step = if is_struct { Step::Field(name) } else { Step::Position(position) };
-                self.add(types, Part { shape: member, parent: at, step, leaves: 0..0 }, levels - 1)
+                let (step, aliases) = match shape.members().get(position) {
+                    Some(field) => (Step::Field(name), &field.aliases[..]),
+                    None => (Step::Position(position), &[][..]),
+                };
+                self.add(
+                    types,
+                    Part { shape: member, parent: at, step, aliases, leaves: 0..0 },
+                    levels - 1,
+                )
             })
         } else {
             self.leaves.push(at);
@@ -104,7 +115,8 @@ impl<'a> Unfolded<'a> {
         };
         let part = &mut self.parts[at];
         part.leaves = first..self.leaves.len();
-        self.size += 1 + part.name().map_or(0, |name| name.len() + part.leaves.len());
+        self.size +=
+            1 + part.aliases.len() + part.name().map_or(0, |name| name.len() + part.leaves.len());
         fits
     }
 
@@ -175,6 +187,36 @@ impl<'a> Unfolded<'a> {
                 && vacated.contains(&leaf)
                 && !within.contains(&(name, member_of[leaf]))
         })
+    }
+
+    /// The fields that hold just what a field of another name held, as places in `parts`. Each comes
+    /// with that name, and whether an alias vouches for it.
+    pub fn renamed_since(&self, old: &Self) -> Vec<(usize, &'a str, bool)> {
+        let (was, is) = (old.fields_by_leaves(), self.fields_by_leaves());
+        let renamed = is.iter().filter_map(|(leaves, is)| {
+            let was = was.get(leaves)?;
+            let gone = || was.keys().filter(|name| !is.contains_key(*name));
+            let come = || is.iter().filter(|(name, _)| !was.contains_key(*name)).map(|it| *it.1);
+            let vouched = come().find_map(|at| {
+                let mut aliases = self.parts[at].aliases.iter();
+                let alias = aliases.find(|alias| was.contains_key(alias.as_str()))?;
+                Some((at, alias.as_str(), true))
+            });
+            vouched.or_else(|| Some((come().next()?, *gone().next()?, false)))
+        });
+        renamed.collect()
+    }
+
+    /// For each run of leaves, the fields that hold just it, with their places in `parts`.
+    fn fields_by_leaves(&self) -> BTreeMap<(usize, usize), BTreeMap<&'a str, usize>> {
+        let mut fields = BTreeMap::<_, BTreeMap<_, _>>::new();
+        for (at, part) in self.parts.iter().enumerate().filter(|(_, part)| !part.leaves.is_empty())
+        {
+            if let Some(name) = part.name() {
+                fields.entry((part.leaves.start, part.leaves.end)).or_default().insert(name, at);
+            }
+        }
+        fields
     }
 
     /// The fields with an old name that now cover another leaf, for which `counts` holds.

@@ -1,7 +1,7 @@
 //! Finds the changes between two shapes.
 
 use core::ptr;
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 
 use super::regroup::{Groupings, Part, ShapePair, Unfolded};
 use super::report::{ITEM_WORK, Report};
@@ -187,6 +187,10 @@ impl<'a> ShapeComparison<'a> {
         }
         if moved.is_empty() && !has_same_members {
             self.report_regrouped(old, new);
+            for (part, from, is_same) in is.renamed_since(&was) {
+                let kind = Kind::Renamed { from: from.to_owned(), is_same };
+                self.report_at(first + part, Step::Inside, kind);
+            }
             let leaves = was.leaf_shapes().zip(&is.leaves);
             self.pairs.extend(leaves.map(|(old, &leaf)| (first + leaf, old, is.parts[leaf].shape)));
         }
@@ -195,7 +199,9 @@ impl<'a> ShapeComparison<'a> {
 
     fn compare(&mut self, old: &'a Shape, new: &'a Shape) {
         let children = old.children().chain(new.children());
-        self.report.work += children.map(|(name, _)| ITEM_WORK + name.len()).sum::<usize>();
+        let aliases = old.members().iter().chain(new.members()).flat_map(|member| &member.aliases);
+        let names = children.map(|(name, _)| name).chain(aliases.map(String::as_str));
+        self.report.work += names.map(|name| ITEM_WORK + name.len()).sum::<usize>();
         if self.regroup(old, new) {
             return;
         }
@@ -227,6 +233,17 @@ impl<'a> ShapeComparison<'a> {
         }
     }
 
+    /// Compares the names by which a member opens old data, apart from the two that it has had.
+    fn aliases(&mut self, step: Step<'a>, old: &Member, new: &Member) {
+        let [was, is] = [old, new].map(|member| BTreeSet::from_iter(&member.aliases));
+        for &alias in was.symmetric_difference(&is) {
+            if *alias != old.name && *alias != new.name {
+                let kind = if is.contains(alias) { Kind::AliasAdded } else { Kind::AliasRemoved };
+                self.report(step, kind(alias.clone()));
+            }
+        }
+    }
+
     /// The bytes know members by position alone. Names tell a rename from a move.
     fn members(&mut self, kind: MemberKind, old: &'a [Member], new: &'a [Member]) {
         let step = |member: &'a Member| match kind {
@@ -238,20 +255,34 @@ impl<'a> ShapeComparison<'a> {
         };
         let (old_positions, new_positions) = (positions(old), positions(new));
         let is_gone = |member: &Member| !new_positions.contains_key(member.name.as_str());
+        let aliased: HashSet<_> = new.iter().flat_map(|member| &member.aliases).collect();
 
-        let mut renamed = HashSet::new();
+        let mut taken = HashSet::new();
         let mut moved = Vec::new();
         let found_before = self.report.changes.len();
         for (at, member) in new.iter().enumerate() {
             let in_place = old.get(at).filter(|was| was.name == member.name).map(|_| at);
-            match (in_place.or(old_positions.get(member.name.as_str()).copied()), old.get(at)) {
+            let old_position = |name: &String| old_positions.get(name.as_str()).copied();
+            let is_alias_here = old.get(at).is_some_and(|was| member.aliases.contains(&was.name));
+            let moved_alias = || {
+                let mut places = member.aliases.iter().filter_map(old_position);
+                places.find(|&was_at| !is_alias_here && is_gone(&old[was_at]))
+            };
+            match (in_place.or(old_position(&member.name)).or_else(moved_alias), old.get(at)) {
                 (Some(was_at), _) => {
+                    taken.insert(was_at);
                     moved.extend((was_at != at).then_some(member));
+                    self.aliases(step(member), &old[was_at], member);
                     self.queue(step(member), &old[was_at].shape, &member.shape);
                 }
-                (None, Some(was)) if is_gone(was) => {
-                    renamed.insert(at);
-                    self.report(step(member), Kind::Renamed { from: was.name.clone() });
+                (None, Some(was))
+                    if is_gone(was) && (is_alias_here || !aliased.contains(&was.name)) =>
+                {
+                    taken.insert(at);
+                    let is_empty = *self.new_types.resolve(&member.shape) == Shape::Unit;
+                    let is_same = is_alias_here || (kind == MemberKind::Field && is_empty);
+                    self.report(step(member), Kind::Renamed { from: was.name.clone(), is_same });
+                    self.aliases(step(member), was, member);
                     self.queue(step(member), &was.shape, &member.shape);
                 }
                 (None, None) if kind == MemberKind::Variant => {
@@ -263,7 +294,7 @@ impl<'a> ShapeComparison<'a> {
         for (at, member) in old.iter().enumerate() {
             // A repeated name, which serde allows, is gone if the list no longer reaches it.
             let is_cut_off = at >= new.len() && old_positions.len() < old.len();
-            if (is_gone(member) || is_cut_off) && !renamed.contains(&at) {
+            if (is_gone(member) && !taken.contains(&at)) || is_cut_off {
                 self.report(step(member), Kind::Removed(kind));
             }
         }

@@ -25,8 +25,8 @@ impl<'a> Exporter<'a> {
 
     pub fn shape(&mut self, node: NodeId) -> Result<Shape> {
         let Some(key) = self.graph[node].key else { return self.definition(node) };
-        // Addresses differ from build to build, so they must not show in the list of types.
-        let namesakes = self.namesakes.entry(TypeKey { code: 0, ..key }).or_default();
+        // Addresses and paths differ from build to build, so they must not show in the list of types.
+        let namesakes = self.namesakes.entry(TypeKey { code: 0, source: None, ..key }).or_default();
         if let Some(twin) = namesakes.iter().find(|&&other| have_one_shape(self.graph, node, other))
         {
             return Ok(Shape::named(self.labels[twin].clone()));
@@ -35,7 +35,7 @@ impl<'a> Exporter<'a> {
         let label = self.new_label(key.label);
         self.labels.insert(node, label.clone());
         let shape = self.definition(node)?;
-        self.types.push(Member { name: label.clone(), shape });
+        self.types.push(Member { name: label.clone(), aliases: Vec::new(), shape });
         Ok(Shape::named(label))
     }
 
@@ -58,7 +58,13 @@ impl<'a> Exporter<'a> {
         };
         let mut shapes = node.children.iter().enumerate().map(shape).collect::<Result<Vec<_>>>()?;
         let members = |shapes| {
-            names.into_iter().zip(shapes).map(|(name, shape)| Member { name: name.into(), shape })
+            names.into_iter().zip(shapes).enumerate().map(|(index, (name, shape))| {
+                let start = node.aliases.partition_point(|&(member, _)| member < index);
+                let aliases =
+                    node.aliases[start..].iter().take_while(|&&(member, _)| member == index);
+                let aliases = aliases.map(|&(_, alias)| alias.into()).collect();
+                Member { name: name.into(), aliases, shape }
+            })
         };
         // A `Deserialize` that asked for nothing reads no bytes.
         let mut next = || if shapes.is_empty() { Shape::Unit } else { shapes.remove(0) };
@@ -83,6 +89,7 @@ fn have_one_shape(graph: &Graph, left: NodeId, right: NodeId) -> bool {
             if !left.kind.matches(&right.kind)
                 || left.children.len() != right.children.len()
                 || left.member_names() != right.member_names()
+                || left.aliases != right.aliases
             {
                 return false;
             }

@@ -3,13 +3,13 @@
 //! It starts from the nodes and not from the shapes, which have lost the newtypes that the decoder
 //! counts as levels.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use super::graph::{Graph, Kind, NodeId};
 use super::run::two_shapes;
 use super::tracer::Traced;
 use crate::encoding::error::Result;
-use crate::encoding::layout::{Expected, Layout, Wire, name_hash};
+use crate::encoding::layout::{Expected, Layout, Wire};
 use crate::schema::shape::Shape;
 
 /// The layout, and the line at which each of `roots` starts.
@@ -27,11 +27,7 @@ pub fn flatten(traced: &Traced, roots: &[NodeId]) -> Result<(Layout, Vec<usize>)
         contents.insert(fork, content);
         flattener.lines[entry].content = content;
     }
-
-    let read: HashSet<_> = flattener.lines.iter().map(|expected| expected.hash).collect();
-    let written = traced.written_names.iter().map(|name| name_hash(name));
-    let write_only_names = written.filter(|name| !read.contains(name)).collect();
-    Ok((Layout { lines: flattener.lines, write_only_names }, starts))
+    Ok((Layout { lines: flattener.lines }, starts))
 }
 
 struct Flattener<'a> {
@@ -79,6 +75,7 @@ impl Flattener<'_> {
     /// Adds a node that the decoder meets at `depth`, and returns the depth that it always reaches.
     fn add(&mut self, id: NodeId, depth: isize) -> Result<isize> {
         let node = &self.graph[id];
+        self.lines.extend(node.loses_values.then(|| Expected::new(Wire::Doubt)));
         let mut fork = |wire, depth| {
             let variants = node.children.len() as u32;
             self.forks.push((self.lines.len(), id));

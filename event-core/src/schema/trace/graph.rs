@@ -1,6 +1,7 @@
 //! What is known so far of the shapes being traced.
 
 use core::ops::{Index, IndexMut, Range};
+use core::panic::Location;
 use std::collections::HashMap;
 
 use crate::encoding::error::{CodecError, Result, Step};
@@ -59,6 +60,10 @@ pub struct Node {
     pub key: Option<TypeKey>,
     /// The name that `Serialize` gave to each member.
     pub written_names: Vec<Option<&'static str>>,
+    /// Each alias, after the index of its member.
+    pub aliases: Vec<(usize, &'static str)>,
+    /// A value was fed here and not written back, so it may have gone to a field that is only read.
+    pub loses_values: bool,
     /// It is what a newtype variant holds, which the decoder counts as a level.
     pub is_newtype_payload: bool,
     /// Which made-up value, length or variant is used when no route says otherwise.
@@ -74,6 +79,16 @@ pub struct Node {
 }
 
 impl Node {
+    /// `Deserialize` lists the aliases of fields and variants among their names.
+    pub fn names_with_aliases(&self) -> Option<Names> {
+        match self.kind {
+            Kind::Struct(names) | Kind::Enum(names) if names.len() > self.children.len() => {
+                Some(names)
+            }
+            _ => None,
+        }
+    }
+
     /// The names of a struct's fields or an enum's variants, without their aliases.
     pub fn member_names(&self) -> Result<Vec<&'static str>> {
         let (Kind::Struct(names) | Kind::Enum(names)) = self.kind else { return Ok(Vec::new()) };
@@ -96,6 +111,9 @@ pub struct TypeKey {
     pub label: &'static str,
     /// The Rust names of the visitor and of its value. Two versions of one crate share them.
     pub rust_names: [&'static str; 2],
+    /// Where its `Deserialize` stands. It keeps types apart whose code is otherwise the same, as when
+    /// their aliases mirror each other, so the compiler merges neither them nor types that hold them.
+    pub source: Option<&'static Location<'static>>,
     /// The address of a function that runs the visitor. Two types share it only if the compiler
     /// found their code to be the same. If one type has two, it is merely traced twice.
     pub code: usize,

@@ -2,10 +2,12 @@
 
 use core::any::type_name;
 use core::mem;
+use core::panic::Location;
 
 use serde::Deserializer;
 use serde::de::{self, DeserializeSeed, IntoDeserializer, Visitor};
 
+use super::aliases::ask;
 use super::graph::{Kind, Names, NodeId, TypeKey};
 use super::run::{Run, two_shapes};
 use crate::CodecError;
@@ -78,6 +80,7 @@ impl<'de> Probe<'_, 'de> {
     }
 
     /// Goes from the use of a named type to its one definition.
+    #[track_caller]
     fn named<V: Visitor<'de>>(
         mut self,
         label: &'static str,
@@ -85,7 +88,8 @@ impl<'de> Probe<'_, 'de> {
         visitor: V,
         read: Read<'de, V>,
     ) -> Result<V::Value> {
-        let definition = self.run.graph.definition(type_key(label, read), &kind);
+        let key = TypeKey { source: Some(Location::caller()), ..type_key(label, read) };
+        let definition = self.run.graph.definition(key, &kind);
         self.link(definition)?;
         let outside = mem::take(&mut self.run.open_unnamed);
         let built = self.child(0, |probe| read(probe, kind, visitor));
@@ -146,7 +150,8 @@ impl<'de> Probe<'_, 'de> {
 type Read<'de, V> = fn(Probe<'_, 'de>, Kind, V) -> Result<<V as Visitor<'de>>::Value>;
 
 fn type_key<'de, V: Visitor<'de>>(label: &'static str, read: Read<'de, V>) -> TypeKey {
-    TypeKey { label, rust_names: [type_name::<V>(), type_name::<V::Value>()], code: read as usize }
+    let rust_names = [type_name::<V>(), type_name::<V::Value>()];
+    TypeKey { label, rust_names, source: None, code: read as usize }
 }
 
 #[inline(never)]
@@ -162,6 +167,18 @@ fn read_members<'de, V: Visitor<'de>>(
     };
     probe.run.declare(probe.node, kind)?;
     visitor.visit_seq(Items { probe, len, taken: 0, is_collection: false })
+}
+
+#[inline(never)]
+fn read_fields<'de, V: Visitor<'de>>(
+    probe: Probe<'_, 'de>,
+    kind: Kind,
+    visitor: V,
+) -> Result<V::Value> {
+    match &mut probe.run.question {
+        Some(question) if question.node == probe.node => visitor.visit_map(question),
+        _ => read_members(probe, kind, visitor),
+    }
 }
 
 #[inline(never)]
@@ -235,7 +252,7 @@ impl<'de> Deserializer<'de> for Probe<'_, 'de> {
     not_self_describing!();
 
     scalars! {
-        deserialize_bool visit_bool Bool [false, true];
+        deserialize_bool visit_bool Bool [true, false];
         deserialize_char visit_char Char ['a', '1'];
         deserialize_f32 visit_f32 F32 [1.0, 0.0, 0.5];
         deserialize_f64 visit_f64 F64 [1.0, 0.0, 0.5];
@@ -280,6 +297,7 @@ impl<'de> Deserializer<'de> for Probe<'_, 'de> {
         read_members(self, Kind::Tuple(len), visitor)
     }
 
+    #[track_caller]
     fn deserialize_newtype_struct<V: Visitor<'de>>(
         self,
         name: &'static str,
@@ -288,6 +306,7 @@ impl<'de> Deserializer<'de> for Probe<'_, 'de> {
         self.named(name, Kind::Newtype, visitor, read_newtype)
     }
 
+    #[track_caller]
     fn deserialize_tuple_struct<V: Visitor<'de>>(
         self,
         name: &'static str,
@@ -297,15 +316,17 @@ impl<'de> Deserializer<'de> for Probe<'_, 'de> {
         self.named(name, Kind::Tuple(len), visitor, read_members)
     }
 
+    #[track_caller]
     fn deserialize_struct<V: Visitor<'de>>(
         self,
         name: &'static str,
         fields: Names,
         visitor: V,
     ) -> Result<V::Value> {
-        self.named(name, Kind::Struct(fields), visitor, read_members)
+        self.named(name, Kind::Struct(fields), visitor, read_fields)
     }
 
+    #[track_caller]
     fn deserialize_enum<V: Visitor<'de>>(
         self,
         name: &'static str,
@@ -380,6 +401,11 @@ impl<'de> de::EnumAccess<'de> for Variant<Probe<'_, 'de>> {
     type Variant = Self;
 
     fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self)> {
+        if let Some(question) = &mut self.probe.run.question
+            && question.node == self.probe.node
+        {
+            return Err(ask(question, seed));
+        }
         let index = IntoDeserializer::<CodecError>::into_deserializer(self.index as u32);
         let variant = (seed.deserialize(index))
             .inspect_err(|_| self.probe.run.end_variants(self.probe.node, self.index))?;
@@ -406,6 +432,6 @@ impl<'de> de::VariantAccess<'de> for Variant<Probe<'_, 'de>> {
     }
 
     fn struct_variant<V: Visitor<'de>>(mut self, fields: Names, visitor: V) -> Result<V::Value> {
-        self.probe.child(self.index, |payload| read_members(payload, Kind::Struct(fields), visitor))
+        self.probe.child(self.index, |payload| read_fields(payload, Kind::Struct(fields), visitor))
     }
 }

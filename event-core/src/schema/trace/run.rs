@@ -5,6 +5,7 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::aliases::Question;
 use super::graph::{Graph, Kind, NodeId, TypeKey};
 use crate::encoding::error::{Result, Step};
 use crate::schema::shape::MAX_DEPTH;
@@ -53,6 +54,8 @@ pub struct Run<'t> {
     pub members: Vec<(usize, NodeId, usize)>,
     /// The options and collections being built since the innermost named type.
     pub open_unnamed: Vec<(TypeKey, NodeId)>,
+    /// Ends the run at a struct or an enum, to learn about one of its names.
+    pub question: Option<Question>,
     refusals: &'t mut Refusals,
     /// The bytes that guides and the samples of nodes are ranges of.
     samples: &'t [u8],
@@ -81,6 +84,7 @@ impl<'t> Run<'t> {
             has_floats: false,
             members: Vec::new(),
             open_unnamed: Vec::new(),
+            question: None,
             refusals,
             samples,
             guide: None,

@@ -2,10 +2,12 @@
 
 use alloc::collections::VecDeque;
 use core::ops::Range;
-use std::collections::HashSet;
+use std::collections::BTreeMap;
+use std::rc::Rc;
 
+use super::aliases::{self, Question};
 use super::graph::{Graph, Kind, NodeId};
-use super::run::{Hole, Outcome, Refusals, Run};
+use super::run::{Hole, Outcome, Refusals, Run, two_shapes};
 use super::subject::Subject;
 use crate::encoding::error::{CodecError, Result, Step};
 use crate::encoding::limits::{Budget, Limits};
@@ -18,8 +20,8 @@ pub struct Traced {
     pub graph: Graph,
     /// One for each subject.
     pub roots: Vec<NodeId>,
-    /// Every name that a `Serialize` gave.
-    pub written_names: HashSet<&'static str>,
+    /// For each struct and enum, a subject and the bytes of a value of it that leads there.
+    witnesses: BTreeMap<NodeId, (usize, Rc<[u8]>)>,
 }
 
 /// Traces types together, so that what they share is traced once. An error comes with the place
@@ -30,7 +32,7 @@ pub struct Traced {
 pub fn trace(subjects: &[&Subject]) -> core::result::Result<Traced, (usize, CodecError)> {
     let mut graph = Graph::default();
     let roots = subjects.iter().map(|_| graph.add()).collect();
-    let mut traced = Traced { graph, roots, written_names: HashSet::new() };
+    let mut traced = Traced { graph, roots, witnesses: BTreeMap::new() };
     let (mut samples, mut starts) = (Vec::new(), Vec::new());
     for subject in subjects {
         starts.push(samples.len());
@@ -44,6 +46,7 @@ pub fn trace(subjects: &[&Subject]) -> core::result::Result<Traced, (usize, Code
             let tracer = Tracer {
                 traced: &mut traced,
                 subject: subjects[at],
+                place: at,
                 root,
                 samples: &samples,
                 marked: Vec::new(),
@@ -52,16 +55,36 @@ pub fn trace(subjects: &[&Subject]) -> core::result::Result<Traced, (usize, Code
             tracer.run(starts[at]).map_err(|error| first_error.get_or_insert((at, error))).is_err()
         });
         match first_error {
-            None => return Ok(traced),
+            None => return Ok(traced.with_aliases(subjects)),
             Some(error) if left.len() == count => return Err(error),
             Some(_) => {}
         }
     }
 }
 
+impl Traced {
+    fn with_aliases(mut self, subjects: &[&Subject]) -> Self {
+        for (&node, (subject, bytes)) in &self.witnesses {
+            let Some(names) = self.graph[node].names_with_aliases() else { continue };
+            let Ok(members) = self.graph[node].member_names() else { continue };
+            self.graph[node].aliases = aliases::find(names, &members, |identifier| {
+                let mut refusals = Refusals::default();
+                let mut run = Run::new(&mut self.graph, bytes, &mut refusals);
+                run.follow_all();
+                run.question = Some(Question { node, identifier, answer: None });
+                _ = run.enter(self.roots[*subject], &[], subjects[*subject].build);
+                run.question?.answer
+            });
+        }
+        self
+    }
+}
+
 struct Tracer<'t> {
     traced: &'t mut Traced,
     subject: &'t Subject,
+    /// Its place among the subjects.
+    place: usize,
     root: NodeId,
     /// The samples of all subjects, end to end.
     samples: &'t [u8],
@@ -83,14 +106,16 @@ impl Tracer<'_> {
     }
 
     fn fill_holes(&mut self, mut start: usize) -> Result {
-        let mut holes = VecDeque::from([Hole { node: self.root, route: Vec::new() }]);
+        let node = self.root;
+        let root = || Hole { node, route: Vec::new() };
+        let mut holes = VecDeque::from([root()]);
         for sample in self.subject.samples.as_ref().map_err(Clone::clone)? {
-            holes.extend(self.build(&[], Some(start..start + sample.len()))?);
+            holes.extend(self.build(&root(), Some(start..start + sample.len()))?);
             start += sample.len();
         }
         while let Some(hole) = holes.pop_front() {
             if !self.traced.graph[hole.node].is_explored {
-                holes.extend(self.build(&hole.route, None)?);
+                holes.extend(self.build(&hole, None)?);
             }
         }
         for fork in core::mem::take(&mut self.new_enums) {
@@ -99,22 +124,27 @@ impl Tracer<'_> {
         Ok(())
     }
 
-    /// Builds one value, along `route` or from the bytes of a user's sample, and returns new holes.
-    fn build(&mut self, route: &[usize], sample: Option<Range<usize>>) -> Result<Vec<Hole>> {
+    /// Builds one value, for `hole` or from the bytes of a user's sample, and returns new holes.
+    fn build(&mut self, hole: &Hole, sample: Option<Range<usize>>) -> Result<Vec<Hole>> {
         let mut refusals = Refusals::default();
         for _ in 0..MAX_RUNS {
             let mut run = Run::new(&mut self.traced.graph, self.samples, &mut refusals);
             if let Some(sample) = sample.clone() {
                 run.follow_sample(sample);
             }
-            let built = run.enter(self.root, route, self.subject.build);
+            let built = run.enter(self.root, &hole.route, self.subject.build);
             match (built, run.outcome) {
                 (Ok(written), _) => {
                     let written = written?;
                     check_round_trip(self.subject, &written, &run)?;
-                    self.traced.written_names.extend(written.names.iter().map(|name| name.name));
+                    let (fed, is_value_lost) =
+                        (Rc::from(&run.bytes[..]), is_value_lost(&run, &written));
+                    for &(_, node, _) in &run.members {
+                        self.traced.witnesses.entry(node).or_insert((self.place, Rc::clone(&fed)));
+                    }
                     let holes = run.succeed(&mut self.marked, &mut self.new_enums);
-                    self.learn_names(&written);
+                    self.traced.graph[hole.node].loses_values |= is_value_lost;
+                    self.learn_names(&written)?;
                     return Ok(holes);
                 }
                 (Err(_), Outcome::Retry) => {}
@@ -127,7 +157,7 @@ impl Tracer<'_> {
 
     /// `Deserialize` lists aliases among the names of members, and `Serialize` gives the true ones.
     /// A run that reads what was written meets each member at the offset that its name has.
-    fn learn_names(&mut self, written: &Transcript) {
+    fn learn_names(&mut self, written: &Transcript) -> Result {
         let (graph, mut refusals) = (&mut self.traced.graph, Refusals::default());
         let mut run = Run::new(graph, &written.bytes, &mut refusals);
         run.follow_all();
@@ -144,10 +174,17 @@ impl Tracer<'_> {
             });
             if let Some(found) = found {
                 node.written_names.resize(node.written_names.len().max(index + 1), None);
-                node.written_names[index] = Some(unmatched[found].name);
+                let name = unmatched[found].name;
+                let earlier = node.written_names[index].replace(name);
+                if earlier.is_some_and(|earlier| earlier != name)
+                    && node.names_with_aliases().is_some()
+                {
+                    return Err(two_shapes());
+                }
                 unmatched = &unmatched[found + 1..];
             }
         }
+        Ok(())
     }
 
     /// An enum shows where its variants end by refusing the next index, unless the last one is
@@ -168,6 +205,12 @@ impl Tracer<'_> {
         );
         graph[at.node].children.truncate(if built.is_ok() { written } else { names.len() });
     }
+}
+
+/// Whether the first byte that was not written as it was fed is 0, as that of nearly any default is.
+/// A field that is only read and one that is only written do that, and keep the shape.
+fn is_value_lost(run: &Run<'_>, written: &Transcript) -> bool {
+    matches!(run.bytes.iter().zip(&written.bytes).find(|(fed, wrote)| fed != wrote), Some((_, 0)))
 }
 
 fn check_round_trip(subject: &Subject, written: &Transcript, run: &Run<'_>) -> Result {

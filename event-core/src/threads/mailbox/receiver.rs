@@ -2,7 +2,7 @@ use alloc::sync::Arc;
 use core::fmt::{self, Debug, Formatter};
 use core::mem;
 use core::time::Duration;
-use std::sync::PoisonError;
+use std::sync::{MutexGuard, PoisonError};
 
 use super::sender::MailboxSender;
 use super::shared::{Shared, State};
@@ -13,6 +13,8 @@ use crate::{Deferred, EventOf, Registry};
 
 /// A few microseconds.
 const SPINS_BEFORE_WAIT: usize = 150;
+/// Where std has none, a timed wait panics.
+const HAS_CLOCK: bool = !cfg!(all(target_family = "wasm", target_os = "unknown"));
 
 /// A bounded way in for threads and async tasks that run outside the frame.
 ///
@@ -127,25 +129,30 @@ impl<R: Registry> Mailbox<R> {
     }
 
     /// Sleeps until the box holds events, the last sender is gone, or `timeout` has passed.
+    ///
+    /// On wasm32-unknown-unknown, which cannot sleep, every timeout counts as zero.
     #[must_use]
     pub fn wait(&self, timeout: Duration) -> WaitStatus {
-        // A receiver that comes straight back would take a few events at a time, and fight the
-        // senders for the lock.
-        if !timeout.is_zero() {
-            (0..SPINS_BEFORE_WAIT).for_each(|_| core::hint::spin_loop());
-        }
-        let has_news = |state: &State<R>| state.len > 0 || state.senders == 0;
-        let state = self.shared.lock_when(|state| has_news(state) || timeout.is_zero());
-        let woken = self.shared.has_news.wait_timeout_while(state, timeout, |state| {
-            state.receiver_sleeps |= !has_news(state);
-            !has_news(state)
-        });
-        let (state, _) = woken.unwrap_or_else(PoisonError::into_inner);
+        let state =
+            if timeout.is_zero() || !HAS_CLOCK { self.shared.lock() } else { self.sleep(timeout) };
         match (state.len, state.senders) {
             (0, 0) => WaitStatus::Closed,
             (0, _) => WaitStatus::TimedOut,
             _ => WaitStatus::Ready,
         }
+    }
+
+    fn sleep(&self, timeout: Duration) -> MutexGuard<'_, State<R>> {
+        // A receiver that comes straight back would take a few events at a time, and fight the
+        // senders for the lock.
+        (0..SPINS_BEFORE_WAIT).for_each(|_| core::hint::spin_loop());
+        let has_news = |state: &State<R>| state.len > 0 || state.senders == 0;
+        let state = self.shared.lock_when(has_news);
+        let woken = self.shared.has_news.wait_timeout_while(state, timeout, |state| {
+            state.receiver_sleeps |= !has_news(state);
+            !has_news(state)
+        });
+        woken.unwrap_or_else(PoisonError::into_inner).0
     }
 }
 

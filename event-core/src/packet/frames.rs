@@ -1,0 +1,180 @@
+//! A frame's events as bytes and back, for packets and recordings alike.
+
+use core::mem;
+
+use super::blocks::{for_each_block, prepend};
+use crate::catalog::{Description, Staged, StoredEvent};
+use crate::encoding::encoder::Encoder;
+use crate::encoding::error::Step;
+use crate::encoding::limits::Budget;
+use crate::queue::Origin;
+use crate::{CodecError, CodecErrorKind, Limits, Registry, Schema, SchemaError, SerdeRegistry};
+
+pub struct FrameCodec<R: Registry> {
+    description: Description,
+    /// In the order of the schema's events.
+    pub table: Vec<&'static dyn StoredEvent<R>>,
+    pub limits: Limits,
+    staged: Staged<R>,
+    /// The types that `staged` holds.
+    staged_types: Vec<usize>,
+}
+
+/// Where the events of a block go.
+#[derive(Clone, Copy)]
+pub struct Route {
+    /// The type's place in the codec's table.
+    pub index: usize,
+    /// The version that the block was written at.
+    pub version: u32,
+}
+
+/// Gives a buffer back to its owner however encoding ends, cut to the length to keep.
+struct BufferLoan<'a> {
+    owner: &'a mut Vec<u8>,
+    encoder: Encoder,
+    keep: usize,
+}
+
+impl Drop for BufferLoan<'_> {
+    fn drop(&mut self) {
+        *self.owner = mem::take(&mut self.encoder.output);
+        self.owner.truncate(self.keep);
+    }
+}
+
+impl<R: SerdeRegistry> FrameCodec<R> {
+    pub fn new(limits: Limits) -> Result<Self, SchemaError> {
+        let table = R::__table().0;
+        let description = Description::of_table(&table)?;
+        Ok(Self { description, table, limits, staged: Staged::new(), staged_types: Vec::new() })
+    }
+}
+
+impl<R: Registry> FrameCodec<R> {
+    pub fn schema(&self) -> &Schema {
+        &self.description.schema
+    }
+
+    /// Adds `head` and the readable events to `bytes`, or on an error or a panic nothing. Both count
+    /// toward the limit on bytes.
+    pub fn append(
+        &mut self,
+        events: &R,
+        head: &[u8],
+        bytes: &mut Vec<u8>,
+    ) -> Result<(), CodecError> {
+        let (keep, encoder) = (bytes.len(), Encoder::new(mem::take(bytes), self.limits));
+        let mut loan = BufferLoan { owner: bytes, encoder, keep };
+        loan.encoder.output.extend_from_slice(head);
+        self.encode_blocks(events, &mut loan.encoder)?;
+        self.limits.check_bytes(loan.encoder.output.len() - keep)?;
+        loan.keep = loan.encoder.output.len();
+        Ok(())
+    }
+
+    fn encode_blocks(&mut self, events: &R, encoder: &mut Encoder) -> Result<(), CodecError> {
+        let start = encoder.output.len();
+        let Description { layout, lines, .. } = &self.description;
+        let (mut blocks, mut total) = (0_usize, 0);
+        for (index, event) in self.table.iter().enumerate() {
+            let block_start = encoder.output.len();
+            let count = (event.encode_checked(events, layout, lines[index], encoder))
+                .map_err(|error| error.within(Step::Event(event.entry().name)))?;
+            if count > 0 {
+                prepend(encoder, block_start, &(index, count, encoder.output.len() - block_start))?;
+                (blocks, total) = (blocks + 1, total + count);
+            }
+        }
+        prepend(encoder, start, &blocks)?;
+
+        let packet = &encoder.output[start..];
+        // Only decoding sees the sizes of nested values. It runs if they might be over the limit.
+        let nested =
+            self.description.sizes.memory_bound(encoder.budget.elements - total, packet.len());
+        if encoder.budget.memory.saturating_add(nested) > self.limits.memory {
+            self.stage_own(packet)?;
+            self.discard_staged();
+        }
+        Ok(())
+    }
+
+    pub fn stage_own(&mut self, packet: &[u8]) -> Result<(), CodecError> {
+        self.stage(packet, self.table.len(), |table, index, _| {
+            Some(Route { index, version: table[index].version() })
+        })
+    }
+
+    /// Decodes the blocks for which `route`, given a block's index and count, has a place.
+    pub fn stage(
+        &mut self,
+        packet: &[u8],
+        types: usize,
+        mut route: impl FnMut(&[&dyn StoredEvent<R>], usize, usize) -> Option<Route>,
+    ) -> Result<(), CodecError> {
+        // A panic in an event's `Deserialize` or `merge` leaves events here.
+        self.discard_staged();
+        self.limits.check_bytes(packet.len())?;
+        let mut budget = Budget::new(self.limits);
+        for_each_block(packet, types, |block| {
+            let Some(route) = route(&self.table, block.index, block.count) else { return Ok(()) };
+            let event = self.table[route.index];
+            self.staged_types.push(route.index);
+            (event.stage(block.count, block.payload, route.version, &mut budget, &mut self.staged))
+                .map_err(|error| error.within(Step::Event(event.entry().name)))
+        })
+        .map_err(CodecError::with_advice_on_limits)
+        .inspect_err(|_| self.discard_staged())
+    }
+
+    #[cfg_attr(feature = "trace", track_caller)]
+    pub fn commit(&mut self, events: &mut R) {
+        for &index in &self.staged_types {
+            self.table[index].commit(&mut self.staged, events, Origin::caller());
+        }
+        self.staged_types.clear();
+    }
+
+    /// The payload of a block of an older version, at the current version.
+    #[cfg(feature = "record")]
+    pub fn migrate(
+        &mut self,
+        block: super::blocks::Block<'_>,
+        route: Route,
+        budget: &mut Budget,
+    ) -> Result<Vec<u8>, CodecError> {
+        self.discard_staged();
+        self.staged_types.push(route.index);
+        let (event, mut encoder) = (self.table[route.index], Encoder::new(Vec::new(), self.limits));
+        event
+            .stage(block.count, block.payload, route.version, budget, &mut self.staged)
+            .map_err(CodecError::with_advice_on_limits)?;
+        event.encode_staged(&mut self.staged, &mut encoder)?;
+        self.staged_types.clear();
+        Ok(encoder.output)
+    }
+
+    fn discard_staged(&mut self) {
+        if !self.staged_types.is_empty() {
+            self.staged.clear();
+            self.staged_types.clear();
+        }
+    }
+}
+
+/// Refuses `count` events if their queue would drop one.
+pub fn check_room<R: Registry>(
+    event: &dyn StoredEvent<R>,
+    count: usize,
+    events: &R,
+) -> Result<(), CodecError> {
+    let room = event.state(events).room;
+    if count <= room {
+        return Ok(());
+    }
+    let message = format!(
+        "the frame has {count} of these events, but their queue has room for {room}; send it when \
+         none are pending, and give a ring the capacity that the frame was written with"
+    );
+    Err(CodecError::new(CodecErrorKind::OverLimit, message).within(Step::Event(event.entry().name)))
+}

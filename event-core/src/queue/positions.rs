@@ -1,0 +1,118 @@
+//! An event's *position* is how many events became readable before it. It never changes, and it is
+//! all that a reader holds.
+//!
+//! Positions count back from the newest held event, so a plain frame stores none. Removing an event
+//! would move the earlier ones up, so their positions are *listed* first. The list has only the low
+//! 32 bits of each, since a ring keeps it inline.
+
+#[cfg(feature = "alloc")]
+use alloc::vec::Vec;
+use core::ops::{DerefMut, Range};
+
+/// The positions of the oldest held events. It is never longer than they are.
+pub trait PositionList: DerefMut<Target = [u32]> + Extend<u32> + 'static {
+    const EMPTY: Self;
+
+    fn truncate(&mut self, len: usize);
+
+    #[inline]
+    fn remove(&mut self, range: Range<usize>) {
+        let len = self.len() - range.len();
+        self.copy_within(range.end.., range.start);
+        self.truncate(len);
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl PositionList for Vec<u32> {
+    const EMPTY: Self = Self::new();
+
+    #[inline]
+    fn truncate(&mut self, len: usize) {
+        Self::truncate(self, len);
+    }
+}
+
+impl<const N: usize> PositionList for heapless::Vec<u32, N> {
+    const EMPTY: Self = Self::new();
+
+    #[inline]
+    fn truncate(&mut self, len: usize) {
+        Self::truncate(self, len);
+    }
+}
+
+/// Where a queue's held events stand.
+#[derive(Clone, Copy)]
+pub struct Positions<'a> {
+    /// Positions from before and after a reset have nothing to do with each other.
+    pub resets: u32,
+    /// The position of the next event to become readable.
+    pub end: u64,
+    pub held: usize,
+    pub listed: &'a [u32],
+}
+
+impl Positions<'_> {
+    /// The position of the held event at `index`, or `end` for the index after the last.
+    #[inline]
+    pub fn of(self, index: usize) -> u64 {
+        match self.listed.get(index) {
+            Some(&listed) => self.in_full(listed),
+            None => self.end.wrapping_sub((self.held - index) as u64),
+        }
+    }
+
+    /// The index of the first held event at or after `position`.
+    #[inline]
+    pub fn first_from(self, position: u64) -> usize {
+        let passed = self.listed.partition_point(|&listed| self.in_full(listed) < position);
+        if passed < self.listed.len() {
+            return passed;
+        }
+        let unlisted = (self.held - passed) as u64;
+        self.held - self.end.saturating_sub(position).min(unlisted) as usize
+    }
+
+    /// How far before `end` each listed position is, oldest first.
+    #[cfg(feature = "serde")]
+    pub fn distances(self) -> impl Iterator<Item = u32> + Clone {
+        self.listed.iter().map(move |&listed| (self.end as u32).wrapping_sub(listed))
+    }
+
+    #[inline]
+    fn in_full(self, listed: u32) -> u64 {
+        self.end.wrapping_sub((self.end as u32).wrapping_sub(listed).into())
+    }
+}
+
+/// Removes the listed positions of the events that a pass over them removes, on a panic too.
+pub struct PositionSieve<'a, P: PositionList> {
+    listed: &'a mut P,
+    kept: usize,
+    passed: usize,
+}
+
+impl<'a, P: PositionList> PositionSieve<'a, P> {
+    /// For a pass from index `start` on, over events that are all listed.
+    #[inline]
+    pub fn new(listed: &'a mut P, start: usize) -> Self {
+        Self { listed, kept: start, passed: start }
+    }
+
+    /// Hears what becomes of the next event, and returns that.
+    #[inline]
+    pub fn next(&mut self, is_kept: bool) -> bool {
+        self.listed[self.kept] = self.listed[self.passed];
+        self.kept += usize::from(is_kept);
+        self.passed += 1;
+        is_kept
+    }
+}
+
+impl<P: PositionList> Drop for PositionSieve<'_, P> {
+    #[inline]
+    fn drop(&mut self) {
+        self.listed.remove(self.kept..self.passed);
+    }
+}
