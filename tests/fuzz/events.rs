@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use event_core::prelude::*;
-use event_core::{Limits, Recorder};
+use event_core::{Limits, Recorder, Schema};
 use serde::{Deserialize, Serialize};
 
 #[derive(Event, Serialize, Deserialize)]
@@ -45,11 +45,11 @@ pub fn limits() -> Limits {
     limits
 }
 
-/// The header of a recording of [`Fuzzed`].
+/// The header of a recording of [`Fuzzed`] in format 1.
 pub fn header() -> Vec<u8> {
-    let mut bytes = Vec::new();
-    Recorder::<Fuzzed, _>::new(&mut bytes).expect("the events have a schema");
-    bytes
+    let schema = Schema::of::<Fuzzed>().expect("the events have a schema").to_json();
+    let preamble = &include_bytes!("../data/v1.evlog")[..16];
+    sealed(preamble, [header_body(schema.as_bytes()).as_slice()].into_iter())
 }
 
 /// The same in format 2.

@@ -4,7 +4,7 @@ use event_core::prelude::*;
 use event_core::{Checksum, Codec, EffectGate, Intervals, Mailbox, Recorder, Replay, Workers};
 
 use crate::support::{
-    AllKinds, Census, Logged, Merged, Numbered, Plain, SendsAll, frame, record, wire_events,
+    AllKinds, Census, Logged, Merged, Numbered, Plain, SendsAll, frame, wire_events,
 };
 
 #[track_caller]
@@ -84,10 +84,10 @@ fn workers_on_two_threads_allocate_only_the_job_that_rayon_hands_over() {
 fn intervals_and_checksums_of_timers() {
     let (mut intervals, mut timers) = (Intervals::new(), Timers::new());
     let mut queue = EventQueue::new();
-    (1..5).for_each(|period| _ = intervals.every(period, period));
+    (1..5).for_each(|period| _ = intervals.every(period, Step(0, None)));
     assert_steady(|| {
-        let id = intervals.every(7, 7);
-        timers.after(6, 6);
+        let id = intervals.every(7, Step(7, None));
+        timers.after(6, Step(6, None));
         intervals.tick(&mut queue);
         timers.tick(&mut queue);
         intervals.cancel(id);
@@ -164,16 +164,22 @@ events!(<Step>);
 #[test]
 fn packets_checksums_recording_and_replay() {
     let source = frame(|events: &mut Events| events.send_batch((0..99).map(|n| Step(n, Some(1)))));
-    let recording = record([&source; 250]);
     let (mut codec, mut packet, mut events) = (Codec::new().unwrap(), Vec::new(), Events::new());
+    let mut recorder = Recorder::new(Vec::new()).unwrap();
+    for _ in 0..250 {
+        events.send_batch(source.read::<Step>().to_vec());
+        events.swap_buffers();
+        recorder.record(&events).unwrap();
+    }
+    let recording = recorder.finish().unwrap();
     let mut recorder = Recorder::new(std::io::sink()).unwrap();
     let mut replay = Replay::new(recording.as_slice()).unwrap();
     assert_steady(|| {
         codec.encode(&source, &mut packet).unwrap();
         codec.decode(&packet, &mut events).unwrap();
         Checksum::new().events(&events).unwrap();
-        recorder.record(&source).unwrap();
         assert!(replay.feed_all(&mut events).unwrap());
         events.swap_buffers();
+        recorder.record(&events).unwrap();
     });
 }

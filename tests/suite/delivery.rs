@@ -1,7 +1,9 @@
 mod cases;
+mod costs;
 mod edits;
 mod index;
 mod injected_panics;
 mod model;
 mod panics;
 mod properties;
+mod readers;

@@ -75,3 +75,8 @@ fn five_hundred_events_build_at_the_default_recursion_limit() {
     fs::write(scratch().join("many_events.rs"), source).unwrap();
     assert_contains(succeed("run -p many"), "still sent `E499`");
 }
+
+#[test]
+fn a_fingerprint_is_the_same_when_the_compiler_merges_the_code_of_two_types() {
+    assert_eq!(succeed("run -p merged --release"), "the two types are told apart\n");
+}

@@ -1,3 +1,4 @@
+mod chains;
 mod damage;
 mod flight;
 mod holes;
@@ -7,6 +8,7 @@ mod mismatches;
 mod panics;
 mod replay;
 mod seeking;
+mod starts;
 mod version_1;
 mod version_2;
 mod walker;

@@ -1,2 +1,4 @@
+mod checksums;
 mod gate;
+mod names;
 mod snapshots;

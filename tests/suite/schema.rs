@@ -1,3 +1,4 @@
+mod aliases;
 mod compatibility;
 mod disagreement;
 mod file;
@@ -7,4 +8,5 @@ mod packets;
 mod panics;
 mod regrouping;
 mod saves;
+mod strangers;
 mod tracing;

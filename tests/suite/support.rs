@@ -5,6 +5,7 @@ use std::sync::Arc;
 use event_core::prelude::*;
 use event_core::{Codec, Recorder, Replay, SerdeRegistry};
 use proptest::test_runner::{Config, RngSeed};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub fn seeded(cases: u32) -> Config {
@@ -34,24 +35,37 @@ pub fn frame<R: event_core::Registry>(send: impl FnOnce(&mut R)) -> R {
     events
 }
 
+/// The bytes of a packet before its frame.
+pub const TAG: usize = 5;
+
 pub fn encode<R: SerdeRegistry>(events: &R) -> Vec<u8> {
     let mut packet = Vec::new();
-    Codec::new().unwrap().encode(events, &mut packet).unwrap();
+    Codec::new().unwrap().with_all_events().encode(events, &mut packet).unwrap();
     packet
 }
 
 pub fn decode<R: SerdeRegistry>(packet: &[u8]) -> R {
-    frame(|events| Codec::new().unwrap().decode(packet, events).unwrap())
+    frame(|events| Codec::new().unwrap().with_all_events().decode(packet, events).unwrap())
 }
 
+/// The frames need not follow each other, since an empty checkpoint comes between any two.
 pub fn record<'a, R: SerdeRegistry>(frames: impl IntoIterator<Item = &'a R>) -> Vec<u8> {
     let mut recorder = Recorder::new(Vec::new()).unwrap();
-    frames.into_iter().for_each(|events| recorder.record(events).unwrap());
+    for events in frames {
+        if recorder.frames() > 0 {
+            recorder.checkpoint(&[]).unwrap();
+        }
+        recorder.record(events).unwrap();
+    }
     recorder.finish().unwrap()
 }
 
 pub fn first_frame<R: SerdeRegistry>(recording: &[u8]) -> R {
     frame(|events| assert!(Replay::new(recording).unwrap().feed_all(events).unwrap()))
+}
+
+pub fn reloaded<T: Serialize + DeserializeOwned>(value: &T) -> T {
+    postcard::from_bytes(&postcard::to_stdvec(value).unwrap()).unwrap()
 }
 
 /// Counts the live events that hold a clone of it.

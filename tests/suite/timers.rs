@@ -4,10 +4,13 @@ mod snapshots;
 
 use event_core::prelude::*;
 use proptest::prelude::*;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 
-use crate::support::seeded;
+use crate::support::{seeded, wire_events};
+
+wire_events! {
+    #[derive(Copy, Hash)]
+    struct Number(u64);
+}
 
 fn sent<E>(send: impl FnOnce(&mut EventQueue<E>)) -> Vec<E> {
     let mut queue = EventQueue::new();
@@ -18,10 +21,6 @@ fn sent<E>(send: impl FnOnce(&mut EventQueue<E>)) -> Vec<E> {
 
 fn tick<E>(timers: &mut Timers<E>) -> Vec<E> {
     sent(|queue| timers.tick(queue))
-}
-
-fn reloaded<T: Serialize + DeserializeOwned>(value: &T) -> T {
-    postcard::from_bytes(&postcard::to_stdvec(value).unwrap()).unwrap()
 }
 
 #[test]
@@ -73,11 +72,12 @@ proptest! {
         for (op, number) in ops {
             match op {
                 0..8 => {
-                    model.push((number.max(1), ids.len()));
-                    ids.push(timers.after(number, ids.len()));
+                    let event = Number(ids.len() as u64);
+                    model.push((number.max(1), event));
+                    ids.push(timers.after(number, event));
                 }
                 8..12 => if let Some(event) = ids.len().checked_sub(1 + number as usize) {
-                    let expected = model.extract_if(.., |timer| timer.1 == event).next();
+                    let expected = model.extract_if(.., |timer| timer.1.0 == event as u64).next();
                     prop_assert_eq!(timers.cancel(ids[event]), expected.map(|timer| timer.1));
                 },
                 12..17 => {

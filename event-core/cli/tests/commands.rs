@@ -36,7 +36,7 @@ fn record<R: SerdeRegistry + Sends<Damage> + Sends<Chat>>(
     frames: u32,
     amount: fn(u32) -> u32,
 ) -> Vec<u8> {
-    let mut recorder = Recorder::with_metadata(Vec::new(), [("level", "cave\x1b[2J")]).unwrap();
+    let mut recorder = Recorder::seekable(Vec::new(), &[("level", "cave\x1b[2J")]).unwrap();
     let mut events = R::default();
     for frame in 0..frames {
         events.send_batch(
@@ -59,7 +59,7 @@ impl Shell {
         let folder = tempfile::tempdir().unwrap();
         let a = record::<Game>(4, |frame| frame);
         for (name, bytes) in [
-            ("cut", a[..a.len() - 12].to_vec()),
+            ("cut", a[..a.len() - 34].to_vec()),
             ("a", a),
             ("changed", record::<Game>(4, |frame| frame.min(2))),
             ("long", record::<Game>(50_000, |frame| frame)),
@@ -98,6 +98,7 @@ fn info_sums_up_a_recording() {
         "fingerprint  {fingerprint:016x}
 frames       4
 end          clean
+checkpoints  none
 metadata     level = cave\\u{{1b}}[2J
 
 event           count      bytes  frames a column: 1
@@ -164,6 +165,21 @@ fn check_has_exit_codes_for_ci() {
     assert!(shell.run("check game.json bigger", 0).starts_with("warning: event added\n  --> Aim"));
     shell.run("check game.json bigger --deny peers", 1);
     assert!(shell.run("check bigger game.json", 1).starts_with("error: event removed"));
+}
+
+#[test]
+fn check_takes_a_new_name_only_with_an_alias() {
+    let shell = Shell::new();
+    let old = fs::read_to_string(shell.0.path().join("game.json")).unwrap();
+    let renamed = old.replace("\"amount\"", "\"points\"");
+    let aliased = (old.replace("\"amount\"", "\"points\", \"aliases\": [\"amount\"]"))
+        .replace("\"format\": 1", "\"format\": 2");
+    fs::write(shell.0.path().join("renamed.json"), renamed).unwrap();
+    fs::write(shell.0.path().join("aliased.json"), aliased).unwrap();
+    for old in ["game.json", "a"] {
+        assert!(shell.run(&format!("check {old} renamed.json"), 1).contains("alias = \"amount\""));
+        assert!(shell.run(&format!("check {old} aliased.json"), 0).starts_with("warning: renamed"));
+    }
 }
 
 #[test]

@@ -22,11 +22,13 @@ pub struct SavedQueue<R> {
 
 pub struct SavedEvents<R> {
     /// Encodes all that the queue holds, given the line of the layout where its shape starts.
-    /// Returns their numbers, and the distances of those whose positions are listed.
-    pub encode: fn(&R, &Layout, usize, &mut Encoder) -> Result<(Lengths, Vec<u64>)>,
+    pub encode: fn(&R, &Layout, usize, &mut Encoder) -> Result<EncodedQueue>,
     /// Fills the queue of a new registry. With none, it only checks that the events decode.
     pub load: fn(Option<&mut R>, LoadedQueue<'_>, &mut Budget) -> Result,
 }
+
+/// How many events a queue encoded, and the distances of those whose positions are listed.
+type EncodedQueue = (Lengths, Vec<u64>);
 
 /// What a save has of one queue.
 #[derive(Clone, Copy)]

@@ -15,7 +15,6 @@ use crate::schema::trace::Subject;
 use crate::{CodecError, CodecErrorKind, EventOf, Registry};
 
 /// What is known of a queue, whatever it holds.
-#[cfg_attr(not(feature = "record"), expect(dead_code, reason = "a packet needs only a part"))]
 pub struct QueueState {
     pub counters: Counters,
     /// How many events became readable in this frame, removed ones included.

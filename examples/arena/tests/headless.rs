@@ -8,8 +8,8 @@ use assert_cmd::prelude::*;
 
 /// `--seed 7 --frames 600`, recorded by the first release, whose registry had no groups.
 const RELEASED: &str = "--replay ../../tests/data/v1.arena.evlog";
-/// What that release printed.
-const RELEASED_OUTCOME: &str = "frames 600, score 360, checksum 8e53568b9e34b0da";
+/// `--seed 7 --frames 700`, recorded by the second, with checkpoints.
+const SEEKABLE: &str = "--replay ../../tests/data/v2.arena.evlog";
 
 fn arena(arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_arena"));
@@ -42,7 +42,13 @@ fn a_replay_gives_the_same_game() {
 
 #[test]
 fn a_released_recording_gives_the_released_game() {
-    assert_eq!(summary(&mut arena(RELEASED)).lines().next(), Some(RELEASED_OUTCOME));
+    for (replay, frames, score) in [(RELEASED, 600, 360), (SEEKABLE, 700, 450)] {
+        let played = summary(&mut arena(&format!("--seed 7 --frames {frames}")));
+        assert!(played.starts_with(&format!("frames {frames}, score {score}, ")), "{played}");
+        for start in ["", "--from 599"] {
+            assert_eq!(summary(&mut arena(&format!("{replay} {start}"))), played);
+        }
+    }
 }
 
 #[test]
@@ -54,12 +60,6 @@ fn a_replay_from_any_frame_gives_the_same_game() {
         assert_eq!(run(&format!("--replay game.evlog --from {frame}")), played, "from {frame}");
     }
     assert_eq!(run("--replay game.evlog --from 610 --frames 40"), run("--seed 9 --frames 650"));
-}
-
-#[test]
-fn a_recording_with_no_checkpoints_is_simulated_from_its_start() {
-    let replayed = summary(&mut arena(&format!("{RELEASED} --from 599")));
-    assert_eq!(replayed.lines().next(), Some(RELEASED_OUTCOME));
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Format 2 against format 1, `eventlog dump` against a program that has the game's types, and
+//! Seeking, `eventlog dump` against a program that has the game's types, and
 //! `eventlog view` on long files.
 
 mod binary;

@@ -12,31 +12,38 @@ use crate::harness::{Contender, header, row};
 
 const EACH: u32 = 1000;
 const FRAMES: u64 = 200;
+/// Few enough to stay in the cache.
+const LAP: usize = 8;
 
-#[derive(Event, Serialize, Deserialize)]
+#[derive(Event, Clone, Serialize, Deserialize)]
 struct Moved {
     entity: u32,
     to: (f32, f32),
 }
 
-#[derive(Event, Serialize, Deserialize)]
+#[derive(Event, Clone, Serialize, Deserialize)]
 struct Damage {
     target: u32,
     amount: u16,
     kind: Kind,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 enum Kind {
     Blade,
     Fire(u8),
 }
 
-events!(pub struct Game<Moved, Damage>);
+events!(#[derive(Clone)] pub struct Game<Moved, Damage>);
 
 /// A frame of 2,000 small events.
 pub fn frame() -> Game {
     let mut events = Game::new();
+    advance(&mut events);
+    events
+}
+
+fn advance(events: &mut Game) -> &Game {
     events.send_batch((0..EACH).map(|entity| Moved { entity, to: (entity as f32, 0.5) }));
     events.send_batch((0..EACH).map(|target| Damage {
         target,
@@ -95,17 +102,28 @@ pub fn run() {
     let (mut codec, mut packet, mut plain) = (Codec::new().unwrap(), Vec::new(), Vec::new());
     header("2,000 events a frame", &["plain postcard"]);
 
-    let mut encode_plain = || {
+    let encode_plain = || {
         postcard_encode(&source, black_box(&mut plain));
         count(&source)
     };
     let encode: Contender<'_> =
         Box::new(|| codec.encode(&source, &mut packet).map(|()| count(&source)).unwrap());
-    row("encode", [encode, Box::new(&mut encode_plain)]);
+    row("encode", [encode, Box::new(encode_plain)]);
+
+    // Frames must follow each other, unless a checkpoint comes between.
+    let lap = [(); LAP].map(|()| advance(&mut events).clone());
     let mut recorder = Recorder::new(io::sink()).unwrap();
-    let record: Contender<'_> =
-        Box::new(|| black_box(&mut recorder).record(&source).map(|()| count(&source)).unwrap());
-    row("record", [record, Box::new(encode_plain)]);
+    let record = || {
+        recorder.checkpoint(&[]).unwrap();
+        let record = |it| black_box(&mut recorder).record(it).map(|()| count(it)).unwrap();
+        lap.iter().map(record).sum()
+    };
+    let record_plain =
+        || lap.iter().inspect(|it| postcard_encode(it, black_box(&mut plain))).map(count).sum();
+    row(
+        &format!("record {LAP} frames"),
+        [Box::new(record) as Contender<'_>, Box::new(record_plain)],
+    );
 
     let decode: Contender<'_> = Box::new(|| {
         codec.decode(&packet, &mut events).unwrap();
@@ -115,7 +133,7 @@ pub fn run() {
     row("decode", [decode, Box::new(|| reader.read(&mut plain.as_slice()))]);
 
     let mut recorder = Recorder::new(Vec::new()).unwrap();
-    (0..FRAMES).for_each(|_| recorder.record(&source).unwrap());
+    (0..FRAMES).for_each(|_| recorder.record(advance(&mut events)).unwrap());
     let (recording, plain) = (recorder.finish().unwrap(), plain.repeat(FRAMES as usize));
     let replay: Contender<'_> = Box::new(|| {
         let (mut replay, mut total) = (Replay::new(recording.as_slice()).unwrap(), 0);

@@ -80,6 +80,6 @@ fn a_log_has_one_line_for_each_readable_event() {
 
 #[cfg(not(feature = "trace"))]
 #[test]
-fn without_the_trace_a_queue_is_two_vecs_and_two_counters() {
-    assert_eq!(size_of::<Events>(), 3 * size_of::<([Vec<u8>; 2], [u64; 2])>());
+fn without_the_trace_a_queue_is_three_vecs_and_its_counters() {
+    assert_eq!(size_of::<Events>(), 3 * size_of::<([Vec<u8>; 3], [u64; 4])>());
 }

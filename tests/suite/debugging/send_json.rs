@@ -31,6 +31,22 @@ fn an_event_is_sent_by_its_name() {
 }
 
 #[test]
+fn every_float_is_read_exactly() {
+    wire_events!(
+        struct Aim(f64, f32);
+    );
+    events!(struct Game<Aim>);
+    let (mut events, mut codec) = (Game::new(), Codec::new().unwrap());
+    let mut random = fastrand::Rng::with_seed(7);
+    let aims = [(); 500].map(|()| Aim(random.f64() * 100.0, random.f32() * 1e-3));
+    for Aim(far, near) in &aims {
+        codec.send_json("Aim", &format!("[{far}, {near}]"), &mut events).unwrap();
+    }
+    events.swap_buffers();
+    assert_eq!(events.read::<Aim>(), aims);
+}
+
+#[test]
 fn a_mistake_is_named_and_sends_nothing() {
     let mut limits = Limits::default();
     limits.bytes = 1000;

@@ -3,10 +3,10 @@
 use event_core::prelude::*;
 use event_core::{
     Checksum, Codec, CodecErrorKind, EditEvents, Edits, FlightRecorder, Recorder, Registry, Replay,
-    RingQueue, TimerId,
+    TimerId,
 };
 
-use crate::support::{assert_contains, decode, encode, frame, record, wire_events};
+use crate::support::{assert_contains, decode, encode, frame, record, reloaded, wire_events};
 
 wire_events! {
     #[event(input)]
@@ -64,11 +64,8 @@ fn a_chain_with_armour_is_recorded_and_verified() {
 
 #[test]
 fn an_input_may_be_edited_only_after_it_is_recorded() {
-    let edits: [fn(&mut Game); 3] = [
-        |game| game.read_mut::<Hit>()[0].0 += 1,
-        |game| game.retain::<Hit>(|_| false),
-        |game| drop(game.split_mut().0.drain::<Hit>()),
-    ];
+    let edits: [fn(&mut Game); 2] =
+        [|game| game.read_mut::<Hit>()[0].0 += 1, |game| game.retain::<Hit>(|_| false)];
     for edit in edits {
         let mut game = frame(|game: &mut Game| game.send(Hit(1)));
         let file = record([&game]);
@@ -80,13 +77,14 @@ fn an_input_may_be_edited_only_after_it_is_recorded() {
 
         let refusals = [
             Recorder::new(Vec::new()).unwrap().record(&game),
-            Recorder::seekable(Vec::new(), &[]).unwrap().record(&game),
             FlightRecorder::new(1 << 16).unwrap().record(&game),
             replay.verify(&game),
         ];
         for refusal in refusals {
             assert_contains(refusal.unwrap_err(), "`Hit`: this input was edited");
         }
+        assert_contains(recorder.record(&game).unwrap_err(), "it still has the events");
+        assert_eq!(recorder.frames(), 1);
         game.swap_buffers();
         game.retain::<Hit>(|_| false);
         recorder.record(&game).unwrap();
@@ -94,62 +92,29 @@ fn an_input_may_be_edited_only_after_it_is_recorded() {
 }
 
 #[test]
-fn a_packet_holds_what_edits_left_but_refuses_a_drain() {
+fn a_packet_holds_what_edits_left() {
     let mut game = frame(|game: &mut Game| game.send_batch([1, 2].map(Damage)));
     game.retain::<Damage>(|damage| damage.0 == 2);
-    let mut game: Game = postcard::from_bytes(&postcard::to_stdvec(&game).unwrap()).unwrap();
+    let game = reloaded(&game);
     assert_eq!(decode::<Game>(&encode(&game)).read::<Damage>(), [Damage(2)]);
-
-    assert_eq!(game.drain::<Damage>().len(), 1);
-    let error = Codec::new().unwrap().encode(&game, &mut Vec::new()).unwrap_err();
-    assert_eq!(error.kind(), CodecErrorKind::Drained);
 }
 
 #[test]
-fn a_reader_that_stopped_part_way_goes_on_after_as_many_as_it_took() {
-    let seen_after_consuming = |consumed: char| {
-        let (mut keys, mut reader) = (RingQueue::<char, 4>::new(), EventReader::new());
-        keys.send_batch(['a', 'b', 'c', 'd']);
-        keys.swap_buffers();
-        let mut seen: String = reader.read(&keys).take(2).collect();
-        keys.retain(|key| *key != consumed);
-        seen.extend(reader.read(&keys));
-        keys.send('e');
-        keys.swap_buffers();
-        seen.extend(reader.read(&keys));
-        (seen, reader.missed())
-    };
-    assert_eq!(seen_after_consuming('c'), ("abde".into(), 1));
-    assert_eq!(seen_after_consuming('a'), ("abde".into(), 1));
-    assert_eq!(seen_after_consuming('d'), ("abce".into(), 1));
-}
-
-#[test]
-fn a_reader_that_saw_the_whole_frame_misses_nothing() {
-    let (mut keys, mut reader) = (EventQueue::new(), EventReader::new());
-    for frame in [['a', 'b'], ['c', 'd']] {
-        keys.send_batch(frame);
-        keys.swap_buffers();
-        assert!(reader.read(&keys).eq(&frame));
-        keys.retain(|key| *key == frame[1]);
-        assert_eq!((reader.read(&keys).count(), reader.missed()), (0, 0));
+fn every_drain_comes_after_the_frame_is_encoded_and_recorded() {
+    let drains: [fn(&mut Game); 4] = [
+        |game| drop(game.drain::<Damage>()),
+        |game| drop(game.damage.drain()),
+        |game| drop(game.split_mut().0.drain::<Damage>()),
+        |game| game.settle_mut(2, |inbox, _| drop(inbox.drain::<Damage>())).unwrap(),
+    ];
+    for drain in drains {
+        let mut game = frame(|game: &mut Game| game.send(Damage(1)));
+        drain(&mut game);
+        let encoded = Codec::new().unwrap().with_all_events().encode(&game, &mut Vec::new());
+        assert_eq!(encoded.unwrap_err().kind(), CodecErrorKind::Drained);
+        let recorded = Recorder::new(Vec::new()).unwrap().record(&game);
+        assert_contains(recorded.unwrap_err(), "`Damage`: it was drained");
     }
-}
-
-#[test]
-fn an_edited_snapshot_opens_with_its_positions() {
-    let json = include_str!("../../data/v2.queue.json");
-    let mut clicks = EventQueue::<u8>::new();
-    clicks.send_batch([1, 2, 3]);
-    clicks.swap_buffers();
-    let mut reader = EventReader::new();
-    assert_eq!(reader.read(&clicks).next(), Some(&1));
-    clicks.retain(|click| *click != 2);
-    clicks.send(4);
-    assert_eq!(serde_json::to_string(&clicks).unwrap(), json.trim_end());
-
-    let loaded: EventQueue<u8> = serde_json::from_str(json).unwrap();
-    assert!(loaded == clicks && reader.read(&loaded).eq(&[3]));
 }
 
 #[test]
@@ -169,7 +134,6 @@ fn a_match_after_a_reset_equals_a_fresh_one() {
     let bytes = host.0.stats().iter().map(|queue| queue.bytes).sum::<usize>();
     host.0.reset();
     host.1.reset();
-    host.2 = EventReader::new();
     assert_eq!(host.0.stats().iter().map(|queue| queue.bytes).sum::<usize>(), bytes);
     assert_eq!(play(&mut host), fresh);
 }

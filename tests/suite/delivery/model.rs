@@ -27,8 +27,7 @@ pub struct Model {
     pub history: Vec<(u32, u64, Site)>,
     /// How many of this frame's events were drained or consumed.
     pub removed: usize,
-    /// The last removal left events, which now have the first places of the frame.
-    pub is_closed_up: bool,
+    pub resets: u32,
     pub total: u64,
     pub dropped: u64,
 }
@@ -42,7 +41,7 @@ impl Model {
             readable: vec![],
             history: vec![],
             removed: 0,
-            is_closed_up: false,
+            resets: 0,
             total: 0,
             dropped: 0,
         }
@@ -79,7 +78,7 @@ impl Model {
     }
 
     pub fn swap(&mut self) {
-        (self.removed, self.is_closed_up) = (0, false);
+        self.removed = 0;
         self.history.append(&mut self.readable);
         let kept = if self.kind == Kind::History { HISTORY } else { 0 };
         self.history.drain(..self.history.len().saturating_sub(kept));
@@ -97,23 +96,28 @@ impl Model {
         self.readable.extend(
             events.into_iter().filter_map(|(value, at, site)| Some((edit(value)?, at, site))),
         );
-        if self.readable.len() < len {
-            self.removed += len - self.readable.len();
-            self.is_closed_up = !self.readable.is_empty();
-        }
+        self.removed += len - self.readable.len();
     }
 
-    /// Each round edits its events, and reacts to what is left. Returns what each round read, and
-    /// whether the chain ended.
+    /// Reverses the readable events. The positions stay where they are.
+    pub fn reverse(&mut self) {
+        let values = self.read().into_iter().rev();
+        self.readable.iter_mut().zip(values).for_each(|(event, value)| event.0 = value);
+    }
+
+    /// Each round edits its events, shows the queue to `watch`, and reacts to what is left. Returns
+    /// what each round read, and whether the chain ended.
     pub fn settle(
         &mut self,
         max_rounds: usize,
         edit: Edit,
         react: fn(u32) -> Vec<u32>,
+        mut watch: impl FnMut(&Self),
     ) -> (Vec<Vec<u32>>, bool) {
         let (mut rounds, mut seen) = (Vec::new(), 0);
         let settled = loop {
             self.edit(seen, edit);
+            watch(self);
             rounds.push(self.read().split_off(seen));
             seen = self.readable.len();
             let round = rounds.len();
@@ -138,27 +142,33 @@ impl Model {
     }
 }
 
+/// Every position before `next` was either seen once or missed.
 #[derive(Clone, Default)]
 pub struct ModelReader {
-    pub next: Option<u64>,
+    pub resets: u32,
+    pub next: u64,
     pub missed: u64,
-    /// The first position of the newest event that it took, until a rollback.
-    pub newest: Option<u64>,
 }
 
 impl ModelReader {
+    pub fn at_end(queue: &Model) -> Self {
+        Self { resets: queue.resets, next: queue.total, missed: 0 }
+    }
+
     pub fn take(&mut self, queue: &Model, count: usize) -> Vec<u32> {
-        let held: Vec<_> = queue.history.iter().chain(&queue.readable).collect();
-        let gap = if queue.is_closed_up { queue.removed } else { 0 };
-        let oldest = queue.total - (held.len() + gap) as u64;
-        let next = self.next.unwrap_or(oldest).min(queue.total);
-        self.missed += (next..oldest).count() as u64;
-        let unseen = held.iter().zip(oldest..).filter(|&(_, place)| place >= next);
-        let taken: Vec<_> = unseen.take(count).map(|(&&event, _)| event).collect();
-        self.next = Some(next.max(oldest) + taken.len() as u64);
-        for &(_, position, _) in &taken {
-            assert!(self.newest.replace(position) < Some(position), "an event is seen twice");
+        if self.resets != queue.resets {
+            *self = Self { resets: queue.resets, ..Self::default() };
         }
-        taken.into_iter().map(|(value, ..)| value).collect()
+        self.next = self.next.min(queue.total);
+        let mut taken = Vec::new();
+        while self.next < queue.total {
+            match queue.history.iter().chain(&queue.readable).find(|event| event.1 == self.next) {
+                Some(_) if taken.len() == count => break,
+                Some(&(value, ..)) => taken.push(value),
+                None => self.missed += 1,
+            }
+            self.next += 1;
+        }
+        taken
     }
 }

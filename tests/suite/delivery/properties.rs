@@ -2,7 +2,8 @@
 
 use event_core::prelude::*;
 use event_core::{
-    CloneRegistry, DrainableQueue, DropOldest, Edits, EventOf, HistoryQueue, InboxMut, RingQueue,
+    Checksum, CloneRegistry, DrainableQueue, DropOldest, Edits, EventOf, HistoryQueue, InboxMut,
+    RingQueue,
 };
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -22,11 +23,13 @@ enum Op {
     Swap,
     Drain(usize),
     Edit(usize),
+    Reverse,
     Clear,
     Reset,
     Shrink,
     Settle(usize),
-    SettleMut(usize, usize),
+    /// The rounds, the edit, and how many events the first reader takes in each round.
+    SettleMut(usize, usize, usize),
     Read(usize, usize),
     Skip(usize),
     Rebind(usize, bool),
@@ -47,7 +50,9 @@ fn ops() -> impl Strategy<Value = Vec<Op>> {
         1 => (0..4_usize).prop_map(Op::Drain),
         3 => (0..EDITS.len()).prop_map(Op::Edit),
         1 => prop_oneof![Just(Op::Clear), Just(Op::Shrink), Just(Op::Reset)],
-        2 => (0..5_usize, 0..EDITS.len()).prop_map(|(rounds, edit)| Op::SettleMut(rounds, edit)),
+        1 => Just(Op::Reverse),
+        3 => (0..5_usize, 0..EDITS.len(), 0..4_usize)
+            .prop_map(|(rounds, edit, count)| Op::SettleMut(rounds, edit, count)),
         3 => (0..5_usize).prop_map(Op::Settle),
         4 => (reader(), 0..9_usize).prop_map(|(reader, count)| Op::Read(reader, count)),
         1 => reader().prop_map(Op::Skip),
@@ -67,6 +72,7 @@ fn react(value: u32) -> Vec<u32> {
 
 /// The first changes every event, the second consumes some, and the third all.
 const EDITS: [Edit; 3] = [|v| Some(v / 2), |v| (v % 3 != 0).then_some(v - v % 2), |_| None];
+const REVERSE: usize = EDITS.len();
 
 /// Drains through the registry's own method, which generic code cannot call.
 type Drain<R> = Option<fn(&mut R, usize) -> Vec<u32>>;
@@ -80,10 +86,11 @@ where
         let apply = |event: &mut E| EDITS[which](event.value()).map(|value| event.set(value));
         match which {
             0 => inbox.read_mut().iter_mut().for_each(|event| _ = apply(event)),
+            REVERSE => inbox.read_mut().reverse(),
             _ => inbox.retain(|event| apply(event).is_some()),
         }
     }
-    if which < 2 { through_the_trait::<E>(inbox, which) } else { drop(inbox.drain::<E>()) }
+    if which != 2 { through_the_trait::<E>(inbox, which) } else { drop(inbox.drain::<E>()) }
 }
 
 fn send_reactions<E: Numbered>(events: &[E], outbox: &mut impl Sends<E>, census: &Census) {
@@ -153,18 +160,26 @@ where
             }
             Op::Clear => {
                 events.clear();
-                model = Model { total: model.total, dropped: model.dropped, ..Model::new(kind) };
+                let Model { total, dropped, resets, .. } = model;
+                model = Model { total, dropped, resets, ..Model::new(kind) };
             }
             Op::Shrink => events.shrink_to_fit(),
             Op::Reset => {
                 events.reset();
-                (model, readers) = (Model::new(kind), Default::default());
-                assert_eq!(postcard::to_stdvec(&events), postcard::to_stdvec(&R::default()));
+                model = Model { resets: model.resets + 1, ..Model::new(kind) };
+                let sum = |events: &R| Checksum::new().value(events).unwrap().finish();
+                assert_eq!((&events, sum(&events)), (&R::default(), sum(&R::default())));
             }
             Op::Edit(which) => {
                 if let Some(editor) = editor {
                     editor(&mut events.split_mut().0, which);
                     model.edit(0, EDITS[which]);
+                }
+            }
+            Op::Reverse => {
+                if let Some(editor) = editor {
+                    editor(&mut events.split_mut().0, REVERSE);
+                    model.reverse();
                 }
             }
             Op::Settle(max_rounds) => {
@@ -173,18 +188,22 @@ where
                     rounds.push(values(inbox.read::<E>()));
                     send_reactions(inbox.read::<E>(), outbox, &census);
                 });
-                assert_eq!((rounds, result.is_ok()), model.settle(max_rounds, Some, react));
+                assert_eq!((rounds, result.is_ok()), model.settle(max_rounds, Some, react, |_| ()));
                 assert!(result.err().is_none_or(|error| error.events().eq([E::NAME])));
             }
-            Op::SettleMut(max_rounds, which) => {
-                let mut rounds = Vec::new();
+            Op::SettleMut(max_rounds, which, count) => {
+                let (reader, expected) = &mut readers[0];
+                let [mut rounds, mut seen, mut due] = [const { Vec::new() }; 3];
                 let result = events.settle_mut(max_rounds, |inbox, outbox| {
                     editor.inspect(|editor| editor(inbox, which));
                     rounds.push(values(inbox.as_inbox().read::<E>()));
+                    seen.push(values(reader.read(inbox).take(count)));
                     send_reactions(inbox.read::<E>(), outbox, &census);
                 });
                 let edit = if editor.is_some() { EDITS[which] } else { Some };
-                assert_eq!((rounds, result.is_ok()), model.settle(max_rounds, edit, react));
+                let watch = |model: &Model| due.push(expected.take(model, count));
+                assert_eq!((rounds, result.is_ok()), model.settle(max_rounds, edit, react, watch));
+                assert_eq!(seen, due);
             }
             Op::Read(index, count) => {
                 let (reader, expected) = &mut readers[index];
@@ -194,12 +213,9 @@ where
                 readers[index].0.skip_to_end(&events);
                 readers[index].1.take(&model, usize::MAX);
             }
-            Op::Rebind(index, at_end) => {
-                let reader = if at_end { EventReader::at_end(&events) } else { EventReader::new() };
-                readers[index] = (
-                    reader,
-                    ModelReader { next: at_end.then_some(model.total), ..ModelReader::default() },
-                );
+            Op::Rebind(index, false) => readers[index] = Default::default(),
+            Op::Rebind(index, true) => {
+                readers[index] = (EventReader::at_end(&events), ModelReader::at_end(&model));
             }
             Op::Save => {
                 saved.restore(&events);
@@ -209,10 +225,10 @@ where
             Op::Restore => {
                 events.restore(&saved);
                 model = saved_model.clone();
-                readers.iter_mut().for_each(|(_, expected)| expected.newest = None);
             }
             Op::Reload => {
-                events = postcard::from_bytes(&postcard::to_stdvec(&events).unwrap()).unwrap();
+                events = reloaded(&events);
+                readers.iter_mut().for_each(|(reader, _)| *reader = reloaded(reader));
                 is_counted = false;
                 model.pending.iter_mut().for_each(|event| event.2 = None);
                 model

@@ -35,7 +35,7 @@ fn mistakes_do_not_compile_and_name_the_fix() {
 
 /// Checks each case as a program of one package, and returns each error with its case.
 fn errors_of(folder: &Path, cases: &[PathBuf]) -> Vec<(PathBuf, String)> {
-    let (library, facade) = (folder.join("../event-core"), folder.join("downstream/facade"));
+    let (library, facade) = (folder.join("../event-core"), folder.join("facade"));
     let mut manifest = format!(
         "[workspace]\n[package]\nname = 'mistakes'\nedition = '2024'\n\
          [profile.dev]\ndebug = false\nincremental = false\n\

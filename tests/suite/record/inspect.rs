@@ -5,13 +5,11 @@ use std::io::Cursor;
 use event_core::inspect::{Entry, Reader};
 use event_core::{Recorder, RecordingError};
 
-use super::walker::{Step, Walker, advance, checked, record_to};
+use super::walker::{FORMAT_1, Step, Walker, checked, record_to};
 use crate::support::{frame, record};
 
-fn both_formats(frames: u64) -> [Vec<u8>; 2] {
-    let (mut recorder, mut events) = (Recorder::new(Vec::new()).unwrap(), Walker::new());
-    (0..frames).for_each(|frame| recorder.record(advance(&mut events, frame)).unwrap());
-    [recorder.finish().unwrap(), record_to(Vec::new(), frames, |frame| frame % 8 == 3)]
+fn both_formats() -> [Vec<u8>; 2] {
+    [FORMAT_1.to_vec(), record_to(Vec::new(), 40, |frame| frame % 8 == 3)]
 }
 
 fn next_step(reader: &mut Reader<Cursor<&Vec<u8>>>) -> Option<String> {
@@ -21,7 +19,7 @@ fn next_step(reader: &mut Reader<Cursor<&Vec<u8>>>) -> Option<String> {
 
 #[test]
 fn any_frame_can_be_reached_from_anywhere_in_both_formats() {
-    for (file, format) in both_formats(40).iter().zip(1..) {
+    for (file, format) in both_formats().iter().zip(1..) {
         let mut reader = Reader::new(Cursor::new(file)).unwrap();
         assert_eq!(reader.format(), format);
         for frame in (0..100).map(|n| n * 17 % 43) {
@@ -34,7 +32,7 @@ fn any_frame_can_be_reached_from_anywhere_in_both_formats() {
 
 #[test]
 fn a_bookmark_serves_another_reader_of_the_file() {
-    for file in &both_formats(12) {
+    for file in &both_formats() {
         let [mut scanner, mut viewer] = [(); 2].map(|()| Reader::new(Cursor::new(file)).unwrap());
         let mut seen = Vec::new();
         loop {
@@ -53,13 +51,27 @@ fn a_bookmark_serves_another_reader_of_the_file() {
 
 #[test]
 fn a_checkpoints_state_is_read_on_request() {
-    let [_, file] = both_formats(20);
+    let [_, file] = both_formats();
     let mut reader = Reader::new(Cursor::new(file)).unwrap();
     let found = [11, 12].map(|frame| {
         reader.seek_frame(frame).unwrap();
         checked(reader.checkpoint().unwrap())
     });
     assert_eq!(found, [Some(11), None]);
+}
+
+#[test]
+fn a_seek_ends_in_the_same_place_wherever_the_reader_stood() {
+    let [_, whole] = both_formats();
+    for file in [&whole[..], &whole[..whole.len() - 1]] {
+        let mut reader = Reader::new(Cursor::new(file)).unwrap();
+        for (from, entries) in (9..13).flat_map(|from| [(from, 0), (from, 1), (from, 2)]) {
+            reader.seek_frame(from).unwrap();
+            (0..entries).for_each(|_| _ = reader.next_entry().unwrap());
+            reader.seek_frame(11).unwrap();
+            assert_eq!(checked(reader.checkpoint().unwrap()), Some(11), "{from} {entries}");
+        }
+    }
 }
 
 #[test]
@@ -91,7 +103,7 @@ fn a_large_frame_is_read_lazily_and_without_allocating() {
 
 #[test]
 fn bytes_after_the_end_mark_are_counted() {
-    for file in both_formats(2) {
+    for file in both_formats() {
         let twice = file.repeat(2);
         let mut reader = Reader::new(twice.as_slice()).unwrap();
         assert_eq!(reader.skip_trailing_bytes().unwrap(), 0);
@@ -102,10 +114,10 @@ fn bytes_after_the_end_mark_are_counted() {
 
 #[test]
 fn a_reader_that_met_damage_goes_on_after_a_seek() {
-    for mut file in both_formats(9) {
+    for mut file in both_formats() {
         file.pop();
         let mut reader = Reader::new(Cursor::new(&file)).unwrap();
-        assert!(matches!(reader.seek_frame(99), Err(RecordingError::Truncated { frames: 9, .. })));
+        assert!(matches!(reader.seek_frame(99), Err(RecordingError::Truncated { frames: 40, .. })));
         assert!(matches!(reader.next_entry(), Err(RecordingError::Stopped)));
         reader.seek_frame(5).unwrap();
         assert_eq!(next_step(&mut reader).unwrap(), "Step(5)");

@@ -54,7 +54,7 @@ fn a_ring_that_is_now_too_small_refuses_the_whole_frame() {
 fn a_ring_that_holds_pending_events_refuses_a_frame_that_would_overflow_it() {
     let (file, mut events) = (recording(4), WithNewest::new());
     events.send(Newest(9));
-    let error = Replay::new(file.as_slice()).unwrap().feed_inputs(&mut events).unwrap_err();
+    let error = Replay::new(file.as_slice()).unwrap().feed_all(&mut events).unwrap_err();
     assert_contains(
         error,
         "`Key`: the frame has 4 of these events, but their queue has room for 3",

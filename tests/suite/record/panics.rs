@@ -79,19 +79,15 @@ fn a_frame_whose_encoding_panicked_is_marked_unless_it_is_recorded_again() {
 }
 
 #[test]
-fn a_flight_recorder_marks_such_a_frame_and_format_1_leaves_it_out() {
+fn a_flight_recorder_marks_such_a_frame() {
     at_every_call(
-        || (FlightRecorder::new(999).unwrap(), Recorder::new(Vec::new()).unwrap(), Game::new()),
-        |(flight, recorder, events)| {
-            flight.record(advance(events, 0)).and_then(|()| recorder.record(events)).unwrap();
-        },
-        |(mut flight, mut recorder, mut events)| {
-            let (first, frames) = ((flight.frames() == 1).then_some(0), recorder.frames());
+        || (FlightRecorder::new(999).unwrap(), Game::new()),
+        |(flight, events)| flight.record(advance(events, 0)).unwrap(),
+        |(mut flight, mut events)| {
+            let first = (flight.frames() == 1).then_some(0);
             assert_eq!(values(&flight.write_to(Vec::new(), &[]).unwrap(), 1), [first]);
-            flight.record(advance(&mut events, 1)).and_then(|()| recorder.record(&events)).unwrap();
+            flight.record(advance(&mut events, 1)).unwrap();
             assert_eq!(values(&flight.write_to(Vec::new(), &[]).unwrap(), 2), [first, Some(1)]);
-            let expected = &[Some(0), Some(1)][1 - frames as usize..];
-            assert_eq!(values(&recorder.finish().unwrap(), frames + 1), expected);
         },
     );
 }

@@ -30,7 +30,7 @@ fn play(recorder: &mut Recorder<Game, impl Write>, frames: u32) -> Result<(), Re
 }
 
 fn recording(frames: u32) -> Vec<u8> {
-    let mut recorder = Recorder::with_metadata(Vec::new(), [("seed", 7)]).unwrap();
+    let mut recorder = Recorder::seekable(Vec::new(), &[("seed", "7")]).unwrap();
     play(&mut recorder, frames).unwrap();
     recorder.finish().unwrap()
 }
@@ -120,7 +120,7 @@ fn an_event_that_this_build_lacks_is_an_error_or_is_counted() {
 #[test]
 fn a_full_disk_is_reported_and_earlier_frames_stay_readable() {
     let mut disk = vec![0; recording(5).len() - 5];
-    let mut recorder = Recorder::with_metadata(disk.as_mut_slice(), [("seed", 7)]).unwrap();
+    let mut recorder = Recorder::seekable(disk.as_mut_slice(), &[("seed", "7")]).unwrap();
     assert!(matches!(play(&mut recorder, 9), Err(RecordingError::Io(_))));
     assert!(matches!(recorder.finish(), Err(RecordingError::Stopped)));
     assert!(matches!(
@@ -136,7 +136,8 @@ fn a_frame_over_the_limits_is_refused_on_both_sides() {
     let is_over = |result: Result<_, RecordingError>| matches!(result, Err(RecordingError::Frame { frame: 1, error, .. }) if error.kind() == CodecErrorKind::OverLimit);
     let mut recorder = Recorder::new(Vec::new()).unwrap().with_limits(limits);
     assert!(is_over(play(&mut recorder, 2)));
-    assert_eq!(rerun(&recorder.finish().unwrap(), |press| press).unwrap(), 1);
+    let rerun = rerun(&recorder.finish().unwrap(), |press| press);
+    assert!(matches!(rerun, Err(RecordingError::Refused { frame: 1, .. })));
     let file = recording(2);
     assert!(is_over(
         Replay::<Game, _>::new(file.as_slice())
@@ -148,8 +149,13 @@ fn a_frame_over_the_limits_is_refused_on_both_sides() {
 }
 
 #[test]
-fn an_empty_frame_takes_11_bytes() {
-    assert_eq!(record([&Game::new(); 101]).len() - record([&Game::new()]).len(), 1100);
+fn an_empty_frame_takes_12_bytes() {
+    let len = |frames| {
+        let mut recorder = Recorder::new(Vec::new()).unwrap();
+        (0..frames).for_each(|_| recorder.record(&Game::new()).unwrap());
+        recorder.finish().unwrap().len()
+    };
+    assert_eq!(len(100) - len(0), 1200);
 }
 
 #[test]

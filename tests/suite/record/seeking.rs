@@ -7,7 +7,7 @@ use event_core::inspect::Reader;
 use event_core::{CodecErrorKind, Recorder, RecordingError, Replay};
 
 use super::walker::{Walker, advance, checked, feed, play, record_to, state};
-use crate::support::{assert_contains, record};
+use crate::support::assert_contains;
 
 fn open(file: &[u8]) -> Replay<Walker, Cursor<&[u8]>> {
     Replay::new(Cursor::new(file)).unwrap()
@@ -43,18 +43,6 @@ fn of_several_checkpoints_before_one_frame_the_last_counts() {
     let file = recorder.finish().unwrap();
     play(&mut open(&file)).unwrap();
     assert_eq!([0, 1, 9].map(|to| checked(open(&file).seek(to).unwrap())), [0, 1, 2].map(Some));
-}
-
-#[test]
-fn format_1_has_no_checkpoints_and_seeks_to_its_start() {
-    let mut recorder = Recorder::<Walker, _>::new(Vec::new()).unwrap();
-    assert_contains(recorder.checkpoint(b"").unwrap_err(), "`Recorder::seekable`");
-
-    let file = record([advance(&mut Walker::new(), 0)]);
-    let mut replay = open(&file);
-    play(&mut replay).unwrap();
-    assert_eq!((replay.seek(1).unwrap(), replay.frames()), (None, 0));
-    assert!(feed(&mut replay).unwrap());
 }
 
 #[test]

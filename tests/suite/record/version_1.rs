@@ -1,10 +1,12 @@
 //! The files in `tests/data` are format 1 as it was released. Never regenerate them.
 
 use std::collections::BTreeMap;
+use std::io::Cursor;
 
 use event_core::prelude::*;
-use event_core::{Recorder, Replay, Schema};
+use event_core::{RecordingError, Replay, Schema};
 
+use super::walker::{FORMAT_1, Walker, feed, play};
 use crate::support::{frame, wire_events};
 
 const RECORDING: &[u8] = include_bytes!("../../data/v1.evlog");
@@ -71,9 +73,69 @@ fn the_schema_file_opens_with_the_same_fingerprint() {
 }
 
 #[test]
-fn this_build_still_writes_these_bytes() {
-    let mut recorder = Recorder::with_metadata(Vec::new(), [("seed", 42)]).unwrap();
-    frames().iter().for_each(|events| recorder.record(events).unwrap());
-    let (recording, schema) = (recorder.finish().unwrap(), Schema::of::<Game>().unwrap().to_json());
-    assert_eq!((recording.as_slice(), schema.as_str()), (RECORDING, SCHEMA));
+fn a_schema_with_no_aliases_is_still_written_in_format_1() {
+    assert_eq!(Schema::of::<Game>().unwrap().to_json(), SCHEMA);
+}
+
+#[test]
+fn it_has_no_checkpoints_and_seeks_to_its_start() {
+    let mut replay = Replay::new(Cursor::new(FORMAT_1)).unwrap();
+    play(&mut replay).unwrap();
+    assert_eq!((replay.seek(1).unwrap(), replay.frames()), (None, 0));
+    assert!(feed(&mut replay).unwrap());
+}
+
+const END_MARK: usize = 10;
+const WALK_FRAME: usize = 15;
+
+/// Where a frame of the walk starts.
+fn offset(frame: usize) -> usize {
+    FORMAT_1.len() - END_MARK - (40 - frame) * WALK_FRAME
+}
+
+/// How many frames of the walk were read, each as it was written, and why no more.
+fn read_damaged(file: &[u8]) -> (u64, RecordingError) {
+    match Replay::new(file) {
+        Ok(mut replay) => play(&mut replay).map_err(|error| (replay.frames(), error)).unwrap_err(),
+        Err(error) => (0, error),
+    }
+}
+
+fn frames_before(at: usize) -> u64 {
+    (1..=40).filter(|&frame| offset(frame) <= at).count() as u64
+}
+
+#[test]
+fn a_recording_cut_at_any_byte_gives_every_whole_frame_and_then_truncated() {
+    for len in 1..FORMAT_1.len() {
+        let (read, RecordingError::Truncated { frames, .. }) = read_damaged(&FORMAT_1[..len])
+        else {
+            panic!("{len}")
+        };
+        assert_eq!([read, frames], [frames_before(len); 2]);
+    }
+}
+
+#[test]
+fn any_corrupt_byte_gives_every_earlier_frame_and_then_corrupt() {
+    for at in 0..FORMAT_1.len() {
+        // CRCs are linear, so every change to one length stands for that change to all lengths.
+        let is_length = (offset(0)..offset(0) + 4).contains(&at);
+        for flip in (1..=255_u8).filter(|flip| is_length || [1, 0x80, 0xff].contains(flip)) {
+            let mut file = FORMAT_1.to_vec();
+            file[at] ^= flip;
+            let (read, RecordingError::Corrupt { frames, .. }) = read_damaged(&file) else {
+                panic!("{at}")
+            };
+            assert_eq!([read, frames], [frames_before(at); 2]);
+        }
+    }
+}
+
+#[test]
+fn a_frame_that_is_lost_whole_is_corruption() {
+    let file = [&FORMAT_1[..offset(1)], &FORMAT_1[offset(2)..]].concat();
+    let mut replay = Replay::<Walker, _>::new(file.as_slice()).unwrap();
+    assert!(matches!(replay.skip_frames(9), Err(RecordingError::Corrupt { frames: 1, .. })));
+    assert!(matches!(replay.skip_frames(9), Err(RecordingError::Stopped)));
 }

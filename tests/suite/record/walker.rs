@@ -13,6 +13,9 @@ wire_events! {
 }
 events!(pub struct Walker<Step>);
 
+/// Its first 40 frames, as a release wrote them in format 1. Never regenerate the file.
+pub const FORMAT_1: &[u8] = include_bytes!("../../data/v1.walk.evlog");
+
 pub fn advance(events: &mut Walker, frame: u64) -> &Walker {
     events.send(Step(frame));
     events.swap_buffers();

@@ -62,14 +62,27 @@ fn a_restored_game_runs_the_same_again() {
     assert_eq!(state.run_to(8), first);
 }
 
-/// The files are snapshot format 1 as it was released. Never regenerate them.
+/// The files are named for the form of their queues. Never regenerate them.
 #[test]
 fn committed_snapshots_open_and_run_on() {
+    let binary: State = postcard::from_bytes(include_bytes!("../../data/v3.snapshot.bin")).unwrap();
+    let text: State = serde_json::from_str(include_str!("../../data/v3.snapshot.json")).unwrap();
+    for mut state in [binary, text] {
+        assert_eq!((state.checksum(), &state), (0xd57dbc61be6c47bf, &State::at(5)));
+        assert_eq!(state.run_to(9), State::at(5).run_to(9));
+    }
+}
+
+#[test]
+fn snapshots_of_the_first_form_open_and_run_on() {
+    // Its reader did not count the one event that went before its first read.
+    let reader = json!({ "V2": { "resets": 0, "next": 12, "missed": 0 } });
+    let expected = State { reader: serde_json::from_value(reader).unwrap(), ..State::at(5) };
     let binary: State = postcard::from_bytes(include_bytes!("../../data/v1.snapshot.bin")).unwrap();
     let text: State = serde_json::from_str(include_str!("../../data/v1.snapshot.json")).unwrap();
     for mut state in [binary, text] {
-        assert_eq!((&state, state.checksum()), (&State::at(5), 0x3b6fedddf64d2b33));
-        assert_eq!(state.run_to(9), State::at(5).run_to(9));
+        assert_eq!((state.checksum(), &state), (expected.checksum(), &expected));
+        assert_eq!(state.run_to(9), expected.clone().run_to(9));
     }
 }
 
@@ -140,8 +153,10 @@ fn impossible_states_are_errors() {
 
     let timers = |next_id: u64, ids: &[u64]| {
         let timers: Vec<_> =
-            ids.iter().map(|id| json!({"id": id, "ticks": 1, "event": 0})).collect();
-        serde_json::from_value::<Timers<u8>>(json!({"V1": {"next_id": next_id, "timers": timers}}))
+            ids.iter().map(|id| json!({"id": id, "ticks": 1, "event": [0]})).collect();
+        serde_json::from_value::<Timers<Plain>>(
+            json!({"V1": {"next_id": next_id, "timers": timers}}),
+        )
     };
     assert_contains(timers(2, &[2]).unwrap_err(), "not below `next_id`");
     assert_contains(timers(2, &[1, 1]).unwrap_err(), "same id");

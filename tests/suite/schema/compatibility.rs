@@ -112,13 +112,34 @@ fn an_appended_variant_breaks_only_peers() {
 }
 
 #[test]
-fn renames_in_place_are_reported_and_break_only_peers() {
-    let read =
-        check_kind!({ Fire, Frost }, ["Damage.source.kind::Frost"], "renamed from `Ice`", false);
+fn a_new_name_breaks_both() {
+    check_kind!({ Fire, Frost }, ["Damage.source.kind::Frost"], "#[serde(alias = \"Ice\")]", true);
+    check_damage!(
+        {
+            struct Damage {
+                points: u32,
+                source: Source,
+            }
+        },
+        ["Damage.points"],
+        "#[serde(alias = \"amount\")]",
+        true
+    );
+}
+
+#[test]
+fn a_new_name_with_an_alias_breaks_only_peers() {
+    let read = check_kind!(
+        { Fire, #[serde(alias = "Ice")] Frost },
+        ["Damage.source.kind::Frost"],
+        "renamed from `Ice`",
+        false
+    );
     assert_contains(read.unwrap(), "kind: Frost");
     let read = check_damage!(
         {
             struct Damage {
+                #[serde(alias = "amount")]
                 points: u32,
                 source: Source,
             }
@@ -128,6 +149,23 @@ fn renames_in_place_are_reported_and_break_only_peers() {
         false
     );
     assert_contains(read.unwrap(), "points: 300");
+}
+
+#[test]
+fn an_alias_vouches_only_for_the_place_of_its_own_member() {
+    let path = "Damage.source.kind::";
+    check_kind!(
+        { #[serde(alias = "Ice")] Fire, Frost },
+        [&format!("{path}Fire")[..], &format!("{path}Frost"), &format!("{path}Ice")],
+        "variant removed",
+        true
+    );
+    check_kind!(
+        { #[serde(alias = "Ice")] Frost, #[serde(alias = "Fire")] Flame },
+        [&format!("{path}Frost")[..], &format!("{path}Flame")],
+        "variant moved",
+        true
+    );
 }
 
 #[test]

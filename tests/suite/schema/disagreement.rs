@@ -43,6 +43,22 @@ fn a_tuple_field_that_is_skipped_by_value() {
 }
 
 #[test]
+fn a_field_that_is_only_written_never_arrives_in_one_that_is_only_read() {
+    wire_events! {
+        struct Named { #[serde(skip_serializing)] gold: u32, #[serde(skip_deserializing)] id: u32 }
+        struct Pair(u8, #[serde(skip_serializing)] u32, #[serde(skip_deserializing)] u32);
+        enum Flags { None, Some(#[serde(skip_serializing)] bool, #[serde(skip_deserializing)] bool, u8) }
+    }
+    let kind = |error: CodecError| error.kind();
+    let refusals = [
+        sent!(Named: [Named { gold: 1, id: 9999 }]).map(drop).map_err(kind),
+        sent!(Pair: [Pair(1, 1, 9999)]).map(drop).map_err(kind),
+        sent!(Flags: [Flags::None, Flags::Some(false, true, 1)]).map(drop).map_err(kind),
+    ];
+    assert_eq!(refusals, [Err(CodecErrorKind::Unsupported); 3]);
+}
+
+#[test]
 fn a_wider_field_is_written_while_its_bytes_are_the_same() {
     fn wide<S: Serializer>(n: &u8, to: S) -> Result<S::Ok, S::Error> {
         to.serialize_u32((*n).into())
@@ -86,6 +102,7 @@ fn other_calls_with_the_same_bytes_are_accepted() {
         struct Point { x: u8, y: u8 }
         struct Blob(#[serde(serialize_with = "bytes")] Vec<u8>);
         #[serde(rename_all(serialize = "UPPERCASE"))]
+        struct Shouted { word: u8 }
         struct Regrouped {
             #[serde(serialize_with = "pairs")] map: BTreeMap<u8, u8>,
             #[serde(serialize_with = "tuple")] at: Point,
@@ -94,6 +111,7 @@ fn other_calls_with_the_same_bytes_are_accepted() {
         }
     }
     assert_eq!(sent!(Blob: [Blob(vec![1, 200])]).unwrap(), [Blob(vec![1, 200])]);
+    assert_eq!(sent!(Shouted: [Shouted { word: 1 }]).unwrap(), [Shouted { word: 1 }]);
     let value = Regrouped { map: [(1, 2)].into(), at: Point { x: 3, y: 4 }, size: (5, 6), id: 300 };
     assert_eq!(sent!(Regrouped: [value.clone()]).unwrap(), std::slice::from_ref(&value));
 

@@ -58,8 +58,8 @@ fn a_bad_file_gets_an_error_that_says_where_or_why() {
     assert_contains(refusal(&json()[..40]), "at line 5");
     assert_contains(refusal(b"{\"format\": \"\xff\"}"), "not UTF-8");
     assert_contains(refusal(vec![b' '; (16 << 20) + 1]), "over the limit");
-    let newer = Schema::from_json(r#"{"format": 2, "anything": []}"#);
-    assert!(matches!(newer, Err(SchemaError::NewerFormat { found: 2, .. })));
+    let newer = Schema::from_json(r#"{"format": 3, "anything": []}"#);
+    assert!(matches!(newer, Err(SchemaError::NewerFormat { found: 3, .. })));
 
     let types =
         |types: &str| refusal(format!(r#"{{"format": 1, "events": [], "types": [{types}]}}"#));

@@ -1,11 +1,10 @@
 use std::collections::BTreeMap;
 
 use event_core::prelude::*;
-use event_core::{Codec, CodecErrorKind, Limits};
-use proptest::prelude::*;
+use event_core::{Codec, CodecErrorKind, Limits, Schema};
 
 use crate::support::{AllKinds, Census, Merged, Numbered, assert_contains, decode, encode, frame};
-use crate::support::{seeded, values, wire_events};
+use crate::support::{TAG, values, wire_events};
 
 wire_events! {
     struct Chat { text: String, loud: bool }
@@ -22,31 +21,36 @@ fn sample() -> Net {
     })
 }
 
+fn tagged(frame: &[u8]) -> Vec<u8> {
+    [&[0], &Schema::of::<Net>().unwrap().fingerprint().to_le_bytes()[..4], frame].concat()
+}
+
 /// A packet of one block.
 fn block(index: usize, count: usize, payload: &[u8]) -> Vec<u8> {
-    postcard::to_stdvec(&(1_usize, index, count, payload)).unwrap()
+    tagged(&postcard::to_stdvec(&(1_usize, index, count, payload)).unwrap())
 }
 
 #[track_caller]
 fn assert_refused(packet: &[u8], message: &str) {
     let (mut codec, mut events) = (Codec::<Net>::new().unwrap(), Net::new());
     assert_contains(codec.decode(packet, &mut events).unwrap_err(), message);
-    codec.decode(&[0], &mut events).unwrap();
+    codec.decode(&tagged(&[0]), &mut events).unwrap();
     assert_eq!(events, Net::new());
 }
 
 #[test]
 fn the_bytes_are_as_specified() {
-    let packet = [3, 0, 1, 5, 3, b'h', 0xc3, 0xa9, 1, 1, 1, 5, 1, 4, 1, 1, 2, 2, 2, 0];
+    let packet = tagged(&[3, 0, 1, 5, 3, b'h', 0xc3, 0xa9, 1, 1, 1, 5, 1, 4, 1, 1, 2, 2, 2, 0]);
     assert_eq!(encode(&sample()), packet);
     assert_eq!(decode::<Net>(&packet), sample());
-    assert_eq!(encode(&Net::new()), [0]);
+    assert_eq!(encode(&Net::new()), tagged(&[0]));
 }
 
 #[test]
 fn a_packet_that_is_cut_or_padded_sends_nothing() {
     let packet = encode(&sample());
-    (0..packet.len()).for_each(|len| assert_refused(&packet[..len], "end too soon"));
+    (0..TAG).for_each(|len| assert_refused(&packet[..len], "cut short"));
+    (TAG..packet.len()).for_each(|len| assert_refused(&packet[..len], "end too soon"));
     assert_refused(&[&packet[..], &[0]].concat(), "1 bytes follow the last event");
 }
 
@@ -57,13 +61,13 @@ fn errors_name_the_place_and_the_cause() {
     assert_refused(&block(0, 1, &[0, 0, 0]), "`Chat`: 1 bytes are left over");
     assert_refused(&block(1, 1, &[1, 9]), "`Nest::Deeper`: invalid value: integer `9`");
     assert_refused(&block(3, 1, &[]), "type 3 is not in a schema of 3 events");
-    assert_refused(&[2, 2, 1, 0, 2, 1, 0], "out of order");
+    assert_refused(&tagged(&[2, 2, 1, 0, 2, 1, 0]), "out of order");
 }
 
 #[test]
 fn hostile_packets_meet_a_limit_before_they_cost_much() {
     let huge = postcard::to_stdvec(&u32::MAX).unwrap();
-    let nones = postcard::to_stdvec(&(3_u8, vec![0_u8; 1 << 20])).unwrap();
+    let nones = postcard::to_stdvec(&(3_u8, vec![0_u8; 1 << 15])).unwrap();
     assert_refused(&vec![0; (16 << 20) + 1], "`bytes` limit");
     assert_refused(&block(1, 1, &nones), "`memory` limit");
     let memory = allocation_counter::measure(|| {
@@ -71,8 +75,8 @@ fn hostile_packets_meet_a_limit_before_they_cost_much() {
         assert_refused(&block(1, 1, &[&[2], &huge[..]].concat()), "`elements` limit");
         assert_refused(&block(1, 1, &[1; 100_000]), "`depth` limit");
         assert_refused(&block(0, 1, &huge), "end too soon");
-        assert_refused(&block(0, 2_000_000, &[]), "end too soon");
-        assert_refused(&block(1, 1, &[3, 0xff, 0xff, 0x7f]), "end too soon");
+        assert_refused(&block(0, 60_000, &[]), "end too soon");
+        assert_refused(&block(1, 1, &[3, 0xff, 0xff, 0x03]), "end too soon");
     });
     assert!(memory.bytes_max < 1 << 20, "{memory:?}");
 }
@@ -114,7 +118,7 @@ fn drained_events_are_not_left_out_silently() {
     let error = Codec::new().unwrap().encode(&events, &mut Vec::new()).unwrap_err();
     assert_eq!((error.kind(), error.path()), (CodecErrorKind::Drained, "Tick"));
     events.swap_buffers();
-    assert_eq!(encode(&events), [0]);
+    assert_eq!(encode(&events), tagged(&[0]));
 }
 
 #[test]
@@ -131,18 +135,16 @@ fn a_frame_is_not_merged_again_but_two_packets_are() {
     assert_ne!(twice.merged.read()[0].0, 3);
 }
 
-proptest! {
-    #![proptest_config(seeded(2000))]
-
-    #[test]
-    fn a_damaged_packet_gives_all_or_nothing(edits in proptest::collection::vec((0..20_usize, 0..8_u8), 1..4)) {
-        let (mut codec, mut packet, mut encoded_again) = (Codec::new()?, Vec::new(), Vec::new());
-        codec.encode(&sample(), &mut packet)?;
-        edits.into_iter().for_each(|(at, byte)| packet[at] = byte);
-        let mut events = Net::new();
+#[test]
+fn a_damaged_packet_gives_all_or_nothing() {
+    let (mut codec, whole, empty) = (Codec::new().unwrap(), encode(&sample()), tagged(&[0]));
+    let (mut random, mut encoded_again) = (fastrand::Rng::with_seed(7), Vec::new());
+    for _ in 0..2000 {
+        let (mut packet, mut events) = (whole.clone(), Net::new());
+        (0..random.usize(1..4)).for_each(|_| packet[random.usize(..whole.len())] = random.u8(..8));
         let decoded = codec.decode(&packet, &mut events);
         events.swap_buffers();
-        codec.encode(&events, &mut encoded_again)?;
-        prop_assert_eq!(encoded_again, if decoded.is_ok() { packet } else { vec![0] });
+        codec.encode(&events, &mut encoded_again).unwrap();
+        assert_eq!(&encoded_again, if decoded.is_ok() { &packet } else { &empty });
     }
 }

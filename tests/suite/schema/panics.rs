@@ -41,7 +41,7 @@ macro_rules! byte_events {
 byte_events! {
     #[event(name = "Plain")] PlainV1
     #[event(version = 2, from = PlainV1)] Plain
-    #[event(capacity = 1, overflow = "drop_oldest")] Ring
+    #[event(capacity = 2, overflow = "drop_oldest")] Ring
     #[event(history = 4)] Logged
     #[event(coalesce)] Merged
 }
@@ -130,7 +130,7 @@ fn a_panic_in_decode_delivers_nothing_twice() {
         },
         |(mut codec, mut events)| {
             assert_each_once(swap_and_read(&mut events));
-            codec.decode(&[0], &mut events).unwrap();
+            codec.decode(&encode(&Game::new()), &mut events).unwrap();
             assert!(swap_and_read(&mut events).is_empty());
             assert_works(codec);
         },

@@ -1,6 +1,7 @@
 mod damage;
 mod formats;
 mod kinds;
+mod large;
 mod patches;
 mod refusals;
 mod renames;

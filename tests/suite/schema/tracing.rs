@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::support::{assert_contains, decode, encode, frame, wire_events};
+use crate::support::{TAG, assert_contains, decode, encode, frame, wire_events};
 
 /// The schema of one event, with its types written like `Name=struct{a:u8}`.
 macro_rules! traced {
@@ -283,7 +283,7 @@ fn an_entry_marked_as_input_is_recorded_even_if_its_type_is_transient() {
 #[test]
 fn the_payload_is_what_postcard_writes() {
     fn assert_postcard<T: Serialize + DeserializeOwned>(packet: &[u8], value: &T) {
-        assert_eq!(packet[4..], postcard::to_stdvec(value).unwrap());
+        assert_eq!(packet[TAG + 4..], postcard::to_stdvec(value).unwrap());
     }
     wire_events! {
         struct All(i8, u16, i32, u64, i128, f32, f64, char, String, uuid::Uuid, Vec<Kind>, BTreeMap<u8, bool>);

@@ -132,3 +132,28 @@ fn try_send_always_succeeds_and_the_ring_drops_later() {
     });
     assert_eq!(events.newest.dropped(), 9 - CAPACITY as u64);
 }
+
+/// It blocks the global pool, so it runs in a process of its own.
+#[test]
+fn a_busy_pool_is_not_waited_for() {
+    const CHILD: &str = "BUSY_POOL_CHILD";
+    if std::env::var_os(CHILD).is_none() {
+        let mut child = std::process::Command::new(std::env::current_exe().unwrap());
+        child.arg("a_busy_pool_is_not_waited_for").env(CHILD, "1").env("RAYON_NUM_THREADS", "2");
+        return assert!(child.output().unwrap().status.success());
+    }
+    let (started, starts) = mpsc::channel();
+    rayon::spawn_broadcast(move |_| {
+        started.send(()).unwrap();
+        std::thread::sleep(Duration::from_secs(60));
+        std::process::abort();
+    });
+    assert_eq!(starts.iter().take(2).count(), 2);
+
+    let (mut workers, census) = (Workers::with_min_batch(1), Census::default());
+    for count in [2, 500] {
+        let mut events = start(&vec![1; count], &census);
+        workers.drain(&mut events, |event: Plain, _, out| out.send(event));
+        assert_eq!(events.plain.pending_len(), count + 1);
+    }
+}

@@ -4,14 +4,14 @@ use event_core::prelude::*;
 use event_core::{Intervals, TimerId};
 use proptest::prelude::*;
 
-use super::{reloaded, sent};
-use crate::support::seeded;
+use super::{Number, sent};
+use crate::support::{reloaded, seeded};
 
 struct Modelled {
     id: TimerId,
     left: u64,
     period: u64,
-    event: usize,
+    event: Number,
 }
 
 /// Short delays, ones that go round a small wheel, and the longest.
@@ -31,8 +31,9 @@ macro_rules! follows_a_list {
                 for (op, delay, number) in ops {
                     match op {
                         0..35 => for _ in 0..=number % 3 {
-                            let (id, period) = (timers.$add(delay, ids.len()), delay.max(1));
-                            model.push(Modelled { id, left: period, period, event: ids.len() });
+                            let (event, period) = (Number(ids.len() as u64), delay.max(1));
+                            let id = timers.$add(delay, event);
+                            model.push(Modelled { id, left: period, period, event });
                             ids.push(id);
                         },
                         35..60 => if let Some(&id) = ids.get(number % (ids.len() + 1)) {
@@ -53,8 +54,8 @@ macro_rules! follows_a_list {
                             prop_assert_eq!(sent(|to| timers.tick(to)), due);
                         },
                         88..91 => {
-                            timers.retain(|event| *event % 4 != number % 4);
-                            model.retain(|timer| timer.event % 4 != number % 4);
+                            timers.retain(|event| event.0 % 4 != number as u64 % 4);
+                            model.retain(|timer| timer.event.0 % 4 != number as u64 % 4);
                         }
                         91..94 => {
                             spare.clone_from(&timers);

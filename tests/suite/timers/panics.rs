@@ -3,8 +3,9 @@
 use event_core::prelude::*;
 use event_core::{CoalescingQueue, Intervals};
 
-use super::{reloaded, sent};
+use super::sent;
 use crate::injection::{Touchy, at_every_call, user_code};
+use crate::support::reloaded;
 
 /// The first three are due together, and two of them merge.
 const TIMERS: [(u64, u32); 5] = [(1, 1), (1, 2), (1, 101), (2, 3), (9, 4)];

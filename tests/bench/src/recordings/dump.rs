@@ -7,10 +7,11 @@ use std::process::{Command, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use event_core::Recorder;
 use serde::Serialize;
 
 use super::binary::{EVENTLOG, high_water_mark};
-use super::game::{Damage, Game, Moved, TYPICAL, advance, recorder};
+use super::game::{Damage, Game, Moved, TYPICAL, advance};
 use crate::harness::{Contender, duration, header, row};
 
 const NULL_DEVICE: &str = if cfg!(windows) { "NUL" } else { "/dev/null" };
@@ -62,7 +63,7 @@ fn json(folder: &Path) {
     header("`dump --json`, a million events", &["postcard and serde_json with the game's types"]);
     for each in [TYPICAL, 1000] {
         let (mut recorder, mut bytes, mut events) =
-            (recorder(2, Vec::new()), Vec::new(), Game::new());
+            (Recorder::new(Vec::new()).unwrap(), Vec::new(), Game::new());
         for _ in 0..EVENTS / each {
             recorder.record(advance(&mut events, each)).unwrap();
             let frame = (events.read::<Damage>(), events.read::<Moved>());
@@ -93,7 +94,8 @@ fn memory(path: &Path) {
     }
     println!("\n| recording | peak memory of `dump` | time |\n|---|---|---|");
     for megabytes in [20, 200] {
-        let (mut recorder, mut events) = (recorder(2, File::create(path).unwrap()), Game::new());
+        let (mut recorder, mut events) =
+            (Recorder::new(File::create(path).unwrap()).unwrap(), Game::new());
         while fs::metadata(path).unwrap().len() < megabytes * 1_000_000 {
             recorder.record(advance(&mut events, 1000)).unwrap();
         }

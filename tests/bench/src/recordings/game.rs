@@ -1,8 +1,5 @@
 //! A game of small events, in frames of any size.
 
-use std::io::Write;
-
-use event_core::Recorder;
 use event_core::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -40,8 +37,4 @@ pub fn advance(events: &mut Game, each: u32) -> &Game {
     }));
     events.swap_buffers();
     events
-}
-
-pub fn recorder<W: Write>(format: u32, writer: W) -> Recorder<Game, W> {
-    if format == 1 { Recorder::new(writer) } else { Recorder::seekable(writer, &[]) }.unwrap()
 }

@@ -7,8 +7,10 @@ use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use event_core::Recorder;
+
 use super::binary::{EVENTLOG, high_water_mark};
-use super::game::{Game, advance, recorder};
+use super::game::{Game, advance};
 use crate::harness::duration;
 
 const FILE_BYTES: u64 = 200_000_000;
@@ -25,18 +27,20 @@ pub fn run() {
         "---|".repeat(9)
     );
     let folder = tempfile::tempdir().unwrap();
-    for (each, format) in FRAME_SIZES.into_iter().flat_map(|each| [(each, 1), (each, 2)]) {
-        let frames = record(&folder.path().join("a"), format, each);
-        print!("| format {format}, {} events a frame | {frames} |", 2 * each);
+    for (each, is_indexed) in FRAME_SIZES.into_iter().flat_map(|each| [(each, false), (each, true)])
+    {
+        let frames = record(&folder.path().join("a"), is_indexed, each);
+        let checkpoints = if is_indexed { "checkpoints" } else { "no checkpoints" };
+        print!("| {checkpoints}, {} events a frame | {frames} |", 2 * each);
         measure(folder.path(), frames);
     }
 }
 
-fn record(path: &Path, format: u32, each: u32) -> u64 {
-    let mut recorder = recorder(format, BufWriter::new(File::create(path).unwrap()));
+fn record(path: &Path, is_indexed: bool, each: u32) -> u64 {
+    let mut recorder = Recorder::new(BufWriter::new(File::create(path).unwrap())).unwrap();
     let mut events = Game::new();
     while fs::metadata(path).unwrap().len() < FILE_BYTES {
-        if format == 2 {
+        if is_indexed {
             recorder.checkpoint(b"state").unwrap();
         }
         for _ in 0..(10_000 / each).max(1) {

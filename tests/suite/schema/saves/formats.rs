@@ -55,26 +55,44 @@ pub fn assert_refused<T: Saveable>(saved: &impl Saveable, parts: &[&str]) {
     }
 }
 
+// Never regenerate the files.
 pub const BINARY: &[u8] = include_bytes!("../../../data/v1.save.bin");
 pub const JSON: &str = include_str!("../../../data/v1.save.json");
-pub const RON: &str = include_str!("../../../data/v1.save.ron");
+const RON: &str = include_str!("../../../data/v1.save.ron");
+pub const BINARY_V2: &[u8] = include_bytes!("../../../data/v2.save.bin");
+pub const JSON_V2: &str = include_str!("../../../data/v2.save.json");
+const RON_V2: &str = include_str!("../../../data/v2.save.ron");
 
 /// The plain form shows the counters too.
+fn plain(game: Game) -> serde_json::Value {
+    serde_json::to_value((game.events, game.timers, game.intervals, game.reader)).unwrap()
+}
+
 #[track_caller]
 fn assert_is_played(game: Game) {
-    let plain = |game: Game| {
-        serde_json::to_value((game.events, game.timers, game.intervals, game.reader)).unwrap()
-    };
     assert_eq!(plain(game), plain(played()));
 }
 
 #[test]
 fn the_samples_open_and_are_what_this_build_writes() {
-    assert_is_played(postcard::from_bytes(BINARY).unwrap());
-    assert_is_played(serde_json::from_str(JSON).unwrap());
-    assert_is_played(ron::from_str(RON).unwrap());
-    assert_eq!(postcard::to_stdvec(&played()).unwrap(), BINARY);
-    assert_eq!(serde_json::to_string(&played()).unwrap(), JSON.trim_end());
+    assert_is_played(postcard::from_bytes(BINARY_V2).unwrap());
+    assert_is_played(serde_json::from_str(JSON_V2).unwrap());
+    assert_is_played(ron::from_str(RON_V2).unwrap());
+    assert_eq!(postcard::to_stdvec(&played()).unwrap(), BINARY_V2);
+    assert_eq!(serde_json::to_string(&played()).unwrap(), JSON_V2.trim_end());
+}
+
+#[test]
+fn the_first_form_opens_whole() {
+    // That form counts the events that `retain` consumed as the last of their frame.
+    let mut expected = plain(played());
+    *expected.pointer_mut("/0/damage/V3/0/distances").unwrap() = serde_json::json!([3, 2]);
+    let games: [Game; 3] = [
+        postcard::from_bytes(BINARY).unwrap(),
+        serde_json::from_str(JSON).unwrap(),
+        ron::from_str(RON).unwrap(),
+    ];
+    games.into_iter().for_each(|game| assert_eq!(plain(game), expected));
 }
 
 #[test]

@@ -83,7 +83,7 @@ fn every_kind_opens_as_every_other() {
             assert_eq!(unread!($to, current, events), [4]);
             events.send($to::Hit(6));
             events.swap_buffers();
-            assert_eq!((unread!($to, current, events), current.missed()), (vec![5, 6], 0));
+            assert_eq!((unread!($to, current, events), current.missed()), (vec![5, 6], 2 - $kept));
         })*};
     }
     pairs!([plain 0 newest 0 oldest 0 long 2 short 1 merging 0]);

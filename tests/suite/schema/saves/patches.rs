@@ -111,7 +111,7 @@ fn timers_and_intervals_migrate_and_keep_their_ids() {
 fn what_keeps_the_bytes_needs_no_migration() {
     wire_events! {
         struct Points(u32);
-        #[event(name = "Damage")] struct Renamed { points: Points }
+        #[event(name = "Damage")] struct Renamed { #[serde(alias = "amount")] points: Points }
         #[event(name = "Damage")] struct Regrouped((u32,));
         #[event(name = "Turn")] enum Turn { Left }
         #[event(name = "Turn")] enum Appended { Left, Right }
@@ -139,7 +139,7 @@ fn an_event_that_the_save_does_not_hold_may_change_or_go() {
     saved.swap_buffers();
     assert_eq!(reopen::<Without>(&saved).read::<Damage>().len(), 1);
     assert_eq!(reopen::<With>(&saved).read::<Damage>().len(), 1);
-    assert!(!to_value(&saved)["SaveV1"]["schema"].to_string().contains("Heal"));
+    assert!(!to_value(&saved)["SaveV2"]["schema"].as_str().unwrap().contains("Heal"));
     assert!(reopen::<Timers<Changed>>(&Timers::<Heal>::new()).is_empty());
 }
 

@@ -4,6 +4,7 @@ use event_core::Intervals;
 use event_core::prelude::*;
 use event_core::save::Saveable;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use super::formats::{Out, assert_refused, from_value, to_value};
 use super::patches::{Combat, Damage, Heal, Released, released};
@@ -31,6 +32,18 @@ fn a_changed_shape_with_no_migration() {
 }
 
 #[test]
+fn a_variant_that_was_replaced() {
+    wire_events! {
+        #[event(name = "Order")] enum Old { Wait, Buy(u32) }
+        enum Order { Wait, Sell(u32) }
+    }
+    events!(struct Before<Old>);
+    events!(struct After<Order>);
+    let saved = frame(|events: &mut Before| events.send(Old::Buy(7)));
+    assert_refused::<After>(&saved, &["`Order::Sell`", "#[serde(alias = \"Buy\")]"]);
+}
+
+#[test]
 fn a_removed_event_that_the_save_holds() {
     events!(struct Without<Heal>);
     events!(struct Prefixed<#[event(prefix = "combat.")] ..Combat>);
@@ -41,9 +54,9 @@ fn a_removed_event_that_the_save_holds() {
 #[test]
 fn one_thing_is_never_read_as_another() {
     let mut timers = Timers::new();
-    assert_refused::<Timers<Heal>>(&timers, &["`Heal`", "timers of `Damage`"]);
     timers.after(1, Damage { amount: 1 });
-    assert_refused::<Timers<Heal>>(&timers, &["`Heal`", "timers of `Damage`"]);
+    let advice = "`#[event(name = \"Damage\")]` on its type";
+    assert_refused::<Timers<Heal>>(&timers, &["`Heal`", "timers of `Damage`", advice]);
     assert_refused::<Intervals<Damage>>(&timers, &["holds `Timers` here, not `Intervals`"]);
     assert_refused::<Released>(&timers, &["holds `Timers` here, not a registry"]);
     assert_refused::<Timers<Damage>>(&released(), &["holds a registry here, not `Timers`"]);
@@ -81,6 +94,7 @@ fn what_could_not_be_read_back_is_not_written() {
     assert_unwritten(&frame(|events: &mut Odd| events.send(Sparse { count: 7 })), "`Sparse");
     assert_unwritten(&Clash::new(), "both hold an event named `Damage`");
     let mut timers = Timers::new();
+    to_value(&timers);
     timers.after(1, Sparse { count: 7 });
     assert_unwritten(&timers, "`Sparse");
 }
@@ -98,10 +112,19 @@ fn the_limits_hold_in_both_directions() {
     assert_unwritten(&frame(|events: &mut Large| events.send(text)), "save is over the `bytes`");
     assert_unwritten(&frame(|events: &mut Large| events.send(chain(200))), "the `depth` limit");
 
-    let with_payload = |events: Large, queue: usize, payload: String| {
-        let path = format!("/SaveV1/contents/Registry/queues/{queue}/events/payload");
-        let mut save = to_value(&events);
-        *save.pointer_mut(&path).unwrap() = payload.into();
+    // The first form has no checksum to forge.
+    let with_payload = |events: Large, index: usize, payload: String| {
+        let save = to_value(&events)["SaveV2"].take();
+        let queue = &save["contents"]["Registry"]["queues"][index];
+        let counters = json!({
+            "total": 1, "removed": 0, "dropped": 0,
+            "is_edited": false, "is_closed_up": false, "is_drained": false,
+        });
+        let events = json!({ "lengths": queue["events"]["lengths"], "payload": payload });
+        let queue =
+            json!({ "name": queue["name"], "field": "", "counters": counters, "events": events });
+        let contents = json!({ "Registry": { "queues": [queue] } });
+        let save = json!({ "SaveV1": { "schema": save["schema"], "contents": contents } });
         from_value::<Large>(save).err().unwrap()
     };
     let deep = frame(|events: &mut Large| events.send(chain(1)));

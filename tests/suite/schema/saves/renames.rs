@@ -28,10 +28,19 @@ fn released() -> Released {
 }
 
 #[test]
-fn a_queue_that_keeps_its_field_keeps_its_position() {
+fn an_event_is_renamed_in_its_field() {
     events! { struct Patched { shot: Fired, step: Walked, unused: Unused } }
     assert_eq!(go_on(&mut reopen::<Patched>(&released()), 3, Fired), (1, 0));
     assert_eq!(go_on(&mut reopen::<Patched>(&released()), 5, Walked), (1, 0));
+}
+
+#[test]
+fn a_stub_has_the_old_name() {
+    #[derive(Event)]
+    #[event(transient, name = "Shot")]
+    struct Stub;
+    events! { struct Patched { shot: Fired, stub: Stub, step: Step } }
+    assert_eq!(go_on(&mut reopen::<Patched>(&released()), 3, Fired), (1, 0));
 }
 
 #[test]
@@ -49,7 +58,7 @@ fn a_renamed_type_loses_no_event() {
     events!(struct OneRenamed<Fired, Step, Unused>);
     events!(struct BothRenamed<Fired, Walked, Unused>);
     assert_eq!(go_on(&mut reopen::<OneRenamed>(&released()), 3, Fired), (1, 0));
-    assert_eq!(go_on(&mut reopen::<BothRenamed>(&released()), 3, Fired), (1, 2));
+    assert_eq!(go_on(&mut reopen::<BothRenamed>(&released()), 3, Fired), (1, 0));
     assert_eq!(go_on(&mut reopen::<BothRenamed>(&released()), 5, Walked), (1, 0));
 }
 

@@ -30,20 +30,18 @@ pub fn play(frame: u32, events: &mut Game) {
     }
 }
 
-/// Format 2 gets a checkpoint before every hundredth frame, and refuses the frame `refused`.
+/// A recording that refuses the frame `refused`. An indexed one has a checkpoint before every
+/// hundredth frame.
 pub fn record(
-    format: u32,
+    is_indexed: bool,
     frames: u32,
     refused: Option<u32>,
     play: impl Fn(u32, &mut Game),
 ) -> Vec<u8> {
-    let (metadata, mut events) = ([("seed", "7")], Game::new());
-    let mut recorder = match format {
-        1 => Recorder::with_metadata(Vec::new(), metadata).unwrap(),
-        _ => Recorder::seekable(Vec::new(), &metadata).unwrap(),
-    };
+    let (mut recorder, mut events) =
+        (Recorder::seekable(Vec::new(), &[("seed", "7")]).unwrap(), Game::new());
     for frame in 0..frames {
-        if format == 2 && frame % 100 == 0 {
+        if is_indexed && frame % 100 == 0 {
             recorder.checkpoint(format!("state {frame}").as_bytes()).unwrap();
         }
         play(frame, &mut events);
@@ -56,8 +54,8 @@ pub fn record(
     recorder.finish().unwrap()
 }
 
-pub fn game(format: u32, frames: u32) -> Vec<u8> {
-    record(format, frames, None, play)
+pub fn game(is_indexed: bool, frames: u32) -> Vec<u8> {
+    record(is_indexed, frames, None, play)
 }
 
 /// The last hundred frames or so of `game`.
@@ -84,7 +82,8 @@ pub fn of_types(names: &[String], payload: &[u8]) -> Vec<u8> {
     let frames =
         (0..names.len()).map(|at| postcard::to_extend(&(1_u8, at, 1_u8, payload), Vec::new()));
 
-    let mut file = game(1, 0)[..16].to_vec();
+    let mut file = [&game(false, 0)[..8], &1_u32.to_le_bytes()].concat();
+    file.extend(crc32fast::hash(&file).to_le_bytes());
     for (body, number) in [header].into_iter().chain(frames).chain([Ok(Vec::new())]).zip(0_u64..) {
         let body = body.unwrap();
         let len = (body.len() as u32).to_le_bytes();

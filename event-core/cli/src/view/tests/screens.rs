@@ -6,7 +6,7 @@ use super::session::Session;
 
 #[test]
 fn a_typed_number_shows_that_frame() {
-    let mut session = Session::open(&[&game(2, 5000)]);
+    let mut session = Session::open(&[&game(true, 5000)]);
     assert_snapshot!("first_screen", session.screen());
     session.expect("41129⌫", "go to frame: 4112");
     assert_snapshot!("frame_4112", session.keys("⏎"));
@@ -16,8 +16,8 @@ fn a_typed_number_shows_that_frame() {
 
 #[test]
 fn steps_and_jumps_stay_within_the_recording() {
-    for format in [1, 2] {
-        let mut session = Session::open(&[&game(format, 5000)]);
+    for is_indexed in [false, true] {
+        let mut session = Session::open(&[&game(is_indexed, 5000)]);
         session.expect("←→→→←", "Tick(2)");
         session.expect("⇲", "Tick(4999)");
         session.expect("→", "the last frame is 4999");
@@ -29,7 +29,7 @@ fn steps_and_jumps_stay_within_the_recording() {
 
 #[test]
 fn zooming_in_counts_single_frames_of_a_long_file() {
-    let mut session = Session::open(&[&game(2, 40_000)]);
+    let mut session = Session::open(&[&game(true, 40_000)]);
     let whole = session.keys("30002⏎");
     assert_snapshot!("zoomed", session.keys("++++++++++++"));
     session.expect("-", "2 frames a column");
@@ -39,7 +39,7 @@ fn zooming_in_counts_single_frames_of_a_long_file() {
 
 #[test]
 fn brackets_go_to_the_frames_of_a_type() {
-    let mut session = Session::open(&[&game(1, 5000)]);
+    let mut session = Session::open(&[&game(false, 5000)]);
     assert_eq!(session.place("↓]]"), (12, 0));
     assert_eq!(session.place("⇲↑["), (150, 0));
     session.expect("[", "no earlier Chat");
@@ -49,7 +49,7 @@ fn brackets_go_to_the_frames_of_a_type() {
 
 #[test]
 fn hidden_types_are_neither_listed_nor_searched() {
-    let mut session = Session::open(&[&game(2, 300)]);
+    let mut session = Session::open(&[&game(true, 300)]);
     assert_snapshot!("hidden", session.keys("→→↓ "));
     session.expect("/amount⏎", "no match for `amount` in the types shown from here on");
     session.expect("o", "3 events, 1 hidden");
@@ -59,7 +59,7 @@ fn hidden_types_are_neither_listed_nor_searched() {
 
 #[test]
 fn a_search_visits_each_match_in_both_directions() {
-    let mut session = Session::open(&[&game(2, 5000)]);
+    let mut session = Session::open(&[&game(true, 5000)]);
     assert_eq!(session.place("/amount: 4⏎"), (42, 0));
     assert_eq!(
         ["n", "n", "N", "N"].map(|key| session.place(key)),
@@ -72,7 +72,7 @@ fn a_search_visits_each_match_in_both_directions() {
 
 #[test]
 fn two_files_open_at_their_first_difference() {
-    let changed = record(1, 400, None, |frame, events| match frame {
+    let changed = record(false, 400, None, |frame, events| match frame {
         212 => {
             events
                 .send_batch([(0, 212), (1, 99)].map(|(target, amount)| Damage { target, amount }));
@@ -81,7 +81,7 @@ fn two_files_open_at_their_first_difference() {
         300 => {}
         _ => play(frame, events),
     });
-    let mut session = Session::open(&[&game(2, 500), &changed]);
+    let mut session = Session::open(&[&game(true, 500), &changed]);
     assert_eq!(session.place(""), (212, 1));
     session.resize(80, 18);
     assert_snapshot!("difference", session.screen());
@@ -98,18 +98,19 @@ fn two_files_open_at_their_first_difference() {
 
 #[test]
 fn two_files_may_agree_start_apart_or_have_other_types() {
-    Session::open(&[&game(1, 50), &game(2, 50)]).expect("", "the same from frame 0 to the end");
-    let mut session = Session::open(&[&game(2, 1000), &flight(1000)]);
+    Session::open(&[&game(false, 50), &game(true, 50)])
+        .expect("", "the same from frame 0 to the end");
+    let mut session = Session::open(&[&game(true, 1000), &flight(1000)]);
     session.expect("", "the same from frame");
     session.expect("⇱", "this recording starts later");
     Session::open(&[&flight(1000)]).expect("5⏎", "the first frame is");
     let other = of_types(&["Aim".to_owned()], &[3]);
-    Session::open(&[&game(2, 5), &other]).expect("", "differs at Aim[0]: nothing ≠ Aim(3)");
+    Session::open(&[&game(true, 5), &other]).expect("", "differs at Aim[0]: nothing ≠ Aim(3)");
 }
 
 #[test]
 fn frames_after_damage_are_reached_by_the_next_checkpoint() {
-    let mut file = record(2, 500, Some(40), play);
+    let mut file = record(true, 500, Some(40), play);
     let chat = file.windows(4).position(|bytes| bytes == b"Good").unwrap();
     file[chat] ^= 1;
     let mut session = Session::open(&[&file]);
@@ -124,8 +125,8 @@ fn frames_after_damage_are_reached_by_the_next_checkpoint() {
 
 #[test]
 fn a_cut_file_ends_at_its_damage() {
-    for format in [1, 2] {
-        let file = game(format, 300);
+    for is_indexed in [false, true] {
+        let file = game(is_indexed, 300);
         let mut session = Session::open(&[&file[..file.len() * 3 / 4]]);
         session.expect("⇲", "the recording is truncated after");
         let cut = session.place("").0;
@@ -147,7 +148,7 @@ fn five_hundred_types_scroll() {
 
 #[test]
 fn a_frame_of_a_hundred_thousand_events_scrolls() {
-    let file = record(2, 1, None, |_, events| events.send_batch((0..100_000).map(Tick)));
+    let file = record(true, 1, None, |_, events| events.send_batch((0..100_000).map(Tick)));
     let mut session = Session::open(&[&file]);
     assert_snapshot!("many_events", session.keys("⇥>↑"));
     assert_eq!(session.place("</(54321⏎"), (0, 54_321));
@@ -158,7 +159,7 @@ fn a_frame_of_a_hundred_thousand_events_scrolls() {
 fn a_huge_event_is_searched_and_read_in_parts() {
     // The match straddles the pieces in which text is searched.
     let text = "é".repeat(32_765) + "needle" + &"x".repeat(40_000);
-    let file = record(2, 1, None, |_, events| events.send(Chat(text.clone())));
+    let file = record(true, 1, None, |_, events| events.send(Chat(text.clone())));
     let mut session = Session::open(&[&file]);
     session.expect("/éneedle⏎", "Enter shows the match");
     assert_snapshot!("huge_event", session.keys("⏎"));
@@ -179,8 +180,8 @@ fn text_from_a_file_stays_text() {
 
 #[test]
 fn every_key_works_in_any_window() {
-    let wide = record(2, 3, None, |_, events| events.send(Chat("剣 🗡️ ".repeat(30))));
-    let (game, empty, no_types) = (game(2, 30), game(2, 0), of_types(&[], &[]));
+    let wide = record(true, 3, None, |_, events| events.send(Chat("剣 🗡️ ".repeat(30))));
+    let (game, empty, no_types) = (game(true, 30), game(true, 0), of_types(&[], &[]));
     for files in [&[&game[..]][..], &[&empty], &[&no_types], &[&wide, &game]] {
         let mut session = Session::open(files);
         let first = session.screen();

@@ -1,0 +1,93 @@
+//! States that are equal have equal checksums.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use event_core::prelude::*;
+use event_core::{Checksum, Intervals};
+use indexmap::{IndexMap, IndexSet};
+use serde::{Serialize, Serializer};
+
+use crate::support::{frame, wire_events};
+
+fn sum(value: &impl Serialize) -> u64 {
+    Checksum::new().value(value).unwrap().finish()
+}
+
+/// The checksums of the same numbers in two orders, and of other numbers.
+fn sums<T: Serialize>(make: impl Fn(Vec<u32>) -> T) -> [u64; 3] {
+    [(0..64).collect(), (0..64).rev().collect(), (1..65).collect()].map(|keys| sum(&make(keys)))
+}
+
+fn pairs<M: FromIterator<(u32, u32)>>(keys: Vec<u32>) -> M {
+    keys.into_iter().map(|key| (key, key * 2)).collect()
+}
+
+#[test]
+fn the_order_of_hash_maps_and_sets_does_not_count_at_any_depth() {
+    #[derive(Serialize)]
+    struct Keys(#[serde(serialize_with = "keys")] HashMap<u32, u32>);
+    fn keys<S: Serializer>(map: &HashMap<u32, u32>, to: S) -> Result<S::Ok, S::Error> {
+        to.collect_seq(map.keys().map(|key| key + 1))
+    }
+    let nested = |keys: Vec<u32>| {
+        let set = || Some(vec![HashSet::<u32>::from_iter(keys.clone())]);
+        BTreeMap::from([(1, HashMap::<_, _>::from_iter(keys.iter().map(|&key| (key, set()))))])
+    };
+    for [forwards, backwards, other] in [
+        sums(pairs::<HashMap<_, _>>),
+        sums(pairs::<hashbrown::HashMap<_, _>>),
+        sums(HashSet::<u32>::from_iter),
+        sums(hashbrown::HashSet::<u32>::from_iter),
+        sums(|keys| Keys(pairs(keys))),
+        sums(nested),
+    ] {
+        assert!(forwards == backwards && forwards != other);
+    }
+}
+
+#[test]
+fn the_order_of_lists_and_index_maps_counts() {
+    let sets = |keys: Vec<u32>| Vec::from_iter(keys.into_iter().map(|key| HashSet::from([key])));
+    for [forwards, backwards, _] in [
+        sums(|keys| keys),
+        sums(sets),
+        sums(pairs::<IndexMap<_, _>>),
+        sums(IndexSet::<u32>::from_iter),
+    ] {
+        assert_ne!(forwards, backwards);
+    }
+}
+
+#[test]
+fn a_value_counts_with_its_own_key() {
+    assert_ne!(sum(&HashMap::from([(1, 5), (2, 6)])), sum(&HashMap::from([(1, 6), (2, 5)])));
+}
+
+wire_events!(
+    struct Seen(HashSet<u32>);
+);
+
+#[test]
+fn a_hash_set_in_an_event_has_no_order_either() {
+    events!(<Seen>);
+    let [one, other] = [(); 2].map(|()| {
+        let events = frame(|events: &mut Events| events.send(Seen((0..64).collect())));
+        Checksum::new().events(&events).unwrap().finish()
+    });
+    assert_eq!(one, other);
+}
+
+#[test]
+fn timers_are_equal_just_when_their_checksums_are() {
+    let (mut timers, mut intervals) = (Timers::new(), Intervals::new());
+    timers.after(5, Seen(HashSet::new()));
+    intervals.every(5, Seen(HashSet::new()));
+    let mut used = (timers, intervals);
+    let fresh = Default::default();
+    used.0.clear();
+    used.1.clear();
+    assert!(used != fresh && sum(&used) != sum(&fresh));
+    used.0.reset();
+    used.1.reset();
+    assert!(used == fresh && sum(&used) == sum(&fresh));
+}
