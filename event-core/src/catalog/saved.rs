@@ -107,8 +107,9 @@ fn adopt<S: Fill>(
     mut counters: Counters,
     distances: &[u64],
     mut lengths: Lengths,
-    events: Vec<S::Event>,
+    mut events: Vec<S::Event>,
 ) -> Result {
+    let pending = events.split_off(lengths.history + lengths.readable);
     let expired = lengths.history.saturating_sub(S::HISTORY);
     lengths.history -= expired;
     match S::CAPACITY {
@@ -121,6 +122,6 @@ fn adopt<S: Fill>(
         (counters.removed, counters.is_edited, counters.is_drained) = (0, false, false);
     }
     let distances = distances.iter().copied().skip(expired);
-    (buffer.load(counters, distances, lengths, events.into_iter().skip(expired)))
+    (buffer.load(counters, distances, lengths, events.into_iter().skip(expired), pending))
         .map_err(|reason| CodecError::invalid(format_args!("impossible queue: {reason}")))
 }

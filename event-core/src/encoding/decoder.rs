@@ -70,10 +70,8 @@ impl<T: DeserializeOwned> DecodeMany for T {
     #[inline(never)]
     fn decode_many(decoder: &mut Decoder<'_>, count: usize, values: &mut Vec<T>) -> Result<()> {
         let levels = decoder.budget.limits.depth;
-        for _ in 0..count {
-            values.push(T::deserialize(Level { levels, decoder })?);
-        }
-        Ok(())
+        (0..count)
+            .try_for_each(|_| T::deserialize(Level { levels, decoder }).map(|v| values.push(v)))
     }
 }
 

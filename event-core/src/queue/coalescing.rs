@@ -241,7 +241,12 @@ impl<E: Coalesce + Clone> Clone for Merging<E> {
 impl<E: Coalesce> super::Fill for Merging<E> {
     type List = Vec<E>;
 
-    fn fill(&mut self, events: impl Iterator<Item = E>, held: usize, dropped: u64) {
-        self.events.fill(events, held, dropped);
+    fn fill(
+        &mut self,
+        held: impl IntoIterator<Item = E>,
+        pending: impl IntoIterator<Item = E>,
+        dropped: u64,
+    ) {
+        self.events.fill(held, pending, dropped);
     }
 }

@@ -140,8 +140,13 @@ impl<E: Clone> Clone for VecPair<E> {
 impl<E> super::Fill for VecPair<E> {
     type List = Vec<E>;
 
-    fn fill(&mut self, mut events: impl Iterator<Item = E>, held: usize, _dropped: u64) {
-        self.read.held.extend(events.by_ref().take(held));
-        self.write.extend(events);
+    fn fill(
+        &mut self,
+        held: impl IntoIterator<Item = E>,
+        pending: impl IntoIterator<Item = E>,
+        _dropped: u64,
+    ) {
+        self.read.held.extend(held);
+        self.write.extend(pending);
     }
 }

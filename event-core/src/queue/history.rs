@@ -179,8 +179,13 @@ impl<E: Clone, const N: usize> Clone for History<E, N> {
 impl<E, const N: usize> super::Fill for History<E, N> {
     type List = Vec<E>;
 
-    fn fill(&mut self, mut events: impl Iterator<Item = E>, held: usize, _dropped: u64) {
-        self.at_front(|front| front.extend(events.by_ref().take(held)));
-        self.write.extend(events);
+    fn fill(
+        &mut self,
+        held: impl IntoIterator<Item = E>,
+        pending: impl IntoIterator<Item = E>,
+        _dropped: u64,
+    ) {
+        self.at_front(|front| front.extend(held));
+        self.write.extend(pending);
     }
 }

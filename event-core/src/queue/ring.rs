@@ -273,10 +273,15 @@ impl<E: Clone, const N: usize, O: Overflow> Clone for Ring<E, N, O> {
 impl<E, const N: usize, O: Overflow> super::Fill for Ring<E, N, O> {
     type List = Vec<E, N>;
 
-    fn fill(&mut self, mut events: impl Iterator<Item = E>, held: usize, dropped: u64) {
+    fn fill(
+        &mut self,
+        held: impl IntoIterator<Item = E>,
+        pending: impl IntoIterator<Item = E>,
+        dropped: u64,
+    ) {
         let (read, write, overflowed) = self.parts();
-        read.extend(events.by_ref().take(held));
-        write.extend(events);
+        read.extend(held);
+        write.extend(pending);
         overflowed.dropped = dropped;
     }
 }

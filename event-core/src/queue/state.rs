@@ -20,8 +20,13 @@ pub trait Fill: Store {
         + IntoIterator<Item = Self::Event>
         + Deref<Target = [Self::Event]>;
 
-    /// For a new store with room for the events. The first `held` are held, and the rest pending.
-    fn fill(&mut self, events: impl Iterator<Item = Self::Event>, held: usize, dropped: u64);
+    /// For a new store with room for the events.
+    fn fill(
+        &mut self,
+        held: impl IntoIterator<Item = Self::Event>,
+        pending: impl IntoIterator<Item = Self::Event>,
+        dropped: u64,
+    );
 }
 
 /// Its serde form is a part of snapshots and saves.
@@ -60,7 +65,8 @@ impl<S: Fill> DoubleBuffer<S> {
         counters: Counters,
         distances: impl Iterator<Item = u64>,
         Lengths { history, readable, .. }: Lengths,
-        events: impl Iterator<Item = S::Event>,
+        held_events: impl IntoIterator<Item = S::Event>,
+        pending: impl IntoIterator<Item = S::Event>,
     ) -> Result<(), &'static str> {
         let (held, frame) = (history + readable, self.store.frame_mut());
         let frame_len = counters.check::<S>(history, readable)?;
@@ -77,7 +83,7 @@ impl<S: Fill> DoubleBuffer<S> {
             furthest = distance - 1;
         }
         frame.trace = ReadTrace::of_unknown(held);
-        self.store.fill(events, held, counters.dropped);
+        self.store.fill(held_events, pending, counters.dropped);
         Ok(())
     }
 }

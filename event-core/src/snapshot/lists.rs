@@ -39,6 +39,7 @@ impl<E> Clone for AtVersion<E> {
 impl<'de, E: Migrate> DeserializeSeed<'de> for AtVersion<E> {
     type Value = E;
 
+    #[inline]
     fn deserialize<D: Deserializer<'de>>(self, input: D) -> Result<E, D::Error> {
         E::read_version(self.0.unwrap_or(E::VERSION), input)
     }

@@ -10,6 +10,7 @@ pub trait Migrate: Event + DeserializeOwned {
     /// Reads an event of another version than this one.
     fn read_other<'de, D: Deserializer<'de>>(version: u32, input: D) -> Result<Self, D::Error>;
 
+    #[inline]
     fn read_version<'de, D: Deserializer<'de>>(version: u32, input: D) -> Result<Self, D::Error> {
         if version == Self::VERSION {
             Deserialize::deserialize(input)

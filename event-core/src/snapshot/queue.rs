@@ -96,7 +96,9 @@ fn assemble<Q: Queue<__Store: Fill>, E: Error>(
 ) -> Result<Q, E> {
     let [history, readable, pending] = lists.each_ref().map(|list| list.len());
     let (lengths, mut queue) = (Lengths { history, readable, pending }, Q::__EMPTY);
-    (queue.__buffer_mut().load(counters, distances, lengths, lists.into_iter().flatten()))
+    let [history, readable, pending] = lists;
+    let held = history.into_iter().chain(readable);
+    (queue.__buffer_mut().load(counters, distances, lengths, held, pending))
         .map_err(|reason| E::custom(format_args!("impossible queue: {reason}")))?;
     Ok(queue)
 }
