@@ -1,4 +1,4 @@
-//! Recordings: a header, then each frame's packet under a checksum.
+//! Recordings: a header, then each frame's events under a checksum.
 
 mod capture;
 mod error;

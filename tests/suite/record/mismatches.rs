@@ -92,6 +92,18 @@ fn sides_that_would_print_alike_say_what_they_are() {
 }
 
 #[test]
+fn a_variant_with_another_name_differs_unless_it_has_an_alias() {
+    wire_events! {
+        enum Old { Buy(u8) }
+        enum Replaced { Sell(u8) }
+        enum Renamed { #[serde(alias = "Buy")] Purchase(u8) }
+    }
+    let old = || recorded!(Old: Old::Buy(7));
+    assert_eq!(shown(old(), recorded!(Replaced: Replaced::Sell(7))), ["E[0]", "Buy(7)", "Sell(7)"]);
+    assert_eq!(diff(old(), recorded!(Renamed: Renamed::Purchase(7))), None);
+}
+
+#[test]
 fn regrouped_shapes_with_the_same_bytes_are_the_same() {
     wire_events! {
         struct Point { x: u8, y: u8 }

@@ -45,7 +45,11 @@ fn check<Next: SerdeRegistry>(paths: &[&str], says: &str, breaks_recordings: boo
         }
         opened => {
             assert!(opened.is_ok() && !breaks_recordings, "{opened:?}");
-            Some(first_frame(&recording))
+            let (mut replay, mut events) = (opened.unwrap(), Next::default());
+            assert!(replay.feed_all(&mut events).unwrap());
+            events.swap_buffers();
+            replay.verify(&events).unwrap();
+            Some(events)
         }
     }
 }

@@ -17,26 +17,36 @@ pub fn pair<'a, R>(queues: &[SavedQueue<R>], saved: &'a [Queue]) -> Result<Vec<O
     for own in queues.chunk_by(|a, b| a.entry.name == b.entry.name) {
         let saved = by_name.remove(own[0].entry.name).unwrap_or_default();
         let stored = saved.iter().copied().find(|saved| saved.events.is_some());
-        let stored = stored.filter(|_| own.iter().any(|queue| queue.events.is_some()));
-        sources.extend(own.iter().map(|queue| {
+        let stays_stored = own.iter().any(|queue| queue.events.is_some());
+        let paired = Vec::from_iter(own.iter().map(|queue| {
             match (own, &saved[..]) {
                 ([_], &[only]) => Some(only),
                 _ if queue.events.is_some() && stored.is_some() => stored,
                 _ => (saved.iter().copied())
-                    .filter(|saved| stored.is_none() || saved.events.is_none())
+                    .filter(|saved| !stays_stored || saved.events.is_none())
                     .find(|saved| saved.field == queue.entry.field),
             }
         }));
+        // A transient event that was there before is no stub for its namesake.
+        if paired.iter().all(|source| source.is_some_and(|source| source.events.is_none())) {
+            stored.into_iter().try_for_each(check_removed)?;
+        }
+        sources.extend(paired);
     }
-    match by_name.into_values().flatten().find(|removed| removed.held().is_some()) {
-        None => Ok(sources),
-        Some(removed) => Err(CodecError::invalid(
-            "the save holds this event, but the registry does not; if it was renamed, keep the old \
-             name with `#[event(name = \"..\")]` and its group's `prefix`; to discard it, list a \
-             `#[event(transient)]` event of this name",
-        )
-        .within(Step::Event(&removed.name))),
+    by_name.into_values().flatten().try_for_each(check_removed)?;
+    Ok(sources)
+}
+
+fn check_removed(queue: &Queue) -> Result {
+    if queue.held().is_none() {
+        return Ok(());
     }
+    Err(CodecError::invalid(
+        "the save holds this event, but the registry does not; if it was renamed, keep the old name \
+         with `#[event(name = \"..\")]` and its group's `prefix`; to discard it, list a new \
+         `#[event(transient)]` event of this name",
+    )
+    .within(Step::Event(&queue.name)))
 }
 
 fn by_name(saved: &[Queue]) -> Result<BTreeMap<&str, Vec<&Queue>>> {

@@ -1,7 +1,8 @@
 //! Finds the first field where two lists of events part.
 //!
 //! Like the bytes, this goes by position. A renamed field is no difference, nor is another grouping
-//! of the same fields into structs and tuples. `-0.0` is one.
+//! of the same fields into structs and tuples. `-0.0` is one, and so is a variant with another name
+//! that no alias vouches for.
 
 use core::fmt::{self, Display, Write};
 use core::slice;
@@ -89,7 +90,9 @@ fn between_leaves<'a>(cursors: [&Cursor<'a>; 2], shapes: [&'a Shape; 2]) -> Foun
         ([Node::Scalar(Scalar::String(left)), Node::Scalar(Scalar::String(right))], _) => {
             Ok(Some(between_strings([left, right])))
         }
-        (_, [Some((index, step, left)), Some((other, _, right))]) if index == other => {
+        (_, [Some((index, step, left)), Some((other, _, right))])
+            if index == other && !is_replaced(nodes) =>
+        {
             between_groups(cursors, [left, right], |_| step)
         }
         _ => {
@@ -141,6 +144,13 @@ fn choice(node: Node<'_>) -> Option<(usize, Step<'_>, &[Shape])> {
         }
         _ => None,
     }
+}
+
+fn is_replaced(nodes: [Node<'_>; 2]) -> bool {
+    let [Node::Variant(_, left), Node::Variant(_, right)] = nodes else { return false };
+    left.name != right.name
+        && !left.aliases.contains(&right.name)
+        && !right.aliases.contains(&left.name)
 }
 
 /// The text of the next value, and what sets it apart from another with the same text.

@@ -2,7 +2,7 @@
 
 use event_core::prelude::*;
 
-use super::formats::reopen;
+use super::formats::{assert_refused, reopen};
 use super::patches::{Combat, Damage, Released, released};
 use crate::support::{frame, wire_events};
 
@@ -61,14 +61,15 @@ fn an_event_becomes_transient_and_stops_being_so() {
 }
 
 #[test]
-fn a_transient_namesake_does_not_take_saved_events() {
+fn a_transient_namesake_neither_takes_nor_hides_saved_events() {
     wire_events!(
         #[event(name = "Click")]
         struct Stored(u8);
     );
     events! { struct Before { a: Click<0>, b: Stored } }
     events! { struct Swapped { a: Stored, b: Click<0> } }
-    events! { struct Removed { c: Click<0> } }
+    events! { struct Removed { a: Click<0> } }
+    events! { struct Stubbed { a: Click<0>, stub: Click<1> } }
     let saved = frame(|events: &mut Before| {
         events.send(Stored(9));
         events.send_batch([Click, Click]);
@@ -76,6 +77,6 @@ fn a_transient_namesake_does_not_take_saved_events() {
     let mut events: Swapped = reopen(&saved);
     assert_eq!(events.read::<Stored>(), [Stored(9)]);
     assert_eq!(go_on(&mut events, 2, Click), (1, 0));
-    // With no stored event of the name, a transient one is the stub that discards the saved ones.
-    assert_eq!(go_on(&mut reopen::<Removed>(&saved), 2, Click), (1, 0));
+    assert_refused::<Removed>(&saved, &["`Click`", "list a new `#[event(transient)]` event"]);
+    assert_eq!(go_on(&mut reopen::<Stubbed>(&saved), 2, Click::<0>), (1, 0));
 }
