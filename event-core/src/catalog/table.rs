@@ -203,5 +203,5 @@ fn hash_queue<S: Store<Event: Serialize>>(name: &str, buffer: &DoubleBuffer<S>) 
     (digest.value(&(name, readable.len(), store.pending_len())))
         .and_then(|()| readable.iter().chain(store.pending()).try_for_each(|e| digest.value(e)))
         .map_err(|error| error.within(Step::Event(name)))?;
-    Ok(digest.output.digest())
+    Ok(digest.hash())
 }

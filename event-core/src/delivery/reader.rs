@@ -80,13 +80,15 @@ impl<E> EventReader<E> {
     /// `read_mut` reorders the events, it goes on from the same place among them.
     ///
     /// After its queue's `reset`, it starts over like a new reader. If it is ahead of its queue, as
-    /// after a rollback, it moves to the end.
+    /// after a rollback, even one that undid a reset, it moves to the end.
     #[inline]
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn read<'r, 'e>(&'r mut self, events: &'e impl Reads<E>) -> Unread<'r, 'e, E> {
         let (View { held, positions, notes, .. }, progress) = (events.__view(), &mut self.progress);
-        if progress.resets != positions.resets {
-            *progress = Progress { resets: positions.resets, next: 0, missed: 0 };
+        match positions.resets.wrapping_sub(progress.resets).cast_signed() {
+            0 => {}
+            1.. => *progress = Progress { resets: positions.resets, next: 0, missed: 0 },
+            ..0 => (progress.resets, progress.next) = (positions.resets, positions.end),
         }
         let first = positions.first_from(progress.next);
         progress.move_to(positions.of(first), 0);

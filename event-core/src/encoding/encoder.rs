@@ -15,7 +15,6 @@ use super::limits::{Budget, Limits};
 use super::output::{AsFlavor, Output};
 use super::place::Place;
 use super::unordered::is_unordered;
-use crate::snapshot::unhashed::UNHASHED;
 
 /// The one NaN of a checksum. The bits of others, and of `f32::NAN`, differ between platforms.
 const NAN_32: f32 = f32::from_bits(0x7fc0_0000);
@@ -283,10 +282,7 @@ impl<'a, O: Output, P: Place> Serializer for Level<'a, O, P> {
     }
 
     #[inline]
-    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: &str, value: &T) -> Result<P> {
-        if O::IS_CHECKSUM && name == UNHASHED {
-            return Ok(self.place);
-        }
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: &str, value: &T) -> Result<P> {
         value.serialize(self.members()?.level)
     }
 

@@ -37,11 +37,9 @@ impl Limits {
         Self { elements: ELEMENTS_OF_A_PACKET, ..Self::default() }
     }
 
-    /// Whoever starts from the default to lower one limit does not mean to raise another.
+    /// Whoever starts from the default to change another limit does not mean to raise `elements`.
     pub(crate) fn as_meant_for_packets(self) -> Self {
-        let Self { bytes, elements, depth, memory } = Self::default();
-        let lowers_one = self.bytes < bytes || self.depth < depth || self.memory < memory;
-        if lowers_one && self.elements == elements {
+        if self != Self::default() && self.elements == Self::default().elements {
             Self { elements: ELEMENTS_OF_A_PACKET, ..self }
         } else {
             self

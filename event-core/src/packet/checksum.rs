@@ -56,7 +56,7 @@ impl Checksum {
     /// The checksum of all that was added, in that order.
     #[must_use]
     pub fn finish(&self) -> u64 {
-        self.0.output.digest()
+        self.0.hash()
     }
 }
 

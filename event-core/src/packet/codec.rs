@@ -57,7 +57,8 @@ impl<R: SerdeRegistry> Codec<R> {
 impl<R: Registry> Codec<R> {
     /// Changes the limits. Give both ends of a connection the same ones.
     ///
-    /// If `limits` are the default ones with another limit lowered, `elements` stays at 65,536.
+    /// If you change another limit and leave `elements` as `Limits::default()` has it, it stays at
+    /// 65,536.
     #[must_use]
     pub fn with_limits(mut self, limits: Limits) -> Self {
         self.frames.limits = limits.as_meant_for_packets();

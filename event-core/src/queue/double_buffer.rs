@@ -4,7 +4,6 @@ use core::fmt::{self, Debug, Formatter};
 use core::hash::{Hash, Hasher};
 
 use super::editor::Editor;
-use super::positions::PositionList;
 use super::store::Store;
 use super::trace::{SendTrace, Traced};
 use super::view::View;
@@ -113,8 +112,7 @@ impl<S: Store> DoubleBuffer<S> {
     pub(crate) fn clear(&mut self) {
         self.sends.end_run(&self.store);
         let (pending, frame) = (self.store.pending_len(), self.store.frame_mut());
-        frame.restart();
-        frame.listed.truncate(0);
+        frame.clear();
         frame.trace.keep_newest(0);
         frame.trace.lose(pending);
         self.store.clear();

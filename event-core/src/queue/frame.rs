@@ -104,6 +104,12 @@ impl<P: PositionList> Frame<P> {
         self.len_and_marks = 0;
     }
 
+    /// Forgets the frame's events. It stays the frame that `settle` added to.
+    pub fn clear(&mut self) {
+        self.len_and_marks &= CHAINED;
+        self.listed.truncate(0);
+    }
+
     #[inline(always)]
     pub fn extend(&mut self, count: usize) {
         // Only zero-sized events could count this far, and wrapping is cheaper than saturating.

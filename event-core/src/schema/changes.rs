@@ -127,8 +127,7 @@ impl Change {
     pub fn breaks_peers(&self) -> bool {
         !matches!(
             self.kind,
-            Kind::InputMark { .. }
-                | Kind::MigrationAdded(_)
+            Kind::MigrationAdded(_)
                 | Kind::MigrationRemoved(_)
                 | Kind::AliasAdded(_)
                 | Kind::AliasRemoved(_)
@@ -148,7 +147,8 @@ impl Change {
                 "versions only rise; use the newer build, or restore the version"
             }
             Kind::InputMark { .. } => {
-                "`feed_inputs` and a `Codec` follow the new mark, with old recordings and peers too"
+                "update all peers together, since a `Codec` refuses what it has not marked; \
+                 `feed_inputs` follows the new mark in old recordings too"
             }
             Kind::MigrationAdded(_) => "recordings of that version now open",
             Kind::TooLargeToCompare => {

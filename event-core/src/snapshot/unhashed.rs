@@ -1,22 +1,26 @@
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+//! Equal states must have equal checksums, though their snapshots may differ.
 
-/// The name by which a checksum knows [`Unhashed`].
-pub const UNHASHED: &str = "EventCoreUnhashed";
+use core::any::type_name;
+
+use serde::{Deserialize, Serialize, Serializer};
+
+/// The output of a checksum's serializer.
+#[cfg(feature = "schema")]
+pub struct ForChecksum<H>(pub H);
+
+/// serde has no way to ask, so this goes by the name of the type. A marker in the data, such as a
+/// newtype, would not survive every format: RON cannot read one back inside a tagged enum.
+pub fn is_checksum<S: Serializer>() -> bool {
+    cfg!(feature = "schema") && type_name::<S>().contains("::snapshot::unhashed::ForChecksum<")
+}
 
 /// A part of a snapshot that `==` ignores, and that a checksum therefore passes over.
+#[derive(Deserialize)]
+#[serde(transparent)]
 pub struct Unhashed<T>(pub T);
 
 impl<T: Serialize> Serialize for Unhashed<T> {
     fn serialize<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
-        output.serialize_newtype_struct(UNHASHED, &self.0)
-    }
-}
-
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for Unhashed<T> {
-    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        #[derive(Deserialize)]
-        struct EventCoreUnhashed<T>(T);
-
-        Deserialize::deserialize(input).map(|EventCoreUnhashed(value)| Self(value))
+        if is_checksum::<S>() { output.serialize_unit() } else { self.0.serialize(output) }
     }
 }

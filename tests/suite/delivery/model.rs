@@ -156,10 +156,10 @@ impl ModelReader {
     }
 
     pub fn take(&mut self, queue: &Model, count: usize) -> Vec<u32> {
-        if self.resets != queue.resets {
+        if self.resets < queue.resets {
             *self = Self { resets: queue.resets, ..Self::default() };
         }
-        self.next = self.next.min(queue.total);
+        (self.resets, self.next) = (self.resets, self.next).min((queue.resets, queue.total));
         let mut taken = Vec::new();
         while self.next < queue.total {
             match queue.history.iter().chain(&queue.readable).find(|event| event.1 == self.next) {

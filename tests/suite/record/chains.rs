@@ -48,6 +48,19 @@ fn a_chain_follows_record_and_verify() {
 }
 
 #[test]
+fn a_level_may_change_between_two_chains_of_a_frame() {
+    let (mut events, mut recorder) = (Game::new(), Recorder::new(Vec::new()).unwrap());
+    for _ in 0..3 {
+        recorder.record(swap(&mut events)).unwrap();
+        chain(&mut events);
+        events.clear();
+        let mut spawned = Some(Damage(1));
+        events.settle(4, |_, outbox| outbox.send_batch(spawned.take())).unwrap();
+    }
+    assert_eq!(recorder.frames(), 3);
+}
+
+#[test]
 fn a_frame_that_was_passed_over_is_still_a_hole() {
     let hidden_frames: [fn(&mut Game); 2] = [
         |events| _ = swap(events),

@@ -7,7 +7,7 @@ use event_core::{Checksum, Intervals};
 use indexmap::{IndexMap, IndexSet};
 use serde::{Serialize, Serializer};
 
-use crate::support::{frame, wire_events};
+use crate::support::wire_events;
 
 fn sum(value: &impl Serialize) -> u64 {
     Checksum::new().value(value).unwrap().finish()
@@ -68,13 +68,23 @@ wire_events!(
 );
 
 #[test]
-fn a_hash_set_in_an_event_has_no_order_either() {
+fn a_hash_set_in_an_event_has_no_order_even_as_a_save() {
     events!(<Seen>);
-    let [one, other] = [(); 2].map(|()| {
-        let events = frame(|events: &mut Events| events.send(Seen((0..64).collect())));
-        Checksum::new().events(&events).unwrap().finish()
+    #[derive(Default, Serialize)]
+    struct Saved(
+        #[serde(with = "event_core::save")] Events,
+        #[serde(with = "event_core::save")] Timers<Seen>,
+    );
+    let [one, reset, other] = [(false, 64), (true, 64), (false, 65)].map(|(is_reset, len)| {
+        let mut game = Saved::default();
+        if is_reset {
+            event_core::Registry::reset(&mut game.0);
+        }
+        game.0.send(Seen((0..len).collect()));
+        game.1.after(1, Seen((0..len).collect()));
+        (Checksum::new().events(&game.0).unwrap().finish(), sum(&game))
     });
-    assert_eq!(one, other);
+    assert!(one == reset && one.0 != other.0 && one.1 != other.1);
 }
 
 #[test]

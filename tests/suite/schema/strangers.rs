@@ -65,9 +65,10 @@ fn a_few_bytes_are_at_most_65_536_events() {
         Codec::new().unwrap().with_limits(generous).encode(&events, &mut packet).unwrap();
         packet
     };
-    let mut one_datagram = Limits::default();
-    one_datagram.bytes = 1200;
-    for mut codec in [Codec::new().unwrap(), Codec::new().unwrap().with_limits(one_datagram)] {
+    let [mut one_datagram, mut deeper] = [Limits::default(); 2];
+    (one_datagram.bytes, deeper.depth) = (1200, 200);
+    let new = || Codec::new().unwrap();
+    for mut codec in [new(), new().with_limits(one_datagram), new().with_limits(deeper)] {
         let mut events = Game::new();
         assert_contains(codec.decode(&packet(65_537), &mut events).unwrap_err(), "`elements`");
         codec.decode(&packet(65_536), &mut events).unwrap();

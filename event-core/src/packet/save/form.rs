@@ -88,9 +88,9 @@ impl Save {
 /// It covers the values and not their text, so a file may be laid out anew. It has 32 bits so that
 /// every format and tool keeps it whole.
 fn checksum(schema: &str, contents: &Contents) -> Result<u32> {
-    let mut hash = digest();
-    hash.value(&(schema, contents))?;
-    Ok(hash.output.digest() as u32)
+    let mut digest = digest();
+    digest.value(&(schema, contents))?;
+    Ok(digest.hash() as u32)
 }
 
 impl Contents<QueueV1> {

@@ -3,6 +3,8 @@
 use core::mem;
 use std::collections::BTreeSet;
 
+use serde::Serialize;
+
 use super::form::{Contents, Events, Queue};
 use super::pairing::pair;
 use super::payload::Payload;
@@ -65,6 +67,10 @@ impl<R: SerdeRegistry> Saveable for R {
             }
         }
         Ok(registry)
+    }
+
+    fn __hashed(&self) -> Result<impl Serialize> {
+        self.__sum().map(u64::to_le_bytes)
     }
 }
 

@@ -4,6 +4,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
 use super::form::{Contents, Save};
 use crate::encoding::error::Step;
+use crate::snapshot::unhashed::is_checksum;
 use crate::{CodecError, Limits, Schema};
 
 /// What a save can hold: a [`SerdeRegistry`](crate::SerdeRegistry), and the `Timers` or
@@ -20,6 +21,9 @@ pub trait Saveable: Sized {
     fn __save(&self) -> Result<(Contents, Schema), CodecError>;
     #[doc(hidden)]
     fn __load(contents: &Contents, written: &Schema) -> Result<Self, CodecError>;
+    /// What a checksum takes in place of the save, whose bytes can differ between equal states.
+    #[doc(hidden)]
+    fn __hashed(&self) -> Result<impl Serialize, CodecError>;
 }
 
 /// Writes a save. `#[serde(with = "event_core::save")]` calls it.
@@ -31,6 +35,9 @@ pub trait Saveable: Sized {
 /// If the events have no [`Schema`], one of them could not be read back, they are over the default
 /// [`Limits`], or `output` fails.
 pub fn serialize<T: Saveable, S: Serializer>(value: &T, output: S) -> Result<S::Ok, S::Error> {
+    if is_checksum::<S>() {
+        return value.__hashed().map_err(ser::Error::custom)?.serialize(output);
+    }
     let sealed = value.__save().and_then(|(contents, schema)| {
         let schema = schema.to_compact_json();
         check(&schema, &contents)?;

@@ -2,6 +2,8 @@
 
 use core::slice;
 
+use serde::Serialize;
+
 use super::form::Contents;
 use super::payload::Payload;
 use super::saveable::{Saveable, check_changes};
@@ -28,6 +30,10 @@ impl<E: Versioned> Saveable for Timers<E> {
         let times = timers.iter().map(|&(id, ticks)| (id, ticks, ()));
         load(*next_id, times, payload, written).map(Self)
     }
+
+    fn __hashed(&self) -> Result<impl Serialize> {
+        Ok(self)
+    }
 }
 
 impl<E: Versioned> Saveable for Intervals<E> {
@@ -42,6 +48,10 @@ impl<E: Versioned> Saveable for Intervals<E> {
             return Err(contents.is_not("`Intervals`"));
         };
         load(*next_id, intervals.iter().copied(), payload, written).map(Self)
+    }
+
+    fn __hashed(&self) -> Result<impl Serialize> {
+        Ok(self)
     }
 }
 

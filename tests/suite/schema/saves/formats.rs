@@ -1,10 +1,11 @@
 //! Saves inside the formats that users write.
 
+use event_core::Timers;
 use event_core::save::Saveable;
 use serde::{Deserialize, Serialize};
 
 use super::sample::{Game, played};
-use crate::support::assert_contains;
+use crate::support::{AllKinds, Census, Plain, SendsAll, assert_contains, frame};
 
 #[derive(Deserialize)]
 struct In<T: Saveable>(#[serde(with = "event_core::save")] T);
@@ -122,6 +123,23 @@ fn a_save_fits_in_a_tagged_or_flattened_struct() {
     }
     let json = serde_json::to_string(&File::Quick { game: played() }).unwrap();
     let File::Quick { game } = serde_json::from_str(&json).unwrap();
+    assert_is_played(game);
+}
+
+#[test]
+fn saves_and_snapshots_fit_in_a_tagged_enum_in_ron() {
+    #[derive(Serialize, Deserialize)]
+    #[serde(tag = "version")]
+    enum File {
+        First { game: Game, plain: AllKinds, timers: Timers<Plain> },
+    }
+    let (census, mut timers) = (Census::default(), Timers::new());
+    let events = frame(|events: &mut AllKinds| events.send_each(1, &census));
+    timers.after(3, Plain(1, census));
+    let file = File::First { game: played(), plain: events.clone(), timers: timers.clone() };
+    let File::First { game, plain, timers: loaded } =
+        ron::from_str(&ron::to_string(&file).unwrap()).unwrap();
+    assert_eq!((plain, loaded), (events, timers));
     assert_is_played(game);
 }
 
