@@ -1,7 +1,7 @@
 //! What a plain codec takes from the other end, and what it gives away.
 
 use event_core::prelude::*;
-use event_core::{Codec, CodecErrorKind, Limits, Registry};
+use event_core::{Codec, CodecErrorKind, Limits, Registry, Schema};
 
 use crate::support::{TAG, assert_contains, encode, frame, wire_events};
 
@@ -53,6 +53,14 @@ fn where_inputs_are_marked_nothing_else_goes_in_or_out() {
     spectator.encode(&server, &mut packet).unwrap();
     spectator.decode(&packet, &mut events).unwrap();
     assert_eq!(pending(&events), 2);
+}
+
+#[test]
+fn the_report_says_that_a_new_mark_breaks_peers() {
+    events!(struct Unmarked<GrantGold>);
+    events!(struct Marked<#[event(input)] GrantGold>);
+    let changes = Schema::of::<Marked>().unwrap().changes_from(&Schema::of::<Unmarked>().unwrap());
+    assert!(changes.breaks_peers() && !changes.breaks_recordings());
 }
 
 #[test]
