@@ -18,6 +18,7 @@ mod kind;
 mod origin;
 mod positions;
 mod ring;
+mod sieve;
 #[cfg(feature = "serde")]
 mod state;
 mod store;

@@ -21,10 +21,11 @@ pub struct SavedQueue<R> {
 }
 
 pub struct SavedEvents<R> {
-    /// Encodes all that the queue holds, given the line of the layout where its shape starts.
-    pub encode: fn(&R, &Layout, usize, &mut Encoder) -> Result<EncodedQueue>,
-    /// Fills the queue of a new registry. With none, it only checks that the events decode.
-    pub load: fn(Option<&mut R>, LoadedQueue<'_>, &mut Budget) -> Result,
+    /// Encodes all that the queue holds, given the line of the layout where its shape starts, and
+    /// checks that it decodes within the budget. A registry can be too large to build for that.
+    pub encode: fn(&R, &Layout, usize, &mut Encoder, &mut Budget) -> Result<EncodedQueue>,
+    /// Fills the queue of a new registry.
+    pub load: fn(&mut R, LoadedQueue<'_>, &mut Budget) -> Result,
 }
 
 /// How many events a queue encoded, and the distances of those whose positions are listed.
@@ -77,7 +78,7 @@ impl<R: Registry> SavedQueue<R> {
 impl<R: Registry> SavedEvents<R> {
     pub fn of<E: EventOf<R, Queue: Queue<__Store: Fill>> + Versioned>() -> Self {
         Self {
-            encode: |registry, layout, line, encoder| {
+            encode: |registry, layout, line, encoder, budget| {
                 let buffer = buffer::<R, E>(registry);
                 let (view, store) = (buffer.view(), buffer.store());
                 let (readable, pending) = (view.readable().len(), store.pending_len());
@@ -87,6 +88,8 @@ impl<R: Registry> SavedEvents<R> {
                 for run in [view.held, older, newer] {
                     E::encode_checked(run, layout, line, encoder)?;
                 }
+                let payload = &encoder.output;
+                decode_block::<E>(lengths.sum(), payload, E::VERSION, budget, &mut Vec::new())?;
                 Ok((lengths, view.positions.distances().map(u64::from).collect()))
             },
             load: |registry, saved, budget| {
@@ -94,7 +97,6 @@ impl<R: Registry> SavedEvents<R> {
                 lengths.check_room(StoreOf::<E>::CAPACITY)?;
                 let mut events = Vec::new();
                 decode_block::<E>(lengths.sum(), payload, version, budget, &mut events)?;
-                let Some(registry) = registry else { return Ok(()) };
                 adopt(buffer_mut::<R, E>(registry), counters, distances, lengths, events)
             },
         }

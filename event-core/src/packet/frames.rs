@@ -100,24 +100,24 @@ impl<R: Registry> FrameCodec<R> {
     }
 
     pub fn stage_own(&mut self, packet: &[u8]) -> Result<(), CodecError> {
-        self.stage(packet, self.table.len(), |table, index, _| {
+        self.stage(packet, self.table.len(), |table, index| {
             Some(Route { index, version: table[index].version() })
         })
     }
 
-    /// Decodes the blocks for which `route`, given a block's index and count, has a place.
+    /// Decodes the blocks for which `route`, given a block's index, has a place.
     pub fn stage(
         &mut self,
         packet: &[u8],
         types: usize,
-        mut route: impl FnMut(&[&dyn StoredEvent<R>], usize, usize) -> Option<Route>,
+        route: impl Fn(&[&dyn StoredEvent<R>], usize) -> Option<Route>,
     ) -> Result<(), CodecError> {
         // A panic in an event's `Deserialize` or `merge` leaves events here.
         self.discard_staged();
         self.limits.check_bytes(packet.len())?;
         let mut budget = Budget::new(self.limits);
         for_each_block(packet, types, |block| {
-            let Some(route) = route(&self.table, block.index, block.count) else { return Ok(()) };
+            let Some(route) = route(&self.table, block.index) else { return Ok(()) };
             let event = self.table[route.index];
             self.staged_types.push(route.index);
             (event.stage(block.count, block.payload, route.version, &mut budget, &mut self.staged))

@@ -62,10 +62,15 @@ impl<S: Store> DoubleBuffer<S> {
     #[inline]
     pub(crate) fn swap(&mut self) {
         let sent = self.store.pending_len();
+        // With no history that is all of them, and a constant lets the compiler see so.
+        let expired = match S::HISTORY {
+            0 => usize::MAX,
+            kept => self.store.held().len().saturating_sub(kept),
+        };
         self.sends.end_run(&self.store);
         self.store.publish();
         let frame = self.store.frame_mut();
-        frame.restart();
+        frame.restart(expired);
         frame.extend(sent);
         frame.trace.keep_newest(S::HISTORY);
         frame.trace.take_over(&mut self.sends, 0..sent);

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use core::ops::DerefMut;
 
 use super::half::Lending;
-use super::positions::PositionSieve;
+use super::sieve::Sieve;
 use super::store::{FrameOf, Store, UniqueHalf};
 use super::view::Front;
 
@@ -101,7 +101,7 @@ impl<'a, S: Store<Held: Removable<S::Event>>> Editor<'a, S> {
         if start < held.len() {
             frame.mark_edited();
             frame.list_positions(held.len(), held.len());
-            let mut positions = PositionSieve::new(&mut frame.listed, start);
+            let mut positions = Sieve::new(&mut frame.listed, start);
             let mut senders = frame.trace.sieve(start);
             held.retain_from(start, |event| senders.next(positions.next(keep(event))));
         }

@@ -1,6 +1,7 @@
 //! The counters of a queue. They give each event a position, for readers to follow.
 
 use super::positions::{PositionList, Positions};
+use super::sieve::Sifted;
 use super::trace::ReadTrace;
 
 /// Some of the frame's events were lent out to be changed or consumed.
@@ -98,10 +99,15 @@ impl<P: PositionList> Frame<P> {
         pending as u64 | self.len_and_marks == 0
     }
 
-    /// Starts the next frame, with no events yet.
+    /// Starts the next frame, with no events yet, and without the oldest `expired` of those held.
     #[inline(always)]
-    pub fn restart(&mut self) {
+    pub fn restart(&mut self, expired: usize) {
         self.len_and_marks = 0;
+        if expired < self.listed.len() {
+            self.listed.remove(0..expired);
+        } else {
+            self.listed.truncate(0);
+        }
     }
 
     /// Forgets the frame's events. It stays the frame that `settle` added to.

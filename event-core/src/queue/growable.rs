@@ -93,7 +93,6 @@ impl<E> Store for VecPair<E> {
 
     #[inline(always)]
     fn retire(&mut self, _: usize) {
-        self.read.frame.listed.clear();
         self.write.clear();
     }
 

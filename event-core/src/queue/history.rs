@@ -120,11 +120,6 @@ impl<E, const N: usize> Store for History<E, N> {
     fn retire(&mut self, frame_len: usize) {
         let expired = (self.read.held.len() - frame_len).saturating_sub(N);
         self.retired = self.retired.saturating_add(expired);
-        // Only a save of another kind of queue lists any.
-        let listed = &mut self.read.frame.listed;
-        if !listed.is_empty() {
-            listed.drain(..expired.min(listed.len()));
-        }
         self.read.held.0.drain(..expired);
     }
 

@@ -9,11 +9,20 @@
 use alloc::vec::Vec;
 use core::ops::{DerefMut, Range};
 
+use super::sieve::Sifted;
+
 /// The positions of the oldest held events. It is never longer than they are.
 pub trait PositionList: DerefMut<Target = [u32]> + Extend<u32> + 'static {
     const EMPTY: Self;
 
     fn truncate(&mut self, len: usize);
+}
+
+impl<P: PositionList> Sifted for P {
+    #[inline]
+    fn copy(&mut self, from: usize, to: usize) {
+        self[to] = self[from];
+    }
 
     #[inline]
     fn remove(&mut self, range: Range<usize>) {
@@ -83,36 +92,5 @@ impl Positions<'_> {
     #[inline]
     fn in_full(self, listed: u32) -> u64 {
         self.end.wrapping_sub((self.end as u32).wrapping_sub(listed).into())
-    }
-}
-
-/// Removes the listed positions of the events that a pass over them removes, on a panic too.
-pub struct PositionSieve<'a, P: PositionList> {
-    listed: &'a mut P,
-    kept: usize,
-    passed: usize,
-}
-
-impl<'a, P: PositionList> PositionSieve<'a, P> {
-    /// For a pass from index `start` on, over events that are all listed.
-    #[inline]
-    pub fn new(listed: &'a mut P, start: usize) -> Self {
-        Self { listed, kept: start, passed: start }
-    }
-
-    /// Hears what becomes of the next event, and returns that.
-    #[inline]
-    pub fn next(&mut self, is_kept: bool) -> bool {
-        self.listed[self.kept] = self.listed[self.passed];
-        self.kept += usize::from(is_kept);
-        self.passed += 1;
-        is_kept
-    }
-}
-
-impl<P: PositionList> Drop for PositionSieve<'_, P> {
-    #[inline]
-    fn drop(&mut self) {
-        self.listed.remove(self.kept..self.passed);
     }
 }

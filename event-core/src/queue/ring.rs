@@ -213,7 +213,6 @@ impl<E, const N: usize, O: Overflow> Store for Ring<E, N, O> {
 
     #[inline]
     fn retire(&mut self, _: usize) {
-        self.frame.listed.clear();
         self.parts().1.clear();
     }
 

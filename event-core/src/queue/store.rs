@@ -47,7 +47,7 @@ pub trait Store: Sized {
 
     /// Makes all pending events readable, and runs no user code. `retire` must follow.
     fn publish(&mut self);
-    /// Drops the events of earlier frames, beyond `HISTORY`, after their listed positions.
+    /// Drops the events of earlier frames, beyond `HISTORY`.
     fn retire(&mut self, frame_len: usize);
     /// Makes `count` pending events readable, from index `start`, and runs no user code.
     fn promote(&mut self, start: usize, count: usize);

@@ -243,7 +243,7 @@ impl<R: Registry, Rd: Read> Replay<R, Rd> {
                 check_room(self.codec.table[route.index], block.count, events)
             })
         })
-        .and_then(|()| self.codec.stage(packet, self.routes.len(), |table, at, _| route(table, at)))
+        .and_then(|()| self.codec.stage(packet, self.routes.len(), route))
         .map_err(|error| self.file.in_frame(error))?;
         self.skipped = skipped;
         self.codec.commit(events);

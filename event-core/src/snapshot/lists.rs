@@ -5,7 +5,6 @@ use core::marker::PhantomData;
 use core::ops::Deref;
 
 use serde::de::{DeserializeSeed, Error, SeqAccess, Visitor};
-use serde::ser::SerializeSeq;
 use serde::{Deserializer, Serialize, Serializer};
 
 use super::migration::Migrate;
@@ -15,9 +14,7 @@ pub struct Sequence<I>(pub I);
 
 impl<I: Iterator<Item: Serialize> + Clone> Serialize for Sequence<I> {
     fn serialize<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
-        let mut list = output.serialize_seq(Some(self.0.size_hint().0))?;
-        self.0.clone().try_for_each(|item| list.serialize_element(&item))?;
-        list.end()
+        output.collect_seq(self.0.clone())
     }
 }
 

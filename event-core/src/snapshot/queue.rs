@@ -136,8 +136,7 @@ where
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut tuple: A) -> Result<Q, A::Error> {
-        let Unhashed::<Head<X::Label, <Q::__Store as Store>::Listed>>(head) =
-            member(&mut tuple, PhantomData)?;
+        let head: Head<X::Label, <Q::__Store as Store>::Listed> = member(&mut tuple, PhantomData)?;
         let mut list = || {
             member(&mut tuple, ListSeed::new(X::reader(head.event.as_ref()), Q::__Store::CAPACITY))
         };

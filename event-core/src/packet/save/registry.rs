@@ -23,23 +23,18 @@ impl<R: SerdeRegistry> Saveable for R {
         let (mut queues, mut budget) = (Vec::new(), Budget::new(Limits::default()));
         for queue in R::__saved_queues().0 {
             let (name, counters) = (queue.entry.name, (queue.counters)(self));
-            let mut saved = Queue {
-                name: name.into(),
-                field: queue.entry.field.into(),
-                counters: without_frame(counters),
-                distances: Vec::new(),
-                events: None,
+            let (counters, distances, events) = match queue.events.zip(schema.position(name)) {
+                Some((events, index)) => {
+                    let (lengths, distances) =
+                        (events.encode)(self, &layout, lines[index], &mut encoder, &mut budget)
+                            .map_err(|error| error.within(Step::Event(name)))?;
+                    let payload = Payload(mem::take(&mut encoder.output));
+                    (counters, distances, Some(Events { lengths, payload }))
+                }
+                None => (without_frame(counters), Vec::new(), None),
             };
-            if let Some((events, index)) = queue.events.as_ref().zip(schema.position(name)) {
-                let lengths;
-                (lengths, saved.distances) =
-                    (events.encode)(self, &layout, lines[index], &mut encoder)
-                        .map_err(|error| error.within(Step::Event(name)))?;
-                let payload = Payload(mem::take(&mut encoder.output));
-                (saved.counters, saved.events) = (counters, Some(Events { lengths, payload }));
-                load_queue(&queue, &saved, &schema, &mut budget, None)?;
-            }
-            queues.push(saved);
+            let field = queue.entry.field.into();
+            queues.push(Queue { name: name.into(), field, counters, distances, events });
         }
         let schema = schema_of_held(&schema, &queues);
         Ok((Contents::Registry { queues }, schema))
@@ -62,7 +57,8 @@ impl<R: SerdeRegistry> Saveable for R {
         let (mut registry, mut budget) = (R::default(), Budget::new(Limits::default()));
         for (queue, source) in queues.iter().zip(sources) {
             match source {
-                Some(saved) => load_queue(queue, saved, written, &mut budget, Some(&mut registry))?,
+                Some(saved) => load_queue(queue, saved, written, &mut budget, &mut registry)
+                    .map_err(|error| error.within(Step::Event(&saved.name)))?,
                 None => (queue.load_empty)(&mut registry, anew)?,
             }
         }
@@ -91,32 +87,27 @@ fn schema_of_held<'a>(schema: &Schema, queues: impl IntoIterator<Item = &'a Queu
     schema.as_written(&|name| names.contains(name))
 }
 
-/// With no registry, it only checks that the queue would load. A registry can be too large to build
-/// for that on the stack.
 fn load_queue<R>(
     queue: &SavedQueue<R>,
     saved: &Queue,
     written: &Schema,
     budget: &mut Budget,
-    registry: Option<&mut R>,
+    registry: &mut R,
 ) -> Result {
-    let Queue { name, counters, distances, .. } = saved;
-    let loaded = match (&queue.events, &saved.events, registry) {
-        (Some(events), Some(Events { lengths, payload }), registry) if lengths.sum() > 0 => {
-            let lacking = || CodecError::invalid("the save's schema lacks this event");
-            written.position(name).ok_or_else(lacking).and_then(|index| {
-                let (payload, version) = (&payload.0, written.events[index].version);
-                let (counters, lengths) = (*counters, *lengths);
-                let saved = LoadedQueue { counters, distances, lengths, payload, version };
-                (events.load)(registry, saved, budget)
-            })
-        }
-        (Some(_), Some(Events { payload, .. }), _) if !payload.0.is_empty() => {
-            Err(CodecError::invalid("the save has a payload for it, but counts no events"))
-        }
-        (Some(_), _, Some(registry)) => (queue.load_empty)(registry, *counters),
-        (None, _, Some(registry)) => (queue.load_empty)(registry, without_frame(*counters)),
-        (_, _, None) => Ok(()),
+    let Queue { ref name, counters, ref distances, .. } = *saved;
+    let Some(events) = &queue.events else {
+        return (queue.load_empty)(registry, without_frame(counters));
     };
-    loaded.map_err(|error| error.within(Step::Event(name)))
+    let Some(&Events { lengths, payload: Payload(ref payload) }) = saved.held() else {
+        return match &saved.events {
+            Some(Events { payload, .. }) if !payload.0.is_empty() => {
+                Err(CodecError::invalid("the save has a payload for it, but counts no events"))
+            }
+            _ => (queue.load_empty)(registry, counters),
+        };
+    };
+    let index = (written.position(name))
+        .ok_or_else(|| CodecError::invalid("the save's schema lacks this event"))?;
+    let version = written.events[index].version;
+    (events.load)(registry, LoadedQueue { counters, distances, lengths, payload, version }, budget)
 }

@@ -1,33 +1,19 @@
-use std::collections::VecDeque;
+use alloc::collections::VecDeque;
+use core::ops::Range;
 
 use crate::queue::origin::Origin;
+use crate::queue::sieve::{self, Sifted};
 
-/// Removes the senders of the events that a pass over them removes, on a panic too.
-pub struct Sieve<'a> {
-    senders: &'a mut VecDeque<Origin>,
-    kept: usize,
-    passed: usize,
-}
+/// Removes the senders of the events that a pass over them removes.
+pub type Sieve<'a> = sieve::Sieve<'a, VecDeque<Origin>>;
 
-impl<'a> Sieve<'a> {
-    pub fn new(senders: &'a mut VecDeque<Origin>, start: usize) -> Self {
-        Self { senders, kept: start, passed: start }
-    }
-
-    /// Hears what becomes of the next event, and returns that.
+impl Sifted for VecDeque<Origin> {
     #[inline]
-    pub fn next(&mut self, is_kept: bool) -> bool {
-        if is_kept {
-            self.senders.swap(self.kept, self.passed);
-            self.kept += 1;
-        }
-        self.passed += 1;
-        is_kept
+    fn copy(&mut self, from: usize, to: usize) {
+        self[to] = self[from];
     }
-}
 
-impl Drop for Sieve<'_> {
-    fn drop(&mut self) {
-        self.senders.drain(self.kept..self.passed);
+    fn remove(&mut self, range: Range<usize>) {
+        self.drain(range);
     }
 }
