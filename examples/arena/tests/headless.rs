@@ -42,9 +42,12 @@ fn a_replay_gives_the_same_game() {
 
 #[test]
 fn a_released_recording_gives_the_released_game() {
-    for (replay, frames, score) in [(RELEASED, 600, 360), (SEEKABLE, 700, 450)] {
+    for (replay, frames, outcome) in [
+        (RELEASED, 600, "frames 600, score 360, checksum 8ab09f5466e1f786"),
+        (SEEKABLE, 700, "frames 700, score 450, checksum 742f70855a26eebe"),
+    ] {
         let played = summary(&mut arena(&format!("--seed 7 --frames {frames}")));
-        assert!(played.starts_with(&format!("frames {frames}, score {score}, ")), "{played}");
+        assert_eq!(played.lines().next(), Some(outcome));
         for start in ["", "--from 599"] {
             assert_eq!(summary(&mut arena(&format!("{replay} {start}"))), played);
         }

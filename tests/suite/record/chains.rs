@@ -27,6 +27,11 @@ fn chain(events: &mut Game) {
     settled.unwrap();
 }
 
+fn chain_from_nothing(events: &mut Game) {
+    let mut damage = Some(Damage(1));
+    events.settle(4, |_, outbox| outbox.send_batch(damage.take())).unwrap();
+}
+
 #[test]
 fn a_chain_follows_record_and_verify() {
     let (mut events, mut recorder) = (Game::new(), Recorder::new(Vec::new()).unwrap());
@@ -54,8 +59,7 @@ fn a_level_may_change_between_two_chains_of_a_frame() {
         recorder.record(swap(&mut events)).unwrap();
         chain(&mut events);
         events.clear();
-        let mut spawned = Some(Damage(1));
-        events.settle(4, |_, outbox| outbox.send_batch(spawned.take())).unwrap();
+        chain_from_nothing(&mut events);
     }
     assert_eq!(recorder.frames(), 3);
 }
@@ -66,8 +70,7 @@ fn a_frame_that_was_passed_over_is_still_a_hole() {
         |events| _ = swap(events),
         |events| {
             events.swap_buffers();
-            let mut damage = Some(Damage(1));
-            events.settle(4, |_, outbox| outbox.send_batch(damage.take())).unwrap();
+            chain_from_nothing(events);
         },
     ];
     for hide in hidden_frames {

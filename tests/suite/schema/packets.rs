@@ -32,7 +32,9 @@ fn block(index: usize, count: usize, payload: &[u8]) -> Vec<u8> {
 
 #[track_caller]
 fn assert_refused(packet: &[u8], message: &str) {
-    let (mut codec, mut events) = (Codec::<Net>::new().unwrap(), Net::new());
+    // The limits of a recording let larger claims through than those of a new codec.
+    let mut codec = Codec::<Net>::new().unwrap().with_limits(Limits::default());
+    let mut events = Net::new();
     assert_contains(codec.decode(packet, &mut events).unwrap_err(), message);
     codec.decode(&tagged(&[0]), &mut events).unwrap();
     assert_eq!(events, Net::new());
@@ -67,7 +69,7 @@ fn errors_name_the_place_and_the_cause() {
 #[test]
 fn hostile_packets_meet_a_limit_before_they_cost_much() {
     let huge = postcard::to_stdvec(&u32::MAX).unwrap();
-    let nones = postcard::to_stdvec(&(3_u8, vec![0_u8; 1 << 15])).unwrap();
+    let nones = postcard::to_stdvec(&(3_u8, vec![0_u8; 1 << 20])).unwrap();
     assert_refused(&vec![0; (16 << 20) + 1], "`bytes` limit");
     assert_refused(&block(1, 1, &nones), "`memory` limit");
     let memory = allocation_counter::measure(|| {
@@ -75,8 +77,8 @@ fn hostile_packets_meet_a_limit_before_they_cost_much() {
         assert_refused(&block(1, 1, &[&[2], &huge[..]].concat()), "`elements` limit");
         assert_refused(&block(1, 1, &[1; 100_000]), "`depth` limit");
         assert_refused(&block(0, 1, &huge), "end too soon");
-        assert_refused(&block(0, 60_000, &[]), "end too soon");
-        assert_refused(&block(1, 1, &[3, 0xff, 0xff, 0x03]), "end too soon");
+        assert_refused(&block(0, 2_000_000, &[]), "end too soon");
+        assert_refused(&block(1, 1, &[3, 0xff, 0xff, 0x7f]), "end too soon");
     });
     assert!(memory.bytes_max < 1 << 20, "{memory:?}");
 }

@@ -24,11 +24,15 @@ fn poisons() -> Intervals<Poison> {
 /// Never regenerate the files. Those of V1 were written as `Intervals<String>`, which is no event.
 #[test]
 fn committed_intervals_open_and_run_on() {
+    let binary = include_bytes!("../../data/v2.intervals.bin");
+    let text = include_str!("../../data/v2.intervals.json").trim_end();
+    assert_eq!(postcard::to_stdvec(&poisons()).unwrap(), binary);
+    assert_eq!(serde_json::to_string(&poisons()).unwrap(), text);
     let copies: [Intervals<Poison>; 5] = [
         postcard::from_bytes(include_bytes!("../../data/v1.intervals.bin")).unwrap(),
         serde_json::from_str(include_str!("../../data/v1.intervals.json")).unwrap(),
-        postcard::from_bytes(include_bytes!("../../data/v2.intervals.bin")).unwrap(),
-        serde_json::from_str(include_str!("../../data/v2.intervals.json")).unwrap(),
+        postcard::from_bytes(binary).unwrap(),
+        serde_json::from_str(text).unwrap(),
         ron::from_str(&ron::to_string(&poisons()).unwrap()).unwrap(),
     ];
     let hasher = RandomState::new();
