@@ -3,7 +3,7 @@
 //! The inventory consumes its key, so the world never sees it. Armour lowers damage before health
 //! reads it, in the frame of the hit. Poison repeats until an antidote cancels it.
 
-use event_core::{Edits, FeedbackLoop, Intervals, Registry, TimerId, prelude::*};
+use event_core::{FeedbackLoop, TimerId, prelude::*};
 
 const ARMOUR: u32 = 4;
 

@@ -1,56 +1,45 @@
 //! For the macros, which pin this crate's exact version. Not public API.
 
 pub use event_derive::{Registry, declare_registry};
+pub use heapless::Vec as InlineVec;
 
 pub use crate::event::{
     Migrated, MigratesFrom, Original, Stored, Transient, WithPrevious, same_name,
 };
 pub use crate::queue::{Origin, View, Writer};
-pub use crate::registry::entry::Listing;
-pub use crate::registry::group::{Group, Itself, Mounted};
-pub use crate::registry::path::Path;
-pub use crate::registry::routing::{
-    Follow, MakeSlot, RegistryLayout, read_mut, retain, view, writer,
-};
-pub use crate::registry::slots::{Family, Fronts, Halves, Wraps, Writers};
-pub use crate::registry::tree::{Node, len_of, needs_drop_in, split_tree};
-pub use crate::registry::walk::{NodeOf, VisitAll, Walk, make_slots};
+pub use crate::registry::routing::event_of::{buffer, buffer_mut, writer};
+pub use crate::registry::routing::layout::RegistryLayout;
+pub use crate::registry::routing::slots::{Editors, Fresh, FromEditor, ReadHalves, Writers};
+pub use crate::registry::routing::tree::split_tree;
+pub use crate::registry::routing::walk::{All, VisitAll, Walk};
 
 #[cfg(feature = "serde")]
 pub use {
-    crate::snapshot::migration::{MigratesOnRead, ReadPrevious},
-    crate::snapshot::named::{DeserializeIn, SerializeIn},
+    crate::migration::{MigratesOnRead, ReadPrevious},
+    crate::saving::snapshot::named::{DeserializeIn, SerializeIn},
     serde::{Deserializer, Serializer},
 };
 
 /// Short names for the code that is generated for each entry, which shadow none of the user's.
 pub mod names {
-    pub use crate::event::{Stored as __Stored, Transient as __Transient};
-    pub use crate::registry::checked::{Checked as __Checked, Reveal as __Reveal};
-    pub use crate::registry::group::{
-        Group as __Group, Mount as __Mount, Mounted as __Mounted, Nested as __Nested,
-        Through as __Through,
+    pub use crate::event::{Event as __Event, Stored as __Stored, Transient as __Transient};
+    pub use crate::queue::Queue as __Queue;
+    pub use crate::registry::group::{Group as __Group, Includes as __Includes};
+    pub use crate::registry::routing::checked::{Checked as __Checked, IfValid as __IfValid};
+    pub use crate::registry::routing::event_of::EventOf as __EventOf;
+    pub use crate::registry::routing::listing::{
+        DebugOf as __DebugOf, LacksDebug as _, Listing as __Listing, Written as __Written,
     };
-    pub use crate::registry::path::{
+    pub use crate::registry::routing::path::{
         Child0 as __Child0, Child1 as __Child1, Child2 as __Child2, Child3 as __Child3,
         Child4 as __Child4, Child5 as __Child5, Child6 as __Child6, Child7 as __Child7,
-        Here as __Here,
+        Here as __Here, Path as __Path, Root as __Root,
     };
-    pub use crate::registry::routing::Listed as __Listed;
-    pub use crate::registry::tree::Leaf as __Leaf;
-    pub use crate::{
-        Event as __Event, EventOf as __EventOf, Includes as __Includes, Queue as __Queue,
-    };
+    pub use crate::registry::routing::slots::Family as __Family;
+    pub use crate::registry::routing::tree::{Leaf as __Leaf, Tree as __Tree};
 
     pub struct __Empty<Q, T>(core::marker::PhantomData<(Q, T)>);
-    impl<Q: crate::Queue, T> __Empty<Q, T> {
+    impl<Q: __Queue, T> __Empty<Q, T> {
         pub const VALUE: Q = Q::__EMPTY;
     }
-}
-
-/// For tests that feed the dynamic decoder a bare block.
-#[cfg(feature = "record")]
-pub mod inspect {
-    pub use crate::packet::blocks::Block;
-    pub use crate::record::value::ValueReader;
 }

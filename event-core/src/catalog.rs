@@ -2,18 +2,20 @@
 
 mod describe;
 mod file_check;
+mod json;
 mod lineage;
-mod saved;
+mod persistence;
+mod serde_registry;
 mod staged;
 mod stored;
+mod sum;
 mod table;
 
-pub use describe::{Description, EventSubject};
+pub use describe::{Description, EventVersions};
 pub use file_check::assert_schema_file;
 pub use lineage::{Versioned, decode_block};
-pub use saved::{LoadedQueue, SavedQueue};
+pub use serde_registry::SerdeRegistry;
 pub use staged::Staged;
 #[cfg(feature = "record")]
 pub use stored::QueueState;
 pub use stored::StoredEvent;
-pub use table::SerdeRegistry;

@@ -59,6 +59,10 @@ mod delivery;
 #[cfg(feature = "schema")]
 mod encoding;
 mod event;
+#[cfg(feature = "alloc")]
+mod key_table;
+#[cfg(feature = "serde")]
+mod migration;
 #[cfg(feature = "schema")]
 mod packet;
 mod printable;
@@ -66,12 +70,14 @@ mod queue;
 #[cfg(feature = "record")]
 mod record;
 mod registry;
+#[cfg(feature = "serde")]
+mod saving;
 #[cfg(feature = "schema")]
 mod schema;
-#[cfg(feature = "serde")]
-mod snapshot;
 #[cfg(feature = "alloc")]
 mod threads;
+#[cfg(feature = "serde")]
+mod unhashed;
 
 pub use access::{
     Adapter, EditEvents, Edits, EventSink, EventSource, ReadEvents, Readable, Reads, SendEvents,
@@ -83,7 +89,7 @@ pub use event_derive::Event;
 pub use queue::{DrainableQueue, DropNewest, DropOldest, Overflow, Queue, RingQueue};
 pub use registry::{
     CloneRegistry, EventOf, FeedbackLoop, Inbox, InboxMut, Includes, Log, Outbox, QueueStats,
-    QueueView, QueueVisitor, Registry, Stats, StatsIter, VisitQueues,
+    QueueView, QueueVisitor, Registry, Stats, VisitQueues,
 };
 
 #[cfg(feature = "alloc")]
@@ -100,13 +106,14 @@ pub use threads::{Mailbox, MailboxSender, SendError, TrySendError, WaitStatus};
 pub use threads::Workers;
 
 #[cfg(feature = "trace")]
-pub use registry::{Trace, UnreadCount};
+pub use registry::{ConsumedCount, Trace, UnreadCount};
 
 #[cfg(feature = "schema")]
 pub use {
     catalog::{SerdeRegistry, assert_schema_file},
     encoding::{CodecError, CodecErrorKind, Limits},
-    packet::{Checksum, Codec, save},
+    packet::{Checksum, Codec},
+    saving::save,
     schema::{Change, Changes, Schema, SchemaError},
 };
 
@@ -116,9 +123,10 @@ pub use record::{Checkpoint, FlightRecorder, Mismatch, Recorder, RecordingError,
 /// What most games need: `use event_core::prelude::*;`.
 pub mod prelude {
     #[cfg(feature = "alloc")]
-    pub use crate::{Coalesce, Deferred, EventQueue, SystemBuffer, Timers};
+    pub use crate::{Coalesce, Deferred, EventQueue, Intervals, SystemBuffer, Timers};
     pub use crate::{
-        Event, EventReader, Inbox, Outbox, ReadEvents, Reads, SendEvents, Sends, events,
+        EditEvents, Edits, Event, EventReader, Inbox, Includes, Outbox, ReadEvents, Reads,
+        SendEvents, Sends, events,
     };
 }
 

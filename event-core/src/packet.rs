@@ -1,11 +1,10 @@
-//! A registry's events as bytes: packets, checksums and saves.
+//! A registry's events as bytes: packets and checksums.
 
 pub(crate) mod blocks;
 mod checksum;
 mod codec;
 mod frames;
 mod json;
-pub mod save;
 mod tag;
 
 pub use checksum::Checksum;

@@ -9,12 +9,8 @@ mod editor;
 mod frame;
 #[cfg(feature = "alloc")]
 mod growable;
-mod half;
 #[cfg(feature = "alloc")]
 mod history;
-#[cfg(feature = "alloc")]
-mod key_index;
-mod kind;
 mod origin;
 mod positions;
 mod ring;
@@ -23,6 +19,7 @@ mod sieve;
 mod state;
 mod store;
 mod trace;
+mod traits;
 mod view;
 mod writer;
 
@@ -36,7 +33,6 @@ pub use double_buffer::{DoubleBuffer, QueueWriter};
 pub use editor::Editor;
 #[cfg(feature = "record")]
 pub use frame::Chains;
-pub use kind::{DrainableQueue, Queue};
 pub use origin::Origin;
 #[cfg(any(feature = "rayon", feature = "trace"))]
 pub use origin::unstamp;
@@ -45,10 +41,11 @@ pub use origin::{Stamped, stamp};
 pub use positions::Positions;
 pub use ring::{DropNewest, DropOldest, Overflow, RingQueue};
 #[cfg(feature = "serde")]
-pub use state::{Counters, Fill, Lengths};
+pub use state::Counters;
 pub use store::Store;
 pub use trace::ReadNotes;
 #[cfg(feature = "trace")]
 pub use trace::{ReadTrace, Tally};
-pub use view::{Front, View};
+pub use traits::{DrainableQueue, Queue};
+pub use view::{ReadHalf, View};
 pub use writer::{Reborrowed, Writer};

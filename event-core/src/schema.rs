@@ -2,15 +2,15 @@
 
 mod changes;
 mod compare;
+pub mod discovery;
 mod error;
 mod fingerprint;
 mod json;
 mod model;
 pub mod shape;
-pub mod trace;
 
 pub use changes::{Change, Changes};
 pub use error::SchemaError;
 pub use model::Schema;
 #[cfg(feature = "record")]
-pub use {changes::Kind as ChangeKind, json::MAX_SCHEMA_BYTES};
+pub use {changes::ChangeKind, json::MAX_SCHEMA_BYTES};

@@ -1,7 +1,7 @@
 //! `events!`.
 
 mod declare;
-mod entry;
+mod field;
 mod field_name;
 mod implement;
 mod parse;

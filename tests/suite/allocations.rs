@@ -1,7 +1,7 @@
 //! Steady frames allocate nothing, and the memory of a burst can be given back.
 
 use event_core::prelude::*;
-use event_core::{Checksum, Codec, EffectGate, Intervals, Mailbox, Recorder, Replay, Workers};
+use event_core::{Checksum, Codec, EffectGate, Mailbox, Recorder, Replay, Workers};
 
 use crate::support::{
     AllKinds, Census, Logged, Merged, Numbered, Plain, SendsAll, frame, wire_events,

@@ -1,9 +1,10 @@
-mod cases;
+mod chains;
 mod costs;
+mod drops;
 mod edits;
+mod frames;
 mod index;
-mod injected_panics;
 mod model;
 mod panics;
-mod properties;
+mod random_operations;
 mod readers;

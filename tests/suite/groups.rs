@@ -1,16 +1,14 @@
 //! A registry with groups does what the flat one does. The model test covers each queue's rules.
 
 use event_core::prelude::*;
-use event_core::{
-    Checksum, Codec, Includes, Mailbox, Registry, Replay, Schema, SerdeRegistry, Workers,
-};
+use event_core::{Checksum, Codec, Mailbox, Registry, Replay, Schema, SerdeRegistry, Workers};
 use serde::{Deserialize, Serialize};
 
 use crate::support::{assert_contains, decode, encode, first_frame, frame, record, wire_events};
 use physics::{Collision, Physics};
 
 mod physics {
-    use event_core::{Includes, prelude::*};
+    use event_core::prelude::*;
 
     crate::support::wire_events! {
         pub struct Collision(pub u32);

@@ -96,3 +96,21 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_paused_interval_goes_on_where_it_stopped() {
+    let (mut intervals, mut left, mut fired) = (Intervals::new(), 0, Vec::new());
+    let id = intervals.every(10, ());
+    for now in 1..=45 {
+        fired.extend(sent(|queue| intervals.tick(queue)).iter().map(|()| now));
+        match now {
+            14 => {
+                left = intervals.remaining(id).unwrap();
+                assert!(intervals.reschedule(id, u64::MAX));
+            }
+            19 => assert!(intervals.reschedule(id, left)),
+            _ => {}
+        }
+    }
+    assert_eq!(fired, [10, 25, 35, 45]);
+}

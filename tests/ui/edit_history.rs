@@ -1,4 +1,4 @@
-use event_core::{Edits, Registry, prelude::*};
+use event_core::prelude::*;
 
 #[derive(Event)]
 #[event(history = 8)]

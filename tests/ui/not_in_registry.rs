@@ -18,4 +18,4 @@ fn main() {
     healer(&mut outbox);
 }
 
-//~ add `Heal` to its `events!` list
+//~ add `Heal` to the `events!` list of `GameEvents`

@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use event_core::inspect::{Block, Entry, Reader, printable};
+use event_core::inspect::{Block, Entry, Reader, is_recording, printable};
 use event_core::{Limits, RecordingError, Schema};
 
 use crate::source::{Mode, Source, is_stdin};
@@ -28,7 +28,8 @@ pub fn schema(path: &Path) -> Result<Schema> {
     let read = || -> Result<Schema> {
         let (mut source, mut start) = (Source::open(path, Mode::Quiet)?, Vec::new());
         source.by_ref().take(PREAMBLE_BYTES).read_to_end(&mut start)?;
-        if !matches!(Reader::new(start.as_slice()), Err(RecordingError::NotARecording)) {
+        ensure!(!start.is_empty(), RecordingError::Empty);
+        if is_recording(&start) {
             return Ok(Reader::new(start.as_slice().chain(source))?.schema().clone());
         }
         source.take(MAX_SCHEMA_BYTES).read_to_end(&mut start)?;

@@ -9,7 +9,7 @@ use super::traits::Reads;
 /// # Example: armour softens a blow
 ///
 /// ```
-/// use event_core::{Edits, prelude::*};
+/// use event_core::prelude::*;
 ///
 /// fn armour(inbox: &mut impl Edits<u32>) {
 ///     inbox.retain::<u32>(|damage| {

@@ -1,14 +1,15 @@
 //! The schema of a registry.
 
+use super::serde_registry::SerdeRegistry;
 use super::stored::StoredEvent;
-use super::table::SerdeRegistry;
-use crate::encoding::error::Step;
+use crate::encoding::error::{CodecError, Step};
 use crate::encoding::layout::Layout;
 use crate::encoding::limits::CountedSizes;
-use crate::registry::Entry;
+use crate::registry::Registry;
+use crate::registry::routing::listing::Listing;
+use crate::schema::discovery::{Exporter, RootType, discover, flatten};
 use crate::schema::shape::{EventSchema, OldVersion, Types};
-use crate::schema::trace::{Exporter, Subject, flatten, trace};
-use crate::{CodecError, Registry, Schema, SchemaError};
+use crate::schema::{Schema, SchemaError};
 
 impl Schema {
     /// Describes the registry `R`.
@@ -18,11 +19,11 @@ impl Schema {
     /// If two events have one name, a type uses something that postcard cannot carry, or a type
     /// refuses every made-up value and needs `#[event(samples = ..)]`.
     pub fn of<R: SerdeRegistry>() -> Result<Self, SchemaError> {
-        Ok(Description::of_table(&R::__table().0)?.schema)
+        Ok(Description::of_table(&R::__table())?.schema)
     }
 }
 
-/// All that tracing learns of some events.
+/// All that discovery learns of some events.
 pub struct Description {
     pub schema: Schema,
     pub layout: Layout,
@@ -32,40 +33,40 @@ pub struct Description {
 }
 
 /// An event to describe, which need not be in a registry.
-pub struct EventSubject {
+pub struct EventVersions {
     pub name: &'static str,
     pub input: bool,
     /// Oldest first.
-    pub versions: Vec<(u32, Subject)>,
+    pub versions: Vec<(u32, RootType)>,
 }
 
 impl Description {
     pub fn of_table<R: Registry>(table: &[&dyn StoredEvent<R>]) -> Result<Self, SchemaError> {
         // A plain loop, since each iterator adapter here is compiled anew for each registry.
-        let (mut subjects, mut before) = (Vec::new(), None::<&Entry>);
+        let (mut events, mut before) = (Vec::new(), None::<&Listing>);
         for event in table {
-            let entry @ &Entry { name, field, input, .. } = event.entry();
-            if let Some(other) = before.replace(entry).filter(|other| other.name == name) {
+            let listing @ &Listing { name, field, input, .. } = event.listing();
+            if let Some(other) = before.replace(listing).filter(|other| other.name == name) {
                 return Err(SchemaError::DuplicateName { name, fields: [other.field, field] });
             }
             let mut versions = Vec::new();
-            event.subjects(&mut versions);
-            subjects.push(EventSubject { name, input, versions });
+            event.root_types(&mut versions);
+            events.push(EventVersions { name, input, versions });
         }
-        Ok(Self::of(&subjects)?)
+        Ok(Self::of(&events)?)
     }
 
     /// Describes events that are sorted by name.
-    pub fn of(subjects: &[EventSubject]) -> Result<Self, CodecError> {
-        let (names, versions): (Vec<_>, Vec<_>) = (subjects.iter())
+    pub fn of(sorted: &[EventVersions]) -> Result<Self, CodecError> {
+        let (names, versions): (Vec<_>, Vec<_>) = (sorted.iter())
             .flat_map(|event| event.versions.iter().map(|(_, version)| (event.name, version)))
             .unzip();
-        let traced =
-            trace(&versions).map_err(|(at, error)| error.within(Step::Event(names[at])))?;
+        let discovered =
+            discover(&versions).map_err(|(at, error)| error.within(Step::Event(names[at])))?;
 
-        let (mut exporter, mut roots) = (Exporter::new(&traced.graph), traced.roots.iter());
+        let (mut exporter, mut roots) = (Exporter::new(&discovered.graph), discovered.roots.iter());
         let (mut events, mut current_roots) = (Vec::new(), Vec::new());
-        for &EventSubject { name, input, ref versions } in subjects {
+        for &EventVersions { name, input, ref versions } in sorted {
             let versions = Vec::from_iter(versions.iter().zip(&mut roots));
             current_roots.extend(versions.last().map(|&(_, root)| root));
             // Newest first, so that the current version's types get the plain names.
@@ -86,7 +87,7 @@ impl Description {
             }
         }
         let types = Types::link(exporter.types, &mut events);
-        let (layout, lines) = flatten(&traced, &current_roots)?;
-        Ok(Self { schema: Schema { events, types }, layout, lines, sizes: traced.graph.sizes })
+        let (layout, lines) = flatten(&discovered, &current_roots)?;
+        Ok(Self { schema: Schema { events, types }, layout, lines, sizes: discovered.graph.sizes })
     }
 }

@@ -1,7 +1,9 @@
 use std::path::Path;
 use std::{env, fs};
 
-use crate::{Schema, SerdeRegistry};
+use crate::schema::Schema;
+
+use super::serde_registry::SerdeRegistry;
 
 const UPDATE: &str = "UPDATE_EVENT_SCHEMA";
 

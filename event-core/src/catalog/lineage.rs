@@ -6,19 +6,19 @@ use crate::encoding::decoder::{DecodeMany, Decoder};
 use crate::encoding::error::Result;
 use crate::encoding::limits::Budget;
 use crate::event::{Migrated, MigratesFrom, Original, WithPrevious};
-use crate::schema::trace::Subject;
-use crate::snapshot::migration::Migrate;
+use crate::migration::Migrate;
+use crate::schema::discovery::RootType;
 
 /// An event with serde's traits, as are all the versions that it migrates from.
 pub trait Versioned: Migrate + Serialize {
     /// Adds each version with its number, oldest first.
-    fn subjects(versions: &mut Vec<(u32, Subject)>);
+    fn root_types(versions: &mut Vec<(u32, RootType)>);
 }
 
 impl<E: Migrate<__Lineage: Lineage<E>> + Serialize> Versioned for E {
-    fn subjects(versions: &mut Vec<(u32, Subject)>) {
-        E::__Lineage::older_subjects(versions);
-        versions.push((E::VERSION, Subject::of::<E>(E::__samples())));
+    fn root_types(versions: &mut Vec<(u32, RootType)>) {
+        E::__Lineage::older_root_types(versions);
+        versions.push((E::VERSION, RootType::of::<E>(E::__samples())));
     }
 }
 
@@ -45,21 +45,21 @@ pub fn decode_block<E: Versioned>(
 }
 
 pub trait Lineage<E> {
-    fn older_subjects(versions: &mut Vec<(u32, Subject)>);
+    fn older_root_types(versions: &mut Vec<(u32, RootType)>);
 }
 
 impl<E> Lineage<E> for Original {
-    fn older_subjects(_: &mut Vec<(u32, Subject)>) {}
+    fn older_root_types(_: &mut Vec<(u32, RootType)>) {}
 }
 
-impl<E: MigratesFrom<Vec<(u32, Subject)>>> Lineage<E> for Migrated {
-    fn older_subjects(versions: &mut Vec<(u32, Subject)>) {
+impl<E: MigratesFrom<Vec<(u32, RootType)>>> Lineage<E> for Migrated {
+    fn older_root_types(versions: &mut Vec<(u32, RootType)>) {
         E::with_previous(versions);
     }
 }
 
-impl<E, Old: Versioned> WithPrevious<E, Old> for Vec<(u32, Subject)> {
+impl<E, Old: Versioned> WithPrevious<E, Old> for Vec<(u32, RootType)> {
     fn found(&mut self) {
-        Old::subjects(self);
+        Old::root_types(self);
     }
 }

@@ -1,7 +1,8 @@
 use crate::queue::Queue;
-use crate::registry::routing::{MakeSlot, VisitAll, slot_mut};
-use crate::registry::slots::Family;
-use crate::{EventOf, Registry};
+use crate::registry::routing::event_of::slot_mut;
+use crate::registry::routing::slots::{Family, Fresh};
+use crate::registry::routing::walk::VisitAll;
+use crate::registry::{EventOf, Registry};
 
 /// Decoded events, which wait here until their whole packet is known to be good.
 pub struct Staged<R: Registry>(R::__Slots<Lists>);
@@ -10,20 +11,17 @@ struct Lists;
 
 impl Family for Lists {
     type Of<Q: Queue + 'static> = Vec<Q::Event>;
-    type All<T> = T;
 }
 
-impl<R: Registry> MakeSlot<R> for Lists {
-    type Family = Self;
-
-    fn slot<E: EventOf<R>>(&self) -> Vec<E> {
+impl Fresh for Lists {
+    fn fresh<Q: Queue + 'static>() -> Self::Of<Q> {
         Vec::new()
     }
 }
 
 impl<R: Registry> Staged<R> {
     pub(crate) fn new() -> Self {
-        Self(R::__slots(&Lists))
+        Self(R::__fresh::<Lists>())
     }
 
     pub(crate) fn buffer<E: EventOf<R>>(&mut self) -> &mut Vec<E> {
@@ -31,7 +29,7 @@ impl<R: Registry> Staged<R> {
     }
 
     pub(crate) fn clear(&mut self) {
-        R::__visit_all(&mut Clear(self));
+        R::__visit_all(Clear(self));
     }
 }
 

@@ -1,4 +1,4 @@
-//! Erases an event's type once, so that packets and recordings are plain loops over a table.
+//! Erases an event's type once, so that packets, saves and recordings are plain loops over a table.
 
 use core::marker::PhantomData;
 
@@ -6,13 +6,14 @@ use super::lineage::{Versioned, decode_block};
 use super::staged::Staged;
 use crate::encoding::EncodeChecked;
 use crate::encoding::encoder::Encoder;
-use crate::encoding::error::Result;
+use crate::encoding::error::{CodecError, CodecErrorKind, Result};
 use crate::encoding::layout::Layout;
 use crate::encoding::limits::Budget;
 use crate::queue::{Counters, Origin, Store, Writer};
-use crate::registry::{Entry, buffer, writer};
-use crate::schema::trace::Subject;
-use crate::{CodecError, CodecErrorKind, EventOf, Registry};
+use crate::registry::routing::event_of::{buffer, writer};
+use crate::registry::routing::listing::Listing;
+use crate::registry::{EventOf, Registry};
+use crate::schema::discovery::RootType;
 
 /// What is known of a queue, whatever it holds.
 pub struct QueueState {
@@ -25,11 +26,11 @@ pub struct QueueState {
 }
 
 pub trait StoredEvent<R: Registry>: Sync {
-    fn entry(&self) -> &'static Entry;
+    fn listing(&self) -> &'static Listing;
     fn version(&self) -> u32;
     fn state(&self, events: &R) -> QueueState;
     /// Adds each version with its number, oldest first.
-    fn subjects(&self, versions: &mut Vec<(u32, Subject)>);
+    fn root_types(&self, versions: &mut Vec<(u32, RootType)>);
     /// Encodes the readable events, whose shape starts at `line`, and returns their count.
     fn encode_checked(
         &self,
@@ -41,6 +42,8 @@ pub trait StoredEvent<R: Registry>: Sync {
     /// The same without a shape, for bytes that are only compared.
     #[cfg(feature = "record")]
     fn encode(&self, events: &R, encoder: &mut Encoder) -> Result<usize>;
+    /// Encodes the history, the readable and the pending events, in that order.
+    fn encode_all(&self, events: &R, layout: &Layout, line: usize, to: &mut Encoder) -> Result;
     /// Decodes a block that was written at `version`.
     fn stage(
         &self,
@@ -58,8 +61,8 @@ pub trait StoredEvent<R: Registry>: Sync {
 pub struct Erased<E>(pub PhantomData<fn() -> E>);
 
 impl<R: Registry, E: EventOf<R> + Versioned> StoredEvent<R> for Erased<E> {
-    fn entry(&self) -> &'static Entry {
-        E::__ENTRY
+    fn listing(&self) -> &'static Listing {
+        E::__LISTING
     }
 
     fn version(&self) -> u32 {
@@ -68,12 +71,12 @@ impl<R: Registry, E: EventOf<R> + Versioned> StoredEvent<R> for Erased<E> {
 
     fn state(&self, events: &R) -> QueueState {
         let buffer = buffer::<R, E>(events);
-        let (frame_len, pending) = (buffer.frame_len(), buffer.store().pending_len());
+        let (frame_len, pending) = (buffer.frame.len(), buffer.store.pending_len());
         QueueState { counters: buffer.counters(), frame_len, pending, room: buffer.room() }
     }
 
-    fn subjects(&self, versions: &mut Vec<(u32, Subject)>) {
-        E::subjects(versions);
+    fn root_types(&self, versions: &mut Vec<(u32, RootType)>) {
+        E::root_types(versions);
     }
 
     fn encode_checked(
@@ -93,6 +96,16 @@ impl<R: Registry, E: EventOf<R> + Versioned> StoredEvent<R> for Erased<E> {
         let readable = whole_frame::<R, E>(events, &mut encoder.budget)?;
         readable.iter().try_for_each(|event| encoder.value(event))?;
         Ok(readable.len())
+    }
+
+    fn encode_all(&self, events: &R, layout: &Layout, line: usize, to: &mut Encoder) -> Result {
+        let store = &buffer::<R, E>(events).store;
+        to.budget.spend_events::<E>(store.held().len().saturating_add(store.pending_len()))?;
+        let [older, newer] = store.pending_runs();
+        for run in [&**store.held(), older, newer] {
+            E::encode_checked(run, layout, line, to)?;
+        }
+        Ok(())
     }
 
     fn stage(

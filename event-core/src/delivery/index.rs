@@ -1,16 +1,9 @@
 use alloc::vec::Vec;
 use core::borrow::Borrow;
 use core::fmt::{self, Debug, Formatter};
-use core::hash::{BuildHasher, Hash};
-use core::iter;
+use core::hash::Hash;
 
-// The low bits choose the slot, and under some seeds those of `foldhash::fast` cluster.
-use foldhash::quality::RandomState;
-
-/// No event. It is above every index.
-const NONE: u32 = u32::MAX;
-/// A collision costs a mispredicted branch, and a slot only four bytes.
-const SLOTS_PER_EVENT: usize = 4;
+use crate::key_table::KeyTable;
 
 /// Finds the events for one key, such as an entity, without a scan of them all.
 ///
@@ -30,17 +23,15 @@ const SLOTS_PER_EVENT: usize = 4;
 /// assert!(by_target.get(&7).map(|damage| damage.amount).eq([10, 5]));
 /// assert_eq!(by_target.get(&9).count(), 0);
 /// ```
-// The table is not hashbrown's: that one branches on whether a key is new, which is a coin toss
-// here, and after a burst it is cleared at its full capacity.
 pub struct EventIndex<K> {
-    /// Each key's first event, by linear probing. The length is a power of two.
-    slots: Vec<u32>,
-    /// For each event: its key, the next event with that key, and whether an earlier one has it.
+    /// Each key once, in the order of their first events.
     keys: Vec<K>,
-    next: Vec<u32>,
-    is_repeat: Vec<bool>,
-    /// Seeded at random, against keys chosen to collide. Order never depends on it.
-    hasher: Option<RandomState>,
+    table: KeyTable,
+    /// For each event, its group, which is the index of its key.
+    groups: Vec<u32>,
+    /// The indices of the events, sorted by group, and where each group starts among them.
+    sorted: Vec<u32>,
+    starts: Vec<u32>,
 }
 
 /// Events by key, from [`EventIndex::group`]. It borrows the events, so it cannot go stale.
@@ -54,11 +45,11 @@ impl<K> EventIndex<K> {
     #[must_use]
     pub const fn new() -> Self {
         Self {
-            slots: Vec::new(),
             keys: Vec::new(),
-            next: Vec::new(),
-            is_repeat: Vec::new(),
-            hasher: None,
+            table: KeyTable::EMPTY,
+            groups: Vec::new(),
+            sorted: Vec::new(),
+            starts: Vec::new(),
         }
     }
 
@@ -77,42 +68,42 @@ impl<K: Eq + Hash> EventIndex<K> {
     pub fn group<'a, E>(
         &'a mut self,
         events: &'a [E],
-        key: impl FnMut(&'a E) -> K,
+        mut key: impl FnMut(&'a E) -> K,
     ) -> Grouped<'a, K, E> {
-        let count = u32::try_from(events.len()).expect("an index takes at most `u32::MAX` events");
-        self.keys.clear();
-        self.keys.extend(events.iter().map(key));
-        let slot_count = events.len().saturating_mul(SLOTS_PER_EVENT).next_power_of_two();
-        let slots = refill(&mut self.slots, slot_count, NONE);
-        let next = refill(&mut self.next, events.len(), NONE);
-        let is_repeat = refill(&mut self.is_repeat, events.len(), false);
-        let (keys, hasher) = (&self.keys[..], &*self.hasher.get_or_insert_default());
-
-        // Going backwards, each event becomes the first of its key.
-        for event in (0..count).rev() {
-            let key = &keys[event as usize];
-            let mut slot = hasher.hash_one(key) as usize;
-            loop {
-                slot &= slots.len() - 1;
-                let first = slots[slot];
-                // In a free slot the event meets itself, so one branch serves old keys and new.
-                let met = core::hint::select_unpredictable(first == NONE, event, first);
-                if keys[met as usize] == *key || met == event {
-                    (slots[slot], next[event as usize]) = (event, first);
-                    is_repeat[met as usize] = met != event;
-                    break;
-                }
-                slot += 1;
-            }
+        assert!(u32::try_from(events.len()).is_ok(), "an index takes at most `u32::MAX` events");
+        let Self { keys, table, groups, sorted, starts } = self;
+        table.clear();
+        keys.clear();
+        groups.resize(events.len(), 0);
+        for (group, event) in groups.iter_mut().zip(events) {
+            let (key, new) = (key(event), keys.len());
+            *group = table.find_or_add(&key, new, |known| keys[known] == key).unwrap_or_else(|| {
+                keys.push(key);
+                new
+            }) as u32;
         }
+        starts.clear();
+        starts.resize(keys.len() + 1, 0);
+        sorted.resize(events.len(), 0);
+        sort_by_counting(groups, starts, sorted);
         Grouped { index: self, events }
     }
 }
 
-fn refill<T: Copy>(items: &mut Vec<T>, len: usize, value: T) -> &mut [T] {
-    items.clear();
-    items.resize(len, value);
-    items
+/// `starts` comes as zeros, one more than there are groups.
+fn sort_by_counting(groups: &[u32], starts: &mut [u32], sorted: &mut [u32]) {
+    groups.iter().for_each(|&group| starts[group as usize] += 1);
+    let mut end = 0;
+    for start in &mut *starts {
+        end += *start;
+        *start = end;
+    }
+    // Each group's end moves down to its start as it fills from the back.
+    for (event, &group) in groups.iter().enumerate().rev() {
+        let start = &mut starts[group as usize];
+        *start -= 1;
+        sorted[*start as usize] = event as u32;
+    }
 }
 
 impl<'a, K, E> Grouped<'a, K, E> {
@@ -123,15 +114,8 @@ impl<'a, K, E> Grouped<'a, K, E> {
         K: Borrow<Q>,
         Q: Eq + Hash + ?Sized,
     {
-        let EventIndex { slots, keys, hasher, .. } = self.index;
-        let mut slot = hasher.as_ref().map_or(0, |hasher| hasher.hash_one(key)) as usize;
-        loop {
-            let first = slots[slot & (slots.len() - 1)];
-            if keys.get(first as usize).is_none_or(|found| found.borrow() == key) {
-                return self.starting_at(first as usize);
-            }
-            slot = slot.wrapping_add(1);
-        }
+        let EventIndex { keys, table, .. } = self.index;
+        self.events_of(table.find(key, |known| keys[known].borrow() == key))
     }
 
     /// Each key with its events. The keys come in the order of their first events.
@@ -150,19 +134,15 @@ impl<'a, K, E> Grouped<'a, K, E> {
     + Clone
     + use<'a, K, E> {
         let grouped = *self;
-        (self.index.keys.iter().zip(&self.index.is_repeat).enumerate())
-            .filter(|(_, (_, is_repeat))| !**is_repeat)
-            .map(move |(first, (key, _))| (key, grouped.starting_at(first)))
+        (self.index.keys.iter().enumerate())
+            .map(move |(group, key)| (key, grouped.events_of(Some(group))))
     }
 
     #[inline]
-    fn starting_at(self, mut place: usize) -> impl Iterator<Item = &'a E> + Clone {
-        let (events, next) = (self.events, &self.index.next[..self.events.len()]);
-        iter::from_fn(move || {
-            let event = events.get(place)?;
-            place = next[place] as usize;
-            Some(event)
-        })
+    fn events_of(self, group: Option<usize>) -> impl Iterator<Item = &'a E> + Clone {
+        let EventIndex { sorted, starts, .. } = self.index;
+        let places = group.map_or(0..0, |group| starts[group] as usize..starts[group + 1] as usize);
+        sorted[places].iter().map(move |&event| &self.events[event as usize])
     }
 }
 

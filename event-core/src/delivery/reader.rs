@@ -2,10 +2,9 @@ use core::fmt::{self, Debug, Formatter};
 use core::hash::{Hash, Hasher};
 use core::iter::FusedIterator;
 use core::marker::PhantomData;
-use core::ops::Range;
 use core::slice;
 
-use crate::Reads;
+use crate::access::Reads;
 use crate::queue::{Origin, Positions, ReadNotes, View};
 
 /// A position in one queue, for a system that must see each event once on a clock of its own.
@@ -47,11 +46,24 @@ pub(crate) struct Progress {
 }
 
 impl Progress {
-    /// Of the events on the way, the reader has seen `seen`.
+    /// Moves to the first held event that the reader has not seen, and returns its index.
+    #[inline]
+    fn catch_up(&mut self, positions: Positions<'_>) -> usize {
+        match positions.resets.wrapping_sub(self.resets).cast_signed() {
+            0 => {}
+            1.. => *self = Self { resets: positions.resets, next: 0, missed: 0 },
+            ..0 => (self.resets, self.next) = (positions.resets, positions.end),
+        }
+        let first = positions.first_from(self.next);
+        self.move_to(positions.of(first), 0);
+        first
+    }
+
+    /// The events on the way count as missed, less `seen`.
     #[inline]
     fn move_to(&mut self, position: u64, seen: usize) {
         let passed = position.saturating_sub(self.next);
-        self.missed = self.missed.saturating_add(passed.saturating_sub(seen as u64));
+        self.missed = self.missed.saturating_add(passed).saturating_sub(seen as u64);
         self.next = position;
     }
 }
@@ -85,21 +97,19 @@ impl<E> EventReader<E> {
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn read<'r, 'e>(&'r mut self, events: &'e impl Reads<E>) -> Unread<'r, 'e, E> {
         let (View { held, positions, notes, .. }, progress) = (events.__view(), &mut self.progress);
-        match positions.resets.wrapping_sub(progress.resets).cast_signed() {
-            0 => {}
-            1.. => *progress = Progress { resets: positions.resets, next: 0, missed: 0 },
-            ..0 => (progress.resets, progress.next) = (positions.resets, positions.end),
-        }
-        let first = positions.first_from(progress.next);
-        progress.move_to(positions.of(first), 0);
-        let note = Note { notes, offered: first..held.len(), origin: Origin::caller() };
-        Unread { events: held[first..].iter(), progress, positions, note }
+        let first = progress.catch_up(positions);
+        let origin = Origin::caller();
+        // So that the trace knows of a reader that finds nothing.
+        notes.note(first..first, origin);
+        let is_plain = positions.listed.is_empty();
+        Unread { events: held[first..].iter(), first, is_plain, progress, positions, notes, origin }
     }
 
     /// Passes over the unread events. Those that the queue still holds do not count as missed.
     pub fn skip_to_end(&mut self, events: &impl Reads<E>) {
-        let mut unread = self.read(events);
-        (unread.events, unread.note.notes) = ([].iter(), ReadNotes::NONE);
+        let View { positions, .. } = events.__view();
+        let held = positions.held - self.progress.catch_up(positions);
+        self.progress.move_to(positions.end, held);
     }
 
     /// How many events went away before this reader saw them, consumed ones included, as of its
@@ -114,20 +124,20 @@ impl<E> EventReader<E> {
     }
 }
 
-/// The iterator of [`EventReader::read`]. When it is dropped, the reader moves past what it yielded.
+/// The iterator of [`EventReader::read`]. The reader moves past each event as it is yielded.
+///
+/// Taking one from the back moves the reader to the end. Those that are never yielded then count as
+/// missed.
 #[must_use = "a reader advances only past the events taken; `skip_to_end` passes over them"]
 pub struct Unread<'r, 'e, E> {
     events: slice::Iter<'e, E>,
+    /// The index of the first of them among the held events.
+    first: usize,
+    /// Whether each event leads the reader to the next, and past no other.
+    is_plain: bool,
     progress: &'r mut Progress,
     positions: Positions<'e>,
-    note: Note<'e>,
-}
-
-/// What the trace hears once it is known how many events were taken.
-struct Note<'e> {
     notes: ReadNotes<'e>,
-    /// The places of the unread events among the held ones.
-    offered: Range<usize>,
     origin: Origin,
 }
 
@@ -142,7 +152,16 @@ impl<'e, E> Iterator for Unread<'_, 'e, E> {
 
     #[inline]
     fn next(&mut self) -> Option<&'e E> {
-        self.events.next()
+        let event = self.events.next()?;
+        self.notes.note(self.first..self.first + 1, self.origin);
+        self.first += 1;
+        if self.is_plain {
+            // A store with no load lets the caller's loop be vectorized.
+            self.progress.next = self.positions.counted_back(self.first);
+        } else {
+            self.progress.move_to(self.positions.of(self.first).max(self.progress.next), 1);
+        }
+        Some(event)
     }
 
     #[inline]
@@ -151,19 +170,20 @@ impl<'e, E> Iterator for Unread<'_, 'e, E> {
     }
 }
 
-impl<E> ExactSizeIterator for Unread<'_, '_, E> {}
-impl<E> FusedIterator for Unread<'_, '_, E> {}
-
-// Storing the position once, not for each event, lets the caller's loop be vectorized.
-impl<E> Drop for Unread<'_, '_, E> {
+impl<E> DoubleEndedIterator for Unread<'_, '_, E> {
     #[inline]
-    fn drop(&mut self) {
-        let Note { notes, offered, origin } = &self.note;
-        let taken = offered.start..offered.end - self.events.len();
-        self.progress.move_to(self.positions.of(taken.end), taken.len());
-        notes.note(taken, *origin);
+    fn next_back(&mut self) -> Option<Self::Item> {
+        let event = self.events.next_back()?;
+        let index = self.first + self.events.len();
+        self.notes.note(index..index + 1, self.origin);
+        self.progress.move_to(self.positions.end, 1);
+        self.is_plain = false;
+        Some(event)
     }
 }
+
+impl<E> ExactSizeIterator for Unread<'_, '_, E> {}
+impl<E> FusedIterator for Unread<'_, '_, E> {}
 
 impl<E> Default for EventReader<E> {
     fn default() -> Self {

@@ -7,7 +7,7 @@ use super::encoder::Encoder;
 use super::error::{Result, Step};
 use super::limits::Limits;
 use super::output::Output;
-use crate::snapshot::unhashed::ForChecksum;
+use crate::unhashed::ForChecksum;
 
 pub type Digest = Encoder<ForChecksum<Xxh64>>;
 

@@ -13,8 +13,8 @@ struct Details {
     kind: CodecErrorKind,
     path: String,
     message: String,
-    /// The field of `Limits` that was exceeded.
-    limit: Option<&'static str>,
+    /// The field of `Limits` that was exceeded, and its value.
+    limit: Option<(&'static str, usize)>,
 }
 
 /// The cause of a [`CodecError`].
@@ -106,12 +106,12 @@ impl CodecError {
     pub(crate) fn over_limit(name: &'static str, limit: usize) -> Self {
         let message = format!("the frame is over the `{name}` limit of {limit}");
         let mut error = Self::new(CodecErrorKind::OverLimit, message);
-        error.0.limit = Some(name);
+        error.0.limit = Some((name, limit));
         error
     }
 
     pub(crate) fn limit(&self) -> Option<&'static str> {
-        self.0.limit
+        self.0.limit.map(|(name, _)| name)
     }
 
     /// Two limits are measured on the reader's types, so they can refuse what another build wrote.
@@ -135,9 +135,11 @@ impl CodecError {
     /// A save has the default limits of a frame, and no way to raise them.
     #[cold]
     pub(crate) fn about_a_save(mut self) -> Self {
-        if self.limit().is_some() {
-            self.0.message = self.0.message.replacen("frame", "save", 1)
-                + "; keep large or deeply nested data outside of events";
+        if let Some((name, limit)) = self.0.limit {
+            self.0.message = format!(
+                "the save is over the `{name}` limit of {limit}; keep large or deeply nested data \
+                 outside of events"
+            );
         }
         self
     }

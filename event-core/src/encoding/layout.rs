@@ -1,6 +1,6 @@
 //! What a reader expects, in a form that a writer can follow at full speed.
 //!
-//! Structs, tuples and newtypes leave no trace in the bytes, so a shape is flattened into a *line*
+//! Structs, tuples and newtypes do not show in the bytes, so a shape is flattened into a *line*
 //! of expectations that ends with [`Wire::End`]. An option, a collection or a variant has a line of
 //! its own for its content.
 

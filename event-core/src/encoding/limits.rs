@@ -47,7 +47,7 @@ impl Limits {
     }
 
     pub(crate) fn check_bytes(&self, bytes: usize) -> Result<(), CodecError> {
-        if bytes > self.bytes { Err(over_limit("bytes", self.bytes)) } else { Ok(()) }
+        if bytes > self.bytes { Err(CodecError::over_limit("bytes", self.bytes)) } else { Ok(()) }
     }
 }
 
@@ -102,7 +102,7 @@ impl Budget {
     /// The levels that are left after going one deeper.
     #[inline]
     pub(crate) fn descend(&self, levels: usize) -> Result<usize, CodecError> {
-        levels.checked_sub(1).ok_or_else(|| over_limit("depth", self.limits.depth))
+        levels.checked_sub(1).ok_or_else(|| CodecError::over_limit("depth", self.limits.depth))
     }
 }
 
@@ -114,10 +114,5 @@ fn spend(
     limit: usize,
 ) -> Result<(), CodecError> {
     *used = used.saturating_add(more);
-    if *used > limit { Err(over_limit(name, limit)) } else { Ok(()) }
-}
-
-#[cold]
-pub fn over_limit(name: &'static str, limit: usize) -> CodecError {
-    CodecError::over_limit(name, limit)
+    if *used > limit { Err(CodecError::over_limit(name, limit)) } else { Ok(()) }
 }

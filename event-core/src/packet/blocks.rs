@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use crate::CodecError;
 use crate::encoding::encoder::Encoder;
+use crate::encoding::error::CodecError;
 
 /// The events of one type in one frame.
 #[doc(hidden)]

@@ -2,8 +2,9 @@ use core::fmt::{self, Debug, Formatter};
 
 use serde::Serialize;
 
+use crate::catalog::SerdeRegistry;
 use crate::encoding::digest::{Digest, digest};
-use crate::{CodecError, SerdeRegistry};
+use crate::encoding::error::CodecError;
 
 /// A checksum of a snapshot that is the same on every platform, to find desyncs.
 ///

@@ -3,8 +3,11 @@ use core::fmt::{self, Debug, Formatter};
 use super::blocks::for_each_block;
 use super::frames::{FrameCodec, check_room};
 use super::tag::Tag;
-use crate::encoding::error::Step;
-use crate::{CodecError, CodecErrorKind, Limits, Registry, Schema, SchemaError, SerdeRegistry};
+use crate::catalog::SerdeRegistry;
+use crate::encoding::error::{CodecError, CodecErrorKind, Step};
+use crate::encoding::limits::Limits;
+use crate::registry::Registry;
+use crate::schema::{Schema, SchemaError};
 
 /// Turns a frame's events into a packet of bytes, and a packet into sends.
 ///

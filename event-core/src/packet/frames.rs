@@ -3,12 +3,13 @@
 use core::mem;
 
 use super::blocks::{for_each_block, prepend};
-use crate::catalog::{Description, Staged, StoredEvent};
+use crate::catalog::{Description, SerdeRegistry, Staged, StoredEvent};
 use crate::encoding::encoder::Encoder;
-use crate::encoding::error::Step;
-use crate::encoding::limits::Budget;
+use crate::encoding::error::{CodecError, CodecErrorKind, Step};
+use crate::encoding::limits::{Budget, Limits};
 use crate::queue::Origin;
-use crate::{CodecError, CodecErrorKind, Limits, Registry, Schema, SchemaError, SerdeRegistry};
+use crate::registry::Registry;
+use crate::schema::{Schema, SchemaError};
 
 pub struct FrameCodec<R: Registry> {
     description: Description,
@@ -45,7 +46,7 @@ impl Drop for BufferLoan<'_> {
 
 impl<R: SerdeRegistry> FrameCodec<R> {
     pub fn new(limits: Limits) -> Result<Self, SchemaError> {
-        let table = R::__table().0;
+        let table = R::__table();
         let description = Description::of_table(&table)?;
         Ok(Self { description, table, limits, staged: Staged::new(), staged_types: Vec::new() })
     }
@@ -80,7 +81,7 @@ impl<R: Registry> FrameCodec<R> {
         for (index, event) in self.table.iter().enumerate() {
             let block_start = encoder.output.len();
             let count = (event.encode_checked(events, layout, lines[index], encoder))
-                .map_err(|error| error.within(Step::Event(event.entry().name)))?;
+                .map_err(|error| error.within(Step::Event(event.listing().name)))?;
             if count > 0 {
                 prepend(encoder, block_start, &(index, count, encoder.output.len() - block_start))?;
                 (blocks, total) = (blocks + 1, total + count);
@@ -121,7 +122,7 @@ impl<R: Registry> FrameCodec<R> {
             let event = self.table[route.index];
             self.staged_types.push(route.index);
             (event.stage(block.count, block.payload, route.version, &mut budget, &mut self.staged))
-                .map_err(|error| error.within(Step::Event(event.entry().name)))
+                .map_err(|error| error.within(Step::Event(event.listing().name)))
         })
         .map_err(CodecError::with_advice_on_limits)
         .inspect_err(|_| self.discard_staged())
@@ -176,5 +177,6 @@ pub fn check_room<R: Registry>(
         "the frame has {count} of these events, but their queue has room for {room}; send it when \
          none are pending, and give a ring the capacity that the frame was written with"
     );
-    Err(CodecError::new(CodecErrorKind::OverLimit, message).within(Step::Event(event.entry().name)))
+    Err(CodecError::new(CodecErrorKind::OverLimit, message)
+        .within(Step::Event(event.listing().name)))
 }

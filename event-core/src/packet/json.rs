@@ -1,9 +1,9 @@
 //! Sending by name, from a console, a script or a mod.
 
 use super::codec::Codec;
-use crate::encoding::error::Step;
+use crate::catalog::SerdeRegistry;
+use crate::encoding::error::{CodecError, Step};
 use crate::queue::Origin;
-use crate::{CodecError, SerdeRegistry};
 
 /// No more of an unknown name is compared or shown.
 const MAX_NAME_CHARS: usize = 256;
@@ -36,8 +36,8 @@ impl<R: SerdeRegistry> Codec<R> {
     /// text is over the `bytes` limit. Nothing is sent then.
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn send_json(&mut self, name: &str, json: &str, events: &mut R) -> Result<(), CodecError> {
-        let json = json.trim_start_matches('\u{feff}');
-        let json = if json.trim().is_empty() { "null" } else { json };
+        let (json, _) = encoding_rs::UTF_8.decode_with_bom_removal(json.as_bytes());
+        let json = if json.trim().is_empty() { "null" } else { &json };
         let sent = match self.frames.limits.check_bytes(json.len()) {
             Ok(()) => events.__send_json(name, json, Origin::caller()),
             over_limit => Some(over_limit),
@@ -57,7 +57,7 @@ impl<R: SerdeRegistry> Codec<R> {
         let lowercase = name.to_lowercase();
         let likeness =
             |known: &str| strsim::normalized_damerau_levenshtein(&lowercase, &known.to_lowercase());
-        let names = self.frames.table.iter().map(|event| event.entry().name);
+        let names = self.frames.table.iter().map(|event| event.listing().name);
         let nearest = names.max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
         let advice = nearest.map(|nearest| format!("; did you mean `{nearest}`?"));
         CodecError::invalid(format_args!(

@@ -1,6 +1,8 @@
 //! What a packet starts with, so that it is never read by another schema than its own.
 
-use crate::{CodecError, CodecErrorKind, Schema};
+use crate::encoding::error::{CodecError, CodecErrorKind};
+
+use crate::schema::Schema;
 
 /// A zero, and the low half of the schema's fingerprint. In a bare frame, nothing follows a zero.
 pub struct Tag(pub [u8; 5]);

@@ -10,7 +10,7 @@ macro_rules! queue_api {
             use core::fmt::{self, Debug, Formatter};
             use core::hash::{Hash, Hasher};
 
-            use $crate::queue::kind::Queue;
+            use $crate::queue::traits::Queue;
             use $crate::queue::origin::Origin;
 
             impl<$($generics)*> $queue {
@@ -49,6 +49,16 @@ macro_rules! queue_api {
                 #[cfg_attr(feature = "trace", track_caller)]
                 pub fn read(&self) -> &[E] {
                     self.0.view().read()
+                }
+
+                /// The events sent since the last swap, oldest first. It is for tests: a system that
+                /// looks here depends on the order of systems.
+                pub fn pending(
+                    &self,
+                ) -> impl ExactSizeIterator<Item = &E> + DoubleEndedIterator + Clone {
+                    let [older, newer] = self.0.store.pending_runs();
+                    (0..older.len() + newer.len())
+                        .map(|index| older.get(index).unwrap_or_else(|| &newer[index - older.len()]))
                 }
 
                 /// How many events were sent, and become readable at the next swap.
@@ -155,23 +165,6 @@ macro_rules! queue_api {
                     self.0.hash(state);
                 }
             }
-
-            #[cfg(feature = "serde")]
-            impl<$($generics)*> serde::Serialize for $queue where E: serde::Serialize {
-                fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
-                    $crate::snapshot::queue::write(&self.0, None::<()>, output)
-                }
-            }
-
-            #[cfg(feature = "serde")]
-            impl<'de, $($generics)*> serde::Deserialize<'de> for $queue
-            where
-                E: serde::Deserialize<'de>,
-            {
-                fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-                    $crate::snapshot::queue::read::<_, $crate::snapshot::queue::Bare, _>(input)
-                }
-            }
         };
     };
 }
@@ -203,7 +196,7 @@ macro_rules! edit_api {
             }
         }
 
-        impl<$($generics)*> $crate::queue::kind::DrainableQueue for $queue {}
+        impl<$($generics)*> $crate::queue::traits::DrainableQueue for $queue {}
     };
 }
 

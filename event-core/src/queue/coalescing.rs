@@ -4,11 +4,10 @@ use core::mem;
 
 use super::double_buffer::DoubleBuffer;
 use super::growable::VecPair;
-use super::half::Together;
-use super::key_index::KeyIndex;
 use super::origin::Origin;
-use super::store::{FrameOf, Store, UniqueHalf};
+use super::store::Store;
 use super::writer::{StoreWriter, Writer};
+use crate::key_table::KeyTable;
 
 /// How the events of a [`CoalescingQueue`] merge.
 #[diagnostic::on_unimplemented(
@@ -46,7 +45,7 @@ pub trait Coalesce {
 /// queue.swap_buffers();
 /// assert_eq!(queue.read(), [Damage { target: 7, amount: 10 }, Damage { target: 8, amount: 5 }]);
 /// ```
-pub struct CoalescingQueue<E>(DoubleBuffer<Merging<E>>);
+pub struct CoalescingQueue<E>(DoubleBuffer<Merging<E>, Vec<u32>>);
 
 queue_api!([E: Coalesce] CoalescingQueue<E>, Merging<E>);
 edit_api!([E: Coalesce] CoalescingQueue<E>);
@@ -74,44 +73,64 @@ impl<E: Coalesce> Merging<E> {
     }
 }
 
+/// Finds a pending event by its key. It catches up with the events lazily, so restoring a snapshot runs
+/// no user code.
+struct KeyIndex {
+    keys: KeyTable,
+    /// The place of the first event that can be merged into.
+    start: usize,
+    /// The place of the first event that the table has not been told of.
+    end: usize,
+}
+
+impl KeyIndex {
+    const EMPTY: Self = Self { keys: KeyTable::EMPTY, start: 0, end: 0 };
+
+    /// Forgets every key, and the events before `start` for good.
+    #[inline]
+    fn restart_at(&mut self, start: usize) {
+        (self.start, self.end) = (start, start);
+        self.keys.clear();
+    }
+
+    #[cold]
+    fn catch_up<E: Coalesce>(&mut self, events: &[E]) {
+        while let Some(key) = events.get(self.end).map(E::key) {
+            self.keys.find_or_add(&key, self.end, |first| events[first].key() == key);
+            self.end += 1;
+        }
+    }
+}
+
 pub struct MergingWriter<'a, E> {
     events: &'a mut Vec<E>,
     index: &'a mut KeyIndex,
 }
 
-impl<E: Coalesce> MergingWriter<'_, E> {
-    /// For an event whose key is not where the index guessed.
-    #[inline(never)]
-    fn search_and_push(self, event: E) {
-        if self.index.is_behind(self.events.len()) {
-            self.index.catch_up(self.events, E::key);
-        }
-        match self.index.find(self.events, &event.key(), E::key) {
-            Ok(first) => self.events[first].merge(event),
-            Err(hash) => {
-                Vec::push(self.events, event);
-                self.index.add_next(Some(hash));
-            }
-        }
-    }
-}
-
 impl<E: Coalesce> Writer<E> for MergingWriter<'_, E> {
-    #[inline(always)]
+    #[inline]
     fn push(&mut self, event: E, _: Origin) {
+        let (events, index) = (&mut *self.events, &mut *self.index);
+        if index.end < events.len() {
+            index.catch_up(events);
+        }
         let key = event.key();
-        match self.index.guess(&key).and_then(|place| self.events.get_mut(place)) {
-            Some(first) if first.key() == key => first.merge(event),
-            _ => MergingWriter { events: self.events, index: self.index }.search_and_push(event),
+        match index.keys.find_or_add(&key, events.len(), |first| events[first].key() == key) {
+            Some(first) => events[first].merge(event),
+            None => {
+                Vec::push(events, event);
+                index.end += 1;
+            }
         }
     }
 
     fn append_frame(&mut self, frame: &mut Vec<E>, _: Origin) {
-        self.index.catch_up(self.events, E::key);
+        self.index.catch_up(self.events);
         for event in frame.drain(..) {
-            match self.index.find(self.events, &event.key(), E::key) {
-                Ok(first) => self.events[first].merge(event),
-                Err(_) => Vec::push(self.events, event),
+            let key = event.key();
+            match self.index.keys.find(&key, |first| self.events[first].key() == key) {
+                Some(first) => self.events[first].merge(event),
+                None => Vec::push(self.events, event),
             }
         }
     }
@@ -128,7 +147,8 @@ impl<E: Coalesce> Store for Merging<E> {
     type Event = E;
     type Held = Vec<E>;
     type Listed = Vec<u32>;
-    type Lending = Together;
+    #[cfg(feature = "serde")]
+    type List = Vec<E>;
     type Writer<'a>
         = MergingWriter<'a, E>
     where
@@ -141,16 +161,6 @@ impl<E: Coalesce> Store for Merging<E> {
         self.events.held()
     }
 
-    #[inline(always)]
-    fn frame(&self) -> &FrameOf<Self> {
-        &self.events.read.frame
-    }
-
-    #[inline(always)]
-    fn frame_mut(&mut self) -> &mut FrameOf<Self> {
-        &mut self.events.read.frame
-    }
-
     fn pending_runs(&self) -> [&[E]; 2] {
         self.events.pending_runs()
     }
@@ -161,14 +171,9 @@ impl<E: Coalesce> Store for Merging<E> {
     }
 
     #[inline]
-    fn split(&mut self) -> (UniqueHalf<'_, Self>, MergingWriter<'_, E>) {
+    fn split(&mut self) -> (&mut Vec<E>, MergingWriter<'_, E>) {
         let (read, events) = self.events.split();
         (read, MergingWriter { events, index: &mut self.index })
-    }
-
-    #[inline]
-    fn writer(&mut self) -> MergingWriter<'_, E> {
-        self.split().1
     }
 
     fn retire(&mut self, frame_len: usize) {
@@ -185,6 +190,11 @@ impl<E: Coalesce> Store for Merging<E> {
         self.events.promote(start, count);
     }
 
+    #[cfg(feature = "serde")]
+    fn fill(&mut self, held: impl Iterator<Item = E>, pending: impl Iterator<Item = E>) {
+        self.events.fill(held, pending);
+    }
+
     fn clear(&mut self) {
         self.forget_keys();
         self.events.clear();
@@ -192,12 +202,13 @@ impl<E: Coalesce> Store for Merging<E> {
 
     fn shrink_to_fit(&mut self) {
         self.events.shrink_to_fit();
-        self.index.shrink_to_fit();
-        self.set_aside.shrink_to_fit();
+        for index in [&mut self.index, &mut self.set_aside] {
+            (index.keys, index.end) = (KeyTable::EMPTY, index.start);
+        }
     }
 
     fn bytes(&self) -> usize {
-        self.events.bytes() + self.index.bytes() + self.set_aside.bytes()
+        self.events.bytes() + self.index.keys.bytes() + self.set_aside.keys.bytes()
     }
 
     fn seal_pending(&mut self) {
@@ -217,9 +228,9 @@ impl<E: Coalesce> Store for Merging<E> {
     fn merge_pending(&mut self, start: usize, mut each: impl FnMut(bool) -> bool) {
         self.unseal_pending();
         if 0 < start && start < self.pending_len() {
-            for event in self.events.write.split_off(start) {
+            for event in self.events.pending.split_off(start) {
                 let len = self.pending_len();
-                self.writer().push(event, Origin::caller());
+                self.split().1.push(event, Origin::caller());
                 each(self.pending_len() > len);
             }
         }
@@ -234,19 +245,5 @@ impl<E: Coalesce + Clone> Clone for Merging<E> {
     fn clone_from(&mut self, source: &Self) {
         self.forget_keys();
         self.events.clone_from(&source.events);
-    }
-}
-
-#[cfg(feature = "serde")]
-impl<E: Coalesce> super::Fill for Merging<E> {
-    type List = Vec<E>;
-
-    fn fill(
-        &mut self,
-        held: impl IntoIterator<Item = E>,
-        pending: impl IntoIterator<Item = E>,
-        dropped: u64,
-    ) {
-        self.events.fill(held, pending, dropped);
     }
 }

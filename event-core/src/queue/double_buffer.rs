@@ -4,58 +4,51 @@ use core::fmt::{self, Debug, Formatter};
 use core::hash::{Hash, Hasher};
 
 use super::editor::Editor;
+use super::frame::Frame;
+use super::positions::PositionList;
 use super::store::Store;
-use super::trace::{SendTrace, Traced};
+use super::trace::{SendTrace, TracedWriter};
 use super::view::View;
 
-/// A [`Store`], and the rules for its frame.
-pub struct DoubleBuffer<S> {
-    pub(super) store: S,
-    pub(super) sends: SendTrace,
+/// A [`Store`], and the rules for its frame. `Listed` is a parameter so that a queue can be covariant.
+pub struct DoubleBuffer<S, Listed = <S as Store>::Listed> {
+    pub(crate) store: S,
+    pub(crate) frame: Frame<Listed>,
+    pub(crate) sends: SendTrace,
 }
 
-pub type QueueWriter<'a, S> = Traced<'a, <S as Store>::Writer<'a>>;
+pub type QueueWriter<'a, S> = TracedWriter<'a, <S as Store>::Writer<'a>>;
 
 impl<S: Store> DoubleBuffer<S> {
     pub(crate) const fn new() -> Self {
-        Self { store: S::EMPTY, sends: SendTrace::NEW }
+        Self { store: S::EMPTY, frame: Frame::first(), sends: SendTrace::NEW }
     }
 
     #[inline(always)]
-    pub(crate) fn store(&self) -> &S {
-        &self.store
-    }
-
-    #[inline(always)]
-    pub(crate) fn store_mut(&mut self) -> &mut S {
-        &mut self.store
-    }
-
-    #[inline(always)]
-    pub(crate) fn view(&self) -> View<'_, S::Event> {
-        View::of::<S>(self.store.held(), self.store.frame())
+    pub fn view(&self) -> View<'_, S::Event> {
+        View::of::<S>(self.store.held(), &self.frame)
     }
 
     #[inline(always)]
     pub(crate) fn split(&mut self) -> (Editor<'_, S>, QueueWriter<'_, S>) {
-        let (half, writer) = self.store.split();
-        (Editor(half), self.sends.wrap(writer))
+        let (held, writer) = self.store.split();
+        (Editor { held, frame: &mut self.frame }, self.sends.wrap(writer))
     }
 
     #[inline(always)]
     pub(crate) fn writer(&mut self) -> QueueWriter<'_, S> {
-        self.sends.wrap(self.store.writer())
+        self.sends.wrap(self.store.split().1)
     }
 
-    #[inline(always)]
-    pub(crate) fn editor(&mut self) -> Editor<'_, S> {
+    #[inline]
+    pub fn editor(&mut self) -> Editor<'_, S> {
         self.split().0
     }
 
     /// Whether nothing is pending and nothing became readable in this frame.
     #[inline(always)]
     pub(crate) fn is_idle(&self) -> bool {
-        self.store.frame().is_idle(self.store.pending_len())
+        self.frame.is_idle(self.store.pending_len())
     }
 
     /// The old events are dropped last, so a panicking `Drop` finds the queue in its new frame.
@@ -69,39 +62,37 @@ impl<S: Store> DoubleBuffer<S> {
         };
         self.sends.end_run(&self.store);
         self.store.publish();
-        let frame = self.store.frame_mut();
-        frame.restart(expired);
-        frame.extend(sent);
-        frame.trace.keep_newest(S::HISTORY);
-        frame.trace.take_over(&mut self.sends, 0..sent);
+        self.frame.restart(expired);
+        self.frame.extend(sent);
+        self.frame.trace.keep_newest(S::HISTORY);
+        self.frame.trace.take_over(&mut self.sends, 0..sent);
         self.store.retire(sent);
     }
 
     /// Adds `count` pending events, from index `start`, to the current frame.
     pub(crate) fn promote(&mut self, start: usize, count: usize) {
         self.sends.end_run(&self.store);
-        self.store.frame_mut().trace.take_over(&mut self.sends, start..start + count);
+        self.frame.trace.take_over(&mut self.sends, start..start + count);
         self.store.promote(start, count);
-        self.store.frame_mut().extend_by_chain(count);
+        self.frame.extend_by_chain(count);
     }
 
     /// Merges the pending events from index `start` as if nothing had been sealed.
     pub(crate) fn merge_pending(&mut self, start: usize) {
         self.sends.end_run(&self.store);
-        let mut sieve = self.sends.sieve(start);
-        self.store.merge_pending(start, |is_kept| sieve.next(is_kept));
+        self.store.merge_pending(start, self.sends.sieve(start));
     }
 
     pub(crate) fn shrink_to_fit(&mut self) {
         self.sends.end_run(&self.store);
         self.store.shrink_to_fit();
-        self.store.frame_mut().trace.shrink_to_fit();
+        self.frame.listed.shrink_to_fit();
+        self.frame.trace.shrink_to_fit();
         self.sends.shrink_to_fit();
     }
 
-    #[cfg(feature = "trace")]
-    pub(crate) fn trace(&self) -> (&SendTrace, &super::trace::ReadTrace) {
-        (&self.sends, &self.store.frame().trace)
+    pub(crate) fn bytes(&self) -> usize {
+        self.store.bytes() + self.frame.listed.heap_bytes()
     }
 
     /// How many more pending events fit before one is dropped.
@@ -110,23 +101,18 @@ impl<S: Store> DoubleBuffer<S> {
         S::CAPACITY.map_or(usize::MAX, |capacity| capacity - self.store.pending_len())
     }
 
-    pub(crate) fn frame_len(&self) -> usize {
-        self.store.frame().len()
-    }
-
     pub(crate) fn clear(&mut self) {
         self.sends.end_run(&self.store);
-        let (pending, frame) = (self.store.pending_len(), self.store.frame_mut());
-        frame.clear();
-        frame.trace.keep_newest(0);
-        frame.trace.lose(pending);
+        self.frame.clear();
+        self.frame.trace.keep_newest(0);
+        self.frame.trace.lose(self.store.pending_len());
         self.store.clear();
     }
 
     pub(crate) fn reset(&mut self) {
         self.clear();
-        self.store.forget_drops();
-        self.store.frame_mut().reset();
+        self.store.set_dropped(0);
+        self.frame.reset();
         self.sends.restart();
     }
 
@@ -158,9 +144,9 @@ impl<S: Store> DoubleBuffer<S> {
 
 impl<S: Store + Clone> Clone for DoubleBuffer<S> {
     fn clone(&self) -> Self {
-        let mut store = self.store.clone();
-        store.frame_mut().copy_from(self.store.frame());
-        Self { store, sends: self.sends.clone() }
+        let mut frame = Frame::first();
+        frame.copy_from(&self.frame);
+        Self { store: self.store.clone(), frame, sends: self.sends.clone() }
     }
 
     #[inline]
@@ -176,7 +162,7 @@ impl<S: Store + Clone> Clone for DoubleBuffer<S> {
 
         let guard = ClearOnPanic(self);
         guard.0.store.clone_from(&source.store);
-        guard.0.store.frame_mut().copy_from(source.store.frame());
+        guard.0.frame.copy_from(&source.frame);
         guard.0.sends.clone_from(&source.sends);
         core::mem::forget(guard);
     }

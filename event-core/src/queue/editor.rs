@@ -4,10 +4,11 @@
 use alloc::vec::Vec;
 use core::ops::DerefMut;
 
-use super::half::Lending;
+use super::frame::Frame;
+use super::origin::Origin;
 use super::sieve::Sieve;
-use super::store::{FrameOf, Store, UniqueHalf};
-use super::view::Front;
+use super::store::Store;
+use super::view::ReadHalf;
 
 /// A buffer of readable events that a single consumer may change.
 pub trait Removable<E>: DerefMut<Target = [E]> {
@@ -55,37 +56,40 @@ impl<E, const N: usize> Removable<E> for heapless::Vec<E, N> {
 }
 
 /// The read half of a queue, borrowed to be changed. Each change covers the events from `start` on.
-pub struct Editor<'a, S: Store<Held: 'a>>(pub(super) UniqueHalf<'a, S>);
+pub struct Editor<'a, S: Store<Held: 'a>> {
+    pub(super) held: &'a mut S::Held,
+    pub(super) frame: &'a mut Frame<S::Listed>,
+}
 
 impl<'a, S: Store> Editor<'a, S> {
     #[inline(always)]
-    pub(crate) fn into_front(self) -> Front<'a, S> {
-        Front(S::Lending::into_shared(self.0))
+    pub(crate) fn into_read_half(self) -> ReadHalf<'a, S> {
+        ReadHalf { held: self.held, frame: self.frame }
     }
 
-    #[inline(always)]
-    pub(crate) fn front(&self) -> Front<'_, S> {
-        Front(S::Lending::share(&self.0))
+    #[inline]
+    pub(crate) fn read_half(&self) -> ReadHalf<'_, S> {
+        ReadHalf { held: self.held, frame: self.frame }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn reborrow(&mut self) -> Editor<'_, S> {
-        Editor(S::Lending::reborrow(&mut self.0))
+        Editor { held: self.held, frame: self.frame }
     }
 
     /// Counts the events from `start` on as read, and lends them out with their frame.
-    #[inline(always)]
+    #[inline]
     #[cfg_attr(feature = "trace", track_caller)]
-    fn open(self, start: usize) -> (&'a mut S::Held, &'a mut FrameOf<S>) {
-        self.front().view().hiding(start).read();
-        S::Lending::parts_mut(self.0)
+    fn open(self, start: usize) -> (&'a mut S::Held, &'a mut Frame<S::Listed>) {
+        self.read_half().view().hiding(start).read();
+        (self.held, self.frame)
     }
 }
 
 impl<'a, S: Store<Held: Removable<S::Event>>> Editor<'a, S> {
     #[inline]
     #[cfg_attr(feature = "trace", track_caller)]
-    pub(crate) fn read_mut(self, start: usize) -> &'a mut [S::Event] {
+    pub fn read_mut(self, start: usize) -> &'a mut [S::Event] {
         let (held, frame) = self.open(start);
         let events = &mut held[start..];
         if !events.is_empty() {
@@ -96,20 +100,20 @@ impl<'a, S: Store<Held: Removable<S::Event>>> Editor<'a, S> {
 
     #[inline]
     #[cfg_attr(feature = "trace", track_caller)]
-    pub(crate) fn retain(self, start: usize, mut keep: impl FnMut(&mut S::Event) -> bool) {
+    pub fn retain(self, start: usize, mut keep: impl FnMut(&mut S::Event) -> bool) {
         let (held, frame) = self.open(start);
         if start < held.len() {
             frame.mark_edited();
             frame.list_positions(held.len(), held.len());
             let mut positions = Sieve::new(&mut frame.listed, start);
-            let mut senders = frame.trace.sieve(start);
-            held.retain_from(start, |event| senders.next(positions.next(keep(event))));
+            let mut trace = frame.trace.sieve(start, Origin::caller());
+            held.retain_from(start, |event| trace(positions.next(keep(event))));
         }
     }
 
     #[inline]
     #[cfg_attr(feature = "trace", track_caller)]
-    pub(crate) fn drain(
+    pub fn drain(
         self,
         start: usize,
     ) -> impl ExactSizeIterator<Item = S::Event> + DoubleEndedIterator {

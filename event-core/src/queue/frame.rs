@@ -5,22 +5,22 @@ use super::sieve::Sifted;
 use super::trace::ReadTrace;
 
 /// Some of the frame's events were lent out to be changed or consumed.
-const EDITED: u64 = 1 << 63;
-const DRAINED: u64 = 1 << 62;
+pub const EDITED: u64 = 1 << 63;
+pub const DRAINED: u64 = 1 << 62;
 /// `settle` added events to the frame.
-const CHAINED: u64 = 1 << 61;
-const LEN: u64 = CHAINED - 1;
+pub const CHAINED: u64 = 1 << 61;
+pub const LEN: u64 = CHAINED - 1;
 
 pub struct Frame<P> {
     /// How many events became readable in this frame, removed ones included, and the marks above.
     /// They share a word so that one store clears them.
-    len_and_marks: u64,
+    pub(super) len_and_marks: u64,
     /// How many events became readable since the last reset, which is the position after the newest.
-    end: u64,
+    pub(super) end: u64,
     /// Tells a reader that the positions have started over. It wraps.
-    resets: u32,
+    pub(super) resets: u32,
     /// Its `in_frame` holds only while the frame is marked `CHAINED`.
-    chains: Chains,
+    pub(super) chains: Chains,
     pub listed: P,
     pub trace: ReadTrace,
 }
@@ -135,12 +135,12 @@ impl<P: PositionList> Frame<P> {
         self.extend(count);
     }
 
-    fn chains(&self) -> Chains {
+    pub fn chains(&self) -> Chains {
         let in_frame = if self.has(CHAINED) { self.chains.in_frame } else { 0 };
         Chains { in_frame, ..self.chains }
     }
 
-    fn has(&self, mark: u64) -> bool {
+    pub fn has(&self, mark: u64) -> bool {
         self.len_and_marks & mark != 0
     }
 
@@ -152,31 +152,5 @@ impl<P: PositionList> Frame<P> {
     #[inline]
     pub fn mark_drained(&mut self) {
         self.len_and_marks |= DRAINED;
-    }
-}
-
-#[cfg(feature = "serde")]
-impl<P: PositionList> Frame<P> {
-    pub fn counters(&self, held: usize, dropped: u64) -> super::Counters {
-        super::Counters {
-            total: self.end,
-            removed: self.len().saturating_sub(held) as u64,
-            dropped,
-            is_edited: self.has(EDITED),
-            is_drained: self.has(DRAINED),
-            resets: self.resets,
-            chains: self.chains(),
-        }
-    }
-
-    /// Takes over the counters, for a frame of `len` events. `None` if that is out of range.
-    pub fn set_counters(&mut self, counters: super::Counters, len: u64) -> Option<()> {
-        let bit = |is_set, bit| if is_set { bit } else { 0 };
-        let marks = bit(counters.is_edited, EDITED)
-            | bit(counters.is_drained, DRAINED)
-            | bit(counters.chains.in_frame > 0, CHAINED);
-        self.len_and_marks = (len <= LEN && usize::try_from(len).is_ok()).then_some(len | marks)?;
-        (self.end, self.resets, self.chains) = (counters.total, counters.resets, counters.chains);
-        Some(())
     }
 }

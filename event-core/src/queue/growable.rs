@@ -2,9 +2,7 @@ use alloc::vec::Vec;
 use core::mem;
 
 use super::double_buffer::DoubleBuffer;
-use super::frame::Frame;
-use super::half::{Framed, Together};
-use super::store::{FrameOf, Store, UniqueHalf};
+use super::store::Store;
 use super::writer::Writer;
 
 /// The default queue: two `Vec`s, one read while the other is written.
@@ -24,7 +22,7 @@ use super::writer::Writer;
 /// clicks.swap_buffers();
 /// assert!(clicks.read().is_empty());
 /// ```
-pub struct EventQueue<E>(DoubleBuffer<VecPair<E>>);
+pub struct EventQueue<E>(DoubleBuffer<VecPair<E>, Vec<u32>>);
 
 queue_api!([E] EventQueue<E>, VecPair<E>);
 edit_api!([E] EventQueue<E>);
@@ -36,116 +34,90 @@ impl<E> EventQueue<E> {
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn read_buffer(&self) -> &Vec<E> {
         self.0.view().read();
-        &self.0.store.read.held
+        &self.0.store.held
     }
 }
 
 pub struct VecPair<E> {
-    pub(super) read: Framed<Vec<E>, Frame<Vec<u32>>>,
-    pub(super) write: Vec<E>,
+    held: Vec<E>,
+    pub(super) pending: Vec<E>,
 }
 
 impl<E> Store for VecPair<E> {
     type Event = E;
     type Held = Vec<E>;
     type Listed = Vec<u32>;
-    type Lending = Together;
+    #[cfg(feature = "serde")]
+    type List = Vec<E>;
     type Writer<'a>
         = &'a mut Vec<E>
     where
         E: 'a;
 
-    const EMPTY: Self = Self { read: Framed::first(Vec::new()), write: Vec::new() };
+    const EMPTY: Self = Self { held: Vec::new(), pending: Vec::new() };
 
     #[inline(always)]
     fn held(&self) -> &Vec<E> {
-        &self.read.held
-    }
-
-    #[inline(always)]
-    fn frame(&self) -> &FrameOf<Self> {
-        &self.read.frame
-    }
-
-    #[inline(always)]
-    fn frame_mut(&mut self) -> &mut FrameOf<Self> {
-        &mut self.read.frame
+        &self.held
     }
 
     fn pending_runs(&self) -> [&[E]; 2] {
-        [&self.write, &[]]
+        [&self.pending, &[]]
     }
 
     #[inline(always)]
     fn pending_len(&self) -> usize {
-        self.write.len()
+        self.pending.len()
     }
 
     #[inline(always)]
-    fn split(&mut self) -> (UniqueHalf<'_, Self>, &mut Vec<E>) {
-        (&mut self.read, &mut self.write)
-    }
-
-    #[inline(always)]
-    fn writer(&mut self) -> &mut Vec<E> {
-        &mut self.write
+    fn split(&mut self) -> (&mut Vec<E>, &mut Vec<E>) {
+        (&mut self.held, &mut self.pending)
     }
 
     #[inline(always)]
     fn retire(&mut self, _: usize) {
-        self.write.clear();
+        self.pending.clear();
     }
 
     #[inline(always)]
     fn publish(&mut self) {
-        mem::swap(&mut self.read.held, &mut self.write);
+        mem::swap(&mut self.held, &mut self.pending);
     }
 
     fn promote(&mut self, start: usize, count: usize) {
-        self.read.held.extend(self.write.drain(start..start + count));
+        self.held.extend(self.pending.drain(start..start + count));
+    }
+
+    #[cfg(feature = "serde")]
+    fn fill(&mut self, held: impl Iterator<Item = E>, pending: impl Iterator<Item = E>) {
+        self.held.extend(held);
+        self.pending.extend(pending);
     }
 
     fn clear(&mut self) {
-        self.read.held.clear();
-        self.write.clear();
+        self.held.clear();
+        self.pending.clear();
     }
 
     fn shrink_to_fit(&mut self) {
-        self.read.held.shrink_to_fit();
-        self.read.frame.listed.shrink_to_fit();
-        self.write.shrink_to_fit();
+        self.held.shrink_to_fit();
+        self.pending.shrink_to_fit();
     }
 
     fn bytes(&self) -> usize {
-        self.read.held.capacity() * size_of::<E>()
-            + self.write.capacity() * size_of::<E>()
-            + self.read.frame.listed.capacity() * size_of::<u32>()
+        self.held.capacity() * size_of::<E>() + self.pending.capacity() * size_of::<E>()
     }
 }
 
 impl<E: Clone> Clone for VecPair<E> {
     fn clone(&self) -> Self {
-        Self { read: Framed::first(self.read.held.clone()), write: self.write.clone() }
+        Self { held: self.held.clone(), pending: self.pending.clone() }
     }
 
     #[inline]
     fn clone_from(&mut self, source: &Self) {
-        self.read.held.clone_from(&source.read.held);
-        self.write.clone_from(&source.write);
-    }
-}
-
-#[cfg(feature = "serde")]
-impl<E> super::Fill for VecPair<E> {
-    type List = Vec<E>;
-
-    fn fill(
-        &mut self,
-        held: impl IntoIterator<Item = E>,
-        pending: impl IntoIterator<Item = E>,
-        _dropped: u64,
-    ) {
-        self.read.held.extend(held);
-        self.write.extend(pending);
+        self.held.clone_from(&source.held);
+        self.pending.clone_from(&source.pending);
     }
 }

@@ -16,6 +16,10 @@ pub trait PositionList: DerefMut<Target = [u32]> + Extend<u32> + 'static {
     const EMPTY: Self;
 
     fn truncate(&mut self, len: usize);
+    fn shrink_to_fit(&mut self) {}
+    fn heap_bytes(&self) -> usize {
+        0
+    }
 }
 
 impl<P: PositionList> Sifted for P {
@@ -39,6 +43,14 @@ impl PositionList for Vec<u32> {
     #[inline]
     fn truncate(&mut self, len: usize) {
         Self::truncate(self, len);
+    }
+
+    fn shrink_to_fit(&mut self) {
+        Self::shrink_to_fit(self);
+    }
+
+    fn heap_bytes(&self) -> usize {
+        self.capacity() * size_of::<u32>()
     }
 }
 
@@ -68,8 +80,14 @@ impl Positions<'_> {
     pub fn of(self, index: usize) -> u64 {
         match self.listed.get(index) {
             Some(&listed) => self.in_full(listed),
-            None => self.end.wrapping_sub((self.held - index) as u64),
+            None => self.counted_back(index),
         }
+    }
+
+    /// The same for an index that is not listed.
+    #[inline]
+    pub fn counted_back(self, index: usize) -> u64 {
+        self.end.wrapping_sub((self.held - index) as u64)
     }
 
     /// The index of the first held event at or after `position`.

@@ -4,10 +4,8 @@ use core::mem;
 use heapless::Vec;
 
 use super::double_buffer::DoubleBuffer;
-use super::frame::Frame;
-use super::half::Apart;
 use super::origin::Origin;
-use super::store::{FrameOf, Store, UniqueHalf};
+use super::store::Store;
 use super::writer::{StoreWriter, Writer};
 
 /// The queue of `#[event(capacity = N)]`: at most `N` events a frame, and it never allocates.
@@ -30,7 +28,7 @@ use super::writer::{StoreWriter, Writer};
 /// assert_eq!(samples.read(), [2, 3]);
 /// assert_eq!(samples.dropped(), 1);
 /// ```
-pub struct RingQueue<E, const N: usize, O = DropNewest>(DoubleBuffer<Ring<E, N, O>>);
+pub struct RingQueue<E, const N: usize, O = DropNewest>(DoubleBuffer<Ring<E, N, O>, Vec<u32, N>>);
 
 queue_api!([E, const N: usize, O: Overflow] RingQueue<E, N, O>, Ring<E, N, O>);
 edit_api!([E, const N: usize, O: Overflow] RingQueue<E, N, O>);
@@ -85,7 +83,6 @@ pub struct Ring<E, const N: usize, O> {
     /// A swap flips this, since moving inline buffers would cost their whole capacity.
     second_is_pending: bool,
     overflowed: Overflowed,
-    frame: Frame<Vec<u32, N>>,
     policy: PhantomData<O>,
 }
 
@@ -136,7 +133,7 @@ impl<E, const N: usize, O: Overflow> Ring<E, N, O> {
     /// The readable buffer, the pending one, and the state of its overflow.
     #[inline(always)]
     fn parts(&mut self) -> (&mut Vec<E, N>, &mut Vec<E, N>, &mut Overflowed) {
-        let ((read, _), writer) = self.split();
+        let (read, writer) = self.split();
         (read, writer.events, writer.overflowed)
     }
 
@@ -153,7 +150,8 @@ impl<E, const N: usize, O: Overflow> Store for Ring<E, N, O> {
     type Event = E;
     type Held = Vec<E, N>;
     type Listed = Vec<u32, N>;
-    type Lending = Apart;
+    #[cfg(feature = "serde")]
+    type List = Vec<E, N>;
     type Writer<'a>
         = RingWriter<'a, E, N, O>
     where
@@ -163,29 +161,13 @@ impl<E, const N: usize, O: Overflow> Store for Ring<E, N, O> {
         assert!(N > 0, "a ring's capacity must be at least 1");
         let overflowed = Overflowed { oldest: 0, dropped: 0 };
         let buffers = [Vec::new(), Vec::new()];
-        Self {
-            buffers,
-            second_is_pending: false,
-            overflowed,
-            frame: Frame::first(),
-            policy: PhantomData,
-        }
+        Self { buffers, second_is_pending: false, overflowed, policy: PhantomData }
     };
     const CAPACITY: Option<usize> = Some(N);
 
     #[inline]
     fn held(&self) -> &Vec<E, N> {
         &self.buffers[usize::from(!self.second_is_pending)]
-    }
-
-    #[inline(always)]
-    fn frame(&self) -> &FrameOf<Self> {
-        &self.frame
-    }
-
-    #[inline(always)]
-    fn frame_mut(&mut self) -> &mut FrameOf<Self> {
-        &mut self.frame
     }
 
     fn pending_runs(&self) -> [&[E]; 2] {
@@ -200,15 +182,10 @@ impl<E, const N: usize, O: Overflow> Store for Ring<E, N, O> {
     }
 
     #[inline(always)]
-    fn split(&mut self) -> (UniqueHalf<'_, Self>, RingWriter<'_, E, N, O>) {
-        let Self { buffers: [first, second], overflowed, frame, .. } = self;
+    fn split(&mut self) -> (&mut Vec<E, N>, RingWriter<'_, E, N, O>) {
+        let Self { buffers: [first, second], overflowed, .. } = self;
         let (read, events) = if self.second_is_pending { (first, second) } else { (second, first) };
-        ((read, frame), RingWriter { events, overflowed, policy: PhantomData })
-    }
-
-    #[inline]
-    fn writer(&mut self) -> RingWriter<'_, E, N, O> {
-        self.split().1
+        (read, RingWriter { events, overflowed, policy: PhantomData })
     }
 
     #[inline]
@@ -228,6 +205,13 @@ impl<E, const N: usize, O: Overflow> Store for Ring<E, N, O> {
         read.extend(write.drain(start..start + count));
     }
 
+    #[cfg(feature = "serde")]
+    fn fill(&mut self, held: impl Iterator<Item = E>, pending: impl Iterator<Item = E>) {
+        let (read, write, _) = self.parts();
+        read.extend(held);
+        write.extend(pending);
+    }
+
     fn clear(&mut self) {
         let (read, write, overflowed) = self.parts();
         read.clear();
@@ -235,8 +219,8 @@ impl<E, const N: usize, O: Overflow> Store for Ring<E, N, O> {
         write.clear();
     }
 
-    fn forget_drops(&mut self) {
-        self.overflowed.dropped = 0;
+    fn set_dropped(&mut self, count: u64) {
+        self.overflowed.dropped = count;
     }
 
     fn bytes(&self) -> usize {
@@ -265,22 +249,5 @@ impl<E: Clone, const N: usize, O: Overflow> Clone for Ring<E, N, O> {
         read.extend(source.held().iter().cloned());
         write.extend(source.pending().cloned());
         overflowed.dropped = source.overflowed.dropped;
-    }
-}
-
-#[cfg(feature = "serde")]
-impl<E, const N: usize, O: Overflow> super::Fill for Ring<E, N, O> {
-    type List = Vec<E, N>;
-
-    fn fill(
-        &mut self,
-        held: impl IntoIterator<Item = E>,
-        pending: impl IntoIterator<Item = E>,
-        dropped: u64,
-    ) {
-        let (read, write, overflowed) = self.parts();
-        read.extend(held);
-        write.extend(pending);
-        overflowed.dropped = dropped;
     }
 }

@@ -1,33 +1,14 @@
 //! A queue's state as plain values, and the way back from values that are not trusted.
 
-use core::ops::Deref;
-
 use serde::{Deserialize, Serialize};
 
 use super::double_buffer::DoubleBuffer;
-use super::frame::Chains;
+use super::frame::{CHAINED, Chains, DRAINED, EDITED, LEN};
 use super::store::Store;
 use super::trace::ReadTrace;
 
 /// No real queue counts this far, and below it no counter can overflow.
 const MAX_COUNT: u64 = 1 << 63;
-
-/// A store that can be filled from a snapshot or a save.
-pub trait Fill: Store {
-    /// Holds as many events as one of its buffers.
-    type List: Default
-        + Extend<Self::Event>
-        + IntoIterator<Item = Self::Event>
-        + Deref<Target = [Self::Event]>;
-
-    /// For a new store with room for the events.
-    fn fill(
-        &mut self,
-        held: impl IntoIterator<Item = Self::Event>,
-        pending: impl IntoIterator<Item = Self::Event>,
-        dropped: u64,
-    );
-}
 
 /// Its serde form is a part of snapshots and saves.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -42,38 +23,34 @@ pub struct Counters {
     pub chains: Chains,
 }
 
-/// How many events a queue holds. Its serde form is a part of a save.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Lengths {
-    pub history: usize,
-    pub readable: usize,
-    pub pending: usize,
-}
-
 impl<S: Store> DoubleBuffer<S> {
     pub(crate) fn counters(&self) -> Counters {
-        self.store.frame().counters(self.store.held().len(), self.store.dropped())
+        let Self { store, frame, .. } = self;
+        Counters {
+            total: frame.end,
+            removed: frame.len().saturating_sub(store.held().len()) as u64,
+            dropped: store.dropped(),
+            is_edited: frame.has(EDITED),
+            is_drained: frame.has(DRAINED),
+            resets: frame.resets,
+            chains: frame.chains(),
+        }
     }
-}
 
-impl<S: Fill> DoubleBuffer<S> {
     /// Puts a new queue in this state, or says why there is none. It works in place, since a ring
     /// can be too large for the stack. A ring must have room for the pending events.
     pub(crate) fn load(
         &mut self,
         counters: Counters,
         distances: impl Iterator<Item = u64>,
-        Lengths { history, readable, .. }: Lengths,
-        held_events: impl IntoIterator<Item = S::Event>,
-        pending: impl IntoIterator<Item = S::Event>,
+        (history, readable): (usize, usize),
+        held_events: impl Iterator<Item = S::Event>,
+        pending: impl Iterator<Item = S::Event>,
     ) -> Result<(), &'static str> {
-        let (held, frame) = (history + readable, self.store.frame_mut());
-        let frame_len = counters.check::<S>(history, readable)?;
-        frame.set_counters(counters, frame_len).ok_or("`drained` is out of range")?;
-        if S::CAPACITY.is_some_and(|capacity| frame.len() > capacity) {
-            return Err("the drained and the readable events are more than a frame holds");
-        }
+        let (held, frame) = (history + readable, &mut self.frame);
+        frame.len_and_marks = counters.frame_len::<S>(history, readable)? | counters.marks();
+        (frame.end, frame.resets, frame.chains) =
+            (counters.total, counters.resets, counters.chains);
         let mut furthest = counters.total.min(u32::MAX.into());
         for (index, distance) in distances.enumerate() {
             if index >= held || !((held - index) as u64..=furthest).contains(&distance) {
@@ -83,7 +60,8 @@ impl<S: Fill> DoubleBuffer<S> {
             furthest = distance - 1;
         }
         frame.trace = ReadTrace::of_unknown(held);
-        self.store.fill(held_events, pending, counters.dropped);
+        self.store.fill(held_events, pending);
+        self.store.set_dropped(counters.dropped);
         Ok(())
     }
 }
@@ -99,8 +77,15 @@ impl Counters {
         chains: Chains::NONE,
     };
 
-    /// Returns the length of the frame.
-    fn check<S: Store>(self, history: usize, readable: usize) -> Result<u64, &'static str> {
+    fn marks(self) -> u64 {
+        let bit = |is_set, bit| if is_set { bit } else { 0 };
+        bit(self.is_edited, EDITED)
+            | bit(self.is_drained, DRAINED)
+            | bit(self.chains.in_frame > 0, CHAINED)
+    }
+
+    /// The length of the frame, if a queue of this kind can have these counters.
+    fn frame_len<S: Store>(self, history: usize, readable: usize) -> Result<u64, &'static str> {
         let Self { total, removed, dropped, is_edited, .. } = self;
         let frame_len = removed.saturating_add(readable as u64);
         if total > MAX_COUNT || dropped > MAX_COUNT {
@@ -117,6 +102,12 @@ impl Counters {
         }
         if dropped > 0 && S::CAPACITY.is_none() {
             return Err("only a ring drops events");
+        }
+        if frame_len > LEN.min(usize::MAX as u64) {
+            return Err("`drained` is out of range");
+        }
+        if S::CAPACITY.is_some_and(|capacity| frame_len > capacity as u64) {
+            return Err("the drained and the readable events are more than a frame holds");
         }
         Ok(frame_len)
     }

@@ -2,16 +2,8 @@
 
 use core::ops::Deref;
 
-use super::frame::Frame;
-use super::half::Lending;
 use super::positions::PositionList;
 use super::writer::StoreWriter;
-
-pub type FrameOf<S> = Frame<<S as Store>::Listed>;
-pub type SharedHalf<'a, S> =
-    <<S as Store>::Lending as Lending>::Shared<'a, <S as Store>::Held, FrameOf<S>>;
-pub type UniqueHalf<'a, S> =
-    <<S as Store>::Lending as Lending>::Unique<'a, <S as Store>::Held, FrameOf<S>>;
 
 /// Where one kind of queue keeps its events. An event's `Drop` may panic in any method, so each
 /// leaves the store valid at every point where it drops one.
@@ -20,7 +12,12 @@ pub trait Store: Sized {
     /// The history and then the readable events.
     type Held: Deref<Target = [Self::Event]>;
     type Listed: PositionList;
-    type Lending: Lending;
+    /// Holds as many events as one of its buffers, while a snapshot is read.
+    #[cfg(feature = "serde")]
+    type List: Default
+        + Extend<Self::Event>
+        + IntoIterator<Item = Self::Event>
+        + Deref<Target = [Self::Event]>;
     type Writer<'a>: StoreWriter<Self::Event>
     where
         Self: 'a;
@@ -32,9 +29,6 @@ pub trait Store: Sized {
     const CAPACITY: Option<usize> = None;
 
     fn held(&self) -> &Self::Held;
-    /// A store only houses its frame. `DoubleBuffer` changes and copies it.
-    fn frame(&self) -> &FrameOf<Self>;
-    fn frame_mut(&mut self) -> &mut FrameOf<Self>;
     /// The events sent since the last swap, oldest first, in two runs.
     fn pending_runs(&self) -> [&[Self::Event]; 2];
     fn pending(&self) -> impl Iterator<Item = &Self::Event> + Clone {
@@ -42,8 +36,7 @@ pub trait Store: Sized {
         older.iter().chain(newer)
     }
     fn pending_len(&self) -> usize;
-    fn split(&mut self) -> (UniqueHalf<'_, Self>, Self::Writer<'_>);
-    fn writer(&mut self) -> Self::Writer<'_>;
+    fn split(&mut self) -> (&mut Self::Held, Self::Writer<'_>);
 
     /// Makes all pending events readable, and runs no user code. `retire` must follow.
     fn publish(&mut self);
@@ -51,6 +44,13 @@ pub trait Store: Sized {
     fn retire(&mut self, frame_len: usize);
     /// Makes `count` pending events readable, from index `start`, and runs no user code.
     fn promote(&mut self, start: usize, count: usize);
+    /// For a new store with room for the events.
+    #[cfg(feature = "serde")]
+    fn fill(
+        &mut self,
+        held: impl Iterator<Item = Self::Event>,
+        pending: impl Iterator<Item = Self::Event>,
+    );
 
     /// Drops the held events first, since their frame has ended by then.
     fn clear(&mut self);
@@ -60,7 +60,7 @@ pub trait Store: Sized {
     fn dropped(&self) -> u64 {
         0
     }
-    fn forget_drops(&mut self) {}
+    fn set_dropped(&mut self, _count: u64) {}
     /// How many of the dropped events were pending once. Each moved the later ones up by one.
     fn evicted(&self) -> u64 {
         0

@@ -9,15 +9,13 @@ mod reads;
 #[cfg(feature = "trace")]
 mod sends;
 #[cfg(feature = "trace")]
-mod sieve;
-#[cfg(feature = "trace")]
 mod tally;
 
 #[cfg(not(feature = "trace"))]
-pub use off::{ReadNotes, ReadTrace, SendTrace, Traced};
+pub use off::{ReadNotes, ReadTrace, SendTrace, TracedWriter};
 #[cfg(feature = "trace")]
 pub use {
     reads::{ReadNotes, ReadTrace},
-    sends::{SendTrace, Traced},
+    sends::{SendTrace, TracedWriter},
     tally::Tally,
 };

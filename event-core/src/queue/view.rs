@@ -1,13 +1,16 @@
 //! The read half of a queue.
 
-use super::half::Lending;
+use super::frame::Frame;
 use super::origin::Origin;
 use super::positions::Positions;
-use super::store::{FrameOf, SharedHalf, Store};
+use super::store::Store;
 use super::trace::ReadNotes;
 
 /// The read half as an inbox keeps it.
-pub struct Front<'a, S: Store<Held: 'a>>(pub(super) SharedHalf<'a, S>);
+pub struct ReadHalf<'a, S: Store<Held: 'a>> {
+    pub(super) held: &'a S::Held,
+    pub(super) frame: &'a Frame<S::Listed>,
+}
 
 /// The read half, whatever the kind of queue.
 pub struct View<'a, E> {
@@ -18,17 +21,16 @@ pub struct View<'a, E> {
     pub(crate) notes: ReadNotes<'a>,
 }
 
-impl<'a, S: Store> Front<'a, S> {
+impl<'a, S: Store> ReadHalf<'a, S> {
     #[inline(always)]
     pub(crate) fn view(&self) -> View<'a, S::Event> {
-        let (held, frame) = S::Lending::parts(self.0);
-        View::of::<S>(held, frame)
+        View::of::<S>(self.held, self.frame)
     }
 }
 
 impl<'a, E> View<'a, E> {
     #[inline(always)]
-    pub(super) fn of<S: Store<Event = E>>(held: &'a S::Held, frame: &'a FrameOf<S>) -> Self {
+    pub(super) fn of<S: Store<Event = E>>(held: &'a S::Held, frame: &'a Frame<S::Listed>) -> Self {
         let held: &[E] = held;
         let start = if S::HISTORY == 0 { 0 } else { held.len().saturating_sub(frame.len()) };
         Self { held, start, positions: frame.positions(held.len()), notes: frame.trace.notes() }
@@ -56,13 +58,13 @@ impl<'a, E> View<'a, E> {
     }
 }
 
-impl<S: Store> Clone for Front<'_, S> {
+impl<S: Store> Clone for ReadHalf<'_, S> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<S: Store> Copy for Front<'_, S> {}
+impl<S: Store> Copy for ReadHalf<'_, S> {}
 
 impl<E> Clone for View<'_, E> {
     fn clone(&self) -> Self {

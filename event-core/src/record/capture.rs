@@ -1,18 +1,26 @@
 //! Turns a game's frames into records, for a file or for a flight recorder.
 
 use super::error::RecordingError;
-use super::file::{Kind, MAX_REASON_BYTES, PREFIX_LEN, check_state_len};
+use super::file::{MAX_REASON_BYTES, PREFIX_LEN, RecordKind, check_state_len};
 use super::frame_check::{Fault, FrameCheck};
-use crate::encoding::limits::over_limit;
+use crate::catalog::SerdeRegistry;
+use crate::encoding::error::CodecError;
+use crate::encoding::limits::Limits;
 use crate::packet::FrameCodec;
-use crate::{CodecError, Limits, Registry, SchemaError, SerdeRegistry};
+use crate::registry::Registry;
+use crate::schema::SchemaError;
 
 /// Where records go.
 pub trait Sink {
     /// Refuses a frame or a checkpoint of `len` bytes that it has no room for.
-    fn admit(&self, kind: Kind, len: usize) -> Result<(), CodecError>;
+    fn admit(&self, kind: RecordKind, len: usize) -> Result<(), CodecError>;
     /// Takes a frame or the mark of a refused one, whose first `PREFIX_LEN` bytes are left free.
-    fn frame(&mut self, number: u64, kind: Kind, record: &mut [u8]) -> Result<(), RecordingError>;
+    fn frame(
+        &mut self,
+        number: u64,
+        kind: RecordKind,
+        record: &mut [u8],
+    ) -> Result<(), RecordingError>;
     /// Takes the state before the frame `number`.
     fn checkpoint(&mut self, number: u64, state: &[u8]) -> Result<(), RecordingError>;
 }
@@ -55,9 +63,9 @@ impl<R: Registry> Capture<R> {
         };
         match checked
             .and_then(|()| self.encode(events))
-            .and_then(|len| sink.admit(Kind::Frame, len))
+            .and_then(|len| sink.admit(RecordKind::Frame, len))
         {
-            Ok(()) => self.put(Kind::Frame, sink),
+            Ok(()) => self.put(RecordKind::Frame, sink),
             Err(error) => {
                 let frame = self.frames;
                 self.mark_refused(&error.to_string(), sink)?;
@@ -68,8 +76,8 @@ impl<R: Registry> Capture<R> {
 
     pub fn checkpoint(&mut self, state: &[u8], sink: &mut impl Sink) -> Result<(), RecordingError> {
         self.mark_interrupted(sink)?;
-        let admitted =
-            check_state_len(state.len()).and_then(|()| sink.admit(Kind::Checkpoint, state.len()));
+        let admitted = check_state_len(state.len())
+            .and_then(|()| sink.admit(RecordKind::Checkpoint, state.len()));
         admitted.map_err(|error| RecordingError::Checkpoint { frame: self.frames, error })?;
         self.check.restart();
         sink.checkpoint(self.frames, state)
@@ -89,17 +97,19 @@ impl<R: Registry> Capture<R> {
         self.is_interrupted = false;
         encoded?;
         let len = self.record.len() - PREFIX_LEN;
-        u32::try_from(len).map(|_| len).map_err(|_| over_limit("bytes", u32::MAX as usize))
+        u32::try_from(len)
+            .map(|_| len)
+            .map_err(|_| CodecError::over_limit("bytes", u32::MAX as usize))
     }
 
     #[cold]
     fn mark_refused(&mut self, reason: &str, sink: &mut impl Sink) -> Result<(), RecordingError> {
         // This also frees what a frame that was too large took.
         self.record = refusal(reason);
-        self.put(Kind::Refused, sink)
+        self.put(RecordKind::Refused, sink)
     }
 
-    fn put(&mut self, kind: Kind, sink: &mut impl Sink) -> Result<(), RecordingError> {
+    fn put(&mut self, kind: RecordKind, sink: &mut impl Sink) -> Result<(), RecordingError> {
         sink.frame(self.frames, kind, &mut self.record)?;
         self.frames += 1;
         Ok(())

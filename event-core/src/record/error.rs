@@ -1,8 +1,9 @@
 use std::io;
 
 use super::mismatch::Mismatch;
+use crate::encoding::error::CodecError;
 use crate::printable::Printable;
-use crate::{Changes, CodecError, SchemaError};
+use crate::schema::{Changes, SchemaError};
 
 /// Why a recording could not be written, read or verified. Frames are numbered from 0.
 #[derive(Debug, thiserror::Error)]

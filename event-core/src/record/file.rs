@@ -8,8 +8,8 @@ mod seek;
 mod source;
 mod writer;
 
-pub use framing::{Format, Kind, MAX_REASON_BYTES, PREFIX_LEN};
-pub use header::Header;
+pub use framing::{Format, MAX_REASON_BYTES, PREFIX_LEN, RecordKind};
+pub use header::{Header, is_recording};
 pub use index::Bookmark;
 pub use reader::{Checkpoint, Entry, FileReader};
 pub use writer::{FileWriter, check_state_len};

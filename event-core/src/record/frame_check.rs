@@ -1,9 +1,9 @@
 //! What the queues must be like before a frame is recorded or verified.
 
 use crate::catalog::{QueueState, StoredEvent};
-use crate::encoding::error::Step;
+use crate::encoding::error::{CodecError, CodecErrorKind, Step};
 use crate::queue::Chains;
-use crate::{CodecError, CodecErrorKind, Registry};
+use crate::registry::Registry;
 
 /// Why the readable events are not the next frame.
 pub enum Fault {
@@ -72,7 +72,7 @@ impl<R: Registry> FrameCheck<R> {
         for (event, last) in &mut self.queues {
             let now = Span::of(event.state(events));
             if !now.follows(last) && self.is_running && error.is_none() {
-                error = Some(out_of_step(last, &now).within(Step::Event(event.entry().name)));
+                error = Some(out_of_step(last, &now).within(Step::Event(event.listing().name)));
             }
             is_repeated &= now.repeats(last);
             *last = now;
@@ -86,8 +86,8 @@ impl<R: Registry> FrameCheck<R> {
 
     /// Refuses the frame of the last check if one of its inputs was edited.
     pub fn check_inputs(&self) -> Result<(), CodecError> {
-        match self.queues.iter().find(|(event, span)| span.is_edited && event.entry().input) {
-            Some((event, _)) => Err(edited_too_early().within(Step::Event(event.entry().name))),
+        match self.queues.iter().find(|(event, span)| span.is_edited && event.listing().input) {
+            Some((event, _)) => Err(edited_too_early().within(Step::Event(event.listing().name))),
             None => Ok(()),
         }
     }

@@ -37,5 +37,5 @@ pub use block::Block;
 pub use reader::Reader;
 pub use text::printable;
 
-pub use super::file::{Bookmark, Entry};
+pub use super::file::{Bookmark, Entry, is_recording};
 pub use super::value::Value;

@@ -3,8 +3,11 @@ use std::io::{self, Write};
 
 use super::capture::{Capture, Sink};
 use super::error::RecordingError;
-use super::file::{FileWriter, Header, Kind};
-use crate::{CodecError, Limits, Registry, SerdeRegistry};
+use super::file::{FileWriter, Header, RecordKind};
+use crate::catalog::SerdeRegistry;
+use crate::encoding::error::CodecError;
+use crate::encoding::limits::Limits;
+use crate::registry::Registry;
 
 /// Writes each frame's events to a recording, which [`Replay`](crate::Replay) and `eventlog` read.
 ///
@@ -144,11 +147,11 @@ impl<R: Registry, W: Write> Recorder<R, W> {
 }
 
 impl<W: Write> Sink for FileWriter<W> {
-    fn admit(&self, _: Kind, _: usize) -> Result<(), CodecError> {
+    fn admit(&self, _: RecordKind, _: usize) -> Result<(), CodecError> {
         Ok(())
     }
 
-    fn frame(&mut self, _: u64, kind: Kind, record: &mut [u8]) -> Result<(), RecordingError> {
+    fn frame(&mut self, _: u64, kind: RecordKind, record: &mut [u8]) -> Result<(), RecordingError> {
         Self::frame(self, kind, record)
     }
 

@@ -5,12 +5,13 @@ use std::io::{Read, Seek};
 use super::error::RecordingError;
 use super::file::{Checkpoint, FileReader};
 use super::verifier::Verifier;
-use crate::catalog::StoredEvent;
-use crate::encoding::error::Step;
+use crate::catalog::{SerdeRegistry, StoredEvent};
+use crate::encoding::error::{CodecError, Step};
+use crate::encoding::limits::Limits;
 use crate::packet::blocks::for_each_block;
 use crate::packet::{FrameCodec, Route, check_room};
-use crate::schema::ChangeKind;
-use crate::{CodecError, Limits, Registry, Schema, SerdeRegistry};
+use crate::registry::Registry;
+use crate::schema::{ChangeKind, Schema};
 
 /// Reads a recording, frame by frame, and sends its events. Older versions of events migrate.
 ///
@@ -232,7 +233,7 @@ impl<R: Registry, Rd: Read> Replay<R, Rd> {
         self.file.next_frame()?;
         let Some(packet) = self.file.packet()? else { return Ok(false) };
         let route = |table: &[&dyn StoredEvent<R>], index: usize| {
-            self.routes[index].filter(|route| !only_inputs || table[route.index].entry().input)
+            self.routes[index].filter(|route| !only_inputs || table[route.index].listing().input)
         };
         let mut skipped = self.skipped;
         for_each_block(packet, self.routes.len(), |block| {
@@ -254,9 +255,10 @@ impl<R: Registry, Rd: Read> Replay<R, Rd> {
     /// before a swap, so its events are suspect only if they came with a checkpoint.
     fn pending_twice(&self, events: &R, only_inputs: bool) -> Option<&'static str> {
         let recorded = self.routes.iter().flatten().map(|route| self.codec.table[route.index]);
-        let mut suspects = recorded
-            .filter(|event| if only_inputs { event.entry().input } else { self.is_just_restored });
-        suspects.find(|event| event.state(events).pending > 0).map(|event| event.entry().name)
+        let mut suspects = recorded.filter(|event| {
+            if only_inputs { event.listing().input } else { self.is_just_restored }
+        });
+        suspects.find(|event| event.state(events).pending > 0).map(|event| event.listing().name)
     }
 }
 

@@ -8,11 +8,11 @@ use super::frame_check::{Fault, FrameCheck};
 use super::mismatch::Mismatch;
 use super::value::{ValueReader, first_difference};
 use crate::encoding::encoder::Encoder;
-use crate::encoding::error::Step;
+use crate::encoding::error::{CodecError, Step};
 use crate::encoding::limits::Budget;
 use crate::packet::blocks::{Block, blocks};
 use crate::packet::{FrameCodec, Route};
-use crate::{CodecError, Registry};
+use crate::registry::Registry;
 
 pub struct Verifier<R: Registry> {
     check: FrameCheck<R>,
@@ -74,7 +74,7 @@ fn compare<R: Registry>(
         let mut recorded = blocks.next_if(|block| block.index == index).unwrap_or_default();
         let Some(route) = *route else { continue };
         let event = codec.table[route.index];
-        let name = event.entry().name;
+        let name = event.listing().name;
         let at_event = |error: CodecError| error.within(Step::Event(name));
 
         let migrated;

@@ -1,50 +1,67 @@
-//! The graph of which source files send and read which events, as Mermaid text.
+//! The graph of which source files send, read and consume which events, as Mermaid text.
 
+use core::convert::identity;
 use core::fmt::{self, Display, Formatter, Write};
+use core::panic::Location;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::routing::{EventOf, RegistryLayout, VisitAll, buffer};
-use crate::queue::Tally;
+use super::routing::event_of::{EventOf, buffer};
+use super::routing::layout::RegistryLayout;
+use super::routing::walk::VisitAll;
+use crate::queue::{Store, Tally};
 
 /// Where the events of a deserialized timer come from.
 const UNKNOWN_FILE: &str = "unknown";
 
-pub struct Flow(Vec<EventFlow>);
+/// What the trace has counted, for each type of event.
+pub struct Flow(pub Vec<EventFlow>);
 
-struct EventFlow {
-    name: &'static str,
+pub struct EventFlow {
+    pub name: &'static str,
+    pub unread: u64,
     senders: BTreeMap<&'static str, u64>,
     readers: BTreeMap<&'static str, u64>,
+    pub consumers: BTreeMap<&'static Location<'static>, u64>,
 }
 
 impl Flow {
     pub fn of<R: RegistryLayout>(events: &R) -> Self {
-        let mut collect = Collect { events, flow: Self(Vec::new()) };
-        R::__visit_all(&mut collect);
-        collect.flow
+        let mut flow = Vec::new();
+        R::__visit_all(Collect(events, &mut flow));
+        Self(flow)
     }
 }
 
-struct Collect<'a, R> {
-    events: &'a R,
-    flow: Flow,
-}
+struct Collect<'a, R>(&'a R, &'a mut Vec<EventFlow>);
 
 impl<R: RegistryLayout> VisitAll<R> for Collect<'_, R> {
     fn visit<E: EventOf<R>>(&mut self) {
-        let (sends, reads) = buffer::<R, E>(self.events).trace();
-        let (senders, readers) = (by_file(&sends.tally()), by_file(&reads.tally()));
-        self.flow.0.push(EventFlow { name: E::__ENTRY.name, senders, readers });
+        let buffer = buffer::<R, E>(self.0);
+        let reads = &buffer.frame.trace;
+        self.1.push(EventFlow {
+            name: E::__LISTING.name,
+            unread: reads.unread.saturating_add(buffer.store.dropped()),
+            senders: sum_by(&buffer.sends.tally(), file_of),
+            readers: sum_by(&reads.tally(), file_of),
+            consumers: sum_by(&reads.consumed, identity),
+        });
     }
 }
 
-fn by_file(tally: &Tally) -> BTreeMap<&'static str, u64> {
-    let mut files = BTreeMap::<_, u64>::new();
-    for &(file, count) in tally.counts() {
-        let sum = files.entry(file.unwrap_or(UNKNOWN_FILE)).or_default();
+fn file_of(line: Option<&'static Location<'static>>) -> Option<&'static str> {
+    Some(line.map_or(UNKNOWN_FILE, Location::file))
+}
+
+fn sum_by<K: Ord>(
+    tally: &Tally,
+    key: fn(Option<&'static Location<'static>>) -> Option<K>,
+) -> BTreeMap<K, u64> {
+    let mut sums = BTreeMap::<K, u64>::new();
+    for (key, count) in tally.0.iter().filter_map(|&(line, count)| Some((key(line)?, count))) {
+        let sum = sums.entry(key).or_default();
         *sum = sum.saturating_add(count);
     }
-    files
+    sums
 }
 
 impl Display for Flow {
@@ -57,7 +74,9 @@ impl Display for Flow {
         for (file, number) in &files {
             writeln!(f, "    f{number}[\"{}\"]", Escaped(file))?;
         }
-        for (number, EventFlow { name, senders, readers }) in self.0.iter().enumerate() {
+        for (number, EventFlow { name, senders, readers, consumers, .. }) in
+            self.0.iter().enumerate()
+        {
             let (mark, class) = match (senders.is_empty(), readers.is_empty()) {
                 (false, false) => ("", ""),
                 (true, false) => ("<br>never sent", ":::unused"),
@@ -70,6 +89,11 @@ impl Display for Flow {
             }
             for (file, count) in readers {
                 writeln!(f, "    e{number} -->|{count}| f{}", files[file])?;
+            }
+            // A `retain` is a read too, so its file is known.
+            for (line, count) in consumers {
+                let (file, line) = (files[&line.file()], line.line());
+                writeln!(f, "    e{number} -.->|{count} consumed in line {line}| f{file}")?;
             }
         }
         writeln!(f, "    classDef unused stroke:#d33,stroke-dasharray:4")

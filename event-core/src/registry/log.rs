@@ -1,17 +1,20 @@
 use core::fmt::{self, Debug, Display, Formatter};
 
-use super::visitor::{QueueView, QueueVisitor, VisitQueues};
+use super::operations::Registry;
+use super::routing::event_of::{EventOf, buffer};
+use super::routing::listing::DebugFn;
+use super::routing::walk::VisitAll;
 use crate::printable::Printable;
 
-/// Prints a registry's readable events, one a line. It needs no allocator, and every event must be
-/// `Debug`. With the feature `trace`, each line ends with the event's sender.
+/// Prints a registry's readable events, one a line. An event that is not `Debug` shows as its name
+/// and `..`. With the feature `trace`, each line ends with the event's sender. It needs no allocator.
 ///
 /// ```
 /// use event_core::{Log, prelude::*};
 ///
 /// #[derive(Event, Debug)]
 /// enum Door { Opened, Closed }
-/// #[derive(Event, Debug)]
+/// #[derive(Event)]
 /// struct Footstep;
 /// events!(<Door, Footstep>);
 ///
@@ -27,7 +30,7 @@ pub struct Log<'a, R> {
     only: Option<&'a [&'a str]>,
 }
 
-impl<'a, R: for<'l, 'f> VisitQueues<Lines<'l, 'f>>> Log<'a, R> {
+impl<'a, R: Registry> Log<'a, R> {
     /// The log of this frame. One with no events prints nothing.
     pub fn of(events: &'a R) -> Self {
         Self { events, only: None }
@@ -40,15 +43,15 @@ impl<'a, R: for<'l, 'f> VisitQueues<Lines<'l, 'f>>> Log<'a, R> {
     }
 }
 
-impl<R: for<'l, 'f> VisitQueues<Lines<'l, 'f>>> Display for Log<'_, R> {
+impl<R: Registry> Display for Log<'_, R> {
     fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
-        let mut lines = Lines { formatter, only: self.only, is_first: true, result: Ok(()) };
+        let mut lines = Lines { formatter, is_first: true, result: Ok(()) };
         for name in self.only.unwrap_or_default() {
             if !self.events.stats().iter().any(|queue| queue.name == *name) {
                 lines.write(format_args!("no event is named `{name}`"));
             }
         }
-        self.events.visit_queues(&mut lines);
+        R::__visit_all(Print { log: self, lines: &mut lines });
         lines.result
     }
 }
@@ -59,9 +62,8 @@ impl<R> Debug for Log<'_, R> {
     }
 }
 
-pub struct Lines<'a, 'f> {
+struct Lines<'a, 'f> {
     formatter: &'a mut Formatter<'f>,
-    only: Option<&'a [&'a str]>,
     is_first: bool,
     result: fmt::Result,
 }
@@ -74,21 +76,39 @@ impl Lines<'_, '_> {
     }
 }
 
-impl<E: Debug> QueueVisitor<E> for Lines<'_, '_> {
-    fn visit(&mut self, queue: QueueView<'_, E>) {
-        let name = queue.stats().name;
-        if self.only.is_some_and(|names| !names.contains(&name)) {
+struct Print<'a, 'l, 'f, R> {
+    log: &'a Log<'a, R>,
+    lines: &'a mut Lines<'l, 'f>,
+}
+
+impl<R: Registry> VisitAll<R> for Print<'_, '_, '_, R> {
+    fn visit<E: EventOf<R>>(&mut self) {
+        let (name, buffer) = (E::__LISTING.name, buffer::<R, E>(self.log.events));
+        if self.log.only.is_some_and(|names| !names.contains(&name)) {
             return;
         }
-        #[cfg(feature = "trace")]
-        let senders = queue.senders();
-        #[cfg(not(feature = "trace"))]
-        let senders = core::iter::repeat(None::<&core::panic::Location<'_>>);
-        for (event, sender) in queue.readable().iter().zip(senders) {
+        let readable = buffer.view().readable();
+        for (event, sender) in
+            readable.iter().zip(buffer.frame.trace.newest_senders(readable.len()))
+        {
+            let event = Shown(event, E::__WRITTEN.debug);
             match sender {
-                Some(sender) => self.write(format_args!("{name}: {event:?}, sent at {sender}")),
-                None => self.write(format_args!("{name}: {event:?}")),
+                Some(sender) => {
+                    self.lines.write(format_args!("{name}: {event:?}, sent at {sender}"))
+                }
+                None => self.lines.write(format_args!("{name}: {event:?}")),
             }
+        }
+    }
+}
+
+struct Shown<'a, E>(&'a E, Option<DebugFn<E>>);
+
+impl<E> Debug for Shown<'_, E> {
+    fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
+        match self.1 {
+            Some(debug) => debug(self.0, formatter),
+            None => formatter.write_str(".."),
         }
     }
 }

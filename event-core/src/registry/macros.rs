@@ -42,7 +42,9 @@
 /// | `send`, `send_batch`, `try_send` | see [`SendEvents`](crate::SendEvents) |
 /// | `read::<E>()` | this frame's events, as a slice |
 /// | `drain::<E>()` | takes this frame's events by value, for a single consumer |
-/// | `swap_buffers`, `split`, `settle`, `clear`, `shrink_to_fit`, `stats` | see [`Registry`](crate::Registry) |
+/// | `read_mut::<E>()`, `retain` | see [`EditEvents`](crate::EditEvents) |
+/// | `swap_buffers`, `split`, `split_mut`, `settle`, `settle_mut` | see [`Registry`](crate::Registry) |
+/// | `clear`, `reset`, `shrink_to_fit`, `stats` | likewise |
 /// | `deferred` | a new `Deferred` buffer (feature `alloc`) |
 /// | `restore` | see [`CloneRegistry`](crate::CloneRegistry) |
 ///
@@ -66,11 +68,10 @@ macro_rules! events {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __registry {
-    ($name:ident, $slots:ident, $tree:ident, $checked:ident, $empty:expr, $listings:expr, |$events:ident| $fields:expr) => {
+    ($name:ident, $slots:ident, $tree:ident, $checked:ident, $empty:expr, |$events:ident| $fields:expr) => {
+        // An associated type could not name the tree's own slots if an event is private.
         #[doc(hidden)]
-        pub struct $slots<__F: $crate::__private::Family>(
-            __F::All<<$tree as $crate::__private::Node>::Slots<__F>>,
-        );
+        pub struct $slots<__F: __Family>(<$tree as __Tree>::__Slots<__F>);
 
         // While it is generic, rustc's lints do not evaluate every queue's constant.
         const fn __empty<__T>() -> $checked {
@@ -100,6 +101,12 @@ macro_rules! __registry {
                 $crate::Registry::split(self)
             }
 
+            /// Like `split`, for systems that change or consume events.
+            #[inline]
+            pub fn split_mut(&mut self) -> ($crate::InboxMut<'_, Self>, $crate::Outbox<'_, Self>) {
+                $crate::Registry::split_mut(self)
+            }
+
             /// Runs `systems` on this frame's events, then on what they sent, until they send
             /// nothing. Afterwards all those events are readable.
             ///
@@ -114,6 +121,26 @@ macro_rules! __registry {
                 systems: impl ::core::ops::FnMut($crate::Inbox<'_, Self>, &mut $crate::Outbox<'_, Self>),
             ) -> ::core::result::Result<(), $crate::FeedbackLoop> {
                 $crate::Registry::settle(self, max_rounds, systems)
+            }
+
+            /// Like `settle`, for systems that change or consume events.
+            ///
+            /// # Errors
+            ///
+            /// As for `settle`.
+            #[inline]
+            pub fn settle_mut(
+                &mut self,
+                max_rounds: ::core::primitive::usize,
+                systems: impl ::core::ops::FnMut(&mut $crate::InboxMut<'_, Self>, &mut $crate::Outbox<'_, Self>),
+            ) -> ::core::result::Result<(), $crate::FeedbackLoop> {
+                $crate::Registry::settle_mut(self, max_rounds, systems)
+            }
+
+            /// Starts over, as a new registry would, but keeps the capacity.
+            #[inline]
+            pub fn reset(&mut self) {
+                $crate::Registry::reset(self);
             }
 
             /// Drops every event, pending or readable. Capacity is kept, and readers stay valid.
@@ -178,58 +205,42 @@ macro_rules! __registry {
 
         impl $crate::Registry for $name where for<'s> Self: ::core::marker::Sized {}
 
-        impl $crate::__private::RegistryLayout for $name where for<'s> Self: ::core::marker::Sized {
-            type __Slots<__F: $crate::__private::Family> = $slots<__F>;
-            type __Fronts<'a> = $slots<$crate::__private::Fronts<'a>>;
-            const __LISTINGS: &'static [$crate::__private::Listing] = $listings;
-            const __LEN: ::core::primitive::usize = $crate::__private::len_of::<$tree>();
-            const __NEEDS_DROP: ::core::primitive::bool = $crate::__private::needs_drop_in::<$tree>();
+        impl __Tree for $name where for<'s> Self: ::core::marker::Sized {
+            type __Slots<__F: __Family> = $slots<__F>;
+            type __Fields<'a> = &'a mut Self;
+            const __LEN: ::core::primitive::usize = <$tree as __Tree>::__LEN;
+            const __NEEDS_DROP: ::core::primitive::bool = <$tree as __Tree>::__NEEDS_DROP;
+
+            #[inline]
+            fn __fresh<__F: $crate::__private::Fresh>() -> $slots<__F> {
+                $slots(<$tree as __Tree>::__fresh::<__F>())
+            }
 
             #[inline(always)]
-            fn __split<'a, __H: $crate::__private::Halves<'a>>(
-                &'a mut self,
-            ) -> ($slots<__H>, $slots<$crate::__private::Writers<'a>>) {
-                let $events: &mut $checked = self;
-                $crate::__private::split_tree::<$tree, __H, _, _>($fields, $slots, $slots)
+            fn __split<'a, __F: $crate::__private::FromEditor<'a>>(
+                events: Self::__Fields<'a>,
+            ) -> ($slots<__F>, $slots<$crate::__private::Writers<'a>>) {
+                let $events: &mut $checked = events;
+                $crate::__private::split_tree::<$tree, __F, _, _>($fields, $slots, $slots)
             }
 
             #[inline]
-            fn __slots<__F: $crate::__private::MakeSlot<Self>>(maker: &__F) -> $slots<__F::Family> {
-                $crate::__private::make_slots::<Self, $tree, __F, _>(maker, $slots)
-            }
-
-            #[inline]
-            fn __visit_all(visitor: &mut impl $crate::__private::VisitAll<Self>) {
-                <$tree as $crate::__private::NodeOf<Self>>::visit_all(visitor);
-            }
-
-            fn __visit_nth(
-                index: ::core::primitive::usize,
-                visitor: &mut impl $crate::__private::VisitAll<Self>,
-            ) {
-                <$tree as $crate::__private::NodeOf<Self>>::visit_nth(index, visitor);
+            fn __share<'a>(
+                editors: &'a $slots<$crate::__private::Editors<'_>>,
+            ) -> $slots<$crate::__private::ReadHalves<'a>> {
+                $slots(<$tree as __Tree>::__share(&editors.0))
             }
         }
 
-        impl<__P, __To> $crate::__private::Follow<__P, __To> for $name
-        where
-            __P: $crate::__private::Path<$tree, __To>,
-            __To: $crate::__private::Node,
-        {
-            const __INDEX: ::core::primitive::usize = __P::PLACE.0;
-
+        impl<__P: __Path<$tree, __T>, __T: __Tree> __Path<$name, __T> for __Root<__P> {
             #[inline(always)]
-            fn __get<'s, __F: $crate::__private::Family + 's>(
-                slots: &'s $slots<__F>,
-            ) -> &'s __To::Slots<__F> {
-                __P::get::<__F>($crate::__private::Wraps::get(&slots.0))
+            fn get<'s, __F: __Family + 's>(slots: &'s $slots<__F>) -> &'s __T::__Slots<__F> {
+                __P::get::<__F>(&slots.0)
             }
 
             #[inline(always)]
-            fn __get_mut<'s, __F: $crate::__private::Family + 's>(
-                slots: &'s mut $slots<__F>,
-            ) -> &'s mut __To::Slots<__F> {
-                __P::get_mut::<__F>($crate::__private::Wraps::get_mut(&mut slots.0))
+            fn get_mut<'s, __F: __Family + 's>(slots: &'s mut $slots<__F>) -> &'s mut __T::__Slots<__F> {
+                __P::get_mut::<__F>(&mut slots.0)
             }
         }
 
@@ -243,9 +254,18 @@ macro_rules! __registry {
             }
         }
 
-        impl ::core::marker::Copy for $slots<$crate::__private::Fronts<'_>> {}
+        impl $crate::__private::RegistryLayout for $name where for<'s> Self: ::core::marker::Sized {
+            type __List<__T> = $crate::__private::InlineVec<__T, { <$tree as __Tree>::__LEN }>;
 
-        impl ::core::clone::Clone for $slots<$crate::__private::Fronts<'_>> {
+            #[inline]
+            fn __visit_all(visitor: impl $crate::__private::VisitAll<Self>) {
+                <$tree as $crate::__private::Walk<_, Self>>::walk(&mut $crate::__private::All(visitor));
+            }
+        }
+
+        impl ::core::marker::Copy for $slots<$crate::__private::ReadHalves<'_>> {}
+
+        impl ::core::clone::Clone for $slots<$crate::__private::ReadHalves<'_>> {
             #[inline]
             fn clone(&self) -> Self {
                 *self
@@ -259,7 +279,7 @@ macro_rules! __registry {
         impl<__E: $crate::EventOf<Self>> $crate::Reads<__E> for $name where for<'s> Self: ::core::marker::Sized {
             #[inline(always)]
             fn __view(&self) -> $crate::__private::View<'_, __E> {
-                $crate::__private::view(self)
+                $crate::__private::buffer::<Self, __E>(self).view()
             }
         }
 
@@ -270,12 +290,12 @@ macro_rules! __registry {
         {
             #[inline]
             fn __read_mut(&mut self) -> &mut [__E] {
-                $crate::__private::read_mut(self)
+                $crate::__private::buffer_mut::<Self, __E>(self).editor().read_mut(0)
             }
 
             #[inline]
             fn __retain(&mut self, keep: impl ::core::ops::FnMut(&mut __E) -> ::core::primitive::bool) {
-                $crate::__private::retain(self, keep);
+                $crate::__private::buffer_mut::<Self, __E>(self).editor().retain(0, keep);
             }
         }
 
@@ -291,35 +311,17 @@ macro_rules! __registry {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __group {
-    ($name:ident, $slots:ident, $tree:ident) => {
-        impl $crate::__private::Group for $name {
+    ($name:ident, $via:ident) => {
+        impl __Group for $name {
             type __Itself = Self;
             const __EMPTY: Self = __empty::<()>();
-
-            #[inline]
-            fn __slots_in<__R: $crate::Includes<Self>, __F: $crate::__private::MakeSlot<__R>>(
-                maker: &__F,
-            ) -> $slots<__F::Family> {
-                $crate::__private::make_slots::<__R, $tree, __F, _>(maker, $slots)
-            }
-
-            #[inline]
-            fn __visit_all_in<__R: $crate::Includes<Self>>(
-                visitor: &mut impl $crate::__private::VisitAll<__R>,
-            ) {
-                <$tree as $crate::__private::NodeOf<__R>>::visit_all(visitor);
-            }
-
-            fn __visit_nth_in<__R: $crate::Includes<Self>>(
-                index: ::core::primitive::usize,
-                visitor: &mut impl $crate::__private::VisitAll<__R>,
-            ) {
-                <$tree as $crate::__private::NodeOf<__R>>::visit_nth(index, visitor);
-            }
         }
 
-        impl $crate::Includes<Self> for $name {
-            type __Mount = $crate::__private::Mounted<Self, $crate::__private::Itself, false>;
+        // So that its systems can be tested on the group alone.
+        impl __Includes<Self> for $name {
+            type __GroupPath = __Here;
+            type __GroupListedAs = __Stored;
+            const __GROUP_LISTING: __Listing = __Listing::NONE;
 
             #[inline(always)]
             fn __group(&self) -> &Self {
@@ -329,6 +331,26 @@ macro_rules! __group {
             #[inline(always)]
             fn __group_mut(&mut self) -> &mut Self {
                 self
+            }
+        }
+
+        // Steps from any registry to this group. An event's path could not name a private group.
+        #[doc(hidden)]
+        pub struct $via<__P>(__P);
+
+        impl<__R: __Includes<$name>, __P: __Path<$name, __T>, __T: __Tree> __Path<__R, __T>
+            for $via<__P>
+        {
+            #[inline(always)]
+            fn get<'s, __F: __Family + 's>(slots: &'s __R::__Slots<__F>) -> &'s __T::__Slots<__F> {
+                __P::get::<__F>(__R::__GroupPath::get::<__F>(slots))
+            }
+
+            #[inline(always)]
+            fn get_mut<'s, __F: __Family + 's>(
+                slots: &'s mut __R::__Slots<__F>,
+            ) -> &'s mut __T::__Slots<__F> {
+                __P::get_mut::<__F>(__R::__GroupPath::get_mut::<__F>(slots))
             }
         }
     };
@@ -385,7 +407,24 @@ macro_rules! __send_and_read_methods {
         pub fn drain<E: $crate::EventOf<Self, Queue: $crate::DrainableQueue>>(
             &mut self,
         ) -> impl ::core::iter::ExactSizeIterator<Item = E> + ::core::iter::DoubleEndedIterator {
-            $crate::DrainableQueue::__drain(E::__queue_mut(self))
+            $crate::__private::buffer_mut::<Self, E>(self).editor().drain(0)
+        }
+
+        /// This frame's events of type `E`, to change before later systems read them.
+        #[inline]
+        $(#[$track])?
+        pub fn read_mut<E: $crate::EventOf<Self, Queue: $crate::DrainableQueue>>(&mut self) -> &mut [E] {
+            $crate::EditEvents::read_mut(self)
+        }
+
+        /// Consumes those of this frame's events for which `keep` returns `false`.
+        #[inline]
+        $(#[$track])?
+        pub fn retain<E: $crate::EventOf<Self, Queue: $crate::DrainableQueue>>(
+            &mut self,
+            keep: impl ::core::ops::FnMut(&mut E) -> ::core::primitive::bool,
+        ) {
+            $crate::EditEvents::retain(self, keep);
         }
     };
 }

@@ -1,4 +1,6 @@
-use super::routing::{EventOf, RegistryLayout, VisitAll, buffer_mut};
+use super::routing::event_of::{EventOf, buffer_mut};
+use super::routing::layout::RegistryLayout;
+use super::routing::walk::VisitAll;
 use super::settle::{FeedbackLoop, settle};
 use super::split::{Inbox, Outbox, split};
 use super::split_mut::{InboxMut, split_mut};
@@ -7,8 +9,8 @@ use super::swap::swap;
 
 /// A struct declared by [`events!`](crate::events), with one queue for each type of event.
 ///
-/// Import it for `split_mut`, `settle_mut` and `reset`; every registry has the other methods as
-/// inherent ones too. Code that is generic over registries reads and sends through [`split`](Self::split). Never implement it by hand.
+/// Every registry has these methods as inherent ones too, so only generic code needs the trait. Such
+/// code reads and sends through [`split`](Self::split). Never implement it by hand.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a registry of events",
     label = "expected a struct declared with `events!`"
@@ -22,7 +24,7 @@ pub trait Registry: RegistryLayout + Default + 'static {
 
     /// Drops every event, pending or readable. Capacity is kept, and readers stay valid.
     fn clear(&mut self) {
-        Self::__visit_all(&mut Clear(self));
+        Self::__visit_all(Clear(self));
     }
 
     /// Starts over, as a new registry would, but keeps the capacity. Use it for a new match.
@@ -30,12 +32,12 @@ pub trait Registry: RegistryLayout + Default + 'static {
     /// Unlike [`clear`](Self::clear), it also puts back the counters. Each reader starts over at its
     /// next read, with the new match's first event.
     fn reset(&mut self) {
-        Self::__visit_all(&mut Reset(self));
+        Self::__visit_all(Reset(self));
     }
 
     /// Frees the capacity that a burst of events left behind.
     fn shrink_to_fit(&mut self) {
-        Self::__visit_all(&mut Shrink(self));
+        Self::__visit_all(Shrink(self));
     }
 
     /// Borrows the readable and the pending events apart, to read any type while sending any type.
@@ -113,7 +115,7 @@ pub trait Registry: RegistryLayout + Default + 'static {
 
     /// A view of each queue's counts, which prints as a table.
     fn stats(&self) -> Stats<'_, Self> {
-        Stats::of(self)
+        Stats(self)
     }
 }
 

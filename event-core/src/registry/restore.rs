@@ -1,6 +1,6 @@
 use super::operations::Registry;
-use super::routing::EventOf;
-use super::walk::{Visit, Walk};
+use super::routing::event_of::EventOf;
+use super::routing::walk::{Visit, Walk};
 
 /// A registry whose events are all `Clone`. Every such registry implements this trait, and has
 /// `restore` as an inherent method too.

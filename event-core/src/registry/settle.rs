@@ -4,12 +4,13 @@
 use core::error::Error;
 use core::fmt::{self, Display, Formatter};
 
-use super::entry::Entry;
-use super::routing::{EventOf, MakeSlot, RegistryLayout, VisitAll, buffer, buffer_mut, slot_mut};
-use super::slots::Family;
+use super::routing::event_of::{EventOf, buffer, buffer_mut, slot_mut};
+use super::routing::layout::RegistryLayout;
+use super::routing::listing::Listing;
+use super::routing::slots::Each;
+use super::routing::walk::{VisitAll, out_of_line};
 use super::split::Seen;
-use super::walk::out_of_line;
-use crate::queue::{DoubleBuffer, Queue, Store};
+use crate::queue::{DoubleBuffer, Store};
 
 /// How many names fit in an error that is small and needs no allocator.
 const MAX_NAMES: usize = 12;
@@ -19,13 +20,13 @@ const MAX_NAMES: usize = 12;
 pub struct FeedbackLoop {
     rounds: usize,
     types: usize,
-    entries: [Option<&'static Entry>; MAX_NAMES],
+    listings: [Option<&'static Listing>; MAX_NAMES],
 }
 
 impl FeedbackLoop {
     /// The names of the events that were still being sent: the first 12, in registry order.
     pub fn events(&self) -> impl Iterator<Item = &'static str> {
-        self.entries.iter().flatten().map(|entry| entry.name)
+        self.listings.iter().flatten().map(|listing| listing.name)
     }
 
     /// How many rounds ran.
@@ -56,10 +57,10 @@ pub(super) fn settle<R: RegistryLayout>(
     max_rounds: usize,
     mut round: impl FnMut(&mut R, &R::__Slots<Seen>),
 ) -> Result<(), FeedbackLoop> {
-    let (mut marks, mut seen) = (R::__slots(&Mark(0)), R::__slots(&Seen));
+    let (mut marks, mut seen) = (R::__fresh::<Each<Mark>>(), R::__fresh::<Seen>());
     let sealed = Sealed(events);
-    R::__visit_all(&mut Begin { events: &mut *sealed.0, marks: &mut marks });
-    let mut unsettled = FeedbackLoop { rounds: 0, types: 0, entries: [None; MAX_NAMES] };
+    R::__visit_all(Begin { events: &mut *sealed.0, marks: &mut marks });
+    let mut unsettled = FeedbackLoop { rounds: 0, types: 0, listings: [None; MAX_NAMES] };
     loop {
         // Inlined, the addresses of every queue would be hoisted out of the loop, and copied back.
         out_of_line(|| round(sealed.0, &seen));
@@ -67,7 +68,7 @@ pub(super) fn settle<R: RegistryLayout>(
         unsettled.types = 0;
         let is_last = unsettled.rounds >= max_rounds;
         let (events, marks, seen) = (&mut *sealed.0, &mut marks, &mut seen);
-        R::__visit_all(&mut EndRound { events, marks, seen, unsettled: &mut unsettled, is_last });
+        R::__visit_all(EndRound { events, marks, seen, unsettled: &mut unsettled, is_last });
         if unsettled.types == 0 {
             return Ok(());
         }
@@ -77,17 +78,9 @@ pub(super) fn settle<R: RegistryLayout>(
     }
 }
 
-impl<R: RegistryLayout> MakeSlot<R> for Seen {
-    type Family = Self;
-
-    #[inline(always)]
-    fn slot<E: EventOf<R>>(&self) -> usize {
-        0
-    }
-}
-
 /// A queue's pending events plus its evictions when a round began. Less the evictions by the end of
 /// the round, it is where that round's sends begin.
+#[derive(Default)]
 struct Mark(u64);
 
 impl Mark {
@@ -97,24 +90,10 @@ impl Mark {
     }
 }
 
-impl Family for Mark {
-    type Of<Q: Queue + 'static> = Self;
-    type All<T> = T;
-}
-
-impl<R: RegistryLayout> MakeSlot<R> for Mark {
-    type Family = Self;
-
-    #[inline(always)]
-    fn slot<E: EventOf<R>>(&self) -> Self {
-        Self(self.0)
-    }
-}
-
 /// Marks and seals the queues whose mark is not 0.
 struct Begin<'a, R: RegistryLayout> {
     events: &'a mut R,
-    marks: &'a mut R::__Slots<Mark>,
+    marks: &'a mut R::__Slots<Each<Mark>>,
 }
 
 impl<R: RegistryLayout> VisitAll<R> for Begin<'_, R> {
@@ -122,13 +101,13 @@ impl<R: RegistryLayout> VisitAll<R> for Begin<'_, R> {
 
     #[inline(always)]
     fn wants<E: EventOf<R>>(&self) -> bool {
-        Mark::of(buffer::<R, E>(self.events).store()).0 > 0
+        Mark::of(&buffer::<R, E>(self.events).store).0 > 0
     }
 
     #[inline(always)]
     fn visit<E: EventOf<R>>(&mut self) {
-        let store = buffer_mut::<R, E>(self.events).store_mut();
-        *slot_mut::<R, E, Mark>(self.marks) = Mark::of(store);
+        let store = &mut buffer_mut::<R, E>(self.events).store;
+        *slot_mut::<R, E, Each<Mark>>(self.marks) = Mark::of(store);
         store.seal_pending();
     }
 }
@@ -138,7 +117,7 @@ struct Sealed<'a, R: RegistryLayout>(&'a mut R);
 
 impl<R: RegistryLayout> Drop for Sealed<'_, R> {
     fn drop(&mut self) {
-        R::__visit_all(&mut Unseal(self.0));
+        R::__visit_all(Unseal(self.0));
     }
 }
 
@@ -147,13 +126,13 @@ struct Unseal<'a, R>(&'a mut R);
 impl<R: RegistryLayout> VisitAll<R> for Unseal<'_, R> {
     #[inline(always)]
     fn visit<E: EventOf<R>>(&mut self) {
-        buffer_mut::<R, E>(self.0).store_mut().unseal_pending();
+        buffer_mut::<R, E>(self.0).store.unseal_pending();
     }
 }
 
 struct EndRound<'a, R: RegistryLayout> {
     events: &'a mut R,
-    marks: &'a mut R::__Slots<Mark>,
+    marks: &'a mut R::__Slots<Each<Mark>>,
     seen: &'a mut R::__Slots<Seen>,
     unsettled: &'a mut FeedbackLoop,
     is_last: bool,
@@ -171,13 +150,13 @@ impl<R: RegistryLayout> VisitAll<R> for EndRound<'_, R> {
     #[inline(never)]
     fn visit<E: EventOf<R>>(&mut self) {
         let buffer = buffer_mut::<R, E>(self.events);
-        let mark = slot_mut::<R, E, Mark>(self.marks);
-        *slot_mut::<R, E, Seen>(self.seen) = buffer.store().held().len();
+        let mark = slot_mut::<R, E, Each<Mark>>(self.marks);
+        *slot_mut::<R, E, Seen>(self.seen) = buffer.store.held().len();
         let (start, count) = promotable(buffer, mark);
         if count > 0 {
             if self.is_last {
-                if let Some(entry) = self.unsettled.entries.get_mut(self.unsettled.types) {
-                    *entry = Some(E::__ENTRY);
+                if let Some(listing) = self.unsettled.listings.get_mut(self.unsettled.types) {
+                    *listing = Some(E::__LISTING);
                 }
                 buffer.merge_pending(start);
             } else {
@@ -185,16 +164,16 @@ impl<R: RegistryLayout> VisitAll<R> for EndRound<'_, R> {
             }
             self.unsettled.types += 1;
         }
-        *mark = Mark::of(buffer.store());
-        buffer.store_mut().seal_pending();
+        *mark = Mark::of(&buffer.store);
+        buffer.store.seal_pending();
     }
 }
 
 /// Where this round's sends begin among the pending events, and how many the frame has room for.
 fn promotable<S: Store>(buffer: &DoubleBuffer<S>, mark: &Mark) -> (usize, usize) {
-    let store = buffer.store();
+    let store = &buffer.store;
     let start = mark.0.saturating_sub(store.evicted()) as usize;
     let room =
-        S::CAPACITY.map_or(usize::MAX, |capacity| capacity.saturating_sub(buffer.frame_len()));
+        S::CAPACITY.map_or(usize::MAX, |capacity| capacity.saturating_sub(buffer.frame.len()));
     (start, room.min(store.pending_len() - start))
 }

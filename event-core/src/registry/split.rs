@@ -1,20 +1,16 @@
-use core::borrow::Borrow;
 use core::fmt::{self, Debug, Formatter};
 
-use super::routing::{EventOf, RegistryLayout, slot, slot_mut};
-use super::slots::{Family, Fronts, Writers};
+use super::routing::event_of::{EventOf, slot, slot_mut};
+use super::routing::layout::RegistryLayout;
+use super::routing::slots::{Each, ReadHalves, Writers};
+use super::routing::tree::Tree;
 use crate::access::{ReadEvents, Reads, SendEvents, Sends};
-use crate::queue::{Origin, Queue, Reborrowed, View, Writer};
+use crate::queue::{Origin, Reborrowed, View, Writer};
 
 /// How many of each queue's held events an inbox hides, because earlier rounds of `settle` read them.
-pub struct Seen;
+pub(super) type Seen = Each<usize>;
 
-impl Family for Seen {
-    type Of<Q: Queue + 'static> = usize;
-    type All<T> = T;
-}
-
-pub(super) type SeenOf<'a, R> = Option<&'a <R as RegistryLayout>::__Slots<Seen>>;
+pub(super) type SeenOf<'a, R> = Option<&'a <R as Tree>::__Slots<Seen>>;
 
 #[inline(always)]
 pub(super) fn seen<R: RegistryLayout, E: EventOf<R>>(seen: SeenOf<'_, R>) -> usize {
@@ -26,8 +22,8 @@ pub(super) fn split<'a, R: RegistryLayout>(
     events: &'a mut R,
     seen: SeenOf<'a, R>,
 ) -> (Inbox<'a, R>, Outbox<'a, R>) {
-    let (fronts, writers) = events.__split::<Fronts<'_>>();
-    (Inbox::new(fronts, seen), Outbox::new(writers))
+    let (halves, writers) = R::__split::<ReadHalves<'_>>(events);
+    (Inbox { halves, seen }, Outbox { writers })
 }
 
 /// The readable half of a registry, from [`split`](crate::Registry::split). It is `Copy`.
@@ -51,21 +47,16 @@ pub(super) fn split<'a, R: RegistryLayout>(
 /// assert_eq!(events.read::<Damage>()[0].0, 4);
 /// ```
 pub struct Inbox<'a, R: RegistryLayout> {
-    fronts: R::__Fronts<'a>,
-    seen: SeenOf<'a, R>,
+    pub(super) halves: R::__Slots<ReadHalves<'a>>,
+    pub(super) seen: SeenOf<'a, R>,
 }
 
 /// The sending half of a registry, from [`split`](crate::Registry::split).
 pub struct Outbox<'a, R: RegistryLayout> {
-    writers: R::__Slots<Writers<'a>>,
+    pub(super) writers: R::__Slots<Writers<'a>>,
 }
 
 impl<'a, R: RegistryLayout> Inbox<'a, R> {
-    #[inline(always)]
-    pub(super) fn new(fronts: R::__Slots<Fronts<'a>>, seen: SeenOf<'a, R>) -> Self {
-        Self { fronts: fronts.into(), seen }
-    }
-
     /// This frame's events of type `E`, oldest first. They outlive this inbox.
     #[inline(always)]
     #[cfg_attr(feature = "trace", track_caller)]
@@ -75,16 +66,11 @@ impl<'a, R: RegistryLayout> Inbox<'a, R> {
 
     #[inline(always)]
     fn view<E: EventOf<R>>(&self) -> View<'a, E> {
-        slot::<R, E, Fronts<'a>>(self.fronts.borrow()).view().hiding(seen::<R, E>(self.seen))
+        slot::<R, E, ReadHalves<'a>>(&self.halves).view().hiding(seen::<R, E>(self.seen))
     }
 }
 
 impl<'a, R: RegistryLayout> Outbox<'a, R> {
-    #[inline(always)]
-    pub(super) fn new(writers: R::__Slots<Writers<'a>>) -> Self {
-        Self { writers }
-    }
-
     /// Sends an event, which becomes readable at the next swap.
     #[inline(always)]
     #[cfg_attr(feature = "trace", track_caller)]

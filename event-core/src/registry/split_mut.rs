@@ -1,18 +1,19 @@
 use core::fmt::{self, Debug, Formatter};
 
-use super::routing::{EventOf, MakeSlot, RegistryLayout, StoreOf, slot, slot_mut};
-use super::slots::{Editors, Fronts};
+use super::routing::event_of::{EventOf, StoreOf, slot, slot_mut};
+use super::routing::layout::RegistryLayout;
+use super::routing::slots::Editors;
 use super::split::{Inbox, Outbox, SeenOf, seen};
 use crate::access::{EditEvents, Edits, ReadEvents, Reads};
-use crate::queue::{DrainableQueue, Editor, Front, View};
+use crate::queue::{DrainableQueue, Editor, View};
 
 #[inline(always)]
 pub(super) fn split_mut<'a, R: RegistryLayout>(
     events: &'a mut R,
     seen: SeenOf<'a, R>,
 ) -> (InboxMut<'a, R>, Outbox<'a, R>) {
-    let (editors, writers) = events.__split::<Editors<'_>>();
-    (InboxMut { editors, seen }, Outbox::new(writers))
+    let (editors, writers) = R::__split::<Editors<'_>>(events);
+    (InboxMut { editors, seen }, Outbox { writers })
 }
 
 /// The readable half of a registry, with leave to change it, from
@@ -21,7 +22,7 @@ pub(super) fn split_mut<'a, R: RegistryLayout>(
 /// # Example: take events by value while sending others
 ///
 /// ```
-/// use event_core::{Registry, prelude::*};
+/// use event_core::prelude::*;
 ///
 /// #[derive(Event)]
 /// struct Downloaded(Vec<u8>);
@@ -86,28 +87,12 @@ impl<'a, R: RegistryLayout> InboxMut<'a, R> {
     #[inline]
     #[must_use]
     pub fn as_inbox(&self) -> Inbox<'_, R> {
-        Inbox::new(R::__slots(&Shared(self)), self.seen)
-    }
-
-    #[inline(always)]
-    fn front<E: EventOf<R>>(&self) -> Front<'_, StoreOf<E>> {
-        slot::<R, E, Editors<'a>>(&self.editors).front()
+        Inbox { halves: R::__share(&self.editors), seen: self.seen }
     }
 
     #[inline(always)]
     fn editor<E: EventOf<R>>(&mut self) -> Editor<'_, StoreOf<E>> {
         slot_mut::<R, E, Editors<'a>>(&mut self.editors).reborrow()
-    }
-}
-
-struct Shared<'s, 'a, R: RegistryLayout>(&'s InboxMut<'a, R>);
-
-impl<'s, R: RegistryLayout> MakeSlot<R> for Shared<'s, '_, R> {
-    type Family = Fronts<'s>;
-
-    #[inline(always)]
-    fn slot<E: EventOf<R>>(&self) -> Front<'s, StoreOf<E>> {
-        self.0.front::<E>()
     }
 }
 
@@ -117,7 +102,8 @@ impl<R: RegistryLayout> EditEvents for InboxMut<'_, R> {}
 impl<R: RegistryLayout, E: EventOf<R>> Reads<E> for InboxMut<'_, R> {
     #[inline(always)]
     fn __view(&self) -> View<'_, E> {
-        self.front::<E>().view().hiding(seen::<R, E>(self.seen))
+        let editor = slot::<R, E, Editors<'_>>(&self.editors);
+        editor.read_half().view().hiding(seen::<R, E>(self.seen))
     }
 }
 

@@ -1,7 +1,8 @@
 use core::fmt::{self, Debug, Display, Formatter};
-use core::ops::Range;
 
-use super::routing::{EventOf, RegistryLayout, VisitAll, buffer};
+use super::routing::event_of::{EventOf, buffer};
+use super::routing::layout::RegistryLayout;
+use super::routing::walk::VisitAll;
 use crate::queue::Store;
 
 /// A view of each queue's counts, from [`stats`](crate::Registry::stats). It prints as a table.
@@ -18,9 +19,7 @@ use crate::queue::Store;
 /// assert_eq!(events.stats().iter().map(|queue| queue.pending).sum::<usize>(), 1);
 /// println!("{}", events.stats());
 /// ```
-pub struct Stats<'a, R> {
-    events: &'a R,
-}
+pub struct Stats<'a, R>(pub(super) &'a R);
 
 /// The counts of one queue.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,71 +43,40 @@ pub struct QueueStats {
 pub(super) fn stats_of<R: RegistryLayout, E: EventOf<R>>(events: &R) -> QueueStats {
     let buffer = buffer::<R, E>(events);
     QueueStats {
-        name: E::__ENTRY.name,
-        field: E::__ENTRY.field,
-        pending: buffer.store().pending_len(),
+        name: E::__LISTING.name,
+        field: E::__LISTING.field,
+        pending: buffer.store.pending_len(),
         readable: buffer.view().readable().len(),
-        dropped: buffer.store().dropped(),
-        bytes: buffer.store().bytes(),
+        dropped: buffer.store.dropped(),
+        bytes: buffer.bytes(),
     }
 }
 
-fn nth_stats<R: RegistryLayout>(events: &R, index: usize) -> Option<QueueStats> {
-    struct Find<'a, R>(&'a R, Option<QueueStats>);
+struct Collect<'a, R: RegistryLayout>(&'a R, &'a mut R::__List<QueueStats>);
 
-    impl<R: RegistryLayout> VisitAll<R> for Find<'_, R> {
-        fn visit<E: EventOf<R>>(&mut self) {
-            self.1 = Some(stats_of::<R, E>(self.0));
-        }
+impl<R: RegistryLayout> VisitAll<R> for Collect<'_, R> {
+    fn visit<E: EventOf<R>>(&mut self) {
+        self.1.extend([stats_of::<R, E>(self.0)]);
     }
-
-    let mut found = Find(events, None);
-    R::__visit_nth(index, &mut found);
-    found.1
 }
 
-impl<'a, R: RegistryLayout> Stats<'a, R> {
-    pub(super) fn of(events: &'a R) -> Self {
-        Self { events }
-    }
-
+impl<R: RegistryLayout> Stats<'_, R> {
     /// The counts of each queue, in the order of the registry's fields.
-    pub fn iter(&self) -> StatsIter<'a, R> {
-        StatsIter { events: self.events, queues: 0..R::__LEN, nth: nth_stats }
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = QueueStats> + use<R> {
+        self.into_iter()
     }
 }
 
-impl<'a, R: RegistryLayout> IntoIterator for Stats<'a, R> {
+impl<R: RegistryLayout> IntoIterator for Stats<'_, R> {
     type Item = QueueStats;
-    type IntoIter = StatsIter<'a, R>;
+    type IntoIter = <R::__List<QueueStats> as IntoIterator>::IntoIter;
 
-    fn into_iter(self) -> StatsIter<'a, R> {
-        self.iter()
+    fn into_iter(self) -> Self::IntoIter {
+        let mut list = Default::default();
+        R::__visit_all(Collect(self.0, &mut list));
+        list.into_iter()
     }
 }
-
-/// The iterator of [`Stats::iter`].
-#[derive(Debug)]
-#[must_use]
-pub struct StatsIter<'a, R> {
-    events: &'a R,
-    queues: Range<usize>,
-    nth: fn(&R, usize) -> Option<QueueStats>,
-}
-
-impl<R> Iterator for StatsIter<'_, R> {
-    type Item = QueueStats;
-
-    fn next(&mut self) -> Option<QueueStats> {
-        (self.nth)(self.events, self.queues.next()?)
-    }
-
-    fn size_hint(&self) -> (usize, Option<usize>) {
-        self.queues.size_hint()
-    }
-}
-
-impl<R> ExactSizeIterator for StatsIter<'_, R> {}
 
 impl<R: RegistryLayout> Display for Stats<'_, R> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {

@@ -3,14 +3,16 @@
 
 use core::mem::{forget, needs_drop};
 
-use super::routing::{EventOf, RegistryLayout, VisitAll, buffer, buffer_mut};
+use super::routing::event_of::{EventOf, buffer, buffer_mut};
+use super::routing::layout::RegistryLayout;
+use super::routing::walk::VisitAll;
 
 #[inline(always)]
 pub(super) fn swap<R: RegistryLayout>(events: &mut R) {
-    R::__visit_all(&mut PlainData(events));
+    R::__visit_all(PlainData(events));
     if R::__NEEDS_DROP {
-        let mut guard = FinishOnPanic(WithDrop { events, reached: 0, started: 0 });
-        R::__visit_all(&mut guard.0);
+        let mut guard = FinishOnPanic { events, started: 0 };
+        guard.go_on();
         forget(guard);
     }
 }
@@ -35,7 +37,7 @@ impl<R: RegistryLayout> VisitAll<R> for PlainData<'_, R> {
 struct WithDrop<'a, R> {
     events: &'a mut R,
     reached: usize,
-    started: usize,
+    started: &'a mut usize,
 }
 
 impl<R: RegistryLayout> VisitAll<R> for WithDrop<'_, R> {
@@ -44,19 +46,28 @@ impl<R: RegistryLayout> VisitAll<R> for WithDrop<'_, R> {
         if const { needs_drop::<E>() } {
             self.reached += 1;
             let buffer = buffer_mut::<R, E>(self.events);
-            if !buffer.is_idle() && self.reached > self.started {
-                self.started = self.reached;
+            if !buffer.is_idle() && self.reached > *self.started {
+                *self.started = self.reached;
                 buffer.swap();
             }
         }
     }
 }
 
-struct FinishOnPanic<'a, R: RegistryLayout>(WithDrop<'a, R>);
+struct FinishOnPanic<'a, R: RegistryLayout> {
+    events: &'a mut R,
+    started: usize,
+}
+
+impl<R: RegistryLayout> FinishOnPanic<'_, R> {
+    #[inline]
+    fn go_on(&mut self) {
+        R::__visit_all(WithDrop { events: self.events, reached: 0, started: &mut self.started });
+    }
+}
 
 impl<R: RegistryLayout> Drop for FinishOnPanic<'_, R> {
     fn drop(&mut self) {
-        self.0.reached = 0;
-        R::__visit_all(&mut self.0);
+        self.go_on();
     }
 }

@@ -3,10 +3,9 @@ use core::panic::Location;
 
 use super::flow::Flow;
 use super::operations::Registry;
-use super::routing::{EventOf, VisitAll, buffer};
-use crate::queue::Store;
+use super::routing::event_of::{EventOf, buffer};
 
-/// Who sent a registry's events, which of them nobody read, and how they flow. Turning the feature
+/// Who sent a registry's events, which of them nobody read, who consumed them, and how they flow. Turning the feature
 /// `trace` on is all that it takes.
 ///
 /// The trace is part of the registry: a clone or a `restore` carries it along, and `reset` starts it
@@ -44,6 +43,18 @@ pub struct UnreadCount {
     pub count: u64,
 }
 
+/// How many events of one type one call of `retain` consumed, from [`Trace::consumed`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct ConsumedCount {
+    /// The event's name.
+    pub name: &'static str,
+    /// How many, since the registry was new.
+    pub count: u64,
+    /// Where that call stands.
+    pub line: &'static Location<'static>,
+}
+
 impl<'a, R: Registry> Trace<'a, R> {
     /// The trace of a registry. Looking at it is not a read.
     pub fn of(events: &'a R) -> Self {
@@ -59,7 +70,7 @@ impl<'a, R: Registry> Trace<'a, R> {
         &self,
     ) -> impl ExactSizeIterator<Item = Option<&'static Location<'static>>> + use<'a, R, E> {
         let buffer = buffer::<R, E>(self.events);
-        buffer.trace().1.newest_senders(buffer.view().readable().len())
+        buffer.frame.trace.newest_senders(buffer.view().readable().len())
     }
 
     /// The types of which any event went away with no read: at a swap, by `clear`, or dropped by a
@@ -68,13 +79,25 @@ impl<'a, R: Registry> Trace<'a, R> {
     /// `read`, `drain`, an edit or `Workers` reads all that it returns, and an `EventReader` those
     /// that it yields. Stats, logs, visitors, packets, checksums and recordings read nothing.
     pub fn unread(&self) -> impl Iterator<Item = UnreadCount> + use<R> {
-        let mut counts = UnreadCounts { events: self.events, counts: Vec::new() };
-        R::__visit_all(&mut counts);
-        counts.counts.into_iter().filter(|unread| unread.count > 0)
+        let types = Flow::of(self.events).0.into_iter().filter(|event| event.unread > 0);
+        types.map(|event| UnreadCount { name: event.name, count: event.unread })
     }
 
-    /// A [Mermaid](https://mermaid.js.org) flowchart of which source files sent and read which
-    /// events, and how many. It marks the events that were never sent or never read.
+    /// Each `retain` that has consumed events, in the order of the registry's fields, and then by
+    /// file and line. A `drain` delivers its events, and so is not listed.
+    pub fn consumed(&self) -> impl Iterator<Item = ConsumedCount> + use<R> {
+        Flow::of(self.events).0.into_iter().flat_map(|event| {
+            let name = event.name;
+            event.consumers.into_iter().map(move |(line, count)| ConsumedCount {
+                name,
+                count,
+                line,
+            })
+        })
+    }
+
+    /// A [Mermaid](https://mermaid.js.org) flowchart of which source files sent, read and consumed
+    /// which events, and how many. It marks the events that were never sent or never read.
     ///
     /// Events come in the order of the registry's fields, and files by name.
     #[must_use]
@@ -83,22 +106,11 @@ impl<'a, R: Registry> Trace<'a, R> {
     }
 }
 
-struct UnreadCounts<'a, R> {
-    events: &'a R,
-    counts: Vec<UnreadCount>,
-}
-
-impl<R: Registry> VisitAll<R> for UnreadCounts<'_, R> {
-    fn visit<E: EventOf<R>>(&mut self) {
-        let buffer = buffer::<R, E>(self.events);
-        let count = buffer.trace().1.unread().saturating_add(buffer.store().dropped());
-        self.counts.push(UnreadCount { name: E::__ENTRY.name, count });
-    }
-}
-
 impl<R: Registry> Debug for Trace<'_, R> {
     fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
-        let unread = Vec::from_iter(self.unread());
-        formatter.debug_struct("Trace").field("unread", &unread).finish_non_exhaustive()
+        (formatter.debug_struct("Trace"))
+            .field("unread", &Vec::from_iter(self.unread()))
+            .field("consumed", &Vec::from_iter(self.consumed()))
+            .finish_non_exhaustive()
     }
 }

@@ -3,9 +3,9 @@
 use core::fmt::{self, Debug, Formatter};
 
 use super::operations::Registry;
-use super::routing::{EventOf, buffer};
+use super::routing::event_of::{EventOf, buffer};
+use super::routing::walk::{Visit, Walk};
 use super::stats::{QueueStats, stats_of};
-use super::walk::{Visit, Walk};
 use crate::queue::Store;
 
 /// Looks at one queue. Implement it for every `E` with the bounds that you need, and pass it to
@@ -108,9 +108,9 @@ impl<R: Registry, E: EventOf<R>, V: QueueVisitor<E>> Visit<R, E> for Showing<'_,
         self.visitor.visit(QueueView {
             stats: stats_of::<R, E>(self.events),
             readable: buffer.view().readable(),
-            pending: buffer.store().pending_runs(),
+            pending: buffer.store.pending_runs(),
             #[cfg(feature = "trace")]
-            trace: buffer.trace().1,
+            trace: &buffer.frame.trace,
         });
     }
 }

@@ -14,13 +14,13 @@ pub struct Changes(pub(crate) Vec<Change>);
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Change {
     pub(super) path: String,
-    pub(crate) kind: Kind,
+    pub(crate) kind: ChangeKind,
     /// The version whose shape this is about, if it is no longer the current one.
     pub(super) old_version: Option<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum ChangeKind {
     EventAdded,
     EventRemoved,
     InputMark {
@@ -111,14 +111,14 @@ impl Change {
     pub fn breaks_recordings(&self) -> bool {
         !matches!(
             self.kind,
-            Kind::EventAdded
-                | Kind::InputMark { .. }
-                | Kind::VersionRaised { migrates: true, .. }
-                | Kind::MigrationAdded(_)
-                | Kind::VariantAppended
-                | Kind::Renamed { is_same: true, .. }
-                | Kind::AliasAdded(_)
-                | Kind::Regrouped { .. }
+            ChangeKind::EventAdded
+                | ChangeKind::InputMark { .. }
+                | ChangeKind::VersionRaised { migrates: true, .. }
+                | ChangeKind::MigrationAdded(_)
+                | ChangeKind::VariantAppended
+                | ChangeKind::Renamed { is_same: true, .. }
+                | ChangeKind::AliasAdded(_)
+                | ChangeKind::Regrouped { .. }
         )
     }
 
@@ -127,47 +127,51 @@ impl Change {
     pub fn breaks_peers(&self) -> bool {
         !matches!(
             self.kind,
-            Kind::MigrationAdded(_)
-                | Kind::MigrationRemoved(_)
-                | Kind::AliasAdded(_)
-                | Kind::AliasRemoved(_)
+            ChangeKind::MigrationAdded(_)
+                | ChangeKind::MigrationRemoved(_)
+                | ChangeKind::AliasAdded(_)
+                | ChangeKind::AliasRemoved(_)
         )
     }
 
     pub(crate) fn advice(&self) -> String {
         let advice = match &self.kind {
-            Kind::EventRemoved => {
+            ChangeKind::EventRemoved => {
                 "if it was renamed, keep the old name with `#[event(name = \"..\")]`; if it is gone \
                  or `transient` now, `Replay::skipping_unknown` opens old recordings"
             }
-            Kind::VersionRaised { migrates: false, .. } | Kind::MigrationRemoved(_) => {
+            ChangeKind::VersionRaised { migrates: false, .. } | ChangeKind::MigrationRemoved(_) => {
                 "keep the old type, and migrate from it with `#[event(from = ..)]` and `From`"
             }
-            Kind::VersionLowered { .. } => {
+            ChangeKind::VersionLowered { .. } => {
                 "versions only rise; use the newer build, or restore the version"
             }
-            Kind::InputMark { .. } => {
+            ChangeKind::InputMark { .. } => {
                 "update all peers together, since a `Codec` refuses what it has not marked; \
                  `feed_inputs` follows the new mark in old recordings too"
             }
-            Kind::MigrationAdded(_) => "recordings of that version now open",
-            Kind::TooLargeToCompare => {
+            ChangeKind::MigrationAdded(_) => "recordings of that version now open",
+            ChangeKind::TooLargeToCompare => {
                 "one of them is unlikely to be a game's; check where they came from"
             }
-            Kind::Renamed { from, is_same: false } => {
+            ChangeKind::Renamed { from, is_same: false } => {
                 return format!(
                     "if it means the same, say so with `#[serde(alias = {from:?})]`; if not, keep the \
                      old type, raise `version`, and migrate with `#[event(version = .., from = ..)]`"
                 );
             }
-            Kind::AliasAdded(_) => "recordings that have this name in its place now open",
-            Kind::AliasRemoved(_) => "keep the alias for as long as recordings have that name",
-            Kind::Regrouped { .. } => "check that the values keep their order and their meaning",
+            ChangeKind::AliasAdded(_) => "recordings that have this name in its place now open",
+            ChangeKind::AliasRemoved(_) => {
+                "keep the alias for as long as recordings have that name"
+            }
+            ChangeKind::Regrouped { .. } => {
+                "check that the values keep their order and their meaning"
+            }
             _ if !self.breaks_recordings() => "update all peers together",
             _ if self.old_version.is_some() => {
                 "an old version must keep the shape that it was released with"
             }
-            Kind::Added(MemberKind::Variant) | Kind::Moved(MemberKind::Variant) => {
+            ChangeKind::Added(MemberKind::Variant) | ChangeKind::Moved(MemberKind::Variant) => {
                 "keep the variants in order, and add new ones at the end"
             }
             _ => {
@@ -179,7 +183,7 @@ impl Change {
     }
 }
 
-impl Display for Kind {
+impl Display for ChangeKind {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let noun = |kind: &MemberKind| if *kind == MemberKind::Field { "field" } else { "variant" };
         match self {

@@ -1,5 +1,5 @@
 use super::model::FORMAT;
-use crate::CodecError;
+use crate::encoding::error::CodecError;
 use crate::printable::Printable;
 
 /// Why a schema could not be made or read.
@@ -19,7 +19,7 @@ pub enum SchemaError {
         /// The registry's two fields.
         fields: [&'static str; 2],
     },
-    /// A type could not be traced, or postcard cannot carry it. The error has its path.
+    /// A type could not be discovered, or postcard cannot carry it. The error has its path.
     #[error(transparent)]
     Type(#[from] CodecError),
     /// The text is not a valid schema file.

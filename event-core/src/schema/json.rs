@@ -68,12 +68,6 @@ impl Schema {
         if is_malformed {
             return Err(invalid(format_args!("it is not {} text", encoding.name())));
         }
-        if let Some(line) = text.lines().position(|line| line.starts_with("<<<<<<<")) {
-            return Err(invalid(format_args!(
-                "line {} starts a merge conflict; resolve it",
-                line + 1
-            )));
-        }
         match serde_json::from_str::<Preamble>(&text).map_err(invalid)?.format {
             0 => Err(invalid("the first format is 1, not 0")),
             1..=FORMAT => validate(serde_json::from_str(&text).map_err(invalid)?),

@@ -5,7 +5,7 @@ pub const FORMAT: u64 = 2;
 
 /// The name, version and wire shape of every event of a registry, transient ones aside.
 ///
-/// Shapes are traced from `Deserialize`, so they are true to the bytes, and the types of fields need
+/// Shapes are discovered from `Deserialize`, so they are true to the bytes, and the types of fields need
 /// no further derive. Modules, Rust type names and the order of the registry do not matter.
 ///
 /// ```

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-/// How many levels of shapes are traced, hashed and compared.
+/// How many levels of shapes are discovered, hashed and compared.
 pub const MAX_DEPTH: usize = 128;
 
 #[doc(hidden)]

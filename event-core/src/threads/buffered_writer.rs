@@ -1,7 +1,8 @@
 use alloc::vec::Vec;
 
+use super::system_buffer::SystemBuffer;
+use crate::access::{SendEvents, Sends};
 use crate::queue::{Stamped, Writer};
-use crate::{SendEvents, Sends, SystemBuffer};
 
 /// A [`Deferred`](crate::Deferred) for one type of event. It applies to anything that implements `Sends<E>`.
 ///

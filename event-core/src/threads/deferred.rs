@@ -1,12 +1,13 @@
 use alloc::vec::Vec;
 use core::fmt::{self, Debug, Formatter};
 
+use super::system_buffer::SystemBuffer;
+use crate::access::{SendEvents, Sends};
 use crate::queue::{Origin, Queue, Stamped, Writer, stamp};
-use crate::registry::routing::{MakeSlot, slot_mut};
-use crate::registry::slots::Family;
-use crate::registry::walk::VisitAll;
-use crate::registry::writer;
-use crate::{EventOf, Registry, SendEvents, Sends, SystemBuffer};
+use crate::registry::routing::event_of::{slot_mut, writer};
+use crate::registry::routing::slots::{Family, Fresh};
+use crate::registry::routing::walk::VisitAll;
+use crate::registry::{EventOf, Registry};
 
 /// An owned, reusable buffer that takes every event of the registry `R`.
 ///
@@ -40,13 +41,10 @@ struct Buffers;
 
 impl Family for Buffers {
     type Of<Q: Queue + 'static> = Vec<Stamped<Q::Event>>;
-    type All<T> = T;
 }
 
-impl<R: Registry> MakeSlot<R> for Buffers {
-    type Family = Self;
-
-    fn slot<E: EventOf<R>>(&self) -> Vec<Stamped<E>> {
+impl Fresh for Buffers {
+    fn fresh<Q: Queue + 'static>() -> Self::Of<Q> {
         Vec::new()
     }
 }
@@ -55,7 +53,7 @@ impl<R: Registry> Deferred<R> {
     /// An empty buffer. It allocates nothing.
     #[must_use]
     pub fn new() -> Self {
-        Self { buffers: R::__slots(&Buffers) }
+        Self { buffers: R::__fresh::<Buffers>() }
     }
 
     /// Keeps an event until [`apply`](Self::apply).
@@ -74,17 +72,17 @@ impl<R: Registry> Deferred<R> {
 
     /// Sends the kept events to the registry, and leaves this buffer empty. Capacity is kept.
     pub fn apply(&mut self, events: &mut R) {
-        R::__visit_all(&mut Apply { deferred: self, events });
+        R::__visit_all(Apply { deferred: self, events });
     }
 
     /// Drops the kept events. Capacity is kept.
     pub fn clear(&mut self) {
-        R::__visit_all(&mut Clear(self));
+        R::__visit_all(Clear(self));
     }
 
     /// Frees the capacity that a burst of events left behind.
     pub fn shrink_to_fit(&mut self) {
-        R::__visit_all(&mut Shrink(self));
+        R::__visit_all(Shrink(self));
     }
 
     #[inline(always)]

@@ -1,9 +1,12 @@
 //! Sending from outside the frame.
 
 mod error;
+#[cfg(test)]
+mod interleavings;
 mod receiver;
 mod sender;
 mod shared;
+mod sync;
 mod waiting;
 
 pub use error::{SendError, TrySendError};

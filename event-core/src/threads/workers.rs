@@ -2,10 +2,13 @@ use alloc::vec::Vec;
 use core::fmt::{self, Debug, Formatter};
 use core::mem;
 
+use super::deferred::Deferred;
 use super::helpers::Helpers;
-use crate::queue::unstamp;
-use crate::registry::view;
-use crate::{Deferred, DrainableQueue, EventOf, EventReader, Inbox, Reads, Registry};
+use crate::access::Reads;
+use crate::delivery::EventReader;
+use crate::queue::{DrainableQueue, unstamp};
+use crate::registry::routing::event_of::{buffer, buffer_mut};
+use crate::registry::{EventOf, Inbox, Registry};
 
 /// Waking a thread takes some microseconds, which fewer cheap events than this would not repay.
 const DEFAULT_MIN_BATCH: usize = 32;
@@ -83,7 +86,7 @@ impl<R: Registry> Workers<R> {
         Deferred<R>: Send,
         for<'a> Inbox<'a, R>: Sync,
     {
-        let count = view::<R, E>(events).read().len();
+        let count = buffer::<R, E>(events).view().read().len();
         self.for_newest(count, events, system);
     }
 
@@ -156,7 +159,7 @@ impl<R: Registry> Workers<R> {
         Deferred<R>: Send,
         for<'a> Inbox<'a, R>: Sync,
     {
-        let mut drained = E::__queue_mut(events).__drain();
+        let mut drained = buffer_mut::<R, E>(events).editor().drain(0);
         let (mut lanes, batch_len) = self.take_lanes(drained.len());
         let batches = drained.len().div_ceil(batch_len);
         for lane in &mut lanes[..batches] {

@@ -4,7 +4,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{Data, DeriveInput};
 
-use super::entry::Entry;
+use super::field::Field;
 use super::tree;
 use crate::attr::{Attrs, Place};
 use crate::errors::Errors;
@@ -13,7 +13,7 @@ pub fn implement(input: &DeriveInput) -> TokenStream {
     let mut errors = Errors::default();
     let attrs = Attrs::parse(&input.attrs, Place::Registry, &mut errors);
     let Data::Struct(data) = &input.data else { return errors.to_token_stream() };
-    let entries: Vec<_> = data.fields.iter().filter_map(|f| Entry::of(f, &mut errors)).collect();
+    let entries: Vec<_> = data.fields.iter().filter_map(|f| Field::of(f, &mut errors)).collect();
 
     let nested = entries.iter().find(|entry| entry.is_group && attrs.is_group);
     if let Some(nested) = nested {
@@ -22,18 +22,17 @@ pub fn implement(input: &DeriveInput) -> TokenStream {
     let is_group = attrs.is_group && nested.is_none();
 
     let (name, krate) = (&input.ident, &attrs.krate);
-    let nodes = tree::of(entries.iter().map(Entry::node));
-    let fields = tree::of(entries.iter().map(|Entry { field, .. }| quote!(&mut events.#field)));
-    let (empty, listings) = (entries.iter().map(Entry::empty), entries.iter().map(Entry::listing));
-    let checks = entries.iter().map(Entry::check);
-    let group = is_group.then(|| quote!(#krate::__group!(#name, __Slots, __Tree);));
+    let trees = tree::of(entries.iter().map(Field::tree));
+    let fields = tree::of(entries.iter().map(|Field { ident, .. }| quote!(&mut events.#ident)));
+    let (empty, checks) = (entries.iter().map(Field::empty), entries.iter().map(Field::check));
+    let group = is_group.then(|| quote!(#krate::__group!(#name, __ViaGroup);));
     let routes = entries.iter().enumerate().map(|(index, entry)| {
         let path = tree::path(index, entries.len());
-        let route = quote!(<__IsValid as __Reveal>::Type<__Listed<#path>>);
+        let path = quote!(__IfValid<__Check, #path>);
         match (entry.is_group, is_group) {
-            (true, _) => inclusion(entry, name, &route),
-            (false, true) => route_through_group(entry, name, &route),
-            (false, false) => direct_route(entry, name, &route),
+            (true, _) => inclusion(entry, name, &path),
+            (false, true) => route_through_group(entry, name, &path),
+            (false, false) => direct_route(entry, name, &path),
         }
     });
 
@@ -43,11 +42,11 @@ pub fn implement(input: &DeriveInput) -> TokenStream {
         const _: () = {
             use #krate::__private::names::*;
 
-            type __IsValid = __Checked<{ let _: ::core::marker::PhantomData<(#(#checks,)*)>; true }>;
-            type __Tree = <__IsValid as __Reveal>::Type<#nodes>;
-            type __Registry = <__IsValid as __Reveal>::Type<#name>;
+            type __Check = __Checked<{ let _: ::core::marker::PhantomData<(#(#checks,)*)>; true }>;
+            type __Entries = __IfValid<__Check, #trees>;
+            type __Registry = __IfValid<__Check, #name>;
             #krate::__registry!(
-                #name, __Slots, __Tree, __Registry, __Registry { #(#empty,)* }, &[#(#listings,)*], |events| #fields
+                #name, __Slots, __Entries, __Registry, __Registry { #(#empty,)* }, |events| #fields
             );
             #group
             #(#routes)*
@@ -57,63 +56,64 @@ pub fn implement(input: &DeriveInput) -> TokenStream {
 
 /// The event is the implementing type because rustc indexes impls by it: with the registry there,
 /// each lookup would scan every entry.
-fn direct_route(entry: &Entry, registry: &Ident, route: &TokenStream) -> TokenStream {
-    let (ty, persistence) = (entry.ty, entry.persistence());
-    let persistence = entry.location.put(quote!(type __EntryPersistence = #persistence;));
-    let accessors = accessors(entry, &quote!(__Registry), [quote!(events), quote!(events)]);
+fn direct_route(entry: &Field, registry: &Ident, path: &TokenStream) -> TokenStream {
+    let (ty, holders) = (entry.ty, [quote!(events), quote!(events)]);
+    let items = route_items(entry, &entry.persistence(), &quote!(__Registry), holders);
     quote! {
         impl __EventOf<#registry> for #ty {
-            type __Route = #route;
-            #persistence
-            #accessors
+            type __Path = #path;
+            #items
         }
     }
 }
 
-/// One impl serves every registry that includes the group, and the group itself.
-fn route_through_group(entry: &Entry, group: &Ident, route: &TokenStream) -> TokenStream {
-    let (ty, persistence) = (entry.ty, entry.persistence());
-    let persistence =
-        entry.location.put(quote!(type __EntryPersistence = __M::Persistence<#persistence>;));
-    let holders = [quote!(__group), quote!(__group_mut)]
-        .map(|get| quote!(<__R as __Includes<__Registry>>::#get(events)));
-    let accessors = accessors(entry, &quote!(__R), holders);
+/// One impl serves every registry that includes the group, and the group itself. `__As` keeps the
+/// group's name out of an associated type, since the group may be more private than the event.
+fn route_through_group(entry: &Field, group: &Ident, path: &TokenStream) -> TokenStream {
+    let (ty, own) = (entry.ty, entry.persistence());
+    let includes = quote!(<__R as __Includes<__Registry>>);
+    let holders = [quote!(#includes::__group(events)), quote!(#includes::__group_mut(events))];
+    let items = route_items(entry, &quote!((__As, #own)), &quote!(__R), holders);
     quote! {
-        impl<__R, __M> __EventOf<__R> for #ty
-        where
-            __R: __Includes<#group, __Mount = __M>,
-            __M: __Mount<__R, Group = #group>,
-        {
-            type __Route = __Through<__M, #route>;
-            #persistence
-            #accessors
+        impl<__R: __Includes<#group, __GroupListedAs = __As>, __As> __EventOf<__R> for #ty {
+            type __Path = __ViaGroup<#path>;
+            const __GROUP: __Listing = #includes::__GROUP_LISTING;
+            #items
         }
     }
 }
 
 /// `holder` and `holder_mut` lead from `events`, a `registry`, to the struct that has the field.
-fn accessors(
-    entry: &Entry,
+fn route_items(
+    entry: &Field,
+    persistence: &TokenStream,
     registry: &TokenStream,
     [holder, holder_mut]: [TokenStream; 2],
 ) -> TokenStream {
-    let (field, queue) = (entry.field, &entry.queue);
-    let [shared, unique] = [quote!(&#queue), quote!(&mut #queue)].map(|ty| entry.location.put(ty));
-    let get =
-        entry.location.put(quote!(fn __queue(events: &#registry) -> #shared { &#holder.#field }));
-    let get_mut = entry
-        .location
-        .put(quote!(fn __queue_mut(events: &mut #registry) -> #unique { &mut #holder_mut.#field }));
-    quote!(#[inline(always)] #get #[inline(always)] #get_mut)
+    let (Field { ident, queue, location, .. }, listing) = (entry, entry.listing());
+    let [shared, unique] = [quote!(&#queue), quote!(&mut #queue)].map(|ty| location.put(ty));
+    let [persistence, get, get_mut] = [
+        quote!(type __ListedAs = #persistence;),
+        quote!(fn __queue(events: &#registry) -> #shared { &#holder.#ident }),
+        quote!(fn __queue_mut(events: &mut #registry) -> #unique { &mut #holder_mut.#ident }),
+    ]
+    .map(|item| location.put(item));
+    quote! {
+        #persistence
+        const __WRITTEN: __Written<Self> = __Written { #listing, debug: __DebugOf::<Self>::FMT };
+        #[inline(always)] #get
+        #[inline(always)] #get_mut
+    }
 }
 
-fn inclusion(entry: &Entry, registry: &Ident, route: &TokenStream) -> TokenStream {
-    let (field, group, is_transient) = (entry.field, entry.ty, entry.attrs.transient);
-    let mount =
-        entry.location.put(quote!(type __Mount = __Mounted<#group, #route, #is_transient>;));
+fn inclusion(entry: &Field, registry: &Ident, path: &TokenStream) -> TokenStream {
+    let (field, group, listing) = (entry.ident, entry.ty, entry.listing());
+    let persistence = if entry.attrs.transient { quote!(__Transient) } else { quote!(__Stored) };
     quote! {
         impl __Includes<#group> for #registry {
-            #mount
+            type __GroupPath = #path where for<'s> #group: __Tree;
+            type __GroupListedAs = #persistence;
+            const __GROUP_LISTING: __Listing = __Listing { #listing };
             #[inline(always)]
             fn __group(&self) -> &#group { &self.#field }
             #[inline(always)]

@@ -3,7 +3,7 @@
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use syn::ext::IdentExt;
 use syn::parse::ParseStream;
-use syn::{Attribute, Error, Result, Token, Type, Visibility, braced, token};
+use syn::{Attribute, Error, Generics, Result, Token, Type, Visibility, braced, token};
 
 use super::field_name;
 use crate::errors::Errors;
@@ -16,10 +16,10 @@ pub struct Declaration {
     pub attrs: Vec<Attribute>,
     pub vis: Visibility,
     pub name: Ident,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<ParsedEntry>,
 }
 
-pub struct Entry {
+pub struct ParsedEntry {
     pub attrs: Vec<Attribute>,
     pub field: Ident,
     pub is_named_by_user: bool,
@@ -46,7 +46,8 @@ pub fn declaration(input: ParseStream, errors: &mut Errors) -> Result<Declaratio
     Ok(Declaration { krate, attrs, vis, name, entries })
 }
 
-fn list(input: ParseStream, entries: &mut Vec<Entry>, errors: &mut Errors) -> Result<()> {
+fn list(input: ParseStream, entries: &mut Vec<ParsedEntry>, errors: &mut Errors) -> Result<()> {
+    refuse_parameters(&input.fork())?;
     if input.peek(token::Brace) {
         let body;
         braced!(body in input);
@@ -65,7 +66,26 @@ fn list(input: ParseStream, entries: &mut Vec<Entry>, errors: &mut Errors) -> Re
     Err(input.error("one `events!` declares one registry; nothing follows its list"))
 }
 
-fn named_entries(input: ParseStream, entries: &mut Vec<Entry>) -> Result<()> {
+/// `Name<T>` is a list of events, unless another list follows it.
+fn refuse_parameters(input: ParseStream) -> Result<()> {
+    match input.parse::<Generics>() {
+        Ok(generics)
+            if generics.lt_token.is_some()
+                && (input.peek(token::Brace)
+                    || input.peek(Token![<])
+                    || input.peek(Token![where])) =>
+        {
+            Err(Error::new_spanned(
+                generics,
+                "groups and registries take no parameters; list concrete types, such as `Hit<u32>`, \
+                 or have the game list your generic events, and bound your systems by `Sends<Hit<T>>`",
+            ))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn named_entries(input: ParseStream, entries: &mut Vec<ParsedEntry>) -> Result<()> {
     while !input.is_empty() {
         let attrs = input.call(Attribute::parse_outer)?;
         if input.peek(Token![pub]) && !input.peek2(Token![:]) {
@@ -79,7 +99,7 @@ fn named_entries(input: ParseStream, entries: &mut Vec<Entry>) -> Result<()> {
         let field = field_name::usable(&input.call(Ident::parse_any)?);
         input.parse::<Token![:]>()?;
         let (is_group, ty) = entry_type(input)?;
-        entries.push(Entry { attrs, field, is_named_by_user: true, is_group, ty });
+        entries.push(ParsedEntry { attrs, field, is_named_by_user: true, is_group, ty });
         if !input.is_empty() {
             input.parse::<Token![,]>()?;
         }
@@ -87,7 +107,11 @@ fn named_entries(input: ParseStream, entries: &mut Vec<Entry>) -> Result<()> {
     Ok(())
 }
 
-fn angle_entries(input: ParseStream, entries: &mut Vec<Entry>, errors: &mut Errors) -> Result<()> {
+fn angle_entries(
+    input: ParseStream,
+    entries: &mut Vec<ParsedEntry>,
+    errors: &mut Errors,
+) -> Result<()> {
     while input.parse::<Option<Token![>]>>()?.is_none() {
         let attrs = input.call(Attribute::parse_outer)?;
         if input.is_empty() {
@@ -99,7 +123,7 @@ fn angle_entries(input: ParseStream, entries: &mut Vec<Entry>, errors: &mut Erro
         let (is_group, ty) = entry_type(input)?;
         match field_name::of_type(&ty) {
             Some(field) => {
-                entries.push(Entry { attrs, field, is_named_by_user: false, is_group, ty });
+                entries.push(ParsedEntry { attrs, field, is_named_by_user: false, is_group, ty });
             }
             None => errors.at(ty, "expected the name of a type that has `#[derive(Event)]`"),
         }

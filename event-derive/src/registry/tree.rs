@@ -4,23 +4,23 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-/// Must match the tuple that implements `Node` in `event-core`.
+/// Must match the tuple that implements `Tree` in `event-core`.
 const ARITY: usize = 8;
 
-/// Nested tuples of `nodes`, which may be types or expressions.
-pub fn of(nodes: impl Iterator<Item = TokenStream>) -> TokenStream {
+/// Nested tuples of `trees`, which may be types or expressions.
+pub fn of(trees: impl Iterator<Item = TokenStream>) -> TokenStream {
     let branch = |children: &[TokenStream]| {
         let padding = (children.len()..ARITY).map(|_| quote!(()));
         quote!((#(#children,)* #(#padding,)*))
     };
-    let mut nodes: Vec<_> = nodes.collect();
-    while nodes.len() > 1 {
-        nodes = nodes.chunks(ARITY).map(branch).collect();
+    let mut trees: Vec<_> = trees.collect();
+    while trees.len() > 1 {
+        trees = trees.chunks(ARITY).map(branch).collect();
     }
-    nodes.pop().unwrap_or_else(|| quote!(()))
+    trees.pop().unwrap_or_else(|| quote!(()))
 }
 
-/// The type that leads to node `index` of `count`.
+/// The type that leads from a registry to entry `index` of `count`.
 pub fn path(mut index: usize, mut count: usize) -> TokenStream {
     let mut path = quote!(__Here);
     while count > 1 {
@@ -28,5 +28,5 @@ pub fn path(mut index: usize, mut count: usize) -> TokenStream {
         path = quote!(#child<#path>);
         (index, count) = (index / ARITY, count.div_ceil(ARITY));
     }
-    path
+    quote!(__Root<#path>)
 }

@@ -4,12 +4,12 @@ use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::ext::IdentExt;
 
-use super::parse::Entry;
+use super::parse::ParsedEntry;
 use crate::errors::Errors;
 
 /// Reports and removes entries that repeat an earlier one's type or field under the same `cfg`.
 /// Clashes under different conditions, or through an alias, are left to rustc.
-pub fn remove_clashes(entries: &mut Vec<Entry>, errors: &mut Errors) {
+pub fn remove_clashes(entries: &mut Vec<ParsedEntry>, errors: &mut Errors) {
     let mut types = HashSet::new();
     let mut fields = HashMap::new();
     let dots = |is_group| if is_group { ".." } else { "" };

@@ -1,16 +1,13 @@
-//! How build time and `Schema::of` grow with the number of events, in generated crates, and how
-//! build time compares with the first release's.
+//! How build time and `Schema::of` grow with the number of events, in generated crates.
 
 use std::fs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::time::Instant;
 
-use crate::harness::{cargo, duration, header, median};
+use crate::harness::{cargo, duration, median};
 
 const CHECKOUT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
-const RELEASE: &str = "4ed322f";
 const COMMANDS: [&str; 3] = ["check", "build", "build --release"];
 const SIZES: [usize; 2] = [50, 500];
 const GROUP_COUNTS: [usize; 3] = [2, 20, 40];
@@ -41,18 +38,14 @@ fn declare(head: &str, numbers: Range<usize>, derives: &str) -> String {
     format!("use event_core::prelude::*;\n{declarations}events!({head}<{list}>);\n")
 }
 
-/// Writes crates that use one checkout's library. Those in one folder share their builds.
+/// Writes crates into one folder, where they share their builds.
 struct Generator<'a> {
     folder: &'a Path,
-    checkout: &'a Path,
-    /// Starts each package's name.
-    label: &'a str,
 }
 
 impl Generator<'_> {
     fn package(&self, name: &str, file: &str, source: String, dependencies: &str) -> Package {
-        let name = format!("{}-{name}", self.label);
-        let (folder, library) = (self.folder.join(&name), self.checkout.join("event-core"));
+        let (folder, library) = (self.folder.join(name), Path::new(CHECKOUT).join("event-core"));
         // Every feature is on, to show that those not used cost the registry nothing.
         let manifest = format!(
             "[workspace]\n[package]\nname = '{name}'\nedition = '2024'\n[dependencies]\n\
@@ -80,8 +73,7 @@ impl Generator<'_> {
             let head = format!("#[event(group)] pub struct Group{n}");
             let source = declare(&head, n * GROUP_SIZE..(n + 1) * GROUP_SIZE, "");
             self.package(&format!("plugin{n}"), "lib.rs", source, "");
-            let name = format!("{}-plugin{n}", self.label);
-            dependencies += &format!("plugin{n} = {{ package = '{name}', path = '../{name}' }}\n");
+            dependencies += &format!("plugin{n} = {{ path = '../plugin{n}' }}\n");
             list += &format!("..plugin{n}::Group{n}, ");
         }
         let source = format!(
@@ -129,26 +121,26 @@ fn growth(name: &str, measure: impl FnMut(usize) -> f64) {
     println!("| {name} | {} | {} | {:.1}x |", duration(small), duration(large), large / small);
 }
 
-fn flat_growth(ours: &Generator<'_>) {
+fn flat_growth(generator: &Generator<'_>) {
     println!("\n| | {} types | {} types | growth |\n|---|---|---|---|", SIZES[0], SIZES[1]);
     for command in COMMANDS {
         growth(&format!("`cargo {command}`"), |types| {
-            ours.flat(types, "", FRAME).median_rebuild(command)
+            generator.flat(types, "", FRAME).median_rebuild(command)
         });
     }
     growth("`Schema::of`, release", |types| {
-        let game = ours.flat(types, "serde::Serialize, serde::Deserialize", TIME_SCHEMA);
+        let game = generator.flat(types, "serde::Serialize, serde::Deserialize", TIME_SCHEMA);
         median((0..5).map(|_| game.cargo("run --release").parse().unwrap()))
     });
 }
 
-fn group_growth(ours: &Generator<'_>) {
+fn group_growth(generator: &Generator<'_>) {
     println!(
         "\n| groups of {GROUP_SIZE} | `cargo check` of the game | for each group added |\n|---|---|---|"
     );
     let mut last = None;
     for groups in GROUP_COUNTS {
-        let time = ours.grouped(groups).median_rebuild("check");
+        let time = generator.grouped(groups).median_rebuild("check");
         let each = last.map(|(fewer, less): (usize, f64)| (time - less) / (groups - fewer) as f64);
         let each = each.map_or_else(String::new, |each| format!("{:.1} ms", each * 1e3));
         println!("| {groups} | {} | {each} |", duration(time));
@@ -156,47 +148,9 @@ fn group_growth(ours: &Generator<'_>) {
     }
 }
 
-fn against_release(ours: &Generator<'_>, released: &Generator<'_>) {
-    let (types, groups) = (SIZES[1], SIZES[1] / GROUP_SIZE);
-    let peer = released.flat(types, "", FRAME);
-    let row = |shape: &str, game: &Package, command: &str| {
-        let rounds = [(); 5].map(|()| (game.rebuild(command), peer.rebuild(command)));
-        let time = duration(median(rounds.iter().map(|(ours, _)| *ours)));
-        let ratio = median(rounds.iter().map(|(ours, peer)| peer / ours));
-        println!("| `cargo {command}`, {shape} | {time} | {ratio:.2}x |");
-    };
-    header(&format!("{types} types"), &[&format!("flat at {RELEASE}")]);
-    row(&format!("{groups} groups from plugin crates"), &ours.grouped(groups), "check");
-    let flat = ours.flat(types, "", FRAME);
-    for command in COMMANDS {
-        row("flat", &flat, command);
-    }
-}
-
-/// Fails in a shallow clone, and in a copy that has no history.
-fn extract_release(folder: &Path) -> Result<(), String> {
-    let run = |command: &mut Command| match command.output() {
-        Ok(output) if output.status.success() => Ok(()),
-        Ok(output) => Err(String::from_utf8_lossy(&output.stderr).trim().to_owned()),
-        Err(error) => Err(format!("{:?}: {error}", command.get_program())),
-    };
-    let archive = folder.join("release.tar");
-    run(Command::new("git").args(["-C", CHECKOUT, "archive", RELEASE, "-o"]).arg(&archive))?;
-    run(Command::new("tar").arg("-xf").arg(&archive).current_dir(folder))
-}
-
 pub fn run() {
-    let (folder, release) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
-    let ours = Generator { folder: folder.path(), checkout: Path::new(CHECKOUT), label: "ours" };
-    flat_growth(&ours);
-    group_growth(&ours);
-    match extract_release(release.path()) {
-        Ok(()) => against_release(
-            &ours,
-            &Generator { checkout: release.path(), label: "released", ..ours },
-        ),
-        Err(error) => {
-            println!("\nSkipped the comparison with {RELEASE}, which cannot be extracted: {error}");
-        }
-    }
+    let folder = tempfile::tempdir().unwrap();
+    let generator = Generator { folder: folder.path() };
+    flat_growth(&generator);
+    group_growth(&generator);
 }

@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use event_core::{EditEvents, prelude::*};
+use event_core::prelude::*;
 
 use crate::harness::{Contender, header, row};
 

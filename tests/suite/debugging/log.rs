@@ -1,4 +1,4 @@
-//! The visitor, and the log that is built on it.
+//! The visitor, the log and the stats.
 
 use std::fmt::{self, Debug, Formatter};
 
@@ -82,4 +82,40 @@ fn a_log_has_one_line_for_each_readable_event() {
 #[test]
 fn without_the_trace_a_queue_is_three_vecs_and_its_counters() {
     assert_eq!(size_of::<Events>(), 3 * size_of::<([Vec<u8>; 3], [u64; 4])>());
+}
+
+#[test]
+fn stats_print_as_a_table() {
+    #[derive(Event)]
+    #[event(capacity = 1)]
+    struct Footstep(#[allow(dead_code)] u16);
+    events!(struct Small<Footstep>);
+
+    let mut events = frame(|events: &mut Small| events.send_batch([1, 2, 3].map(Footstep)));
+    events.send(Footstep(4));
+    let table = "event      pending  readable   dropped       bytes\n\
+                 Footstep         1         1         2           4";
+    assert_eq!(events.stats().to_string(), table);
+}
+
+#[test]
+fn an_event_without_debug_is_logged_by_name_beside_the_others() {
+    #[derive(Event, Debug)]
+    struct Hit<T>(T);
+    struct Opaque;
+    events!(
+        #[event(group)]
+        struct Plugin {
+            secret: Hit<Opaque>,
+        }
+    );
+    events!(struct Mixed { #[event(prefix = "p.")] plugin: ..Plugin, plain: Hit<u8> });
+
+    let events = frame(|events: &mut Mixed| {
+        events.send_batch([Hit(Opaque), Hit(Opaque)]);
+        events.send(Hit(7_u8));
+    });
+    let log = Log::of(&events).to_string();
+    let lines = log.lines().map(|line| line.split(", sent at").next().unwrap());
+    assert_eq!(Vec::from_iter(lines), ["p.Hit: ..", "p.Hit: ..", "Hit: Hit(7)"]);
 }

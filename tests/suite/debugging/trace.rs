@@ -4,8 +4,8 @@ use std::panic::{RefUnwindSafe, UnwindSafe};
 
 use event_core::prelude::*;
 use event_core::{
-    Adapter, BufferedWriter, Checksum, Codec, EditEvents, EventOf, EventSink, Intervals, Log,
-    Mailbox, Registry, Replay, Trace, Workers,
+    Adapter, BufferedWriter, Checksum, Codec, EventOf, EventSink, Log, Mailbox, Replay, Trace,
+    Workers,
 };
 
 use crate::support::{
@@ -225,4 +225,41 @@ fn memory_does_not_grow_with_the_frames_and_auto_traits_are_kept() {
         memory.bytes_max
     });
     assert_eq!(peaks[0], peaks[1]);
+}
+
+#[test]
+fn consumed_events_are_counted_by_the_line_of_their_retain() {
+    #[derive(Event, Clone)]
+    #[event(capacity = 8)]
+    struct Blow(u32);
+    events!(#[event(group)] struct Combat<Blow>);
+    events!(struct Game<..Combat>);
+
+    fn armour(inbox: &mut impl Edits<Blow>) -> u32 {
+        inbox.retain::<Blow>(|blow| blow.0 > 1);
+        line!() - 1
+    }
+
+    let (mut events, mut snapshot, mut lines) = (Game::new(), Game::new(), [0; 2]);
+    for _ in 0..2 {
+        events.send_batch((0..5).map(Blow));
+        events.swap_buffers();
+        events.settle_mut(1, |inbox, _| lines[0] = armour(inbox)).unwrap();
+        events.retain::<Blow>(|blow| blow.0 != 4);
+        lines[1] = line!() - 1;
+        events.retain::<Blow>(|_| true);
+        assert_eq!(events.drain::<Blow>().len(), 2);
+    }
+    snapshot.restore(&events);
+    let trace = Trace::of(&snapshot);
+    let counts = trace.consumed().map(|it| (it.name, it.count, it.line.file(), it.line.line()));
+    assert_eq!(
+        Vec::from_iter(counts),
+        [("Blow", 4, file!(), lines[0]), ("Blow", 2, file!(), lines[1])]
+    );
+    assert!(trace.to_mermaid().contains(&format!("e0 -.->|4 consumed in line {}| f0", lines[0])));
+    assert_eq!(trace.unread().count(), 0);
+
+    events.reset();
+    assert_eq!(Trace::of(&events).consumed().count(), 0);
 }

@@ -1,10 +1,7 @@
 //! Changing and consuming events. The model test covers every kind of queue.
 
 use event_core::prelude::*;
-use event_core::{
-    Checksum, Codec, CodecErrorKind, EditEvents, Edits, FlightRecorder, Recorder, Registry, Replay,
-    TimerId,
-};
+use event_core::{Checksum, Codec, CodecErrorKind, FlightRecorder, Recorder, Replay, TimerId};
 
 use crate::support::{assert_contains, decode, encode, frame, record, reloaded, wire_events};
 

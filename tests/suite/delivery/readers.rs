@@ -1,14 +1,17 @@
-//! Readers among edits, resets and snapshots. The model test covers every kind of queue.
+//! Readers on a clock of their own, and among edits, resets and snapshots.
+//! The model test covers every kind of queue.
 
 use event_core::prelude::*;
-use event_core::{Checksum, Registry, RingQueue};
+use event_core::{Checksum, RingQueue};
 
-use crate::support::{reloaded, wire_events};
+use crate::support::{frame, reloaded, wire_events};
 
-wire_events!(
+wire_events! {
     struct Damage(u32);
-);
-events!(<Damage>);
+    #[event(history = 8)]
+    struct Press(u32);
+}
+events!(<Damage, Press>);
 
 #[test]
 fn a_reader_that_stopped_part_way_sees_each_survivor_once() {
@@ -102,4 +105,90 @@ fn edited_snapshots_open_with_their_positions() {
         assert!(loaded == clicks && reader.read(&loaded).eq(&[3]));
         assert_eq!(reader.missed(), 1);
     }
+}
+
+fn presses(reader: &mut EventReader<Press>, events: &Events) -> Vec<u32> {
+    reader.read(events).map(|press| press.0).collect()
+}
+
+#[test]
+fn a_fixed_step_sees_each_event_once() {
+    let (mut events, mut reader, mut seen) = (Events::new(), EventReader::new(), Vec::new());
+    for (frame, steps) in (0..).zip([0, 0, 0, 3]) {
+        events.send(Press(frame));
+        events.swap_buffers();
+        (0..steps).for_each(|_| seen.extend(presses(&mut reader, &events)));
+    }
+    assert_eq!(seen, [0, 1, 2, 3]);
+}
+
+#[test]
+fn a_stalled_reader_costs_no_memory_and_counts_what_it_missed() {
+    let mut events = Events::new();
+    let mut reader = EventReader::at_end(&events);
+    let mut run = |frames: std::ops::Range<u32>| {
+        for frame in frames {
+            events.send(Press(frame));
+            events.swap_buffers();
+        }
+        events.stats().iter().map(|queue| queue.bytes).sum::<usize>()
+    };
+    assert_eq!(run(0..100), run(100..100_000));
+    assert_eq!(presses(&mut reader, &events), Vec::from_iter(99_991..100_000));
+    assert_eq!(reader.missed(), 99_991);
+}
+
+#[test]
+fn a_reader_that_stops_early_goes_on_from_there() {
+    let events = frame(|events: &mut Events| events.send_batch((0..5).map(Press)));
+    let mut reader = EventReader::new();
+    assert_eq!(reader.read(&events).take(2).count(), 2);
+    assert_eq!(presses(&mut reader, &events), [2, 3, 4]);
+}
+
+#[test]
+fn a_reader_survives_clear() {
+    let mut events = frame(|events: &mut Events| events.send_batch((0..5).map(Press)));
+    let mut reader = EventReader::new();
+    presses(&mut reader, &events);
+    events.clear();
+    events.send(Press(9));
+    events.swap_buffers();
+    assert_eq!((presses(&mut reader, &events), reader.missed()), (vec![9], 0));
+}
+
+#[test]
+fn a_reader_takes_from_the_back_and_misses_what_it_leaves() {
+    let mut events = frame(|events: &mut Events| events.send_batch((0..5).map(Press)));
+    let [mut whole, mut latest, mut both_ends] = [EventReader::<Press>::new(); 3];
+    assert!(whole.read(&events).rev().map(|press| press.0).eq([4, 3, 2, 1, 0]));
+    assert_eq!(latest.read(&events).next_back(), Some(&Press(4)));
+    let mut unread = both_ends.read(&events);
+    let taken = [unread.next(), unread.next_back(), unread.next()].map(|press| press.unwrap().0);
+    assert_eq!((taken, unread.len()), ([0, 4, 1], 2));
+
+    events.send(Press(5));
+    events.swap_buffers();
+    for (mut reader, missed) in [(whole, 0), (latest, 4), (both_ends, 2)] {
+        assert_eq!((presses(&mut reader, &events), reader.missed()), (vec![5], missed));
+    }
+}
+
+#[test]
+fn reading_backwards_counts_a_consumed_event_as_missed_once() {
+    let mut events = frame(|events: &mut Events| events.send_batch((0..4).map(Damage)));
+    events.retain::<Damage>(|damage| damage.0 != 2);
+    let mut reader = EventReader::<Damage>::new();
+    assert!(reader.read(&events).rev().map(|damage| damage.0).eq([3, 1, 0]));
+    assert_eq!((reader.read(&events).len(), reader.missed()), (0, 1));
+}
+
+#[test]
+fn an_iterator_in_scope_keeps_neither_the_reader_nor_the_queue_borrowed() {
+    let mut events = frame(|events: &mut Events| events.send_batch((0..3).map(Press)));
+    let mut reader = EventReader::<Press>::new();
+    let mut unread = reader.read(&events);
+    assert_eq!(unread.next(), Some(&Press(0)));
+    events.swap_buffers();
+    assert_eq!((reader.missed(), presses(&mut reader, &events)), (0, vec![1, 2]));
 }

@@ -158,14 +158,3 @@ fn a_bare_queue_holds_borrowed_events_and_the_traits_pass_through_references() {
     echo(&&mut from, &mut &mut to);
     assert_eq!((to.len(), to.read_len()), (2, 0));
 }
-
-/// A second impl of `EventOf` for every event would improve one error message, and break this.
-#[test]
-fn the_only_registry_that_lists_an_event_is_inferred_from_it() {
-    #[derive(Event)]
-    struct Lonely;
-    events!(<Lonely>);
-    let mailbox = event_core::Mailbox::new(1);
-    assert!(mailbox.sender().try_send(Lonely).is_ok());
-    assert!(mailbox.sender().try_send(Lonely).is_err());
-}

@@ -1,7 +1,7 @@
 //! A frame may be recorded straight after the swap, before `settle` adds to it.
 
 use event_core::prelude::*;
-use event_core::{Recorder, RecordingError, Registry, Replay};
+use event_core::{Recorder, RecordingError, Replay};
 
 use crate::support::{assert_contains, reloaded, wire_events};
 

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use event_core::Checksum;
 use event_core::prelude::*;
-use event_core::{Checksum, Intervals};
 use indexmap::{IndexMap, IndexSet};
 use serde::{Serialize, Serializer};
 

@@ -1,6 +1,5 @@
 //! The plain derives store each event's name and version.
 
-use event_core::Intervals;
 use event_core::prelude::*;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};

@@ -44,7 +44,7 @@ fn a_file_as_editors_save_it_reads_like_a_clean_one() {
 fn a_bad_file_gets_an_error_that_says_where_or_why() {
     let conflict =
         json().replacen("  \"events\"", "<<<<<<< HEAD\n=======\n>>>>>>> main\n  \"events\"", 1);
-    assert_contains(refusal(conflict), "line 3 starts a merge conflict");
+    assert_contains(refusal(conflict), "at line 3");
     assert_contains(refusal(json().replace("u32", "u33")), "unknown variant `u33`");
     assert_contains(refusal(json().replace("u32", "\\u001b")), "`\\u{1b}`");
     assert_contains(

@@ -1,3 +1,5 @@
+//! The mailbox on real threads. Its wake-ups are checked beside its source, in every order of threads.
+
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::thread;
 use std::time::Duration;
@@ -9,8 +11,7 @@ use crate::support::{frame, wire_events};
 
 /// Only a broken mailbox waits this long.
 const FOREVER: Duration = Duration::from_secs(60);
-/// Long enough, most times, for another thread to fall asleep. The tests hold if it does not.
-const A_MOMENT: Duration = Duration::from_millis(30);
+const A_MOMENT: Duration = Duration::from_millis(1);
 
 wire_events! {
     struct Note(usize, u32);
@@ -87,27 +88,12 @@ fn what_a_ring_cannot_take_stays_in_the_box() {
 }
 
 #[test]
-fn dropping_the_mailbox_wakes_blocked_senders() {
-    let mailbox = Mailbox::<Events>::new(0);
-    mailbox.sender().send(Note(0, 0)).unwrap();
-    let blocked = [1, 2]
-        .map(|n| (n, mailbox.sender()))
-        .map(|(n, s)| thread::spawn(move || s.send(Note(0, n))));
-    thread::sleep(A_MOMENT);
-    drop(mailbox);
-    assert_eq!(blocked.map(|sender| sender.join().unwrap().unwrap_err().into_inner().1), [1, 2]);
-}
-
-#[test]
 fn wait_tells_a_timeout_from_the_last_sender_going() {
     let mailbox = Mailbox::<Events>::new(1);
     let sender = mailbox.sender();
     assert_eq!([Duration::ZERO, A_MOMENT].map(|t| mailbox.wait(t)), [WaitStatus::TimedOut; 2]);
-    let (done, waited) = std::sync::mpsc::channel();
-    thread::spawn(move || done.send(mailbox.wait(Duration::MAX)));
-    thread::sleep(A_MOMENT);
     drop(sender);
-    assert_eq!(waited.recv_timeout(FOREVER), Ok(WaitStatus::Closed));
+    assert_eq!(mailbox.wait(Duration::MAX), WaitStatus::Closed);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Timers and intervals against a list that counts down.
 
+use event_core::TimerId;
 use event_core::prelude::*;
-use event_core::{Intervals, TimerId};
 use proptest::prelude::*;
 
 use super::{Number, sent};
@@ -36,7 +36,12 @@ macro_rules! follows_a_list {
                             model.push(Modelled { id, left: period, period, event });
                             ids.push(id);
                         },
-                        35..60 => if let Some(&id) = ids.get(number % (ids.len() + 1)) {
+                        35..45 => if let Some(&id) = ids.get(number % (ids.len() + 1)) {
+                            let running = model.iter_mut().find(|timer| timer.id == id);
+                            prop_assert_eq!(timers.reschedule(id, delay), running.is_some());
+                            running.into_iter().for_each(|timer| timer.left = delay.max(1));
+                        },
+                        45..60 => if let Some(&id) = ids.get(number % (ids.len() + 1)) {
                             let expected = model.extract_if(.., |timer| timer.id == id).next();
                             prop_assert_eq!(timers.cancel(id), expected.map(|timer| timer.event));
                             prop_assert_eq!(timers.remaining(id), None);

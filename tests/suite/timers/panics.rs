@@ -1,7 +1,7 @@
 //! After a panic, every timer that is left fires when it says, and a snapshot does the same.
 
+use event_core::CoalescingQueue;
 use event_core::prelude::*;
-use event_core::{CoalescingQueue, Intervals};
 
 use super::sent;
 use crate::injection::{Touchy, at_every_call, user_code};
@@ -66,6 +66,9 @@ macro_rules! survives_panics {
                     let late = || timers.iter().filter(|&(id, _)| timers.remaining(id) == Some(0));
                     assert!(late().all(|(_, event)| !queue.read().contains(event)), "sent twice");
                     assert!(queue.read().len() + late().count() >= 2, "more than one is lost");
+                    let mut postponed = timers.clone();
+                    late().for_each(|(id, _)| assert!(postponed.reschedule(id, 5)));
+                    check(postponed);
                     check(timers);
                 },
             );

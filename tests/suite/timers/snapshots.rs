@@ -1,6 +1,5 @@
 use std::hash::{BuildHasher, RandomState};
 
-use event_core::Intervals;
 use event_core::prelude::*;
 use serde_json::json;
 

@@ -25,11 +25,11 @@ macro_rules! schedule_api {
             /// No timers. It allocates nothing.
             #[must_use]
             pub const fn new() -> Self {
-                Self($crate::delivery::timers::schedule::Schedule::new())
+                Self(Schedule::new())
             }
 
             /// Stops a timer and returns its event, or `None` if it is no longer waiting.
-            pub fn cancel(&mut self, id: $crate::TimerId) -> Option<E> {
+            pub fn cancel(&mut self, id: TimerId) -> Option<E> {
                 self.0.cancel(id)
             }
 
@@ -43,8 +43,22 @@ macro_rules! schedule_api {
             /// assert_eq!(timers.remaining(burn), Some(29));
             /// ```
             #[must_use]
-            pub fn remaining(&self, id: $crate::TimerId) -> Option<u64> {
+            pub fn remaining(&self, id: TimerId) -> Option<u64> {
                 self.0.remaining(id)
+            }
+
+            /// Has the `ticks`-th call of [`tick`](Self::tick) from now send this timer's event; 0
+            /// counts as 1. Its id stays, as does an interval's period after that. Returns `false`
+            /// if it is no longer waiting.
+            ///
+            /// # Example: make it last longer
+            ///
+            #[doc = $example]
+            /// assert!(timers.reschedule(burn, 45));
+            /// assert_eq!(timers.remaining(burn), Some(45));
+            /// ```
+            pub fn reschedule(&mut self, id: TimerId, ticks: u64) -> bool {
+                self.0.reschedule(id, at_least_one(ticks))
             }
 
             /// Cancels the timers for whose event `keep` is false. It sees them in the order they
@@ -67,7 +81,7 @@ macro_rules! schedule_api {
             #[doc = $example]
             /// assert!(timers.iter().eq([(burn, &"burn"), (heal, &"heal")]));
             /// ```
-            pub fn iter(&self) -> impl ExactSizeIterator<Item = ($crate::TimerId, &E)> + Clone {
+            pub fn iter(&self) -> impl ExactSizeIterator<Item = (TimerId, &E)> + Clone {
                 self.0.rows().map(|row| (row.id, row.event))
             }
 

@@ -2,7 +2,7 @@ use core::num::NonZeroU64;
 
 use super::api::schedule_api;
 use super::schedule::{Row, Schedule, TimerId, at_least_one};
-use crate::Sends;
+use crate::access::Sends;
 
 /// Events that are sent again and again, each every so many ticks, until they are cancelled.
 ///

@@ -1,6 +1,6 @@
 use super::api::schedule_api;
 use super::schedule::{Row, Schedule, TimerId, at_least_one};
-use crate::Sends;
+use crate::access::Sends;
 
 /// Events that wait for a number of ticks before they are sent. To repeat one, use
 /// [`Intervals`](crate::Intervals).

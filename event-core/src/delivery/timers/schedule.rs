@@ -1,16 +1,13 @@
 //! What `Timers` and `Intervals` share: which event is due when.
 
 use alloc::vec::Vec;
-use core::cmp::Ordering;
 use core::hash::{Hash, Hasher};
+use core::mem;
 use core::num::NonZeroU64;
 
 use super::wheel::Wheel;
-use crate::Sends;
+use crate::access::Sends;
 use crate::queue::{Origin, Writer};
-
-/// How often a search for an id interpolates before it bisects.
-const GUESSES: usize = 4;
 
 /// Names a timer of one [`Timers`](crate::Timers) or [`Intervals`](crate::Intervals). Ids are not
 /// reused until a `reset`, and they stay valid in clones and serialized copies.
@@ -32,9 +29,9 @@ pub struct Row<E, P> {
 /// It is valid wherever user code runs, since that may panic.
 pub struct Schedule<E, P> {
     /// By rising id. Finished timers stay until they outnumber the waiting ones.
-    entries: Vec<Entry<E, P>>,
+    timers: Vec<Scheduled<E, P>>,
     wheel: Wheel,
-    /// The indices of the entries that are due now. Only a panic leaves any between ticks.
+    /// The indices of the timers that are due now. Only a panic leaves any between ticks.
     due: Vec<usize>,
     len: usize,
     /// It wraps, and only distances from it matter, so a snapshot can leave it out.
@@ -42,7 +39,7 @@ pub struct Schedule<E, P> {
     next_id: u64,
 }
 
-struct Entry<E, P> {
+struct Scheduled<E, P> {
     id: TimerId,
     due: u64,
     period: P,
@@ -54,7 +51,7 @@ struct Entry<E, P> {
 impl<E, P: Copy> Schedule<E, P> {
     pub const fn new() -> Self {
         let wheel = Wheel::new();
-        Self { entries: Vec::new(), wheel, due: Vec::new(), len: 0, now: 0, next_id: 0 }
+        Self { timers: Vec::new(), wheel, due: Vec::new(), len: 0, now: 0, next_id: 0 }
     }
 
     pub fn len(&self) -> usize {
@@ -77,7 +74,7 @@ impl<E, P: Copy> Schedule<E, P> {
             self.compact(self.len + 1);
         }
         let due = self.now.wrapping_add(ticks);
-        self.entries.push(Entry { id, due, period, event: Some(event), origin });
+        self.timers.push(Scheduled { id, due, period, event: Some(event), origin });
         self.len += 1;
         self.link_next(due);
     }
@@ -88,7 +85,7 @@ impl<E, P: Copy> Schedule<E, P> {
         if due == self.now { self.due.push(index) } else { self.wheel.link(index, due) }
     }
 
-    /// `fire` gives the event of the entry at an index, and finishes or repeats that entry.
+    /// `fire` gives the event of the timer at an index, and finishes or repeats that timer.
     #[inline]
     #[cfg_attr(feature = "trace", track_caller)]
     fn advance(
@@ -101,7 +98,7 @@ impl<E, P: Copy> Schedule<E, P> {
         }
         self.now = self.now.wrapping_add(1);
         self.wheel.unlink_if(self.now, |index| {
-            let is_due = self.entries[index].due == self.now;
+            let is_due = self.timers[index].due == self.now;
             if is_due {
                 self.due.push(index);
             }
@@ -123,8 +120,11 @@ impl<E, P: Copy> Schedule<E, P> {
         self.due.sort_unstable();
         self.due.reverse();
         while let Some(index) = self.due.pop() {
-            if let Some(event) = fire(self, index) {
-                events.__writer().push(event, self.entries[index].origin);
+            // One that a panic left here may have been rescheduled since.
+            if self.timers[index].due == self.now
+                && let Some(event) = fire(self, index)
+            {
+                events.__writer().push(event, self.timers[index].origin);
             }
         }
         self.compact_if_sparse();
@@ -132,7 +132,7 @@ impl<E, P: Copy> Schedule<E, P> {
 
     #[inline]
     fn finish(&mut self, index: usize) -> Option<E> {
-        let event = self.entries[index].event.take()?;
+        let event = self.timers[index].event.take()?;
         self.len -= 1;
         Some(event)
     }
@@ -144,35 +144,29 @@ impl<E, P: Copy> Schedule<E, P> {
     }
 
     pub fn remaining(&self, id: TimerId) -> Option<u64> {
-        let entry = &self.entries[self.find(id)?];
-        entry.event.is_some().then(|| entry.due.wrapping_sub(self.now))
+        Some(self.timers[self.find(id)?].due.wrapping_sub(self.now))
     }
 
-    /// Ids are spread about evenly, so a guess lands near, and spares bisection's cache misses.
-    fn find(&self, id: TimerId) -> Option<usize> {
-        let (mut start, mut end) = (0, self.entries.len());
-        for _ in 0..GUESSES {
-            let entries = &self.entries[start..end];
-            let (first, last) = (entries.first()?.id.0, entries.last()?.id.0);
-            let offset = id.0.checked_sub(first).filter(|_| id.0 <= last)?;
-            let steps = offset.saturating_mul(entries.len() as u64 - 1) / (last - first).max(1);
-            let guess = start + steps as usize;
-            let found = self.entries[guess].id;
-            // Ids differ by at least 1, so the entry is at most this far away.
-            let reach = found.0.abs_diff(id.0).min(entries.len() as u64) as usize;
-            (start, end) = match found.cmp(&id) {
-                Ordering::Equal => return Some(guess),
-                Ordering::Less => (guess + 1, end.min(guess + 1 + reach)),
-                Ordering::Greater => (start.max(guess.saturating_sub(reach)), guess),
-            };
+    pub fn reschedule(&mut self, id: TimerId, ticks: NonZeroU64) -> bool {
+        let Some(index) = self.find(id) else { return false };
+        let due = self.now.wrapping_add(ticks.get());
+        let was_due = mem::replace(&mut self.timers[index].due, due);
+        if was_due != self.now {
+            self.wheel.unlink(index, was_due);
         }
-        let place = self.entries[start..end].binary_search_by_key(&id, |entry| entry.id);
-        Some(start + place.ok()?)
+        self.wheel.link(index, due);
+        true
+    }
+
+    /// The index of a timer that is waiting.
+    fn find(&self, id: TimerId) -> Option<usize> {
+        let index = self.timers.binary_search_by_key(&id, |timer| timer.id).ok()?;
+        self.timers[index].event.is_some().then_some(index)
     }
 
     pub fn retain(&mut self, mut keep: impl FnMut(&mut E) -> bool) {
-        for index in 0..self.entries.len() {
-            if self.entries[index].event.as_mut().is_some_and(|event| !keep(event)) {
+        for index in 0..self.timers.len() {
+            if self.timers[index].event.as_mut().is_some_and(|event| !keep(event)) {
                 self.finish(index);
             }
         }
@@ -181,24 +175,24 @@ impl<E, P: Copy> Schedule<E, P> {
 
     #[inline]
     fn compact_if_sparse(&mut self) {
-        if self.entries.len() > 2 * self.len {
+        if self.timers.len() > 2 * self.len {
             self.compact(self.len);
         }
     }
 
     /// Forgets the finished timers, and sizes the wheel for `count`. It runs no user code.
     fn compact(&mut self, count: usize) {
-        self.entries.retain(|entry| entry.event.is_some());
+        self.timers.retain(|timer| timer.event.is_some());
         self.wheel.restart(count);
         self.due.clear();
-        (0..self.entries.len()).for_each(|index| self.link_next(self.entries[index].due));
+        (0..self.timers.len()).for_each(|index| self.link_next(self.timers[index].due));
     }
 
     pub fn clear(&mut self) {
         self.len = 0;
         self.wheel.restart(0);
         self.due.clear();
-        self.entries.clear();
+        self.timers.clear();
     }
 
     pub fn reset(&mut self) {
@@ -208,7 +202,7 @@ impl<E, P: Copy> Schedule<E, P> {
 
     pub fn shrink_to_fit(&mut self) {
         self.compact(self.len);
-        self.entries.shrink_to_fit();
+        self.timers.shrink_to_fit();
         self.wheel.shrink_to_fit();
         self.due.shrink_to_fit();
     }
@@ -216,7 +210,7 @@ impl<E, P: Copy> Schedule<E, P> {
     /// The waiting timers by rising id. With `next_id`, they are the whole state.
     pub fn rows(&self) -> impl ExactSizeIterator<Item = Row<&E, P>> + Clone {
         let mut waiting =
-            self.entries.iter().filter_map(|Entry { id, due, period, event, origin }| {
+            self.timers.iter().filter_map(|Scheduled { id, due, period, event, origin }| {
                 let ticks = due.wrapping_sub(self.now);
                 Some(Row {
                     id: *id,
@@ -231,7 +225,7 @@ impl<E, P: Copy> Schedule<E, P> {
 
     /// Stores rows with rising ids in an empty schedule.
     fn fill(&mut self, rows: impl ExactSizeIterator<Item = Row<E, P>>) {
-        self.entries.reserve(rows.len());
+        self.timers.reserve(rows.len());
         self.wheel.restart(rows.len());
         rows.for_each(|row| self.store(row));
     }
@@ -288,10 +282,10 @@ impl<E: Clone> Schedule<E, NonZeroU64> {
 
     #[inline]
     fn repeat(&mut self, index: usize) -> Option<E> {
-        let entry = &mut self.entries[index];
-        let event = entry.event.as_ref()?;
-        entry.due = self.now.wrapping_add(entry.period.get());
-        self.wheel.link(index, entry.due);
+        let timer = &mut self.timers[index];
+        let event = timer.event.as_ref()?;
+        timer.due = self.now.wrapping_add(timer.period.get());
+        self.wheel.link(index, timer.due);
         Some(event.clone())
     }
 }

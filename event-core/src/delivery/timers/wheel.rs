@@ -18,8 +18,14 @@ const MAX_LOAD: usize = 4;
 pub struct Wheel {
     /// The first timer of each slot. The length is 0 or a power of two.
     slots: Vec<usize>,
-    /// For each timer, the next one in its slot.
-    links: Vec<usize>,
+    /// For each timer, its neighbours in its slot.
+    links: Vec<Link>,
+}
+
+#[derive(Clone, Copy)]
+struct Link {
+    previous: usize,
+    next: usize,
 }
 
 impl Wheel {
@@ -45,7 +51,7 @@ impl Wheel {
     /// Makes a place for one more timer, which is in no slot yet, and returns its index.
     #[inline]
     pub fn add(&mut self) -> usize {
-        self.links.push(END);
+        self.links.push(Link { previous: END, next: END });
         self.links.len() - 1
     }
 
@@ -53,21 +59,34 @@ impl Wheel {
     #[inline]
     pub fn link(&mut self, index: usize, tick: u64) {
         let slot = self.slot(tick);
-        self.links[index] = mem::replace(&mut self.slots[slot], index);
+        let next = mem::replace(&mut self.slots[slot], index);
+        self.links[index] = Link { previous: END, next };
+        if let Some(link) = self.links.get_mut(next) {
+            link.previous = index;
+        }
+    }
+
+    /// Takes a timer out of the slot of `tick`, which it is in.
+    #[inline]
+    pub fn unlink(&mut self, index: usize, tick: u64) {
+        let (Link { previous, next }, slot) = (self.links[index], self.slot(tick));
+        match self.links.get_mut(previous) {
+            Some(link) => link.next = next,
+            None => self.slots[slot] = next,
+        }
+        if let Some(link) = self.links.get_mut(next) {
+            link.previous = previous;
+        }
     }
 
     /// Takes the timers for which `leaves` holds out of the slot of `tick`. The slot also holds
     /// timers of later turns.
     #[inline]
     pub fn unlink_if(&mut self, tick: u64, mut leaves: impl FnMut(usize) -> bool) {
-        let slot = self.slot(tick);
-        let (mut index, mut last_kept) = (self.slots.get(slot).copied().unwrap_or(END), None);
-        while index != END {
-            let next = self.links[index];
-            match (leaves(index), last_kept) {
-                (false, _) => last_kept = Some(index),
-                (true, Some(kept)) => self.links[kept] = next,
-                (true, None) => self.slots[slot] = next,
+        let mut index = self.slots.get(self.slot(tick)).copied().unwrap_or(END);
+        while let Some(&Link { next, .. }) = self.links.get(index) {
+            if leaves(index) {
+                self.unlink(index, tick);
             }
             index = next;
         }

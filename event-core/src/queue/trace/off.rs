@@ -1,9 +1,11 @@
+use core::convert::identity;
 use core::marker::PhantomData;
 use core::ops::Range;
+use core::panic::Location;
 
 use crate::queue::origin::Origin;
 
-pub type Traced<'a, W> = W;
+pub type TracedWriter<'a, W> = W;
 
 #[derive(Clone)]
 pub struct SendTrace;
@@ -14,28 +16,20 @@ pub struct ReadTrace;
 #[derive(Clone, Copy)]
 pub struct ReadNotes<'a>(PhantomData<&'a ()>);
 
-pub struct Sieve;
-
 impl SendTrace {
     pub const NEW: Self = Self;
-
-    #[inline(always)]
-    pub fn end_run<S>(&mut self, _store: &S) {}
 
     #[inline(always)]
     pub fn wrap<W>(&mut self, writer: W) -> W {
         writer
     }
 
-    #[inline(always)]
-    pub fn sieve(&mut self, _start: usize) -> Sieve {
-        Sieve
+    pub fn sieve(&mut self, _start: usize) -> impl FnMut(bool) -> bool {
+        identity
     }
 
-    #[inline(always)]
+    pub fn end_run<S>(&mut self, _store: &S) {}
     pub fn restart(&mut self) {}
-
-    #[inline(always)]
     pub fn shrink_to_fit(&mut self) {}
 }
 
@@ -52,27 +46,21 @@ impl ReadTrace {
         ReadNotes::NONE
     }
 
-    #[inline(always)]
-    pub fn take_over(&mut self, _: &mut SendTrace, _taken: Range<usize>) {}
-
-    #[inline(always)]
-    pub fn keep_newest(&mut self, _count: usize) {}
-
-    #[inline(always)]
-    pub fn lose(&mut self, _count: usize) {}
-
-    #[inline(always)]
-    pub fn truncate(&mut self, _len: usize) {}
-
-    #[inline(always)]
-    pub fn sieve(&mut self, _start: usize) -> Sieve {
-        Sieve
+    pub fn sieve(&mut self, _start: usize, _: Origin) -> impl FnMut(bool) -> bool {
+        identity
     }
 
-    #[inline(always)]
-    pub fn restart(&mut self) {}
+    pub fn newest_senders(&self, count: usize) -> impl Iterator<Item = Option<&Location<'_>>> {
+        core::iter::repeat_n(None, count)
+    }
 
-    #[inline(always)]
+    #[inline]
+    pub fn take_over(&mut self, _: &mut SendTrace, _taken: Range<usize>) {}
+    #[inline]
+    pub fn keep_newest(&mut self, _count: usize) {}
+    pub fn lose(&mut self, _count: usize) {}
+    pub fn truncate(&mut self, _len: usize) {}
+    pub fn restart(&mut self) {}
     pub fn shrink_to_fit(&mut self) {}
 }
 
@@ -81,11 +69,4 @@ impl ReadNotes<'_> {
 
     #[inline(always)]
     pub fn note(self, _: Range<usize>, _: Origin) {}
-}
-
-impl Sieve {
-    #[inline(always)]
-    pub fn next(&mut self, is_kept: bool) -> bool {
-        is_kept
-    }
 }

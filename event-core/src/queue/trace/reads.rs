@@ -4,15 +4,17 @@ use std::collections::VecDeque;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::sends::SendTrace;
-use super::sieve::Sieve;
 use super::tally::Tally;
 use crate::queue::origin::Origin;
+use crate::queue::sieve::Sieve;
 
 pub struct ReadTrace {
     /// One for each held event.
     senders: VecDeque<Origin>,
     /// How many events went away with no read.
-    unread: u64,
+    pub unread: u64,
+    /// The calls of `retain` that consumed events.
+    pub consumed: Tally,
     reads: Mutex<Reads>,
 }
 
@@ -34,6 +36,7 @@ impl ReadTrace {
     pub const NEW: Self = Self {
         senders: VecDeque::new(),
         unread: 0,
+        consumed: Tally::NEW,
         reads: Mutex::new(Reads { is_read: VecDeque::new(), all_read_from: 0, tally: Tally::NEW }),
     };
 
@@ -97,9 +100,15 @@ impl ReadTrace {
         self.senders.truncate(len);
     }
 
-    /// For a pass that removes some of the held events from `start` on, which were all read.
-    pub fn sieve(&mut self, start: usize) -> Sieve<'_> {
-        Sieve::new(&mut self.senders, start)
+    /// Hears whether the `retain` at `origin` keeps each held event from `start` on, and returns that.
+    pub fn sieve(&mut self, start: usize, origin: Origin) -> impl FnMut(bool) -> bool {
+        let (mut senders, consumed) = (Sieve::new(&mut self.senders, start), &mut self.consumed);
+        move |is_kept| {
+            if !is_kept {
+                consumed.add(origin, 1);
+            }
+            senders.next(is_kept)
+        }
     }
 
     /// The senders of the last `count` held events.
@@ -110,17 +119,14 @@ impl ReadTrace {
         self.senders.range(self.senders.len() - count..).map(|origin| origin.location)
     }
 
-    pub fn unread(&self) -> u64 {
-        self.unread
-    }
-
     pub fn tally(&self) -> Tally {
         self.lock().tally.clone()
     }
 
     pub fn restart(&mut self) {
         self.unread = 0;
-        self.parts().1.tally.clear();
+        self.consumed.0.clear();
+        self.parts().1.tally.0.clear();
     }
 
     pub fn shrink_to_fit(&mut self) {
@@ -139,11 +145,12 @@ impl Clone for ReadTrace {
 
     fn clone_from(&mut self, source: &Self) {
         self.unread = source.unread;
+        self.consumed.0.clone_from(&source.consumed.0);
         let ((senders, reads), source_reads) = (self.parts(), source.lock());
         senders.clone_from(&source.senders);
         reads.is_read.clone_from(&source_reads.is_read);
         reads.all_read_from = source_reads.all_read_from;
-        reads.tally.copy_from(&source_reads.tally);
+        reads.tally.0.clone_from(&source_reads.tally.0);
     }
 }
 

@@ -5,9 +5,9 @@ use core::ops::Range;
 use core::ptr;
 use std::collections::VecDeque;
 
-use super::sieve::Sieve;
 use super::tally::Tally;
 use crate::queue::origin::Origin;
+use crate::queue::sieve::{Sieve, Sifted};
 use crate::queue::store::Store;
 use crate::queue::writer::{StoreWriter, Writer};
 
@@ -49,8 +49,8 @@ impl SendTrace {
         Self { senders: VecDeque::new(), evicted: 0, run: Run::CLOSED, tally: Tally::NEW };
 
     #[inline(always)]
-    pub fn wrap<W>(&mut self, writer: W) -> Traced<'_, W> {
-        Traced { writer, trace: self }
+    pub fn wrap<W>(&mut self, writer: W) -> TracedWriter<'_, W> {
+        TracedWriter { writer, trace: self }
     }
 
     /// Must come before any change to the pending events that is not a send.
@@ -77,8 +77,10 @@ impl SendTrace {
         }
     }
 
-    pub fn sieve(&mut self, start: usize) -> Sieve<'_> {
-        Sieve::new(&mut self.senders, start)
+    /// Hears whether each pending event from `start` on is kept, and returns that.
+    pub fn sieve(&mut self, start: usize) -> impl FnMut(bool) -> bool {
+        let mut senders = Sieve::new(&mut self.senders, start);
+        move |is_kept| senders.next(is_kept)
     }
 
     pub fn tally(&self) -> Tally {
@@ -88,7 +90,7 @@ impl SendTrace {
     }
 
     pub fn restart(&mut self) {
-        self.tally.clear();
+        self.tally.0.clear();
     }
 
     pub fn shrink_to_fit(&mut self) {
@@ -103,18 +105,29 @@ impl Clone for SendTrace {
 
     fn clone_from(&mut self, source: &Self) {
         self.senders.clone_from(&source.senders);
-        self.tally.copy_from(&source.tally);
+        self.tally.0.clone_from(&source.tally.0);
         (self.evicted, self.run) = (source.evicted, source.run);
     }
 }
 
+impl Sifted for VecDeque<Origin> {
+    #[inline]
+    fn copy(&mut self, from: usize, to: usize) {
+        self[to] = self[from];
+    }
+
+    fn remove(&mut self, range: Range<usize>) {
+        self.drain(range);
+    }
+}
+
 /// A store's writer, with the trace that it keeps in step.
-pub struct Traced<'a, W> {
+pub struct TracedWriter<'a, W> {
     writer: W,
     trace: &'a mut SendTrace,
 }
 
-impl<W> Traced<'_, W> {
+impl<W> TracedWriter<'_, W> {
     #[inline(always)]
     fn join_run<E>(&mut self, origin: Origin)
     where
@@ -127,7 +140,7 @@ impl<W> Traced<'_, W> {
     }
 }
 
-impl<E, W: StoreWriter<E>> Writer<E> for Traced<'_, W> {
+impl<E, W: StoreWriter<E>> Writer<E> for TracedWriter<'_, W> {
     #[inline(always)]
     fn push(&mut self, event: E, origin: Origin) {
         self.join_run(origin);

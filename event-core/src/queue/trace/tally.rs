@@ -1,34 +1,22 @@
+use core::panic::Location;
 use core::ptr;
 
 use crate::queue::origin::Origin;
 
-/// How many events each source file sent or read. It grows with the files, not with the frames.
+/// How many events each line sent, read or consumed. It grows with the lines, not with the frames.
 #[derive(Clone)]
-pub struct Tally(Vec<(Option<&'static str>, u64)>);
+pub struct Tally(pub Vec<(Option<&'static Location<'static>>, u64)>);
 
 impl Tally {
     pub const NEW: Self = Self(Vec::new());
 
+    /// It goes by addresses, so one line may come to be listed more than once.
     #[inline]
-    pub fn add(&mut self, origin: Origin, count: usize) {
-        let file = origin.location.map(|location| location.file());
-        let address = |file: Option<&str>| file.map(ptr::from_ref);
-        match self.0.iter_mut().find(|(known, _)| address(*known) == address(file)) {
+    pub fn add(&mut self, Origin { location }: Origin, count: usize) {
+        let address = |line: Option<&Location<'static>>| line.map(ptr::from_ref);
+        match self.0.iter_mut().find(|(known, _)| address(*known) == address(location)) {
             Some((_, sum)) => *sum = sum.saturating_add(count as u64),
-            None => self.0.push((file, count as u64)),
+            None => self.0.push((location, count as u64)),
         }
-    }
-
-    /// Each file, if it is known, with its count. One file may come more than once.
-    pub fn counts(&self) -> &[(Option<&'static str>, u64)] {
-        &self.0
-    }
-
-    pub fn clear(&mut self) {
-        self.0.clear();
-    }
-
-    pub fn copy_from(&mut self, source: &Self) {
-        self.0.clone_from(&source.0);
     }
 }

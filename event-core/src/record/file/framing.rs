@@ -20,7 +20,7 @@ pub enum Format {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
+pub enum RecordKind {
     Header = 0,
     Frame = 1,
     Refused = 2,
@@ -29,7 +29,7 @@ pub enum Kind {
     End = 5,
 }
 
-impl Kind {
+impl RecordKind {
     pub fn from_byte(byte: u8) -> Option<Self> {
         [Self::Header, Self::Frame, Self::Refused, Self::Index, Self::Checkpoint, Self::End]
             .get(usize::from(byte))
@@ -39,7 +39,7 @@ impl Kind {
 
 /// What a record says of itself.
 pub struct Prefix {
-    pub kind: Kind,
+    pub kind: RecordKind,
     pub len: u32,
     /// The checksum up to the body, and what it must be after it.
     pub checksum: Hasher,
@@ -63,7 +63,7 @@ impl Format {
     }
 
     /// The prefix in format 2 of `body`, which is less than 4 GiB.
-    pub fn seal(kind: Kind, offset: u64, body: &[u8]) -> [u8; PREFIX_LEN] {
+    pub fn seal(kind: RecordKind, offset: u64, body: &[u8]) -> [u8; PREFIX_LEN] {
         let len = body.len() as u32;
         let (head_check, mut checksum) = Self::Two.start_checksum(kind, len, offset);
         checksum.update(body);
@@ -80,10 +80,10 @@ impl Format {
         let (kind, &[l0, l1, l2, l3, k0, k1, c0, c1, c2, c3]) = prefix.split_last_chunk()?;
         let len = u32::from_le_bytes([l0, l1, l2, l3]);
         let kind = match kind {
-            &[kind] => Kind::from_byte(kind)?,
+            &[kind] => RecordKind::from_byte(kind)?,
             // No packet is empty, so an empty record can be the end mark.
-            _ if len == 0 => Kind::End,
-            _ => Kind::Frame,
+            _ if len == 0 => RecordKind::End,
+            _ => RecordKind::Frame,
         };
         let (head_check, checksum) = self.start_checksum(kind, len, place);
         let expected = u32::from_le_bytes([c0, c1, c2, c3]);
@@ -91,7 +91,7 @@ impl Format {
     }
 
     /// The check of a record's head, and its checksum up to its body.
-    fn start_checksum(self, kind: Kind, len: u32, place: u64) -> (u16, Hasher) {
+    fn start_checksum(self, kind: RecordKind, len: u32, place: u64) -> (u16, Hasher) {
         let mut checksum = Hasher::new();
         if self == Self::One {
             checksum.update(&place.to_le_bytes());

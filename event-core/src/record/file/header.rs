@@ -3,12 +3,12 @@
 use alloc::collections::BTreeMap;
 use std::io::Read;
 
-use super::framing::{Format, Kind};
+use super::framing::{Format, RecordKind};
 use super::index::MAX_FRAME;
 use super::source::{Body, Source};
+use crate::encoding::error::{CodecError, CodecErrorKind};
 use crate::record::error::RecordingError;
-use crate::schema::MAX_SCHEMA_BYTES;
-use crate::{CodecError, CodecErrorKind, Schema};
+use crate::schema::{MAX_SCHEMA_BYTES, Schema};
 
 /// The high bit and the line ending show a transfer that took the file for text.
 const MAGIC: [u8; 8] = *b"\x89EVLOG\r\n";
@@ -36,7 +36,7 @@ impl Header {
         let body = postcard::to_extend(&fields, Vec::new()).map_err(malformed)?;
         check_len(body.len())?;
 
-        let prefix = Format::seal(Kind::Header, PREAMBLE_LEN as u64, &body);
+        let prefix = Format::seal(RecordKind::Header, PREAMBLE_LEN as u64, &body);
         let bytes = [&preamble(Format::Two as u32), &prefix[..], &body].concat();
         match Self::read(bytes.as_slice()) {
             Ok(_) => Ok(bytes),
@@ -51,7 +51,7 @@ impl Header {
         let (mut source, mut bytes) = Source::new(reader, PREAMBLE_LEN)?;
         let format = check_preamble(&bytes)?;
         let prefix = source.peek(format, 0).map_err(|failure| failure.after(0))?;
-        if format == Format::Two && prefix.kind != Kind::Header {
+        if format == Format::Two && prefix.kind != RecordKind::Header {
             return Err(RecordingError::Corrupt { frames: 0 });
         }
         check_len(prefix.len as usize)?;
@@ -90,22 +90,33 @@ fn preamble(format: u32) -> Vec<u8> {
     bytes
 }
 
-fn check_preamble(bytes: &[u8]) -> Result<Format, RecordingError> {
-    let has_magic = MAGIC.iter().zip(bytes).all(|(expected, found)| expected == found);
-    let &[_, _, _, _, _, _, _, _, f0, f1, f2, f3, _, _, _, _] = bytes else {
-        return Err(match bytes {
-            [] => RecordingError::Empty,
-            _ if has_magic => RecordingError::Truncated { frames: 0 },
-            _ => RecordingError::NotARecording,
-        });
-    };
-    let found = u32::from_le_bytes([f0, f1, f2, f3]);
+/// Whether a file that starts with these bytes is a recording, even a damaged one. It looks at the
+/// first 16.
+#[must_use]
+pub fn is_recording(start: &[u8]) -> bool {
     // A right checksum behind a wrong magic is a recording all the same.
-    match (has_magic, preamble(found)[MAGIC.len()..] == bytes[MAGIC.len()..], found) {
-        (false, false, _) => Err(RecordingError::NotARecording),
-        (true, true, 1) => Ok(Format::One),
-        (true, true, 2) => Ok(Format::Two),
-        (true, true, 3..) => Err(RecordingError::NewerFormat { found }),
+    has_magic(start) || checked_format(start).is_some()
+}
+
+fn has_magic(bytes: &[u8]) -> bool {
+    !bytes.is_empty() && MAGIC.iter().zip(bytes).all(|(expected, found)| expected == found)
+}
+
+/// The format in a preamble, if its checksum is right.
+fn checked_format(bytes: &[u8]) -> Option<u32> {
+    let tail = bytes.get(MAGIC.len()..PREAMBLE_LEN)?;
+    let format = u32::from_le_bytes(*tail.first_chunk()?);
+    (preamble(format)[MAGIC.len()..] == *tail).then_some(format)
+}
+
+fn check_preamble(bytes: &[u8]) -> Result<Format, RecordingError> {
+    match checked_format(bytes).filter(|_| has_magic(bytes)) {
+        Some(1) => Ok(Format::One),
+        Some(2) => Ok(Format::Two),
+        Some(found @ 3..) => Err(RecordingError::NewerFormat { found }),
+        _ if bytes.is_empty() => Err(RecordingError::Empty),
+        _ if !is_recording(bytes) => Err(RecordingError::NotARecording),
+        _ if bytes.len() < PREAMBLE_LEN => Err(RecordingError::Truncated { frames: 0 }),
         _ => Err(RecordingError::Corrupt { frames: 0 }),
     }
 }

@@ -3,13 +3,13 @@
 use core::mem;
 use std::io::{self, Read};
 
-use super::framing::{Kind, MAX_REASON_BYTES, MAX_STATE_BYTES};
+use super::framing::{MAX_REASON_BYTES, MAX_STATE_BYTES, RecordKind};
 use super::header::Header;
 use super::index::{Bookmark, END_BYTES, Index, MAX_INDEX_BYTES};
 use super::source::{Body, Failure, Source};
-use crate::encoding::limits::over_limit;
+use crate::encoding::error::CodecError;
+use crate::encoding::limits::Limits;
 use crate::record::error::RecordingError;
-use crate::{CodecError, Limits};
 
 /// The game's state at one point of a recording, as it was given to `checkpoint`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -69,7 +69,7 @@ pub struct FileReader<Rd> {
     /// The latest checkpoint seen, which stands in for the index of a file that was cut.
     pub(super) furthest_checkpoint: Option<Bookmark>,
     /// What the frame before `frames` was, until the reader moves on.
-    pub(super) last_frame: Option<Kind>,
+    pub(super) last_frame: Option<RecordKind>,
     frame_body: Vec<u8>,
     /// Other records are read here, so that looking for a checkpoint keeps the frame.
     pub(super) other_body: Vec<u8>,
@@ -134,7 +134,7 @@ impl<Rd: Read> FileReader<Rd> {
 
     /// Reads the next entry if it is a checkpoint. Damage is left for the call that reads on.
     pub(super) fn next_checkpoint(&mut self) -> Result<Option<Checkpoint>, RecordingError> {
-        if self.next_kind()? != Some(Kind::Index) {
+        if self.next_kind()? != Some(RecordKind::Index) {
             return Ok(None);
         }
         Ok(match self.read_entry(Body::Keep)? {
@@ -148,13 +148,13 @@ impl<Rd: Read> FileReader<Rd> {
     /// Whether the end mark comes before any further frame. It passes over checkpoints.
     pub fn is_at_end(&mut self) -> Result<bool, RecordingError> {
         self.checkpoint()?;
-        Ok(self.next_kind()? == Some(Kind::End))
+        Ok(self.next_kind()? == Some(RecordKind::End))
     }
 
     /// The kind of the next record, unless that is damaged.
-    fn next_kind(&mut self) -> Result<Option<Kind>, RecordingError> {
+    fn next_kind(&mut self) -> Result<Option<RecordKind>, RecordingError> {
         if !self.begin_reading()? {
-            return Ok(Some(Kind::End));
+            return Ok(Some(RecordKind::End));
         }
         let next = match self.source.peek(self.header.format, self.frames + 1) {
             Err(Failure::Io(error)) => return Err(error.into()),
@@ -187,17 +187,17 @@ impl<Rd: Read> FileReader<Rd> {
         let (place, frame) = (self.bookmark(), self.frames);
         let corrupt = || RecordingError::Corrupt { frames: frame };
         let mut record = self.read_record(state)?;
-        let is_indexed = record.0 == Kind::Index;
+        let is_indexed = record.0 == RecordKind::Index;
         if is_indexed {
             let index = Index::parse(&self.other_body, place.offset);
             index.filter(|index| index.frame == frame).ok_or_else(corrupt)?;
             record = self.read_record(state)?;
         }
         let entry = match (record, is_indexed) {
-            ((Kind::Frame, _), false) => Entry::Frame { frame },
-            ((Kind::Refused, _), false) => Entry::Refused { frame, reason: self.reason() },
-            ((Kind::Checkpoint, bytes), true) => Entry::Checkpoint { frame, bytes },
-            ((Kind::End, _), _) => {
+            ((RecordKind::Frame, _), false) => Entry::Frame { frame },
+            ((RecordKind::Refused, _), false) => Entry::Refused { frame, reason: self.reason() },
+            ((RecordKind::Checkpoint, bytes), true) => Entry::Checkpoint { frame, bytes },
+            ((RecordKind::End, _), _) => {
                 self.state = State::Ended;
                 return Ok(None);
             }
@@ -217,20 +217,24 @@ impl<Rd: Read> FileReader<Rd> {
     }
 
     /// Returns the record's kind and the length of its body.
-    fn read_record(&mut self, state: Body) -> Result<(Kind, usize), RecordingError> {
+    fn read_record(&mut self, state: Body) -> Result<(RecordKind, usize), RecordingError> {
         let (format, frame) = (self.header.format, self.frames);
         let prefix = self.source.peek(format, frame + 1).map_err(|failure| failure.after(frame))?;
         let (max_len, body, bytes) = match prefix.kind {
-            Kind::Frame => (self.limits.bytes, Body::Keep, &mut self.frame_body),
-            Kind::Refused => (MAX_REASON_BYTES, Body::Keep, &mut self.frame_body),
-            Kind::Index => (MAX_INDEX_BYTES, Body::Keep, &mut self.other_body),
-            Kind::Checkpoint => (MAX_STATE_BYTES, state, &mut self.other_body),
-            Kind::End | Kind::Header => (END_BYTES, Body::Discard, &mut self.other_body),
+            RecordKind::Frame => (self.limits.bytes, Body::Keep, &mut self.frame_body),
+            RecordKind::Refused => (MAX_REASON_BYTES, Body::Keep, &mut self.frame_body),
+            RecordKind::Index => (MAX_INDEX_BYTES, Body::Keep, &mut self.other_body),
+            RecordKind::Checkpoint => (MAX_STATE_BYTES, state, &mut self.other_body),
+            RecordKind::End | RecordKind::Header => {
+                (END_BYTES, Body::Discard, &mut self.other_body)
+            }
         };
         let (kind, len) = (prefix.kind, prefix.len as usize);
         if len > max_len {
             return Err(match kind {
-                Kind::Frame => RecordingError::Frame { frame, error: over_limit("bytes", max_len) },
+                RecordKind::Frame => {
+                    RecordingError::Frame { frame, error: CodecError::over_limit("bytes", max_len) }
+                }
                 _ => RecordingError::Corrupt { frames: frame },
             });
         }
@@ -256,7 +260,7 @@ impl<Rd> FileReader<Rd> {
     /// The packet of the frame read last, unless the reader has moved on or failed since.
     pub fn packet(&self) -> Result<Option<&[u8]>, RecordingError> {
         match self.last_frame.filter(|_| self.state != State::Stopped) {
-            Some(Kind::Refused) => {
+            Some(RecordKind::Refused) => {
                 Err(RecordingError::Refused { frame: self.frames - 1, reason: self.reason() })
             }
             kind => Ok(kind.map(|_| self.frame_body.as_slice())),

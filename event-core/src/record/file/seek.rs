@@ -2,7 +2,7 @@
 
 use std::io::{self, Read, Seek};
 
-use super::framing::{Format, Kind, PREFIX_LEN};
+use super::framing::{Format, PREFIX_LEN, RecordKind};
 use super::index::{Bookmark, END_BYTES, Index, MAX_INDEX_BYTES};
 use super::reader::{Checkpoint, Entry, FileReader, State};
 use super::source::{Body, Failure};
@@ -91,7 +91,7 @@ impl<Rd: Read + Seek> FileReader<Rd> {
             _ => self.last_index()?,
         };
         loop {
-            self.read_at(offset, Kind::Index, MAX_INDEX_BYTES)?;
+            self.read_at(offset, RecordKind::Index, MAX_INDEX_BYTES)?;
             let index = Index::parse(&self.other_body, offset).ok_or(Failure::Corrupt)?;
             let Some(later) = index.links().find(|link| link.frame > frame) else {
                 return Ok(index.links().last());
@@ -103,12 +103,12 @@ impl<Rd: Read + Seek> FileReader<Rd> {
     /// The offset that the end mark holds, if the stream ends with this recording's.
     fn last_index(&mut self) -> Result<u64, Failure> {
         let end = self.source.len()?.saturating_sub((PREFIX_LEN + END_BYTES) as u64);
-        self.read_at(end, Kind::End, END_BYTES)?;
+        self.read_at(end, RecordKind::End, END_BYTES)?;
         let offset = self.other_body.first_chunk().copied().map(u64::from_le_bytes);
         offset.filter(|&offset| offset < end).ok_or(Failure::Corrupt)
     }
 
-    fn read_at(&mut self, offset: u64, kind: Kind, max_len: usize) -> Result<(), Failure> {
+    fn read_at(&mut self, offset: u64, kind: RecordKind, max_len: usize) -> Result<(), Failure> {
         self.source.move_to(offset)?;
         let prefix = self.source.peek(Format::Two, 0)?;
         if prefix.kind != kind || prefix.len as usize > max_len {

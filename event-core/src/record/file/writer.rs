@@ -1,10 +1,10 @@
 use std::io::{self, Write};
 
-use super::framing::{Format, Kind, MAX_STATE_BYTES, PREFIX_LEN};
+use super::framing::{Format, MAX_STATE_BYTES, PREFIX_LEN, RecordKind};
 use super::header::Header;
 use super::index::Index;
+use crate::encoding::error::{CodecError, CodecErrorKind};
 use crate::record::error::RecordingError;
-use crate::{CodecError, CodecErrorKind};
 
 /// Writes the records of a file, and buffers nothing.
 pub struct FileWriter<W> {
@@ -33,7 +33,7 @@ impl<W: Write> FileWriter<W> {
     }
 
     /// Writes a frame or the mark of a refused one, whose first `PREFIX_LEN` bytes are left free.
-    pub fn frame(&mut self, kind: Kind, record: &mut [u8]) -> Result<(), RecordingError> {
+    pub fn frame(&mut self, kind: RecordKind, record: &mut [u8]) -> Result<(), RecordingError> {
         self.write_whole(kind, record)?;
         self.index.frame += 1;
         Ok(())
@@ -42,7 +42,7 @@ impl<W: Write> FileWriter<W> {
     /// For a state that passed [`check_state_len`].
     pub fn checkpoint(&mut self, state: &[u8]) -> Result<(), RecordingError> {
         let offset = self.write_index()?;
-        self.write(&Format::seal(Kind::Checkpoint, self.offset, state))?;
+        self.write(&Format::seal(RecordKind::Checkpoint, self.offset, state))?;
         self.write(state)?;
         self.checkpoints += 1;
         self.index.link_back_to(self.checkpoints, offset);
@@ -56,7 +56,7 @@ impl<W: Write> FileWriter<W> {
     pub fn finish(mut self) -> Result<W, RecordingError> {
         let mut record = vec![0; PREFIX_LEN];
         record.extend(self.write_index()?.to_le_bytes());
-        self.write_whole(Kind::End, &mut record)?;
+        self.write_whole(RecordKind::End, &mut record)?;
         self.flush()?;
         Ok(self.writer)
     }
@@ -65,11 +65,11 @@ impl<W: Write> FileWriter<W> {
     fn write_index(&mut self) -> Result<u64, RecordingError> {
         let offset = self.offset;
         let record = postcard::to_extend(&self.index, vec![0; PREFIX_LEN]);
-        self.write_whole(Kind::Index, &mut record.expect("an index is plain data"))?;
+        self.write_whole(RecordKind::Index, &mut record.expect("an index is plain data"))?;
         Ok(offset)
     }
 
-    fn write_whole(&mut self, kind: Kind, record: &mut [u8]) -> Result<(), RecordingError> {
+    fn write_whole(&mut self, kind: RecordKind, record: &mut [u8]) -> Result<(), RecordingError> {
         let (prefix, body) = record.split_at_mut(PREFIX_LEN);
         prefix.copy_from_slice(&Format::seal(kind, self.offset, body));
         self.write(record)

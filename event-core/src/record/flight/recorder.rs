@@ -2,10 +2,12 @@ use core::fmt::{self, Debug, Formatter};
 use std::io::{BufWriter, Write};
 
 use super::tape::Tape;
+use crate::catalog::SerdeRegistry;
+use crate::encoding::limits::Limits;
 use crate::record::capture::{Capture, refusal};
 use crate::record::error::RecordingError;
-use crate::record::file::{FileWriter, Header, Kind};
-use crate::{Limits, Registry, SerdeRegistry};
+use crate::record::file::{FileWriter, Header, RecordKind};
+use crate::registry::Registry;
 
 /// Holds the last stretch of a game in a fixed number of bytes, and writes it as a recording on
 /// demand, such as after a panic. Once warm it allocates nothing, so it can always be on.
@@ -113,7 +115,7 @@ impl<R: Registry> FlightRecorder<R> {
         let mut file = FileWriter::start(BufWriter::new(&mut writer), &header)?;
         self.tape.copy_to(&mut file)?;
         if let Some(reason) = self.tape.unmarked_hole().or(self.capture.unmarked_hole()) {
-            file.frame(Kind::Refused, &mut refusal(reason))?;
+            file.frame(RecordKind::Refused, &mut refusal(reason))?;
         }
         file.finish()?;
         Ok(writer)

@@ -3,10 +3,10 @@
 use alloc::collections::VecDeque;
 use std::io::{self, Write};
 
+use crate::encoding::error::{CodecError, CodecErrorKind};
 use crate::record::capture::Sink;
 use crate::record::error::RecordingError;
-use crate::record::file::{FileWriter, Kind, PREFIX_LEN};
-use crate::{CodecError, CodecErrorKind};
+use crate::record::file::{FileWriter, PREFIX_LEN, RecordKind};
 
 /// What a record takes beside its body: its kind, and its length as `u32le`.
 const LABEL_LEN: usize = 5;
@@ -44,7 +44,7 @@ impl Tape {
             record.resize(PREFIX_LEN, 0);
             record.extend(self.bytes.range(at + LABEL_LEN..at + len));
             match kind {
-                Kind::Checkpoint => file.checkpoint(&record[PREFIX_LEN..])?,
+                RecordKind::Checkpoint => file.checkpoint(&record[PREFIX_LEN..])?,
                 _ => file.frame(kind, &mut record)?,
             }
             at += len;
@@ -53,8 +53,8 @@ impl Tape {
     }
 
     /// The kind of the record that starts at `at`, and its length with the label.
-    fn label(&self, at: usize) -> Option<(Kind, usize)> {
-        let kind = Kind::from_byte(*self.bytes.get(at)?)?;
+    fn label(&self, at: usize) -> Option<(RecordKind, usize)> {
+        let kind = RecordKind::from_byte(*self.bytes.get(at)?)?;
         let len = u32::from_le_bytes(core::array::from_fn(|byte| self.bytes[at + 1 + byte]));
         Some((kind, LABEL_LEN + len as usize))
     }
@@ -65,16 +65,16 @@ impl Tape {
     }
 
     /// For a record that was admitted.
-    fn push(&mut self, kind: Kind, body: &[u8]) {
+    fn push(&mut self, kind: RecordKind, body: &[u8]) {
         let mut is_headless = false;
         while let Some((oldest, len)) = self.label(0) {
-            is_headless &= oldest != Kind::Checkpoint;
+            is_headless &= oldest != RecordKind::Checkpoint;
             if !is_headless && self.bytes.len() + LABEL_LEN + body.len() <= self.capacity {
                 break;
             }
             self.bytes.drain(..len);
             match oldest {
-                Kind::Checkpoint => is_headless = true,
+                RecordKind::Checkpoint => is_headless = true,
                 _ => self.first_frame += 1,
             }
         }
@@ -85,9 +85,9 @@ impl Tape {
 }
 
 impl Sink for Tape {
-    fn admit(&self, kind: Kind, len: usize) -> Result<(), CodecError> {
+    fn admit(&self, kind: RecordKind, len: usize) -> Result<(), CodecError> {
         let Self { capacity, pinned, .. } = *self;
-        let is_behind_checkpoint = kind != Kind::Checkpoint && pinned > 0;
+        let is_behind_checkpoint = kind != RecordKind::Checkpoint && pinned > 0;
         let message = if LABEL_LEN + len > capacity {
             format!("its {len} bytes do not fit in a flight recorder of {capacity}")
         } else if is_behind_checkpoint
@@ -103,9 +103,14 @@ impl Sink for Tape {
         Err(CodecError::new(CodecErrorKind::OverLimit, message))
     }
 
-    fn frame(&mut self, number: u64, kind: Kind, record: &mut [u8]) -> Result<(), RecordingError> {
+    fn frame(
+        &mut self,
+        number: u64,
+        kind: RecordKind,
+        record: &mut [u8],
+    ) -> Result<(), RecordingError> {
         let body = &record[PREFIX_LEN..];
-        if kind == Kind::Refused && self.admit(kind, body.len()).is_err() {
+        if kind == RecordKind::Refused && self.admit(kind, body.len()).is_err() {
             self.has_overflowed = true;
             return Ok(());
         }
@@ -123,7 +128,7 @@ impl Sink for Tape {
         if self.pinned == 0 || self.has_overflowed {
             self.restart_at(number);
         }
-        self.push(Kind::Checkpoint, state);
+        self.push(RecordKind::Checkpoint, state);
         self.pinned = LABEL_LEN + state.len();
         Ok(())
     }

@@ -1,9 +1,10 @@
 use core::fmt::{self, Debug, Formatter};
 
+use crate::encoding::limits::Limits;
 use crate::packet::blocks;
 use crate::record::error::RecordingError;
 use crate::record::value::{Value, ValueReader, Values};
-use crate::{Limits, Schema};
+use crate::schema::Schema;
 
 /// The events of one type in one frame. Nothing is decoded until [`events`](Self::events) is read.
 #[derive(Clone, Copy)]

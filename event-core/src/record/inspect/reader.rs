@@ -3,12 +3,13 @@ use core::fmt::{self, Debug, Formatter};
 use std::io::{Read, Seek};
 
 use super::block::Block;
+use crate::encoding::limits::Limits;
 use crate::packet::blocks::{self, for_each_block};
 use crate::record::error::RecordingError;
 use crate::record::file::{Bookmark, Checkpoint, Entry, FileReader};
 use crate::record::mismatch::Mismatch;
 use crate::record::value::first_difference;
-use crate::{Limits, Schema};
+use crate::schema::Schema;
 
 /// Reads a recording of either format, entry by entry. It holds one frame at a time, and buffers
 /// the stream itself. The [module](crate::inspect) has an example.

@@ -4,7 +4,7 @@ use core::cell::Cell;
 
 use serde::Deserialize;
 
-use crate::CodecError;
+use crate::encoding::error::CodecError;
 use crate::schema::shape::{Member, Shape, Types};
 
 /// A value with nothing inside it.
@@ -22,7 +22,7 @@ pub enum Scalar<'a> {
 
 /// The start of a value. What it holds is read next, by the shapes given here.
 #[derive(Clone, Copy)]
-pub enum Node<'a> {
+pub enum Token<'a> {
     Unit,
     Scalar(Scalar<'a>),
     Bytes(&'a [u8]),
@@ -67,8 +67,8 @@ impl<'a> Cursor<'a> {
 
     /// Inlined, so that this `match` and the caller's become one.
     #[inline(always)]
-    pub fn node(&self, shape: &'a Shape) -> Result<Node<'a>, CodecError> {
-        Ok(Node::Scalar(match self.resolve(shape) {
+    pub fn token(&self, shape: &'a Shape) -> Result<Token<'a>, CodecError> {
+        Ok(Token::Scalar(match self.resolve(shape) {
             Shape::Bool => Scalar::Bool(self.take()?),
             Shape::U8 => Scalar::Unsigned(self.take::<u8>()?.into()),
             Shape::U16 => Scalar::Unsigned(self.take::<u16>()?.into()),
@@ -90,18 +90,20 @@ impl<'a> Cursor<'a> {
             }
             Shape::Char => Scalar::Char(self.take()?),
             Shape::String => Scalar::String(self.take()?),
-            Shape::Bytes => return Ok(Node::Bytes(self.take()?)),
-            Shape::Option(inner) => return Ok(Node::Option(self.take::<bool>()?.then_some(inner))),
-            Shape::Seq(element) => return Ok(Node::Seq(self.take()?, element)),
-            Shape::Map(entry) => return Ok(Node::Map(self.take()?, entry)),
-            Shape::Tuple(members) => return Ok(Node::Tuple(members)),
-            Shape::Struct(fields) => return Ok(Node::Struct(fields)),
+            Shape::Bytes => return Ok(Token::Bytes(self.take()?)),
+            Shape::Option(inner) => {
+                return Ok(Token::Option(self.take::<bool>()?.then_some(inner)));
+            }
+            Shape::Seq(element) => return Ok(Token::Seq(self.take()?, element)),
+            Shape::Map(entry) => return Ok(Token::Map(self.take()?, entry)),
+            Shape::Tuple(members) => return Ok(Token::Tuple(members)),
+            Shape::Struct(fields) => return Ok(Token::Struct(fields)),
             Shape::Enum(variants) => {
                 let index = self.take::<u32>()? as usize;
                 let variant = variants.get(index).ok_or_else(|| no_variant(index))?;
-                return Ok(Node::Variant(index, variant));
+                return Ok(Token::Variant(index, variant));
             }
-            Shape::Unit | Shape::Type(_) => return Ok(Node::Unit),
+            Shape::Unit | Shape::Type(_) => return Ok(Token::Unit),
         }))
     }
 }

@@ -7,12 +7,11 @@
 use core::fmt::{self, Display, Write};
 use core::slice;
 
-use super::cursor::{Cursor, Node, Scalar};
+use super::cursor::{Cursor, Scalar, Token};
 use super::order::is_reordered;
 use super::reader::Values;
 use super::text::Text;
-use crate::CodecError;
-use crate::encoding::error::Step;
+use crate::encoding::error::{CodecError, Step};
 use crate::printable::Printable;
 use crate::record::mismatch::Mismatch;
 use crate::schema::shape::Shape;
@@ -79,19 +78,19 @@ fn between_leaves<'a>(cursors: [&Cursor<'a>; 2], shapes: [&'a Shape; 2]) -> Foun
         return between_lists(cursors, [left, right]);
     }
     let starts = cursors.map(Cursor::clone);
-    let nodes = [cursors[0].node(shapes[0])?, cursors[1].node(shapes[1])?];
-    match (nodes, nodes.map(choice)) {
-        ([Node::Scalar(left), Node::Scalar(right)], _) if left == right => Ok(None),
+    let tokens = [cursors[0].token(shapes[0])?, cursors[1].token(shapes[1])?];
+    match (tokens, tokens.map(choice)) {
+        ([Token::Scalar(left), Token::Scalar(right)], _) if left == right => Ok(None),
         (
-            [Node::Scalar(Scalar::Char(c)), Node::Scalar(Scalar::String(text))]
-            | [Node::Scalar(Scalar::String(text)), Node::Scalar(Scalar::Char(c))],
+            [Token::Scalar(Scalar::Char(c)), Token::Scalar(Scalar::String(text))]
+            | [Token::Scalar(Scalar::String(text)), Token::Scalar(Scalar::Char(c))],
             _,
         ) if text.chars().eq([c]) => Ok(None),
-        ([Node::Scalar(Scalar::String(left)), Node::Scalar(Scalar::String(right))], _) => {
+        ([Token::Scalar(Scalar::String(left)), Token::Scalar(Scalar::String(right))], _) => {
             Ok(Some(between_strings([left, right])))
         }
         (_, [Some((index, step, left)), Some((other, _, right))])
-            if index == other && !is_replaced(nodes) =>
+            if index == other && !is_replaced(tokens) =>
         {
             between_groups(cursors, [left, right], |_| step)
         }
@@ -135,19 +134,19 @@ fn element(shape: &Shape) -> Option<&[Shape]> {
 }
 
 /// The index, the step and the payload of a variant. An option is written like an enum of two.
-fn choice(node: Node<'_>) -> Option<(usize, Step<'_>, &[Shape])> {
-    match node {
-        Node::Option(None) => Some((0, Step::Inside, &[])),
-        Node::Option(Some(inner)) => Some((1, Step::Inside, slice::from_ref(inner))),
-        Node::Variant(index, variant) => {
+fn choice(token: Token<'_>) -> Option<(usize, Step<'_>, &[Shape])> {
+    match token {
+        Token::Option(None) => Some((0, Step::Inside, &[])),
+        Token::Option(Some(inner)) => Some((1, Step::Inside, slice::from_ref(inner))),
+        Token::Variant(index, variant) => {
             Some((index, Step::Variant(&variant.name), slice::from_ref(&variant.shape)))
         }
         _ => None,
     }
 }
 
-fn is_replaced(nodes: [Node<'_>; 2]) -> bool {
-    let [Node::Variant(_, left), Node::Variant(_, right)] = nodes else { return false };
+fn is_replaced(tokens: [Token<'_>; 2]) -> bool {
+    let [Token::Variant(_, left), Token::Variant(_, right)] = tokens else { return false };
     left.name != right.name
         && !left.aliases.contains(&right.name)
         && !right.aliases.contains(&left.name)
@@ -155,8 +154,8 @@ fn is_replaced(nodes: [Node<'_>; 2]) -> bool {
 
 /// The text of the next value, and what sets it apart from another with the same text.
 fn describe<'a>(cursor: &Cursor<'a>, shape: &'a Shape) -> (String, String) {
-    let kind = match cursor.clone().node(shape) {
-        Ok(Node::Variant(index, _)) => format!("variant {index}"),
+    let kind = match cursor.clone().token(shape) {
+        Ok(Token::Variant(index, _)) => format!("variant {index}"),
         _ => shape.keyword().to_owned(),
     };
     (shortened(Printable(Text(cursor, shape))), kind)

@@ -4,9 +4,9 @@ use core::hash::{Hash, Hasher};
 use core::slice;
 use std::hash::DefaultHasher;
 
-use super::cursor::{Cursor, Node};
+use super::cursor::{Cursor, Token};
 use super::reader::Values;
-use crate::CodecError;
+use crate::encoding::error::CodecError;
 use crate::schema::shape::Shape;
 
 pub fn is_reordered(sides: [Values<'_>; 2]) -> bool {
@@ -34,21 +34,21 @@ fn add<'a>(
     let sum = |len: usize, element| {
         (0..len).try_fold(0_u64, |sum, _| hash_of(cursor, element).map(|it| sum.wrapping_add(it)))
     };
-    match cursor.node(shape)? {
-        Node::Unit => {}
-        Node::Scalar(scalar) => scalar.hash(hasher),
-        Node::Bytes(bytes) => bytes.hash(hasher),
-        Node::Option(inner) => {
+    match cursor.token(shape)? {
+        Token::Unit => {}
+        Token::Scalar(scalar) => scalar.hash(hasher),
+        Token::Bytes(bytes) => bytes.hash(hasher),
+        Token::Option(inner) => {
             usize::from(inner.is_some()).hash(hasher);
             inner.into_iter().try_for_each(|inner| add(cursor, inner, hasher))?;
         }
-        Node::Seq(len, element) => sum(len, slice::from_ref(element))?.hash(hasher),
-        Node::Map(len, entry) => sum(len, entry)?.hash(hasher),
-        Node::Tuple(members) => {
+        Token::Seq(len, element) => sum(len, slice::from_ref(element))?.hash(hasher),
+        Token::Map(len, entry) => sum(len, entry)?.hash(hasher),
+        Token::Tuple(members) => {
             members.iter().try_for_each(|member| add(cursor, member, hasher))?;
         }
-        Node::Struct(fields) => fields.iter().try_for_each(|it| add(cursor, &it.shape, hasher))?,
-        Node::Variant(index, variant) => {
+        Token::Struct(fields) => fields.iter().try_for_each(|it| add(cursor, &it.shape, hasher))?,
+        Token::Variant(index, variant) => {
             index.hash(hasher);
             add(cursor, &variant.shape, hasher)?;
         }

@@ -1,11 +1,11 @@
 //! Splits a block into its events, and checks each within the limits.
 
-use super::cursor::{Cursor, Node};
-use crate::encoding::error::Step;
-use crate::encoding::limits::{Budget, over_limit};
+use super::cursor::{Cursor, Token};
+use crate::encoding::error::{CodecError, Step};
+use crate::encoding::limits::{Budget, Limits};
 use crate::packet::blocks::Block;
+use crate::schema::Schema;
 use crate::schema::shape::{EventSchema, Shape, Types};
-use crate::{CodecError, Limits, Schema};
 
 /// How many values each byte pays for, beyond the `elements` limit. Shapes that take no bytes could
 /// otherwise describe any amount of work.
@@ -106,28 +106,28 @@ impl<'a> Checker<'a> {
     fn value(&mut self, shape: &'a Shape, levels: usize) -> Result<(), CodecError> {
         let levels = self.budget.descend(levels)?;
         self.values_left = (self.values_left.checked_sub(1))
-            .ok_or_else(|| over_limit("elements", self.budget.limits.elements))?;
+            .ok_or_else(|| CodecError::over_limit("elements", self.budget.limits.elements))?;
 
         let child =
             |this: &mut Self, step, shape| this.value(shape, levels).map_err(|e| e.within(step));
-        match self.cursor.node(shape)? {
-            Node::Unit | Node::Scalar(_) | Node::Bytes(_) | Node::Option(None) => Ok(()),
-            Node::Option(Some(inner)) => self.value(inner, levels),
-            Node::Seq(len, element) => {
+        match self.cursor.token(shape)? {
+            Token::Unit | Token::Scalar(_) | Token::Bytes(_) | Token::Option(None) => Ok(()),
+            Token::Option(Some(inner)) => self.value(inner, levels),
+            Token::Seq(len, element) => {
                 self.budget.spend_elements(len)?;
                 (0..len).try_for_each(|_| child(self, Step::Element, element))
             }
-            Node::Map(len, [key, value]) => {
+            Token::Map(len, [key, value]) => {
                 self.budget.spend_elements(len)?;
                 (0..len).try_for_each(|_| {
                     child(self, Step::Key, key).and_then(|()| child(self, Step::Element, value))
                 })
             }
-            Node::Tuple(members) => (members.iter().enumerate())
+            Token::Tuple(members) => (members.iter().enumerate())
                 .try_for_each(|(position, member)| child(self, Step::Position(position), member)),
-            Node::Struct(fields) => (fields.iter())
+            Token::Struct(fields) => (fields.iter())
                 .try_for_each(|field| child(self, Step::Field(&field.name), &field.shape)),
-            Node::Variant(_, variant) => child(self, Step::Variant(&variant.name), &variant.shape),
+            Token::Variant(_, variant) => child(self, Step::Variant(&variant.name), &variant.shape),
         }
     }
 }

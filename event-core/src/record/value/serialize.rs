@@ -4,7 +4,7 @@
 use serde::ser::{Error, SerializeMap};
 use serde::{Serialize, Serializer};
 
-use super::cursor::{Cursor, Node, Scalar};
+use super::cursor::{Cursor, Scalar, Token};
 use super::reader::Value;
 use crate::schema::shape::Shape;
 
@@ -22,23 +22,23 @@ impl Serialize for Next<'_, '_> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         let Self(cursor, shape) = *self;
         let next = |shape| Next(cursor, shape);
-        match cursor.node(shape).map_err(S::Error::custom)? {
-            Node::Unit | Node::Option(None) => out.serialize_none(),
-            Node::Scalar(scalar) => serialize_scalar(scalar, out),
-            Node::Bytes(bytes) => bytes.serialize(out),
-            Node::Option(Some(inner)) => next(inner).serialize(out),
-            Node::Seq(len, element) => out.collect_seq((0..len).map(|_| next(element))),
-            Node::Map(len, [key, value]) => {
+        match cursor.token(shape).map_err(S::Error::custom)? {
+            Token::Unit | Token::Option(None) => out.serialize_none(),
+            Token::Scalar(scalar) => serialize_scalar(scalar, out),
+            Token::Bytes(bytes) => bytes.serialize(out),
+            Token::Option(Some(inner)) => next(inner).serialize(out),
+            Token::Seq(len, element) => out.collect_seq((0..len).map(|_| next(element))),
+            Token::Map(len, [key, value]) => {
                 out.collect_seq((0..len).map(|_| (next(key), next(value))))
             }
-            Node::Tuple(members) => out.collect_seq(members.iter().map(next)),
-            Node::Struct(fields) => {
+            Token::Tuple(members) => out.collect_seq(members.iter().map(next)),
+            Token::Struct(fields) => {
                 out.collect_map(fields.iter().map(|field| (&field.name, next(&field.shape))))
             }
-            Node::Variant(_, variant) if matches!(cursor.resolve(&variant.shape), Shape::Unit) => {
+            Token::Variant(_, variant) if matches!(cursor.resolve(&variant.shape), Shape::Unit) => {
                 out.serialize_str(&variant.name)
             }
-            Node::Variant(_, variant) => {
+            Token::Variant(_, variant) => {
                 let mut map = out.serialize_map(Some(1))?;
                 map.serialize_entry(&variant.name, &next(&variant.shape))?;
                 map.end()

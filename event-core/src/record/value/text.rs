@@ -2,7 +2,7 @@
 
 use core::fmt::{self, Debug, Display, Formatter};
 
-use super::cursor::{Cursor, Node, Scalar};
+use super::cursor::{Cursor, Scalar, Token};
 use super::reader::Value;
 use crate::printable::Printable;
 use crate::schema::shape::Shape;
@@ -40,21 +40,21 @@ impl Display for Text<'_, '_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let Self(cursor, shape) = *self;
         let text = |shape| Text(cursor, shape);
-        match cursor.node(shape).map_err(|_| fmt::Error)? {
-            Node::Unit => f.write_str("()"),
-            Node::Scalar(scalar) => scalar.fmt(f),
-            Node::Bytes(bytes) => write!(f, "b\"{}\"", bytes.escape_ascii()),
-            Node::Option(None) => f.write_str("None"),
-            Node::Option(Some(inner)) => write!(f, "Some({})", text(inner)),
-            Node::Seq(len, element) => list(f, ["[", "]"], 0..len, |f, _| text(element).fmt(f)),
-            Node::Map(len, [key, value]) => {
+        match cursor.token(shape).map_err(|_| fmt::Error)? {
+            Token::Unit => f.write_str("()"),
+            Token::Scalar(scalar) => scalar.fmt(f),
+            Token::Bytes(bytes) => write!(f, "b\"{}\"", bytes.escape_ascii()),
+            Token::Option(None) => f.write_str("None"),
+            Token::Option(Some(inner)) => write!(f, "Some({})", text(inner)),
+            Token::Seq(len, element) => list(f, ["[", "]"], 0..len, |f, _| text(element).fmt(f)),
+            Token::Map(len, [key, value]) => {
                 list(f, ["{", "}"], 0..len, |f, _| write!(f, "{}: {}", text(key), text(value)))
             }
-            Node::Tuple(members) => list(f, ["(", ")"], members, |f, member| text(member).fmt(f)),
-            Node::Struct(fields) => list(f, ["{ ", " }"], fields, |f, field| {
+            Token::Tuple(members) => list(f, ["(", ")"], members, |f, member| text(member).fmt(f)),
+            Token::Struct(fields) => list(f, ["{ ", " }"], fields, |f, field| {
                 write!(f, "{}: {}", field.name, text(&field.shape))
             }),
-            Node::Variant(_, variant) => Labelled(cursor, &variant.name, &variant.shape).fmt(f),
+            Token::Variant(_, variant) => Labelled(cursor, &variant.name, &variant.shape).fmt(f),
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::shapes::ShapeComparison;
-use crate::schema::changes::{Change, Changes, Kind};
+use crate::schema::changes::{Change, ChangeKind, Changes};
 use crate::schema::model::Schema;
 use crate::schema::shape::EventSchema;
 
@@ -31,11 +31,11 @@ fn compare_schemas(old: &Schema, new: &Schema) -> Changes {
     for name in names {
         match (old.position(name), new.position(name)) {
             (Some(was), Some(is)) => comparison.event(&old.events[was], &new.events[is]),
-            (Some(_), None) => comparison.report(name, Kind::EventRemoved),
-            (None, _) => comparison.report(name, Kind::EventAdded),
+            (Some(_), None) => comparison.report(name, ChangeKind::EventRemoved),
+            (None, _) => comparison.report(name, ChangeKind::EventAdded),
         }
         if comparison.shapes.report.is_full() {
-            let (path, kind) = (name.to_owned(), Kind::TooLargeToCompare);
+            let (path, kind) = (name.to_owned(), ChangeKind::TooLargeToCompare);
             comparison.shapes.report.changes = vec![Change { path, kind, old_version: None }];
             break;
         }
@@ -48,7 +48,7 @@ struct Comparison<'a> {
 }
 
 impl<'a> Comparison<'a> {
-    fn report(&mut self, event: &str, kind: Kind) {
+    fn report(&mut self, event: &str, kind: ChangeKind) {
         if !self.shapes.report.is_full() {
             self.shapes.report.add(Change { path: event.to_owned(), kind, old_version: None });
         }
@@ -57,15 +57,15 @@ impl<'a> Comparison<'a> {
     fn event(&mut self, old: &'a EventSchema, new: &'a EventSchema) {
         let (name, from, to) = (new.name.as_str(), old.version, new.version);
         if old.input != new.input {
-            self.report(name, Kind::InputMark { is_input: new.input });
+            self.report(name, ChangeKind::InputMark { is_input: new.input });
         }
         if to < from {
-            return self.report(name, Kind::VersionLowered { from, to });
+            return self.report(name, ChangeKind::VersionLowered { from, to });
         }
         if to > from {
             self.report(
                 name,
-                Kind::VersionRaised { from, to, migrates: new.shape_at(from).is_some() },
+                ChangeKind::VersionRaised { from, to, migrates: new.shape_at(from).is_some() },
             );
         }
         let earlier = old.migrates_from.iter().map(|old| (old.version, &old.shape));
@@ -74,13 +74,13 @@ impl<'a> Comparison<'a> {
                 Some(shape) => {
                     self.shapes.run(name, old_shape, shape, (version < to).then_some(version));
                 }
-                None if version < from => self.report(name, Kind::MigrationRemoved(version)),
+                None if version < from => self.report(name, ChangeKind::MigrationRemoved(version)),
                 None => {}
             }
         }
         for version in new.migrates_from.iter().map(|old| old.version) {
             if version < from && old.shape_at(version).is_none() {
-                self.report(name, Kind::MigrationAdded(version));
+                self.report(name, ChangeKind::MigrationAdded(version));
             }
         }
     }

@@ -6,7 +6,7 @@ use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 use super::regroup::{Groupings, Part, ShapePair, Unfolded};
 use super::report::{ITEM_WORK, Report};
 use crate::encoding::error::Step;
-use crate::schema::changes::{Change, Kind, MemberKind};
+use crate::schema::changes::{Change, ChangeKind, MemberKind};
 use crate::schema::shape::{MAX_DEPTH, Member, Shape, Types};
 
 /// The last step of a path.
@@ -92,11 +92,11 @@ impl<'a> ShapeComparison<'a> {
         steps.iter().rev().map(Step::to_string).collect()
     }
 
-    fn report(&mut self, step: Step<'_>, kind: Kind) {
+    fn report(&mut self, step: Step<'_>, kind: ChangeKind) {
         self.report_at(self.current, step, kind);
     }
 
-    fn report_at(&mut self, place: usize, step: Step<'_>, kind: Kind) {
+    fn report_at(&mut self, place: usize, step: Step<'_>, kind: ChangeKind) {
         if !self.report.is_full() {
             let path = format!("{}{step}", self.path(place));
             self.report.add(Change { path, kind, old_version: self.old_version });
@@ -104,7 +104,10 @@ impl<'a> ShapeComparison<'a> {
     }
 
     fn report_regrouped(&mut self, old: &Shape, new: &Shape) {
-        self.report(Step::Inside, Kind::Regrouped { from: old.to_string(), to: new.to_string() });
+        self.report(
+            Step::Inside,
+            ChangeKind::Regrouped { from: old.to_string(), to: new.to_string() },
+        );
     }
 
     /// If `new` reads the bytes of `old`, a shape of another kind, as what they meant: the pairs of
@@ -183,12 +186,12 @@ impl<'a> ShapeComparison<'a> {
         let has_same_members = is.has_members_of(&was);
         let moved = if has_same_members { is.exchanged_since(&was) } else { is.moved_since(&was) };
         for &part in &moved {
-            self.report_at(first + part, Step::Inside, Kind::Moved(MemberKind::Field));
+            self.report_at(first + part, Step::Inside, ChangeKind::Moved(MemberKind::Field));
         }
         if moved.is_empty() && !has_same_members {
             self.report_regrouped(old, new);
             for (part, from, is_same) in is.renamed_since(&was) {
-                let kind = Kind::Renamed { from: from.to_owned(), is_same };
+                let kind = ChangeKind::Renamed { from: from.to_owned(), is_same };
                 self.report_at(first + part, Step::Inside, kind);
             }
             let leaves = was.leaf_shapes().zip(&is.leaves);
@@ -227,7 +230,7 @@ impl<'a> ShapeComparison<'a> {
                 }
                 None => self.report(
                     Step::Inside,
-                    Kind::Retyped { from: old.to_string(), to: new.to_string() },
+                    ChangeKind::Retyped { from: old.to_string(), to: new.to_string() },
                 ),
             },
         }
@@ -238,7 +241,11 @@ impl<'a> ShapeComparison<'a> {
         let [was, is] = [old, new].map(|member| BTreeSet::from_iter(&member.aliases));
         for &alias in was.symmetric_difference(&is) {
             if *alias != old.name && *alias != new.name {
-                let kind = if is.contains(alias) { Kind::AliasAdded } else { Kind::AliasRemoved };
+                let kind = if is.contains(alias) {
+                    ChangeKind::AliasAdded
+                } else {
+                    ChangeKind::AliasRemoved
+                };
                 self.report(step, kind(alias.clone()));
             }
         }
@@ -281,27 +288,31 @@ impl<'a> ShapeComparison<'a> {
                     taken.insert(at);
                     let is_empty = *self.new_types.resolve(&member.shape) == Shape::Unit;
                     let is_same = is_alias_here || (kind == MemberKind::Field && is_empty);
-                    self.report(step(member), Kind::Renamed { from: was.name.clone(), is_same });
+                    self.report(
+                        step(member),
+                        ChangeKind::Renamed { from: was.name.clone(), is_same },
+                    );
                     self.aliases(step(member), was, member);
                     self.queue(step(member), &was.shape, &member.shape);
                 }
                 (None, None) if kind == MemberKind::Variant => {
-                    self.report(step(member), Kind::VariantAppended);
+                    self.report(step(member), ChangeKind::VariantAppended);
                 }
-                (None, _) => self.report(step(member), Kind::Added(kind)),
+                (None, _) => self.report(step(member), ChangeKind::Added(kind)),
             }
         }
         for (at, member) in old.iter().enumerate() {
             // A repeated name, which serde allows, is gone if the list no longer reaches it.
             let is_cut_off = at >= new.len() && old_positions.len() < old.len();
             if (is_gone(member) && !taken.contains(&at)) || is_cut_off {
-                self.report(step(member), Kind::Removed(kind));
+                self.report(step(member), ChangeKind::Removed(kind));
             }
         }
         // An insertion or a removal shifts the members after it, which is no news.
-        let shifts = |change: &Change| matches!(change.kind, Kind::Added(_) | Kind::Removed(_));
+        let shifts =
+            |change: &Change| matches!(change.kind, ChangeKind::Added(_) | ChangeKind::Removed(_));
         if !self.report.changes[found_before..].iter().any(shifts) {
-            moved.into_iter().for_each(|member| self.report(step(member), Kind::Moved(kind)));
+            moved.into_iter().for_each(|member| self.report(step(member), ChangeKind::Moved(kind)));
         }
     }
 }

@@ -2,14 +2,16 @@ use alloc::sync::Arc;
 use core::fmt::{self, Debug, Formatter};
 use core::mem;
 use core::time::Duration;
-use std::sync::{MutexGuard, PoisonError};
+use std::sync::PoisonError;
 
 use super::sender::MailboxSender;
 use super::shared::{Shared, State};
+use super::sync::MutexGuard;
 use crate::queue::{Store, Writer};
-use crate::registry::walk::VisitAll;
-use crate::registry::{StoreOf, buffer, writer};
-use crate::{Deferred, EventOf, Registry};
+use crate::registry::routing::event_of::{StoreOf, buffer, writer};
+use crate::registry::routing::walk::VisitAll;
+use crate::registry::{EventOf, Registry};
+use crate::threads::deferred::Deferred;
 
 /// A few microseconds.
 const SPINS_BEFORE_WAIT: usize = 150;
@@ -81,9 +83,9 @@ impl<R: Registry> Mailbox<R> {
         if !self.collect(false) {
             return 0;
         }
-        let mut delivery = Delivery { removal: Removal { mailbox: self, count: 0 }, events };
-        R::__visit_all(&mut delivery);
-        delivery.removal.count
+        let removal = &mut Removal { mailbox: self, count: 0 };
+        R::__visit_all(Delivery { removal, events });
+        removal.count
     }
 
     /// Drops the events in the box, and those that wait there for room in a ring. Capacity is kept.
@@ -108,7 +110,7 @@ impl<R: Registry> Mailbox<R> {
     /// ```
     pub fn clear(&mut self) {
         if self.collect(true) {
-            R::__visit_all(&mut Discard(Removal { mailbox: self, count: 0 }));
+            R::__visit_all(Discard(Removal { mailbox: self, count: 0 }));
         }
     }
 
@@ -123,7 +125,7 @@ impl<R: Registry> Mailbox<R> {
         let state = &mut *self.shared.lock();
         if state.len > 0 {
             let (arrived, collected) = (&mut state.arrived, &mut self.collected);
-            R::__visit_all(&mut Collect { arrived, collected, takes_all });
+            R::__visit_all(Collect { arrived, collected, takes_all });
         }
         state.len > 0
     }
@@ -194,12 +196,12 @@ impl<R: Registry> Drop for Removal<'_, R> {
     }
 }
 
-struct Delivery<'a, R: Registry> {
-    removal: Removal<'a, R>,
+struct Delivery<'a, 'm, R: Registry> {
+    removal: &'a mut Removal<'m, R>,
     events: &'a mut R,
 }
 
-impl<R: Registry> VisitAll<R> for Delivery<'_, R> {
+impl<R: Registry> VisitAll<R> for Delivery<'_, '_, R> {
     #[inline]
     fn visit<E: EventOf<R>>(&mut self) {
         let collected = self.removal.mailbox.collected.buffer::<E>();

@@ -2,13 +2,14 @@ use alloc::sync::Arc;
 use core::fmt::{self, Debug, Formatter};
 use core::future::poll_fn;
 use core::task::{Context, Poll};
-use std::sync::{MutexGuard, PoisonError};
+use std::sync::PoisonError;
 
 use super::error::{SendError, TrySendError};
 use super::shared::{Shared, State};
+use super::sync::MutexGuard;
 use super::waiting::Ticket;
 use crate::queue::{Origin, stamp};
-use crate::{EventOf, Registry};
+use crate::registry::{EventOf, Registry};
 
 /// Sends any event of `R` to a [`Mailbox`](crate::Mailbox). It is `Clone + Send + Sync`.
 pub struct MailboxSender<R: Registry> {

@@ -2,13 +2,12 @@
 
 use core::mem;
 use core::task::Waker;
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::PoisonError;
 
+use super::sync::{Condvar, Mutex, MutexGuard, YIELDS_BEFORE_SLEEP, yield_now};
 use super::waiting::WaitingTasks;
-use crate::{Deferred, Registry};
-
-/// How often a thread yields before it sleeps. Being woken costs far more than a yield.
-const YIELDS_BEFORE_SLEEP: usize = 8;
+use crate::registry::Registry;
+use crate::threads::deferred::Deferred;
 
 pub struct Shared<R: Registry> {
     state: Mutex<State<R>>,
@@ -40,7 +39,7 @@ impl<R: Registry> Shared<R> {
             receiver_sleeps: false,
             tasks: WaitingTasks::default(),
         });
-        Self { state, has_room: Condvar::new(), has_news: Condvar::new(), bound }
+        Self { state, has_room: Condvar::default(), has_news: Condvar::default(), bound }
     }
 
     /// Whether a send has to wait.
@@ -60,7 +59,7 @@ impl<R: Registry> Shared<R> {
     #[cold]
     fn lock_contended(&self) -> MutexGuard<'_, State<R>> {
         for _ in 0..YIELDS_BEFORE_SLEEP {
-            std::thread::yield_now();
+            yield_now();
             if let Ok(state) = self.state.try_lock() {
                 return state;
             }
@@ -77,7 +76,7 @@ impl<R: Registry> Shared<R> {
                 return state;
             }
             drop(state);
-            std::thread::yield_now();
+            yield_now();
         }
         self.lock()
     }

@@ -3,8 +3,8 @@
 
 use event_core::prelude::*;
 use event_core::{
-    CoalescingQueue, DropOldest, Effect, EffectGate, EventIndex, HistoryQueue, Intervals, Mailbox,
-    RingQueue, Workers,
+    CoalescingQueue, DropOldest, Effect, EffectGate, EventIndex, HistoryQueue, Mailbox, RingQueue,
+    Workers,
 };
 
 use super::workload::{Hit, hits, total, with};

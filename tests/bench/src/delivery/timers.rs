@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use event_core::Intervals;
 use event_core::prelude::*;
 use foldhash::HashMap;
 

@@ -1,7 +1,7 @@
 //! An event that gets another kind of queue.
 
 use event_core::prelude::*;
-use event_core::{Codec, CodecErrorKind, Registry};
+use event_core::{Codec, CodecErrorKind};
 use proptest::prelude::*;
 use serde::{Deserialize, Serialize};
 

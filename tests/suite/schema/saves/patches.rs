@@ -1,6 +1,5 @@
 //! Changes that a save survives.
 
-use event_core::Intervals;
 use event_core::prelude::*;
 
 use super::formats::{reopen, to_value};

@@ -1,6 +1,5 @@
 //! Changes that a save does not survive, and states that cannot be saved.
 
-use event_core::Intervals;
 use event_core::prelude::*;
 use event_core::save::Saveable;
 use serde::{Deserialize, Serialize};

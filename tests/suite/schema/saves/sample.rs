@@ -1,7 +1,6 @@
 //! The game whose saves are in `tests/data`. The fuzz target `save` loads it too.
 
 use event_core::prelude::*;
-use event_core::{Intervals, Registry};
 use serde::{Deserialize, Serialize};
 
 #[derive(Event, Clone, Serialize, Deserialize)]
@@ -59,7 +58,7 @@ pub fn played() -> Game {
         events.send_batch([1, 2, 300].map(|amount| Damage { amount }));
         events.swap_buffers();
     }
-    event_core::EditEvents::retain(&mut events.split_mut().0, |hit: &mut Damage| hit.amount != 2);
+    events.retain(|hit: &mut Damage| hit.amount != 2);
     events.send_batch([-1, 2, -3].map(Step));
     timers.after(1, Damage { amount: 4 });
     timers.after(9, Damage { amount: 5 });

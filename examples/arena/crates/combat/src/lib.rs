@@ -3,7 +3,7 @@
 #![expect(missing_docs, reason = "the fields of an example explain themselves")]
 
 use arena_world::{Body, Cell, Kind, body_at};
-use event_core::{Includes, prelude::*};
+use event_core::prelude::*;
 use hecs::World;
 use serde::{Deserialize, Serialize};
 

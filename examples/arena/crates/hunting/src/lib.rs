@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use arena_movement::{MovementEvents, Step};
 use arena_world::{Body, Cell, Direction, HEIGHT, Kind, WIDTH, player};
-use event_core::{Includes, Workers, prelude::*};
+use event_core::{Workers, prelude::*};
 use hecs::{Entity, World};
 use serde::{Deserialize, Serialize};
 

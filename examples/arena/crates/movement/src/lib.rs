@@ -4,7 +4,7 @@
 
 use arena_combat::{CombatEvents, Hit};
 use arena_world::{Body, Bullet, Cell, Direction, Kind, body_at, player};
-use event_core::{Includes, prelude::*};
+use event_core::prelude::*;
 use hecs::{Entity, World};
 use serde::{Deserialize, Serialize};
 

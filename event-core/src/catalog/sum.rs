@@ -1,0 +1,38 @@
+//! A registry's part of a checksum.
+
+use serde::Serialize;
+
+use super::lineage::Versioned;
+use super::persistence::VisitStored;
+use crate::encoding::digest::digest;
+use crate::encoding::error::{Result, Step};
+use crate::queue::{DoubleBuffer, Store};
+use crate::registry::routing::event_of::buffer;
+use crate::registry::{EventOf, Registry};
+
+/// Adds up the hashes of the queues, since a sum does not depend on their order.
+pub struct EventSums<'a, R> {
+    pub events: &'a R,
+    pub sum: Result<u64>,
+}
+
+impl<R: Registry> VisitStored<R> for EventSums<'_, R> {
+    fn visit<E: EventOf<R> + Versioned>(&mut self) {
+        if let Ok(sum) = self.sum {
+            let hash = hash_queue(E::__LISTING.name, buffer::<R, E>(self.events));
+            self.sum = hash.map(|hash| sum.wrapping_add(hash));
+        }
+    }
+}
+
+fn hash_queue<S: Store<Event: Serialize>>(name: &str, buffer: &DoubleBuffer<S>) -> Result<u64> {
+    let (readable, store) = (buffer.view().readable(), &buffer.store);
+    if readable.is_empty() && store.pending_len() == 0 {
+        return Ok(0);
+    }
+    let mut digest = digest();
+    (digest.value(&(name, readable.len(), store.pending_len())))
+        .and_then(|()| readable.iter().chain(store.pending()).try_for_each(|e| digest.value(e)))
+        .map_err(|error| error.within(Step::Event(name)))?;
+    Ok(digest.hash())
+}

@@ -1,0 +1,131 @@
+//! Finds an item of a list by its key.
+//!
+//! `HashTable` alone does the work of a map and one more load, since the keys stay in the list. So an
+//! array stands before it, in which the first key to come claims each slot. Most keys get no further.
+
+use alloc::vec::Vec;
+use core::hash::{BuildHasher, Hash};
+
+use foldhash::fast::RandomState;
+use hashbrown::hash_table::{Entry, HashTable};
+
+/// So sparse that few keys find their slot taken, and that jump is predicted.
+const SLOTS_PER_KEY: usize = 16;
+/// With more, cache misses cost more than jumps do.
+const MAX_SLOTS: usize = 1 << 18;
+const VACANT: u32 = u32::MAX;
+/// With this much more capacity than keys, removing each is cheaper than clearing the table.
+const SPARSE: usize = 64;
+
+/// It holds indices and no keys, so those need no bounds such as `Send`.
+pub struct KeyTable {
+    /// Its length is 0 or a power of two, and suits the keys that the last `clear` found.
+    slots: Vec<u32>,
+    claimed: usize,
+    /// The other indices with their hashes, so that growing runs no user code.
+    others: HashTable<(u64, u32)>,
+    /// Those hashes again, so that clearing need not take as long as the largest burst did.
+    other_hashes: Vec<u64>,
+    /// Seeded at random, against keys chosen to collide. Order never depends on it.
+    hasher: Option<RandomState>,
+}
+
+impl KeyTable {
+    pub const EMPTY: Self = Self {
+        slots: Vec::new(),
+        claimed: 0,
+        others: HashTable::new(),
+        other_hashes: Vec::new(),
+        hasher: None,
+    };
+
+    /// The index for which `has_key` holds.
+    #[inline]
+    pub fn find(&self, key: impl Hash, has_key: impl Fn(usize) -> bool) -> Option<usize> {
+        let hash = self.hasher.as_ref()?.hash_one(key);
+        match self.slots.get(self.slot(hash)) {
+            Some(&VACANT) => None,
+            Some(&index) if has_key(index as usize) => Some(index as usize),
+            _ => Some(self.others.find(hash, |&(_, index)| has_key(index as usize))?.1 as usize),
+        }
+    }
+
+    /// Like `find`. If no item has the key, the one at `new` has it from now on.
+    #[inline]
+    pub fn find_or_add(
+        &mut self,
+        key: impl Hash,
+        new: usize,
+        has_key: impl Fn(usize) -> bool,
+    ) -> Option<usize> {
+        let hash = self.hasher.get_or_insert_default().hash_one(key);
+        let slot = self.slot(hash);
+        match self.slots.get_mut(slot) {
+            Some(slot @ &mut VACANT) => {
+                (*slot, self.claimed) = (narrow(new), self.claimed + 1);
+                None
+            }
+            Some(&mut index) if has_key(index as usize) => Some(index as usize),
+            _ => self.find_or_add_other(hash, new, has_key),
+        }
+    }
+
+    #[cold]
+    fn find_or_add_other(
+        &mut self,
+        hash: u64,
+        new: usize,
+        has_key: impl Fn(usize) -> bool,
+    ) -> Option<usize> {
+        match self.others.entry(hash, |&(_, index)| has_key(index as usize), |&(hash, _)| hash) {
+            Entry::Occupied(entry) => Some(entry.get().1 as usize),
+            Entry::Vacant(entry) => {
+                entry.insert((hash, narrow(new)));
+                self.other_hashes.push(hash);
+                // Now, so that the next frame like this one allocates nothing.
+                self.slots.reserve_exact(self.slots_wanted().saturating_sub(self.slots.len()));
+                None
+            }
+        }
+    }
+
+    /// From the middle of the hash, since the table goes by its two ends.
+    #[inline]
+    fn slot(&self, hash: u64) -> usize {
+        (hash >> 32) as usize & self.slots.len().wrapping_sub(1)
+    }
+
+    fn slots_wanted(&self) -> usize {
+        let keys = self.claimed + self.others.len();
+        keys.saturating_mul(SLOTS_PER_KEY).min(MAX_SLOTS).next_power_of_two()
+    }
+
+    #[inline]
+    pub fn clear(&mut self) {
+        if self.claimed == 0 && self.others.is_empty() {
+            return;
+        }
+        self.slots.clear();
+        self.slots.resize(self.slots_wanted().min(1 << self.slots.capacity().ilog2()), VACANT);
+        self.claimed = 0;
+        if self.others.len() >= self.others.capacity() / SPARSE {
+            self.others.clear();
+            self.other_hashes.clear();
+        }
+        for hash in self.other_hashes.drain(..) {
+            _ = self.others.find_entry(hash, |other| other.0 == hash).map(|entry| entry.remove());
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.slots.capacity() * size_of::<u32>()
+            + self.others.allocation_size()
+            + self.other_hashes.capacity() * size_of::<u64>()
+    }
+}
+
+#[inline]
+fn narrow(index: usize) -> u32 {
+    assert!(index < VACANT as usize, "over 2^32 keys in one frame");
+    index as u32
+}

@@ -1,0 +1,167 @@
+//! The serialized form of a save. `docs/formats.md` specifies it.
+
+use core::num::NonZeroU64;
+
+use serde::{Deserialize, Serialize};
+
+use super::payload::Payload;
+use crate::delivery::TimerId;
+use crate::encoding::digest::digest;
+use crate::encoding::error::{CodecError, Result};
+use crate::encoding::limits::{Budget, Limits};
+use crate::queue::Counters;
+use crate::saving::snapshot::queue::closed_up;
+
+/// An enum, so that a later form can be told apart in formats that do not describe themselves.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub enum Save {
+    SaveV1 { schema: String, contents: Contents<QueueV1> },
+    SaveV2 { checksum: u32, schema: String, contents: Contents },
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub enum Contents<Q = Queue> {
+    Registry { queues: Vec<Q> },
+    Timers { next_id: u64, timers: Vec<(TimerId, u64)>, payload: Payload },
+    Intervals { next_id: u64, intervals: Vec<(TimerId, u64, NonZeroU64)>, payload: Payload },
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Queue {
+    pub name: String,
+    pub field: String,
+    pub counters: Counters,
+    pub distances: Vec<u64>,
+    /// `None` if the event is transient.
+    pub events: Option<Events>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Events {
+    pub lengths: Lengths,
+    pub payload: Payload,
+}
+
+/// How many events a queue holds.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Lengths {
+    pub history: usize,
+    pub readable: usize,
+    pub pending: usize,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Queue", deny_unknown_fields)]
+pub struct QueueV1 {
+    name: String,
+    field: String,
+    counters: CountersV1,
+    events: Option<Events>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Counters", deny_unknown_fields)]
+struct CountersV1 {
+    total: u64,
+    removed: u64,
+    dropped: u64,
+    is_edited: bool,
+    is_closed_up: bool,
+    is_drained: bool,
+}
+
+impl Save {
+    pub fn seal(schema: String, contents: Contents) -> Result<Self> {
+        Ok(Self::SaveV2 { checksum: checksum(&schema, &contents)?, schema, contents })
+    }
+
+    /// The schema and the contents, unless they are damaged.
+    pub fn open(self) -> Result<(String, Contents)> {
+        match self {
+            Self::SaveV1 { schema, contents } => Ok((schema, contents.upgrade()?)),
+            Self::SaveV2 { checksum: expected, schema, contents } => {
+                if checksum(&schema, &contents)? != expected {
+                    return Err(CodecError::invalid("the save is damaged: its checksum is wrong"));
+                }
+                Ok((schema, contents))
+            }
+        }
+    }
+}
+
+/// It covers the values and not their text, so a file may be laid out anew. It has 32 bits so that
+/// every format and tool keeps it whole.
+fn checksum(schema: &str, contents: &Contents) -> Result<u32> {
+    let mut digest = digest();
+    digest.value(&(schema, contents))?;
+    Ok(digest.hash() as u32)
+}
+
+impl Contents<QueueV1> {
+    fn upgrade(self) -> Result<Contents> {
+        Ok(match self {
+            Self::Registry { queues } => {
+                let mut budget = Budget::new(Limits::default());
+                let queues = queues.into_iter().map(|queue| queue.upgrade(&mut budget));
+                Contents::Registry { queues: queues.collect::<Result<_>>()? }
+            }
+            Self::Timers { next_id, timers, payload } => {
+                Contents::Timers { next_id, timers, payload }
+            }
+            Self::Intervals { next_id, intervals, payload } => {
+                Contents::Intervals { next_id, intervals, payload }
+            }
+        })
+    }
+}
+
+impl QueueV1 {
+    fn upgrade(self, budget: &mut Budget) -> Result<Queue> {
+        let Self { name, field, counters, events } = self;
+        let CountersV1 { total, removed, dropped, is_edited, is_closed_up, is_drained } = counters;
+        let counters = Counters { total, removed, dropped, is_edited, is_drained, ..Counters::NEW };
+        let listed = events.as_ref().filter(|_| is_closed_up).map_or(0, |it| it.lengths.readable);
+        budget.spend_elements(listed)?;
+        Ok(Queue { name, field, counters, distances: closed_up(listed, removed).collect(), events })
+    }
+}
+
+impl Queue {
+    pub fn held(&self) -> Option<&Events> {
+        self.events.as_ref().filter(|events| events.lengths.sum() > 0)
+    }
+}
+
+impl Lengths {
+    pub fn sum(self) -> usize {
+        self.history.saturating_add(self.readable).saturating_add(self.pending)
+    }
+}
+
+impl Contents {
+    pub fn payload_len(&self) -> usize {
+        match self {
+            Self::Registry { queues } => {
+                queues.iter().flat_map(|queue| &queue.events).map(|e| e.payload.0.len()).sum()
+            }
+            Self::Timers { payload, .. } | Self::Intervals { payload, .. } => payload.0.len(),
+        }
+    }
+
+    pub fn is_not(&self, expected: &str) -> CodecError {
+        let found = match self {
+            Self::Registry { .. } => "a registry",
+            Self::Timers { .. } => "`Timers`",
+            Self::Intervals { .. } => "`Intervals`",
+        };
+        CodecError::invalid(format_args!(
+            "the save holds {found} here, not {expected}; keep the order and the types of the \
+             fields of your save's struct"
+        ))
+    }
+}

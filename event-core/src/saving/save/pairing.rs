@@ -1,0 +1,71 @@
+//! Finds the queues of a save in another build.
+
+use std::collections::BTreeMap;
+
+use super::form::Queue;
+use super::queues::OwnQueue;
+use crate::encoding::error::{CodecError, Result, Step};
+use crate::registry::Registry;
+
+/// For each of `queues`, which are sorted by name, the saved queue that it certainly goes on from.
+///
+/// Transient events may share a name. Among namesakes, the stored events of the two builds are a
+/// pair, and the others go by their fields.
+pub fn pair<'a, R: Registry>(
+    queues: &[OwnQueue<R>],
+    saved: &'a [Queue],
+) -> Result<Vec<Option<&'a Queue>>> {
+    let mut by_name = by_name(saved)?;
+    let mut sources = Vec::new();
+    for own in queues.chunk_by(|a, b| a.listing.name == b.listing.name) {
+        let saved = by_name.remove(own[0].listing.name).unwrap_or_default();
+        let stored = saved.iter().copied().find(|saved| saved.events.is_some());
+        let stays_stored = own.iter().any(|queue| queue.stored.is_some());
+        let paired = Vec::from_iter(own.iter().map(|queue| {
+            match (own, &saved[..]) {
+                ([_], &[only]) => Some(only),
+                _ if queue.stored.is_some() && stored.is_some() => stored,
+                _ => (saved.iter().copied())
+                    .filter(|saved| !stays_stored || saved.events.is_none())
+                    .find(|saved| saved.field == queue.listing.field),
+            }
+        }));
+        // A transient event that was there before is no stub for its namesake.
+        if paired.iter().all(|source| source.is_some_and(|source| source.events.is_none())) {
+            stored.into_iter().try_for_each(check_removed)?;
+        }
+        sources.extend(paired);
+    }
+    by_name.into_values().flatten().try_for_each(check_removed)?;
+    Ok(sources)
+}
+
+fn check_removed(queue: &Queue) -> Result {
+    if queue.held().is_none() {
+        return Ok(());
+    }
+    Err(CodecError::invalid(
+        "the save holds this event, but the registry does not; if it was renamed, keep the old name \
+         with `#[event(name = \"..\")]` and its group's `prefix`; to discard it, list a new \
+         `#[event(transient)]` event of this name",
+    )
+    .within(Step::Event(&queue.name)))
+}
+
+fn by_name(saved: &[Queue]) -> Result<BTreeMap<&str, Vec<&Queue>>> {
+    if !saved.is_sorted_by(|a, b| (&a.name, &a.field) < (&b.name, &b.field)) {
+        return Err(CodecError::invalid(
+            "the save is damaged: its queues are repeated or out of order",
+        ));
+    }
+    let mut by_name = BTreeMap::new();
+    for namesakes in saved.chunk_by(|a, b| a.name == b.name) {
+        let name = namesakes[0].name.as_str();
+        if namesakes.iter().filter(|queue| queue.events.is_some()).count() > 1 {
+            let error = CodecError::invalid("the save is damaged: it holds this event twice");
+            return Err(error.within(Step::Event(name)));
+        }
+        by_name.insert(name, namesakes.iter().collect());
+    }
+    Ok(by_name)
+}

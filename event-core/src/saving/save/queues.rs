@@ -1,0 +1,98 @@
+//! Erases the type of a queue, so that saving and loading are plain loops.
+
+use core::mem;
+
+use super::form::Lengths;
+use crate::catalog::{Staged, StoredEvent};
+use crate::encoding::error::{CodecError, Result};
+use crate::queue::{Counters, DoubleBuffer, Store};
+use crate::registry::routing::event_of::{StoreOf, buffer, buffer_mut};
+use crate::registry::routing::listing::Listing;
+use crate::registry::routing::walk::VisitAll;
+use crate::registry::{EventOf, Registry};
+
+pub struct OwnQueue<R: Registry> {
+    pub listing: &'static Listing,
+    pub capacity: Option<usize>,
+    /// Its place in the table of stored events, with that event. `None` if it is transient.
+    pub stored: Option<(usize, &'static dyn StoredEvent<R>)>,
+    pub state: fn(&R) -> State,
+    /// Gives the queue of a new registry a state, and the events that are staged for it.
+    pub load: fn(&mut R, &State, &mut Staged<R>) -> Result,
+}
+
+/// All of a queue but its events.
+pub struct State {
+    pub counters: Counters,
+    /// Those of the events whose positions are listed.
+    pub distances: Vec<u64>,
+    pub lengths: Lengths,
+}
+
+impl State {
+    pub fn empty(counters: Counters) -> Self {
+        Self { counters, distances: Vec::new(), lengths: Lengths::default() }
+    }
+}
+
+/// Every queue of `R`, sorted by name and field.
+pub fn own_queues<R: Registry>(table: &[&'static dyn StoredEvent<R>]) -> Vec<OwnQueue<R>> {
+    let mut queues = Vec::new();
+    R::__visit_all(Collect(&mut queues));
+    queues.sort_unstable_by_key(|queue| (queue.listing.name, queue.listing.field));
+    let mut stored = table.iter().copied().enumerate().peekable();
+    for queue in &mut queues {
+        queue.stored = stored.next_if(|(_, event)| event.listing() == queue.listing);
+    }
+    queues
+}
+
+struct Collect<'a, R: Registry>(&'a mut Vec<OwnQueue<R>>);
+
+impl<R: Registry> VisitAll<R> for Collect<'_, R> {
+    fn visit<E: EventOf<R>>(&mut self) {
+        self.0.push(OwnQueue {
+            listing: E::__LISTING,
+            capacity: StoreOf::<E>::CAPACITY,
+            stored: None,
+            state: |registry| state_of(buffer::<R, E>(registry)),
+            load: |registry, state, staged| {
+                adopt(buffer_mut::<R, E>(registry), state, mem::take(staged.buffer::<E>()))
+            },
+        });
+    }
+}
+
+fn state_of<S: Store>(buffer: &DoubleBuffer<S>) -> State {
+    let (view, pending) = (buffer.view(), buffer.store.pending_len());
+    State {
+        counters: buffer.counters(),
+        distances: view.positions.distances().map(u64::from).collect(),
+        lengths: Lengths { history: view.start, readable: view.readable().len(), pending },
+    }
+}
+
+/// Gives a new queue the state of a queue of any kind, as far as its own kind can have it.
+fn adopt<S: Store>(
+    buffer: &mut DoubleBuffer<S>,
+    state: &State,
+    mut events: Vec<S::Event>,
+) -> Result {
+    let State { mut counters, ref distances, lengths } = *state;
+    let pending = events.split_off(lengths.history + lengths.readable);
+    let expired = lengths.history.saturating_sub(S::HISTORY);
+    match S::CAPACITY {
+        Some(capacity) => {
+            counters.removed = counters.removed.min((capacity - lengths.readable) as u64);
+        }
+        None => counters.dropped = 0,
+    }
+    if S::HISTORY > 0 {
+        (counters.removed, counters.is_edited, counters.is_drained) = (0, false, false);
+    }
+    let distances = distances.iter().copied().skip(expired);
+    let (lengths, held) =
+        ((lengths.history - expired, lengths.readable), events.into_iter().skip(expired));
+    (buffer.load(counters, distances, lengths, held, pending.into_iter()))
+        .map_err(|reason| CodecError::invalid(format_args!("impossible queue: {reason}")))
+}

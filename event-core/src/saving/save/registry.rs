@@ -1,0 +1,143 @@
+//! Saves and loads a registry.
+
+use core::mem;
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use super::form::{Contents, Events, Queue};
+use super::pairing::pair;
+use super::payload::Payload;
+use super::queues::{OwnQueue, State, own_queues};
+use super::saveable::{Saveable, check_changes};
+use crate::catalog::{Description, SerdeRegistry, Staged};
+use crate::encoding::encoder::Encoder;
+use crate::encoding::error::{CodecError, Result, Step};
+use crate::encoding::limits::{Budget, Limits};
+use crate::queue::Counters;
+use crate::registry::Registry;
+use crate::schema::Schema;
+
+impl<R: SerdeRegistry> Saveable for R {
+    fn __save(&self) -> Result<(Contents, Schema)> {
+        let (Description { schema, layout, lines, .. }, own) = describe::<R>()?;
+        let mut encoder = Encoder::new(Vec::new(), Limits::default());
+        let (mut queues, mut staged) = (Vec::new(), Staged::new());
+        let mut budget = Budget::new(Limits::default());
+        for OwnQueue { listing, stored, state, .. } in own {
+            let (mut state, mut events) = (state(self), None);
+            if let Some((index, event)) = stored {
+                let (lengths, version) = (state.lengths, event.version());
+                // A registry can be too large to build for the check, so the events are only decoded.
+                (event.encode_all(self, &layout, lines[index], &mut encoder))
+                    .and_then(|()| {
+                        event.stage(
+                            lengths.sum(),
+                            &encoder.output,
+                            version,
+                            &mut budget,
+                            &mut staged,
+                        )
+                    })
+                    .map_err(|error| error.within(Step::Event(listing.name)))?;
+                events = Some(Events { lengths, payload: Payload(mem::take(&mut encoder.output)) });
+            } else {
+                state = without_frame(state.counters);
+            }
+            let (name, field) = (listing.name.into(), listing.field.into());
+            queues.push(Queue {
+                name,
+                field,
+                counters: state.counters,
+                distances: state.distances,
+                events,
+            });
+        }
+        let schema = schema_of_held(&schema, &queues);
+        Ok((Contents::Registry { queues }, schema))
+    }
+
+    fn __load(contents: &Contents, written: &Schema) -> Result<Self> {
+        let Contents::Registry { queues: saved } = contents else {
+            return Err(contents.is_not("a registry"));
+        };
+        let (Description { schema: current, .. }, queues) = describe::<R>()?;
+        let sources = pair(&queues, saved)?;
+        let decoded = queues.iter().zip(&sources).filter(|(queue, _)| queue.stored.is_some());
+        check_changes(&schema_of_held(written, decoded.filter_map(|(_, &saved)| saved)), &current)?;
+
+        // A queue with no source may be a renamed one, whose readers are saved somewhere. It counts
+        // as reset, so wherever they stood, they go on with its first event.
+        let resets = saved.iter().map(|queue| queue.counters.resets).max().unwrap_or(0);
+        let anew = Counters { resets: resets.wrapping_add(1), ..Counters::NEW };
+
+        let (mut registry, mut staged) = (R::default(), Staged::new());
+        let mut budget = Budget::new(Limits::default());
+        for (queue, source) in queues.iter().zip(sources) {
+            let state = match source {
+                Some(saved) => stage(queue, saved, written, &mut budget, &mut staged),
+                None => Ok(State::empty(anew)),
+            };
+            (state.and_then(|state| (queue.load)(&mut registry, &state, &mut staged)))
+                .map_err(|error| error.within(Step::Event(queue.listing.name)))?;
+        }
+        Ok(registry)
+    }
+
+    fn __hashed(&self) -> Result<impl Serialize> {
+        self.__sum().map(u64::to_le_bytes)
+    }
+}
+
+fn describe<R: SerdeRegistry>() -> Result<(Description, Vec<OwnQueue<R>>)> {
+    let table = R::__table();
+    Ok((Description::of_table(&table).map_err(CodecError::invalid)?, own_queues(&table)))
+}
+
+/// What is left once the frame and its events are forgotten.
+fn without_frame(counters: Counters) -> State {
+    let Counters { total, dropped, resets, .. } = counters;
+    State::empty(Counters { total, dropped, resets, ..Counters::NEW })
+}
+
+/// An event whose queue is empty may change freely, so its shape is neither stored nor compared.
+fn schema_of_held<'a>(schema: &Schema, queues: impl IntoIterator<Item = &'a Queue>) -> Schema {
+    let held = queues.into_iter().filter(|queue| queue.held().is_some());
+    let names = BTreeSet::from_iter(held.map(|queue| queue.name.as_str()));
+    schema.as_written(&|name| names.contains(name))
+}
+
+/// Decodes the saved events for this queue, and returns the state that goes with them.
+fn stage<R: Registry>(
+    queue: &OwnQueue<R>,
+    saved: &Queue,
+    written: &Schema,
+    budget: &mut Budget,
+    staged: &mut Staged<R>,
+) -> Result<State> {
+    let Queue { ref name, counters, ref distances, .. } = *saved;
+    let Some((_, event)) = queue.stored else { return Ok(without_frame(counters)) };
+    let Some(&Events { lengths, payload: Payload(ref payload) }) = saved.held() else {
+        return match &saved.events {
+            Some(Events { payload, .. }) if !payload.0.is_empty() => {
+                Err(CodecError::invalid("the save has a payload for it, but counts no events"))
+            }
+            _ => Ok(State::empty(counters)),
+        };
+    };
+    let index = (written.position(name))
+        .ok_or_else(|| CodecError::invalid("the save's schema lacks this event"))?;
+    check_room(lengths.readable.max(lengths.pending), queue.capacity)?;
+    event.stage(lengths.sum(), payload, written.events[index].version, budget, staged)?;
+    Ok(State { counters, distances: distances.clone(), lengths })
+}
+
+fn check_room(needed: usize, capacity: Option<usize>) -> Result {
+    match capacity {
+        Some(capacity) if capacity < needed => Err(CodecError::invalid(format_args!(
+            "the save holds {needed} events of one frame, but its ring has room for {capacity}; \
+             raise `capacity` to at least {needed}"
+        ))),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,80 @@
+//! The steps that every kind of save shares.
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
+
+use super::form::{Contents, Save};
+use crate::encoding::error::{CodecError, Step};
+use crate::encoding::limits::Limits;
+use crate::schema::Schema;
+use crate::unhashed::is_checksum;
+
+/// What a save can hold: a [`SerdeRegistry`](crate::SerdeRegistry), and the `Timers` or
+/// `Intervals` of an event with serde's traits. Never implement it by hand.
+#[diagnostic::on_unimplemented(
+    message = "`event_core::save` cannot save `{Self}`",
+    label = "expected a registry, or the `Timers` or `Intervals` of an event",
+    note = "each event needs `#[derive(Event, Serialize, Deserialize)]`, unless it is a transient one in a registry",
+    note = "for readers, remove `#[serde(with = ..)]`"
+)]
+pub trait Saveable: Sized {
+    /// The contents, which are known to load, and the part of the schema that they need.
+    #[doc(hidden)]
+    fn __save(&self) -> Result<(Contents, Schema), CodecError>;
+    #[doc(hidden)]
+    fn __load(contents: &Contents, written: &Schema) -> Result<Self, CodecError>;
+    /// What a checksum takes in place of the save, whose bytes can differ between equal states.
+    #[doc(hidden)]
+    fn __hashed(&self) -> Result<impl Serialize, CodecError>;
+}
+
+/// Writes a save. `#[serde(with = "event_core::save")]` calls it.
+///
+/// It decodes the events once before it writes anything, so this build can open all that it writes.
+///
+/// # Errors
+///
+/// If the events have no [`Schema`], one of them could not be read back, they are over the default
+/// [`Limits`], or `output` fails.
+pub fn serialize<T: Saveable, S: Serializer>(value: &T, output: S) -> Result<S::Ok, S::Error> {
+    if is_checksum::<S>() {
+        return value.__hashed().map_err(ser::Error::custom)?.serialize(output);
+    }
+    let sealed = value.__save().and_then(|(contents, schema)| {
+        let schema = schema.to_compact_json();
+        check(&schema, &contents)?;
+        Save::seal(schema, contents)
+    });
+    sealed.map_err(|error| ser::Error::custom(error.about_a_save()))?.serialize(output)
+}
+
+/// Reads a save. `#[serde(with = "event_core::save")]` calls it.
+///
+/// # Errors
+///
+/// With the event and the fix, if the save holds events that this build lacks, whose shape changed
+/// with no migration, or that their ring has no room for. Also if it is damaged, holds something
+/// else, or is over the default [`Limits`]. postcard drops the message.
+pub fn deserialize<'de, T: Saveable, D: Deserializer<'de>>(input: D) -> Result<T, D::Error> {
+    (Save::deserialize(input)?.open())
+        .and_then(|(schema, contents)| T::__load(&contents, &check(&schema, &contents)?))
+        .map_err(|error| de::Error::custom(error.about_a_save()))
+}
+
+/// Refuses a save that is too large, and reads its schema.
+fn check(schema: &str, contents: &Contents) -> Result<Schema, CodecError> {
+    Limits::default().check_bytes(contents.payload_len())?;
+    Schema::from_json(schema)
+        .map_err(|error| CodecError::invalid(format_args!("the save's schema: {error}")))
+}
+
+/// Refuses the changes that would keep a recording of the events in `written` from opening.
+pub fn check_changes(written: &Schema, current: &Schema) -> Result<(), CodecError> {
+    match current.changes_from(written).iter().find(|change| change.breaks_recordings()) {
+        None => Ok(()),
+        Some(change) => {
+            let (kind, advice) = (&change.kind, change.advice());
+            let message = format!("since the save was written: {kind}; {advice}");
+            Err(CodecError::invalid(message).within(Step::Event(change.path())))
+        }
+    }
+}

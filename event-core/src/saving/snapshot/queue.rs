@@ -1,0 +1,145 @@
+//! The form of a queue, which is the same for every kind.
+
+use core::fmt::{self, Formatter};
+use core::marker::PhantomData;
+
+use serde::de::{DeserializeSeed, Error, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::lists::{ListSeed, Sequence, member};
+use crate::queue::{Counters, DoubleBuffer, Queue, Store};
+use crate::unhashed::Unhashed;
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Queue", deny_unknown_fields)]
+enum Form<List, Current> {
+    V1 {
+        total: u64,
+        drained: u64,
+        dropped: u64,
+        history: List,
+        readable: List,
+        pending: List,
+    },
+    V2 {
+        total: u64,
+        removed: u64,
+        dropped: u64,
+        is_drained: bool,
+        is_closed_up: bool,
+        readable: List,
+        pending: List,
+    },
+    /// A [`Head`], and then the history, the readable and the pending events.
+    V3(Current),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Head<Label, Distances> {
+    /// `None` for a bare queue.
+    event: Option<Label>,
+    counters: Counters,
+    distances: Distances,
+}
+
+/// What is known of the events `E` that are about to be read.
+pub trait Expected<'de, E> {
+    /// It refuses to be deserialized from another event's label.
+    type Label: Deserialize<'de>;
+
+    fn reader(label: Option<&Self::Label>) -> impl DeserializeSeed<'de, Value = E> + Clone;
+}
+
+pub fn write<S: Store<Event: Serialize>, O: Serializer>(
+    queue: &DoubleBuffer<S>,
+    label: Option<impl Serialize>,
+    output: O,
+) -> Result<O::Ok, O::Error> {
+    let distances = Sequence(queue.view().positions.distances());
+    let head = Head { event: label, counters: queue.counters(), distances };
+    let ((history, readable), pending) = (queue.held_parts(), Sequence(queue.store.pending()));
+    Form::<(), _>::V3((Unhashed(head), history, readable, pending)).serialize(output)
+}
+
+pub fn read<'de, Q, X, D>(input: D) -> Result<Q, D::Error>
+where
+    Q: Queue<__Store: Store<Listed: Deserialize<'de>>>,
+    X: Expected<'de, Q::Event>,
+    D: Deserializer<'de>,
+{
+    match Form::<Unlabelled<Q::__Store, X>, Current<Q, X>>::deserialize(input)? {
+        Form::V1 { total, drained: removed, dropped, history, readable, pending } => {
+            let is_drained = removed > 0;
+            let counters = Counters { total, removed, dropped, is_drained, ..Counters::NEW };
+            assemble(counters, [].into_iter(), [history.0, readable.0, pending.0])
+        }
+        Form::V2 { total, removed, dropped, is_drained, is_closed_up, readable, pending } => {
+            let counters =
+                Counters { total, removed, dropped, is_drained, is_edited: true, ..Counters::NEW };
+            let distances = closed_up(if is_closed_up { readable.0.len() } else { 0 }, removed);
+            assemble(counters, distances, [Default::default(), readable.0, pending.0])
+        }
+        Form::V3(Current(queue, _)) => Ok(queue),
+    }
+}
+
+/// The distances of `events` in a form in which all `removed` ones count as later than they are.
+pub fn closed_up(events: usize, removed: u64) -> impl Iterator<Item = u64> {
+    (1..=events as u64).rev().map(move |distance| distance.saturating_add(removed))
+}
+
+fn assemble<Q: Queue, E: Error>(
+    counters: Counters,
+    distances: impl Iterator<Item = u64>,
+    lists: [<Q::__Store as Store>::List; 3],
+) -> Result<Q, E> {
+    let [history, readable, pending] = lists;
+    let (lengths, mut queue) = ((history.len(), readable.len()), Q::__EMPTY);
+    let held = history.into_iter().chain(readable);
+    (queue.__buffer_mut().load(counters, distances, lengths, held, pending.into_iter()))
+        .map_err(|reason| E::custom(format_args!("impossible queue: {reason}")))?;
+    Ok(queue)
+}
+
+/// A list of an older form.
+struct Unlabelled<S: Store, X>(S::List, PhantomData<X>);
+
+impl<'de, S: Store, X: Expected<'de, S::Event>> Deserialize<'de> for Unlabelled<S, X> {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        Ok(Self(ListSeed::new(X::reader(None), S::CAPACITY).deserialize(input)?, PhantomData))
+    }
+}
+
+struct Current<Q, X>(Q, PhantomData<X>);
+struct CurrentVisitor<Q, X>(PhantomData<(Q, X)>);
+
+impl<'de, Q, X> Deserialize<'de> for Current<Q, X>
+where
+    CurrentVisitor<Q, X>: Visitor<'de, Value = Q>,
+{
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        Ok(Self(input.deserialize_tuple(4, CurrentVisitor(PhantomData))?, PhantomData))
+    }
+}
+
+impl<'de, Q, X> Visitor<'de> for CurrentVisitor<Q, X>
+where
+    Q: Queue<__Store: Store<Listed: Deserialize<'de>>>,
+    X: Expected<'de, Q::Event>,
+{
+    type Value = Q;
+
+    fn expecting(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
+        formatter.write_str("a queue")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut tuple: A) -> Result<Q, A::Error> {
+        let head: Head<X::Label, <Q::__Store as Store>::Listed> = member(&mut tuple, PhantomData)?;
+        let mut list = || {
+            member(&mut tuple, ListSeed::new(X::reader(head.event.as_ref()), Q::__Store::CAPACITY))
+        };
+        let distances = head.distances.iter().map(|&distance| distance.into());
+        assemble(head.counters, distances, [list()?, list()?, list()?])
+    }
+}

@@ -1,0 +1,165 @@
+//! The forms of timers and intervals.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::fmt::{self, Formatter};
+use core::marker::PhantomData;
+use core::num::NonZeroU64;
+
+use serde::de::{Error, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::lists::{AtVersion, ListSeed, Sequence, member};
+use crate::delivery::timers::intervals::{Interval, Intervals};
+use crate::delivery::timers::once::{Timer, Timers};
+use crate::delivery::timers::schedule::{Schedule, TimerId};
+use crate::event::Event;
+use crate::migration::Migrate;
+use crate::printable::Printable;
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Timers", deny_unknown_fields)]
+enum TimersForm<List, Current> {
+    V1 { next_id: u64, timers: List },
+    V2(Current),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Intervals", deny_unknown_fields)]
+enum IntervalsForm<List, Current> {
+    V1 { next_id: u64, intervals: List },
+    V2(Current),
+}
+
+/// The first member of the current form. The second has an event for each of the `times`.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Head<Name, Times> {
+    name: Name,
+    version: u32,
+    next_id: u64,
+    times: Times,
+}
+
+/// The id, the ticks that are left, and the period.
+type Time = (TimerId, u64, u64);
+
+/// A period is stored even where there is none, so that timers never load as intervals.
+trait Period: Copy {
+    fn stored(self) -> u64;
+    fn from_stored(period: u64) -> Result<Self, &'static str>;
+}
+
+impl Period for () {
+    fn stored(self) -> u64 {
+        0
+    }
+
+    fn from_stored(period: u64) -> Result<Self, &'static str> {
+        (period == 0).then_some(()).ok_or("the snapshot has `Intervals` here, not `Timers`")
+    }
+}
+
+impl Period for NonZeroU64 {
+    fn stored(self) -> u64 {
+        self.get()
+    }
+
+    fn from_stored(period: u64) -> Result<Self, &'static str> {
+        Self::new(period).ok_or("the snapshot has `Timers` here, not `Intervals`")
+    }
+}
+
+fn current_form<E: Event + Serialize>(schedule: &Schedule<E, impl Period>) -> impl Serialize {
+    let times = Sequence(schedule.rows().map(|row| (row.id, row.ticks, row.period.stored())));
+    let head = Head { name: E::NAME, version: E::VERSION, next_id: schedule.next_id(), times };
+    (head, Sequence(schedule.rows().map(|row| row.event)))
+}
+
+impl<E: Event + Serialize> Serialize for Timers<E> {
+    fn serialize<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
+        TimersForm::<(), _>::V2(current_form(&self.0)).serialize(output)
+    }
+}
+
+impl<E: Event + Serialize> Serialize for Intervals<E> {
+    fn serialize<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
+        IntervalsForm::<(), _>::V2(current_form(&self.0)).serialize(output)
+    }
+}
+
+impl<'de, E: Migrate> Deserialize<'de> for Timers<E> {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        match TimersForm::<Vec<Timer<E>>, _>::deserialize(input)? {
+            TimersForm::V1 { next_id, timers } => {
+                let rows = timers.into_iter().map(|it| ((it.id, it.ticks, ()), it.event));
+                Schedule::rebuild(next_id, rows).map(Self).map_err(Error::custom)
+            }
+            TimersForm::V2(Current(schedule)) => Ok(Self(schedule)),
+        }
+    }
+}
+
+impl<'de, E: Migrate> Deserialize<'de> for Intervals<E> {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        match IntervalsForm::<Vec<Interval<E>>, _>::deserialize(input)? {
+            IntervalsForm::V1 { next_id, intervals } => {
+                let rows = intervals.into_iter().map(|it| ((it.id, it.ticks, it.period), it.event));
+                Schedule::rebuild(next_id, rows).map(Self).map_err(Error::custom)
+            }
+            IntervalsForm::V2(Current(schedule)) => Ok(Self(schedule)),
+        }
+    }
+}
+
+struct Current<E, P>(Schedule<E, P>);
+struct CurrentVisitor<E, P>(PhantomData<(E, P)>);
+
+impl<'de, E: Migrate, P: Period> Deserialize<'de> for Current<E, P> {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        input.deserialize_tuple(2, CurrentVisitor(PhantomData)).map(Self)
+    }
+}
+
+impl<'de, E: Migrate, P: Period> Visitor<'de> for CurrentVisitor<E, P> {
+    type Value = Schedule<E, P>;
+
+    fn expecting(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
+        formatter.write_str("timers")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut tuple: A) -> Result<Self::Value, A::Error> {
+        let Head::<String, Vec<Time>> { name, version, next_id, times } =
+            member(&mut tuple, PhantomData)?;
+        if name != E::NAME && !times.is_empty() {
+            return Err(Error::custom(OtherTimers { found: &name, own: E::NAME }));
+        }
+        let typed = |(id, ticks, period): Time| Ok((id, ticks, P::from_stored(period)?));
+        let times: Result<Vec<_>, &str> = times.into_iter().map(typed).collect();
+        let times = times.map_err(Error::custom)?;
+        let events: Vec<E> =
+            member(&mut tuple, ListSeed::new(AtVersion::new(Some(version)), None))?;
+        if events.len() != times.len() {
+            return Err(Error::custom("impossible timers: there is not one event for each"));
+        }
+        Schedule::rebuild(next_id, times.into_iter().zip(events)).map_err(Error::custom)
+    }
+}
+
+/// The error for stored timers of another event, in snapshots and saves alike.
+pub struct OtherTimers<'a> {
+    pub found: &'a str,
+    pub own: &'a str,
+}
+
+impl fmt::Display for OtherTimers<'_> {
+    fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
+        let (found, own) = (Printable(self.found), self.own);
+        write!(
+            formatter,
+            "these are timers of `{found}`, not of `{own}`; if the event was renamed, put \
+             `#[event(name = \"{found}\")]` on its type, since timers do not see a registry's \
+             entries; otherwise keep the order and the types of your struct's fields"
+        )
+    }
+}

@@ -1,0 +1,437 @@
+//! The deserializer of a run: it declares each node's structure, and answers with the run's choices.
+
+use core::any::type_name;
+use core::mem;
+use core::panic::Location;
+
+use serde::Deserializer;
+use serde::de::{self, DeserializeSeed, IntoDeserializer, Visitor};
+
+use super::aliases::ask;
+use super::graph::{Names, NodeId, Structure, TypeKey};
+use super::run::{Run, two_shapes};
+use crate::encoding::decoder::not_self_describing;
+use crate::encoding::error::{CodecError, Result};
+use crate::encoding::limits::SMALL_VALUE;
+use crate::schema::shape::Shape;
+
+/// Both halves are nonzero, as the generation and the index of an entity id may have to be.
+const HANDLE: u64 = (1 << 32) | 1;
+const STRINGS: [&str; 8] = [
+    "1",
+    "a",
+    "",
+    "1.0.0",
+    "2000-01-01T00:00:00Z",
+    "2000-01-01",
+    "https://example.com/",
+    "00000000-0000-0000-0000-000000000001",
+];
+const BYTES: [&[u8]; 5] = [&[1; 16], &[1; 32], &[1; 8], &[1; 4], &[]];
+const LENGTHS: [usize; 5] = [0, 1, 2, 3, 4];
+
+pub struct Probe<'a, 't> {
+    pub run: &'a mut Run<'t>,
+    pub node: NodeId,
+    /// The child indices from here to the hole. It is empty away from the route.
+    pub route: &'a [usize],
+}
+
+impl<'t> Run<'t> {
+    /// Builds the child `index` of `parent`. The route goes on only if it leads through that child.
+    pub fn enter_child<T>(
+        &mut self,
+        (parent, index): (NodeId, usize),
+        route: &[usize],
+        build: impl FnOnce(Probe<'_, 't>) -> Result<T>,
+    ) -> Result<T> {
+        let child = self.graph.child(parent, index);
+        self.route.push(index);
+        let built = self.enter(child, route.strip_prefix(&[index]).unwrap_or(&[]), build);
+        self.route.pop();
+        built.map_err(|error| error.within(self.graph[parent].structure.step(index)))
+    }
+
+    pub fn enter<T>(
+        &mut self,
+        node: NodeId,
+        route: &[usize],
+        build: impl FnOnce(Probe<'_, 't>) -> Result<T>,
+    ) -> Result<T> {
+        let open = self.begin(node, route)?;
+        match build(Probe { run: self, node, route }) {
+            Ok(value) => {
+                self.complete(open);
+                Ok(value)
+            }
+            Err(error) => Err(self.blame(open, error)),
+        }
+    }
+}
+
+impl<'de> Probe<'_, 'de> {
+    fn child<T>(
+        &mut self,
+        index: usize,
+        build: impl FnOnce(Probe<'_, 'de>) -> Result<T>,
+    ) -> Result<T> {
+        self.run.enter_child((self.node, index), self.route, build)
+    }
+
+    /// Goes from the use of a named type to its one definition.
+    #[track_caller]
+    fn named<V: Visitor<'de>>(
+        mut self,
+        label: &'static str,
+        structure: Structure,
+        visitor: V,
+        read: Read<'de, V>,
+    ) -> Result<V::Value> {
+        let key = TypeKey { source: Some(Location::caller()), ..type_key(label, read) };
+        let definition = self.run.graph.definition(key, &structure);
+        self.link(definition)?;
+        let outside = mem::take(&mut self.run.open_unnamed);
+        let built = self.child(0, |probe| read(probe, structure, visitor));
+        self.run.open_unnamed = outside;
+        built
+    }
+
+    /// A `transparent` type can contain itself with no name in between. It is given one here.
+    fn unnamed<V: Visitor<'de>>(
+        mut self,
+        structure: Structure,
+        visitor: V,
+        read: Read<'de, V>,
+    ) -> Result<V::Value> {
+        let key = type_key("Recursive", read);
+        // A visitor with a state may be counting down to an end.
+        let outer =
+            self.run.open_unnamed.iter().find(|(open, _)| *open == key && size_of::<V>() == 0);
+        match outer {
+            Some(&(_, outer)) if outer != self.node => {
+                self.run.graph[outer].key = Some(key);
+                self.link(outer)?;
+                self.child(0, |probe| read(probe, structure, visitor))
+            }
+            _ => {
+                self.run.open_unnamed.push((key, self.node));
+                let built = read(Probe { run: self.run, ..self }, structure, visitor);
+                self.run.open_unnamed.pop();
+                built
+            }
+        }
+    }
+
+    fn link(&mut self, definition: NodeId) -> Result {
+        self.run.declare(self.node, Structure::Alias)?;
+        match &mut self.run.graph[self.node].children {
+            linked if linked.is_empty() => linked.push(definition),
+            linked if linked[0] != definition => return Err(two_shapes()),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn collection(self, structure: Structure) -> Result<Items<Self>> {
+        self.run.declare(self.node, structure)?;
+        let len = self.run.choose(self.node, &LENGTHS[usize::from(!self.route.is_empty())..])?;
+        Ok(Items { probe: self, len, taken: 0, is_collection: true })
+    }
+
+    fn note_enum_or_option(&mut self, size: usize) {
+        if size > SMALL_VALUE {
+            self.run.graph.sizes.enum_or_option = self.run.graph.sizes.enum_or_option.max(size);
+        }
+    }
+}
+
+/// Runs a visitor. Each is kept out of line, so that its address can stand for the visitor's type.
+type Read<'de, V> = fn(Probe<'_, 'de>, Structure, V) -> Result<<V as Visitor<'de>>::Value>;
+
+fn type_key<'de, V: Visitor<'de>>(label: &'static str, read: Read<'de, V>) -> TypeKey {
+    let rust_names = [type_name::<V>(), type_name::<V::Value>()];
+    TypeKey { label, rust_names, source: None, code: read as usize }
+}
+
+#[inline(never)]
+fn read_members<'de, V: Visitor<'de>>(
+    probe: Probe<'_, 'de>,
+    structure: Structure,
+    visitor: V,
+) -> Result<V::Value> {
+    let len = match structure {
+        Structure::Struct(fields) => fields.len(),
+        Structure::Tuple(len) => len,
+        _ => 0,
+    };
+    probe.run.declare(probe.node, structure)?;
+    visitor.visit_seq(Items { probe, len, taken: 0, is_collection: false })
+}
+
+#[inline(never)]
+fn read_fields<'de, V: Visitor<'de>>(
+    probe: Probe<'_, 'de>,
+    structure: Structure,
+    visitor: V,
+) -> Result<V::Value> {
+    match &mut probe.run.question {
+        Some(question) if question.node == probe.node => visitor.visit_map(question),
+        _ => read_members(probe, structure, visitor),
+    }
+}
+
+#[inline(never)]
+fn read_newtype<'de, V: Visitor<'de>>(
+    mut probe: Probe<'_, 'de>,
+    structure: Structure,
+    visitor: V,
+) -> Result<V::Value> {
+    probe.run.declare(probe.node, structure)?;
+    probe.child(0, |inner| visitor.visit_newtype_struct(inner))
+}
+
+#[inline(never)]
+fn read_enum<'de, V: Visitor<'de>>(
+    mut probe: Probe<'_, 'de>,
+    structure: Structure,
+    visitor: V,
+) -> Result<V::Value> {
+    probe.run.declare(probe.node, structure)?;
+    probe.note_enum_or_option(size_of::<V::Value>());
+    let index = probe.run.choose_variant(probe.node, probe.route)?;
+    visitor.visit_enum(Variant { probe, index })
+}
+
+#[inline(never)]
+fn read_option<'de, V: Visitor<'de>>(
+    mut probe: Probe<'_, 'de>,
+    structure: Structure,
+    visitor: V,
+) -> Result<V::Value> {
+    probe.run.declare(probe.node, structure)?;
+    probe.note_enum_or_option(size_of::<V::Value>());
+    if probe.run.choose(probe.node, &[false, true][usize::from(!probe.route.is_empty())..])? {
+        probe.child(0, |inner| visitor.visit_some(inner))
+    } else {
+        visitor.visit_none()
+    }
+}
+
+#[inline(never)]
+fn read_seq<'de, V: Visitor<'de>>(
+    probe: Probe<'_, 'de>,
+    structure: Structure,
+    visitor: V,
+) -> Result<V::Value> {
+    visitor.visit_seq(probe.collection(structure)?)
+}
+
+#[inline(never)]
+fn read_map<'de, V: Visitor<'de>>(
+    probe: Probe<'_, 'de>,
+    structure: Structure,
+    visitor: V,
+) -> Result<V::Value> {
+    visitor.visit_map(probe.collection(structure)?)
+}
+
+macro_rules! scalars {
+    ($($method:ident $visit:ident $shape:ident $options:expr;)*) => {$(
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+            self.run.declare(self.node, Structure::Scalar(Shape::$shape))?;
+            self.run.has_floats |= matches!(Shape::$shape, Shape::F32 | Shape::F64);
+            visitor.$visit(self.run.choose(self.node, &$options)?)
+        }
+    )*};
+}
+
+impl<'de> Deserializer<'de> for Probe<'_, 'de> {
+    type Error = CodecError;
+
+    not_self_describing!();
+
+    scalars! {
+        deserialize_bool visit_bool Bool [true, false];
+        deserialize_char visit_char Char ['a', '1'];
+        deserialize_f32 visit_f32 F32 [1.0, 0.0, 0.5];
+        deserialize_f64 visit_f64 F64 [1.0, 0.0, 0.5];
+        deserialize_i8 visit_i8 I8 [1, 0, -1];
+        deserialize_i16 visit_i16 I16 [1, 0, -1];
+        deserialize_i32 visit_i32 I32 [1, 0, -1];
+        deserialize_i64 visit_i64 I64 [1, 0, -1];
+        deserialize_i128 visit_i128 I128 [1, 0, -1];
+        deserialize_u8 visit_u8 U8 [1, 0, u8::MAX];
+        deserialize_u16 visit_u16 U16 [1, 0, u16::MAX];
+        deserialize_u32 visit_u32 U32 [1, 0, u32::MAX];
+        deserialize_u64 visit_u64 U64 [1, HANDLE, 0, u64::MAX];
+        deserialize_u128 visit_u128 U128 [1, 0, u128::MAX];
+        deserialize_str visit_borrowed_str String STRINGS;
+        deserialize_string visit_borrowed_str String STRINGS;
+        deserialize_bytes visit_borrowed_bytes Bytes BYTES;
+        deserialize_byte_buf visit_borrowed_bytes Bytes BYTES;
+    }
+
+    fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        self.run.declare(self.node, Structure::Scalar(Shape::Unit))?;
+        visitor.visit_unit()
+    }
+
+    fn deserialize_unit_struct<V: Visitor<'de>>(self, _: &str, visitor: V) -> Result<V::Value> {
+        self.deserialize_unit(visitor)
+    }
+
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        self.unnamed(Structure::Option, visitor, read_option)
+    }
+
+    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        self.unnamed(Structure::Seq, visitor, read_seq)
+    }
+
+    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        self.unnamed(Structure::Map, visitor, read_map)
+    }
+
+    fn deserialize_tuple<V: Visitor<'de>>(self, len: usize, visitor: V) -> Result<V::Value> {
+        read_members(self, Structure::Tuple(len), visitor)
+    }
+
+    #[track_caller]
+    fn deserialize_newtype_struct<V: Visitor<'de>>(
+        self,
+        name: &'static str,
+        visitor: V,
+    ) -> Result<V::Value> {
+        self.named(name, Structure::Newtype, visitor, read_newtype)
+    }
+
+    #[track_caller]
+    fn deserialize_tuple_struct<V: Visitor<'de>>(
+        self,
+        name: &'static str,
+        len: usize,
+        visitor: V,
+    ) -> Result<V::Value> {
+        self.named(name, Structure::Tuple(len), visitor, read_members)
+    }
+
+    #[track_caller]
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        name: &'static str,
+        fields: Names,
+        visitor: V,
+    ) -> Result<V::Value> {
+        self.named(name, Structure::Struct(fields), visitor, read_fields)
+    }
+
+    #[track_caller]
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        name: &'static str,
+        variants: Names,
+        visitor: V,
+    ) -> Result<V::Value> {
+        self.named(name, Structure::Enum(variants), visitor, read_enum)
+    }
+}
+
+/// The members of a struct or a tuple, or the elements of a collection, which share their nodes.
+struct Items<P> {
+    probe: P,
+    len: usize,
+    taken: usize,
+    is_collection: bool,
+}
+
+impl<'de> Items<Probe<'_, 'de>> {
+    fn item<S: DeserializeSeed<'de>>(&mut self, child: usize, seed: S) -> Result<S::Value> {
+        let Probe { run, node, .. } = &mut self.probe;
+        if let Structure::Struct(_) = run.graph[*node].structure {
+            run.members.push((run.bytes.len(), *node, child));
+        }
+        if self.is_collection {
+            let largest = &mut self.probe.run.graph.sizes.element;
+            *largest = size_of::<S::Value>().max(*largest);
+        }
+        self.probe.child(child, |item| seed.deserialize(item))
+    }
+}
+
+impl<'de> de::SeqAccess<'de> for Items<Probe<'_, 'de>> {
+    type Error = CodecError;
+
+    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
+        if self.taken == self.len {
+            return Ok(None);
+        }
+        self.taken += 1;
+        self.item(if self.is_collection { 0 } else { self.taken - 1 }, seed).map(Some)
+    }
+
+    fn size_hint(&self) -> Option<usize> {
+        Some(self.len - self.taken)
+    }
+}
+
+impl<'de> de::MapAccess<'de> for Items<Probe<'_, 'de>> {
+    type Error = CodecError;
+
+    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
+        de::SeqAccess::next_element_seed(self, seed)
+    }
+
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value> {
+        self.item(1, seed)
+    }
+
+    fn size_hint(&self) -> Option<usize> {
+        de::SeqAccess::size_hint(self)
+    }
+}
+
+struct Variant<P> {
+    probe: P,
+    index: usize,
+}
+
+impl<'de> de::EnumAccess<'de> for Variant<Probe<'_, 'de>> {
+    type Error = CodecError;
+    type Variant = Self;
+
+    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self)> {
+        if let Some(question) = &mut self.probe.run.question
+            && question.node == self.probe.node
+        {
+            return Err(ask(question, seed));
+        }
+        let index = IntoDeserializer::<CodecError>::into_deserializer(self.index as u32);
+        let variant = (seed.deserialize(index))
+            .inspect_err(|_| self.probe.run.end_variants(self.probe.node, self.index))?;
+        Ok((variant, self))
+    }
+}
+
+impl<'de> de::VariantAccess<'de> for Variant<Probe<'_, 'de>> {
+    type Error = CodecError;
+
+    fn unit_variant(mut self) -> Result {
+        self.probe.child(self.index, |payload| serde::Deserialize::deserialize(payload))
+    }
+
+    fn newtype_variant_seed<S: DeserializeSeed<'de>>(mut self, seed: S) -> Result<S::Value> {
+        self.probe.child(self.index, |payload| {
+            payload.run.graph[payload.node].is_newtype_payload = true;
+            seed.deserialize(payload)
+        })
+    }
+
+    fn tuple_variant<V: Visitor<'de>>(mut self, len: usize, visitor: V) -> Result<V::Value> {
+        self.probe.child(self.index, |payload| payload.deserialize_tuple(len, visitor))
+    }
+
+    fn struct_variant<V: Visitor<'de>>(mut self, fields: Names, visitor: V) -> Result<V::Value> {
+        self.probe
+            .child(self.index, |payload| read_fields(payload, Structure::Struct(fields), visitor))
+    }
+}
