@@ -12,14 +12,14 @@ macro_rules! reads_and_sends {
         impl<$($generics)*> SendEvents for $queue {}
 
         impl<$($generics)*> Reads<E> for $queue {
-            #[inline(always)]
+            #[inline]
             fn __view(&self) -> View<'_, E> {
                 self.__buffer().view()
             }
         }
 
         impl<$($generics)*> Sends<E> for $queue {
-            #[inline(always)]
+            #[inline]
             fn __writer(&mut self) -> impl Writer<E> {
                 self.__buffer_mut().writer()
             }

@@ -61,7 +61,7 @@ pub trait ReadEvents {
     ///
     /// Called on a variable of type `&mut Game`, the slice borrows that variable. To return the
     /// slice from a function, write `(*events).read::<E>()`.
-    #[inline(always)]
+    #[inline]
     #[cfg_attr(feature = "trace", track_caller)]
     fn read<E>(&self) -> &[E]
     where
@@ -114,14 +114,14 @@ impl<T: ReadEvents + ?Sized> ReadEvents for &mut T {}
 impl<T: SendEvents + ?Sized> SendEvents for &mut T {}
 
 impl<E, T: Reads<E> + ?Sized> Reads<E> for &T {
-    #[inline(always)]
+    #[inline]
     fn __view(&self) -> View<'_, E> {
         T::__view(self)
     }
 }
 
 impl<E, T: Reads<E> + ?Sized> Reads<E> for &mut T {
-    #[inline(always)]
+    #[inline]
     fn __view(&self) -> View<'_, E> {
         T::__view(self)
     }

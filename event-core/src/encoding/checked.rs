@@ -41,7 +41,7 @@ impl<T: Serialize + DeserializeOwned> EncodeChecked for T {
     }
 }
 
-#[inline(always)]
+#[inline]
 fn append_if_expected(value: &impl Serialize, start: impl Place, to: &mut Encoder) -> Result<bool> {
     let (len, elements) = (to.output.len(), to.budget.elements);
     let is_lost = to.value_from(start, value)?.leave(start).is_lost();

@@ -53,7 +53,7 @@ impl<O: Output> Encoder<O> {
         value.serialize(&mut postcard).map_err(CodecError::postcard)
     }
 
-    #[inline(always)]
+    #[inline]
     fn short_scalar<T: Serialize>(&mut self, value: T) -> Result {
         self.scalar(&value)
     }
@@ -75,7 +75,7 @@ impl<O: Output> Encoder<O> {
         Ok(())
     }
 
-    #[inline(always)]
+    #[inline]
     fn signed<T: Serialize + Copy + Into<i128>>(&mut self, value: T) -> Result {
         if value.into() != 0 {
             self.output.zigzag();
@@ -83,7 +83,7 @@ impl<O: Output> Encoder<O> {
         self.long_scalar(value)
     }
 
-    #[inline(always)]
+    #[inline]
     fn note_loss<P: Place>(&mut self, before: P, after: P, step: impl Fn() -> Step<'static>) -> P {
         if O::WANTS_PATH_TO_LOSS && after.is_lost() && !before.is_lost() {
             self.output.lost_within(step());
@@ -127,13 +127,13 @@ struct Collection<'a, O, P> {
 }
 
 impl<'a, O: Output, P: Place> Level<'a, O, P> {
-    #[inline(always)]
+    #[inline]
     fn scalar<T: Serialize + ?Sized>(self, wire: Wire, value: &T) -> Result<P> {
         self.encoder.scalar(value)?;
         Ok(self.place.scalar(wire))
     }
 
-    #[inline(always)]
+    #[inline]
     fn deeper(self, place: P) -> Result<Self> {
         Ok(Self { levels: self.encoder.budget.descend(self.levels)?, place, ..self })
     }
@@ -159,13 +159,13 @@ impl<'a, O: Output, P: Place> Level<'a, O, P> {
         Ok(())
     }
 
-    #[inline(always)]
+    #[inline]
     fn members(self) -> Result<Members<'a, O, P>> {
         let place = self.place;
         Ok(Members { level: self.deeper(place)?, position: 0 })
     }
 
-    #[inline(always)]
+    #[inline]
     fn collection(self, len: Option<usize>) -> Result<Collection<'a, O, P>> {
         let left = len.ok_or_else(|| {
             CodecError::unsupported(
@@ -179,14 +179,14 @@ impl<'a, O: Output, P: Place> Level<'a, O, P> {
         Ok(Collection { level: self.deeper(start)?, start, after, left, has_lone_key: false })
     }
 
-    #[inline(always)]
+    #[inline]
     fn variant(&mut self, index: u32, name: &'static str) -> Result<(P, P)> {
         self.encoder.output.name(name, true);
         self.encoder.scalar(&index)?;
         Ok(self.place.enter_variant(index, name))
     }
 
-    #[inline(always)]
+    #[inline]
     fn payload(mut self, index: u32, name: &'static str) -> Result<Payload<'a, O, P>> {
         let (before, (start, after)) = (self.place, self.variant(index, name)?);
         let members = Members { level: self.deeper(start)?, position: 0 };
@@ -229,12 +229,12 @@ impl<'a, O: Output, P: Place> Serializer for Level<'a, O, P> {
         false
     }
 
-    #[inline(always)]
+    #[inline]
     fn serialize_f32(self, value: f32) -> Result<P> {
         self.scalar(Wire::F32, &if O::IS_CHECKSUM && value.is_nan() { NAN_32 } else { value })
     }
 
-    #[inline(always)]
+    #[inline]
     fn serialize_f64(self, value: f64) -> Result<P> {
         self.scalar(Wire::F64, &if O::IS_CHECKSUM && value.is_nan() { NAN_64 } else { value })
     }
@@ -253,7 +253,7 @@ impl<'a, O: Output, P: Place> Serializer for Level<'a, O, P> {
         Ok(if is_true { self.place.scalar(Wire::String) } else { self.place.lost() })
     }
 
-    #[inline(always)]
+    #[inline]
     fn serialize_none(self) -> Result<P> {
         self.scalar(Wire::Option, &false)
     }
@@ -265,17 +265,17 @@ impl<'a, O: Output, P: Place> Serializer for Level<'a, O, P> {
         Ok(value.serialize(self.deeper(start)?)?.leave(after))
     }
 
-    #[inline(always)]
+    #[inline]
     fn serialize_unit(self) -> Result<P> {
         Ok(self.place)
     }
 
-    #[inline(always)]
+    #[inline]
     fn serialize_unit_struct(self, _: &str) -> Result<P> {
         Ok(self.place)
     }
 
-    #[inline(always)]
+    #[inline]
     fn serialize_unit_variant(mut self, _: &str, index: u32, name: &'static str) -> Result<P> {
         let (start, after) = self.variant(index, name)?;
         Ok(self.encoder.note_loss(self.place, start.leave(after), || Step::Variant(name)))
@@ -334,22 +334,22 @@ impl<'a, O: Output, P: Place> Serializer for Level<'a, O, P> {
         map.close()
     }
 
-    #[inline(always)]
+    #[inline]
     fn serialize_tuple(self, _: usize) -> Result<Self::SerializeTuple> {
         self.members()
     }
 
-    #[inline(always)]
+    #[inline]
     fn serialize_tuple_struct(self, _: &str, _: usize) -> Result<Self::SerializeTupleStruct> {
         self.members()
     }
 
-    #[inline(always)]
+    #[inline]
     fn serialize_struct(self, _: &str, _: usize) -> Result<Self::SerializeStruct> {
         self.members()
     }
 
-    #[inline(always)]
+    #[inline]
     fn serialize_tuple_variant(
         self,
         _: &str,
@@ -360,7 +360,7 @@ impl<'a, O: Output, P: Place> Serializer for Level<'a, O, P> {
         self.payload(index, name)
     }
 
-    #[inline(always)]
+    #[inline]
     fn serialize_struct_variant(
         self,
         _: &str,
@@ -408,7 +408,7 @@ impl<O: Output, P: Place> Members<'_, O, P> {
         self.level.part(self.level.place.field(name), move || Step::Field(name), value)
     }
 
-    #[inline(always)]
+    #[inline]
     fn close(self) -> Result<P> {
         Ok(self.level.place)
     }
@@ -421,7 +421,7 @@ impl<'a, O: Output, P: Place> Payload<'a, O, P> {
         write(&mut self.members).map_err(move |error| error.within(Step::Variant(variant)))
     }
 
-    #[inline(always)]
+    #[inline]
     fn close(self) -> Result<P> {
         let Level { encoder, place, .. } = self.members.level;
         Ok(encoder.note_loss(self.before, place.leave(self.after), || Step::Variant(self.variant)))
@@ -438,7 +438,7 @@ impl<O: Output, P: Place> Collection<'_, O, P> {
         Ok(())
     }
 
-    #[inline(always)]
+    #[inline]
     fn close(self) -> Result<P> {
         let is_whole = self.left == 0 && !self.has_lone_key && !self.level.place.is_lost();
         Ok(if is_whole { self.after } else { self.after.lost() })
@@ -460,7 +460,7 @@ macro_rules! compounds {
             // A debug build would give each field stack of its own, at every level of a deep value.
             $(#[cfg_attr(not(debug_assertions), inline(always))] $method)*
 
-            #[inline(always)]
+            #[inline]
             fn end(self) -> Result<P> {
                 self.close()
             }

@@ -48,12 +48,12 @@ pub struct Expected {
 }
 
 impl Expected {
-    #[inline(always)]
+    #[inline]
     pub fn new(wire: Wire) -> Self {
         Self { wire, hash: 0, depth: 0, content: 0, variants: 0 }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn named(name: &str) -> Self {
         Self { hash: name_hash(name), ..Self::new(Wire::Name) }
     }
@@ -64,7 +64,7 @@ impl Expected {
     }
 
     /// Its last two bits keep it apart from the hash of any other entry.
-    #[inline(always)]
+    #[inline]
     pub fn end_hash(signature: u64) -> u64 {
         signature << 2 | 2
     }
@@ -76,19 +76,19 @@ pub struct Layout {
 }
 
 /// It is this simple so that the compiler computes it for constants.
-#[inline(always)]
+#[inline]
 fn mix(hash: u64, word: u64) -> u64 {
     (hash ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29)
 }
 
 /// Adds an entry to the hash of a line.
-#[inline(always)]
+#[inline]
 pub fn sign(signature: u64, entry: Expected) -> u64 {
     mix(signature, entry.hash ^ entry.wire as u64)
 }
 
 /// Always odd.
-#[inline(always)]
+#[inline]
 pub fn name_hash(name: &str) -> u64 {
     let (mut hash, mut rest) = (mix(0, name.len() as u64), name.as_bytes());
     while let Some((word, later)) = rest.split_first_chunk() {

@@ -45,7 +45,7 @@ pub trait Output {
 }
 
 impl Output for Vec<u8> {
-    #[inline(always)]
+    #[inline]
     fn put(&mut self, bytes: &[u8]) {
         // Most integers are this short, and a copy of a known length needs no call.
         match *bytes {

@@ -7,40 +7,40 @@ use super::layout::Wire;
 
 /// The place in a shape that a writer has reached. `()` is that of a writer that checks nothing.
 pub trait Place: Copy {
-    #[inline(always)]
+    #[inline]
     fn is_lost(self) -> bool {
         false
     }
 
-    #[inline(always)]
+    #[inline]
     fn lost(self) -> Self {
         self
     }
 
-    #[inline(always)]
+    #[inline]
     fn scalar(self, _: Wire) -> Self {
         self
     }
 
-    #[inline(always)]
+    #[inline]
     fn field(self, _name: &str) -> Self {
         self
     }
 
     /// The start of the content of an option or a collection, and the place after it.
-    #[inline(always)]
+    #[inline]
     fn enter(self, _: Wire) -> (Self, Self) {
         (self, self)
     }
 
     /// The start of a variant's payload, and the place after it.
-    #[inline(always)]
+    #[inline]
     fn enter_variant(self, _index: u32, _name: &str) -> (Self, Self) {
         (self, self)
     }
 
     /// Goes on at `next`, if this is the end of a line.
-    #[inline(always)]
+    #[inline]
     fn leave(self, next: Self) -> Self {
         next
     }

@@ -20,18 +20,18 @@ pub struct Signature<'a> {
 }
 
 impl<'a> Signature<'a> {
-    #[inline(always)]
+    #[inline]
     pub fn new(layout: &'a Layout, line: usize, depth_limit: usize) -> Self {
         let levels = depth_limit.try_into().unwrap_or(isize::MAX);
         Self { lines: &layout.lines, at: line, hash: 0, levels }
     }
 
-    #[inline(always)]
+    #[inline]
     fn after(self, call: Expected) -> Self {
         Self { at: self.at.wrapping_add(1), hash: sign(self.hash, call), ..self }
     }
 
-    #[inline(always)]
+    #[inline]
     fn content(self, found: Option<(usize, isize)>) -> Self {
         let (at, depth) = found.unwrap_or((LOST, 0));
         Self { at, hash: 0, levels: self.levels - depth, ..self }
@@ -39,33 +39,33 @@ impl<'a> Signature<'a> {
 }
 
 impl Place for Signature<'_> {
-    #[inline(always)]
+    #[inline]
     fn is_lost(self) -> bool {
         self.at >= LOST
     }
 
-    #[inline(always)]
+    #[inline]
     fn lost(self) -> Self {
         Self { at: LOST, ..self }
     }
 
-    #[inline(always)]
+    #[inline]
     fn scalar(self, wire: Wire) -> Self {
         self.after(Expected::new(wire))
     }
 
-    #[inline(always)]
+    #[inline]
     fn field(self, name: &str) -> Self {
         self.after(Expected::named(name))
     }
 
-    #[inline(always)]
+    #[inline]
     fn enter(self, wire: Wire) -> (Self, Self) {
         let fork = self.lines.get(self.at);
         (self.content(fork.map(|fork| (fork.content, fork.depth))), self.scalar(wire))
     }
 
-    #[inline(always)]
+    #[inline]
     fn enter_variant(self, index: u32, name: &str) -> (Self, Self) {
         let found = if let Some(fork) = self.lines.get(self.at)
             && index < fork.variants
@@ -79,7 +79,7 @@ impl Place for Signature<'_> {
         (self.content(found), self.scalar(Wire::Enum))
     }
 
-    #[inline(always)]
+    #[inline]
     fn leave(self, next: Self) -> Self {
         match self.lines.get(self.at) {
             Some(end) if end.hash == Expected::end_hash(self.hash) && end.depth <= self.levels => {

@@ -137,7 +137,7 @@ impl<E: Coalesce> Writer<E> for MergingWriter<'_, E> {
 }
 
 impl<E: Coalesce> StoreWriter<E> for MergingWriter<'_, E> {
-    #[inline(always)]
+    #[inline]
     fn pending_len(&self) -> usize {
         self.events.len()
     }

@@ -24,7 +24,7 @@ impl<S: Store> DoubleBuffer<S> {
         Self { store: S::EMPTY, frame: Frame::first(), sends: SendTrace::NEW }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn view(&self) -> View<'_, S::Event> {
         View::of::<S>(self.store.held(), &self.frame)
     }

@@ -72,13 +72,13 @@ impl<P: PositionList> Frame<P> {
         self.trace.clone_from(&source.trace);
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn len(&self) -> usize {
         (self.len_and_marks & LEN) as usize
     }
 
     /// The positions of the `held` events.
-    #[inline(always)]
+    #[inline]
     pub fn positions(&self, held: usize) -> Positions<'_> {
         Positions { resets: self.resets, end: self.end, held, listed: &self.listed }
     }
@@ -100,7 +100,7 @@ impl<P: PositionList> Frame<P> {
     }
 
     /// Starts the next frame, with no events yet, and without the oldest `expired` of those held.
-    #[inline(always)]
+    #[inline]
     pub fn restart(&mut self, expired: usize) {
         self.len_and_marks = 0;
         if expired < self.listed.len() {
@@ -116,7 +116,7 @@ impl<P: PositionList> Frame<P> {
         self.listed.truncate(0);
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn extend(&mut self, count: usize) {
         // Only zero-sized events could count this far, and wrapping is cheaper than saturating.
         self.len_and_marks = self.len_and_marks.wrapping_add(count as u64);

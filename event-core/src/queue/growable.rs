@@ -56,7 +56,7 @@ impl<E> Store for VecPair<E> {
 
     const EMPTY: Self = Self { held: Vec::new(), pending: Vec::new() };
 
-    #[inline(always)]
+    #[inline]
     fn held(&self) -> &Vec<E> {
         &self.held
     }
@@ -75,12 +75,12 @@ impl<E> Store for VecPair<E> {
         (&mut self.held, &mut self.pending)
     }
 
-    #[inline(always)]
+    #[inline]
     fn retire(&mut self, _: usize) {
         self.pending.clear();
     }
 
-    #[inline(always)]
+    #[inline]
     fn publish(&mut self) {
         mem::swap(&mut self.held, &mut self.pending);
     }

@@ -88,7 +88,7 @@ impl<E, const N: usize> Store for History<E, N> {
         [&self.pending, &[]]
     }
 
-    #[inline(always)]
+    #[inline]
     fn pending_len(&self) -> usize {
         self.pending.len()
     }

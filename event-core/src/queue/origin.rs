@@ -51,12 +51,12 @@ mod stamps {
 
     pub type Stamped<E> = E;
 
-    #[inline(always)]
+    #[inline]
     pub fn stamp<E>(event: E, _: Origin) -> E {
         event
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn unstamp<E>(event: E) -> (E, Origin) {
         (event, Origin {})
     }
@@ -72,12 +72,12 @@ mod stamps {
     #[derive(Clone)]
     pub struct Stamped<E>(E, Origin);
 
-    #[inline(always)]
+    #[inline]
     pub fn stamp<E>(event: E, origin: Origin) -> Stamped<E> {
         Stamped(event, origin)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn unstamp<E>(Stamped(event, origin): Stamped<E>) -> (E, Origin) {
         (event, origin)
     }

@@ -118,12 +118,12 @@ impl<E, const N: usize, O: Overflow> Writer<E> for RingWriter<'_, E, N, O> {
 }
 
 impl<E, const N: usize, O: Overflow> StoreWriter<E> for RingWriter<'_, E, N, O> {
-    #[inline(always)]
+    #[inline]
     fn pending_len(&self) -> usize {
         self.events.len()
     }
 
-    #[inline(always)]
+    #[inline]
     fn evicted(&self) -> u64 {
         if O::EVICTS { self.overflowed.dropped } else { 0 }
     }
@@ -131,7 +131,7 @@ impl<E, const N: usize, O: Overflow> StoreWriter<E> for RingWriter<'_, E, N, O> 
 
 impl<E, const N: usize, O: Overflow> Ring<E, N, O> {
     /// The readable buffer, the pending one, and the state of its overflow.
-    #[inline(always)]
+    #[inline]
     fn parts(&mut self) -> (&mut Vec<E, N>, &mut Vec<E, N>, &mut Overflowed) {
         let (read, writer) = self.split();
         (read, writer.events, writer.overflowed)
@@ -181,7 +181,7 @@ impl<E, const N: usize, O: Overflow> Store for Ring<E, N, O> {
         self.buffers[usize::from(self.second_is_pending)].len()
     }
 
-    #[inline(always)]
+    #[inline]
     fn split(&mut self) -> (&mut Vec<E, N>, RingWriter<'_, E, N, O>) {
         let Self { buffers: [first, second], overflowed, .. } = self;
         let (read, events) = if self.second_is_pending { (first, second) } else { (second, first) };

@@ -22,14 +22,14 @@ pub struct View<'a, E> {
 }
 
 impl<'a, S: Store> ReadHalf<'a, S> {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn view(&self) -> View<'a, S::Event> {
         View::of::<S>(self.held, self.frame)
     }
 }
 
 impl<'a, E> View<'a, E> {
-    #[inline(always)]
+    #[inline]
     pub(super) fn of<S: Store<Event = E>>(held: &'a S::Held, frame: &'a Frame<S::Listed>) -> Self {
         let held: &[E] = held;
         let start = if S::HISTORY == 0 { 0 } else { held.len().saturating_sub(frame.len()) };
@@ -37,13 +37,13 @@ impl<'a, E> View<'a, E> {
     }
 
     /// Keeps the first `count` held events out of `readable`.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn hiding(self, count: usize) -> Self {
         Self { start: if count > self.start { count } else { self.start }, ..self }
     }
 
     /// The readable events, for the user.
-    #[inline(always)]
+    #[inline]
     #[cfg_attr(feature = "trace", track_caller)]
     pub(crate) fn read(self) -> &'a [E] {
         self.notes.note(self.start..self.held.len(), Origin::caller());
@@ -51,7 +51,7 @@ impl<'a, E> View<'a, E> {
     }
 
     /// The readable events, for a look by the library, which the trace does not count.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn readable(self) -> &'a [E] {
         // In a debug build, slicing costs several calls.
         if self.start == 0 { self.held } else { &self.held[self.start..] }

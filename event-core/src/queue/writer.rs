@@ -112,7 +112,7 @@ impl<E> Writer<E> for &mut Vec<E> {
 
 #[cfg(feature = "alloc")]
 impl<E> StoreWriter<E> for &mut Vec<E> {
-    #[inline(always)]
+    #[inline]
     fn pending_len(&self) -> usize {
         self.len()
     }

@@ -233,7 +233,7 @@ macro_rules! __registry {
         }
 
         impl<__P: __Path<$tree, __T>, __T: __Tree> __Path<$name, __T> for __Root<__P> {
-            #[inline(always)]
+            #[inline]
             fn get<'s, __F: __Family + 's>(slots: &'s $slots<__F>) -> &'s __T::__Slots<__F> {
                 __P::get::<__F>(&slots.0)
             }
@@ -277,7 +277,7 @@ macro_rules! __registry {
         impl $crate::SendEvents for $name where for<'s> Self: ::core::marker::Sized {}
 
         impl<__E: $crate::EventOf<Self>> $crate::Reads<__E> for $name where for<'s> Self: ::core::marker::Sized {
-            #[inline(always)]
+            #[inline]
             fn __view(&self) -> $crate::__private::View<'_, __E> {
                 $crate::__private::buffer::<Self, __E>(self).view()
             }
@@ -341,7 +341,7 @@ macro_rules! __group {
         impl<__R: __Includes<$name>, __P: __Path<$name, __T>, __T: __Tree> __Path<__R, __T>
             for $via<__P>
         {
-            #[inline(always)]
+            #[inline]
             fn get<'s, __F: __Family + 's>(slots: &'s __R::__Slots<__F>) -> &'s __T::__Slots<__F> {
                 __P::get::<__F>(__R::__GroupPath::get::<__F>(slots))
             }
@@ -394,7 +394,7 @@ macro_rules! __send_and_read_methods {
         }
 
         /// This frame's events of type `E`, oldest first.
-        #[inline(always)]
+        #[inline]
         #[must_use]
         $(#[$track])?
         pub fn read<E: $crate::EventOf<Self>>(&self) -> &[E] {

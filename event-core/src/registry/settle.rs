@@ -104,7 +104,7 @@ impl<R: RegistryLayout> VisitAll<R> for Begin<'_, R> {
         Mark::of(&buffer::<R, E>(self.events).store).0 > 0
     }
 
-    #[inline(always)]
+    #[inline]
     fn visit<E: EventOf<R>>(&mut self) {
         let store = &mut buffer_mut::<R, E>(self.events).store;
         *slot_mut::<R, E, Each<Mark>>(self.marks) = Mark::of(store);
@@ -124,7 +124,7 @@ impl<R: RegistryLayout> Drop for Sealed<'_, R> {
 struct Unseal<'a, R>(&'a mut R);
 
 impl<R: RegistryLayout> VisitAll<R> for Unseal<'_, R> {
-    #[inline(always)]
+    #[inline]
     fn visit<E: EventOf<R>>(&mut self) {
         buffer_mut::<R, E>(self.0).store.unseal_pending();
     }

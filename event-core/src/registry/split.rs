@@ -12,7 +12,7 @@ pub(super) type Seen = Each<usize>;
 
 pub(super) type SeenOf<'a, R> = Option<&'a <R as Tree>::__Slots<Seen>>;
 
-#[inline(always)]
+#[inline]
 pub(super) fn seen<R: RegistryLayout, E: EventOf<R>>(seen: SeenOf<'_, R>) -> usize {
     if let Some(seen) = seen { *slot::<R, E, Seen>(seen) } else { 0 }
 }
@@ -58,13 +58,13 @@ pub struct Outbox<'a, R: RegistryLayout> {
 
 impl<'a, R: RegistryLayout> Inbox<'a, R> {
     /// This frame's events of type `E`, oldest first. They outlive this inbox.
-    #[inline(always)]
+    #[inline]
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn read<E: EventOf<R>>(&self) -> &'a [E] {
         self.view().read()
     }
 
-    #[inline(always)]
+    #[inline]
     fn view<E: EventOf<R>>(&self) -> View<'a, E> {
         slot::<R, E, ReadHalves<'a>>(&self.halves).view().hiding(seen::<R, E>(self.seen))
     }
@@ -101,7 +101,7 @@ impl<R: RegistryLayout> ReadEvents for Inbox<'_, R> {}
 impl<R: RegistryLayout> SendEvents for Outbox<'_, R> {}
 
 impl<R: RegistryLayout, E: EventOf<R>> Reads<E> for Inbox<'_, R> {
-    #[inline(always)]
+    #[inline]
     fn __view(&self) -> View<'_, E> {
         self.view()
     }

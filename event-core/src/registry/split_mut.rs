@@ -7,7 +7,7 @@ use super::split::{Inbox, Outbox, SeenOf, seen};
 use crate::access::{EditEvents, Edits, ReadEvents, Reads};
 use crate::queue::{DrainableQueue, Editor, View};
 
-#[inline(always)]
+#[inline]
 pub(super) fn split_mut<'a, R: RegistryLayout>(
     events: &'a mut R,
     seen: SeenOf<'a, R>,
@@ -90,7 +90,7 @@ impl<'a, R: RegistryLayout> InboxMut<'a, R> {
         Inbox { halves: R::__share(&self.editors), seen: self.seen }
     }
 
-    #[inline(always)]
+    #[inline]
     fn editor<E: EventOf<R>>(&mut self) -> Editor<'_, StoreOf<E>> {
         slot_mut::<R, E, Editors<'a>>(&mut self.editors).reborrow()
     }
@@ -100,7 +100,7 @@ impl<R: RegistryLayout> ReadEvents for InboxMut<'_, R> {}
 impl<R: RegistryLayout> EditEvents for InboxMut<'_, R> {}
 
 impl<R: RegistryLayout, E: EventOf<R>> Reads<E> for InboxMut<'_, R> {
-    #[inline(always)]
+    #[inline]
     fn __view(&self) -> View<'_, E> {
         let editor = slot::<R, E, Editors<'_>>(&self.editors);
         editor.read_half().view().hiding(seen::<R, E>(self.seen))

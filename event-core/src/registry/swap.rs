@@ -7,7 +7,7 @@ use super::routing::event_of::{EventOf, buffer, buffer_mut};
 use super::routing::layout::RegistryLayout;
 use super::routing::walk::VisitAll;
 
-#[inline(always)]
+#[inline]
 pub(super) fn swap<R: RegistryLayout>(events: &mut R) {
     R::__visit_all(PlainData(events));
     if R::__NEEDS_DROP {
@@ -27,7 +27,7 @@ impl<R: RegistryLayout> VisitAll<R> for PlainData<'_, R> {
         (const { !needs_drop::<E>() }) && !buffer::<R, E>(self.0).is_idle()
     }
 
-    #[inline(always)]
+    #[inline]
     fn visit<E: EventOf<R>>(&mut self) {
         buffer_mut::<R, E>(self.0).swap();
     }
@@ -41,7 +41,7 @@ struct WithDrop<'a, R> {
 }
 
 impl<R: RegistryLayout> VisitAll<R> for WithDrop<'_, R> {
-    #[inline(always)]
+    #[inline]
     fn visit<E: EventOf<R>>(&mut self) {
         if const { needs_drop::<E>() } {
             self.reached += 1;

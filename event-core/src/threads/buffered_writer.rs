@@ -60,7 +60,7 @@ impl<E> BufferedWriter<E> {
 impl<E> SendEvents for BufferedWriter<E> {}
 
 impl<E> Sends<E> for BufferedWriter<E> {
-    #[inline(always)]
+    #[inline]
     fn __writer(&mut self) -> impl Writer<E> {
         &mut self.events
     }

@@ -57,7 +57,7 @@ impl<R: Registry> Deferred<R> {
     }
 
     /// Keeps an event until [`apply`](Self::apply).
-    #[inline(always)]
+    #[inline]
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn send<E: EventOf<R>>(&mut self, event: E) {
         self.buffer::<E>().push(stamp(event, Origin::caller()));
@@ -85,7 +85,7 @@ impl<R: Registry> Deferred<R> {
         R::__visit_all(Shrink(self));
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn buffer<E: EventOf<R>>(&mut self) -> &mut Vec<Stamped<E>> {
         slot_mut::<R, E, Buffers>(&mut self.buffers)
     }
@@ -125,7 +125,7 @@ impl<R: Registry> VisitAll<R> for Shrink<'_, R> {
 impl<R: Registry> SendEvents for Deferred<R> {}
 
 impl<R: Registry, E: EventOf<R>> Sends<E> for Deferred<R> {
-    #[inline(always)]
+    #[inline]
     fn __writer(&mut self) -> impl Writer<E> {
         self.buffer::<E>()
     }

@@ -41,7 +41,7 @@ impl ReadTrace {
         Self
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn notes(&self) -> ReadNotes<'_> {
         ReadNotes::NONE
     }
@@ -67,6 +67,6 @@ impl ReadTrace {
 impl ReadNotes<'_> {
     pub const NONE: Self = Self(PhantomData);
 
-    #[inline(always)]
+    #[inline]
     pub fn note(self, _: Range<usize>, _: Origin) {}
 }

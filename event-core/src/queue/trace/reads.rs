@@ -50,7 +50,7 @@ impl ReadTrace {
         trace
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn notes(&self) -> ReadNotes<'_> {
         ReadNotes(Some(self))
     }

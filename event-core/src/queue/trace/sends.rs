@@ -39,7 +39,7 @@ impl Run {
     }
 }
 
-#[inline(always)]
+#[inline]
 fn address(origin: Origin) -> usize {
     origin.location.map_or(0, |location| ptr::from_ref(location).addr())
 }
@@ -48,7 +48,7 @@ impl SendTrace {
     pub const NEW: Self =
         Self { senders: VecDeque::new(), evicted: 0, run: Run::CLOSED, tally: Tally::NEW };
 
-    #[inline(always)]
+    #[inline]
     pub fn wrap<W>(&mut self, writer: W) -> TracedWriter<'_, W> {
         TracedWriter { writer, trace: self }
     }
@@ -128,7 +128,7 @@ pub struct TracedWriter<'a, W> {
 }
 
 impl<W> TracedWriter<'_, W> {
-    #[inline(always)]
+    #[inline]
     fn join_run<E>(&mut self, origin: Origin)
     where
         W: StoreWriter<E>,
@@ -141,7 +141,7 @@ impl<W> TracedWriter<'_, W> {
 }
 
 impl<E, W: StoreWriter<E>> Writer<E> for TracedWriter<'_, W> {
-    #[inline(always)]
+    #[inline]
     fn push(&mut self, event: E, origin: Origin) {
         self.join_run(origin);
         self.trace.run.sends += 1;

@@ -61,7 +61,7 @@ pub fn buffer<R: Tree, E: EventOf<R>>(events: &R) -> &DoubleBuffer<StoreOf<E>> {
     E::__queue(events).__buffer()
 }
 
-#[inline(always)]
+#[inline]
 pub fn buffer_mut<R: Tree, E: EventOf<R>>(events: &mut R) -> &mut DoubleBuffer<StoreOf<E>> {
     E::__queue_mut(events).__buffer_mut()
 }
@@ -71,7 +71,7 @@ pub fn writer<R: Tree, E: EventOf<R>>(events: &mut R) -> QueueWriter<'_, StoreOf
     E::__queue_mut(events).__buffer_mut().writer()
 }
 
-#[inline(always)]
+#[inline]
 pub fn slot<'s, R: Tree, E: EventOf<R>, F: Family + 's>(
     slots: &'s R::__Slots<F>,
 ) -> &'s F::Of<E::Queue> {

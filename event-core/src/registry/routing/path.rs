@@ -18,7 +18,7 @@ pub struct Here;
 pub struct Root<Rest>(PhantomData<Rest>);
 
 impl<T: Tree> Path<T, T> for Here {
-    #[inline(always)]
+    #[inline]
     fn get<'s, F: Family + 's>(slots: &'s T::__Slots<F>) -> &'s T::__Slots<F> {
         slots
     }
@@ -43,7 +43,7 @@ macro_rules! steps {
         impl<$($sibling: Tree,)* To: Tree, Rest: Path<$child, To>> Path<($($sibling),*), To>
             for $step<Rest>
         {
-            #[inline(always)]
+            #[inline]
             fn get<'s, F: Family + 's>(
                 slots: &'s BranchSlots<($($sibling),*), F>,
             ) -> &'s To::__Slots<F> {
