@@ -38,6 +38,7 @@ pub mod names {
     pub use crate::registry::routing::slots::Family as __Family;
     pub use crate::registry::routing::tree::{Leaf as __Leaf, Tree as __Tree};
 
+    /// An empty queue, as a constant that depends on `T`, so that lints pass over it.
     pub struct __Empty<Q, T>(core::marker::PhantomData<(Q, T)>);
     impl<Q: __Queue, T> __Empty<Q, T> {
         pub const VALUE: Q = Q::__EMPTY;

@@ -1,5 +1,6 @@
 //! What `events!` implements, and the operations that cover every queue of a registry.
 
+mod features;
 #[cfg(feature = "trace")]
 mod flow;
 pub mod group;

@@ -3,7 +3,7 @@
 //! There are three checks, each slower than the last. Nearly every value makes exactly the calls
 //! that its layout expects, which a [`Signature`] shows. A [`Cursor`] also accepts one that leaves
 //! out names or adds them. Any other, such as one that writes bytes and reads a `Vec<u8>`, must be
-//! read back the same.
+//! read back the same. `docs/architecture.md` has what each one saves.
 
 use core::hash::{Hash, Hasher};
 use std::hash::DefaultHasher;

@@ -71,7 +71,6 @@ impl CountedSizes {
 }
 
 /// What one frame has used of its limits.
-#[doc(hidden)]
 #[derive(Clone, Copy)]
 pub struct Budget {
     pub limits: Limits,

@@ -6,7 +6,6 @@ use crate::encoding::encoder::Encoder;
 use crate::encoding::error::CodecError;
 
 /// The events of one type in one frame.
-#[doc(hidden)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Block<'a> {
     /// The type's place among the schema's events.
@@ -29,7 +28,6 @@ pub fn prepend(
 }
 
 /// Calls `each` with the blocks of a packet whose schema has `types` events.
-#[doc(hidden)]
 pub fn for_each_block<'a>(
     packet: &'a [u8],
     types: usize,
@@ -60,7 +58,6 @@ pub fn for_each_block<'a>(
 
 /// The blocks of a packet whose schema has `types` events.
 #[cfg(feature = "record")]
-#[doc(hidden)]
 pub fn blocks(packet: &[u8], types: usize) -> Result<Vec<Block<'_>>, CodecError> {
     let mut blocks = Vec::new();
     for_each_block(packet, types, |block| {

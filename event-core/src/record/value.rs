@@ -11,4 +11,4 @@ mod serialize;
 mod text;
 
 pub use difference::first_difference;
-pub use reader::{Value, ValueReader, Values};
+pub use reader::{Value, Values};

@@ -6,7 +6,7 @@ use super::error::RecordingError;
 use super::file::{FileReader, Format};
 use super::frame_check::{Fault, FrameCheck};
 use super::mismatch::Mismatch;
-use super::value::{ValueReader, first_difference};
+use super::value::{Values, first_difference};
 use crate::encoding::encoder::Encoder;
 use crate::encoding::error::{CodecError, Step};
 use crate::encoding::limits::Budget;
@@ -87,8 +87,8 @@ fn compare<R: Registry>(
         if (count, encoder.output.as_slice()) != (recorded.count, recorded.payload) {
             let actual = Block { index: route.index, count, payload: &encoder.output };
             let recorded = Block { index: route.index, ..recorded };
-            let sides = [recorded, actual]
-                .map(|block| ValueReader::new(codec.schema(), codec.limits).events(block));
+            let sides =
+                [recorded, actual].map(|block| Values::of(block, codec.schema(), codec.limits));
             if let Some(mismatch) = first_difference(frame, name, sides)? {
                 return Ok(Some(mismatch));
             }

@@ -94,7 +94,7 @@ impl<R: Registry> VisitAll<R> for Print<'_, '_, '_, R> {
             let event = Shown(event, E::__WRITTEN.debug);
             match sender {
                 Some(sender) => {
-                    self.lines.write(format_args!("{name}: {event:?}, sent at {sender}"))
+                    self.lines.write(format_args!("{name}: {event:?}, sent at {sender}"));
                 }
                 None => self.lines.write(format_args!("{name}: {event:?}")),
             }

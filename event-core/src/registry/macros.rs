@@ -1,4 +1,4 @@
-//! `events!`, and the part of its expansion that is the same for every registry.
+//! `events!`, and the methods and traits that it gives every registry.
 
 /// Declares a registry: a struct with one queue for each type of event.
 ///
@@ -63,16 +63,12 @@ macro_rules! events {
     };
 }
 
-// `$checked` is `$name`, unless an entry is wrong: see `checked.rs`. rustc then cannot tell that the
+// `$checked` is `$name`, unless an entry is wrong: see `routing/checked.rs`. rustc then cannot tell that the
 // registry is `Sized`, and would say so for every method. The `for<'s>` bounds let it assume that.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __registry {
-    ($name:ident, $slots:ident, $tree:ident, $checked:ident, $empty:expr, |$events:ident| $fields:expr) => {
-        // An associated type could not name the tree's own slots if an event is private.
-        #[doc(hidden)]
-        pub struct $slots<__F: __Family>(<$tree as __Tree>::__Slots<__F>);
-
+    ($name:ident, $checked:ident, $empty:expr) => {
         // While it is generic, rustc's lints do not evaluate every queue's constant.
         const fn __empty<__T>() -> $checked {
             $empty
@@ -205,73 +201,6 @@ macro_rules! __registry {
 
         impl $crate::Registry for $name where for<'s> Self: ::core::marker::Sized {}
 
-        impl __Tree for $name where for<'s> Self: ::core::marker::Sized {
-            type __Slots<__F: __Family> = $slots<__F>;
-            type __Fields<'a> = &'a mut Self;
-            const __LEN: ::core::primitive::usize = <$tree as __Tree>::__LEN;
-            const __NEEDS_DROP: ::core::primitive::bool = <$tree as __Tree>::__NEEDS_DROP;
-
-            #[inline]
-            fn __fresh<__F: $crate::__private::Fresh>() -> $slots<__F> {
-                $slots(<$tree as __Tree>::__fresh::<__F>())
-            }
-
-            #[inline(always)]
-            fn __split<'a, __F: $crate::__private::FromEditor<'a>>(
-                events: Self::__Fields<'a>,
-            ) -> ($slots<__F>, $slots<$crate::__private::Writers<'a>>) {
-                let $events: &mut $checked = events;
-                $crate::__private::split_tree::<$tree, __F, _, _>($fields, $slots, $slots)
-            }
-
-            #[inline]
-            fn __share<'a>(
-                editors: &'a $slots<$crate::__private::Editors<'_>>,
-            ) -> $slots<$crate::__private::ReadHalves<'a>> {
-                $slots(<$tree as __Tree>::__share(&editors.0))
-            }
-        }
-
-        impl<__P: __Path<$tree, __T>, __T: __Tree> __Path<$name, __T> for __Root<__P> {
-            #[inline]
-            fn get<'s, __F: __Family + 's>(slots: &'s $slots<__F>) -> &'s __T::__Slots<__F> {
-                __P::get::<__F>(&slots.0)
-            }
-
-            #[inline(always)]
-            fn get_mut<'s, __F: __Family + 's>(slots: &'s mut $slots<__F>) -> &'s mut __T::__Slots<__F> {
-                __P::get_mut::<__F>(&mut slots.0)
-            }
-        }
-
-        impl<__V, __R> $crate::__private::Walk<__V, __R> for $name
-        where
-            $tree: $crate::__private::Walk<__V, __R>,
-        {
-            #[inline]
-            fn walk(visitor: &mut __V) {
-                <$tree as $crate::__private::Walk<__V, __R>>::walk(visitor);
-            }
-        }
-
-        impl $crate::__private::RegistryLayout for $name where for<'s> Self: ::core::marker::Sized {
-            type __List<__T> = $crate::__private::InlineVec<__T, { <$tree as __Tree>::__LEN }>;
-
-            #[inline]
-            fn __visit_all(visitor: impl $crate::__private::VisitAll<Self>) {
-                <$tree as $crate::__private::Walk<_, Self>>::walk(&mut $crate::__private::All(visitor));
-            }
-        }
-
-        impl ::core::marker::Copy for $slots<$crate::__private::ReadHalves<'_>> {}
-
-        impl ::core::clone::Clone for $slots<$crate::__private::ReadHalves<'_>> {
-            #[inline]
-            fn clone(&self) -> Self {
-                *self
-            }
-        }
-
         impl $crate::ReadEvents for $name where for<'s> Self: ::core::marker::Sized {}
         impl $crate::EditEvents for $name where for<'s> Self: ::core::marker::Sized {}
         impl $crate::SendEvents for $name where for<'s> Self: ::core::marker::Sized {}
@@ -303,54 +232,6 @@ macro_rules! __registry {
             #[inline(always)]
             fn __writer(&mut self) -> impl $crate::__private::Writer<__E> {
                 $crate::__private::writer::<Self, __E>(self)
-            }
-        }
-    };
-}
-
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __group {
-    ($name:ident, $via:ident) => {
-        impl __Group for $name {
-            type __Itself = Self;
-            const __EMPTY: Self = __empty::<()>();
-        }
-
-        // So that its systems can be tested on the group alone.
-        impl __Includes<Self> for $name {
-            type __GroupPath = __Here;
-            type __GroupListedAs = __Stored;
-            const __GROUP_LISTING: __Listing = __Listing::NONE;
-
-            #[inline(always)]
-            fn __group(&self) -> &Self {
-                self
-            }
-
-            #[inline(always)]
-            fn __group_mut(&mut self) -> &mut Self {
-                self
-            }
-        }
-
-        // Steps from any registry to this group. An event's path could not name a private group.
-        #[doc(hidden)]
-        pub struct $via<__P>(__P);
-
-        impl<__R: __Includes<$name>, __P: __Path<$name, __T>, __T: __Tree> __Path<__R, __T>
-            for $via<__P>
-        {
-            #[inline]
-            fn get<'s, __F: __Family + 's>(slots: &'s __R::__Slots<__F>) -> &'s __T::__Slots<__F> {
-                __P::get::<__F>(__R::__GroupPath::get::<__F>(slots))
-            }
-
-            #[inline(always)]
-            fn get_mut<'s, __F: __Family + 's>(
-                slots: &'s mut __R::__Slots<__F>,
-            ) -> &'s mut __T::__Slots<__F> {
-                __P::get_mut::<__F>(__R::__GroupPath::get_mut::<__F>(slots))
             }
         }
     };
@@ -426,79 +307,5 @@ macro_rules! __send_and_read_methods {
         ) {
             $crate::EditEvents::retain(self, keep);
         }
-    };
-}
-
-// Generated code cannot test this crate's features, so these macros are defined once for each case.
-
-#[cfg(feature = "trace")]
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __located_methods {
-    () => {
-        $crate::__send_and_read_methods!(track_caller);
-    };
-}
-
-#[cfg(not(feature = "trace"))]
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __located_methods {
-    () => {
-        $crate::__send_and_read_methods!();
-    };
-}
-
-#[cfg(feature = "serde")]
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __if_serde {
-    ($($items:tt)*) => { $($items)* };
-}
-
-#[cfg(not(feature = "serde"))]
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __if_serde {
-    ($($items:tt)*) => {};
-}
-
-#[cfg(feature = "alloc")]
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __deferred_method {
-    () => {
-        /// A new, empty buffer that takes sends while this registry is shared, to apply them later.
-        #[inline]
-        #[must_use]
-        pub fn deferred(&self) -> $crate::Deferred<Self> {
-            $crate::Deferred::new()
-        }
-    };
-}
-
-#[cfg(not(feature = "alloc"))]
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __deferred_method {
-    () => {};
-}
-
-#[cfg(feature = "alloc")]
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __growable {
-    ($($queue:tt)*) => { $crate::$($queue)* };
-}
-
-#[cfg(not(feature = "alloc"))]
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __growable {
-    ($($queue:tt)*) => {
-        ::core::compile_error!(
-            "this event's queue needs an allocator; make it a ring with `#[event(capacity = 16)]`, \
-             or turn on the `alloc` feature of event-core"
-        )
     };
 }

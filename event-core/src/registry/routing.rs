@@ -3,6 +3,7 @@
 
 pub mod checked;
 pub mod event_of;
+mod expansion;
 pub mod layout;
 pub mod listing;
 pub mod path;

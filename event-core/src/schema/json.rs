@@ -9,7 +9,6 @@ use super::error::SchemaError;
 use super::model::{FORMAT, Schema};
 use super::shape::{EventSchema, Member, Shape, Types};
 
-#[doc(hidden)]
 pub const MAX_SCHEMA_BYTES: usize = 16 << 20;
 
 /// Whatever has an order is a list, so the order of keys never matters.

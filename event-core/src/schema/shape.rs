@@ -9,7 +9,6 @@ use serde::{Deserialize, Serialize};
 /// How many levels of shapes are discovered, hashed and compared.
 pub const MAX_DEPTH: usize = 128;
 
-#[doc(hidden)]
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct EventSchema {

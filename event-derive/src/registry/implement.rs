@@ -45,9 +45,8 @@ pub fn implement(input: &DeriveInput) -> TokenStream {
             type __Check = __Checked<{ let _: ::core::marker::PhantomData<(#(#checks,)*)>; true }>;
             type __Entries = __IfValid<__Check, #trees>;
             type __Registry = __IfValid<__Check, #name>;
-            #krate::__registry!(
-                #name, __Slots, __Entries, __Registry, __Registry { #(#empty,)* }, |events| #fields
-            );
+            #krate::__registry!(#name, __Registry, __Registry { #(#empty,)* });
+            #krate::__routing!(#name, __Slots, __Entries, __Registry, |events| #fields);
             #group
             #(#routes)*
         };

@@ -10,22 +10,23 @@
 use alloc::vec::Vec;
 use core::mem;
 
-const END: usize = usize::MAX;
+/// No timer. Indices have 32 bits, so that more links stay in the cache.
+const END: u32 = u32::MAX;
 /// The most timers for each slot, on average, before the wheel must grow.
 const MAX_LOAD: usize = 4;
 
 /// Lists of timers by their due tick. A timer is known by its index: 0 for the first one added.
 pub struct Wheel {
     /// The first timer of each slot. The length is 0 or a power of two.
-    slots: Vec<usize>,
+    slots: Vec<u32>,
     /// For each timer, its neighbours in its slot.
     links: Vec<Link>,
 }
 
 #[derive(Clone, Copy)]
 struct Link {
-    previous: usize,
-    next: usize,
+    previous: u32,
+    next: u32,
 }
 
 impl Wheel {
@@ -51,6 +52,7 @@ impl Wheel {
     /// Makes a place for one more timer, which is in no slot yet, and returns its index.
     #[inline]
     pub fn add(&mut self) -> usize {
+        assert!(self.links.len() < END as usize, "over 2^32 timers");
         self.links.push(Link { previous: END, next: END });
         self.links.len() - 1
     }
@@ -59,10 +61,10 @@ impl Wheel {
     #[inline]
     pub fn link(&mut self, index: usize, tick: u64) {
         let slot = self.slot(tick);
-        let next = mem::replace(&mut self.slots[slot], index);
+        let next = mem::replace(&mut self.slots[slot], index as u32);
         self.links[index] = Link { previous: END, next };
-        if let Some(link) = self.links.get_mut(next) {
-            link.previous = index;
+        if let Some(link) = self.links.get_mut(next as usize) {
+            link.previous = index as u32;
         }
     }
 
@@ -70,11 +72,11 @@ impl Wheel {
     #[inline]
     pub fn unlink(&mut self, index: usize, tick: u64) {
         let (Link { previous, next }, slot) = (self.links[index], self.slot(tick));
-        match self.links.get_mut(previous) {
+        match self.links.get_mut(previous as usize) {
             Some(link) => link.next = next,
             None => self.slots[slot] = next,
         }
-        if let Some(link) = self.links.get_mut(next) {
+        if let Some(link) = self.links.get_mut(next as usize) {
             link.previous = previous;
         }
     }
@@ -83,12 +85,12 @@ impl Wheel {
     /// timers of later turns.
     #[inline]
     pub fn unlink_if(&mut self, tick: u64, mut leaves: impl FnMut(usize) -> bool) {
-        let mut index = self.slots.get(self.slot(tick)).copied().unwrap_or(END);
+        let mut index = self.slots.get(self.slot(tick)).copied().unwrap_or(END) as usize;
         while let Some(&Link { next, .. }) = self.links.get(index) {
             if leaves(index) {
                 self.unlink(index, tick);
             }
-            index = next;
+            index = next as usize;
         }
     }
 

@@ -3,7 +3,7 @@ use core::fmt::{self, Debug, Formatter};
 use crate::encoding::limits::Limits;
 use crate::packet::blocks;
 use crate::record::error::RecordingError;
-use crate::record::value::{Value, ValueReader, Values};
+use crate::record::value::{Value, Values};
 use crate::schema::Schema;
 
 /// The events of one type in one frame. Nothing is decoded until [`events`](Self::events) is read.
@@ -54,7 +54,7 @@ impl<'a> Block<'a> {
     }
 
     pub(super) fn values(&self) -> Values<'a> {
-        ValueReader::new(self.schema, self.limits).events(self.encoded)
+        Values::of(self.encoded, self.schema, self.limits)
     }
 }
 

@@ -31,33 +31,7 @@ impl<'a> Value<'a> {
     }
 }
 
-/// Reads blocks by a schema.
-#[doc(hidden)]
-#[derive(Clone, Copy)]
-pub struct ValueReader<'a> {
-    schema: &'a Schema,
-    limits: Limits,
-}
-
-impl<'a> ValueReader<'a> {
-    pub fn new(schema: &'a Schema, limits: Limits) -> Self {
-        Self { schema, limits }
-    }
-
-    /// The events of a block, one at a time, up to the first error.
-    pub fn events(&mut self, block: Block<'a>) -> Values<'a> {
-        let paid_for = block.payload.len().saturating_mul(VALUES_PER_BYTE);
-        let checker = Checker {
-            cursor: Cursor::new(&self.schema.types, block.payload),
-            budget: Budget::new(self.limits),
-            values_left: self.limits.elements.saturating_add(paid_for),
-        };
-        let (types, event) = (&self.schema.types, self.schema.events.get(block.index));
-        Values { types, event, checker, left: block.count, uncounted: block.count }
-    }
-}
-
-#[doc(hidden)]
+/// The events of a block, one at a time, up to the first error.
 #[derive(Clone)]
 pub struct Values<'a> {
     types: &'a Types,
@@ -67,6 +41,19 @@ pub struct Values<'a> {
     left: usize,
     /// The events that the budget does not count yet, which the first one pays for.
     uncounted: usize,
+}
+
+impl<'a> Values<'a> {
+    pub fn of(block: Block<'a>, schema: &'a Schema, limits: Limits) -> Self {
+        let paid_for = block.payload.len().saturating_mul(VALUES_PER_BYTE);
+        let checker = Checker {
+            cursor: Cursor::new(&schema.types, block.payload),
+            budget: Budget::new(limits),
+            values_left: limits.elements.saturating_add(paid_for),
+        };
+        let (types, event) = (&schema.types, schema.events.get(block.index));
+        Self { types, event, checker, left: block.count, uncounted: block.count }
+    }
 }
 
 impl<'a> Iterator for Values<'a> {

@@ -1,0 +1,73 @@
+//! Generated code cannot test this crate's features, so these macros are defined once for each case.
+
+#[cfg(feature = "trace")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __located_methods {
+    () => {
+        $crate::__send_and_read_methods!(track_caller);
+    };
+}
+
+#[cfg(not(feature = "trace"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __located_methods {
+    () => {
+        $crate::__send_and_read_methods!();
+    };
+}
+
+#[cfg(feature = "serde")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_serde {
+    ($($items:tt)*) => { $($items)* };
+}
+
+#[cfg(not(feature = "serde"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_serde {
+    ($($items:tt)*) => {};
+}
+
+#[cfg(feature = "alloc")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __deferred_method {
+    () => {
+        /// A new, empty buffer that takes sends while this registry is shared, to apply them later.
+        #[inline]
+        #[must_use]
+        pub fn deferred(&self) -> $crate::Deferred<Self> {
+            $crate::Deferred::new()
+        }
+    };
+}
+
+#[cfg(not(feature = "alloc"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __deferred_method {
+    () => {};
+}
+
+#[cfg(feature = "alloc")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __growable {
+    ($($queue:tt)*) => { $crate::$($queue)* };
+}
+
+#[cfg(not(feature = "alloc"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __growable {
+    ($($queue:tt)*) => {
+        ::core::compile_error!(
+            "this event's queue needs an allocator; make it a ring with `#[event(capacity = 16)]`, \
+             or turn on the `alloc` feature of event-core"
+        )
+    };
+}
