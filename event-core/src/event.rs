@@ -25,7 +25,7 @@ use crate::queue::Queue;
 /// | `coalesce` | use a `CoalescingQueue`, which merges events with equal keys |
 /// | `name = "Damage"` | the name in schemas and recordings; the default is the type's |
 /// | `version = 2, from = DamageV1` | migrate recorded events of the version before, through `From` |
-/// | `transient` | leave the event out of schemas, packets, recordings and checksums |
+/// | `transient` | leave the event out of schemas, packets, recordings, checksums and saves |
 /// | `input` | the event comes from outside the simulation, so a replay feeds it and a packet may hold it |
 /// | `samples = function` | valid values for the schema, if a field validates strictly |
 /// | `crate = path` | where `event-core` is, if it is renamed or behind a facade |

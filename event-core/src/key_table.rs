@@ -82,11 +82,16 @@ impl KeyTable {
             Entry::Vacant(entry) => {
                 entry.insert((hash, narrow(new)));
                 self.other_hashes.push(hash);
-                // Now, so that the next frame like this one allocates nothing.
-                self.slots.reserve_exact(self.slots_wanted().saturating_sub(self.slots.len()));
                 None
             }
         }
+    }
+
+    /// Makes room for these keys on either side, so that no later frame of this size allocates.
+    pub fn reserve(&mut self) {
+        self.slots.reserve_exact(self.slots_wanted().saturating_sub(self.slots.len()));
+        self.others.reserve(self.claimed, |&(hash, _)| hash);
+        self.other_hashes.reserve(self.claimed);
     }
 
     /// From the middle of the hash, since the table goes by its two ends.
@@ -105,8 +110,9 @@ impl KeyTable {
         if self.claimed == 0 && self.others.is_empty() {
             return;
         }
+        self.reserve();
         self.slots.clear();
-        self.slots.resize(self.slots_wanted().min(1 << self.slots.capacity().ilog2()), VACANT);
+        self.slots.resize(self.slots_wanted(), VACANT);
         self.claimed = 0;
         if self.others.len() >= self.others.capacity() / SPARSE {
             self.others.clear();

@@ -61,13 +61,17 @@ pub trait MigratesOnRead<F>: Sized {
 
 #[doc(hidden)]
 pub trait ReadPrevious<New, Old> {
-    fn read<'de, D: Deserializer<'de>>(version: u32, input: D) -> Result<New, D::Error>;
+    fn read_and_convert<'de, D: Deserializer<'de>>(version: u32, input: D)
+    -> Result<New, D::Error>;
 }
 
 pub enum Converting {}
 
 impl<New: From<Old>, Old: Migrate> ReadPrevious<New, Old> for Converting {
-    fn read<'de, D: Deserializer<'de>>(version: u32, input: D) -> Result<New, D::Error> {
+    fn read_and_convert<'de, D: Deserializer<'de>>(
+        version: u32,
+        input: D,
+    ) -> Result<New, D::Error> {
         Old::read_version(version, input).map(New::from)
     }
 }

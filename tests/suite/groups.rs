@@ -256,3 +256,20 @@ fn a_private_group_can_hold_a_public_event_in_a_public_registry() {
         1
     );
 }
+
+#[test]
+fn generic_code_may_swap_while_the_halves_of_a_split_are_in_scope() {
+    #[derive(Event)]
+    struct Echo;
+    events!(#[event(group)] struct Cave<Echo>);
+
+    fn step<R: Includes<Cave>>(events: &mut R) {
+        let (mut inbox, mut outbox) = events.split_mut();
+        outbox.send_batch(inbox.drain::<Echo>().chain([Echo]));
+        events.swap_buffers();
+    }
+
+    let mut cave = Cave::new();
+    (0..3).for_each(|_| step(&mut cave));
+    assert_eq!(cave.read::<Echo>().len(), 3);
+}

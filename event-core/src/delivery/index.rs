@@ -82,6 +82,7 @@ impl<K: Eq + Hash> EventIndex<K> {
                 new
             }) as u32;
         }
+        table.reserve();
         starts.clear();
         starts.resize(keys.len() + 1, 0);
         sorted.resize(events.len(), 0);

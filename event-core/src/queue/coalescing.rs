@@ -148,7 +148,7 @@ impl<E: Coalesce> Store for Merging<E> {
     type Held = Vec<E>;
     type Listed = Vec<u32>;
     #[cfg(feature = "serde")]
-    type List = Vec<E>;
+    type Buffer = Vec<E>;
     type Writer<'a>
         = MergingWriter<'a, E>
     where

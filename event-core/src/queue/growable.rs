@@ -48,7 +48,7 @@ impl<E> Store for VecPair<E> {
     type Held = Vec<E>;
     type Listed = Vec<u32>;
     #[cfg(feature = "serde")]
-    type List = Vec<E>;
+    type Buffer = Vec<E>;
     type Writer<'a>
         = &'a mut Vec<E>
     where

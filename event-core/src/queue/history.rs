@@ -70,7 +70,7 @@ impl<E, const N: usize> Store for History<E, N> {
     type Held = Contiguous<E>;
     type Listed = Vec<u32>;
     #[cfg(feature = "serde")]
-    type List = Vec<E>;
+    type Buffer = Vec<E>;
     type Writer<'a>
         = &'a mut Vec<E>
     where

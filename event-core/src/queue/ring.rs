@@ -151,7 +151,7 @@ impl<E, const N: usize, O: Overflow> Store for Ring<E, N, O> {
     type Held = Vec<E, N>;
     type Listed = Vec<u32, N>;
     #[cfg(feature = "serde")]
-    type List = Vec<E, N>;
+    type Buffer = Vec<E, N>;
     type Writer<'a>
         = RingWriter<'a, E, N, O>
     where

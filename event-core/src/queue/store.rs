@@ -14,7 +14,7 @@ pub trait Store: Sized {
     type Listed: PositionList;
     /// Holds as many events as one of its buffers, while a snapshot is read.
     #[cfg(feature = "serde")]
-    type List: Default
+    type Buffer: Default
         + Extend<Self::Event>
         + IntoIterator<Item = Self::Event>
         + Deref<Target = [Self::Event]>;

@@ -1,4 +1,5 @@
 use core::fmt::{self, Debug, Formatter};
+use core::mem::ManuallyDrop;
 
 use super::routing::event_of::{EventOf, slot, slot_mut};
 use super::routing::layout::RegistryLayout;
@@ -23,7 +24,7 @@ pub(super) fn split<'a, R: RegistryLayout>(
     seen: SeenOf<'a, R>,
 ) -> (Inbox<'a, R>, Outbox<'a, R>) {
     let (halves, writers) = R::__split::<ReadHalves<'_>>(events);
-    (Inbox { halves, seen }, Outbox { writers })
+    (Inbox { halves, seen }, Outbox { writers: ManuallyDrop::new(writers) })
 }
 
 /// The readable half of a registry, from [`split`](crate::Registry::split). It is `Copy`.
@@ -53,7 +54,8 @@ pub struct Inbox<'a, R: RegistryLayout> {
 
 /// The sending half of a registry, from [`split`](crate::Registry::split).
 pub struct Outbox<'a, R: RegistryLayout> {
-    pub(super) writers: R::__Slots<Writers<'a>>,
+    /// They own nothing. Generic code cannot see that, and would keep the registry borrowed for a `Drop`.
+    pub(super) writers: ManuallyDrop<R::__Slots<Writers<'a>>>,
 }
 
 impl<'a, R: RegistryLayout> Inbox<'a, R> {

@@ -1,4 +1,5 @@
 use core::fmt::{self, Debug, Formatter};
+use core::mem::ManuallyDrop;
 
 use super::routing::event_of::{EventOf, StoreOf, slot, slot_mut};
 use super::routing::layout::RegistryLayout;
@@ -13,6 +14,7 @@ pub(super) fn split_mut<'a, R: RegistryLayout>(
     seen: SeenOf<'a, R>,
 ) -> (InboxMut<'a, R>, Outbox<'a, R>) {
     let (editors, writers) = R::__split::<Editors<'_>>(events);
+    let (editors, writers) = (ManuallyDrop::new(editors), ManuallyDrop::new(writers));
     (InboxMut { editors, seen }, Outbox { writers })
 }
 
@@ -41,7 +43,8 @@ pub(super) fn split_mut<'a, R: RegistryLayout>(
 /// assert!(events.loaded.has_pending());
 /// ```
 pub struct InboxMut<'a, R: RegistryLayout> {
-    editors: R::__Slots<Editors<'a>>,
+    /// As for the writers of an outbox.
+    editors: ManuallyDrop<R::__Slots<Editors<'a>>>,
     seen: SeenOf<'a, R>,
 }
 

@@ -5,8 +5,8 @@ use super::flow::Flow;
 use super::operations::Registry;
 use super::routing::event_of::{EventOf, buffer};
 
-/// Who sent a registry's events, which of them nobody read, who consumed them, and how they flow. Turning the feature
-/// `trace` on is all that it takes.
+/// Who sent a registry's events, which of them nobody read, who consumed them, and how they flow.
+/// Turning the feature `trace` on is all that it takes.
 ///
 /// The trace is part of the registry: a clone or a `restore` carries it along, and `reset` starts it
 /// over. Equality, hashing, serde and checksums ignore it.

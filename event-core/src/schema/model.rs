@@ -5,8 +5,8 @@ pub const FORMAT: u64 = 2;
 
 /// The name, version and wire shape of every event of a registry, transient ones aside.
 ///
-/// Shapes are discovered from `Deserialize`, so they are true to the bytes, and the types of fields need
-/// no further derive. Modules, Rust type names and the order of the registry do not matter.
+/// Shapes are discovered from `Deserialize`, so they are true to the bytes, and the types of fields
+/// need no further derive. Modules, Rust type names and the order of the registry do not matter.
 ///
 /// ```
 /// use event_core::{Schema, prelude::*};

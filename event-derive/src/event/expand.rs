@@ -151,7 +151,7 @@ fn migration(
                     version: ::core::primitive::u32,
                     input: __D,
                 ) -> ::core::result::Result<Self, __D::Error> {
-                    __V::read(version, input)
+                    __V::read_and_convert(version, input)
                 }
             }
         }

@@ -50,6 +50,7 @@ fn keys_may_be_borrowed_or_looked_up_by_a_borrowed_form() {
 fn a_warm_index_allocates_nothing_and_gives_a_burst_back() {
     let (mut index, events) = (EventIndex::new(), Vec::from_iter(0..5000_u32));
     let memory = allocation_counter::measure(|| {
+        index.group(&events, |event| event % 2000);
         index.group(&events, |event| *event);
         let warm = allocation_counter::measure(|| {
             for keys in [1, 70, 5000] {
@@ -63,6 +64,27 @@ fn a_warm_index_allocates_nothing_and_gives_a_burst_back() {
         index.shrink_to_fit();
     });
     assert!(memory.bytes_max > 5000 && memory.bytes_current == 0, "{memory:?}");
+}
+
+#[test]
+fn no_key_outlasts_its_frame_whatever_the_sizes_and_the_hashes() {
+    /// Four keys share each hash.
+    #[derive(PartialEq, Eq)]
+    struct Alike(u32);
+    impl Hash for Alike {
+        fn hash<H: Hasher>(&self, state: &mut H) {
+            state.write_u32(self.0 / 4);
+        }
+    }
+
+    let mut index = EventIndex::new();
+    for keys in [20_000, 9, 0, 5, 3000, 1, 12, 20_000] {
+        let events = Vec::from_iter((0..2 * keys).rev());
+        let grouped = index.group(&events, |event| Alike(event % keys));
+        assert_eq!(grouped.iter().count(), keys as usize);
+        assert!((0..keys).all(|key| grouped.get(&Alike(key)).eq(&[keys + key, key])));
+        assert!((keys..keys + 20).all(|key| grouped.get(&Alike(key)).next().is_none()));
+    }
 }
 
 #[test]

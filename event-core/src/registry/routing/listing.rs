@@ -37,8 +37,8 @@ impl<E: Event> Written<E> {
 
 pub type DebugFn<E> = fn(&E, &mut Formatter<'_>) -> fmt::Result;
 
-/// `DebugOf::<E>::FMT` is `Some` if `E` is known to be `Debug`, since an inherent constant goes before a
-/// trait's. That needs a concrete `E`, as generated code has.
+/// `DebugOf::<E>::FMT` is `Some` if `E` is known to be `Debug`, since an inherent constant goes before
+/// a trait's. That needs a concrete `E`, as generated code has.
 pub struct DebugOf<E>(PhantomData<E>);
 
 impl<E: Debug> DebugOf<E> {

@@ -92,7 +92,7 @@ pub fn closed_up(events: usize, removed: u64) -> impl Iterator<Item = u64> {
 fn assemble<Q: Queue, E: Error>(
     counters: Counters,
     distances: impl Iterator<Item = u64>,
-    lists: [<Q::__Store as Store>::List; 3],
+    lists: [<Q::__Store as Store>::Buffer; 3],
 ) -> Result<Q, E> {
     let [history, readable, pending] = lists;
     let (lengths, mut queue) = ((history.len(), readable.len()), Q::__EMPTY);
@@ -103,7 +103,7 @@ fn assemble<Q: Queue, E: Error>(
 }
 
 /// A list of an older form.
-struct Unlabelled<S: Store, X>(S::List, PhantomData<X>);
+struct Unlabelled<S: Store, X>(S::Buffer, PhantomData<X>);
 
 impl<'de, S: Store, X: Expected<'de, S::Event>> Deserialize<'de> for Unlabelled<S, X> {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {

@@ -52,10 +52,8 @@ pub fn discover(root_types: &[&RootType]) -> core::result::Result<Discovered, (u
                 marked: Vec::new(),
                 new_enums: Vec::new(),
             };
-            explorer
-                .run(starts[at])
-                .map_err(|error| first_error.get_or_insert((at, error)))
-                .is_err()
+            let explored = explorer.run(starts[at]);
+            explored.map_err(|error| first_error.get_or_insert((at, error))).is_err()
         });
         match first_error {
             None => return Ok(discovered.with_aliases(root_types)),
