@@ -1,12 +1,13 @@
 //! Finds an item of a list by its key.
 //!
-//! `HashTable` alone does the work of a map and one more load, since the keys stay in the list. So an
-//! array stands before it, in which the first key to come claims each slot. Most keys get no further.
+//! The keys stay in the list, so `HashTable` alone takes 1.2 to 2 times as long as a map that holds them.
+//! An array stands before it, in which the first key to come claims each slot. Most keys get no further.
 
 use alloc::vec::Vec;
-use core::hash::{BuildHasher, Hash};
+use core::hash::{BuildHasher, Hash, Hasher};
 
-use foldhash::fast::RandomState;
+use foldhash::SharedSeed;
+use foldhash::fast::{FoldHasher, RandomState};
 use hashbrown::hash_table::{Entry, HashTable};
 
 /// So sparse that few keys find their slot taken, and that jump is predicted.
@@ -26,8 +27,26 @@ pub struct KeyTable {
     others: HashTable<(u64, u32)>,
     /// Those hashes again, so that clearing need not take as long as the largest burst did.
     other_hashes: Vec<u64>,
-    /// Seeded at random, against keys chosen to collide. Order never depends on it.
-    hasher: Option<RandomState>,
+    /// Random, against keys chosen to collide. Order never depends on them.
+    seeds: Option<Seeds>,
+}
+
+/// Unlike a `RandomState`, it shares no seed with the process, so a poor one can be replaced.
+struct Seeds(u64, SharedSeed);
+
+impl Seeds {
+    #[cold]
+    fn random() -> Self {
+        let [own, shared] = [0, 1].map(|which| RandomState::default().hash_one(which));
+        Self(own, SharedSeed::from_u64(shared))
+    }
+
+    #[inline]
+    fn hash(&self, key: impl Hash) -> u64 {
+        let mut hasher = FoldHasher::with_seed(self.0, &self.1);
+        key.hash(&mut hasher);
+        hasher.finish()
+    }
 }
 
 impl KeyTable {
@@ -36,13 +55,13 @@ impl KeyTable {
         claimed: 0,
         others: HashTable::new(),
         other_hashes: Vec::new(),
-        hasher: None,
+        seeds: None,
     };
 
     /// The index for which `has_key` holds.
     #[inline]
     pub fn find(&self, key: impl Hash, has_key: impl Fn(usize) -> bool) -> Option<usize> {
-        let hash = self.hasher.as_ref()?.hash_one(key);
+        let hash = self.seeds.as_ref()?.hash(key);
         match self.slots.get(self.slot(hash)) {
             Some(&VACANT) => None,
             Some(&index) if has_key(index as usize) => Some(index as usize),
@@ -58,7 +77,7 @@ impl KeyTable {
         new: usize,
         has_key: impl Fn(usize) -> bool,
     ) -> Option<usize> {
-        let hash = self.hasher.get_or_insert_default().hash_one(key);
+        let hash = self.seeds.get_or_insert_with(Seeds::random).hash(key);
         let slot = self.slot(hash);
         match self.slots.get_mut(slot) {
             Some(slot @ &mut VACANT) => {
@@ -109,6 +128,10 @@ impl KeyTable {
     pub fn clear(&mut self) {
         if self.claimed == 0 && self.others.is_empty() {
             return;
+        }
+        // Under some seeds the hashes of nearby numbers cluster. Chance would spill half as many.
+        if self.others.len() > self.claimed / SLOTS_PER_KEY {
+            self.seeds = None;
         }
         self.reserve();
         self.slots.clear();
