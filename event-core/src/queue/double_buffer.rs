@@ -11,6 +11,8 @@ use super::trace::{SendTrace, TracedWriter};
 use super::view::View;
 
 /// A [`Store`], and the rules for its frame. `Listed` is a parameter so that a queue can be covariant.
+// In this order, the two words that `is_idle` reads share a cache line.
+#[repr(C)]
 pub struct DoubleBuffer<S, Listed = <S as Store>::Listed> {
     pub(crate) store: S,
     pub(crate) frame: Frame<Listed>,

@@ -11,6 +11,7 @@ pub const DRAINED: u64 = 1 << 62;
 pub const CHAINED: u64 = 1 << 61;
 pub const LEN: u64 = CHAINED - 1;
 
+#[repr(C)]
 pub struct Frame<P> {
     /// How many events became readable in this frame, removed ones included, and the marks above.
     /// They share a word so that one store clears them.
