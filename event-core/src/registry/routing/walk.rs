@@ -19,7 +19,7 @@ pub trait Visit<R, E> {
     fn visit(&mut self);
 }
 
-/// [`Visit`] for every `E`, which Rust has no bound for. Code that knows only `R: Registry` needs this.
+/// `Visit` for every `E`, which Rust has no bound for. Code that knows only `R: Registry` needs this.
 pub trait VisitAll<R: Tree> {
     const IS_SELECTIVE: bool = false;
 
@@ -30,7 +30,7 @@ pub trait VisitAll<R: Tree> {
     fn visit<E: EventOf<R>>(&mut self);
 }
 
-/// Makes a [`Visit`] of a [`VisitAll`].
+/// Makes a `Visit` of a [`VisitAll`].
 pub struct All<V>(pub V);
 
 impl<R: Tree, E: EventOf<R>, V: VisitAll<R>> Visit<R, E> for All<V> {
