@@ -65,7 +65,12 @@ impl KeyTable {
         match self.slots.get(self.slot(hash)) {
             Some(&VACANT) => None,
             Some(&index) if has_key(index as usize) => Some(index as usize),
-            _ => Some(self.others.find(hash, |&(_, index)| has_key(index as usize))?.1 as usize),
+            _ => {
+                let hash = spread(hash);
+                let other =
+                    self.others.find(hash, |other| other.0 == hash && has_key(other.1 as usize));
+                other.map(|&(_, index)| index as usize)
+            }
         }
     }
 
@@ -85,7 +90,7 @@ impl KeyTable {
                 None
             }
             Some(&mut index) if has_key(index as usize) => Some(index as usize),
-            _ => self.find_or_add_other(hash, new, has_key),
+            _ => self.find_or_add_other(spread(hash), new, has_key),
         }
     }
 
@@ -96,7 +101,8 @@ impl KeyTable {
         new: usize,
         has_key: impl Fn(usize) -> bool,
     ) -> Option<usize> {
-        match self.others.entry(hash, |&(_, index)| has_key(index as usize), |&(hash, _)| hash) {
+        let is_it = |other: &(u64, u32)| other.0 == hash && has_key(other.1 as usize);
+        match self.others.entry(hash, is_it, |&(hash, _)| hash) {
             Entry::Occupied(entry) => Some(entry.get().1 as usize),
             Entry::Vacant(entry) => {
                 entry.insert((hash, narrow(new)));
@@ -113,7 +119,6 @@ impl KeyTable {
         self.other_hashes.reserve(self.claimed);
     }
 
-    /// From the middle of the hash, since the table goes by its two ends.
     #[inline]
     fn slot(&self, hash: u64) -> usize {
         (hash >> 32) as usize & self.slots.len().wrapping_sub(1)
@@ -151,6 +156,13 @@ impl KeyTable {
             + self.others.allocation_size()
             + self.other_hashes.capacity() * size_of::<u64>()
     }
+}
+
+/// Seeds are replaced only between frames, so hashes that cluster must not do so in the table too.
+#[inline]
+fn spread(hash: u64) -> u64 {
+    let mixed = (hash ^ hash >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    mixed ^ mixed >> 32
 }
 
 #[inline]

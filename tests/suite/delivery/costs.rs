@@ -1,7 +1,6 @@
 //! Work that must not grow faster than the events do. It is counted, not timed.
 
 use std::cell::Cell;
-use std::process::Command;
 
 use event_core::EventIndex;
 use event_core::prelude::*;
@@ -53,18 +52,15 @@ impl std::hash::Hash for Entity {
     }
 }
 
-/// Each process draws a seed of its own. A weak hash clusters with about one seed in 300.
+/// Each index draws seeds of its own. A weak hash clusters with about one in 300.
 #[test]
 fn the_index_does_not_cluster_under_any_seed() {
-    const CHILD: &str = "INDEX_SEED_CHILD";
-    if std::env::var_os(CHILD).is_some() {
-        for shift in [0, 32] {
-            EventIndex::new().group(&Vec::from_iter(0..2000_u64), |id| Entity(id << shift));
-            assert!(CALLS.take() < 20_000);
+    let ids = Vec::from_iter(0..2000_u64);
+    for shift in [0, 32].repeat(300) {
+        let mut index = EventIndex::new();
+        for _frame in 0..2 {
+            index.group(&ids, |id| Entity(id << shift));
+            assert!(CALLS.take() <= 2000);
         }
-        return;
     }
-    let mut child = Command::new(std::env::current_exe().unwrap());
-    child.arg("the_index_does_not_cluster").env(CHILD, "1");
-    assert!((0..300).all(|_| child.output().unwrap().status.success()));
 }
