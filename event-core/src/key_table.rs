@@ -67,9 +67,7 @@ impl KeyTable {
             Some(&index) if has_key(index as usize) => Some(index as usize),
             _ => {
                 let hash = spread(hash);
-                let other =
-                    self.others.find(hash, |other| other.0 == hash && has_key(other.1 as usize));
-                other.map(|&(_, index)| index as usize)
+                self.others.find(hash, matching(hash, has_key)).map(|&(_, index)| index as usize)
             }
         }
     }
@@ -101,8 +99,7 @@ impl KeyTable {
         new: usize,
         has_key: impl Fn(usize) -> bool,
     ) -> Option<usize> {
-        let is_it = |other: &(u64, u32)| other.0 == hash && has_key(other.1 as usize);
-        match self.others.entry(hash, is_it, |&(hash, _)| hash) {
+        match self.others.entry(hash, matching(hash, has_key), |&(hash, _)| hash) {
             Entry::Occupied(entry) => Some(entry.get().1 as usize),
             Entry::Vacant(entry) => {
                 entry.insert((hash, narrow(new)));
@@ -156,6 +153,12 @@ impl KeyTable {
             + self.others.allocation_size()
             + self.other_hashes.capacity() * size_of::<u64>()
     }
+}
+
+/// Compares the whole hash first, so that user code sees only keys that are likely equal.
+#[inline]
+fn matching(hash: u64, has_key: impl Fn(usize) -> bool) -> impl Fn(&(u64, u32)) -> bool {
+    move |&(other, index)| other == hash && has_key(index as usize)
 }
 
 /// Seeds are replaced only between frames, so hashes that cluster must not do so in the table too.

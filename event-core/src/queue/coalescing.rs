@@ -77,19 +77,17 @@ impl<E: Coalesce> Merging<E> {
 /// no user code.
 struct KeyIndex {
     keys: KeyTable,
-    /// The place of the first event that can be merged into.
-    start: usize,
-    /// The place of the first event that the table has not been told of.
+    /// The place of the first event that the table has yet to be told of.
     end: usize,
 }
 
 impl KeyIndex {
-    const EMPTY: Self = Self { keys: KeyTable::EMPTY, start: 0, end: 0 };
+    const EMPTY: Self = Self { keys: KeyTable::EMPTY, end: 0 };
 
     /// Forgets every key, and the events before `start` for good.
     #[inline]
     fn restart_at(&mut self, start: usize) {
-        (self.start, self.end) = (start, start);
+        self.end = start;
         self.keys.clear();
     }
 
@@ -202,9 +200,8 @@ impl<E: Coalesce> Store for Merging<E> {
 
     fn shrink_to_fit(&mut self) {
         self.events.shrink_to_fit();
-        for index in [&mut self.index, &mut self.set_aside] {
-            (index.keys, index.end) = (KeyTable::EMPTY, index.start);
-        }
+        // Only `settle` seals events, and it holds the queue meanwhile. The next send catches up.
+        (self.index, self.set_aside) = (KeyIndex::EMPTY, KeyIndex::EMPTY);
     }
 
     fn bytes(&self) -> usize {
