@@ -13,7 +13,7 @@ mod output;
 mod place;
 mod signature;
 pub mod transcript;
-mod unordered;
+pub mod unordered;
 
 pub use checked::EncodeChecked;
 pub use error::{CodecError, CodecErrorKind};

@@ -46,6 +46,7 @@
 //! | `trace` | `Trace`; reads then change a registry, so a `const` can no longer borrow one, but a `static` can |
 //! | `schema` | `Schema`, compatibility reports, packets (`Codec`), `Checksum`, `save` |
 //! | `record` | `Recorder`, `Replay`, `FlightRecorder`, `inspect` |
+//! | `runner` | `Simulation`, `Runner`, `Playback` |
 
 #![cfg_attr(not(feature = "std"), no_std)]
 
@@ -70,6 +71,8 @@ mod queue;
 #[cfg(feature = "record")]
 mod record;
 mod registry;
+#[cfg(feature = "runner")]
+mod runner;
 #[cfg(feature = "serde")]
 mod saving;
 #[cfg(feature = "schema")]
@@ -118,7 +121,12 @@ pub use {
 };
 
 #[cfg(feature = "record")]
-pub use record::{Checkpoint, FlightRecorder, Mismatch, Recorder, RecordingError, Replay, inspect};
+pub use record::{
+    Checkpoint, CheckpointKind, FlightRecorder, Mismatch, Recorder, RecordingError, Replay, inspect,
+};
+
+#[cfg(feature = "runner")]
+pub use runner::{Playback, Reporter, Runner, Simulation};
 
 /// What most games need: `use event_core::prelude::*;`.
 pub mod prelude {

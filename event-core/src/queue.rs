@@ -5,12 +5,15 @@ mod api;
 #[cfg(feature = "alloc")]
 mod coalescing;
 mod double_buffer;
+#[cfg(feature = "runner")]
+mod driven;
 mod editor;
 mod frame;
 #[cfg(feature = "alloc")]
 mod growable;
 #[cfg(feature = "alloc")]
 mod history;
+mod jump;
 mod origin;
 mod positions;
 mod ring;
@@ -30,9 +33,12 @@ pub use self::{
     history::HistoryQueue,
 };
 pub use double_buffer::{DoubleBuffer, QueueWriter};
+#[cfg(feature = "runner")]
+pub use driven::{Fate, Mark};
 pub use editor::Editor;
 #[cfg(feature = "record")]
 pub use frame::Chains;
+pub use jump::{Jump, JumpId};
 pub use origin::Origin;
 #[cfg(any(feature = "rayon", feature = "trace"))]
 pub use origin::unstamp;

@@ -1,19 +1,21 @@
 //! Recordings: a header, then each frame's events under a checksum.
 
-mod capture;
+pub(crate) mod capture;
+pub(crate) mod comparison;
 mod error;
-mod file;
-mod flight;
+pub(crate) mod file;
+pub(crate) mod flight;
 mod frame_check;
 pub mod inspect;
 mod mismatch;
 mod recorder;
 mod replay;
+pub(crate) mod routes;
 pub(crate) mod value;
 mod verifier;
 
 pub use error::RecordingError;
-pub use file::Checkpoint;
+pub use file::{Checkpoint, CheckpointKind};
 pub use flight::FlightRecorder;
 pub use mismatch::Mismatch;
 pub use recorder::Recorder;

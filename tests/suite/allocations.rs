@@ -1,8 +1,9 @@
 //! Steady frames allocate nothing, and the memory of a burst can be given back.
 
 use event_core::prelude::*;
-use event_core::{Checksum, Codec, EffectGate, Mailbox, Recorder, Replay, Workers};
+use event_core::{Checksum, Codec, EffectGate, Mailbox, Recorder, Replay, Runner, Workers};
 
+use crate::runner::scripted::Scripted;
 use crate::support::{
     AllKinds, Census, Logged, Merged, Numbered, Plain, SendsAll, frame, wire_events,
 };
@@ -181,5 +182,23 @@ fn packets_checksums_recording_and_replay() {
         assert!(replay.feed_all(&mut events).unwrap());
         events.swap_buffers();
         recorder.record(&events).unwrap();
+    });
+}
+
+#[test]
+fn a_runner_between_its_checkpoints() {
+    let game = Scripted::<(), AllKinds>::new((), |(), events| {
+        events
+            .settle(2, |inbox, outbox| {
+                outbox.send_batch(inbox.read::<Merged>().iter().map(|it| Plain(it.0, it.1.clone())))
+            })
+            .unwrap();
+        events.retain(|plain: &mut Plain| plain.0 > 3);
+    });
+    let (mut runner, census) = (Runner::new(game).unwrap(), Census::default());
+    runner.record_to(std::io::sink(), &[]).unwrap();
+    assert_steady(|| {
+        fill(runner.inputs(), &census);
+        runner.step().unwrap();
     });
 }

@@ -1,5 +1,7 @@
 //! Builds the crates in `tests/downstream`, which need features and profiles of their own.
 
+mod crashes;
+
 use std::fs;
 use std::path::Path;
 use std::process::{Command, Output};

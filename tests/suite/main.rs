@@ -10,6 +10,7 @@ mod injection;
 mod macros;
 mod record;
 mod rollback;
+mod runner;
 mod schema;
 mod support;
 mod threads;

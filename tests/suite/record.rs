@@ -11,4 +11,4 @@ mod seeking;
 mod starts;
 mod version_1;
 mod version_2;
-mod walker;
+pub mod walker;

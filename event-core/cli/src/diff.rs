@@ -44,6 +44,13 @@ fn compare(
     let mut agreed = 0_u64;
     let finding = loop {
         let context = || format!("the first {agreed} frames are the same, but then");
+        if (agreed == 0 || a.is_from_runner() && b.is_from_runner())
+            && let [Some(left), Some(right)] =
+                [a.checkpoint().with_context(context)?, b.checkpoint().with_context(context)?]
+            && let Some(mismatch) = left.first_difference(&right).with_context(context)?
+        {
+            break format!("the state before {}", describe(&mismatch, &a.name, &b.name));
+        }
         match [a.next_frame().with_context(context)?, b.next_frame().with_context(context)?] {
             [None, None] if a.reader.frames() == b.reader.frames() => {
                 return Ok((

@@ -30,9 +30,15 @@ pub fn run(args: &Dump, limits: Limits, out: &mut Output) -> Result<Status> {
                 out.remark(format_args!("warning: {name}: frame {frame} was refused: {reason}"))?;
                 status = Status::Finding;
             }
-            Some(_) => {
+            Some(entry) => {
                 for block in recording.blocks()?.iter().filter(|block| is_wanted[block.index()]) {
                     print(&recording, block, args.json, out)?;
+                }
+                if let Entry::Frame { frame, is_unfinished: true, .. } = entry {
+                    out.remark(format_args!(
+                        "note: {}: the tick of frame {frame} never ended, so it has only its inputs",
+                        recording.name
+                    ))?;
                 }
             }
             None => break,

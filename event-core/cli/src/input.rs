@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use event_core::inspect::{Block, Entry, Reader, is_recording, printable};
-use event_core::{Limits, RecordingError, Schema};
+use event_core::{Checkpoint, Limits, RecordingError, Schema};
 
 use crate::source::{Mode, Source, is_stdin};
 
@@ -60,6 +60,16 @@ impl Recording {
                 entry => return Ok(entry),
             }
         }
+    }
+
+    /// The checkpoint before the next frame.
+    pub fn checkpoint(&mut self) -> Result<Option<Checkpoint>> {
+        self.reader.checkpoint().map_err(|error| self.named(error))
+    }
+
+    /// Whether a runner wrote the frame that was just read. Only its checkpoints can be looked into.
+    pub fn is_from_runner(&self) -> bool {
+        !matches!(self.reader.inputs(), Ok(None))
     }
 
     /// Moves forwards to before `frame`, or to the end.

@@ -4,7 +4,7 @@
 use core::fmt::{self, Debug, Formatter};
 
 use super::traits::{ReadEvents, Reads, SendEvents, Sends};
-use crate::queue::{Origin, Positions, ReadNotes, View, Writer};
+use crate::queue::{Jump, Origin, Positions, ReadNotes, View, Writer};
 
 /// Takes events of type `E`. It is [`Sends`] for a type of your own, or for a trait object.
 ///
@@ -86,7 +86,8 @@ impl<'a, E> Readable<'a, E> {
 impl<'a, E> From<&'a [E]> for Readable<'a, E> {
     fn from(events: &'a [E]) -> Self {
         let held = events.len();
-        let positions = Positions { resets: 0, end: held as u64, held, listed: &[] };
+        let positions =
+            Positions { resets: 0, jump: Jump::NONE, end: held as u64, held, listed: &[] };
         Self(View { held: events, start: 0, positions, notes: ReadNotes::NONE })
     }
 }

@@ -1,6 +1,7 @@
 //! Erases an event's type once, so that packets, saves and recordings are plain loops over a table.
 
 use core::marker::PhantomData;
+use core::ops::Range;
 
 use super::lineage::{Versioned, decode_block};
 use super::staged::Staged;
@@ -20,6 +21,9 @@ pub struct QueueState {
     pub counters: Counters,
     /// How many events became readable in this frame, removed ones included.
     pub frame_len: usize,
+    /// The history and the readable events.
+    #[cfg(feature = "runner")]
+    pub held: usize,
     pub pending: usize,
     /// How many more pending events fit before one is dropped.
     pub room: usize,
@@ -42,8 +46,15 @@ pub trait StoredEvent<R: Registry>: Sync {
     /// The same without a shape, for bytes that are only compared.
     #[cfg(feature = "record")]
     fn encode(&self, events: &R, encoder: &mut Encoder) -> Result<usize>;
-    /// Encodes the history, the readable and the pending events, in that order.
-    fn encode_all(&self, events: &R, layout: &Layout, line: usize, to: &mut Encoder) -> Result;
+    /// Encodes a part of the history, the readable and the pending events, counted in that order.
+    fn encode_part(
+        &self,
+        events: &R,
+        part: Range<usize>,
+        layout: &Layout,
+        line: usize,
+        to: &mut Encoder,
+    ) -> Result;
     /// Decodes a block that was written at `version`.
     fn stage(
         &self,
@@ -54,6 +65,8 @@ pub trait StoredEvent<R: Registry>: Sync {
         staged: &mut Staged<R>,
     ) -> Result;
     fn commit(&self, staged: &mut Staged<R>, events: &mut R, origin: Origin);
+    #[cfg(feature = "record")]
+    fn send_staged(&self, staged: &mut Staged<R>, events: &mut R, origin: Origin);
     #[cfg(feature = "record")]
     fn encode_staged(&self, staged: &mut Staged<R>, encoder: &mut Encoder) -> Result;
 }
@@ -72,7 +85,14 @@ impl<R: Registry, E: EventOf<R> + Versioned> StoredEvent<R> for Erased<E> {
     fn state(&self, events: &R) -> QueueState {
         let buffer = buffer::<R, E>(events);
         let (frame_len, pending) = (buffer.frame.len(), buffer.store.pending_len());
-        QueueState { counters: buffer.counters(), frame_len, pending, room: buffer.room() }
+        QueueState {
+            counters: buffer.counters(),
+            frame_len,
+            #[cfg(feature = "runner")]
+            held: buffer.store.held().len(),
+            pending,
+            room: buffer.room(),
+        }
     }
 
     fn root_types(&self, versions: &mut Vec<(u32, RootType)>) {
@@ -98,12 +118,22 @@ impl<R: Registry, E: EventOf<R> + Versioned> StoredEvent<R> for Erased<E> {
         Ok(readable.len())
     }
 
-    fn encode_all(&self, events: &R, layout: &Layout, line: usize, to: &mut Encoder) -> Result {
+    fn encode_part(
+        &self,
+        events: &R,
+        part: Range<usize>,
+        layout: &Layout,
+        line: usize,
+        to: &mut Encoder,
+    ) -> Result {
         let store = &buffer::<R, E>(events).store;
-        to.budget.spend_events::<E>(store.held().len().saturating_add(store.pending_len()))?;
-        let [older, newer] = store.pending_runs();
+        to.budget.spend_events::<E>(part.len())?;
+        let ([older, newer], Range { mut start, mut end }) = (store.pending_runs(), part);
         for run in [&**store.held(), older, newer] {
-            E::encode_checked(run, layout, line, to)?;
+            if let Some(run @ [_, ..]) = run.get(start..end.min(run.len())) {
+                E::encode_checked(run, layout, line, to)?;
+            }
+            (start, end) = (start.saturating_sub(run.len()), end.saturating_sub(run.len()));
         }
         Ok(())
     }
@@ -121,6 +151,11 @@ impl<R: Registry, E: EventOf<R> + Versioned> StoredEvent<R> for Erased<E> {
 
     fn commit(&self, staged: &mut Staged<R>, events: &mut R, origin: Origin) {
         writer::<R, E>(events).append_frame(staged.buffer::<E>(), origin);
+    }
+
+    #[cfg(feature = "record")]
+    fn send_staged(&self, staged: &mut Staged<R>, events: &mut R, origin: Origin) {
+        writer::<R, E>(events).push_all(staged.buffer::<E>().drain(..), origin);
     }
 
     #[cfg(feature = "record")]

@@ -2,10 +2,10 @@ use core::fmt::{self, Debug, Formatter};
 use core::hash::{Hash, Hasher};
 use core::iter::FusedIterator;
 use core::marker::PhantomData;
-use core::slice;
+use core::{mem, slice};
 
 use crate::access::Reads;
-use crate::queue::{Origin, Positions, ReadNotes, View};
+use crate::queue::{JumpId, Origin, Positions, ReadNotes, View};
 
 /// A position in one queue, for a system that must see each event once on a clock of its own.
 ///
@@ -40,18 +40,27 @@ pub struct EventReader<E> {
 pub(crate) struct Progress {
     /// How often the queue had been reset at the last read. Like a checksum, `==` ignores it.
     pub resets: u32,
+    jump: JumpId,
     /// The position of the next event.
     pub next: u64,
     pub missed: u64,
 }
 
 impl Progress {
+    pub const fn new(resets: u32, next: u64, missed: u64) -> Self {
+        Self { resets, jump: JumpId::NONE, next, missed }
+    }
+
     /// Moves to the first held event that the reader has not seen, and returns its index.
     #[inline]
     fn catch_up(&mut self, positions: Positions<'_>) -> usize {
+        let seen = mem::replace(&mut self.jump, positions.jump.id);
+        if let Some(position) = positions.jump.position_after(seen) {
+            (self.resets, self.next) = (positions.resets, position);
+        }
         match positions.resets.wrapping_sub(self.resets).cast_signed() {
             0 => {}
-            1.. => *self = Self { resets: positions.resets, next: 0, missed: 0 },
+            1.. => (self.resets, self.next, self.missed) = (positions.resets, 0, 0),
             ..0 => (self.resets, self.next) = (positions.resets, positions.end),
         }
         let first = positions.first_from(self.next);
@@ -72,14 +81,14 @@ impl<E> EventReader<E> {
     /// A reader at the start of its queue. What the queue no longer holds counts as missed.
     #[must_use]
     pub const fn new() -> Self {
-        Self::at(Progress { resets: 0, next: 0, missed: 0 })
+        Self::at(Progress::new(0, 0, 0))
     }
 
     /// A reader that sees only the events that become readable from now on.
     #[must_use]
     pub fn at_end(events: &impl Reads<E>) -> Self {
-        let Positions { resets, end, .. } = events.__view().positions;
-        Self::at(Progress { resets, next: end, missed: 0 })
+        let Positions { resets, jump, end, .. } = events.__view().positions;
+        Self::at(Progress { resets, jump: jump.id, next: end, missed: 0 })
     }
 
     pub(crate) const fn at(progress: Progress) -> Self {
@@ -92,7 +101,8 @@ impl<E> EventReader<E> {
     /// `read_mut` reorders the events, it goes on from the same place among them.
     ///
     /// After its queue's `reset`, it starts over like a new reader. If it is ahead of its queue, as
-    /// after a rollback, even one that undid a reset, it moves to the end.
+    /// after a rollback, even one that undid a reset, it moves to the end. A reader outside the state of
+    /// a `Runner` or a `Playback` goes on with the first event after a load, a restart or a seek.
     #[inline]
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn read<'r, 'e>(&'r mut self, events: &'e impl Reads<E>) -> Unread<'r, 'e, E> {

@@ -14,7 +14,7 @@ use super::layout::Wire;
 use super::limits::{Budget, Limits};
 use super::output::{AsFlavor, Output};
 use super::place::Place;
-use super::unordered::is_unordered;
+use super::unordered::{is_unordered, sort_items};
 
 /// The one NaN of a checksum. The bits of others, and of `f32::NAN`, differ between platforms.
 const NAN_32: f32 = f32::from_bits(0x7fc0_0000);
@@ -179,6 +179,26 @@ impl<'a, O: Output, P: Place> Level<'a, O, P> {
         Ok(Collection { level: self.deeper(start)?, start, after, left, has_lone_key: false })
     }
 
+    /// Writes a hash map or a hash set so that its order does not show.
+    fn unordered<T: Serialize>(
+        self,
+        items: impl Iterator<Item = T>,
+        mut write: impl FnMut(&mut Collection<'a, O, P>, T) -> Result,
+    ) -> Result<P> {
+        if O::IS_CHECKSUM {
+            return self.encoder.output.put_unordered(items).map(|()| self.place);
+        }
+        let (mut collection, mut starts) = (self.collection(exact_len(&items))?, Vec::new());
+        for item in items {
+            starts.extend(collection.level.encoder.output.bytes().map(|bytes| bytes.len()));
+            write(&mut collection, item)?;
+        }
+        if let Some(bytes) = collection.level.encoder.output.bytes() {
+            sort_items(bytes, &starts);
+        }
+        collection.close()
+    }
+
     #[inline]
     fn variant(&mut self, index: u32, name: &'static str) -> Result<(P, P)> {
         self.encoder.output.name(name, true);
@@ -312,8 +332,8 @@ impl<'a, O: Output, P: Place> Serializer for Level<'a, O, P> {
     #[inline]
     fn collect_seq<I: IntoIterator<Item: Serialize>>(self, items: I) -> Result<P> {
         let mut items = items.into_iter();
-        if O::IS_CHECKSUM && is_unordered::<I>() {
-            return self.encoder.output.put_unordered(items).map(|()| self.place);
+        if is_unordered::<I>() {
+            return self.unordered(items, |list, item| list.serialize_element(&item));
         }
         let mut list = self.collection(exact_len(&items))?;
         items.try_for_each(|item| list.serialize_element(&item))?;
@@ -326,8 +346,8 @@ impl<'a, O: Output, P: Place> Serializer for Level<'a, O, P> {
         I: IntoIterator<Item = (K, V)>,
     {
         let mut entries = entries.into_iter();
-        if O::IS_CHECKSUM && is_unordered::<I>() {
-            return self.encoder.output.put_unordered(entries).map(|()| self.place);
+        if is_unordered::<I>() {
+            return self.unordered(entries, |map, (key, value)| map.serialize_entry(&key, &value));
         }
         let mut map = self.collection(exact_len(&entries))?;
         entries.try_for_each(|(key, value)| map.serialize_entry(&key, &value))?;
@@ -372,7 +392,7 @@ impl<'a, O: Output, P: Place> Serializer for Level<'a, O, P> {
     }
 }
 
-fn exact_len(items: &impl Iterator) -> Option<usize> {
+pub fn exact_len(items: &impl Iterator) -> Option<usize> {
     let (least, most) = items.size_hint();
     most.filter(|&most| most == least)
 }

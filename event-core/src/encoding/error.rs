@@ -31,6 +31,8 @@ pub enum CodecErrorKind {
     Drained,
     /// An input was edited or consumed before its frame was recorded or verified.
     Edited,
+    /// A registry that a `Runner` swaps was swapped by the game.
+    Swapped,
     /// The packet is from a build with another schema, or has no schema's tag.
     OtherSchema,
     /// The registry marks its inputs, and this event is not one.
@@ -47,6 +49,9 @@ pub enum Step<'a> {
     Element,
     #[cfg(feature = "record")]
     Index(usize),
+    /// The value of a map, by the text of its key.
+    #[cfg(feature = "runner")]
+    Entry(&'a dyn Display),
     Key,
     /// Options and newtypes do not show in a path.
     Inside,
@@ -62,6 +67,8 @@ impl Display for Step<'_> {
             Self::Element => f.write_str("[]"),
             #[cfg(feature = "record")]
             Self::Index(index) => write!(f, "[{index}]"),
+            #[cfg(feature = "runner")]
+            Self::Entry(key) => write!(f, "[{key}]"),
             Self::Key => f.write_str("[key]"),
             Self::Inside => Ok(()),
         }
@@ -166,6 +173,22 @@ impl CodecError {
     #[cold]
     pub(crate) fn within(mut self, step: Step<'_>) -> Self {
         self.0.path.insert_str(0, &step.to_string());
+        self
+    }
+
+    /// For a state that this build has just written.
+    #[cfg(feature = "runner")]
+    #[cold]
+    pub(crate) fn on_reading_back(mut self) -> Self {
+        self.0.message.insert_str(0, "it could not be read back: ");
+        self
+    }
+
+    /// For a path that starts at a struct, and not at an event.
+    #[cfg(feature = "runner")]
+    #[cold]
+    pub(crate) fn without_leading_dot(mut self) -> Self {
+        self.0.path = self.0.path.trim_start_matches('.').to_owned();
         self
     }
 

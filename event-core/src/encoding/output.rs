@@ -22,6 +22,11 @@ pub trait Output {
         Ok(())
     }
 
+    /// The bytes so far, if they are kept as they are.
+    fn bytes(&mut self) -> Option<&mut Vec<u8>> {
+        None
+    }
+
     /// Hears the name of each field and variant, before its bytes.
     #[inline]
     fn name(&mut self, _name: &'static str, _is_variant: bool) {}
@@ -58,6 +63,10 @@ impl Output for Vec<u8> {
     #[inline]
     fn put_byte(&mut self, byte: u8) {
         self.push(byte);
+    }
+
+    fn bytes(&mut self) -> Option<&mut Vec<u8>> {
+        Some(self)
     }
 }
 

@@ -12,7 +12,7 @@ use crate::registry::Registry;
 use crate::schema::{Schema, SchemaError};
 
 pub struct FrameCodec<R: Registry> {
-    description: Description,
+    pub description: Description,
     /// In the order of the schema's events.
     pub table: Vec<&'static dyn StoredEvent<R>>,
     pub limits: Limits,
@@ -89,11 +89,19 @@ impl<R: Registry> FrameCodec<R> {
         }
         prepend(encoder, start, &blocks)?;
 
-        let packet = &encoder.output[start..];
+        self.check_memory(&encoder.output[start..], total, encoder.budget)
+    }
+
+    /// Refuses a packet of `count` events, which took `spent` to encode, if it is too large to decode.
+    pub fn check_memory(
+        &mut self,
+        packet: &[u8],
+        count: usize,
+        spent: Budget,
+    ) -> Result<(), CodecError> {
         // Only decoding sees the sizes of nested values. It runs if they might be over the limit.
-        let nested =
-            self.description.sizes.memory_bound(encoder.budget.elements - total, packet.len());
-        if encoder.budget.memory.saturating_add(nested) > self.limits.memory {
+        let nested = self.description.sizes.memory_bound(spent.elements - count, packet.len());
+        if spent.memory.saturating_add(nested) > self.limits.memory {
             self.stage_own(packet)?;
             self.discard_staged();
         }
@@ -136,9 +144,19 @@ impl<R: Registry> FrameCodec<R> {
         self.staged_types.clear();
     }
 
-    /// The payload of a block of an older version, at the current version.
+    /// Like `commit`, for events that may merge with each other.
     #[cfg(feature = "record")]
-    pub fn migrate(
+    #[cfg_attr(feature = "trace", track_caller)]
+    pub fn send_staged(&mut self, events: &mut R) {
+        for &index in &self.staged_types {
+            self.table[index].send_staged(&mut self.staged, events, Origin::caller());
+        }
+        self.staged_types.clear();
+    }
+
+    /// The payload of a block, as this build would write its events.
+    #[cfg(feature = "record")]
+    pub fn encode_anew(
         &mut self,
         block: super::blocks::Block<'_>,
         route: Route,

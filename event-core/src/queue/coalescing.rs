@@ -193,6 +193,12 @@ impl<E: Coalesce> Store for Merging<E> {
         self.events.fill(held, pending);
     }
 
+    #[cfg(feature = "runner")]
+    fn take_all(&mut self) -> impl Iterator<Item = E> {
+        self.forget_keys();
+        self.events.take_all()
+    }
+
     fn clear(&mut self) {
         self.forget_keys();
         self.events.clear();

@@ -1,5 +1,6 @@
 //! The counters of a queue. They give each event a position, for readers to follow.
 
+use super::jump::Jump;
 use super::positions::{PositionList, Positions};
 use super::sieve::Sifted;
 use super::trace::ReadTrace;
@@ -9,7 +10,9 @@ pub const EDITED: u64 = 1 << 63;
 pub const DRAINED: u64 = 1 << 62;
 /// `settle` added events to the frame.
 pub const CHAINED: u64 = 1 << 61;
-pub const LEN: u64 = CHAINED - 1;
+/// `clear` ended the frame's events, which the counts alone cannot tell from a swap.
+pub const CLEARED: u64 = 1 << 60;
+pub const LEN: u64 = CLEARED - 1;
 
 #[repr(C)]
 pub struct Frame<P> {
@@ -22,6 +25,7 @@ pub struct Frame<P> {
     pub(super) resets: u32,
     /// Its `in_frame` holds only while the frame is marked `CHAINED`.
     pub(super) chains: Chains,
+    pub(super) jump: Jump,
     pub listed: P,
     pub trace: ReadTrace,
 }
@@ -50,6 +54,7 @@ impl<P: PositionList> Frame<P> {
             end: 0,
             resets: 0,
             chains: Chains::NONE,
+            jump: Jump::NONE,
             listed: P::EMPTY,
             trace: ReadTrace::NEW,
         }
@@ -59,13 +64,14 @@ impl<P: PositionList> Frame<P> {
     pub fn reset(&mut self) {
         (self.len_and_marks, self.end, self.chains) = (0, 0, Chains::NONE);
         self.resets = self.resets.wrapping_add(1);
+        self.jump.restart();
         self.trace.restart();
     }
 
     #[inline]
     pub fn copy_from(&mut self, source: &Self) {
         (self.len_and_marks, self.end) = (source.len_and_marks, source.end);
-        (self.resets, self.chains) = (source.resets, source.chains);
+        (self.resets, self.chains, self.jump) = (source.resets, source.chains, source.jump);
         self.listed.truncate(0);
         if !source.listed.is_empty() {
             self.listed.extend(source.listed.iter().copied());
@@ -81,7 +87,13 @@ impl<P: PositionList> Frame<P> {
     /// The positions of the `held` events.
     #[inline]
     pub fn positions(&self, held: usize) -> Positions<'_> {
-        Positions { resets: self.resets, end: self.end, held, listed: &self.listed }
+        Positions {
+            resets: self.resets,
+            jump: self.jump,
+            end: self.end,
+            held,
+            listed: &self.listed,
+        }
     }
 
     /// Lists the positions of the first `count` of the `held` events, and no others, so that they
@@ -113,7 +125,7 @@ impl<P: PositionList> Frame<P> {
 
     /// Forgets the frame's events. It stays the frame that `settle` added to.
     pub fn clear(&mut self) {
-        self.len_and_marks &= CHAINED;
+        self.len_and_marks = self.len_and_marks & CHAINED | CLEARED;
         self.listed.truncate(0);
     }
 

@@ -95,6 +95,11 @@ impl<E> Store for VecPair<E> {
         self.pending.extend(pending);
     }
 
+    #[cfg(feature = "runner")]
+    fn take_all(&mut self) -> impl Iterator<Item = E> {
+        self.held.drain(..).chain(self.pending.drain(..))
+    }
+
     fn clear(&mut self) {
         self.held.clear();
         self.pending.clear();

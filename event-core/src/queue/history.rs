@@ -129,6 +129,11 @@ impl<E, const N: usize> Store for History<E, N> {
         self.pending.extend(pending);
     }
 
+    #[cfg(feature = "runner")]
+    fn take_all(&mut self) -> impl Iterator<Item = E> {
+        self.held.0.drain(..).chain(self.pending.drain(..))
+    }
+
     fn clear(&mut self) {
         self.held.0.clear();
         self.pending.clear();

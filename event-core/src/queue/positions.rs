@@ -9,6 +9,7 @@
 use alloc::vec::Vec;
 use core::ops::{DerefMut, Range};
 
+use super::jump::Jump;
 use super::sieve::Sifted;
 
 /// The positions of the oldest held events. It is never longer than they are.
@@ -68,6 +69,7 @@ impl<const N: usize> PositionList for heapless::Vec<u32, N> {
 pub struct Positions<'a> {
     /// Positions from before and after a reset have nothing to do with each other.
     pub resets: u32,
+    pub jump: Jump,
     /// The position of the next event to become readable.
     pub end: u64,
     pub held: usize,

@@ -212,6 +212,13 @@ impl<E, const N: usize, O: Overflow> Store for Ring<E, N, O> {
         write.extend(pending);
     }
 
+    #[cfg(feature = "runner")]
+    fn take_all(&mut self) -> impl Iterator<Item = E> {
+        self.unwrap_pending();
+        let (read, write, _) = self.parts();
+        read.drain(..).chain(write.drain(..))
+    }
+
     fn clear(&mut self) {
         let (read, write, overflowed) = self.parts();
         read.clear();

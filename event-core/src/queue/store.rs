@@ -52,6 +52,10 @@ pub trait Store: Sized {
         pending: impl Iterator<Item = Self::Event>,
     );
 
+    /// Takes the held and then the pending events.
+    #[cfg(feature = "runner")]
+    fn take_all(&mut self) -> impl Iterator<Item = Self::Event>;
+
     /// Drops the held events first, since their frame has ended by then.
     fn clear(&mut self);
     fn shrink_to_fit(&mut self) {}

@@ -5,7 +5,7 @@ use crate::encoding::error::CodecError;
 use crate::printable::Printable;
 use crate::schema::{Changes, SchemaError};
 
-/// Why a recording could not be written, read or verified. Frames are numbered from 0.
+/// Why a game could not be recorded, saved, loaded or replayed. Frames are numbered from 0.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum RecordingError {
@@ -20,7 +20,7 @@ pub enum RecordingError {
     NotARecording,
     /// The recording was written by a later release.
     #[error(
-        "the recording has format {found}, but this build reads only formats 1 and 2; update event-core"
+        "the recording has format {found}, but this build reads only formats 1 to 3; update event-core"
     )]
     #[non_exhaustive]
     NewerFormat {
@@ -72,7 +72,7 @@ pub enum RecordingError {
         /// The error that the recorder gave, as text for people.
         reason: String,
     },
-    /// A checkpoint is too large. Nothing was written.
+    /// A checkpoint could not be taken or restored.
     #[error("the checkpoint before frame {frame}: {error}")]
     #[non_exhaustive]
     Checkpoint {
@@ -92,6 +92,27 @@ pub enum RecordingError {
         /// The number of its first frame.
         frame: u64,
     },
+    /// The state of a `Runner` or a `Playback` could not be stored. Nothing has changed.
+    #[error("the game cannot be stored: {0}")]
+    Store(CodecError),
+    /// A save could not be loaded. Nothing has changed.
+    #[error("the save cannot be loaded: {0}")]
+    Load(CodecError),
+    /// A panic left the state of a `Runner` half changed.
+    #[error("the game panicked, and its state may be half changed; `load` or `restart` it")]
+    Panicked,
+    /// A `Playback` was asked for a place outside its recording, and has not moved.
+    #[error(
+        "the recording has no frame {frame}, since it {} frame {nearest}",
+        if frame < nearest { "starts at" } else { "ends before" }
+    )]
+    #[non_exhaustive]
+    NoSuchFrame {
+        /// The frame that was asked for.
+        frame: u64,
+        /// The start or the end of the recording.
+        nearest: u64,
+    },
     /// The game did not do what the recording says.
     #[error(transparent)]
     Mismatch(Box<Mismatch>),
@@ -101,6 +122,12 @@ pub enum RecordingError {
     /// An earlier call lost its place in the stream, and returned the cause.
     #[error("the recording stopped at an earlier error")]
     Stopped,
+}
+
+impl From<Mismatch> for RecordingError {
+    fn from(mismatch: Mismatch) -> Self {
+        Self::Mismatch(Box::new(mismatch))
+    }
 }
 
 fn place(whole_frames: u64) -> String {

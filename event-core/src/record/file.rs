@@ -1,6 +1,7 @@
 //! The bytes of a recording, as `docs/formats.md` specifies them. Nothing here knows a registry.
 
-mod framing;
+mod entry;
+pub mod framing;
 mod header;
 mod index;
 mod reader;
@@ -8,8 +9,9 @@ mod seek;
 mod source;
 mod writer;
 
+pub use entry::{Checkpoint, CheckpointKind, Entry};
 pub use framing::{Format, MAX_REASON_BYTES, PREFIX_LEN, RecordKind};
 pub use header::{Header, is_recording};
 pub use index::Bookmark;
-pub use reader::{Checkpoint, Entry, FileReader};
+pub use reader::FileReader;
 pub use writer::{FileWriter, check_state_len};

@@ -1,6 +1,6 @@
 //! Keeps the last stretch of a game in memory.
 
 mod recorder;
-mod tape;
+pub mod tape;
 
 pub use recorder::FlightRecorder;

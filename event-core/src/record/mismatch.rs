@@ -6,18 +6,19 @@ use crate::printable::Printable;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Mismatch {
-    /// The frame's number.
+    /// The frame's number. A state is the one before that frame.
     pub frame: u64,
-    /// The name of the event.
+    /// The name of the event. It is empty if the game's state differs.
     pub event: String,
-    /// The event's place in the frame and the field that differs, such as `Damage[2].amount`.
+    /// The event's place in the frame and the field that differs, such as `Damage[2].amount`. In
+    /// a state it is such as `world.bodies[3].x`.
     pub path: String,
     /// What the recording has there, as text for people.
     pub recorded: String,
     /// What the game has there, as text for people. It never equals `recorded`.
     pub actual: String,
     /// Whether the frame's events of this type differ only in their order, or in the order of a
-    /// collection inside them.
+    /// collection inside them. In a state, whether a list on the path has the same elements.
     pub is_reordered: bool,
 }
 
@@ -25,6 +26,9 @@ impl Display for Mismatch {
     fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
         let Self { frame, path, recorded, actual, .. } = self;
         let [path, recorded, actual] = [path, recorded, actual].map(Printable);
+        if self.event.is_empty() {
+            formatter.write_str("the state before ")?;
+        }
         write!(
             formatter,
             "frame {frame} differs at `{path}`: recorded {recorded}, but got {actual}"

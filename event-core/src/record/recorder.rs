@@ -156,7 +156,7 @@ impl<W: Write> Sink for FileWriter<W> {
     }
 
     fn checkpoint(&mut self, _: u64, state: &[u8]) -> Result<(), RecordingError> {
-        Self::checkpoint(self, state)
+        Self::checkpoint(self, RecordKind::Checkpoint, state)
     }
 }
 

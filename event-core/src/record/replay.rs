@@ -3,15 +3,16 @@ use core::fmt::{self, Debug, Formatter};
 use std::io::{Read, Seek};
 
 use super::error::RecordingError;
-use super::file::{Checkpoint, FileReader};
+use super::file::{Checkpoint, FileReader, RecordKind};
+use super::routes::{Routes, find_routes};
 use super::verifier::Verifier;
 use crate::catalog::{SerdeRegistry, StoredEvent};
 use crate::encoding::error::{CodecError, Step};
 use crate::encoding::limits::Limits;
 use crate::packet::blocks::for_each_block;
-use crate::packet::{FrameCodec, Route, check_room};
+use crate::packet::{FrameCodec, check_room};
 use crate::registry::Registry;
-use crate::schema::{ChangeKind, Schema};
+use crate::schema::Schema;
 
 /// Reads a recording, frame by frame, and sends its events. Older versions of events migrate.
 ///
@@ -36,8 +37,7 @@ use crate::schema::{ChangeKind, Schema};
 pub struct Replay<R: Registry, Rd> {
     codec: FrameCodec<R>,
     file: FileReader<Rd>,
-    /// For each event of the recording, its place in this build.
-    routes: Vec<Option<Route>>,
+    routes: Box<Routes>,
     skipped: u64,
     verifier: Verifier<R>,
     /// Whether the game has been given a checkpoint since the replay was last at its start.
@@ -47,7 +47,7 @@ pub struct Replay<R: Registry, Rd> {
 }
 
 impl<R: SerdeRegistry, Rd: Read> Replay<R, Rd> {
-    /// Opens a recording of either format.
+    /// Opens a recording of any format.
     ///
     /// # Errors
     ///
@@ -69,20 +69,7 @@ impl<R: SerdeRegistry, Rd: Read> Replay<R, Rd> {
 
     fn open(reader: Rd, skips_unknown: bool) -> Result<Self, RecordingError> {
         let (codec, file) = (FrameCodec::<R>::new(Limits::default())?, FileReader::open(reader)?);
-        let recorded = file.header.schema.as_written(&|_| true);
-        let mut changes = codec.schema().changes_from(&recorded);
-        changes.0.retain(|change| {
-            change.breaks_recordings()
-                && !(skips_unknown && change.kind == ChangeKind::EventRemoved)
-        });
-        if !changes.is_empty() {
-            return Err(RecordingError::Incompatible(changes));
-        }
-        let routes: Vec<_> = (recorded.events.iter())
-            .map(|event| {
-                Some(Route { index: codec.schema().position(&event.name)?, version: event.version })
-            })
-            .collect();
+        let routes = find_routes(&file.header.schema, codec.schema(), skips_unknown)?;
         let verifier = Verifier::new(&codec, &routes);
         Ok(Self {
             codec,
@@ -145,7 +132,8 @@ impl<R: Registry, Rd: Read> Replay<R, Rd> {
         self.feed(events, false)
     }
 
-    /// Like [`feed_all`](Self::feed_all), for the events marked `#[event(input)]` alone.
+    /// Like [`feed_all`](Self::feed_all), for the events marked `#[event(input)]` alone. In the file
+    /// of a `Runner`, the inputs are what entered through its `inputs`, whatever their mark.
     ///
     /// # Errors
     ///
@@ -207,14 +195,14 @@ impl<R: Registry, Rd: Read> Replay<R, Rd> {
     }
 
     /// Compares the readable events with the frame fed last. Call it where the recording game
-    /// called `record`. Types that only one of the two builds has are not compared, and all NaNs
-    /// are one value.
+    /// called `record`. Types that only one of the two builds has are not compared, hash maps
+    /// and sets have no order, and all NaNs are one value. A frame whose tick never ended passes.
     ///
     /// # Errors
     ///
     /// [`Mismatch`](RecordingError::Mismatch) names the first event and field that differ. It is
-    /// also an error if a recorded type was drained since the swap or, in format 2, if the frame
-    /// does not follow the one verified just before it.
+    /// also an error if a recorded type was drained since the swap or, except in format 1, if the
+    /// frame does not follow the one verified just before it.
     pub fn verify(&mut self, events: &R) -> Result<(), RecordingError> {
         self.verifier.verify(&mut self.codec, &self.routes, &self.file, events)
     }
@@ -222,7 +210,7 @@ impl<R: Registry, Rd: Read> Replay<R, Rd> {
     #[cfg_attr(feature = "trace", track_caller)]
     fn feed(&mut self, events: &mut R, only_inputs: bool) -> Result<bool, RecordingError> {
         if let Some(name) = self.pending_twice(events, only_inputs)
-            && !self.file.is_at_end()?
+            && self.could_repeat(only_inputs)?
         {
             return Err(RecordingError::Frame {
                 frame: self.frames(),
@@ -231,6 +219,12 @@ impl<R: Registry, Rd: Read> Replay<R, Rd> {
         }
         self.is_just_restored = false;
         self.file.next_frame()?;
+        if let Some(inputs) = self.file.inputs().filter(|_| only_inputs) {
+            let staged = self.codec.stage(inputs, self.routes.len(), |_, index| self.routes[index]);
+            staged.map_err(|error| self.file.in_frame(error))?;
+            self.codec.send_staged(events);
+            return Ok(true);
+        }
         let Some(packet) = self.file.packet()? else { return Ok(false) };
         let route = |table: &[&dyn StoredEvent<R>], index: usize| {
             self.routes[index].filter(|route| !only_inputs || table[route.index].listing().input)
@@ -249,6 +243,17 @@ impl<R: Registry, Rd: Read> Replay<R, Rd> {
         self.skipped = skipped;
         self.codec.commit(events);
         Ok(true)
+    }
+
+    /// Whether a frame follows, and holds the events that were pending before it. A runner's inputs
+    /// do not.
+    fn could_repeat(&mut self, only_inputs: bool) -> Result<bool, RecordingError> {
+        self.file.checkpoint()?;
+        Ok(match self.file.next_kind()? {
+            Some(RecordKind::End) => false,
+            Some(RecordKind::Inputs) => !only_inputs,
+            _ => true,
+        })
     }
 
     /// A type whose pending events the next frame would repeat. A viewer may feed several frames

@@ -3,12 +3,13 @@
 //! An event is checked once, within the limits, and then stays bytes. Printing, serializing and
 //! comparing each read those again, so no tree is built.
 
-mod cursor;
+pub mod cursor;
 mod difference;
+pub mod finding;
 mod order;
 mod reader;
 mod serialize;
-mod text;
+pub mod text;
 
 pub use difference::first_difference;
 pub use reader::{Value, Values};

@@ -51,8 +51,8 @@ mod form;
 mod pairing;
 mod payload;
 mod queues;
-mod registry;
-mod saveable;
+pub(crate) mod registry;
+pub(crate) mod saveable;
 mod timers;
 
 pub use saveable::{Saveable, deserialize, serialize};

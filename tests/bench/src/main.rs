@@ -9,13 +9,14 @@ mod frames;
 mod harness;
 mod recordings;
 mod rollback;
+mod runner;
 mod saves;
 mod threads;
 mod wire;
 
 use std::process::ExitCode;
 
-const GROUPS: [(&str, fn()); 9] = [
+const GROUPS: [(&str, fn()); 10] = [
     ("frames", frames::run),
     ("delivery", delivery::run),
     ("edits", edits::run),
@@ -23,6 +24,7 @@ const GROUPS: [(&str, fn()); 9] = [
     ("wire", wire::run),
     ("rollback", rollback::run),
     ("saves", saves::run),
+    ("runner", runner::run),
     ("build", build_time::run),
     ("recordings", recordings::run),
 ];

@@ -78,10 +78,11 @@ fn a_log_has_one_line_for_each_readable_event() {
     assert_eq!(Log::of(&events).to_string().contains(file!()), cfg!(feature = "trace"));
 }
 
+/// `tests/downstream/no-std` has the size without the runner.
 #[cfg(not(feature = "trace"))]
 #[test]
-fn without_the_trace_a_queue_is_three_vecs_and_its_counters() {
-    assert_eq!(size_of::<Events>(), 3 * size_of::<([Vec<u8>; 3], [u64; 4])>());
+fn without_the_trace_a_queue_is_three_vecs_its_counters_and_its_last_jump() {
+    assert_eq!(size_of::<Events>(), 3 * size_of::<([Vec<u8>; 3], [u64; 4], [u64; 2])>());
 }
 
 #[test]

@@ -145,16 +145,22 @@ fn only_another_order_is_told_apart_from_other_values() {
 }
 
 #[test]
-fn a_hash_set_is_named_as_the_likely_cause() {
+fn a_hash_set_has_no_order_and_is_named_as_the_likely_cause_of_one() {
     wire_events!(
-        struct Held(HashSet<u8>);
+        struct Held(HashSet<u8>, Vec<u8>);
     );
     events!(<Held>);
-    let held = || frame(|events: &mut Events| events.send(Held((0..64).collect())));
-    let file = record([&held()]);
+    let held = |list: [u8; 2]| {
+        frame(|events: &mut Events| events.send(Held((0..64).collect(), list.into())))
+    };
+    let file = record([&held([1, 2])]);
+    assert_eq!(record([&held([1, 2])]), file);
+
     let mut replay = Replay::<Events, _>::new(file.as_slice()).unwrap();
     replay.skip_frames(1).unwrap();
-    let Err(RecordingError::Mismatch(mismatch)) = replay.verify(&held()) else { panic!() };
+    replay.verify(&held([1, 2])).unwrap();
+    let Err(RecordingError::Mismatch(mismatch)) = replay.verify(&held([2, 1])) else { panic!() };
+    assert_eq!(mismatch.path, "Held[0].1[0]");
     assert_contains(
         mismatch,
         "only the order differs, which is likely that of a hash map or a hash set",

@@ -36,8 +36,9 @@ fn the_recording_opens_whole_and_seeks() {
 }
 
 #[test]
-fn this_build_still_writes_these_bytes() {
+fn a_hand_written_loop_still_writes_these_records() {
     // The wording of a refusal is free to change, and with it the offsets after it.
     let refusal = RECORDING.windows(4).position(|text| text == b"its ").unwrap() - 10;
-    assert_eq!(write()[..refusal], RECORDING[..refusal]);
+    let after_the_version = 16..refusal;
+    assert_eq!(write()[after_the_version.clone()], RECORDING[after_the_version]);
 }

@@ -28,6 +28,11 @@ impl SendTrace {
         identity
     }
 
+    #[cfg(feature = "runner")]
+    pub fn take(&mut self) -> impl Iterator<Item = Origin> {
+        core::iter::repeat(Origin::UNKNOWN)
+    }
+
     pub fn end_run<S>(&mut self, _store: &S) {}
     pub fn restart(&mut self) {}
     pub fn shrink_to_fit(&mut self) {}

@@ -77,6 +77,12 @@ impl SendTrace {
         }
     }
 
+    /// Takes the sender of each pending event.
+    #[cfg(feature = "runner")]
+    pub fn take(&mut self) -> impl Iterator<Item = Origin> {
+        self.senders.drain(..)
+    }
+
     /// Hears whether each pending event from `start` on is kept, and returns that.
     pub fn sieve(&mut self, start: usize) -> impl FnMut(bool) -> bool {
         let mut senders = Sieve::new(&mut self.senders, start);

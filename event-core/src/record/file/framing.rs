@@ -1,5 +1,5 @@
 //! A record is a head, a check of the head, a checksum, and a body. The head is the body's length,
-//! after the record's kind in format 2.
+//! after the record's kind in every format but the first.
 //!
 //! Without its own check, a damaged length would run off the end and look like truncation. The
 //! checksum covers the record's place, so a record that is lost, repeated or moved shows too.
@@ -11,12 +11,15 @@ pub const PREFIX_LEN: usize = 11;
 
 pub const MAX_REASON_BYTES: usize = 1024;
 pub const MAX_STATE_BYTES: usize = 256 << 20;
+/// A runner's state is compressed, which can make it a little larger.
+pub const MAX_SAVE_BYTES: usize = 257 << 20;
 
+/// Only the last is written.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Format {
-    /// It is only read.
     One = 1,
     Two = 2,
+    Three = 3,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -27,13 +30,32 @@ pub enum RecordKind {
     Index = 3,
     Checkpoint = 4,
     End = 5,
+    /// What a runner writes before a tick. One of the next two follows, unless the tick never ends.
+    Inputs = 6,
+    Outcome = 7,
+    RefusedOutcome = 8,
+    /// The checkpoints of a runner.
+    Periodic = 9,
+    Jump = 10,
 }
 
 impl RecordKind {
     pub fn from_byte(byte: u8) -> Option<Self> {
-        [Self::Header, Self::Frame, Self::Refused, Self::Index, Self::Checkpoint, Self::End]
-            .get(usize::from(byte))
-            .copied()
+        use RecordKind::*;
+        #[rustfmt::skip]
+        let kinds = [
+            Header, Frame, Refused, Index, Checkpoint, End,
+            Inputs, Outcome, RefusedOutcome, Periodic, Jump,
+        ];
+        kinds.get(usize::from(byte)).copied()
+    }
+
+    pub fn starts_frame(self) -> bool {
+        matches!(self, Self::Frame | Self::Refused | Self::Inputs)
+    }
+
+    pub fn is_checkpoint(self) -> bool {
+        matches!(self, Self::Checkpoint | Self::Periodic | Self::Jump)
     }
 }
 
@@ -58,14 +80,14 @@ impl Format {
     pub fn place(self, number: u64, offset: u64) -> u64 {
         match self {
             Self::One => number,
-            Self::Two => offset,
+            Self::Two | Self::Three => offset,
         }
     }
 
-    /// The prefix in format 2 of `body`, which is less than 4 GiB.
+    /// The prefix of `body`, which is less than 4 GiB.
     pub fn seal(kind: RecordKind, offset: u64, body: &[u8]) -> [u8; PREFIX_LEN] {
         let len = body.len() as u32;
-        let (head_check, mut checksum) = Self::Two.start_checksum(kind, len, offset);
+        let (head_check, mut checksum) = Self::Three.start_checksum(kind, len, offset);
         checksum.update(body);
 
         let mut prefix = [kind as u8; PREFIX_LEN];
@@ -79,8 +101,9 @@ impl Format {
     pub fn open(self, prefix: &[u8], place: u64) -> Option<Prefix> {
         let (kind, &[l0, l1, l2, l3, k0, k1, c0, c1, c2, c3]) = prefix.split_last_chunk()?;
         let len = u32::from_le_bytes([l0, l1, l2, l3]);
-        let kind = match kind {
-            &[kind] => RecordKind::from_byte(kind)?,
+        let kind = match *kind {
+            [kind] if self == Self::Two && kind > RecordKind::End as u8 => return None,
+            [kind] => RecordKind::from_byte(kind)?,
             // No packet is empty, so an empty record can be the end mark.
             _ if len == 0 => RecordKind::End,
             _ => RecordKind::Frame,

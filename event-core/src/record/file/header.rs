@@ -27,17 +27,17 @@ pub struct Header {
 impl Header {
     pub fn new(schema: &Schema, metadata: &[(&str, &str)], first_frame: u64) -> Self {
         let metadata = metadata.iter().map(|&(key, value)| (key.into(), value.into())).collect();
-        Self { format: Format::Two, schema: schema.clone(), metadata, first_frame }
+        Self { format: Format::Three, schema: schema.clone(), metadata, first_frame }
     }
 
-    /// The start of a file in format 2. It is read back first, so that no reader can refuse it.
+    /// The start of a file. It is read back first, so that no reader can refuse it.
     pub fn to_bytes(&self) -> Result<Vec<u8>, RecordingError> {
         let fields = (self.first_frame, self.schema.to_compact_json(), &self.metadata);
         let body = postcard::to_extend(&fields, Vec::new()).map_err(malformed)?;
         check_len(body.len())?;
 
         let prefix = Format::seal(RecordKind::Header, PREAMBLE_LEN as u64, &body);
-        let bytes = [&preamble(Format::Two as u32), &prefix[..], &body].concat();
+        let bytes = [&preamble(Format::Three as u32), &prefix[..], &body].concat();
         match Self::read(bytes.as_slice()) {
             Ok(_) => Ok(bytes),
             Err(error) => Err(RecordingError::Header(CodecError::unsupported(format_args!(
@@ -51,7 +51,7 @@ impl Header {
         let (mut source, mut bytes) = Source::new(reader, PREAMBLE_LEN)?;
         let format = check_preamble(&bytes)?;
         let prefix = source.peek(format, 0).map_err(|failure| failure.after(0))?;
-        if format == Format::Two && prefix.kind != RecordKind::Header {
+        if format != Format::One && prefix.kind != RecordKind::Header {
             return Err(RecordingError::Corrupt { frames: 0 });
         }
         check_len(prefix.len as usize)?;
@@ -59,7 +59,7 @@ impl Header {
 
         let (first_frame, fields) = match format {
             Format::One => (0, bytes.as_slice()),
-            Format::Two => postcard::take_from_bytes(&bytes).map_err(malformed)?,
+            Format::Two | Format::Three => postcard::take_from_bytes(&bytes).map_err(malformed)?,
         };
         if first_frame > MAX_FRAME {
             return Err(RecordingError::Corrupt { frames: 0 });
@@ -113,7 +113,8 @@ fn check_preamble(bytes: &[u8]) -> Result<Format, RecordingError> {
     match checked_format(bytes).filter(|_| has_magic(bytes)) {
         Some(1) => Ok(Format::One),
         Some(2) => Ok(Format::Two),
-        Some(found @ 3..) => Err(RecordingError::NewerFormat { found }),
+        Some(3) => Ok(Format::Three),
+        Some(found @ 4..) => Err(RecordingError::NewerFormat { found }),
         _ if bytes.is_empty() => Err(RecordingError::Empty),
         _ if !is_recording(bytes) => Err(RecordingError::NotARecording),
         _ if bytes.len() < PREAMBLE_LEN => Err(RecordingError::Truncated { frames: 0 }),

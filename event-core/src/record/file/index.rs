@@ -1,4 +1,4 @@
-//! The index of format 2 is spread over the file. Each checkpoint, and the end mark, has a record
+//! The index is spread over the file. Each checkpoint, and the end mark, has a record
 //! before it that links to a few earlier checkpoints, at distances that double.
 //!
 //! So a search reads a logarithmic number of records, a writer keeps at most 64 links, and any

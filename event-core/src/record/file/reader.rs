@@ -3,51 +3,14 @@
 use core::mem;
 use std::io::{self, Read};
 
-use super::framing::{MAX_REASON_BYTES, MAX_STATE_BYTES, RecordKind};
+use super::entry::{Checkpoint, CheckpointKind, Entry};
+use super::framing::{MAX_REASON_BYTES, MAX_SAVE_BYTES, MAX_STATE_BYTES, RecordKind};
 use super::header::Header;
 use super::index::{Bookmark, END_BYTES, Index, MAX_INDEX_BYTES};
 use super::source::{Body, Failure, Source};
 use crate::encoding::error::CodecError;
 use crate::encoding::limits::Limits;
 use crate::record::error::RecordingError;
-
-/// The game's state at one point of a recording, as it was given to `checkpoint`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Checkpoint {
-    /// The number of the frame that comes next.
-    pub frame: u64,
-    /// The bytes that the game gave.
-    pub state: Vec<u8>,
-}
-
-/// One item of a recording, from [`Reader::next_entry`](crate::inspect::Reader::next_entry).
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Entry {
-    /// A frame, whose events are now in [`Reader::blocks`](crate::inspect::Reader::blocks).
-    #[non_exhaustive]
-    Frame {
-        /// Its number.
-        frame: u64,
-    },
-    /// The place of a frame that the recorder refused.
-    #[non_exhaustive]
-    Refused {
-        /// Its number.
-        frame: u64,
-        /// The error that the recorder gave, as text for people.
-        reason: String,
-    },
-    /// A checkpoint. Its state was checked, but not kept.
-    #[non_exhaustive]
-    Checkpoint {
-        /// The number of the frame that comes next.
-        frame: u64,
-        /// The size of its state.
-        bytes: usize,
-    },
-}
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum State {
@@ -68,8 +31,9 @@ pub struct FileReader<Rd> {
     pub(super) start: Bookmark,
     /// The latest checkpoint seen, which stands in for the index of a file that was cut.
     pub(super) furthest_checkpoint: Option<Bookmark>,
-    /// What the frame before `frames` was, until the reader moves on.
-    pub(super) last_frame: Option<RecordKind>,
+    /// The last record of the frame before `frames`, until the reader moves on.
+    last_frame: Option<RecordKind>,
+    inputs_body: Vec<u8>,
     frame_body: Vec<u8>,
     /// Other records are read here, so that looking for a checkpoint keeps the frame.
     pub(super) other_body: Vec<u8>,
@@ -89,6 +53,7 @@ impl<Rd: Read> FileReader<Rd> {
             start: Bookmark::new(header.first_frame, source.offset()),
             furthest_checkpoint: None,
             last_frame: None,
+            inputs_body: Vec::new(),
             frame_body: Vec::new(),
             other_body: Vec::new(),
             after_checkpoint: None,
@@ -100,7 +65,7 @@ impl<Rd: Read> FileReader<Rd> {
 
     /// Returns `None` at the end mark.
     pub fn next_entry(&mut self) -> Result<Option<Entry>, RecordingError> {
-        self.last_frame = None;
+        self.forget_frame();
         self.read_entry(Body::Discard)
     }
 
@@ -133,26 +98,20 @@ impl<Rd: Read> FileReader<Rd> {
     }
 
     /// Reads the next entry if it is a checkpoint. Damage is left for the call that reads on.
-    pub(super) fn next_checkpoint(&mut self) -> Result<Option<Checkpoint>, RecordingError> {
+    pub fn next_checkpoint(&mut self) -> Result<Option<Checkpoint>, RecordingError> {
         if self.next_kind()? != Some(RecordKind::Index) {
             return Ok(None);
         }
         Ok(match self.read_entry(Body::Keep)? {
-            Some(Entry::Checkpoint { frame, .. }) => {
-                Some(Checkpoint { frame, state: mem::take(&mut self.other_body) })
+            Some(Entry::Checkpoint { frame, kind, .. }) => {
+                Some(Checkpoint { frame, kind, state: mem::take(&mut self.other_body) })
             }
             _ => None,
         })
     }
 
-    /// Whether the end mark comes before any further frame. It passes over checkpoints.
-    pub fn is_at_end(&mut self) -> Result<bool, RecordingError> {
-        self.checkpoint()?;
-        Ok(self.next_kind()? == Some(RecordKind::End))
-    }
-
     /// The kind of the next record, unless that is damaged.
-    fn next_kind(&mut self) -> Result<Option<RecordKind>, RecordingError> {
+    pub fn next_kind(&mut self) -> Result<Option<RecordKind>, RecordingError> {
         if !self.begin_reading()? {
             return Ok(Some(RecordKind::End));
         }
@@ -193,11 +152,26 @@ impl<Rd: Read> FileReader<Rd> {
             index.filter(|index| index.frame == frame).ok_or_else(corrupt)?;
             record = self.read_record(state)?;
         }
-        let entry = match (record, is_indexed) {
-            ((RecordKind::Frame, _), false) => Entry::Frame { frame },
-            ((RecordKind::Refused, _), false) => Entry::Refused { frame, reason: self.reason() },
-            ((RecordKind::Checkpoint, bytes), true) => Entry::Checkpoint { frame, bytes },
-            ((RecordKind::End, _), _) => {
+        let (kind, bytes) = match record {
+            (RecordKind::Inputs, _) if self.has_outcome()? => self.read_record(state)?,
+            // The file ended after this frame's inputs when they were read, and has grown since.
+            (RecordKind::Outcome | RecordKind::RefusedOutcome, _) => {
+                return Err(RecordingError::Truncated { frames: frame });
+            }
+            record => record,
+        };
+        let checkpoint = |kind| Entry::Checkpoint { frame, kind, bytes };
+        let entry = match (kind, is_indexed) {
+            (RecordKind::Frame | RecordKind::Outcome | RecordKind::Inputs, false) => {
+                Entry::Frame { frame, is_unfinished: kind == RecordKind::Inputs }
+            }
+            (RecordKind::Refused | RecordKind::RefusedOutcome, false) => {
+                Entry::Refused { frame, reason: self.reason() }
+            }
+            (RecordKind::Checkpoint, true) => checkpoint(CheckpointKind::Manual),
+            (RecordKind::Periodic, true) => checkpoint(CheckpointKind::Periodic),
+            (RecordKind::Jump, true) => checkpoint(CheckpointKind::Jump),
+            (RecordKind::End, _) => {
                 self.state = State::Ended;
                 return Ok(None);
             }
@@ -210,10 +184,19 @@ impl<Rd: Read> FileReader<Rd> {
             }
         } else {
             self.follows_checkpoint = self.after_checkpoint.take().is_some();
-            (self.last_frame, self.frames) = (Some(record.0), frame + 1);
+            (self.last_frame, self.frames) = (Some(kind), frame + 1);
         }
         (self.state, self.offset) = (State::Reading, self.source.offset());
         Ok(Some(entry))
+    }
+
+    /// Whether the tick of the inputs that were just read came to its end.
+    fn has_outcome(&mut self) -> Result<bool, RecordingError> {
+        match self.source.peek(self.header.format, 0).map(|prefix| prefix.kind) {
+            Ok(kind) => Ok(matches!(kind, RecordKind::Outcome | RecordKind::RefusedOutcome)),
+            Err(Failure::Truncated) if self.source.is_between_records() => Ok(false),
+            Err(failure) => Err(failure.after(self.frames)),
+        }
     }
 
     /// Returns the record's kind and the length of its body.
@@ -221,10 +204,18 @@ impl<Rd: Read> FileReader<Rd> {
         let (format, frame) = (self.header.format, self.frames);
         let prefix = self.source.peek(format, frame + 1).map_err(|failure| failure.after(frame))?;
         let (max_len, body, bytes) = match prefix.kind {
-            RecordKind::Frame => (self.limits.bytes, Body::Keep, &mut self.frame_body),
-            RecordKind::Refused => (MAX_REASON_BYTES, Body::Keep, &mut self.frame_body),
+            RecordKind::Inputs => (self.limits.bytes, Body::Keep, &mut self.inputs_body),
+            RecordKind::Frame | RecordKind::Outcome => {
+                (self.limits.bytes, Body::Keep, &mut self.frame_body)
+            }
+            RecordKind::Refused | RecordKind::RefusedOutcome => {
+                (MAX_REASON_BYTES, Body::Keep, &mut self.frame_body)
+            }
             RecordKind::Index => (MAX_INDEX_BYTES, Body::Keep, &mut self.other_body),
             RecordKind::Checkpoint => (MAX_STATE_BYTES, state, &mut self.other_body),
+            RecordKind::Periodic | RecordKind::Jump => {
+                (MAX_SAVE_BYTES, state, &mut self.other_body)
+            }
             RecordKind::End | RecordKind::Header => {
                 (END_BYTES, Body::Discard, &mut self.other_body)
             }
@@ -232,7 +223,7 @@ impl<Rd: Read> FileReader<Rd> {
         let (kind, len) = (prefix.kind, prefix.len as usize);
         if len > max_len {
             return Err(match kind {
-                RecordKind::Frame => {
+                RecordKind::Frame | RecordKind::Inputs | RecordKind::Outcome => {
                     RecordingError::Frame { frame, error: CodecError::over_limit("bytes", max_len) }
                 }
                 _ => RecordingError::Corrupt { frames: frame },
@@ -259,12 +250,32 @@ impl<Rd> FileReader<Rd> {
 
     /// The packet of the frame read last, unless the reader has moved on or failed since.
     pub fn packet(&self) -> Result<Option<&[u8]>, RecordingError> {
-        match self.last_frame.filter(|_| self.state != State::Stopped) {
-            Some(RecordKind::Refused) => {
+        match self.current_frame() {
+            Some(RecordKind::Refused | RecordKind::RefusedOutcome) => {
                 Err(RecordingError::Refused { frame: self.frames - 1, reason: self.reason() })
             }
+            Some(RecordKind::Inputs) => Ok(self.inputs()),
             kind => Ok(kind.map(|_| self.frame_body.as_slice())),
         }
+    }
+
+    /// The packet of that frame's inputs, if a runner wrote it.
+    pub fn inputs(&self) -> Option<&[u8]> {
+        let has_inputs = !matches!(self.current_frame()?, RecordKind::Frame | RecordKind::Refused);
+        has_inputs.then_some(&self.inputs_body)
+    }
+
+    /// Whether that frame's tick never ended.
+    pub fn is_unfinished(&self) -> bool {
+        self.current_frame() == Some(RecordKind::Inputs)
+    }
+
+    fn current_frame(&self) -> Option<RecordKind> {
+        self.last_frame.filter(|_| self.state != State::Stopped)
+    }
+
+    pub(super) fn forget_frame(&mut self) {
+        self.last_frame = None;
     }
 
     /// Whether a checkpoint came right before the frame read last.

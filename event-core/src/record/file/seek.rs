@@ -2,15 +2,17 @@
 
 use std::io::{self, Read, Seek};
 
+use super::entry::{Checkpoint, Entry};
 use super::framing::{Format, PREFIX_LEN, RecordKind};
 use super::index::{Bookmark, END_BYTES, Index, MAX_INDEX_BYTES};
-use super::reader::{Checkpoint, Entry, FileReader, State};
+use super::reader::{FileReader, State};
 use super::source::{Body, Failure};
 use crate::record::error::RecordingError;
 
 impl<Rd: Read + Seek> FileReader<Rd> {
     pub fn go_to(&mut self, place: Bookmark) -> io::Result<()> {
-        (self.state, self.last_frame) = (State::Stopped, None);
+        self.state = State::Stopped;
+        self.forget_frame();
         self.source.move_to(place.offset)?;
         (self.state, self.frames, self.offset) = (State::Reading, place.frame, place.offset);
         self.after_checkpoint = place.after_checkpoint;
@@ -110,7 +112,7 @@ impl<Rd: Read + Seek> FileReader<Rd> {
 
     fn read_at(&mut self, offset: u64, kind: RecordKind, max_len: usize) -> Result<(), Failure> {
         self.source.move_to(offset)?;
-        let prefix = self.source.peek(Format::Two, 0)?;
+        let prefix = self.source.peek(self.header.format, 0)?;
         if prefix.kind != kind || prefix.len as usize > max_len {
             return Err(Failure::Corrupt);
         }

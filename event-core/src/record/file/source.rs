@@ -63,6 +63,11 @@ impl<Rd> Source<Rd> {
     pub fn offset(&self) -> u64 {
         self.offset
     }
+
+    /// Whether no byte of the next record has been read.
+    pub fn is_between_records(&self) -> bool {
+        self.prefix.is_empty()
+    }
 }
 
 impl<Rd: Read> Source<Rd> {

@@ -32,17 +32,17 @@ impl<W: Write> FileWriter<W> {
         if self.is_stopped { Err(RecordingError::Stopped) } else { Ok(()) }
     }
 
-    /// Writes a frame or the mark of a refused one, whose first `PREFIX_LEN` bytes are left free.
+    /// Writes a frame or a part of one, whose first `PREFIX_LEN` bytes are left free.
     pub fn frame(&mut self, kind: RecordKind, record: &mut [u8]) -> Result<(), RecordingError> {
         self.write_whole(kind, record)?;
-        self.index.frame += 1;
+        self.index.frame += u64::from(kind.starts_frame());
         Ok(())
     }
 
     /// For a state that passed [`check_state_len`].
-    pub fn checkpoint(&mut self, state: &[u8]) -> Result<(), RecordingError> {
+    pub fn checkpoint(&mut self, kind: RecordKind, state: &[u8]) -> Result<(), RecordingError> {
         let offset = self.write_index()?;
-        self.write(&Format::seal(RecordKind::Checkpoint, self.offset, state))?;
+        self.write(&Format::seal(kind, self.offset, state))?;
         self.write(state)?;
         self.checkpoints += 1;
         self.index.link_back_to(self.checkpoints, offset);

@@ -1,12 +1,12 @@
 use core::fmt::{self, Debug, Formatter};
-use std::io::{BufWriter, Write};
+use std::io::Write;
 
 use super::tape::Tape;
 use crate::catalog::SerdeRegistry;
 use crate::encoding::limits::Limits;
-use crate::record::capture::{Capture, refusal};
+use crate::record::capture::Capture;
 use crate::record::error::RecordingError;
-use crate::record::file::{FileWriter, Header, RecordKind};
+use crate::record::file::Header;
 use crate::registry::Registry;
 
 /// Holds the last stretch of a game in a fixed number of bytes, and writes it as a recording on
@@ -108,17 +108,11 @@ impl<R: Registry> FlightRecorder<R> {
     /// If the header is over 16 MiB, or the writer fails.
     pub fn write_to<W: Write>(
         &self,
-        mut writer: W,
+        writer: W,
         metadata: &[(&str, &str)],
     ) -> Result<W, RecordingError> {
         let header = Header::new(self.capture.codec.schema(), metadata, self.tape.first_frame());
-        let mut file = FileWriter::start(BufWriter::new(&mut writer), &header)?;
-        self.tape.copy_to(&mut file)?;
-        if let Some(reason) = self.tape.unmarked_hole().or(self.capture.unmarked_hole()) {
-            file.frame(RecordKind::Refused, &mut refusal(reason))?;
-        }
-        file.finish()?;
-        Ok(writer)
+        self.tape.write_to(writer, &header, self.capture.unmarked_hole(), |state| state.into())
     }
 }
 

@@ -1,16 +1,18 @@
 //! A ring of records that makes room by dropping its oldest checkpoint with the frames after it.
 
+use alloc::borrow::Cow;
 use alloc::collections::VecDeque;
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 
 use crate::encoding::error::{CodecError, CodecErrorKind};
-use crate::record::capture::Sink;
+use crate::record::capture::{Sink, refusal};
 use crate::record::error::RecordingError;
-use crate::record::file::{FileWriter, PREFIX_LEN, RecordKind};
+use crate::record::file::{FileWriter, Header, PREFIX_LEN, RecordKind};
 
 /// What a record takes beside its body: its kind, and its length as `u32le`.
 const LABEL_LEN: usize = 5;
 
+#[derive(Clone)]
 pub struct Tape {
     /// Starts with a checkpoint, once there has been one.
     bytes: VecDeque<u8>,
@@ -33,23 +35,77 @@ impl Tape {
         self.first_frame
     }
 
-    /// Why the frame after the last is missing, if it is.
-    pub fn unmarked_hole(&self) -> Option<&'static str> {
-        self.has_overflowed.then_some("the flight recorder was full, and holds no later frame")
-    }
-
-    pub fn copy_to(&self, file: &mut FileWriter<impl Write>) -> Result<(), RecordingError> {
+    /// Writes what it holds as a whole recording. `hole` says why the frame after the last is missing,
+    /// if it is, and `pack` gives the form that a checkpoint has in a file.
+    pub fn write_to<W: Write>(
+        &self,
+        mut writer: W,
+        header: &Header,
+        hole: Option<&str>,
+        pack: fn(&[u8]) -> Cow<'_, [u8]>,
+    ) -> Result<W, RecordingError> {
+        let mut file = FileWriter::start(BufWriter::new(&mut writer), header)?;
         let (mut at, mut record) = (0, Vec::new());
         while let Some((kind, len)) = self.label(at) {
             record.resize(PREFIX_LEN, 0);
             record.extend(self.bytes.range(at + LABEL_LEN..at + len));
-            match kind {
-                RecordKind::Checkpoint => file.checkpoint(&record[PREFIX_LEN..])?,
-                _ => file.frame(kind, &mut record)?,
+            if kind.is_checkpoint() {
+                file.checkpoint(kind, &pack(&record[PREFIX_LEN..]))?;
+            } else {
+                file.frame(kind, &mut record)?;
             }
             at += len;
         }
+        let overflow = "the flight recorder was full, and holds no later frame";
+        if let Some(reason) = self.has_overflowed.then_some(overflow).or(hole) {
+            file.frame(RecordKind::Refused, &mut refusal(reason))?;
+        }
+        file.finish()?;
+        Ok(writer)
+    }
+
+    /// Keeps a frame or a part of one, or else notes that the frames end here.
+    #[inline]
+    pub fn put_frame(&mut self, kind: RecordKind, body: &[u8]) {
+        if !self.has_room_for(body.len()) {
+            self.has_overflowed = true;
+            return;
+        }
+        self.push(kind, body);
+        if self.pinned > 0 {
+            self.pinned += LABEL_LEN + body.len();
+        }
+    }
+
+    /// For a state that fits.
+    pub fn put_checkpoint(&mut self, number: u64, kind: RecordKind, state: &[u8]) {
+        if self.pinned == 0 || self.has_overflowed {
+            self.restart_at(number);
+        }
+        self.push(kind, state);
+        self.pinned = LABEL_LEN + state.len();
+    }
+
+    /// Changes the capacity, but to no less than the newest checkpoint with its frames.
+    #[cfg(feature = "runner")]
+    pub fn resize(&mut self, capacity: usize) -> io::Result<()> {
+        let capacity = capacity.max(self.pinned);
+        self.bytes.try_reserve_exact(capacity.saturating_sub(self.bytes.len()))?;
+        self.capacity = capacity;
+        self.make_room(0);
+        self.bytes.shrink_to(capacity);
         Ok(())
+    }
+
+    /// The capacity that the next record needs, if its body has `len` bytes.
+    #[inline]
+    pub fn needed_for(&self, len: usize) -> usize {
+        self.pinned + LABEL_LEN + len
+    }
+
+    #[inline]
+    fn has_room_for(&self, len: usize) -> bool {
+        !(self.has_overflowed && self.pinned > 0) && self.needed_for(len) <= self.capacity
     }
 
     /// The kind of the record that starts at `at`, and its length with the label.
@@ -64,35 +120,37 @@ impl Tape {
         (self.first_frame, self.has_overflowed) = (frame, false);
     }
 
-    /// For a record that was admitted.
+    #[inline]
     fn push(&mut self, kind: RecordKind, body: &[u8]) {
-        let mut is_headless = false;
-        while let Some((oldest, len)) = self.label(0) {
-            is_headless &= oldest != RecordKind::Checkpoint;
-            if !is_headless && self.bytes.len() + LABEL_LEN + body.len() <= self.capacity {
+        if self.bytes.len() + LABEL_LEN + body.len() > self.capacity {
+            self.make_room(LABEL_LEN + body.len());
+        }
+        let [a, b, c, d] = (body.len() as u32).to_le_bytes();
+        self.bytes.extend(&[kind as u8, a, b, c, d]);
+        self.bytes.extend(body);
+    }
+
+    fn make_room(&mut self, needed: usize) {
+        let (mut dropped, mut is_headless) = (0, false);
+        while let Some((oldest, len)) = self.label(dropped) {
+            is_headless &= !oldest.is_checkpoint();
+            if !is_headless && self.bytes.len() - dropped + needed <= self.capacity {
                 break;
             }
-            self.bytes.drain(..len);
-            match oldest {
-                RecordKind::Checkpoint => is_headless = true,
-                _ => self.first_frame += 1,
-            }
+            dropped += len;
+            is_headless |= oldest.is_checkpoint();
+            self.first_frame += u64::from(oldest.starts_frame());
         }
-        self.bytes.push_back(kind as u8);
-        self.bytes.extend(&(body.len() as u32).to_le_bytes());
-        self.bytes.extend(body);
+        self.bytes.drain(..dropped);
     }
 }
 
 impl Sink for Tape {
     fn admit(&self, kind: RecordKind, len: usize) -> Result<(), CodecError> {
-        let Self { capacity, pinned, .. } = *self;
-        let is_behind_checkpoint = kind != RecordKind::Checkpoint && pinned > 0;
+        let capacity = self.capacity;
         let message = if LABEL_LEN + len > capacity {
             format!("its {len} bytes do not fit in a flight recorder of {capacity}")
-        } else if is_behind_checkpoint
-            && (self.has_overflowed || LABEL_LEN + len > capacity - pinned)
-        {
+        } else if !kind.is_checkpoint() && !self.has_room_for(len) {
             format!(
                 "the last checkpoint and the frames since do not fit in a flight recorder of \
                  {capacity} bytes; take checkpoints more often, or make it larger"
@@ -110,26 +168,15 @@ impl Sink for Tape {
         record: &mut [u8],
     ) -> Result<(), RecordingError> {
         let body = &record[PREFIX_LEN..];
-        if kind == RecordKind::Refused && self.admit(kind, body.len()).is_err() {
-            self.has_overflowed = true;
-            return Ok(());
-        }
-        if self.has_overflowed {
+        if self.has_overflowed && self.has_room_for(body.len()) {
             self.restart_at(number);
         }
-        self.push(kind, body);
-        if self.pinned > 0 {
-            self.pinned += LABEL_LEN + body.len();
-        }
+        self.put_frame(kind, body);
         Ok(())
     }
 
     fn checkpoint(&mut self, number: u64, state: &[u8]) -> Result<(), RecordingError> {
-        if self.pinned == 0 || self.has_overflowed {
-            self.restart_at(number);
-        }
-        self.push(RecordKind::Checkpoint, state);
-        self.pinned = LABEL_LEN + state.len();
+        self.put_checkpoint(number, RecordKind::Checkpoint, state);
         Ok(())
     }
 }

@@ -11,7 +11,7 @@ use crate::record::mismatch::Mismatch;
 use crate::record::value::first_difference;
 use crate::schema::Schema;
 
-/// Reads a recording of either format, entry by entry. It holds one frame at a time, and buffers
+/// Reads a recording of any format, entry by entry. It holds one frame at a time, and buffers
 /// the stream itself. The [module](crate::inspect) has an example.
 pub struct Reader<Rd> {
     file: FileReader<Rd>,
@@ -111,14 +111,26 @@ impl<Rd> Reader<Rd> {
     ///
     /// If the recorder refused that frame, or its bytes are not a packet.
     pub fn blocks(&self) -> Result<Vec<Block<'_>>, RecordingError> {
+        self.file.packet()?.map_or(Ok(Vec::new()), |packet| self.blocks_of(packet))
+    }
+
+    /// What entered that frame through the `inputs` of a `Runner`, in the same form. It is `None`
+    /// for the frame of a hand-written loop, whose inputs are the events marked `input`.
+    ///
+    /// # Errors
+    ///
+    /// If the bytes are not a packet.
+    pub fn inputs(&self) -> Result<Option<Vec<Block<'_>>>, RecordingError> {
+        self.file.inputs().map(|packet| self.blocks_of(packet)).transpose()
+    }
+
+    fn blocks_of<'a>(&'a self, packet: &'a [u8]) -> Result<Vec<Block<'a>>, RecordingError> {
         let mut blocks = Vec::new();
-        if let Some(packet) = self.file.packet()? {
-            for_each_block(packet, self.schema().events.len(), |encoded| {
-                blocks.push(self.block(encoded));
-                Ok(())
-            })
-            .map_err(|error| self.file.in_frame(error))?;
-        }
+        for_each_block(packet, self.schema().events.len(), |encoded| {
+            blocks.push(self.block(encoded));
+            Ok(())
+        })
+        .map_err(|error| self.file.in_frame(error))?;
         Ok(blocks)
     }
 
@@ -169,7 +181,7 @@ impl<Rd: Read + Seek> Reader<Rd> {
         self.file.seek_frame(frame)
     }
 
-    /// Moves to a bookmark at once, in either format. It may come from another reader of the same
+    /// Moves to a bookmark at once, in any format. It may come from another reader of the same
     /// file, such as one that scans it on another thread.
     ///
     /// # Come back to any frame

@@ -20,6 +20,18 @@ pub enum Scalar<'a> {
     String(&'a str),
 }
 
+impl Scalar<'_> {
+    #[inline]
+    pub fn of_f32(value: f32) -> Self {
+        Self::F32(if value.is_nan() { f32::NAN } else { value }.to_bits())
+    }
+
+    #[inline]
+    pub fn of_f64(value: f64) -> Self {
+        Self::F64(if value.is_nan() { f64::NAN } else { value }.to_bits())
+    }
+}
+
 /// The start of a value. What it holds is read next, by the shapes given here.
 #[derive(Clone, Copy)]
 pub enum Token<'a> {
@@ -80,14 +92,8 @@ impl<'a> Cursor<'a> {
             Shape::I32 => Scalar::Signed(self.take::<i32>()?.into()),
             Shape::I64 => Scalar::Signed(self.take::<i64>()?.into()),
             Shape::I128 => Scalar::Signed(self.take()?),
-            Shape::F32 => {
-                let value: f32 = self.take()?;
-                Scalar::F32(if value.is_nan() { f32::NAN } else { value }.to_bits())
-            }
-            Shape::F64 => {
-                let value: f64 = self.take()?;
-                Scalar::F64(if value.is_nan() { f64::NAN } else { value }.to_bits())
-            }
+            Shape::F32 => Scalar::of_f32(self.take()?),
+            Shape::F64 => Scalar::of_f64(self.take()?),
             Shape::Char => Scalar::Char(self.take()?),
             Shape::String => Scalar::String(self.take()?),
             Shape::Bytes => return Ok(Token::Bytes(self.take()?)),

@@ -4,10 +4,10 @@
 //! of the same fields into structs and tuples. `-0.0` is one, and so is a variant with another name
 //! that no alias vouches for.
 
-use core::fmt::{self, Display, Write};
 use core::slice;
 
 use super::cursor::{Cursor, Scalar, Token};
+use super::finding::{Difference, between_strings, shortened};
 use super::order::is_reordered;
 use super::reader::Values;
 use super::text::Text;
@@ -15,11 +15,6 @@ use crate::encoding::error::{CodecError, Step};
 use crate::printable::Printable;
 use crate::record::mismatch::Mismatch;
 use crate::schema::shape::Shape;
-
-/// How many bytes of a value are shown.
-const MAX_SHOWN: usize = 400;
-/// How many characters of two long strings are shown before the first that differs.
-const LEAD_IN: usize = 20;
 
 type Found = Result<Option<Difference>, CodecError>;
 
@@ -112,17 +107,6 @@ fn between_lists<'a>(cursors: [&Cursor<'a>; 2], elements: [&'a [Shape]; 2]) -> F
     Ok((lens[0] != lens[1]).then(|| Difference::new(lens.map(|len| format!("{len} elements")))))
 }
 
-fn between_strings(strings: [&str; 2]) -> Difference {
-    let sides = strings.map(|text| shortened(Scalar::String(text)));
-    if sides[0] != sides[1] {
-        return Difference::new(sides);
-    }
-    let alike = strings[0].char_indices().zip(strings[1].chars()).take_while(|((_, a), b)| a == b);
-    let skipped = alike.count().saturating_sub(LEAD_IN);
-    let start = strings[0].char_indices().nth(skipped).map_or(0, |(start, _)| start);
-    Difference::new(strings.map(|text| shortened(format_args!("..{:?}", &text[start..]))))
-}
-
 /// What each element of a collection holds. Sequences, maps and bytes are all written alike.
 fn element(shape: &Shape) -> Option<&[Shape]> {
     match shape {
@@ -201,46 +185,4 @@ fn member(group: &Shape, position: usize) -> Option<(Step<'_>, &Shape)> {
         Shape::Struct(fields) => fields.get(position).map(|it| (Step::Field(&it.name), &it.shape)),
         _ => None,
     }
-}
-
-struct Difference {
-    path: String,
-    sides: [String; 2],
-}
-
-impl Difference {
-    fn new(sides: [String; 2]) -> Self {
-        Self { path: String::new(), sides }
-    }
-
-    /// From each side's text and kind, if it has a value. The kinds are shown if the texts are alike.
-    fn of(sides: [Option<(String, impl Display)>; 2]) -> Self {
-        let texts = sides.each_ref().map(|side| side.as_ref().map_or("nothing", |(text, _)| text));
-        Self::new([0, 1].map(|side| match &sides[side] {
-            Some((text, kind)) if texts[0] == texts[1] => format!("{text} ({kind})"),
-            _ => texts[side].to_owned(),
-        }))
-    }
-
-    fn within(mut self, step: Step<'_>) -> Self {
-        self.path.insert_str(0, &step.to_string());
-        self
-    }
-}
-
-fn shortened(value: impl Display) -> String {
-    struct Capped(String);
-
-    impl Write for Capped {
-        fn write_char(&mut self, c: char) -> fmt::Result {
-            if self.0.len() < MAX_SHOWN { self.0.write_char(c) } else { Err(fmt::Error) }
-        }
-
-        fn write_str(&mut self, text: &str) -> fmt::Result {
-            text.chars().try_for_each(|c| self.write_char(c))
-        }
-    }
-
-    let mut text = Capped(String::new());
-    if write!(text, "{value}").is_err() { text.0 + ".." } else { text.0 }
 }

@@ -75,7 +75,7 @@ impl Display for Labelled<'_, '_> {
     }
 }
 
-fn list<T>(
+pub fn list<T>(
     f: &mut Formatter<'_>,
     [open, close]: [&str; 2],
     items: impl IntoIterator<Item = T>,

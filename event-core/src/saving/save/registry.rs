@@ -10,7 +10,7 @@ use super::pairing::pair;
 use super::payload::Payload;
 use super::queues::{OwnQueue, State, own_queues};
 use super::saveable::{Saveable, check_changes};
-use crate::catalog::{Description, SerdeRegistry, Staged};
+use crate::catalog::{Description, SerdeRegistry, Staged, StoredEvent};
 use crate::encoding::encoder::Encoder;
 use crate::encoding::error::{CodecError, Result, Step};
 use crate::encoding::limits::{Budget, Limits};
@@ -20,16 +20,42 @@ use crate::schema::Schema;
 
 impl<R: SerdeRegistry> Saveable for R {
     fn __save(&self) -> Result<(Contents, Schema)> {
-        let (Description { schema, layout, lines, .. }, own) = describe::<R>()?;
+        let table = R::__table();
+        Described { description: &describe(&table)?, table: &table }.contents(self)
+    }
+
+    fn __load(contents: &Contents, written: &Schema) -> Result<Self> {
+        let table = R::__table();
+        Described { description: &describe(&table)?, table: &table }.registry(contents, written)
+    }
+
+    fn __hashed(&self) -> Result<impl Serialize> {
+        self.__sum().map(u64::to_le_bytes)
+    }
+}
+
+fn describe<R: Registry>(table: &[&dyn StoredEvent<R>]) -> Result<Description> {
+    Description::of_table(table).map_err(CodecError::invalid)
+}
+
+/// The stored events of `R` with their shapes, which are slow to discover.
+pub struct Described<'a, R: Registry> {
+    pub description: &'a Description,
+    pub table: &'a [&'static dyn StoredEvent<R>],
+}
+
+impl<R: Registry> Described<'_, R> {
+    pub fn contents(&self, registry: &R) -> Result<(Contents, Schema)> {
+        let Description { schema, layout, lines, .. } = self.description;
         let mut encoder = Encoder::new(Vec::new(), Limits::default());
         let (mut queues, mut staged) = (Vec::new(), Staged::new());
         let mut budget = Budget::new(Limits::default());
-        for OwnQueue { listing, stored, state, .. } in own {
-            let (mut state, mut events) = (state(self), None);
+        for OwnQueue { listing, stored, state, .. } in own_queues(self.table) {
+            let (mut state, mut events) = (state(registry), None);
             if let Some((index, event)) = stored {
                 let (lengths, version) = (state.lengths, event.version());
                 // A registry can be too large to build for the check, so the events are only decoded.
-                (event.encode_all(self, &layout, lines[index], &mut encoder))
+                (event.encode_part(registry, 0..lengths.sum(), layout, lines[index], &mut encoder))
                     .and_then(|()| {
                         event.stage(
                             lengths.sum(),
@@ -53,18 +79,18 @@ impl<R: SerdeRegistry> Saveable for R {
                 events,
             });
         }
-        let schema = schema_of_held(&schema, &queues);
+        let schema = schema_of_held(schema, &queues);
         Ok((Contents::Registry { queues }, schema))
     }
 
-    fn __load(contents: &Contents, written: &Schema) -> Result<Self> {
+    pub fn registry(&self, contents: &Contents, written: &Schema) -> Result<R> {
         let Contents::Registry { queues: saved } = contents else {
             return Err(contents.is_not("a registry"));
         };
-        let (Description { schema: current, .. }, queues) = describe::<R>()?;
+        let (current, queues) = (&self.description.schema, own_queues(self.table));
         let sources = pair(&queues, saved)?;
         let decoded = queues.iter().zip(&sources).filter(|(queue, _)| queue.stored.is_some());
-        check_changes(&schema_of_held(written, decoded.filter_map(|(_, &saved)| saved)), &current)?;
+        check_changes(&schema_of_held(written, decoded.filter_map(|(_, &saved)| saved)), current)?;
 
         // A queue with no source may be a renamed one, whose readers are saved somewhere. It counts
         // as reset, so wherever they stood, they go on with its first event.
@@ -83,15 +109,6 @@ impl<R: SerdeRegistry> Saveable for R {
         }
         Ok(registry)
     }
-
-    fn __hashed(&self) -> Result<impl Serialize> {
-        self.__sum().map(u64::to_le_bytes)
-    }
-}
-
-fn describe<R: SerdeRegistry>() -> Result<(Description, Vec<OwnQueue<R>>)> {
-    let table = R::__table();
-    Ok((Description::of_table(&table).map_err(CodecError::invalid)?, own_queues(&table)))
 }
 
 /// What is left once the frame and its events are forgotten.

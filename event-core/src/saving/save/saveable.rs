@@ -39,12 +39,7 @@ pub fn serialize<T: Saveable, S: Serializer>(value: &T, output: S) -> Result<S::
     if is_checksum::<S>() {
         return value.__hashed().map_err(ser::Error::custom)?.serialize(output);
     }
-    let sealed = value.__save().and_then(|(contents, schema)| {
-        let schema = schema.to_compact_json();
-        check(&schema, &contents)?;
-        Save::seal(schema, contents)
-    });
-    sealed.map_err(|error| ser::Error::custom(error.about_a_save()))?.serialize(output)
+    seal(value.__save()).map_err(ser::Error::custom)?.serialize(output)
 }
 
 /// Reads a save. `#[serde(with = "event_core::save")]` calls it.
@@ -55,9 +50,25 @@ pub fn serialize<T: Saveable, S: Serializer>(value: &T, output: S) -> Result<S::
 /// with no migration, or that their ring has no room for. Also if it is damaged, holds something
 /// else, or is over the default [`Limits`]. postcard drops the message.
 pub fn deserialize<'de, T: Saveable, D: Deserializer<'de>>(input: D) -> Result<T, D::Error> {
-    (Save::deserialize(input)?.open())
-        .and_then(|(schema, contents)| T::__load(&contents, &check(&schema, &contents)?))
-        .map_err(|error| de::Error::custom(error.about_a_save()))
+    open(Save::deserialize(input)?, T::__load).map_err(de::Error::custom)
+}
+
+pub(crate) fn seal(saved: Result<(Contents, Schema), CodecError>) -> Result<Save, CodecError> {
+    let sealed = saved.and_then(|(contents, schema)| {
+        let schema = schema.to_compact_json();
+        check(&schema, &contents)?;
+        Save::seal(schema, contents)
+    });
+    sealed.map_err(CodecError::about_a_save)
+}
+
+pub(crate) fn open<T>(
+    save: Save,
+    load: impl FnOnce(&Contents, &Schema) -> Result<T, CodecError>,
+) -> Result<T, CodecError> {
+    (save.open())
+        .and_then(|(schema, contents)| load(&contents, &check(&schema, &contents)?))
+        .map_err(CodecError::about_a_save)
 }
 
 /// Refuses a save that is too large, and reads its schema.

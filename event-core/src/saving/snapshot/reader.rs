@@ -13,7 +13,7 @@ enum Form {
 
 impl<E> Serialize for EventReader<E> {
     fn serialize<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
-        let Progress { resets, next, missed } = self.progress;
+        let Progress { resets, next, missed, .. } = self.progress;
         Form::V2 { resets: Unhashed(resets), next, missed }.serialize(output)
     }
 }
@@ -26,9 +26,9 @@ impl<'de, E> Deserialize<'de> for EventReader<E> {
                     "impossible reader: it missed events before it was bound",
                 ));
             }
-            Form::V1 { next, missed } => Progress { resets: 0, next: next.unwrap_or(0), missed },
+            Form::V1 { next, missed } => Progress::new(0, next.unwrap_or(0), missed),
             Form::V2 { resets: Unhashed(resets), next, missed } => {
-                Progress { resets, next, missed }
+                Progress::new(resets, next, missed)
             }
         }))
     }

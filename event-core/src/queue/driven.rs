@@ -1,0 +1,94 @@
+//! What a runner does to a queue around a tick.
+
+use core::iter::repeat_n;
+use core::ops::Range;
+
+use super::double_buffer::DoubleBuffer;
+use super::frame::{CHAINED, CLEARED, DRAINED, EDITED};
+use super::jump::{Jump, JumpId};
+use super::origin::{Origin, stamp};
+use super::positions::PositionList;
+use super::store::Store;
+use super::writer::Writer;
+
+/// The counts that only a swap changes.
+#[derive(Clone, Copy, Default)]
+pub struct Mark {
+    /// The position of the frame's first event.
+    start: u64,
+    /// How many events swaps have made readable. It wraps.
+    published: u32,
+    resets: u32,
+}
+
+/// What a tick did to the events that were readable when it began.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Fate {
+    Untouched,
+    /// `settle` added to them.
+    Extended,
+    Changed,
+    Drained,
+    Swapped,
+}
+
+impl<S: Store> DoubleBuffer<S> {
+    /// The places of the readable events among the held and the pending ones.
+    #[inline]
+    pub(crate) fn readable_range(&self) -> Range<usize> {
+        let view = self.view();
+        view.start..view.held.len()
+    }
+
+    #[inline]
+    pub(crate) fn mark(&self) -> Mark {
+        let frame = &self.frame;
+        Mark {
+            start: frame.end.wrapping_sub(frame.len() as u64),
+            published: (frame.end as u32).wrapping_sub(frame.chains.events),
+            resets: frame.resets,
+        }
+    }
+
+    /// For a mark that was taken straight after a swap.
+    #[inline]
+    pub(crate) fn fate_since(&self, then: Mark) -> Fate {
+        let (now, frame) = (self.mark(), &self.frame);
+        if now.resets != then.resets {
+            if frame.has(DRAINED) { Fate::Drained } else { Fate::Changed }
+        } else if now.published != then.published || now.start != then.start && !frame.has(CLEARED)
+        {
+            Fate::Swapped
+        } else if !frame.has(DRAINED | EDITED | CLEARED | CHAINED) {
+            Fate::Untouched
+        } else if frame.has(DRAINED) {
+            Fate::Drained
+        } else if frame.has(EDITED | CLEARED) {
+            Fate::Changed
+        } else {
+            Fate::Extended
+        }
+    }
+
+    /// Whether an event has become readable since the queue was new or handed over.
+    #[inline]
+    pub(crate) fn has_published(&self) -> bool {
+        self.frame.end != 0
+    }
+
+    /// Sends all its events to `other`, each from its own sender.
+    pub(crate) fn hand_over(&mut self, other: &mut Self) {
+        self.sends.end_run(&self.store);
+        self.frame.reset();
+        self.frame.listed.truncate(0);
+        self.frame.trace.keep_newest(0);
+        let senders = repeat_n(Origin::UNKNOWN, self.store.held().len()).chain(self.sends.take());
+        let events = self.store.take_all().zip(senders);
+        other.writer().push_stamped(events.map(|(event, sender)| stamp(event, sender)));
+    }
+
+    /// Has the readers that saw another jump go on with the next event.
+    pub(crate) fn mark_jump(&mut self, id: JumpId) {
+        self.frame.jump = Jump { id, position: self.frame.end };
+    }
+}

@@ -1,0 +1,218 @@
+//! Where a runner's records go: always to memory, and to a file if there is one. Nothing here stops
+//! the game. A failure is kept for the runner to return.
+
+use std::io::Write;
+
+use super::reporter::Reporter;
+use super::save_file::pack;
+use super::schedule::Schedule;
+use crate::encoding::error::CodecError;
+use crate::record::RecordingError;
+use crate::record::capture::refusal;
+use crate::record::file::{FileWriter, Header, PREFIX_LEN, RecordKind};
+use crate::record::flight::tape::Tape;
+use crate::schema::Schema;
+
+const DEFAULT_MEMORY: usize = 16 << 20;
+/// The memory has room for two checkpoints, each with as many bytes of frames.
+const PARTS: usize = 4;
+
+type File = FileWriter<Box<dyn Write + Send>>;
+
+pub struct Journal {
+    /// The number of the next frame.
+    pub frame: u64,
+    pub reporter: Reporter,
+    pub schedule: Schedule,
+    file: Option<File>,
+    /// The capacity of the tape.
+    memory: usize,
+    checkpoint_len: usize,
+    bytes_since_checkpoint: usize,
+    /// Whether a replay could not get to the game's state, so that it must restore the next checkpoint.
+    is_lost: bool,
+    failure: Option<RecordingError>,
+    /// The last frame that failed. Its events can be why the checkpoint after it fails.
+    failed_frame: Option<u64>,
+    has_told_of_checkpoints: bool,
+}
+
+impl Journal {
+    pub fn new(schema: &Schema) -> Result<Self, RecordingError> {
+        Ok(Self {
+            frame: 0,
+            reporter: Reporter::new(schema, Tape::new(DEFAULT_MEMORY)?)?,
+            schedule: Schedule::new(),
+            file: None,
+            memory: DEFAULT_MEMORY,
+            checkpoint_len: 0,
+            bytes_since_checkpoint: 0,
+            is_lost: false,
+            failure: None,
+            failed_frame: None,
+            has_told_of_checkpoints: false,
+        })
+    }
+
+    pub fn set_memory(&mut self, bytes: usize) {
+        // The tape needs a few bytes of its own for a record.
+        let bytes = bytes.max(PARTS * (self.checkpoint_len + PREFIX_LEN));
+        let resized = self.reporter.tape().resize(bytes);
+        match resized {
+            Ok(()) => self.memory = bytes,
+            Err(error) => self.fail(error.into()),
+        }
+    }
+
+    #[inline]
+    pub fn take_failure(&mut self) -> Result<(), RecordingError> {
+        self.failure.take().map_or(Ok(()), Err)
+    }
+
+    pub fn fail(&mut self, error: RecordingError) {
+        self.failure.get_or_insert(error);
+    }
+
+    pub fn fail_frame(&mut self, frame: u64, error: CodecError) {
+        self.failed_frame = Some(frame);
+        self.fail(RecordingError::Frame { frame, error });
+    }
+
+    /// One cause is told once, however many checkpoints it spoils.
+    pub fn fail_checkpoint(&mut self, error: CodecError) {
+        let is_explained = self.failed_frame.is_some_and(|failed| failed + 1 == self.frame);
+        if !self.has_told_of_checkpoints && !is_explained && self.failure.is_none() {
+            self.has_told_of_checkpoints = true;
+            self.fail(RecordingError::Checkpoint { frame: self.frame, error });
+        }
+    }
+
+    /// Notes that the state has changed in a way that no replay would follow.
+    pub fn jump(&mut self) {
+        self.is_lost = true;
+        self.schedule.hurry();
+    }
+
+    pub fn checkpoint(&mut self, state: Result<&[u8], CodecError>) {
+        let frame = self.frame;
+        match state.and_then(|state| self.make_room_for_checkpoint(state.len()).map(|()| state)) {
+            Ok(state) => {
+                let kind = if self.is_lost { RecordKind::Jump } else { RecordKind::Periodic };
+                self.reporter.tape().put_checkpoint(frame, kind, state);
+                (self.is_lost, self.has_told_of_checkpoints) = (false, false);
+                self.bytes_since_checkpoint = 0;
+                self.schedule.succeeded(frame);
+                self.write_to_file(|file| file.checkpoint(kind, &pack(state)));
+            }
+            Err(error) => {
+                self.schedule.failed(frame);
+                self.fail_checkpoint(error);
+            }
+        }
+    }
+
+    fn make_room_for_checkpoint(&mut self, len: usize) -> Result<(), CodecError> {
+        let needed = PARTS * (len + PREFIX_LEN);
+        if needed > self.memory {
+            self.reporter.tape().resize(needed).map_err(CodecError::invalid)?;
+            self.memory = needed;
+        }
+        self.checkpoint_len = len;
+        Ok(())
+    }
+
+    /// Counts the frame, whether or not its tick ends.
+    #[inline]
+    pub fn begin_frame(&mut self, inputs: Result<&mut [u8], CodecError>) {
+        match inputs {
+            Ok(record) if !self.is_lost => self.put(RecordKind::Inputs, record),
+            Ok(_) => {
+                self.refuse(RecordKind::Refused, "no checkpoint could be taken to start it from");
+            }
+            Err(error) => {
+                self.refuse(RecordKind::Refused, &error.to_string());
+                self.fail_frame(self.frame, error);
+                self.jump();
+            }
+        }
+        self.frame += 1;
+    }
+
+    #[inline]
+    pub fn end_frame(&mut self, outcome: Result<&mut [u8], CodecError>) {
+        match outcome {
+            Ok(_) if self.is_lost => {}
+            Ok(record) => self.put(RecordKind::Outcome, record),
+            Err(error) => {
+                if !self.is_lost {
+                    self.refuse(RecordKind::RefusedOutcome, &error.to_string());
+                }
+                self.fail_frame(self.frame - 1, error);
+            }
+        }
+        if self.bytes_since_checkpoint > self.memory / PARTS {
+            self.schedule.hurry();
+        }
+    }
+
+    #[cold]
+    fn refuse(&mut self, kind: RecordKind, reason: &str) {
+        self.put(kind, &mut refusal(reason));
+    }
+
+    fn put(&mut self, kind: RecordKind, record: &mut [u8]) {
+        let (body, mut tape) = (&record[PREFIX_LEN..], self.reporter.tape());
+        let needed = tape.needed_for(body.len());
+        // While checkpoints succeed, one follows this frame, so the growth has a bound.
+        if needed > self.memory && !self.schedule.is_failing() && tape.resize(needed).is_ok() {
+            self.memory = needed;
+        }
+        tape.put_frame(kind, body);
+        drop(tape);
+        self.bytes_since_checkpoint = self.bytes_since_checkpoint.saturating_add(record.len());
+        self.write_to_file(|file| file.frame(kind, record));
+    }
+
+    pub fn has_file(&self) -> bool {
+        self.file.is_some()
+    }
+
+    /// Ends the file that there was, once the new one has started with `state`.
+    pub fn start_file(
+        &mut self,
+        writer: Box<dyn Write + Send>,
+        header: &Header,
+        state: &[u8],
+    ) -> Result<(), RecordingError> {
+        let mut file = FileWriter::start(writer, header)?;
+        file.checkpoint(RecordKind::Jump, &pack(state))?;
+        file.flush()?;
+        self.close_stretch(state);
+        self.end_file();
+        self.file = Some(file);
+        Ok(())
+    }
+
+    /// Lets a replay of the file check the last state before a jump or the end.
+    pub fn close_stretch(&mut self, state: &[u8]) {
+        if !self.is_lost && self.bytes_since_checkpoint > 0 {
+            self.write_to_file(|file| file.checkpoint(RecordKind::Periodic, &pack(state)));
+        }
+    }
+
+    pub fn end_file(&mut self) {
+        if let Some(Err(error)) = self.file.take().map(FileWriter::finish) {
+            self.failure = Some(error);
+        }
+    }
+
+    /// It flushes, since a buffer would lose the frame that kills the game.
+    #[inline]
+    fn write_to_file(&mut self, write: impl FnOnce(&mut File) -> Result<(), RecordingError>) {
+        let Some(file) = &mut self.file else { return };
+        if let Err(error) = write(file).and_then(|()| Ok(file.flush()?)) {
+            // It goes before any other failure, since nothing else would tell that the file has ended.
+            (self.file, self.failure) = (None, Some(error));
+        }
+    }
+}

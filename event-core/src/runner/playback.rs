@@ -1,0 +1,314 @@
+use alloc::collections::BTreeMap;
+use core::fmt::{self, Debug, Formatter};
+use std::io::{Read, Seek};
+
+use super::game::{Game, Stored};
+use super::save_file::unpack;
+use super::simulation::Simulation;
+use super::tick_events::TickEvents;
+use crate::encoding::limits::Limits;
+use crate::record::file::{FileReader, RecordKind};
+use crate::record::routes::{Routes, find_routes};
+use crate::record::{Checkpoint, CheckpointKind, RecordingError};
+
+/// Plays a recording through a [`Simulation`], and checks that the game still does what it did.
+///
+/// It compares each frame's events, and the state at each periodic checkpoint and at the end. Only
+/// the events and the fields that both builds have are compared. Hash maps and sets have no order,
+/// and all NaNs are one value.
+///
+/// # List every difference
+///
+/// ```
+/// # use event_core::{Playback, RecordingError, Runner, Simulation};
+/// # event_core::events!(<>);
+/// #[derive(serde::Serialize, serde::Deserialize)]
+/// struct Game { height: i32, #[serde(skip)] gravity: i32 }
+///
+/// impl Simulation for Game {
+///     type Events = Events;
+///     fn tick(&mut self, _: &mut Events) { self.height -= self.gravity }
+///     fn restore(&mut self, saved: Self) { self.height = saved.height }
+/// }
+///
+/// let mut runner = Runner::new(Game { height: 0, gravity: 1 })?;
+/// (0..1000).try_for_each(|_| runner.step())?;
+/// let file = runner.reporter().write_to(Vec::new(), &[])?;
+///
+/// let mut playback = Playback::new(Game { height: 0, gravity: 2 }, file.as_slice())?;
+/// let mut differences = Vec::new();
+/// loop {
+///     match playback.step() {
+///         Ok(true) => {}
+///         Ok(false) => break,
+///         Err(RecordingError::Mismatch(mismatch)) => differences.push(mismatch.to_string()),
+///         Err(error) => return Err(error),
+///     }
+/// }
+/// assert_eq!(differences, ["the state before frame 600 differs at `height`: recorded -600, but got -1200"]);
+/// # Ok::<(), RecordingError>(())
+/// ```
+pub struct Playback<S: Simulation, Rd> {
+    game: Game<S>,
+    tick: TickEvents<S::Events>,
+    file: FileReader<Rd>,
+    routes: Box<Routes>,
+    hand_written: Option<HandWritten>,
+    /// It is `false` while the state changes, and so stays after a panic.
+    is_intact: bool,
+    scratch: Vec<u8>,
+}
+
+/// For a file from a `Recorder` or a `FlightRecorder`, whose states only their game can read.
+struct HandWritten {
+    /// The contents of a checkpoint before the first frame.
+    start: Vec<u8>,
+    /// Whether a frame has shown that the loop recorded at the end of its ticks.
+    records_late: bool,
+}
+
+impl<S: Simulation, Rd: Read> Playback<S, Rd> {
+    /// Opens a recording, and [restores](Simulation::restore) its first state into `state`.
+    ///
+    /// The file of a hand-written loop has no state that it can read. It is played from `state`, after
+    /// [`start`](Simulation::start) if it begins at frame 0. Its inputs are the events marked `input`,
+    /// and a frame passes if it matches the start or the end of its tick.
+    ///
+    /// # Errors
+    ///
+    /// If the header or the first state cannot be read, or with the compatibility report if this
+    /// build's events cannot read the recording's.
+    pub fn new(state: S, reader: Rd) -> Result<Self, RecordingError> {
+        let (mut tick, mut file) = (TickEvents::new()?, FileReader::open(reader)?);
+        let routes = find_routes(&file.header.schema, tick.codec.schema(), false)?;
+        if file.next_kind()?.is_none() {
+            // The first record is damaged, so there is no telling which state the file starts from.
+            file.next_entry()?;
+        }
+        let first = file.next_checkpoint()?.filter(|first| first.kind != CheckpointKind::Manual);
+        let (game, hand_written) = if let Some(first) = first {
+            let mut game = Game::without_start(state);
+            game.restore(read(&tick, &first)?);
+            (game, None)
+        } else {
+            let game = match file.frames() {
+                0 => Game::start(state, &mut tick).map_err(|error| file.in_frame(error))?,
+                _ => Game::without_start(state),
+            };
+            let mut start = Vec::new();
+            game.store(&tick.codec, None, &mut start).map_err(RecordingError::Store)?;
+            (game, Some(HandWritten { start, records_late: false }))
+        };
+        Ok(Self { game, tick, file, routes, hand_written, is_intact: true, scratch: Vec::new() })
+    }
+
+    /// Runs the next frame, after any load or restart that came before it, or returns `false` at the
+    /// end. A frame whose tick never ended runs too, so a recorded panic happens again.
+    ///
+    /// # Errors
+    ///
+    /// | error | the next call |
+    /// |---|---|
+    /// | [`Mismatch`](RecordingError::Mismatch) in a frame's events | runs the frame after it |
+    /// | `Mismatch` in a state | runs the frame that this call did not, with the game's own state |
+    /// | the frame's inputs were [`Refused`](RecordingError::Refused), or cannot be decoded | runs the frame after it |
+    /// | the file is truncated or corrupt here | returns [`Stopped`](RecordingError::Stopped) until a seek |
+    ///
+    /// After a panic it is `Stopped` too, unless a load or a restart comes next in the recording.
+    pub fn step(&mut self) -> Result<bool, RecordingError> {
+        while let Some(checkpoint) = self.file.next_checkpoint()? {
+            match checkpoint.kind {
+                CheckpointKind::Jump => {
+                    self.is_intact = false;
+                    self.restore(read(&self.tick, &checkpoint)?);
+                }
+                CheckpointKind::Periodic if self.is_intact => self.compare_state(&checkpoint)?,
+                _ => {}
+            }
+        }
+        if !self.is_intact && self.file.next_kind()? != Some(RecordKind::End) {
+            return Err(RecordingError::Stopped);
+        }
+        if !self.file.next_frame()? {
+            return Ok(false);
+        }
+        if self.hand_written.is_some() { self.play_hand_written() } else { self.play() }
+            .map(|()| true)
+    }
+
+    fn play(&mut self) -> Result<(), RecordingError> {
+        self.send_inputs()?;
+        self.begin_tick();
+        self.end_tick()?;
+        // Where only the frame's events are missing, the next checkpoint checks what they did.
+        if self.file.is_unfinished() || self.file.packet().is_err() {
+            return Ok(());
+        }
+        self.compare_events()
+    }
+
+    fn play_hand_written(&mut self) -> Result<(), RecordingError> {
+        // The recorded game ran this tick even if its inputs are lost.
+        let sent = self.send_inputs();
+        self.begin_tick();
+        let at_start = self.compare_events();
+        self.end_tick()?;
+        sent?;
+        let Err(at_start) = at_start else { return Ok(()) };
+        let at_end = self.compare_events();
+        match &mut self.hand_written {
+            Some(HandWritten { records_late, .. }) if *records_late || at_end.is_ok() => {
+                *records_late = true;
+                at_end
+            }
+            _ => Err(at_start),
+        }
+    }
+
+    fn send_inputs(&mut self) -> Result<(), RecordingError> {
+        let (codec, routes, file) = (&mut self.tick.codec, &self.routes, &self.file);
+        let in_frame = |error| file.in_frame(error);
+        if let Some(inputs) = file.inputs() {
+            codec.stage(inputs, routes.len(), |_, index| routes[index]).map_err(in_frame)?;
+            codec.send_staged(&mut self.game.events);
+        } else if let Some(packet) = file.packet()? {
+            (codec.stage(packet, routes.len(), |table, index| {
+                routes[index].filter(|route| table[route.index].listing().input)
+            }))
+            .map_err(in_frame)?;
+            codec.commit(&mut self.game.events);
+        }
+        Ok(())
+    }
+
+    fn begin_tick(&mut self) {
+        self.is_intact = false;
+        self.tick.clear();
+        self.tick.begin(&mut self.game.events);
+    }
+
+    fn end_tick(&mut self) -> Result<(), RecordingError> {
+        self.game.state.tick(&mut self.game.events);
+        self.is_intact = true;
+        self.tick.end(&self.game.events).map_err(|error| self.file.in_frame(error))
+    }
+
+    fn restore(&mut self, saved: Game<S>) {
+        self.is_intact = false;
+        self.game.restore(saved);
+        self.is_intact = true;
+    }
+
+    fn compare_events(&mut self) -> Result<(), RecordingError> {
+        let recorded = self.file.packet()?.ok_or(RecordingError::NothingToVerify)?;
+        self.tick.compare(&self.routes, (self.file.frames() - 1, recorded), &mut self.scratch)
+    }
+
+    fn compare_state(&mut self, checkpoint: &Checkpoint) -> Result<(), RecordingError> {
+        let (frame, actual) = (checkpoint.frame, &self.game);
+        let at_checkpoint = |error| RecordingError::Checkpoint { frame, error };
+        let contents = unpack(&checkpoint.state).map_err(at_checkpoint)?;
+        actual.store(&self.tick.codec, None, &mut self.scratch).map_err(at_checkpoint)?;
+        if contents == self.scratch {
+            return Ok(());
+        }
+        let recorded = Stored::<S>::read(&self.tick.codec, &contents).map_err(at_checkpoint)?;
+        (recorded.first_difference(frame, actual, &self.tick.codec, &self.routes))
+            .map_err(at_checkpoint)?
+            .map_or(Ok(()), |mismatch| Err(mismatch.into()))
+    }
+}
+
+impl<S: Simulation, Rd: Read + Seek> Playback<S, Rd> {
+    /// Moves to the state before `frame`, forwards or backwards. The end of the recording is a place
+    /// too, also in a file that was cut.
+    ///
+    /// It restores the last checkpoint at or before the frame, and runs the ticks from there. The file
+    /// of a hand-written loop is run from its start.
+    ///
+    /// # Errors
+    ///
+    /// [`NoSuchFrame`](RecordingError::NoSuchFrame), or the damage that lies before the frame. It has
+    /// not moved then. If a tick on the way fails as in [`step`](Self::step), it moves all the same,
+    /// and returns the first such error.
+    pub fn seek(&mut self, frame: u64) -> Result<(), RecordingError> {
+        let here = self.file.bookmark();
+        match self.go_to_state_before(frame) {
+            Ok(saved) => self.restore(saved),
+            Err(error) => return self.file.go_to(here).map_err(Into::into).and(Err(error)),
+        }
+        let mut result = Ok(());
+        for next in self.frame()..frame {
+            result = result.and(self.step().map(drop));
+            if self.frame() == next {
+                break;
+            }
+        }
+        self.game.mark_jump();
+        result
+    }
+
+    /// Moves the file to the last state from which `frame` can be reached, and reads that.
+    fn go_to_state_before(&mut self, frame: u64) -> Result<Game<S>, RecordingError> {
+        let checkpoint = self.file.seek_checkpoint(frame)?;
+        let place = self.file.bookmark();
+        self.file.skip_frames(frame.saturating_sub(place.frame()))?;
+        if self.frame() != frame {
+            return Err(RecordingError::NoSuchFrame { frame, nearest: self.frame() });
+        }
+        if let Some(HandWritten { start, .. }) = &self.hand_written {
+            self.file.seek_frame(0)?;
+            let stored = Stored::read(&self.tick.codec, start).map_err(RecordingError::Store)?;
+            return Ok(stored.game);
+        }
+        self.file.go_to(place)?;
+        read(&self.tick, &checkpoint.ok_or(RecordingError::Corrupt { frames: place.frame() })?)
+    }
+}
+
+impl<S: Simulation, Rd> Playback<S, Rd> {
+    /// Changes the limits on a frame.
+    #[must_use]
+    pub fn with_limits(mut self, limits: Limits) -> Self {
+        (self.tick.codec.limits, self.file.limits) = (limits, limits);
+        self
+    }
+
+    /// The game's state.
+    #[must_use]
+    pub fn state(&self) -> &S {
+        &self.game.state
+    }
+
+    /// The game's events, as the last tick left them.
+    #[must_use]
+    pub fn events(&self) -> &S::Events {
+        &self.game.events
+    }
+
+    /// The number of the next frame. A recording need not start at 0.
+    #[must_use]
+    pub fn frame(&self) -> u64 {
+        self.file.frames()
+    }
+
+    /// The named values that the recording was started with.
+    #[must_use]
+    pub fn metadata(&self) -> &BTreeMap<String, String> {
+        &self.file.header.metadata
+    }
+}
+
+fn read<S: Simulation>(
+    tick: &TickEvents<S::Events>,
+    checkpoint: &Checkpoint,
+) -> Result<Game<S>, RecordingError> {
+    (unpack(&checkpoint.state).and_then(|contents| Ok(Stored::read(&tick.codec, &contents)?.game)))
+        .map_err(|error| RecordingError::Checkpoint { frame: checkpoint.frame, error })
+}
+
+impl<S: Simulation, Rd> Debug for Playback<S, Rd> {
+    fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Playback").field("frame", &self.frame()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,11 @@
+//! A game's state as [MessagePack](https://msgpack.org) with its names. Nothing here knows a registry.
+
+mod decode;
+mod difference;
+mod encoder;
+mod node;
+
+pub use decode::decode;
+pub use difference::first_difference;
+pub use encoder::{encode, encode_to_compare};
+pub use node::Node;

@@ -1,0 +1,34 @@
+use rmp_serde::decode::Error;
+use serde::de::DeserializeOwned;
+use serde_path_to_error::Segment;
+
+use super::node::Node;
+use crate::encoding::error::{CodecError, Result, Step};
+
+/// It takes a [`Node`], since rmp-serde's own limit on depth does not count variants.
+pub fn decode<T: DeserializeOwned>(node: Node<'_>) -> Result<T> {
+    // Following the path allocates for each field, so that is done only to name an error.
+    rmp_serde::from_slice(node.bytes()).or_else(|_| {
+        let mut input = rmp_serde::Deserializer::from_read_ref(node.bytes());
+        serde_path_to_error::deserialize(&mut input).map_err(|error| located(&error))
+    })
+}
+
+fn located(error: &serde_path_to_error::Error<Error>) -> CodecError {
+    let cause = match error.inner() {
+        Error::TypeMismatch(_) => CodecError::invalid("a value of another type is stored here"),
+        Error::Syntax(message) if message.starts_with("missing field") => {
+            CodecError::invalid(format_args!(
+                "{message}; give a new field a `#[serde(default)]`, and a renamed one an `alias`"
+            ))
+        }
+        other => CodecError::invalid(other),
+    };
+    let steps = error.path().iter().map(|segment| match segment {
+        Segment::Seq { index } => Step::Index(*index),
+        Segment::Map { key } => Step::Field(key),
+        Segment::Enum { variant } => Step::Variant(variant),
+        Segment::Unknown => Step::Element,
+    });
+    steps.rfold(cause, CodecError::within).without_leading_dot()
+}

@@ -1,0 +1,14 @@
+mod cases;
+mod damage;
+mod failures;
+mod frames;
+mod hand_written;
+mod memory;
+mod playback;
+mod readers;
+pub mod sample;
+mod saves;
+pub mod scripted;
+mod states;
+mod version_3;
+mod walk;

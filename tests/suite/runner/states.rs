@@ -1,0 +1,221 @@
+//! A state reads back the same, or is refused by its path. Two states differ at a path.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::fmt::Debug;
+use std::net::{IpAddr, Ipv4Addr};
+
+use event_core::prelude::*;
+use event_core::{Mismatch, Runner};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize, Serializer};
+
+use super::scripted::{Scripted, differences, recorded, run};
+use crate::support::assert_contains;
+
+events!(<>);
+
+#[derive(Serialize, Deserialize)]
+struct Held<T> {
+    value: Vec<T>,
+}
+
+fn holding<T>(value: Vec<T>) -> Scripted<Held<T>, Events> {
+    Scripted::new(Held { value }, |_, _| {})
+}
+
+fn saved<T: Serialize + DeserializeOwned>(value: T) -> Vec<u8> {
+    Runner::new(holding(vec![value])).unwrap().save().unwrap()
+}
+
+fn loaded<T: Serialize + DeserializeOwned + Clone>(value: T) -> T {
+    let mut runner = Runner::new(holding::<T>(Vec::new())).unwrap();
+    runner.load(&saved(value)).unwrap();
+    runner.state().state.value[0].clone()
+}
+
+#[track_caller]
+fn assert_survives<T: Serialize + DeserializeOwned + Clone + PartialEq + Debug>(value: T) {
+    assert_eq!(loaded(value.clone()), value);
+}
+
+#[track_caller]
+fn refusal<T: Serialize + DeserializeOwned>(value: T) -> String {
+    Runner::new(holding(vec![value])).unwrap_err().to_string()
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+enum Shape {
+    Dot,
+    Line(u8),
+    Box(u8, u8),
+    Ring { radius: u8 },
+    Nothing(Option<Option<u8>>),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Unit;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind")]
+enum Tagged<T> {
+    Plain,
+    Full { inner: T },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Sparse {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    target: Option<u8>,
+    #[serde(flatten)]
+    rest: BTreeMap<String, u8>,
+}
+
+#[test]
+fn every_kind_of_value_reads_back_the_same() {
+    assert_survives((u64::MAX, i64::MIN, -1_i8, 'é', true, (), Some(Unit), Some(Some(0))));
+    assert_survives(([0, 1 << 63, 1 << 64, u128::MAX], [-1, 1 << 63, i128::MIN, i128::MAX]));
+    assert_survives([
+        Shape::Dot,
+        Shape::Line(1),
+        Shape::Box(2, 3),
+        Shape::Ring { radius: 4 },
+        Shape::Nothing(None),
+    ]);
+    assert_survives(BTreeMap::from([((1, Shape::Line(2)), "a".repeat(70_000))]));
+    assert_survives((vec![7_u8; 70_000], std::ffi::CString::new("bytes").unwrap()));
+    assert_survives([Tagged::Plain, Tagged::Full { inner: (1, Some(Shape::Box(2, 3))) }]);
+    assert_survives(Sparse { target: None, rest: [("a".into(), 1)].into() });
+    assert_survives((IpAddr::V4(Ipv4Addr::LOCALHOST), uuid::Uuid::max(), glam::Vec3::X));
+
+    let bits = (0xffc0_1234, (-0.0_f64).to_bits());
+    let (single, double) = loaded((f32::from_bits(bits.0), f64::from_bits(bits.1)));
+    assert_eq!((single.to_bits(), double.to_bits()), bits);
+}
+
+#[test]
+fn a_value_that_would_not_is_refused_by_its_path() {
+    #[derive(Serialize, Deserialize)]
+    struct Forgetful {
+        #[serde(skip_deserializing)]
+        count: u8,
+    }
+    #[derive(Serialize, Deserialize)]
+    struct Liar(#[serde(serialize_with = "lie")] Vec<u8>);
+    fn lie<S: Serializer>(_: &[u8], output: S) -> Result<S::Ok, S::Error> {
+        serde::ser::SerializeSeq::end(output.serialize_seq(Some(1))?)
+    }
+
+    assert_contains(refusal(Shape::Nothing(Some(None))), "`value[0]::Nothing`: `Some(None)`");
+    assert_contains(
+        refusal(HashMap::from([("key".to_owned(), Some(()))])),
+        r#"`value[0]["key"]`: `Some(None)` and `Some(())`"#,
+    );
+    assert_contains(
+        refusal(Tagged::Full { inner: u128::MAX }),
+        "`value[0]`: it could not be read back",
+    );
+    assert_contains(
+        refusal(Forgetful { count: 3 }),
+        "`value[0].count`: it is 3, but would read back as 0",
+    );
+    assert_contains(refusal(Liar(Vec::new())), "`value[0]`: its `Serialize` gives a wrong length");
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+enum Chain {
+    End,
+    Link(Box<Chain>),
+}
+
+#[test]
+fn a_state_has_limits_of_depth_and_size() {
+    // The state's own struct and list are two levels.
+    let chain = |links| (0..links).fold(Chain::End, |chain, _| Chain::Link(Box::new(chain)));
+    assert_survives(chain(254));
+    assert_contains(refusal(chain(255)), "nests deeper than the limit of 256");
+
+    #[derive(Deserialize)]
+    struct Endless;
+    impl Serialize for Endless {
+        fn serialize<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
+            output.collect_seq(std::iter::repeat(&"a".repeat(1 << 20)).filter(|_| true))
+        }
+    }
+    assert_contains(
+        refusal(Endless),
+        "`value[0][255]`: the state is over the limit of 268435456 bytes",
+    );
+}
+
+#[test]
+fn hash_maps_and_sets_are_stored_sorted_at_any_depth() {
+    let nested = || {
+        HashMap::<_, _>::from_iter(
+            (0..300).map(|key| (key, hashbrown::HashSet::<_>::from_iter(0..key % 9))),
+        )
+    };
+    let sorted = BTreeMap::from_iter((0..300).map(|key| (key, BTreeSet::from_iter(0..key % 9))));
+    assert_eq!([saved(nested()), saved(nested())], [saved(sorted.clone()), saved(sorted)]);
+    assert_survives(nested());
+}
+
+/// What a playback says if the last tick leaves `actual` where it left `recorded`.
+fn difference<T: Serialize + DeserializeOwned>(recorded_value: T, actual: T) -> Option<Mismatch> {
+    let game = |value, rule| Scripted::<Held<T>, Events>::new(Held { value }, rule);
+    let keeping_first = game(vec![recorded_value, actual], |held, _| drop(held.value.pop()));
+    let file = recorded(keeping_first, |runner| run(runner, 1));
+    differences(game(Vec::new(), |held, _| drop(held.value.remove(0))), &file).pop()
+}
+
+#[track_caller]
+fn assert_differs<T: Serialize + DeserializeOwned>(sides: [T; 2], expected: [&str; 3]) {
+    let [left, right] = sides;
+    let found = difference(left, right).unwrap();
+    assert_eq!(
+        [found.path.strip_prefix("value[0]").unwrap(), &found.recorded, &found.actual],
+        expected
+    );
+}
+
+#[test]
+fn a_difference_has_its_path_and_both_values() {
+    assert_differs(
+        [Shape::Ring { radius: 3 }, Shape::Ring { radius: 4 }],
+        ["::Ring.radius", "3", "4"],
+    );
+    assert_differs([Shape::Line(1), Shape::Box(1, 2)], ["", "Line(1)", "Box([1, 2])"]);
+    assert_differs([Shape::Dot, Shape::Line(1)], ["", r#""Dot""#, "Line(1)"]);
+    assert_differs([None, Some(0)], ["", "None", "0"]);
+    assert_differs([0.0, -0.0], ["", "0.0", "-0.0"]);
+    assert_differs([vec![1], vec![1, 2]], ["", "1 elements", "2 elements"]);
+    assert_differs([u128::MAX, u128::MAX - 1], ["[15]", "255", "254"]);
+    assert_differs([HashSet::from([1, 2, 3]), HashSet::from([1, 2, 4])], ["[2]", "3", "4"]);
+
+    let scores = |entries: &[(&str, u8)]| {
+        HashMap::<_, _>::from_iter(entries.iter().map(|&(name, score)| (name.to_owned(), score)))
+    };
+    let (few, more) = (scores(&[("ann", 1)]), scores(&[("ann", 1), ("bo", 2)]));
+    assert_differs([few.clone(), scores(&[("ann", 5)])], [r#"["ann"]"#, "1", "5"]);
+    assert_differs([few.clone(), more.clone()], [r#"["bo"]"#, "nothing", "2"]);
+    assert_differs([more, few], [r#"["bo"]"#, "2", "nothing"]);
+
+    let sparse = |target| Sparse { target, rest: BTreeMap::new() };
+    assert_differs([sparse(None), sparse(Some(1))], [r#"["target"]"#, "nothing", "1"]);
+    assert_differs([sparse(Some(1)), sparse(None)], [r#"["target"]"#, "1", "nothing"]);
+}
+
+#[test]
+fn nans_and_the_order_of_a_map_are_no_difference_and_that_of_a_list_is_told_apart() {
+    assert_eq!(difference((f32::NAN, f64::NAN), (-f32::NAN, f64::from_bits(u64::MAX))), None);
+    let in_order =
+        |keys: [u8; 3]| indexmap::IndexMap::<_, _>::from_iter(keys.map(|key| (key, key)));
+    assert_eq!(difference(in_order([1, 2, 3]), in_order([3, 1, 2])), None);
+    assert!(difference(vec![1, 2], vec![2, 1]).unwrap().is_reordered);
+    assert!(!difference(vec![1, 2], vec![2, 2]).unwrap().is_reordered);
+}
+
+#[test]
+fn a_states_text_stays_text() {
+    let named = |value| BTreeMap::from([("\x1b[2J".to_owned(), format!("\x1b{value}"))]);
+    assert!(!difference(named(1), named(2)).unwrap().to_string().contains('\x1b'));
+}
