@@ -93,6 +93,7 @@ impl<R: Registry> FrameCodec<R> {
     }
 
     /// Refuses a packet of `count` events, which took `spent` to encode, if it is too large to decode.
+    #[inline]
     pub fn check_memory(
         &mut self,
         packet: &[u8],

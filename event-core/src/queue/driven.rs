@@ -1,12 +1,11 @@
 //! What a runner does to a queue around a tick.
 
-use core::iter::repeat_n;
 use core::ops::Range;
 
 use super::double_buffer::DoubleBuffer;
 use super::frame::{CHAINED, CLEARED, DRAINED, EDITED};
 use super::jump::{Jump, JumpId};
-use super::origin::{Origin, stamp};
+use super::origin::stamp;
 use super::positions::PositionList;
 use super::store::Store;
 use super::writer::Writer;
@@ -82,9 +81,8 @@ impl<S: Store> DoubleBuffer<S> {
         self.frame.reset();
         self.frame.listed.truncate(0);
         self.frame.trace.keep_newest(0);
-        let senders = repeat_n(Origin::UNKNOWN, self.store.held().len()).chain(self.sends.take());
-        let events = self.store.take_all().zip(senders);
-        other.writer().push_stamped(events.map(|(event, sender)| stamp(event, sender)));
+        let mut sender = self.sends.take(self.store.held().len());
+        other.writer().push_stamped(self.store.take_all().map(|event| stamp(event, sender())));
     }
 
     /// Has the readers that saw another jump go on with the next event.

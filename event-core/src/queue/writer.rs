@@ -90,6 +90,12 @@ impl<E> Writer<E> for &mut Vec<E> {
 
     #[cfg(not(feature = "trace"))]
     #[inline]
+    fn push_stamped(&mut self, events: impl Iterator<Item = E>) {
+        self.extend(events);
+    }
+
+    #[cfg(not(feature = "trace"))]
+    #[inline]
     fn append(&mut self, events: &mut Vec<E>) {
         self.append_frame(events, Origin::caller());
     }

@@ -1,7 +1,6 @@
 //! Encodes a frame's events as its tick goes by: the inputs, then what is readable at its start, then
 //! what the tick changed. An event that stays as it is gets encoded once.
 
-use core::mem;
 use core::ops::Range;
 
 use crate::catalog::{Description, SerdeRegistry};
@@ -96,11 +95,14 @@ impl<R: Registry> TickEvents<R> {
     }
 
     /// The events so far as a packet, after `PREFIX_LEN` free bytes.
+    #[inline]
     pub fn record(&mut self) -> Result<&mut [u8]> {
         match self.failure.take().map_or_else(|| self.assemble(), Err) {
             Ok(()) => Ok(&mut self.record),
             Err(error) => {
-                self.record = Vec::new();
+                // This frees what a frame that was too large took.
+                (self.record, self.payloads.output) = (Vec::new(), Vec::new());
+                self.blocks.fill(Block::default());
                 Err(error)
             }
         }
@@ -124,24 +126,24 @@ impl<R: Registry> TickEvents<R> {
     }
 
     fn assemble(&mut self) -> Result {
-        self.record.resize(PREFIX_LEN, 0);
-        let mut packet = Encoder::new(mem::take(&mut self.record), self.codec.limits);
+        let (record, limits) = (&mut self.record, self.codec.limits);
         let blocks = self.blocks.iter().enumerate().filter(|(_, block)| block.count > 0);
-        packet.scalar(&blocks.clone().count())?;
-        let mut total = 0;
+        record.resize(PREFIX_LEN, 0);
+        put_varint(record, blocks.clone().count());
+        let (mut total, mut budget) = (0, Budget::new(limits));
         for (index, Block { count, payload, elements, memory, .. }) in blocks {
-            packet.budget.spend_elements(*elements)?;
-            packet.budget.spend_memory(*memory)?;
-            packet.scalar(&(index, count, payload.len()))?;
-            packet.output.extend_from_slice(&self.payloads.output[payload.clone()]);
+            budget.spend_elements(*elements)?;
+            budget.spend_memory(*memory)?;
+            for number in [index, *count, payload.len()] {
+                put_varint(record, number);
+            }
+            record.extend_from_slice(&self.payloads.output[payload.clone()]);
             total += count;
         }
-        self.record = packet.output;
-        let bytes = &self.record[PREFIX_LEN..];
-        self.codec.limits.check_bytes(bytes.len())?;
-        u32::try_from(bytes.len())
-            .map_err(|_| CodecError::over_limit("bytes", u32::MAX as usize))?;
-        self.codec.check_memory(bytes, total, packet.budget)
+        let packet = &record[PREFIX_LEN..];
+        limits.check_bytes(packet.len())?;
+        u32::try_from(packet.len()).map_err(|_| CodecError::over_limit("bytes", u32::MAX as usize))?;
+        self.codec.check_memory(packet, total, budget)
     }
 
     /// Makes the block at `index` hold `part` of its queue. `is_kept` says that it holds their start.
@@ -150,7 +152,9 @@ impl<R: Registry> TickEvents<R> {
         let Description { layout, lines, .. } = &self.codec.description;
         let kept = if is_kept { self.blocks[index].clone() } else { Block::default() };
         let start = to.output.len();
-        to.output.extend_from_within(kept.payload);
+        if is_kept {
+            to.output.extend_from_within(kept.payload);
+        }
         to.budget =
             Budget { limits: self.codec.limits, elements: kept.elements, memory: kept.memory };
 
@@ -178,6 +182,16 @@ impl<R: Registry> TickEvents<R> {
         self.misuse
             .get_or_insert_with(|| CodecError::new(kind, message).within(Step::Event(event)));
     }
+}
+
+/// Through an `Encoder`, these few numbers would take a tenth of a small frame's step.
+#[inline]
+fn put_varint(bytes: &mut Vec<u8>, mut number: usize) {
+    while number >= 0x80 {
+        bytes.push(number as u8 | 0x80);
+        number >>= 7;
+    }
+    bytes.push(number as u8);
 }
 
 struct FindIndex<'a, R: Registry>(&'a mut TickEvents<R>);

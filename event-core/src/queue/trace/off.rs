@@ -29,8 +29,8 @@ impl SendTrace {
     }
 
     #[cfg(feature = "runner")]
-    pub fn take(&mut self) -> impl Iterator<Item = Origin> {
-        core::iter::repeat(Origin::UNKNOWN)
+    pub fn take(&mut self, _held: usize) -> impl FnMut() -> Origin {
+        || Origin::UNKNOWN
     }
 
     pub fn end_run<S>(&mut self, _store: &S) {}

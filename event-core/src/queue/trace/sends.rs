@@ -77,10 +77,11 @@ impl SendTrace {
         }
     }
 
-    /// Takes the sender of each pending event.
+    /// Gives the sender of each event in turn. Those of the `held` ones are not known here.
     #[cfg(feature = "runner")]
-    pub fn take(&mut self) -> impl Iterator<Item = Origin> {
-        self.senders.drain(..)
+    pub fn take(&mut self, held: usize) -> impl FnMut() -> Origin {
+        let mut senders = core::iter::repeat_n(Origin::UNKNOWN, held).chain(self.senders.drain(..));
+        move || senders.next().unwrap_or(Origin::UNKNOWN)
     }
 
     /// Hears whether each pending event from `start` on is kept, and returns that.
