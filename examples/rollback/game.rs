@@ -1,7 +1,7 @@
 //! A duel for two, with every kind of queue, a reader and timers.
 
+use event_core::Simulation;
 use event_core::prelude::*;
-use event_core::{Checksum, CodecError};
 use serde::{Deserialize, Serialize};
 
 #[derive(Event, Clone, Serialize, Deserialize)]
@@ -11,7 +11,7 @@ pub struct Fire {
 }
 
 #[derive(Event, Clone, Serialize, Deserialize)]
-struct Impact {
+pub struct Impact {
     target: usize,
 }
 
@@ -40,28 +40,20 @@ impl Coalesce for Sound {
 
 events!(#[derive(Clone)] pub struct DuelEvents<Fire, Impact, Scored, Sound>);
 
-/// All that a rollback must restore. A clone of it is a snapshot.
-#[derive(Clone, Default)]
+/// The rules know nothing of rollback, so a `Runner` or a `Playback` can play them too.
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Duel {
     pub frame: u64,
     pub score: [u32; 2],
-    pub events: DuelEvents,
-    bullets: Timers<Impact>,
+    pub bullets: Timers<Impact>,
     scoreboard: EventReader<Scored>,
 }
 
-impl Duel {
-    pub fn send_inputs(&mut self, fires: impl Iterator<Item = bool>) {
-        self.events.send_batch(
-            fires.enumerate().filter(|&(_, fires)| fires).map(|(player, _)| Fire { player }),
-        );
-    }
+impl Simulation for Duel {
+    type Events = DuelEvents;
 
-    pub fn advance(&mut self) {
-        self.bullets.tick(&mut self.events);
-        self.events.swap_buffers();
-
-        let (inbox, mut outbox) = self.events.split();
+    fn tick(&mut self, events: &mut DuelEvents) {
+        let (inbox, mut outbox) = events.split();
         for fire in inbox.read::<Fire>() {
             self.bullets.after(5, Impact { target: 1 - fire.player });
             outbox.send(Sound::Shot);
@@ -73,26 +65,12 @@ impl Duel {
         if self.frame.is_multiple_of(10) {
             self.scoreboard.read(&inbox).for_each(|scored| self.score[scored.player] += 1);
         }
+        self.bullets.tick(&mut outbox);
         self.frame += 1;
     }
+}
 
-    pub fn restore(&mut self, snapshot: &Self) {
-        self.events.restore(&snapshot.events);
-        self.bullets.clone_from(&snapshot.bullets);
-        (self.frame, self.score, self.scoreboard) =
-            (snapshot.frame, snapshot.score, snapshot.scoreboard);
-    }
-
-    /// The mistake that the sync test must catch.
-    #[cfg(test)]
-    pub fn restore_without_timers(&mut self, snapshot: &Self) {
-        let bullets = self.bullets.clone();
-        self.restore(snapshot);
-        self.bullets = bullets;
-    }
-
-    pub fn checksum(&self) -> Result<u64, CodecError> {
-        let rest = (self.frame, self.score, &self.bullets, self.scoreboard);
-        Ok(Checksum::new().events(&self.events)?.value(&rest)?.finish())
-    }
+/// The inputs of a frame, from whether each player fires.
+pub fn shots(fires: impl IntoIterator<Item = bool>) -> impl Iterator<Item = Fire> {
+    fires.into_iter().enumerate().filter(|&(_, fires)| fires).map(|(player, _)| Fire { player })
 }

@@ -4,13 +4,15 @@
 mod game;
 #[cfg(test)]
 mod network_test;
+mod snapshot;
 
 use std::error::Error;
 
 use event_core::EffectGate;
 use ggrs::{GgrsRequest, PredictRepeatLast, SessionBuilder};
 
-use game::{Duel, Sound};
+use game::Sound;
+use snapshot::Match;
 
 const CHECK_DISTANCE: u64 = 7;
 
@@ -19,29 +21,28 @@ struct Config;
 impl ggrs::Config for Config {
     type Input = bool;
     type InputPredictor = PredictRepeatLast;
-    type State = Duel;
+    type State = Match;
     type Address = usize;
 }
 
 /// Does what ggrs asks, and calls `simulated` after each frame, resimulated ones too.
 fn handle(
-    duel: &mut Duel,
+    game: &mut Match,
     requests: Vec<GgrsRequest<Config>>,
-    restore: fn(&mut Duel, &Duel),
-    mut simulated: impl FnMut(u64, &Duel),
+    restore: fn(&mut Match, &Match),
+    mut simulated: impl FnMut(u64, &Match),
 ) -> Result<(), Box<dyn Error>> {
     for request in requests {
         match request {
             GgrsRequest::SaveGameState { cell, frame } => {
-                cell.save(frame, Some(duel.clone()), Some(duel.checksum()?.into()));
+                cell.save(frame, Some(game.clone()), Some(game.checksum()?.into()));
             }
             GgrsRequest::LoadGameState { cell, .. } => {
-                restore(duel, &*cell.data().ok_or("ggrs asked for a frame that was not saved")?);
+                restore(game, &*cell.data().ok_or("ggrs asked for a frame that was not saved")?);
             }
             GgrsRequest::AdvanceFrame { inputs } => {
-                duel.send_inputs(inputs.into_iter().map(|(fires, _)| fires));
-                duel.advance();
-                simulated(duel.frame - 1, duel);
+                game.advance(inputs.into_iter().map(|(fires, _)| fires));
+                simulated(game.duel.frame - 1, game);
             }
         }
     }
@@ -49,10 +50,13 @@ fn handle(
 }
 
 /// Returns the final state, and how many sounds were played.
-fn sync_test(frames: u64, restore: fn(&mut Duel, &Duel)) -> Result<(Duel, usize), Box<dyn Error>> {
+fn sync_test(
+    frames: u64,
+    restore: fn(&mut Match, &Match),
+) -> Result<(Match, usize), Box<dyn Error>> {
     let builder = SessionBuilder::<Config>::new().with_check_distance(CHECK_DISTANCE as usize);
     let mut session = builder.start_synctest_session()?;
-    let (mut duel, mut rng) = (Duel::default(), fastrand::Rng::with_seed(1));
+    let (mut game, mut rng) = (Match::default(), fastrand::Rng::with_seed(1));
     // The gate is not part of the snapshot: it remembers what rollbacks make the game forget.
     let (mut gate, mut sounds) = (EffectGate::predicted(|&sound: &Sound| sound), 0);
 
@@ -60,43 +64,45 @@ fn sync_test(frames: u64, restore: fn(&mut Duel, &Duel)) -> Result<(Duel, usize)
         for player in 0..2 {
             session.add_local_input(player, rng.u8(..4) == 0)?;
         }
-        handle(&mut duel, session.advance_frame()?, restore, |frame, duel| {
-            gate.submit(frame, duel.events.read::<Sound>());
+        handle(&mut game, session.advance_frame()?, restore, |frame, game| {
+            gate.submit(frame, game.events.read::<Sound>());
         })?;
         if let Some(settled) = frame.checked_sub(CHECK_DISTANCE) {
             gate.confirm(settled);
         }
         sounds += gate.drain().count();
     }
-    Ok((duel, sounds))
+    Ok((game, sounds))
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let (duel, sounds) = sync_test(10_000, Duel::restore)?;
+    let (game, sounds) = sync_test(10_000, Match::restore)?;
     println!(
         "{} frames in sync; score {:?}; {sounds} sounds, each played once",
-        duel.frame, duel.score
+        game.duel.frame, game.duel.score
     );
     Ok(())
 }
 
 #[test]
-fn ten_thousand_frames_stay_in_sync_and_equal_a_game_without_rollback() {
-    let (duel, sounds) = sync_test(10_000, Duel::restore).unwrap();
+fn ten_thousand_frames_stay_in_sync_and_equal_a_game_on_the_runner() {
+    let (game, sounds) = sync_test(10_000, Match::restore).unwrap();
 
-    let (mut plain, mut rng, mut plain_sounds) = (Duel::default(), fastrand::Rng::with_seed(1), 0);
+    let mut runner = event_core::Runner::new(game::Duel::default()).unwrap();
+    let (mut rng, mut plain_sounds) = (fastrand::Rng::with_seed(1), 0);
     for _ in 0..10_000 {
-        plain.send_inputs([(); 2].map(|()| rng.u8(..4) == 0).into_iter());
-        plain.advance();
-        plain_sounds += plain.events.read::<Sound>().len();
+        runner.inputs().send_batch(game::shots([(); 2].map(|()| rng.u8(..4) == 0)));
+        runner.step().unwrap();
+        plain_sounds += runner.events().read::<Sound>().len();
     }
-    assert_eq!((duel.checksum(), sounds), (plain.checksum(), plain_sounds));
-    assert!(duel.score.iter().all(|&score| score > 2000));
+    let plain = snapshot::checksum(runner.state(), runner.events());
+    assert_eq!((game.checksum(), sounds), (plain, plain_sounds));
+    assert!(game.duel.score.iter().all(|&score| score > 2000));
 }
 
 #[test]
 fn leaving_the_timers_out_of_the_snapshot_is_caught() {
-    let error = sync_test(100, Duel::restore_without_timers).err().unwrap();
+    let error = sync_test(100, Match::restore_without_timers).err().unwrap();
     assert!(
         matches!(error.downcast_ref(), Some(ggrs::GgrsError::MismatchedChecksum { .. })),
         "{error}"

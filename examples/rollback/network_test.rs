@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use event_core::{Effect, EffectGate, Recorder, Replay};
+use event_core::{Effect, EffectGate, Playback, Recorder};
 use ggrs::{
     GgrsRequest, Message, NonBlockingSocket, P2PSession, PlayerType, SessionBuilder, SessionState,
 };
 
 use crate::game::{Duel, DuelEvents, Sound};
+use crate::snapshot::{Match, checksum};
 use crate::{Config, handle};
 
 const FRAMES: u64 = 600;
@@ -43,12 +44,12 @@ impl NonBlockingSocket<usize> for Socket {
 struct Peer {
     player: usize,
     session: P2PSession<Config>,
-    duel: Duel,
+    game: Match,
     rollbacks: usize,
     confirmed: EffectGate<Sound>,
     predicted: EffectGate<Sound, Sound>,
     /// The latest simulation of each frame, kept until it is confirmed and recorded.
-    unrecorded: BTreeMap<u64, Duel>,
+    unrecorded: BTreeMap<u64, Match>,
     recorder: Recorder<DuelEvents, Vec<u8>>,
     recorded_checksum: u64,
 }
@@ -62,7 +63,7 @@ impl Peer {
         Self {
             player,
             session: session.unwrap(),
-            duel: Duel::default(),
+            game: Match::default(),
             rollbacks: 0,
             confirmed: EffectGate::confirmed(),
             predicted: EffectGate::predicted(|&sound| sound),
@@ -77,28 +78,29 @@ impl Peer {
         if self.session.current_state() != SessionState::Running {
             return;
         }
-        let fires = fastrand::Rng::with_seed(self.duel.frame * 2 + self.player as u64).u8(..4) == 0;
+        let fires =
+            fastrand::Rng::with_seed(self.game.duel.frame * 2 + self.player as u64).u8(..4) == 0;
         self.session.add_local_input(self.player, fires).unwrap();
         let requests = self.session.advance_frame().unwrap();
         self.rollbacks +=
             requests.iter().filter(|r| matches!(r, GgrsRequest::LoadGameState { .. })).count();
-        let simulated = |frame, duel: &Duel| {
+        let simulated = |frame, game: &Match| {
             if frame < FRAMES {
-                self.confirmed.submit(frame, duel.events.read::<Sound>());
-                self.predicted.submit(frame, duel.events.read::<Sound>());
-                self.unrecorded.insert(frame, duel.clone());
+                self.confirmed.submit(frame, game.events.read::<Sound>());
+                self.predicted.submit(frame, game.events.read::<Sound>());
+                self.unrecorded.insert(frame, game.clone());
             }
         };
-        handle(&mut self.duel, requests, Duel::restore, simulated).unwrap();
+        handle(&mut self.game, requests, Match::restore, simulated).unwrap();
 
         let Ok(confirmed) = u64::try_from(self.session.confirmed_frame()) else { return };
         self.confirmed.confirm(confirmed);
         self.predicted.confirm(confirmed);
         while self.recorder.frames() <= confirmed
-            && let Some(duel) = self.unrecorded.remove(&self.recorder.frames())
+            && let Some(game) = self.unrecorded.remove(&self.recorder.frames())
         {
-            self.recorder.record(&duel.events).unwrap();
-            self.recorded_checksum = duel.checksum().unwrap();
+            self.recorder.record(&game.events).unwrap();
+            self.recorded_checksum = game.checksum().unwrap();
         }
     }
 }
@@ -137,15 +139,14 @@ fn two_peers_agree_on_the_state_the_sounds_and_the_recording() {
 
     let [first, second] = peers.map(|mut peer| {
         let recording = peer.recorder.finish().unwrap();
-        let (mut replay, mut duel) = (Replay::new(recording.as_slice()).unwrap(), Duel::default());
+        let mut playback = Playback::new(Duel::default(), recording.as_slice()).unwrap();
         let mut sounds = Vec::new();
-        while replay.feed_inputs(&mut duel.events).unwrap() {
-            duel.advance();
-            replay.verify(&duel.events).unwrap();
-            sounds.extend(duel.events.read::<Sound>().iter().map(|&sound| (duel.frame - 1, sound)));
+        while playback.step().unwrap() {
+            let heard = playback.events().read::<Sound>().iter();
+            sounds.extend(heard.map(|&sound| (playback.frame() - 1, sound)));
         }
         sounds.sort_unstable();
-        assert_eq!(duel.checksum().unwrap(), peer.recorded_checksum);
+        assert_eq!(checksum(playback.state(), playback.events()), Ok(peer.recorded_checksum));
 
         assert_eq!(heard(peer.confirmed.drain()), (sounds.clone(), 0));
         let (predicted, cancelled) = heard(peer.predicted.drain());

@@ -1,11 +1,23 @@
 //! Plays when no one else does. Like a player, it only looks and sends commands.
 
+use anyhow::Result;
 use arena_movement::Command;
 use arena_world::{Body, Direction, Kind, player};
 
 use crate::game::Game;
+use crate::session::Session;
 
 const TICKS_PER_COMMAND: u64 = 2;
+
+/// Plays so many frames at full speed, or to the end of a replay.
+pub fn run(session: &mut Session, frames: u64) -> Result<()> {
+    for _ in 0..frames {
+        if !session.step(command(session.view().0))? {
+            break;
+        }
+    }
+    Ok(())
+}
 
 /// Faces the nearest hunter and shoots if it is in line, or else lines up with it.
 pub fn command(game: &Game) -> Option<Command> {

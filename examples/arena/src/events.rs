@@ -2,22 +2,16 @@
 
 use arena_combat::CombatEvents;
 use arena_hunting::HuntingEvents;
-use arena_menu::MenuEvents;
 use arena_movement::MovementEvents;
 use arena_world::Kind;
 use event_core::prelude::*;
 use serde::{Deserialize, Serialize};
 
 events! {
-    #[derive(Serialize, Deserialize)]
     pub struct ArenaEvents {
         movement: ..MovementEvents,
         hunting: ..HuntingEvents,
         combat: ..CombatEvents,
-        /// It runs on while the game is paused, so recordings must not expect it.
-        #[event(transient)]
-        #[serde(skip)]
-        menu: ..MenuEvents,
         spawn: Spawn,
         sound: Sound,
         news: News,

@@ -1,12 +1,13 @@
 //! The simulation: deterministic from a seed, one frame of events for each tick.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use anyhow::Result;
 use arena_hunting::Hunting;
-use arena_world::{Body, Kind, SavedWorld};
+use arena_world::{Kind, SavedWorld};
 use event_core::prelude::*;
-use event_core::{Checksum, FeedbackLoop, QueueStats};
+use event_core::{Checksum, QueueStats, Simulation};
 use fastrand::Rng;
 use hecs::World;
 use serde::{Deserialize, Serialize};
@@ -42,13 +43,12 @@ impl From<SavedRng> for Rng {
 
 #[derive(Serialize, Deserialize)]
 pub struct Game {
-    pub events: ArenaEvents,
     #[serde(with = "SavedWorld")]
     pub world: World,
     pub frame: u64,
     pub score: u32,
-    /// How many events each queue has had, in the order of `stats`.
-    totals: Vec<usize>,
+    /// How many events each field of the registry has had.
+    totals: BTreeMap<String, usize>,
     #[serde(skip)]
     rules: Rules,
     #[serde(with = "SavedRng")]
@@ -58,79 +58,76 @@ pub struct Game {
     hunting: Hunting<ArenaEvents>,
 }
 
-impl Game {
-    pub fn new(seed: u64, rules: Rules) -> Self {
-        let (mut events, mut timers) = (ArenaEvents::new(), Timers::new());
+impl Simulation for Game {
+    type Events = ArenaEvents;
+
+    fn start(&mut self, events: &mut ArenaEvents) {
         events.send(Spawn(Kind::Player));
         events.send_batch((0..BARRELS).map(|_| Spawn(Kind::Barrel)));
         for hunter in 0..HUNTERS {
-            timers.after(20 + 40 * hunter, Spawn(Kind::Hunter));
-        }
-        Self {
-            totals: vec![0; events.stats().iter().len()],
-            events,
-            world: World::new(),
-            frame: 0,
-            score: 0,
-            rules,
-            rng: Rng::with_seed(seed),
-            timers,
-            hunting: Hunting::default(),
+            self.timers.after(19 + 40 * hunter, Spawn(Kind::Hunter));
         }
     }
 
-    /// The state between two frames, for a checkpoint.
-    pub fn save(&self) -> postcard::Result<Vec<u8>> {
-        postcard::to_stdvec(self)
-    }
-
-    /// Goes on from a saved state, under this game's rules.
-    pub fn load(&mut self, state: &[u8]) -> postcard::Result<()> {
-        *self = Self { rules: self.rules, ..postcard::from_bytes(state)? };
-        Ok(())
-    }
-
-    /// Makes this frame's events readable, once the input has been sent. A chain of explosions runs
-    /// to its end here, so it takes one frame and a recording holds all of it.
-    pub fn begin_frame(&mut self) -> Result<(), FeedbackLoop> {
-        self.timers.tick(&mut self.events);
-        self.events.swap_buffers();
-        self.events.settle(MAX_ROUNDS, |inbox, outbox| {
-            arena_combat::resolve(&mut self.world, &inbox, outbox);
-            announcing::keep_score(&mut self.score, &inbox, outbox);
-        })
-    }
-
-    /// Runs the other systems. What they send is read in the next frame.
-    pub fn end_frame(&mut self) {
+    fn tick(&mut self, events: &mut ArenaEvents) {
         let world = &mut self.world;
-        let (inbox, mut outbox) = self.events.split();
+        // A chain of explosions runs to its end here, so it takes one frame.
+        let chain = events.settle(MAX_ROUNDS, |inbox, outbox| {
+            arena_combat::resolve(world, &inbox, outbox);
+            announcing::keep_score(&mut self.score, &inbox, outbox);
+        });
+        chain.expect("each barrel explodes once");
+
+        // What the other systems send is read in the next frame.
+        let (inbox, mut outbox) = events.split();
         spawning::schedule_respawns(&mut self.timers, &inbox);
         spawning::spawn(world, &mut self.rng, &inbox, &mut outbox);
         arena_movement::update(world, self.rules.bullet_damage, &inbox, &mut outbox);
         arena_combat::make_sparks(&inbox, &mut outbox);
         announcing::make_noise(&inbox, &mut outbox);
-        self.hunting.update(self.frame, world, &mut self.events);
+        self.hunting.update(self.frame, world, events);
+        self.timers.tick(events);
 
-        for (total, queue) in self.totals.iter_mut().zip(self.events.stats().iter()) {
-            *total += queue.readable;
+        for queue in counted(events) {
+            *self.totals.entry(queue.field.to_owned()).or_default() += queue.readable;
         }
         self.frame += 1;
     }
 
-    /// Each queue of the simulation, with how many events it has had.
-    pub fn traffic(&self) -> impl Iterator<Item = (QueueStats, usize)> {
-        let queues = self.events.stats().iter().zip(self.totals.iter().copied());
-        queues.filter(|(queue, _)| !queue.field.starts_with("menu."))
+    fn restore(&mut self, saved: Self) {
+        *self = Self { rules: self.rules, ..saved };
+    }
+}
+
+/// Sparks are transient, so a load loses them, and the state must not depend on them.
+fn counted(events: &ArenaEvents) -> impl Iterator<Item = QueueStats> {
+    events.stats().iter().filter(|queue| queue.field != "combat.spark")
+}
+
+impl Game {
+    pub fn new(seed: u64, rules: Rules) -> Self {
+        Self {
+            world: World::new(),
+            frame: 0,
+            score: 0,
+            totals: BTreeMap::new(),
+            rules,
+            rng: Rng::with_seed(seed),
+            timers: Timers::new(),
+            hunting: Hunting::default(),
+        }
     }
 
-    pub fn summary(&self) -> Result<String> {
-        let bodies: Vec<Body> = self.world.query::<&Body>().iter().copied().collect();
-        let checksum =
-            Checksum::new().events(&self.events)?.value(&(bodies, &self.timers))?.finish();
+    /// Each queue, with how many events it has had.
+    pub fn traffic(&self, events: &ArenaEvents) -> impl Iterator<Item = (QueueStats, usize)> {
+        counted(events).map(|queue| (queue, self.totals.get(queue.field).copied().unwrap_or(0)))
+    }
+
+    pub fn summary(&self, events: &ArenaEvents) -> Result<String> {
+        let checksum = Checksum::new().events(events)?.value(self)?.finish();
         let mut text =
             format!("frames {}, score {}, checksum {checksum:016x}", self.frame, self.score);
-        for (queue, total) in self.traffic() {
+        for (queue, total) in self.traffic(events) {
             write!(text, "\n{total:8} {}", queue.name)?;
         }
         Ok(text)

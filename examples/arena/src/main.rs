@@ -1,16 +1,19 @@
 //! A small game on event-core, made of plugins that own their events and never see the game.
 //!
-//! Read `events.rs` first, then `game.rs`, then a plugin in `crates/`. `session.rs` pauses, records
-//! and replays.
+//! Read `events.rs` first, then `game.rs`, then a plugin in `crates/`. The library runs the
+//! frames, records them and replays them.
 
 mod announcing;
 mod autopilot;
 #[cfg(test)]
 mod bare_queues;
+mod controls;
 mod events;
 #[cfg(all(test, feature = "trace"))]
 mod flow_graph;
 mod game;
+#[cfg(test)]
+mod replays;
 mod session;
 mod spawning;
 mod terminal;
@@ -22,8 +25,9 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::Parser;
+use event_core::Runner;
 
-use game::Rules;
+use game::{Game, Rules};
 use session::Session;
 
 /// How long the autopilot plays if nobody says.
@@ -47,7 +51,7 @@ struct Args {
     /// Record the game to this file
     #[arg(long, value_name = "FILE", conflicts_with = "replay")]
     record: Option<PathBuf>,
-    /// Feed the inputs of this recording, and verify every frame against it
+    /// Replay and verify this recording: p pauses, left and right step, up and down jump
     #[arg(long, value_name = "FILE")]
     replay: Option<PathBuf>,
     /// Start the replay at this frame, by way of the last checkpoint before it
@@ -57,17 +61,19 @@ struct Args {
 
 fn main() -> Result<()> {
     let args = Args::parse();
-    let mut session = match (&args.replay, &args.record) {
-        (Some(path), _) => (File::open(path).map_err(anyhow::Error::from))
+    let mut session = match &args.replay {
+        Some(path) => (File::open(path).map_err(anyhow::Error::from))
             .and_then(|file| Session::replay(file, Rules::default()))
             .with_context(|| format!("cannot replay {path:?}"))?,
-        (None, Some(path)) => (File::create(path).map_err(anyhow::Error::from))
-            .and_then(|file| Session::record(file, args.seed))
-            .with_context(|| format!("cannot record to {path:?}"))?,
-        (None, None) => Session::play(args.seed),
+        None => Session::Playing(Box::new(Runner::new(Game::new(args.seed, Rules::default()))?)),
     };
-    if let Some(frame) = args.from {
-        session.skip_to(frame).with_context(|| format!("cannot start from frame {frame}"))?;
+    if let (Session::Playing(runner), Some(path)) = (&mut session, &args.record) {
+        (File::create(path).map_err(Into::into))
+            .and_then(|file| runner.record_to(file, &[("seed", &args.seed.to_string())]))
+            .with_context(|| format!("cannot record to {path:?}"))?;
+    }
+    if let (Session::Replaying(playback), Some(frame)) = (&mut session, args.from) {
+        playback.seek(frame).with_context(|| format!("cannot start from frame {frame}"))?;
     }
 
     let has_terminal = io::stdin().is_terminal() && io::stdout().is_terminal();
@@ -75,12 +81,15 @@ fn main() -> Result<()> {
         terminal::run(&mut session)
     } else {
         let default = if args.replay.is_some() { u64::MAX } else { DEFAULT_FRAMES };
-        session.run_headless(session.game.frame.saturating_add(args.frames.unwrap_or(default)))
+        autopilot::run(&mut session, args.frames.unwrap_or(default))
     };
 
     // The summary is worth having after an error too: it shows how far a replay got.
-    let summary = session.game.summary()?;
-    let finished = played.and_then(|()| session.finish());
-    writeln!(io::stdout(), "{summary}")?;
-    finished
+    let (game, events) = session.view();
+    writeln!(io::stdout(), "{}", game.summary(events)?)?;
+    played?;
+    if let Session::Playing(runner) = &mut session {
+        runner.finish()?;
+    }
+    Ok(())
 }

@@ -3,12 +3,10 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use arena_menu::MenuKey;
-use arena_movement::Command;
-use arena_world::Direction;
 use ratatui::DefaultTerminal;
 use ratatui::crossterm::event::{self, KeyCode, KeyModifiers};
 
+use crate::controls::Controls;
 use crate::session::Session;
 use crate::ui::Display;
 
@@ -26,7 +24,7 @@ pub fn run(session: &mut Session) -> Result<()> {
 
 fn play(terminal: &mut DefaultTerminal, session: &mut Session) -> Result<()> {
     let mut display = Display::default();
-    let mut commands = Vec::new();
+    let mut controls = Controls::default();
     let mut next_tick = Instant::now();
     loop {
         // A slow terminal draws once for several ticks. The display's reader still misses no news.
@@ -36,11 +34,11 @@ fn play(terminal: &mut DefaultTerminal, session: &mut Session) -> Result<()> {
         }
         while next_tick <= now {
             next_tick += TICK;
-            if !session.tick(commands.drain(..))? {
+            if !controls.tick(session)? {
                 return Ok(());
             }
         }
-        terminal.draw(|frame| display.draw(frame, session))?;
+        terminal.draw(|frame| display.draw(frame, session, &controls))?;
 
         while event::poll(next_tick.saturating_duration_since(Instant::now()))? {
             let Some(key) = event::read()?.as_key_press_event() else { continue };
@@ -49,29 +47,7 @@ fn play(terminal: &mut DefaultTerminal, session: &mut Session) -> Result<()> {
             if is_interrupt || matches!(key.code, KeyCode::Char('q') | KeyCode::Esc) {
                 return Ok(());
             }
-            commands.extend(command(key.code));
-            session.game.events.send_batch(menu_key(key.code));
+            controls.press(key.code, session)?;
         }
     }
-}
-
-fn command(key: KeyCode) -> Option<Command> {
-    Some(match key {
-        KeyCode::Char('w') | KeyCode::Up => Command::Move(Direction::Up),
-        KeyCode::Char('s') | KeyCode::Down => Command::Move(Direction::Down),
-        KeyCode::Char('a') | KeyCode::Left => Command::Move(Direction::Left),
-        KeyCode::Char('d') | KeyCode::Right => Command::Move(Direction::Right),
-        KeyCode::Char(' ') => Command::Fire,
-        _ => return None,
-    })
-}
-
-fn menu_key(key: KeyCode) -> Option<MenuKey> {
-    Some(match key {
-        KeyCode::Char('p') => MenuKey::Toggle,
-        KeyCode::Char('w') | KeyCode::Up => MenuKey::Up,
-        KeyCode::Char('s') | KeyCode::Down => MenuKey::Down,
-        KeyCode::Enter => MenuKey::Confirm,
-        _ => return None,
-    })
 }

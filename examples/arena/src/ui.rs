@@ -13,7 +13,8 @@ use ratatui::style::Stylize;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, Clear, Paragraph};
 
-use crate::events::{News, Sound};
+use crate::controls::Controls;
+use crate::events::{ArenaEvents, News, Sound};
 use crate::game::Game;
 use crate::session::Session;
 
@@ -28,23 +29,24 @@ pub struct Display {
 }
 
 impl Display {
-    pub fn draw(&mut self, frame: &mut Frame<'_>, session: &Session) {
-        let game = &session.game;
-        self.log.extend(self.news.read(&game.events));
+    pub fn draw(&mut self, frame: &mut Frame<'_>, session: &Session, controls: &Controls) {
+        let (game, events) = session.view();
+        self.log.extend(self.news.read(events));
         self.log.drain(..self.log.len().saturating_sub(LOG_LINES));
-        self.last_sound = game.events.read::<Sound>().last().copied().or(self.last_sound);
+        self.last_sound = events.read::<Sound>().last().copied().or(self.last_sound);
 
         let [top, help] =
             Layout::vertical([Length(HEIGHT as u16 + 2), Length(1)]).areas(frame.area());
         let [arena, side] =
             Layout::horizontal([Length(2 * WIDTH as u16 + 2), Length(28)]).areas(top);
         let [counts, log] =
-            Layout::vertical([Length(game.traffic().count() as u16 + 3), Fill(1)]).areas(side);
+            Layout::vertical([Length(game.traffic(events).count() as u16 + 3), Fill(1)])
+                .areas(side);
 
         let health = player(&game.world).map_or(0, |(_, body)| body.health);
         let title = format!(" score {}  health {health}  frame {} ", game.score, game.frame);
-        panel(frame, arena, title, floor(game));
-        panel(frame, counts, " events ".to_owned(), event_counts(game));
+        panel(frame, arena, title, floor(game, events));
+        panel(frame, counts, " events ".to_owned(), event_counts(game, events));
         let sound = self.last_sound.map(|sound| format!("({:?} x{}) ", sound.noise, sound.volume));
         panel(
             frame,
@@ -52,11 +54,13 @@ impl Display {
             format!(" log {}", sound.unwrap_or_default()),
             self.log.iter().map(headline).collect(),
         );
-        let keys = if let Some(selected) = session.menu.selected() {
+        let keys = if let Some(selected) = controls.menu.selected() {
             pause_menu(frame, arena, selected);
             "arrows and enter choose, p resumes"
-        } else if session.is_replay() {
-            "replaying and verifying, p pauses"
+        } else if controls.is_replay_paused {
+            "paused, ← → step, ↑ ↓ jump, p resumes"
+        } else if matches!(session, Session::Replaying(_)) {
+            "replaying and verifying, ← → step, ↑ ↓ jump, p pauses"
         } else {
             "arrows or WASD move, space fires, p pauses"
         };
@@ -76,13 +80,13 @@ fn panel(frame: &mut Frame<'_>, area: Rect, title: String, lines: Vec<Line<'_>>)
 }
 
 /// Each cell is two columns wide, so that it looks square.
-fn floor(game: &Game) -> Vec<Line<'static>> {
+fn floor(game: &Game, events: &ArenaEvents) -> Vec<Line<'static>> {
     let ground = |x, y| if (Cell { x, y }).is_floor() { "  ".into() } else { "██".dark_gray() };
     let mut rows: Vec<Vec<Span<'_>>> =
         (0..HEIGHT).map(|y| (0..WIDTH).map(|x| ground(x, y)).collect()).collect();
     let mut put = |at: Cell, glyph| rows[at.y as usize][at.x as usize] = glyph;
 
-    game.events.read::<Spark>().iter().for_each(|spark| put(spark.0, "░░".light_red()));
+    events.read::<Spark>().iter().for_each(|spark| put(spark.0, "░░".light_red()));
     game.world.query::<&Bullet>().iter().for_each(|bullet| put(bullet.at, "• ".white()));
     game.world.query::<&Body>().iter().for_each(|body| put(body.at, glyph(body)));
     rows.into_iter().map(Line::from).collect()
@@ -99,9 +103,9 @@ fn glyph(body: &Body) -> Span<'static> {
     }
 }
 
-fn event_counts(game: &Game) -> Vec<Line<'static>> {
+fn event_counts(game: &Game, events: &ArenaEvents) -> Vec<Line<'static>> {
     let rows = game
-        .traffic()
+        .traffic(events)
         .map(|(queue, total)| format!("{:10} {:5} {total:9}", queue.name, queue.readable).into());
     [format!("{:>16} {:>9}", "now", "total").dim().into()].into_iter().chain(rows).collect()
 }

@@ -43,8 +43,8 @@ fn a_replay_gives_the_same_game() {
 #[test]
 fn a_released_recording_gives_the_released_game() {
     for (replay, frames, outcome) in [
-        (RELEASED, 600, "frames 600, score 360, checksum 8ab09f5466e1f786"),
-        (SEEKABLE, 700, "frames 700, score 450, checksum 742f70855a26eebe"),
+        (RELEASED, 600, "frames 600, score 360, checksum c271b1049782dfd9"),
+        (SEEKABLE, 700, "frames 700, score 450, checksum aec1ac88f374615d"),
     ] {
         let played = summary(&mut arena(&format!("--seed 7 --frames {frames}")));
         assert_eq!(played.lines().next(), Some(outcome));
@@ -59,7 +59,7 @@ fn a_replay_from_any_frame_gives_the_same_game() {
     let folder = tempfile::tempdir().unwrap();
     let run = |arguments: &str| summary(arena(arguments).current_dir(&folder));
     let played = run("--seed 9 --frames 700 --record game.evlog");
-    for frame in [0, 299, 300, 451, 699] {
+    for frame in [0, 451, 599, 600, 699, 700] {
         assert_eq!(run(&format!("--replay game.evlog --from {frame}")), played, "from {frame}");
     }
     assert_eq!(run("--replay game.evlog --from 610 --frames 40"), run("--seed 9 --frames 650"));
@@ -69,10 +69,10 @@ fn a_replay_from_any_frame_gives_the_same_game() {
 fn a_frame_past_the_end_is_an_error() {
     let folder = tempfile::tempdir().unwrap();
     summary(arena("--frames 600 --record game.evlog").current_dir(&folder));
-    for frame in [600, u64::MAX] {
+    for frame in [601, u64::MAX] {
         let error = format!(
             "Error: cannot start from frame {frame}\n\nCaused by:\n    \
-             the recording has only 600 frames, numbered from 0\n"
+             the recording has no frame {frame}, since it ends before frame 600\n"
         );
         let mut new = arena("--replay game.evlog");
         for replay in [new.current_dir(&folder), &mut arena(RELEASED)] {

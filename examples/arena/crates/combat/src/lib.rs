@@ -30,14 +30,13 @@ struct Explosion {
 }
 
 /// A flash on the screen. A long chain makes more than anyone can see, so a ring keeps the newest.
-#[derive(Event, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Event, Debug, PartialEq)]
 #[event(transient, capacity = 64, overflow = "drop_oldest")]
 pub struct Spark(pub Cell);
 
 events! {
     /// The events that this plugin owns.
     #[event(group)]
-    #[derive(Serialize, Deserialize)]
     pub struct CombatEvents<Hit, Died, Explosion, Spark>
 }
 

@@ -10,10 +10,8 @@ use serde::{Deserialize, Serialize};
 
 const TICKS_PER_STEP: u64 = 6;
 
-/// A hunter wants a path. It is a job for the workers, and not worth recording. A checkpoint holds
-/// it all the same, since the next frame depends on it.
+/// A hunter wants a path. It is a job for the workers, in the next frame.
 #[derive(Event, Serialize, Deserialize)]
-#[event(transient)]
 struct Think {
     hunter: Entity,
     from: Cell,
@@ -22,7 +20,6 @@ struct Think {
 events! {
     /// The events that this plugin owns, which are all private.
     #[event(group)]
-    #[derive(Serialize, Deserialize)]
     pub struct HuntingEvents<Think>
 }
 

@@ -35,7 +35,6 @@ pub struct Fired {
 events! {
     /// The events that this plugin owns.
     #[event(group)]
-    #[derive(Serialize, Deserialize)]
     pub struct MovementEvents<Command, Step, Fired>
 }
 

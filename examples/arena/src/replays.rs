@@ -1,0 +1,120 @@
+//! Tests of pausing, saving and replaying the arena.
+
+use arena_combat::Hit;
+use event_core::{RecordingError, Runner};
+use ratatui::crossterm::event::KeyCode;
+use tempfile::NamedTempFile;
+
+use crate::autopilot;
+use crate::controls::Controls;
+use crate::game::{Game, Rules};
+use crate::session::Session;
+
+const OTHER_RULES: Rules = Rules { bullet_damage: 7 };
+
+pub fn playing(seed: u64) -> Session {
+    Session::Playing(Box::new(Runner::new(Game::new(seed, Rules::default())).unwrap()))
+}
+
+fn runner(session: &mut Session) -> &mut Runner<Game> {
+    let Session::Playing(runner) = session else { panic!("it is a replay") };
+    runner
+}
+
+fn record(play: impl FnOnce(&mut Session)) -> NamedTempFile {
+    let (file, mut session) = (NamedTempFile::new().unwrap(), playing(5));
+    runner(&mut session).record_to(file.reopen().unwrap(), &[]).unwrap();
+    play(&mut session);
+    file
+}
+
+fn replay(file: &NamedTempFile, rules: Rules) -> Session {
+    Session::replay(file.reopen().unwrap(), rules).unwrap()
+}
+
+fn summary(session: &Session) -> String {
+    let (game, events) = session.view();
+    game.summary(events).unwrap()
+}
+
+#[test]
+fn pauses_change_neither_the_game_nor_its_recording() {
+    let with_pauses = |pauses: &[u64]| {
+        let file = record(|session| {
+            let mut controls = Controls::default();
+            for frame in 0..200 {
+                let keys = [KeyCode::Char('p'), KeyCode::Down, KeyCode::Up, KeyCode::Enter];
+                let count = if pauses.contains(&frame) { keys.len() } else { 0 };
+                controls.press(KeyCode::Char(' '), session).unwrap();
+                for &key in &keys[..count] {
+                    controls.press(key, session).unwrap();
+                    assert!(controls.tick(session).unwrap());
+                }
+                assert!(count > 0 || controls.tick(session).unwrap());
+                assert_eq!(session.view().0.frame, frame + 1);
+            }
+        });
+        std::fs::read(file).unwrap()
+    };
+    assert_eq!(with_pauses(&[0, 60, 61, 150]), with_pauses(&[]));
+}
+
+#[test]
+fn a_game_that_is_saved_and_loaded_at_every_frame_is_the_same_game() {
+    let [mut original, mut copy] = [3, 3].map(playing);
+    for _ in 0..400 {
+        let save = runner(&mut copy).save().unwrap();
+        runner(&mut copy).load(&save).unwrap();
+        autopilot::run(&mut original, 1).and(autopilot::run(&mut copy, 1)).unwrap();
+        assert_eq!(summary(&copy), summary(&original));
+    }
+}
+
+#[test]
+fn a_replay_pauses_steps_back_and_jumps() {
+    let mut summaries = Vec::new();
+    let file = record(|session| {
+        summaries.push(summary(session));
+        for _ in 0..700 {
+            autopilot::run(session, 1).unwrap();
+            summaries.push(summary(session));
+        }
+    });
+    let (mut session, mut controls) = (replay(&file, Rules::default()), Controls::default());
+    let (pause, [back, on, earlier, later]) =
+        (KeyCode::Char('p'), [KeyCode::Left, KeyCode::Right, KeyCode::Up, KeyCode::Down]);
+    let keys = [later, pause, back, on, later, later, back, later, on, earlier, pause, earlier];
+    let frames = [201, 201, 200, 201, 401, 601, 600, 700, 700, 500, 501, 302];
+    for (key, frame) in keys.into_iter().zip(frames) {
+        controls.press(key, &mut session).unwrap();
+        controls.tick(&mut session).unwrap();
+        assert_eq!(summary(&session), summaries[frame]);
+    }
+}
+
+#[test]
+fn a_seek_simulates_nothing_before_its_checkpoint() {
+    let file = record(|session| autopilot::run(session, 601).unwrap());
+    // Under other rules, simulating a frame in which a bullet hits is an error.
+    let Session::Replaying(mut playback) = replay(&file, OTHER_RULES) else { unreachable!() };
+    playback.seek(599).unwrap_err();
+    playback.seek(600).unwrap();
+}
+
+#[test]
+fn a_changed_rule_is_caught_at_the_first_frame_that_it_changes() {
+    let mut first_hit = None;
+    let file = record(|session| {
+        let is_by_bullet = |hit: &Hit| hit.damage == Rules::default().bullet_damage;
+        for frame in 0..500 {
+            autopilot::run(session, 1).unwrap();
+            if session.view().1.read::<Hit>().iter().any(is_by_bullet) {
+                first_hit.get_or_insert(frame);
+            }
+        }
+    });
+    autopilot::run(&mut replay(&file, Rules::default()), u64::MAX).unwrap();
+    let error = autopilot::run(&mut replay(&file, OTHER_RULES), u64::MAX).unwrap_err();
+    let Some(RecordingError::Mismatch(mismatch)) = error.downcast_ref() else { panic!("{error}") };
+    assert_eq!((Some(mismatch.frame), mismatch.path.as_str()), (first_hit, "Hit[0].damage"));
+}
