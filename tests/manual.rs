@@ -22,6 +22,7 @@ pages! {
     recipes: "../docs/recipes.md",
     recording: "../docs/recording.md",
     rollback: "../docs/rollback.md",
+    runner: "../docs/runner.md",
     saves: "../docs/saves.md",
     schema: "../docs/schema.md",
     threads: "../docs/threads.md",

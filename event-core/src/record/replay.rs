@@ -161,27 +161,8 @@ impl<R: Registry, Rd: Read> Replay<R, Rd> {
     /// Reads the checkpoint that stands before the next frame, if there is one; of several, the
     /// last. The other calls pass over checkpoints.
     ///
-    /// # Follow a game through its loaded saves
-    ///
-    /// ```
-    /// # use event_core::{Recorder, Replay, prelude::*};
-    /// # events!(<>);
-    /// # let mut recorder = Recorder::<Events, _>::seekable(Vec::new(), &[])?;
-    /// # recorder.checkpoint(b"level 2")?;
-    /// # let (file, mut events, mut world) = (recorder.finish()?, Events::new(), Vec::new());
-    /// let mut replay = Replay::<Events, _>::new(file.as_slice())?;
-    /// loop {
-    ///     if let Some(checkpoint) = replay.checkpoint()? {
-    ///         world = checkpoint.state;
-    ///     }
-    ///     if !replay.feed_inputs(&mut events)? {
-    ///         break;
-    ///     }
-    ///     // Swap, verify and simulate.
-    /// }
-    /// assert_eq!(world, b"level 2");
-    /// # Ok::<(), event_core::RecordingError>(())
-    /// ```
+    /// Restore it only where the recorded game jumped, as at its start or at a loaded save. Restoring
+    /// one that the game reached by playing would hide what a changed rule did up to there.
     ///
     /// # Errors
     ///

@@ -142,7 +142,8 @@ impl<R: Registry> TickEvents<R> {
         }
         let packet = &record[PREFIX_LEN..];
         limits.check_bytes(packet.len())?;
-        u32::try_from(packet.len()).map_err(|_| CodecError::over_limit("bytes", u32::MAX as usize))?;
+        u32::try_from(packet.len())
+            .map_err(|_| CodecError::over_limit("bytes", u32::MAX as usize))?;
         self.codec.check_memory(packet, total, budget)
     }
 
