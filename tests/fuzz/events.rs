@@ -52,7 +52,7 @@ pub fn header() -> Vec<u8> {
     sealed(preamble, [header_body(schema.as_bytes()).as_slice()].into_iter())
 }
 
-/// The same in format 2.
+/// The same in format 3.
 pub fn seekable_header() -> Vec<u8> {
     let mut bytes = Vec::new();
     Recorder::<Fuzzed, _>::seekable(&mut bytes, &[]).expect("the events have a schema");
@@ -66,7 +66,7 @@ pub fn sealed<'a>(preamble: &[u8], bodies: impl Iterator<Item = &'a [u8]>) -> Ve
     file
 }
 
-/// The same in format 2, where each of `records` starts with its kind. An end mark with no body gets
+/// The same in format 3, where each of `records` starts with its kind. An end mark with no body gets
 /// the offset of the last index.
 pub fn sealed_with_kinds<'a>(start: &[u8], records: impl Iterator<Item = &'a [u8]>) -> Vec<u8> {
     const INDEX: u8 = 3;
@@ -81,6 +81,13 @@ pub fn sealed_with_kinds<'a>(start: &[u8], records: impl Iterator<Item = &'a [u8
         append_record(&mut file, offset, &[kind], body);
     }
     file
+}
+
+/// A runner's save with these contents.
+pub fn packed(contents: &[u8]) -> Vec<u8> {
+    let compressed = miniz_oxide::deflate::compress_to_vec(contents, 0);
+    let checked = [&[1, 0, 0, 0], &(contents.len() as u32).to_le_bytes(), &compressed[..]].concat();
+    [&b"\x89EVSAV\r\n"[..], &crc32fast::hash(&checked).to_le_bytes(), &checked].concat()
 }
 
 fn append_record(file: &mut Vec<u8>, place: u64, kind: &[u8], body: &[u8]) {

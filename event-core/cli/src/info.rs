@@ -70,6 +70,7 @@ struct Summary {
     checkpoints: Listing,
     checkpoint_bytes: u64,
     refused: Listing,
+    unfinished: Listing,
     damage: Option<&'static str>,
 }
 
@@ -96,6 +97,7 @@ fn summarize(recording: &mut Recording) -> Result<Summary> {
         checkpoints: Listing::default(),
         checkpoint_bytes: 0,
         refused: Listing::default(),
+        unfinished: Listing::default(),
         damage: None,
     };
     summary.damage = loop {
@@ -110,6 +112,9 @@ fn summarize(recording: &mut Recording) -> Result<Summary> {
         if frames.div_ceil(summary.span) > COLUMNS as u64 {
             summary.tallies.iter_mut().for_each(Tally::double_span);
             summary.span *= 2;
+        }
+        if let Entry::Frame { frame, is_unfinished: true, .. } = entry {
+            summary.unfinished.add(frame, || format!("frame {frame}"));
         }
         match entry {
             Entry::Checkpoint { frame, bytes, .. } => {
@@ -152,6 +157,9 @@ fn overview(recording: &Recording, summary: &Summary, out: &Output) -> Result<St
     }
     for refused in summary.refused.items() {
         writeln!(text, "refused      {red}{refused}{red:#}")?;
+    }
+    for frame in summary.unfinished.items() {
+        writeln!(text, "unfinished   {red}{frame}{red:#}")?;
     }
     for (key, value) in reader.metadata() {
         writeln!(text, "metadata     {} = {}", printable(key), printable(value))?;

@@ -6,7 +6,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
 
 use event_core::prelude::*;
-use event_core::{FlightRecorder, Recorder, Schema, SerdeRegistry};
+use event_core::{FlightRecorder, Recorder, Runner, Schema, SerdeRegistry, Simulation};
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
@@ -352,4 +352,44 @@ fn follow_prints_each_frame_as_it_comes_and_ends_with_the_recording() {
         let expected = if is_restarted { (0, Some(2)) } else { (28 - so_far, Some(0)) };
         assert_eq!((lines.count(), child.wait().unwrap().code()), expected);
     }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Peer {
+    fuses: Timers<Damage>,
+    #[serde(skip)]
+    amount: u32,
+}
+
+impl Simulation for Peer {
+    type Events = Game;
+
+    fn tick(&mut self, events: &mut Game) {
+        assert!(events.read::<Chat>().is_empty());
+        self.fuses.after(100, Damage { amount: self.amount, source: Source::Fall });
+    }
+}
+
+/// Six frames, and a seventh that panics.
+fn crash_report(amount: u32) -> Vec<u8> {
+    let peer = Peer { fuses: Timers::new(), amount };
+    let mut runner = Runner::new(peer).unwrap().with_checkpoint_period(4);
+    let reporter = runner.reporter();
+    (0..6).for_each(|_| runner.step().unwrap());
+    runner.inputs().send(Chat(BTreeMap::new()));
+    std::thread::spawn(move || runner.step()).join().unwrap_err();
+    reporter.write_to(Vec::new(), &[]).unwrap()
+}
+
+#[test]
+fn a_runners_states_are_compared_and_its_fatal_frame_is_shown() {
+    let shell = Shell::with(&[("a", crash_report(3)), ("b", crash_report(4))]);
+    assert_eq!(
+        shell.run("diff a b", 1),
+        "the state before frame 4 differs at fuses::V2[1][0].amount\n  a: 3\n  b: 4\n"
+    );
+    assert_eq!(shell.run("diff a a", 0), "the events are the same in all 7 frames\n");
+    assert!(shell.run("info a", 0).contains("\nunfinished   frame 6\n"));
+    let dump = shell.run("dump a", 0);
+    assert!(dump.contains("6 Chat") && dump.contains("the tick of frame 6 never ended"), "{dump}");
 }

@@ -1,13 +1,18 @@
 //! Plays a small game, and prints its recording, its save and its checksums, which must be the same
 //! on every platform. It reads them back too.
 
+#[path = "../../suite/runner/sample.rs"]
+mod sample;
+
 use std::collections::HashMap;
 use std::error::Error;
 use std::hint::black_box;
 
 use event_core::prelude::*;
-use event_core::{Checksum, Recorder, Replay, Schema};
+use event_core::{Checksum, Playback, Recorder, Replay, Runner, Schema};
 use serde::{Deserialize, Serialize};
+
+use sample::Camp;
 
 const FRAMES: usize = 20;
 
@@ -84,6 +89,23 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     let loaded: Game = postcard::from_bytes(&save)?;
     assert_eq!([replayed.checksum()?, loaded.checksum()?], [game.checksum()?; 2]);
+    with_a_runner()
+}
+
+fn with_a_runner() -> Result<(), Box<dyn Error>> {
+    let mut runner = Runner::new(Camp::default())?.with_checkpoint_period(8);
+    for unit in 0..FRAMES {
+        runner.inputs().send(sample::Order::Hire("Zoë".repeat(unit)));
+        runner.inputs().send(sample::Order::Pay { gold: u128::MAX >> unit });
+        runner.step()?;
+    }
+    let (report, save) = (runner.reporter().write_to(Vec::new(), &[])?, runner.save()?);
+    print(&format!("report {report:02x?}\nsave {save:02x?}"));
+
+    let mut playback = Playback::new(Camp::default(), report.as_slice())?;
+    while playback.step()? {}
+    runner.load(&save)?;
+    assert_eq!(playback.state().crew, runner.state().crew);
     Ok(())
 }
 

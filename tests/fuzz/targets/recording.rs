@@ -1,5 +1,5 @@
-//! Replays the input as a file, as the frames of a file, and as a file's header and frames, in both
-//! formats. Then it seeks in it.
+//! Replays the input as a file, as the frames of a file, and as a file's header and frames, in the
+//! first and the last format. Then it seeks in it.
 #![no_main]
 
 use std::io::Cursor;
@@ -29,7 +29,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     if let Ok(mut reader) = Reader::new(Cursor::new(&file)) {
         for frame in targets {
             let _ = reader.seek_frame(frame).and_then(|()| reader.next_entry());
-            let _ = reader.blocks();
+            let _ = (reader.blocks(), reader.inputs());
         }
     }
 
