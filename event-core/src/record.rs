@@ -3,6 +3,7 @@
 pub(crate) mod capture;
 pub(crate) mod comparison;
 mod error;
+pub(crate) mod feed;
 pub(crate) mod file;
 pub(crate) mod flight;
 mod frame_check;

@@ -1,5 +1,6 @@
 //! Runs a game's frames, and so can record, save, replay and report them.
 
+mod frame_blocks;
 mod game;
 mod journal;
 mod live;

@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use super::double_buffer::DoubleBuffer;
-use super::frame::{CHAINED, CLEARED, DRAINED, EDITED};
+use super::frame::{CHAINED, CLEARED, DRAINED, EDITED, WATCHED};
 use super::jump::{Jump, JumpId};
 use super::origin::stamp;
 use super::positions::PositionList;
@@ -67,6 +67,13 @@ impl<S: Store> DoubleBuffer<S> {
         } else {
             Fate::Extended
         }
+    }
+
+    /// Returns whether it was watched already, and so has not been swapped since.
+    pub(crate) fn watch(&mut self) -> bool {
+        let was_watched = self.frame.has(WATCHED);
+        self.frame.len_and_marks |= WATCHED;
+        was_watched
     }
 
     /// Whether an event has become readable since the queue was new or handed over.

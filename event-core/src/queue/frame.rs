@@ -12,7 +12,9 @@ pub const DRAINED: u64 = 1 << 62;
 pub const CHAINED: u64 = 1 << 61;
 /// `clear` ended the frame's events, which the counts alone cannot tell from a swap.
 pub const CLEARED: u64 = 1 << 60;
-pub const LEN: u64 = CLEARED - 1;
+/// Only a swap removes it, so a runner sees even one that moves no event.
+pub const WATCHED: u64 = 1 << 59;
+pub const LEN: u64 = WATCHED - 1;
 
 #[repr(C)]
 pub struct Frame<P> {
@@ -62,7 +64,8 @@ impl<P: PositionList> Frame<P> {
 
     /// Puts the counts back to the start, for a queue that is empty.
     pub fn reset(&mut self) {
-        (self.len_and_marks, self.end, self.chains) = (0, 0, Chains::NONE);
+        self.len_and_marks &= WATCHED;
+        (self.end, self.chains) = (0, Chains::NONE);
         self.resets = self.resets.wrapping_add(1);
         self.jump.restart();
         self.trace.restart();
@@ -125,7 +128,7 @@ impl<P: PositionList> Frame<P> {
 
     /// Forgets the frame's events. It stays the frame that `settle` added to.
     pub fn clear(&mut self) {
-        self.len_and_marks = self.len_and_marks & CHAINED | CLEARED;
+        self.len_and_marks = self.len_and_marks & (CHAINED | WATCHED) | CLEARED;
         self.listed.truncate(0);
     }
 

@@ -3,14 +3,14 @@ use core::fmt::{self, Debug, Formatter};
 use std::io::{Read, Seek};
 
 use super::error::RecordingError;
+use super::feed::feed_frame;
 use super::file::{Checkpoint, FileReader, RecordKind};
 use super::routes::{Routes, find_routes};
 use super::verifier::Verifier;
-use crate::catalog::{SerdeRegistry, StoredEvent};
+use crate::catalog::SerdeRegistry;
 use crate::encoding::error::{CodecError, Step};
 use crate::encoding::limits::Limits;
-use crate::packet::blocks::for_each_block;
-use crate::packet::{FrameCodec, check_room};
+use crate::packet::FrameCodec;
 use crate::registry::Registry;
 use crate::schema::Schema;
 
@@ -199,30 +199,11 @@ impl<R: Registry, Rd: Read> Replay<R, Rd> {
             });
         }
         self.is_just_restored = false;
-        self.file.next_frame()?;
-        if let Some(inputs) = self.file.inputs().filter(|_| only_inputs) {
-            let staged = self.codec.stage(inputs, self.routes.len(), |_, index| self.routes[index]);
-            staged.map_err(|error| self.file.in_frame(error))?;
-            self.codec.send_staged(events);
-            return Ok(true);
+        if !self.file.next_frame()? {
+            return Ok(false);
         }
-        let Some(packet) = self.file.packet()? else { return Ok(false) };
-        let route = |table: &[&dyn StoredEvent<R>], index: usize| {
-            self.routes[index].filter(|route| !only_inputs || table[route.index].listing().input)
-        };
-        let mut skipped = self.skipped;
-        for_each_block(packet, self.routes.len(), |block| {
-            if self.routes[block.index].is_none() {
-                skipped = skipped.saturating_add(block.count as u64);
-            }
-            route(&self.codec.table, block.index).map_or(Ok(()), |route| {
-                check_room(self.codec.table[route.index], block.count, events)
-            })
-        })
-        .and_then(|()| self.codec.stage(packet, self.routes.len(), route))
-        .map_err(|error| self.file.in_frame(error))?;
-        self.skipped = skipped;
-        self.codec.commit(events);
+        let skipped = feed_frame(&mut self.codec, &self.routes, &self.file, only_inputs, events)?;
+        self.skipped = self.skipped.saturating_add(skipped);
         Ok(true)
     }
 

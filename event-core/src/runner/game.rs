@@ -55,7 +55,7 @@ impl<S: Simulation> Game<S> {
         tick.clear();
         tick.begin(&mut game.events);
         game.state.start(&mut game.events);
-        tick.end(&game.events).map(|()| game)
+        tick.end(&mut game.events).map(|()| game)
     }
 
     pub fn restore(&mut self, saved: Self) {
@@ -119,16 +119,20 @@ impl<'a, S: Simulation> Stored<'a, S> {
         Ok(Self { game: Game::new(decode(original)?, events), inputs, original })
     }
 
-    /// Where `actual` parts from this game, in the fields and the events that both builds have.
+    /// Where `actual`, which comes with its stored form, parts from this game, in the fields and the
+    /// events that both builds have.
     pub fn first_difference(
         &self,
         frame: u64,
-        actual: &Game<S>,
+        (actual, mut stored): (&Game<S>, &[u8]),
         codec: &FrameCodec<S::Events>,
         routes: &Routes,
     ) -> Result<Option<Mismatch>> {
-        let in_state =
-            compare_states(frame, [&self.game.state, &actual.state], Some(self.original));
+        let in_state = if Node::take(&mut stored)? == self.original {
+            Ok(None)
+        } else {
+            compare_states(frame, [&self.game.state, &actual.state], Some(self.original))
+        };
         let in_events = routes.iter().flatten().map(|route| {
             compare_pending(frame, [&*self.game.events, &*actual.events], codec, route.index)
         });

@@ -72,7 +72,7 @@ impl<S: Simulation> Runner<S> {
     /// [saved](Self::save).
     pub fn new(state: S) -> Result<Self, RecordingError> {
         let mut tick = TickEvents::new()?;
-        let mut journal = Journal::new(tick.codec.schema())?;
+        let mut journal = Journal::new(tick.codec().schema())?;
         let (game, stored) = start(state, &mut tick, 0)?;
         journal.jump();
         journal.checkpoint(Ok(&stored));
@@ -104,7 +104,7 @@ impl<S: Simulation> Runner<S> {
     /// Changes the limits on a frame. The reader needs the same ones.
     #[must_use]
     pub fn with_limits(mut self, limits: Limits) -> Self {
-        self.tick.codec.limits = limits;
+        self.tick.blocks.codec.limits = limits;
         self
     }
 
@@ -127,7 +127,7 @@ impl<S: Simulation> Runner<S> {
     /// | the frame's events cannot be encoded, or are over a limit | A replay runs it, but cannot check it. |
     /// | the same for its inputs | A replay goes on from the next checkpoint, which comes early. |
     /// | a checkpoint cannot be taken | It is tried again, with no further error until one succeeds. |
-    /// | the tick swapped a queue that had events | A replay does the same. |
+    /// | the tick swapped | A replay does the same. |
     /// | `inputs()` was swapped | Its events are delivered, unless a second swap dropped them. |
     /// | an input is transient | It is dropped. |
     pub fn step(&mut self) -> Result<(), RecordingError> {
@@ -142,10 +142,10 @@ impl<S: Simulation> Runner<S> {
         if let Err(misuse) = tick.take_inputs(inputs, &mut game.events) {
             journal.fail_frame(journal.frame, misuse);
         }
-        journal.begin_frame(tick.record());
+        journal.begin_frame(tick.blocks.record());
         tick.begin(&mut game.events);
         game.state.tick(&mut game.events);
-        journal.end_frame(tick.end(&game.events).and_then(|()| tick.record()));
+        journal.end_frame(tick.end(&mut game.events).and_then(|()| tick.blocks.record()));
 
         self.is_intact = true;
         self.journal.take_failure()
@@ -178,7 +178,7 @@ impl<S: Simulation> Runner<S> {
     /// over a limit. [`Panicked`](RecordingError::Panicked) as for `step`.
     pub fn save(&self) -> Result<Vec<u8>, RecordingError> {
         self.check_intact()?;
-        let stored = self.game.store_checked(&self.tick.codec, Some(&self.inputs));
+        let stored = self.game.store_checked(self.tick.codec(), Some(&self.inputs));
         Ok(pack(&stored.map_err(RecordingError::Store)?))
     }
 
@@ -192,7 +192,7 @@ impl<S: Simulation> Runner<S> {
     pub fn load(&mut self, save: &[u8]) -> Result<(), RecordingError> {
         let contents = unpack(save).map_err(RecordingError::Load)?;
         let Stored { game, inputs, .. } =
-            Stored::read(&self.tick.codec, &contents).map_err(RecordingError::Load)?;
+            Stored::read(self.tick.codec(), &contents).map_err(RecordingError::Load)?;
         self.leave_state();
         self.game.restore(game);
         self.inputs = inputs.unwrap_or_default();
@@ -230,8 +230,10 @@ impl<S: Simulation> Runner<S> {
         metadata: &[(&str, &str)],
     ) -> Result<(), RecordingError> {
         self.check_intact()?;
-        self.game.store(&self.tick.codec, None, &mut self.stored).map_err(RecordingError::Store)?;
-        let header = Header::new(self.tick.codec.schema(), metadata, self.journal.frame);
+        self.game
+            .store(self.tick.codec(), None, &mut self.stored)
+            .map_err(RecordingError::Store)?;
+        let header = Header::new(self.tick.codec().schema(), metadata, self.journal.frame);
         self.journal.start_file(Box::new(writer), &header, &self.stored)
     }
 
@@ -258,7 +260,7 @@ impl<S: Simulation> Runner<S> {
     }
 
     fn checkpoint(&mut self) {
-        let stored = self.game.store(&self.tick.codec, None, &mut self.stored);
+        let stored = self.game.store(self.tick.codec(), None, &mut self.stored);
         self.journal.checkpoint(stored.map(|()| self.stored.as_slice()));
     }
 
@@ -270,7 +272,7 @@ impl<S: Simulation> Runner<S> {
 
     fn close_stretch(&mut self) {
         if self.is_intact && self.journal.has_file() {
-            match self.game.store(&self.tick.codec, None, &mut self.stored) {
+            match self.game.store(self.tick.codec(), None, &mut self.stored) {
                 Ok(()) => self.journal.close_stretch(&self.stored),
                 Err(error) => self.journal.fail_checkpoint(error),
             }
@@ -285,7 +287,7 @@ fn start<S: Simulation>(
     frame: u64,
 ) -> Result<(Game<S>, Vec<u8>), RecordingError> {
     let game = Game::start(state, tick).map_err(|error| RecordingError::Frame { frame, error })?;
-    let stored = game.store_checked(&tick.codec, None).map_err(RecordingError::Store)?;
+    let stored = game.store_checked(tick.codec(), None).map_err(RecordingError::Store)?;
     Ok((game, stored))
 }
 

@@ -7,6 +7,7 @@ use super::save_file::unpack;
 use super::simulation::Simulation;
 use super::tick_events::TickEvents;
 use crate::encoding::limits::Limits;
+use crate::record::feed::feed_frame;
 use crate::record::file::{FileReader, RecordKind};
 use crate::record::routes::{Routes, find_routes};
 use crate::record::{Checkpoint, CheckpointKind, RecordingError};
@@ -80,7 +81,7 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
     /// build's events cannot read the recording's.
     pub fn new(state: S, reader: Rd) -> Result<Self, RecordingError> {
         let (mut tick, mut file) = (TickEvents::new()?, FileReader::open(reader)?);
-        let routes = find_routes(&file.header.schema, tick.codec.schema(), false)?;
+        let routes = find_routes(&file.header.schema, tick.codec().schema(), false)?;
         if file.next_kind()?.is_none() {
             // The first record is damaged, so there is no telling which state the file starts from.
             file.next_entry()?;
@@ -96,7 +97,7 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
                 _ => Game::without_start(state),
             };
             let mut start = Vec::new();
-            game.store(&tick.codec, None, &mut start).map_err(RecordingError::Store)?;
+            game.store(tick.codec(), None, &mut start).map_err(RecordingError::Store)?;
             (game, Some(HandWritten { start, records_late: false }))
         };
         Ok(Self { game, tick, file, routes, hand_written, is_intact: true, scratch: Vec::new() })
@@ -119,6 +120,7 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
         while let Some(checkpoint) = self.file.next_checkpoint()? {
             match checkpoint.kind {
                 CheckpointKind::Jump => {
+                    // Without this state, the frames after it mean nothing.
                     self.is_intact = false;
                     self.restore(read(&self.tick, &checkpoint)?);
                 }
@@ -132,8 +134,11 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
         if !self.file.next_frame()? {
             return Ok(false);
         }
-        if self.hand_written.is_some() { self.play_hand_written() } else { self.play() }
-            .map(|()| true)
+        match self.hand_written {
+            Some(_) => self.play_hand_written()?,
+            None => self.play()?,
+        }
+        Ok(true)
     }
 
     fn play(&mut self) -> Result<(), RecordingError> {
@@ -166,19 +171,14 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
     }
 
     fn send_inputs(&mut self) -> Result<(), RecordingError> {
-        let (codec, routes, file) = (&mut self.tick.codec, &self.routes, &self.file);
-        let in_frame = |error| file.in_frame(error);
-        if let Some(inputs) = file.inputs() {
-            codec.stage(inputs, routes.len(), |_, index| routes[index]).map_err(in_frame)?;
-            codec.send_staged(&mut self.game.events);
-        } else if let Some(packet) = file.packet()? {
-            (codec.stage(packet, routes.len(), |table, index| {
-                routes[index].filter(|route| table[route.index].listing().input)
-            }))
-            .map_err(in_frame)?;
-            codec.commit(&mut self.game.events);
-        }
-        Ok(())
+        feed_frame(
+            &mut self.tick.blocks.codec,
+            &self.routes,
+            &self.file,
+            true,
+            &mut *self.game.events,
+        )
+        .map(drop)
     }
 
     fn begin_tick(&mut self) {
@@ -190,7 +190,7 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
     fn end_tick(&mut self) -> Result<(), RecordingError> {
         self.game.state.tick(&mut self.game.events);
         self.is_intact = true;
-        self.tick.end(&self.game.events).map_err(|error| self.file.in_frame(error))
+        self.tick.end(&mut self.game.events).map_err(|error| self.file.in_frame(error))
     }
 
     fn restore(&mut self, saved: Game<S>) {
@@ -201,19 +201,23 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
 
     fn compare_events(&mut self) -> Result<(), RecordingError> {
         let recorded = self.file.packet()?.ok_or(RecordingError::NothingToVerify)?;
-        self.tick.compare(&self.routes, (self.file.frames() - 1, recorded), &mut self.scratch)
+        self.tick.blocks.compare(
+            &self.routes,
+            (self.file.frames() - 1, recorded),
+            &mut self.scratch,
+        )
     }
 
     fn compare_state(&mut self, checkpoint: &Checkpoint) -> Result<(), RecordingError> {
         let (frame, actual) = (checkpoint.frame, &self.game);
         let at_checkpoint = |error| RecordingError::Checkpoint { frame, error };
         let contents = unpack(&checkpoint.state).map_err(at_checkpoint)?;
-        actual.store(&self.tick.codec, None, &mut self.scratch).map_err(at_checkpoint)?;
+        actual.store(self.tick.codec(), None, &mut self.scratch).map_err(at_checkpoint)?;
         if contents == self.scratch {
             return Ok(());
         }
-        let recorded = Stored::<S>::read(&self.tick.codec, &contents).map_err(at_checkpoint)?;
-        (recorded.first_difference(frame, actual, &self.tick.codec, &self.routes))
+        let recorded = Stored::<S>::read(self.tick.codec(), &contents).map_err(at_checkpoint)?;
+        (recorded.first_difference(frame, (actual, &self.scratch), self.tick.codec(), &self.routes))
             .map_err(at_checkpoint)?
             .map_or(Ok(()), |mismatch| Err(mismatch.into()))
     }
@@ -258,7 +262,7 @@ impl<S: Simulation, Rd: Read + Seek> Playback<S, Rd> {
         }
         if let Some(HandWritten { start, .. }) = &self.hand_written {
             self.file.seek_frame(0)?;
-            let stored = Stored::read(&self.tick.codec, start).map_err(RecordingError::Store)?;
+            let stored = Stored::read(self.tick.codec(), start).map_err(RecordingError::Store)?;
             return Ok(stored.game);
         }
         self.file.go_to(place)?;
@@ -270,7 +274,7 @@ impl<S: Simulation, Rd> Playback<S, Rd> {
     /// Changes the limits on a frame.
     #[must_use]
     pub fn with_limits(mut self, limits: Limits) -> Self {
-        (self.tick.codec.limits, self.file.limits) = (limits, limits);
+        (self.tick.blocks.codec.limits, self.file.limits) = (limits, limits);
         self
     }
 
@@ -303,7 +307,7 @@ fn read<S: Simulation>(
     tick: &TickEvents<S::Events>,
     checkpoint: &Checkpoint,
 ) -> Result<Game<S>, RecordingError> {
-    (unpack(&checkpoint.state).and_then(|contents| Ok(Stored::read(&tick.codec, &contents)?.game)))
+    (unpack(&checkpoint.state).and_then(|contents| Ok(Stored::read(tick.codec(), &contents)?.game)))
         .map_err(|error| RecordingError::Checkpoint { frame: checkpoint.frame, error })
 }
 

@@ -187,6 +187,13 @@ fn a_swap_inside_a_tick_is_an_error_whatever_it_passes_over() {
 }
 
 #[test]
+fn a_swap_that_moves_no_event_is_an_error_too() {
+    let mut runner =
+        Runner::new(Scripted::<(), Walking>::new((), |(), events| events.swap_buffers())).unwrap();
+    assert_eq!(frame_error(runner.step()), (0, CodecErrorKind::Swapped, String::new()));
+}
+
+#[test]
 fn a_swap_inside_start_is_an_error() {
     #[derive(Serialize, Deserialize)]
     struct Hasty;
