@@ -3,7 +3,7 @@
 use core::iter;
 
 use super::simulation::Simulation;
-use super::state::{Node, decode, encode, encode_to_compare, first_difference};
+use super::state::{Node, Original, decode, encode, encode_to_compare, first_difference, reads};
 use super::tick_events::TickEvents;
 use crate::catalog::{Description, QueueState};
 use crate::encoding::encoder::Encoder;
@@ -88,13 +88,13 @@ impl<S: Simulation> Game<S> {
         &self,
         codec: &FrameCodec<S::Events>,
         inputs: Option<&S::Events>,
-    ) -> Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        self.store(codec, inputs, &mut bytes)?;
+        bytes: &mut Vec<u8>,
+    ) -> Result {
+        self.store(codec, inputs, bytes)?;
         let state =
             decode(Node::take(&mut bytes.as_slice())?).map_err(CodecError::on_reading_back)?;
         match compare_states(0, [&state, &self.state], None)?.filter(|it| !it.is_reordered) {
-            None => Ok(bytes),
+            None => Ok(()),
             Some(Mismatch { path, recorded, actual, .. }) => {
                 let message = format!("it is {actual}, but would read back as {recorded}");
                 Err(CodecError::unsupported(message).within(Step::Event(&path)))
@@ -131,7 +131,8 @@ impl<'a, S: Simulation> Stored<'a, S> {
         let in_state = if Node::take(&mut stored)? == self.original {
             Ok(None)
         } else {
-            compare_states(frame, [&self.game.state, &actual.state], Some(self.original))
+            let original = Original { state: self.original, reads: reads::<S> };
+            compare_states(frame, [&self.game.state, &actual.state], Some(original))
         };
         let in_events = routes.iter().flatten().map(|route| {
             compare_pending(frame, [&*self.game.events, &*actual.events], codec, route.index)
@@ -164,7 +165,7 @@ fn compare_pending<R: Registry>(
 fn compare_states<S: Simulation>(
     frame: u64,
     sides: [&S; 2],
-    original: Option<Node<'_>>,
+    original: Option<Original<'_>>,
 ) -> Result<Option<Mismatch>> {
     let mut bytes = [Vec::new(), Vec::new()];
     sides

@@ -1,7 +1,7 @@
 //! Where a runner's records go: always to memory, and to a file if there is one. Nothing here stops
 //! the game. A failure is kept for the runner to return.
 
-use std::io::Write;
+use std::io::{self, Write};
 
 use super::reporter::Reporter;
 use super::save_file::pack;
@@ -60,7 +60,10 @@ impl Journal {
         let resized = self.reporter.tape().resize(bytes);
         match resized {
             Ok(()) => self.memory = bytes,
-            Err(error) => self.fail(error.into()),
+            Err(error) => {
+                let message = format!("the runner cannot have {bytes} bytes of memory");
+                self.fail(io::Error::new(error.kind(), message).into());
+            }
         }
     }
 
@@ -177,7 +180,6 @@ impl Journal {
         self.file.is_some()
     }
 
-    /// Ends the file that there was, once the new one has started with `state`.
     pub fn start_file(
         &mut self,
         writer: Box<dyn Write + Send>,
@@ -187,8 +189,6 @@ impl Journal {
         let mut file = FileWriter::start(writer, header)?;
         file.checkpoint(RecordKind::Jump, &pack(state))?;
         file.flush()?;
-        self.close_stretch(state);
-        self.end_file();
         self.file = Some(file);
         Ok(())
     }

@@ -83,7 +83,7 @@ impl<S: Simulation> Runner<S> {
     /// Takes a checkpoint before each frame whose number is a multiple of `frames`, and not of 600.
     /// With a shorter period, a replay seeks sooner and places a difference in the state more closely.
     ///
-    /// One also comes early if the frames since the last take a quarter of the
+    /// A debug build reads each one back, as [`save`](Self::save) does. One also comes early if the frames since the last take a quarter of the
     /// [memory](Self::with_memory).
     #[must_use]
     pub fn with_checkpoint_period(mut self, frames: u64) -> Self {
@@ -174,12 +174,14 @@ impl<S: Simulation> Runner<S> {
     ///
     /// # Errors
     ///
-    /// [`Store`](RecordingError::Store), with the path, if a value would not read back the same or is
-    /// over a limit. [`Panicked`](RecordingError::Panicked) as for `step`.
+    /// [`Store`](RecordingError::Store), with the path, if a value is over a limit or, by all that its
+    /// `Serialize` shows, would not read back the same. [`Panicked`](RecordingError::Panicked) as for `step`.
     pub fn save(&self) -> Result<Vec<u8>, RecordingError> {
         self.check_intact()?;
-        let stored = self.game.store_checked(self.tick.codec(), Some(&self.inputs));
-        Ok(pack(&stored.map_err(RecordingError::Store)?))
+        let mut stored = Vec::new();
+        (self.game.store_checked(self.tick.codec(), Some(&self.inputs), &mut stored))
+            .map_err(RecordingError::Store)?;
+        Ok(pack(&stored))
     }
 
     /// Goes on from a save, through [`restore`](Simulation::restore). The inputs that waited in it
@@ -201,7 +203,8 @@ impl<S: Simulation> Runner<S> {
         Ok(())
     }
 
-    /// Starts a new game, with no events or inputs but those of its [`start`](Simulation::start).
+    /// Starts a new game, with no events or inputs but those of its [`start`](Simulation::start). All of
+    /// the state is replaced, `serde(skip)` fields too.
     ///
     /// # Errors
     ///
@@ -215,23 +218,25 @@ impl<S: Simulation> Runner<S> {
         Ok(())
     }
 
-    /// Records all play from here on, with these named values, and ends any earlier recording.
+    /// Records all play from here on, with these named values, after it has [finished](Self::finish) any earlier
+    /// recording.
     ///
     /// The writer is flushed before and after each tick. So if the process is killed, the file has
     /// the inputs of the frame that it was in. Nothing is synced, so a power cut can lose more.
     ///
     /// # Errors
     ///
-    /// If the state cannot be stored, the metadata is over 16 MiB, or the writer fails. An earlier
-    /// recording then goes on. [`Panicked`](RecordingError::Panicked) as for `step`.
+    /// As for `finish` and [`save`](Self::save), or if the metadata is over 16 MiB or the writer fails.
+    /// Nothing is recorded to this writer then.
     pub fn record_to(
         &mut self,
         writer: impl Write + Send + 'static,
         metadata: &[(&str, &str)],
     ) -> Result<(), RecordingError> {
         self.check_intact()?;
-        self.game
-            .store(self.tick.codec(), None, &mut self.stored)
+        // The new file may be the old one, cut short, and would not survive a late write to that.
+        self.finish()?;
+        (self.game.store_checked(self.tick.codec(), None, &mut self.stored))
             .map_err(RecordingError::Store)?;
         let header = Header::new(self.tick.codec().schema(), metadata, self.journal.frame);
         self.journal.start_file(Box::new(writer), &header, &self.stored)
@@ -242,7 +247,8 @@ impl<S: Simulation> Runner<S> {
     ///
     /// # Errors
     ///
-    /// If the writer fails, the state cannot be stored, or an earlier failure was not returned yet.
+    /// If the writer fails, or for any failure that `step` has not returned yet, such as a state that
+    /// cannot be stored.
     pub fn finish(&mut self) -> Result<(), RecordingError> {
         self.close_stretch();
         self.journal.end_file();
@@ -260,7 +266,9 @@ impl<S: Simulation> Runner<S> {
     }
 
     fn checkpoint(&mut self) {
-        let stored = self.game.store(self.tick.codec(), None, &mut self.stored);
+        // Reading it back takes several times as long, which a shipped game cannot spare.
+        let store = if cfg!(debug_assertions) { Game::store_checked } else { Game::store };
+        let stored = store(&self.game, self.tick.codec(), None, &mut self.stored);
         self.journal.checkpoint(stored.map(|()| self.stored.as_slice()));
     }
 
@@ -287,7 +295,8 @@ fn start<S: Simulation>(
     frame: u64,
 ) -> Result<(Game<S>, Vec<u8>), RecordingError> {
     let game = Game::start(state, tick).map_err(|error| RecordingError::Frame { frame, error })?;
-    let stored = game.store_checked(tick.codec(), None).map_err(RecordingError::Store)?;
+    let mut stored = Vec::new();
+    game.store_checked(tick.codec(), None, &mut stored).map_err(RecordingError::Store)?;
     Ok((game, stored))
 }
 

@@ -1,5 +1,6 @@
 use alloc::collections::BTreeMap;
 use core::fmt::{self, Debug, Formatter};
+use core::ops::Range;
 use std::io::{Read, Seek};
 
 use super::game::{Game, Stored};
@@ -80,8 +81,22 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
     /// If the header or the first state cannot be read, or with the compatibility report if this
     /// build's events cannot read the recording's.
     pub fn new(state: S, reader: Rd) -> Result<Self, RecordingError> {
+        Self::open(state, reader, false)
+    }
+
+    /// Opens a recording that may hold events that this build lacks. They are passed over, inputs too.
+    /// A checkpoint that holds one still needs a [stub](crate::save#transient-events) for it.
+    ///
+    /// # Errors
+    ///
+    /// As for [`new`](Self::new), but for those events.
+    pub fn skipping_unknown(state: S, reader: Rd) -> Result<Self, RecordingError> {
+        Self::open(state, reader, true)
+    }
+
+    fn open(state: S, reader: Rd, skips_unknown: bool) -> Result<Self, RecordingError> {
         let (mut tick, mut file) = (TickEvents::new()?, FileReader::open(reader)?);
-        let routes = find_routes(&file.header.schema, tick.codec().schema(), false)?;
+        let routes = find_routes(&file.header.schema, tick.codec().schema(), skips_unknown)?;
         if file.next_kind()?.is_none() {
             // The first record is damaged, so there is no telling which state the file starts from.
             file.next_entry()?;
@@ -113,10 +128,13 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
     /// | [`Mismatch`](RecordingError::Mismatch) in a frame's events | runs the frame after it |
     /// | `Mismatch` in a state | runs the frame that this call did not, with the game's own state |
     /// | the frame's inputs were [`Refused`](RecordingError::Refused), or cannot be decoded | runs the frame after it |
-    /// | the file is truncated or corrupt here | returns [`Stopped`](RecordingError::Stopped) until a seek |
+    /// | the file is truncated or corrupt here | returns `false` |
     ///
-    /// After a panic it is `Stopped` too, unless a load or a restart comes next in the recording.
+    /// After a panic it returns [`Stopped`](RecordingError::Stopped) until a seek, unless a load or a restart comes next in the recording.
     pub fn step(&mut self) -> Result<bool, RecordingError> {
+        if self.file.is_stopped() {
+            return Ok(false);
+        }
         while let Some(checkpoint) = self.file.next_checkpoint()? {
             match checkpoint.kind {
                 CheckpointKind::Jump => {
@@ -213,9 +231,7 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
         let at_checkpoint = |error| RecordingError::Checkpoint { frame, error };
         let contents = unpack(&checkpoint.state).map_err(at_checkpoint)?;
         actual.store(self.tick.codec(), None, &mut self.scratch).map_err(at_checkpoint)?;
-        if contents == self.scratch {
-            return Ok(());
-        }
+        // It is read even if its bytes are the game's, so that no later seek finds that it cannot be.
         let recorded = Stored::<S>::read(self.tick.codec(), &contents).map_err(at_checkpoint)?;
         (recorded.first_difference(frame, (actual, &self.scratch), self.tick.codec(), &self.routes))
             .map_err(at_checkpoint)?
@@ -228,7 +244,8 @@ impl<S: Simulation, Rd: Read + Seek> Playback<S, Rd> {
     /// too, also in a file that was cut.
     ///
     /// It restores the last checkpoint at or before the frame, and runs the ticks from there. The file
-    /// of a hand-written loop is run from its start.
+    /// of a hand-written loop is run from its start. So the end of a crash report lies behind its
+    /// fatal tick, and a seek to there panics as the game did.
     ///
     /// # Errors
     ///
@@ -250,6 +267,22 @@ impl<S: Simulation, Rd: Read + Seek> Playback<S, Rd> {
         }
         self.game.mark_jump();
         result
+    }
+
+    /// The numbers of the recording's frames, up to its end or to any damage in its last stretch.
+    ///
+    /// # Errors
+    ///
+    /// If the reader fails.
+    pub fn frames(&mut self) -> Result<Range<u64>, RecordingError> {
+        let here = self.file.bookmark();
+        let result = self.file.seek_frame(u64::MAX);
+        let frames = self.file.header.first_frame..self.frame();
+        self.file.go_to(here)?;
+        match result {
+            Err(error @ RecordingError::Io(_)) => Err(error),
+            _ => Ok(frames),
+        }
     }
 
     /// Moves the file to the last state from which `frame` can be reached, and reads that.

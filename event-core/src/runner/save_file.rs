@@ -5,6 +5,7 @@ use miniz_oxide::{deflate, inflate};
 use super::state::{Node, first_difference};
 use crate::encoding::error::{CodecError, CodecErrorKind, Result};
 use crate::record::file::framing::{MAX_SAVE_BYTES, MAX_STATE_BYTES};
+use crate::record::file::is_recording;
 use crate::record::{Checkpoint, CheckpointKind, Mismatch, RecordingError};
 
 const MAGIC: [u8; 8] = *b"\x89EVSAV\r\n";
@@ -27,6 +28,7 @@ pub fn unpack(save: &[u8]) -> Result<Vec<u8>> {
         return Err(match save {
             [] => CodecError::invalid("it is empty"),
             _ if MAGIC.starts_with(save) => damaged(),
+            _ if is_recording(save) => CodecError::invalid("it is a recording, and no save"),
             _ => CodecError::invalid("it is no save of a `Runner`, or its start is damaged"),
         });
     };

@@ -5,7 +5,7 @@ mod difference;
 mod encoder;
 mod node;
 
-pub use decode::decode;
-pub use difference::first_difference;
+pub use decode::{decode, reads};
+pub use difference::{Original, first_difference};
 pub use encoder::{encode, encode_to_compare};
 pub use node::Node;

@@ -138,7 +138,7 @@ impl Change {
         let advice = match &self.kind {
             ChangeKind::EventRemoved => {
                 "if it was renamed, keep the old name with `#[event(name = \"..\")]`; if it is gone \
-                 or `transient` now, `Replay::skipping_unknown` opens old recordings"
+                 or `transient` now, `skipping_unknown` opens old recordings"
             }
             ChangeKind::VersionRaised { migrates: false, .. } | ChangeKind::MigrationRemoved(_) => {
                 "keep the old type, and migrate from it with `#[event(from = ..)]` and `From`"

@@ -1,5 +1,8 @@
 //! What the keys do. A pause is only a tick in which the game takes no step.
 
+use std::fs::File;
+use std::ops::Range;
+
 use anyhow::Result;
 use arena_menu::{Menu, MenuEvents, MenuKey, Quit};
 use arena_movement::Command;
@@ -55,14 +58,9 @@ impl Controls {
 }
 
 /// It stops at either end of the recording.
-fn jump(playback: &mut Playback<Game, std::fs::File>, frames: i64) -> Result<(), RecordingError> {
-    match playback.seek(playback.frame().saturating_add_signed(frames)) {
-        Err(
-            RecordingError::NoSuchFrame { nearest, .. }
-            | RecordingError::Truncated { frames: nearest, .. },
-        ) => playback.seek(nearest),
-        result => result,
-    }
+fn jump(playback: &mut Playback<Game, File>, frames: i64) -> Result<(), RecordingError> {
+    let Range { start, end } = playback.frames()?;
+    playback.seek(playback.frame().saturating_add_signed(frames).clamp(start, end))
 }
 
 fn command(key: KeyCode) -> Option<Command> {

@@ -46,19 +46,65 @@ fn a_full_disk_is_returned_once_wherever_it_strikes_and_memory_is_still_kept() {
 }
 
 #[test]
-fn a_file_that_cannot_start_leaves_the_earlier_one_running_and_one_that_can_ends_it() {
+fn a_new_file_ends_the_one_before_and_so_does_a_drop() {
     let mut runner = Runner::new(walk()).unwrap();
-    let first = Disk::under(&mut runner);
     runner.record_to(Disk::of_size(20), &[]).unwrap_err();
+    let first = Disk::under(&mut runner);
     stroll(&mut runner, [1, 2]);
     let second = Disk::under(&mut runner);
     stroll(&mut runner, [4]);
     drop(runner);
 
+    assert_eq!(outline(&first.bytes()).last().unwrap(), "Periodic before 2");
     assert_eq!(replayed(walk(), &first.bytes()).state().state.position, 3);
     assert_eq!(
         outline(&second.bytes()),
         ["Jump before 2", "2: Arrived(3) Step(4)", "Periodic before 3"]
+    );
+}
+
+#[test]
+fn recording_again_to_the_same_path_gives_a_file_that_plays_and_seeks() {
+    let game = || {
+        Scripted::<Vec<u64>, Walking>::new(Vec::new(), |list, _| {
+            list.extend([fastrand::Rng::with_seed(list.len() as u64).u64(..); 2]);
+        })
+    };
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for [first, second] in [[30, 3], [100, 1], [2, 50]] {
+        let mut runner = Runner::new(game()).unwrap();
+        for frames in [first, second] {
+            runner.record_to(std::fs::File::create(&file).unwrap(), &[]).unwrap();
+            run(&mut runner, frames);
+        }
+        runner.finish().unwrap();
+        let mut playback = replayed(game(), &std::fs::read(&file).unwrap());
+        assert_eq!(playback.frames().unwrap(), first..first + second);
+        playback.seek(first + 1).unwrap();
+        assert_eq!(playback.state().state.len() as u64, 2 * (first + 1));
+    }
+}
+
+#[test]
+fn a_state_that_stops_reading_back_is_refused_before_a_file_depends_on_it() {
+    #[derive(Default, Serialize, Deserialize)]
+    struct Item {
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        tags: Vec<u8>,
+    }
+    let game =
+        || Scripted::<Vec<Item>, Walking>::new(Vec::new(), |items, _| items.push(Item::default()));
+    let mut runner = Runner::new(game()).unwrap().with_checkpoint_period(2);
+    let disk = Disk::under(&mut runner);
+    let errors = errors(&mut runner, 3, |_, _| {});
+    assert_eq!(errors.len(), usize::from(cfg!(debug_assertions)));
+    assert_contains(
+        runner.record_to(Vec::new(), &[]).unwrap_err(),
+        "`[0]`: it could not be read back",
+    );
+    assert_contains(
+        play_out(&mut open(game(), &disk.bytes())).unwrap_err(),
+        "missing field `tags`",
     );
 }
 

@@ -54,6 +54,7 @@ fn a_seek_outside_the_file_names_the_nearest_place_and_moves_nothing() {
     let (file, states) = eventful();
     let mut playback = open(walk(), &file);
     playback.seek(10).unwrap();
+    assert_eq!(playback.frames().unwrap(), 3..41);
     assert_contains(playback.seek(2).unwrap_err(), "no frame 2, since it starts at frame 3");
     assert_contains(playback.seek(42).unwrap_err(), "no frame 42, since it ends before frame 41");
     assert!(matches!(
@@ -65,7 +66,10 @@ fn a_seek_outside_the_file_names_the_nearest_place_and_moves_nothing() {
 
     let mut playback = open(walk(), &file[..file.len() - 60]);
     assert!(matches!(playback.seek(42), Err(RecordingError::Truncated { frames: 41, .. })));
+    assert_eq!(playback.frames().unwrap(), 3..41);
     assert!(playback.step().unwrap() && playback.frame() == 4);
+    assert!(matches!(play_out(&mut playback), Err(RecordingError::Truncated { .. })));
+    assert!(!playback.step().unwrap());
 }
 
 struct Counted<'a>(Cursor<&'a [u8]>, &'a Cell<usize>);
@@ -172,6 +176,24 @@ fn a_hash_map_inside_an_event_has_no_order() {
     let file = recorded(game(), |runner| run(runner, 3));
     assert_eq!(recorded(game(), |runner| run(runner, 3)), file);
     assert_eq!(differences(game(), &file), []);
+}
+
+#[test]
+fn a_recording_with_a_removed_event_opens_on_request() {
+    events!(<Step, Arrived>);
+    let game = || {
+        Scripted::<Trail, Events>::new(Trail::default(), |trail, events| {
+            trail.ticks += 1;
+            let (inbox, mut outbox) = events.split();
+            trail.position += inbox.read::<Step>()[0].0;
+            outbox.send(Arrived(trail.position));
+        })
+    };
+    let file = recorded(stumbling(), |runner| drop(stroll(runner, 0..9)));
+    assert_contains(Playback::new(game(), file.as_slice()).unwrap_err(), "`skipping_unknown`");
+    let mut playback = Playback::skipping_unknown(game(), file.as_slice()).unwrap();
+    play_out(&mut playback).unwrap();
+    assert_eq!(playback.state().state.position, 36);
 }
 
 #[test]

@@ -135,6 +135,40 @@ fn a_playback_compares_what_both_builds_have_and_nothing_else() {
 }
 
 #[test]
+fn a_field_with_an_alias_is_compared_and_a_new_one_beside_a_removed_one_is_not() {
+    #[derive(Default, Serialize, Deserialize)]
+    struct Renamed {
+        #[serde(default)]
+        added: u8,
+        #[serde(default, alias = "heroes")]
+        party: Vec<patched::Hero>,
+        #[serde(default)]
+        guests: Vec<u8>,
+        #[serde(alias = "health")]
+        life: u32,
+    }
+    fn game<const LEVELS: u8, const LIFE: u32>() -> Scripted<Renamed, released::Events> {
+        Scripted::new(Renamed::default(), |world, _| {
+            (world.added, world.life) = (9, LIFE);
+            world.party[0].level += LEVELS;
+            world.guests.push(1);
+        })
+    }
+    // In this frame, `health` has the default of `added`, and `removed` a number too.
+    let file = recorded(released::game(), |runner| run(runner, 1));
+    assert_eq!(differences(game::<1, 0>(), &file), []);
+    assert_eq!(differences(game::<2, 0>(), &file)[0].path, "party[0].level");
+    assert_eq!(differences(game::<1, 7>(), &file).len(), 1);
+
+    let file = recorded(released::game(), |runner| {
+        runner.inputs().send(released::Hit(7));
+        run(runner, 1);
+    });
+    assert_eq!(differences(game::<1, 7>(), &file), []);
+    assert_eq!(differences(game::<1, 8>(), &file)[0].path, "life");
+}
+
+#[test]
 fn a_load_that_fails_names_the_cause() {
     fn refusal<
         S: Default + Serialize + serde::de::DeserializeOwned,
@@ -196,7 +230,7 @@ fn a_save_that_is_cut_or_changed_at_any_byte_is_refused_and_changes_nothing() {
         );
     }
     assert_contains(runner.load(&[&save[..], b"\n"].concat()).unwrap_err(), "damaged");
-    assert_contains(runner.load(&report(&runner)).unwrap_err(), "no save");
+    assert_contains(runner.load(&report(&runner)).unwrap_err(), "it is a recording");
     assert_eq!((runner.save().unwrap(), outline(&report(&runner))), before);
 }
 

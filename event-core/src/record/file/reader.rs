@@ -265,6 +265,12 @@ impl<Rd> FileReader<Rd> {
         has_inputs.then_some(&self.inputs_body)
     }
 
+    /// Whether a read has failed since the last seek.
+    #[cfg(feature = "runner")]
+    pub fn is_stopped(&self) -> bool {
+        self.state == State::Stopped
+    }
+
     /// Whether that frame's tick never ended.
     pub fn is_unfinished(&self) -> bool {
         self.current_frame() == Some(RecordKind::Inputs)

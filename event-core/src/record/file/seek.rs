@@ -96,7 +96,15 @@ impl<Rd: Read + Seek> FileReader<Rd> {
             self.read_at(offset, RecordKind::Index, MAX_INDEX_BYTES)?;
             let index = Index::parse(&self.other_body, offset).ok_or(Failure::Corrupt)?;
             let Some(later) = index.links().find(|link| link.frame > frame) else {
-                return Ok(index.links().last());
+                // A file that was written over can end in the index of the recording before it.
+                let is_stale =
+                    |link: &Bookmark| link.frame <= self.start.frame && *link != self.start;
+                let found = index.links().last();
+                return if found.as_ref().is_some_and(is_stale) {
+                    Err(Failure::Corrupt)
+                } else {
+                    Ok(found)
+                };
             };
             offset = later.offset;
         }

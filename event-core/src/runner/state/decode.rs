@@ -1,3 +1,4 @@
+use rmp::Marker;
 use rmp_serde::decode::Error;
 use serde::de::DeserializeOwned;
 use serde_path_to_error::Segment;
@@ -12,6 +13,14 @@ pub fn decode<T: DeserializeOwned>(node: Node<'_>) -> Result<T> {
         let mut input = rmp_serde::Deserializer::from_read_ref(node.bytes());
         serde_path_to_error::deserialize(&mut input).map_err(|error| located(&error))
     })
+}
+
+/// Whether `T` reads this part of `whole`, rather than pass over it.
+pub fn reads<T: DeserializeOwned>(whole: Node<'_>, part: Node<'_>) -> bool {
+    // No type of a state takes an extension.
+    let (extension, whole, part) = ([Marker::FixExt1.to_u8(), 0, 0], whole.bytes(), part.bytes());
+    let (before, rest) = whole.split_at(part.as_ptr().addr() - whole.as_ptr().addr());
+    rmp_serde::from_slice::<T>(&[before, &extension, &rest[part.len()..]].concat()).is_err()
 }
 
 fn located(error: &serde_path_to_error::Error<Error>) -> CodecError {

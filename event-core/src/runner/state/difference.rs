@@ -8,25 +8,38 @@ use crate::record::Mismatch;
 use crate::record::value::cursor::Scalar;
 use crate::record::value::finding::{Difference, between_strings, shortened};
 
-/// A recorded state that this build read and wrote anew has its migrations applied, and its removed
-/// fields gone. It also has defaults for the new ones, which `original` shows not to be recorded.
-pub fn first_difference(
+/// A recorded state as it was written. This build has read it and written it anew, which applied
+/// migrations and dropped removed fields, but also made up defaults for new ones.
+#[derive(Clone, Copy)]
+pub struct Original<'a> {
+    pub state: Node<'a>,
+    /// Whether this build reads a part of that state.
+    pub reads: fn(Node<'_>, Node<'_>) -> bool,
+}
+
+pub fn first_difference<'a>(
     frame: u64,
-    sides: [Node<'_>; 2],
-    original: Option<Node<'_>>,
+    sides: [Node<'a>; 2],
+    original: Option<Original<'a>>,
 ) -> Option<Mismatch> {
-    let mut search = Search { is_reordered: false };
-    let Difference { path, sides: [recorded, actual] } = search.between(sides, original)?;
+    let mut search = Search { original, read_fields: BTreeMap::new(), is_reordered: false };
+    let Difference { path, sides: [recorded, actual] } =
+        search.between(sides, original.map(|original| original.state))?;
     let (path, is_reordered) = (path.trim_start_matches('.').to_owned(), search.is_reordered);
     Some(Mismatch { frame, event: String::new(), path, recorded, actual, is_reordered })
 }
 
-struct Search {
+type Entries<'a> = BTreeMap<Node<'a>, Node<'a>>;
+
+struct Search<'a> {
+    original: Option<Original<'a>>,
+    /// The answers of `reads` by a field's old and new name, since each costs a whole decoding.
+    read_fields: BTreeMap<[Node<'a>; 2], bool>,
     is_reordered: bool,
 }
 
-impl Search {
-    fn between(&mut self, sides: [Node<'_>; 2], original: Option<Node<'_>>) -> Option<Difference> {
+impl<'a> Search<'a> {
+    fn between(&mut self, sides: [Node<'a>; 2], original: Option<Node<'a>>) -> Option<Difference> {
         if sides[0] == sides[1] {
             return None;
         }
@@ -52,8 +65,8 @@ impl Search {
 
     fn between_lists(
         &mut self,
-        sides: [Node<'_>; 2],
-        original: Option<Node<'_>>,
+        sides: [Node<'a>; 2],
+        original: Option<Node<'a>>,
     ) -> Option<Difference> {
         let mut originals = original.into_iter().flat_map(Node::items);
         let mut pairs = sides[0].items().zip(sides[1].items()).enumerate();
@@ -72,13 +85,13 @@ impl Search {
 
     fn between_entries(
         &mut self,
-        sides: [Node<'_>; 2],
-        original: Option<Node<'_>>,
+        sides: [Node<'a>; 2],
+        original: Option<Node<'a>>,
     ) -> Option<Difference> {
-        let values = sides.map(|side| BTreeMap::from_iter(side.entries()));
-        let originals = original.map(|original| BTreeMap::from_iter(original.entries()));
+        let values = sides.map(|side| Entries::from_iter(side.entries()));
+        let originals = original.map(|original| Entries::from_iter(original.entries()));
         let added = sides[1].entries().filter(|(key, _)| !values[0].contains_key(key));
-        sides[0].entries().chain(added).find_map(|(key, _)| {
+        let found = sides[0].entries().chain(added).find_map(|(key, _)| {
             let pair = values.each_ref().map(|values| values.get(&key).copied());
             let original = originals.as_ref().map(|originals| originals.get(&key).copied());
             let found = match (pair, original) {
@@ -88,11 +101,39 @@ impl Search {
                 }
                 _ => of_values(pair),
             };
-            Some(match (sides[0].kind(), key.as_str()) {
-                (Kind::Struct, Some(name)) => found.within(Step::Field(name)),
-                (Kind::Variant, Some(name)) => found.within(Step::Variant(name)),
-                _ => found.within(Step::Entry(&shortened(key))),
-            })
+            Some((key, found))
+        });
+        let (key, found) = found.or_else(|| self.between_renamed(&values, &originals?))?;
+        Some(match (sides[0].kind(), key.as_str()) {
+            (Kind::Struct, Some(name)) => found.within(Step::Field(name)),
+            (Kind::Variant, Some(name)) => found.within(Step::Variant(name)),
+            _ => found.within(Step::Entry(&shortened(key))),
+        })
+    }
+
+    /// A field that this build lacks, and reads all the same, is an alias. Serde does not tell of which,
+    /// so it differs if each new field does that could have come from it.
+    fn between_renamed(
+        &mut self,
+        [recorded, actual]: &[Entries<'a>; 2],
+        originals: &Entries<'a>,
+    ) -> Option<(Node<'a>, Difference)> {
+        let Original { state, reads } = self.original?;
+        let is_field = |key: &Node<'_>| key.as_str().is_some();
+        let mut gone =
+            originals.iter().filter(|(key, _)| is_field(key) && !recorded.contains_key(key));
+        gone.find_map(|(&old, &original)| {
+            let candidates = (recorded.iter()).filter(|(key, value)| {
+                !originals.contains_key(key) && value.kind() == original.kind()
+            });
+            let differences = Option::<Vec<_>>::from_iter(candidates.map(|(&new, &value)| {
+                Some((new, self.between([value, *actual.get(&new)?], Some(original))?))
+            }));
+            let found = differences.and_then(|all| all.into_iter().next()).filter(|&(new, _)| {
+                *self.read_fields.entry([old, new]).or_insert_with(|| reads(state, original))
+            });
+            self.is_reordered &= found.is_some();
+            found
         })
     }
 }
