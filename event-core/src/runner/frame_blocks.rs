@@ -21,6 +21,7 @@ pub struct FrameBlocks<R: Registry> {
     payloads: Encoder,
     /// Why a block could not be encoded.
     failure: Option<CodecError>,
+    /// The blocks as a packet. It is emptied when they change.
     record: Vec<u8>,
 }
 
@@ -43,6 +44,7 @@ impl<R: Registry> FrameBlocks<R> {
     pub fn clear(&mut self) {
         self.blocks.fill(Block::default());
         self.payloads.output.clear();
+        self.record.clear();
         self.failure = None;
     }
 
@@ -85,6 +87,9 @@ impl<R: Registry> FrameBlocks<R> {
 
     fn assemble(&mut self) -> Result {
         let (record, limits) = (&mut self.record, self.codec.limits);
+        if !record.is_empty() {
+            return Ok(());
+        }
         let blocks = self.blocks.iter().enumerate().filter(|(_, block)| block.count > 0);
         record.resize(PREFIX_LEN, 0);
         put_varint(record, blocks.clone().count());
@@ -111,6 +116,7 @@ impl<R: Registry> FrameBlocks<R> {
         let Description { layout, lines, .. } = &self.codec.description;
         let kept = if is_kept { self.blocks[index].clone() } else { Block::default() };
         let start = to.output.len();
+        self.record.clear();
         if is_kept {
             to.output.extend_from_within(kept.payload);
         }
