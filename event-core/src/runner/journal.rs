@@ -164,13 +164,13 @@ impl Journal {
     }
 
     fn put(&mut self, kind: RecordKind, record: &mut [u8]) {
-        let (body, mut tape) = (&record[PREFIX_LEN..], self.reporter.tape());
-        let needed = tape.needed_for(body.len());
+        let mut tape = self.reporter.tape();
+        let needed = tape.needed_for(record.len() - PREFIX_LEN);
         // While checkpoints succeed, one follows this frame, so the growth has a bound.
         if needed > self.memory && !self.schedule.is_failing() && tape.resize(needed).is_ok() {
             self.memory = needed;
         }
-        tape.put_frame(kind, body);
+        tape.put_frame(kind, record);
         drop(tape);
         self.bytes_since_checkpoint = self.bytes_since_checkpoint.saturating_add(record.len());
         self.write_to_file(|file| file.frame(kind, record));

@@ -46,7 +46,7 @@ impl Tape {
     ) -> Result<W, RecordingError> {
         let mut file = FileWriter::start(BufWriter::new(&mut writer), header)?;
         let (mut at, mut record) = (0, Vec::new());
-        while let Some((kind, len)) = self.label(at) {
+        while let Some((kind, len)) = self.label_at(at) {
             record.resize(PREFIX_LEN, 0);
             record.extend(self.bytes.range(at + LABEL_LEN..at + len));
             if kind.is_checkpoint() {
@@ -64,16 +64,21 @@ impl Tape {
         Ok(writer)
     }
 
-    /// Keeps a frame or a part of one, or else notes that the frames end here.
+    /// Keeps a frame or a part of one, whose first `PREFIX_LEN` bytes are left free, or else notes that
+    /// the frames end here.
     #[inline]
-    pub fn put_frame(&mut self, kind: RecordKind, body: &[u8]) {
-        if !self.has_room_for(body.len()) {
+    pub fn put_frame(&mut self, kind: RecordKind, record: &mut [u8]) {
+        let len = record.len() - PREFIX_LEN;
+        if !self.has_room_for(len) {
             self.has_overflowed = true;
             return;
         }
-        self.push(kind, body);
+        let labelled = &mut record[PREFIX_LEN - LABEL_LEN..];
+        labelled[..LABEL_LEN].copy_from_slice(&label(kind, len));
+        self.make_room(labelled.len());
+        self.bytes.extend(&*labelled);
         if self.pinned > 0 {
-            self.pinned += LABEL_LEN + body.len();
+            self.pinned += labelled.len();
         }
     }
 
@@ -82,8 +87,10 @@ impl Tape {
         if self.pinned == 0 || self.has_overflowed {
             self.restart_at(number);
         }
-        self.push(kind, state);
         self.pinned = LABEL_LEN + state.len();
+        self.make_room(self.pinned);
+        self.bytes.extend(&label(kind, state.len()));
+        self.bytes.extend(state);
     }
 
     /// Changes the capacity, but to no less than the newest checkpoint with its frames.
@@ -109,7 +116,7 @@ impl Tape {
     }
 
     /// The kind of the record that starts at `at`, and its length with the label.
-    fn label(&self, at: usize) -> Option<(RecordKind, usize)> {
+    fn label_at(&self, at: usize) -> Option<(RecordKind, usize)> {
         let kind = RecordKind::from_byte(*self.bytes.get(at)?)?;
         let len = u32::from_le_bytes(core::array::from_fn(|byte| self.bytes[at + 1 + byte]));
         Some((kind, LABEL_LEN + len as usize))
@@ -121,18 +128,15 @@ impl Tape {
     }
 
     #[inline]
-    fn push(&mut self, kind: RecordKind, body: &[u8]) {
-        if self.bytes.len() + LABEL_LEN + body.len() > self.capacity {
-            self.make_room(LABEL_LEN + body.len());
+    fn make_room(&mut self, needed: usize) {
+        if self.bytes.len() + needed > self.capacity {
+            self.drop_oldest(needed);
         }
-        let [a, b, c, d] = (body.len() as u32).to_le_bytes();
-        self.bytes.extend(&[kind as u8, a, b, c, d]);
-        self.bytes.extend(body);
     }
 
-    fn make_room(&mut self, needed: usize) {
+    fn drop_oldest(&mut self, needed: usize) {
         let (mut dropped, mut is_headless) = (0, false);
-        while let Some((oldest, len)) = self.label(dropped) {
+        while let Some((oldest, len)) = self.label_at(dropped) {
             is_headless &= !oldest.is_checkpoint();
             if !is_headless && self.bytes.len() - dropped + needed <= self.capacity {
                 break;
@@ -143,6 +147,11 @@ impl Tape {
         }
         self.bytes.drain(..dropped);
     }
+}
+
+fn label(kind: RecordKind, len: usize) -> [u8; LABEL_LEN] {
+    let [a, b, c, d] = (len as u32).to_le_bytes();
+    [kind as u8, a, b, c, d]
 }
 
 impl Sink for Tape {
@@ -167,11 +176,10 @@ impl Sink for Tape {
         kind: RecordKind,
         record: &mut [u8],
     ) -> Result<(), RecordingError> {
-        let body = &record[PREFIX_LEN..];
-        if self.has_overflowed && self.has_room_for(body.len()) {
+        if self.has_overflowed && self.has_room_for(record.len() - PREFIX_LEN) {
             self.restart_at(number);
         }
-        self.put_frame(kind, body);
+        self.put_frame(kind, record);
         Ok(())
     }
 
