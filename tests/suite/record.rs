@@ -7,7 +7,7 @@ mod losses;
 mod mismatches;
 mod panics;
 mod replay;
-mod seeking;
+pub mod seeking;
 mod starts;
 mod version_1;
 mod version_2;

@@ -48,7 +48,8 @@ pub struct Recorder<R: Registry, W> {
 impl<R: SerdeRegistry, W: Write> Recorder<R, W> {
     /// Starts a recording. It writes the header, with these named values, and flushes.
     ///
-    /// The writer needs no `Seek`. Only a reader that seeks does.
+    /// The writer needs no `Seek`. Only a reader that seeks does. Frames are numbered from 0, so the
+    /// file does not say whether the game was already running.
     ///
     /// # Errors
     ///

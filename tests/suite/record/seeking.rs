@@ -68,7 +68,8 @@ fn a_recording_seeks_among_other_bytes_and_never_follows_anothers_index() {
     assert_eq!([8, 3].map(|to| checked(replay.seek(to).unwrap())), [Some(8), Some(2)]);
 }
 
-struct Metered<'a>(Cursor<Vec<u8>>, &'a Cell<usize>);
+/// Counts the bytes that are read.
+pub struct Metered<'a>(pub Cursor<Vec<u8>>, pub &'a Cell<usize>);
 
 impl Read for Metered<'_> {
     fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 use std::collections::HashMap;
-use std::io::{self, Cursor, Read, Seek, SeekFrom};
+use std::io::Cursor;
 
 use event_core::inspect::Reader;
 use event_core::prelude::*;
@@ -12,6 +12,7 @@ use super::scripted::{
     Disk, Scripted, differences, open, panics, play_out, recorded, replayed, report, run,
 };
 use super::walk::{Arrived, CLIFF, Note, Step, Trail, Walk, rule, stroll, walk};
+use crate::record::seeking::Metered;
 use crate::support::{assert_contains, wire_events};
 
 /// Frames 3 to 40 with a load and a restart, and the state before each frame and at the end.
@@ -72,20 +73,6 @@ fn a_seek_outside_the_file_names_the_nearest_place_and_moves_nothing() {
     assert!(!playback.step().unwrap());
 }
 
-struct Counted<'a>(Cursor<&'a [u8]>, &'a Cell<usize>);
-
-impl Read for Counted<'_> {
-    fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
-        self.0.read(bytes).inspect(|len| self.1.set(self.1.get() + len))
-    }
-}
-
-impl Seek for Counted<'_> {
-    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        self.0.seek(to)
-    }
-}
-
 #[test]
 fn a_seek_reads_little_and_runs_only_the_ticks_after_one_checkpoint() {
     thread_local!(static TICKS: Cell<u64> = const { Cell::new(0) });
@@ -95,7 +82,8 @@ fn a_seek_reads_little_and_runs_only_the_ticks_after_one_checkpoint() {
         rule(trail, events);
     });
     let bytes_read = Cell::new(0);
-    let mut playback = Playback::new(game, Counted(Cursor::new(&file), &bytes_read)).unwrap();
+    let mut playback =
+        Playback::new(game, Metered(Cursor::new(file.clone()), &bytes_read)).unwrap();
     for frame in [39_650, 12_345, 600] {
         TICKS.set(0);
         bytes_read.set(0);
