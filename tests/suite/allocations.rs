@@ -190,7 +190,8 @@ fn a_runner_between_its_checkpoints() {
     let game = Scripted::<(), AllKinds>::new((), |(), events| {
         events
             .settle(2, |inbox, outbox| {
-                outbox.send_batch(inbox.read::<Merged>().iter().map(|it| Plain(it.0, it.1.clone())))
+                outbox
+                    .send_batch(inbox.read::<Merged>().iter().map(|it| Plain(it.0, it.1.clone())));
             })
             .unwrap();
         events.retain(|plain: &mut Plain| plain.0 > 3);

@@ -47,7 +47,7 @@ fn a_crash_inside_a_chain_happens_again_in_its_frame() {
 
 fn shop() -> Scripted<u32, Events> {
     Scripted::new(100, |gold, events| {
-        *gold -= events.read::<Buy>().iter().map(|it| it.0).sum::<u32>()
+        *gold -= events.read::<Buy>().iter().map(|it| it.0).sum::<u32>();
     })
 }
 

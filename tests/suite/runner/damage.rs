@@ -30,15 +30,15 @@ fn play(file: &[u8], frames: &[(Trail, usize)]) -> (usize, RecordingError) {
         Ok(playback) => playback,
         Err(error) => return (0, error),
     };
-    for played in 0.. {
+    for (played, (state, _)) in frames.iter().enumerate() {
         match playback.step() {
             Ok(is_played) => assert!(is_played, "the damage went unseen"),
             Err(error) => return (played, error),
         }
-        assert_eq!(playback.state().state, frames[played].0);
+        assert_eq!(playback.state().state, *state);
         assert_eq!(playback.events().read::<Step>(), [Step(played as u64)]);
     }
-    unreachable!()
+    (frames.len(), playback.step().unwrap_err())
 }
 
 #[test]

@@ -220,7 +220,7 @@ fn a_swap_inside_a_tick_is_an_error_whatever_it_passes_over() {
         |(), events| {
             events
                 .settle(2, |inbox, outbox| {
-                    outbox.send_batch(inbox.read::<Click>().is_empty().then_some(Click))
+                    outbox.send_batch(inbox.read::<Click>().is_empty().then_some(Click));
                 })
                 .unwrap();
             events.swap_buffers();

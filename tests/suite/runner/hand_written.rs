@@ -85,7 +85,7 @@ fn a_difference_is_told_at_the_place_where_the_loop_recorded() {
 
 fn summing(start: u64) -> Scripted<u64, Walker> {
     Scripted::new(start, |sum, events| {
-        *sum += events.read::<walker::Step>().iter().map(|it| it.0).sum::<u64>()
+        *sum += events.read::<walker::Step>().iter().map(|it| it.0).sum::<u64>();
     })
 }
 
