@@ -25,7 +25,10 @@ impl Jump {
 
     /// For a queue whose positions start over.
     pub fn restart(&mut self) {
-        *self = Self { id: self.id, ..Self::NONE };
+        #[cfg(feature = "runner")]
+        {
+            self.position = 0;
+        }
     }
 
     /// Where a reader that last saw the jump `seen` goes on, if that was another one.
