@@ -80,18 +80,18 @@ impl<S: Simulation> Runner<S> {
         Ok(Self { game, inputs: Box::default(), tick, journal, stored, is_intact: true })
     }
 
-    /// Takes a checkpoint before each frame whose number is a multiple of `frames`, and not of 600.
+    /// Takes a checkpoint before each frame whose number is a multiple of `frames`. The default is 600.
     /// With a shorter period, a replay seeks sooner and places a difference in the state more closely.
     ///
-    /// A debug build reads each one back, as [`save`](Self::save) does. One also comes early if the frames since the last take a quarter of the
-    /// [memory](Self::with_memory).
+    /// One also comes early if the frames since the last take a quarter of the
+    /// [memory](Self::with_memory). A debug build reads each back, as [`save`](Self::save) does.
     #[must_use]
     pub fn with_checkpoint_period(mut self, frames: u64) -> Self {
         self.journal.schedule.set_period(frames, self.journal.frame);
         self
     }
 
-    /// Keeps `bytes` of the last play, and not 16 MiB. That grows to four times the largest
+    /// Keeps at most `bytes` of the last play. The default is 16 MiB. It grows to four times the largest
     /// checkpoint, and to fit a larger frame. Beside it are buffers for one checkpoint and one frame.
     ///
     /// If the memory cannot be had, the next [`step`](Self::step) says so.
@@ -175,7 +175,8 @@ impl<S: Simulation> Runner<S> {
     /// # Errors
     ///
     /// [`Store`](RecordingError::Store), with the path, if a value is over a limit or, by all that its
-    /// `Serialize` shows, would not read back the same. [`Panicked`](RecordingError::Panicked) as for `step`.
+    /// `Serialize` shows, would not read back the same. [`Panicked`](RecordingError::Panicked) as
+    /// for `step`.
     pub fn save(&self) -> Result<Vec<u8>, RecordingError> {
         self.check_intact()?;
         let mut stored = Vec::new();
@@ -203,8 +204,8 @@ impl<S: Simulation> Runner<S> {
         Ok(())
     }
 
-    /// Starts a new game, with no events or inputs but those of its [`start`](Simulation::start). All of
-    /// the state is replaced, `serde(skip)` fields too.
+    /// Starts a new game, with no events or inputs but those of its [`start`](Simulation::start).
+    /// All of the state is replaced, `serde(skip)` fields too.
     ///
     /// # Errors
     ///
@@ -218,8 +219,8 @@ impl<S: Simulation> Runner<S> {
         Ok(())
     }
 
-    /// Records all play from here on, with these named values, after it has [finished](Self::finish) any earlier
-    /// recording.
+    /// Records all play from here on, with these named values, after it has [finished](Self::finish)
+    /// any earlier recording.
     ///
     /// The writer is flushed before and after each tick. So if the process is killed, the file has
     /// the inputs of the frame that it was in. Nothing is synced, so a power cut can lose more.
