@@ -1,7 +1,9 @@
 //! Turns a game's frames into records, for a file or for a flight recorder.
 
 use super::error::RecordingError;
-use super::file::{MAX_REASON_BYTES, PREFIX_LEN, RecordKind, check_state_len};
+use super::file::{
+    MAX_REASON_BYTES, MAX_STATE_BYTES, PREFIX_LEN, RecordKind, check_len, check_packet_len,
+};
 use super::frame_check::{Fault, FrameCheck};
 use crate::catalog::SerdeRegistry;
 use crate::encoding::error::CodecError;
@@ -76,7 +78,7 @@ impl<R: Registry> Capture<R> {
 
     pub fn checkpoint(&mut self, state: &[u8], sink: &mut impl Sink) -> Result<(), RecordingError> {
         self.mark_interrupted(sink)?;
-        let admitted = check_state_len(state.len())
+        let admitted = check_len(state.len(), MAX_STATE_BYTES)
             .and_then(|()| sink.admit(RecordKind::Checkpoint, state.len()));
         admitted.map_err(|error| RecordingError::Checkpoint { frame: self.frames, error })?;
         self.check.restart();
@@ -97,9 +99,7 @@ impl<R: Registry> Capture<R> {
         self.is_interrupted = false;
         encoded?;
         let len = self.record.len() - PREFIX_LEN;
-        u32::try_from(len)
-            .map(|_| len)
-            .map_err(|_| CodecError::over_limit("bytes", u32::MAX as usize))
+        check_packet_len(len).map(|()| len)
     }
 
     #[cold]

@@ -1,7 +1,7 @@
 //! The bytes of a recording, as `docs/formats.md` specifies them. Nothing here knows a registry.
 
 mod entry;
-pub mod framing;
+mod framing;
 mod header;
 mod index;
 mod reader;
@@ -10,8 +10,10 @@ mod source;
 mod writer;
 
 pub use entry::{Checkpoint, CheckpointKind, Entry};
-pub use framing::{Format, MAX_REASON_BYTES, PREFIX_LEN, RecordKind};
+#[cfg(feature = "runner")]
+pub use framing::MAX_SAVE_BYTES;
+pub use framing::{Format, MAX_REASON_BYTES, MAX_STATE_BYTES, PREFIX_LEN, RecordKind};
 pub use header::{Header, is_recording};
 pub use index::Bookmark;
 pub use reader::FileReader;
-pub use writer::{FileWriter, check_state_len};
+pub use writer::{FileWriter, check_len, check_packet_len};

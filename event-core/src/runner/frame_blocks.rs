@@ -9,7 +9,7 @@ use crate::encoding::limits::Budget;
 use crate::packet::FrameCodec;
 use crate::record::RecordingError;
 use crate::record::comparison::compare_frame;
-use crate::record::file::PREFIX_LEN;
+use crate::record::file::{PREFIX_LEN, check_packet_len};
 use crate::record::routes::Routes;
 use crate::registry::Registry;
 
@@ -105,8 +105,7 @@ impl<R: Registry> FrameBlocks<R> {
         }
         let packet = &record[PREFIX_LEN..];
         limits.check_bytes(packet.len())?;
-        u32::try_from(packet.len())
-            .map_err(|_| CodecError::over_limit("bytes", u32::MAX as usize))?;
+        check_packet_len(packet.len())?;
         self.codec.check_memory(packet, total, budget)
     }
 

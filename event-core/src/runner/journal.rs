@@ -10,7 +10,6 @@ use crate::encoding::error::CodecError;
 use crate::record::RecordingError;
 use crate::record::capture::refusal;
 use crate::record::file::{FileWriter, Header, PREFIX_LEN, RecordKind};
-use crate::record::flight::tape::Tape;
 use crate::schema::Schema;
 
 const DEFAULT_MEMORY: usize = 16 << 20;
@@ -25,8 +24,6 @@ pub struct Journal {
     pub reporter: Reporter,
     pub schedule: Schedule,
     file: Option<File>,
-    /// The capacity of the tape.
-    memory: usize,
     checkpoint_len: usize,
     bytes_since_checkpoint: usize,
     /// Whether a replay could not get to the game's state, so that it must restore the next checkpoint.
@@ -41,10 +38,9 @@ impl Journal {
     pub fn new(schema: &Schema) -> Result<Self, RecordingError> {
         Ok(Self {
             frame: 0,
-            reporter: Reporter::new(schema, Tape::new(DEFAULT_MEMORY)?)?,
+            reporter: Reporter::new(schema, DEFAULT_MEMORY)?,
             schedule: Schedule::new(),
             file: None,
-            memory: DEFAULT_MEMORY,
             checkpoint_len: 0,
             bytes_since_checkpoint: 0,
             is_lost: false,
@@ -55,15 +51,11 @@ impl Journal {
     }
 
     pub fn set_memory(&mut self, bytes: usize) {
-        // The tape needs a few bytes of its own for a record.
-        let bytes = bytes.max(PARTS * (self.checkpoint_len + PREFIX_LEN));
+        let bytes = bytes.max(memory_for(self.checkpoint_len));
         let resized = self.reporter.tape().resize(bytes);
-        match resized {
-            Ok(()) => self.memory = bytes,
-            Err(error) => {
-                let message = format!("the runner cannot have {bytes} bytes of memory");
-                self.fail(io::Error::new(error.kind(), message).into());
-            }
+        if let Err(error) = resized {
+            let message = format!("the runner cannot have {bytes} bytes of memory");
+            self.fail(io::Error::new(error.kind(), message).into());
         }
     }
 
@@ -72,7 +64,7 @@ impl Journal {
         self.failure.take().map_or(Ok(()), Err)
     }
 
-    pub fn fail(&mut self, error: RecordingError) {
+    fn fail(&mut self, error: RecordingError) {
         self.failure.get_or_insert(error);
     }
 
@@ -115,10 +107,9 @@ impl Journal {
     }
 
     fn make_room_for_checkpoint(&mut self, len: usize) -> Result<(), CodecError> {
-        let needed = PARTS * (len + PREFIX_LEN);
-        if needed > self.memory {
-            self.reporter.tape().resize(needed).map_err(CodecError::invalid)?;
-            self.memory = needed;
+        let mut tape = self.reporter.tape();
+        if memory_for(len) > tape.capacity() {
+            tape.resize(memory_for(len)).map_err(CodecError::invalid)?;
         }
         self.checkpoint_len = len;
         Ok(())
@@ -153,9 +144,6 @@ impl Journal {
                 self.fail_frame(self.frame - 1, error);
             }
         }
-        if self.bytes_since_checkpoint > self.memory / PARTS {
-            self.schedule.hurry();
-        }
     }
 
     #[cold]
@@ -167,17 +155,22 @@ impl Journal {
         let mut tape = self.reporter.tape();
         let needed = tape.needed_for(record.len() - PREFIX_LEN);
         // While checkpoints succeed, one follows this frame, so the growth has a bound.
-        if needed > self.memory && !self.schedule.is_failing() && tape.resize(needed).is_ok() {
-            self.memory = needed;
+        if needed > tape.capacity() && !self.schedule.is_failing() {
+            // If it cannot grow, the tape notes that its frames end here.
+            drop(tape.resize(needed));
         }
         tape.put_frame(kind, record);
-        drop(tape);
         self.bytes_since_checkpoint = self.bytes_since_checkpoint.saturating_add(record.len());
+        if self.bytes_since_checkpoint > tape.capacity() / PARTS {
+            self.schedule.hurry();
+        }
+        drop(tape);
         self.write_to_file(|file| file.frame(kind, record));
     }
 
-    pub fn has_file(&self) -> bool {
-        self.file.is_some()
+    /// Whether there is a file, and frames came after the last checkpoint.
+    pub fn has_open_stretch(&self) -> bool {
+        self.file.is_some() && self.bytes_since_checkpoint > 0
     }
 
     pub fn start_file(
@@ -195,7 +188,7 @@ impl Journal {
 
     /// Lets a replay of the file check the last state before a jump or the end.
     pub fn close_stretch(&mut self, state: &[u8]) {
-        if !self.is_lost && self.bytes_since_checkpoint > 0 {
+        if !self.is_lost {
             self.write_to_file(|file| file.checkpoint(RecordKind::Periodic, &pack(state)));
         }
     }
@@ -215,4 +208,9 @@ impl Journal {
             (self.file, self.failure) = (None, Some(error));
         }
     }
+}
+
+/// The tape needs a few bytes of its own for a record.
+fn memory_for(checkpoint_len: usize) -> usize {
+    PARTS * (checkpoint_len + PREFIX_LEN)
 }

@@ -280,7 +280,7 @@ impl<S: Simulation> Runner<S> {
     }
 
     fn close_stretch(&mut self) {
-        if self.is_intact && self.journal.has_file() {
+        if self.is_intact && self.journal.has_open_stretch() {
             match self.game.store(self.tick.codec(), None, &mut self.stored) {
                 Ok(()) => self.journal.close_stretch(&self.stored),
                 Err(error) => self.journal.fail_checkpoint(error),

@@ -130,7 +130,8 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
     /// | the frame's inputs were [`Refused`](RecordingError::Refused), or cannot be decoded | runs the frame after it |
     /// | the file is truncated or corrupt here | returns `false` |
     ///
-    /// After a panic it returns [`Stopped`](RecordingError::Stopped) until a seek, unless a load or a restart comes next in the recording.
+    /// After a panic it returns [`Stopped`](RecordingError::Stopped) until a seek, unless a load or a
+    /// restart comes next in the recording.
     pub fn step(&mut self) -> Result<bool, RecordingError> {
         if self.file.is_stopped() {
             return Ok(false);
@@ -244,8 +245,8 @@ impl<S: Simulation, Rd: Read + Seek> Playback<S, Rd> {
     /// too, also in a file that was cut.
     ///
     /// It restores the last checkpoint at or before the frame, and runs the ticks from there. The file
-    /// of a hand-written loop is run from its start. So the end of a crash report lies behind its
-    /// fatal tick, and a seek to there panics as the game did.
+    /// of a hand-written loop is run from its start. The end of a crash report lies behind its
+    /// fatal tick, so a seek to there panics as the game did.
     ///
     /// # Errors
     ///

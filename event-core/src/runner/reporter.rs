@@ -4,7 +4,6 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::save_file::pack;
 use crate::record::RecordingError;
-use crate::record::file::Header;
 use crate::record::flight::tape::Tape;
 use crate::schema::Schema;
 
@@ -42,10 +41,9 @@ struct Shared {
 }
 
 impl Reporter {
-    pub(super) fn new(schema: &Schema, tape: Tape) -> Result<Self, RecordingError> {
-        // After a crash it would be too late to learn that the schema cannot be written.
-        Header::new(schema, &[], 0).to_bytes()?;
-        Ok(Self(Arc::new(Shared { schema: schema.clone(), tape: Mutex::new(tape) })))
+    pub(super) fn new(schema: &Schema, capacity: usize) -> Result<Self, RecordingError> {
+        let tape = Mutex::new(Tape::new(schema, capacity)?);
+        Ok(Self(Arc::new(Shared { schema: schema.clone(), tape })))
     }
 
     /// Writes all that the runner holds, with these named values, and returns the writer. The frames
@@ -62,8 +60,7 @@ impl Reporter {
         metadata: &[(&str, &str)],
     ) -> Result<W, RecordingError> {
         let tape = self.tape().clone();
-        let header = Header::new(&self.0.schema, metadata, tape.first_frame());
-        tape.write_to(writer, &header, None, |state| pack(state).into())
+        tape.write_to(writer, &self.0.schema, metadata, None, |state| pack(state).into())
     }
 
     #[inline]

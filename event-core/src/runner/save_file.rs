@@ -3,9 +3,8 @@
 use miniz_oxide::{deflate, inflate};
 
 use super::state::{Node, first_difference};
-use crate::encoding::error::{CodecError, CodecErrorKind, Result};
-use crate::record::file::framing::{MAX_SAVE_BYTES, MAX_STATE_BYTES};
-use crate::record::file::is_recording;
+use crate::encoding::error::{CodecError, Result};
+use crate::record::file::{MAX_SAVE_BYTES, MAX_STATE_BYTES, check_len, is_recording};
 use crate::record::{Checkpoint, CheckpointKind, Mismatch, RecordingError};
 
 const MAGIC: [u8; 8] = *b"\x89EVSAV\r\n";
@@ -50,14 +49,6 @@ pub fn unpack(save: &[u8]) -> Result<Vec<u8>> {
 
 fn take_u32(bytes: &mut &[u8]) -> Option<u32> {
     bytes.split_off(..4)?.first_chunk().copied().map(u32::from_le_bytes)
-}
-
-fn check_len(len: usize, limit: usize) -> Result {
-    if len <= limit {
-        return Ok(());
-    }
-    let message = format!("its {len} bytes are over the limit of {limit}");
-    Err(CodecError::new(CodecErrorKind::OverLimit, message))
 }
 
 impl Checkpoint {

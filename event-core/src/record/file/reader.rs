@@ -32,7 +32,7 @@ pub struct FileReader<Rd> {
     /// The latest checkpoint seen, which stands in for the index of a file that was cut.
     pub(super) furthest_checkpoint: Option<Bookmark>,
     /// The last record of the frame before `frames`, until the reader moves on.
-    last_frame: Option<RecordKind>,
+    pub(super) last_frame: Option<RecordKind>,
     inputs_body: Vec<u8>,
     frame_body: Vec<u8>,
     /// Other records are read here, so that looking for a checkpoint keeps the frame.
@@ -65,7 +65,7 @@ impl<Rd: Read> FileReader<Rd> {
 
     /// Returns `None` at the end mark.
     pub fn next_entry(&mut self) -> Result<Option<Entry>, RecordingError> {
-        self.forget_frame();
+        self.last_frame = None;
         self.read_entry(Body::Discard)
     }
 
@@ -278,10 +278,6 @@ impl<Rd> FileReader<Rd> {
 
     fn current_frame(&self) -> Option<RecordKind> {
         self.last_frame.filter(|_| self.state != State::Stopped)
-    }
-
-    pub(super) fn forget_frame(&mut self) {
-        self.last_frame = None;
     }
 
     /// Whether a checkpoint came right before the frame read last.

@@ -11,8 +11,7 @@ use crate::record::error::RecordingError;
 
 impl<Rd: Read + Seek> FileReader<Rd> {
     pub fn go_to(&mut self, place: Bookmark) -> io::Result<()> {
-        self.state = State::Stopped;
-        self.forget_frame();
+        (self.state, self.last_frame) = (State::Stopped, None);
         self.source.move_to(place.offset)?;
         (self.state, self.frames, self.offset) = (State::Reading, place.frame, place.offset);
         self.after_checkpoint = place.after_checkpoint;

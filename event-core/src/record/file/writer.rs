@@ -1,6 +1,6 @@
 use std::io::{self, Write};
 
-use super::framing::{Format, MAX_STATE_BYTES, PREFIX_LEN, RecordKind};
+use super::framing::{Format, PREFIX_LEN, RecordKind};
 use super::header::Header;
 use super::index::Index;
 use crate::encoding::error::{CodecError, CodecErrorKind};
@@ -39,7 +39,7 @@ impl<W: Write> FileWriter<W> {
         Ok(())
     }
 
-    /// For a state that passed [`check_state_len`].
+    /// For a state within the limit of its kind.
     pub fn checkpoint(&mut self, kind: RecordKind, state: &[u8]) -> Result<(), RecordingError> {
         let offset = self.write_index()?;
         self.write(&Format::seal(kind, self.offset, state))?;
@@ -85,10 +85,16 @@ impl<W: Write> FileWriter<W> {
     }
 }
 
-pub fn check_state_len(len: usize) -> Result<(), CodecError> {
-    if len <= MAX_STATE_BYTES {
+pub fn check_len(len: usize, limit: usize) -> Result<(), CodecError> {
+    if len <= limit {
         return Ok(());
     }
-    let message = format!("its {len} bytes are over the limit of {MAX_STATE_BYTES}");
+    let message = format!("its {len} bytes are over the limit of {limit}");
     Err(CodecError::new(CodecErrorKind::OverLimit, message))
+}
+
+/// A record has 32 bits for its length, however high the limits are set.
+#[inline]
+pub fn check_packet_len(len: usize) -> Result<(), CodecError> {
+    u32::try_from(len).map(drop).map_err(|_| CodecError::over_limit("bytes", u32::MAX as usize))
 }

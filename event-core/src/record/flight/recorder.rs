@@ -6,7 +6,6 @@ use crate::catalog::SerdeRegistry;
 use crate::encoding::limits::Limits;
 use crate::record::capture::Capture;
 use crate::record::error::RecordingError;
-use crate::record::file::Header;
 use crate::registry::Registry;
 
 /// Holds the last stretch of a game in a fixed number of bytes, and writes it as a recording on
@@ -60,9 +59,7 @@ impl<R: SerdeRegistry> FlightRecorder<R> {
     /// cannot be had.
     pub fn new(bytes: usize) -> Result<Self, RecordingError> {
         let capture = Capture::new()?;
-        // After a crash it would be too late to learn that the schema cannot be written.
-        Header::new(capture.codec.schema(), &[], 0).to_bytes()?;
-        Ok(Self { capture, tape: Tape::new(bytes)? })
+        Ok(Self { tape: Tape::new(capture.codec.schema(), bytes)?, capture })
     }
 }
 
@@ -111,8 +108,8 @@ impl<R: Registry> FlightRecorder<R> {
         writer: W,
         metadata: &[(&str, &str)],
     ) -> Result<W, RecordingError> {
-        let header = Header::new(self.capture.codec.schema(), metadata, self.tape.first_frame());
-        self.tape.write_to(writer, &header, self.capture.unmarked_hole(), |state| state.into())
+        let (schema, hole) = (self.capture.codec.schema(), self.capture.unmarked_hole());
+        self.tape.write_to(writer, schema, metadata, hole, |state| state.into())
     }
 }
 

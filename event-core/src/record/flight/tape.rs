@@ -8,6 +8,7 @@ use crate::encoding::error::{CodecError, CodecErrorKind};
 use crate::record::capture::{Sink, refusal};
 use crate::record::error::RecordingError;
 use crate::record::file::{FileWriter, Header, PREFIX_LEN, RecordKind};
+use crate::schema::Schema;
 
 /// What a record takes beside its body: its kind, and its length as `u32le`.
 const LABEL_LEN: usize = 5;
@@ -25,9 +26,11 @@ pub struct Tape {
 }
 
 impl Tape {
-    pub fn new(capacity: usize) -> io::Result<Self> {
+    pub fn new(schema: &Schema, capacity: usize) -> Result<Self, RecordingError> {
+        // After a crash it would be too late to learn that the schema cannot be written.
+        Header::new(schema, &[], 0).to_bytes()?;
         let mut bytes = VecDeque::new();
-        bytes.try_reserve_exact(capacity)?;
+        bytes.try_reserve_exact(capacity).map_err(io::Error::from)?;
         Ok(Self { bytes, capacity, first_frame: 0, pinned: 0, has_overflowed: false })
     }
 
@@ -35,16 +38,23 @@ impl Tape {
         self.first_frame
     }
 
+    #[cfg(feature = "runner")]
+    pub fn capacity(&self) -> usize {
+        self.capacity
+    }
+
     /// Writes what it holds as a whole recording. `hole` says why the frame after the last is missing,
     /// if it is, and `pack` gives the form that a checkpoint has in a file.
     pub fn write_to<W: Write>(
         &self,
         mut writer: W,
-        header: &Header,
+        schema: &Schema,
+        metadata: &[(&str, &str)],
         hole: Option<&str>,
         pack: fn(&[u8]) -> Cow<'_, [u8]>,
     ) -> Result<W, RecordingError> {
-        let mut file = FileWriter::start(BufWriter::new(&mut writer), header)?;
+        let header = Header::new(schema, metadata, self.first_frame);
+        let mut file = FileWriter::start(BufWriter::new(&mut writer), &header)?;
         let (mut at, mut record) = (0, Vec::new());
         while let Some((kind, len)) = self.label_at(at) {
             record.resize(PREFIX_LEN, 0);

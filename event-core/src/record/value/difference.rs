@@ -7,7 +7,7 @@
 use core::slice;
 
 use super::cursor::{Cursor, Scalar, Token};
-use super::finding::{Difference, between_strings, shortened};
+use super::finding::{Difference, between_lengths, between_strings, shortened};
 use super::order::is_reordered;
 use super::reader::Values;
 use super::text::Text;
@@ -104,7 +104,7 @@ fn between_lists<'a>(cursors: [&Cursor<'a>; 2], elements: [&'a [Shape]; 2]) -> F
             return Ok(found);
         }
     }
-    Ok((lens[0] != lens[1]).then(|| Difference::new(lens.map(|len| format!("{len} elements")))))
+    Ok(between_lengths(lens))
 }
 
 /// What each element of a collection holds. Sequences, maps and bytes are all written alike.

@@ -52,6 +52,10 @@ pub fn shortened(value: impl Display) -> String {
     if write!(text, "{value}").is_err() { text.0 + ".." } else { text.0 }
 }
 
+pub fn between_lengths(lens: [usize; 2]) -> Option<Difference> {
+    (lens[0] != lens[1]).then(|| Difference::new(lens.map(|len| format!("{len} elements"))))
+}
+
 pub fn between_strings(strings: [&str; 2]) -> Difference {
     let sides = strings.map(|text| shortened(Scalar::String(text)));
     if sides[0] != sides[1] {

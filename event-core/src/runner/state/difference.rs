@@ -6,7 +6,7 @@ use super::node::{Kind, Node};
 use crate::encoding::error::Step;
 use crate::record::Mismatch;
 use crate::record::value::cursor::Scalar;
-use crate::record::value::finding::{Difference, between_strings, shortened};
+use crate::record::value::finding::{Difference, between_lengths, between_strings, shortened};
 
 /// A recorded state as it was written. This build has read it and written it anew, which applied
 /// migrations and dropped removed fields, but also made up defaults for new ones.
@@ -74,7 +74,7 @@ impl<'a> Search<'a> {
             Some(self.between(pair.into(), originals.next())?.within(Step::Index(index)))
         });
         if found.is_none() {
-            return of_lengths(sides.map(|list| list.items().count()));
+            return between_lengths(sides.map(|list| list.items().count()));
         }
         let [mut left, mut right] = sides.map(|list| Vec::from_iter(list.items()));
         left.sort_unstable();
@@ -144,13 +144,9 @@ fn name(variant: Node<'_>) -> Option<Node<'_>> {
 
 fn between_bytes(sides: [&[u8]; 2]) -> Option<Difference> {
     let Some(index) = sides[0].iter().zip(sides[1]).position(|(left, right)| left != right) else {
-        return of_lengths(sides.map(<[u8]>::len));
+        return between_lengths(sides.map(<[u8]>::len));
     };
     Some(Difference::new(sides.map(|side| side[index].to_string())).within(Step::Index(index)))
-}
-
-fn of_lengths(lens: [usize; 2]) -> Option<Difference> {
-    (lens[0] != lens[1]).then(|| Difference::new(lens.map(|len| format!("{len} elements"))))
 }
 
 fn of_values(sides: [Option<Node<'_>>; 2]) -> Difference {

@@ -16,7 +16,7 @@ use super::node::{MAX_DEPTH, Node, too_deep};
 use crate::encoding::encoder::exact_len;
 use crate::encoding::error::{CodecError, CodecErrorKind, Result, Step};
 use crate::encoding::unordered::{is_unordered, sort_items};
-use crate::record::file::framing::MAX_STATE_BYTES;
+use crate::record::file::MAX_STATE_BYTES;
 use crate::record::value::finding::shortened;
 use crate::unhashed::ForChecksum;
 
