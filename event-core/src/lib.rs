@@ -46,7 +46,7 @@
 //! | `trace` | `Trace`; reads then change a registry, so a `const` can no longer borrow one, but a `static` can |
 //! | `schema` | `Schema`, compatibility reports, packets (`Codec`), `Checksum`, `save` |
 //! | `record` | `Recorder`, `Replay`, `FlightRecorder`, `inspect` |
-//! | `runner` | `Simulation`, `Runner`, `Playback` |
+//! | `runner` | `Simulation`, `Runner`, `Playback`, `tools` |
 
 #![cfg_attr(not(feature = "std"), no_std)]
 
@@ -126,7 +126,7 @@ pub use record::{
 };
 
 #[cfg(feature = "runner")]
-pub use runner::{Playback, Reporter, Runner, Simulation};
+pub use runner::{Playback, Reporter, Runner, Simulation, tools};
 
 /// What most games need: `use event_core::prelude::*;`.
 pub mod prelude {

@@ -10,9 +10,16 @@ mod save_file;
 mod schedule;
 mod simulation;
 mod state;
+mod tap;
 mod tick_events;
 
 pub use live::Runner;
 pub use playback::Playback;
 pub use reporter::Reporter;
 pub use simulation::Simulation;
+
+/// For a tool that plays a game whose types it does not know, as `event-playtest` does.
+pub mod tools {
+    pub use super::tap::{EventType, Sent, Tap};
+    pub use crate::schema::shape::{Member, Reference, Shape};
+}

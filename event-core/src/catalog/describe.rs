@@ -30,6 +30,9 @@ pub struct Description {
     /// Where the current version of each event starts in the layout.
     pub lines: Vec<usize>,
     pub sizes: CountedSizes,
+    /// Values of the current version of each event.
+    #[cfg_attr(not(feature = "runner"), expect(dead_code))]
+    pub examples: Vec<Vec<Vec<u8>>>,
 }
 
 /// An event to describe, which need not be in a registry.
@@ -61,14 +64,16 @@ impl Description {
         let (names, versions): (Vec<_>, Vec<_>) = (sorted.iter())
             .flat_map(|event| event.versions.iter().map(|(_, version)| (event.name, version)))
             .unzip();
-        let discovered =
+        let mut discovered =
             discover(&versions).map_err(|(at, error)| error.within(Step::Event(names[at])))?;
 
         let (mut exporter, mut roots) = (Exporter::new(&discovered.graph), discovered.roots.iter());
-        let (mut events, mut current_roots) = (Vec::new(), Vec::new());
+        let (mut events, mut current_roots, mut examples) = (Vec::new(), Vec::new(), Vec::new());
+        let mut built = core::mem::take(&mut discovered.examples).into_iter();
         for &EventVersions { name, input, ref versions } in sorted {
             let versions = Vec::from_iter(versions.iter().zip(&mut roots));
             current_roots.extend(versions.last().map(|&(_, root)| root));
+            examples.extend(built.by_ref().take(versions.len()).last());
             // Newest first, so that the current version's types get the plain names.
             let mut versions = versions.into_iter().rev().map(|(&(version, _), &root)| {
                 let shape =
@@ -88,6 +93,7 @@ impl Description {
         }
         let types = Types::link(exporter.types, &mut events);
         let (layout, lines) = flatten(&discovered, &current_roots)?;
-        Ok(Self { schema: Schema { events, types }, layout, lines, sizes: discovered.graph.sizes })
+        let (schema, sizes) = (Schema { events, types }, discovered.graph.sizes);
+        Ok(Self { schema, layout, lines, sizes, examples })
     }
 }

@@ -155,6 +155,27 @@ impl<R: Registry> FrameCodec<R> {
         self.staged_types.clear();
     }
 
+    /// The place in the table of an event that is not transient.
+    #[cfg(feature = "runner")]
+    pub fn position(&self, listing: &crate::registry::routing::listing::Listing) -> Option<usize> {
+        self.schema().position(listing.name).filter(|&index| self.table[index].listing() == listing)
+    }
+
+    /// Sends the events of one of this build's blocks.
+    #[cfg(feature = "runner")]
+    pub fn send_block(
+        &mut self,
+        block: super::blocks::Block<'_>,
+        events: &mut R,
+    ) -> Result<(), CodecError> {
+        let (index, event) = (block.index, self.table[block.index]);
+        let route = Route { index, version: event.version() };
+        (self.stage_block(block, route, &mut Budget::new(self.limits)))
+            .map_err(|error| error.within(Step::Event(event.listing().name)))?;
+        self.send_staged(events);
+        Ok(())
+    }
+
     /// The payload of a block, as this build would write its events.
     #[cfg(feature = "record")]
     pub fn encode_anew(
@@ -163,15 +184,25 @@ impl<R: Registry> FrameCodec<R> {
         route: Route,
         budget: &mut Budget,
     ) -> Result<Vec<u8>, CodecError> {
-        self.discard_staged();
-        self.staged_types.push(route.index);
-        let (event, mut encoder) = (self.table[route.index], Encoder::new(Vec::new(), self.limits));
-        event
-            .stage(block.count, block.payload, route.version, budget, &mut self.staged)
-            .map_err(CodecError::with_advice_on_limits)?;
-        event.encode_staged(&mut self.staged, &mut encoder)?;
+        self.stage_block(block, route, budget)?;
+        let mut encoder = Encoder::new(Vec::new(), self.limits);
+        self.table[route.index].encode_staged(&mut self.staged, &mut encoder)?;
         self.staged_types.clear();
         Ok(encoder.output)
+    }
+
+    #[cfg(feature = "record")]
+    fn stage_block(
+        &mut self,
+        block: super::blocks::Block<'_>,
+        route: Route,
+        budget: &mut Budget,
+    ) -> Result<(), CodecError> {
+        self.discard_staged();
+        self.staged_types.push(route.index);
+        self.table[route.index]
+            .stage(block.count, block.payload, route.version, budget, &mut self.staged)
+            .map_err(CodecError::with_advice_on_limits)
     }
 
     fn discard_staged(&mut self) {

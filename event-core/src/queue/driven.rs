@@ -1,6 +1,7 @@
 //! What a runner does to a queue around a tick.
 
 use core::ops::Range;
+use core::panic::Location;
 
 use super::double_buffer::DoubleBuffer;
 use super::frame::{CHAINED, CLEARED, DRAINED, EDITED, WATCHED};
@@ -37,6 +38,33 @@ impl<S: Store> DoubleBuffer<S> {
     pub(crate) fn readable_range(&self) -> Range<usize> {
         let view = self.view();
         view.start..view.held.len()
+    }
+
+    /// Whether anything was sent since the last swap.
+    #[inline]
+    pub(crate) fn has_sent(&self) -> bool {
+        (self.store.pending_len() > 0) | self.frame.has(CHAINED)
+    }
+
+    /// The places of those events, if they are still there.
+    #[inline]
+    pub(crate) fn sent_range(&self) -> Range<usize> {
+        let held = self.store.held().len();
+        held - self.chained_len()..held + self.store.pending_len()
+    }
+
+    pub(crate) fn senders_of_sent(
+        &self,
+    ) -> impl Iterator<Item = Option<&'static Location<'static>>> {
+        self.frame.trace.newest_senders(self.chained_len()).chain(self.sends.pending(&self.store))
+    }
+
+    /// How many of the held events `settle` added to this frame.
+    #[inline]
+    fn chained_len(&self) -> usize {
+        let (added, held) = (self.frame.chains().in_frame, self.store.held().len());
+        let positions = self.frame.positions(held);
+        held - positions.first_from(self.frame.end.saturating_sub(added.into()))
     }
 
     #[inline]

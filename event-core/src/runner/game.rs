@@ -13,7 +13,6 @@ use crate::packet::FrameCodec;
 use crate::packet::blocks::Block;
 use crate::queue::JumpId;
 use crate::record::Mismatch;
-use crate::record::routes::Routes;
 use crate::record::value::{self, Values};
 use crate::registry::routing::event_of::buffer_mut;
 use crate::registry::routing::layout::RegistryLayout;
@@ -36,6 +35,14 @@ pub struct Stored<'a, S: Simulation> {
     pub inputs: Option<Box<S::Events>>,
     /// The state as it was written.
     original: Node<'a>,
+}
+
+/// The events of a queue that are compared.
+#[derive(Clone, Copy)]
+pub enum Part {
+    Pending,
+    /// The readable ones, and then the pending ones.
+    Frame,
 }
 
 impl<S: Simulation> Game<S> {
@@ -119,14 +126,15 @@ impl<'a, S: Simulation> Stored<'a, S> {
         Ok(Self { game: Game::new(decode(original)?, events), inputs, original })
     }
 
-    /// Where `actual`, which comes with its stored form, parts from this game, in the fields and the
-    /// events that both builds have.
+    /// Where `actual`, which comes with its stored form, parts from this game, in the fields that both
+    /// builds have and in these types of event.
     pub fn first_difference(
         &self,
         frame: u64,
         (actual, mut stored): (&Game<S>, &[u8]),
         codec: &FrameCodec<S::Events>,
-        routes: &Routes,
+        types: impl Iterator<Item = usize>,
+        part: Part,
     ) -> Result<Option<Mismatch>> {
         let in_state = if Node::take(&mut stored)? == self.original {
             Ok(None)
@@ -134,26 +142,30 @@ impl<'a, S: Simulation> Stored<'a, S> {
             let original = Original { state: self.original, reads: reads::<S> };
             compare_states(frame, [&self.game.state, &actual.state], Some(original))
         };
-        let in_events = routes.iter().flatten().map(|route| {
-            compare_pending(frame, [&*self.game.events, &*actual.events], codec, route.index)
+        let in_events = types.map(|index| {
+            compare_events(frame, [&*self.game.events, &*actual.events], codec, (index, part))
         });
         iter::once(in_state).chain(in_events).find_map(Result::transpose).transpose()
     }
 }
 
-/// The events that were readable have been compared as frames.
-fn compare_pending<R: Registry>(
+fn compare_events<R: Registry>(
     frame: u64,
     sides: [&R; 2],
     codec: &FrameCodec<R>,
-    index: usize,
+    (index, part): (usize, Part),
 ) -> Result<Option<Mismatch>> {
     let (event, Description { layout, lines, .. }) = (codec.table[index], &codec.description);
     let [left, right] = sides.map(|events| {
-        let QueueState { held, pending, .. } = event.state(events);
+        let QueueState { held, pending, frame_len, .. } = event.state(events);
+        let readable = match part {
+            Part::Pending => 0,
+            Part::Frame => frame_len.min(held),
+        };
+        let compared = held - readable..held + pending;
         let mut encoder = Encoder::new(Vec::new(), Limits::default());
-        (event.encode_part(events, held..held + pending, layout, lines[index], &mut encoder))
-            .map(|()| (pending, encoder.output))
+        (event.encode_part(events, compared.clone(), layout, lines[index], &mut encoder))
+            .map(|()| (compared.len(), encoder.output))
     });
     let sides = [left?, right?];
     let values = sides.each_ref().map(|&(count, ref payload)| {

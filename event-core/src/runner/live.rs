@@ -2,15 +2,15 @@ use core::fmt::{self, Debug, Formatter};
 use std::io::Write;
 use std::thread;
 
-use super::game::{Game, Stored};
+use super::game::{Game, Part, Stored};
 use super::journal::Journal;
 use super::reporter::Reporter;
 use super::save_file::{pack, unpack};
 use super::simulation::Simulation;
 use super::tick_events::TickEvents;
 use crate::encoding::limits::Limits;
-use crate::record::RecordingError;
 use crate::record::file::Header;
+use crate::record::{Mismatch, RecordingError};
 
 /// Runs a [`Simulation`] frame by frame, and keeps its last minutes in memory for a crash report.
 ///
@@ -202,6 +202,26 @@ impl<S: Simulation> Runner<S> {
         self.checkpoint();
         self.is_intact = true;
         Ok(())
+    }
+
+    /// The first place where a save, as `recorded`, parts from this game, as `actual`: in the state, or
+    /// in the events that are readable or pending. It compares as a [`Playback`](crate::Playback) does.
+    ///
+    /// # Errors
+    ///
+    /// As for [`load`](Self::load), or if this game cannot be stored.
+    pub fn first_difference(&self, save: &[u8]) -> Result<Option<Mismatch>, RecordingError> {
+        self.check_intact()?;
+        let (codec, mut stored) = (self.tick.codec(), Vec::new());
+        let contents = unpack(save).map_err(RecordingError::Load)?;
+        self.game.store(codec, Some(&self.inputs), &mut stored).map_err(RecordingError::Store)?;
+        if stored == contents {
+            return Ok(None);
+        }
+        let (saved, types) = (Stored::read(codec, &contents), 0..codec.table.len());
+        let actual = (&self.game, stored.as_slice());
+        (saved.and_then(|it| it.first_difference(self.frame(), actual, codec, types, Part::Frame)))
+            .map_err(RecordingError::Load)
     }
 
     /// Starts a new game, with no events or inputs but those of its [`start`](Simulation::start).

@@ -3,7 +3,7 @@ use core::fmt::{self, Debug, Formatter};
 use core::ops::Range;
 use std::io::{Read, Seek};
 
-use super::game::{Game, Stored};
+use super::game::{Game, Part, Stored};
 use super::save_file::unpack;
 use super::simulation::Simulation;
 use super::tick_events::TickEvents;
@@ -234,7 +234,10 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
         actual.store(self.tick.codec(), None, &mut self.scratch).map_err(at_checkpoint)?;
         // It is read even if its bytes are the game's, so that no later seek finds that it cannot be.
         let recorded = Stored::<S>::read(self.tick.codec(), &contents).map_err(at_checkpoint)?;
-        (recorded.first_difference(frame, (actual, &self.scratch), self.tick.codec(), &self.routes))
+        let (actual, types) =
+            ((actual, &*self.scratch), self.routes.iter().flatten().map(|it| it.index));
+        // The events that were readable have been compared as frames.
+        (recorded.first_difference(frame, actual, self.tick.codec(), types, Part::Pending))
             .map_err(at_checkpoint)?
             .map_or(Ok(()), |mismatch| Err(mismatch.into()))
     }

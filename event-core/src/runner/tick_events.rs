@@ -93,10 +93,7 @@ struct Prepare<'a, R: Registry>(&'a mut TickEvents<R>);
 
 impl<R: Registry> VisitAll<R> for Prepare<'_, R> {
     fn visit<E: EventOf<R>>(&mut self) {
-        let (codec, listing) = (self.0.codec(), E::__LISTING);
-        let namesake = codec.schema().position(listing.name);
-        self.0.slot::<E>().index =
-            namesake.filter(|&index| codec.table[index].listing() == listing);
+        self.0.slot::<E>().index = self.0.codec().position(E::__LISTING);
         self.0.watch = |events| buffer_mut::<R, E>(events).watch();
     }
 }

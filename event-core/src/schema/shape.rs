@@ -39,15 +39,24 @@ impl EventSchema {
     }
 }
 
+/// What the bytes of a value are, in postcard's encoding. It displays as a short description.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[allow(missing_docs, reason = "the scalars are Rust's")]
 pub enum Shape {
+    /// 0, or 1 and the value.
     Option(Box<Shape>),
+    /// A length and the elements.
     Seq(Box<Shape>),
+    /// A length, and each key with its value.
     Map(Box<[Shape; 2]>),
+    /// The members of a tuple, a tuple struct or an array.
     Tuple(Vec<Shape>),
+    /// The fields.
     Struct(Vec<Member>),
+    /// The place of a variant, and its payload.
     Enum(Vec<Member>),
+    /// A named type, which may be shared or recursive. It displays as its name.
     Type(Reference),
     Unit,
     Bool,
@@ -68,7 +77,7 @@ pub enum Shape {
     Bytes,
 }
 
-/// A use of an entry of [`Types`].
+/// A use of a named type.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Reference {
@@ -82,11 +91,14 @@ pub struct Reference {
 /// A field, a variant, or a named type.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Member {
+    /// The name that it is serialized with.
     pub name: String,
     /// The other names that `Deserialize` accepts for a field or a variant, sorted.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub aliases: Vec<String>,
+    /// What it holds.
     pub shape: Shape,
 }
 
@@ -96,7 +108,7 @@ impl Shape {
     }
 
     /// The word for this kind of shape, in the schema file and in the fingerprint.
-    pub fn keyword(&self) -> &'static str {
+    pub(crate) fn keyword(&self) -> &'static str {
         match self {
             Self::Option(_) => "option",
             Self::Seq(_) => "seq",
@@ -126,7 +138,7 @@ impl Shape {
     }
 
     /// The shapes directly inside this one, each with its name or "".
-    pub fn children(&self) -> impl Iterator<Item = (&str, &Self)> {
+    pub(crate) fn children(&self) -> impl Iterator<Item = (&str, &Self)> {
         let (unnamed, named): (&[Self], &[Member]) = match self {
             Self::Option(inner) | Self::Seq(inner) => (slice::from_ref(inner), &[]),
             Self::Map(entry) => (&**entry, &[]),
@@ -139,20 +151,20 @@ impl Shape {
     }
 
     /// The fields or the variants.
-    pub fn members(&self) -> &[Member] {
+    pub(crate) fn members(&self) -> &[Member] {
         match self {
             Self::Struct(members) | Self::Enum(members) => members,
             _ => &[],
         }
     }
 
-    pub fn has_aliases(&self) -> bool {
+    pub(crate) fn has_aliases(&self) -> bool {
         self.members().iter().any(|member| !member.aliases.is_empty())
             || self.children().any(|(_, child)| child.has_aliases())
     }
 
     /// Calls `change` on this shape and all that are inside it, without following names.
-    pub fn change_all(&mut self, change: &impl Fn(&mut Self)) {
+    pub(crate) fn change_all(&mut self, change: &impl Fn(&mut Self)) {
         change(self);
         let inside = |shape: &mut Self| shape.change_all(change);
         match self {
@@ -175,7 +187,6 @@ impl Shape {
     }
 }
 
-/// A short description, for a report.
 impl Display for Shape {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
@@ -223,11 +234,15 @@ impl Types {
         used.into_iter().map(|entry| self.0[entry].clone()).collect()
     }
 
+    pub fn entry(&self, reference: &Reference) -> Option<&Shape> {
+        Some(&self.0.get(reference.entry?)?.shape)
+    }
+
     /// Follows names to the entry that defines a shape, unless one is undefined or they only lead to
     /// each other.
     pub fn definition<'a>(&'a self, mut reference: &'a Reference) -> Option<usize> {
         for _ in 1..MAX_DEPTH {
-            match &self.0.get(reference.entry?)?.shape {
+            match self.entry(reference)? {
                 Shape::Type(next) => reference = next,
                 _ => return reference.entry,
             }

@@ -33,6 +33,14 @@ impl SendTrace {
         || Origin::UNKNOWN
     }
 
+    #[cfg(feature = "runner")]
+    pub fn pending(
+        &self,
+        store: &impl crate::queue::store::Store,
+    ) -> impl Iterator<Item = Option<&'static Location<'static>>> {
+        core::iter::repeat_n(None, store.pending_len())
+    }
+
     pub fn end_run<S>(&mut self, _store: &S) {}
     pub fn restart(&mut self) {}
     pub fn shrink_to_fit(&mut self) {}
@@ -55,7 +63,10 @@ impl ReadTrace {
         identity
     }
 
-    pub fn newest_senders(&self, count: usize) -> impl Iterator<Item = Option<&Location<'_>>> {
+    pub fn newest_senders(
+        &self,
+        count: usize,
+    ) -> impl Iterator<Item = Option<&'static Location<'static>>> {
         core::iter::repeat_n(None, count)
     }
 

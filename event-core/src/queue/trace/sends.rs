@@ -84,6 +84,17 @@ impl SendTrace {
         move || senders.next().unwrap_or(Origin::UNKNOWN)
     }
 
+    /// The sender of each pending event.
+    #[cfg(feature = "runner")]
+    pub fn pending(
+        &self,
+        store: &impl Store,
+    ) -> impl Iterator<Item = Option<&'static core::panic::Location<'static>>> {
+        let mut caught_up = self.clone();
+        caught_up.end_run(store);
+        caught_up.senders.into_iter().map(|origin| origin.location)
+    }
+
     /// Hears whether each pending event from `start` on is kept, and returns that.
     pub fn sieve(&mut self, start: usize) -> impl FnMut(bool) -> bool {
         let mut senders = Sieve::new(&mut self.senders, start);

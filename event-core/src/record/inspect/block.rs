@@ -9,10 +9,12 @@ use crate::schema::Schema;
 /// The events of one type in one frame. Nothing is decoded until [`events`](Self::events) is read.
 #[derive(Clone, Copy)]
 pub struct Block<'a> {
-    pub(super) schema: &'a Schema,
+    pub(crate) schema: &'a Schema,
+    #[cfg(feature = "runner")]
+    pub(crate) fingerprint: u64,
     pub(super) limits: Limits,
-    pub(super) frame: u64,
-    pub(super) encoded: blocks::Block<'a>,
+    pub(crate) frame: u64,
+    pub(crate) encoded: blocks::Block<'a>,
 }
 
 impl<'a> Block<'a> {

@@ -165,7 +165,14 @@ impl<Rd> Reader<Rd> {
 
     fn block<'a>(&'a self, encoded: blocks::Block<'a>) -> Block<'a> {
         let frame = self.frames().saturating_sub(1);
-        Block { schema: self.schema(), limits: self.file.limits, frame, encoded }
+        Block {
+            schema: self.schema(),
+            #[cfg(feature = "runner")]
+            fingerprint: self.fingerprint,
+            limits: self.file.limits,
+            frame,
+            encoded,
+        }
     }
 }
 

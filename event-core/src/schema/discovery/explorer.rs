@@ -20,6 +20,8 @@ pub struct Discovered {
     pub graph: Graph,
     /// One for each root type.
     pub roots: Vec<NodeId>,
+    /// For each root type, the bytes of the values of it that were built.
+    pub examples: Vec<Vec<Vec<u8>>>,
     /// For each struct and enum, a root type and the bytes of a value of it that leads there.
     witnesses: BTreeMap<NodeId, (usize, Rc<[u8]>)>,
 }
@@ -32,7 +34,8 @@ pub struct Discovered {
 pub fn discover(root_types: &[&RootType]) -> core::result::Result<Discovered, (usize, CodecError)> {
     let mut graph = Graph::default();
     let roots = root_types.iter().map(|_| graph.add()).collect();
-    let mut discovered = Discovered { graph, roots, witnesses: BTreeMap::new() };
+    let examples = vec![Vec::new(); root_types.len()];
+    let mut discovered = Discovered { graph, roots, examples, witnesses: BTreeMap::new() };
     let (mut samples, mut starts) = (Vec::new(), Vec::new());
     for root_type in root_types {
         starts.push(samples.len());
@@ -149,6 +152,7 @@ impl Explorer<'_> {
                     let holes = run.succeed(&mut self.marked, &mut self.new_enums);
                     self.discovered.graph[hole.node].loses_values |= is_value_lost;
                     self.learn_names(&written)?;
+                    self.discovered.examples[self.place].push(written.bytes);
                     return Ok(holes);
                 }
                 (Err(_), Outcome::Retry) => {}
