@@ -7,6 +7,7 @@ mod delivery;
 mod edits;
 mod frames;
 mod harness;
+mod playtests;
 mod recordings;
 mod rollback;
 mod runner;
@@ -16,7 +17,7 @@ mod wire;
 
 use std::process::ExitCode;
 
-const GROUPS: [(&str, fn()); 10] = [
+const GROUPS: [(&str, fn()); 11] = [
     ("frames", frames::run),
     ("delivery", delivery::run),
     ("edits", edits::run),
@@ -25,6 +26,7 @@ const GROUPS: [(&str, fn()); 10] = [
     ("rollback", rollback::run),
     ("saves", saves::run),
     ("runner", runner::run),
+    ("playtests", playtests::run),
     ("build", build_time::run),
     ("recordings", recordings::run),
 ];

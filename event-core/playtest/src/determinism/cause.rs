@@ -1,0 +1,78 @@
+//! Guesses why a frame differs, from what it does when it is run many times from one save.
+
+use std::fmt::{self, Display, Formatter};
+
+use event_core::Mismatch;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cause {
+    HashOrder,
+    NotSaved,
+    Outside,
+    /// A few outcomes come at random, and no hash map of the state accounts for them.
+    Chance,
+}
+
+#[derive(Default)]
+pub struct Repeat {
+    /// The state before the frame, with its hash maps in their own order. Each load gives them another.
+    pub order: Vec<u8>,
+    /// The save after the frame, unless that failed.
+    pub outcome: Vec<u8>,
+    pub mismatch: Option<Mismatch>,
+}
+
+/// It is `None` if the frame does the same each time.
+pub fn likely_cause(repeats: &[Repeat]) -> Option<Cause> {
+    let pairs = || {
+        repeats
+            .iter()
+            .enumerate()
+            .flat_map(|(at, one)| repeats[..at].iter().map(move |it| (one, it)))
+    };
+    if pairs().all(|(one, other)| one.outcome == other.outcome) {
+        return None;
+    }
+    let mismatches = || repeats.iter().filter_map(|repeat| repeat.mismatch.as_ref());
+    let numbers =
+        Vec::from_iter(mismatches().filter_map(|mismatch| mismatch.actual.parse::<f64>().ok()));
+    let drifts =
+        numbers.len() == repeats.len() && (numbers.is_sorted() || numbers.iter().rev().is_sorted());
+    let drifts = drifts && numbers.first() != numbers.last();
+    let follows_order =
+        pairs().all(|(one, other)| one.order != other.order || one.outcome == other.outcome);
+    // A new game that reads a clock has another state each time, with no hash map in it.
+    let has_orders = pairs()
+        .any(|(one, other)| one.order != other.order && is_permutation(&one.order, &other.order));
+    let recurs = pairs().any(|(one, other)| one.outcome == other.outcome);
+    Some(match () {
+        () if mismatches().any(|mismatch| mismatch.is_reordered) => Cause::HashOrder,
+        () if drifts => Cause::Outside,
+        () if has_orders && follows_order => Cause::HashOrder,
+        () if recurs => Cause::Chance,
+        () => Cause::Outside,
+    })
+}
+
+fn is_permutation(one: &[u8], other: &[u8]) -> bool {
+    let counts = |bytes: &[u8]| {
+        let mut counts = [0_usize; 256];
+        bytes.iter().for_each(|&byte| counts[usize::from(byte)] += 1);
+        counts
+    };
+    counts(one) == counts(other)
+}
+
+impl Display for Cause {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::HashOrder => "the order of a hash map or a hash set; use `BTreeMap` or `BTreeSet`, or sort",
+            Self::NotSaved => {
+                "state that is not saved; look for a `serde(skip)` field, a `restore` that drops something, or a \
+                 transient event that a tick reads"
+            }
+            Self::Outside => "a clock or a global; keep it in the state, or send it as an input",
+            Self::Chance => "a clock or a global, such as a random generator, or else a hash map outside the state",
+        })
+    }
+}

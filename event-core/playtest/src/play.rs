@@ -1,0 +1,92 @@
+//! A stretch of play as plain data: where it starts, and what is sent when.
+
+use std::sync::Arc;
+
+/// An event, as its type's place in the `Tap` and its bytes.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Input {
+    pub index: usize,
+    pub bytes: Vec<u8>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Step {
+    pub frame: u64,
+    pub input: Input,
+    /// Its place in the play that is being shrunk, which stays when others are removed.
+    pub tag: usize,
+}
+
+/// Frames count from 0. The steps are in their order, and within `frames`.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub struct Play {
+    pub steps: Vec<Step>,
+    pub frames: u64,
+}
+
+impl Play {
+    /// Adds an input to the frame that comes next.
+    pub fn push(&mut self, input: Input) {
+        self.steps.push(Step { frame: self.frames, input, tag: self.steps.len() });
+    }
+
+    /// Adds some of the frames of another play.
+    pub fn append(&mut self, other: &Self, frames: std::ops::Range<u64>) {
+        let [first, end] = [frames.start, frames.end]
+            .map(|frame| other.steps.partition_point(|step| step.frame < frame));
+        for step in &other.steps[first..end] {
+            let (frame, tag) = (step.frame - frames.start + self.frames, self.steps.len());
+            self.steps.push(Step { frame, input: step.input.clone(), tag });
+        }
+        self.frames += frames.end - frames.start;
+    }
+
+    pub fn part(&self, frames: std::ops::Range<u64>) -> Self {
+        let mut part = Self::default();
+        part.append(self, frames);
+        part
+    }
+
+    /// The steps of each frame in turn.
+    pub fn by_frame(&self) -> impl Iterator<Item = &[Step]> {
+        let mut rest = self.steps.as_slice();
+        (0..self.frames).map(move |frame| {
+            let now;
+            (now, rest) = rest.split_at(rest.iter().take_while(|step| step.frame == frame).count());
+            now
+        })
+    }
+}
+
+/// The state that a play starts from.
+#[derive(Clone)]
+pub struct Origin {
+    /// For the user's closure, which makes the game or the value that a save is restored into.
+    pub seed: u64,
+    /// With none, the game is new.
+    pub save: Option<Arc<[u8]>>,
+    pub source: Source,
+}
+
+/// What a reader is told of an origin.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Source {
+    NewGame,
+    /// The state before this frame of a recording.
+    Recording(u64),
+    /// A state that the search had saved.
+    Branch,
+}
+
+impl Origin {
+    pub fn new_game(seed: u64) -> Self {
+        Self { seed, save: None, source: Source::NewGame }
+    }
+}
+
+/// A play with its start.
+#[derive(Clone)]
+pub struct Script {
+    pub origin: Origin,
+    pub play: Play,
+}

@@ -1,0 +1,46 @@
+//! A line on the terminal while a long playtest runs. Nothing is written to a pipe or a file.
+
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+
+use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+
+const QUIET_FOR: Duration = Duration::from_secs(2);
+
+/// Tests run side by side, and each gets a line.
+static LINES: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+
+pub struct Progress {
+    activity: &'static str,
+    total: u64,
+    started: Instant,
+    bar: Option<ProgressBar>,
+}
+
+impl Progress {
+    pub fn new(activity: &'static str, total: u64) -> Self {
+        Self { activity, total, started: Instant::now(), bar: None }
+    }
+
+    pub fn show(&mut self, ticks: u64, state: impl FnOnce() -> String) {
+        if self.started.elapsed() < QUIET_FOR {
+            return;
+        }
+        let bar = self.bar.get_or_insert_with(|| {
+            let template = "{prefix} {bar:24} {human_pos} of {human_len} frames, {msg}";
+            let style = ProgressStyle::with_template(template).expect("the template is valid");
+            LINES.add(ProgressBar::new(self.total).with_style(style).with_prefix(self.activity))
+        });
+        bar.set_position(ticks);
+        bar.set_message(state());
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        if let Some(bar) = &self.bar {
+            bar.finish_and_clear();
+            LINES.remove(bar);
+        }
+    }
+}

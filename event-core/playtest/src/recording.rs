@@ -1,0 +1,187 @@
+//! Reads the inputs and the states of a recording.
+
+use std::io::Read;
+use std::iter;
+use std::sync::Arc;
+
+use event_core::inspect::{Block, Entry, Reader};
+use event_core::tools::Tap;
+use event_core::{CheckpointKind, RecordingError, Registry};
+
+use crate::error::PlaytestError;
+use crate::play::{Input, Origin, Play, Script, Source};
+use crate::shapes::Shapes;
+
+/// The name of the value in a recording's metadata that the user's closure is given.
+pub const SEED: &str = "seed";
+/// A recording that has this, with a seed, starts with that new game.
+pub const NEW_GAME: (&str, &str) = ("start", "new game");
+
+pub struct Recording {
+    /// Each load or restart begins another.
+    pub stretches: Vec<Stretch>,
+    /// Why some of its play is missing.
+    pub damage: Option<RecordingError>,
+}
+
+pub struct Stretch {
+    pub script: Script,
+    /// Its periodic checkpoints, each with the frame of the play that comes next.
+    pub checkpoints: Vec<(u64, Origin)>,
+}
+
+impl Stretch {
+    /// The ends of some stretches, which share so many frames.
+    pub fn ends(stretches: &[Self], frames: u64) -> Vec<Script> {
+        stretches
+            .iter()
+            .map(|stretch| stretch.last_frames(frames / stretches.len() as u64))
+            .collect()
+    }
+
+    /// Its end, from the earliest state that leaves at most this many frames, or else from its last.
+    fn last_frames(&self, most: u64) -> Script {
+        let Script { origin, play } = &self.script;
+        let mut states =
+            iter::once((0, origin)).chain(self.checkpoints.iter().map(|(at, it)| (*at, it)));
+        let last = states.clone().next_back().unwrap_or((0, origin));
+        let (start, origin) =
+            states.find(|&(start, _)| play.frames - start <= most).unwrap_or(last);
+        Script { origin: origin.clone(), play: play.part(start..play.frames.min(start + most)) }
+    }
+
+    /// The play from each checkpoint to the next, the latest first.
+    pub fn pieces(&self) -> impl Iterator<Item = Script> {
+        let mut end = self.script.play.frames;
+        self.checkpoints.iter().rev().filter_map(move |(start, origin)| {
+            let frames = *start..std::mem::replace(&mut end, *start);
+            (!frames.is_empty())
+                .then(|| Script { origin: origin.clone(), play: self.script.play.part(frames) })
+        })
+    }
+}
+
+impl Recording {
+    pub fn read<R: Registry>(
+        file: impl Read,
+        tap: &mut Tap<R>,
+        shapes: &Shapes,
+        default_seed: u64,
+    ) -> Result<Self, PlaytestError> {
+        let reader = Reader::new(file)?;
+        let named = |name| reader.metadata().get(name).map(|value| value.trim());
+        let seed = named(SEED).and_then(|seed| seed.parse().ok()).unwrap_or(default_seed);
+        let is_new_game = named(NEW_GAME.0) == Some(NEW_GAME.1);
+        let recording = Self { stretches: Vec::new(), damage: None };
+        let mut reading =
+            Reading { reader, tap, shapes, seed, recording, is_lost: false, has_died: false };
+        let result = reading.read_all();
+        let Reading { mut recording, has_died, .. } = reading;
+        match result {
+            Ok(()) => {}
+            // A game that is killed in a tick writes no end mark, and loses nothing.
+            Err(PlaytestError::Recording(RecordingError::Truncated { .. })) if has_died => {}
+            Err(PlaytestError::Recording(
+                error @ (RecordingError::Truncated { .. } | RecordingError::Corrupt { .. }),
+            )) => {
+                recording.damage = Some(error);
+            }
+            Err(error) => return Err(error),
+        }
+        match recording.stretches.first_mut() {
+            Some(first) if is_new_game => first.script.origin.source = Source::NewGame,
+            Some(_) => {}
+            None => recording.damage.take().map_or(Ok(()), Err)?,
+        }
+        if recording.stretches.is_empty() {
+            recording.begin_stretch(Origin::new_game(seed));
+        }
+        Ok(recording)
+    }
+
+    fn begin_stretch(&mut self, origin: Origin) {
+        let script = Script { origin, play: Play::default() };
+        self.stretches.push(Stretch { script, checkpoints: Vec::new() });
+    }
+}
+
+struct Reading<'a, Rd, R: Registry> {
+    reader: Reader<Rd>,
+    tap: &'a mut Tap<R>,
+    shapes: &'a Shapes,
+    seed: u64,
+    recording: Recording,
+    /// Whether inputs are missing since the last state.
+    is_lost: bool,
+    /// Whether the last frame's tick never ended.
+    has_died: bool,
+}
+
+impl<Rd: Read, R: Registry> Reading<'_, Rd, R> {
+    fn read_all(&mut self) -> Result<(), PlaytestError> {
+        loop {
+            self.read_state()?;
+            let (frame, refusal) = match self.reader.next_entry()? {
+                None => return Ok(()),
+                Some(Entry::Frame { frame, is_unfinished, .. }) => {
+                    self.has_died = is_unfinished;
+                    (frame, None)
+                }
+                Some(Entry::Refused { frame, .. }) => (frame, self.reader.blocks().err()),
+                Some(_) => continue,
+            };
+            if self.recording.stretches.is_empty() {
+                // A hand-written loop has no state that a runner can load.
+                if frame > 0 {
+                    return Err(PlaytestError::NoFirstState { frame });
+                }
+                self.recording.begin_stretch(Origin::new_game(self.seed));
+            }
+            let inputs = match (self.reader.inputs()?, refusal) {
+                (Some(inputs), _) => inputs,
+                (None, None) => {
+                    self.reader.blocks()?.into_iter().filter(|it| self.is_marked(it)).collect()
+                }
+                (None, Some(refusal)) => {
+                    self.recording.damage.get_or_insert(refusal);
+                    self.is_lost = true;
+                    Vec::new()
+                }
+            };
+            let Some(stretch) = self.recording.stretches.last_mut().filter(|_| !self.is_lost)
+            else {
+                continue;
+            };
+            for block in inputs {
+                let (index, bytes) = self.tap.migrate(&block)?;
+                for bytes in self.shapes.split(index, block.count(), &bytes) {
+                    stretch.script.play.push(Input { index, bytes: bytes.to_vec() });
+                }
+            }
+            stretch.script.play.frames += 1;
+        }
+    }
+
+    fn read_state(&mut self) -> Result<(), RecordingError> {
+        let Some(checkpoint) =
+            self.reader.checkpoint()?.filter(|it| it.kind != CheckpointKind::Manual)
+        else {
+            return Ok(());
+        };
+        let (save, source) =
+            (Some(Arc::from(checkpoint.state)), Source::Recording(checkpoint.frame));
+        let origin = Origin { seed: self.seed, save, source };
+        match self.recording.stretches.last_mut() {
+            Some(stretch) if checkpoint.kind == CheckpointKind::Periodic && !self.is_lost => {
+                stretch.checkpoints.push((stretch.script.play.frames, origin));
+            }
+            _ => self.recording.begin_stretch(origin),
+        }
+        (self.is_lost, self.has_died) = (false, false);
+        Ok(())
+    }
+
+    fn is_marked(&self, block: &Block<'_>) -> bool {
+        self.shapes.types.iter().any(|event| event.is_input && event.name == block.name())
+    }
+}

@@ -1,0 +1,51 @@
+//! Shorter plays, in which each input keeps its tag.
+
+use std::ops::Range;
+
+use crate::play::{Play, Step};
+
+impl Play {
+    /// Keeps the steps at some places, and all the frames.
+    pub fn keeping(&self, is_kept: impl Fn(usize) -> bool) -> Self {
+        let steps = self.steps.iter().enumerate().filter(|&(place, _)| is_kept(place));
+        Self { steps: steps.map(|(_, step)| step.clone()).collect(), frames: self.frames }
+    }
+
+    /// Removes some steps, with their frames and the idle ones after them.
+    pub fn without_stretch(&self, steps: Range<usize>) -> Self {
+        let start = match steps.start.checked_sub(1) {
+            Some(before) => self.steps[steps.start].frame.max(self.steps[before].frame + 1),
+            None => 0,
+        };
+        let end = self.steps.get(steps.end).unwrap_or(&self.steps[steps.end - 1]).frame;
+        self.keeping(|place| !steps.contains(&place)).without_idle(start..end.max(start))
+    }
+
+    /// Removes frames that have no input.
+    pub fn without_idle(mut self, frames: Range<u64>) -> Self {
+        let len = frames.end - frames.start;
+        self.steps
+            .iter_mut()
+            .filter(|step| step.frame >= frames.end)
+            .for_each(|step| step.frame -= len);
+        Self { frames: self.frames - len, ..self }
+    }
+
+    /// The frames with no input before the step at `place`, or after the last step.
+    pub fn idle_before(&self, place: usize) -> Range<u64> {
+        let start = place.checked_sub(1).map_or(0, |before| self.steps[before].frame + 1);
+        start..self.steps.get(place).map_or(self.frames, |step| step.frame).max(start)
+    }
+
+    /// Cuts each wait before an input to `longest` frames, and the one at the end to `last`.
+    pub fn with_waits_of(&self, longest: u64, last: u64) -> Self {
+        let excess =
+            |place, most| self.idle_before(place).count().saturating_sub(most as usize) as u64;
+        let mut cut = 0;
+        let steps = Vec::from_iter(self.steps.iter().enumerate().map(|(place, step)| {
+            cut += excess(place, longest);
+            Step { frame: step.frame - cut, ..step.clone() }
+        }));
+        Self { frames: self.frames - cut - excess(steps.len(), last), steps }
+    }
+}

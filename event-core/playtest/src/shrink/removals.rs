@@ -1,0 +1,171 @@
+//! The passes that remove inputs and time. A trial costs its frames, so time goes first.
+
+use std::collections::BTreeMap;
+
+use super::search::{End, Search};
+use crate::play::Play;
+
+/// Up to this many inputs, trials are cheap enough for each pair and each window.
+const FEW_INPUTS: usize = 40;
+/// Idle frames at the end cost nothing if the play fails before them, and let a late effect arrive.
+const LAST_WAIT: u64 = 8;
+
+/// Most of a long play is the same few inputs again and again. So it first guesses that only the first
+/// and the last ones of each kind matter, or only the end, at a small part of the cost of a whole trial.
+pub fn keep_few_of_each_kind(search: &mut Search<'_>) -> Result<(), End> {
+    let (play, kinds) = (search.best().clone(), places_by_kind(search));
+    for count in [1, 4, 16, 64, 256] {
+        let mut is_kept = vec![false; play.steps.len()];
+        for places in &kinds {
+            places
+                .iter()
+                .take(count)
+                .chain(places.iter().rev().take(count))
+                .for_each(|&it| is_kept[it] = true);
+        }
+        let (few, frames) = (play.keeping(|place| is_kept[place]), count as u64 * 8);
+        let end = play.steps.partition_point(|step| step.frame + frames < play.frames);
+        let end =
+            play.keeping(|place| place >= end).without_idle(0..play.frames.saturating_sub(frames));
+        for guess in [few.with_waits_of(0, LAST_WAIT), end, few.with_waits_of(frames / 2, frames)] {
+            if guess.frames <= play.frames / 8 && search.try_shorter(guess)? {
+                return Ok(());
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Removes halves of the inputs, then quarters, and so on.
+pub fn remove_stretches(search: &mut Search<'_>) -> Result<(), End> {
+    let mut does_time_matter = !try_without_waits(search)?;
+    let mut len = search.best().steps.len();
+    while len > 0 {
+        len = len.min(search.best().steps.len()).div_ceil(2).max(1);
+        let mut start = 0;
+        while start < search.best().steps.len() {
+            let inputs = search.best().steps.len();
+            let steps = start..inputs.min(start + len);
+            if search.try_shorter(search.best().without_stretch(steps.clone()))? {
+                continue;
+            }
+            // The inputs may be there only to pass the time.
+            if (does_time_matter || inputs <= FEW_INPUTS)
+                && search.try_shorter(search.best().keeping(|place| !steps.contains(&place)))?
+            {
+                does_time_matter = true;
+                continue;
+            }
+            start += len;
+        }
+        len = if len == 1 { 0 } else { len };
+    }
+    Ok(())
+}
+
+/// Returns whether the play now has few idle frames for each input.
+fn try_without_waits(search: &mut Search<'_>) -> Result<bool, End> {
+    for longest in [0, 2] {
+        let play = search.best().with_waits_of(longest, LAST_WAIT);
+        if play == *search.best() || search.try_shorter(play)? {
+            return Ok(longest == 0);
+        }
+    }
+    Ok(false)
+}
+
+/// Removes all inputs of one kind, which may undo each other.
+pub fn remove_kinds(search: &mut Search<'_>) -> Result<(), End> {
+    for places in places_by_kind(search) {
+        if try_without(search, &places)? {
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// Removes two inputs that cancel, such as two toggles, or an opening and a closing.
+pub fn remove_pairs(search: &mut Search<'_>) -> Result<(), End> {
+    let mut first = 0;
+    while let Some(step) = search.best().steps.get(first) {
+        let later = search.best().steps.iter().enumerate().skip(first + 1);
+        let seconds = match search.best().steps.len() {
+            ..=FEW_INPUTS => Vec::from_iter(later.map(|(place, _)| place)),
+            _ => {
+                let twin = later.clone().find(|(_, other)| other.input == step.input);
+                Vec::from_iter(twin.into_iter().chain(later.take(2)).map(|(place, _)| place))
+            }
+        };
+        let mut removals = seconds.into_iter().map(|second| try_without(search, &[first, second]));
+        if removals.find(|result| !matches!(result, Ok(false))).transpose()?.is_none() {
+            first += 1;
+        }
+    }
+    Ok(())
+}
+
+/// Removes any run of inputs. Where each input moves a random generator, only a few such plays get the
+/// same roll again, so this tries many.
+pub fn remove_windows(search: &mut Search<'_>) -> Result<(), End> {
+    let inputs = search.best().steps.len();
+    for len in (3..inputs).rev() {
+        let starts = if inputs <= FEW_INPUTS { inputs - len + 1 } else { 3.min(inputs - len) };
+        for start in 0..starts {
+            if try_without(search, &Vec::from_iter(start..start + len))? {
+                return Ok(());
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Finds the shortest that each wait can be.
+pub fn shorten_waits(search: &mut Search<'_>) -> Result<(), End> {
+    let mut place = 0;
+    while place < search.best().steps.len() {
+        let (play, idle) = (search.best().clone(), search.best().idle_before(place));
+        let mut try_with =
+            |frames| search.try_shorter(play.clone().without_idle(idle.start + frames..idle.end));
+        let mut longest = idle.end - idle.start;
+        // One frame less is tried early, since a wait that is at its least then takes two trials.
+        if longest > 0 && !try_with(0)? && try_with(longest - 1)? {
+            let mut shortest = 1;
+            longest -= 1;
+            while shortest < longest {
+                let middle = shortest.midpoint(longest);
+                if try_with(middle)? { longest = middle } else { shortest = middle + 1 }
+            }
+        }
+        place += 1;
+    }
+    Ok(())
+}
+
+/// Tries it without the frames of those inputs, and then with them.
+fn try_without(search: &mut Search<'_>, sorted_places: &[usize]) -> Result<bool, End> {
+    let play = search.best().keeping(|place| sorted_places.binary_search(&place).is_err());
+    let mut frames =
+        Vec::from_iter(sorted_places.iter().map(|&place| search.best().steps[place].frame));
+    frames.dedup();
+    frames.retain(|frame| play.steps.binary_search_by_key(frame, |step| step.frame).is_err());
+    let mut shorter = Play { frames: play.frames - frames.len() as u64, ..play.clone() };
+    shorter
+        .steps
+        .iter_mut()
+        .for_each(|step| step.frame -= frames.partition_point(|&it| it < step.frame) as u64);
+    Ok(search.try_shorter(shorter)? || search.try_shorter(play)?)
+}
+
+/// The commonest kind first.
+fn places_by_kind(search: &Search<'_>) -> Vec<Vec<usize>> {
+    let mut kinds = BTreeMap::<_, Vec<_>>::new();
+    for (place, step) in search.best().steps.iter().enumerate() {
+        kinds
+            .entry(search.engine.shapes.kind_of(step.input.index, &step.input.bytes))
+            .or_default()
+            .push(place);
+    }
+    let mut kinds = Vec::from_iter(kinds.into_values());
+    kinds.sort_by_key(|places| std::cmp::Reverse(places.len()));
+    kinds
+}

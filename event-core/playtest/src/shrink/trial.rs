@@ -1,0 +1,156 @@
+//! Runs one play, and tells how it fails.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use foldhash::HashSet;
+
+use super::ids::{Ids, Mender, Survey};
+use crate::crew::Crew;
+use crate::determinism::compare_twins;
+use crate::error::PlaytestError;
+use crate::fault::{Fault, FaultKind, Stop};
+use crate::panics::catch;
+use crate::play::Script;
+use crate::seat::{Seat, Verdict};
+
+/// Two hash maps can have one order by chance.
+const TWIN_ATTEMPTS: usize = 4;
+
+/// What is asked of a play, beside that no tick and no invariant panics.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Check {
+    Ticks,
+    /// That its last state can be saved.
+    Save,
+    /// That it can be repeated.
+    Twins,
+    /// Nothing, if its first state already breaks an invariant. An older build did that.
+    FromSoundState,
+}
+
+impl Check {
+    pub fn for_fault(fault: &Fault) -> Self {
+        match fault.kind {
+            FaultKind::Panic if fault.is_in_a_save => Self::Save,
+            FaultKind::Panic | FaultKind::Hang => Self::Ticks,
+            FaultKind::Unrecordable => Self::Save,
+            FaultKind::Difference => Self::Twins,
+        }
+    }
+
+    fn finish(
+        self,
+        seat: &mut Seat,
+        script: &Script,
+        fault: Option<Fault>,
+    ) -> Result<Verdict, PlaytestError> {
+        let fault = match (fault, self) {
+            (None, Self::Save) => seat.attempt(|seat| seat.save().map(drop))?,
+            (fault, _) => fault,
+        };
+        let played = Script { origin: script.origin.clone(), play: seat.take_play() };
+        let mut ticks = played.play.frames;
+        for _ in 0..if self == Self::Twins { TWIN_ATTEMPTS } else { 0 } {
+            let verdict = compare_twins(seat, &played, Duration::ZERO)?;
+            ticks += verdict.ticks;
+            if verdict.fault.is_some() {
+                return Ok(Verdict { ticks, ..verdict });
+            }
+        }
+        Ok(Verdict { play: played.play, fault, ticks })
+    }
+}
+
+/// A play that fails, with what its first run showed.
+pub struct Found {
+    pub script: Script,
+    pub fault: Fault,
+    pub ids: Arc<Ids>,
+    /// The tags of the inputs that the user's rules do not allow, and a player sent all the same.
+    pub exempt: Arc<HashSet<usize>>,
+}
+
+impl Found {
+    pub fn in_script(
+        crew: &mut Crew,
+        script: Script,
+        check: Check,
+    ) -> Result<Option<Self>, PlaytestError> {
+        let origin = script.origin.clone();
+        Ok(crew
+            .run_one(script, move |seat, script| Self::survey(seat, script, check))?
+            .unwrap_or_else(|play| {
+                let (script, fault) =
+                    (Script { origin, play }, Fault::hang(crew.engine.settings.tick_limit));
+                Some(Self { script, fault, ids: Arc::default(), exempt: Arc::default() })
+            }))
+    }
+
+    fn survey(
+        seat: &mut Seat,
+        script: &Script,
+        check: Check,
+    ) -> Result<Option<Self>, PlaytestError> {
+        let engine = Arc::clone(&seat.engine);
+        let (mut survey, mut exempt) =
+            (Survey::new(&engine.shapes, &script.play), HashSet::default());
+        let fault = seat.attempt(|seat| {
+            seat.begin(&script.origin)?;
+            if check == Check::FromSoundState && catch(|| seat.game.check_invariants()).is_err() {
+                return Ok(());
+            }
+            for steps in script.play.by_frame() {
+                seat.game.for_each_sent(&mut |sent| survey.see(sent))?;
+                for step in steps {
+                    survey.send(step);
+                    exempt.extend((!seat.game.allows(&step.input)?).then_some(step.tag));
+                }
+                seat.send_all(steps);
+                seat.tick()?;
+            }
+            Ok(())
+        })?;
+        let Verdict { play, fault, .. } = check.finish(seat, script, fault)?;
+        Ok(fault.map(|fault| {
+            let script = Script { origin: script.origin.clone(), play };
+            Self { script, fault, ids: Arc::new(survey.finish()), exempt: Arc::new(exempt) }
+        }))
+    }
+}
+
+pub struct Trial {
+    pub script: Script,
+    pub check: Check,
+    pub exempt: Arc<HashSet<usize>>,
+    /// The ids to mend, but for those of one site.
+    pub mending: Option<(Arc<Ids>, Option<usize>)>,
+}
+
+impl Trial {
+    pub fn run(seat: &mut Seat, trial: &Self) -> Result<Verdict, PlaytestError> {
+        let fault = seat.attempt(|seat| trial.play(seat))?;
+        trial.check.finish(seat, &trial.script, fault)
+    }
+
+    fn play(&self, seat: &mut Seat) -> Result<(), Stop> {
+        let engine = Arc::clone(&seat.engine);
+        let mut mender =
+            self.mending.as_ref().map(|(ids, except)| Mender::new(&engine.shapes, ids, *except));
+        seat.begin(&self.script.origin)?;
+        for steps in self.script.play.by_frame() {
+            if let Some(mender) = &mut mender {
+                seat.game.for_each_sent(&mut |sent| mender.see(sent))?;
+            }
+            for step in steps {
+                let mended = mender.as_mut().map(|mender| mender.mend(step));
+                let input = mended.as_ref().unwrap_or(&step.input);
+                if self.exempt.contains(&step.tag) || seat.game.allows(input)? {
+                    seat.send(input, step.tag);
+                }
+            }
+            seat.tick()?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,198 @@
+//! Plays a failure once more, to record it and to tell what happened.
+
+use std::collections::VecDeque;
+use std::fmt::Write as _;
+use std::io::{self, Write};
+use std::sync::{Arc, Mutex};
+
+use crate::crew::Crew;
+use crate::error::PlaytestError;
+use crate::failure::{Failure, Shrinking};
+use crate::fault::{Fault, FaultKind, Stop};
+use crate::panics::catch;
+use crate::play::{Play, Script, Source, Step};
+use crate::recording::{NEW_GAME, SEED};
+use crate::seat::Seat;
+use crate::sync::lock;
+
+const INPUT_LINES: usize = 50;
+/// The last frames that sent anything are shown, if they are near the end.
+const SHOWN_FRAMES: usize = 4;
+const WATCHED_FRAMES: u64 = 64;
+const EVENTS_OF_A_TYPE: usize = 8;
+const LONGEST_VALUE: usize = 200;
+
+/// The file that a game records to, which outlives a thread that hangs.
+#[derive(Clone, Default)]
+struct SharedFile(Arc<Mutex<Vec<u8>>>);
+
+impl Write for SharedFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        lock(&self.0).write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+struct Narration {
+    script: Script,
+    fault: Fault,
+    file: SharedFile,
+}
+
+pub fn narrate(
+    crew: &mut Crew,
+    script: Script,
+    fault: Fault,
+    shrinking: Shrinking,
+) -> Result<Failure, PlaytestError> {
+    let (file, origin) = (SharedFile::default(), script.origin.clone());
+    let (inputs, frames) = (script.play.steps.len(), script.play.frames);
+    let narration = Narration { script, fault: fault.clone(), file: file.clone() };
+    let (story, repeats) = crew.run_one(narration, Narration::run)?.unwrap_or_default();
+    let shrinking =
+        if repeats || fault.kind == FaultKind::Hang { shrinking } else { Shrinking::DoesNotRepeat };
+    let recording = std::mem::take(&mut *lock(&file.0));
+    Ok(Failure {
+        fault,
+        seed: origin.seed,
+        source: origin.source,
+        inputs,
+        frames,
+        shrinking,
+        story,
+        recording,
+    })
+}
+
+impl Narration {
+    /// Returns the story, and whether the play failed as it had.
+    fn run(seat: &mut Seat, narration: &Self) -> Result<(String, bool), PlaytestError> {
+        let Self { script: Script { origin, play }, fault, file } = narration;
+        let (seed, message) = (origin.seed.to_string(), fault.to_string());
+        let mut metadata = vec![(SEED, seed.as_str()), ("failure", &message)];
+        metadata.extend((origin.source == Source::NewGame).then_some(NEW_GAME));
+
+        let mut story = input_lines(seat, play);
+        let is_hung_at_start = fault.kind == FaultKind::Hang && play.frames == 0;
+        let at_start = if is_hung_at_start {
+            Some(fault.clone())
+        } else {
+            seat.attempt(|seat| seat.begin(origin))?
+        };
+        let has_state = at_start.is_none()
+            || origin.save.as_ref().is_some_and(|save| {
+                matches!(catch(|| seat.game.begin_without_restore(save)), Ok(Ok(())))
+            });
+        let mut record = || Ok(seat.game.record_to(Box::new(file.clone()), &metadata)?);
+        if !has_state || !matches!(catch::<Result<(), Stop>>(&mut record), Ok(Ok(()))) {
+            *lock(&file.0) = seat.game.empty_recording(&metadata)?;
+            return Ok((story, true));
+        }
+
+        let mut last_frames = VecDeque::new();
+        let mut repeated = match at_start {
+            None => narration.play(seat, &mut last_frames)?,
+            at_start => at_start,
+        };
+        if repeated.is_none() {
+            repeated = seat.attempt(|seat| seat.save().map(drop))?;
+        }
+        drop(catch(|| seat.game.finish()));
+        if !last_frames.is_empty() {
+            story += "\nthe last frames sent:";
+            story.extend(last_frames);
+        }
+        Ok((
+            story,
+            fault.kind == FaultKind::Difference || repeated.is_some_and(|it| it.is_same(fault)),
+        ))
+    }
+
+    fn play(
+        &self,
+        seat: &mut Seat,
+        last_frames: &mut VecDeque<String>,
+    ) -> Result<Option<Fault>, PlaytestError> {
+        let play = &self.script.play;
+        for (frame, steps) in (0..).zip(play.by_frame()) {
+            seat.send_all(steps);
+            if self.fault.kind == FaultKind::Hang && frame + 1 == play.frames {
+                return Ok(catch(|| seat.game.halt()).err());
+            }
+            let fault = seat.attempt(Seat::tick)?;
+            if frame + WATCHED_FRAMES >= play.frames {
+                last_frames.extend(
+                    catch(|| sent_lines(seat, frame)).ok().filter(|lines| !lines.is_empty()),
+                );
+                last_frames.drain(..last_frames.len().saturating_sub(SHOWN_FRAMES));
+            }
+            if fault.is_some() {
+                return Ok(fault);
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// An input that is held takes one line.
+fn input_lines(seat: &Seat, play: &Play) -> String {
+    let is_held = |one: &Step, next: &Step| one.input == next.input && one.frame + 1 == next.frame;
+    let runs = play
+        .steps
+        .chunk_by(is_held)
+        .flat_map(|run| run.chunks(if run.len() > 3 { run.len() } else { 1 }));
+    let runs = Vec::from_iter(runs);
+    let (earlier, shown) = runs.split_at(runs.len().saturating_sub(INPUT_LINES));
+    let mut lines = match earlier.iter().map(|run| run.len()).sum::<usize>() {
+        0 => String::new(),
+        count => format!("\n  {count} earlier inputs, and then"),
+    };
+    for run in shown {
+        let (Step { frame, input, .. }, last) = (&run[0], run[run.len() - 1].frame);
+        let frames = if run.len() == 1 {
+            format!("frame {frame}")
+        } else {
+            format!("frames {frame} to {last}")
+        };
+        _ = write!(lines, "\n  {frames}: {}", describe(seat, input.index, &input.bytes));
+    }
+    lines
+}
+
+fn sent_lines(seat: &mut Seat, frame: u64) -> String {
+    let (mut blocks, mut lines) = (Vec::new(), String::new());
+    // The events that could be encoded are shown all the same.
+    drop(
+        seat.game
+            .for_each_sent(&mut |sent| blocks.push((sent.index, sent.count, sent.bytes.to_vec()))),
+    );
+    for (index, count, bytes) in blocks {
+        let senders = seat.game.senders(index);
+        for (value, sender) in
+            seat.engine.shapes.split(index, count.min(EVENTS_OF_A_TYPE), &bytes).zip(senders)
+        {
+            _ = write!(lines, "\n  frame {frame}: {}", describe(seat, index, value));
+            lines.extend(sender.map(|sender| format!(", at {sender}")));
+        }
+        if count > EVENTS_OF_A_TYPE {
+            let (more, name) = (count - EVENTS_OF_A_TYPE, seat.engine.shapes.types[index].name);
+            _ = write!(lines, "\n  frame {frame}: {more} more of {name}");
+        }
+    }
+    lines
+}
+
+/// A transient event has only its name.
+fn describe(seat: &Seat, index: usize, bytes: &[u8]) -> String {
+    let text = seat
+        .game
+        .describe(index, bytes)
+        .unwrap_or_else(|| seat.engine.shapes.types[index].name.to_owned());
+    match text.char_indices().nth(LONGEST_VALUE) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text,
+    }
+}
