@@ -9,6 +9,7 @@ mod reporter;
 mod save_file;
 mod schedule;
 mod simulation;
+mod snapshot;
 mod state;
 mod tap;
 mod tick_events;
@@ -20,6 +21,7 @@ pub use simulation::Simulation;
 
 /// For a tool that plays a game whose types it does not know, as `event-playtest` does.
 pub mod tools {
+    pub use super::snapshot::Snapshot;
     pub use super::tap::{EventType, Sent, Tap};
     pub use crate::schema::shape::{Member, Reference, Shape};
 }

@@ -12,7 +12,7 @@ use crate::engine::Engine;
 use crate::error::PlaytestError;
 use crate::explore::{Explorer, Novelty};
 use crate::fault::{Fault, FaultKind};
-use crate::play::{Script, Source};
+use crate::play::{Script, Source, State};
 use crate::progress::Progress;
 use crate::recording::Stretch;
 
@@ -88,7 +88,9 @@ impl Check {
             let frames = play.frames.min(left.div_ceil(2));
             if frames > 0 {
                 let mut origin = origin.clone();
-                origin.save.take_if(|_| origin.source == Source::NewGame);
+                if origin.source == Source::NewGame {
+                    origin.state = State::New;
+                }
                 jobs.push((
                     Script { origin, play: play.part(0..frames) },
                     std::mem::take(&mut self.pause),

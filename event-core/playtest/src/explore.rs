@@ -7,6 +7,7 @@ mod corpus;
 mod donors;
 mod habits;
 mod memory;
+mod planner;
 mod player;
 mod run;
 mod signs;
@@ -16,12 +17,11 @@ mod values;
 
 use std::sync::Arc;
 
-use fastrand::Rng;
-
 use self::corpus::Corpus;
 pub use self::corpus::Novelty;
 use self::donors::Donors;
 use self::habits::Habits;
+use self::planner::{Account, Planner};
 use self::run::{Job, Knowledge, Plan, Run, Start};
 use self::signs::Known;
 use self::trails::Trails;
@@ -29,7 +29,7 @@ use crate::crew::{Crew, Outcome};
 use crate::engine::Engine;
 use crate::error::PlaytestError;
 use crate::fault::{Fault, FaultKind, Sighting};
-use crate::play::{Origin, Script};
+use crate::play::Script;
 use crate::progress::Progress;
 use crate::recording::Stretch;
 
@@ -37,19 +37,16 @@ use crate::recording::Stretch;
 /// puzzle takes a round. Later ones have a job for each core.
 const ROUND_SHARE: u64 = 24;
 const ROUND_TICKS: (u64, u64) = (24, 1 << 16);
-const NEW_GAME_SHARE: u64 = 12;
-const SHORTEST_RUN: u64 = 4;
 
 pub struct Explorer {
     engine: Arc<Engine>,
     crew: Crew,
-    rng: Rng,
+    planner: Planner,
     knowledge: Arc<Knowledge>,
     corpus: Corpus,
     trails: Trails,
     /// Real play that has yet to be followed.
     recorded: Vec<Script>,
-    ticks_in_new_games: u64,
     pub ticks: u64,
     /// The first of each fault.
     pub sightings: Vec<Sighting>,
@@ -83,12 +80,11 @@ impl Explorer {
         Ok(Self {
             engine: Arc::clone(engine),
             crew: Crew::new(engine, settings.threads),
-            rng: Rng::with_seed(settings.seed),
+            planner: Planner::new(settings.seed, knowledge.donors.actions.len()),
             knowledge: Arc::new(knowledge),
             corpus: Corpus::default(),
             trails: Trails::default(),
             recorded,
-            ticks_in_new_games: 0,
             ticks: 0,
             sightings: Vec::new(),
         })
@@ -98,13 +94,15 @@ impl Explorer {
     pub fn round(&mut self, budget: u64) -> Result<Vec<Played>, PlaytestError> {
         let jobs = Vec::from_iter(self.plan(budget).into_iter().map(Arc::new));
         let knowledge = Arc::clone(&self.knowledge);
-        let Outcome { results, hang } =
-            self.crew.run(jobs.iter().cloned(), move |seat, job| Run::of(seat, &knowledge, job))?;
+        let Outcome { results, hang } = self
+            .crew
+            .run(jobs.iter().cloned(), move |seat, job| Run::of(seat, &knowledge, &job.0))?;
         self.trails.forget_passing();
         let finished = results.len();
-        let played = jobs.iter().zip(results).map(|(job, run)| self.take_in(job, run)).collect();
+        let played =
+            jobs.iter().zip(results).map(|(job, run)| self.take_in(&job.0, job.1, run)).collect();
         if let Some(play) = hang {
-            let job = &jobs[finished];
+            let (job, _) = &*jobs[finished];
             self.ticks += play.frames;
             let end = self.trails.add(job.before(job.start.origin.clone()), play, false);
             self.note(Fault::hang(self.engine.settings.tick_limit), job, end);
@@ -136,53 +134,36 @@ impl Explorer {
         unseen::list(&self.engine.shapes, &self.knowledge.known.seen)
     }
 
-    fn plan(&mut self, budget: u64) -> Vec<Job> {
-        let (mut jobs, mut left) = (Vec::new(), budget);
-        for Script { origin, play } in std::mem::take(&mut self.recorded) {
-            let limit = play.frames.clamp(1, left.max(1));
-            if left >= limit {
-                left -= limit;
-                let (start, plan) = (Start::at(origin), Plan::Follow(play));
-                jobs.push(Job { start, plan, limit, seed: self.rng.u64(..) });
-            }
+    fn plan(&mut self, budget: u64) -> Vec<(Job, Option<Account>)> {
+        if !self.recorded.is_empty() {
+            let follow = |Script { origin, play }| {
+                let (limit, seed) = (play.frames, self.planner.rng.u64(..));
+                (Job { start: Start::at(origin), plan: Plan::Follow(play), limit, seed }, None)
+            };
+            return self.recorded.drain(..).map(follow).collect();
         }
-        let mut wanted = (self.ticks / ROUND_SHARE).clamp(ROUND_TICKS.0, ROUND_TICKS.1);
-        let Knowledge { habits, known, .. } = Arc::make_mut(&mut self.knowledge);
-        habits.reconsider();
-        self.corpus.renew(known);
-        let (mut queue, mut in_new_games) = (self.corpus.queue(known), self.ticks_in_new_games);
-        while wanted > 0 && left > 0 {
-            let patience = patience(self.ticks, &mut self.rng);
-            let is_new_game_due = in_new_games * NEW_GAME_SHARE <= self.ticks;
-            let branch = if is_new_game_due { None } else { queue.next(patience) };
-            let (start, plan) = branch.unwrap_or_else(|| {
-                let is_first = self.ticks + in_new_games == 0;
-                let seed = if is_first { self.engine.settings.seed } else { self.rng.u64(..) };
-                in_new_games += patience;
-                (Start::at(Origin::new_game(seed)), Plan::Play { patience })
-            });
-            let limit = (plan.frames() * 2 + 32).min(left);
-            (wanted, left) = (wanted.saturating_sub(plan.frames()), left - limit);
-            jobs.push(Job { start, plan, limit, seed: self.rng.u64(..) });
-        }
-        jobs
+        let knowledge = Arc::make_mut(&mut self.knowledge);
+        knowledge.habits.reconsider();
+        self.corpus.tidy(&mut knowledge.known);
+        let wanted = (self.ticks / planner::tune("RS", ROUND_SHARE as f32) as u64)
+            .clamp(ROUND_TICKS.0, ROUND_TICKS.1);
+        let jobs = self.planner.plan(&self.corpus, knowledge, wanted, budget);
+        jobs.into_iter().map(|(job, account)| (job, Some(account))).collect()
     }
 
-    fn take_in(&mut self, job: &Job, mut run: Run) -> Played {
+    fn take_in(&mut self, job: &Job, account: Option<Account>, mut run: Run) -> Played {
         // A game that fails before its first tick must still use the budget up.
-        let ticks = run.play.frames.max(1);
-        self.ticks += ticks;
-        if job.start.origin.save.is_none() {
-            self.ticks_in_new_games += ticks;
+        self.ticks += run.play.frames.max(1);
+        if let Some(account) = account {
+            self.planner.book(account, job, &run, &mut self.corpus);
         }
         let Knowledge { habits, known, .. } = Arc::make_mut(&mut self.knowledge);
         habits.learn(&run.lessons);
         run.seen.iter().for_each(|&site| known.seen[site] = true);
 
         let (before, play) = (job.before(run.origin.clone()), std::mem::take(&mut run.play));
-        let is_kept = !run.finds.is_empty() || run.rested.is_some();
-        let (end, fault) = (self.trails.add(before, play, is_kept), run.fault.take());
-        let novelty = self.corpus.take_in(job, run, end, known);
+        let (end, fault) = (self.trails.add(before, play, !run.finds.is_empty()), run.fault.take());
+        let novelty = self.corpus.take_in(run, end, known);
         if let Some(fault) = fault {
             self.note(fault, job, end);
         }
@@ -192,16 +173,7 @@ impl Explorer {
     fn note(&mut self, fault: Fault, job: &Job, end: trails::Place) {
         self.sight(fault, |Self { trails, .. }| {
             let branch = || Script { origin: job.start.origin.clone(), play: trails.last_leg(end) };
-            [trails.script(end)].into_iter().chain(job.start.found.map(|_| branch())).collect()
+            [trails.script(end)].into_iter().chain(job.start.place.map(|_| branch())).collect()
         });
     }
-}
-
-/// No one length suits all games, so each doubling of it gets about as many ticks.
-fn patience(ticks: u64, rng: &mut Rng) -> u64 {
-    let mut patience = SHORTEST_RUN;
-    while patience < (ticks / 16).clamp(16, ROUND_TICKS.1 / 8) && rng.f32() < 0.55 {
-        patience *= 2;
-    }
-    patience
 }

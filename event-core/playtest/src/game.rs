@@ -6,7 +6,7 @@ use std::panic::{self, Location};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use event_core::tools::{Sent, Tap};
+use event_core::tools::{Sent, Snapshot, Tap};
 use event_core::{CodecError, Mismatch, Recorder, RecordingError, Registry, Runner, Simulation};
 use fastrand::Rng;
 use serde::{Deserialize, Serialize};
@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::PlaytestError;
 use crate::fault::Stop;
 use crate::panics::catch;
-use crate::play::{Input, Origin};
+use crate::play::{Input, Origin, State};
 
 /// No report is written from the runner's memory, so a little will do.
 const MEMORY: usize = 1 << 20;
@@ -47,8 +47,8 @@ impl<S: Simulation> Clone for Closures<S> {
 /// All but `begin`, `describe` and `empty_recording` need a game that has begun. Any of them may panic as the game does.
 pub trait Game {
     fn begin(&mut self, origin: &Origin) -> Result<(), Stop>;
-    /// Takes a save as it is, for a game whose `restore` fails.
-    fn begin_without_restore(&mut self, save: &[u8]) -> Result<(), RecordingError>;
+    /// Outside of `begin`, it takes the state as it is. That is for a game whose `restore` fails.
+    fn load(&mut self, state: &State) -> Result<(), RecordingError>;
     fn allows(&mut self, input: &Input) -> Result<bool, PlaytestError>;
     /// Returns whether the input's type accepted the bytes.
     fn send(&mut self, input: &Input) -> bool;
@@ -65,8 +65,9 @@ pub trait Game {
     fn for_each_sent(&mut self, each: &mut dyn FnMut(Sent<'_>)) -> Result<(), CodecError>;
     fn senders(&mut self, index: usize) -> Vec<Option<&'static Location<'static>>>;
     fn describe(&self, index: usize, bytes: &[u8]) -> Option<String>;
-    fn save(&self) -> Result<Vec<u8>, RecordingError>;
-    fn first_difference(&self, save: &[u8]) -> Result<Option<Mismatch>, RecordingError>;
+    fn check_save(&self) -> Result<(), RecordingError>;
+    fn snapshot(&self) -> Result<Snapshot, RecordingError>;
+    fn first_difference(&self, snapshot: &Snapshot) -> Result<Option<Mismatch>, RecordingError>;
     /// The state with its hash maps in their own order, which a save does not show.
     fn unsorted_state(&self) -> Vec<u8>;
     fn record_to(
@@ -170,19 +171,20 @@ impl<S: Simulation> RunnerGame<S> {
 
 impl<S: Simulation> Game for RunnerGame<S> {
     fn begin(&mut self, origin: &Origin) -> Result<(), Stop> {
-        if origin.save.is_none() || self.runner.is_none() {
+        let is_new = matches!(origin.state, State::New);
+        if is_new || self.runner.is_none() {
             self.start(origin.seed).map_err(PlaytestError::from)?;
         }
-        if let Some(save) = &origin.save {
-            self.cue.fresh.set(Some((self.closures.new_game)(origin.seed)));
-            self.runner_mut().load(save)?;
-        }
-        Ok(())
+        self.cue.fresh.set((!is_new).then(|| (self.closures.new_game)(origin.seed)));
+        Ok(self.load(&origin.state)?)
     }
 
-    fn begin_without_restore(&mut self, save: &[u8]) -> Result<(), RecordingError> {
-        self.cue.fresh.set(None);
-        self.runner_mut().load(save)
+    fn load(&mut self, state: &State) -> Result<(), RecordingError> {
+        match state {
+            State::New => Ok(()),
+            State::Recorded(save) => self.runner_mut().load(save),
+            State::Taken(snapshot) => snapshot.resume(self.runner_mut()),
+        }
     }
 
     fn allows(&mut self, input: &Input) -> Result<bool, PlaytestError> {
@@ -251,12 +253,16 @@ impl<S: Simulation> Game for RunnerGame<S> {
         self.tap.describe(index, bytes).ok()
     }
 
-    fn save(&self) -> Result<Vec<u8>, RecordingError> {
-        self.runner().save()
+    fn check_save(&self) -> Result<(), RecordingError> {
+        self.runner().save().map(drop)
     }
 
-    fn first_difference(&self, save: &[u8]) -> Result<Option<Mismatch>, RecordingError> {
-        self.runner().first_difference(save)
+    fn snapshot(&self) -> Result<Snapshot, RecordingError> {
+        Snapshot::of(self.runner())
+    }
+
+    fn first_difference(&self, snapshot: &Snapshot) -> Result<Option<Mismatch>, RecordingError> {
+        snapshot.first_difference(self.runner())
     }
 
     fn unsorted_state(&self) -> Vec<u8> {

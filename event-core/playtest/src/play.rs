@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use event_core::tools::Snapshot;
+
 /// An event, as its type's place in the `Tap` and its bytes.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Input {
@@ -63,9 +65,16 @@ impl Play {
 pub struct Origin {
     /// For the user's closure, which makes the game or the value that a save is restored into.
     pub seed: u64,
-    /// With none, the game is new.
-    pub save: Option<Arc<[u8]>>,
+    pub state: State,
     pub source: Source,
+}
+
+#[derive(Clone)]
+pub enum State {
+    New,
+    /// A checkpoint, which another build may have written.
+    Recorded(Arc<[u8]>),
+    Taken(Snapshot),
 }
 
 /// What a reader is told of an origin.
@@ -80,7 +89,7 @@ pub enum Source {
 
 impl Origin {
     pub fn new_game(seed: u64) -> Self {
-        Self { seed, save: None, source: Source::NewGame }
+        Self { seed, state: State::New, source: Source::NewGame }
     }
 }
 

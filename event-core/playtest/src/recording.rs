@@ -2,14 +2,13 @@
 
 use std::io::Read;
 use std::iter;
-use std::sync::Arc;
 
 use event_core::inspect::{Block, Entry, Reader};
 use event_core::tools::Tap;
 use event_core::{CheckpointKind, RecordingError, Registry};
 
 use crate::error::PlaytestError;
-use crate::play::{Input, Origin, Play, Script, Source};
+use crate::play::{Input, Origin, Play, Script, Source, State};
 use crate::shapes::Shapes;
 
 /// The name of the value in a recording's metadata that the user's closure is given.
@@ -168,9 +167,9 @@ impl<Rd: Read, R: Registry> Reading<'_, Rd, R> {
         else {
             return Ok(());
         };
-        let (save, source) =
-            (Some(Arc::from(checkpoint.state)), Source::Recording(checkpoint.frame));
-        let origin = Origin { seed: self.seed, save, source };
+        let (state, source) =
+            (State::Recorded(checkpoint.state.into()), Source::Recording(checkpoint.frame));
+        let origin = Origin { seed: self.seed, state, source };
         match self.recording.stretches.last_mut() {
             Some(stretch) if checkpoint.kind == CheckpointKind::Periodic && !self.is_lost => {
                 stretch.checkpoints.push((stretch.script.play.frames, origin));

@@ -3,6 +3,9 @@
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
+use event_core::RecordingError;
+use event_core::tools::Snapshot;
+
 use crate::engine::Engine;
 use crate::error::PlaytestError;
 use crate::fault::{Fault, Stop};
@@ -102,11 +105,18 @@ impl Seat {
         Ok(())
     }
 
-    pub fn save(&self) -> Result<Arc<[u8]>, Stop> {
+    pub fn snapshot(&self) -> Result<Snapshot, Stop> {
+        self.storing(|| self.game.snapshot())
+    }
+
+    /// Unlike a snapshot, a save is read back and compared.
+    pub fn check_save(&self) -> Result<(), Stop> {
+        self.storing(|| self.game.check_save())
+    }
+
+    fn storing<T>(&self, store: impl FnOnce() -> Result<T, RecordingError>) -> Result<T, Stop> {
         self.beat();
-        let saved = catch(|| self.game.save())
-            .map_err(|panic| Stop::Fault(Fault { is_in_a_save: true, ..panic }));
-        Ok(saved??.into())
+        Ok(catch(store).map_err(|panic| Stop::Fault(Fault { is_in_a_save: true, ..panic }))??)
     }
 
     /// Shows that the seat does not hang. Only its own thread writes the count.

@@ -10,7 +10,7 @@ use crate::error::PlaytestError;
 use crate::failure::{Failure, Shrinking};
 use crate::fault::{Fault, FaultKind, Stop};
 use crate::panics::catch;
-use crate::play::{Play, Script, Source, Step};
+use crate::play::{Play, Script, Source, State, Step};
 use crate::recording::{NEW_GAME, SEED};
 use crate::seat::Seat;
 use crate::sync::lock;
@@ -83,9 +83,8 @@ impl Narration {
             seat.attempt(|seat| seat.begin(origin))?
         };
         let has_state = at_start.is_none()
-            || origin.save.as_ref().is_some_and(|save| {
-                matches!(catch(|| seat.game.begin_without_restore(save)), Ok(Ok(())))
-            });
+            || !matches!(origin.state, State::New)
+                && matches!(catch(|| seat.game.load(&origin.state)), Ok(Ok(())));
         let mut record = || Ok(seat.game.record_to(Box::new(file.clone()), &metadata)?);
         if !has_state || !matches!(catch::<Result<(), Stop>>(&mut record), Ok(Ok(()))) {
             *lock(&file.0) = seat.game.empty_recording(&metadata)?;
@@ -98,7 +97,7 @@ impl Narration {
             at_start => at_start,
         };
         if repeated.is_none() {
-            repeated = seat.attempt(|seat| seat.save().map(drop))?;
+            repeated = seat.attempt(|seat| seat.check_save())?;
         }
         drop(catch(|| seat.game.finish()));
         if !last_frames.is_empty() {

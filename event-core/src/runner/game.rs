@@ -90,7 +90,15 @@ impl<S: Simulation> Game<S> {
             .try_for_each(|events| encode(&seal(described(codec).contents(events))?, bytes))
     }
 
-    /// The same, if it reads back as it is. A collection may come back in another order.
+    /// The state as a checkpoint has it, and then the queues in postcard, with no schema.
+    pub fn snapshot(&self, codec: &FrameCodec<S::Events>) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        encode(&self.state, &mut bytes)?;
+        postcard::to_extend(&described(codec).queues(&self.events)?, bytes)
+            .map_err(CodecError::postcard)
+    }
+
+    /// As `store`, if it reads back as it is. A collection may come back in another order.
     pub fn store_checked(
         &self,
         codec: &FrameCodec<S::Events>,
@@ -124,6 +132,14 @@ impl<'a, S: Simulation> Stored<'a, S> {
             return Err(CodecError::invalid(format_args!("{} bytes are left over", bytes.len())));
         }
         Ok(Self { game: Game::new(decode(original)?, events), inputs, original })
+    }
+
+    pub fn read_snapshot(codec: &FrameCodec<S::Events>, mut bytes: &'a [u8]) -> Result<Self> {
+        let original = Node::take(&mut bytes)?;
+        let queues: Vec<_> = postcard::from_bytes(bytes).map_err(CodecError::postcard)?;
+        let events = Box::new(described(codec).load(&queues, None)?);
+        let state = decode(original).map_err(CodecError::on_reading_back)?;
+        Ok(Self { game: Game::new(state, events), inputs: None, original })
     }
 
     /// Where `actual`, which comes with its stored form, parts from this game, in the fields that both

@@ -88,6 +88,15 @@ impl Journal {
         self.schedule.hurry();
     }
 
+    /// The same, but only a file gets an early checkpoint.
+    pub fn jump_unrecorded(&mut self) {
+        (self.is_lost, self.bytes_since_checkpoint) = (true, 0);
+        self.schedule.succeeded(self.frame);
+        if self.file.is_some() {
+            self.schedule.hurry();
+        }
+    }
+
     pub fn checkpoint(&mut self, state: Result<&[u8], CodecError>) {
         let frame = self.frame;
         match state.and_then(|state| self.make_room_for_checkpoint(state.len()).map(|()| state)) {
@@ -183,6 +192,9 @@ impl Journal {
         file.checkpoint(RecordKind::Jump, &pack(state))?;
         file.flush()?;
         self.file = Some(file);
+        if self.is_lost {
+            self.schedule.hurry();
+        }
         Ok(())
     }
 

@@ -2,15 +2,16 @@ use core::fmt::{self, Debug, Formatter};
 use std::io::Write;
 use std::thread;
 
-use super::game::{Game, Part, Stored};
+use super::game::{Game, Stored};
 use super::journal::Journal;
 use super::reporter::Reporter;
 use super::save_file::{pack, unpack};
 use super::simulation::Simulation;
 use super::tick_events::TickEvents;
 use crate::encoding::limits::Limits;
+use crate::packet::FrameCodec;
+use crate::record::RecordingError;
 use crate::record::file::Header;
-use crate::record::{Mismatch, RecordingError};
 
 /// Runs a [`Simulation`] frame by frame, and keeps its last minutes in memory for a crash report.
 ///
@@ -204,26 +205,6 @@ impl<S: Simulation> Runner<S> {
         Ok(())
     }
 
-    /// The first place where a save, as `recorded`, parts from this game, as `actual`: in the state, or
-    /// in the events that are readable or pending. It compares as a [`Playback`](crate::Playback) does.
-    ///
-    /// # Errors
-    ///
-    /// As for [`load`](Self::load), or if this game cannot be stored.
-    pub fn first_difference(&self, save: &[u8]) -> Result<Option<Mismatch>, RecordingError> {
-        self.check_intact()?;
-        let (codec, mut stored) = (self.tick.codec(), Vec::new());
-        let contents = unpack(save).map_err(RecordingError::Load)?;
-        self.game.store(codec, Some(&self.inputs), &mut stored).map_err(RecordingError::Store)?;
-        if stored == contents {
-            return Ok(None);
-        }
-        let (saved, types) = (Stored::read(codec, &contents), 0..codec.table.len());
-        let actual = (&self.game, stored.as_slice());
-        (saved.and_then(|it| it.first_difference(self.frame(), actual, codec, types, Part::Frame)))
-            .map_err(RecordingError::Load)
-    }
-
     /// Starts a new game, with no events or inputs but those of its [`start`](Simulation::start).
     /// All of the state is replaced, `serde(skip)` fields too.
     ///
@@ -280,6 +261,23 @@ impl<S: Simulation> Runner<S> {
     #[must_use]
     pub fn reporter(&self) -> Reporter {
         self.journal.reporter.clone()
+    }
+
+    pub(super) fn codec(&self) -> &FrameCodec<S::Events> {
+        self.tick.codec()
+    }
+
+    pub(super) fn intact_game(&self) -> Result<&Game<S>, RecordingError> {
+        self.check_intact().map(|()| &self.game)
+    }
+
+    pub(super) fn resume(&mut self, game: Game<S>) {
+        self.close_stretch();
+        self.is_intact = false;
+        self.journal.jump_unrecorded();
+        self.game.restore(game);
+        self.inputs = Box::default();
+        self.is_intact = true;
     }
 
     fn check_intact(&self) -> Result<(), RecordingError> {

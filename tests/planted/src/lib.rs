@@ -66,11 +66,15 @@ pub fn tick<G: Planted>(
     game.tick(events);
 }
 
-/// Each frame's input, if it has one. The keys lie anywhere among the noise, and the last frame crashes.
-pub fn long_crash<G: Crashable>(seed: u64, frames: usize, inputs: usize) -> Vec<Option<G::Input>> {
+/// A game's seed, and each frame's input if it has one. The keys lie anywhere among the noise, and the last frame crashes.
+pub fn long_crash<G: Crashable>(
+    seed: u64,
+    frames: usize,
+    inputs: usize,
+) -> (u64, Vec<Option<G::Input>>) {
     let (mut rng, last) = (Rng::with_seed(seed), frames - 1 - G::DELAY);
     loop {
-        let mut busy = Vec::from_iter(0..last);
+        let (seed, mut busy) = (rng.u64(..), Vec::from_iter(0..last));
         rng.shuffle(&mut busy);
         let mut is_key = vec![None; frames];
         busy.iter()
@@ -92,7 +96,7 @@ pub fn long_crash<G: Crashable>(seed: u64, frames: usize, inputs: usize) -> Vec<
         }));
         // Where luck has a part, it may come too soon or not at all.
         if crash.is_err() && play.len() == frames {
-            return play;
+            return (seed, play);
         }
     }
 }

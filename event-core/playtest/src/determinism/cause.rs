@@ -3,6 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use event_core::Mismatch;
+use event_core::tools::Snapshot;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Cause {
@@ -17,8 +18,8 @@ pub enum Cause {
 pub struct Repeat {
     /// The state before the frame, with its hash maps in their own order. Each load gives them another.
     pub order: Vec<u8>,
-    /// The save after the frame, unless that failed.
-    pub outcome: Vec<u8>,
+    /// The game after the frame, unless that failed.
+    pub outcome: Option<Snapshot>,
     pub mismatch: Option<Mismatch>,
 }
 

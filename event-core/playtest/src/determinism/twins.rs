@@ -1,17 +1,17 @@
 //! Plays one script three times: once, again, and with a save and a load before each frame.
 
-use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use event_core::Mismatch;
+use event_core::tools::Snapshot;
 
 use super::cause::{Cause, Repeat, likely_cause};
 use crate::error::PlaytestError;
 use crate::fault::{Fault, FaultKind, Stop, without_indices};
 use crate::game::Game;
 use crate::panics::catch;
-use crate::play::{Origin, Play, Script, Step};
+use crate::play::{Origin, Play, Script, State, Step};
 use crate::seat::{Seat, Verdict};
 
 /// The first game runs ahead by so many saves, or bytes of them. In step with it, the others would read
@@ -31,7 +31,7 @@ struct Moment<'a> {
     /// The frame's number and its inputs, or `None` for the start.
     frame: Option<(u64, &'a [Step])>,
     before: Origin,
-    save: Arc<[u8]>,
+    snapshot: Snapshot,
 }
 
 enum Parting {
@@ -96,10 +96,10 @@ fn run_ahead<'a>(
                 seat.tick()?;
             }
         }
-        let save = seat.save()?;
-        bytes += save.len();
-        let after = Origin { save: Some(Arc::clone(&save)), ..before.clone() };
-        window.push(Moment { frame, before: std::mem::replace(before, after), save });
+        let snapshot = seat.snapshot()?;
+        bytes += snapshot.size();
+        let after = Origin { state: State::Taken(snapshot.clone()), ..before.clone() };
+        window.push(Moment { frame, before: std::mem::replace(before, after), snapshot });
     }
     Ok(())
 }
@@ -132,7 +132,7 @@ impl Moment<'_> {
             steps.iter().for_each(|step| _ = game.send(&step.input));
             game.tick()?;
         }
-        Ok(game.first_difference(&self.save)?)
+        Ok(game.first_difference(&self.snapshot)?)
     }
 
     fn explain(
@@ -181,7 +181,7 @@ impl Moment<'_> {
             game.begin(&self.before)?;
             repeat.order = game.unsorted_state();
             let mismatch = self.tick(game)?;
-            repeat.outcome = game.save()?;
+            repeat.outcome = Some(game.snapshot()?);
             Ok(mismatch)
         })?;
         if let Some(Parting::Differs(mismatch)) = parting {

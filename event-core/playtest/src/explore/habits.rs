@@ -152,8 +152,13 @@ impl Habits {
 
     /// Any action that does not end the game.
     pub fn any_action(&self, rng: &mut Rng) -> usize {
-        let weights = self.actions.iter().map(|score| cubed(score.survival(1.0)));
+        let weights = (0..self.actions.len()).map(|action| self.safety(action));
         weighted(rng, weights).unwrap_or_default()
+    }
+
+    /// From 1 down to nearly 0 for an action that ends the game.
+    pub fn safety(&self, action: usize) -> f32 {
+        cubed(self.actions[action].survival(1.0))
     }
 
     pub fn source(&self, action: usize, rng: &mut Rng) -> (usize, Source) {

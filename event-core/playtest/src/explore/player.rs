@@ -36,6 +36,7 @@ pub struct Player<'a> {
     pace: f32,
     burst: f32,
     stickiness: f32,
+    last: Option<Input>,
     /// The inputs of the last frame.
     pub sent: Vec<Input>,
     /// One of them that was drawn anew.
@@ -52,9 +53,14 @@ impl<'a> Player<'a> {
             pace: 1.0,
             burst: 0.0,
             stickiness: 0.0,
+            last: None,
             sent: Vec::new(),
             drawn: None,
         }
+    }
+
+    pub fn hold(&mut self, action: usize, frames: u64) {
+        (self.manner, self.frames_left, self.stickiness) = (Manner::Few(vec![action]), frames, 1.0);
     }
 
     /// Whether it tries so many things that silence means a game that has ended.
@@ -120,11 +126,7 @@ impl<'a> Player<'a> {
                 inputs.rotate_left(1);
                 inputs.last()
             }
-            _ => self
-                .sent
-                .last()
-                .or(memory.inputs.back())
-                .filter(|_| self.rng.f32() < self.stickiness),
+            _ => self.last.as_ref().filter(|_| self.rng.f32() < self.stickiness),
         };
         if let Some(input) = again
             && seat.offer(input, 0)?
@@ -154,6 +156,7 @@ impl<'a> Player<'a> {
                 {
                     inputs.push(input.clone());
                 }
+                self.last = Some(input.clone());
                 self.sent.push(input);
                 break;
             }

@@ -10,12 +10,14 @@ use super::signs::{Aspect, Known, Measure, Sign, Watcher};
 use super::trails::{Before, Place};
 use crate::error::PlaytestError;
 use crate::fault::{Fault, Stop};
-use crate::play::{Origin, Play, Source};
+use crate::play::{Origin, Play, Source, State};
 use crate::seat::Seat;
 use crate::shapes::{Form, Shapes, Token};
 
-/// After a wait, this many frames are played, for what the wait changed in silence.
-const FRAMES_AFTER_A_WAIT: u64 = 4;
+/// After a wait or a hold, this many frames are played, for what it changed in silence.
+const FRAMES_AFTER_A_DRILL: u64 = 4;
+/// A wait ends if the state after this many frames is the state after twice as many.
+const STILL_AFTER: u64 = 8;
 /// How many states of each recording are played on from, whatever they sent.
 const LANDMARKS: u64 = 8;
 
@@ -30,13 +32,13 @@ pub struct Knowledge {
 pub struct Start {
     pub origin: Origin,
     pub memory: Memory,
-    /// The way to it, and its place in the corpus, unless it is a first state.
-    pub found: Option<(Place, usize)>,
+    /// The way to it, unless it is a first state.
+    pub place: Option<Place>,
 }
 
 impl Start {
     pub fn at(origin: Origin) -> Arc<Self> {
-        Arc::new(Self { origin, memory: Memory::default(), found: None })
+        Arc::new(Self { origin, memory: Memory::default(), place: None })
     }
 }
 
@@ -48,6 +50,10 @@ pub enum Plan {
     Wait {
         frames: u64,
     },
+    Hold {
+        action: usize,
+        frames: u64,
+    },
     Follow(Play),
 }
 
@@ -55,7 +61,7 @@ impl Plan {
     pub fn frames(&self) -> u64 {
         match self {
             Self::Play { patience } => *patience,
-            Self::Wait { frames } => frames + FRAMES_AFTER_A_WAIT,
+            Self::Wait { frames } | Self::Hold { frames, .. } => frames + FRAMES_AFTER_A_DRILL,
             Self::Follow(play) => play.frames,
         }
     }
@@ -70,7 +76,7 @@ pub struct Job {
 
 impl Job {
     pub fn before(&self, first: Origin) -> Before {
-        self.start.found.map_or(Before::First(first), |(place, _)| Before::Trail(place))
+        self.start.place.map_or(Before::First(first), Before::Trail)
     }
 }
 
@@ -87,8 +93,8 @@ pub struct Run {
     pub play: Play,
     pub fault: Option<Fault>,
     pub finds: Vec<(Saved, Vec<Sign>)>,
-    /// The state at the end of its wait.
-    pub rested: Option<Saved>,
+    /// Whether its wait changed nothing, as in a game of turns.
+    pub is_still: bool,
     /// The goals that it passed.
     pub hits: Vec<usize>,
     /// The sites of the types and the variants that had not been seen.
@@ -106,7 +112,7 @@ impl Run {
             play: Play::default(),
             fault: None,
             finds: Vec::new(),
-            rested: None,
+            is_still: false,
             hits: Vec::new(),
             seen: Vec::new(),
             lessons: Lessons::default(),
@@ -151,17 +157,32 @@ struct Running<'a> {
 impl Running<'_> {
     fn play(&mut self, seat: &mut Seat, job: &Job) -> Result<(), Stop> {
         seat.begin(&job.start.origin)?;
-        if self.run.origin.save.is_none() {
-            self.run.origin.save = Some(seat.save()?);
+        if matches!(self.run.origin.state, State::New) {
+            self.run.origin.state = State::Taken(seat.snapshot()?);
             self.watch(seat)?;
             self.keep_if_new(seat)?;
         }
         match &job.plan {
             Plan::Play { patience } => self.play_on(seat, *patience, job.limit),
             Plan::Wait { frames } => {
-                (0..job.limit.min(*frames)).try_for_each(|_| self.frame(seat).map(drop))?;
-                self.run.rested = Some(self.save(seat)?);
-                self.play_on(seat, FRAMES_AFTER_A_WAIT, job.limit)
+                let mut earlier = None;
+                while self.frames < job.limit.min(*frames) && !self.run.is_still {
+                    self.frame(seat)?;
+                    if [STILL_AFTER, 2 * STILL_AFTER].contains(&self.frames) {
+                        let now = seat.snapshot()?;
+                        self.run.is_still = earlier.replace(now.clone()) == Some(now);
+                    }
+                }
+                self.play_on(seat, FRAMES_AFTER_A_DRILL, job.limit)
+            }
+            Plan::Hold { action, frames } => {
+                self.player.hold(*action, *frames);
+                while self.frames < job.limit.min(*frames) {
+                    self.player.send_frame(seat, &self.memory, *frames)?;
+                    self.frame(seat)?;
+                }
+                self.ignored = 0;
+                self.play_on(seat, FRAMES_AFTER_A_DRILL, job.limit)
             }
             Plan::Follow(play) => {
                 for (left, steps) in
@@ -301,6 +322,7 @@ impl Running<'_> {
     /// If the last tick sent something new, returns how much that says for its input.
     fn keep_if_new(&mut self, seat: &mut Seat) -> Result<Option<f32>, Stop> {
         let (known, mut signs, mut promise) = (&self.knowledge.known, Vec::new(), None::<f32>);
+        let mut is_new_kind = false;
         for sign in self.watcher.fresh.drain(..) {
             if sign.aspect == Aspect::Seen && !known.seen[sign.gauge] {
                 self.run.seen.push(sign.gauge);
@@ -312,12 +334,16 @@ impl Running<'_> {
                 }
                 None if known.would_add(sign) => {
                     signs.push(sign);
+                    is_new_kind |= sign.aspect == Aspect::Seen;
                     // Any input that is repeated raises a count.
                     let weight = if known.is_measure(sign) { 0.1 } else { 1.0 };
                     promise = Some(promise.unwrap_or_default().max(weight));
                 }
                 None => {}
             }
+        }
+        if is_new_kind {
+            seat.check_save()?;
         }
         if !signs.is_empty() {
             self.run.finds.push((self.save(seat)?, signs));
@@ -326,8 +352,11 @@ impl Running<'_> {
     }
 
     fn save(&self, seat: &Seat) -> Result<Saved, Stop> {
-        let origin =
-            Origin { seed: self.run.origin.seed, save: Some(seat.save()?), source: Source::Branch };
+        let origin = Origin {
+            seed: self.run.origin.seed,
+            state: State::Taken(seat.snapshot()?),
+            source: Source::Branch,
+        };
         Ok(Saved { origin, memory: self.memory.clone(), frames: self.frames })
     }
 

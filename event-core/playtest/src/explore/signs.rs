@@ -120,14 +120,13 @@ impl Known {
             behind @ ..=32 => 1.0 / (1 + behind) as f32 / (1 + behind) as f32,
             _ => 0.0,
         };
-        let worth = match sign.aspect {
+        match sign.aspect {
             Aspect::Seen | Aspect::Landmark => 1.0,
             Aspect::Size => 1.0 / gauge.sizes as f32,
             Aspect::Cell => 1.0 / gauge.cells as f32,
             Aspect::High => record(gauge.high),
             Aspect::Low => record(gauge.low),
-        };
-        if self.is_measure(sign) { worth / 2.0 } else { worth }
+        }
     }
 
     pub fn is_measure(&self, sign: Sign) -> bool {

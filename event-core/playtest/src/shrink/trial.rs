@@ -46,7 +46,7 @@ impl Check {
         fault: Option<Fault>,
     ) -> Result<Verdict, PlaytestError> {
         let fault = match (fault, self) {
-            (None, Self::Save) => seat.attempt(|seat| seat.save().map(drop))?,
+            (None, Self::Save) => seat.attempt(|seat| seat.check_save())?,
             (fault, _) => fault,
         };
         let played = Script { origin: script.origin.clone(), play: seat.take_play() };

@@ -46,7 +46,13 @@ pub struct Described<'a, R: Registry> {
 
 impl<R: Registry> Described<'_, R> {
     pub fn contents(&self, registry: &R) -> Result<(Contents, Schema)> {
-        let Description { schema, layout, lines, .. } = self.description;
+        let queues = self.queues(registry)?;
+        let schema = schema_of_held(&self.description.schema, &queues);
+        Ok((Contents::Registry { queues }, schema))
+    }
+
+    pub fn queues(&self, registry: &R) -> Result<Vec<Queue>> {
+        let Description { layout, lines, .. } = self.description;
         let mut encoder = Encoder::new(Vec::new(), Limits::default());
         let (mut queues, mut staged) = (Vec::new(), Staged::new());
         let mut budget = Budget::new(Limits::default());
@@ -79,18 +85,28 @@ impl<R: Registry> Described<'_, R> {
                 events,
             });
         }
-        let schema = schema_of_held(schema, &queues);
-        Ok((Contents::Registry { queues }, schema))
+        Ok(queues)
     }
 
     pub fn registry(&self, contents: &Contents, written: &Schema) -> Result<R> {
         let Contents::Registry { queues: saved } = contents else {
             return Err(contents.is_not("a registry"));
         };
+        self.load(saved, Some(written))
+    }
+
+    /// With no schema, the queues are this build's.
+    pub fn load(&self, saved: &[Queue], written: Option<&Schema>) -> Result<R> {
         let (current, queues) = (&self.description.schema, own_queues(self.table));
         let sources = pair(&queues, saved)?;
-        let decoded = queues.iter().zip(&sources).filter(|(queue, _)| queue.stored.is_some());
-        check_changes(&schema_of_held(written, decoded.filter_map(|(_, &saved)| saved)), current)?;
+        if let Some(written) = written {
+            let decoded = queues.iter().zip(&sources).filter(|(queue, _)| queue.stored.is_some());
+            check_changes(
+                &schema_of_held(written, decoded.filter_map(|(_, &saved)| saved)),
+                current,
+            )?;
+        }
+        let written = written.unwrap_or(current);
 
         // A queue with no source may be a renamed one, whose readers are saved somewhere. It counts
         // as reset, so wherever they stood, they go on with its first event.

@@ -36,16 +36,16 @@ pub fn run() {
 }
 
 fn row<G: Crashable>() {
-    let plays =
-        Vec::from_iter((0..SEEDS).map(|seed| (seed, long_crash::<G>(seed, FRAMES, INPUTS))));
+    let plays = Vec::from_iter((0..SEEDS).map(|seed| long_crash::<G>(seed, FRAMES, INPUTS)));
     let shrinkers = [ours::<G>, halving_inputs::<G>, halving_frames::<G>, with_proptest::<G>];
     let results = shrinkers
         .map(|shrink| Vec::from_iter(plays.iter().map(|(seed, play)| shrink(*seed, play))));
     print!("| {} |", G::NAME);
     for (place, of_seeds) in results.iter().enumerate() {
-        let least = (0..)
+        let least = plays
+            .iter()
             .zip(of_seeds)
-            .filter(|&(seed, &(left, _))| left == G::new(seed).minimum())
+            .filter(|&(&(seed, _), &(left, _))| left == G::new(seed).minimum())
             .count();
         let left = median(of_seeds.iter().map(|&(left, _)| left as f64));
         let ticks = match place {

@@ -1,0 +1,96 @@
+//! A runner's game in memory, for going back to it many times.
+
+use core::fmt::{self, Debug, Formatter};
+use std::sync::Arc;
+
+use super::game::{Part, Stored};
+use super::live::Runner;
+use super::simulation::Simulation;
+use crate::record::{Mismatch, RecordingError};
+
+/// What a checkpoint holds, for this build alone. It has no schema, and is neither compressed nor read back,
+/// so it is several times quicker than a save. A clone shares its bytes.
+///
+/// # Try a frame, and take it back
+///
+/// ```
+/// use event_core::{Runner, Simulation, tools::Snapshot};
+/// # event_core::events!(<>);
+/// #[derive(serde::Serialize, serde::Deserialize)]
+/// struct Game { age: u32 }
+///
+/// impl Simulation for Game {
+///     type Events = Events;
+///     fn tick(&mut self, _: &mut Events) { self.age += 1 }
+/// }
+///
+/// let mut runner = Runner::new(Game { age: 0 })?;
+/// let before = Snapshot::of(&runner)?;
+/// runner.step()?;
+/// assert_eq!(before.first_difference(&runner)?.unwrap().path, "age");
+/// before.resume(&mut runner)?;
+/// assert_eq!(runner.state().age, 0);
+/// # Ok::<(), event_core::RecordingError>(())
+/// ```
+#[derive(Clone, PartialEq, Eq)]
+pub struct Snapshot(Arc<[u8]>);
+
+impl Snapshot {
+    /// Takes the state and the events, but not the inputs that wait.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Runner::save`], but a state that would not read back shows only in `resume`.
+    pub fn of<S: Simulation>(runner: &Runner<S>) -> Result<Self, RecordingError> {
+        Ok(Self(
+            runner.intact_game()?.snapshot(runner.codec()).map_err(RecordingError::Store)?.into(),
+        ))
+    }
+
+    /// How many bytes it takes.
+    #[must_use]
+    pub fn size(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Like [`Runner::load`]. But unless the runner records to a file, it takes no checkpoint, so a crash
+    /// report lacks the frames up to the next one.
+    ///
+    /// # Errors
+    ///
+    /// [`Store`](RecordingError::Store) if the state does not read back. Nothing has changed then.
+    pub fn resume<S: Simulation>(&self, runner: &mut Runner<S>) -> Result<(), RecordingError> {
+        let stored =
+            Stored::read_snapshot(runner.codec(), &self.0).map_err(RecordingError::Store)?;
+        runner.resume(stored.game);
+        Ok(())
+    }
+
+    /// The first place where this, as `recorded`, parts from a runner's game, as `actual`: in the state, or in
+    /// the events that are readable or pending.
+    ///
+    /// # Errors
+    ///
+    /// As for `of` and `resume`.
+    pub fn first_difference<S: Simulation>(
+        &self,
+        runner: &Runner<S>,
+    ) -> Result<Option<Mismatch>, RecordingError> {
+        let (game, codec, actual) = (runner.intact_game()?, runner.codec(), Self::of(runner)?);
+        if actual == *self {
+            return Ok(None);
+        }
+        let (frame, types) = (runner.frame(), 0..codec.table.len());
+        Stored::read_snapshot(codec, &self.0)
+            .and_then(|stored| {
+                stored.first_difference(frame, (game, &actual.0), codec, types, Part::Frame)
+            })
+            .map_err(RecordingError::Store)
+    }
+}
+
+impl Debug for Snapshot {
+    fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Snapshot").field("size", &self.size()).finish()
+    }
+}
