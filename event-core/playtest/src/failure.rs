@@ -104,6 +104,7 @@ impl Display for Failure {
         )?;
         match self.source {
             Source::NewGame => write!(f, "a new game with seed {}", self.seed)?,
+            Source::Recording(0) => f.write_str("the start of the recording")?,
             Source::Recording(frame) => write!(f, "the recording's state before frame {frame}")?,
             Source::Branch => {
                 f.write_str("a save; it needs that load, so try `check_determinism`")?;

@@ -1,6 +1,7 @@
 //! Makes a failing play as short and plain as it can, by trying simpler ones.
 
 mod edits;
+mod guesses;
 mod ids;
 mod removals;
 mod search;

@@ -15,6 +15,8 @@ use crate::registry::Registry;
 
 pub struct FrameBlocks<R: Registry> {
     pub codec: FrameCodec<R>,
+    /// Whether it takes no events, since nothing would record them.
+    pub is_off: bool,
     /// One for each stored event, in the order of the codec's table.
     blocks: Vec<Block>,
     /// The payloads of the blocks, and of those that they have replaced.
@@ -38,7 +40,7 @@ impl<R: Registry> FrameBlocks<R> {
     pub fn new(codec: FrameCodec<R>) -> Self {
         let blocks = vec![Block::default(); codec.table.len()];
         let payloads = Encoder::new(Vec::new(), codec.limits);
-        Self { codec, blocks, payloads, failure: None, record: Vec::new() }
+        Self { codec, is_off: false, blocks, payloads, failure: None, record: Vec::new() }
     }
 
     pub fn clear(&mut self) {
@@ -111,6 +113,9 @@ impl<R: Registry> FrameBlocks<R> {
 
     /// Makes the block at `index` hold `part` of its queue. `is_kept` says that it holds their start.
     pub fn encode(&mut self, index: usize, events: &R, part: Range<usize>, is_kept: bool) {
+        if self.is_off {
+            return;
+        }
         let (event, to) = (self.codec.table[index], &mut self.payloads);
         let Description { layout, lines, .. } = &self.codec.description;
         let kept = if is_kept { self.blocks[index].clone() } else { Block::default() };

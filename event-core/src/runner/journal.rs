@@ -28,6 +28,8 @@ pub struct Journal {
     bytes_since_checkpoint: usize,
     /// Whether a replay could not get to the game's state, so that it must restore the next checkpoint.
     is_lost: bool,
+    /// Whether it is lost, and keeps no frames until the next checkpoint.
+    pub is_paused: bool,
     failure: Option<RecordingError>,
     /// The last frame that failed. Its events can be why the checkpoint after it fails.
     failed_frame: Option<u64>,
@@ -44,6 +46,7 @@ impl Journal {
             checkpoint_len: 0,
             bytes_since_checkpoint: 0,
             is_lost: false,
+            is_paused: false,
             failure: None,
             failed_frame: None,
             has_told_of_checkpoints: false,
@@ -88,12 +91,14 @@ impl Journal {
         self.schedule.hurry();
     }
 
-    /// The same, but only a file gets an early checkpoint.
-    pub fn jump_unrecorded(&mut self) {
-        (self.is_lost, self.bytes_since_checkpoint) = (true, 0);
-        self.schedule.succeeded(self.frame);
-        if self.file.is_some() {
-            self.schedule.hurry();
+    /// The same, but unless there is a file, nothing more is recorded until the next jump.
+    pub fn jump_and_pause(&mut self) {
+        self.jump();
+        if self.file.is_none() && !std::mem::replace(&mut self.is_paused, true) {
+            self.reporter.tape().end_here();
+        }
+        if self.is_paused {
+            self.schedule.pause();
         }
     }
 
@@ -103,7 +108,7 @@ impl Journal {
             Ok(state) => {
                 let kind = if self.is_lost { RecordKind::Jump } else { RecordKind::Periodic };
                 self.reporter.tape().put_checkpoint(frame, kind, state);
-                (self.is_lost, self.has_told_of_checkpoints) = (false, false);
+                (self.is_lost, self.is_paused, self.has_told_of_checkpoints) = (false, false, false);
                 self.bytes_since_checkpoint = 0;
                 self.schedule.succeeded(frame);
                 self.write_to_file(|file| file.checkpoint(kind, &pack(state)));
@@ -129,6 +134,7 @@ impl Journal {
     pub fn begin_frame(&mut self, inputs: Result<&mut [u8], CodecError>) {
         match inputs {
             Ok(record) if !self.is_lost => self.put(RecordKind::Inputs, record),
+            Ok(_) if self.is_paused && self.file.is_none() => {}
             Ok(_) => {
                 self.refuse(RecordKind::Refused, "no checkpoint could be taken to start it from");
             }

@@ -140,6 +140,7 @@ impl<S: Simulation> Runner<S> {
 
         let Self { game, inputs, tick, journal, .. } = self;
         tick.clear();
+        tick.blocks.is_off = journal.is_paused;
         if let Err(misuse) = tick.take_inputs(inputs, &mut game.events) {
             journal.fail_frame(journal.frame, misuse);
         }
@@ -274,7 +275,7 @@ impl<S: Simulation> Runner<S> {
     pub(super) fn resume(&mut self, game: Game<S>) {
         self.close_stretch();
         self.is_intact = false;
-        self.journal.jump_unrecorded();
+        self.journal.jump_and_pause();
         self.game.restore(game);
         self.inputs = Box::default();
         self.is_intact = true;

@@ -40,6 +40,11 @@ impl Schedule {
         }
     }
 
+    /// Asks for none until the next `hurry`.
+    pub fn pause(&mut self) {
+        (self.next, self.delay) = (u64::MAX, 0);
+    }
+
     pub fn succeeded(&mut self, frame: u64) {
         (self.next, self.delay) = (self.next_period(frame), 0);
     }

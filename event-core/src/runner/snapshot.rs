@@ -53,8 +53,8 @@ impl Snapshot {
         self.0.len()
     }
 
-    /// Like [`Runner::load`]. But unless the runner records to a file, it takes no checkpoint, so a crash
-    /// report lacks the frames up to the next one.
+    /// Like [`Runner::load`]. But unless the runner records to a file, it then keeps no frames for a crash
+    /// report, which makes a step quicker, until the next `load`, `restart` or `record_to`.
     ///
     /// # Errors
     ///

@@ -127,7 +127,12 @@ impl Habits {
     pub fn rarity(&self, kind: usize) -> Option<u32> {
         let ([idle, busy], [when_idle, when_busy]) = (self.traffic.ticks, self.traffic.sends[kind]);
         let halvings = (idle + busy + 1).ilog2() - (when_idle + when_busy + 1).ilog2();
-        (when_idle * 3 <= idle + 8).then_some(1 + halvings.min(8))
+        (!self.is_background(kind)).then_some(1 + halvings.min(8))
+    }
+
+    #[inline]
+    pub fn is_background(&self, kind: usize) -> bool {
+        self.traffic.sends[kind][0] * 3 > self.traffic.ticks[0] + 8
     }
 
     /// After how many inputs an effect is due, unless they are so rare that silence means nothing.

@@ -122,7 +122,7 @@ impl Run {
             run,
             knowledge,
             shapes: &engine.shapes,
-            watcher: Watcher::new(&engine.shapes),
+            watcher: Watcher::new(&engine.shapes, &knowledge.known),
             player: Player::new(knowledge, job.seed),
             memory: job.start.memory.clone(),
             kinds: Vec::new(),
@@ -299,12 +299,14 @@ impl Running<'_> {
                     .extend(kind.filter(|&kind| memory.count(kind, sent.count.max(1) as u64)));
             }
             let mut start = 0;
-            for _ in 0..sent.count {
+            // Of what the game sends all the time, one a frame is enough to remember.
+            let sampled = memory.frame as usize % sent.count;
+            for nth in 0..sent.count {
                 let (kind, end) = watcher.event(sent.index, sent.bytes, start);
                 if memory.count(kind, 1) {
                     kinds.push(kind);
                 }
-                if knowledge.donors.is_useful[kind] {
+                if knowledge.donors.is_useful[kind] && (nth == sampled || !knowledge.habits.is_background(kind)) {
                     memory.remember(kind, &sent.bytes[start..end]);
                 }
                 start = end;

@@ -137,6 +137,7 @@ impl Known {
 /// Finds the signs that one run has not had before.
 pub struct Watcher<'a> {
     shapes: &'a Shapes,
+    known: &'a Known,
     /// For each gauge, 0 or one more than its place in `readings`. Most are never used.
     places: Vec<u32>,
     readings: Vec<Readings>,
@@ -153,10 +154,11 @@ struct Readings {
 }
 
 impl<'a> Watcher<'a> {
-    pub fn new(shapes: &'a Shapes) -> Self {
+    pub fn new(shapes: &'a Shapes, known: &'a Known) -> Self {
         let (places, is_seen) = (vec![0; gauges(shapes)], vec![false; shapes.sites.len()]);
         Self {
             shapes,
+            known,
             places,
             readings: Vec::new(),
             cells: HashSet::default(),
@@ -188,7 +190,7 @@ impl<'a> Watcher<'a> {
         if let Some(level) = cell.level() {
             let sign =
                 Sign { gauge: self.gauge_of(kind, Measure::Burst), aspect: Aspect::Cell, level };
-            if self.cells.insert(sign) {
+            if self.known.would_add(sign) && self.cells.insert(sign) {
                 self.fresh.push(sign);
             }
         }

@@ -139,7 +139,15 @@ impl Shapes {
                 Token::Length(len)
             }
             Form::Fields(fields) => {
-                fields.iter().try_for_each(|&field| self.walk_site(field, total, rest, each))?;
+                for &site in fields {
+                    // Most fields are numbers, and a call for each would cost as much as reading it.
+                    let Form::Number(number) = self.sites[site].form else {
+                        self.walk_site(site, total, rest, each)?;
+                        continue;
+                    };
+                    let (start, token) = (total - rest.len(), Token::Number(number.take(rest)?));
+                    each(Part { site, token, bytes: start..total - rest.len() });
+                }
                 Token::Fields
             }
             Form::Enum(payloads) => {

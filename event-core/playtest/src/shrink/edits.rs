@@ -37,15 +37,23 @@ impl Play {
         start..self.steps.get(place).map_or(self.frames, |step| step.frame).max(start)
     }
 
-    /// Cuts each wait before an input to `longest` frames, and the one at the end to `last`.
-    pub fn with_waits_of(&self, longest: u64, last: u64) -> Self {
-        let excess =
-            |place, most| self.idle_before(place).count().saturating_sub(most as usize) as u64;
+    /// Cuts each wait before an input to `longest` frames. The wait at the end stays, since the failure came
+    /// only after it.
+    pub fn with_waits_of(&self, longest: u64) -> Self {
         let mut cut = 0;
         let steps = Vec::from_iter(self.steps.iter().enumerate().map(|(place, step)| {
-            cut += excess(place, longest);
+            let idle = self.idle_before(place);
+            cut += (idle.end - idle.start).saturating_sub(longest);
             Step { frame: step.frame - cut, ..step.clone() }
         }));
-        Self { frames: self.frames - cut - excess(steps.len(), last), steps }
+        Self { frames: self.frames - cut, steps }
+    }
+
+    /// Keeps the steps at some places, which are sorted, with no wait before them. The last step's wait stays.
+    pub fn excerpt(&self, places: &[usize]) -> Self {
+        let steps = places.iter().map(|&place| self.steps[place].clone()).collect();
+        let excerpt = Self { steps, frames: self.frames }.with_waits_of(0);
+        let last_wait = self.idle_before(self.steps.len());
+        Self { frames: excerpt.idle_before(places.len()).start + (last_wait.end - last_wait.start), ..excerpt }
     }
 }

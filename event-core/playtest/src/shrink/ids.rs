@@ -66,6 +66,8 @@ pub struct Survey<'a> {
     clock: Clock,
     /// For each value that an input has: its last telling at each source, with the count there.
     told: HashMap<Id, BTreeMap<usize, (Telling, usize)>>,
+    /// The source that told it first.
+    announcers: HashMap<Id, usize>,
     /// For each source, how many of those values it told for the first time, and in all.
     freshness: HashMap<usize, [f32; 2]>,
     named: HashSet<(usize, Id)>,
@@ -78,8 +80,8 @@ impl<'a> Survey<'a> {
     pub fn new(shapes: &'a Shapes, play: &Play) -> Self {
         let ids = play.steps.iter().flat_map(|step| ids_in(shapes, &step.input));
         let told = ids.map(|(_, _, id)| (id, BTreeMap::new())).collect();
-        let (clock, freshness, named, votes, candidates) = Default::default();
-        Self { shapes, clock, told, freshness, named, votes, candidates }
+        let (clock, announcers, freshness, named, votes, candidates) = Default::default();
+        Self { shapes, clock, told, announcers, freshness, named, votes, candidates }
     }
 
     pub fn see(&mut self, sent: Sent<'_>) {
@@ -89,6 +91,7 @@ impl<'a> Survey<'a> {
                 let [fresh, all] = self.freshness.entry(source).or_default();
                 *fresh += f32::from(sources.insert(source, telling).is_none());
                 *all += 1.0;
+                self.announcers.entry(id).or_insert(source);
             }
         });
     }
@@ -102,8 +105,8 @@ impl<'a> Survey<'a> {
             *values += f32::from(is_first);
             for (&source, &(telling, count)) in &self.told[&id] {
                 let is_recent = self.clock.sites[&source].1 - count < RECENT;
-                *votes.entry(source).or_default() +=
-                    f32::from(is_first) * if is_recent { 1.0 } else { 0.5 };
+                let halvings = u32::from(!is_recent) + 2 * u32::from(self.announcers[&id] != source);
+                *votes.entry(source).or_default() += f32::from(is_first) / (1 << halvings) as f32;
                 self.candidates.push(((step.tag, site, nth), telling));
             }
         }
@@ -119,7 +122,7 @@ impl<'a> Survey<'a> {
                 (votes / values * (fresh / all).sqrt() * weight, source)
             });
             let (score, source) = scores.max_by(|a, b| a.0.total_cmp(&b.0))?;
-            (score >= 0.15).then_some((site, source))
+            (score >= 0.1).then_some((site, source))
         };
         let sources = BTreeMap::from_iter(self.votes.iter().filter_map(source_of));
         let is_chosen =

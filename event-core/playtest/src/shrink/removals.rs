@@ -1,40 +1,11 @@
 //! The passes that remove inputs and time. A trial costs its frames, so time goes first.
 
-use std::collections::BTreeMap;
-
+use super::guesses::gamble;
 use super::search::{End, Search};
 use crate::play::Play;
 
 /// Up to this many inputs, trials are cheap enough for each pair and each window.
 const FEW_INPUTS: usize = 40;
-/// Idle frames at the end cost nothing if the play fails before them, and let a late effect arrive.
-const LAST_WAIT: u64 = 8;
-
-/// Most of a long play is the same few inputs again and again. So it first guesses that only the first
-/// and the last ones of each kind matter, or only the end, at a small part of the cost of a whole trial.
-pub fn keep_few_of_each_kind(search: &mut Search<'_>) -> Result<(), End> {
-    let (play, kinds) = (search.best().clone(), places_by_kind(search));
-    for count in [1, 4, 16, 64, 256] {
-        let mut is_kept = vec![false; play.steps.len()];
-        for places in &kinds {
-            places
-                .iter()
-                .take(count)
-                .chain(places.iter().rev().take(count))
-                .for_each(|&it| is_kept[it] = true);
-        }
-        let (few, frames) = (play.keeping(|place| is_kept[place]), count as u64 * 8);
-        let end = play.steps.partition_point(|step| step.frame + frames < play.frames);
-        let end =
-            play.keeping(|place| place >= end).without_idle(0..play.frames.saturating_sub(frames));
-        for guess in [few.with_waits_of(0, LAST_WAIT), end, few.with_waits_of(frames / 2, frames)] {
-            if guess.frames <= play.frames / 8 && search.try_shorter(guess)? {
-                return Ok(());
-            }
-        }
-    }
-    Ok(())
-}
 
 /// Removes halves of the inputs, then quarters, and so on.
 pub fn remove_stretches(search: &mut Search<'_>) -> Result<(), End> {
@@ -42,7 +13,7 @@ pub fn remove_stretches(search: &mut Search<'_>) -> Result<(), End> {
     let mut len = search.best().steps.len();
     while len > 0 {
         len = len.min(search.best().steps.len()).div_ceil(2).max(1);
-        let mut start = 0;
+        let (mut start, before) = (0, (search.best().steps.len(), search.spent()));
         while start < search.best().steps.len() {
             let inputs = search.best().steps.len();
             let steps = start..inputs.min(start + len);
@@ -58,6 +29,9 @@ pub fn remove_stretches(search: &mut Search<'_>) -> Result<(), End> {
             }
             start += len;
         }
+        if search.best().steps.len() > FEW_INPUTS.max(before.0 * 7 / 8) && gamble(search, search.spent() - before.1)? {
+            return remove_stretches(search);
+        }
         len = if len == 1 { 0 } else { len };
     }
     Ok(())
@@ -66,7 +40,7 @@ pub fn remove_stretches(search: &mut Search<'_>) -> Result<(), End> {
 /// Returns whether the play now has few idle frames for each input.
 fn try_without_waits(search: &mut Search<'_>) -> Result<bool, End> {
     for longest in [0, 2] {
-        let play = search.best().with_waits_of(longest, LAST_WAIT);
+        let play = search.best().with_waits_of(longest);
         if play == *search.best() || search.try_shorter(play)? {
             return Ok(longest == 0);
         }
@@ -76,7 +50,7 @@ fn try_without_waits(search: &mut Search<'_>) -> Result<bool, End> {
 
 /// Removes all inputs of one kind, which may undo each other.
 pub fn remove_kinds(search: &mut Search<'_>) -> Result<(), End> {
-    for places in places_by_kind(search) {
+    for places in search.places_by_kind() {
         if try_without(search, &places)? {
             break;
         }
@@ -156,16 +130,3 @@ fn try_without(search: &mut Search<'_>, sorted_places: &[usize]) -> Result<bool,
     Ok(search.try_shorter(shorter)? || search.try_shorter(play)?)
 }
 
-/// The commonest kind first.
-fn places_by_kind(search: &Search<'_>) -> Vec<Vec<usize>> {
-    let mut kinds = BTreeMap::<_, Vec<_>>::new();
-    for (place, step) in search.best().steps.iter().enumerate() {
-        kinds
-            .entry(search.engine.shapes.kind_of(step.input.index, &step.input.bytes))
-            .or_default()
-            .push(place);
-    }
-    let mut kinds = Vec::from_iter(kinds.into_values());
-    kinds.sort_by_key(|places| std::cmp::Reverse(places.len()));
-    kinds
-}

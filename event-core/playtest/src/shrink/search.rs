@@ -1,5 +1,7 @@
 //! The simplest failing play so far, and the budget for a simpler one.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
@@ -8,13 +10,13 @@ use foldhash::quality::FixedState;
 
 use super::simplicity::is_simpler;
 use super::trial::{Check, Found, Trial};
-use super::{removals, values};
+use super::{guesses, removals, values};
 use crate::crew::Crew;
 use crate::engine::Engine;
 use crate::error::PlaytestError;
 use crate::failure::Shrinking;
 use crate::fault::FaultKind;
-use crate::play::{Play, Script};
+use crate::play::{Play, Script, Step};
 use crate::progress::Progress;
 use crate::seat::Verdict;
 
@@ -64,9 +66,24 @@ impl<'a> Search<'a> {
         &self.found.script.play
     }
 
+    pub fn spent(&self) -> u64 {
+        self.spent
+    }
+
+    /// The places of the best play's inputs, those of the commonest kind first.
+    pub fn places_by_kind(&self) -> Vec<Vec<usize>> {
+        let mut kinds = BTreeMap::<_, Vec<_>>::new();
+        for (place, Step { input, .. }) in self.best().steps.iter().enumerate() {
+            kinds.entry(self.engine.shapes.kind_of(input.index, &input.bytes)).or_default().push(place);
+        }
+        let mut kinds = Vec::from_iter(kinds.into_values());
+        kinds.sort_by_key(|places| Reverse(places.len()));
+        kinds
+    }
+
     /// Each pass is dearer than the one before it, so after any gain the cheap ones go first again.
     fn run_passes(&mut self) -> Result<(), End> {
-        removals::keep_few_of_each_kind(self)?;
+        guesses::guess(self)?;
         let passes = [
             removals::remove_stretches,
             removals::remove_kinds,
@@ -74,6 +91,7 @@ impl<'a> Search<'a> {
             removals::remove_pairs,
             values::simplify,
             removals::remove_windows,
+            guesses::last_gamble,
         ];
         let mut next = 0;
         while let Some(pass) = passes.get(next) {

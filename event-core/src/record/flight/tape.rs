@@ -103,6 +103,12 @@ impl Tape {
         self.bytes.extend(state);
     }
 
+    /// Keeps what it has until the next checkpoint, and starts over with that.
+    #[cfg(feature = "runner")]
+    pub fn end_here(&mut self) {
+        self.pinned = 0;
+    }
+
     /// Changes the capacity, but to no less than the newest checkpoint with its frames.
     #[cfg(feature = "runner")]
     pub fn resize(&mut self, capacity: usize) -> io::Result<()> {
