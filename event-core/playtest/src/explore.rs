@@ -6,14 +6,18 @@
 mod corpus;
 mod donors;
 mod habits;
+mod job;
+mod known;
 mod memory;
 mod planner;
 mod player;
 mod run;
 mod signs;
+mod sources;
 mod trails;
 mod unseen;
 mod values;
+mod watcher;
 
 use std::sync::Arc;
 
@@ -21,9 +25,10 @@ use self::corpus::Corpus;
 pub use self::corpus::Novelty;
 use self::donors::Donors;
 use self::habits::Habits;
+use self::job::{Job, Knowledge, Plan, Start};
+use self::known::Known;
 use self::planner::{Account, Planner};
-use self::run::{Job, Knowledge, Plan, Run, Start};
-use self::signs::Known;
+use self::run::Run;
 use self::trails::Trails;
 use crate::crew::{Crew, Outcome};
 use crate::engine::Engine;
@@ -145,8 +150,7 @@ impl Explorer {
         let knowledge = Arc::make_mut(&mut self.knowledge);
         knowledge.habits.reconsider();
         self.corpus.tidy(&mut knowledge.known);
-        let wanted = (self.ticks / planner::tune("RS", ROUND_SHARE as f32) as u64)
-            .clamp(ROUND_TICKS.0, ROUND_TICKS.1);
+        let wanted = (self.ticks / ROUND_SHARE).clamp(ROUND_TICKS.0, ROUND_TICKS.1);
         let jobs = self.planner.plan(&self.corpus, knowledge, wanted, budget);
         jobs.into_iter().map(|(job, account)| (job, Some(account))).collect()
     }
@@ -163,7 +167,10 @@ impl Explorer {
 
         let (before, play) = (job.before(run.origin.clone()), std::mem::take(&mut run.play));
         let (end, fault) = (self.trails.add(before, play, !run.finds.is_empty()), run.fault.take());
-        let novelty = self.corpus.take_in(run, end, known);
+        let novelty = self.corpus.take_in(run, end, known, habits);
+        if novelty > Novelty::Count {
+            self.planner.stale = 0;
+        }
         if let Some(fault) = fault {
             self.note(fault, job, end);
         }

@@ -1,14 +1,27 @@
 //! A stretch of play as plain data: where it starts, and what is sent when.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use event_core::tools::Snapshot;
+use smallvec::SmallVec;
 
 /// An event, as its type's place in the `Tap` and its bytes.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Input {
     pub index: usize,
-    pub bytes: Vec<u8>,
+    pub bytes: SmallVec<[u8; 16]>,
+}
+
+impl Input {
+    pub fn new(index: usize, bytes: &[u8]) -> Self {
+        Self { index, bytes: SmallVec::from_slice(bytes) }
+    }
+
+    pub fn replace(&mut self, part: Range<usize>, bytes: &[u8]) {
+        self.bytes.drain(part.clone());
+        self.bytes.insert_from_slice(part.start, bytes);
+    }
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -33,7 +46,7 @@ impl Play {
     }
 
     /// Adds some of the frames of another play.
-    pub fn append(&mut self, other: &Self, frames: std::ops::Range<u64>) {
+    pub fn append(&mut self, other: &Self, frames: Range<u64>) {
         let [first, end] = [frames.start, frames.end]
             .map(|frame| other.steps.partition_point(|step| step.frame < frame));
         for step in &other.steps[first..end] {
@@ -43,7 +56,7 @@ impl Play {
         self.frames += frames.end - frames.start;
     }
 
-    pub fn part(&self, frames: std::ops::Range<u64>) -> Self {
+    pub fn part(&self, frames: Range<u64>) -> Self {
         let mut part = Self::default();
         part.append(self, frames);
         part

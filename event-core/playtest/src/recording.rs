@@ -154,7 +154,7 @@ impl<Rd: Read, R: Registry> Reading<'_, Rd, R> {
             for block in inputs {
                 let (index, bytes) = self.tap.migrate(&block)?;
                 for bytes in self.shapes.split(index, block.count(), &bytes) {
-                    stretch.script.play.push(Input { index, bytes: bytes.to_vec() });
+                    stretch.script.play.push(Input::new(index, bytes));
                 }
             }
             stretch.script.play.frames += 1;

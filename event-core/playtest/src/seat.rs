@@ -66,8 +66,8 @@ impl Seat {
     }
 
     /// Sends an input if the user's interface could have, and returns whether it did.
-    pub fn offer(&mut self, input: &Input, tag: usize) -> Result<bool, PlaytestError> {
-        Ok(self.has_room() && self.game.allows(input)? && self.send(input, tag))
+    pub fn offer(&mut self, input: &Input) -> Result<bool, PlaytestError> {
+        Ok(self.has_room() && self.game.allows(input)? && self.send(input, 0))
     }
 
     pub fn has_room(&self) -> bool {

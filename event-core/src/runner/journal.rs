@@ -108,7 +108,8 @@ impl Journal {
             Ok(state) => {
                 let kind = if self.is_lost { RecordKind::Jump } else { RecordKind::Periodic };
                 self.reporter.tape().put_checkpoint(frame, kind, state);
-                (self.is_lost, self.is_paused, self.has_told_of_checkpoints) = (false, false, false);
+                (self.is_lost, self.is_paused, self.has_told_of_checkpoints) =
+                    (false, false, false);
                 self.bytes_since_checkpoint = 0;
                 self.schedule.succeeded(frame);
                 self.write_to_file(|file| file.checkpoint(kind, &pack(state)));

@@ -2,8 +2,11 @@
 
 use std::sync::Arc;
 
-use super::run::{Run, Start};
-use super::signs::{Aspect, Known, Sign};
+use super::habits::Habits;
+use super::job::Start;
+use super::known::Known;
+use super::run::{Find, Run};
+use super::signs::{Aspect, Sign};
 use super::trails::Place;
 use crate::play::State;
 
@@ -20,8 +23,6 @@ pub struct Goal {
     pub sign: Sign,
     /// The state after the tick that reached it. Other goals may share it.
     pub start: Option<Arc<Start>>,
-    /// How many runs have passed it.
-    pub hits: u64,
     /// The ticks that were played from it, and those that were waited.
     pub played: u64,
     pub waited: u64,
@@ -43,12 +44,17 @@ pub enum Novelty {
 }
 
 impl Corpus {
-    pub fn take_in(&mut self, run: Run, end: Place, known: &mut Known) -> Novelty {
-        run.hits.iter().for_each(|&goal| self.goals[goal].hits += 1);
+    pub fn take_in(
+        &mut self,
+        run: Run,
+        end: Place,
+        known: &mut Known,
+        habits: &mut Habits,
+    ) -> Novelty {
+        run.hits.iter().for_each(|&goal| known.hits[goal] += 1);
         let mut novelty = Novelty::None;
-        for (saved, signs) in run.finds {
-            let (origin, memory, place) = (saved.origin, saved.memory, Some(end.at(saved.frames)));
-            let start = Some(Arc::new(Start { origin, memory, place }));
+        for Find { signs, origin, memory, frames, mut answer } in run.finds {
+            let start = Some(Arc::new(Start { origin, memory, place: Some(end.at(frames)) }));
             for sign in signs {
                 match known.goals.get(&sign) {
                     Some(&goal) if std::mem::take(&mut known.is_wanted[goal]) => {
@@ -58,11 +64,13 @@ impl Corpus {
                     }
                     None if known.would_add(sign) => {
                         known.add(sign);
+                        if let Some((cue, input)) = answer.take_if(|_| known.is_record(sign)) {
+                            habits.learn_answer(cue, input);
+                        }
                         let start = start.clone();
                         self.goals.push(Goal {
                             sign,
                             start,
-                            hits: 0,
                             played: 0,
                             waited: 0,
                             is_still: false,
@@ -70,7 +78,7 @@ impl Corpus {
                         });
                         novelty = novelty.max(match sign.aspect {
                             Aspect::Seen => Novelty::Kind,
-                            _ if known.is_measure(sign) => Novelty::Count,
+                            _ if known.is_count(sign) => Novelty::Count,
                             _ => Novelty::Value,
                         });
                     }
@@ -91,9 +99,7 @@ impl Corpus {
         let mut bytes = self.goals.iter().map(Goal::bytes).sum::<usize>();
         if bytes > MAX_BYTES {
             let mut goals = Vec::from_iter(self.goals.iter_mut().map(|goal| (goal.bytes(), goal)));
-            goals.sort_by_key(|(_, goal)| {
-                (goal.sign.aspect != Aspect::Seen, goal.played + goal.hits)
-            });
+            goals.sort_by_key(|(_, goal)| (goal.sign.aspect != Aspect::Seen, goal.played));
             while bytes > MAX_BYTES
                 && let Some((freed, goal)) = goals.pop()
             {
@@ -104,14 +110,15 @@ impl Corpus {
 }
 
 impl Goal {
-    /// Its part of the save.
-    fn bytes(&self) -> usize {
-        match &self.start {
-            Some(start) => match &start.origin.state {
-                State::Taken(snapshot) => snapshot.size() / Arc::strong_count(start),
-                _ => 0,
-            },
-            None => 0,
+    pub fn state_size(&self) -> usize {
+        match self.start.as_ref().map(|start| &start.origin.state) {
+            Some(State::Taken(snapshot)) => snapshot.size(),
+            _ => 0,
         }
+    }
+
+    /// Its part of the state's bytes.
+    fn bytes(&self) -> usize {
+        self.start.as_ref().map_or(0, |start| self.state_size() / Arc::strong_count(start))
     }
 }

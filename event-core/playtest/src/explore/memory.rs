@@ -10,7 +10,7 @@ use crate::play::Input;
 /// Each kind keeps its last events, between this many and twice as many.
 const RECENT_EVENTS: usize = 32;
 const LONGEST_EVENT: usize = 512;
-const RECENT_INPUTS: usize = 8;
+const RECENT_INPUTS: usize = 128;
 
 #[derive(Clone, Default)]
 pub struct Memory {
@@ -19,9 +19,12 @@ pub struct Memory {
     /// The kinds that have recent events.
     pub remembered: Vec<usize>,
     pub frame: u64,
-    /// One more than the rarest kind of the last tick that reacted. It tells a menu from the field.
+    /// One more than the kind of the last input that had an effect. It tells a menu from the field.
     pub context: usize,
-    pub inputs: VecDeque<Input>,
+    /// A hash of what that tick sent in reaction.
+    pub cue: u64,
+    /// The last ones that had an effect, with their kinds.
+    inputs: VecDeque<(usize, Input)>,
 }
 
 #[derive(Clone, Default)]
@@ -91,10 +94,25 @@ impl Memory {
         &recent.bytes[recent.starts[recent.starts.len() - 1 - rng.u32(..reach as u32) as usize]..]
     }
 
-    pub fn remember_input(&mut self, input: Input) {
+    pub fn remember_input(&mut self, kind: usize, input: Input) {
         if self.inputs.len() == RECENT_INPUTS {
             self.inputs.pop_front();
         }
-        self.inputs.push_back(input);
+        self.inputs.push_back((kind, input));
+    }
+
+    /// How many inputs came since the one before the last of its kind.
+    pub fn lap(&self) -> usize {
+        let mut kinds = self.inputs.iter().rev().map(|&(kind, _)| kind);
+        let last = kinds.next();
+        1 + kinds.take_while(|&kind| Some(kind) != last).count()
+    }
+
+    pub fn last_inputs(&self, count: usize) -> Vec<Input> {
+        self.inputs
+            .iter()
+            .skip(self.inputs.len().saturating_sub(count))
+            .map(|(_, input)| input.clone())
+            .collect()
     }
 }

@@ -8,16 +8,21 @@ use std::sync::Arc;
 use fastrand::Rng;
 
 use super::corpus::{Corpus, Goal};
-use super::run::{Job, Knowledge, Plan, Run, Start};
-use super::signs::{Aspect, Known};
+use super::job::{Job, Knowledge, Plan, Start};
+use super::known::Known;
+use super::run::Run;
+use super::signs::Aspect;
 use crate::dice::below;
 use crate::play::Origin;
 
-/// A run that passes a goal counts as this many ticks played from it. So rare goals come first.
-const TICKS_FOR_A_HIT: u64 = 4;
 /// Waits and holds start at this length, and each is as long as twice all before it.
 const FIRST_DRILL: u64 = 32;
 const LONGEST_RUN: u64 = 4096;
+/// A run that finds things may take twice its plan, and this many frames.
+const OVERTIME: u64 = 256;
+/// The shortest run grows by a frame for so many bytes of its state, and so many ticks with no find.
+const BYTES_FOR_A_FRAME: usize = 16 << 10;
+const STALE_TICKS_FOR_A_FRAME: u64 = 1024;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Pursuit {
@@ -34,25 +39,13 @@ pub enum Pursuit {
     Holds,
 }
 
-fn t(name: &str, default: f32) -> f32 {
-    static M: std::sync::LazyLock<std::collections::HashMap<String, f32>> =
-        std::sync::LazyLock::new(|| {
-            std::env::vars().filter_map(|(k, v)| Some((k, v.parse().ok()?))).collect()
-        });
-    M.get(name).copied().unwrap_or(default)
-}
-pub use self::t2 as tune;
-pub fn t2(name: &str, default: f32) -> f32 {
-    t(name, default)
-}
-
 const SHARES: [(Pursuit, u64); 8] = [
     (Pursuit::NewGames, 3),
-    (Pursuit::Kinds, 10),
-    (Pursuit::Records, 10),
-    (Pursuit::Sizes, 3),
+    (Pursuit::Kinds, 14),
+    (Pursuit::Records, 16),
+    (Pursuit::Sizes, 5),
     (Pursuit::Cells, 4),
-    (Pursuit::Counts, 5),
+    (Pursuit::Counts, 8),
     (Pursuit::Waits, 4),
     (Pursuit::Holds, 4),
 ];
@@ -68,6 +61,8 @@ pub struct Account {
 pub struct Planner {
     pub rng: Rng,
     first_seed: Option<u64>,
+    /// The ticks since the last find that was no mere count.
+    pub stale: u64,
     spent: [u64; SHARES.len()],
     /// For each action, the ticks that it was held for.
     held: Vec<u64>,
@@ -81,6 +76,7 @@ impl Planner {
         Self {
             rng: Rng::with_seed(seed),
             first_seed: Some(seed),
+            stale: 0,
             spent: [0; SHARES.len()],
             held: vec![0; actions],
         }
@@ -98,42 +94,42 @@ impl Planner {
             (self.queues(corpus, knowledge), self.spent, Vec::new());
         let kinds =
             Vec::from_iter(queues[Pursuit::Kinds as usize].iter().map(|&Reverse((_, goal))| goal));
+        let (total, state) =
+            (spent.iter().sum::<u64>(), |goal: usize| corpus.goals[goal].start.clone());
         while wanted > 0 && left > 0 {
-            let is_open = |&&(pursuit, _): &&(Pursuit, u64)| {
-                pursuit == Pursuit::NewGames || !queues[pursuit as usize].is_empty()
-            };
-            let due = SHARES
-                .iter()
-                .filter(is_open)
-                .min_by_key(|&&(pursuit, share)| spent[pursuit as usize] * 60 / share);
-            let pursuit = due.map_or(Pursuit::NewGames, |&(pursuit, _)| pursuit);
+            let pursuit = due(&spent, &queues);
             let queue = &mut queues[pursuit as usize];
             let Reverse((rank, place)) = queue.pop().unwrap_or_default();
-            let state = |goal: usize| corpus.goals[goal].start.clone();
             let (start, plan) = match pursuit {
+                // Starting a game may mean making a level.
                 Pursuit::NewGames => {
-                    (None, Plan::Play { patience: self.patience(spent[pursuit as usize] * 4) })
+                    (None, Plan::Play(self.patience(total, 0).max(total / 512).min(LONGEST_RUN)))
                 }
                 Pursuit::Waits => {
-                    (state(place), Plan::Wait { frames: next_drill(corpus.goals[place].waited) })
+                    (state(place), Plan::Wait(next_drill(corpus.goals[place].waited)))
                 }
                 Pursuit::Holds => {
-                    let start = kinds
-                        .get(below(&mut self.rng, kinds.len() * 3 / 2 + 1))
-                        .copied()
-                        .and_then(state);
-                    (start, Plan::Hold { action: place, frames: next_drill(self.held[place]) })
+                    // A third start a new game.
+                    let goal = kinds.get(below(&mut self.rng, kinds.len() * 3 / 2 + 1));
+                    (goal.copied().and_then(state), Plan::Hold(place, next_drill(self.held[place])))
                 }
                 _ => {
-                    let (goal, rank) = (&corpus.goals[place], f32::from_bits(rank));
-                    let patience = self.patience(goal.played);
-                    let rank = rank + patience as f32 / knowledge.known.worth(goal.sign);
+                    let goal = &corpus.goals[place];
+                    let is_fragile = matches!(pursuit, Pursuit::Records | Pursuit::Cells);
+                    let patience = self.patience(
+                        goal.played + if is_fragile { 0 } else { total / 8 },
+                        goal.state_size(),
+                    );
+                    let rank = f32::from_bits(rank)
+                        + patience as f32 / appeal(&knowledge.known, goal, place);
                     queue.push(Reverse((rank.to_bits(), place)));
-                    (state(place), Plan::Play { patience })
+                    (state(place), Plan::Play(patience))
                 }
             };
-            let (start, limit) =
-                (start.unwrap_or_else(|| self.new_game()), (plan.frames() * 2 + 32).min(left));
+            let (start, limit) = (
+                start.unwrap_or_else(|| self.new_game()),
+                (plan.frames() * 2 + OVERTIME).min(left),
+            );
             spent[pursuit as usize] += plan.frames();
             (wanted, left) = (wanted.saturating_sub(plan.frames()), left - limit);
             jobs.push((
@@ -153,6 +149,7 @@ impl Planner {
     ) {
         let ticks = run.play.frames.max(1);
         self.spent[pursuit as usize] += ticks;
+        self.stale += ticks;
         match pursuit {
             Pursuit::NewGames => {}
             // A drill that ended early is not tried again so soon.
@@ -180,11 +177,8 @@ impl Planner {
         for (place, goal) in
             corpus.goals.iter().enumerate().filter(|(_, goal)| goal.start.is_some())
         {
-            let (pursuit, had) = (
-                pursuit_of(goal, known),
-                8 + goal.played + goal.hits * tune("HIT", TICKS_FOR_A_HIT as f32) as u64,
-            );
-            add(pursuit, had as f32 / known.worth(goal.sign), place);
+            let pursuit = pursuit_of(goal, known);
+            add(pursuit, (8 + goal.played) as f32 / appeal(known, goal, place), place);
             if pursuit == Pursuit::Kinds && !goal.is_still {
                 add(Pursuit::Waits, goal.waited as f32, place);
             }
@@ -201,16 +195,29 @@ impl Planner {
 
     /// No one length suits all games, so each doubling of it gets about as many ticks. A goal's first runs
     /// are short, since one wrong input may undo what is new about it.
-    fn patience(&mut self, played: u64) -> u64 {
-        let mut patience = tune("MINP", 2.0) as u64;
-        while patience
-            < (tune("CAP0", 4.0) as u64 + played / tune("CAPD", 8.0) as u64).min(LONGEST_RUN)
-            && self.rng.f32() < tune("DBL", 0.55)
-        {
+    fn patience(&mut self, played: u64, state_size: usize) -> u64 {
+        // A load costs more the larger the state, and short runs are of no use once they find nothing.
+        let least = (state_size / BYTES_FOR_A_FRAME) as u64 + self.stale / STALE_TICKS_FOR_A_FRAME;
+        let mut patience = least.clamp(2, 48);
+        while patience < (4 + played / 8).min(LONGEST_RUN) && self.rng.f32() < 0.6 {
             patience *= 2;
         }
         patience
     }
+}
+
+/// The pursuit that is furthest behind its share, of those that have something to do.
+fn due(spent: &[u64; SHARES.len()], queues: &[Queue; SHARES.len()]) -> Pursuit {
+    let open = SHARES
+        .iter()
+        .filter(|&&(it, _)| it == Pursuit::NewGames || !queues[it as usize].is_empty());
+    let due = open.min_by_key(|&&(pursuit, share)| spent[pursuit as usize] * 64 / share);
+    due.map_or(Pursuit::NewGames, |&(pursuit, _)| pursuit)
+}
+
+/// A goal that other runs pass anyway needs fewer of its own.
+fn appeal(known: &Known, goal: &Goal, place: usize) -> f32 {
+    known.worth(goal.sign) / (2 + known.hits[place]) as f32
 }
 
 fn pursuit_of(goal: &Goal, known: &Known) -> Pursuit {
@@ -218,7 +225,7 @@ fn pursuit_of(goal: &Goal, known: &Known) -> Pursuit {
         Aspect::Seen | Aspect::Landmark => Pursuit::Kinds,
         Aspect::Cell => Pursuit::Cells,
         Aspect::Size => Pursuit::Sizes,
-        Aspect::High | Aspect::Low if known.is_measure(goal.sign) => Pursuit::Counts,
+        Aspect::High | Aspect::Low if known.is_count(goal.sign) => Pursuit::Counts,
         Aspect::High | Aspect::Low => Pursuit::Records,
     }
 }

@@ -1,107 +1,50 @@
-//! One run: from a state, some frames of play, with a save after each that sent something new.
+//! One run: from a state, some frames of play, with a snapshot after each that sent something new.
 
 use std::sync::Arc;
 
-use super::donors::Donors;
-use super::habits::{Habits, Lessons};
+use super::habits::Lessons;
+use super::job::{FRAMES_AFTER_A_DRILL, Job, Knowledge, Plan};
 use super::memory::Memory;
 use super::player::Player;
-use super::signs::{Aspect, Known, Measure, Sign, Watcher};
-use super::trails::{Before, Place};
+use super::signs::{Aspect, Sign};
+use super::watcher::Watcher;
 use crate::error::PlaytestError;
 use crate::fault::{Fault, Stop};
-use crate::play::{Origin, Play, Source, State};
+use crate::play::{Input, Origin, Play, Source, State};
 use crate::seat::Seat;
-use crate::shapes::{Form, Shapes, Token};
 
-/// After a wait or a hold, this many frames are played, for what it changed in silence.
-const FRAMES_AFTER_A_DRILL: u64 = 4;
 /// A wait ends if the state after this many frames is the state after twice as many.
 const STILL_AFTER: u64 = 8;
 /// How many states of each recording are played on from, whatever they sent.
 const LANDMARKS: u64 = 8;
-
-/// What all runs of a round go by.
-#[derive(Clone)]
-pub struct Knowledge {
-    pub known: Known,
-    pub habits: Habits,
-    pub donors: Donors,
-}
-
-pub struct Start {
-    pub origin: Origin,
-    pub memory: Memory,
-    /// The way to it, unless it is a first state.
-    pub place: Option<Place>,
-}
-
-impl Start {
-    pub fn at(origin: Origin) -> Arc<Self> {
-        Arc::new(Self { origin, memory: Memory::default(), place: None })
-    }
-}
-
-pub enum Plan {
-    /// Until this many frames have brought nothing new.
-    Play {
-        patience: u64,
-    },
-    Wait {
-        frames: u64,
-    },
-    Hold {
-        action: usize,
-        frames: u64,
-    },
-    Follow(Play),
-}
-
-impl Plan {
-    pub fn frames(&self) -> u64 {
-        match self {
-            Self::Play { patience } => *patience,
-            Self::Wait { frames } | Self::Hold { frames, .. } => frames + FRAMES_AFTER_A_DRILL,
-            Self::Follow(play) => play.frames,
-        }
-    }
-}
-
-pub struct Job {
-    pub start: Arc<Start>,
-    pub plan: Plan,
-    pub limit: u64,
-    pub seed: u64,
-}
-
-impl Job {
-    pub fn before(&self, first: Origin) -> Before {
-        self.start.place.map_or(Before::First(first), Before::Trail)
-    }
-}
-
-/// A state in the middle of a run.
-pub struct Saved {
-    pub origin: Origin,
-    pub memory: Memory,
-    pub frames: u64,
-}
+/// A find keeps a run going for up to this many more frames.
+const EXTENSION: u64 = 32;
 
 pub struct Run {
-    /// The job's, with the save of a new game.
+    /// The job's, with the snapshot of a new game.
     pub origin: Origin,
     pub play: Play,
     pub fault: Option<Fault>,
-    pub finds: Vec<(Saved, Vec<Sign>)>,
-    /// Whether its wait changed nothing, as in a game of turns.
-    pub is_still: bool,
+    pub finds: Vec<Find>,
     /// The goals that it passed.
     pub hits: Vec<usize>,
     /// The sites of the types and the variants that had not been seen.
     pub seen: Vec<usize>,
     pub lessons: Lessons,
+    /// Whether its wait changed nothing, as in a game of turns.
+    pub is_still: bool,
     /// Whether the game reacted to none of several inputs.
     pub was_ignored: bool,
+}
+
+/// The state after a tick that had signs which are new, or could use another state.
+pub struct Find {
+    pub signs: Vec<Sign>,
+    pub origin: Origin,
+    pub memory: Memory,
+    pub frames: u64,
+    /// The cue before that tick, and its input if it had just one.
+    pub answer: Option<(u64, Input)>,
 }
 
 impl Run {
@@ -112,46 +55,52 @@ impl Run {
             play: Play::default(),
             fault: None,
             finds: Vec::new(),
-            is_still: false,
-            hits: Vec::new(),
+            hits: Vec::with_capacity(128),
             seen: Vec::new(),
             lessons: Lessons::default(),
+            is_still: false,
             was_ignored: false,
         };
         let mut running = Running {
             run,
             knowledge,
-            shapes: &engine.shapes,
-            watcher: Watcher::new(&engine.shapes, &knowledge.known),
+            watcher: Watcher::new(&engine.shapes, knowledge),
             player: Player::new(knowledge, job.seed),
             memory: job.start.memory.clone(),
-            kinds: Vec::new(),
             frames: 0,
             ignored: 0,
-            unanswered: 0,
         };
         let fault = seat.attempt(|seat| running.play(seat, job))?;
-        if fault.is_some() {
-            running.blame_last_input();
+        let Running { mut run, mut player, watcher, .. } = running;
+        // A crash that is known hides those behind it.
+        if let Some(mut drawn) = player.drawn.take().filter(|_| fault.is_some()) {
+            drawn.score.fatal = 1.0;
+            run.lessons.tries.push(drawn);
         }
-        Ok(Self { play: seat.take_play(), fault, ..running.run })
+        run.lessons.probed = player.into_probed();
+        Ok(Self { play: seat.take_play(), fault, seen: watcher.newly_seen, ..run })
     }
+}
+
+/// What one tick's signs come to.
+#[derive(Default)]
+struct News {
+    is_new: bool,
+    /// Whether a number was the highest or the lowest of this run. Such a run is getting somewhere.
+    goes_further: bool,
+    /// From 0, to 1 if they have what no run had. Counts are left out, since any input that is repeated raises one.
+    rarity: f32,
 }
 
 struct Running<'a> {
     run: Run,
     knowledge: &'a Knowledge,
-    shapes: &'a Shapes,
     watcher: Watcher<'a>,
     player: Player<'a>,
     memory: Memory,
-    /// Those that the last tick sent.
-    kinds: Vec<usize>,
     frames: u64,
     /// How many frames in a row had inputs and no effect.
     ignored: usize,
-    /// The first of the tries that no effect has come after.
-    unanswered: usize,
 }
 
 impl Running<'_> {
@@ -159,57 +108,51 @@ impl Running<'_> {
         seat.begin(&job.start.origin)?;
         if matches!(self.run.origin.state, State::New) {
             self.run.origin.state = State::Taken(seat.snapshot()?);
-            self.watch(seat)?;
-            self.keep_if_new(seat)?;
+            self.watcher.look(seat, &mut self.memory, false)?;
+            self.keep_if_new(seat, None)?;
         }
-        match &job.plan {
-            Plan::Play { patience } => self.play_on(seat, *patience, job.limit),
-            Plan::Wait { frames } => {
-                let mut earlier = None;
-                while self.frames < job.limit.min(*frames) && !self.run.is_still {
-                    self.frame(seat)?;
-                    if [STILL_AFTER, 2 * STILL_AFTER].contains(&self.frames) {
-                        let now = seat.snapshot()?;
-                        self.run.is_still = earlier.replace(now.clone()) == Some(now);
-                    }
-                }
-                self.play_on(seat, FRAMES_AFTER_A_DRILL, job.limit)
-            }
-            Plan::Hold { action, frames } => {
-                self.player.hold(*action, *frames);
-                while self.frames < job.limit.min(*frames) {
-                    self.player.send_frame(seat, &self.memory, *frames)?;
+        match job.plan {
+            Plan::Play(patience) => return self.play_on(seat, patience, job.limit),
+            Plan::Follow(ref play) => return self.follow(seat, play),
+            Plan::Wait(frames) => self.wait(seat, frames.min(job.limit))?,
+            Plan::Hold(action, frames) => {
+                self.player.hold(action, frames);
+                while self.frames < frames.min(job.limit) {
+                    self.player.send_frame(seat, &self.memory, frames)?;
                     self.frame(seat)?;
                 }
-                self.ignored = 0;
-                self.play_on(seat, FRAMES_AFTER_A_DRILL, job.limit)
-            }
-            Plan::Follow(play) => {
-                for (left, steps) in
-                    (0..play.frames).rev().zip(play.by_frame()).take(job.limit as usize)
-                {
-                    seat.send_all(steps);
-                    self.player.sent.extend(steps.iter().map(|step| step.input.clone()));
-                    if left % play.frames.div_ceil(LANDMARKS) == 0 {
-                        self.add_landmark();
-                    }
-                    self.frame(seat)?;
-                }
-                if play.frames == 0 {
-                    self.add_landmark();
-                    self.keep_if_new(seat)?;
-                }
-                Ok(())
             }
         }
+        self.ignored = 0;
+        self.play_on(seat, FRAMES_AFTER_A_DRILL, job.limit)
     }
 
-    fn add_landmark(&mut self) {
-        self.watcher.fresh.push(Sign {
-            gauge: 0,
-            aspect: Aspect::Landmark,
-            level: self.player.rng.i32(..),
-        });
+    fn wait(&mut self, seat: &mut Seat, frames: u64) -> Result<(), Stop> {
+        let mut earlier = None;
+        while self.frames < frames && !self.run.is_still {
+            self.frame(seat)?;
+            if [STILL_AFTER, 2 * STILL_AFTER].contains(&self.frames) {
+                let now = seat.snapshot()?;
+                self.run.is_still = earlier.replace(now.clone()) == Some(now);
+            }
+        }
+        Ok(())
+    }
+
+    fn follow(&mut self, seat: &mut Seat, play: &Play) -> Result<(), Stop> {
+        if play.frames == 0 {
+            self.watcher.fresh.push(Sign::landmark(&mut self.player.rng));
+            self.keep_if_new(seat, None)?;
+        }
+        for (left, steps) in (0..play.frames).rev().zip(play.by_frame()) {
+            seat.send_all(steps);
+            self.player.sent.extend(steps.iter().map(|step| step.input.clone()));
+            if left % play.frames.div_ceil(LANDMARKS) == 0 {
+                self.watcher.fresh.push(Sign::landmark(&mut self.player.rng));
+            }
+            self.frame(seat)?;
+        }
+        Ok(())
     }
 
     fn play_on(&mut self, seat: &mut Seat, patience: u64, limit: u64) -> Result<(), Stop> {
@@ -219,8 +162,12 @@ impl Running<'_> {
         let mut end = self.frames + patience;
         while self.frames < end.min(limit) {
             self.player.send_frame(seat, &self.memory, patience)?;
-            if self.frame(seat)? {
-                end = end.max(self.frames + patience.min(32));
+            let news = self.frame(seat)?;
+            end += u64::from(news.goes_further) * 2;
+            if news.is_new {
+                let lap =
+                    if news.rarity == 1.0 { self.player.repeat_last_lap(&self.memory) } else { 0 };
+                end = end.max(self.frames + lap.max(patience.min(EXTENSION)));
             }
             if let Some(gap) = gap.filter(|gap| self.ignored == 6 + 4 * gap) {
                 self.blame_silence(gap);
@@ -232,152 +179,85 @@ impl Running<'_> {
         Ok(())
     }
 
-    /// Runs a frame with the inputs that were sent, and returns whether it brought something new.
-    fn frame(&mut self, seat: &mut Seat) -> Result<bool, Stop> {
-        let has_input = !self.player.sent.is_empty();
-        self.note_inputs();
+    /// The game ended with the last input that had an effect, or in silence soon after it.
+    fn blame_silence(&mut self, gap: usize) {
+        if self.player.tries_all() {
+            self.run.was_ignored = !self.run.lessons.has_had_an_effect();
+            if !self.run.was_ignored {
+                self.run.lessons.blame(2 * gap);
+            }
+        }
+    }
+
+    /// Runs a frame with the inputs that were sent.
+    fn frame(&mut self, seat: &mut Seat) -> Result<News, Stop> {
+        let last_kind = self.player.sent.iter().map(|input| self.watcher.input(input)).last();
         (self.frames, self.memory.frame) = (self.frames + 1, self.memory.frame + 1);
         seat.tick()?;
-        self.watch(seat)?;
-        self.run.lessons.traffic.count(&self.kinds, has_input);
+        let cue = self.watcher.look(seat, &mut self.memory, self.player.rng.u8(..4) > 0)?;
+        self.run.lessons.traffic.count(&self.watcher.kinds, last_kind.is_some());
 
-        let habits = &self.knowledge.habits;
-        let rarest = self.kinds.iter().filter_map(|&kind| Some((habits.rarity(kind)?, kind))).max();
-        if let Some((_, kind)) = rarest {
-            self.memory.context = kind + 1;
-        }
-        let promise = self.keep_if_new(seat)?;
-        let tries = &mut self.run.lessons.tries;
-        if has_input && (rarest.is_some() || promise.is_some()) {
-            tries[self.unanswered..]
-                .iter_mut()
-                .for_each(|earlier| (earlier.score.survived, earlier.score.fatal) = (1.0, 0.0));
-            (self.unanswered, self.ignored) = (tries.len(), 0);
-        } else {
-            self.ignored += usize::from(has_input);
-        }
-        if let Some(mut drawn) = self.player.drawn.take() {
-            drawn.score.effects = f32::from(self.ignored == 0);
-            drawn.score.rarity = rarest.map_or(0.0, |(rarity, _)| rarity as f32);
-            drawn.score.finds = promise.unwrap_or_default();
-            tries.push(drawn);
-        }
-        Ok(promise.is_some())
-    }
-
-    fn note_inputs(&mut self) {
-        let (shapes, Knowledge { known, donors, .. }) = (self.shapes, self.knowledge);
-        for input in self.player.sent.drain(..) {
-            let mut kind = 0;
-            let mut see = |site: usize| self.run.seen.extend((!known.seen[site]).then_some(site));
-            see(shapes.roots[input.index]);
-            shapes.walk(input.index, &input.bytes, 0, |part| {
-                kind = shapes.sites[part.site].kind.unwrap_or(kind);
-                if let (Token::Choice(variant), Form::Enum(payloads)) =
-                    (part.token, &shapes.sites[part.site].form)
-                {
-                    see(payloads[variant]);
-                }
-            });
-            if donors.is_useful[kind] {
+        // Of several inputs, there is no telling which had the effect.
+        let (drawn, answer) = match (self.player.drawn.take(), &self.player.sent[..]) {
+            (drawn, [input]) => (drawn, Some((self.memory.cue, input.clone()))),
+            _ => (None, None),
+        };
+        if let (Some(kind), Some(cue)) = (last_kind, cue) {
+            (self.memory.context, self.memory.cue) = (kind + 1, cue);
+            if let Some((_, input)) =
+                answer.as_ref().filter(|_| self.knowledge.donors.is_useful[kind])
+            {
                 self.memory.remember(kind, &input.bytes);
             }
-            self.memory.remember_input(input);
+            self.player.sent.drain(..).for_each(|input| self.memory.remember_input(kind, input));
         }
+        self.player.sent.clear();
+        let news = self.keep_if_new(seat, answer)?;
+        if last_kind.is_some() {
+            let has_effect = cue.is_some() || news.is_new;
+            self.ignored =
+                if has_effect { 0 } else { self.ignored + usize::from(!self.player.is_probing()) };
+            self.run.lessons.add(drawn, has_effect, news.rarity);
+        }
+        Ok(news)
     }
 
-    fn watch(&mut self, seat: &mut Seat) -> Result<(), Stop> {
-        let Self { watcher, memory, kinds, shapes, knowledge, .. } = self;
-        kinds.clear();
-        seat.game.for_each_sent(&mut |sent| {
-            let root = shapes.roots[sent.index];
-            watcher.see(root);
-            // Events with no bytes are all alike, however many there are.
-            if sent.bytes.is_empty() {
-                let kind = shapes.sites[root].kind;
-                return kinds
-                    .extend(kind.filter(|&kind| memory.count(kind, sent.count.max(1) as u64)));
-            }
-            let mut start = 0;
-            // Of what the game sends all the time, one a frame is enough to remember.
-            let sampled = memory.frame as usize % sent.count;
-            for nth in 0..sent.count {
-                let (kind, end) = watcher.event(sent.index, sent.bytes, start);
-                if memory.count(kind, 1) {
-                    kinds.push(kind);
-                }
-                if knowledge.donors.is_useful[kind] && (nth == sampled || !knowledge.habits.is_background(kind)) {
-                    memory.remember(kind, &sent.bytes[start..end]);
-                }
-                start = end;
-            }
-        })?;
-        for &kind in &*kinds {
-            let of_kind = memory.of(kind);
-            watcher.measure(kind, Measure::Burst, of_kind.burst);
-            watcher.measure(kind, Measure::Tally, of_kind.tally);
-            watcher.measure(kind, Measure::Streak, of_kind.streak);
-        }
-        Ok(())
-    }
-
-    /// If the last tick sent something new, returns how much that says for its input.
-    fn keep_if_new(&mut self, seat: &mut Seat) -> Result<Option<f32>, Stop> {
-        let (known, mut signs, mut promise) = (&self.knowledge.known, Vec::new(), None::<f32>);
+    fn keep_if_new(&mut self, seat: &mut Seat, answer: Option<(u64, Input)>) -> Result<News, Stop> {
+        let (known, mut signs, mut news) = (&self.knowledge.known, Vec::new(), News::default());
         let mut is_new_kind = false;
         for sign in self.watcher.fresh.drain(..) {
-            if sign.aspect == Aspect::Seen && !known.seen[sign.gauge] {
-                self.run.seen.push(sign.gauge);
-            }
-            match known.goals.get(&sign) {
+            let hits = match known.goals.get(&sign) {
                 Some(&goal) => {
                     self.run.hits.push(goal);
                     signs.extend(known.is_wanted[goal].then_some(sign));
+                    known.hits[goal] + 1
                 }
                 None if known.would_add(sign) => {
                     signs.push(sign);
-                    is_new_kind |= sign.aspect == Aspect::Seen;
-                    // Any input that is repeated raises a count.
-                    let weight = if known.is_measure(sign) { 0.1 } else { 1.0 };
-                    promise = Some(promise.unwrap_or_default().max(weight));
+                    (news.is_new, is_new_kind) = (true, is_new_kind || sign.aspect == Aspect::Seen);
+                    0
                 }
-                None => {}
+                None => continue,
+            };
+            news.goes_further |= known.is_record(sign);
+            if !known.is_count(sign) {
+                news.rarity = news.rarity.max(1.0 / (1 + hits) as f32);
             }
         }
         if is_new_kind {
             seat.check_save()?;
         }
         if !signs.is_empty() {
-            self.run.finds.push((self.save(seat)?, signs));
+            let state = State::Taken(seat.snapshot()?);
+            let origin = Origin { seed: self.run.origin.seed, state, source: Source::Branch };
+            self.run.finds.push(Find {
+                signs,
+                origin,
+                memory: self.memory.clone(),
+                frames: self.frames,
+                answer,
+            });
         }
-        Ok(promise)
-    }
-
-    fn save(&self, seat: &Seat) -> Result<Saved, Stop> {
-        let origin = Origin {
-            seed: self.run.origin.seed,
-            state: State::Taken(seat.snapshot()?),
-            source: Source::Branch,
-        };
-        Ok(Saved { origin, memory: self.memory.clone(), frames: self.frames })
-    }
-
-    /// The game ended with the last input that had an effect, or in silence soon after it.
-    fn blame_silence(&mut self, gap: usize) {
-        if self.player.tries_all() {
-            self.run.was_ignored = self.ignored as u64 == self.frames;
-            let suspects = self.run.lessons.tries[self.unanswered..].iter_mut().take(2 * gap);
-            if !self.run.was_ignored {
-                suspects.for_each(|suspect| suspect.score.fatal = 1.0);
-            }
-        }
-    }
-
-    /// A crash that is known hides those behind it.
-    fn blame_last_input(&mut self) {
-        if let Some(mut drawn) = self.player.drawn.take() {
-            drawn.score.fatal = 1.0;
-            self.run.lessons.tries.push(drawn);
-        }
+        Ok(news)
     }
 }

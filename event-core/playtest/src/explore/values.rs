@@ -3,39 +3,24 @@
 use fastrand::Rng;
 
 use super::donors::{Donors, is_lent};
+use super::habits::{Habits, Sources};
 use super::memory::Memory;
+use super::sources::{SOURCES, Source};
 use crate::dice::{below, weighted};
 use crate::play::Input;
-use crate::shapes::{CLOSE, Form, Number, NumberType, Part, Shapes, Token, likeness, put};
+use crate::shapes::{CLOSE, Form, Number, Part, Shapes, Token, likeness, put};
 
 /// Past this depth, or this many bytes, a value takes the shortest way out.
 const MAX_DEPTH: u32 = 8;
 const MAX_BYTES: usize = 1024;
 
-/// Where most numbers of one input come from. Which source works is learned for each action.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Source {
-    Borrowed,
-    Tiny,
-    Digit,
-    Byte,
-    Wide,
-    Edge,
-}
-
-/// Each with how often it is used before anything is learned.
-pub const SOURCES: [(Source, f32); 6] = [
-    (Source::Borrowed, 6.0),
-    (Source::Tiny, 4.0),
-    (Source::Digit, 4.0),
-    (Source::Byte, 3.0),
-    (Source::Wide, 1.5),
-    (Source::Edge, 0.5),
-];
+/// How much more often a value is borrowed from a site that has the same name or type.
+const CLOSE_DONOR: f32 = 4.0;
 
 pub struct Maker<'a> {
     pub shapes: &'a Shapes,
     pub donors: &'a Donors,
+    pub habits: &'a Habits,
     pub memory: &'a Memory,
     pub rng: &'a mut Rng,
 }
@@ -44,22 +29,26 @@ pub struct Maker<'a> {
 struct Draft<'a> {
     bytes: Vec<u8>,
     variants: &'a [(usize, usize)],
-    source: Source,
+    sources: Sources,
     /// All its borrowed values come from one event, so that an `x` goes with its `y`.
     donor: (&'a [u8], Vec<Part>),
-    /// How likely a part is taken from the examples, out of 8.
-    caution: u8,
+    caution: f32,
 }
 
 impl<'a> Maker<'a> {
-    /// The more often a value was `refused`, the more of the next one is known to be accepted.
-    pub fn make(&mut self, action: usize, source: Source, refused: u8) -> Input {
+    /// `caution` is the chance that a part is one that its type is known to accept.
+    pub fn make(&mut self, action: usize, caution: f32) -> (Input, Sources) {
         let kind = &self.shapes.kinds[self.donors.actions[action]];
         let donor = self.donor(action);
-        let mut draft =
-            Draft { bytes: Vec::new(), variants: &kind.variants, source, donor, caution: refused };
+        let mut draft = Draft {
+            bytes: Vec::with_capacity(32),
+            variants: &kind.variants,
+            sources: Sources::new(),
+            donor,
+            caution,
+        };
         self.value(self.shapes.roots[kind.index], 0, &mut draft);
-        Input { index: kind.index, bytes: draft.bytes }
+        (Input::new(kind.index, &draft.bytes), draft.sources)
     }
 
     fn donor(&mut self, action: usize) -> (&'a [u8], Vec<Part>) {
@@ -75,27 +64,41 @@ impl<'a> Maker<'a> {
     fn value(&mut self, site: usize, depth: u32, draft: &mut Draft<'_>) {
         let place = &self.shapes.sites[site];
         let is_fixed = draft.variants.iter().any(|(chooser, _)| place.extent.contains(chooser));
-        if !is_fixed && (self.copy_example(site, draft) || self.borrow(site, draft)) {
+        if !is_fixed && self.copy_example(site, draft) {
             return;
+        }
+        let offer = if !is_fixed && is_lent(place) { self.offer(site, draft) } else { None };
+        let source = match place.form {
+            Form::Number(_) | Form::Char | Form::Text | Form::Bytes | Form::List(_) => {
+                self.source(site, offer.as_ref(), draft)
+            }
+            // A place is also borrowed number by number, so that one beside it comes up.
+            _ if offer.is_some() && self.rng.u8(..3) == 0 => Source::Borrowed,
+            _ => Source::Tiny,
+        };
+        if let (Source::Borrowed, Some(part)) = (source, offer) {
+            return self.borrow(site, part, draft);
         }
         let must_end = depth > MAX_DEPTH || draft.bytes.len() > MAX_BYTES;
         let has_values = |site: usize| !must_end && self.shapes.sites[site].height < u32::MAX;
         match &place.form {
             Form::Number(number) => {
-                let source = self.source_of_part(draft.source);
-                number.put(self.number(*number, source), &mut draft.bytes);
+                let drawn = source.number(*number, self.habits.reach(site), self.rng);
+                if let Some((_, _, size)) = draft.sources.last_mut().filter(|last| last.0 == site) {
+                    *size = drawn.as_float().abs();
+                }
+                number.put(drawn, &mut draft.bytes);
             }
             Form::Bool => put(self.rng.bool(), &mut draft.bytes),
-            Form::Char => put(self.letter(draft.source), &mut draft.bytes),
+            Form::Char => put(source.letter(self.rng), &mut draft.bytes),
             Form::Text => {
-                let text = String::from_iter(
-                    (0..self.len(draft.source)).map(|_| self.letter(draft.source)),
-                );
+                let text =
+                    String::from_iter((0..source.len(self.rng)).map(|_| source.letter(self.rng)));
                 put(text.len(), &mut draft.bytes);
                 draft.bytes.extend_from_slice(text.as_bytes());
             }
             Form::Bytes => {
-                let len = self.len(draft.source);
+                let len = source.len(self.rng);
                 put(len, &mut draft.bytes);
                 draft.bytes.extend((0..len).map(|_| self.rng.u8(..)));
             }
@@ -107,7 +110,7 @@ impl<'a> Maker<'a> {
                 }
             }
             Form::List(element) => {
-                let len = if has_values(*element) { self.len(draft.source) } else { 0 };
+                let len = if has_values(*element) { source.len(self.rng) } else { 0 };
                 put(len, &mut draft.bytes);
                 (0..len).for_each(|_| self.value(*element, depth + 1, draft));
             }
@@ -142,13 +145,9 @@ impl<'a> Maker<'a> {
     }
 
     fn copy_example(&mut self, site: usize, draft: &mut Draft<'_>) -> bool {
-        // A game's own words, such as those of a console, are found only here.
-        let caution = if self.shapes.sites[site].form == Form::Text {
-            draft.caution + 1
-        } else {
-            draft.caution
-        };
-        if caution == 0 || self.rng.u8(..8) >= caution {
+        // The words of a console are found nowhere but in its samples.
+        let least = if self.shapes.sites[site].form == Form::Text { 0.15 } else { 0.0 };
+        if self.rng.f32() >= draft.caution.max(least) {
             return false;
         }
         let Some(examples) = self.donors.examples.get(&site) else { return false };
@@ -156,106 +155,60 @@ impl<'a> Maker<'a> {
         true
     }
 
-    fn borrow(&mut self, site: usize, draft: &mut Draft<'_>) -> bool {
-        let (to, (event, parts)) = (&self.shapes.sites[site], &draft.donor);
-        if parts.is_empty() || !is_lent(to) {
-            return false;
-        }
-        let likeness = |part: &Part| likeness(&self.shapes.sites[part.site], to);
-        let weights =
-            parts.iter().map(|part| f32::from(likeness(part)) * f32::from(likeness(part)));
-        let Some(part) = weighted(self.rng, weights).map(|place| &parts[place]) else {
-            return false;
+    /// The donor's part that may be meant for a site.
+    fn offer(&mut self, site: usize, draft: &Draft<'_>) -> Option<Part> {
+        let (to, parts) = (&self.shapes.sites[site], &draft.donor.1);
+        let likeness = |part: &Part| f32::from(likeness(&self.shapes.sites[part.site], to));
+        weighted(self.rng, parts.iter().map(|part| likeness(part) * likeness(part)))
+            .map(|place| parts[place].clone())
+    }
+
+    fn source(&mut self, site: usize, offer: Option<&Part>, draft: &mut Draft<'_>) -> Source {
+        let mut weights = self.habits.source_weights(site);
+        weights[Source::Borrowed as usize] *= match offer {
+            Some(part)
+                if likeness(&self.shapes.sites[part.site], &self.shapes.sites[site]) >= CLOSE =>
+            {
+                CLOSE_DONOR
+            }
+            Some(_) => 1.0,
+            None => 0.0,
         };
-        let chance = match (draft.source == Source::Borrowed, likeness(part) >= CLOSE) {
-            (true, true) => 0.9,
-            (true, false) => 0.75,
-            (false, true) => 0.4,
-            (false, false) => 0.1,
-        };
-        if self.rng.f32() >= chance {
-            return false;
+        // An `x` and a `y` are alike, and a slot and an amount are not.
+        let last = draft
+            .sources
+            .last()
+            .map(|&(_, last, _)| last)
+            .filter(|&last| weights[last as usize] > 0.0);
+        let source = last.filter(|_| self.rng.u8(..3) == 0).unwrap_or_else(|| {
+            SOURCES[weighted(self.rng, weights.into_iter()).unwrap_or_default()].0
+        });
+        if draft.sources.len() < draft.sources.inline_size() {
+            draft.sources.push((site, source, 0.0));
         }
-        match (part.token, &to.form) {
-            // The cell beside it, or one too many.
-            (Token::Number(number), Form::Number(own)) if self.rng.u8(..8) == 0 => {
-                let step = if self.rng.bool() { 1 } else { -1 };
+        source
+    }
+
+    fn borrow(&mut self, site: usize, part: Part, draft: &mut Draft<'_>) {
+        match (part.token, &self.shapes.sites[site].form) {
+            // The cell beside it, one too many, or a little more than last time.
+            (Token::Number(number), Form::Number(own)) if self.rng.u8(..4) == 0 => {
+                let reach =
+                    if self.rng.bool() { 1.0 } else { (number.as_float().abs() / 3.0).max(3.0) };
+                let step =
+                    (reach * self.rng.f64()).ceil() * if self.rng.bool() { 1.0 } else { -1.0 };
                 let beside = match number {
-                    Number::Whole(whole) => Number::Whole(whole.saturating_add(step)),
-                    Number::Float(float) => Number::Float(float + step as f64),
+                    Number::Whole(whole) => Number::Whole(whole.saturating_add(step as i128)),
+                    Number::Float(float) => Number::Float(float + step),
                 };
                 own.put(beside, &mut draft.bytes);
             }
-            (Token::Number(number), Form::Number(own))
-                if to.form != self.shapes.sites[part.site].form =>
+            (Token::Number(number), form @ Form::Number(own))
+                if *form != self.shapes.sites[part.site].form =>
             {
                 own.put(number, &mut draft.bytes);
             }
-            _ => draft.bytes.extend_from_slice(&event[part.bytes.clone()]),
-        }
-        true
-    }
-
-    /// The numbers of one input need not be alike: a slot is small, and an amount may be large.
-    fn source_of_part(&mut self, source: Source) -> Source {
-        match (source, self.rng.u8(..8)) {
-            (Source::Borrowed, 0..4) | (Source::Byte | Source::Wide | Source::Edge, 0) => {
-                Source::Tiny
-            }
-            (Source::Borrowed, 4..7) => Source::Digit,
-            (Source::Borrowed, _) => Source::Byte,
-            _ => source,
-        }
-    }
-
-    /// Floats are always finite, as those of a mouse or a stick are.
-    fn number(&mut self, of: NumberType, source: Source) -> Number {
-        let (least, greatest) = if of.is_float() { (-1 << 32, 1 << 32) } else { of.bounds() };
-        let size = match source {
-            Source::Borrowed | Source::Tiny => self.rng.i128(0..4),
-            Source::Digit => self.rng.i128(0..12),
-            Source::Byte => self.rng.i128(0..=greatest.min(255)),
-            // Each magnitude is as likely as any other, but those of games' numbers come more often.
-            Source::Wide => {
-                let bits =
-                    if self.rng.bool() { greatest.ilog2().min(15) } else { greatest.ilog2() };
-                let top = 1 << self.rng.u32(..=bits);
-                top + self.rng.i128(0..top)
-            }
-            Source::Edge => {
-                let power = 1 << self.rng.u32(..=greatest.ilog2());
-                let round = 10_i128.pow(self.rng.u32(..=greatest.ilog10()));
-                let edges =
-                    [least, least + 1, greatest - 1, greatest, greatest, power, power - 1, round];
-                return Number::Whole(edges[below(self.rng, edges.len())]);
-            }
-        };
-        let whole = if least < 0 && self.rng.u8(..5) < 2 { -size } else { size };
-        if of.is_float() && self.rng.bool() {
-            // With the tiny ones, that covers the range of a stick.
-            return Number::Float((whole as f64 + self.rng.f64() - 0.5) / 2.0);
-        }
-        Number::Whole(whole)
-    }
-
-    fn len(&mut self, source: Source) -> usize {
-        let most = match source {
-            Source::Borrowed | Source::Tiny => 4,
-            Source::Digit | Source::Byte => 12,
-            Source::Wide | Source::Edge => 300,
-        };
-        let bound = 1 + below(self.rng, most);
-        below(self.rng, bound + 1)
-    }
-
-    fn letter(&mut self, source: Source) -> char {
-        match source {
-            Source::Borrowed | Source::Tiny => self.rng.lowercase(),
-            Source::Digit => self.rng.digit(10),
-            Source::Byte => self.rng.char(' '..='~'),
-            Source::Wide | Source::Edge => {
-                ['\0', '\n', 'a', ' ', 'é', '中', '🎲'][below(self.rng, 7)]
-            }
+            _ => draft.bytes.extend_from_slice(&draft.donor.0[part.bytes]),
         }
     }
 }

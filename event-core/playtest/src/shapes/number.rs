@@ -75,7 +75,7 @@ impl NumberType {
     }
 
     /// Postcard writes all integers of one sign alike, but for those of 8 bits.
-    #[inline]
+    #[inline(always)]
     pub fn take(self, bytes: &mut &[u8]) -> Option<Number> {
         Some(match self {
             Self::Unsigned(8) => Number::Whole(take::<u8>(bytes)?.into()),
@@ -105,7 +105,7 @@ impl NumberType {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub fn take<'a, T: Deserialize<'a>>(bytes: &mut &'a [u8]) -> Option<T> {
     let value;
     (value, *bytes) = postcard::take_from_bytes(bytes).ok()?;

@@ -54,6 +54,9 @@ impl Play {
         let steps = places.iter().map(|&place| self.steps[place].clone()).collect();
         let excerpt = Self { steps, frames: self.frames }.with_waits_of(0);
         let last_wait = self.idle_before(self.steps.len());
-        Self { frames: excerpt.idle_before(places.len()).start + (last_wait.end - last_wait.start), ..excerpt }
+        Self {
+            frames: excerpt.idle_before(places.len()).start + (last_wait.end - last_wait.start),
+            ..excerpt
+        }
     }
 }

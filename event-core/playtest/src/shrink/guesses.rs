@@ -13,12 +13,14 @@ const LAST_GAMBLE: (u64, u64) = (400, 40);
 pub fn guess(search: &mut Search<'_>) -> Result<(), End> {
     let (play, kinds) = (search.best().clone(), search.places_by_kind());
     for count in [1, 4, 16, 64, 256] {
-        let ends = kinds.iter().flat_map(|all| all.iter().take(count).chain(all.iter().rev().take(count)));
+        let ends =
+            kinds.iter().flat_map(|all| all.iter().take(count).chain(all.iter().rev().take(count)));
         let few = sorted(ends.copied().collect());
         let last_frames = play.frames.saturating_sub(count as u64 * 8)..play.frames;
         let is_late = |place: usize| last_frames.contains(&play.steps[place].frame);
         let end = play.keeping(is_late).without_idle(0..last_frames.start);
-        let slow = play.keeping(|place| few.binary_search(&place).is_ok()).with_waits_of(count as u64 * 4);
+        let slow =
+            play.keeping(|place| few.binary_search(&place).is_ok()).with_waits_of(count as u64 * 4);
         for guess in [play.excerpt(&few), end, slow] {
             if guess.frames <= play.frames / 6 && search.try_shorter(guess)? {
                 return Ok(());
@@ -35,7 +37,8 @@ pub fn last_gamble(search: &mut Search<'_>) -> Result<(), End> {
 /// Tries excerpts at random, mostly short ones. Where each input moves a generator or flips a switch, a
 /// removal keeps the failure only by luck, and a short play has as much luck as a long one.
 pub fn gamble(search: &mut Search<'_>, frames: u64) -> Result<bool, End> {
-    let (play, kinds, end) = (search.best().clone(), search.places_by_kind(), search.spent() + frames);
+    let (play, kinds, end) =
+        (search.best().clone(), search.places_by_kind(), search.spent() + frames);
     let (mut rng, inputs) = (Rng::with_seed(search.spent()), play.steps.len());
     // A play that was tried before costs no frames.
     for _ in 0..if inputs > 2 { frames / 4 } else { 0 } {

@@ -105,7 +105,8 @@ impl<'a> Survey<'a> {
             *values += f32::from(is_first);
             for (&source, &(telling, count)) in &self.told[&id] {
                 let is_recent = self.clock.sites[&source].1 - count < RECENT;
-                let halvings = u32::from(!is_recent) + 2 * u32::from(self.announcers[&id] != source);
+                let halvings =
+                    u32::from(!is_recent) + 2 * u32::from(self.announcers[&id] != source);
                 *votes.entry(source).or_default() += f32::from(is_first) / (1 << halvings) as f32;
                 self.candidates.push(((step.tag, site, nth), telling));
             }
@@ -162,7 +163,7 @@ impl<'a> Mender<'a> {
 
     pub fn mend(&mut self, Step { input, tag, .. }: &Step) -> Input {
         self.clock.anchor = tag + 1;
-        let mut bytes = input.bytes.clone();
+        let mut mended = input.clone();
         for (part, nth, _) in ids_in(self.shapes, input).into_iter().rev() {
             let telling = self
                 .ids
@@ -180,9 +181,9 @@ impl<'a> Mender<'a> {
                 (Some(Id::Other(id)), Form::Text | Form::Bytes) => encoded = id,
                 _ => continue,
             }
-            bytes.splice(part.bytes, encoded);
+            mended.replace(part.bytes, &encoded);
         }
-        Input { index: input.index, bytes }
+        mended
     }
 
     /// The id that was told nearest to where the wanted one was.

@@ -29,7 +29,9 @@ pub fn remove_stretches(search: &mut Search<'_>) -> Result<(), End> {
             }
             start += len;
         }
-        if search.best().steps.len() > FEW_INPUTS.max(before.0 * 7 / 8) && gamble(search, search.spent() - before.1)? {
+        if search.best().steps.len() > FEW_INPUTS.max(before.0 * 7 / 8)
+            && gamble(search, search.spent() - before.1)?
+        {
             return remove_stretches(search);
         }
         len = if len == 1 { 0 } else { len };
@@ -129,4 +131,3 @@ fn try_without(search: &mut Search<'_>, sorted_places: &[usize]) -> Result<bool,
         .for_each(|step| step.frame -= frames.partition_point(|&it| it < step.frame) as u64);
     Ok(search.try_shorter(shorter)? || search.try_shorter(play)?)
 }
-

@@ -74,7 +74,10 @@ impl<'a> Search<'a> {
     pub fn places_by_kind(&self) -> Vec<Vec<usize>> {
         let mut kinds = BTreeMap::<_, Vec<_>>::new();
         for (place, Step { input, .. }) in self.best().steps.iter().enumerate() {
-            kinds.entry(self.engine.shapes.kind_of(input.index, &input.bytes)).or_default().push(place);
+            kinds
+                .entry(self.engine.shapes.kind_of(input.index, &input.bytes))
+                .or_default()
+                .push(place);
         }
         let mut kinds = Vec::from_iter(kinds.into_values());
         kinds.sort_by_key(|places| Reverse(places.len()));

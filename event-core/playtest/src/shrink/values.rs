@@ -163,7 +163,7 @@ impl Edit<'_> {
         for (place, part) in self.spots.iter().rev() {
             let mut bytes = Vec::new();
             write(&self.shapes.sites[part.site].form, &mut bytes);
-            play.steps[*place].input.bytes.splice(part.bytes.clone(), bytes);
+            play.steps[*place].input.replace(part.bytes.clone(), &bytes);
         }
         search.try_as_it_is(play)
     }

@@ -1,7 +1,9 @@
 //! What `explore` adds to a tick of a game that sends 20 events a frame, and does little else.
 
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
+use event_core::tools::Snapshot;
 use event_core::{Runner, Simulation, prelude::*};
 use event_playtest::Playtest;
 use serde::{Deserialize, Serialize};
@@ -9,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::harness::{duration, median};
 
 const TICKS: u64 = 500_000;
+static LOADS: AtomicU64 = AtomicU64::new(0);
 
 #[derive(Event, Serialize, Deserialize)]
 #[event(input)]
@@ -44,6 +47,10 @@ struct Crowd {
 
 impl Simulation for Crowd {
     type Events = Events;
+    fn restore(&mut self, saved: Self) {
+        LOADS.fetch_add(1, Relaxed);
+        *self = saved;
+    }
 
     fn tick(&mut self, events: &mut Events) {
         let (inbox, mut outbox) = events.split();
@@ -70,46 +77,52 @@ pub fn run() {
     println!(
         "\n| a tick with 20 events, on one thread | time | times a `Runner`'s step |\n|---|---|---|"
     );
-    let rounds = Vec::from_iter((0..7).map(|seed| [explored(seed), stepped(), bare()]));
-    for (place, name) in
-        ["in `explore`, with its saves and loads", "in a `Runner`", "in a bare loop"]
-            .into_iter()
-            .enumerate()
-    {
+    let rounds = Vec::from_iter((0..7).map(|seed| {
+        let (all, stepped, bare) = (explored(seed), stepped(), bare());
+        let restoring = LOADS.swap(0, Relaxed) as f64 / TICKS as f64 * resumed();
+        LOADS.store(0, Relaxed);
+        [stepped, all, all - restoring - bare]
+    }));
+    let names =
+        ["in a `Runner`", "in `explore`", "the same, less the game's own tick and the loads"];
+    for (place, name) in names.into_iter().enumerate() {
         let (time, ratio) =
-            (rounds.iter().map(|it| it[place]), rounds.iter().map(|it| it[place] / it[1]));
+            (rounds.iter().map(|it| it[place]), rounds.iter().map(|it| it[place] / it[0]));
         println!("| {name} | {} | {:.2}x |", duration(median(time)), median(ratio));
     }
 }
 
-fn per_tick(work: impl FnOnce()) -> f64 {
+fn seconds_each(count: u64, mut work: impl FnMut()) -> f64 {
     let start = Instant::now();
-    work();
-    start.elapsed().as_secs_f64() / TICKS as f64
+    (0..count).for_each(|_| work());
+    start.elapsed().as_secs_f64() / count as f64
 }
 
 fn explored(seed: u64) -> f64 {
     let playtest = Playtest::new(|_| Crowd::default()).seed(seed).frames(TICKS).threads(1);
-    per_tick(|| playtest.explore().unwrap().assert_passed())
+    seconds_each(1, || playtest.explore().unwrap().assert_passed()) / TICKS as f64
 }
 
 fn stepped() -> f64 {
     let mut runner = Runner::new(Crowd::default()).unwrap();
-    per_tick(|| {
-        for _ in 0..TICKS {
-            runner.inputs().send(Order::Rest);
-            runner.step().unwrap();
-        }
+    seconds_each(TICKS, || {
+        runner.inputs().send(Order::Rest);
+        runner.step().unwrap();
     })
+}
+
+fn resumed() -> f64 {
+    let mut runner = Runner::new(Crowd::default()).unwrap();
+    (0..2).for_each(|_| runner.step().unwrap());
+    let snapshot = Snapshot::of(&runner).unwrap();
+    seconds_each(10_000, || snapshot.resume(&mut runner).unwrap())
 }
 
 fn bare() -> f64 {
     let (mut game, mut events) = (Crowd::default(), Events::new());
-    per_tick(|| {
-        for _ in 0..TICKS {
-            events.send(Order::Rest);
-            events.swap_buffers();
-            game.tick(std::hint::black_box(&mut events));
-        }
+    seconds_each(TICKS, || {
+        events.send(Order::Rest);
+        events.swap_buffers();
+        game.tick(std::hint::black_box(&mut events));
     })
 }
