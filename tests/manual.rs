@@ -18,6 +18,7 @@ pages! {
     guide: "../docs/guide.md",
     macros: "../docs/macros.md",
     performance: "../docs/performance.md",
+    playtests: "../docs/playtests.md",
     plugins: "../docs/plugins.md",
     recipes: "../docs/recipes.md",
     recording: "../docs/recording.md",

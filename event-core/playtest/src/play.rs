@@ -7,10 +7,17 @@ use event_core::tools::Snapshot;
 use smallvec::SmallVec;
 
 /// An event, as its type's place in the `Tap` and its bytes.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(PartialEq, Eq, Hash)]
 pub struct Input {
     pub index: usize,
     pub bytes: SmallVec<[u8; 16]>,
+}
+
+/// A `SmallVec` would clone byte by byte.
+impl Clone for Input {
+    fn clone(&self) -> Self {
+        Self::new(self.index, &self.bytes)
+    }
 }
 
 impl Input {

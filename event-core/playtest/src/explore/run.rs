@@ -194,7 +194,7 @@ impl Running<'_> {
         let last_kind = self.player.sent.iter().map(|input| self.watcher.input(input)).last();
         (self.frames, self.memory.frame) = (self.frames + 1, self.memory.frame + 1);
         seat.tick()?;
-        let cue = self.watcher.look(seat, &mut self.memory, self.player.rng.u8(..4) > 0)?;
+        let cue = self.watcher.look(seat, &mut self.memory, self.player.rng.u8(..8) > 0)?;
         self.run.lessons.traffic.count(&self.watcher.kinds, last_kind.is_some());
 
         // Of several inputs, there is no telling which had the effect.

@@ -1,6 +1,7 @@
 //! Makes the value of an input from its shape.
 
 use fastrand::Rng;
+use smallvec::SmallVec;
 
 use super::donors::{Donors, is_lent};
 use super::habits::{Habits, Sources};
@@ -158,8 +159,9 @@ impl<'a> Maker<'a> {
     /// The donor's part that may be meant for a site.
     fn offer(&mut self, site: usize, draft: &Draft<'_>) -> Option<Part> {
         let (to, parts) = (&self.shapes.sites[site], &draft.donor.1);
-        let likeness = |part: &Part| f32::from(likeness(&self.shapes.sites[part.site], to));
-        weighted(self.rng, parts.iter().map(|part| likeness(part) * likeness(part)))
+        let likeness = parts.iter().map(|part| likeness(&self.shapes.sites[part.site], to));
+        let likeness = SmallVec::<[_; 32]>::from_iter(likeness);
+        weighted(self.rng, likeness.iter().map(|&it| f32::from(it) * f32::from(it)))
             .map(|place| parts[place].clone())
     }
 
