@@ -54,7 +54,8 @@ impl Simulation for Duel {
 
     fn tick(&mut self, events: &mut DuelEvents) {
         let (inbox, mut outbox) = events.split();
-        for fire in inbox.read::<Fire>() {
+        // An input may come from a stranger.
+        for fire in inbox.read::<Fire>().iter().filter(|fire| fire.player < 2) {
             self.bullets.after(5, Impact { target: 1 - fire.player });
             outbox.send(Sound::Shot);
         }

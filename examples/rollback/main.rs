@@ -4,6 +4,8 @@
 mod game;
 #[cfg(test)]
 mod network_test;
+#[cfg(test)]
+mod playtests;
 mod snapshot;
 
 use std::error::Error;

@@ -8,6 +8,7 @@ mod downstream;
 mod groups;
 mod injection;
 mod macros;
+mod playtests;
 mod record;
 mod rollback;
 mod runner;

@@ -14,7 +14,6 @@ use crate::explore::{Explorer, Novelty};
 use crate::fault::{Fault, FaultKind};
 use crate::play::{Script, Source, State};
 use crate::progress::Progress;
-use crate::recording::Stretch;
 
 /// A frame is played once to find it, and by three twins.
 const TWINS: u64 = 3;
@@ -24,22 +23,20 @@ const BATCH: usize = 16;
 const PAUSE: Duration = Duration::from_millis(1010);
 
 /// Returns the explorer, with what both found and spent.
-pub fn check(engine: &Arc<Engine>, recorded: &[Stretch]) -> Result<Explorer, PlaytestError> {
+pub fn check(engine: &Arc<Engine>, recorded: &[Script]) -> Result<Explorer, PlaytestError> {
     let budget = engine.settings.frames;
-    let mut scripts = Stretch::ends(recorded, budget / (TWINS + 1) / 2);
     let mut check = Check {
-        explorer: Explorer::new(engine, scripts.clone())?,
+        explorer: Explorer::new(engine, recorded)?,
         crew: Crew::new(engine, engine.settings.threads),
         progress: Progress::new("checking", budget),
         compared: 0,
         pause: PAUSE,
     };
-    while check.left() > TWINS && !check.is_over() {
-        scripts.extend(check.explore(check.left() / (TWINS + 1))?);
-        for batch in std::mem::take(&mut scripts).chunks(BATCH) {
-            if !check.is_over() {
-                check.compare(batch)?;
-            }
+    check.compare(recorded, u64::MAX)?;
+    check.compared = 0;
+    while check.left() > 0 && !check.is_over() {
+        for batch in check.explore(check.left().div_ceil(TWINS + 1))?.chunks(BATCH) {
+            check.compare(batch, check.left() / TWINS)?;
         }
     }
     check.explorer.ticks += check.compared;
@@ -81,8 +78,11 @@ impl Check {
         Ok(latest.into_iter().chain(firsts).chain(longest.into_iter().rev()).collect())
     }
 
-    fn compare(&mut self, batch: &[Script]) -> Result<(), PlaytestError> {
-        let (mut jobs, mut left) = (Vec::new(), self.left() / TWINS);
+    fn compare(&mut self, batch: &[Script], mut left: u64) -> Result<(), PlaytestError> {
+        if self.is_over() {
+            return Ok(());
+        }
+        let mut jobs = Vec::new();
         for Script { origin, play } in batch {
             // No one play takes all, so that the others get their turn.
             let frames = play.frames.min(left.div_ceil(2));

@@ -36,7 +36,6 @@ use crate::error::PlaytestError;
 use crate::fault::{Fault, FaultKind, Sighting};
 use crate::play::Script;
 use crate::progress::Progress;
-use crate::recording::Stretch;
 
 /// A round spends this part of the ticks so far. Early ones are small, since each step of a
 /// puzzle takes a round. Later ones have a job for each core.
@@ -50,8 +49,6 @@ pub struct Explorer {
     knowledge: Arc<Knowledge>,
     corpus: Corpus,
     trails: Trails,
-    /// Real play that has yet to be followed.
-    recorded: Vec<Script>,
     pub ticks: u64,
     /// The first of each fault.
     pub sightings: Vec<Sighting>,
@@ -66,9 +63,9 @@ pub struct Played {
 
 impl Explorer {
     /// Spends the whole budget, unless a tick hangs.
-    pub fn explore(engine: &Arc<Engine>, recorded: &[Stretch]) -> Result<Self, PlaytestError> {
+    pub fn explore(engine: &Arc<Engine>, recorded: &[Script]) -> Result<Self, PlaytestError> {
         let budget = engine.settings.frames;
-        let mut explorer = Self::new(engine, Stretch::ends(recorded, budget / 2))?;
+        let mut explorer = Self::new(engine, recorded)?;
         let mut progress = Progress::new("exploring", budget);
         while explorer.ticks < budget && !explorer.has_seen(FaultKind::Hang) {
             explorer.round(budget - explorer.ticks)?;
@@ -77,27 +74,40 @@ impl Explorer {
         Ok(explorer)
     }
 
-    pub fn new(engine: &Arc<Engine>, recorded: Vec<Script>) -> Result<Self, PlaytestError> {
+    /// Follows the recorded plays, which takes nothing of the budget.
+    pub fn new(engine: &Arc<Engine>, recorded: &[Script]) -> Result<Self, PlaytestError> {
         let (shapes, settings) = (&engine.shapes, &engine.settings);
         let donors = Donors::new(shapes)?;
         let knowledge =
             Knowledge { habits: Habits::new(shapes, &donors), known: Known::new(shapes), donors };
-        Ok(Self {
+        let mut explorer = Self {
             engine: Arc::clone(engine),
             crew: Crew::new(engine, settings.threads),
             planner: Planner::new(settings.seed, knowledge.donors.actions.len()),
             knowledge: Arc::new(knowledge),
             corpus: Corpus::default(),
             trails: Trails::default(),
-            recorded,
             ticks: 0,
             sightings: Vec::new(),
-        })
+        };
+        let follow = |Script { origin, play }: &Script| {
+            let (start, seed) = (Start::at(origin.clone()), explorer.planner.rng.u64(..));
+            (Job { start, plan: Plan::Follow(play.clone()), limit: play.frames, seed }, None)
+        };
+        let jobs = recorded.iter().map(follow).collect();
+        explorer.run(jobs)?;
+        explorer.ticks = 0;
+        Ok(explorer)
     }
 
     /// Spends at least one tick, and at most `budget`.
     pub fn round(&mut self, budget: u64) -> Result<Vec<Played>, PlaytestError> {
-        let jobs = Vec::from_iter(self.plan(budget).into_iter().map(Arc::new));
+        let jobs = self.plan(budget);
+        self.run(jobs)
+    }
+
+    fn run(&mut self, jobs: Vec<(Job, Option<Account>)>) -> Result<Vec<Played>, PlaytestError> {
+        let jobs = Vec::from_iter(jobs.into_iter().map(Arc::new));
         let knowledge = Arc::clone(&self.knowledge);
         let Outcome { results, hang } = self
             .crew
@@ -140,13 +150,6 @@ impl Explorer {
     }
 
     fn plan(&mut self, budget: u64) -> Vec<(Job, Option<Account>)> {
-        if !self.recorded.is_empty() {
-            let follow = |Script { origin, play }| {
-                let (limit, seed) = (play.frames, self.planner.rng.u64(..));
-                (Job { start: Start::at(origin), plan: Plan::Follow(play), limit, seed }, None)
-            };
-            return self.recorded.drain(..).map(follow).collect();
-        }
         let knowledge = Arc::make_mut(&mut self.knowledge);
         knowledge.habits.reconsider();
         self.corpus.tidy(&mut knowledge.known);

@@ -15,7 +15,8 @@ use crate::explore::Explorer;
 use crate::failure::Failure;
 use crate::game::{Closures, RunnerGame};
 use crate::panics::Hook;
-use crate::recording::{Recording, Stretch};
+use crate::play::Script;
+use crate::recording::Recording;
 use crate::report::Report;
 use crate::shapes::Shapes;
 use crate::{determinism, shrink};
@@ -88,7 +89,7 @@ impl<S: Simulation + 'static> Playtest<S> {
         self
     }
 
-    /// The most inputs that your interface sends in one frame. By default a few frames have several.
+    /// The most inputs that your interface sends in one frame. By default a few frames have several. 0 counts as 1.
     pub fn inputs_per_frame(mut self, most: usize) -> Self {
         self.settings.inputs_per_frame = most.max(1);
         self
@@ -104,8 +105,8 @@ impl<S: Simulation + 'static> Playtest<S> {
         self
     }
 
-    /// Adds the bytes of a recording of real play, to follow and to branch from. Recordings get up to half
-    /// of the [`frames`](Self::frames), and a longer one is followed from a late checkpoint.
+    /// Adds the bytes of a recording of real play, to follow and to branch from. It is played whole, on top
+    /// of the [`frames`](Self::frames).
     pub fn start_from(mut self, recording: impl AsRef<[u8]>) -> Self {
         self.recordings.push(recording.as_ref().into());
         self
@@ -132,7 +133,7 @@ impl<S: Simulation + 'static> Playtest<S> {
     /// read, or a bot or a rule panics.
     pub fn explore(&self) -> Result<Report, PlaytestError> {
         let mut running = self.begin()?;
-        let recorded = running.stretches(&self.recordings)?;
+        let recorded = running.scripts(&self.recordings)?;
         running.report(Explorer::explore(&running.engine, &recorded)?)
     }
 
@@ -146,7 +147,7 @@ impl<S: Simulation + 'static> Playtest<S> {
     /// As for [`explore`](Self::explore).
     pub fn check_determinism(&self) -> Result<Report, PlaytestError> {
         let mut running = self.begin()?;
-        let recorded = running.stretches(&self.recordings)?;
+        let recorded = running.scripts(&self.recordings)?;
         running.report(determinism::check(&running.engine, &recorded)?)
     }
 
@@ -211,10 +212,14 @@ impl<R: Registry> Running<R> {
     }
 
     /// Real play is of use up to where its file is cut.
-    fn stretches(&mut self, files: &[Arc<[u8]>]) -> Result<Vec<Stretch>, PlaytestError> {
+    fn scripts(&mut self, files: &[Arc<[u8]>]) -> Result<Vec<Script>, PlaytestError> {
         let recordings =
             Result::<Vec<_>, _>::from_iter(files.iter().map(|file| self.read(&**file)))?;
-        Ok(recordings.into_iter().flat_map(|recording| recording.stretches).collect())
+        Ok(recordings
+            .into_iter()
+            .flat_map(|recording| recording.stretches)
+            .map(|it| it.script)
+            .collect())
     }
 }
 

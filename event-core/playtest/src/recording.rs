@@ -1,7 +1,6 @@
 //! Reads the inputs and the states of a recording.
 
 use std::io::Read;
-use std::iter;
 
 use event_core::inspect::{Block, Entry, Reader};
 use event_core::tools::Tap;
@@ -30,25 +29,6 @@ pub struct Stretch {
 }
 
 impl Stretch {
-    /// The ends of some stretches, which share so many frames.
-    pub fn ends(stretches: &[Self], frames: u64) -> Vec<Script> {
-        stretches
-            .iter()
-            .map(|stretch| stretch.last_frames(frames / stretches.len() as u64))
-            .collect()
-    }
-
-    /// Its end, from the earliest state that leaves at most this many frames, or else from its last.
-    fn last_frames(&self, most: u64) -> Script {
-        let Script { origin, play } = &self.script;
-        let mut states =
-            iter::once((0, origin)).chain(self.checkpoints.iter().map(|(at, it)| (*at, it)));
-        let last = states.clone().next_back().unwrap_or((0, origin));
-        let (start, origin) =
-            states.find(|&(start, _)| play.frames - start <= most).unwrap_or(last);
-        Script { origin: origin.clone(), play: play.part(start..play.frames.min(start + most)) }
-    }
-
     /// The play from each checkpoint to the next, the latest first.
     pub fn pieces(&self) -> impl Iterator<Item = Script> {
         let mut end = self.script.play.frames;

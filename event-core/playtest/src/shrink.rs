@@ -55,7 +55,7 @@ fn shrink_one(
 ) -> Result<Failure, PlaytestError> {
     let crew = &mut Crew::new(engine, 1);
     if fault.kind == FaultKind::Hang {
-        return narrate(crew, scripts[0].clone(), fault.clone(), Shrinking::Skipped);
+        return narrate(&crew.engine, scripts[0].clone(), fault.clone(), Shrinking::Skipped);
     }
     for script in std::iter::repeat_n(scripts, ATTEMPTS).flatten() {
         match Found::in_script(crew, script.clone(), Check::for_fault(fault))? {
@@ -69,7 +69,7 @@ fn shrink_one(
     } else {
         Shrinking::DoesNotRepeat
     };
-    narrate(crew, scripts[0].clone(), fault.clone(), shrinking)
+    narrate(&crew.engine, scripts[0].clone(), fault.clone(), shrinking)
 }
 
 fn shrink_found(crew: &mut Crew, found: Found) -> Result<Failure, PlaytestError> {
@@ -77,7 +77,7 @@ fn shrink_found(crew: &mut Crew, found: Found) -> Result<Failure, PlaytestError>
         FaultKind::Hang => (found, Shrinking::Skipped),
         _ => Search::run(crew, found)?,
     };
-    narrate(crew, found.script, found.fault, shrinking)
+    narrate(&crew.engine, found.script, found.fault, shrinking)
 }
 
 pub fn replay_recording(
@@ -87,7 +87,7 @@ pub fn replay_recording(
     let crew = &mut Crew::new(engine, 1);
     for stretch in recording.stretches {
         if let Some(found) = Found::in_script(crew, stretch.script, Check::Save)? {
-            return narrate(crew, found.script, found.fault, Shrinking::Skipped).map(Some);
+            return narrate(&crew.engine, found.script, found.fault, Shrinking::Skipped).map(Some);
         }
     }
     recording.damage.map_or(Ok(None), |damage| Err(damage.into()))

@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use std::sync::{Arc, Mutex};
 
 use crate::crew::Crew;
+use crate::engine::Engine;
 use crate::error::PlaytestError;
 use crate::failure::{Failure, Shrinking};
 use crate::fault::{Fault, FaultKind, Stop};
@@ -43,7 +44,7 @@ struct Narration {
 }
 
 pub fn narrate(
-    crew: &mut Crew,
+    engine: &Arc<Engine>,
     script: Script,
     fault: Fault,
     shrinking: Shrinking,
@@ -51,7 +52,9 @@ pub fn narrate(
     let (file, origin) = (SharedFile::default(), script.origin.clone());
     let (inputs, frames) = (script.play.steps.len(), script.play.frames);
     let narration = Narration { script, fault: fault.clone(), file: file.clone() };
-    let (story, repeats) = crew.run_one(narration, Narration::run)?.unwrap_or_default();
+    // A new runner counts its frames from 0.
+    let (story, repeats) =
+        Crew::new(engine, 1).run_one(narration, Narration::run)?.unwrap_or_default();
     let shrinking =
         if repeats || fault.kind == FaultKind::Hang { shrinking } else { Shrinking::DoesNotRepeat };
     let recording = std::mem::take(&mut *lock(&file.0));

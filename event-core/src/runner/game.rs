@@ -41,8 +41,7 @@ pub struct Stored<'a, S: Simulation> {
 #[derive(Clone, Copy)]
 pub enum Part {
     Pending,
-    /// The readable ones, and then the pending ones.
-    Frame,
+    Readable,
 }
 
 impl<S: Simulation> Game<S> {
@@ -150,7 +149,7 @@ impl<'a, S: Simulation> Stored<'a, S> {
         (actual, mut stored): (&Game<S>, &[u8]),
         codec: &FrameCodec<S::Events>,
         types: impl Iterator<Item = usize>,
-        part: Part,
+        parts: &[Part],
     ) -> Result<Option<Mismatch>> {
         let in_state = if Node::take(&mut stored)? == self.original {
             Ok(None)
@@ -158,9 +157,10 @@ impl<'a, S: Simulation> Stored<'a, S> {
             let original = Original { state: self.original, reads: reads::<S> };
             compare_states(frame, [&self.game.state, &actual.state], Some(original))
         };
-        let in_events = types.map(|index| {
-            compare_events(frame, [&*self.game.events, &*actual.events], codec, (index, part))
-        });
+        let in_events =
+            types.flat_map(|index| parts.iter().map(move |&part| (index, part))).map(|compared| {
+                compare_events(frame, [&*self.game.events, &*actual.events], codec, compared)
+            });
         iter::once(in_state).chain(in_events).find_map(Result::transpose).transpose()
     }
 }
@@ -174,11 +174,10 @@ fn compare_events<R: Registry>(
     let (event, Description { layout, lines, .. }) = (codec.table[index], &codec.description);
     let [left, right] = sides.map(|events| {
         let QueueState { held, pending, frame_len, .. } = event.state(events);
-        let readable = match part {
-            Part::Pending => 0,
-            Part::Frame => frame_len.min(held),
+        let compared = match part {
+            Part::Pending => held..held + pending,
+            Part::Readable => held.saturating_sub(frame_len)..held,
         };
-        let compared = held - readable..held + pending;
         let mut encoder = Encoder::new(Vec::new(), Limits::default());
         (event.encode_part(events, compared.clone(), layout, lines[index], &mut encoder))
             .map(|()| (compared.len(), encoder.output))

@@ -237,7 +237,7 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
         let (actual, types) =
             ((actual, &*self.scratch), self.routes.iter().flatten().map(|it| it.index));
         // The events that were readable have been compared as frames.
-        (recorded.first_difference(frame, actual, self.tick.codec(), types, Part::Pending))
+        (recorded.first_difference(frame, actual, self.tick.codec(), types, &[Part::Pending]))
             .map_err(at_checkpoint)?
             .map_or(Ok(()), |mismatch| Err(mismatch.into()))
     }

@@ -83,7 +83,13 @@ impl Snapshot {
         let (frame, types) = (runner.frame(), 0..codec.table.len());
         Stored::read_snapshot(codec, &self.0)
             .and_then(|stored| {
-                stored.first_difference(frame, (game, &actual.0), codec, types, Part::Frame)
+                stored.first_difference(
+                    frame,
+                    (game, &actual.0),
+                    codec,
+                    types,
+                    &[Part::Pending, Part::Readable],
+                )
             })
             .map_err(RecordingError::Store)
     }

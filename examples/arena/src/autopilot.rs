@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use arena_movement::Command;
-use arena_world::{Body, Direction, Kind, player};
+use arena_world::{Body, Direction, Kind, body_at, player};
 
 use crate::game::Game;
 use crate::session::Session;
@@ -19,7 +19,8 @@ pub fn run(session: &mut Session, frames: u64) -> Result<()> {
     Ok(())
 }
 
-/// Faces the nearest hunter and shoots if it is in line, or else lines up with it.
+/// Faces the nearest hunter and shoots if it is in line, or else lines up with it. It shoots a barrel
+/// that is in its way, or barrels could wall it in.
 pub fn command(game: &Game) -> Option<Command> {
     let (_, me) = player(&game.world).filter(|_| game.frame.is_multiple_of(TICKS_PER_COMMAND))?;
     let mut bodies = game.world.query::<&Body>();
@@ -31,9 +32,13 @@ pub fn command(game: &Game) -> Option<Command> {
     let vertical = if dy < 0 { Direction::Up } else { Direction::Down };
     let (along, across) =
         if dx.abs() > dy.abs() { (horizontal, vertical) } else { (vertical, horizontal) };
-    Some(match (dx == 0 || dy == 0, me.facing == along) {
-        (true, true) => Command::Fire,
-        (true, false) => Command::Move(along),
-        (false, _) => Command::Move(across),
+    let is_in_line = dx == 0 || dy == 0;
+    let way = if is_in_line { along } else { across };
+    let is_barred =
+        body_at(&game.world, me.at.toward(way)).is_some_and(|(_, body)| body.kind == Kind::Barrel);
+    Some(if me.facing == way && (is_in_line || is_barred) {
+        Command::Fire
+    } else {
+        Command::Move(way)
     })
 }

@@ -13,6 +13,8 @@ mod events;
 mod flow_graph;
 mod game;
 #[cfg(test)]
+mod playtests;
+#[cfg(test)]
 mod replays;
 mod session;
 mod spawning;

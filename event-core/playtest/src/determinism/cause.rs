@@ -10,7 +10,7 @@ pub enum Cause {
     HashOrder,
     NotSaved,
     Outside,
-    /// A few outcomes come at random, and no hash map of the state accounts for them.
+    /// A few outcomes come at random, and nothing in the state before the frame accounts for them.
     Chance,
 }
 
@@ -69,11 +69,11 @@ impl Display for Cause {
         f.write_str(match self {
             Self::HashOrder => "the order of a hash map or a hash set; use `BTreeMap` or `BTreeSet`, or sort",
             Self::NotSaved => {
-                "state that is not saved; look for a `serde(skip)` field, a `restore` that drops something, or a \
-                 transient event that a tick reads"
+                "state that is not saved; look for a `serde(skip)` field, a transient event that a tick reads, \
+                 or a table whose order a load changes"
             }
             Self::Outside => "a clock or a global; keep it in the state, or send it as an input",
-            Self::Chance => "a clock or a global, such as a random generator, or else a hash map outside the state",
+            Self::Chance => "the order of a hash map or a hash set, or else a global random generator",
         })
     }
 }

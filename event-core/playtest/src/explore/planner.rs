@@ -18,6 +18,8 @@ use crate::play::Origin;
 /// Waits and holds start at this length, and each is as long as twice all before it.
 const FIRST_DRILL: u64 = 32;
 const LONGEST_RUN: u64 = 4096;
+/// Stands for a goal, in a wait from the start of a game.
+const NEW_GAME: usize = usize::MAX;
 /// A run that finds things may take twice its plan, and this many frames.
 const OVERTIME: u64 = 256;
 /// The shortest run grows by a frame for so many bytes of its state, and so many ticks with no find.
@@ -66,6 +68,8 @@ pub struct Planner {
     spent: [u64; SHARES.len()],
     /// For each action, the ticks that it was held for.
     held: Vec<u64>,
+    /// The ticks that new games were left alone for, unless that changes nothing.
+    idled: Option<u64>,
 }
 
 /// The goals or the actions of one pursuit: the bits of a rank, which sort as the number does, and a place.
@@ -79,6 +83,7 @@ impl Planner {
             stale: 0,
             spent: [0; SHARES.len()],
             held: vec![0; actions],
+            idled: Some(0),
         }
     }
 
@@ -104,6 +109,9 @@ impl Planner {
                 // Starting a game may mean making a level.
                 Pursuit::NewGames => {
                     (None, Plan::Play(self.patience(total, 0).max(total / 512).min(LONGEST_RUN)))
+                }
+                Pursuit::Waits if place == NEW_GAME => {
+                    (None, Plan::Wait(next_drill(self.idled.unwrap_or(0))))
                 }
                 Pursuit::Waits => {
                     (state(place), Plan::Wait(next_drill(corpus.goals[place].waited)))
@@ -152,6 +160,9 @@ impl Planner {
         self.stale += ticks;
         match pursuit {
             Pursuit::NewGames => {}
+            Pursuit::Waits if place == NEW_GAME => {
+                self.idled = self.idled.map(|it| it + job.plan.frames()).filter(|_| !run.is_still);
+            }
             // A drill that ended early is not tried again so soon.
             Pursuit::Waits => {
                 let goal = &mut corpus.goals[place];
@@ -182,6 +193,9 @@ impl Planner {
             if pursuit == Pursuit::Kinds && !goal.is_still {
                 add(Pursuit::Waits, goal.waited as f32, place);
             }
+        }
+        if let Some(idled) = self.idled {
+            add(Pursuit::Waits, idled as f32 / 4.0, NEW_GAME);
         }
         for (action, &held) in self.held.iter().enumerate() {
             add(Pursuit::Holds, (held + FIRST_DRILL) as f32 / habits.safety(action), action);

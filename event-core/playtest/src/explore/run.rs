@@ -17,6 +17,8 @@ use crate::seat::Seat;
 const STILL_AFTER: u64 = 8;
 /// How many states of each recording are played on from, whatever they sent.
 const LANDMARKS: u64 = 8;
+/// One run in so many ends with a real save, which is dear, for a state that no event tells of.
+const RUNS_FOR_A_SAVE: u64 = 16;
 /// A find keeps a run going for up to this many more frames.
 const EXTENSION: u64 = 32;
 
@@ -70,7 +72,10 @@ impl Run {
             frames: 0,
             ignored: 0,
         };
-        let fault = seat.attempt(|seat| running.play(seat, job))?;
+        let fault = seat.attempt(|seat| {
+            running.play(seat, job)?;
+            if job.seed.is_multiple_of(RUNS_FOR_A_SAVE) { seat.check_save() } else { Ok(()) }
+        })?;
         let Running { mut run, mut player, watcher, .. } = running;
         // A crash that is known hides those behind it.
         if let Some(mut drawn) = player.drawn.take().filter(|_| fault.is_some()) {

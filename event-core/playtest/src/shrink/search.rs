@@ -36,6 +36,8 @@ pub struct Search<'a> {
     tried: HashSet<u64>,
     /// Whether a play with mended ids was the last to fail where the two differed.
     mends_first: bool,
+    /// How many inputs the play had when its ids were last looked for.
+    surveyed_inputs: usize,
     spent: u64,
     budget: u64,
     progress: Progress,
@@ -52,9 +54,19 @@ impl<'a> Search<'a> {
         let engine = Arc::clone(&crew.engine);
         let by_length = found.script.play.frames.saturating_mul(BUDGET.1).max(BUDGET.0);
         let budget = engine.settings.shrink_frames.unwrap_or(by_length);
+        let surveyed_inputs = found.script.play.steps.len();
         let (tried, progress) = (HashSet::default(), Progress::new("shrinking", budget));
-        let mut search =
-            Self { crew, engine, found, tried, mends_first: true, spent: 0, budget, progress };
+        let mut search = Self {
+            crew,
+            engine,
+            found,
+            tried,
+            mends_first: true,
+            surveyed_inputs,
+            spent: 0,
+            budget,
+            progress,
+        };
         match search.run_passes() {
             Ok(()) => Ok((search.found, Shrinking::Finished)),
             Err(End::With(shrinking)) => Ok((search.found, shrinking)),
@@ -87,10 +99,11 @@ impl<'a> Search<'a> {
     /// Each pass is dearer than the one before it, so after any gain the cheap ones go first again.
     fn run_passes(&mut self) -> Result<(), End> {
         guesses::guess(self)?;
-        let passes = [
+        let passes: [fn(&mut Search<'_>) -> Result<(), End>; 8] = [
             removals::remove_stretches,
             removals::remove_kinds,
             removals::shorten_waits,
+            |search| search.survey_again(),
             removals::remove_pairs,
             values::simplify,
             removals::remove_windows,
@@ -103,6 +116,30 @@ impl<'a> Search<'a> {
             next = if next > 0 && *self.best() != before { 0 } else { next + 1 };
         }
         self.check_repeats()
+    }
+
+    /// Among the inputs of random play, the few that name ids do not stand out. Now they may.
+    fn survey_again(&mut self) -> Result<(), End> {
+        if self.surveyed_inputs == self.best().steps.len() || self.best().steps.len() < 2 {
+            return Ok(());
+        }
+        self.surveyed_inputs = self.best().steps.len();
+        self.spent += self.best().frames;
+        let (script, check) = (self.found.script.clone(), Check::for_fault(&self.found.fault));
+        match Found::in_script(self.crew, script, check).map_err(End::Error)? {
+            Some(found) if found.fault.kind == FaultKind::Hang => {
+                Err(End::With(Shrinking::MetAHang))
+            }
+            Some(found)
+                if found.ids.sites != self.found.ids.sites
+                    && found.fault.is_same(&self.found.fault) =>
+            {
+                (self.found, self.mends_first) = (found, true);
+                self.tried.clear();
+                removals::remove_stretches(self)
+            }
+            _ => Ok(()),
+        }
     }
 
     fn check_repeats(&mut self) -> Result<(), End> {

@@ -6,13 +6,11 @@ use crate::shapes::{Number, Shapes, Token};
 /// Floats are taken down in steps of one over this.
 pub const FLOAT_STEPS: f64 = 1000.0;
 
-/// Fewer inputs, then fewer frames, then smaller values.
+/// Fewer inputs, then fewer frames, then fewer parts, then smaller ones.
 pub fn is_simpler(shapes: &Shapes, play: &Play, other: &Play) -> bool {
     let length = |play: &Play| (play.steps.len(), play.frames);
-    length(play)
-        .cmp(&length(other))
-        .then_with(|| sizes(shapes, play).cmp(&sizes(shapes, other)))
-        .is_lt()
+    let values = |play: &Play| Some(sizes(shapes, play)).map(|sizes| (sizes.len(), sizes));
+    length(play).cmp(&length(other)).then_with(|| values(play).cmp(&values(other))).is_lt()
 }
 
 /// Outer parts come before the inner ones.

@@ -67,6 +67,9 @@ impl Edit<'_> {
         match (part.token, &self.shapes.sites[part.site].form) {
             (Token::Number(number), _) => self.lower(search, number),
             (Token::Choice(variant), Form::Enum(payloads)) => {
+                if self.try_with(search, |_, bytes| self.shapes.put_simplest(part.site, bytes))? {
+                    return Ok(());
+                }
                 for (lower, &payload) in payloads.iter().enumerate().take(variant.min(SMALL)) {
                     let write = |_: &Form, bytes: &mut Vec<u8>| {
                         put(lower, bytes);

@@ -1,0 +1,109 @@
+use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use event_playtest::Playtest;
+
+use super::ruled::{Key, Rule, Ruled, Said, Spark, assert_says, count, only, playtest, recording};
+
+#[track_caller]
+fn assert_differs(rule: Rule, parts: &[&str]) {
+    let report = playtest(rule).check_determinism().unwrap();
+    parts.iter().for_each(|part| assert_says(only(&report), part));
+}
+
+fn fill(game: &mut Ruled) {
+    game.map.extend((0..6).map(|key| (key, key)));
+}
+
+#[test]
+fn a_hash_map_whose_order_never_matters_passes() {
+    let report = playtest(|game, key, events| {
+        count(game, key, events);
+        game.map.insert(game.count as u8 % 16, 1);
+        events.send(Said::Count(game.map.keys().map(|&key| i64::from(key)).sum()));
+        events.send(Spark);
+    });
+    let report = report.check_determinism().unwrap();
+    report.assert_passed();
+    assert!((1_400..=1_500).contains(&report.frames()), "{report}");
+}
+
+#[test]
+fn events_in_the_order_of_a_hash_map() {
+    let rule: Rule = |game, key, events| {
+        if key == Some(Key::B) {
+            fill(game);
+            events.send_batch(game.map.keys().map(|&key| Said::Count(key.into())));
+        }
+    };
+    assert_differs(
+        rule,
+        &["frame 0 differs at `Said[", "the order of a hash map", "1 input in 1 frame"],
+    );
+}
+
+#[test]
+fn a_choice_by_the_order_of_a_hash_map() {
+    let rule: Rule = |game, _, _| {
+        game.count = game.map.keys().next().map_or(0, |&key| key.into());
+        fill(game);
+    };
+    assert_differs(rule, &["differs at `count`", "is the order of a hash map"]);
+}
+
+#[test]
+fn a_field_that_is_not_saved() {
+    let rule: Rule = |game, key, _| match key {
+        Some(Key::A) => game.unsaved = 5,
+        Some(Key::B) => game.count = game.unsaved,
+        _ => {}
+    };
+    assert_differs(
+        rule,
+        &[
+            "frame 1 differs at `count`: 5 in one run, but 0 after a save and a load",
+            "not saved",
+            "2 inputs in 2 frames",
+        ],
+    );
+}
+
+#[test]
+fn a_recording_is_checked_whatever_the_budget() {
+    let rule: Rule = |game, _, _| (game.count, game.unsaved) = (game.unsaved, 1);
+    let report =
+        playtest(rule).start_from(recording(rule, [None; 2])).frames(0).check_determinism();
+    assert_says(only(&report.unwrap()), "frame 1 differs at `count`");
+}
+
+#[test]
+fn a_transient_event_that_a_tick_reads() {
+    let rule: Rule = |game, _, events| {
+        game.count += events.read::<Spark>().len() as i64;
+        events.send(Spark);
+    };
+    assert_differs(rule, &["frame 1 differs at `count`", "not saved"]);
+}
+
+#[test]
+fn a_global() {
+    static NEXT: AtomicI64 = AtomicI64::new(0);
+    let rule: Rule = |game, _, _| {
+        fill(game);
+        game.count = if game.frame == 7 { NEXT.fetch_add(1, Relaxed) } else { 0 };
+    };
+    assert_differs(rule, &["frame 7 differs at `count`", "is a clock or a global;"]);
+}
+
+#[test]
+fn a_clock_of_whole_seconds_in_a_new_game() {
+    let playtest = Playtest::new(|_| {
+        let mut game = Ruled::new(count);
+        game.count = SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_secs() as i64;
+        game
+    });
+    let report = playtest.frames(400).check_determinism().unwrap();
+    ["a new game differs at `count`", "a clock or a global"]
+        .iter()
+        .for_each(|part| assert_says(only(&report), part));
+}

@@ -1,0 +1,258 @@
+use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, mpsc};
+use std::time::Duration;
+
+use event_core::inspect::{Entry, Reader};
+use event_playtest::{Playtest, PlaytestError, Shrinking};
+use planted::{Planted, candle, lock, pets, switches};
+use rayon::prelude::*;
+
+use super::ruled::{Key, Ruled, Said, Spark, assert_says, count, only, playtest, recording};
+
+fn inputs_of_failures<G: Planted>(frames: u64) -> Vec<usize> {
+    let report = Playtest::new(G::new).seed(1).frames(frames).explore().unwrap();
+    let mut inputs = Vec::from_iter(report.failures().iter().map(|failure| failure.inputs()));
+    inputs.sort();
+    inputs
+}
+
+#[test]
+fn it_opens_a_lock_names_ids_waits_and_sends_two_inputs_at_once() {
+    assert_eq!(inputs_of_failures::<lock::Lock>(30_000), [8]);
+    assert_eq!(inputs_of_failures::<pets::Pets>(4_000), [2, 4]);
+    assert_eq!(inputs_of_failures::<candle::Candle>(30_000), [2]);
+    assert_eq!(inputs_of_failures::<switches::Switches>(15_000), [3, 4]);
+}
+
+#[test]
+fn a_seed_gives_one_report_at_any_thread_count_and_spends_its_frames() {
+    let report = |seed, threads| {
+        Playtest::new(pets::Pets::new).seed(seed).frames(3_000).threads(threads).explore().unwrap()
+    };
+    let alone = report(5, 1);
+    assert_eq!((alone.frames(), alone.failures().len()), (3_000, 2));
+    assert_eq!([report(5, 2), report(5, 7)], [alone.clone(), alone.clone()]);
+    assert_ne!(report(6, 1).failures(), alone.failures());
+}
+
+#[test]
+fn looking_takes_no_more_ticks_than_it_was_given() {
+    static TICKS: AtomicU64 = AtomicU64::new(0);
+    for frames in [0, 1, 7, 900] {
+        let playtest = playtest(count).invariant(|_, _| _ = TICKS.fetch_add(1, Relaxed));
+        playtest.frames(frames).explore().unwrap().assert_passed();
+        assert_eq!(TICKS.swap(0, Relaxed), frames);
+    }
+}
+
+#[test]
+fn each_place_is_one_failure_with_its_line() {
+    let playtest =
+        playtest(|_, key, _| assert!(!matches!(key, Some(Key::Number(..-9))), "got {key:?}"));
+    let report = playtest.invariant(|game, _| assert!(game.frame < 5)).explore().unwrap();
+    let places = BTreeSet::from_iter(report.failures().iter().map(|it| (it.message(), it.place())));
+    let [(old, invariant), (low, tick)] = Vec::from_iter(places)[..] else { panic!("{report}") };
+    assert_eq!((old, low), ("assertion failed: game.frame < 5", "got Some(Number(-10))"));
+    assert!(invariant != tick && [invariant, tick].iter().all(|place| place.starts_with(file!())));
+    assert!(std::panic::catch_unwind(|| report.assert_passed()).is_err());
+}
+
+#[test]
+fn it_lists_what_was_never_sent() {
+    assert_eq!(playtest(count).explore().unwrap().never_seen(), ["Spark", "Said::Secret"]);
+    let report =
+        playtest(|_, _, events| events.send(Spark)).allow(|_, key: &Key| *key != Key::B).explore();
+    assert_eq!(report.unwrap().never_seen(), ["Said", "Key::B"]);
+}
+
+#[test]
+fn rules_hold_for_the_search_for_bots_and_for_shrinking() {
+    let report = playtest(|game, key, events| {
+        assert!(key != Some(Key::B) && events.read::<Key>().len() < 2);
+        assert!(!matches!(key, Some(Key::Number(1..))), "in frame {}", game.frame);
+    })
+    .allow(|game, key: &Key| matches!(key, Key::A | Key::Number(50..)) && game.frame >= 2)
+    .bot(|_, _, inputs, _| inputs.send_batch([Key::B, Key::A, Key::A]))
+    .inputs_per_frame(1)
+    .explore();
+    assert_says(only(&report.unwrap()), "1 input in 3 frames, from a new game with seed");
+}
+
+#[test]
+fn a_bot_or_a_recording_leads_where_nothing_else_does() {
+    const PASSWORD: Key = Key::Number(1_234_567);
+    let playtest = playtest(|game, key, _| {
+        game.count |= i64::from(key == Some(PASSWORD));
+        assert!(game.count == 0 || key != Some(Key::B));
+    });
+    playtest.explore().unwrap().assert_passed();
+
+    let with_bot = playtest.clone().bot(|_, _, inputs, _| inputs.send(PASSWORD)).explore().unwrap();
+    let file = recording(count, (0..50).map(|frame| (frame == 20).then_some(PASSWORD)));
+    let with_play = playtest.start_from(file).explore().unwrap();
+    assert_eq!([only(&with_bot).inputs(), only(&with_play).inputs()], [2, 2]);
+}
+
+#[test]
+fn a_bot_or_a_rule_that_panics_is_an_error() {
+    let of_bot = playtest(count).bot(|_, _, _, _| panic!("lost")).explore().unwrap_err();
+    assert_says(of_bot, &format!("a bot of the playtest panicked at {}", file!()));
+    let of_rule = playtest(count).allow(|_, _: &Key| panic!()).explore().unwrap_err();
+    assert!(matches!(of_rule, PlaytestError::HelperPanicked { helper: "a rule", .. }));
+}
+
+#[test]
+fn no_unsaved_field_outlives_its_run() {
+    let playtest = playtest(|game, key, events| {
+        count(game, key, events);
+        game.unsaved += 1;
+    });
+    playtest
+        .invariant(|game, _| assert!(game.unsaved as u64 <= game.frame))
+        .inputs_per_frame(1)
+        .explore()
+        .unwrap()
+        .assert_passed();
+}
+
+#[test]
+fn a_failure_that_needs_a_load_says_so() {
+    let playtest = playtest(|game, key, events| {
+        assert!(game.frame == 0 || game.unsaved > 0);
+        game.unsaved = 1;
+        count(game, key, events);
+    });
+    let report = playtest.explore().unwrap();
+    assert_says(only(&report), "0 inputs in 1 frame, from a save; it needs that load");
+}
+
+#[test]
+fn a_panic_in_making_a_game_is_a_failure_that_replays() {
+    let playtest =
+        Playtest::new(|seed| if seed % 4 == 3 { panic!("no room") } else { Ruled::new(count) });
+    let report = playtest.clone().frames(3_000).explore().unwrap();
+    let file = only(&report).write_to(Vec::new()).unwrap();
+    let again = playtest.replay(file.as_slice()).unwrap().unwrap();
+    assert_eq!((again.message(), again.frames()), ("no room", 0));
+}
+
+#[test]
+fn what_a_runner_refuses_is_a_failure() {
+    let swaps = playtest(|_, key, events| {
+        if key == Some(Key::B) {
+            events.swap_buffers()
+        }
+    })
+    .explore()
+    .unwrap();
+    assert_says(only(&swaps), "remove the `swap_buffers`");
+    let unsaveable = playtest(|game, key, _| {
+        if key == Some(Key::B) {
+            game.nested = Some(None);
+        }
+    });
+    let report = unsaveable.explore().unwrap();
+    assert_eq!((only(&report).place(), only(&report).inputs()), ("nested", 1));
+}
+
+#[test]
+fn a_panic_on_a_thread_of_rayon_has_its_place() {
+    let report = playtest(|_, key, _| {
+        (0..8).into_par_iter().for_each(|nth| assert!(nth < 7 || key != Some(Key::B)))
+    });
+    assert!(only(&report.frames(200).explore().unwrap()).place().starts_with(file!()));
+}
+
+#[test]
+fn a_tick_that_hangs_ends_the_run_with_its_recording() {
+    static STUCK: Mutex<Vec<mpsc::Sender<()>>> = Mutex::new(Vec::new());
+    let playtest = playtest(|game, key, _| {
+        if game.frame > 1 && key == Some(Key::B) {
+            let (sender, never) = mpsc::channel();
+            STUCK.lock().unwrap().push(sender);
+            _ = never.recv();
+        }
+    })
+    .tick_limit(Duration::from_secs(1));
+    let report = playtest.clone().threads(1).explore().unwrap();
+    assert_eq!(playtest.clone().threads(3).explore().unwrap(), report);
+    let hang = only(&report);
+    assert_eq!(
+        (hang.message(), hang.shrinking()),
+        ("a tick did not return within 1s", Shrinking::Skipped)
+    );
+
+    let file = hang.write_to(Vec::new()).unwrap();
+    let mut reader = Reader::new(file.as_slice()).unwrap();
+    let last = std::iter::from_fn(|| reader.next_entry().unwrap()).last();
+    assert!(
+        matches!(last, Some(Entry::Frame { frame, is_unfinished: true, .. }) if frame + 1 == hang.frames())
+    );
+    assert_eq!(playtest.replay(file.as_slice()).unwrap().unwrap().frames(), hang.frames());
+    STUCK.lock().unwrap().clear();
+}
+
+/// The harness captures what its own threads print, so a child process looks.
+#[test]
+fn provoked_panics_print_nothing_and_others_still_do() {
+    const NAME: &str = "playtests::exploring::provoked_panics_print_nothing_and_others_still_do";
+    if std::env::var_os("PLAYTEST_CHILD").is_some() {
+        let provoke =
+            || _ = only(&playtest(|_, _, _| panic!("provoked")).frames(50).explore().unwrap());
+        provoke();
+        _ = std::panic::catch_unwind(|| panic!("the test's own"));
+        std::panic::set_hook(Box::new(|panic| eprintln!("a later hook: {panic}")));
+        provoke();
+        _ = std::panic::catch_unwind(|| panic!("its second"));
+        return;
+    }
+    let mut child = std::process::Command::new(std::env::current_exe().unwrap());
+    let output = child
+        .args(["--exact", NAME, "--nocapture"])
+        .env("PLAYTEST_CHILD", "1")
+        .env("RUST_BACKTRACE", "0")
+        .output()
+        .unwrap();
+    let printed = String::from_utf8(output.stderr).unwrap();
+    assert!(output.status.success() && !printed.contains("\nprovoked"), "{printed}");
+    ["the test's own", "a later hook", "its second"]
+        .iter()
+        .for_each(|part| assert_says(&printed, part));
+}
+
+#[test]
+fn a_game_that_sends_nothing_is_left_alone_too() {
+    let playtest =
+        playtest(|game, key, _| game.count = if key.is_some() { 0 } else { game.count + 1 });
+    let report =
+        playtest.invariant(|game, _| assert!(game.count < 300)).frames(5_000).explore().unwrap();
+    assert_eq!((only(&report).inputs(), only(&report).frames()), (0, 300));
+}
+
+#[test]
+fn a_recording_is_played_whole_whatever_the_budget() {
+    let playtest = playtest(count).invariant(|game, _| assert!(game.count < 40));
+    let report =
+        playtest.start_from(recording(count, [Some(Key::A); 40])).frames(0).explore().unwrap();
+    assert_eq!(only(&report).inputs(), 40);
+}
+
+#[test]
+fn ids_from_a_counter_are_mended_after_random_play() {
+    let playtest = playtest(|game, key, events| match key {
+        Some(Key::A) => {
+            game.count += 1;
+            events.send(Said::Count(500 + 13 * game.count));
+        }
+        Some(Key::Number(id @ 513..2000))
+            if id % 13 == 6 && i64::from(id) <= 500 + 13 * game.count =>
+        {
+            assert_eq!(game.map.insert((id / 13) as u8, 0), None, "it was used up");
+        }
+        _ => {}
+    });
+    for seed in 0..4 {
+        assert_eq!(only(&playtest.clone().seed(seed).explore().unwrap()).inputs(), 3);
+    }
+}

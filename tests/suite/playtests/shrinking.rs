@@ -1,0 +1,116 @@
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use event_core::{Playback, Runner};
+use event_playtest::{Playtest, Shrinking};
+use planted::{Crashable, candle, dice, lock, long_crash, menus, pets, report_of, shop, switches};
+
+use super::ruled::{Key, Ruled, Said, assert_says, count, file_of, play, playtest, recording};
+
+fn shrinks_to_its_minimum<G: Crashable>() -> String {
+    let (seed, play) = long_crash::<G>(1, 1_500, 300);
+    let failure =
+        Playtest::new(G::new).shrink(report_of::<G>(seed, &play).as_slice()).unwrap().unwrap();
+    assert_eq!(
+        (failure.inputs(), failure.shrinking()),
+        (G::new(seed).minimum(), Shrinking::Finished),
+        "{failure}"
+    );
+    assert_eq!(failure.frames() as usize, failure.inputs() + G::DELAY);
+    failure.to_string()
+}
+
+#[test]
+fn time_pairs_ids_and_luck_all_go() {
+    shrinks_to_its_minimum::<lock::Lock>();
+    shrinks_to_its_minimum::<pets::Pets>();
+    shrinks_to_its_minimum::<candle::Candle>();
+    shrinks_to_its_minimum::<dice::Duel>();
+    shrinks_to_its_minimum::<switches::Switches>();
+    assert_says(shrinks_to_its_minimum::<shop::Shop>(), "frame 1: Command(Borrow(820))");
+    assert_says(shrinks_to_its_minimum::<menus::Menus>(), "frames 0 to 11: Key(East)");
+}
+
+fn up_to_three() -> Playtest<Ruled> {
+    playtest(count).invariant(|game, _| assert!(game.count < 3))
+}
+
+#[test]
+fn it_keeps_the_same_failure_where_a_shorter_play_has_another() {
+    let playtest = up_to_three().invariant(|game, events| {
+        assert!(game.count > 0 || events.read::<Key>() != [Key::A; 0] || game.frame > 1)
+    });
+    let file = recording(count, [Key::B, Key::B, Key::A, Key::A, Key::B, Key::A].map(Some));
+    let failure = playtest.shrink(file.as_slice()).unwrap().unwrap();
+    assert_eq!((failure.message(), failure.inputs()), ("assertion failed: game.count < 3", 3));
+}
+
+#[test]
+fn the_story_has_the_inputs_and_what_the_last_frames_sent() {
+    let file = recording(
+        count,
+        (0..40)
+            .map(|frame| [None, Some(Key::B), Some(Key::Number(frame * 10))][frame as usize % 3]),
+    );
+    let playtest = playtest(count).invariant(|_, events| {
+        assert!(!matches!(events.read::<Said>(), [Said::Count(6..)]), "too\n\x1b[2Jmany")
+    });
+    let failure = playtest.shrink(file.as_slice()).unwrap().unwrap();
+    let story = failure.to_string();
+    let (story, sender) = story.split_once(", at ").unwrap_or((&story, ""));
+    let expected = "too\n\\u{1b}[2Jmany\n1 input in 2 frames, from the start of the recording:\n  frame 0: Key(Number(6))\n\
+                    the last frames sent:\n  frame 0: Said(Count(6))";
+    assert_eq!(story, format!("panicked at {}: {expected}", failure.place()));
+    assert_eq!(sender.contains("ruled.rs"), cfg!(feature = "trace"));
+
+    let file = failure.write_to(Vec::new()).unwrap();
+    let mut playback = Playback::new(Ruled::new(count), file.as_slice()).unwrap();
+    while playback.step().unwrap() {}
+    assert_eq!((playback.frame(), playback.state().count), (2, 6));
+}
+
+#[test]
+fn it_says_when_the_budget_runs_out() {
+    let file = recording(count, [Key::B, Key::A, Key::B, Key::A, Key::B, Key::A].map(Some));
+    let failure = up_to_three().shrink_frames(3).shrink(file.as_slice()).unwrap().unwrap();
+    assert_eq!((failure.shrinking(), failure.inputs()), (Shrinking::OutOfFrames, 6));
+    assert_says(failure, "the budget for shrinking ran out");
+}
+
+#[test]
+fn it_says_when_the_failure_does_not_repeat() {
+    static TICKS: AtomicU64 = AtomicU64::new(0);
+    let playtest = playtest(|_, _, _| assert!(TICKS.fetch_add(1, Relaxed) != 4));
+    let failure = playtest.shrink(recording(count, [Some(Key::A); 9]).as_slice()).unwrap().unwrap();
+    assert_eq!(failure.shrinking(), Shrinking::DoesNotRepeat);
+    assert_says(failure, "does not repeat");
+}
+
+#[test]
+fn it_starts_from_the_latest_checkpoint_where_the_first_state_does_not_fail() {
+    let file =
+        recording(count, (0..35).map(|frame| Some(if frame < 34 { Key::A } else { Key::B })));
+    // This build no longer counts, so only a state of the old one is high enough.
+    let changed = playtest(|game, key, _| assert!(game.count < 15 || key != Some(Key::B)));
+    assert_eq!(changed.replay(file.as_slice()).unwrap(), None);
+    let failure = changed.shrink(file.as_slice()).unwrap().unwrap();
+    assert_says(&failure, "1 input in 1 frame, from the recording's state before frame 30");
+    assert!(changed.replay(failure.write_to(Vec::new()).unwrap().as_slice()).unwrap().is_some());
+
+    let mended = playtest(|_, _, _| {}).invariant(|game, _| assert!(game.count < 15));
+    assert_eq!(mended.shrink(file.as_slice()).unwrap(), None);
+}
+
+#[test]
+fn it_goes_back_over_a_load_only_if_that_does_not_matter() {
+    let story = |loaded: i64| {
+        let mut runner = Runner::new(Ruled::new(count)).unwrap();
+        play(&mut runner, [Some(Key::A)]);
+        let mut other = Ruled::new(count);
+        other.count = loaded;
+        runner.load(&Runner::new(other).unwrap().save().unwrap()).unwrap();
+        play(&mut runner, vec![Some(Key::A); 3 - loaded as usize]);
+        up_to_three().shrink(file_of(&runner).as_slice()).unwrap().unwrap()
+    };
+    assert_says(story(1), "3 inputs in 3 frames, from the start of the recording");
+    assert_says(story(2), "1 input in 1 frame, from the recording's state before frame 1");
+}
