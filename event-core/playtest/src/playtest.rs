@@ -158,7 +158,7 @@ impl<S: Simulation + 'static> Playtest<S> {
     ///
     /// # Errors
     ///
-    /// As for [`replay`](Self::replay), or if a rule panics.
+    /// As for [`replay`](Self::replay).
     pub fn shrink(&self, recording: impl Read) -> Result<Option<Failure>, PlaytestError> {
         let mut running = self.begin()?;
         let recording = running.read(recording)?;
@@ -170,7 +170,7 @@ impl<S: Simulation + 'static> Playtest<S> {
     ///
     /// # Errors
     ///
-    /// If this build cannot read the recording's inputs or its first state. Also if a part of it is damaged
+    /// If this build cannot read the recording's inputs or its first state, or a rule panics. Also if a part of it is damaged
     /// or missing, and the rest has no failure.
     pub fn replay(&self, recording: impl Read) -> Result<Option<Failure>, PlaytestError> {
         let mut running = self.begin()?;

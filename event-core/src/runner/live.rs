@@ -12,6 +12,7 @@ use crate::encoding::limits::Limits;
 use crate::packet::FrameCodec;
 use crate::record::RecordingError;
 use crate::record::file::Header;
+use crate::registry::Registry;
 
 /// Runs a [`Simulation`] frame by frame, and keeps its last minutes in memory for a crash report.
 ///
@@ -277,7 +278,7 @@ impl<S: Simulation> Runner<S> {
         self.is_intact = false;
         self.journal.jump_and_pause();
         self.game.restore(game);
-        self.inputs = Box::default();
+        self.inputs.reset();
         self.is_intact = true;
     }
 

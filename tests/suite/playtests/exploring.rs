@@ -141,7 +141,7 @@ fn a_panic_in_making_a_game_is_a_failure_that_replays() {
 fn what_a_runner_refuses_is_a_failure() {
     let swaps = playtest(|_, key, events| {
         if key == Some(Key::B) {
-            events.swap_buffers()
+            events.swap_buffers();
         }
     })
     .explore()
@@ -159,7 +159,7 @@ fn what_a_runner_refuses_is_a_failure() {
 #[test]
 fn a_panic_on_a_thread_of_rayon_has_its_place() {
     let report = playtest(|_, key, _| {
-        (0..8).into_par_iter().for_each(|nth| assert!(nth < 7 || key != Some(Key::B)))
+        (0..8).into_par_iter().for_each(|nth| assert!(nth < 7 || key != Some(Key::B)));
     });
     assert!(only(&report.frames(200).explore().unwrap()).place().starts_with(file!()));
 }

@@ -37,7 +37,7 @@ fn up_to_three() -> Playtest<Ruled> {
 #[test]
 fn it_keeps_the_same_failure_where_a_shorter_play_has_another() {
     let playtest = up_to_three().invariant(|game, events| {
-        assert!(game.count > 0 || events.read::<Key>() != [Key::A; 0] || game.frame > 1)
+        assert!(game.count > 0 || events.read::<Key>() != [Key::A; 0] || game.frame > 1);
     });
     let file = recording(count, [Key::B, Key::B, Key::A, Key::A, Key::B, Key::A].map(Some));
     let failure = playtest.shrink(file.as_slice()).unwrap().unwrap();
@@ -52,7 +52,7 @@ fn the_story_has_the_inputs_and_what_the_last_frames_sent() {
             .map(|frame| [None, Some(Key::B), Some(Key::Number(frame * 10))][frame as usize % 3]),
     );
     let playtest = playtest(count).invariant(|_, events| {
-        assert!(!matches!(events.read::<Said>(), [Said::Count(6..)]), "too\n\x1b[2Jmany")
+        assert!(!matches!(events.read::<Said>(), [Said::Count(6..)]), "too\n\x1b[2Jmany");
     });
     let failure = playtest.shrink(file.as_slice()).unwrap().unwrap();
     let story = failure.to_string();

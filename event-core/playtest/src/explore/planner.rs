@@ -183,7 +183,7 @@ impl Planner {
     ) -> [Queue; SHARES.len()] {
         let mut ranks = [const { Vec::new() }; SHARES.len()];
         let mut add = |pursuit: Pursuit, rank: f32, place| {
-            ranks[pursuit as usize].push(Reverse((rank.to_bits(), place)))
+            ranks[pursuit as usize].push(Reverse((rank.to_bits(), place)));
         };
         for (place, goal) in
             corpus.goals.iter().enumerate().filter(|(_, goal)| goal.start.is_some())

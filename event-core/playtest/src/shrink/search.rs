@@ -43,6 +43,8 @@ pub struct Search<'a> {
     progress: Progress,
 }
 
+type Pass = fn(&mut Search<'_>) -> Result<(), End>;
+
 /// Why the search ends early.
 pub enum End {
     With(Shrinking),
@@ -99,7 +101,7 @@ impl<'a> Search<'a> {
     /// Each pass is dearer than the one before it, so after any gain the cheap ones go first again.
     fn run_passes(&mut self) -> Result<(), End> {
         guesses::guess(self)?;
-        let passes: [fn(&mut Search<'_>) -> Result<(), End>; 8] = [
+        let passes: [Pass; 8] = [
             removals::remove_stretches,
             removals::remove_kinds,
             removals::shorten_waits,
