@@ -19,6 +19,8 @@ const STILL_AFTER: u64 = 8;
 const LANDMARKS: u64 = 8;
 /// One run in so many ends with a real save, which is dear, for a state that no event tells of.
 const RUNS_FOR_A_SAVE: u64 = 16;
+/// Past this many bytes of snapshots, a run keeps only those of new types and variants.
+const MAX_BYTES: usize = 128 << 20;
 /// A find keeps a run going for up to this many more frames.
 const EXTENSION: u64 = 32;
 
@@ -70,6 +72,7 @@ impl Run {
             player: Player::new(knowledge, job.seed),
             memory: job.start.memory.clone(),
             frames: 0,
+            bytes: 0,
             ignored: 0,
         };
         let fault = seat.attempt(|seat| {
@@ -104,6 +107,8 @@ struct Running<'a> {
     player: Player<'a>,
     memory: Memory,
     frames: u64,
+    /// Those of its snapshots.
+    bytes: usize,
     /// How many frames in a row had inputs and no effect.
     ignored: usize,
 }
@@ -252,8 +257,10 @@ impl Running<'_> {
         if is_new_kind {
             seat.check_save()?;
         }
-        if !signs.is_empty() {
-            let state = State::Taken(seat.snapshot()?);
+        if is_new_kind || !signs.is_empty() && self.bytes < MAX_BYTES {
+            let snapshot = seat.snapshot()?;
+            self.bytes += snapshot.size();
+            let state = State::Taken(snapshot);
             let origin = Origin { seed: self.run.origin.seed, state, source: Source::Branch };
             self.run.finds.push(Find {
                 signs,

@@ -159,7 +159,10 @@ impl<'a> Maker<'a> {
     /// The donor's part that may be meant for a site.
     fn offer(&mut self, site: usize, draft: &Draft<'_>) -> Option<Part> {
         let (to, parts) = (&self.shapes.sites[site], &draft.donor.1);
-        let likeness = parts.iter().map(|part| likeness(&self.shapes.sites[part.site], to));
+        let likeness = parts.iter().map(|part| match part.token {
+            Token::Number(Number::Float(float)) if !float.is_finite() => 0,
+            _ => likeness(&self.shapes.sites[part.site], to),
+        });
         let likeness = SmallVec::<[_; 32]>::from_iter(likeness);
         weighted(self.rng, likeness.iter().map(|&it| f32::from(it) * f32::from(it)))
             .map(|place| parts[place].clone())

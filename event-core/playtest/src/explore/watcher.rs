@@ -16,6 +16,8 @@ use crate::shapes::{Form, Part, Shapes, Token};
 
 /// What a game sends in floods by itself changes slowly. So in most ticks, only this many of them are read.
 const GLANCE: usize = 2;
+/// In a long recording, nearly every frame has a new cell.
+const CELLS_OF_A_RUN: usize = 1024;
 
 pub struct Watcher<'a> {
     shapes: &'a Shapes,
@@ -179,7 +181,9 @@ impl<'a> Watcher<'a> {
         if let Some(level) = cell.level() {
             let sign =
                 Sign { gauge: self.gauge_of(kind, Measure::Burst), aspect: Aspect::Cell, level };
-            if self.knowledge.known.would_add(sign) && self.cells.insert(sign) {
+            let has_room =
+                self.cells.len() < CELLS_OF_A_RUN && self.knowledge.known.would_add(sign);
+            if has_room && self.cells.insert(sign) {
                 self.fresh.push(sign);
             }
         }
