@@ -27,7 +27,7 @@ pub trait Planted: Simulation + Clone + 'static {
     fn new(seed: u64) -> Self;
     /// Any kind of input, with any value that the game's interface offers.
     fn even(rng: &mut Rng) -> Self::Input;
-    /// The inputs of a frame, weighted by someone who knows the rules but not the bugs.
+    /// The inputs of a frame, with weights that are chosen for this game.
     fn by_hand(&self, rng: &mut Rng) -> Vec<Self::Input>;
 
     /// Whether a generator should start a new game at once.
