@@ -1,8 +1,10 @@
 //! Plays when no one else does. Like a player, it only looks and sends commands.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 use arena_movement::Command;
-use arena_world::{Body, Direction, Kind, body_at, player};
+use arena_world::{Body, Cell, Direction, Kind, body_at, player};
 
 use crate::game::Game;
 use crate::session::Session;
@@ -19,8 +21,8 @@ pub fn run(session: &mut Session, frames: u64) -> Result<()> {
     Ok(())
 }
 
-/// Faces the nearest hunter and shoots if it is in line, or else lines up with it. It shoots a barrel
-/// that is in its way, or barrels could wall it in.
+/// Faces the nearest hunter and shoots if it is in line, or else lines up with it. If barrels wall
+/// it in, no hunter ever comes, so it shoots the one in its way.
 pub fn command(game: &Game) -> Option<Command> {
     let (_, me) = player(&game.world).filter(|_| game.frame.is_multiple_of(TICKS_PER_COMMAND))?;
     let mut bodies = game.world.query::<&Body>();
@@ -34,11 +36,25 @@ pub fn command(game: &Game) -> Option<Command> {
         if dx.abs() > dy.abs() { (horizontal, vertical) } else { (vertical, horizontal) };
     let is_in_line = dx == 0 || dy == 0;
     let way = if is_in_line { along } else { across };
-    let is_barred =
-        body_at(&game.world, me.at.toward(way)).is_some_and(|(_, body)| body.kind == Kind::Barrel);
-    Some(if me.facing == way && (is_in_line || is_barred) {
+    let is_barred = || has_barrel(game, me.at.toward(way)) && is_cut_off(game, me.at, target);
+    Some(if me.facing == way && (is_in_line || is_barred()) {
         Command::Fire
     } else {
         Command::Move(way)
     })
+}
+
+fn has_barrel(game: &Game, cell: Cell) -> bool {
+    body_at(&game.world, cell).is_some_and(|(_, body)| body.kind == Kind::Barrel)
+}
+
+fn is_cut_off(game: &Game, from: Cell, to: Cell) -> bool {
+    let (mut reached, mut open) = (HashSet::from([from]), vec![from]);
+    while let Some(cell) = open.pop().filter(|_| !reached.contains(&to)) {
+        let around = Direction::ALL.map(|direction| cell.toward(direction)).into_iter();
+        open.extend(
+            around.filter(|&it| it.is_floor() && !has_barrel(game, it) && reached.insert(it)),
+        );
+    }
+    !reached.contains(&to)
 }

@@ -1,7 +1,7 @@
 //! The library plays the arena, with and without the autopilot's help.
 
 use arena_movement::Command;
-use arena_world::{Body, Kind, body_at, player};
+use arena_world::Body;
 use event_core::Runner;
 use event_playtest::Playtest;
 
@@ -12,7 +12,6 @@ fn playtest() -> Playtest<Game> {
     Playtest::new(|seed| Game::new(seed, Rules::default()))
         .bot(|game, _, inputs, _| inputs.send_batch(autopilot::command(game)))
         .invariant(|game, _| each_body_has_a_floor_of_its_own(game))
-        .invariant(|game, _| the_autopilot_does_not_push_a_barrel(game))
 }
 
 fn each_body_has_a_floor_of_its_own(game: &Game) {
@@ -20,14 +19,6 @@ fn each_body_has_a_floor_of_its_own(game: &Game) {
     for body in game.world.query::<&Body>().iter() {
         assert!(body.at.is_floor() && cells.insert(body.at), "{:?} at {:?}", body.kind, body.at);
     }
-}
-
-fn the_autopilot_does_not_push_a_barrel(game: &Game) {
-    let Some((_, me)) = player(&game.world) else { return };
-    let ahead = body_at(&game.world, me.at.toward(me.facing)).map(|(_, body)| body.kind);
-    assert!(
-        ahead != Some(Kind::Barrel) || autopilot::command(game) != Some(Command::Move(me.facing))
-    );
 }
 
 #[test]
