@@ -1,3 +1,2 @@
-mod compile_fail;
 mod forms;
 mod hygiene;

@@ -4,7 +4,6 @@ mod adapters;
 mod allocations;
 mod debugging;
 mod delivery;
-mod downstream;
 mod groups;
 mod injection;
 mod macros;

@@ -39,7 +39,6 @@ impl State {
 pub fn own_queues<R: Registry>(table: &[&'static dyn StoredEvent<R>]) -> Vec<OwnQueue<R>> {
     let mut queues = Vec::new();
     R::__visit_all(Collect(&mut queues));
-    queues.sort_unstable_by_key(|queue| (queue.listing.name, queue.listing.field));
     let mut stored = table.iter().copied().enumerate().peekable();
     for queue in &mut queues {
         queue.stored = stored.next_if(|(_, event)| event.listing() == queue.listing);
@@ -47,19 +46,28 @@ pub fn own_queues<R: Registry>(table: &[&'static dyn StoredEvent<R>]) -> Vec<Own
     queues
 }
 
+/// A sort would be compiled anew for each registry.
+fn insert_in_order<R: Registry>(queues: &mut Vec<OwnQueue<R>>, queue: OwnQueue<R>) {
+    let key = |queue: &OwnQueue<R>| (queue.listing.name, queue.listing.field);
+    queues.insert(queues.partition_point(|other| key(other) <= key(&queue)), queue);
+}
+
 struct Collect<'a, R: Registry>(&'a mut Vec<OwnQueue<R>>);
 
 impl<R: Registry> VisitAll<R> for Collect<'_, R> {
     fn visit<E: EventOf<R>>(&mut self) {
-        self.0.push(OwnQueue {
-            listing: E::__LISTING,
-            capacity: StoreOf::<E>::CAPACITY,
-            stored: None,
-            state: |registry| state_of(buffer::<R, E>(registry)),
-            load: |registry, state, staged| {
-                adopt(buffer_mut::<R, E>(registry), state, mem::take(staged.buffer::<E>()))
+        insert_in_order(
+            self.0,
+            OwnQueue {
+                listing: E::__LISTING,
+                capacity: StoreOf::<E>::CAPACITY,
+                stored: None,
+                state: |registry| state_of(buffer::<R, E>(registry)),
+                load: |registry, state, staged| {
+                    adopt(buffer_mut::<R, E>(registry), state, mem::take(staged.buffer::<E>()))
+                },
             },
-        });
+        );
     }
 }
 

@@ -1,15 +1,15 @@
 //! Child processes that are built with `panic = "abort"`, and die in frame 700.
 
 use std::io::{BufRead, BufReader};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 use std::{env, fs};
 
-use event_core::RecordingError;
+use event_core::{Playback, RecordingError};
 
-use super::{scratch, succeed};
-use crate::runner::sample::{Camp, Order};
-use crate::runner::scripted::{open, panics, play_out};
+use crate::downstream::{scratch, succeed};
+use crate::sample::{Camp, Order};
 
 static BUILT: LazyLock<String> = LazyLock::new(|| succeed("build -p crashing"));
 
@@ -28,10 +28,19 @@ fn left_by(mode: &str) -> Vec<u8> {
     fs::read(folder.path().join("game.evlog")).unwrap()
 }
 
+fn open(game: Camp, file: &[u8]) -> Playback<Camp, &[u8]> {
+    Playback::new(game, file).unwrap()
+}
+
+fn play_out(playback: &mut Playback<Camp, &[u8]>) -> Result<(), RecordingError> {
+    while playback.step()? {}
+    Ok(())
+}
+
 /// Checks that the file leads to `fatal` in frame 700, and returns how it ends.
 fn reproduce(file: &[u8], fatal: Order) -> Result<(), RecordingError> {
     let mut playback = open(Camp { fail: Some(|_| panic!("again")), ..Camp::default() }, file);
-    assert!(panics(|| play_out(&mut playback)));
+    assert!(catch_unwind(AssertUnwindSafe(|| play_out(&mut playback))).is_err());
     assert_eq!((playback.frame(), playback.state().gold), (701, 700));
     assert_eq!(playback.events().read::<Order>(), [fatal]);
     play_out(&mut open(Camp::default(), file))

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use crate::assert_contains;
 use crate::downstream::{cargo, scratch};
-use crate::support::assert_contains;
 
 #[rustversion::attr(not(stable(1.95)), ignore = "the whole messages are those of Rust 1.95")]
 #[test]
