@@ -17,6 +17,7 @@ pages! {
     formats: "../docs/formats.md",
     guide: "../docs/guide.md",
     macros: "../docs/macros.md",
+    peers: "../docs/peers.md",
     performance: "../docs/performance.md",
     playtests: "../docs/playtests.md",
     plugins: "../docs/plugins.md",

@@ -60,6 +60,8 @@ mod delivery;
 #[cfg(feature = "schema")]
 mod encoding;
 mod event;
+#[cfg(feature = "record")]
+pub mod inspect;
 #[cfg(feature = "alloc")]
 mod key_table;
 #[cfg(feature = "serde")]
@@ -113,7 +115,7 @@ pub use registry::{ConsumedCount, Trace, UnreadCount};
 
 #[cfg(feature = "schema")]
 pub use {
-    catalog::{SerdeRegistry, assert_schema_file},
+    catalog::{PacketSink, SerdeRegistry, assert_schema_file},
     encoding::{CodecError, CodecErrorKind, Limits},
     packet::{Checksum, Codec},
     saving::save,
@@ -122,7 +124,7 @@ pub use {
 
 #[cfg(feature = "record")]
 pub use record::{
-    Checkpoint, CheckpointKind, FlightRecorder, Mismatch, Recorder, RecordingError, Replay, inspect,
+    Checkpoint, CheckpointKind, FlightRecorder, Mismatch, Recorder, RecordingError, Replay,
 };
 
 #[cfg(feature = "runner")]

@@ -5,9 +5,12 @@ mod checksum;
 mod codec;
 mod frames;
 mod json;
+mod peers;
+mod printed;
+pub(crate) mod routes;
 mod tag;
 
 pub use checksum::Checksum;
 pub use codec::Codec;
 #[cfg(feature = "record")]
-pub(crate) use frames::{FrameCodec, Route, check_room};
+pub(crate) use frames::{FrameCodec, check_room};

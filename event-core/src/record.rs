@@ -7,11 +7,10 @@ pub(crate) mod feed;
 pub(crate) mod file;
 pub(crate) mod flight;
 mod frame_check;
-pub mod inspect;
+pub(crate) mod inspect;
 mod mismatch;
 mod recorder;
 mod replay;
-pub(crate) mod routes;
 pub(crate) mod value;
 mod verifier;
 

@@ -4,6 +4,7 @@ mod frame_blocks;
 mod game;
 mod journal;
 mod live;
+mod opened;
 mod playback;
 mod reporter;
 mod save_file;
@@ -15,6 +16,7 @@ mod tap;
 mod tick_events;
 
 pub use live::Runner;
+pub use opened::State;
 pub use playback::Playback;
 pub use reporter::Reporter;
 pub use simulation::Simulation;

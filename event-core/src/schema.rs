@@ -9,8 +9,8 @@ mod json;
 mod model;
 pub mod shape;
 
-pub use changes::{Change, Changes};
+pub use changes::{Change, ChangeKind, Changes};
 pub use error::SchemaError;
-pub use model::Schema;
 #[cfg(feature = "record")]
-pub use {changes::ChangeKind, json::MAX_SCHEMA_BYTES};
+pub use json::MAX_SCHEMA_BYTES;
+pub use model::Schema;

@@ -6,6 +6,7 @@ mod fingerprint;
 mod identity;
 mod packets;
 mod panics;
+mod peers;
 mod regrouping;
 mod saves;
 mod strangers;

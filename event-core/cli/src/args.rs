@@ -19,7 +19,7 @@ pub struct Args {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Sum up a recording: metadata, frames, checkpoints, how it ends, and each event over time
+    /// Sum up a recording: metadata, frames, checkpoints, how it ends, and each event and variant over time
     Info {
         /// A recording
         file: PathBuf,
@@ -34,7 +34,9 @@ pub enum Command {
     },
     /// Print the events of a recording
     Dump(Dump),
-    /// Find the first frame, event and field where two recordings part
+    /// Print the state of a runner's game at a checkpoint
+    State(State),
+    /// Find the first frame, and the field of an event or a state, where two recordings part
     Diff {
         /// A recording
         a: PathBuf,
@@ -62,7 +64,7 @@ pub enum Command {
 pub struct Dump {
     /// A recording
     pub file: PathBuf,
-    /// Only events of this name; may be repeated
+    /// Only events of this name, or of a variant such as `Msg::Moved`; may be repeated
     #[arg(short, long = "event", value_name = "NAME")]
     pub events: Vec<String>,
     /// Only these frames, counted from 0: 7, 10..20 (without 20), 10..=20, 10.. or ..20
@@ -74,6 +76,21 @@ pub struct Dump {
     /// Wait for more frames as a running game records them, up to the end mark
     #[arg(long)]
     pub follow: bool,
+}
+
+#[derive(clap::Args)]
+pub struct State {
+    /// A recording
+    pub file: PathBuf,
+    /// Take the checkpoint at or before this frame, and not the last one
+    #[arg(short, long, value_name = "N")]
+    pub frame: Option<u64>,
+    /// Only this part, as `diff` names it: units[3].position.x
+    #[arg(short, long)]
+    pub path: Option<String>,
+    /// Print one line of JSON
+    #[arg(long)]
+    pub json: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -5,6 +5,7 @@ use event_core::inspect::{Entry, printable};
 use event_core::{Limits, Mismatch};
 
 use crate::Status;
+use crate::checkpoints::{self, Difference};
 use crate::input::{self, Recording};
 use crate::output::Output;
 use crate::source::Mode;
@@ -41,22 +42,26 @@ fn compare(
     a.skip_to(start)?;
     b.skip_to(start)?;
 
-    let mut agreed = 0_u64;
+    // A field that one build lacks must not hide where the games part.
+    let (mut agreed, mut lone_field) = (0_u64, None);
     let finding = loop {
         let context = || format!("the first {agreed} frames are the same, but then");
         if (agreed == 0 || a.is_from_runner() && b.is_from_runner())
             && let [Some(left), Some(right)] =
                 [a.checkpoint().with_context(context)?, b.checkpoint().with_context(context)?]
-            && let Some(mismatch) = left.first_difference(&right).with_context(context)?
         {
-            break format!("the state before {}", describe(&mismatch, &a.name, &b.name));
+            match checkpoints::compare([&left, &right]).with_context(context)? {
+                Some(Difference::Shared(mismatch)) => break describe(&mismatch, &a.name, &b.name),
+                Some(Difference::LoneField(mismatch)) => _ = lone_field.get_or_insert(mismatch),
+                None => {}
+            }
         }
         match [a.next_frame().with_context(context)?, b.next_frame().with_context(context)?] {
             [None, None] if a.reader.frames() == b.reader.frames() => {
-                return Ok((
-                    Status::Clean,
-                    format!("the events are the same in all {agreed} frames"),
-                ));
+                let same = format!("the events are the same in all {agreed} frames");
+                let Some(mismatch) = lone_field.take() else { return Ok((Status::Clean, same)) };
+                notes.push(format!("note: {same}, and so are the fields that both states have"));
+                break describe(&mismatch, &a.name, &b.name);
             }
             [None, _] | [_, None] => {
                 let is_a_shorter = a.reader.frames() < b.reader.frames();
@@ -77,6 +82,12 @@ fn compare(
             },
         }
     };
+    notes.extend(lone_field.map(|Mismatch { frame, path, .. }| {
+        let path = printable(path);
+        format!(
+            "note: only one state has {path} before frame {frame}; such fields were passed over"
+        )
+    }));
     Ok((Status::Finding, finding))
 }
 
@@ -86,9 +97,10 @@ fn refused(recording: &Recording, frame: u64, reason: &str) -> String {
 }
 
 fn describe(mismatch: &Mismatch, a: &str, b: &str) -> String {
-    let Mismatch { frame, path, recorded, actual, .. } = mismatch;
+    let Mismatch { frame, event, path, recorded, actual, .. } = mismatch;
     let [path, left, right] = [path, recorded, actual].map(printable);
-    let mut text = format!("frame {frame} differs at {path}\n  {a}: {left}\n  {b}: {right}");
+    let what = if event.is_empty() { "the state before " } else { "" };
+    let mut text = format!("{what}frame {frame} differs at {path}\n  {a}: {left}\n  {b}: {right}");
     if mismatch.is_reordered {
         text += "\nnote: only the order differs, which is likely that of a hash map or a hash set";
     }

@@ -1,11 +1,12 @@
 use std::io::{self, IsTerminal, Write};
 
 use anstyle::Style;
-use anyhow::{Result, bail};
+use anyhow::Result;
 use event_core::Limits;
 use event_core::inspect::{Block, Entry, printable};
 
 use crate::args::Dump;
+use crate::filter::{self, Wanted};
 use crate::input::Recording;
 use crate::output::Output;
 use crate::source::Mode;
@@ -19,7 +20,7 @@ pub fn run(args: &Dump, limits: Limits, out: &mut Output) -> Result<Status> {
         (false, false) => Mode::WithProgress,
     };
     let mut recording = Recording::open(&args.file, limits, mode)?;
-    let is_wanted = wanted_events(&recording, &args.events)?;
+    let wanted = filter::by_names(&recording, &args.events)?;
     let (first_frame, mut status) = (recording.reader.frames(), Status::Clean);
 
     recording.skip_to(args.frames.start)?;
@@ -31,8 +32,10 @@ pub fn run(args: &Dump, limits: Limits, out: &mut Output) -> Result<Status> {
                 status = Status::Finding;
             }
             Some(entry) => {
-                for block in recording.blocks()?.iter().filter(|block| is_wanted[block.index()]) {
-                    print(&recording, block, args.json, out)?;
+                for block in &recording.blocks()? {
+                    if let Some(wanted) = &wanted[block.index()] {
+                        print(&recording, block, wanted, args.json, out)?;
+                    }
                 }
                 if let Entry::Frame { frame, is_unfinished: true, .. } = entry {
                     out.remark(format_args!(
@@ -63,25 +66,22 @@ pub fn run(args: &Dump, limits: Limits, out: &mut Output) -> Result<Status> {
     Ok(status)
 }
 
-fn print(recording: &Recording, block: &Block<'_>, is_json: bool, out: &mut Output) -> Result<()> {
+fn print(
+    recording: &Recording,
+    block: &Block<'_>,
+    wanted: &Wanted,
+    is_json: bool,
+    out: &mut Output,
+) -> Result<()> {
     let (frame, dim) = (recording.reader.frames() - 1, out.style(Style::new().dimmed()));
     let json = is_json.then(|| json::Lines::new(frame, block.name())).transpose()?;
     for event in block.events() {
         let event = event.map_err(|error| recording.named(error))?;
         match &json {
+            _ if !wanted.has(&event) => {}
             Some(lines) => lines.write(out, &event)?,
             None => writeln!(out, "{dim}{frame:>6}{dim:#} {event}")?,
         }
     }
     Ok(())
-}
-
-fn wanted_events(recording: &Recording, wanted: &[String]) -> Result<Vec<bool>> {
-    let names: Vec<_> = recording.reader.event_names().map(str::to_owned).collect();
-    if let Some(unknown) = wanted.iter().find(|name| !names.contains(name)) {
-        let (file, unknown, known) =
-            (&recording.name, printable(unknown), printable(names.join(", ")));
-        bail!("{file} has no event named `{unknown}`; it has {known}");
-    }
-    Ok(names.iter().map(|name| wanted.is_empty() || wanted.contains(name)).collect())
 }

@@ -8,6 +8,7 @@ use event_core::{Limits, RecordingError};
 
 use crate::Status;
 use crate::input::Recording;
+use crate::kinds::{self, Count, Kind};
 use crate::output::{ERROR, Output};
 use crate::source::Mode;
 use crate::sparkline::bar;
@@ -64,6 +65,8 @@ impl Listing {
 
 struct Summary {
     first_frame: u64,
+    kinds: Vec<Kind>,
+    /// One for each kind.
     tallies: Vec<Tally>,
     /// The frames in a column.
     span: u64,
@@ -72,12 +75,17 @@ struct Summary {
     refused: Listing,
     unfinished: Listing,
     damage: Option<&'static str>,
+    /// Why some events are not counted by variant.
+    unreadable: Option<RecordingError>,
 }
 
 pub fn run(path: &Path, limits: Limits, out: &mut Output) -> Result<Status> {
     let mut recording = Recording::open(path, limits, Mode::WithProgress)?;
     let summary = summarize(&mut recording)?;
     let mut report = overview(&recording, &summary, out)? + &table(&recording, &summary, out)?;
+    if let Some(error) = &summary.unreadable {
+        write!(report, "\n\nnote: not every event is counted by its variant: {error}")?;
+    }
     if let Some(note) = recording.trailing_bytes()? {
         write!(report, "\n\n{note}")?;
     }
@@ -90,15 +98,18 @@ pub fn run(path: &Path, limits: Limits, out: &mut Output) -> Result<Status> {
 
 fn summarize(recording: &mut Recording) -> Result<Summary> {
     let empty = Tally { count: 0, bytes: 0, columns: [0; COLUMNS] };
+    let ((kinds, places), mut counts) = (kinds::of(&[&recording.reader]), Vec::new());
     let mut summary = Summary {
         first_frame: recording.reader.frames(),
-        tallies: vec![empty; recording.reader.event_names().len()],
+        tallies: vec![empty; kinds.len()],
+        kinds,
         span: 1,
         checkpoints: Listing::default(),
         checkpoint_bytes: 0,
         refused: Listing::default(),
         unfinished: Listing::default(),
         damage: None,
+        unreadable: None,
     };
     summary.damage = loop {
         let entry = match recording.reader.next_entry() {
@@ -126,10 +137,16 @@ fn summarize(recording: &mut Recording) -> Result<Summary> {
             }
             _ => {
                 for block in recording.blocks()? {
-                    let (tally, count) = (&mut summary.tallies[block.index()], block.count());
-                    tally.count += count as u128;
-                    tally.bytes += block.bytes() as u64;
-                    tally.columns[((frames - 1) / summary.span) as usize] += count as u128;
+                    if let Err(error) = places[0][block.index()].count(&block, &mut counts) {
+                        summary.unreadable.get_or_insert(error);
+                    }
+                }
+                let column = ((frames - 1) / summary.span) as usize;
+                for Count { kind, events, bytes } in counts.drain(..) {
+                    let tally = &mut summary.tallies[kind];
+                    tally.count += events as u128;
+                    tally.bytes += bytes as u64;
+                    tally.columns[column] += events as u128;
                 }
             }
         }
@@ -169,7 +186,10 @@ fn overview(recording: &Recording, summary: &Summary, out: &Output) -> Result<St
 
 fn table(recording: &Recording, summary: &Summary, out: &Output) -> Result<String> {
     let (reader, span, bold) = (&recording.reader, summary.span, out.style(Style::new().bold()));
-    let names: Vec<_> = reader.event_names().map(|name| printable(name).to_string()).collect();
+    let label = |(at, kind): (usize, &Kind)| {
+        format!("{}{}", if kind.parent == at { "" } else { "  " }, printable(&kind.name))
+    };
+    let names: Vec<_> = summary.kinds.iter().enumerate().map(label).collect();
     let width =
         names.iter().map(|name| name.chars().count()).fold(5, usize::max).min(MAX_NAME_WIDTH);
     let mut text = format!(

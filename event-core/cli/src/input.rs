@@ -67,6 +67,23 @@ impl Recording {
         self.reader.checkpoint().map_err(|error| self.named(error))
     }
 
+    /// The last checkpoint at or before `frame` that damage does not hide.
+    pub fn last_checkpoint(&mut self, frame: u64) -> Result<Option<Checkpoint>> {
+        if self.can_seek {
+            return self.reader.seek_checkpoint(frame).map_err(|error| self.named(error));
+        }
+        let mut last = None;
+        while self.reader.frames() <= frame {
+            let read = self.reader.checkpoint().map(|found| last = found.or(last.take()));
+            match read.and_then(|()| self.reader.next_entry()) {
+                Ok(Some(_)) => {}
+                Err(error @ RecordingError::Io(_)) => return Err(self.named(error)),
+                Ok(None) | Err(_) => break,
+            }
+        }
+        Ok(last)
+    }
+
     /// Whether a runner wrote the frame that was just read. Only its checkpoints can be looked into.
     pub fn is_from_runner(&self) -> bool {
         !matches!(self.reader.inputs(), Ok(None))

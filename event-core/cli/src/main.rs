@@ -2,15 +2,20 @@
 
 mod args;
 mod check;
+mod checkpoints;
 mod diff;
 mod dump;
+mod filter;
 mod info;
 mod input;
 mod json;
+mod kinds;
 mod output;
 mod source;
 mod sparkline;
+mod state;
 mod view;
+mod watched;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -53,6 +58,7 @@ fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
             view::run(&file, other.as_deref(), limits).map(|()| Status::Clean)
         }
         Command::Dump(dump) => dump::run(&dump, limits, out),
+        Command::State(state) => state::run(&state, limits, out),
         Command::Diff { a, b } => diff::run([&a, &b], limits, out),
         Command::Schema { file } => {
             out.write_all(json::escape_hazards(&input::schema(&file)?.to_json()).as_bytes())?;

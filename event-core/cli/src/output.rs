@@ -1,7 +1,7 @@
 //! Standard output: buffered, and with colour only where it is wanted.
 
 use std::fmt::Display;
-use std::io::{self, BufWriter, ErrorKind, StdoutLock, Write};
+use std::io::{self, BufWriter, ErrorKind, Stdout, Write};
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
@@ -10,7 +10,8 @@ pub const ERROR: Style = AnsiColor::Red.on_default().bold();
 const BUFFER_BYTES: usize = 64 << 10;
 
 pub struct Output {
-    stream: BufWriter<StdoutLock<'static>>,
+    /// Not locked, or the panic hook of `view` would wait for it.
+    stream: BufWriter<Stdout>,
     has_color: bool,
 }
 
@@ -19,7 +20,7 @@ impl Output {
         // Asked once, since `AutoStream` would scan all of a long dump for styles to strip.
         let choice = AutoStream::auto(io::stdout()).current_choice();
         Self {
-            stream: BufWriter::with_capacity(BUFFER_BYTES, io::stdout().lock()),
+            stream: BufWriter::with_capacity(BUFFER_BYTES, io::stdout()),
             has_color: choice == ColorChoice::AlwaysAnsi,
         }
     }

@@ -8,6 +8,8 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish};
 
+use crate::watched::Watched;
+
 /// A smaller file is read before a progress bar could be seen.
 const LONG_FILE: u64 = 8 << 20;
 /// How often a followed file is looked at.
@@ -29,7 +31,8 @@ pub enum Source {
     /// Standard input, a pipe or a device.
     Stream(Box<dyn Read + Send>),
     File {
-        file: File,
+        file: Box<Watched>,
+        position: u64,
         progress: ProgressBar,
         follows: bool,
     },
@@ -51,7 +54,8 @@ impl Source {
         } else {
             ProgressBar::hidden()
         };
-        Ok(Self::File { file, progress, follows: mode == Mode::Follow })
+        let file = Box::new(Watched::new(file, path)?);
+        Ok(Self::File { file, position: 0, progress, follows: mode == Mode::Follow })
     }
 
     pub fn can_seek(&self) -> bool {
@@ -63,30 +67,44 @@ impl Read for Source {
     fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
         match self {
             Self::Stream(stream) => stream.read(bytes),
-            Self::File { file, progress, follows } => loop {
-                let len = file.read(bytes)?;
-                if len > 0 || bytes.is_empty() || !*follows {
-                    progress.inc(len as u64);
-                    return Ok(len);
+            Self::File { file, position, progress, follows } => {
+                let mut len = file.read_at(*position, bytes)?;
+                while len == 0 && *follows && !bytes.is_empty() {
+                    thread::sleep(POLL);
+                    // A game may finish its file and then move it, so the last read comes after this.
+                    let change = file.change();
+                    len = file.read_at(*position, bytes)?;
+                    if let (0, Some(change)) = (len, change) {
+                        return Err(io::Error::other(change));
+                    }
                 }
-                if file.metadata()?.len() < file.stream_position()? {
-                    return Err(io::Error::other(
-                        "the file shrank, as when a new game starts in it",
-                    ));
-                }
-                thread::sleep(POLL);
-            },
+                *position += len as u64;
+                progress.set_position(*position);
+                Ok(len)
+            }
         }
     }
 }
 
 impl Seek for Source {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        match self {
-            Self::Stream(_) => Err(io::ErrorKind::NotSeekable.into()),
-            Self::File { file, progress, .. } => {
-                file.seek(to).inspect(|&position| progress.set_position(position))
-            }
-        }
+        let Self::File { file, position, .. } = self else {
+            return Err(io::ErrorKind::NotSeekable.into());
+        };
+        *position = position_after(to, *position, || file.len())?;
+        Ok(*position)
     }
+}
+
+pub fn position_after(
+    seek: SeekFrom,
+    position: u64,
+    len: impl FnOnce() -> io::Result<u64>,
+) -> io::Result<u64> {
+    let after = match seek {
+        SeekFrom::Start(position) => Some(position),
+        SeekFrom::End(by) => len()?.checked_add_signed(by),
+        SeekFrom::Current(by) => position.checked_add_signed(by),
+    };
+    Ok(after.ok_or(io::ErrorKind::InvalidInput)?)
 }

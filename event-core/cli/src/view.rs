@@ -3,11 +3,14 @@
 
 mod axis;
 mod draw;
+mod follow;
 mod keys;
 mod model;
 mod read;
+mod selection;
 mod terminal;
 #[cfg(test)]
 mod tests;
+mod threads;
 
 pub use terminal::run;

@@ -28,8 +28,12 @@ struct Tick(u32);
 events!(<Tick>);
 
 fn recording() -> Vec<u8> {
+    of_length(1000)
+}
+
+fn of_length(frames: u32) -> Vec<u8> {
     let (mut recorder, mut events) = (Recorder::seekable(Vec::new(), &[]).unwrap(), Events::new());
-    for frame in 0..1000 {
+    for frame in 0..frames {
         events.send(Tick(frame));
         events.swap_buffers();
         recorder.record(&events).unwrap();
@@ -54,13 +58,22 @@ fn settings(pty: &Pty) -> Vec<u8> {
 
 impl Terminal {
     fn view(file: &str, stdin: Option<Stdio>) -> Self {
+        Self::start(file, stdin, "")
+    }
+
+    fn start(file: &str, stdin: Option<Stdio>, thread_to_panic: &str) -> Self {
         let (pty, pts) = blocking::open().unwrap();
         pty.resize(Size::new(24, 80)).unwrap();
         let (settings, mut command) = (settings(&pty), blocking::Command::new(EVENTLOG));
         if let Some(stdin) = stdin {
             command = command.stdin(stdin);
         }
-        let child = command.args(["view", file]).spawn(pts).unwrap();
+        let child = command
+            .env("EVENTLOG_PANIC_IN", thread_to_panic)
+            .env("RUST_BACKTRACE", "0")
+            .args(["view", file])
+            .spawn(pts)
+            .unwrap();
         let (pty, (sender, output)) = (Arc::new(pty), mpsc::channel());
         let (reader, mut bytes) = (pty.clone(), [0; 4096]);
         thread::spawn(move || {
@@ -173,4 +186,35 @@ fn what_cannot_be_viewed_gets_an_error() {
     let piped = Command::new(EVENTLOG).args(["view", "game.evlog"]).output().unwrap();
     assert_eq!((piped.status.code(), piped.stdout.len()), (Some(2), 0));
     assert!(String::from_utf8(piped.stderr).unwrap().contains("`view` needs a terminal"));
+}
+
+#[cfg(debug_assertions)]
+#[test]
+fn a_panic_in_any_thread_is_printed_on_the_restored_terminal_and_fails() {
+    let file = saved(&of_length(20_000));
+    for thread in ["main", "scan", "read", "count"] {
+        let mut terminal = Terminal::start(file.path().to_str().unwrap(), None, thread);
+        if thread == "count" {
+            terminal.expect("", "20000 frames");
+            terminal.expect("++++++++++++", "panicked");
+        }
+        terminal.expect("", "as EVENTLOG_PANIC_IN asked");
+        assert!(terminal.parser.screen().contents().contains(&format!("thread '{thread}'")));
+        assert_eq!(terminal.finish("").code(), Some(101), "{thread}");
+    }
+}
+
+#[test]
+fn a_growing_file_is_followed_and_one_written_over_is_noticed_with_no_key() {
+    let whole = recording();
+    let (start, rest) = whole.split_at(whole.len() / 2);
+    let (mut terminal, file) = with_file(start);
+    terminal.expect("", "truncated");
+    terminal.expect("G", "is truncated");
+    fs::File::options().append(true).open(&file).unwrap().write_all(rest).unwrap();
+    terminal.expect("", "Tick(999)");
+    fs::write(&file, of_length(10)).unwrap();
+    terminal.expect("", "replaced");
+    terminal.expect("r", "10 frames");
+    assert!(terminal.finish("q").success());
 }

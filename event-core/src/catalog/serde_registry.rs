@@ -1,10 +1,9 @@
-use super::json::JsonSend;
+use super::json::{JsonEvent, JsonSend};
 use super::persistence::OnlyStored;
 use super::stored::StoredEvent;
 use super::sum::EventSums;
 use super::table::Table;
 use crate::encoding::error::Result;
-use crate::queue::Origin;
 use crate::registry::Registry;
 use crate::registry::routing::walk::Walk;
 
@@ -18,9 +17,9 @@ pub trait SerdeRegistry: Registry {
     fn __table() -> Vec<&'static dyn StoredEvent<Self>>;
     #[doc(hidden)]
     fn __sum(&self) -> Result<u64>;
-    /// `None` if no stored event has this name.
+    /// The name must be that of a stored event.
     #[doc(hidden)]
-    fn __send_json(&mut self, name: &str, json: &str, origin: Origin) -> Option<Result>;
+    fn __send_json(&mut self, event: JsonEvent<'_>) -> Result;
 }
 
 impl<R> SerdeRegistry for R
@@ -38,8 +37,8 @@ where
         walk::<R, _>(EventSums { events: self, sum: Ok(0) }).sum
     }
 
-    fn __send_json(&mut self, name: &str, json: &str, origin: Origin) -> Option<Result> {
-        walk::<R, _>(JsonSend { events: self, name, json, origin, sent: None }).sent
+    fn __send_json(&mut self, event: JsonEvent<'_>) -> Result {
+        walk::<R, _>(JsonSend { events: self, event: Some(event), sent: Ok(()) }).sent
     }
 }
 

@@ -33,7 +33,8 @@ pub enum CodecErrorKind {
     Edited,
     /// A registry that a `Runner` swaps was swapped by the game.
     Swapped,
-    /// The packet is from a build with another schema, or has no schema's tag.
+    /// The packet is from a build whose schema was not accepted, has an event that this build lacks,
+    /// or has no schema's tag.
     OtherSchema,
     /// The registry marks its inputs, and this event is not one.
     NotAnInput,

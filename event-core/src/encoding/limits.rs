@@ -46,6 +46,11 @@ impl Limits {
         }
     }
 
+    /// A variant and its payload are two shapes, where typed decoding counts one level.
+    pub(crate) fn levels_of_shapes(&self) -> usize {
+        self.depth.saturating_mul(2).saturating_add(2)
+    }
+
     pub(crate) fn check_bytes(&self, bytes: usize) -> Result<(), CodecError> {
         if bytes > self.bytes { Err(CodecError::over_limit("bytes", self.bytes)) } else { Ok(()) }
     }

@@ -2,8 +2,9 @@
 
 use core::mem;
 
-use super::blocks::{for_each_block, prepend};
-use crate::catalog::{Description, SerdeRegistry, Staged, StoredEvent};
+use super::blocks::{Block, for_each_block, prepend};
+use super::routes::Route;
+use crate::catalog::{Description, PacketSink, SerdeRegistry, Staged, StoredEvent};
 use crate::encoding::encoder::Encoder;
 use crate::encoding::error::{CodecError, CodecErrorKind, Step};
 use crate::encoding::limits::{Budget, Limits};
@@ -19,15 +20,6 @@ pub struct FrameCodec<R: Registry> {
     staged: Staged<R>,
     /// The types that `staged` holds.
     staged_types: Vec<usize>,
-}
-
-/// Where the events of a block go.
-#[derive(Clone, Copy)]
-pub struct Route {
-    /// The type's place in the codec's table.
-    pub index: usize,
-    /// The version that the block was written at.
-    pub version: u32,
 }
 
 /// Gives a buffer back to its owner however encoding ends, cut to the length to keep.
@@ -109,7 +101,7 @@ impl<R: Registry> FrameCodec<R> {
         Ok(())
     }
 
-    pub fn stage_own(&mut self, packet: &[u8]) -> Result<(), CodecError> {
+    fn stage_own(&mut self, packet: &[u8]) -> Result<(), CodecError> {
         self.stage(packet, self.table.len(), |table, index| {
             Some(Route { index, version: table[index].version() })
         })
@@ -128,12 +120,9 @@ impl<R: Registry> FrameCodec<R> {
         let mut budget = Budget::new(self.limits);
         for_each_block(packet, types, |block| {
             let Some(route) = route(&self.table, block.index) else { return Ok(()) };
-            let event = self.table[route.index];
-            self.staged_types.push(route.index);
-            (event.stage(block.count, block.payload, route.version, &mut budget, &mut self.staged))
-                .map_err(|error| error.within(Step::Event(event.listing().name)))
+            (self.stage_block(block, route, &mut budget))
+                .map_err(|error| error.within(Step::Event(self.table[route.index].listing().name)))
         })
-        .map_err(CodecError::with_advice_on_limits)
         .inspect_err(|_| self.discard_staged())
     }
 
@@ -143,6 +132,14 @@ impl<R: Registry> FrameCodec<R> {
             self.table[index].commit(&mut self.staged, events, Origin::caller());
         }
         self.staged_types.clear();
+    }
+
+    /// Like `commit`, to a sink. Returns how many events it handed back.
+    #[cfg_attr(feature = "trace", track_caller)]
+    pub fn hand_over(&mut self, sink: &mut (impl PacketSink<R> + ?Sized)) -> usize {
+        let handed_back = sink.__take(&mut self.staged);
+        self.staged_types.clear();
+        handed_back
     }
 
     /// Like `commit`, for events that may merge with each other.
@@ -163,13 +160,10 @@ impl<R: Registry> FrameCodec<R> {
 
     /// Sends the events of one of this build's blocks.
     #[cfg(feature = "runner")]
-    pub fn send_block(
-        &mut self,
-        block: super::blocks::Block<'_>,
-        events: &mut R,
-    ) -> Result<(), CodecError> {
+    pub fn send_block(&mut self, block: Block<'_>, events: &mut R) -> Result<(), CodecError> {
         let (index, event) = (block.index, self.table[block.index]);
         let route = Route { index, version: event.version() };
+        self.discard_staged();
         (self.stage_block(block, route, &mut Budget::new(self.limits)))
             .map_err(|error| error.within(Step::Event(event.listing().name)))?;
         self.send_staged(events);
@@ -180,10 +174,11 @@ impl<R: Registry> FrameCodec<R> {
     #[cfg(feature = "record")]
     pub fn encode_anew(
         &mut self,
-        block: super::blocks::Block<'_>,
+        block: Block<'_>,
         route: Route,
         budget: &mut Budget,
     ) -> Result<Vec<u8>, CodecError> {
+        self.discard_staged();
         self.stage_block(block, route, budget)?;
         let mut encoder = Encoder::new(Vec::new(), self.limits);
         self.table[route.index].encode_staged(&mut self.staged, &mut encoder)?;
@@ -191,14 +186,12 @@ impl<R: Registry> FrameCodec<R> {
         Ok(encoder.output)
     }
 
-    #[cfg(feature = "record")]
     fn stage_block(
         &mut self,
-        block: super::blocks::Block<'_>,
+        block: Block<'_>,
         route: Route,
         budget: &mut Budget,
     ) -> Result<(), CodecError> {
-        self.discard_staged();
         self.staged_types.push(route.index);
         self.table[route.index]
             .stage(block.count, block.payload, route.version, budget, &mut self.staged)

@@ -1,16 +1,18 @@
 //! Sending by name, from a console, a script or a mod.
 
 use super::codec::Codec;
-use crate::catalog::SerdeRegistry;
+use super::printed;
+use crate::catalog::{JsonEvent, SerdeRegistry};
 use crate::encoding::error::{CodecError, Step};
+use crate::encoding::limits::Limits;
 use crate::queue::Origin;
 
 /// No more of an unknown name is compared or shown.
 const MAX_NAME_CHARS: usize = 256;
 
 impl<R: SerdeRegistry> Codec<R> {
-    /// Sends the event named `name`, whose value is `json` as `serde_json` reads it. For a unit
-    /// struct, `json` may be empty.
+    /// Sends the event named `name`, whose value is `json` as `eventlog dump --json` prints it, or
+    /// else as `serde_json` reads it. For a unit struct, `json` may be empty.
     ///
     /// The send comes from outside the simulation, so a replay repeats it only if the event is
     /// marked `input`.
@@ -38,14 +40,15 @@ impl<R: SerdeRegistry> Codec<R> {
     pub fn send_json(&mut self, name: &str, json: &str, events: &mut R) -> Result<(), CodecError> {
         let (json, _) = encoding_rs::UTF_8.decode_with_bom_removal(json.as_bytes());
         let json = if json.trim().is_empty() { "null" } else { &json };
-        let sent = match self.frames.limits.check_bytes(json.len()) {
-            Ok(()) => events.__send_json(name, json, Origin::caller()),
-            over_limit => Some(over_limit),
-        };
-        match sent {
-            Some(sent) => sent.map_err(|error| error.within(Step::Event(name))),
-            None => Err(self.unknown(name, events)),
-        }
+        let Some(event) = self.schema().event(name) else { return Err(self.unknown(name, events)) };
+        // Each element takes some of the text, so the limit on that bounds them.
+        let (limits, origin) =
+            (Limits { elements: usize::MAX, ..self.frames.limits }, Origin::caller());
+        let sent = limits.check_bytes(json.len()).and_then(|()| {
+            let printed = printed::to_bytes(json, &event.shape, &self.schema().types, limits);
+            events.__send_json(JsonEvent { name, json, printed, limits, origin })
+        });
+        sent.map_err(|error| error.within(Step::Event(name)))
     }
 
     fn unknown(&self, name: &str, events: &R) -> CodecError {

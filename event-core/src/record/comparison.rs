@@ -4,7 +4,6 @@ use core::mem;
 
 use super::error::RecordingError;
 use super::mismatch::Mismatch;
-use super::routes::Routes;
 use super::value::{Values, first_difference};
 use crate::catalog::StoredEvent;
 use crate::encoding::encoder::Encoder;
@@ -12,6 +11,7 @@ use crate::encoding::error::{CodecError, Step};
 use crate::encoding::limits::Budget;
 use crate::packet::FrameCodec;
 use crate::packet::blocks::{Block, blocks};
+use crate::packet::routes::Routes;
 use crate::registry::Registry;
 
 /// A type that both builds have, with its place in this build's table.

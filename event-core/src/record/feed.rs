@@ -2,9 +2,9 @@
 
 use super::error::RecordingError;
 use super::file::FileReader;
-use super::routes::Routes;
 use crate::catalog::StoredEvent;
 use crate::packet::blocks::for_each_block;
+use crate::packet::routes::Routes;
 use crate::packet::{FrameCodec, check_room};
 use crate::registry::Registry;
 

@@ -1,33 +1,4 @@
-//! Reads any recording without the game's code, by the schema in its header. `eventlog` is built
-//! on this.
-//!
-//! # Print every event
-//!
-//! ```
-//! use event_core::inspect::{Entry, Reader};
-//! # use event_core::{Recorder, prelude::*};
-//! # #[derive(Event, serde::Serialize, serde::Deserialize)]
-//! # struct Damage { amount: u32 }
-//! # events!(<Damage>);
-//! # let (mut recorder, mut events) = (Recorder::seekable(Vec::new(), &[])?, Events::new());
-//! # events.send(Damage { amount: 9 });
-//! # events.swap_buffers();
-//! # recorder.record(&events)?;
-//! # let file = recorder.finish()?;
-//!
-//! let mut reader = Reader::new(file.as_slice())?;
-//! let mut lines = Vec::new();
-//! while let Some(entry) = reader.next_entry()? {
-//!     let Entry::Frame { frame, .. } = entry else { continue };
-//!     for block in reader.blocks()? {
-//!         for event in block.events() {
-//!             lines.push(format!("{frame} {}", event?));
-//!         }
-//!     }
-//! }
-//! assert_eq!(lines, ["0 Damage { amount: 9 }"]);
-//! # Ok::<(), event_core::RecordingError>(())
-//! ```
+//! Reads a recording by the schema in its header.
 
 mod block;
 mod reader;
@@ -36,6 +7,3 @@ mod text;
 pub use block::Block;
 pub use reader::Reader;
 pub use text::printable;
-
-pub use super::file::{Bookmark, Entry, is_recording};
-pub use super::value::Value;

@@ -5,12 +5,12 @@ use std::io::{Read, Seek};
 use super::error::RecordingError;
 use super::feed::feed_frame;
 use super::file::{Checkpoint, FileReader, RecordKind};
-use super::routes::{Routes, find_routes};
 use super::verifier::Verifier;
 use crate::catalog::SerdeRegistry;
 use crate::encoding::error::{CodecError, Step};
 use crate::encoding::limits::Limits;
 use crate::packet::FrameCodec;
+use crate::packet::routes::{Routes, find_routes};
 use crate::registry::Registry;
 use crate::schema::Schema;
 
@@ -69,7 +69,8 @@ impl<R: SerdeRegistry, Rd: Read> Replay<R, Rd> {
 
     fn open(reader: Rd, skips_unknown: bool) -> Result<Self, RecordingError> {
         let (codec, file) = (FrameCodec::<R>::new(Limits::default())?, FileReader::open(reader)?);
-        let routes = find_routes(&file.header.schema, codec.schema(), skips_unknown)?;
+        let routes = find_routes(&file.header.schema, codec.schema(), &|_| true, skips_unknown)
+            .map_err(RecordingError::Incompatible)?;
         let verifier = Verifier::new(&codec, &routes);
         Ok(Self {
             codec,

@@ -8,7 +8,7 @@ mod difference;
 pub mod finding;
 mod order;
 mod reader;
-mod serialize;
+pub mod serialize;
 pub mod text;
 
 pub use difference::first_difference;

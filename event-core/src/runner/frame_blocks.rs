@@ -7,10 +7,10 @@ use crate::encoding::encoder::Encoder;
 use crate::encoding::error::{CodecError, Result, Step};
 use crate::encoding::limits::Budget;
 use crate::packet::FrameCodec;
+use crate::packet::routes::Routes;
 use crate::record::RecordingError;
 use crate::record::comparison::compare_frame;
 use crate::record::file::{PREFIX_LEN, check_packet_len};
-use crate::record::routes::Routes;
 use crate::registry::Registry;
 
 pub struct FrameBlocks<R: Registry> {

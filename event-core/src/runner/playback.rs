@@ -8,9 +8,9 @@ use super::save_file::unpack;
 use super::simulation::Simulation;
 use super::tick_events::TickEvents;
 use crate::encoding::limits::Limits;
+use crate::packet::routes::{Routes, find_routes};
 use crate::record::feed::feed_frame;
 use crate::record::file::{FileReader, RecordKind};
-use crate::record::routes::{Routes, find_routes};
 use crate::record::{Checkpoint, CheckpointKind, RecordingError};
 
 /// Plays a recording through a [`Simulation`], and checks that the game still does what it did.
@@ -96,7 +96,9 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
 
     fn open(state: S, reader: Rd, skips_unknown: bool) -> Result<Self, RecordingError> {
         let (mut tick, mut file) = (TickEvents::new()?, FileReader::open(reader)?);
-        let routes = find_routes(&file.header.schema, tick.codec().schema(), skips_unknown)?;
+        let routes =
+            find_routes(&file.header.schema, tick.codec().schema(), &|_| true, skips_unknown)
+                .map_err(RecordingError::Incompatible)?;
         if file.next_kind()?.is_none() {
             // The first record is damaged, so there is no telling which state the file starts from.
             file.next_entry()?;

@@ -2,10 +2,8 @@
 
 use miniz_oxide::{deflate, inflate};
 
-use super::state::{Node, first_difference};
 use crate::encoding::error::{CodecError, Result};
 use crate::record::file::{MAX_SAVE_BYTES, MAX_STATE_BYTES, check_len, is_recording};
-use crate::record::{Checkpoint, CheckpointKind, Mismatch, RecordingError};
 
 const MAGIC: [u8; 8] = *b"\x89EVSAV\r\n";
 const FORMAT: u32 = 1;
@@ -49,29 +47,4 @@ pub fn unpack(save: &[u8]) -> Result<Vec<u8>> {
 
 fn take_u32(bytes: &mut &[u8]) -> Option<u32> {
     bytes.split_off(..4)?.first_chunk().copied().map(u32::from_le_bytes)
-}
-
-impl Checkpoint {
-    /// Compares the state of a `Runner`'s checkpoint, as `recorded`, with that of `other`, as `actual`.
-    /// It needs no game code. Fields go by their names, and nothing is migrated.
-    ///
-    /// It finds nothing if either is [`Manual`](CheckpointKind::Manual).
-    ///
-    /// # Errors
-    ///
-    /// If either state cannot be read.
-    pub fn first_difference(
-        &self,
-        other: &Self,
-    ) -> core::result::Result<Option<Mismatch>, RecordingError> {
-        if [self.kind, other.kind].contains(&CheckpointKind::Manual) {
-            return Ok(None);
-        }
-        let compare = || {
-            let [left, right] = [unpack(&self.state)?, unpack(&other.state)?];
-            let sides = [Node::take(&mut left.as_slice())?, Node::take(&mut right.as_slice())?];
-            Ok(first_difference(self.frame, sides, None))
-        };
-        compare().map_err(|error| RecordingError::Checkpoint { frame: self.frame, error })
-    }
 }

@@ -9,9 +9,9 @@ use crate::catalog::{Description, SerdeRegistry};
 use crate::encoding::encoder::Encoder;
 use crate::encoding::error::{CodecError, Result, Step};
 use crate::encoding::limits::{Budget, Limits};
+use crate::packet::FrameCodec;
 use crate::packet::blocks::Block;
-use crate::packet::{FrameCodec, Route};
-use crate::record::routes::find_routes;
+use crate::packet::routes::{Route, find_routes};
 use crate::record::value::Values;
 use crate::record::{RecordingError, inspect};
 use crate::registry::routing::event_of::{buffer, slot_mut};
@@ -178,7 +178,8 @@ impl<R: Registry> Tap<R> {
         let key = (block.fingerprint, block.index());
         if !self.routes.contains_key(&key) {
             let recorded = block.schema.as_written(&|name| name == block.name());
-            let routes = find_routes(&recorded, self.codec.schema(), false)?;
+            let routes = find_routes(&recorded, self.codec.schema(), &|_| true, false)
+                .map_err(RecordingError::Incompatible)?;
             self.routes.extend(routes.iter().flatten().map(|&route| (key, route)));
         }
         let (route, mut budget) = (self.routes[&key], Budget::new(self.codec.limits));

@@ -47,7 +47,7 @@
 //! Transient events may share a name, and are then told apart by their fields. A queue that cannot
 //! be found in the save starts over, as after a `reset`, and so do its saved readers.
 
-mod form;
+pub(crate) mod form;
 mod pairing;
 mod payload;
 mod queues;

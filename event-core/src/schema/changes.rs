@@ -72,7 +72,8 @@ impl Changes {
         self.iter().any(Change::breaks_recordings)
     }
 
-    /// Whether the two builds must not exchange packets. It holds whenever their fingerprints differ.
+    /// Whether the two builds refuse each other's packets, unless one calls
+    /// [`accept`](crate::Codec::accept). It holds whenever their fingerprints differ.
     #[must_use]
     pub fn breaks_peers(&self) -> bool {
         self.iter().any(Change::breaks_peers)
@@ -138,7 +139,7 @@ impl Change {
         let advice = match &self.kind {
             ChangeKind::EventRemoved => {
                 "if it was renamed, keep the old name with `#[event(name = \"..\")]`; if it is gone \
-                 or `transient` now, `skipping_unknown` opens old recordings"
+                 or `transient` now, `skipping_unknown` opens old recordings and packets"
             }
             ChangeKind::VersionRaised { migrates: false, .. } | ChangeKind::MigrationRemoved(_) => {
                 "keep the old type, and migrate from it with `#[event(from = ..)]` and `From`"
@@ -167,7 +168,9 @@ impl Change {
             ChangeKind::Regrouped { .. } => {
                 "check that the values keep their order and their meaning"
             }
-            _ if !self.breaks_recordings() => "update all peers together",
+            _ if !self.breaks_recordings() => {
+                "update all peers together, or give the old schema to the new build's `Codec::accept`"
+            }
             _ if self.old_version.is_some() => {
                 "an old version must keep the shape that it was released with"
             }

@@ -1,8 +1,9 @@
+use super::changes::Changes;
 use super::model::FORMAT;
 use crate::encoding::error::CodecError;
 use crate::printable::Printable;
 
-/// Why a schema could not be made or read.
+/// Why a schema could not be made, read or accepted.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum SchemaError {
@@ -37,5 +38,19 @@ pub enum SchemaError {
     NewerFormat {
         /// The file's format version.
         found: u64,
+    },
+    /// This build cannot read the packets of that schema. It holds the changes that are in the way.
+    #[error("this build cannot read the packets of that one\n\n{0}")]
+    Incompatible(Changes),
+    /// Packets of two schemas would have one tag, which happens by chance once in four billion.
+    #[error(
+        "the fingerprint {:016x} ends like {:016x}, which this codec reads already, so their packets \
+         cannot be told apart; use a codec for each",
+        fingerprints[0], fingerprints[1]
+    )]
+    #[non_exhaustive]
+    SameTag {
+        /// That of the refused schema, and that of the other.
+        fingerprints: [u64; 2],
     },
 }

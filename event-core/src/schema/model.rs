@@ -40,6 +40,14 @@ impl Schema {
         self.events.binary_search_by(|event| event.name.as_str().cmp(name)).ok()
     }
 
+    pub(crate) fn event(&self, name: &str) -> Option<&EventSchema> {
+        self.position(name).map(|index| &self.events[index])
+    }
+
+    pub(crate) fn marks_inputs(&self) -> bool {
+        self.events.iter().any(|event| event.input)
+    }
+
     /// What describes the bytes of the events to `keep`. Old versions and aliases are left out, since
     /// they say only what else a build can read.
     pub(crate) fn as_written(&self, keep: &dyn Fn(&str) -> bool) -> Self {

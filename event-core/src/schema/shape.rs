@@ -102,6 +102,12 @@ pub struct Member {
     pub shape: Shape,
 }
 
+impl Member {
+    pub(crate) fn is_called(&self, name: &str) -> bool {
+        self.name == name || self.aliases.iter().any(|alias| alias == name)
+    }
+}
+
 impl Shape {
     pub(super) fn named(name: String) -> Self {
         Self::Type(Reference { name, entry: None })

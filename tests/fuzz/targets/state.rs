@@ -7,7 +7,7 @@ mod sample;
 
 use std::sync::LazyLock;
 
-use event_core::inspect::Reader;
+use event_core::inspect::{Reader, State};
 use event_core::{Checkpoint, Runner};
 use event_fuzz::packed;
 use sample::Camp;
@@ -29,8 +29,10 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let mut changed = ORIGINAL.clone();
     changed.state = packed(&contents);
 
-    let sides = (ORIGINAL.first_difference(&changed), changed.first_difference(&ORIGINAL));
-    if let (Ok(there), Ok(back)) = sides {
+    if let Ok(state) = State::of(&changed) {
+        assert!(!format!("{state:#}").contains(|c: char| c.is_control() && c != '\n'));
+        let original = State::of(&ORIGINAL).unwrap();
+        let (there, back) = (original.first_difference(&state), state.first_difference(&original));
         assert_eq!(there.is_some(), back.is_some());
         assert!(there.is_none_or(
             |it| it.recorded != it.actual && !it.to_string().contains(char::is_control)

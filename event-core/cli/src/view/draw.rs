@@ -1,6 +1,8 @@
 //! Shows the model.
 
 mod events;
+mod marked;
+mod opened;
 mod parts;
 mod screen;
 mod timeline;

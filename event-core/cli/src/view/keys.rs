@@ -6,28 +6,31 @@ use std::ops::ControlFlow;
 use ratatui::crossterm::event::KeyCode::{self, *};
 use ratatui::crossterm::event::{KeyEvent, KeyModifiers};
 
-use super::model::{Mode, Pane, Viewer};
+use super::model::{Mode, Pane, Subject, Viewer};
 use super::read::page::PART_BYTES;
 use super::read::search::{Direction, Target};
 use super::read::text::{LINE_BYTES, Needle};
 
-pub const HELP: [(&str, &str); 18] = [
+pub const HELP: [(&str, &str); 21] = [
     ("0-9 g", "go to a frame: type its number, then Enter"),
     ("← → h l", "previous or next frame"),
     ("Shift+← → H L", "a column back or on, and at least 10 frames"),
-    ("Home End G", "first or last frame"),
+    ("Home End G", "first frame, or the last, which follows a growing file"),
     ("+ - f", "zoom in, zoom out, or fit all frames"),
     ("Tab", "switch between the types and the events"),
     ("↑ ↓ k j", "choose a type or an event"),
     ("PgUp PgDn < >", "the same by a screen, or to the top or the bottom"),
     ("Enter", "show all of the chosen event"),
+    ("v V", "fold or unfold the variants of an enum ▸, or of all"),
     ("] [", "next or previous frame with the chosen type"),
     ("Space o a", "hide or show the type, show only it, or show all"),
     ("/", "search the text of events; a capital makes case count"),
     ("n N", "next or previous match"),
     ("c C", "next or previous checkpoint, marked ◆"),
-    ("x X", "next or previous damage ✗ or refused frame !"),
+    ("x X", "next or previous damage ✗, refusal ! or crash †"),
     ("d D", "next or previous frame where two files differ"),
+    ("s", "show the state at the checkpoint at or before the frame"),
+    ("r", "open a file again that was replaced"),
     ("Esc", "stop a search, or go back"),
     ("q Ctrl+C", "quit"),
 ];
@@ -63,16 +66,19 @@ pub fn press(viewer: &mut Viewer, key: KeyEvent) -> ControlFlow<()> {
         (Mode::GoTo(_), Char('q')) => viewer.mode = Mode::Browse,
         (Mode::GoTo(_) | Mode::Find(_), _) => {}
         (_, Enter | Char('q' | '?')) => viewer.mode = Mode::Browse,
-        (&mut Mode::Event { start, .. }, Right | Char('l')) => {
-            let cells = viewer.opened_row(start).into_iter().flat_map(|row| &row.cells);
-            if cells.flatten().any(|cell| cell.has_more) {
-                viewer.mode = Mode::Event { start: start + PART_BYTES, scroll: 0 };
+        (Mode::Opened { subject: Subject::State, .. }, Char('s')) => viewer.mode = Mode::Browse,
+        (Mode::Opened { subject: Subject::State, .. }, Char('c' | 'C')) => {
+            other_state(viewer, code);
+        }
+        (&mut Mode::Opened { subject, start, .. }, Right | Char('l')) => {
+            if viewer.opened_cells().into_iter().flatten().flatten().any(|cell| cell.has_more) {
+                viewer.mode = Mode::Opened { subject, start: start + PART_BYTES, scroll: 0 };
             }
         }
-        (Mode::Event { start, scroll }, Left | Char('h')) => {
+        (Mode::Opened { start, scroll, .. }, Left | Char('h')) => {
             (*start, *scroll) = (start.saturating_sub(PART_BYTES), 0);
         }
-        (Mode::Help { scroll } | Mode::Event { scroll, .. }, _) => {
+        (Mode::Help { scroll } | Mode::Opened { scroll, .. }, _) => {
             *scroll = scroll.saturating_add_signed(lines_down(code, lines));
         }
     }
@@ -80,11 +86,8 @@ pub fn press(viewer: &mut Viewer, key: KeyEvent) -> ControlFlow<()> {
 }
 
 fn browse(viewer: &mut Viewer, code: KeyCode) {
-    let (frame, kind, leap) = (viewer.place.frame, viewer.kind, viewer.axis().span.max(MIN_LEAP));
-    let direction = match code {
-        Char('[' | 'A'..='Z') => Direction::Backwards,
-        _ => Direction::Forwards,
-    };
+    let (frame, leap) = (viewer.place.frame, viewer.axis().span.max(MIN_LEAP));
+    let (direction, is_hidden) = (direction(code), viewer.selection.is_chosen_hidden());
     match code {
         Char(digit @ '0'..='9') => viewer.mode = Mode::GoTo(digit.into()),
         Char('g' | ':') => viewer.mode = Mode::GoTo(String::new()),
@@ -102,13 +105,19 @@ fn browse(viewer: &mut Viewer, code: KeyCode) {
         Tab | BackTab if viewer.pane == Pane::Events => viewer.pane = Pane::Timeline,
         Tab | BackTab | Enter if viewer.pane == Pane::Timeline => viewer.enter_events(),
         Enter => open_event(viewer),
-        Char(' ') => viewer.hide(|other, is_hidden| is_hidden != (other == kind)),
-        Char('o') => viewer.hide(|other, _| other != kind),
+        Char(' ') => viewer.hide(|is_chosen, was| if is_chosen { !is_hidden } else { was }),
+        Char('o') => viewer.hide(|is_chosen, _| !is_chosen),
         Char('a') => viewer.hide(|_, _| false),
-        Char(']' | '[') if kind < viewer.hidden.len() => {
-            viewer.hidden[kind] = false;
-            viewer.look_for(Target::Kind(kind), direction);
+        Char(']' | '[') if !viewer.files.kinds.is_empty() => {
+            viewer.selection.hide(|is_chosen, was| was && !(is_chosen && is_hidden));
+            viewer.look_for(Target::Kind(viewer.selection.chosen), direction);
         }
+        Char('v') if viewer.selection.fold().is_none() => {
+            viewer.message = Some("this type is no enum; those are marked ▸".to_owned());
+        }
+        Char('v' | 'V') => viewer.selection.toggle_fold(code == Char('V')),
+        Char('s') => viewer.mode = Mode::Opened { subject: Subject::State, start: 0, scroll: 0 },
+        Char('r') => viewer.reopen(),
         Char('n' | 'N') => match viewer.needle.clone() {
             Some(needle) => viewer.look_for(Target::Text(needle), direction),
             None => viewer.message = Some("press / to search first".to_owned()),
@@ -121,6 +130,18 @@ fn browse(viewer: &mut Viewer, code: KeyCode) {
         Esc => viewer.needle = None,
         _ => choose(viewer, lines_down(code, viewer.viewport.lines)),
     }
+}
+
+fn direction(code: KeyCode) -> Direction {
+    if matches!(code, Char('[' | 'A'..='Z')) { Direction::Backwards } else { Direction::Forwards }
+}
+
+/// From the checkpoint on view, which may be earlier than the chosen frame.
+fn other_state(viewer: &mut Viewer, code: KeyCode) {
+    if let Some(frame) = viewer.state().and_then(|state| state.frames.into_iter().max()?) {
+        viewer.go_to(frame);
+    }
+    viewer.look_for(Target::Checkpoint, direction(code));
 }
 
 fn lines_down(code: KeyCode, screen: usize) -> isize {
@@ -137,10 +158,8 @@ fn lines_down(code: KeyCode, screen: usize) -> isize {
 
 fn choose(viewer: &mut Viewer, by: isize) {
     match viewer.pane {
-        Pane::Timeline => {
-            let last = viewer.hidden.len().saturating_sub(1);
-            viewer.kind = viewer.kind.saturating_add_signed(by).min(last);
-        }
+        _ if by == 0 => {}
+        Pane::Timeline => viewer.selection.move_by(by),
         Pane::Events => viewer.choose_row(viewer.place.row.saturating_add_signed(by)),
     }
 }
@@ -149,7 +168,7 @@ fn open_event(viewer: &mut Viewer) {
     if viewer.row(viewer.place.row).is_some() {
         let offset = viewer.place.offset;
         let start = if offset < LINE_BYTES { 0 } else { offset - LEAD_IN_BYTES };
-        viewer.mode = Mode::Event { start, scroll: 0 };
+        viewer.mode = Mode::Opened { subject: Subject::Event, start, scroll: 0 };
     }
 }
 

@@ -7,6 +7,8 @@ pub mod outline;
 pub mod page;
 pub mod scan;
 pub mod search;
+pub mod side;
+pub mod state;
 pub mod tally;
 pub mod text;
 pub mod worker;

@@ -4,21 +4,24 @@ use std::io::{self, IsTerminal};
 use std::mem::ManuallyDrop;
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
-use std::{iter, panic, process, thread};
+use std::{iter, panic, process};
 
 use anyhow::{Context, Result, ensure};
 use event_core::Limits;
-use ratatui::DefaultTerminal;
+use ratatui::backend::CrosstermBackend;
 use ratatui::crossterm::event::{self, Event};
+use ratatui::crossterm::terminal::{self, EnterAlternateScreen};
 use ratatui::crossterm::{cursor, execute};
+use ratatui::{DefaultTerminal, Terminal};
 use signal_hook::{consts, flag, low_level};
 
 use super::draw::draw;
 use super::keys::press;
 use super::model::Viewer;
+use super::threads;
 use crate::input::{check_one_stdin, name};
 use crate::source::is_stdin;
 
@@ -28,6 +31,9 @@ const TICK: Duration = Duration::from_millis(40);
 const PATIENCE: Duration = Duration::from_millis(8);
 /// The exit code of a panic on the main thread.
 const PANICKED: i32 = 101;
+
+/// Whether the terminal has to be given back.
+static IS_TAKEN: AtomicBool = AtomicBool::new(false);
 
 pub fn run(file: &Path, other: Option<&Path>, limits: Limits) -> Result<()> {
     ensure!(
@@ -40,9 +46,38 @@ pub fn run(file: &Path, other: Option<&Path>, limits: Limits) -> Result<()> {
         !(paths.iter().copied().any(is_stdin) && io::stdin().is_terminal()),
         "standard input is a terminal; pipe a recording in, or name a file"
     );
+    exit_on_panic();
     let mut viewer =
         Viewer::open(paths.into_iter().map(|path| (path, name(path))).collect(), limits)?;
     with_terminal(|terminal, signal| interact(&mut viewer, terminal, signal))
+}
+
+/// After a panic of one thread, the others would draw on, and wait for it.
+pub fn exit_on_panic() {
+    let report = panic::take_hook();
+    panic::set_hook(Box::new(move |panic| {
+        let _no_more_drawing = io::stdout().lock();
+        _ = give_back();
+        report(panic);
+        process::exit(PANICKED);
+    }));
+}
+
+fn take() -> io::Result<DefaultTerminal> {
+    // The lock keeps a panic's hook from coming in between.
+    let mut stdout = io::stdout().lock();
+    IS_TAKEN.store(true, Relaxed);
+    terminal::enable_raw_mode()?;
+    execute!(stdout, EnterAlternateScreen)?;
+    Terminal::new(CrosstermBackend::new(io::stdout()))
+}
+
+fn give_back() -> io::Result<()> {
+    let mut stdout = io::stdout().lock();
+    if !IS_TAKEN.swap(false, Relaxed) {
+        return Ok(());
+    }
+    ratatui::try_restore().and(execute!(stdout, cursor::Show))
 }
 
 /// `body` must return soon after its second argument holds a signal's number.
@@ -57,19 +92,10 @@ pub fn with_terminal(
         flag::register_usize(number, signal.clone(), number as usize)?;
     }
 
-    let terminal = ratatui::try_init().context("cannot use the terminal");
-    // ratatui's hook restores the terminal, but after a panic of another thread this one would
-    // draw on.
-    let restore_and_report = panic::take_hook();
-    panic::set_hook(Box::new(move |panic| {
-        let mut no_more_drawing = io::stdout().lock();
-        _ = execute!(no_more_drawing, cursor::Show);
-        restore_and_report(panic);
-        process::exit(PANICKED);
-    }));
+    let terminal = take().context("cannot use the terminal");
     // Dropping it would show the cursor, but panic if the window has been closed.
     let result = terminal.and_then(|terminal| body(&mut ManuallyDrop::new(terminal), &signal));
-    let restored = ratatui::try_restore().and(execute!(io::stdout(), cursor::Show));
+    let restored = give_back();
 
     if let number @ 1.. = signal.load(Relaxed) {
         low_level::emulate_default_handler(number as i32)?;
@@ -84,13 +110,14 @@ fn interact(
 ) -> Result<()> {
     // On its own thread, since crossterm never returns from reading a terminal that was closed.
     let (sender, events) = mpsc::channel();
-    thread::spawn(move || while sender.send(event::read()).is_ok() {});
+    threads::spawn("keys", move || while sender.send(event::read()).is_ok() {})?;
 
     let mut is_stale = true;
     while signal.load(Relaxed) == 0 {
-        if is_stale {
+        if is_stale || viewer.has_news() {
             let (is_busy, columns) = (viewer.update(PATIENCE), viewer.viewport.columns);
             terminal.draw(|frame| draw(viewer, frame))?;
+            threads::panic_if_asked();
             is_stale = is_busy || columns != viewer.viewport.columns;
         }
         let first = match events.recv_timeout(TICK) {

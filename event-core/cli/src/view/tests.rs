@@ -1,5 +1,7 @@
+mod growing;
 #[cfg(unix)]
 mod panics;
 mod recordings;
+mod runners;
 mod screens;
 mod session;

@@ -30,6 +30,13 @@ impl<'a> Block<'a> {
         &self.schema.events[self.index()].name
     }
 
+    /// Whether the type is marked `#[event(input)]`. For a runner's frame, see
+    /// [`Reader::inputs`](crate::inspect::Reader::inputs) instead.
+    #[must_use]
+    pub fn is_marked_input(&self) -> bool {
+        self.schema.events[self.index()].input
+    }
+
     /// How many events there are, which is at least 1.
     #[must_use]
     pub fn count(&self) -> usize {
@@ -57,6 +64,14 @@ impl<'a> Block<'a> {
 
     pub(super) fn values(&self) -> Values<'a> {
         Values::of(self.encoded, self.schema, self.limits)
+    }
+}
+
+/// Blocks are equal if they have one name and the same bytes for as many events.
+impl PartialEq for Block<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        (self.name(), self.count(), self.encoded.payload)
+            == (other.name(), other.count(), other.encoded.payload)
     }
 }
 

@@ -10,6 +10,7 @@ use crate::record::file::{Bookmark, Checkpoint, Entry, FileReader};
 use crate::record::mismatch::Mismatch;
 use crate::record::value::first_difference;
 use crate::schema::Schema;
+use crate::schema::shape::Shape;
 
 /// Reads a recording of any format, entry by entry. It holds one frame at a time, and buffers
 /// the stream itself. The [module](crate::inspect) has an example.
@@ -89,6 +90,17 @@ impl<Rd> Reader<Rd> {
     /// The name of each type of event in the schema, sorted.
     pub fn event_names(&self) -> impl ExactSizeIterator<Item = &str> {
         self.schema().events.iter().map(|event| event.name.as_str())
+    }
+
+    /// The variants of the type at this place in [`event_names`](Self::event_names), in their
+    /// order. There are none unless it is an enum, or a newtype around one.
+    pub fn variant_names(&self, index: usize) -> impl ExactSizeIterator<Item = &str> {
+        let Schema { events, types } = self.schema();
+        let variants = match events.get(index).map(|event| types.resolve(&event.shape)) {
+            Some(Shape::Enum(variants)) => variants.as_slice(),
+            _ => &[],
+        };
+        variants.iter().map(|variant| variant.name.as_str())
     }
 
     /// The number of the next frame. It starts at 0, or later in the file of a
@@ -186,6 +198,16 @@ impl<Rd: Read + Seek> Reader<Rd> {
     /// If the reader fails, or the recording is truncated or corrupt on the way.
     pub fn seek_frame(&mut self, frame: u64) -> Result<(), RecordingError> {
         self.file.seek_frame(frame)
+    }
+
+    /// Reads the last checkpoint at or before `frame`, as [`Replay::seek`](crate::Replay::seek) does.
+    /// With none, it moves to the start.
+    ///
+    /// # Errors
+    ///
+    /// If the reader fails.
+    pub fn seek_checkpoint(&mut self, frame: u64) -> Result<Option<Checkpoint>, RecordingError> {
+        self.file.seek_checkpoint(frame)
     }
 
     /// Moves to a bookmark at once, in any format. It may come from another reader of the same

@@ -18,15 +18,33 @@ const VALUES_PER_BYTE: usize = 16;
 /// `serde_json::to_value` gives a tree to look into.
 #[derive(Clone, Copy)]
 pub struct Value<'a> {
-    pub(super) event: &'a EventSchema,
+    pub(crate) event: &'a EventSchema,
     types: &'a Types,
     /// Known to be one value of the event's shape.
     bytes: &'a [u8],
 }
 
 impl<'a> Value<'a> {
+    /// If the event is an enum, its variant's place in
+    /// [`Reader::variant_names`](crate::inspect::Reader::variant_names).
     #[inline]
-    pub(super) fn cursor(&self) -> Cursor<'a> {
+    #[must_use]
+    pub fn variant(&self) -> Option<usize> {
+        match self.cursor().token(&self.event.shape) {
+            Ok(Token::Variant(index, _)) => Some(index),
+            _ => None,
+        }
+    }
+
+    /// How many bytes it takes in the file.
+    #[inline]
+    #[must_use]
+    pub fn bytes(&self) -> usize {
+        self.bytes.len()
+    }
+
+    #[inline]
+    pub(crate) fn cursor(&self) -> Cursor<'a> {
         Cursor::new(self.types, self.bytes)
     }
 }
@@ -86,8 +104,7 @@ struct Checker<'a> {
 impl<'a> Checker<'a> {
     fn event(&mut self, shape: &'a Shape, uncounted: usize) -> Result<(), CodecError> {
         self.budget.spend_elements(uncounted)?;
-        // A variant and its payload are two shapes, where typed decoding counts one level.
-        self.value(shape, self.budget.limits.depth.saturating_mul(2).saturating_add(2))
+        self.value(shape, self.budget.limits.levels_of_shapes())
     }
 
     fn value(&mut self, shape: &'a Shape, levels: usize) -> Result<(), CodecError> {

@@ -48,7 +48,7 @@ impl Serialize for Next<'_, '_> {
 }
 
 #[inline(always)]
-fn serialize_scalar<S: Serializer>(scalar: Scalar<'_>, out: S) -> Result<S::Ok, S::Error> {
+pub fn serialize_scalar<S: Serializer>(scalar: Scalar<'_>, out: S) -> Result<S::Ok, S::Error> {
     match scalar {
         Scalar::Bool(value) => out.serialize_bool(value),
         // Many formats lack 128-bit integers, and the rest are slow at them.

@@ -16,6 +16,7 @@ pub trait Visit<R, E> {
         true
     }
 
+    #[cfg_attr(feature = "trace", track_caller)]
     fn visit(&mut self);
 }
 
@@ -56,6 +57,8 @@ pub trait Walk<V, R = Self> {
         true
     }
 
+    /// A sink takes no origin, so this is how it learns the user's line.
+    #[cfg_attr(feature = "trace", track_caller)]
     fn walk(visitor: &mut V);
 }
 

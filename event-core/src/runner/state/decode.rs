@@ -18,9 +18,8 @@ pub fn decode<T: DeserializeOwned>(node: Node<'_>) -> Result<T> {
 /// Whether `T` reads this part of `whole`, rather than pass over it.
 pub fn reads<T: DeserializeOwned>(whole: Node<'_>, part: Node<'_>) -> bool {
     // No type of a state takes an extension.
-    let (extension, whole, part) = ([Marker::FixExt1.to_u8(), 0, 0], whole.bytes(), part.bytes());
-    let (before, rest) = whole.split_at(part.as_ptr().addr() - whole.as_ptr().addr());
-    rmp_serde::from_slice::<T>(&[before, &extension, &rest[part.len()..]].concat()).is_err()
+    let (extension, (before, after)) = ([Marker::FixExt1.to_u8(), 0, 0], whole.around(part));
+    rmp_serde::from_slice::<T>(&[before, &extension, after].concat()).is_err()
 }
 
 fn located(error: &serde_path_to_error::Error<Error>) -> CodecError {

@@ -22,16 +22,19 @@ pub fn first_difference<'a>(
     sides: [Node<'a>; 2],
     original: Option<Original<'a>>,
 ) -> Option<Mismatch> {
-    let mut search = Search { original, read_fields: BTreeMap::new(), is_reordered: false };
-    let Difference { path, sides: [recorded, actual] } =
-        search.between(sides, original.map(|original| original.state))?;
-    let (path, is_reordered) = (path.trim_start_matches('.').to_owned(), search.is_reordered);
-    Some(Mismatch { frame, event: String::new(), path, recorded, actual, is_reordered })
+    Search { original, ..Search::default() }.run(frame, sides)
+}
+
+/// The same, but it passes over a struct's field that only one side has.
+pub fn first_shared_difference(frame: u64, sides: [Node<'_>; 2]) -> Option<Mismatch> {
+    Search { skips_lone_fields: true, ..Search::default() }.run(frame, sides)
 }
 
 type Entries<'a> = BTreeMap<Node<'a>, Node<'a>>;
 
+#[derive(Default)]
 struct Search<'a> {
+    skips_lone_fields: bool,
     original: Option<Original<'a>>,
     /// The answers of `reads` by a field's old and new name, since each costs a whole decoding.
     read_fields: BTreeMap<[Node<'a>; 2], bool>,
@@ -39,6 +42,13 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
+    fn run(mut self, frame: u64, sides: [Node<'a>; 2]) -> Option<Mismatch> {
+        let Difference { path, sides: [recorded, actual] } =
+            self.between(sides, self.original.map(|original| original.state))?;
+        let (path, is_reordered) = (path.trim_start_matches('.').to_owned(), self.is_reordered);
+        Some(Mismatch { frame, event: String::new(), path, recorded, actual, is_reordered })
+    }
+
     fn between(&mut self, sides: [Node<'a>; 2], original: Option<Node<'a>>) -> Option<Difference> {
         if sides[0] == sides[1] {
             return None;
@@ -99,6 +109,7 @@ impl<'a> Search<'a> {
                 ([Some(left), Some(right)], _) => {
                     self.between([left, right], original.flatten())?
                 }
+                _ if self.skips_lone_fields && sides[0].kind() == Kind::Struct => return None,
                 _ => of_values(pair),
             };
             Some((key, found))

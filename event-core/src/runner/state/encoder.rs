@@ -39,13 +39,20 @@ fn encode_as<Purpose>(value: &impl Serialize, bytes: &mut Vec<u8>) -> Result {
 }
 
 #[inline]
-fn check_len(len: usize) -> Result {
+pub fn check_len(len: usize) -> Result {
     #[cold]
     fn too_large() -> CodecError {
         let message = format!("the state is over the limit of {MAX_STATE_BYTES} bytes");
         CodecError::new(CodecErrorKind::OverLimit, message)
     }
     if len <= MAX_STATE_BYTES { Ok(()) } else { Err(too_large()) }
+}
+
+/// The payload must follow.
+#[inline]
+pub fn write_variant(name: &str, output: &mut ByteBuf) {
+    output.as_mut_vec().extend_from_slice(&[Marker::Map16.to_u8(), 0, 1]);
+    let Ok(()) = encode::write_str(output, name);
 }
 
 /// The output, with how many more levels a value may nest.
@@ -94,9 +101,8 @@ impl<'a, P> Level<'a, P> {
     }
 
     #[inline]
-    fn variant(mut self, name: &'static str) -> Result<Self> {
-        self.output.as_mut_vec().extend_from_slice(&[Marker::Map16.to_u8(), 0, 1]);
-        self.name(name);
+    fn variant(self, name: &'static str) -> Result<Self> {
+        write_variant(name, self.output);
         self.deeper()
     }
 

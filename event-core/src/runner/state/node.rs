@@ -1,13 +1,11 @@
 //! Looks into a stored state without its type, and without building a tree.
 
-use core::fmt::{self, Display, Formatter};
 use core::iter;
 
 use rmp::{Marker, decode};
 
 use crate::encoding::error::{CodecError, CodecErrorKind, Result};
 use crate::record::value::cursor::Scalar;
-use crate::record::value::text::list;
 
 /// How deep lists, maps, structs and variants may nest. Each level takes stack.
 pub const MAX_DEPTH: usize = 256;
@@ -36,6 +34,11 @@ impl<'a> Node<'a> {
         Ok(Self(&start[..start.len() - bytes.len()]))
     }
 
+    /// For bytes that `take` has passed.
+    pub fn checked_before(bytes: &'a [u8]) -> Self {
+        Self(bytes)
+    }
+
     pub fn bytes(self) -> &'a [u8] {
         self.0
     }
@@ -51,9 +54,34 @@ impl<'a> Node<'a> {
         iter::from_fn(move || (!rest.is_empty()).then(|| Self::take(&mut rest).ok()).flatten())
     }
 
+    pub fn has_items(self) -> bool {
+        head(&mut { self.0 }).is_some_and(|(_, items)| items > 0)
+    }
+
     pub fn entries(self) -> impl Iterator<Item = (Self, Self)> {
         let mut items = self.items();
         iter::from_fn(move || items.next().zip(items.next()))
+    }
+
+    /// The variants at any depth that have one of these names, but for those inside another.
+    pub fn variants_named(self, names: &[&str]) -> impl Iterator<Item = Self> {
+        let mut rest = self.0;
+        iter::from_fn(move || {
+            loop {
+                let start = rest;
+                let is_variant = head(&mut rest)?.0 == Kind::Variant;
+                if is_variant && Self(rest).as_str().is_some_and(|name| names.contains(&name)) {
+                    rest = start;
+                    return Self::take(&mut rest).ok();
+                }
+            }
+        })
+    }
+
+    /// The bytes before and after a part of this value.
+    pub fn around(self, part: Self) -> (&'a [u8], &'a [u8]) {
+        let (before, rest) = self.0.split_at(part.0.as_ptr().addr() - self.0.as_ptr().addr());
+        (before, &rest[part.0.len()..])
     }
 
     pub fn as_str(self) -> Option<&'a str> {
@@ -105,29 +133,4 @@ fn head<'a>(bytes: &mut &'a [u8]) -> Option<(Kind<'a>, u64)> {
         _ => Scalar::Signed(decode::read_int(bytes).ok()?),
     };
     Some((Kind::Scalar(scalar), 0))
-}
-
-/// One line that looks like Rust. Control characters in names are left to the caller.
-impl Display for Node<'_> {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let name = |f: &mut Formatter<'_>, key: Self| match key.as_str() {
-            Some(name) => f.write_str(name),
-            None => key.fmt(f),
-        };
-        match self.kind() {
-            Kind::Nil => f.write_str("None"),
-            Kind::Scalar(scalar) => scalar.fmt(f),
-            Kind::Bytes(bytes) => write!(f, "b\"{}\"", bytes.escape_ascii()),
-            Kind::List => list(f, ["[", "]"], self.items(), |f, item| item.fmt(f)),
-            Kind::Map => {
-                list(f, ["{", "}"], self.entries(), |f, (key, value)| write!(f, "{key}: {value}"))
-            }
-            Kind::Struct => list(f, ["{ ", " }"], self.entries(), |f, (key, value)| {
-                name(f, key).and_then(|()| write!(f, ": {value}"))
-            }),
-            Kind::Variant => self.entries().try_for_each(|(key, payload)| {
-                name(f, key).and_then(|()| write!(f, "({payload})"))
-            }),
-        }
-    }
 }

@@ -8,6 +8,7 @@ use super::error::{SendError, TrySendError};
 use super::shared::{Shared, State};
 use super::sync::MutexGuard;
 use super::waiting::Ticket;
+use crate::access::EventSink;
 use crate::queue::{Origin, stamp};
 use crate::registry::{EventOf, Registry};
 
@@ -42,7 +43,7 @@ impl<R: Registry> MailboxSender<R> {
         if state.is_gone {
             return Err(SendError(event));
         }
-        self.put(state, event, Origin::caller());
+        self.hand_in(state, event, Origin::caller());
         Ok(())
     }
 
@@ -88,7 +89,7 @@ impl<R: Registry> MailboxSender<R> {
     ) -> Result<(), SendError<E>> {
         let mut turn = Turn { shared: &self.shared, ticket: None, has_sent: false };
         loop {
-            match self.try_put(event, origin) {
+            match self.try_hand_in(event, origin) {
                 Ok(()) => break,
                 Err(TrySendError::Closed(event)) => return Err(SendError(event)),
                 Err(TrySendError::Full(unsent)) => event = unsent,
@@ -107,11 +108,11 @@ impl<R: Registry> MailboxSender<R> {
     #[inline]
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn try_send<E: EventOf<R>>(&self, event: E) -> Result<(), TrySendError<E>> {
-        self.try_put(event, Origin::caller())
+        self.try_hand_in(event, Origin::caller())
     }
 
     #[inline]
-    fn try_put<E: EventOf<R>>(&self, event: E, origin: Origin) -> Result<(), TrySendError<E>> {
+    fn try_hand_in<E: EventOf<R>>(&self, event: E, origin: Origin) -> Result<(), TrySendError<E>> {
         let state = self.shared.lock();
         if state.is_gone {
             return Err(TrySendError::Closed(event));
@@ -119,12 +120,17 @@ impl<R: Registry> MailboxSender<R> {
         if state.len >= self.shared.bound {
             return Err(TrySendError::Full(event));
         }
-        self.put(state, event, origin);
+        self.hand_in(state, event, origin);
         Ok(())
     }
 
     #[inline]
-    fn put<E: EventOf<R>>(&self, mut state: MutexGuard<'_, State<R>>, event: E, origin: Origin) {
+    fn hand_in<E: EventOf<R>>(
+        &self,
+        mut state: MutexGuard<'_, State<R>>,
+        event: E,
+        origin: Origin,
+    ) {
         state.arrived.buffer::<E>().push(stamp(event, origin));
         state.len += 1;
         self.shared.wake_receiver(state);
@@ -161,6 +167,17 @@ impl<R: Registry> Drop for Turn<'_, R> {
         if waker.is_none() && !self.has_sent {
             self.shared.wake_senders(self.shared.lock(), 1);
         }
+    }
+}
+
+/// `put` blocks as `send` does. `try_put` hands an event back if the box is full or was dropped.
+impl<R: Registry, E: EventOf<R>> EventSink<E> for MailboxSender<R> {
+    fn put(&mut self, event: E) {
+        _ = self.send(event);
+    }
+
+    fn try_put(&mut self, event: E) -> Result<(), E> {
+        self.try_send(event).map_err(TrySendError::into_inner)
     }
 }
 

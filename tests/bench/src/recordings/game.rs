@@ -38,3 +38,19 @@ pub fn advance(events: &mut Game, each: u32) -> &Game {
     events.swap_buffers();
     events
 }
+
+/// The same events as one enum, each of which `eventlog` must read to count it by its variant.
+#[derive(Event, Serialize, Deserialize)]
+pub enum Msg {
+    Moved(Moved),
+    Damage(Damage),
+}
+
+events!(pub struct Messages<Msg>);
+
+pub fn as_messages<'a>(game: &Game, messages: &'a mut Messages) -> &'a Messages {
+    let pairs = game.read::<Damage>().iter().zip(game.read::<Moved>());
+    messages.send_batch(pairs.flat_map(|(a, b)| [Msg::Damage(a.clone()), Msg::Moved(b.clone())]));
+    messages.swap_buffers();
+    messages
+}

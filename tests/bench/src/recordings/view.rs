@@ -7,10 +7,10 @@ use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use event_core::Recorder;
+use event_core::{Recorder, SerdeRegistry};
 
 use super::binary::{EVENTLOG, high_water_mark};
-use super::game::{Game, advance};
+use super::game::{Game, Messages, advance, as_messages};
 use crate::harness::duration;
 
 const FILE_BYTES: u64 = 200_000_000;
@@ -27,24 +27,40 @@ pub fn run() {
         "---|".repeat(9)
     );
     let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a");
+    let (mut events, mut messages) = (Game::new(), Messages::new());
     for (each, is_indexed) in FRAME_SIZES.into_iter().flat_map(|each| [(each, false), (each, true)])
     {
-        let frames = record(&folder.path().join("a"), is_indexed, each);
+        let frames = record(&path, is_indexed, each, |recorder| {
+            recorder.record(advance(&mut events, each)).unwrap();
+        });
         let checkpoints = if is_indexed { "checkpoints" } else { "no checkpoints" };
         print!("| {checkpoints}, {} events a frame | {frames} |", 2 * each);
         measure(folder.path(), frames);
     }
+    // A variant takes a byte, so the largest frame has fewer events.
+    for each in FRAME_SIZES.map(|each| each.min(750_000)) {
+        let frames = record(&path, true, each, |recorder| {
+            recorder.record(as_messages(advance(&mut events, each), &mut messages)).unwrap();
+        });
+        print!("| checkpoints, {} events of one enum a frame | {frames} |", 2 * each);
+        measure(folder.path(), frames);
+    }
 }
 
-fn record(path: &Path, is_indexed: bool, each: u32) -> u64 {
+fn record<R: SerdeRegistry>(
+    path: &Path,
+    is_indexed: bool,
+    each: u32,
+    mut record_frame: impl FnMut(&mut Recorder<R, BufWriter<File>>),
+) -> u64 {
     let mut recorder = Recorder::new(BufWriter::new(File::create(path).unwrap())).unwrap();
-    let mut events = Game::new();
     while fs::metadata(path).unwrap().len() < FILE_BYTES {
         if is_indexed {
             recorder.checkpoint(b"state").unwrap();
         }
         for _ in 0..(10_000 / each).max(1) {
-            recorder.record(advance(&mut events, each)).unwrap();
+            record_frame(&mut recorder);
         }
     }
     let frames = recorder.frames();
@@ -54,7 +70,7 @@ fn record(path: &Path, is_indexed: bool, each: u32) -> u64 {
 
 fn measure(folder: &Path, frames: u64) {
     let (start, tmux) = (Instant::now(), Tmux::view(folder, &["a"]));
-    tmux.press(&[], "Damage {");
+    tmux.press(&[], "target: ");
     let first_screen = start.elapsed();
     tmux.press(&[], &format!("{frames} frames\n"));
     let timeline = start.elapsed();

@@ -54,10 +54,15 @@ pub fn scroll(top: &mut usize, chosen: usize, len: usize, lines: usize) -> Range
     *top..len.min(*top + lines)
 }
 
-/// Where the lines of `text` are when it is broken at `width` columns, after a space if possible.
+/// Where the lines of `text` are when it is also broken at `width` columns, after a space if possible.
 pub fn wrap(text: &str, width: u16) -> Vec<Range<usize>> {
     let (mut lines, mut start, mut used, mut space) = (Vec::new(), 0, 0, None);
     for (at, c) in text.char_indices() {
+        if c == '\n' {
+            lines.push(start..at);
+            (start, used, space) = (at + 1, 0, None);
+            continue;
+        }
         let columns = c.width().unwrap_or(0);
         while used + columns > width.into() && used > 0 {
             let (end, ended) = space.take().unwrap_or((at, used));

@@ -4,11 +4,12 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::prelude::*;
 
 use super::parts::{BAD, DIM, KEY, clipped, counted, line_of, titled};
-use super::{events, timeline};
+use super::{events, opened, timeline};
 use crate::view::keys::HELP;
-use crate::view::model::{Mode, Pane, Viewer};
+use crate::view::model::{Mode, Pane, Subject, Viewer};
 use crate::view::read::files::File;
 use crate::view::read::text::line;
+use crate::watched::Change;
 
 /// In a lower window, the events get the timeline's room.
 const MIN_HEIGHT_FOR_TIMELINE: u16 = 8;
@@ -22,7 +23,7 @@ pub fn draw(viewer: &mut Viewer, frame: &mut Frame<'_>) {
     }
     match &mut viewer.mode {
         Mode::Help { scroll } => viewer.viewport.lines = help(scroll, body, buffer),
-        Mode::Event { .. } => events::draw_opened(viewer, body, buffer),
+        Mode::Opened { .. } => opened::draw(viewer, body, buffer),
         _ => {
             let room = if body.height < MIN_HEIGHT_FOR_TIMELINE { 0 } else { body.height };
             let height = timeline::height(viewer).min(usize::from(room) * 3 / 5) as u16;
@@ -45,8 +46,14 @@ fn title(file: &File, area: Rect, buffer: &mut Buffer) {
     if file.start > 0 {
         facts.push_span(format!(" from {}", file.start));
     }
-    if let Some(damage) = outline.damage {
+    if let Some(damage) = outline.damage() {
         facts.push_span(Span::styled(format!(", {damage}"), BAD));
+    }
+    match outline.change {
+        Some(Change::Deleted) => facts.push_span(Span::styled(", deleted", BAD)),
+        Some(_) => facts.push_span(Span::styled(", replaced", BAD)),
+        None if outline.has_grown && outline.is_cut => facts.push_span(" so far".yellow()),
+        None => {}
     }
     match progress.map(|share| (share * 100.0) as u32) {
         Some(percent @ ..100) => facts.push_span(format!(" so far ({percent}%)").yellow()),
@@ -99,6 +106,10 @@ fn status(viewer: &Viewer, width: usize) -> Line<'_> {
         return Line::from(format!("looking for the nearest {what}, at frame {frame}; Esc stops"))
             .yellow();
     }
+    let mut changes = viewer.files.files.iter().filter_map(|file| file.outline().change);
+    if viewer.mode == Mode::Browse && changes.any(|change| change != Change::Deleted) {
+        return Line::styled("another recording has this name now; r opens it, q quits", BAD);
+    }
     let mut line = Line::default();
     for (key, meaning) in hints(viewer) {
         let gap = if line.spans.is_empty() { "" } else { "  " };
@@ -113,10 +124,16 @@ fn status(viewer: &Viewer, width: usize) -> Line<'_> {
 /// The most useful first, since a narrow window drops the rest.
 fn hints(viewer: &Viewer) -> Vec<(&'static str, &'static str)> {
     if viewer.mode != Mode::Browse {
-        return vec![("Esc", "back"), ("↑↓", "scroll")];
+        let is_state = matches!(viewer.mode, Mode::Opened { subject: Subject::State, .. });
+        let others = is_state.then_some(("c C", "next or previous checkpoint"));
+        return [("Esc", "back"), ("↑↓", "scroll")].into_iter().chain(others).collect();
     }
     let mut hints = vec![("?", "keys"), ("q", "quit"), ("g", "go to frame"), ("←→", "step")];
     hints.extend(viewer.files.is_pair().then_some(("d", "next difference")));
+    let is_from_runner = viewer.page().is_some_and(|page| page.is_from_runner);
+    hints.extend(is_from_runner.then_some(("s", "state")));
+    let fold = viewer.selection.fold().filter(|_| viewer.pane == Pane::Timeline);
+    hints.extend(fold.map(|is_unfolded| ("v", if is_unfolded { "fold" } else { "variants" })));
     hints.push(if viewer.needle.is_some() { ("n", "next match") } else { ("/", "search") });
     hints.extend(match viewer.pane {
         Pane::Timeline => {

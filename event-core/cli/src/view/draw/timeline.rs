@@ -1,9 +1,10 @@
-//! A row of bars for each type, under a ruler and a row of marks.
+//! A row of bars for each type and unfolded variant, under a ruler and a row of marks.
 
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::prelude::*;
 
 use super::parts::{BAD, DIM, chosen, clipped, counted, line_of, scroll, titled};
+use crate::kinds::Kind;
 use crate::sparkline::bar;
 use crate::view::axis::Axis;
 use crate::view::model::{Pane, Viewer};
@@ -17,14 +18,17 @@ const MAX_NAME_WIDTH: usize = 28;
 const COUNT_WIDTH: u16 = 6;
 
 pub fn height(viewer: &Viewer) -> usize {
-    HEAD_LINES + viewer.files.names.len()
+    HEAD_LINES + viewer.selection.rows().len()
 }
 
 pub fn draw(viewer: &mut Viewer, area: Rect, buffer: &mut Buffer) {
-    let (kinds, lines) =
-        (viewer.files.names.len(), usize::from(area.height).saturating_sub(HEAD_LINES));
-    let shown = scroll(&mut viewer.viewport.top_kind, viewer.kind, kinds, lines);
-    let longest = viewer.files.names.iter().map(|name| Span::raw(name).width()).max().unwrap_or(0);
+    let (rows, lines) =
+        (viewer.selection.rows(), usize::from(area.height).saturating_sub(HEAD_LINES));
+    let chosen_row = rows.partition_point(|&kind| kind < viewer.selection.chosen);
+    let shown = scroll(&mut viewer.viewport.top_kind, chosen_row, rows.len(), lines);
+    let width =
+        |&kind: &usize| label(viewer, kind).iter().map(|part| Span::raw(*part).width()).sum();
+    let longest: usize = rows.iter().map(width).max().unwrap_or(0);
     let name_width = longest.min(MAX_NAME_WIDTH).min(usize::from(area.width) / 4) as u16;
     let columns = Layout::horizontal([Length(2 + name_width), Length(COUNT_WIDTH), Fill(1)]);
     viewer.viewport.columns = columns.areas::<3>(area)[2].width;
@@ -35,8 +39,11 @@ pub fn draw(viewer: &mut Viewer, area: Rect, buffer: &mut Buffer) {
     let axis = viewer.axis();
     let title =
         Span::raw("timeline ").bold() + format!("{} a column ", counted(axis.span, "frame")).into();
-    let note =
-        if lines < kinds { format!("type {} of {kinds}", viewer.kind + 1) } else { String::new() };
+    let note = if lines < rows.len() {
+        format!("type {} of {}", chosen_row + 1, rows.len())
+    } else {
+        String::new()
+    };
     let [names, counts, bars] = columns.areas(titled(title, &note, area, buffer));
     if bars.is_empty() {
         return;
@@ -52,22 +59,34 @@ pub fn draw(viewer: &mut Viewer, area: Rect, buffer: &mut Buffer) {
     // Counts that one scan has not got to yet are no difference.
     let unscanned = outlines.iter().filter(|outline| !outline.is_complete).map(|it| it.end).min();
     let chart = Chart { axis, tallies, unscanned, cursor: axis.column(viewer.place.frame) };
-    chart.marks().render(line_of(bars, 1), buffer);
+    let unsettled = Vec::from_iter(outlines.iter().flat_map(|outline| outline.unsettled_marks()));
+    chart.marks(&unsettled).render(line_of(bars, 1), buffer);
 
-    for (kind, at) in shown.zip(2..) {
-        let is_hidden = viewer.hidden[kind];
-        let pointer = if kind == viewer.kind { "› " } else { "  " };
+    for (&kind, at) in rows[shown].iter().zip(2..) {
+        let (is_hidden, is_chosen) =
+            (viewer.selection.hidden[kind], kind == viewer.selection.chosen);
+        let pointer = if is_chosen { "› " } else { "  " };
         let mut style = if is_hidden { DIM.crossed_out() } else { Style::new() };
-        if kind == viewer.kind {
+        if is_chosen {
             style = style.patch(chosen(viewer.pane == Pane::Timeline));
         }
-        let name = Line::styled(format!("{pointer}{}", line(&viewer.files.names[kind])), style);
+        let name = Line::styled(format!("{pointer}{}", line(label(viewer, kind).concat())), style);
         clipped(name, line_of(names, at), buffer);
         if let Some(page) = viewer.page() {
             count(page.counts[kind], viewer.files.is_pair()).render(line_of(counts, at), buffer);
         }
         let row = if is_hidden { Line::styled("hidden", DIM) } else { chart.bars(kind) };
         row.render(line_of(bars, at), buffer);
+    }
+}
+
+/// A kind's name, between its indent and its sign of folding.
+fn label(viewer: &Viewer, kind: usize) -> [&str; 3] {
+    let Kind { name, parent, .. } = &viewer.files.kinds[kind];
+    match viewer.selection.is_unfolded(kind) {
+        _ if *parent != kind => [" ", &name[viewer.files.kinds[*parent].name.len()..], ""],
+        Some(is_unfolded) => ["", name, if is_unfolded { " ▾" } else { " ▸" }],
+        None => ["", name, ""],
     }
 }
 
@@ -103,15 +122,17 @@ struct Chart<'a> {
 }
 
 impl Chart<'_> {
-    fn marks(&self) -> Line<'static> {
+    fn marks(&self, unsettled: &[(u64, Mark)]) -> Line<'static> {
         let mark = |column| {
-            let marks = self.tallies.iter().map(|tally| tally.mark_in(self.axis.frames(column)));
-            let mark = match marks.max().flatten() {
+            let frames = self.axis.frames(column);
+            let marks = self.tallies.iter().filter_map(|tally| tally.mark_in(frames.clone()));
+            let unsettled = unsettled.iter().filter(|(frame, _)| frames.contains(frame));
+            let mark = match marks.chain(unsettled.map(|&(_, mark)| mark)).max() {
                 None | Some(Mark::Checkpoint) if column == self.cursor => return "▼".yellow(),
                 Some(Mark::Checkpoint) => "◆".blue(),
+                Some(Mark::Unfinished) => Span::styled("†", BAD.bold()),
                 Some(Mark::Refused) => Span::styled("!", BAD.bold()),
                 Some(Mark::Damage) => Span::styled("✗", BAD.bold()),
-
                 None => Span::raw(" "),
             };
             if column == self.cursor { mark.reversed() } else { mark }

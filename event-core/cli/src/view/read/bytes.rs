@@ -1,56 +1,100 @@
 //! The bytes of one recording, for several readers at once.
 
 use std::fs::File;
-use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::thread;
 
 use super::worker::Control;
-use crate::source::{Mode, POLL, Source};
+use crate::source::{Mode, POLL, Source, position_after};
+use crate::view::threads;
+use crate::watched::{Change, Watched};
 
-pub struct Bytes {
+pub enum Bytes {
+    File {
+        file: Mutex<Box<Watched>>,
+        /// Readers see no further than the scan, so none finds a frame that the timeline lacks.
+        visible: AtomicU64,
+    },
+    /// A pipe cannot be read twice, so it is copied to a temporary file as it arrives.
+    Pipe(Arc<Spool>),
+}
+
+pub struct Spool {
     file: Mutex<File>,
-    /// Empty while a pipe is still being copied to the file.
+    /// Empty until the pipe ends.
     copied: OnceLock<io::Result<u64>>,
 }
 
 impl Bytes {
-    /// A pipe cannot be read twice, so it is copied to a temporary file as it arrives.
-    pub fn open(path: &Path) -> io::Result<Arc<Self>> {
+    pub fn open(path: &Path) -> io::Result<Self> {
         match Source::open(path, Mode::Quiet)? {
-            Source::File { file, .. } => {
-                Ok(Arc::new(Self { file: file.into(), copied: Ok(0).into() }))
+            Source::File { mut file, .. } => {
+                Ok(Self::File { visible: file.len()?.into(), file: file.into() })
             }
             Source::Stream(mut stream) => {
                 let file = tempfile::tempfile().map_err(|error| {
                     io::Error::other(format!("cannot copy it to a temporary file: {error}"))
                 })?;
-                let bytes = Arc::new(Self { file: file.into(), copied: OnceLock::new() });
-                let copy = bytes.clone();
-                thread::spawn(move || copy.copied.set(io::copy(&mut stream, &mut &*copy)));
-                Ok(bytes)
+                let spool = Arc::new(Spool { file: file.into(), copied: OnceLock::new() });
+                let copy = spool.clone();
+                threads::spawn("copy", move || {
+                    _ = copy.copied.set(io::copy(&mut stream, &mut &*copy));
+                })?;
+                Ok(Self::Pipe(spool))
             }
         }
     }
 
     pub fn len(&self) -> io::Result<u64> {
-        Ok(self.file.lock().unwrap().metadata()?.len())
+        match self {
+            Self::File { visible, .. } => Ok(visible.load(Relaxed)),
+            Self::Pipe(spool) => Ok(spool.file.lock().unwrap().metadata()?.len()),
+        }
     }
 
     pub fn wait_until_whole(&self) {
-        self.copied.wait();
+        if let Self::Pipe(spool) = self {
+            spool.copied.wait();
+        }
     }
 
-    fn read_at(&self, position: u64, buffer: &mut [u8]) -> io::Result<usize> {
-        let mut file = self.file.lock().unwrap();
-        file.seek(SeekFrom::Start(position))?;
-        file.read(buffer)
+    /// The file's length if it has grown, and what else has become of it.
+    pub fn news(&self) -> (Option<u64>, Option<Change>) {
+        let Self::File { file, visible } = self else { return (None, None) };
+        let mut file = file.lock().unwrap();
+        (file.len().ok().filter(|&len| len > visible.load(Relaxed)), file.change())
+    }
+
+    pub fn reveal(&self, len: u64) {
+        if let Self::File { visible, .. } = self {
+            visible.store(len, Relaxed);
+        }
+    }
+
+    /// `None` if a pipe has yet to bring the bytes.
+    fn read_at(&self, position: u64, buffer: &mut [u8]) -> io::Result<Option<usize>> {
+        match self {
+            Self::File { file, visible } => {
+                let len = visible.load(Relaxed).saturating_sub(position).min(buffer.len() as u64);
+                file.lock().unwrap().read_at(position, &mut buffer[..len as usize]).map(Some)
+            }
+            Self::Pipe(spool) => {
+                let (copied, mut file) = (spool.copied.get(), spool.file.lock().unwrap());
+                file.seek(SeekFrom::Start(position))?;
+                match (file.read(buffer)?, copied) {
+                    (0, None) if !buffer.is_empty() => Ok(None),
+                    (0, Some(Err(error))) => Err(io::Error::other(error.to_string())),
+                    (len, _) => Ok(Some(len)),
+                }
+            }
+        }
     }
 }
 
-impl Write for &Bytes {
+impl Write for &Spool {
     fn write(&mut self, buffer: &[u8]) -> io::Result<usize> {
         let mut file = self.file.lock().unwrap();
         file.seek(SeekFrom::End(0))?;
@@ -72,15 +116,11 @@ pub struct Cursor {
 impl Read for Cursor {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while !self.control.is_cancelled() {
-            let copied = self.bytes.copied.get();
-            match (self.bytes.read_at(self.position.load(Relaxed), buffer)?, copied) {
-                (0, None) if !buffer.is_empty() => thread::sleep(POLL),
-                (0, Some(Err(error))) => return Err(io::Error::other(error.to_string())),
-                (len, _) => {
-                    self.position.fetch_add(len as u64, Relaxed);
-                    return Ok(len);
-                }
+            if let Some(len) = self.bytes.read_at(self.position.load(Relaxed), buffer)? {
+                self.position.fetch_add(len as u64, Relaxed);
+                return Ok(len);
             }
+            thread::sleep(POLL);
         }
         Err(io::Error::other("cancelled"))
     }
@@ -88,12 +128,7 @@ impl Read for Cursor {
 
 impl Seek for Cursor {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        let position = match to {
-            SeekFrom::Start(position) => Some(position),
-            SeekFrom::End(by) => self.bytes.len()?.checked_add_signed(by),
-            SeekFrom::Current(by) => self.position.load(Relaxed).checked_add_signed(by),
-        };
-        let position = position.ok_or(ErrorKind::InvalidInput)?;
+        let position = position_after(to, self.position.load(Relaxed), || self.bytes.len())?;
         self.position.store(position, Relaxed);
         Ok(position)
     }

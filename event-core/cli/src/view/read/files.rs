@@ -1,7 +1,6 @@
-//! The one or two recordings on view. A *kind* is a type's place among the names of both.
+//! The one or two recordings on view.
 
-use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard};
 
@@ -14,56 +13,57 @@ use super::outline::Outline;
 use super::tally::Tally;
 use super::text::line;
 use super::worker::Control;
+use crate::kinds::{self, Count, Kind, TypeKinds};
 
 pub struct Files {
     pub files: Vec<Arc<File>>,
-    /// The name of each kind, as the files have it.
-    pub names: Vec<String>,
+    pub kinds: Arc<[Kind]>,
     /// The first frame of either.
     pub start: u64,
 }
 
 pub struct File {
+    pub path: PathBuf,
     pub name: String,
     pub metadata: String,
     pub start: u64,
-    /// The kind of each type in this file's schema.
-    pub kinds: Vec<usize>,
+    /// For each type in this file's schema.
+    pub kinds: Vec<TypeKinds>,
     pub bytes: Arc<Bytes>,
     /// How far into the bytes the scan is.
     pub scanned: Arc<AtomicU64>,
-    limits: Limits,
+    pub limits: Limits,
     outline: Mutex<Outline>,
 }
 
 impl Files {
     pub fn open(named_paths: Vec<(&Path, String)>, limits: Limits) -> Result<Self> {
         let open = |path| -> Result<_> {
-            let bytes = Bytes::open(path)?;
+            let bytes = Arc::new(Bytes::open(path)?);
             let (position, control) = Default::default();
             Ok((Reader::new(Cursor { bytes: bytes.clone(), position, control })?, bytes))
         };
         let opened = named_paths.iter().map(|(path, name)| open(path).context(name.clone()));
         let opened = opened.collect::<Result<Vec<_>>>()?;
 
-        let names: BTreeSet<_> = opened.iter().flat_map(|(it, _)| it.event_names()).collect();
-        let names: Vec<_> = names.into_iter().map(str::to_owned).collect();
+        let (kinds, places) = kinds::of(&Vec::from_iter(opened.iter().map(|(reader, _)| reader)));
         let start = opened.iter().map(|(reader, _)| reader.frames()).min().unwrap_or(0);
-        let kind = |name: &str| names.partition_point(|other| other.as_str() < name);
-        let files = named_paths.into_iter().zip(opened).map(|((_, name), (reader, bytes))| {
+        let files = named_paths.into_iter().zip(opened).zip(places);
+        let files = files.map(|(((path, name), (reader, bytes)), places)| {
             let metadata = reader.metadata().iter().map(|(key, value)| format!("{key}={value}"));
             Arc::new(File {
+                path: path.to_owned(),
                 name,
                 metadata: line(metadata.collect::<Vec<_>>().join(" ")),
                 start: reader.frames(),
-                kinds: reader.event_names().map(kind).collect(),
+                kinds: places,
                 bytes,
                 scanned: Arc::default(),
                 limits,
-                outline: Outline::new(Tally::whole(start, names.len()), reader.bookmark()).into(),
+                outline: Outline::new(Tally::whole(start, kinds.len()), reader.bookmark()).into(),
             })
         });
-        Ok(Self { files: files.collect(), names, start })
+        Ok(Self { files: files.collect(), kinds: kinds.into(), start })
     }
 
     pub fn is_pair(&self) -> bool {
@@ -72,6 +72,16 @@ impl Files {
 
     pub fn is_scanned(&self) -> bool {
         self.files.iter().all(|file| file.outline().is_complete)
+    }
+
+    /// It rises whenever what was read near the end may be out of date.
+    pub fn revision(&self) -> u64 {
+        self.files.iter().map(|file| file.outline().revision).sum()
+    }
+
+    /// The frame after the last whole one so far.
+    pub fn end(&self) -> u64 {
+        self.files.iter().map(|file| file.outline().end).max().unwrap_or(0)
     }
 
     /// The last frame that is known so far.
@@ -105,9 +115,20 @@ impl File {
         self.outline.lock().unwrap()
     }
 
-    /// The share that has been scanned, until the scan ends.
+    /// Replaces `counts` with those of the frame that `reader` holds, and returns the bytes of its
+    /// events, unless it is no packet.
+    pub fn count(&self, reader: &Reader<Cursor>, counts: &mut Vec<Count>) -> Option<usize> {
+        counts.clear();
+        let blocks = reader.blocks().ok()?;
+        // An event that cannot be read says so in its row.
+        blocks.iter().for_each(|block| _ = self.kinds[block.index()].count(block, counts));
+        Some(blocks.iter().map(|block| block.bytes()).sum())
+    }
+
+    /// The share that has been scanned, until the first scan ends.
     pub fn progress(&self) -> Option<f64> {
-        let len = self.bytes.len().ok().filter(|_| !self.outline().is_complete)?;
+        let Outline { is_complete, has_grown, .. } = *self.outline();
+        let len = self.bytes.len().ok().filter(|_| !is_complete && !has_grown)?;
         Some(self.scanned.load(Relaxed).max(1) as f64 / len.max(1) as f64)
     }
 }

@@ -5,126 +5,66 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::Result;
-use event_core::inspect::{Block, Entry, Reader};
+use event_core::inspect::{Block, Value};
 use event_core::{Mismatch, RecordingError};
 
-use super::bytes::Cursor;
-use super::files::{File, Files};
-use super::tally::{Mark, Tally};
-use super::text::line;
+use super::files::Files;
+use super::side::{Content, Side};
 use super::worker::Control;
+use crate::checkpoints::{self, Difference};
+use crate::kinds::TypeKinds;
 
-/// What a file has in the place of a frame.
-#[derive(Clone, PartialEq)]
-pub enum Content {
-    Events,
-    Refused(String),
-    Damaged(String),
-    /// Damage before the frame is in the way.
-    CutOff(String),
-    NotStarted,
-    Ended,
+/// The events of one type in one file's frame, less those that are hidden.
+#[derive(Clone, Copy)]
+pub struct Lane<'a> {
+    pub is_input: bool,
+    pub block: Block<'a>,
+    kinds: &'a TypeKinds,
+    hidden: &'a [bool],
 }
 
-/// One file, at one frame.
-pub struct Side {
-    pub file: Arc<File>,
-    pub content: Content,
-    pub has_checkpoint: bool,
-    reader: Reader<Cursor>,
-    /// The frame that the reader holds, if it holds one.
-    held: Option<u64>,
+pub struct Event<'a> {
+    pub kind: usize,
+    /// The place among the frame's events of its type.
+    pub index: usize,
+    pub value: Result<Value<'a>, RecordingError>,
 }
 
-impl Side {
-    pub fn open(file: &Arc<File>, control: &Arc<Control>) -> Result<Self> {
-        let (file, reader) = (file.clone(), file.reader(Arc::default(), control.clone())?);
-        Ok(Self { file, content: Content::Ended, has_checkpoint: false, reader, held: None })
+impl<'a> Lane<'a> {
+    pub fn events(self) -> impl Iterator<Item = Event<'a>> {
+        let events = self.block.events().enumerate().map(move |(index, value)| {
+            let kind = value.as_ref().map_or(self.kinds.own, |value| self.kinds.of(value));
+            Event { kind, index, value }
+        });
+        events.filter(move |event| !self.hidden[event.kind])
     }
 
-    pub fn load(&mut self, frame: u64) {
-        if self.held != Some(frame) {
-            self.has_checkpoint = false;
-            self.content = self.read(frame).unwrap_or_else(|error| Content::Damaged(line(error)));
-        }
-    }
-
-    fn read(&mut self, frame: u64) -> Result<Content, RecordingError> {
-        let held = self.held.take();
-        if frame < self.file.start {
-            return Ok(Content::NotStarted);
-        }
-        if held.is_none_or(|held| held + 1 != frame) {
-            if self.is_past_end(frame) {
-                return Ok(Content::Ended);
-            }
-            let bookmark = self.file.outline().bookmark(frame);
-            if !(bookmark.frame()..frame).contains(&self.reader.frames()) {
-                self.reader.go_to(bookmark)?;
-            }
-            if let Err(error) = self.reader.seek_frame(frame) {
-                return Ok(Content::CutOff(line(error)));
-            }
-        }
-        let content = loop {
-            match self.reader.next_entry()? {
-                None => return Ok(Content::Ended),
-                Some(Entry::Checkpoint { .. }) => self.has_checkpoint = true,
-                Some(Entry::Refused { reason, .. }) => break Content::Refused(line(reason)),
-                Some(_) => break Content::Events,
-            }
-        };
-        self.held = Some(frame);
-        Ok(content)
-    }
-
-    fn is_past_end(&self, frame: u64) -> bool {
-        let outline = self.file.outline();
-        outline.is_complete && frame >= outline.extent()
-    }
-
-    /// The blocks of the frame with their kinds.
-    pub fn blocks(&self) -> impl Iterator<Item = (usize, Block<'_>)> {
-        let blocks = self.held.and_then(|_| self.reader.blocks().ok()).unwrap_or_default();
-        blocks.into_iter().map(|block| (self.file.kinds[block.index()], block))
-    }
-
-    /// As `content`, once the frame's bytes are known to be a packet.
-    pub fn checked_content(&self) -> Content {
-        match (&self.content, self.reader.blocks()) {
-            (Content::Events, Err(error)) => Content::Damaged(line(error)),
-            (content, _) => content.clone(),
-        }
-    }
-
-    pub fn mark(&self) -> Option<Mark> {
-        match self.checked_content() {
-            Content::Refused(_) => Some(Mark::Refused),
-            Content::Damaged(_) => Some(Mark::Damage),
-            _ => self.has_checkpoint.then_some(Mark::Checkpoint),
-        }
-    }
-
-    /// Counts `frames` in buckets of `span`, which is finer than the outline has them.
-    pub fn tally(&mut self, frames: Range<u64>, span: u64, kinds: usize, job: &Control) -> Tally {
-        let mut tally = Tally::part(frames.start, span, kinds);
-        for frame in frames.take_while(|_| !job.is_cancelled()) {
-            self.load(frame);
-            if self.content == Content::Ended {
-                break;
-            }
-            self.blocks().for_each(|(kind, block)| tally.add(frame, kind, block.count()));
-            self.mark().into_iter().for_each(|mark| tally.mark(frame, mark));
-        }
-        tally
+    pub fn len(self) -> usize {
+        let is_filtered = self.kinds.variants.iter().any(|&kind| self.hidden[kind]);
+        if is_filtered { self.events().count() } else { self.block.count() }
     }
 }
 
-/// The events of one kind in a frame, on each side. They take a row each.
+/// The events of one type in a frame, on each side. They take a row each.
 pub struct Group<'a> {
     pub kind: usize,
     pub rows: Range<usize>,
-    pub blocks: [Option<Block<'a>>; 2],
+    pub lanes: [Option<Lane<'a>>; 2],
+}
+
+/// For each kind, the first row that has it.
+pub fn first_rows(groups: &[Group<'_>], kinds: usize) -> Vec<Option<usize>> {
+    let mut first = vec![None; kinds];
+    let mut note = |kind: usize, row: usize| {
+        first[kind] = Some(first[kind].map_or(row, |earlier: usize| earlier.min(row)));
+    };
+    for group in groups.iter().filter(|group| !group.rows.is_empty()) {
+        note(group.kind, group.rows.start);
+        for lane in group.lanes.iter().flatten().filter(|lane| !lane.kinds.variants.is_empty()) {
+            lane.events().zip(group.rows.clone()).for_each(|(event, row)| note(event.kind, row));
+        }
+    }
+    first
 }
 
 /// All the files, at one frame.
@@ -135,7 +75,7 @@ pub struct Frames {
 
 impl Frames {
     pub fn open(files: &Files, control: Arc<Control>) -> Result<Self> {
-        let sides = files.files.iter().map(|file| Side::open(file, &control));
+        let sides = files.files.iter().map(|file| Side::open(file, &control, files.is_pair()));
         Ok(Self { sides: sides.collect::<Result<_>>()?, control })
     }
 
@@ -143,27 +83,53 @@ impl Frames {
         self.sides.iter_mut().for_each(|side| side.load(frame));
     }
 
-    pub fn groups(&self, hidden: &[bool]) -> Vec<Group<'_>> {
-        let mut kinds = BTreeMap::<_, [_; 2]>::new();
+    /// A runner's inputs come first, unless they are just the frame's events of their type. The tick
+    /// may have added to those, or changed or consumed them.
+    pub fn groups<'a>(&'a self, hidden: &'a [bool]) -> Vec<Group<'a>> {
+        let mut places = BTreeMap::<_, [_; 2]>::new();
         for (at, side) in self.sides.iter().enumerate() {
-            for (kind, block) in side.blocks().filter(|&(kind, _)| !hidden[kind]) {
-                kinds.entry(kind).or_default()[at] = Some(block);
+            let (blocks, inputs) = (side.blocks(), side.inputs());
+            let has = |blocks: &[Block<'a>], block: &Block<'a>| {
+                blocks
+                    .binary_search_by_key(&block.index(), Block::index)
+                    .is_ok_and(|at| blocks[at] == *block)
+            };
+            let mut add = |block: Block<'a>, is_in_frame, is_input| {
+                let kinds = &side.file.kinds[block.index()];
+                if !hidden[kinds.own] {
+                    let lane = Lane { is_input, block, kinds, hidden };
+                    places.entry((is_in_frame, kinds.own)).or_default()[at] = Some(lane);
+                }
+            };
+            for block in inputs.iter().flatten().filter(|block| !has(&blocks, block)) {
+                add(*block, false, true);
+            }
+            for block in &blocks {
+                let is_input = inputs.as_ref().map_or(block.is_marked_input(), |it| has(it, block));
+                add(*block, true, is_input);
             }
         }
         let mut rows = 0..0_usize;
-        let group = |(kind, blocks): (_, [Option<_>; 2])| {
-            let count = blocks.iter().flatten().map(Block::count).max().unwrap_or(0);
+        let group = |((_, kind), lanes): (_, [Option<Lane<'a>>; 2])| {
+            let count = lanes.iter().flatten().map(|lane| lane.len()).max().unwrap_or(0);
             rows = rows.end..rows.end.saturating_add(count);
-            Group { kind, rows: rows.clone(), blocks }
+            Group { kind, rows: rows.clone(), lanes }
         };
-        kinds.into_iter().map(group).collect()
+        places.into_iter().map(group).collect()
     }
 
-    /// An error if the two cannot be compared. Frames before one of them starts do not differ.
+    /// In the states before the frame, or else in its events. An error if the two cannot be compared.
+    /// Frames before one of them starts do not differ.
     pub fn difference(&self) -> Result<Option<Mismatch>, ()> {
         let [a, b] = &self.sides[..] else { return Ok(None) };
+        if let (Some(left), Some(right)) = (&a.checkpoint, &b.checkpoint)
+            && let Some(Difference::Shared(found)) =
+                checkpoints::compare([left, right]).map_err(drop)?
+        {
+            return Ok(Some(found));
+        }
         match (&a.content, &b.content) {
-            (Content::Events, Content::Events) => {
+            (left, right) if left.has_events() && right.has_events() => {
                 a.reader.first_difference(&b.reader).map_err(drop)
             }
             (Content::NotStarted, _) | (_, Content::NotStarted) => Ok(None),

@@ -2,7 +2,9 @@
 
 use event_core::inspect::Bookmark;
 
-use super::tally::Tally;
+use super::tally::{Mark, Tally};
+use crate::kinds::Count;
+use crate::watched::Change;
 
 /// Roughly how much is read to get from a bookmark to any frame, until there are too many.
 const BYTES_PER_BOOKMARK: usize = 64 << 10;
@@ -13,10 +15,18 @@ pub struct Outline {
     /// The frame after the last whole one.
     pub end: u64,
     pub is_complete: bool,
-    /// One word for the first damage.
-    pub damage: Option<&'static str>,
-    /// Whether damage stands in the place of frame `end`.
-    pub ends_in_damage: bool,
+    /// Whether the bytes end before the end mark. In a file that grows, that is no damage.
+    pub is_cut: bool,
+    pub has_grown: bool,
+    pub change: Option<Change>,
+    /// It rises whenever the scan ends, or the file is found to have changed.
+    pub revision: u64,
+    /// One word for the first damage, a cut aside.
+    damage: Option<&'static str>,
+    /// Whether that damage stands in the place of frame `end`.
+    ends_in_damage: bool,
+    /// The last frame, if its tick has not ended. It may yet, so the tally has no mark for it.
+    unfinished: Option<u64>,
     bookmarks: Vec<Bookmark>,
     stride: usize,
     bytes_since_bookmark: usize,
@@ -28,6 +38,11 @@ impl Outline {
             tally,
             end: start.frame(),
             is_complete: false,
+            is_cut: false,
+            has_grown: false,
+            change: None,
+            revision: 0,
+            unfinished: None,
             damage: None,
             ends_in_damage: false,
             bookmarks: vec![start],
@@ -38,7 +53,58 @@ impl Outline {
 
     /// The frame after the last one that can be chosen, which includes final damage.
     pub fn extent(&self) -> u64 {
-        self.end.saturating_add(self.ends_in_damage.into())
+        self.end.saturating_add((self.ends_in_damage || self.is_truncated()).into())
+    }
+
+    pub fn damage(&self) -> Option<&'static str> {
+        self.damage.or(self.is_truncated().then_some("truncated"))
+    }
+
+    fn is_truncated(&self) -> bool {
+        self.is_cut && !self.has_grown
+    }
+
+    /// The marks that a longer file may take away, with their frames.
+    pub fn unsettled_marks(&self) -> impl Iterator<Item = (u64, Mark)> {
+        let unfinished = self.unfinished.map(|frame| (frame, Mark::Unfinished));
+        unfinished.into_iter().chain(self.is_truncated().then_some((self.end, Mark::Damage)))
+    }
+
+    pub fn note_damage(&mut self, frame: u64, word: &'static str) {
+        self.tally.mark(frame, Mark::Damage);
+        self.ends_in_damage = true;
+        self.damage.get_or_insert(word);
+    }
+
+    pub fn note_change(&mut self, change: Option<Change>) {
+        self.revision += u64::from(self.change != change);
+        self.change = change;
+    }
+
+    pub fn complete(&mut self, is_cut: bool) {
+        (self.is_complete, self.is_cut) = (true, is_cut);
+        self.revision += 1;
+    }
+
+    /// Before a file that has grown is read on. `counts` are those of the last frame.
+    pub fn resume(&mut self, counts: &[Count]) {
+        (self.is_complete, self.has_grown) = (false, true);
+        if let Some(frame) = self.unfinished.take() {
+            self.end = frame;
+            counts.iter().for_each(|it| self.tally.take_back(frame, it.kind, it.events));
+        }
+    }
+
+    /// Notes that an entry has followed the last frame, so that is as it will stay.
+    pub fn settle(&mut self) {
+        if let Some(frame) = self.unfinished.take() {
+            self.tally.mark(frame, Mark::Unfinished);
+        }
+    }
+
+    /// It sets no bookmark, since the rest of the frame may follow.
+    pub fn advance_unfinished(&mut self, frame: u64) {
+        (self.end, self.unfinished) = (frame + 1, Some(frame));
     }
 
     /// Notes that reading `bytes` more has led to `place`.

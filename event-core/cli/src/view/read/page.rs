@@ -1,13 +1,16 @@
 //! The text of some rows of one frame.
 
+use std::fmt::Display;
 use std::ops::Range;
 
 use event_core::Mismatch;
 
-use super::frames::{Content, Frames};
+use super::frames::{Frames, Group, first_rows};
+use super::side::Content;
 use super::text::{LINE_BYTES, excerpt, line};
+use super::worker::Control;
 
-/// How much of an opened event is held at a time.
+/// How much of an opened event or a state is held at a time.
 pub const PART_BYTES: usize = 32 << 10;
 
 #[derive(Clone, PartialEq)]
@@ -17,15 +20,22 @@ pub struct Request {
     pub rows: Range<usize>,
     /// The row of an opened event, and where in its text the part on view starts.
     pub opened: Option<(usize, usize)>,
+    /// That of the files.
+    pub revision: u64,
 }
 
 pub struct Page {
     pub contents: Vec<Content>,
     pub has_checkpoint: bool,
+    pub is_from_runner: bool,
     pub is_comparable: bool,
     pub mismatch: Option<Mismatch>,
     /// The events of each kind on each side, hidden or not.
     pub counts: Vec<[usize; 2]>,
+    /// For each kind.
+    pub first_rows: Vec<Option<usize>>,
+    /// How many rows are inputs, on the side with more.
+    pub inputs: usize,
     /// How many rows the frame has.
     pub len: usize,
     pub rows: Vec<Row>,
@@ -33,9 +43,10 @@ pub struct Page {
 
 pub struct Row {
     pub kind: usize,
-    /// The place among the frame's events of its kind.
+    /// The place among the frame's events of its type.
     pub index: usize,
     pub cells: [Option<Cell>; 2],
+    pub is_input: [bool; 2],
 }
 
 #[derive(PartialEq)]
@@ -45,46 +56,66 @@ pub struct Cell {
     pub is_error: bool,
 }
 
+impl Cell {
+    pub fn part(text: impl Display, bytes: Range<usize>) -> Self {
+        let (text, has_more) = excerpt(text, bytes);
+        Self { text, has_more, is_error: false }
+    }
+
+    pub fn error(error: impl Display) -> Self {
+        Self { text: line(error), has_more: false, is_error: true }
+    }
+}
+
 pub fn read(frames: &mut Frames, request: &Request) -> Page {
     frames.load(request.frame);
     let mut counts = vec![[0; 2]; request.hidden.len()];
     for (at, side) in frames.sides.iter().enumerate() {
-        side.blocks().for_each(|(kind, block)| counts[kind][at] = block.count());
+        side.count(|kind, events| counts[kind][at] += events);
     }
     let (groups, mut rows) = (frames.groups(&request.hidden), Vec::new());
-    for group in &groups {
-        let wanted = request.rows.start.max(group.rows.start)..request.rows.end.min(group.rows.end);
-        let skipped = wanted.start - group.rows.start;
-        let mut sides = group.blocks.map(|block| {
-            let events = block.into_iter().flat_map(|block| block.events()).enumerate();
-            (events.take_while(|_| !frames.control.is_cancelled()))
-                .skip_while(move |(index, event)| *index < skipped && event.is_ok())
-        });
-        for row in wanted {
-            let bytes = match request.opened {
-                Some((opened, start)) if opened == row => start..start + PART_BYTES,
-                _ => 0..LINE_BYTES,
-            };
-            let cells = sides.each_mut().map(|events| {
-                let event = events.next()?.1;
-                let (text, has_more) = match &event {
-                    Ok(value) => excerpt(value, bytes.clone()),
-                    Err(error) => (line(error), false),
-                };
-                Some(Cell { text, has_more, is_error: event.is_err() })
-            });
-            rows.push(Row { kind: group.kind, index: row - group.rows.start, cells });
-        }
-    }
+    groups.iter().for_each(|group| add_rows(group, request, &frames.control, &mut rows));
+    let inputs = |side: usize| {
+        let lanes = groups.iter().filter_map(|group| group.lanes[side]).filter(|it| it.is_input);
+        lanes.map(|lane| lane.len()).fold(0, usize::saturating_add)
+    };
     let contents: Vec<_> = frames.sides.iter().map(|side| side.checked_content()).collect();
     let difference = frames.difference();
     Page {
         is_comparable: difference.is_ok() && !contents.contains(&Content::NotStarted),
         contents,
         has_checkpoint: frames.sides.iter().any(|side| side.has_checkpoint),
+        is_from_runner: frames.sides.iter().any(|side| side.inputs().is_some()),
         mismatch: difference.unwrap_or(None),
+        first_rows: first_rows(&groups, counts.len()),
         counts,
+        inputs: inputs(0).max(inputs(1)),
         len: groups.last().map_or(0, |group| group.rows.end),
         rows,
+    }
+}
+
+fn add_rows(group: &Group<'_>, request: &Request, job: &Control, rows: &mut Vec<Row>) {
+    let wanted = request.rows.start.max(group.rows.start)..request.rows.end.min(group.rows.end);
+    let skipped = wanted.start - group.rows.start;
+    let mut sides = group.lanes.map(|lane| {
+        let events = lane.into_iter().flat_map(|lane| lane.events()).enumerate();
+        (events.take_while(|_| !job.is_cancelled()))
+            .skip_while(move |(at, event)| *at < skipped && event.value.is_ok())
+    });
+    let is_input = group.lanes.map(|lane| lane.is_some_and(|lane| lane.is_input));
+    for row in wanted {
+        let bytes = match request.opened {
+            Some((opened, start)) if opened == row => start..start + PART_BYTES,
+            _ => 0..LINE_BYTES,
+        };
+        let events = sides.each_mut().map(|events| Some(events.next()?.1));
+        let first = events.iter().flatten().next();
+        let (kind, index) =
+            first.map_or((group.kind, row - group.rows.start), |it| (it.kind, it.index));
+        let cells = events.map(|event| {
+            Some(event?.value.map_or_else(Cell::error, |value| Cell::part(value, bytes.clone())))
+        });
+        rows.push(Row { kind, index, cells, is_input });
     }
 }

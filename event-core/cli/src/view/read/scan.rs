@@ -1,7 +1,7 @@
-//! Reads a file once from start to end, to fill in its outline.
+//! Reads a file from start to end to fill in its outline, and then on as it grows.
 
 use std::sync::Arc;
-use std::thread;
+use std::{mem, thread};
 
 use anyhow::Result;
 use event_core::RecordingError;
@@ -10,63 +10,101 @@ use event_core::inspect::{Bookmark, Entry, Reader};
 use super::bytes::Cursor;
 use super::files::File;
 use super::tally::Mark;
+use crate::kinds::Count;
+use crate::source::POLL;
+use crate::view::threads;
 
 /// Reading a frame with no events costs as much as this many bytes.
 const FRAME_COST: usize = 64;
 
 pub fn start(file: Arc<File>) -> Result<()> {
-    let mut reader = file.reader(file.scanned.clone(), Arc::default())?;
-    thread::spawn(move || {
-        while let Err(error) = scan(&file, &mut reader) {
-            note_damage(&file, reader.frames(), &error);
-            // The index that leads past damage is at the end.
-            file.bytes.wait_until_whole();
-            let Some(checkpoint) = next_checkpoint(&mut reader) else { break };
-            file.outline().advance(checkpoint, 0);
-        }
-        file.outline().is_complete = true;
-    });
-    Ok(())
+    let reader = file.reader(file.scanned.clone(), Arc::default())?;
+    let mut scan = Scan { settled: reader.bookmark(), reader, file, counts: Vec::new() };
+    Ok(threads::spawn("scan", move || scan.run())?)
 }
 
-fn scan(file: &File, reader: &mut Reader<Cursor>) -> Result<(), RecordingError> {
-    let mut bytes = 0;
-    while let Some(entry) = reader.next_entry()? {
-        let (blocks, mut outline) = (reader.blocks(), file.outline());
-        match (entry, blocks) {
-            (Entry::Checkpoint { frame, bytes: state, .. }, _) => {
-                outline.tally.mark(frame, Mark::Checkpoint);
-                bytes += state;
-                // A bookmark here would hide the checkpoint from a reader of its frame.
-                continue;
-            }
-            (Entry::Refused { frame, .. }, _) => outline.tally.mark(frame, Mark::Refused),
-            (_, Err(_)) => outline.tally.mark(reader.frames() - 1, Mark::Damage),
-            (_, Ok(blocks)) => {
-                for block in blocks {
-                    outline.tally.add(
-                        reader.frames() - 1,
-                        file.kinds[block.index()],
-                        block.count(),
-                    );
-                    bytes += block.bytes();
-                }
+struct Scan {
+    file: Arc<File>,
+    reader: Reader<Cursor>,
+    /// Where to read on once the file has grown. What follows may have been incomplete.
+    settled: Bookmark,
+    /// Those of the last frame, which are taken back if its tick turns out to end.
+    counts: Vec<Count>,
+}
+
+impl Scan {
+    fn run(&mut self) {
+        threads::panic_if_asked();
+        self.read_all();
+        // Once the viewer has let go of the file, this is its last owner.
+        while Arc::strong_count(&self.file) > 1 {
+            thread::sleep(POLL);
+            let (longer, change) = self.file.bytes.news();
+            let mut outline = self.file.outline();
+            outline.note_change(change);
+            if let Some(len) = longer.filter(|_| outline.is_cut) {
+                outline.resume(&self.counts);
+                drop(outline);
+                self.file.bytes.reveal(len);
+                // An error here shows in the read that follows.
+                _ = self.reader.go_to(self.settled);
+                self.read_all();
             }
         }
-        outline.advance(reader.bookmark(), std::mem::take(&mut bytes) + FRAME_COST);
     }
-    Ok(())
-}
 
-fn note_damage(file: &File, frame: u64, error: &RecordingError) {
-    let mut outline = file.outline();
-    outline.tally.mark(frame, Mark::Damage);
-    outline.ends_in_damage = true;
-    outline.damage.get_or_insert(match error {
-        RecordingError::Truncated { .. } => "truncated",
-        RecordingError::Corrupt { .. } => "corrupt",
-        _ => "partly unreadable",
-    });
+    fn read_all(&mut self) {
+        let is_cut = loop {
+            let error = match self.read_until_damage() {
+                Ok(()) => break false,
+                Err(RecordingError::Truncated { .. }) => break true,
+                Err(error) => error,
+            };
+            let is_corrupt = matches!(error, RecordingError::Corrupt { .. });
+            let word = if is_corrupt { "corrupt" } else { "partly unreadable" };
+            self.file.outline().note_damage(self.reader.frames(), word);
+            // The index that leads past damage is at the end.
+            self.file.bytes.wait_until_whole();
+            let Some(checkpoint) = next_checkpoint(&mut self.reader) else { break false };
+            self.file.outline().advance(checkpoint, 0);
+            self.settled = checkpoint;
+        };
+        self.file.outline().complete(is_cut);
+    }
+
+    fn read_until_damage(&mut self) -> Result<(), RecordingError> {
+        let mut bytes = 0;
+        loop {
+            let before = self.reader.bookmark();
+            let Some(entry) = self.reader.next_entry()? else { return Ok(()) };
+            // Counting variants takes time, so it comes before the lock.
+            let counted = self.file.count(&self.reader, &mut self.counts);
+            let (frame, mut outline) =
+                (self.reader.frames().saturating_sub(1), self.file.outline());
+            outline.settle();
+            self.settled = before;
+            for count in &self.counts {
+                outline.tally.add(frame, count.kind, count.events);
+            }
+            match (entry, counted) {
+                (Entry::Checkpoint { frame, bytes: state, .. }, _) => {
+                    outline.tally.mark(frame, Mark::Checkpoint);
+                    (bytes, self.settled) = (bytes + state, self.reader.bookmark());
+                    // A bookmark here would hide the checkpoint from a reader of its frame.
+                    continue;
+                }
+                (Entry::Frame { is_unfinished: true, .. }, _) => {
+                    outline.advance_unfinished(frame);
+                    continue;
+                }
+                (Entry::Refused { .. }, _) => outline.tally.mark(frame, Mark::Refused),
+                (_, None) => outline.tally.mark(frame, Mark::Damage),
+                (_, Some(payload)) => bytes += payload,
+            }
+            self.settled = self.reader.bookmark();
+            outline.advance(self.settled, mem::take(&mut bytes) + FRAME_COST);
+        }
+    }
 }
 
 /// Moves from damage to the first checkpoint after it, which is the lowest frame that a seek can

@@ -5,7 +5,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use event_core::Mismatch;
 
-use super::frames::{Content, Frames};
+use super::frames::{Frames, first_rows};
+use super::side::Content;
 use super::tally::Mark;
 use super::text::Needle;
 
@@ -14,7 +15,7 @@ pub enum Target {
     Text(Needle),
     Kind(usize),
     Checkpoint,
-    /// Damage or a refused frame.
+    /// Damage, or a refused or unfinished frame.
     Damage,
     Difference,
 }
@@ -33,6 +34,8 @@ pub struct Place {
     pub row: usize,
     /// Where a match starts in the row's text.
     pub offset: usize,
+    /// Whether it is a checkpoint that no frame follows.
+    pub is_past_end: bool,
 }
 
 #[derive(Clone, PartialEq)]
@@ -69,11 +72,12 @@ impl Search {
             frames.control.frame.store(frame, Relaxed);
             frames.load(frame);
             let have_ended = frames.sides.iter().all(|side| side.content == Content::Ended);
-            if have_ended || frames.control.is_cancelled() {
+            if frames.control.is_cancelled() {
                 break;
             }
-            found = self.in_frame(frames, frame, buffer).or(found);
-            if found.is_some() && self.direction != Direction::Backwards {
+            let here = self.in_frame(frames, frame, buffer);
+            found = here.map(|place| Place { is_past_end: have_ended, ..place }).or(found);
+            if have_ended || found.is_some() && self.direction != Direction::Backwards {
                 break;
             }
         }
@@ -82,29 +86,37 @@ impl Search {
 
     fn in_frame(&self, frames: &Frames, frame: u64, buffer: &mut String) -> Option<Place> {
         let mut sides = frames.sides.iter();
-        let row_of = |kind| {
-            let groups = frames.groups(&self.hidden);
-            groups.iter().find(|group| group.kind == kind).map(|group| group.rows.start)
-        };
         let row = match &self.target {
             Target::Text(needle) => return self.text_in_frame(frames, frame, needle, buffer),
             _ if frame == self.from.frame && self.direction != Direction::FromHere => None,
-            Target::Kind(kind) => (sides.flat_map(|side| side.blocks()))
-                .any(|(other, _)| other == *kind)
-                .then(|| row_of(*kind).unwrap_or(0)),
+            &Target::Kind(kind) => {
+                let mut is_there = false;
+                sides.for_each(|side| side.count(|other, _| is_there |= other == kind));
+                is_there.then(|| {
+                    first_rows(&frames.groups(&self.hidden), self.hidden.len())[kind].unwrap_or(0)
+                })
+            }
             Target::Checkpoint => sides.any(|side| side.has_checkpoint).then_some(0),
-            Target::Damage => sides.any(|side| side.mark() >= Some(Mark::Refused)).then_some(0),
+            Target::Damage => sides.any(|side| side.mark() >= Some(Mark::Unfinished)).then_some(0),
             Target::Difference => match frames.difference() {
-                Ok(mismatch) => mismatch.map(|mismatch| {
-                    let mut blocks = sides.flat_map(|side| side.blocks());
-                    let kind = blocks.find(|(_, block)| block.name() == mismatch.event);
-                    let first = kind.and_then(|(kind, _)| row_of(kind));
-                    first.map_or(0, |first| first + index_of(&mismatch).unwrap_or(0))
-                }),
+                Ok(mismatch) => mismatch.map(|it| self.row_of(&it, frames).unwrap_or(0)),
                 Err(()) => Some(0),
             },
         };
-        Some(Place { frame, row: row?, offset: 0 })
+        Some(Place { frame, row: row?, ..Place::default() })
+    }
+
+    /// That of the event that differs, or of the next on view.
+    fn row_of(&self, mismatch: &Mismatch, frames: &Frames) -> Option<usize> {
+        let (groups, index) = (frames.groups(&self.hidden), index_of(mismatch)?);
+        // From the back, since inputs of the type may come before it.
+        groups.iter().rev().find_map(|group| {
+            let lanes = group.lanes.iter().flatten();
+            let lane = lanes.max_by_key(|lane| lane.block.count())?;
+            (lane.block.name() == mismatch.event).then(|| {
+                group.rows.start + lane.events().take_while(|event| event.index < index).count()
+            })
+        })
     }
 
     fn text_in_frame(
@@ -122,15 +134,15 @@ impl Search {
         };
         let (job, mut found) = (&*frames.control, None);
         for group in frames.groups(&self.hidden) {
-            let mut sides = group.blocks.map(|block| block.map(|block| block.events()));
+            let mut sides = group.lanes.map(|lane| lane.map(|lane| lane.events()));
             for row in group.rows.take_while(|&row| row < rows.end && !job.is_cancelled()) {
-                let events = sides.each_mut().map(|events| events.as_mut()?.next()?.ok());
+                let events = sides.each_mut().map(|events| events.as_mut()?.next()?.value.ok());
                 if events.iter().all(Option::is_none) {
                     break;
                 }
                 let mut events = events.iter().flatten().filter(|_| row >= rows.start);
                 if let Some(offset) = events.find_map(|event| needle.find(event, buffer, job)) {
-                    found = Some(Place { frame, row, offset });
+                    found = Some(Place { frame, row, offset, is_past_end: false });
                     if self.direction != Direction::Backwards {
                         return found;
                     }

@@ -10,6 +10,7 @@ const MAX_BUCKETS: usize = 1 << 14;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Mark {
     Checkpoint,
+    Unfinished,
     Refused,
     Damage,
 }
@@ -44,6 +45,11 @@ impl Tally {
     pub fn add(&mut self, frame: u64, kind: usize, count: usize) {
         let at = self.bucket(frame) * self.kinds + kind;
         self.counts[at] = self.counts[at].saturating_add(count.try_into().unwrap_or(u32::MAX));
+    }
+
+    pub fn take_back(&mut self, frame: u64, kind: usize, count: usize) {
+        let at = self.bucket(frame) * self.kinds + kind;
+        self.counts[at] = self.counts[at].saturating_sub(count.try_into().unwrap_or(u32::MAX));
     }
 
     pub fn mark(&mut self, frame: u64, mark: Mark) {

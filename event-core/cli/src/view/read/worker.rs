@@ -1,13 +1,12 @@
 //! A thread that works only on the latest question.
 
+use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
-use std::{io, thread};
 
-/// As a main thread has, for events that nest as deep as `--max-depth` allows.
-const STACK_BYTES: usize = 8 << 20;
+use crate::view::threads;
 
 /// What a worker and its owner know of each other while a job runs.
 #[derive(Default)]
@@ -35,6 +34,7 @@ pub struct Worker<Q, A> {
 impl<Q: Clone + PartialEq + Send + 'static, A: Send + 'static> Worker<Q, A> {
     /// Once `control` says that a job is cancelled, `work` may return anything.
     pub fn spawn(
+        name: &str,
         control: Arc<Control>,
         mut work: impl FnMut(Q) -> A + Send + 'static,
     ) -> io::Result<Self> {
@@ -46,8 +46,9 @@ impl<Q: Clone + PartialEq + Send + 'static, A: Send + 'static> Worker<Q, A> {
             pending: None,
             asked: Instant::now(),
         };
-        thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
+        threads::spawn(name, move || {
             for (job, question) in inbox {
+                threads::panic_if_asked();
                 control.running_job.store(job, Relaxed);
                 if !control.is_cancelled() {
                     _ = outbox.send((job, work(question)));

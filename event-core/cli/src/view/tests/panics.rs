@@ -1,4 +1,4 @@
-//! The real binary cannot be made to panic or fail at will, so this test runs itself on a terminal.
+//! The real binary cannot be made to fail at will, so this test runs itself on a terminal.
 
 use std::io::Read;
 use std::{env, thread};
@@ -6,13 +6,14 @@ use std::{env, thread};
 use anyhow::bail;
 use pty_process::blocking::{Command, open};
 
-use crate::view::terminal::with_terminal;
+use crate::view::terminal::{exit_on_panic, with_terminal};
 
 const ENDING: &str = "EVENTLOG_TEST_ENDING";
 
 #[test]
 fn a_panic_or_an_error_is_shown_on_the_restored_terminal() {
     if let Ok(ending) = env::var(ENDING) {
+        exit_on_panic();
         let result = with_terminal(|terminal, _| {
             terminal.hide_cursor()?;
             match ending.as_str() {

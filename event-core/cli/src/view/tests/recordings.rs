@@ -1,7 +1,7 @@
 //! Files to look at.
 
 use event_core::prelude::*;
-use event_core::{FlightRecorder, Recorder};
+use event_core::{FlightRecorder, Recorder, Runner, Simulation};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -70,6 +70,59 @@ pub fn flight(frames: u32) -> Vec<u8> {
         recorder.record(&events).unwrap();
     }
     recorder.write_to(Vec::new(), &[]).unwrap()
+}
+
+#[derive(Event, PartialEq, Serialize, Deserialize)]
+enum Order {
+    Walk,
+    Cheat,
+    Fall,
+}
+
+#[derive(Event, Serialize, Deserialize)]
+enum Msg {
+    Moved(u32),
+    Died,
+}
+
+events!(struct QuestEvents<Order, Msg>);
+
+#[derive(Serialize, Deserialize)]
+struct Quest {
+    age: u32,
+    gold: u32,
+    #[serde(skip)]
+    wage: u32,
+}
+
+impl Simulation for Quest {
+    type Events = QuestEvents;
+
+    fn tick(&mut self, events: &mut QuestEvents) {
+        assert!(!events.read::<Order>().contains(&Order::Fall));
+        events.retain(|order: &mut Order| *order != Order::Cheat);
+        (self.age, self.gold) = (self.age + 1, self.gold + self.wage);
+        events.send(Msg::Moved(self.age));
+        events.send_batch(self.age.is_multiple_of(7).then_some(Msg::Died));
+    }
+}
+
+/// A runner's file with a checkpoint every ten frames. Even frames walk, and odd ones try to cheat.
+pub fn quest(wage: u32, frames: u32, then_panics: bool) -> Vec<u8> {
+    let (file, quest) = (tempfile::NamedTempFile::new().unwrap(), Quest { age: 0, gold: 0, wage });
+    let mut runner = Runner::new(quest).unwrap().with_checkpoint_period(10);
+    runner.record_to(file.reopen().unwrap(), &[]).unwrap();
+    for frame in 0..frames {
+        runner.inputs().send(if frame % 2 == 0 { Order::Walk } else { Order::Cheat });
+        runner.step().unwrap();
+    }
+    if then_panics {
+        runner.inputs().send(Order::Fall);
+        std::thread::spawn(move || runner.step()).join().unwrap_err();
+    } else {
+        runner.finish().unwrap();
+    }
+    std::fs::read(file).unwrap()
 }
 
 /// A file of format 1 whose types hold a `u8`. Frame `n` has one event of type `n`, with the bytes

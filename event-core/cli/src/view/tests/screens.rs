@@ -10,7 +10,7 @@ fn a_typed_number_shows_that_frame() {
     assert_snapshot!("first_screen", session.screen());
     session.expect("41129⌫", "go to frame: 4112");
     assert_snapshot!("frame_4112", session.keys("⏎"));
-    session.resize(72, 22);
+    session.resize(72, 24);
     assert_snapshot!("keys", session.keys("?"));
 }
 

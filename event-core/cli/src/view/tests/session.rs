@@ -1,7 +1,10 @@
 //! Drives the viewer with keys, and reads its screen.
 
-use std::fs;
-use std::time::Duration;
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::Path;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use event_core::Limits;
 use ratatui::Terminal;
@@ -16,7 +19,7 @@ use crate::view::model::Viewer;
 pub struct Session {
     pub viewer: Viewer,
     pub terminal: Terminal<TestBackend>,
-    _folder: TempDir,
+    folder: TempDir,
 }
 
 impl Session {
@@ -29,7 +32,7 @@ impl Session {
         let files = paths.into_iter().zip(["a", "b"].map(str::to_owned)).take(files.len());
         let viewer = Viewer::open(files.collect(), Limits::default()).unwrap();
         let terminal = Terminal::new(TestBackend::new(72, 16)).unwrap();
-        let mut session = Self { viewer, terminal, _folder: folder };
+        let mut session = Self { viewer, terminal, folder };
         session.settle();
         session
     }
@@ -38,9 +41,33 @@ impl Session {
         // Drawing tells the model how much room there is.
         for _ in 0..2 {
             while self.viewer.update(Duration::from_secs(60)) {
-                std::thread::sleep(Duration::from_millis(1));
+                thread::sleep(Duration::from_millis(1));
             }
             self.terminal.draw(|frame| draw(&mut self.viewer, frame)).unwrap();
+        }
+    }
+
+    /// Changes the file `a`, and waits until the viewer has seen that.
+    pub fn change(&mut self, change: impl FnOnce(&Path)) {
+        change(&self.folder.path().join("a"));
+        let start = Instant::now();
+        while !self.viewer.has_news() {
+            assert!(start.elapsed().as_secs() < 60, "the change was never noticed");
+            thread::sleep(Duration::from_millis(1));
+        }
+        self.settle();
+    }
+
+    /// Adds to the file `a` what it lacks of `bytes`.
+    pub fn grow(&mut self, bytes: &[u8]) {
+        let file = self.viewer.files.files[0].clone();
+        let added = &bytes[file.bytes.len().unwrap() as usize..];
+        self.change(|path| {
+            File::options().append(true).open(path).unwrap().write_all(added).unwrap()
+        });
+        // A long write can be seen halfway.
+        while file.bytes.len().unwrap() < bytes.len() as u64 {
+            self.change(|_| ());
         }
     }
 

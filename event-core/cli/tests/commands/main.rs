@@ -1,5 +1,9 @@
 //! Runs `eventlog` as a shell would.
 
+mod replaced;
+mod states;
+mod variants;
+
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Write};

@@ -1,0 +1,162 @@
+//! `state`, and the states in `diff`.
+
+use std::collections::HashMap;
+
+use event_core::prelude::*;
+use event_core::{Runner, Simulation};
+use serde::{Deserialize, Serialize};
+
+use crate::{Damage, Shell, Source, seekable};
+
+events!(struct Quiet<>);
+
+#[derive(Serialize, Deserialize)]
+enum Mood {
+    Calm,
+    Angry { at: (u8, f32) },
+}
+
+#[derive(Serialize, Deserialize)]
+struct Keep {
+    day: u32,
+    #[serde(rename = "crew\u{9b}")]
+    crew: HashMap<String, Mood>,
+    tiles: Vec<u16>,
+    #[serde(with = "event_core::save")]
+    fuses: Timers<Damage>,
+    #[serde(skip)]
+    amount: u32,
+}
+
+impl Simulation for Keep {
+    type Events = Quiet;
+
+    fn tick(&mut self, _: &mut Quiet) {
+        self.day += 1;
+        if self.day == 5 {
+            self.fuses.after(9, Damage { amount: self.amount, source: Source::Trap(0.5, None) });
+        }
+    }
+}
+
+fn ten_frames(game: impl Simulation) -> Vec<u8> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let mut runner = Runner::new(game).unwrap().with_checkpoint_period(4);
+    runner.record_to(file.reopen().unwrap(), &[]).unwrap();
+    (0..10).for_each(|_| runner.step().unwrap());
+    runner.finish().unwrap();
+    std::fs::read(file).unwrap()
+}
+
+fn keep(amount: u32) -> Vec<u8> {
+    let crew = [("Ann", Mood::Calm), ("Bo\x1b", Mood::Angry { at: (1, f32::INFINITY) })];
+    let crew = crew.into_iter().map(|(name, mood)| (name.to_owned(), mood)).collect();
+    ten_frames(Keep { day: 0, crew, tiles: (1000..1016).collect(), fuses: Timers::new(), amount })
+}
+
+#[test]
+fn a_state_is_printed_as_text_or_json() {
+    let shell = Shell::with(&[("a", keep(3))]);
+    let text = r#"{
+  day: 8,
+  crew\u{9b}: {"Ann": "Calm", "Bo\u{1b}": Angry({ at: [1, inf] })},
+  tiles: [
+    1000, 1001, 1002, 1003, 1004, 1005, 1006, 1007, 1008, 1009, 1010, 1011,
+    1012, 1013, 1014, 1015,
+  ],
+  fuses: V2([
+    { next_id: 1, times: [[0, 9, 0]] },
+    [{ amount: 3, source: Trap([0.5, None]) }],
+  ]),
+}
+note: this is the state before frame 8
+"#;
+    assert_eq!(shell.run("state a --frame 9", 0), text);
+    let json = shell.run("state a --frame 0 --json", 0);
+    let crew = r#"[["Ann","Calm"],["Bo\u001b",{"Angry":{"at":[1,"inf"]}}]]"#;
+    assert!(
+        json.starts_with(&format!(r#"{{"day":0,"crew\u009b":{crew},"tiles":[1000,"#)),
+        "{json}"
+    );
+}
+
+#[test]
+fn the_checkpoint_at_or_before_the_frame_is_taken_from_a_file_a_cut_file_or_a_pipe() {
+    let whole = keep(3);
+    for (bytes, last) in [(&whole[..], 10), (&whole[..whole.len() - 100], 8)] {
+        let shell = Shell::with(&[("a", bytes.to_vec())]);
+        for (frame, day) in [("", last), (" -f 3", 0), (" -f 4", 4), (" -f 7", 4), (" -f 99", last)]
+        {
+            for file in ["a", "-"] {
+                let expected = format!("{day}\nnote: this is the state before frame {day}\n");
+                assert_eq!(shell.run(&format!("state {file} --path day{frame}"), 0), expected);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_path_leads_to_a_part_or_says_what_is_there() {
+    let shell = Shell::with(&[("a", keep(3))]);
+    for (path, code, expected) in [
+        ("tiles[11]", 0, "1011\n"),
+        (".tiles.1", 0, "1001\n"),
+        ("crew\u{9b}[\"Bo\\u{1b}\"]::Angry.at[1]", 0, "inf\n"),
+        ("crew\u{9b}.Ann", 0, "\"Calm\"\n"),
+        ("da", 2, r"there is no `da`; its fields are day, crew\u{9b}, tiles, fuses"),
+        ("tiles[16]", 2, "`tiles`: there is no `[16]`; it has 16 elements"),
+        ("tiles[1", 2, "there is no `[1`"),
+        ("day.x", 2, "`day`: there is no `.x`; it is 10"),
+        ("fuses::V1", 2, "its variant is V2"),
+    ] {
+        let printed = shell.run(&format!("state a --path {path}"), code);
+        assert!(printed.contains(expected), "{path}: {printed}");
+    }
+}
+
+#[test]
+fn a_file_without_a_runners_state_says_so() {
+    let shell = Shell::with(&[("a", seekable(None, 9999))]);
+    assert!(shell.run("state a", 2).contains("only a `Runner` stores a state"));
+    assert_eq!(Shell::new().run("state a", 2), "error: a has no checkpoint\n");
+}
+
+#[test]
+fn diff_names_a_field_of_saved_timers_that_state_can_then_show() {
+    let shell = Shell::with(&[("a", keep(3)), ("b", keep(4))]);
+    let path = "fuses::V2[1][0].amount";
+    let expected = format!("the state before frame 8 differs at {path}\n  a: 3\n  b: 4\n");
+    assert_eq!(shell.run("diff a b", 1), expected);
+    assert!(shell.run(&format!("state b -f 8 -p {path}"), 0).starts_with("4\n"));
+}
+
+#[test]
+fn a_field_that_one_build_lacks_hides_no_later_difference() {
+    #[derive(Serialize, Deserialize)]
+    struct Town {
+        day: u32,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        mayor: Option<u8>,
+        #[serde(skip)]
+        pace: u32,
+    }
+    impl Simulation for Town {
+        type Events = Quiet;
+        fn tick(&mut self, _: &mut Quiet) {
+            self.day += self.pace;
+        }
+    }
+    let town = |mayor, pace| ten_frames(Town { day: 0, mayor, pace });
+    let shell =
+        Shell::with(&[("a", town(None, 1)), ("b", town(Some(7), 1)), ("c", town(Some(7), 2))]);
+    assert_eq!(
+        shell.run("diff a c", 1),
+        "the state before frame 4 differs at day\n  a: 4\n  c: 8\n\
+         note: only one state has mayor before frame 0; such fields were passed over\n"
+    );
+    let lone = shell.run("diff a b", 1);
+    assert!(
+        lone.starts_with("the state before frame 0 differs at mayor\n  a: nothing\n"),
+        "{lone}"
+    );
+}

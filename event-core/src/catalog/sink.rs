@@ -1,0 +1,72 @@
+//! Hands decoded events to a sink of the user's.
+
+use super::staged::Staged;
+use crate::access::EventSink;
+use crate::event::{Stored, Transient};
+use crate::registry::routing::walk::{Visit, Walk};
+use crate::registry::{EventOf, Registry};
+
+/// An [`EventSink`] for each event of `R` that is not transient, as
+/// [`Codec::decode_into`](crate::Codec::decode_into) needs.
+///
+/// Every such type implements this trait. Name it in generic code.
+pub trait PacketSink<R: Registry> {
+    /// Empties `staged`, and returns how many events were handed back.
+    #[doc(hidden)]
+    #[cfg_attr(feature = "trace", track_caller)]
+    fn __take(&mut self, staged: &mut Staged<R>) -> usize;
+}
+
+impl<R, S: ?Sized> PacketSink<R> for S
+where
+    R: Registry + for<'a> Walk<Handover<'a, R, S>>,
+{
+    fn __take(&mut self, staged: &mut Staged<R>) -> usize {
+        let mut handover = Handover { staged, sink: self, handed_back: 0 };
+        R::walk(&mut handover);
+        handover.handed_back
+    }
+}
+
+pub struct Handover<'a, R: Registry, S: ?Sized> {
+    staged: &'a mut Staged<R>,
+    sink: &'a mut S,
+    handed_back: usize,
+}
+
+impl<R: Registry, E, S: ?Sized> Visit<R, E> for Handover<'_, R, S>
+where
+    E: EventOf<R, __ListedAs: Offer<E, S>>,
+{
+    fn visit(&mut self) {
+        self.handed_back += E::__ListedAs::offer(self.staged.buffer::<E>(), self.sink);
+    }
+}
+
+/// Asks nothing of the sink for a transient event.
+pub trait Offer<E, S: ?Sized> {
+    #[cfg_attr(feature = "trace", track_caller)]
+    fn offer(_: &mut Vec<E>, _: &mut S) -> usize {
+        0
+    }
+}
+
+impl<E, S: EventSink<E> + ?Sized> Offer<E, S> for Stored {
+    fn offer(events: &mut Vec<E>, sink: &mut S) -> usize {
+        let mut handed_back = 0;
+        // A closure would become the events' sender in a trace.
+        for event in events.drain(..) {
+            handed_back += usize::from(sink.try_put(event).is_err());
+        }
+        handed_back
+    }
+}
+
+impl<E, S: ?Sized, Own: Offer<E, S>> Offer<E, S> for (Stored, Own) {
+    fn offer(events: &mut Vec<E>, sink: &mut S) -> usize {
+        Own::offer(events, sink)
+    }
+}
+
+impl<E, S: ?Sized> Offer<E, S> for Transient {}
+impl<E, S: ?Sized, Own> Offer<E, S> for (Transient, Own) {}

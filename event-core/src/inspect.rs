@@ -1,0 +1,36 @@
+//! Reads any recording without the game's code, by the schema in its header. `eventlog` is built
+//! on this.
+//!
+//! # Print every event
+//!
+//! ```
+//! use event_core::inspect::{Entry, Reader};
+//! # use event_core::{Recorder, prelude::*};
+//! # #[derive(Event, serde::Serialize, serde::Deserialize)]
+//! # struct Damage { amount: u32 }
+//! # events!(<Damage>);
+//! # let (mut recorder, mut events) = (Recorder::seekable(Vec::new(), &[])?, Events::new());
+//! # events.send(Damage { amount: 9 });
+//! # events.swap_buffers();
+//! # recorder.record(&events)?;
+//! # let file = recorder.finish()?;
+//!
+//! let mut reader = Reader::new(file.as_slice())?;
+//! let mut lines = Vec::new();
+//! while let Some(entry) = reader.next_entry()? {
+//!     let Entry::Frame { frame, .. } = entry else { continue };
+//!     for block in reader.blocks()? {
+//!         for event in block.events() {
+//!             lines.push(format!("{frame} {}", event?));
+//!         }
+//!     }
+//! }
+//! assert_eq!(lines, ["0 Damage { amount: 9 }"]);
+//! # Ok::<(), event_core::RecordingError>(())
+//! ```
+
+pub use crate::record::file::{Bookmark, Entry, is_recording};
+pub use crate::record::inspect::{Block, Reader, printable};
+pub use crate::record::value::Value;
+#[cfg(feature = "runner")]
+pub use crate::runner::State;

@@ -1,0 +1,113 @@
+//! The builds whose packets a codec reads, and which of their events it lets in.
+
+use alloc::collections::BTreeMap;
+
+use super::routes::{Route, Routes, find_routes};
+use super::tag::Tag;
+use crate::encoding::error::{CodecError, CodecErrorKind, Step};
+use crate::schema::{Schema, SchemaError};
+
+/// Which events a packet may hold.
+#[derive(Clone, Copy)]
+pub struct Policy {
+    pub takes_only_inputs: bool,
+    pub skips_unknown: bool,
+}
+
+pub struct Peer {
+    fingerprint: u64,
+    names: Box<[String]>,
+    pub routes: Box<Routes>,
+}
+
+pub struct Peers {
+    pub own_tag: Tag,
+    /// This build is one of them.
+    by_tag: BTreeMap<Tag, Peer>,
+}
+
+impl Peers {
+    pub fn new(own: &Schema) -> Self {
+        let routes = own.events.iter().enumerate();
+        let routes = routes.map(|(index, event)| Some(Route { index, version: event.version }));
+        let peer = Peer::new(own, routes.collect());
+        let own_tag = Tag::of(peer.fingerprint);
+        Self { own_tag, by_tag: [(own_tag, peer)].into() }
+    }
+
+    /// Compares only the events that can come through, so a server is free to change the rest.
+    pub fn accept(
+        &mut self,
+        other: &Schema,
+        own: &Schema,
+        policy: Policy,
+    ) -> Result<(), SchemaError> {
+        let other_marks_inputs = other.marks_inputs();
+        let can_come = |name: &str| match (own.event(name), other.event(name)) {
+            _ if !policy.takes_only_inputs => true,
+            (Some(known), _) => known.input,
+            (None, unknown) => !other_marks_inputs || unknown.is_some_and(|event| event.input),
+        };
+        let routes = find_routes(other, own, &can_come, policy.skips_unknown);
+        let peer = Peer::new(other, routes.map_err(SchemaError::Incompatible)?);
+
+        let tag = Tag::of(peer.fingerprint);
+        match self.by_tag.get(&tag) {
+            Some(taken) if taken.fingerprint != peer.fingerprint => {
+                return Err(SchemaError::SameTag {
+                    fingerprints: [peer.fingerprint, taken.fingerprint],
+                });
+            }
+            _ if tag == self.own_tag => {}
+            _ => _ = self.by_tag.insert(tag, peer),
+        }
+        Ok(())
+    }
+
+    /// The build that wrote a packet, and the packet's frame.
+    #[inline]
+    pub fn open<'a>(&self, packet: &'a [u8]) -> Result<(&Peer, &'a [u8]), CodecError> {
+        let (tag, frame) = Tag::split(packet)?;
+        Ok((self.by_tag.get(&tag).ok_or_else(|| tag.is_not(self.own_tag))?, frame))
+    }
+}
+
+impl Peer {
+    fn new(schema: &Schema, routes: Box<Routes>) -> Self {
+        let names = schema.events.iter().map(|event| event.name.clone()).collect();
+        Self { fingerprint: schema.fingerprint(), names, routes }
+    }
+
+    /// Where a block of this peer's event `index` goes, or `None` to pass over it.
+    #[inline]
+    pub fn admit(
+        &self,
+        index: usize,
+        own: &Schema,
+        policy: Policy,
+    ) -> Result<Option<Route>, CodecError> {
+        let name = &self.names[index];
+        match self.routes[index] {
+            Some(route) if own.events[route.index].input || !policy.takes_only_inputs => {
+                Ok(Some(route))
+            }
+            _ if own.event(name).is_some() => Err(not_an_input(name)),
+            _ if policy.skips_unknown => Ok(None),
+            _ => Err(unknown(name)),
+        }
+    }
+}
+
+#[cold]
+pub fn not_an_input(name: &str) -> CodecError {
+    let message = "the registry marks its inputs, and this event is not one, so a packet may not hold \
+                   it; to send or take every event, as for a spectator, call `Codec::with_all_events` \
+                   before any `accept`";
+    CodecError::new(CodecErrorKind::NotAnInput, message).within(Step::Event(name))
+}
+
+#[cold]
+fn unknown(name: &str) -> CodecError {
+    let message = "this build has no such event; to pass over it, call `Codec::skipping_unknown`";
+    CodecError::new(CodecErrorKind::OtherSchema, message).within(Step::Event(name))
+}
