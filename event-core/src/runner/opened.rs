@@ -59,9 +59,15 @@ impl State {
                      its names",
                 ));
             }
-            let bytes = open_saved_timers(Node::take(&mut unpack(&checkpoint.state)?.as_slice())?);
-            Node::take(&mut bytes.as_slice())?;
-            Ok(bytes)
+            let mut contents = unpack(&checkpoint.state)?;
+            let state = Node::take(&mut contents.as_slice())?;
+            if let Some(opened) = open_saved_timers(state) {
+                // Their events nest deeper than their bytes did.
+                Node::take(&mut opened.as_slice())?;
+                return Ok(opened);
+            }
+            contents.truncate(state.bytes().len());
+            Ok(contents)
         };
         let frame = checkpoint.frame;
         Ok(Self {

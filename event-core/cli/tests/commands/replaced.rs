@@ -8,6 +8,8 @@ use std::time::SystemTime;
 
 use crate::{Game, Shell, record};
 
+type Change<'a> = &'a dyn Fn(&Path);
+
 const CUT: usize = 45;
 
 /// Follows `whole` less its last bytes, and once all that is printed, calls `change` with the file.
@@ -46,7 +48,7 @@ fn each_format_is_watched() {
             fs::write(path.with_extension("new"), &whole).unwrap();
             fs::rename(path.with_extension("new"), path).unwrap();
         };
-        let changes: [(&dyn Fn(&Path), _); 3] = [
+        let changes: [(Change<'_>, _); 3] = [
             (&|path| fs::remove_file(path).unwrap(), "deleted"),
             (&rename_over, "replaced"),
             (&|path| write_over(path, &other), "written over"),

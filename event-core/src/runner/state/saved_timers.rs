@@ -26,8 +26,8 @@ struct Head {
     times: Vec<(TimerId, u64, u64)>,
 }
 
-/// The state with its saved timers opened. What only looks like a save stays as it is.
-pub fn open_saved_timers(state: Node<'_>) -> Vec<u8> {
+/// The state with its saved timers opened, if it has any. What only looks like a save stays as it is.
+pub fn open_saved_timers(state: Node<'_>) -> Option<Vec<u8>> {
     let (mut output, mut copied) = (ByteBuf::new(), 0);
     for save in state.variants_named(&["SaveV1", "SaveV2"]) {
         let (before, after) = state.around(save);
@@ -42,8 +42,10 @@ pub fn open_saved_timers(state: Node<'_>) -> Vec<u8> {
             output.as_mut_vec().truncate(start);
         }
     }
-    output.as_mut_vec().extend_from_slice(&state.bytes()[copied..]);
-    output.into_vec()
+    (!output.as_slice().is_empty()).then(|| {
+        output.as_mut_vec().extend_from_slice(&state.bytes()[copied..]);
+        output.into_vec()
+    })
 }
 
 fn write_timers(contents: &Contents, schema: &Schema, output: &mut ByteBuf) -> Result {

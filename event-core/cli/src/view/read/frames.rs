@@ -52,19 +52,14 @@ pub struct Group<'a> {
     pub lanes: [Option<Lane<'a>>; 2],
 }
 
-/// For each kind, the first row that has it.
-pub fn first_rows(groups: &[Group<'_>], kinds: usize) -> Vec<Option<usize>> {
-    let mut first = vec![None; kinds];
-    let mut note = |kind: usize, row: usize| {
-        first[kind] = Some(first[kind].map_or(row, |earlier: usize| earlier.min(row)));
-    };
-    for group in groups.iter().filter(|group| !group.rows.is_empty()) {
-        note(group.kind, group.rows.start);
-        for lane in group.lanes.iter().flatten().filter(|lane| !lane.kinds.variants.is_empty()) {
-            lane.events().zip(group.rows.clone()).for_each(|(event, row)| note(event.kind, row));
-        }
-    }
-    first
+/// The first row that has a type or a variant.
+pub fn first_row(groups: &[Group<'_>], kind: usize) -> Option<usize> {
+    groups.iter().filter(|group| !group.rows.is_empty()).find_map(|group| {
+        let lanes = group.lanes.iter().flatten().filter(|lane| lane.kinds.variants.contains(&kind));
+        let places = lanes.filter_map(|lane| lane.events().position(|event| event.kind == kind));
+        let place = if group.kind == kind { Some(0) } else { places.min() };
+        place.map(|place| group.rows.start + place)
+    })
 }
 
 /// All the files, at one frame.

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use event_core::Mismatch;
 
-use super::frames::{Frames, Group, first_rows};
+use super::frames::{Frames, Group};
 use super::side::Content;
 use super::text::{LINE_BYTES, excerpt, line};
 use super::worker::Control;
@@ -32,8 +32,6 @@ pub struct Page {
     pub mismatch: Option<Mismatch>,
     /// The events of each kind on each side, hidden or not.
     pub counts: Vec<[usize; 2]>,
-    /// For each kind.
-    pub first_rows: Vec<Option<usize>>,
     /// How many rows are inputs, on the side with more.
     pub inputs: usize,
     /// How many rows the frame has.
@@ -87,7 +85,6 @@ pub fn read(frames: &mut Frames, request: &Request) -> Page {
         has_checkpoint: frames.sides.iter().any(|side| side.has_checkpoint),
         is_from_runner: frames.sides.iter().any(|side| side.inputs().is_some()),
         mismatch: difference.unwrap_or(None),
-        first_rows: first_rows(&groups, counts.len()),
         counts,
         inputs: inputs(0).max(inputs(1)),
         len: groups.last().map_or(0, |group| group.rows.end),

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use event_core::Mismatch;
 
-use super::frames::{Frames, first_rows};
+use super::frames::{Frames, first_row};
 use super::side::Content;
 use super::tally::Mark;
 use super::text::Needle;
@@ -92,9 +92,7 @@ impl Search {
             &Target::Kind(kind) => {
                 let mut is_there = false;
                 sides.for_each(|side| side.count(|other, _| is_there |= other == kind));
-                is_there.then(|| {
-                    first_rows(&frames.groups(&self.hidden), self.hidden.len())[kind].unwrap_or(0)
-                })
+                is_there.then(|| first_row(&frames.groups(&self.hidden), kind).unwrap_or(0))
             }
             Target::Checkpoint => sides.any(|side| side.has_checkpoint).then_some(0),
             Target::Damage => sides.any(|side| side.mark() >= Some(Mark::Unfinished)).then_some(0),

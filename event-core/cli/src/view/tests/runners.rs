@@ -47,6 +47,8 @@ fn an_enum_unfolds_into_rows_that_work_like_types() {
     assert!(!session.screen().contains("::Moved"));
     assert_snapshot!("variants", session.keys("v↓↓]"));
     assert_eq!(session.place("]"), (14, 1));
+    assert_eq!(session.place("21⏎⇥<↓↓⇥"), (21, 2));
+    session.keys("14⏎⇥↓");
     session.expect("↑ ", "3 events, » 1 input, 1 hidden");
     assert!(!session.screen().contains("Moved(14)"));
     assert_eq!(session.place("⇱/Moved⏎"), (0, 0));

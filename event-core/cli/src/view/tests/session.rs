@@ -63,7 +63,7 @@ impl Session {
         let file = self.viewer.files.files[0].clone();
         let added = &bytes[file.bytes.len().unwrap() as usize..];
         self.change(|path| {
-            File::options().append(true).open(path).unwrap().write_all(added).unwrap()
+            File::options().append(true).open(path).unwrap().write_all(added).unwrap();
         });
         // A long write can be seen halfway.
         while file.bytes.len().unwrap() < bytes.len() as u64 {

@@ -1,0 +1,237 @@
+//! Asks the other threads for what the screen lacks, and keeps their answers.
+
+use std::io;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::{Mode, Pane, Subject, Viewer};
+use crate::view::axis::Axis;
+use crate::view::read::files::Files;
+use crate::view::read::frames::Frames;
+use crate::view::read::page::{self, Cell, Page, Request, Row};
+use crate::view::read::search::{Direction, Place, Search, Target};
+use crate::view::read::side::Side;
+use crate::view::read::state::{self, StatePage};
+use crate::view::read::tally::Tally;
+use crate::view::read::text::line;
+use crate::view::read::worker::{Control, Worker};
+
+/// Rows are read in runs of this many, so that scrolling seldom waits.
+const RUN: usize = 256;
+
+#[derive(Clone, PartialEq)]
+pub enum Question {
+    Page(Request),
+    Search(Search),
+    State(state::Request),
+}
+
+pub enum Answer {
+    Page(Page),
+    Found(Option<Place>),
+    State(StatePage),
+}
+
+impl Viewer {
+    /// Whether a file has grown or changed since the last `update`.
+    pub fn has_news(&self) -> bool {
+        self.revision.min(self.counted_revision) != self.files.revision()
+    }
+
+    /// Asks for what the screen lacks, and gives each new question `patience` to be answered in.
+    /// Returns whether the screen will change with no key.
+    pub fn update(&mut self, patience: Duration) -> bool {
+        let is_scanned = self.files.is_scanned();
+        self.keep_up();
+        loop {
+            self.reader.ask(self.question());
+            match self.reader.answer(patience) {
+                Some((Question::Page(request), Answer::Page(page))) => {
+                    self.page = Some((request, page));
+                    self.set_row(self.place.row);
+                }
+                Some((Question::State(request), Answer::State(page))) => {
+                    self.state = Some((request, page));
+                }
+                Some((Question::Search(search), Answer::Found(found))) => {
+                    self.arrive(search, found);
+                }
+                _ => break,
+            }
+        }
+        if !self.counter.is_busy() {
+            self.counted_revision = self.files.revision();
+        }
+        let wanted = self.axis().close_up(&self.files).map(|axis| (axis, self.counted_revision));
+        let counted = self.close_up.as_ref().map(|(counted, _)| *counted);
+        self.counter.ask(wanted.filter(|_| wanted != counted));
+        self.close_up = self.counter.answer(patience).or(self.close_up.take());
+        !is_scanned || self.reader.is_busy() || self.counter.is_busy() || self.has_news()
+    }
+
+    /// Moves the chosen frame along with the end of the files, or back to it.
+    fn keep_up(&mut self) {
+        if self.reader.is_busy() {
+            return;
+        }
+        self.revision = self.files.revision();
+        if self.search.is_some() || matches!(self.mode, Mode::Opened { .. }) {
+            return;
+        }
+        let (is_scanned, last) = (self.files.is_scanned(), self.files.last());
+        if let Some(frame) = self.follow.advance(&self.files, self.place.frame) {
+            (self.place, self.message) = (Place { frame, ..Place::default() }, None);
+        } else if is_scanned && self.place.frame > last {
+            self.message = (!self.place.is_past_end).then(|| format!("the last frame is {last}"));
+            self.place = Place { frame: last, ..Place::default() };
+        }
+    }
+
+    /// A search waits for the page that it starts from, so that there is something to look at.
+    fn question(&self) -> Option<Question> {
+        let (run, reach) = (self.place.row / RUN * RUN, self.viewport.event_lines.max(RUN));
+        let request = Request {
+            frame: self.place.frame,
+            hidden: self.selection.hidden.clone(),
+            rows: run.saturating_sub(reach)..run.saturating_add(RUN + reach),
+            opened: match self.mode {
+                Mode::Opened { subject: Subject::Event, start, .. } => {
+                    Some((self.place.row, start))
+                }
+                _ => None,
+            },
+            revision: self.revision,
+        };
+        if self.page.as_ref().is_none_or(|(read, _)| *read != request) {
+            return Some(Question::Page(request));
+        }
+        let Some((target, direction)) = self.search.clone() else {
+            return self.wanted_state().filter(|_| self.state().is_none()).map(Question::State);
+        };
+        Some(Question::Search(Search {
+            target,
+            direction,
+            from: self.place,
+            hidden: request.hidden,
+        }))
+    }
+
+    fn arrive(&mut self, search: Search, found: Option<Place>) {
+        self.search = None;
+        let Some(place) = found else {
+            self.message = Some(self.nothing_found(&search));
+            return;
+        };
+        self.place = place;
+        if place.is_past_end || self.wanted_state().is_some() {
+            self.mode = Mode::Opened { subject: Subject::State, start: 0, scroll: 0 };
+        }
+        if place.offset >= usize::from(self.viewport.columns) / self.files.files.len() {
+            self.message = (place.offset > 0).then(|| "Enter shows the match in full".to_owned());
+        }
+        if matches!(search.target, Target::Text(_) | Target::Difference) {
+            self.pane = Pane::Events;
+        }
+    }
+
+    fn nothing_found(&self, Search { target, direction, from, hidden }: &Search) -> String {
+        let (what, is_text) = (self.describe(target), matches!(target, Target::Text(_)));
+        let among = if is_text && hidden.contains(&true) { " in the types shown" } else { "" };
+        match direction {
+            Direction::Forwards => format!("no later {what}{among}"),
+            Direction::Backwards => format!("no earlier {what}{among}"),
+            Direction::FromHere if !is_text => {
+                format!("the events are the same from frame {} to the end", from.frame)
+            }
+            Direction::FromHere if (from.frame, from.row) == (self.files.start, 0) => {
+                format!("no {what}{among}")
+            }
+            Direction::FromHere => format!("no {what}{among} from here on; N looks backwards"),
+        }
+    }
+
+    pub fn describe(&self, target: &Target) -> String {
+        match target {
+            Target::Text(needle) => format!("match for `{}`", line(&needle.text)),
+            Target::Kind(kind) => line(&self.files.kinds[*kind].name),
+            Target::Checkpoint => "checkpoint".to_owned(),
+            Target::Damage => "damage, refused or unfinished frame".to_owned(),
+            Target::Difference => "difference".to_owned(),
+        }
+    }
+
+    /// The frame that the search has got to.
+    pub fn search_progress(&self) -> u64 {
+        self.reader.control.frame.load(Relaxed)
+    }
+
+    /// The chosen frame, once it has been read.
+    pub fn page(&self) -> Option<&Page> {
+        let (request, page) = self.page.as_ref()?;
+        (request.frame == self.place.frame && request.hidden == self.selection.hidden)
+            .then_some(page)
+    }
+
+    pub fn row(&self, row: usize) -> Option<&Row> {
+        self.page()?.rows.get(row.checked_sub(self.page.as_ref()?.0.rows.start)?)
+    }
+
+    /// The chosen row, once the part of it from `start` has been read.
+    pub fn opened_row(&self, start: usize) -> Option<&Row> {
+        let is_read = self.page.as_ref()?.0.opened == Some((self.place.row, start));
+        self.row(self.place.row).filter(|_| is_read)
+    }
+
+    fn wanted_state(&self) -> Option<state::Request> {
+        let Mode::Opened { subject: Subject::State, start, .. } = self.mode else { return None };
+        Some(state::Request { frame: self.place.frame, start })
+    }
+
+    /// The part of the opened state, once it has been read.
+    pub fn state(&self) -> Option<&StatePage> {
+        let (request, page) = self.state.as_ref()?;
+        (Some(*request) == self.wanted_state()).then_some(page)
+    }
+
+    /// The part of the opened text on each side, once it has been read.
+    pub fn opened_cells(&self) -> Option<&[Option<Cell>; 2]> {
+        match self.mode {
+            Mode::Opened { subject: Subject::Event, start, .. } => {
+                Some(&self.opened_row(start)?.cells)
+            }
+            _ => Some(&self.state()?.cells),
+        }
+    }
+
+    pub fn axis(&self) -> Axis {
+        Axis::new(&self.files, self.place.frame, self.zoom, self.viewport.columns)
+    }
+
+    /// A tally of each file along `axis`, once they have been counted.
+    pub fn close_up(&self, axis: Axis) -> Option<&[Tally]> {
+        self.close_up.as_ref().filter(|((counted, _), _)| *counted == axis).map(|(_, it)| &it[..])
+    }
+}
+
+pub fn reader(files: &Files) -> Result<Worker<Question, Answer>> {
+    let mut frames = Frames::open(files, Arc::default())?;
+    let reader = Worker::spawn("read", frames.control.clone(), move |question| match question {
+        Question::Page(request) => Answer::Page(page::read(&mut frames, &request)),
+        Question::Search(search) => Answer::Found(search.run(&mut frames)),
+        Question::State(request) => Answer::State(state::read(&mut frames, request)),
+    })?;
+    Ok(reader)
+}
+
+pub fn counter(files: Arc<Files>) -> io::Result<Worker<(Axis, u64), Vec<Tally>>> {
+    let control = Arc::<Control>::default();
+    Worker::spawn("count", control.clone(), move |(axis, _): (Axis, u64)| {
+        let frames = axis.start..axis.frames(axis.columns).start;
+        let sides = files.files.iter().filter_map(|file| Side::open(file, &control, false).ok());
+        let kinds = files.kinds.len();
+        sides.map(|mut side| side.tally(frames.clone(), axis.span, kinds, &control)).collect()
+    })
+}
