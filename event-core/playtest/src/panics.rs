@@ -3,6 +3,7 @@
 
 use std::any::Any;
 use std::cell::OnceCell;
+use std::collections::VecDeque;
 use std::panic::{self, AssertUnwindSafe, PanicHookInfo};
 use std::ptr;
 use std::sync::{Arc, Mutex, Weak};
@@ -10,8 +11,11 @@ use std::sync::{Arc, Mutex, Weak};
 use crate::fault::{Fault, FaultKind};
 use crate::sync::lock;
 
-/// The messages and places of the panics on one seat's threads, since the last `catch`.
-pub type Notes = Arc<Mutex<Vec<(String, String)>>>;
+/// The messages and places of the latest panics on one seat's threads, since the last `catch`.
+pub type Notes = Arc<Mutex<VecDeque<(String, String)>>>;
+
+/// A game may catch panics of its own without end.
+const MAX_NOTES: usize = 1024;
 
 thread_local! {
     static NOTES: OnceCell<Notes> = const { OnceCell::new() };
@@ -72,7 +76,11 @@ pub fn adopt_thread(notes: &Notes) {
 fn note(panic: &PanicHookInfo<'_>) -> bool {
     let Some(notes) = own_notes() else { return false };
     let place = panic.location().map(ToString::to_string).unwrap_or_default();
-    lock(&notes).push((message(panic.payload()), place));
+    let mut notes = lock(&notes);
+    if notes.len() == MAX_NOTES {
+        notes.pop_front();
+    }
+    notes.push_back((message(panic.payload()), place));
     true
 }
 
