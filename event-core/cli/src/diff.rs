@@ -43,7 +43,7 @@ fn compare(
     b.skip_to(start)?;
 
     // A field that one build lacks must not hide where the games part.
-    let (mut agreed, mut lone_field) = (0_u64, None);
+    let (mut agreed, mut lone_field, mut crash) = (0_u64, None, None);
     let finding = loop {
         let context = || format!("the first {agreed} frames are the same, but then");
         if (agreed == 0 || a.is_from_runner() && b.is_from_runner())
@@ -56,9 +56,12 @@ fn compare(
                 None => {}
             }
         }
-        match [a.next_frame().with_context(context)?, b.next_frame().with_context(context)?] {
+        let frames = [a.next_frame().with_context(context)?, b.next_frame().with_context(context)?];
+        crash = crash.or_else(|| lone_crash(&frames, [&a.name, &b.name]));
+        match frames {
             [None, None] if a.reader.frames() == b.reader.frames() => {
                 let same = format!("the events are the same in all {agreed} frames");
+                notes.extend(crash.take());
                 let Some(mismatch) = lone_field.take() else { return Ok((Status::Clean, same)) };
                 notes.push(format!("note: {same}, and so are the fields that both states have"));
                 break describe(&mismatch, &a.name, &b.name);
@@ -82,6 +85,7 @@ fn compare(
             },
         }
     };
+    notes.extend(crash);
     notes.extend(lone_field.map(|Mismatch { frame, path, .. }| {
         let path = printable(path);
         format!(
@@ -89,6 +93,20 @@ fn compare(
         )
     }));
     Ok((Status::Finding, finding))
+}
+
+/// A note, if the tick of these frames ended in only one file.
+fn lone_crash(frames: &[Option<Entry>; 2], names: [&str; 2]) -> Option<String> {
+    let [
+        Some(Entry::Frame { frame, is_unfinished: in_a, .. }),
+        Some(Entry::Frame { is_unfinished: in_b, .. }),
+    ] = frames
+    else {
+        return None;
+    };
+    let name = names[usize::from(*in_b)];
+    (in_a != in_b)
+        .then(|| format!("note: in {name} the tick of frame {frame} never ended, as in a crash"))
 }
 
 fn refused(recording: &Recording, frame: u64, reason: &str) -> String {

@@ -50,6 +50,7 @@ fn find_variant(recording: &Recording, types: &[&str], name: &str) -> Result<(us
     let found = splits.clone().find_map(|(index, variant)| {
         Some((index, variants(index).position(|known| known == variant)?))
     });
+    let has_it = |&index: &usize| variants(index).any(|known| known == name);
     let name = printable(name);
     match (found, splits.clone().next_back()) {
         (Some(found), _) => Ok(found),
@@ -61,6 +62,10 @@ fn find_variant(recording: &Recording, types: &[&str], name: &str) -> Result<(us
             bail!("{file} has no variant `{name}`; it has {known}")
         }
         (None, None) => {
+            if let Some(owner) = (0..types.len()).find(has_it).map(|index| printable(types[index]))
+            {
+                bail!("{file} has no event named `{name}`; did you mean `{owner}::{name}`?");
+            }
             bail!("{file} has no event named `{name}`; it has {}", printable(types.join(", ")))
         }
     }

@@ -19,6 +19,9 @@ pub fn run(args: &args::State, limits: Limits, out: &mut Output) -> Result<Statu
         (None, Some(frame)) => bail!("{name} has no checkpoint at or before frame {frame}"),
         (None, None) => bail!("{name} has no checkpoint"),
     };
+    let is_past_end = args.frame.is_some_and(|frame| frame > checkpoint.frame)
+        && matches!(recording.reader.next_entry(), Ok(None))
+        && recording.reader.frames() == checkpoint.frame;
     // The progress bar goes with its file.
     drop(recording);
 
@@ -33,6 +36,7 @@ pub fn run(args: &args::State, limits: Limits, out: &mut Output) -> Result<Statu
     } else {
         writeln!(out, "{state:#}")?;
     }
-    out.remark(format_args!("note: this is {place}"))?;
+    let end = if is_past_end { ", where the recording ends" } else { "" };
+    out.remark(format_args!("note: this is {place}{end}"))?;
     Ok(Status::Clean)
 }

@@ -40,7 +40,9 @@ pub enum SchemaError {
         found: u64,
     },
     /// This build cannot read the packets of that schema. It holds the changes that are in the way.
-    #[error("this build cannot read the packets of that one\n\n{0}")]
+    #[error(
+        "this build cannot read the packets of that one, which the report takes for the older\n\n{0}"
+    )]
     Incompatible(Changes),
     /// Packets of two schemas would have one tag, which happens by chance once in four billion.
     #[error(

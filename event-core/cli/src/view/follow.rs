@@ -21,7 +21,11 @@ impl Follow {
         let (is_scanned, now @ [end, last]) = (files.is_scanned(), [files.end(), files.last()]);
         match *self {
             Self::IfAtEnd if is_scanned => {
-                *self = if frame.saturating_add(1) >= end { Self::Yes(now) } else { Self::No };
+                *self = if frame.saturating_add(1) >= end || frame >= last {
+                    Self::Yes(now)
+                } else {
+                    Self::No
+                };
                 None
             }
             Self::Yes(before) if before != now => {

@@ -397,3 +397,15 @@ fn a_runners_states_are_compared_and_its_fatal_frame_is_shown() {
     let dump = shell.run("dump a", 0);
     assert!(dump.contains("6 Chat") && dump.contains("the tick of frame 6 never ended"), "{dump}");
 }
+
+#[test]
+fn diff_says_which_game_crashed() {
+    let mut runner = Runner::new(Peer { fuses: Timers::new(), amount: 3 }).unwrap();
+    (0..9).for_each(|_| runner.step().unwrap());
+    let sound = runner.reporter().write_to(Vec::new(), &[]).unwrap();
+    let diff = Shell::with(&[("a", sound), ("b", crash_report(3))]).run("diff a b", 1);
+    assert!(
+        diff.ends_with("note: in b the tick of frame 6 never ended, as in a crash\n"),
+        "{diff}"
+    );
+}

@@ -88,7 +88,9 @@ fn the_checkpoint_at_or_before_the_frame_is_taken_from_a_file_a_cut_file_or_a_pi
         for (frame, day) in [("", last), (" -f 3", 0), (" -f 4", 4), (" -f 7", 4), (" -f 99", last)]
         {
             for file in ["a", "-"] {
-                let expected = format!("{day}\nnote: this is the state before frame {day}\n");
+                let end =
+                    if (frame, day) == (" -f 99", 10) { ", where the recording ends" } else { "" };
+                let expected = format!("{day}\nnote: this is the state before frame {day}{end}\n");
                 assert_eq!(shell.run(&format!("state {file} --path day{frame}"), 0), expected);
             }
         }
@@ -103,6 +105,7 @@ fn a_path_leads_to_a_part_or_says_what_is_there() {
         (".tiles.1", 0, "1001\n"),
         ("crew\u{9b}[\"Bo\\u{1b}\"]::Angry.at[1]", 0, "inf\n"),
         ("crew\u{9b}.Ann", 0, "\"Calm\"\n"),
+        ("crew\u{9b}.Ann::Calm", 0, "\"Calm\"\n"),
         ("da", 2, r"there is no `da`; its fields are day, crew\u{9b}, tiles, fuses"),
         ("tiles[16]", 2, "`tiles`: there is no `[16]`; it has 16 elements"),
         ("tiles[1", 2, "there is no `[1`"),

@@ -57,5 +57,6 @@ fn dump_takes_variants_among_its_events() {
     assert_eq!(lines("-e Msg::Died -e Tick -e Msg::Moved"), 11);
     assert_eq!((lines("-e Msg -e Msg::Died"), lines("-e Msg::Died -e Msg")), (8, 8));
     assert!(shell.run("dump a -e Msg::Move", 2).contains("it has Moved, Died, Said"));
+    assert!(shell.run("dump a -e Died", 2).contains("did you mean `Msg::Died`?"));
     assert!(shell.run("dump a -e Tick::Tock", 2).contains("`Tick` is not an enum"));
 }

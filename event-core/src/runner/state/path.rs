@@ -28,6 +28,10 @@ fn step<'a, 'p>(node: Node<'a>, path: &'p str) -> Option<(Node<'a>, &'p str)> {
             .filter(|rest| rest.is_empty() || rest.starts_with(['.', '[', ':']))
     };
     let in_brackets = |text: &str| dotted.strip_prefix('[')?.strip_prefix(text)?.strip_prefix(']');
+    // A variant with no payload is stored as its name.
+    if let Some(variant) = node.as_str().filter(|_| path.starts_with("::")) {
+        return Some((node, behind(variant)?));
+    }
     if node.kind() == Kind::List {
         let digits = dotted.trim_start_matches('[').split(|c: char| !c.is_ascii_digit()).next()?;
         return node.items().nth(digits.parse().ok()?).zip(in_brackets(digits).or(behind(digits)));

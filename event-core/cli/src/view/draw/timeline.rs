@@ -67,6 +67,9 @@ pub fn draw(viewer: &mut Viewer, area: Rect, buffer: &mut Buffer) {
             (viewer.selection.hidden[kind], kind == viewer.selection.chosen);
         let pointer = if is_chosen { "› " } else { "  " };
         let mut style = if is_hidden { DIM.crossed_out() } else { Style::new() };
+        if viewer.selection.hidden[viewer.files.kinds[kind].variants.clone()].contains(&true) {
+            style = style.patch(DIM);
+        }
         if is_chosen {
             style = style.patch(chosen(viewer.pane == Pane::Timeline));
         }

@@ -84,7 +84,7 @@ impl Viewer {
         let (is_scanned, last) = (self.files.is_scanned(), self.files.last());
         if let Some(frame) = self.follow.advance(&self.files, self.place.frame) {
             (self.place, self.message) = (Place { frame, ..Place::default() }, None);
-        } else if is_scanned && self.place.frame > last {
+        } else if is_scanned && self.place.frame > last && self.place.frame >= self.files.end() {
             self.message = (!self.place.is_past_end).then(|| format!("the last frame is {last}"));
             self.place = Place { frame: last, ..Place::default() };
         }

@@ -27,6 +27,8 @@ pub struct Outline {
     ends_in_damage: bool,
     /// The last frame, if its tick has not ended. It may yet, so the tally has no mark for it.
     unfinished: Option<u64>,
+    /// Whether the file has just grown. A tick that has not ended is then only under way.
+    is_lively: bool,
     bookmarks: Vec<Bookmark>,
     stride: usize,
     bytes_since_bookmark: usize,
@@ -43,6 +45,7 @@ impl Outline {
             change: None,
             revision: 0,
             unfinished: None,
+            is_lively: false,
             damage: None,
             ends_in_damage: false,
             bookmarks: vec![start],
@@ -53,7 +56,8 @@ impl Outline {
 
     /// The frame after the last one that can be chosen, which includes final damage.
     pub fn extent(&self) -> u64 {
-        self.end.saturating_add((self.ends_in_damage || self.is_truncated()).into())
+        let end = self.unfinished.filter(|_| self.is_lively).unwrap_or(self.end);
+        end.saturating_add((self.ends_in_damage || self.is_truncated()).into())
     }
 
     pub fn damage(&self) -> Option<&'static str> {
@@ -66,7 +70,8 @@ impl Outline {
 
     /// The marks that a longer file may take away, with their frames.
     pub fn unsettled_marks(&self) -> impl Iterator<Item = (u64, Mark)> {
-        let unfinished = self.unfinished.map(|frame| (frame, Mark::Unfinished));
+        let unfinished =
+            self.unfinished.filter(|_| !self.is_lively).map(|frame| (frame, Mark::Unfinished));
         unfinished.into_iter().chain(self.is_truncated().then_some((self.end, Mark::Damage)))
     }
 
@@ -81,14 +86,20 @@ impl Outline {
         self.change = change;
     }
 
+    pub fn note_silence(&mut self) {
+        self.revision += u64::from(self.is_lively && self.unfinished.is_some());
+        self.is_lively = false;
+    }
+
     pub fn complete(&mut self, is_cut: bool) {
         (self.is_complete, self.is_cut) = (true, is_cut);
+        self.is_lively &= is_cut;
         self.revision += 1;
     }
 
     /// Before a file that has grown is read on. `counts` are those of the last frame.
     pub fn resume(&mut self, counts: &[Count]) {
-        (self.is_complete, self.has_grown) = (false, true);
+        (self.is_complete, self.has_grown, self.is_lively) = (false, true, true);
         if let Some(frame) = self.unfinished.take() {
             self.end = frame;
             counts.iter().for_each(|it| self.tally.take_back(frame, it.kind, it.events));
@@ -126,5 +137,28 @@ impl Outline {
     pub fn bookmark(&self, frame: u64) -> Bookmark {
         let later = self.bookmarks.partition_point(|bookmark| bookmark.frame() <= frame);
         self.bookmarks[later.saturating_sub(1)]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use event_core::Recorder;
+    use event_core::inspect::Reader;
+
+    use super::*;
+
+    event_core::events!(<>);
+
+    #[test]
+    fn a_tick_that_is_under_way_shows_only_once_the_file_is_silent() {
+        let file = Recorder::<Events, _>::new(Vec::new()).unwrap().finish().unwrap();
+        let mut outline =
+            Outline::new(Tally::whole(0, 1), Reader::new(&file[..]).unwrap().bookmark());
+        outline.resume(&[]);
+        outline.advance_unfinished(7);
+        outline.complete(true);
+        assert_eq!((outline.extent(), outline.unsettled_marks().count()), (7, 0));
+        outline.note_silence();
+        assert_eq!((outline.extent(), outline.unsettled_marks().count()), (8, 1));
     }
 }

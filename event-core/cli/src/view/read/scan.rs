@@ -1,6 +1,7 @@
 //! Reads a file from start to end to fill in its outline, and then on as it grows.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 use std::{mem, thread};
 
 use anyhow::Result;
@@ -16,6 +17,8 @@ use crate::view::threads;
 
 /// Reading a frame with no events costs as much as this many bytes.
 const FRAME_COST: usize = 64;
+/// A running game is inside a tick much of the time. Only one that lasts this long is shown.
+const STALL: Duration = Duration::from_millis(500);
 
 pub fn start(file: Arc<File>) -> Result<()> {
     let reader = file.reader(file.scanned.clone(), Arc::default())?;
@@ -36,6 +39,7 @@ impl Scan {
     fn run(&mut self) {
         threads::panic_if_asked();
         self.read_all();
+        let mut grew = Instant::now();
         // Once the viewer has let go of the file, this is its last owner.
         while Arc::strong_count(&self.file) > 1 {
             thread::sleep(POLL);
@@ -49,6 +53,9 @@ impl Scan {
                 // An error here shows in the read that follows.
                 _ = self.reader.go_to(self.settled);
                 self.read_all();
+                grew = Instant::now();
+            } else if grew.elapsed() >= STALL {
+                outline.note_silence();
             }
         }
     }

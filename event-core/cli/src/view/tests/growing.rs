@@ -45,14 +45,18 @@ fn a_file_that_grew_in_any_steps_looks_like_the_whole() {
     let (whole, header) = (quest(1, 25, false), quest(1, 0, false).len());
     let mut session = Session::open(&[&whole[..header]]);
     session.keys("V⇲");
-    let mut unfinished = 0;
     // It cuts each of the first frames after its inputs.
-    let inputs_ends = (header..whole.len()).filter(|&len| ends_unfinished(&whole[..len])).take(3);
-    for len in inputs_ends.flat_map(|len| [len, len + 5]).chain([whole.len() - 99, whole.len()]) {
+    let inputs_ends = (header..whole.len()).filter(|&len| ends_unfinished(&whole[..len])).take(2);
+    for len in inputs_ends {
         session.grow(&whole[..len]);
-        unfinished += usize::from(session.screen().contains("never ended"));
+        while !session.screen().contains("never ended") {
+            session.change(|_| ());
+        }
+        session.grow(&whole[..len + 5]);
+        assert!(!session.screen().contains("never ended"));
     }
-    assert_eq!(unfinished, 3);
+    session.grow(&whole[..whole.len() - 99]);
+    session.grow(&whole);
     let mut fresh = Session::open(&[&whole]);
     assert_eq!(session.screen(), fresh.keys("V⇲"));
     assert_eq!(session.keys("2⏎"), fresh.keys("2⏎"));
