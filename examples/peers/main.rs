@@ -16,7 +16,6 @@ use std::net::{Ipv4Addr, TcpListener};
 use std::path::Path;
 use std::thread;
 
-use event_core::prelude::*;
 use event_core::{Codec, Playback};
 
 use client::Client;
@@ -79,6 +78,8 @@ fn main() -> Result<()> {
 
 #[cfg(test)]
 mod tests {
+    use event_core::prelude::*;
+
     use super::*;
     use crate::game::Player;
 
