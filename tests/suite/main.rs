@@ -1,4 +1,4 @@
-//! The integration tests, in one binary so that they link once.
+//! The integration tests, but for those of `schema_main.rs`, in one binary so that they link once.
 
 mod adapters;
 mod allocations;
@@ -11,7 +11,7 @@ mod playtests;
 mod record;
 mod rollback;
 mod runner;
-mod schema;
+#[allow(dead_code, reason = "the tests of `schema_main.rs` use the rest")]
 mod support;
 mod threads;
 mod timers;

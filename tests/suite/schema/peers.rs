@@ -1,11 +1,12 @@
 //! Packets of other builds, and packets into a sink.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use event_core::prelude::*;
 use event_core::{
     Adapter, Codec, CodecErrorKind, EventSink, Limits, Mailbox, PacketSink, Schema, SchemaError,
 };
 
-use crate::runner::scripted::panics;
 use crate::support::{AllKinds, CAPACITY, Census, Grouped, Merged, Newest, Oldest, Plain};
 use crate::support::{SendsAll, TAG, assert_contains, encode, frame, values, wire_events};
 
@@ -173,7 +174,8 @@ fn a_sink_is_offered_all_of_a_packet_or_nothing() {
     let error = Codec::<New>::new().unwrap().with_limits(limits).decode_into(&packet, &mut sink);
     assert_eq!((error.unwrap_err().kind(), sink.offered), (CodecErrorKind::OverLimit, 0));
 
-    assert!(panics(|| codec.decode_into(&packet, &mut Counter { offered: 0, panics: true })));
+    let mut broken = Counter { offered: 0, panics: true };
+    catch_unwind(AssertUnwindSafe(|| codec.decode_into(&packet, &mut broken))).unwrap_err();
     assert_eq!((codec.decode_into(&packet, &mut sink), sink.offered), (Ok(3), 5));
     let warm = allocation_counter::measure(|| _ = codec.decode_into(&packet, &mut sink));
     assert_eq!((warm.count_total, sink.offered), (0, 10));
