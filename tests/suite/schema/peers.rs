@@ -37,27 +37,27 @@ struct Flash;
 
 events!(struct Old<SellV1, OldPaid, Rained>);
 events!(struct Chatty<SellV1, Taunt>);
-events!(struct New<Sell, Build, Paid, Flash>);
+events!(struct Today<Sell, Build, Paid, Flash>);
 
-fn codec_for<R: event_core::SerdeRegistry>() -> Codec<New> {
+fn codec_for<R: event_core::SerdeRegistry>() -> Codec<Today> {
     let mut codec = Codec::new().unwrap().skipping_unknown();
     codec.accept(&Schema::of::<R>().unwrap()).unwrap();
     codec
 }
 
-fn is_idle(events: &New) -> bool {
+fn is_idle(events: &Today) -> bool {
     events.stats().iter().all(|queue| queue.pending == 0)
 }
 
 #[test]
 fn an_accepted_build_is_read_by_name_and_migrated() {
-    let (mut codec, mut events) = (Codec::<New>::new().unwrap(), New::new());
+    let (mut codec, mut events) = (Codec::<Today>::new().unwrap(), Today::new());
     let old = encode(&frame(|events: &mut Old| events.send(SellV1(7))));
     assert_contains(codec.decode(&old, &mut events).unwrap_err(), "`Codec::accept`");
-    for schema in [Schema::of::<Old>(), Schema::of::<Old>(), Schema::of::<New>()] {
+    for schema in [Schema::of::<Old>(), Schema::of::<Old>(), Schema::of::<Today>()] {
         codec.accept(&Schema::from_json(schema.unwrap().to_json()).unwrap()).unwrap();
     }
-    let own = frame(|events: &mut New| events.send(Build(1)));
+    let own = frame(|events: &mut Today| events.send(Build(1)));
     let mut packet = Vec::new();
     codec.encode(&own, &mut packet).unwrap();
     assert_eq!(packet, encode(&own));
@@ -71,21 +71,21 @@ fn an_accepted_build_is_read_by_name_and_migrated() {
 #[test]
 fn a_build_that_cannot_be_read_is_refused_with_the_report() {
     let mut codec = Codec::<Old>::new().unwrap();
-    let refusal = codec.accept(&Schema::of::<New>().unwrap()).unwrap_err();
+    let refusal = codec.accept(&Schema::of::<Today>().unwrap()).unwrap_err();
     assert_contains(&refusal, "version lowered from 2 to 1");
     let SchemaError::Incompatible(changes) = refusal else { panic!("{refusal}") };
     assert_eq!(Vec::from_iter(changes.iter().map(|change| change.path())), ["Build", "Sell"]);
-    let error = codec.decode(&encode(&New::new()), &mut Old::new()).unwrap_err();
+    let error = codec.decode(&encode(&Today::new()), &mut Old::new()).unwrap_err();
     assert_eq!(error.kind(), CodecErrorKind::OtherSchema);
 }
 
 #[test]
 fn only_the_events_that_can_come_are_compared_and_let_in() {
-    let (old, mut events) = (Schema::of::<Old>().unwrap(), New::new());
-    let spectator = Codec::<New>::new().unwrap().with_all_events().accept(&old).unwrap_err();
+    let (old, mut events) = (Schema::of::<Old>().unwrap(), Today::new());
+    let spectator = Codec::<Today>::new().unwrap().with_all_events().accept(&old).unwrap_err();
     ["--> Paid", "--> Rained"].into_iter().for_each(|part| assert_contains(&spectator, part));
 
-    let mut codec = Codec::<New>::new().unwrap();
+    let mut codec = Codec::<Today>::new().unwrap();
     codec.accept(&old).unwrap();
     let paid = encode(&frame(|events: &mut Old| {
         events.send(SellV1(1));
@@ -103,14 +103,14 @@ fn only_the_events_that_can_come_are_compared_and_let_in() {
 
 #[test]
 fn an_unknown_event_is_refused_by_name_or_passed_over_and_counted() {
-    let refusal = Codec::<New>::new().unwrap().accept(&Schema::of::<Chatty>().unwrap());
+    let refusal = Codec::<Today>::new().unwrap().accept(&Schema::of::<Chatty>().unwrap());
     assert_contains(refusal.unwrap_err(), "event removed\n  --> Taunt");
 
     let packet = encode(&frame(|events: &mut Chatty| {
         events.send_batch([Taunt, Taunt, Taunt]);
         events.send(SellV1(1));
     }));
-    let (mut codec, mut events) = (codec_for::<Chatty>(), New::new());
+    let (mut codec, mut events) = (codec_for::<Chatty>(), Today::new());
     codec.decode(&packet, &mut events).unwrap();
     codec.decode_into(&packet, &mut Adapter(&mut events)).unwrap();
     assert_eq!((codec.skipped(), events.sell.pending_len()), (6, 2));
@@ -130,7 +130,7 @@ fn two_schemas_never_share_a_tag() {
     };
     let [first, second] = [38838, 80687].map(schema);
     assert_eq!(first.fingerprint() as u32, second.fingerprint() as u32);
-    let mut codec = Codec::<New>::new().unwrap().skipping_unknown();
+    let mut codec = Codec::<Today>::new().unwrap().skipping_unknown();
     codec.accept(&first).unwrap();
     assert_contains(codec.accept(&second).unwrap_err(), "cannot be told apart");
 }
@@ -154,7 +154,7 @@ impl<E: serde::Serialize> EventSink<E> for Counter {
 }
 
 fn orders() -> Vec<u8> {
-    encode(&frame(|events: &mut New| {
+    encode(&frame(|events: &mut Today| {
         events.send_batch([Build(1), Build(2), Build(3)]);
         events.send_batch([5, 6].map(|item| Sell { item, price: 300 }));
     }))
@@ -163,7 +163,7 @@ fn orders() -> Vec<u8> {
 #[test]
 fn a_sink_is_offered_all_of_a_packet_or_nothing() {
     let (mut codec, mut sink, packet) =
-        (Codec::<New>::new().unwrap(), Counter::default(), orders());
+        (Codec::<Today>::new().unwrap(), Counter::default(), orders());
     let mut bad_last_event = packet.clone();
     *bad_last_event.last_mut().unwrap() = 0xff;
     for bad in (0..packet.len()).map(|len| &packet[..len]).chain([&bad_last_event[..]]) {
@@ -171,7 +171,7 @@ fn a_sink_is_offered_all_of_a_packet_or_nothing() {
     }
     let mut limits = Limits::default();
     limits.elements = 4;
-    let error = Codec::<New>::new().unwrap().with_limits(limits).decode_into(&packet, &mut sink);
+    let error = Codec::<Today>::new().unwrap().with_limits(limits).decode_into(&packet, &mut sink);
     assert_eq!((error.unwrap_err().kind(), sink.offered), (CodecErrorKind::OverLimit, 0));
 
     let mut broken = Counter { offered: 0, panics: true };
@@ -183,10 +183,10 @@ fn a_sink_is_offered_all_of_a_packet_or_nothing() {
 
 #[test]
 fn a_mailbox_hands_back_what_it_has_no_room_for() {
-    fn forward(packet: &[u8], sink: &mut impl PacketSink<New>) -> usize {
+    fn forward(packet: &[u8], sink: &mut impl PacketSink<Today>) -> usize {
         Codec::new().unwrap().decode_into(packet, sink).unwrap()
     }
-    let (mut mailbox, mut events) = (Mailbox::<New>::new(4), New::new());
+    let (mut mailbox, mut events) = (Mailbox::<Today>::new(4), Today::new());
     let mut sender = mailbox.sender();
     assert_eq!(forward(&orders(), &mut sender), 1);
     mailbox.deliver(&mut events);
@@ -212,7 +212,7 @@ fn each_kind_of_queue_takes_a_packet_of_groups_as_sends() {
 #[cfg(feature = "trace")]
 #[test]
 fn the_sender_of_a_forwarded_event_is_the_users_line() {
-    let (mut codec, mut events, packet) = (Codec::<New>::new().unwrap(), New::new(), orders());
+    let (mut codec, mut events, packet) = (Codec::<Today>::new().unwrap(), Today::new(), orders());
     let line = line!() + 1;
     codec.decode_into(&packet, &mut Adapter(&mut events)).unwrap();
     events.swap_buffers();
