@@ -85,7 +85,7 @@ pub struct State {
     /// Take the checkpoint at or before this frame, and not the last one
     #[arg(short, long, value_name = "N")]
     pub frame: Option<u64>,
-    /// Only this part, as `diff` names it: units[3].position.x
+    /// Only this part, as `diff` names it: `units[3].position.x`
     #[arg(short, long)]
     pub path: Option<String>,
     /// Print one line of JSON
