@@ -40,7 +40,8 @@ fn errors_of(folder: &Path, cases: &[PathBuf]) -> Vec<(PathBuf, String)> {
         "[workspace]\n[package]\nname = 'mistakes'\nedition = '2024'\n\
          [profile.dev]\ndebug = false\nincremental = false\n\
          [dependencies]\nevent-core = {{ path = {library:?}, features = ['rayon', 'schema'] }}\n\
-         facade = {{ path = {facade:?} }}\nserde_json = '1'\n"
+         facade = {{ path = {facade:?} }}\nserde_json = '1'\n\
+         serde = {{ version = '1', features = ['derive'] }}\n"
     );
     for (index, case) in cases.iter().enumerate() {
         manifest += &format!("[[bin]]\nname = 'case{index}'\npath = {case:?}\n");

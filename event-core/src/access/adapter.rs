@@ -28,10 +28,6 @@ use crate::queue::{Jump, Origin, Positions, ReadNotes, View, Writer};
 ///
 /// shared_system(&mut Adapter(Discard));
 /// ```
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` is no `EventSink<{E}>`",
-    note = "a registry or an outbox becomes one as `Adapter(&mut events)`"
-)]
 pub trait EventSink<E> {
     /// Takes an event from `send` or `send_batch`.
     #[cfg_attr(feature = "trace", track_caller)]

@@ -10,6 +10,11 @@ use crate::registry::{EventOf, Registry};
 /// [`Codec::decode_into`](crate::Codec::decode_into) needs.
 ///
 /// Every such type implements this trait. Name it in generic code.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not take every event of `{R}`",
+    note = "implement `EventSink` for each event that is not transient",
+    note = "a registry or an outbox becomes a sink as `&mut Adapter(&mut events)`"
+)]
 pub trait PacketSink<R: Registry> {
     /// Empties `staged`, and returns how many events were handed back.
     #[doc(hidden)]
