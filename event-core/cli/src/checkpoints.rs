@@ -1,21 +1,13 @@
-//! Compares the states of two runners, for `diff` and `view` alike.
+//! Opens the states of two runners to compare them, for `diff` and `view` alike.
 
 use event_core::inspect::State;
-use event_core::{Checkpoint, CheckpointKind, Mismatch, RecordingError};
+use event_core::{Checkpoint, CheckpointKind, RecordingError};
 
-pub enum Difference {
-    /// In what both states have.
-    Shared(Mismatch),
-    /// Only in a field that one lacks, as all states of two builds may.
-    LoneField(Mismatch),
-}
-
-/// The bytes of a hand-written loop cannot be looked into, so they never differ.
-pub fn compare([a, b]: [&Checkpoint; 2]) -> Result<Option<Difference>, RecordingError> {
+/// `None` if they cannot differ: their bytes are the same, or one has those of a hand-written loop,
+/// which cannot be looked into.
+pub fn open_pair([a, b]: [&Checkpoint; 2]) -> Result<Option<[State; 2]>, RecordingError> {
     if a.state == b.state || [a.kind, b.kind].contains(&CheckpointKind::Manual) {
         return Ok(None);
     }
-    let (a, b) = (State::of(a)?, State::of(b)?);
-    let shared = a.first_shared_difference(&b).map(Difference::Shared);
-    Ok(shared.or_else(|| a.first_difference(&b).map(Difference::LoneField)))
+    Ok(Some([State::of(a)?, State::of(b)?]))
 }

@@ -5,7 +5,7 @@ use event_core::inspect::{Entry, printable};
 use event_core::{Limits, Mismatch};
 
 use crate::Status;
-use crate::checkpoints::{self, Difference};
+use crate::checkpoints::open_pair;
 use crate::input::{self, Recording};
 use crate::output::Output;
 use crate::source::Mode;
@@ -49,12 +49,12 @@ fn compare(
         if (agreed == 0 || a.is_from_runner() && b.is_from_runner())
             && let [Some(left), Some(right)] =
                 [a.checkpoint().with_context(context)?, b.checkpoint().with_context(context)?]
+            && let Some([left, right]) = open_pair([&left, &right]).with_context(context)?
         {
-            match checkpoints::compare([&left, &right]).with_context(context)? {
-                Some(Difference::Shared(mismatch)) => break describe(&mismatch, &a.name, &b.name),
-                Some(Difference::LoneField(mismatch)) => _ = lone_field.get_or_insert(mismatch),
-                None => {}
+            if let Some(mismatch) = left.first_shared_difference(&right) {
+                break describe(&mismatch, &a.name, &b.name);
             }
+            lone_field = lone_field.or_else(|| left.first_difference(&right));
         }
         let frames = [a.next_frame().with_context(context)?, b.next_frame().with_context(context)?];
         crash = crash.or_else(|| lone_crash(&frames, [&a.name, &b.name]));

@@ -21,7 +21,7 @@ pub struct Kind {
 }
 
 /// The kinds of one type of one file.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct TypeKinds {
     pub own: usize,
     /// By a variant's place in this file.

@@ -101,8 +101,8 @@ impl Peer {
 #[cold]
 pub fn not_an_input(name: &str) -> CodecError {
     let message = "the registry marks its inputs, and this event is not one, so a packet may not hold \
-                   it; encode a registry that holds only inputs, or to send or take every event, as for a spectator, call `Codec::with_all_events` \
-                   before any `accept`";
+                   it; encode a registry that holds only inputs, or to send or take every event, as \
+                   for a spectator, call `Codec::with_all_events` before any `accept`";
     CodecError::new(CodecErrorKind::NotAnInput, message).within(Step::Event(name))
 }
 

@@ -177,8 +177,8 @@ impl<R: Registry> Tap<R> {
     ) -> core::result::Result<(usize, Vec<u8>), RecordingError> {
         let key = (block.fingerprint, block.index());
         if !self.routes.contains_key(&key) {
-            let recorded = block.schema.as_written(&|name| name == block.name());
-            let routes = find_routes(&recorded, self.codec.schema(), &|_| true, false)
+            let is_read = |name: &str| name == block.name();
+            let routes = find_routes(block.schema, self.codec.schema(), &is_read, false)
                 .map_err(RecordingError::Incompatible)?;
             self.routes.extend(routes.iter().flatten().map(|&route| (key, route)));
         }

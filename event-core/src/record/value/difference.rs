@@ -131,9 +131,7 @@ fn choice(token: Token<'_>) -> Option<(usize, Step<'_>, &[Shape])> {
 
 fn is_replaced(tokens: [Token<'_>; 2]) -> bool {
     let [Token::Variant(_, left), Token::Variant(_, right)] = tokens else { return false };
-    left.name != right.name
-        && !left.aliases.contains(&right.name)
-        && !right.aliases.contains(&left.name)
+    !left.is_called(&right.name) && !right.is_called(&left.name)
 }
 
 /// The text of the next value, and what sets it apart from another with the same text.

@@ -11,7 +11,7 @@ use event_core::{Mismatch, RecordingError};
 use super::files::Files;
 use super::side::{Content, Side};
 use super::worker::Control;
-use crate::checkpoints::{self, Difference};
+use crate::checkpoints::open_pair;
 use crate::kinds::TypeKinds;
 
 /// The events of one type in one file's frame, less those that are hidden.
@@ -118,8 +118,8 @@ impl Frames {
     pub fn difference(&self) -> Result<Option<Mismatch>, ()> {
         let [a, b] = &self.sides[..] else { return Ok(None) };
         if let (Some(left), Some(right)) = (&a.checkpoint, &b.checkpoint)
-            && let Some(Difference::Shared(found)) =
-                checkpoints::compare([left, right]).map_err(drop)?
+            && let Some([left, right]) = open_pair([left, right]).map_err(drop)?
+            && let Some(found) = left.first_shared_difference(&right)
         {
             return Ok(Some(found));
         }

@@ -89,11 +89,8 @@ impl Search {
         let row = match &self.target {
             Target::Text(needle) => return self.text_in_frame(frames, frame, needle, buffer),
             _ if frame == self.from.frame && self.direction != Direction::FromHere => None,
-            &Target::Kind(kind) => {
-                let mut is_there = false;
-                sides.for_each(|side| side.count(|other, _| is_there |= other == kind));
-                is_there.then(|| first_row(&frames.groups(&self.hidden), kind).unwrap_or(0))
-            }
+            &Target::Kind(kind) => (sides.any(|side| side.has(kind)))
+                .then(|| first_row(&frames.groups(&self.hidden), kind).unwrap_or(0)),
             Target::Checkpoint => sides.any(|side| side.has_checkpoint).then_some(0),
             Target::Damage => sides.any(|side| side.mark() >= Some(Mark::Unfinished)).then_some(0),
             Target::Difference => match frames.difference() {

@@ -154,6 +154,16 @@ impl Side {
         }
     }
 
+    /// Whether the frame has an event of this kind. Events are read only to find a variant.
+    pub fn has(&self, kind: usize) -> bool {
+        self.blocks().iter().any(|block| {
+            let kinds = &self.file.kinds[block.index()];
+            kinds.own == kind
+                || kinds.variants.contains(&kind)
+                    && block.events().flatten().any(|event| kinds.of(&event) == kind)
+        })
+    }
+
     /// Calls `each` with a kind and some of its events in the frame, until all are counted.
     pub fn count(&self, mut each: impl FnMut(usize, usize)) {
         let mut counts = Vec::new();

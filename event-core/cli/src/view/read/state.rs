@@ -1,11 +1,10 @@
 //! A part of the text of the state at a checkpoint.
 
+use event_core::Mismatch;
 use event_core::inspect::State;
-use event_core::{Checkpoint, Mismatch, RecordingError};
 
 use super::frames::Frames;
 use super::page::{Cell, PART_BYTES};
-use crate::checkpoints::{self, Difference};
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Request {
@@ -24,29 +23,23 @@ pub struct StatePage {
 
 pub fn read(frames: &mut Frames, Request { frame, start }: Request) -> StatePage {
     let mut page = StatePage { frames: [None; 2], cells: [None, None], mismatch: None };
-    let mut found = Vec::new();
+    let mut states = Vec::new();
     for (at, side) in frames.sides.iter_mut().enumerate() {
-        page.cells[at] = Some(match side.seek_checkpoint(frame) {
-            Ok(Some(checkpoint)) => {
-                page.frames[at] = Some(checkpoint.frame);
-                let cell = text(&checkpoint, start);
-                found.push(checkpoint);
-                cell.unwrap_or_else(Cell::error)
-            }
+        let opened = side.seek_checkpoint(frame).and_then(|checkpoint| {
+            page.frames[at] = checkpoint.as_ref().map(|checkpoint| checkpoint.frame);
+            checkpoint.as_ref().map(State::of).transpose()
+        });
+        page.cells[at] = Some(match &opened {
+            Ok(Some(state)) => Cell::part(format_args!("{state:#}"), start..start + PART_BYTES),
             Ok(None) => Cell::error("no checkpoint comes at or before this frame"),
             Err(error) => Cell::error(error),
         });
+        states.extend(opened.ok().flatten());
     }
-    if let [a, b] = &found[..]
-        && a.frame == b.frame
-        && let Ok(Some(Difference::Shared(found) | Difference::LoneField(found))) =
-            checkpoints::compare([a, b])
+    if let [a, b] = &states[..]
+        && page.frames[0] == page.frames[1]
     {
-        page.mismatch = Some(found);
+        page.mismatch = a.first_shared_difference(b).or_else(|| a.first_difference(b));
     }
     page
-}
-
-fn text(checkpoint: &Checkpoint, start: usize) -> Result<Cell, RecordingError> {
-    Ok(Cell::part(format_args!("{:#}", State::of(checkpoint)?), start..start + PART_BYTES))
 }
