@@ -2,6 +2,8 @@
 //!
 //! The keys stay in the list, so `HashTable` alone takes 1.2 to 2 times as long as a map that holds them.
 //! An array stands before it, in which the first key to come claims each slot. Most keys get no further.
+//!
+//! What is not generic is `#[inline]`, so that only a game that has keys compiles the table.
 
 use alloc::vec::Vec;
 use core::hash::{BuildHasher, Hash, Hasher};
@@ -36,6 +38,7 @@ struct Seeds(u64, SharedSeed);
 
 impl Seeds {
     #[cold]
+    #[inline]
     fn random() -> Self {
         let [own, shared] = [0, 1].map(|which| RandomState::default().hash_one(which));
         Self(own, SharedSeed::from_u64(shared))
@@ -110,6 +113,7 @@ impl KeyTable {
     }
 
     /// Makes room for these keys on either side, so that no later frame of this size allocates.
+    #[inline]
     pub fn reserve(&mut self) {
         self.slots.reserve_exact(self.slots_wanted().saturating_sub(self.slots.len()));
         self.others.reserve(self.claimed, |&(hash, _)| hash);
@@ -148,6 +152,7 @@ impl KeyTable {
         }
     }
 
+    #[inline]
     pub fn bytes(&self) -> usize {
         self.slots.capacity() * size_of::<u32>()
             + self.others.allocation_size()

@@ -10,14 +10,14 @@ use syn::DeriveInput;
 use crate::attr::{Attrs, Place};
 use crate::errors::Errors;
 
-pub fn derive(input: &DeriveInput) -> TokenStream {
+pub fn derive(input: DeriveInput) -> TokenStream {
     let mut errors = Errors::default();
     let mut attrs = Attrs::parse(&input.attrs, Place::Event, &mut errors);
     // A key that failed to parse looks absent, which would make its partner look wrong too.
     if errors.is_empty() {
         validate::keys(&attrs, &mut errors);
     }
-    validate::item(input, &mut errors);
+    validate::item(&input, &mut errors);
     if !errors.is_empty() {
         attrs.from = None;
     }

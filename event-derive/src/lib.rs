@@ -14,7 +14,7 @@ use syn::{DeriveInput, parse_macro_input};
 /// Implements `Event` for a struct or an enum. `event_core::Event` lists the attributes.
 #[proc_macro_derive(Event, attributes(event))]
 pub fn derive_event(input: TokenStream) -> TokenStream {
-    event::derive(&parse_macro_input!(input as DeriveInput)).into()
+    event::derive(parse_macro_input!(input as DeriveInput)).into()
 }
 
 /// The first half of `events!`: turns any of its forms into a struct that derives `Registry`.

@@ -92,6 +92,7 @@ impl<K: Eq + Hash> EventIndex<K> {
 }
 
 /// `starts` comes as zeros, one more than there are groups.
+#[inline]
 fn sort_by_counting(groups: &[u32], starts: &mut [u32], sorted: &mut [u32]) {
     groups.iter().for_each(|&group| starts[group as usize] += 1);
     let mut end = 0;

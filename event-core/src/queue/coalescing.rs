@@ -189,8 +189,8 @@ impl<E: Coalesce> Store for Merging<E> {
     }
 
     #[cfg(feature = "serde")]
-    fn fill(&mut self, held: impl Iterator<Item = E>, pending: impl Iterator<Item = E>) {
-        self.events.fill(held, pending);
+    fn fill(&mut self, held: usize, events: impl Iterator<Item = E>) {
+        self.events.fill(held, events);
     }
 
     #[cfg(feature = "runner")]

@@ -4,7 +4,7 @@
 use alloc::vec::Vec;
 use core::ops::DerefMut;
 
-use super::frame::Frame;
+use super::frame::{DRAINED, EDITED, Frame};
 use super::origin::Origin;
 use super::sieve::Sieve;
 use super::store::Store;
@@ -92,9 +92,7 @@ impl<'a, S: Store<Held: Removable<S::Event>>> Editor<'a, S> {
     pub fn read_mut(self, start: usize) -> &'a mut [S::Event] {
         let (held, frame) = self.open(start);
         let events = &mut held[start..];
-        if !events.is_empty() {
-            frame.mark_edited();
-        }
+        frame.mark_if(!events.is_empty(), EDITED);
         events
     }
 
@@ -103,7 +101,7 @@ impl<'a, S: Store<Held: Removable<S::Event>>> Editor<'a, S> {
     pub fn retain(self, start: usize, mut keep: impl FnMut(&mut S::Event) -> bool) {
         let (held, frame) = self.open(start);
         if start < held.len() {
-            frame.mark_edited();
+            frame.mark(EDITED);
             frame.list_positions(held.len(), held.len());
             let mut positions = Sieve::new(&mut frame.listed, start);
             let mut trace = frame.trace.sieve(start, Origin::caller());
@@ -119,7 +117,7 @@ impl<'a, S: Store<Held: Removable<S::Event>>> Editor<'a, S> {
     ) -> impl ExactSizeIterator<Item = S::Event> + DoubleEndedIterator {
         let (held, frame) = self.open(start);
         if start < held.len() {
-            frame.mark_drained();
+            frame.mark(DRAINED);
             frame.list_positions(start, held.len());
         }
         frame.trace.truncate(start);

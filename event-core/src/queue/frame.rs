@@ -161,12 +161,13 @@ impl<P: PositionList> Frame<P> {
     }
 
     #[inline]
-    pub fn mark_edited(&mut self) {
-        self.len_and_marks |= EDITED;
+    pub fn mark(&mut self, mark: u64) {
+        self.len_and_marks |= mark;
     }
 
+    /// Behind a branch, the mark becomes a store of one byte, which slows a short edit by a tenth.
     #[inline]
-    pub fn mark_drained(&mut self) {
-        self.len_and_marks |= DRAINED;
+    pub fn mark_if(&mut self, condition: bool, mark: u64) {
+        self.mark(u64::from(condition) * mark);
     }
 }

@@ -90,9 +90,10 @@ impl<E> Store for VecPair<E> {
     }
 
     #[cfg(feature = "serde")]
-    fn fill(&mut self, held: impl Iterator<Item = E>, pending: impl Iterator<Item = E>) {
-        self.held.extend(held);
-        self.pending.extend(pending);
+    fn fill(&mut self, held: usize, mut events: impl Iterator<Item = E>) {
+        self.held = events.by_ref().take(held).collect();
+        // A `Vec`'s iterator is collected in place.
+        self.pending = events.collect();
     }
 
     #[cfg(feature = "runner")]

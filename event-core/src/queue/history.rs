@@ -124,9 +124,9 @@ impl<E, const N: usize> Store for History<E, N> {
     }
 
     #[cfg(feature = "serde")]
-    fn fill(&mut self, held: impl Iterator<Item = E>, pending: impl Iterator<Item = E>) {
-        self.at_front(|front| front.extend(held));
-        self.pending.extend(pending);
+    fn fill(&mut self, held: usize, mut events: impl Iterator<Item = E>) {
+        self.at_front(|front| front.extend(events.by_ref().take(held)));
+        self.pending.extend(events);
     }
 
     #[cfg(feature = "runner")]

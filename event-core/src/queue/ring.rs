@@ -206,10 +206,10 @@ impl<E, const N: usize, O: Overflow> Store for Ring<E, N, O> {
     }
 
     #[cfg(feature = "serde")]
-    fn fill(&mut self, held: impl Iterator<Item = E>, pending: impl Iterator<Item = E>) {
+    fn fill(&mut self, held: usize, mut events: impl Iterator<Item = E>) {
         let (read, write, _) = self.parts();
-        read.extend(held);
-        write.extend(pending);
+        read.extend(events.by_ref().take(held));
+        write.extend(events);
     }
 
     #[cfg(feature = "runner")]

@@ -44,8 +44,7 @@ impl<S: Store> DoubleBuffer<S> {
         counters: Counters,
         distances: impl Iterator<Item = u64>,
         (history, readable): (usize, usize),
-        held_events: impl Iterator<Item = S::Event>,
-        pending: impl Iterator<Item = S::Event>,
+        events: impl Iterator<Item = S::Event>,
     ) -> Result<(), &'static str> {
         let (held, frame) = (history + readable, &mut self.frame);
         frame.len_and_marks = counters.frame_len::<S>(history, readable)? | counters.marks();
@@ -60,7 +59,7 @@ impl<S: Store> DoubleBuffer<S> {
             furthest = distance - 1;
         }
         frame.trace = ReadTrace::of_unknown(held);
-        self.store.fill(held_events, pending);
+        self.store.fill(held, events);
         self.store.set_dropped(counters.dropped);
         Ok(())
     }

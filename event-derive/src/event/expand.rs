@@ -2,16 +2,18 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{DeriveInput, Generics, Type, WherePredicate, parse_quote, parse_quote_spanned};
+use syn::{DeriveInput, Generics, Type, parse_quote};
 
 use crate::attr::{Attrs, QueueKind};
 
-pub fn event(input: &DeriveInput, attrs: &Attrs) -> TokenStream {
+pub fn event(mut input: DeriveInput, attrs: &Attrs) -> TokenStream {
     let krate =
         attrs.krate.as_ref().map_or_else(|| quote!(::event_core), ToTokens::to_token_stream);
+    add_bounds(&mut input.generics, attrs, &krate);
+    let from = attrs.from.as_ref().map(|from| &from.value);
+    let migration = from.map(|from| migration(&mut input, from, &krate));
     let ident = &input.ident;
-    let generics = bounded_generics(input, attrs, &krate);
-    let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
+    let (impl_generics, type_generics, where_clause) = input.generics.split_for_impl();
 
     let name = attrs.name.as_ref().map_or_else(|| ident.unraw().to_string(), |name| name.value());
     let version = attrs.version.unwrap_or(1);
@@ -28,10 +30,8 @@ pub fn event(input: &DeriveInput, attrs: &Attrs) -> TokenStream {
         }
     });
 
-    let from = attrs.from.as_ref().map(|from| &from.value);
     let lineage = if from.is_some() { quote!(Migrated) } else { quote!(Original) };
     let chain_checks = from.map(|from| chain_checks(from, &name, version, &krate));
-    let migration = from.map(|from| migration(input, &generics, from, &krate));
 
     // Associated constants are evaluated only on use, which `cargo check` does not reach.
     let has_checks = from.is_some() || !attrs.queues.is_empty();
@@ -65,8 +65,7 @@ pub fn event(input: &DeriveInput, attrs: &Attrs) -> TokenStream {
     }
 }
 
-fn bounded_generics(input: &DeriveInput, attrs: &Attrs, krate: &TokenStream) -> Generics {
-    let mut generics = input.generics.clone();
+fn add_bounds(generics: &mut Generics, attrs: &Attrs, krate: &TokenStream) {
     if !generics.params.is_empty() {
         let predicates = &mut generics.make_where_clause().predicates;
         predicates.push(parse_quote!(Self: ::core::marker::Sized + 'static));
@@ -74,7 +73,6 @@ fn bounded_generics(input: &DeriveInput, attrs: &Attrs, krate: &TokenStream) -> 
             predicates.push(parse_quote!(Self: #krate::Coalesce));
         }
     }
-    generics
 }
 
 fn queue_type(attrs: &Attrs, krate: &TokenStream) -> TokenStream {
@@ -118,25 +116,22 @@ fn assertion(at: &impl Spanned, condition: &TokenStream, message: &str) -> Token
 }
 
 /// The old type appears only in bounds, so a public event can migrate from a private one.
-fn migration(
-    input: &DeriveInput,
-    generics: &Generics,
-    from: &Type,
-    krate: &TokenStream,
-) -> TokenStream {
-    let (ident, (_, type_generics, _)) = (&input.ident, input.generics.split_for_impl());
-    let head = |migrates: TokenStream, previous: TokenStream, bound: Option<WherePredicate>| {
-        let mut generics = generics.clone();
-        generics.params.push(parse_quote!(__V: #krate::__private::#previous<Self, #from>));
-        generics.make_where_clause().predicates.extend(bound);
-        let (impl_generics, _, where_clause) = generics.split_for_impl();
+fn migration(input: &mut DeriveInput, from: &Type, krate: &TokenStream) -> TokenStream {
+    let DeriveInput { ident, generics, .. } = input;
+    generics.params.push(parse_quote!(__V));
+    let impl_generics = generics.split_for_impl().0.into_token_stream();
+    generics.params.pop();
+    let (_, type_generics, where_clause) = generics.split_for_impl();
+    let bounds = Vec::from_iter(where_clause.iter().flat_map(|clause| &clause.predicates));
+    let head = |migrates: TokenStream, previous: TokenStream, bound: Option<TokenStream>| {
         quote! {
             #[allow(deprecated)]
             #[automatically_derived]
-            impl #impl_generics #krate::__private::#migrates<__V> for #ident #type_generics #where_clause
+            impl #impl_generics #krate::__private::#migrates<__V> for #ident #type_generics
+            where __V: #krate::__private::#previous<Self, #from>, #(#bounds,)* #bound
         }
     };
-    let converts = parse_quote_spanned!(from.span()=> Self: ::core::convert::From<#from>);
+    let converts = quote_spanned!(from.span()=> Self: ::core::convert::From<#from>);
     let names = head(quote!(MigratesFrom), quote!(WithPrevious), Some(converts));
     let reads = head(quote!(MigratesOnRead), quote!(ReadPrevious), None);
     quote! {

@@ -1,3 +1,4 @@
+use quote::ToTokens;
 use syn::{Attribute, Data, DeriveInput};
 
 use crate::attr::{Attrs, QueueKind, is_event};
@@ -18,7 +19,10 @@ pub fn item(input: &DeriveInput, errors: &mut Errors) {
             .flat_map(|v| v.attrs.iter().chain(v.fields.iter().flat_map(|field| &field.attrs)))
             .collect(),
         Data::Union(data) => {
-            errors.at(data.union_token, "an event is a struct or an enum, not a union");
+            errors.at(
+                data.union_token.to_token_stream(),
+                "an event is a struct or an enum, not a union",
+            );
             Vec::new()
         }
     };

@@ -5,8 +5,8 @@ use crate::access::Sends;
 /// Events that wait for a number of ticks before they are sent. To repeat one, use
 /// [`Intervals`](crate::Intervals).
 ///
-/// Adding a timer and ticking take constant time, and cancelling or rescheduling one logarithmic time,
-/// all amortized. Up to 2³¹ can wait.
+/// Adding a timer and ticking take constant time, and cancelling or rescheduling one at most logarithmic
+/// time, all amortized. Up to 2³¹ can wait.
 ///
 /// Timers are plain data, so they belong in a rollback snapshot.
 ///

@@ -9,6 +9,11 @@ use super::wheel::Wheel;
 use crate::access::Sends;
 use crate::queue::{Origin, Writer};
 
+/// Finished timers are forgotten once there are this many stored for each that waits.
+const MAX_STORED: usize = 4;
+/// Up to this many timers, a search for the next one costs less than the idle ticks that it saves.
+const FEW: usize = 16;
+
 /// Names a timer of one [`Timers`](crate::Timers) or [`Intervals`](crate::Intervals). Ids are not
 /// reused until a `reset`, and they stay valid in clones and serialized copies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -28,7 +33,7 @@ pub struct Row<E, P> {
 
 /// It is valid wherever user code runs, since that may panic.
 pub struct Schedule<E, P> {
-    /// By rising id. Finished timers stay until they outnumber the waiting ones.
+    /// By rising id. Finished timers stay until the next compaction.
     timers: Vec<Scheduled<E, P>>,
     wheel: Wheel,
     /// The indices of the timers that are due now. Only a panic leaves any between ticks.
@@ -36,6 +41,8 @@ pub struct Schedule<E, P> {
     len: usize,
     /// It wraps, and only distances from it matter, so a snapshot can leave it out.
     now: u64,
+    /// Until `now` is this, a tick has nothing to send.
+    wake: u64,
     next_id: u64,
 }
 
@@ -51,7 +58,7 @@ struct Scheduled<E, P> {
 impl<E, P: Copy> Schedule<E, P> {
     pub const fn new() -> Self {
         let wheel = Wheel::new();
-        Self { timers: Vec::new(), wheel, due: Vec::new(), len: 0, now: 0, next_id: 0 }
+        Self { timers: Vec::new(), wheel, due: Vec::new(), len: 0, now: 0, wake: 0, next_id: 0 }
     }
 
     pub fn len(&self) -> usize {
@@ -77,6 +84,22 @@ impl<E, P: Copy> Schedule<E, P> {
         self.timers.push(Scheduled { id, due, period, event: Some(event), origin });
         self.len += 1;
         self.link_next(due);
+        self.wake_within(ticks);
+    }
+
+    #[inline]
+    fn wake_within(&mut self, ticks: u64) {
+        let idle = self.wake.wrapping_sub(self.now).min(ticks.saturating_sub(1));
+        self.wake = self.now.wrapping_add(idle);
+    }
+
+    /// How many ticks from now surely send nothing.
+    fn idle_ticks(&self) -> u64 {
+        if self.len > FEW {
+            return 0;
+        }
+        let waiting = self.timers.iter().filter(|timer| timer.event.is_some());
+        waiting.map(|timer| timer.due.wrapping_sub(self.now) - 1).min().unwrap_or(u64::MAX)
     }
 
     #[inline]
@@ -93,10 +116,25 @@ impl<E, P: Copy> Schedule<E, P> {
         events: &mut impl Sends<E>,
         fire: impl Fn(&mut Self, usize) -> Option<E>,
     ) {
+        if self.now == self.wake {
+            self.advance_awake(events, fire);
+        } else {
+            self.now = self.now.wrapping_add(1);
+        }
+    }
+
+    #[inline(never)]
+    #[cfg_attr(feature = "trace", track_caller)]
+    fn advance_awake(
+        &mut self,
+        events: &mut impl Sends<E>,
+        fire: impl Fn(&mut Self, usize) -> Option<E>,
+    ) {
         if !self.due.is_empty() {
             self.send_due(events, &fire);
         }
         self.now = self.now.wrapping_add(1);
+        self.wake = self.now;
         self.wheel.unlink_if(self.now, |index| {
             let is_due = self.timers[index].due == self.now;
             if is_due {
@@ -107,6 +145,7 @@ impl<E, P: Copy> Schedule<E, P> {
         if !self.due.is_empty() {
             self.send_due(events, &fire);
         }
+        self.wake = self.now.wrapping_add(self.idle_ticks());
     }
 
     /// The one way out to a queue.
@@ -155,12 +194,18 @@ impl<E, P: Copy> Schedule<E, P> {
             self.wheel.unlink(index, was_due);
         }
         self.wheel.link(index, due);
+        self.wake_within(ticks.get());
         true
     }
 
     /// The index of a timer that is waiting.
     fn find(&self, id: TimerId) -> Option<usize> {
-        let index = self.timers.binary_search_by_key(&id, |timer| timer.id).ok()?;
+        // The ids of those added since the last compaction have no gaps.
+        let guess = self.timers.len().wrapping_sub(self.next_id.wrapping_sub(id.0) as usize);
+        let index = match self.timers.get(guess) {
+            Some(timer) if timer.id == id => guess,
+            _ => self.timers.binary_search_by_key(&id, |timer| timer.id).ok()?,
+        };
         self.timers[index].event.is_some().then_some(index)
     }
 
@@ -175,7 +220,7 @@ impl<E, P: Copy> Schedule<E, P> {
 
     #[inline]
     fn compact_if_sparse(&mut self) {
-        if self.timers.len() > 2 * self.len {
+        if self.timers.len() > MAX_STORED * self.len {
             self.compact(self.len);
         }
     }

@@ -35,6 +35,7 @@ impl Wheel {
     }
 
     /// Empties the wheel, and sizes it for `count` timers.
+    #[inline]
     pub fn restart(&mut self, count: usize) {
         self.links.clear();
         self.links.reserve(count);

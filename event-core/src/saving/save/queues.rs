@@ -81,13 +81,8 @@ fn state_of<S: Store>(buffer: &DoubleBuffer<S>) -> State {
 }
 
 /// Gives a new queue the state of a queue of any kind, as far as its own kind can have it.
-fn adopt<S: Store>(
-    buffer: &mut DoubleBuffer<S>,
-    state: &State,
-    mut events: Vec<S::Event>,
-) -> Result {
+fn adopt<S: Store>(buffer: &mut DoubleBuffer<S>, state: &State, events: Vec<S::Event>) -> Result {
     let State { mut counters, ref distances, lengths } = *state;
-    let pending = events.split_off(lengths.history + lengths.readable);
     let expired = lengths.history.saturating_sub(S::HISTORY);
     match S::CAPACITY {
         Some(capacity) => {
@@ -99,8 +94,8 @@ fn adopt<S: Store>(
         (counters.removed, counters.is_edited, counters.is_drained) = (0, false, false);
     }
     let distances = distances.iter().copied().skip(expired);
-    let (lengths, held) =
-        ((lengths.history - expired, lengths.readable), events.into_iter().skip(expired));
-    (buffer.load(counters, distances, lengths, held, pending.into_iter()))
+    let (lengths, mut events) = ((lengths.history - expired, lengths.readable), events.into_iter());
+    events.by_ref().take(expired).for_each(drop);
+    (buffer.load(counters, distances, lengths, events))
         .map_err(|reason| CodecError::invalid(format_args!("impossible queue: {reason}")))
 }

@@ -96,8 +96,8 @@ fn assemble<Q: Queue, E: Error>(
 ) -> Result<Q, E> {
     let [history, readable, pending] = lists;
     let (lengths, mut queue) = ((history.len(), readable.len()), Q::__EMPTY);
-    let held = history.into_iter().chain(readable);
-    (queue.__buffer_mut().load(counters, distances, lengths, held, pending.into_iter()))
+    let events = history.into_iter().chain(readable).chain(pending);
+    (queue.__buffer_mut().load(counters, distances, lengths, events))
         .map_err(|reason| E::custom(format_args!("impossible queue: {reason}")))?;
     Ok(queue)
 }
