@@ -6,6 +6,7 @@ mod ids;
 mod removals;
 mod search;
 mod simplicity;
+mod sums;
 mod trial;
 mod values;
 

@@ -58,6 +58,7 @@ pub struct Playback<S: Simulation, Rd> {
     hand_written: Option<HandWritten>,
     /// It is `false` while the state changes, and so stays after a panic.
     is_intact: bool,
+    skipped: u64,
     scratch: Vec<u8>,
 }
 
@@ -84,7 +85,8 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
         Self::open(state, reader, false)
     }
 
-    /// Opens a recording that may hold events that this build lacks. They are passed over, inputs too.
+    /// Opens a recording that may hold events that this build lacks. They are passed over, and inputs
+    /// among them are counted in [`skipped`](Self::skipped).
     /// A checkpoint that holds one still needs a [stub](crate::save#transient-events) for it.
     ///
     /// # Errors
@@ -117,7 +119,16 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
             game.store(tick.codec(), None, &mut start).map_err(RecordingError::Store)?;
             (game, Some(HandWritten { start, records_late: false }))
         };
-        Ok(Self { game, tick, file, routes, hand_written, is_intact: true, scratch: Vec::new() })
+        Ok(Self {
+            game,
+            tick,
+            file,
+            routes,
+            hand_written,
+            is_intact: true,
+            skipped: 0,
+            scratch: Vec::new(),
+        })
     }
 
     /// Runs the next frame, after any load or restart that came before it, or returns `false` at the
@@ -192,14 +203,15 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
     }
 
     fn send_inputs(&mut self) -> Result<(), RecordingError> {
-        feed_frame(
+        let skipped = feed_frame(
             &mut self.tick.blocks.codec,
             &self.routes,
             &self.file,
             true,
             &mut *self.game.events,
-        )
-        .map(drop)
+        )?;
+        self.skipped = self.skipped.saturating_add(skipped);
+        Ok(())
     }
 
     fn begin_tick(&mut self) {
@@ -280,7 +292,7 @@ impl<S: Simulation, Rd: Read + Seek> Playback<S, Rd> {
     /// # Errors
     ///
     /// If the reader fails.
-    pub fn frames(&mut self) -> Result<Range<u64>, RecordingError> {
+    pub fn frame_range(&mut self) -> Result<Range<u64>, RecordingError> {
         let here = self.file.bookmark();
         let result = self.file.seek_frame(u64::MAX);
         let frames = self.file.header.first_frame..self.frame();
@@ -333,6 +345,13 @@ impl<S: Simulation, Rd> Playback<S, Rd> {
     #[must_use]
     pub fn frame(&self) -> u64 {
         self.file.frames()
+    }
+
+    /// How many inputs were passed over because this build lacks their type, in all the frames that it
+    /// has run. In the file of a hand-written loop, other such events count too.
+    #[must_use]
+    pub fn skipped(&self) -> u64 {
+        self.skipped
     }
 
     /// The named values that the recording was started with.

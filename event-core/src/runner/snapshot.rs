@@ -49,7 +49,7 @@ impl Snapshot {
 
     /// How many bytes it takes.
     #[must_use]
-    pub fn size(&self) -> usize {
+    pub fn bytes(&self) -> usize {
         self.0.len()
     }
 
@@ -97,6 +97,6 @@ impl Snapshot {
 
 impl Debug for Snapshot {
     fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("Snapshot").field("size", &self.size()).finish()
+        formatter.debug_struct("Snapshot").field("bytes", &self.bytes()).finish()
     }
 }

@@ -59,7 +59,7 @@ impl Controls {
 
 /// It stops at either end of the recording.
 fn jump(playback: &mut Playback<Game, File>, frames: i64) -> Result<(), RecordingError> {
-    let Range { start, end } = playback.frames()?;
+    let Range { start, end } = playback.frame_range()?;
     playback.seek(playback.frame().saturating_add_signed(frames).clamp(start, end))
 }
 

@@ -4,7 +4,9 @@ use event_core::{Playback, Runner};
 use event_playtest::{Playtest, Shrinking};
 use planted::{Crashable, candle, dice, lock, long_crash, menus, pets, report_of, shop, switches};
 
-use super::ruled::{Key, Ruled, Said, assert_says, count, file_of, play, playtest, recording};
+use super::ruled::{
+    Key, Rule, Ruled, Said, assert_says, count, file_of, play, playtest, recording,
+};
 
 fn shrinks_to_its_minimum<G: Crashable>() -> String {
     let (seed, play) = long_crash::<G>(1, 1_500, 300);
@@ -113,4 +115,18 @@ fn it_goes_back_over_a_load_only_if_that_does_not_matter() {
     };
     assert_says(story(1), "3 inputs in 3 frames, from the start of the recording");
     assert_says(story(2), "1 input in 1 frame, from the recording's state before frame 1");
+}
+
+#[test]
+fn amounts_that_add_up_become_one() {
+    let add_up: Rule = |game, key, _| {
+        if let Some(Key::Number(amount)) = key {
+            game.count += i64::from(amount);
+        }
+    };
+    let file = recording(add_up, (0..300).map(|frame| Some(Key::Number(1 + frame % 3))));
+    let playtest = playtest(add_up).invariant(|game, _| assert!(game.count < 500));
+    let failure = playtest.shrink(file.as_slice()).unwrap().unwrap();
+    assert_says(failure.to_string(), "1 input in 1 frame");
+    assert_says(failure.to_string(), "Key(Number(500))");
 }

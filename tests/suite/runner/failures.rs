@@ -79,7 +79,7 @@ fn recording_again_to_the_same_path_gives_a_file_that_plays_and_seeks() {
         }
         runner.finish().unwrap();
         let mut playback = replayed(game(), &std::fs::read(&file).unwrap());
-        assert_eq!(playback.frames().unwrap(), first..first + second);
+        assert_eq!(playback.frame_range().unwrap(), first..first + second);
         playback.seek(first + 1).unwrap();
         assert_eq!(playback.state().state.len() as u64, 2 * (first + 1));
     }

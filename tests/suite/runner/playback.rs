@@ -55,7 +55,7 @@ fn a_seek_outside_the_file_names_the_nearest_place_and_moves_nothing() {
     let (file, states) = eventful();
     let mut playback = open(walk(), &file);
     playback.seek(10).unwrap();
-    assert_eq!(playback.frames().unwrap(), 3..41);
+    assert_eq!(playback.frame_range().unwrap(), 3..41);
     assert_contains(playback.seek(2).unwrap_err(), "no frame 2, since it starts at frame 3");
     assert_contains(playback.seek(42).unwrap_err(), "no frame 42, since it ends before frame 41");
     assert!(matches!(
@@ -67,7 +67,7 @@ fn a_seek_outside_the_file_names_the_nearest_place_and_moves_nothing() {
 
     let mut playback = open(walk(), &file[..file.len() - 60]);
     assert!(matches!(playback.seek(42), Err(RecordingError::Truncated { frames: 41, .. })));
-    assert_eq!(playback.frames().unwrap(), 3..41);
+    assert_eq!(playback.frame_range().unwrap(), 3..41);
     assert!(playback.step().unwrap() && playback.frame() == 4);
     assert!(matches!(play_out(&mut playback), Err(RecordingError::Truncated { .. })));
     assert!(!playback.step().unwrap());
@@ -181,7 +181,15 @@ fn a_recording_with_a_removed_event_opens_on_request() {
     assert_contains(Playback::new(game(), file.as_slice()).unwrap_err(), "`skipping_unknown`");
     let mut playback = Playback::skipping_unknown(game(), file.as_slice()).unwrap();
     play_out(&mut playback).unwrap();
-    assert_eq!(playback.state().state.position, 36);
+    assert_eq!((playback.state().state.position, playback.skipped()), (36, 0));
+
+    let file = recorded(walk(), |runner| {
+        runner.inputs().send(Note("hello".into()));
+        stroll(runner, 0..2);
+    });
+    let mut playback = Playback::skipping_unknown(game(), file.as_slice()).unwrap();
+    play_out(&mut playback).unwrap();
+    assert_eq!(playback.skipped(), 1);
 }
 
 #[test]

@@ -97,7 +97,7 @@ fn run_ahead<'a>(
             }
         }
         let snapshot = seat.snapshot()?;
-        bytes += snapshot.size();
+        bytes += snapshot.bytes();
         let after = Origin { state: State::Taken(snapshot.clone()), ..before.clone() };
         window.push(Moment { frame, before: std::mem::replace(before, after), snapshot });
     }

@@ -112,7 +112,7 @@ impl Corpus {
 impl Goal {
     pub fn state_size(&self) -> usize {
         match self.start.as_ref().map(|start| &start.origin.state) {
-            Some(State::Taken(snapshot)) => snapshot.size(),
+            Some(State::Taken(snapshot)) => snapshot.bytes(),
             _ => 0,
         }
     }

@@ -259,7 +259,7 @@ impl Running<'_> {
         }
         if is_new_kind || !signs.is_empty() && self.bytes < MAX_BYTES {
             let snapshot = seat.snapshot()?;
-            self.bytes += snapshot.size();
+            self.bytes += snapshot.bytes();
             let state = State::Taken(snapshot);
             let origin = Origin { seed: self.run.origin.seed, state, source: Source::Branch };
             self.run.finds.push(Find {

@@ -117,11 +117,18 @@ pub fn shorten_waits(search: &mut Search<'_>) -> Result<(), End> {
     Ok(())
 }
 
-/// Tries it without the frames of those inputs, and then with them.
 fn try_without(search: &mut Search<'_>, sorted_places: &[usize]) -> Result<bool, End> {
-    let play = search.best().keeping(|place| sorted_places.binary_search(&place).is_err());
-    let mut frames =
-        Vec::from_iter(sorted_places.iter().map(|&place| search.best().steps[place].frame));
+    try_play_without(search, &search.best().clone(), sorted_places)
+}
+
+/// Tries it without the frames of those inputs, and then with them.
+pub fn try_play_without(
+    search: &mut Search<'_>,
+    whole: &Play,
+    sorted_places: &[usize],
+) -> Result<bool, End> {
+    let play = whole.keeping(|place| sorted_places.binary_search(&place).is_err());
+    let mut frames = Vec::from_iter(sorted_places.iter().map(|&place| whole.steps[place].frame));
     frames.dedup();
     frames.retain(|frame| play.steps.binary_search_by_key(frame, |step| step.frame).is_err());
     let mut shorter = Play { frames: play.frames - frames.len() as u64, ..play.clone() };

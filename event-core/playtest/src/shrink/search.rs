@@ -10,7 +10,7 @@ use foldhash::quality::FixedState;
 
 use super::simplicity::is_simpler;
 use super::trial::{Check, Found, Trial};
-use super::{guesses, removals, values};
+use super::{guesses, removals, sums, values};
 use crate::crew::Crew;
 use crate::engine::Engine;
 use crate::error::PlaytestError;
@@ -101,11 +101,12 @@ impl<'a> Search<'a> {
     /// Each pass is dearer than the one before it, so after any gain the cheap ones go first again.
     fn run_passes(&mut self) -> Result<(), End> {
         guesses::guess(self)?;
-        let passes: [Pass; 8] = [
+        let passes: [Pass; 9] = [
             removals::remove_stretches,
             removals::remove_kinds,
             removals::shorten_waits,
             |search| search.survey_again(),
+            sums::merge_amounts,
             removals::remove_pairs,
             values::simplify,
             removals::remove_windows,
