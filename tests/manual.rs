@@ -14,6 +14,7 @@ pages! {
     debugging: "../docs/debugging.md",
     delivery: "../docs/delivery.md",
     eventlog: "../docs/eventlog.md",
+    features: "../docs/features.md",
     formats: "../docs/formats.md",
     guide: "../docs/guide.md",
     macros: "../docs/macros.md",

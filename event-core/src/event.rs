@@ -17,18 +17,7 @@ use crate::queue::Queue;
 /// assert_eq!(Damage::NAME, "Damage");
 /// ```
 ///
-/// | `#[event(..)]` | meaning |
-/// |---|---|
-/// | `capacity = 16` | use a [`RingQueue`](crate::RingQueue), which never allocates |
-/// | `overflow = "drop_oldest"` | what a full ring drops; the default is `"drop_newest"` |
-/// | `history = 1024` | use a `HistoryQueue`, for readers on another clock |
-/// | `coalesce` | use a `CoalescingQueue`, which merges events with equal keys |
-/// | `name = "Damage"` | the name in schemas and recordings; the default is the type's |
-/// | `version = 2, from = DamageV1` | migrate recorded events of the version before, through `From` |
-/// | `transient` | leave the event out of schemas, packets, recordings, checksums and saves |
-/// | `input` | the event comes from outside the simulation, so a replay feeds it and a packet may hold it |
-/// | `samples = function` | valid values for the schema, if a field validates strictly |
-/// | `crate = path` | where `event-core` is, if it is renamed or behind a facade |
+/// The manual lists [every key of `#[event(..)]`](crate::manual::macros#deriveevent).
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an event",
     label = "add `#[derive(Event)]` to `{Self}`; if it is a group, write `..{Self}`",

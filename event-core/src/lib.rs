@@ -1,53 +1,8 @@
-//! Typed, double-buffered events for games and simulations that run their own loop.
-//!
-//! [`events!`] generates a plain struct with one queue for each type of event. It costs what a
-//! hand-written struct of `Vec`s costs, and an event that is not in the list does not compile.
-//!
-//! ```
-//! use event_core::prelude::*;
-//!
-//! #[derive(Event)]
-//! struct Damage { amount: u32 }
-//! #[derive(Event)]
-//! struct PlayerDied;
-//!
-//! events!(pub struct GameEvents<Damage, PlayerDied>);
-//!
-//! fn combat(inbox: &impl Reads<Damage>, outbox: &mut impl Sends<PlayerDied>) {
-//!     for damage in inbox.read::<Damage>() {
-//!         if damage.amount > 99 {
-//!             outbox.send(PlayerDied);
-//!         }
-//!     }
-//! }
-//!
-//! let mut events = GameEvents::new();
-//! events.send(Damage { amount: 100 });
-//! events.swap_buffers();
-//! let (inbox, mut outbox) = events.split();
-//! combat(&inbox, &mut outbox);
-//! assert_eq!(events.player_died.pending_len(), 1);
-//! ```
-//!
-//! An event is *pending* from its send to the next `swap_buffers`, and *readable* from there to
-//! the swap after. A *frame* is the time between two swaps.
-//!
-//! # Features
-//!
-//! Features only add, and none puts a bound on an event that compiled without it.
-//!
-//! | feature | adds |
-//! |---|---|
-//! | none | `no_std` with no allocator: the macros, [`RingQueue`], [`EventReader`], [`Edits`], [`Log`] |
-//! | `alloc` | `EventQueue`, `HistoryQueue`, `CoalescingQueue`, `Timers`, `Intervals`, `EventIndex`, `Deferred`, `EffectGate` |
-//! | `std` (default) | `Mailbox` |
-//! | `serde` | `Serialize` and `Deserialize` for queues, readers and timers; works without `std` |
-//! | `rayon` | `Workers` |
-//! | `trace` | `Trace`; reads then change a registry, so a `const` can no longer borrow one, but a `static` can |
-//! | `schema` | `Schema`, compatibility reports, packets (`Codec`), `Checksum`, `save` |
-//! | `record` | `Recorder`, `Replay`, `FlightRecorder`, `inspect` |
-//! | `runner` | `Simulation`, `Runner`, `Playback`, `tools` |
-
+//! [manual]: crate::manual
+//! [guide]: crate::manual::guide
+//! [features]: crate::manual::features
+#![doc = include_str!("../README.md")]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 #![cfg_attr(not(feature = "std"), no_std)]
 
 #[cfg(feature = "alloc")]
@@ -64,6 +19,10 @@ mod event;
 pub mod inspect;
 #[cfg(feature = "alloc")]
 mod key_table;
+// Its snippets need other crates, so the repository's tests run them.
+#[cfg(all(doc, not(doctest)))]
+#[cfg_attr(docsrs, doc(auto_cfg = false))]
+pub mod manual;
 #[cfg(feature = "serde")]
 mod migration;
 #[cfg(feature = "schema")]

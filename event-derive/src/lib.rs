@@ -6,6 +6,7 @@
 mod attr;
 mod errors;
 mod event;
+mod manual;
 mod registry;
 
 use proc_macro::TokenStream;
@@ -31,4 +32,11 @@ pub fn declare_registry(input: TokenStream) -> TokenStream {
 #[proc_macro_derive(Registry, attributes(event, serde, __group))]
 pub fn derive_registry(input: TokenStream) -> TokenStream {
     registry::implement(&parse_macro_input!(input as DeriveInput)).into()
+}
+
+/// The text of a page of `event-core`'s manual, for rustdoc.
+#[doc(hidden)]
+#[proc_macro]
+pub fn manual_page(name: TokenStream) -> TokenStream {
+    manual::page(&name.to_string()).into()
 }

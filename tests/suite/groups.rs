@@ -155,7 +155,7 @@ fn timers_mailboxes_workers_and_readers_reach_into_groups() {
     game.swap_buffers();
     let error = game.settle(1, |inbox, outbox| physics::step(&inbox, outbox)).unwrap_err();
     assert!(error.events().eq(["Collision"]));
-    assert_eq!(game.physics.collision.len(), 2);
+    assert_eq!(game.physics.collision.pending_len(), 2);
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod delivery;
 mod groups;
 mod injection;
 mod macros;
+mod manual_links;
 mod playtests;
 mod record;
 mod rollback;

@@ -1,34 +1,4 @@
-//! Plays an [`event_core`] game by itself to find its crashes and desyncs, and shrinks each to the few
-//! inputs that matter. It needs no generator and no derive: the schema has the shape of each input.
-//!
-//! ```
-//! use event_core::{Simulation, prelude::*};
-//! use event_playtest::Playtest;
-//! use serde::{Deserialize, Serialize};
-//!
-//! #[derive(Event, Serialize, Deserialize)]
-//! #[event(input)]
-//! struct Buy { price: u8 }
-//! events!(<Buy>);
-//!
-//! #[derive(Serialize, Deserialize)]
-//! struct Game { gold: i32 }
-//!
-//! impl Simulation for Game {
-//!     type Events = Events;
-//!
-//!     fn tick(&mut self, events: &mut Events) {
-//!         if let [buy, ..] = events.read::<Buy>() && self.gold == 100 {
-//!             self.gold -= i32::from(buy.price);
-//!         }
-//!     }
-//! }
-//!
-//! let playtest = Playtest::new(|_seed| Game { gold: 100 }).invariant(|game, _| assert!(game.gold >= 0));
-//! let report = playtest.frames(2_000).explore()?;
-//! assert!(report.failures()[0].to_string().contains("frame 0: Buy { price: 101 }"));
-//! # Ok::<(), event_playtest::PlaytestError>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod crew;
 mod determinism;

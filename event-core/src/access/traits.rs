@@ -59,7 +59,7 @@ pub trait Sends<E>: SendEvents {
 pub trait ReadEvents {
     /// This frame's events of type `E`, oldest first.
     ///
-    /// Called on a variable of type `&mut Game`, the slice borrows that variable. To return the
+    /// Called on a variable of type `&mut Game`, the slice borrows that variable (E0515). To return the
     /// slice from a function, write `(*events).read::<E>()`.
     #[inline]
     #[cfg_attr(feature = "trace", track_caller)]

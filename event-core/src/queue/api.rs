@@ -73,15 +73,17 @@ macro_rules! queue_api {
                     self.pending_len() > 0
                 }
 
-                /// The same as [`pending_len`](Self::pending_len), which says so. It does **not**
-                /// count the readable events: for those, use [`read_len`](Self::read_len).
+                /// The same as [`pending_len`](Self::pending_len).
+                #[deprecated(note = "it counts the pending events; write `pending_len` or `read_len`")]
                 #[must_use]
                 pub fn len(&self) -> usize {
                     self.pending_len()
                 }
 
-                /// The opposite of [`has_pending`](Self::has_pending), which says so. It is `true`
-                /// **even if events are readable**: to skip a system, test `read().is_empty()`.
+                /// The opposite of [`has_pending`](Self::has_pending).
+                #[deprecated(
+                    note = "it is true even if events are readable; write `read().is_empty()` or `!has_pending()`"
+                )]
                 #[must_use]
                 pub fn is_empty(&self) -> bool {
                     !self.has_pending()
@@ -98,8 +100,7 @@ macro_rules! queue_api {
                     self.0.clear();
                 }
 
-                /// Starts over, as a new queue would, but keeps the capacity. Unlike
-                /// [`clear`](Self::clear) it puts the counters back, and readers start over too.
+                /// Starts over, as a new queue would, but keeps the capacity. Readers start over too.
                 pub fn reset(&mut self) {
                     self.0.reset();
                 }

@@ -109,8 +109,8 @@ impl<R: Registry, W: Write> Recorder<R, W> {
     /// before the next frame's inputs are sent, and include the registry, whose pending events
     /// belong to that frame.
     ///
-    /// The next frame need not follow the last one, so also call this after a level change, a new
-    /// match or a loaded save.
+    /// The next frame need not follow the last one, so also call this after a `reset` or a loaded
+    /// save. A level change by `clear` needs none.
     ///
     /// # Errors
     ///

@@ -36,26 +36,8 @@
 /// The registry implements [`Registry`](crate::Registry), [`Reads`](crate::Reads),
 /// [`Edits`](crate::Edits), [`Sends`](crate::Sends) and `Default`. Other derives work whenever the events allow them.
 ///
-/// | inherent method | meaning |
-/// |---|---|
-/// | `new` | an empty registry; `const`, and it allocates nothing |
-/// | `send`, `send_batch`, `try_send` | see [`SendEvents`](crate::SendEvents) |
-/// | `read::<E>()` | this frame's events, as a slice |
-/// | `drain::<E>()` | takes this frame's events by value, for a single consumer |
-/// | `read_mut::<E>()`, `retain` | see [`EditEvents`](crate::EditEvents) |
-/// | `swap_buffers`, `split`, `split_mut`, `settle`, `settle_mut` | see [`Registry`](crate::Registry) |
-/// | `clear`, `reset`, `shrink_to_fit`, `stats` | likewise |
-/// | `deferred` | a new `Deferred` buffer (feature `alloc`) |
-/// | `restore` | see [`CloneRegistry`](crate::CloneRegistry) |
-///
-/// An entry takes `#[event(name = "..")]`, `#[event(transient)]` and `#[event(input)]`, for events
-/// from other crates.
-///
-/// # Groups
-///
-/// `#[event(group)]` before `struct` declares a group: a registry that others can include, by
-/// writing `..Group` in place of a type. That entry takes `#[event(prefix = "..")]`, `transient` and
-/// `input`, for all its events. [`Includes`](crate::Includes) has an example.
+/// The manual lists its [methods](crate::manual::macros#a-registrys-methods), the attributes of an entry,
+/// and how to declare and include a [group](crate::manual::macros#groups).
 #[macro_export]
 macro_rules! events {
     ($($declaration:tt)*) => {

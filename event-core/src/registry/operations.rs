@@ -27,10 +27,8 @@ pub trait Registry: RegistryLayout + Default + 'static {
         Self::__visit_all(Clear(self));
     }
 
-    /// Starts over, as a new registry would, but keeps the capacity. Use it for a new match.
-    ///
-    /// Unlike [`clear`](Self::clear), it also puts back the counters. Each reader starts over at its
-    /// next read, with the new match's first event.
+    /// Starts over, as a new registry would, but keeps the capacity. Each reader starts over at its
+    /// next read.
     fn reset(&mut self) {
         Self::__visit_all(Reset(self));
     }

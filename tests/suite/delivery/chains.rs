@@ -24,7 +24,7 @@ fn a_chain_settles_in_one_frame() {
     events.send(Hit);
     events.settle(3, rules).unwrap();
     assert_eq!([events.hit.read_len(), events.death.read_len(), events.loot.read_len()], [1; 3]);
-    assert_eq!(events.hit.len(), 1);
+    assert_eq!(events.hit.pending_len(), 1);
 }
 
 #[test]
@@ -33,5 +33,8 @@ fn a_feedback_loop_is_an_error_that_names_the_pending_type() {
     let error: Box<dyn std::error::Error + Send + Sync> =
         events.settle(5, rules).unwrap_err().into();
     assert_eq!(error.to_string(), "events did not settle; round 5 still sent `Pong`");
-    assert_eq!((events.ping.read_len(), events.pong.read_len(), events.pong.len()), (3, 2, 1));
+    assert_eq!(
+        (events.ping.read_len(), events.pong.read_len(), events.pong.pending_len()),
+        (3, 2, 1)
+    );
 }

@@ -40,7 +40,7 @@ macro_rules! survives_a_panicking_drop {
             for frame in 0..4 {
                 queue.send_batch((frame * 3..frame * 3 + 3).map(|id| Fragile(id, Rc::clone(&drops))));
                 if catch_unwind(AssertUnwindSafe(|| queue.swap_buffers())).is_err() {
-                    assert_eq!((queue.read_len(), queue.len()), (3, 0));
+                    assert_eq!((queue.read_len(), queue.pending_len()), (3, 0));
                     panics += 1;
                 }
                 seen.extend(reader.read(&queue).map(|event: &Fragile| event.0));

@@ -72,3 +72,12 @@ fn a_queue_of_references_can_stand_for_one_of_shorter_references() {
     queue.send(&local);
     assert!(queue.pending().eq(&["static", "local"]));
 }
+
+#[test]
+#[expect(deprecated)]
+fn len_and_is_empty_count_the_pending_events() {
+    let mut events: Events = frame(|events: &mut Events| events.send(Damage(8)));
+    assert_eq!((events.damage.len(), events.damage.is_empty()), (0, true));
+    events.send(Damage(4));
+    assert_eq!((events.damage.len(), events.damage.is_empty()), (1, false));
+}

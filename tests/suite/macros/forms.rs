@@ -109,7 +109,7 @@ fn entries_from_a_macro_rules_give_the_same_registry() {
     }
     declare!(pub(crate) Generated, 2: Jump, Hit<u8>);
     let events = Generated::new();
-    assert!(events.jump.is_empty() && events.hit.is_empty() && events.sized.dropped() == 0);
+    assert!(!events.jump.has_pending() && !events.hit.has_pending() && events.sized.dropped() == 0);
     assert_delivers::<Generated, _>(Hit(1_u8));
 }
 
@@ -156,5 +156,5 @@ fn a_bare_queue_holds_borrowed_events_and_the_traits_pass_through_references() {
     from.swap_buffers();
     echo(&from, &mut to);
     echo(&&mut from, &mut &mut to);
-    assert_eq!((to.len(), to.read_len()), (2, 0));
+    assert_eq!((to.pending_len(), to.read_len()), (2, 0));
 }

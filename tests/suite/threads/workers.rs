@@ -95,11 +95,11 @@ fn a_panicking_call_applies_none_of_its_sends() {
         AssertUnwindSafe(|| workers.for_each(&mut events, |e: &Plain, _, out| fragile(e, out)));
     assert!(catch_unwind(call).is_err());
     workers.for_each(&mut events, |_: &Plain, _, _| {});
-    assert_eq!((events.logged.len(), census.live()), (0, 500));
+    assert_eq!((events.logged.pending_len(), census.live()), (0, 500));
 
     let call = AssertUnwindSafe(|| workers.drain(&mut events, |e: Plain, _, out| fragile(&e, out)));
     assert!(catch_unwind(call).is_err());
-    assert_eq!((events.logged.len(), census.live()), (0, 0));
+    assert_eq!((events.logged.pending_len(), census.live()), (0, 0));
 }
 
 #[test]
