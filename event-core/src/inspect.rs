@@ -28,6 +28,16 @@
 //! assert_eq!(lines, ["0 Damage { amount: 9 }"]);
 //! # Ok::<(), event_core::RecordingError>(())
 //! ```
+//!
+//! | to | use |
+//! |---|---|
+//! | go to a frame | [`Reader::seek_frame`] |
+//! | come back to a place at once, with no checkpoint near | [`Reader::bookmark`] and [`Reader::go_to`] |
+//! | see what entered a runner's frame | [`Reader::inputs`] |
+//! | tell an enum's events apart | [`Reader::variant_names`] and [`Value::variant`] |
+//! | look into a runner's checkpoint | [`Reader::seek_checkpoint`] and `State::of` |
+//! | compare two frames | [`Reader::first_difference`] |
+//! | print a name or metadata from the file | [`printable`] |
 
 pub use crate::record::file::{Bookmark, Entry, is_recording};
 pub use crate::record::inspect::{Block, Reader, printable};

@@ -39,7 +39,8 @@ pub fn run(args: &Dump, limits: Limits, out: &mut Output) -> Result<Status> {
                 }
                 if let Entry::Frame { frame, is_unfinished: true, .. } = entry {
                     out.remark(format_args!(
-                        "note: {}: the tick of frame {frame} never ended, so it has only its inputs",
+                        "note: {}: the tick of frame {frame} never ended, so it has only its \
+                         inputs; a playtest's `replay` shows what led to it",
                         recording.name
                     ))?;
                 }

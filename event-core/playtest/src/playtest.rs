@@ -140,7 +140,8 @@ impl<S: Simulation + 'static> Playtest<S> {
     /// Explores, and runs those plays twice, and once more with a save and a load before each frame. It
     /// stops at the first difference, and names the frame, the path and the likely cause.
     ///
-    /// It takes at least a second, so that a clock of whole seconds shows.
+    /// The runs again take three quarters of its [`frames`](Self::frames). It takes at least a second,
+    /// so that a clock of whole seconds shows.
     ///
     /// # Errors
     ///
@@ -166,7 +167,7 @@ impl<S: Simulation + 'static> Playtest<S> {
     }
 
     /// Feeds a recording's inputs to this build, and returns its first failure, unshrunk. It compares
-    /// nothing, so the rules of the game may have changed.
+    /// nothing, so the rules of the game may have changed. It ends where the recording does.
     ///
     /// # Errors
     ///

@@ -49,8 +49,8 @@ pub enum RecordingError {
     Schema(#[from] SchemaError),
     /// This build's events cannot read the recording.
     #[error(
-        "this build cannot read the recording, which may be from a newer one; going from its \
-         events to this build's:\n\n{0}"
+        "this build cannot read the recording; going from its events to this build's, whichever \
+         is newer:\n\n{0}"
     )]
     Incompatible(Changes),
     /// One frame could not be recorded, decoded, sent or verified.
