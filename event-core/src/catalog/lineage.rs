@@ -31,6 +31,8 @@ pub fn decode_block<E: Versioned>(
     events: &mut Vec<E>,
 ) -> Result {
     budget.spend_events::<E>(count)?;
+    // Only as many as there are bytes to bear out.
+    events.reserve(count.min(payload.len()));
     let mut decoder = Decoder::new(payload, *budget);
     if version == E::VERSION {
         E::decode_many(&mut decoder, count, events)?;

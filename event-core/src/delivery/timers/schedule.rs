@@ -75,7 +75,7 @@ impl<E, P: Copy> Schedule<E, P> {
     }
 
     /// The one way in. The id must be above all that are stored.
-    #[inline]
+    #[inline(always)]
     fn store(&mut self, Row { id, ticks, period, event, origin }: Row<E, P>) {
         if self.wheel.is_full() {
             self.compact(self.len + 1);
