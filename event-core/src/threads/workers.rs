@@ -149,7 +149,7 @@ impl<R: Registry> Workers<R> {
     }
 
     /// The work queue: takes the readable events of type `E`, and gives each to exactly one call of
-    /// `system`. In the inbox, `E` reads as empty.
+    /// `system`. In the inbox, `E` reads as empty. If a call panics, the events do not come again.
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn drain<E: EventOf<R, Queue: DrainableQueue>>(
         &mut self,
