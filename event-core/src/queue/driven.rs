@@ -100,7 +100,7 @@ impl<S: Store> DoubleBuffer<S> {
     /// Returns whether it was watched already, and so has not been swapped since.
     pub(crate) fn watch(&mut self) -> bool {
         let was_watched = self.frame.has(WATCHED);
-        self.frame.len_and_marks |= WATCHED;
+        self.frame.mark(WATCHED);
         was_watched
     }
 

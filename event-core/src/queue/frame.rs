@@ -147,7 +147,7 @@ impl<P: PositionList> Frame<P> {
             events: events.wrapping_add(count as u32),
             in_frame: in_frame.wrapping_add(count as u32),
         };
-        self.len_and_marks |= CHAINED;
+        self.mark(CHAINED);
         self.extend(count);
     }
 

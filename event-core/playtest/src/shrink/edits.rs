@@ -11,6 +11,20 @@ impl Play {
         Self { steps: steps.map(|(_, step)| step.clone()).collect(), frames: self.frames }
     }
 
+    /// Removes the steps at some places: first with the frames that they leave idle, and then alone.
+    pub fn without_steps(&self, sorted_places: &[usize]) -> [Self; 2] {
+        let play = self.keeping(|place| sorted_places.binary_search(&place).is_err());
+        let mut frames = Vec::from_iter(sorted_places.iter().map(|&place| self.steps[place].frame));
+        frames.dedup();
+        frames.retain(|frame| play.steps.binary_search_by_key(frame, |step| step.frame).is_err());
+        let mut shorter = Self { frames: play.frames - frames.len() as u64, ..play.clone() };
+        shorter
+            .steps
+            .iter_mut()
+            .for_each(|step| step.frame -= frames.partition_point(|&it| it < step.frame) as u64);
+        [shorter, play]
+    }
+
     /// Removes some steps, with their frames and the idle ones after them.
     pub fn without_stretch(&self, steps: Range<usize>) -> Self {
         let start = match steps.start.checked_sub(1) {

@@ -2,7 +2,6 @@
 
 use super::guesses::gamble;
 use super::search::{End, Search};
-use crate::play::Play;
 
 /// Up to this many inputs, trials are cheap enough for each pair and each window.
 const FEW_INPUTS: usize = 40;
@@ -118,23 +117,5 @@ pub fn shorten_waits(search: &mut Search<'_>) -> Result<(), End> {
 }
 
 fn try_without(search: &mut Search<'_>, sorted_places: &[usize]) -> Result<bool, End> {
-    try_play_without(search, &search.best().clone(), sorted_places)
-}
-
-/// Tries it without the frames of those inputs, and then with them.
-pub fn try_play_without(
-    search: &mut Search<'_>,
-    whole: &Play,
-    sorted_places: &[usize],
-) -> Result<bool, End> {
-    let play = whole.keeping(|place| sorted_places.binary_search(&place).is_err());
-    let mut frames = Vec::from_iter(sorted_places.iter().map(|&place| whole.steps[place].frame));
-    frames.dedup();
-    frames.retain(|frame| play.steps.binary_search_by_key(frame, |step| step.frame).is_err());
-    let mut shorter = Play { frames: play.frames - frames.len() as u64, ..play.clone() };
-    shorter
-        .steps
-        .iter_mut()
-        .for_each(|step| step.frame -= frames.partition_point(|&it| it < step.frame) as u64);
-    Ok(search.try_shorter(shorter)? || search.try_shorter(play)?)
+    search.try_either(search.best().without_steps(sorted_places))
 }

@@ -194,6 +194,11 @@ impl<'a> Search<'a> {
         Ok(is_accepted)
     }
 
+    /// Tries the second of two shorter plays only if the first is not the best one now.
+    pub fn try_either(&mut self, [first, second]: [Play; 2]) -> Result<bool, End> {
+        Ok(self.try_shorter(first)? || self.try_shorter(second)?)
+    }
+
     /// Tags matter only to mending. Without them, removing any of a hundred equal inputs is one trial.
     fn is_untried(&mut self, play: &Play, has_tags: bool) -> bool {
         let steps =

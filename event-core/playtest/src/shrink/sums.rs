@@ -3,7 +3,6 @@
 
 use std::sync::Arc;
 
-use super::removals::try_play_without;
 use super::search::{End, Search};
 use crate::play::Play;
 use crate::shapes::{Form, Number, Part, Shapes, Token};
@@ -16,7 +15,7 @@ pub fn merge_amounts(search: &mut Search<'_>) -> Result<(), End> {
         let lens = std::iter::successors(Some(places.len()), shorter).filter(|&len| len > 2);
         for run in lens.flat_map(|len| places.chunks(len)).chain(places.windows(2)) {
             for merged in with_sums(&engine.shapes, &play, run) {
-                if try_play_without(search, &merged, &run[1..])? {
+                if search.try_either(merged.without_steps(&run[1..]))? {
                     return Ok(());
                 }
             }
