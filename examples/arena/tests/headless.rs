@@ -10,6 +10,8 @@ use assert_cmd::prelude::*;
 const RELEASED: &str = "--replay ../../tests/data/v1.arena.evlog";
 /// `--seed 7 --frames 700`, recorded by the second, with checkpoints.
 const SEEKABLE: &str = "--replay ../../tests/data/v2.arena.evlog";
+/// The same game, recorded by the third, whose runner stored the states.
+const WITH_STATES: &str = "--replay ../../tests/data/v3.arena.evlog";
 
 fn arena(arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_arena"));
@@ -45,10 +47,11 @@ fn a_released_recording_gives_the_released_game() {
     for (replay, frames, outcome) in [
         (RELEASED, 600, "frames 600, score 360, checksum c271b1049782dfd9"),
         (SEEKABLE, 700, "frames 700, score 450, checksum aec1ac88f374615d"),
+        (WITH_STATES, 700, "frames 700, score 450, checksum aec1ac88f374615d"),
     ] {
         let played = summary(&mut arena(&format!("--seed 7 --frames {frames}")));
         assert_eq!(played.lines().next(), Some(outcome));
-        for start in ["", "--from 599"] {
+        for start in ["", "--from 599", "--from 600"] {
             assert_eq!(summary(&mut arena(&format!("{replay} {start}"))), played);
         }
     }
