@@ -16,6 +16,7 @@ pub use crate::registry::routing::walk::{All, VisitAll, Walk};
 #[cfg(feature = "serde")]
 pub use {
     crate::migration::{MigratesOnRead, ReadPrevious},
+    crate::saving::snapshot::group::{DeserializeGroup, SerializeGroup},
     crate::saving::snapshot::named::{DeserializeIn, SerializeIn},
     serde::{Deserializer, Serializer},
 };

@@ -33,6 +33,9 @@ pub trait Event: Sized + 'static {
 
     #[doc(hidden)]
     const __INPUT: bool = false;
+    /// Whether `NAME` was given with `#[event(name = "..")]`.
+    #[doc(hidden)]
+    const __IS_NAMED: bool = false;
     /// [`Stored`] or [`Transient`].
     #[doc(hidden)]
     type __Persistence;

@@ -36,6 +36,7 @@
 //! | see what entered a runner's frame | [`Reader::inputs`] |
 //! | tell an enum's events apart | [`Reader::variant_names`] and [`Value::variant`] |
 //! | look into a runner's checkpoint | [`Reader::seek_checkpoint`] and `State::of` |
+//! | look into a runner's save | `State::of_save` |
 //! | compare two frames | [`Reader::first_difference`] |
 //! | print a name or metadata from the file | [`printable`] |
 
@@ -43,4 +44,4 @@ pub use crate::record::file::{Bookmark, Entry, is_recording};
 pub use crate::record::inspect::{Block, Reader, printable};
 pub use crate::record::value::Value;
 #[cfg(feature = "runner")]
-pub use crate::runner::State;
+pub use crate::runner::{State, is_save};

@@ -1,5 +1,6 @@
 //! Runs a game's frames, and so can record, save, replay and report them.
 
+mod checkpointer;
 mod frame_blocks;
 mod game;
 mod journal;
@@ -12,6 +13,7 @@ mod schedule;
 mod simulation;
 mod snapshot;
 mod state;
+mod stored;
 mod tap;
 mod tick_events;
 
@@ -19,6 +21,7 @@ pub use live::Runner;
 pub use opened::State;
 pub use playback::Playback;
 pub use reporter::Reporter;
+pub use save_file::is_save;
 pub use simulation::Simulation;
 
 /// For a tool that plays a game whose types it does not know, as `event-playtest` does.

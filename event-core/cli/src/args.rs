@@ -80,7 +80,7 @@ pub struct Dump {
 
 #[derive(clap::Args)]
 pub struct State {
-    /// A recording
+    /// A recording, or the save of a runner
     pub file: PathBuf,
     /// Take the checkpoint at or before this frame, and not the last one
     #[arg(short, long, value_name = "N")]
@@ -109,9 +109,9 @@ pub struct LimitArgs {
     /// Its encoded size
     #[arg(long, global = true, value_name = "N", default_value_t = Limits::default().bytes)]
     max_bytes: usize,
-    /// Its events, and the elements of their collections
-    #[arg(long, global = true, value_name = "N", default_value_t = Limits::default().elements)]
-    max_elements: usize,
+    /// Its events, and the elements of their collections [default: 4194304]
+    #[arg(long, global = true, value_name = "N")]
+    max_elements: Option<usize>,
     /// How deep an event nests, at most 512
     #[arg(long, global = true, value_name = "N", default_value_t = Limits::default().depth)]
     #[arg(value_parser = clap::builder::RangedU64ValueParser::<usize>::new().range(..=512))]
@@ -124,8 +124,8 @@ pub struct LimitArgs {
 impl From<LimitArgs> for Limits {
     fn from(args: LimitArgs) -> Self {
         let mut limits = Self::default();
-        (limits.bytes, limits.elements) = (args.max_bytes, args.max_elements);
-        limits.depth = args.max_depth;
+        (limits.bytes, limits.depth) = (args.max_bytes, args.max_depth);
+        limits.elements = args.max_elements.unwrap_or(Self::UNSET);
         limits
     }
 }

@@ -9,9 +9,9 @@ use event_core::{Checkpoint, Limits, RecordingError, Schema};
 
 use crate::source::{Mode, Source, is_stdin};
 
-/// Enough to tell a recording from anything else.
-const PREAMBLE_BYTES: u64 = 16;
-/// The limit of `Schema::from_json`. With the preamble, enough is read to be over it.
+/// Enough to tell a recording or a save from anything else.
+pub const PREAMBLE_BYTES: u64 = 16;
+/// The limit of `Schema::from_json`.
 const MAX_SCHEMA_BYTES: u64 = 16 << 20;
 
 pub fn name(path: &Path) -> String {
@@ -26,14 +26,14 @@ pub fn check_one_stdin(paths: [&Path; 2]) -> Result<()> {
 /// The schema of a recording or of a schema file.
 pub fn schema(path: &Path) -> Result<Schema> {
     let read = || -> Result<Schema> {
-        let (mut source, mut start) = (Source::open(path, Mode::Quiet)?, Vec::new());
-        source.by_ref().take(PREAMBLE_BYTES).read_to_end(&mut start)?;
+        let (start, source) = Source::open(path, Mode::Quiet)?.peek(PREAMBLE_BYTES)?;
         ensure!(!start.is_empty(), RecordingError::Empty);
         if is_recording(&start) {
-            return Ok(Reader::new(start.as_slice().chain(source))?.schema().clone());
+            return Ok(Reader::new(source)?.schema().clone());
         }
-        source.take(MAX_SCHEMA_BYTES).read_to_end(&mut start)?;
-        Ok(Schema::from_json(start)?)
+        let mut json = Vec::new();
+        source.take(MAX_SCHEMA_BYTES + 1).read_to_end(&mut json)?;
+        Ok(Schema::from_json(json)?)
     };
     read().with_context(|| name(path))
 }
@@ -47,9 +47,13 @@ pub struct Recording {
 impl Recording {
     pub fn open(path: &Path, limits: Limits, mode: Mode) -> Result<Self> {
         let source = Source::open(path, mode).with_context(|| name(path))?;
+        Self::read(source, name(path), limits)
+    }
+
+    pub fn read(source: Source, name: String, limits: Limits) -> Result<Self> {
         let can_seek = source.can_seek();
-        let reader = Reader::new(source).with_context(|| name(path))?.with_limits(limits);
-        Ok(Self { reader, name: name(path), can_seek })
+        let reader = Reader::new(source).context(name.clone())?.with_limits(limits);
+        Ok(Self { reader, name, can_seek })
     }
 
     /// The next frame, refused or not.

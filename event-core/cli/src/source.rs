@@ -58,6 +58,16 @@ impl Source {
         Ok(Self::File { file, position: 0, progress, follows: mode == Mode::Follow })
     }
 
+    /// Its first `len` bytes, and a source that starts with them again.
+    pub fn peek(mut self, len: u64) -> io::Result<(Vec<u8>, Self)> {
+        let mut start = Vec::new();
+        self.by_ref().take(len).read_to_end(&mut start)?;
+        if self.can_seek() {
+            return self.rewind().map(|()| (start, self));
+        }
+        Ok((start.clone(), Self::Stream(Box::new(io::Cursor::new(start).chain(self)))))
+    }
+
     pub fn can_seek(&self) -> bool {
         matches!(self, Self::File { .. })
     }

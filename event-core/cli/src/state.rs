@@ -1,32 +1,29 @@
-use std::io::Write;
+use std::io::{Read, Write};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use event_core::Limits;
-use event_core::inspect::State;
+use event_core::inspect::{State, is_save};
 
-use crate::input::Recording;
+use crate::input::{self, Recording};
 use crate::output::Output;
-use crate::source::Mode;
+use crate::source::{Mode, Source};
 use crate::{Status, args, json};
 
-pub fn run(args: &args::State, limits: Limits, out: &mut Output) -> Result<Status> {
-    let mut recording = Recording::open(&args.file, limits, Mode::WithProgress)?;
-    let (name, first_frame) = (recording.name.clone(), recording.reader.frames());
-    let checkpoint = match (recording.last_checkpoint(args.frame.unwrap_or(u64::MAX))?, args.frame)
-    {
-        (Some(checkpoint), _) => checkpoint,
-        (None, Some(frame)) if frame < first_frame => bail!("{name} starts at frame {first_frame}"),
-        (None, Some(frame)) => bail!("{name} has no checkpoint at or before frame {frame}"),
-        (None, None) => bail!("{name} has no checkpoint"),
-    };
-    let is_past_end = args.frame.is_some_and(|frame| frame > checkpoint.frame)
-        && matches!(recording.reader.next_entry(), Ok(None))
-        && recording.reader.frames() == checkpoint.frame;
-    // The progress bar goes with its file.
-    drop(recording);
+/// More than the largest save, so that the library refuses a longer file by its own limit.
+const MAX_SAVE_BYTES: u64 = 260 << 20;
 
-    let place = format!("the state before frame {}", checkpoint.frame);
-    let mut state = State::of(&checkpoint).context(name.clone())?;
+pub fn run(args: &args::State, limits: Limits, out: &mut Output) -> Result<Status> {
+    let name = input::name(&args.file);
+    let (start, source) = (Source::open(&args.file, Mode::WithProgress))
+        .and_then(|source| source.peek(input::PREAMBLE_BYTES))
+        .context(name.clone())?;
+    let (mut state, end) = if is_save(&start) {
+        (of_save(source, args.frame).context(name.clone())?, "")
+    } else {
+        of_recording(Recording::read(source, name.clone(), limits)?, args.frame)?
+    };
+
+    let place = format!("the state before frame {}", state.frame());
     if let Some(path) = &args.path {
         state = state.at(path).with_context(|| format!("{name}: {place}"))?;
     }
@@ -36,7 +33,33 @@ pub fn run(args: &args::State, limits: Limits, out: &mut Output) -> Result<Statu
     } else {
         writeln!(out, "{state:#}")?;
     }
-    let end = if is_past_end { ", where the recording ends" } else { "" };
     out.remark(format_args!("note: this is {place}{end}"))?;
     Ok(Status::Clean)
+}
+
+fn of_save(source: Source, frame: Option<u64>) -> Result<State> {
+    ensure!(frame.is_none(), "it is a save, which holds one state; leave out `--frame`");
+    let mut save = Vec::new();
+    source.take(MAX_SAVE_BYTES).read_to_end(&mut save)?;
+    Ok(State::of_save(&save)?)
+}
+
+/// The state, and a remark to add if `frame` lies past the end.
+fn of_recording(mut recording: Recording, frame: Option<u64>) -> Result<(State, &'static str)> {
+    let (name, first_frame) = (recording.name.clone(), recording.reader.frames());
+    let checkpoint = match (recording.last_checkpoint(frame.unwrap_or(u64::MAX))?, frame) {
+        (Some(checkpoint), _) => checkpoint,
+        (None, Some(frame)) if frame < first_frame => bail!("{name} starts at frame {first_frame}"),
+        (None, Some(frame)) => bail!("{name} has no checkpoint at or before frame {frame}"),
+        (None, None) => bail!("{name} has no checkpoint"),
+    };
+    let is_last = frame.is_none_or(|frame| frame > checkpoint.frame)
+        && matches!(recording.reader.next_entry(), Ok(None))
+        && recording.reader.frames() == checkpoint.frame;
+    let end = match recording.reader.check_alone() {
+        Err(_) => ", in the first of the recordings in this file",
+        Ok(()) if is_last && frame.is_some() => ", where the recording ends",
+        Ok(()) => "",
+    };
+    Ok((State::of(&checkpoint).context(name)?, end))
 }

@@ -101,7 +101,7 @@ impl<Rd: Read, R: Registry> Reading<'_, Rd, R> {
         loop {
             self.read_state()?;
             let (frame, refusal) = match self.reader.next_entry()? {
-                None => return Ok(()),
+                None => return Ok(self.reader.check_alone()?),
                 Some(Entry::Frame { frame, is_unfinished, .. }) => {
                     self.has_died = is_unfinished;
                     (frame, None)

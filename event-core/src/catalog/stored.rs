@@ -22,7 +22,6 @@ pub struct QueueState {
     /// How many events became readable in this frame, removed ones included.
     pub frame_len: usize,
     /// The history and the readable events.
-    #[cfg(feature = "runner")]
     pub held: usize,
     pub pending: usize,
     /// How many more pending events fit before one is dropped.
@@ -33,6 +32,13 @@ pub trait StoredEvent<R: Registry>: Sync {
     fn listing(&self) -> &'static Listing;
     fn version(&self) -> u32;
     fn state(&self, events: &R) -> QueueState;
+    /// Marks `events` as the inputs of a runner.
+    #[cfg(feature = "runner")]
+    fn mark_as_inputs(&self, events: &mut R);
+    /// Whether the mark of this event is on `events`.
+    fn is_of_inputs(&self, _events: &R) -> bool {
+        false
+    }
     /// Adds each version with its number, oldest first.
     fn root_types(&self, versions: &mut Vec<(u32, RootType)>);
     /// Encodes the readable events, whose shape starts at `line`, and returns their count.
@@ -88,11 +94,20 @@ impl<R: Registry, E: EventOf<R> + Versioned> StoredEvent<R> for Erased<E> {
         QueueState {
             counters: buffer.counters(),
             frame_len,
-            #[cfg(feature = "runner")]
             held: buffer.store.held().len(),
             pending,
             room: buffer.room(),
         }
+    }
+
+    #[cfg(feature = "runner")]
+    fn mark_as_inputs(&self, events: &mut R) {
+        crate::registry::routing::event_of::buffer_mut::<R, E>(events).mark_as_inputs();
+    }
+
+    #[cfg(feature = "runner")]
+    fn is_of_inputs(&self, events: &R) -> bool {
+        buffer::<R, E>(events).is_of_inputs()
     }
 
     fn root_types(&self, versions: &mut Vec<(u32, RootType)>) {

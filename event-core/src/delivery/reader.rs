@@ -55,13 +55,13 @@ impl Progress {
     #[inline]
     fn catch_up(&mut self, positions: Positions<'_>) -> usize {
         let seen = mem::replace(&mut self.jump, positions.jump.id);
-        if let Some(position) = positions.jump.position_after(seen) {
-            (self.resets, self.next) = (positions.resets, position);
-        }
         match positions.resets.wrapping_sub(self.resets).cast_signed() {
             0 => {}
             1.. => (self.resets, self.next, self.missed) = (positions.resets, 0, 0),
             ..0 => (self.resets, self.next) = (positions.resets, positions.end),
+        }
+        if let Some(position) = positions.jump.position_after(seen) {
+            self.next = position;
         }
         let first = positions.first_from(self.next);
         self.move_to(positions.of(first), 0);

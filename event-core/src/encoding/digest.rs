@@ -1,10 +1,10 @@
 //! Hashes encoded values without keeping their bytes.
 
-use serde::Serialize;
+use core::mem;
+
 use xxhash_rust::xxh64::Xxh64;
 
 use super::encoder::Encoder;
-use super::error::{Result, Step};
 use super::limits::Limits;
 use super::output::Output;
 use crate::unhashed::ForChecksum;
@@ -13,8 +13,8 @@ pub type Digest = Encoder<ForChecksum<Xxh64>>;
 
 pub fn digest() -> Digest {
     // Nothing is decoded from a hash, so it needs no limits.
-    let limits = Limits { elements: usize::MAX, depth: usize::MAX, ..Limits::default() };
-    Encoder::new(ForChecksum(Xxh64::new(0)), limits)
+    let limits = Limits { elements: usize::MAX, depth: usize::MAX, ..Limits::FOR_RECORDINGS };
+    Encoder::for_comparison(ForChecksum(Xxh64::new(0)), limits)
 }
 
 impl Digest {
@@ -23,22 +23,35 @@ impl Digest {
     }
 }
 
+/// Each item of an unordered collection is hashed alone, since a sum does not depend on their order.
+#[derive(Default)]
+pub struct ItemSum {
+    sum: u64,
+    /// The hash of all that came before the collection.
+    outer: Xxh64,
+}
+
 impl Output for ForChecksum<Xxh64> {
     const IS_CHECKSUM: bool = true;
+
+    type Unordered = ItemSum;
 
     #[inline]
     fn put(&mut self, bytes: &[u8]) {
         self.0.update(bytes);
     }
 
-    fn put_unordered(&mut self, items: impl Iterator<Item: Serialize>) -> Result {
-        let mut sum = 0_u64;
-        for item in items {
-            let mut part = digest();
-            part.value(&item).map_err(|error| error.within(Step::Element))?;
-            sum = sum.wrapping_add(part.hash());
-        }
-        self.0.update(&sum.to_le_bytes());
-        Ok(())
+    fn begin_unordered(&mut self) -> ItemSum {
+        ItemSum { sum: 0, outer: mem::replace(&mut self.0, Xxh64::new(0)) }
+    }
+
+    fn end_item(&mut self, items: &mut ItemSum) {
+        items.sum = items.sum.wrapping_add(self.0.digest());
+        self.0.reset(0);
+    }
+
+    fn end_unordered(&mut self, items: ItemSum) {
+        self.0 = items.outer;
+        self.0.update(&items.sum.to_le_bytes());
     }
 }

@@ -3,6 +3,7 @@
 //! postcard encodes the scalars. Its compound values are plain concatenation, which is done here
 //! to keep the limits, the path, and the messages that postcard's error type drops.
 
+use core::any::type_name;
 use core::fmt::{self, Display, Write};
 use core::mem;
 
@@ -14,7 +15,7 @@ use super::layout::Wire;
 use super::limits::{Budget, Limits};
 use super::output::{AsFlavor, Output};
 use super::place::Place;
-use super::unordered::{is_unordered, sort_items};
+use super::unordered::Order;
 
 /// The one NaN of a checksum. The bits of others, and of `f32::NAN`, differ between platforms.
 const NAN_32: f32 = f32::from_bits(0x7fc0_0000);
@@ -23,11 +24,17 @@ const NAN_64: f64 = f64::from_bits(0x7ff8_0000_0000_0000);
 pub struct Encoder<O = Vec<u8>> {
     pub output: O,
     pub budget: Budget,
+    /// Whether the bytes are only compared, so that a map of an unknown kind may lose its order.
+    is_for_comparison: bool,
 }
 
 impl<O: Output> Encoder<O> {
     pub fn new(output: O, limits: Limits) -> Self {
-        Self { output, budget: Budget::new(limits) }
+        Self { output, budget: Budget::new(limits), is_for_comparison: false }
+    }
+
+    pub fn for_comparison(output: O, limits: Limits) -> Self {
+        Self { is_for_comparison: true, ..Self::new(output, limits) }
     }
 
     /// Writes a value without regard to any shape.
@@ -43,7 +50,8 @@ impl<O: Output> Encoder<O> {
         place: P,
         value: &T,
     ) -> Result<P> {
-        value.serialize(Level { levels: self.budget.limits.depth, encoder: self, place })
+        let levels = self.budget.limits.depth;
+        value.serialize(Level { encoder: self, levels, place, type_name: type_name::<T> })
     }
 
     /// Writes a value that has no nesting to guard.
@@ -99,6 +107,8 @@ struct Level<'a, O, P> {
     encoder: &'a mut Encoder<O>,
     levels: usize,
     place: P,
+    /// The Rust type of the value, which tells a set from a list.
+    type_name: fn() -> &'static str,
 }
 
 /// The inside of a struct or a tuple.
@@ -116,7 +126,7 @@ struct Payload<'a, O, P> {
 }
 
 /// The inside of a sequence or a map.
-struct Collection<'a, O, P> {
+struct Collection<'a, O: Output, P> {
     level: Level<'a, O, P>,
     /// Where each element starts.
     start: P,
@@ -124,6 +134,8 @@ struct Collection<'a, O, P> {
     /// Of the elements that were announced. It wraps if there are more.
     left: usize,
     has_lone_key: bool,
+    /// It is `None` if the order of the items shows.
+    unordered: Option<O::Unordered>,
 }
 
 impl<'a, O: Output, P: Place> Level<'a, O, P> {
@@ -138,6 +150,11 @@ impl<'a, O: Output, P: Place> Level<'a, O, P> {
         Ok(Self { levels: self.encoder.budget.descend(self.levels)?, place, ..self })
     }
 
+    #[inline]
+    fn of_type<T: ?Sized>(self) -> Self {
+        Self { type_name: type_name::<T>, ..self }
+    }
+
     /// Writes one part of a compound value, which starts at `place`.
     #[inline(always)]
     fn part<T: Serialize + ?Sized>(
@@ -149,7 +166,8 @@ impl<'a, O: Output, P: Place> Level<'a, O, P> {
         // It stays lost if the caller goes on after an error or a panic.
         let before = mem::replace(&mut self.place, place.lost());
         let start = self.encoder.output.mark();
-        let level = Level { encoder: &mut *self.encoder, levels: self.levels, place };
+        let (encoder, levels) = (&mut *self.encoder, self.levels);
+        let level = Level { encoder, levels, place, type_name: type_name::<T> };
         let after = value.serialize(level).map_err(|error| {
             self.encoder.output.abandon(start);
             self.encoder.note_loss(before, self.place, &step);
@@ -166,37 +184,19 @@ impl<'a, O: Output, P: Place> Level<'a, O, P> {
     }
 
     #[inline]
-    fn collection(self, len: Option<usize>) -> Result<Collection<'a, O, P>> {
-        let left = len.ok_or_else(|| {
-            CodecError::unsupported(
-                "postcard needs a collection's length first, which `flatten` and some iterators \
-                 do not give; use a nested struct, or collect the iterator",
-            )
-        })?;
-        self.encoder.budget.spend_elements(left)?;
-        self.encoder.scalar(&left)?;
+    fn collection(self, len: Option<usize>, order: Order) -> Result<Collection<'a, O, P>> {
+        let hides_order = order.needs_sorting(self.encoder.is_for_comparison);
+        let left = len.unwrap_or(0);
+        // A checksum adds up the hashes of such items, and needs no count of them.
+        if !(O::IS_CHECKSUM && hides_order) {
+            len.ok_or_else(unknown_length)?;
+            self.encoder.budget.spend_elements(left)?;
+            self.encoder.scalar(&left)?;
+        }
         let (start, after) = self.place.enter(Wire::Collection);
-        Ok(Collection { level: self.deeper(start)?, start, after, left, has_lone_key: false })
-    }
-
-    /// Writes a hash map or a hash set so that its order does not show.
-    fn unordered<T: Serialize>(
-        self,
-        items: impl Iterator<Item = T>,
-        mut write: impl FnMut(&mut Collection<'a, O, P>, T) -> Result,
-    ) -> Result<P> {
-        if O::IS_CHECKSUM {
-            return self.encoder.output.put_unordered(items).map(|()| self.place);
-        }
-        let (mut collection, mut starts) = (self.collection(exact_len(&items))?, Vec::new());
-        for item in items {
-            starts.extend(collection.level.encoder.output.bytes().map(|bytes| bytes.len()));
-            write(&mut collection, item)?;
-        }
-        if let Some(bytes) = collection.level.encoder.output.bytes() {
-            sort_items(bytes, &starts);
-        }
-        collection.close()
+        let level = self.deeper(start)?;
+        let unordered = hides_order.then(|| level.encoder.output.begin_unordered());
+        Ok(Collection { level, start, after, left, has_lone_key: false, unordered })
     }
 
     #[inline]
@@ -282,7 +282,7 @@ impl<'a, O: Output, P: Place> Serializer for Level<'a, O, P> {
     fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Result<P> {
         self.encoder.scalar(&true)?;
         let (start, after) = self.place.enter(Wire::Option);
-        Ok(value.serialize(self.deeper(start)?)?.leave(after))
+        Ok(value.serialize(self.deeper(start)?.of_type::<T>())?.leave(after))
     }
 
     #[inline]
@@ -303,7 +303,7 @@ impl<'a, O: Output, P: Place> Serializer for Level<'a, O, P> {
 
     #[inline]
     fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: &str, value: &T) -> Result<P> {
-        value.serialize(self.members()?.level)
+        value.serialize(self.members()?.level.of_type::<T>())
     }
 
     #[inline(always)]
@@ -321,21 +321,20 @@ impl<'a, O: Output, P: Place> Serializer for Level<'a, O, P> {
 
     #[inline]
     fn serialize_seq(self, len: Option<usize>) -> Result<Self::SerializeSeq> {
-        self.collection(len)
+        let order = Order::of_sequence((self.type_name)());
+        self.collection(len, order)
     }
 
     #[inline]
     fn serialize_map(self, len: Option<usize>) -> Result<Self::SerializeMap> {
-        self.collection(len)
+        let order = Order::of_map((self.type_name)());
+        self.collection(len, order)
     }
 
     #[inline]
     fn collect_seq<I: IntoIterator<Item: Serialize>>(self, items: I) -> Result<P> {
         let mut items = items.into_iter();
-        if is_unordered::<I>() {
-            return self.unordered(items, |list, item| list.serialize_element(&item));
-        }
-        let mut list = self.collection(exact_len(&items))?;
+        let mut list = self.collection(exact_len(&items), Order::of_sequence(type_name::<I>()))?;
         items.try_for_each(|item| list.serialize_element(&item))?;
         list.close()
     }
@@ -346,10 +345,7 @@ impl<'a, O: Output, P: Place> Serializer for Level<'a, O, P> {
         I: IntoIterator<Item = (K, V)>,
     {
         let mut entries = entries.into_iter();
-        if is_unordered::<I>() {
-            return self.unordered(entries, |map, (key, value)| map.serialize_entry(&key, &value));
-        }
-        let mut map = self.collection(exact_len(&entries))?;
+        let mut map = self.collection(exact_len(&entries), Order::of_map(type_name::<I>()))?;
         entries.try_for_each(|(key, value)| map.serialize_entry(&key, &value))?;
         map.close()
     }
@@ -454,15 +450,29 @@ impl<O: Output, P: Place> Collection<'_, O, P> {
         self.level.part(self.level.place, || Step::Element, value)?;
         let Level { encoder, place, .. } = &mut self.level;
         *place = encoder.note_loss(*place, place.leave(self.start), || Step::Element);
+        if let Some(unordered) = &mut self.unordered {
+            encoder.output.end_item(unordered);
+        }
         (self.left, self.has_lone_key) = (self.left.wrapping_sub(1), false);
         Ok(())
     }
 
     #[inline]
     fn close(self) -> Result<P> {
+        if let Some(unordered) = self.unordered {
+            self.level.encoder.output.end_unordered(unordered);
+        }
         let is_whole = self.left == 0 && !self.has_lone_key && !self.level.place.is_lost();
         Ok(if is_whole { self.after } else { self.after.lost() })
     }
+}
+
+#[cold]
+fn unknown_length() -> CodecError {
+    CodecError::unsupported(
+        "postcard needs a collection's length first, which `flatten` and some iterators do not give; \
+         use a nested struct, or collect the iterator",
+    )
 }
 
 #[cold]

@@ -140,7 +140,7 @@ impl CodecError {
         self
     }
 
-    /// A save has the default limits of a frame, and no way to raise them.
+    /// The limits of a save hold for all of its events together, and not for one frame.
     #[cold]
     pub(crate) fn about_a_save(mut self) -> Self {
         if let Some((name, limit)) = self.0.limit {
@@ -174,6 +174,13 @@ impl CodecError {
     #[cold]
     pub(crate) fn within(mut self, step: Step<'_>) -> Self {
         self.0.path.insert_str(0, &step.to_string());
+        self
+    }
+
+    #[cfg(feature = "runner")]
+    #[cold]
+    pub(crate) fn with_message(mut self, message: String) -> Self {
+        self.0.message = message;
         self
     }
 

@@ -77,7 +77,7 @@ pub struct Layout {
 
 /// It is this simple so that the compiler computes it for constants.
 #[inline]
-fn mix(hash: u64, word: u64) -> u64 {
+pub fn mix(hash: u64, word: u64) -> u64 {
     (hash ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29)
 }
 

@@ -2,6 +2,9 @@ use super::error::CodecError;
 
 /// How much one frame may hold. Decoding refuses more, and encoding refuses what decoding would.
 ///
+/// Start from the default and set the fields that you want to change. The others keep the default of
+/// the codec, the recorder or the runner that is given the limits.
+///
 /// ```
 /// let mut limits = event_core::Limits::default();
 /// limits.bytes = 1200;
@@ -11,39 +14,39 @@ use super::error::CodecError;
 pub struct Limits {
     /// The encoded size. The default is 16 MiB.
     pub bytes: usize,
-    /// The events, plus the elements of all their sequences and maps. The default is 4,194,304, but
-    /// a new [`Codec`](crate::Codec) takes 65,536.
+    /// The events, plus the elements of all their sequences and maps. It starts as
+    /// [`UNSET`](Self::UNSET), which is 65,536 for a [`Codec`](crate::Codec) and 4,194,304 elsewhere.
     pub elements: usize,
     /// How deep structs, tuples, variants, options and collections nest. The default is 128.
     /// Each level takes stack, so raise it with care.
     pub depth: usize,
     /// The decoded size of the events and their elements, by `size_of`, since one byte can stand
-    /// for a large `None`. The default is 64 MiB.
+    /// for a large `None`. The default is 64 MiB. A runner's state may take four times as much.
     pub memory: usize,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { bytes: 16 << 20, elements: 1 << 22, depth: 128, memory: 64 << 20 }
+        Self { elements: Self::UNSET, ..Self::FOR_RECORDINGS }
     }
 }
 
-/// The `elements` of a new `Codec`. Events with no fields take no bytes, so `bytes` cannot bound them.
-const ELEMENTS_OF_A_PACKET: usize = 1 << 16;
-
 impl Limits {
-    /// The limits of a new `Codec`, which suit packets from strangers.
-    pub(crate) fn for_packets() -> Self {
-        Self { elements: ELEMENTS_OF_A_PACKET, ..Self::default() }
-    }
+    /// The value of `elements` until you set it. That limit alone has no single default, since a packet
+    /// may come from a stranger and a recording does not. For no limit, set `usize::MAX`.
+    pub const UNSET: usize = usize::MAX - 1;
 
-    /// Whoever starts from the default to change another limit does not mean to raise `elements`.
-    pub(crate) fn as_meant_for_packets(self) -> Self {
-        if self != Self::default() && self.elements == Self::default().elements {
-            Self { elements: ELEMENTS_OF_A_PACKET, ..self }
-        } else {
-            self
-        }
+    /// The defaults of recordings and saves.
+    pub(crate) const FOR_RECORDINGS: Self =
+        Self { bytes: 16 << 20, elements: 1 << 22, depth: 128, memory: 64 << 20 };
+
+    /// The defaults of a `Codec`. Events with no fields take no bytes, so `bytes` cannot bound them.
+    pub(crate) const FOR_PACKETS: Self = Self { elements: 1 << 16, ..Self::FOR_RECORDINGS };
+
+    /// The user's limits, with what was left unset taken from `defaults`.
+    pub(crate) fn or(self, defaults: Self) -> Self {
+        let elements = if self.elements == Self::UNSET { defaults.elements } else { self.elements };
+        Self { elements, ..self }
     }
 
     /// A variant and its payload are two shapes, where typed decoding counts one level.

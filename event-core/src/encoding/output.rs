@@ -1,14 +1,17 @@
 //! Where encoded bytes go.
 
 use postcard::ser_flavors::Flavor;
-use serde::Serialize;
 
-use super::error::{Result, Step};
+use super::error::Step;
+use super::unordered::sort_items;
 
 pub trait Output {
     /// Whether equal values must give equal bytes, though those then cannot be read back.
     const IS_CHECKSUM: bool = false;
     const WANTS_PATH_TO_LOSS: bool = false;
+
+    /// What it keeps while it takes a collection whose order must not show.
+    type Unordered: Default;
 
     fn put(&mut self, bytes: &[u8]);
 
@@ -17,15 +20,16 @@ pub trait Output {
         self.put(&[byte]);
     }
 
-    /// For a checksum: adds items in a way that their order does not change.
-    fn put_unordered(&mut self, _items: impl Iterator<Item: Serialize>) -> Result {
-        Ok(())
+    /// Comes before the first item of a collection whose order must not show.
+    fn begin_unordered(&mut self) -> Self::Unordered {
+        Self::Unordered::default()
     }
 
-    /// The bytes so far, if they are kept as they are.
-    fn bytes(&mut self) -> Option<&mut Vec<u8>> {
-        None
-    }
+    /// Comes after each item of that collection.
+    fn end_item(&mut self, _: &mut Self::Unordered) {}
+
+    /// Comes after its last item.
+    fn end_unordered(&mut self, _: Self::Unordered) {}
 
     /// Hears the name of each field and variant, before its bytes.
     #[inline]
@@ -50,6 +54,9 @@ pub trait Output {
 }
 
 impl Output for Vec<u8> {
+    /// Where each item starts, and where the next one will.
+    type Unordered = Vec<usize>;
+
     #[inline]
     fn put(&mut self, bytes: &[u8]) {
         // Most integers are this short, and a copy of a known length needs no call.
@@ -65,8 +72,16 @@ impl Output for Vec<u8> {
         self.push(byte);
     }
 
-    fn bytes(&mut self) -> Option<&mut Vec<u8>> {
-        Some(self)
+    fn begin_unordered(&mut self) -> Vec<usize> {
+        vec![self.len()]
+    }
+
+    fn end_item(&mut self, starts: &mut Vec<usize>) {
+        starts.push(self.len());
+    }
+
+    fn end_unordered(&mut self, starts: Vec<usize>) {
+        sort_items(self, &starts[..starts.len() - 1]);
     }
 }
 

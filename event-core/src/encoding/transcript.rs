@@ -81,6 +81,8 @@ impl Transcript {
 impl Output for Transcript {
     const WANTS_PATH_TO_LOSS: bool = true;
 
+    type Unordered = ();
+
     fn put(&mut self, bytes: &[u8]) {
         self.bytes.put(bytes);
     }

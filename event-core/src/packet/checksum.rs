@@ -8,8 +8,8 @@ use crate::encoding::error::CodecError;
 
 /// A checksum of a snapshot that is the same on every platform, to find desyncs.
 ///
-/// It hashes what `Serialize` writes. The order of std's and hashbrown's hash maps and sets does not
-/// count, at any depth, and all NaNs are one value.
+/// It hashes what `Serialize` writes. The order of a [map or a hash set](crate::manual::rollback#maps-and-sets)
+/// does not count, at any depth, unless its type is known to keep one. All NaNs are one value.
 ///
 /// ```
 /// use event_core::{Checksum, prelude::*};

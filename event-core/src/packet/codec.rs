@@ -52,7 +52,7 @@ impl<R: SerdeRegistry> Codec<R> {
     ///
     /// As for [`Schema::of`].
     pub fn new() -> Result<Self, SchemaError> {
-        let frames = FrameCodec::new(Limits::for_packets())?;
+        let frames = FrameCodec::new(Limits::FOR_PACKETS)?;
         let policy =
             Policy { takes_only_inputs: frames.schema().marks_inputs(), skips_unknown: false };
         Ok(Self { peers: Peers::new(frames.schema()), policy, skipped: 0, frames })
@@ -61,12 +61,9 @@ impl<R: SerdeRegistry> Codec<R> {
 
 impl<R: Registry> Codec<R> {
     /// Changes the limits. Give both ends of a connection the same ones.
-    ///
-    /// If you change another limit and leave `elements` as `Limits::default()` has it, it stays at
-    /// 65,536.
     #[must_use]
     pub fn with_limits(mut self, limits: Limits) -> Self {
-        self.frames.limits = limits.as_meant_for_packets();
+        self.frames.limits = limits.or(Limits::FOR_PACKETS);
         self
     }
 
@@ -137,7 +134,8 @@ impl<R: Registry> Codec<R> {
         self.frames.schema()
     }
 
-    /// Replaces the contents of `packet` with the readable events, transient ones aside.
+    /// Replaces the contents of `packet` with the readable events, transient ones aside. Of the `inputs()`
+    /// of a runner, it takes the events that wait for the next step.
     ///
     /// # Errors
     ///
@@ -145,10 +143,11 @@ impl<R: Registry> Codec<R> {
     /// may be sent, or if the frame is over a limit. `packet` is then empty.
     pub fn encode(&mut self, events: &R, packet: &mut Vec<u8>) -> Result<(), CodecError> {
         packet.clear();
+        let are_inputs = self.frames.are_inputs(events);
         for (event, described) in self.frames.table.iter().zip(&self.schema().events) {
             if self.policy.takes_only_inputs && !described.input {
                 let state = event.state(events);
-                if state.frame_len as u64 > state.counters.removed {
+                if state.frame_len as u64 > state.counters.removed || are_inputs && state.pending > 0 {
                     return Err(not_an_input(&described.name));
                 }
             }

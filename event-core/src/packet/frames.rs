@@ -49,6 +49,19 @@ impl<R: Registry> FrameCodec<R> {
         &self.description.schema
     }
 
+    /// Marks `events` as a runner's inputs. Those never become readable, so they are encoded as they wait.
+    #[cfg(feature = "runner")]
+    #[inline]
+    pub fn mark_as_inputs(&self, events: &mut R) {
+        if let Some(event) = self.table.first() {
+            event.mark_as_inputs(events);
+        }
+    }
+
+    pub fn are_inputs(&self, events: &R) -> bool {
+        self.table.first().is_some_and(|event| event.is_of_inputs(events))
+    }
+
     /// Adds `head` and the readable events to `bytes`, or on an error or a panic nothing. Both count
     /// toward the limit on bytes.
     pub fn append(
@@ -69,11 +82,17 @@ impl<R: Registry> FrameCodec<R> {
     fn encode_blocks(&mut self, events: &R, encoder: &mut Encoder) -> Result<(), CodecError> {
         let start = encoder.output.len();
         let Description { layout, lines, .. } = &self.description;
-        let (mut blocks, mut total) = (0_usize, 0);
+        let (mut blocks, mut total, are_inputs) = (0_usize, 0, self.are_inputs(events));
         for (index, event) in self.table.iter().enumerate() {
             let block_start = encoder.output.len();
-            let count = (event.encode_checked(events, layout, lines[index], encoder))
-                .map_err(|error| error.within(Step::Event(event.listing().name)))?;
+            let encoded = if are_inputs {
+                let state = event.state(events);
+                let count = state.held + state.pending;
+                event.encode_part(events, 0..count, layout, lines[index], encoder).map(|()| count)
+            } else {
+                event.encode_checked(events, layout, lines[index], encoder)
+            };
+            let count = encoded.map_err(|error| error.within(Step::Event(event.listing().name)))?;
             if count > 0 {
                 prepend(encoder, block_start, &(index, count, encoder.output.len() - block_start))?;
                 (blocks, total) = (blocks + 1, total + count);
@@ -170,17 +189,17 @@ impl<R: Registry> FrameCodec<R> {
         Ok(())
     }
 
-    /// The payload of a block, as this build would write its events.
+    /// The payload of a block, as `encoder` writes this build's events.
     #[cfg(feature = "record")]
     pub fn encode_anew(
         &mut self,
         block: Block<'_>,
         route: Route,
         budget: &mut Budget,
+        mut encoder: Encoder,
     ) -> Result<Vec<u8>, CodecError> {
         self.discard_staged();
         self.stage_block(block, route, budget)?;
-        let mut encoder = Encoder::new(Vec::new(), self.limits);
         self.table[route.index].encode_staged(&mut self.staged, &mut encoder)?;
         self.staged_types.clear();
         Ok(encoder.output)

@@ -8,6 +8,7 @@ use core::str::FromStr;
 
 use serde::de::{self, DeserializeSeed, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::de::StrRead;
 use serde_json::value::RawValue;
 
 use crate::encoding::limits::Limits;
@@ -19,12 +20,24 @@ pub fn to_bytes(
     types: &Types,
     limits: Limits,
 ) -> serde_json::Result<Vec<u8>> {
-    let (mut reader, mut bytes) = (serde_json::Deserializer::from_str(json), Vec::new());
-    // serde_json's limit would count a map's entry and a variant as levels of their own.
-    reader.disable_recursion_limit();
+    let (mut reader, mut bytes) = (json_reader(json), Vec::new());
     let (shape, levels) = (types.resolve(shape), limits.levels_of_shapes());
     Next { shape, types, levels, bytes: &mut bytes }.deserialize(&mut reader)?;
     reader.end().map(|()| bytes)
+}
+
+fn json_reader(json: &str) -> serde_json::Deserializer<StrRead<'_>> {
+    let mut reader = serde_json::Deserializer::from_str(json);
+    // serde_json's limit would count a map's entry and a variant as levels of their own.
+    reader.disable_recursion_limit();
+    reader
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ExplicitSome<'a> {
+    #[serde(rename = "Some", borrow)]
+    payload: &'a RawValue,
 }
 
 /// Reads one value, and appends it to `bytes`.
@@ -154,7 +167,15 @@ impl<'de> Visitor<'de> for Next<'_> {
             return Err(Error::invalid_type(de::Unexpected::Option, &self));
         };
         self.write(true)?;
-        self.child(inner).deserialize(input)
+        let payload = self.child(inner);
+        if !matches!(payload.shape, Shape::Unit | Shape::Option(_)) {
+            return payload.deserialize(input);
+        }
+        // `null` is the outer `None`, so `Some(None)` and `Some(())` are written out.
+        let text = <&RawValue>::deserialize(input)?;
+        let explicit = text.get().starts_with('{').then(|| serde_json::from_str(text.get()));
+        let text = explicit.and_then(Result::ok).map_or(text, |ExplicitSome { payload }| payload);
+        payload.deserialize(&mut json_reader(text.get())).map_err(Error::custom)
     }
 
     fn visit_str<E: Error>(mut self, name: &str) -> Result<(), E> {

@@ -4,7 +4,7 @@ use core::ops::Range;
 use core::panic::Location;
 
 use super::double_buffer::DoubleBuffer;
-use super::frame::{CHAINED, CLEARED, DRAINED, EDITED, WATCHED};
+use super::frame::{CHAINED, CLEARED, DRAINED, EDITED, OF_INPUTS, WATCHED};
 use super::jump::{Jump, JumpId};
 use super::origin::stamp;
 use super::positions::PositionList;
@@ -110,14 +110,33 @@ impl<S: Store> DoubleBuffer<S> {
         self.frame.end != 0
     }
 
-    /// Sends all its events to `other`, each from its own sender.
-    pub(crate) fn hand_over(&mut self, other: &mut Self) {
+    /// Marks the registry of this queue as a runner's inputs, until it is swapped.
+    #[inline]
+    pub(crate) fn mark_as_inputs(&mut self) {
+        self.frame.mark(OF_INPUTS);
+    }
+
+    pub(crate) fn is_of_inputs(&self) -> bool {
+        self.frame.has(OF_INPUTS)
+    }
+
+    /// Sends all its events to `other`, each from its own sender. Returns how many of them a full ring
+    /// turned away.
+    pub(crate) fn hand_over(&mut self, other: &mut Self) -> u64 {
+        let turned_away = |store: &S| store.dropped() - store.evicted();
+        let before = turned_away(&other.store);
         self.sends.end_run(&self.store);
         self.frame.reset();
         self.frame.listed.truncate(0);
         self.frame.trace.keep_newest(0);
         let mut sender = self.sends.take(self.store.held().len());
         other.writer().push_stamped(self.store.take_all().map(|event| stamp(event, sender())));
+        turned_away(&other.store) - before
+    }
+
+    /// For a new queue.
+    pub(crate) fn set_resets(&mut self, resets: u32) {
+        self.frame.resets = resets;
     }
 
     /// Has the readers that saw another jump go on with the next event.

@@ -14,7 +14,9 @@ pub const CHAINED: u64 = 1 << 61;
 pub const CLEARED: u64 = 1 << 60;
 /// Only a swap removes it, so a runner sees even one that moves no event.
 pub const WATCHED: u64 = 1 << 59;
-pub const LEN: u64 = WATCHED - 1;
+/// The queue is in a runner's `inputs`, whose pending events are what there is to encode.
+pub const OF_INPUTS: u64 = 1 << 58;
+pub const LEN: u64 = OF_INPUTS - 1;
 
 #[repr(C)]
 pub struct Frame<P> {
@@ -64,7 +66,7 @@ impl<P: PositionList> Frame<P> {
 
     /// Puts the counts back to the start, for a queue that is empty.
     pub fn reset(&mut self) {
-        self.len_and_marks &= WATCHED;
+        self.len_and_marks &= WATCHED | OF_INPUTS;
         (self.end, self.chains) = (0, Chains::NONE);
         self.resets = self.resets.wrapping_add(1);
         self.jump.restart();
@@ -128,7 +130,7 @@ impl<P: PositionList> Frame<P> {
 
     /// Forgets the frame's events. It stays the frame that `settle` added to.
     pub fn clear(&mut self) {
-        self.len_and_marks = self.len_and_marks & (CHAINED | WATCHED) | CLEARED;
+        self.len_and_marks = self.len_and_marks & (CHAINED | WATCHED | OF_INPUTS) | CLEARED;
         self.listed.truncate(0);
     }
 

@@ -37,7 +37,7 @@ impl<S: Store> DoubleBuffer<S> {
         }
     }
 
-    /// Puts a new queue in this state, or says why there is none. It works in place, since a ring
+    /// Puts the queue in a state that has passed [`Counters::check`]. It works in place, since a ring
     /// can be too large for the stack. A ring must have room for the pending events.
     pub(crate) fn load(
         &mut self,
@@ -45,23 +45,16 @@ impl<S: Store> DoubleBuffer<S> {
         distances: impl Iterator<Item = u64>,
         (history, readable): (usize, usize),
         events: impl Iterator<Item = S::Event>,
-    ) -> Result<(), &'static str> {
+    ) {
+        self.reset();
         let (held, frame) = (history + readable, &mut self.frame);
-        frame.len_and_marks = counters.frame_len::<S>(history, readable)? | counters.marks();
+        frame.len_and_marks = (counters.removed + readable as u64) | counters.marks();
         (frame.end, frame.resets, frame.chains) =
             (counters.total, counters.resets, counters.chains);
-        let mut furthest = counters.total.min(u32::MAX.into());
-        for (index, distance) in distances.enumerate() {
-            if index >= held || !((held - index) as u64..=furthest).contains(&distance) {
-                return Err("its events cannot have these positions");
-            }
-            frame.listed.extend([(counters.total - distance) as u32]);
-            furthest = distance - 1;
-        }
+        frame.listed.extend(distances.map(|distance| (counters.total - distance) as u32));
         frame.trace = ReadTrace::of_unknown(held);
         self.store.fill(held, events);
         self.store.set_dropped(counters.dropped);
-        Ok(())
     }
 }
 
@@ -83,8 +76,12 @@ impl Counters {
             | bit(self.chains.in_frame > 0, CHAINED)
     }
 
-    /// The length of the frame, if a queue of this kind can have these counters.
-    fn frame_len<S: Store>(self, history: usize, readable: usize) -> Result<u64, &'static str> {
+    /// Says why no queue of this kind can have these counters, with events at these distances.
+    pub(crate) fn check<S: Store>(
+        self,
+        distances: impl Iterator<Item = u64>,
+        (history, readable): (usize, usize),
+    ) -> Result<(), &'static str> {
         let Self { total, removed, dropped, is_edited, .. } = self;
         let frame_len = removed.saturating_add(readable as u64);
         if total > MAX_COUNT || dropped > MAX_COUNT {
@@ -108,6 +105,13 @@ impl Counters {
         if S::CAPACITY.is_some_and(|capacity| frame_len > capacity as u64) {
             return Err("the drained and the readable events are more than a frame holds");
         }
-        Ok(frame_len)
+        let (held, mut furthest) = (history + readable, total.min(u32::MAX.into()));
+        for (index, distance) in distances.enumerate() {
+            if index >= held || !((held - index) as u64..=furthest).contains(&distance) {
+                return Err("its events cannot have these positions");
+            }
+            furthest = distance - 1;
+        }
+        Ok(())
     }
 }

@@ -44,7 +44,7 @@ pub trait Store: Sized {
     fn retire(&mut self, frame_len: usize);
     /// Makes `count` pending events readable, from index `start`, and runs no user code.
     fn promote(&mut self, start: usize, count: usize);
-    /// For a new store with room for the events. Those after the first `held` are pending.
+    /// For an empty store with room for the events. Those after the first `held` are pending.
     #[cfg(feature = "serde")]
     fn fill(&mut self, held: usize, events: impl Iterator<Item = Self::Event>);
 

@@ -1,5 +1,7 @@
 //! Turns a game's frames into records, for a file or for a flight recorder.
 
+use core::mem;
+
 use super::error::RecordingError;
 use super::file::{
     MAX_REASON_BYTES, MAX_STATE_BYTES, PREFIX_LEN, RecordKind, check_len, check_packet_len,
@@ -34,13 +36,15 @@ pub struct Capture<R: Registry> {
     frames: u64,
     /// Whether a panic cut the last frame short, which is a hole unless that frame comes again.
     is_interrupted: bool,
+    /// Whether a checkpoint came after the last frame.
+    follows_checkpoint: bool,
 }
 
 impl<R: SerdeRegistry> Capture<R> {
     pub fn new() -> Result<Self, SchemaError> {
-        let codec = FrameCodec::new(Limits::default())?;
+        let codec = FrameCodec::new(Limits::FOR_RECORDINGS)?;
         let check = FrameCheck::new(codec.table.iter().copied());
-        Ok(Self { codec, check, record: Vec::new(), frames: 0, is_interrupted: false })
+        Ok(Self { codec, check, record: Vec::new(), frames: 0, is_interrupted: false, follows_checkpoint: false })
     }
 }
 
@@ -63,6 +67,9 @@ impl<R: Registry> Capture<R> {
             Err(Fault::Unfaithful(error)) => self.mark_interrupted(sink).map(|()| Err(error))?,
             Ok(()) => self.mark_interrupted(sink).map(Ok)?,
         };
+        if mem::take(&mut self.follows_checkpoint) && self.check.has_jumped {
+            self.put_positions(sink)?;
+        }
         match checked
             .and_then(|()| self.encode(events))
             .and_then(|len| sink.admit(RecordKind::Frame, len))
@@ -82,6 +89,7 @@ impl<R: Registry> Capture<R> {
             .and_then(|()| sink.admit(RecordKind::Checkpoint, state.len()));
         admitted.map_err(|error| RecordingError::Checkpoint { frame: self.frames, error })?;
         self.check.restart();
+        self.follows_checkpoint = true;
         sink.checkpoint(self.frames, state)
     }
 
@@ -89,6 +97,17 @@ impl<R: Registry> Capture<R> {
         let Some(reason) = self.unmarked_hole() else { return Ok(()) };
         self.is_interrupted = false;
         self.mark_refused(reason, sink)
+    }
+
+    /// Lets a replay see that it needs the checkpoint, unless its own queues made the same jump.
+    fn put_positions(&mut self, sink: &mut impl Sink) -> Result<(), RecordingError> {
+        self.record.resize(PREFIX_LEN, 0);
+        let positions = self.check.positions();
+        for number in [positions.len() as u64].into_iter().chain(positions) {
+            let record = postcard::to_extend(&number, mem::take(&mut self.record));
+            self.record = record.expect("a number is plain data");
+        }
+        sink.frame(self.frames, RecordKind::QueuePositions, &mut self.record)
     }
 
     /// Returns the length of the packet.

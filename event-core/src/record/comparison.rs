@@ -11,7 +11,7 @@ use crate::encoding::error::{CodecError, Step};
 use crate::encoding::limits::Budget;
 use crate::packet::FrameCodec;
 use crate::packet::blocks::{Block, blocks};
-use crate::packet::routes::Routes;
+use crate::packet::routes::{Route, Routes};
 use crate::registry::Registry;
 
 /// A type that both builds have, with its place in this build's table.
@@ -57,13 +57,38 @@ fn find_mismatch<R: Registry>(
         if is_comparable && (count, actual.payload) == (recorded.count, recorded.payload) {
             continue;
         }
-        // That migrates the events, and sorts the hash maps of formats that did not.
-        let payload = codec.encode_anew(recorded, route, &mut budget).map_err(at_event)?;
-        let recorded = Block { index, count: recorded.count, payload: &payload };
-        let sides = [recorded, actual].map(|block| Values::of(block, codec.schema(), codec.limits));
-        if let found @ Some(_) = first_difference(frame, name, sides)? {
+        let found = between_blocks(codec, frame, (recorded, route), actual, &mut budget)?;
+        if found.is_some() {
             return Ok(found);
         }
     }
     Ok(None)
+}
+
+fn between_blocks<R: Registry>(
+    codec: &mut FrameCodec<R>,
+    frame: u64,
+    (recorded, route): (Block<'_>, Route),
+    actual: Block<'_>,
+    budget: &mut Budget,
+) -> Result<Option<Mismatch>, CodecError> {
+    let (event, limits) = (codec.table[route.index], codec.limits);
+    let encoder = || Encoder::for_comparison(Vec::new(), limits);
+    // Writing the recorded events anew migrates them, and sorts their maps and sets.
+    let payload = (codec.encode_anew(recorded, route, budget, encoder()))
+        .map_err(|error| error.within(Step::Event(event.listing().name)))?;
+    let recorded = Block { index: route.index, count: recorded.count, payload: &payload };
+    let compare = |codec: &FrameCodec<R>, actual: Block<'_>| {
+        let sides = [recorded, actual].map(|block| Values::of(block, codec.schema(), limits));
+        first_difference(frame, event.listing().name, sides)
+    };
+    let Some(found) = compare(codec, actual)? else { return Ok(None) };
+
+    // The game's own events were encoded to be stored, which keeps the order of an unknown map.
+    let own = Route { version: event.version(), ..route };
+    let Ok(sorted) = codec.encode_anew(actual, own, &mut Budget::new(limits), encoder()) else {
+        return Ok(Some(found));
+    };
+    let in_any_order = compare(codec, Block { payload: &sorted, ..actual })?;
+    Ok(in_any_order.or((!found.is_reordered).then_some(found)))
 }

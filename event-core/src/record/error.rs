@@ -20,7 +20,7 @@ pub enum RecordingError {
     NotARecording,
     /// The recording was written by a later release.
     #[error(
-        "the recording has format {found}, but this build reads only formats 1 to 3; update event-core"
+        "the recording has format {found}, but this build reads only formats 1 to 4; update event-core"
     )]
     #[non_exhaustive]
     NewerFormat {
@@ -40,6 +40,16 @@ pub enum RecordingError {
     Corrupt {
         /// How many good frames came before, counted from frame 0.
         frames: u64,
+    },
+    /// The recording has ended, and another was appended to its file.
+    #[error(
+        "the recording has ended, but a second one follows it, from byte {offset}; give each a file of \
+         its own, or open the second from that byte"
+    )]
+    #[non_exhaustive]
+    SecondRecording {
+        /// How many bytes the first recording has.
+        offset: u64,
     },
     /// The schema and the metadata are too large, or are not valid.
     #[error("the recording's header: {0}")]
@@ -85,11 +95,23 @@ pub enum RecordingError {
     /// was read.
     #[error(
         "the recording starts in mid-game, at frame {frame}; before feeding inputs, restore the state \
-         that `checkpoint` or `seek` returns; with no checkpoint, it can only be viewed"
+         that `checkpoint` or `seek` of a `Replay` returns; with no checkpoint, it can only be viewed"
     )]
     #[non_exhaustive]
     StartsInMidGame {
         /// The number of its first frame.
+        frame: u64,
+    },
+    /// A replay went past a checkpoint without which it runs from the wrong state. The frame after that
+    /// checkpoint was read, and not fed.
+    #[error(
+        "the recorded game jumped before frame {frame}, as at a loaded save or when recording begins in \
+         mid-game, and the checkpoint with its state was passed over; restore what \
+         `Replay::checkpoint` returns before that frame"
+    )]
+    #[non_exhaustive]
+    CheckpointNeeded {
+        /// The number of the frame that follows the checkpoint.
         frame: u64,
     },
     /// The state of a `Runner` or a `Playback` could not be stored. Nothing has changed.
@@ -122,6 +144,9 @@ pub enum RecordingError {
     /// An earlier call lost its place in the stream, and returned the cause.
     #[error("the recording stopped at an earlier error")]
     Stopped,
+    /// More than one thing went wrong in one call of a `Runner`. They are in the order that they happened.
+    #[error("{}", Vec::from_iter(.0.iter().map(ToString::to_string)).join("; also, "))]
+    Several(Vec<RecordingError>),
 }
 
 impl From<Mismatch> for RecordingError {

@@ -4,7 +4,7 @@ use super::error::RecordingError;
 use super::file::FileReader;
 use crate::catalog::StoredEvent;
 use crate::packet::blocks::for_each_block;
-use crate::packet::routes::Routes;
+use crate::packet::routes::{Route, Routes};
 use crate::packet::{FrameCodec, check_room};
 use crate::registry::Registry;
 
@@ -47,4 +47,25 @@ pub fn feed_frame<R: Registry, Rd>(
         codec.commit(events);
     }
     Ok(skipped)
+}
+
+/// For a game that was not given the checkpoint before the frame that was read last. It is an error if the
+/// recorded game jumped there, and this one has not made the same jump by itself.
+pub fn check_no_checkpoint_needed<R: Registry, Rd>(
+    codec: &FrameCodec<R>,
+    routes: &Routes,
+    file: &FileReader<Rd>,
+    events: &R,
+) -> Result<(), RecordingError> {
+    if !file.follows_checkpoint() {
+        return Ok(());
+    }
+    let is_elsewhere = |(route, position): (&Option<Route>, u64)| {
+        route.is_some_and(|route| codec.table[route.index].state(events).counters.total != position)
+    };
+    let positions = file.queue_positions().unwrap_or_default();
+    if file.follows_jump() || routes.iter().zip(positions).any(is_elsewhere) {
+        return Err(RecordingError::CheckpointNeeded { frame: file.frames() - 1 });
+    }
+    Ok(())
 }

@@ -19,6 +19,8 @@ pub struct FrameCheck<R: Registry> {
     queues: Vec<(&'static dyn StoredEvent<R>, Span)>,
     /// Whether the next frame must start where that one ended.
     is_running: bool,
+    /// Whether the frame of the last check did not start where the one before it ended.
+    pub has_jumped: bool,
 }
 
 /// A queue's frame as it was at a check. `settle` may add to it afterwards.
@@ -58,7 +60,7 @@ impl Span {
 impl<R: Registry> FrameCheck<R> {
     pub fn new(types: impl IntoIterator<Item = &'static dyn StoredEvent<R>>) -> Self {
         let queues = types.into_iter().map(|event| (event, Span::NEW)).collect();
-        Self { queues, is_running: false }
+        Self { queues, is_running: false, has_jumped: false }
     }
 
     /// Lets the next frame start anywhere.
@@ -69,9 +71,11 @@ impl<R: Registry> FrameCheck<R> {
     /// Whatever the result, the next frame is checked against this one, so a fault is told once.
     pub fn check(&mut self, events: &R) -> Result<(), Fault> {
         let (mut error, mut is_repeated) = (None, true);
+        self.has_jumped = false;
         for (event, last) in &mut self.queues {
             let now = Span::of(event.state(events));
-            if !now.follows(last) && self.is_running && error.is_none() {
+            self.has_jumped |= !now.follows(last);
+            if self.has_jumped && self.is_running && error.is_none() {
                 error = Some(out_of_step(last, &now).within(Step::Event(event.listing().name)));
             }
             is_repeated &= now.repeats(last);
@@ -82,6 +86,11 @@ impl<R: Registry> FrameCheck<R> {
             Some(error) if is_repeated => Err(Fault::Repeated(error)),
             _ => self.check_inputs().and(error.map_or(Ok(()), Err)).map_err(Fault::Unfaithful),
         }
+    }
+
+    /// How many events each queue had had before the frame of the last check.
+    pub fn positions(&self) -> impl ExactSizeIterator<Item = u64> {
+        self.queues.iter().map(|(_, span)| span.start)
     }
 
     /// Refuses the frame of the last check if one of its inputs was edited.

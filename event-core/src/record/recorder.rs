@@ -75,7 +75,7 @@ impl<R: Registry, W: Write> Recorder<R, W> {
     /// Changes the limits on a frame. The reader needs the same ones.
     #[must_use]
     pub fn with_limits(mut self, limits: Limits) -> Self {
-        self.capture.codec.limits = limits;
+        self.capture.codec.limits = limits.or(Limits::FOR_RECORDINGS);
         self
     }
 

@@ -1,9 +1,10 @@
 use alloc::collections::BTreeMap;
 use core::fmt::{self, Debug, Formatter};
+use core::mem;
 use std::io::{Read, Seek};
 
 use super::error::RecordingError;
-use super::feed::feed_frame;
+use super::feed::{check_no_checkpoint_needed, feed_frame};
 use super::file::{Checkpoint, FileReader, RecordKind};
 use super::verifier::Verifier;
 use crate::catalog::SerdeRegistry;
@@ -68,7 +69,7 @@ impl<R: SerdeRegistry, Rd: Read> Replay<R, Rd> {
     }
 
     fn open(reader: Rd, skips_unknown: bool) -> Result<Self, RecordingError> {
-        let (codec, file) = (FrameCodec::<R>::new(Limits::default())?, FileReader::open(reader)?);
+        let (codec, file) = (FrameCodec::<R>::new(Limits::FOR_RECORDINGS)?, FileReader::open(reader)?);
         let routes = find_routes(&file.header.schema, codec.schema(), &|_| true, skips_unknown)
             .map_err(RecordingError::Incompatible)?;
         let verifier = Verifier::new(&codec, &routes);
@@ -88,6 +89,7 @@ impl<R: Registry, Rd: Read> Replay<R, Rd> {
     /// Changes the limits on a frame.
     #[must_use]
     pub fn with_limits(mut self, limits: Limits) -> Self {
+        let limits = limits.or(Limits::FOR_RECORDINGS);
         (self.codec.limits, self.file.limits) = (limits, limits);
         self
     }
@@ -127,7 +129,7 @@ impl<R: Registry, Rd: Read> Replay<R, Rd> {
     /// the last three, as after a panic in `Deserialize`, the next call reads the next frame.
     ///
     /// Right after a checkpoint, it is an error if its registry has pending events, since the frame
-    /// has them too.
+    /// has them too. At the end it reads on, and it is an error if a second recording follows.
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn feed_all(&mut self, events: &mut R) -> Result<bool, RecordingError> {
         self.feed(events, false)
@@ -141,6 +143,9 @@ impl<R: Registry, Rd: Read> Replay<R, Rd> {
     /// As for `feed_all`. Also if an input is pending already, or if the recording
     /// [starts in mid-game](RecordingError::StartsInMidGame) and the game has taken no checkpoint.
     /// The next call then reads the same frame.
+    ///
+    /// [`CheckpointNeeded`](RecordingError::CheckpointNeeded) if the recorded game jumped before this
+    /// frame, and [`checkpoint`](Self::checkpoint) was not called there.
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn feed_inputs(&mut self, events: &mut R) -> Result<bool, RecordingError> {
         let first_frame = self.file.header.first_frame;
@@ -199,9 +204,12 @@ impl<R: Registry, Rd: Read> Replay<R, Rd> {
                 error: already_pending(name),
             });
         }
-        self.is_just_restored = false;
+        let is_restored = mem::take(&mut self.is_just_restored);
         if !self.file.next_frame()? {
-            return Ok(false);
+            return self.file.check_alone().map(|()| false);
+        }
+        if only_inputs && !is_restored {
+            check_no_checkpoint_needed(&self.codec, &self.routes, &self.file, events)?;
         }
         let skipped = feed_frame(&mut self.codec, &self.routes, &self.file, only_inputs, events)?;
         self.skipped = self.skipped.saturating_add(skipped);

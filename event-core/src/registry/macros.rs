@@ -171,6 +171,23 @@ macro_rules! __registry {
                 {
                     __Q::deserialize_in(input)
                 }
+
+                #[doc(hidden)]
+                pub fn __serialize_group<__S: $crate::__private::Serializer>(
+                    group: &impl $crate::__private::SerializeGroup<Self>,
+                    output: __S,
+                ) -> ::core::result::Result<__S::Ok, __S::Error> {
+                    $crate::__private::SerializeGroup::serialize_group(group, output)
+                }
+
+                #[doc(hidden)]
+                pub fn __deserialize_group<'de, __G, __D>(input: __D) -> ::core::result::Result<__G, __D::Error>
+                where
+                    __G: $crate::__private::DeserializeGroup<'de, Self>,
+                    __D: $crate::__private::Deserializer<'de>,
+                {
+                    __G::deserialize_group(input)
+                }
             }
         }
 

@@ -1,11 +1,12 @@
 //! Where a runner's records go: always to memory, and to a file if there is one. Nothing here stops
-//! the game. A failure is kept for the runner to return.
+//! the game. Each failure is kept for the runner to return.
 
 use std::io::{self, Write};
 
 use super::reporter::Reporter;
 use super::save_file::pack;
 use super::schedule::Schedule;
+use super::state::without_elements;
 use crate::encoding::error::CodecError;
 use crate::record::RecordingError;
 use crate::record::capture::refusal;
@@ -27,13 +28,14 @@ pub struct Journal {
     checkpoint_len: usize,
     bytes_since_checkpoint: usize,
     /// Whether a replay could not get to the game's state, so that it must restore the next checkpoint.
-    is_lost: bool,
+    pub is_lost: bool,
     /// Whether it is lost, and keeps no frames until the next checkpoint.
     pub is_paused: bool,
-    failure: Option<RecordingError>,
-    /// The last frame that failed. Its events can be why the checkpoint after it fails.
-    failed_frame: Option<u64>,
-    has_told_of_checkpoints: bool,
+    failures: Vec<RecordingError>,
+    /// The last frame that failed, and the path of the cause, which can spoil the checkpoint after it too.
+    failed_frame: Option<(u64, String)>,
+    /// The paths of the causes that were returned since the last checkpoint that succeeded.
+    known_causes: Vec<String>,
 }
 
 impl Journal {
@@ -47,9 +49,9 @@ impl Journal {
             bytes_since_checkpoint: 0,
             is_lost: false,
             is_paused: false,
-            failure: None,
+            failures: Vec::new(),
             failed_frame: None,
-            has_told_of_checkpoints: false,
+            known_causes: Vec::new(),
         })
     }
 
@@ -58,30 +60,38 @@ impl Journal {
         let resized = self.reporter.tape().resize(bytes);
         if let Err(error) = resized {
             let message = format!("the runner cannot have {bytes} bytes of memory");
-            self.fail(io::Error::new(error.kind(), message).into());
+            self.failures.push(io::Error::new(error.kind(), message).into());
         }
     }
 
     #[inline]
-    pub fn take_failure(&mut self) -> Result<(), RecordingError> {
-        self.failure.take().map_or(Ok(()), Err)
-    }
-
-    fn fail(&mut self, error: RecordingError) {
-        self.failure.get_or_insert(error);
+    pub fn take_failures(&mut self) -> Result<(), RecordingError> {
+        match self.failures.len() {
+            0 => Ok(()),
+            1 => Err(self.failures.remove(0)),
+            _ => Err(RecordingError::Several(std::mem::take(&mut self.failures))),
+        }
     }
 
     pub fn fail_frame(&mut self, frame: u64, error: CodecError) {
-        self.failed_frame = Some(frame);
-        self.fail(RecordingError::Frame { frame, error });
+        // Inputs that cannot be encoded fail once more as the events of their frame.
+        let is_same = |known: &RecordingError| {
+            matches!(known, RecordingError::Frame { frame: then, error: cause } if (*then, cause) == (frame, &error))
+        };
+        if !self.failures.iter().any(is_same) {
+            self.failed_frame = Some((frame, error.path().to_owned()));
+            self.failures.push(RecordingError::Frame { frame, error });
+        }
     }
 
     /// One cause is told once, however many checkpoints it spoils.
     pub fn fail_checkpoint(&mut self, error: CodecError) {
-        let is_explained = self.failed_frame.is_some_and(|failed| failed + 1 == self.frame);
-        if !self.has_told_of_checkpoints && !is_explained && self.failure.is_none() {
-            self.has_told_of_checkpoints = true;
-            self.fail(RecordingError::Checkpoint { frame: self.frame, error });
+        let is_explained = (self.failed_frame.as_ref())
+            .is_some_and(|(frame, path)| frame + 1 == self.frame && path == error.path());
+        let cause = without_elements(error.path());
+        if !is_explained && !self.known_causes.contains(&cause) {
+            self.known_causes.push(cause);
+            self.failures.push(RecordingError::Checkpoint { frame: self.frame, error });
         }
     }
 
@@ -108,11 +118,11 @@ impl Journal {
             Ok(state) => {
                 let kind = if self.is_lost { RecordKind::Jump } else { RecordKind::Periodic };
                 self.reporter.tape().put_checkpoint(frame, kind, state);
-                (self.is_lost, self.is_paused, self.has_told_of_checkpoints) =
-                    (false, false, false);
+                (self.is_lost, self.is_paused) = (false, false);
+                self.known_causes.clear();
                 self.bytes_since_checkpoint = 0;
                 self.schedule.succeeded(frame);
-                self.write_to_file(|file| file.checkpoint(kind, &pack(state)));
+                self.write_to_file(|file| file.checkpoint(kind, &pack(frame, state)));
             }
             Err(error) => {
                 self.schedule.failed(frame);
@@ -196,7 +206,7 @@ impl Journal {
         state: &[u8],
     ) -> Result<(), RecordingError> {
         let mut file = FileWriter::start(writer, header)?;
-        file.checkpoint(RecordKind::Jump, &pack(state))?;
+        file.checkpoint(RecordKind::Jump, &pack(self.frame, state))?;
         file.flush()?;
         self.file = Some(file);
         if self.is_lost {
@@ -208,13 +218,14 @@ impl Journal {
     /// Lets a replay of the file check the last state before a jump or the end.
     pub fn close_stretch(&mut self, state: &[u8]) {
         if !self.is_lost {
-            self.write_to_file(|file| file.checkpoint(RecordKind::Periodic, &pack(state)));
+            let frame = self.frame;
+            self.write_to_file(|file| file.checkpoint(RecordKind::Periodic, &pack(frame, state)));
         }
     }
 
     pub fn end_file(&mut self) {
         if let Some(Err(error)) = self.file.take().map(FileWriter::finish) {
-            self.failure = Some(error);
+            self.failures.push(error);
         }
     }
 
@@ -223,8 +234,8 @@ impl Journal {
     fn write_to_file(&mut self, write: impl FnOnce(&mut File) -> Result<(), RecordingError>) {
         let Some(file) = &mut self.file else { return };
         if let Err(error) = write(file).and_then(|()| Ok(file.flush()?)) {
-            // It goes before any other failure, since nothing else would tell that the file has ended.
-            (self.file, self.failure) = (None, Some(error));
+            self.file = None;
+            self.failures.push(error);
         }
     }
 }

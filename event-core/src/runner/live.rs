@@ -1,12 +1,15 @@
 use core::fmt::{self, Debug, Formatter};
 use std::io::Write;
+use std::panic::{self, AssertUnwindSafe};
 use std::thread;
 
-use super::game::{Game, Stored};
+use super::checkpointer::{Checkpointer, ReadBack};
+use super::game::Game;
 use super::journal::Journal;
 use super::reporter::Reporter;
 use super::save_file::{pack, unpack};
 use super::simulation::Simulation;
+use super::stored::{Live, Loaded, Stored};
 use super::tick_events::TickEvents;
 use crate::encoding::limits::Limits;
 use crate::packet::FrameCodec;
@@ -59,8 +62,7 @@ pub struct Runner<S: Simulation> {
     inputs: Box<S::Events>,
     tick: TickEvents<S::Events>,
     journal: Journal,
-    /// The last checkpoint, kept for its capacity.
-    stored: Vec<u8>,
+    checkpointer: Checkpointer,
     /// It is `false` while the game's code runs, and so stays after a panic.
     is_intact: bool,
 }
@@ -71,22 +73,31 @@ impl<S: Simulation> Runner<S> {
     /// # Errors
     ///
     /// If the events have no [`Schema`](crate::Schema), `start` swaps them, or the state cannot be
-    /// [saved](Self::save).
+    /// [saved](Self::save). A game that is only over its [limits](Self::with_limits) starts, so that you
+    /// can raise them, and otherwise its first `step` says so.
     pub fn new(state: S) -> Result<Self, RecordingError> {
         let mut tick = TickEvents::new()?;
         let mut journal = Journal::new(tick.codec().schema())?;
-        let (game, stored) = start(state, &mut tick, 0)?;
+        let (game, mut checkpointer) = (start(state, &mut tick, 0)?, Checkpointer::new());
         journal.jump();
-        journal.checkpoint(Ok(&stored));
-        journal.take_failure()?;
-        Ok(Self { game, inputs: Box::default(), tick, journal, stored, is_intact: true })
+        match checkpointer.take(&game.live(tick.codec()), ReadBack::Always) {
+            Ok(stored) => journal.checkpoint(Ok(stored)),
+            Err(error) if error.limit().is_some() => {}
+            Err(error) => return Err(RecordingError::Store(error)),
+        }
+        journal.take_failures()?;
+        Ok(Self { game, inputs: Box::default(), tick, journal, checkpointer, is_intact: true })
     }
 
     /// Takes a checkpoint before each frame whose number is a multiple of `frames`. The default is 600.
     /// With a shorter period, a replay seeks sooner and places a difference in the state more closely.
     ///
     /// One also comes early if the frames since the last take a quarter of the
-    /// [memory](Self::with_memory). A debug build reads each back, as [`save`](Self::save) does.
+    /// [memory](Self::with_memory).
+    ///
+    /// A debug build reads each one back, as [`save`](Self::save) does. A release build reads back the
+    /// first and the last of a file, any of at most 64 KiB, any that may be near its limit on memory, and
+    /// any with a variant or a choice of fields that no earlier one had.
     #[must_use]
     pub fn with_checkpoint_period(mut self, frames: u64) -> Self {
         self.journal.schedule.set_period(frames, self.journal.frame);
@@ -103,16 +114,23 @@ impl<S: Simulation> Runner<S> {
         self
     }
 
-    /// Changes the limits on a frame. The reader needs the same ones.
+    /// Changes the limits on a frame, and so those on a save or a checkpoint. A state may take four times
+    /// `memory` once it is decoded. The events in a save may take four times each limit, or four times its
+    /// default if that is more. The reader needs the same limits.
     #[must_use]
     pub fn with_limits(mut self, limits: Limits) -> Self {
-        self.tick.blocks.codec.limits = limits;
+        self.tick.blocks.codec.limits = limits.or(Limits::FOR_RECORDINGS);
+        self.checkpointer.distrust();
         self
     }
 
     /// The registry that takes the next frame's inputs. Whatever is sent to it is an input, marked
     /// or not, and the next tick reads it after the events that the game sent itself.
+    ///
+    /// To relay the inputs that wait, give it to [`Codec::encode`](crate::Codec::encode).
+    #[inline]
     pub fn inputs(&mut self) -> &mut S::Events {
+        self.tick.codec().mark_as_inputs(&mut self.inputs);
         &mut self.inputs
     }
 
@@ -121,37 +139,37 @@ impl<S: Simulation> Runner<S> {
     /// # Errors
     ///
     /// [`Panicked`](RecordingError::Panicked) from a panic until the next [`load`](Self::load) or
-    /// [`restart`](Self::restart). With any other error the tick has run, and the game can go on:
+    /// [`restart`](Self::restart). With any other error the tick has run, and the game can go on. If
+    /// more than one thing went wrong, they come together as [`Several`](RecordingError::Several).
     ///
     /// | cause | what follows |
     /// |---|---|
     /// | the file's writer failed | The file ends there. Memory is still kept. |
     /// | the frame's events cannot be encoded, or are over a limit | A replay runs it, but cannot check it. |
     /// | the same for its inputs | A replay goes on from the next checkpoint, which comes early. |
-    /// | a checkpoint cannot be taken | It is tried again, with no further error until one succeeds. |
+    /// | a checkpoint cannot be taken | It is tried again, and the same cause is not returned twice. |
     /// | the tick swapped | A replay does the same. |
     /// | `inputs()` was swapped | Its events are delivered, unless a second swap dropped them. |
-    /// | an input is transient | It is dropped. |
+    /// | an input is transient, or the game's own events have filled its ring | It is dropped. |
     pub fn step(&mut self) -> Result<(), RecordingError> {
         self.check_intact()?;
         self.is_intact = false;
         if self.journal.schedule.is_due(self.journal.frame) {
-            self.checkpoint();
+            // A replay cannot get past a jump that does not open, as it can past any other checkpoint.
+            self.checkpoint(if self.journal.is_lost { ReadBack::Always } else { ReadBack::IfInDoubt });
         }
 
         let Self { game, inputs, tick, journal, .. } = self;
         tick.clear();
         tick.blocks.is_off = journal.is_paused;
-        if let Err(misuse) = tick.take_inputs(inputs, &mut game.events) {
-            journal.fail_frame(journal.frame, misuse);
-        }
+        tick.take_inputs(inputs, &mut game.events, |error| journal.fail_frame(journal.frame, error));
         journal.begin_frame(tick.blocks.record());
         tick.begin(&mut game.events);
         game.state.tick(&mut game.events);
         journal.end_frame(tick.end(&mut game.events).and_then(|()| tick.blocks.record()));
 
         self.is_intact = true;
-        self.journal.take_failure()
+        self.journal.take_failures()
     }
 
     /// The game's state.
@@ -181,11 +199,8 @@ impl<S: Simulation> Runner<S> {
     /// `Serialize` shows, would not read back the same. [`Panicked`](RecordingError::Panicked) as
     /// for `step`.
     pub fn save(&self) -> Result<Vec<u8>, RecordingError> {
-        self.check_intact()?;
-        let mut stored = Vec::new();
-        (self.game.store_checked(self.tick.codec(), Some(&self.inputs), &mut stored))
-            .map_err(RecordingError::Store)?;
-        Ok(pack(&stored))
+        let contents = self.intact_game()?.save(&self.inputs).map_err(RecordingError::Store)?;
+        Ok(pack(self.frame(), &contents))
     }
 
     /// Goes on from a save, through [`restore`](Simulation::restore). The inputs that waited in it
@@ -193,31 +208,36 @@ impl<S: Simulation> Runner<S> {
     ///
     /// # Errors
     ///
-    /// [`Load`](RecordingError::Load), with the cause, if the save is damaged or this build cannot
-    /// read it. Nothing has changed then. A failure to record the load comes from the next `step`.
+    /// [`Load`](RecordingError::Load), with the cause, if the save is damaged, is over a limit, or this
+    /// build would drop or change a part of it, other than its
+    /// [`REMOVED_FIELDS`](Simulation::REMOVED_FIELDS). Nothing has changed then. A failure to record the load comes from the next `step`.
     pub fn load(&mut self, save: &[u8]) -> Result<(), RecordingError> {
-        let contents = unpack(save).map_err(RecordingError::Load)?;
-        let Stored { game, inputs, .. } =
-            Stored::read(self.tick.codec(), &contents).map_err(RecordingError::Load)?;
+        let loaded = (unpack(save))
+            .and_then(|save| Ok(Stored::read(self.tick.codec(), &save.contents)?.loaded))
+            .map_err(RecordingError::Load)?;
         self.leave_state();
-        self.game.restore(game);
-        self.inputs = inputs.unwrap_or_default();
-        self.checkpoint();
+        self.restore(loaded);
+        self.checkpoint(ReadBack::IfInDoubt);
         self.is_intact = true;
         Ok(())
     }
 
     /// Starts a new game, with no events or inputs but those of its [`start`](Simulation::start).
-    /// All of the state is replaced, `serde(skip)` fields too.
+    /// All of the state is replaced, `serde(skip)` fields too. Readers that it brings from an earlier game
+    /// start over.
     ///
     /// # Errors
     ///
     /// As for [`new`](Self::new). Nothing has changed then.
     pub fn restart(&mut self, state: S) -> Result<(), RecordingError> {
-        let (game, stored) = start(state, &mut self.tick, self.journal.frame)?;
+        let (game, mut checkpointer) =
+            (start(state, &mut self.tick, self.journal.frame)?, Checkpointer::new());
+        (checkpointer.take(&game.live(self.tick.codec()), ReadBack::Always))
+            .map_err(RecordingError::Store)?;
         self.leave_state();
-        (self.game, self.inputs) = (game, Box::default());
-        self.journal.checkpoint(Ok(&stored));
+        (self.game, self.checkpointer) = (game, checkpointer);
+        self.inputs.reset();
+        self.journal.checkpoint(Ok(self.checkpointer.last()));
         self.is_intact = true;
         Ok(())
     }
@@ -240,10 +260,10 @@ impl<S: Simulation> Runner<S> {
         self.check_intact()?;
         // The new file may be the old one, cut short, and would not survive a late write to that.
         self.finish()?;
-        (self.game.store_checked(self.tick.codec(), None, &mut self.stored))
+        let stored = (self.checkpointer.take(&self.game.live(self.tick.codec()), ReadBack::Always))
             .map_err(RecordingError::Store)?;
         let header = Header::new(self.tick.codec().schema(), metadata, self.journal.frame);
-        self.journal.start_file(Box::new(writer), &header, &self.stored)
+        self.journal.start_file(Box::new(writer), &header, stored)
     }
 
     /// Ends the file of [`record_to`](Self::record_to), if there is one, with the state for a replay
@@ -254,9 +274,9 @@ impl<S: Simulation> Runner<S> {
     /// If the writer fails, or for any failure that `step` has not returned yet, such as a state that
     /// cannot be stored.
     pub fn finish(&mut self) -> Result<(), RecordingError> {
-        self.close_stretch();
+        self.close_stretch(ReadBack::Always);
         self.journal.end_file();
-        self.journal.take_failure()
+        self.journal.take_failures()
     }
 
     /// A handle that writes the play that is in memory, from a panic hook or from another thread.
@@ -269,63 +289,69 @@ impl<S: Simulation> Runner<S> {
         self.tick.codec()
     }
 
-    pub(super) fn intact_game(&self) -> Result<&Game<S>, RecordingError> {
-        self.check_intact().map(|()| &self.game)
+    pub(super) fn intact_game(&self) -> Result<Live<'_, S>, RecordingError> {
+        self.check_intact().map(|()| self.game.live(self.tick.codec()))
     }
 
-    pub(super) fn resume(&mut self, game: Game<S>) {
-        self.close_stretch();
+    pub(super) fn resume(&mut self, loaded: Loaded<S>) {
+        self.close_stretch(ReadBack::IfInDoubt);
         self.is_intact = false;
         self.journal.jump_and_pause();
-        self.game.restore(game);
-        self.inputs.reset();
+        self.restore(loaded);
         self.is_intact = true;
+    }
+
+    fn restore(&mut self, mut loaded: Loaded<S>) {
+        match loaded.inputs.take() {
+            Some(inputs) => inputs.put_into(&mut self.inputs),
+            None => self.inputs.reset(),
+        }
+        self.game.restore(loaded);
     }
 
     fn check_intact(&self) -> Result<(), RecordingError> {
         if self.is_intact { Ok(()) } else { Err(RecordingError::Panicked) }
     }
 
-    fn checkpoint(&mut self) {
-        // Reading it back takes several times as long, which a shipped game cannot spare.
-        let store = if cfg!(debug_assertions) { Game::store_checked } else { Game::store };
-        let stored = store(&self.game, self.tick.codec(), None, &mut self.stored);
-        self.journal.checkpoint(stored.map(|()| self.stored.as_slice()));
+    fn checkpoint(&mut self, read_back: ReadBack) {
+        let game = self.game.live(self.tick.codec());
+        self.journal.checkpoint(self.checkpointer.take(&game, read_back));
     }
 
     fn leave_state(&mut self) {
-        self.close_stretch();
+        self.close_stretch(ReadBack::IfInDoubt);
         self.is_intact = false;
         self.journal.jump();
     }
 
-    fn close_stretch(&mut self) {
+    fn close_stretch(&mut self, read_back: ReadBack) {
         if self.is_intact && self.journal.has_open_stretch() {
-            match self.game.store(self.tick.codec(), None, &mut self.stored) {
-                Ok(()) => self.journal.close_stretch(&self.stored),
+            match self.checkpointer.take(&self.game.live(self.tick.codec()), read_back) {
+                Ok(stored) => self.journal.close_stretch(stored),
                 Err(error) => self.journal.fail_checkpoint(error),
             }
         }
     }
 }
 
-/// A new game with its first checkpoint.
 fn start<S: Simulation>(
     state: S,
     tick: &mut TickEvents<S::Events>,
     frame: u64,
-) -> Result<(Game<S>, Vec<u8>), RecordingError> {
-    let game = Game::start(state, tick).map_err(|error| RecordingError::Frame { frame, error })?;
-    let mut stored = Vec::new();
-    game.store_checked(tick.codec(), None, &mut stored).map_err(RecordingError::Store)?;
-    Ok((game, stored))
+) -> Result<Game<S>, RecordingError> {
+    Game::start(state, tick).map_err(|error| RecordingError::Frame { frame, error })
 }
 
 impl<S: Simulation> Drop for Runner<S> {
     fn drop(&mut self) {
-        // A second panic, from the game's `Serialize`, would abort.
-        self.is_intact &= !thread::panicking();
-        drop(self.finish());
+        if thread::panicking() {
+            // A second panic that left this function would abort the process. So the game's `Serialize`
+            // does not run, and a panic of the writer ends here, once the hook has printed it.
+            self.is_intact = false;
+            drop(panic::catch_unwind(AssertUnwindSafe(|| self.finish())));
+        } else {
+            drop(self.finish());
+        }
     }
 }
 

@@ -1,17 +1,17 @@
-//! The state in a runner's checkpoint, for a tool that has none of the game's code.
+//! The state in a runner's checkpoint or save, for a tool that has none of the game's code.
 
 use core::fmt::{self, Debug, Display, Formatter};
 
 use serde::{Serialize, Serializer};
 
-use super::save_file::unpack;
+use super::save_file::{Unpacked, unpack};
 use super::state::{
-    Indented, Node, first_difference, first_shared_difference, follow, open_saved_timers,
+    Document, Indented, Node, first_difference, first_shared_difference, follow, open_saved_timers,
 };
 use crate::encoding::error::CodecError;
 use crate::record::{Checkpoint, CheckpointKind, Mismatch, RecordingError};
 
-/// The state of a game at a [`Runner`](crate::Runner)'s checkpoint, or a part of it, read by the names
+/// The state of a game at a [`Runner`](crate::Runner)'s checkpoint or in its save, or a part of it, read by the names
 /// that are stored with it.
 ///
 /// It displays as one line that looks like Rust, or with `{:#}` as indented lines. Control characters
@@ -41,8 +41,7 @@ use crate::record::{Checkpoint, CheckpointKind, Mismatch, RecordingError};
 #[derive(Clone)]
 pub struct State {
     frame: u64,
-    /// Known to be one [`Node`].
-    bytes: Vec<u8>,
+    document: Document<'static>,
 }
 
 impl State {
@@ -52,28 +51,37 @@ impl State {
     ///
     /// If it is [`Manual`](CheckpointKind::Manual), or its state cannot be read.
     pub fn of(checkpoint: &Checkpoint) -> Result<Self, RecordingError> {
-        let open = || {
-            if checkpoint.kind == CheckpointKind::Manual {
-                return Err(CodecError::unsupported(
-                    "it holds bytes in the game's own format; only a `Runner` stores a state with \
-                     its names",
-                ));
-            }
-            let mut contents = unpack(&checkpoint.state)?;
-            let state = Node::take(&mut contents.as_slice())?;
-            if let Some(opened) = open_saved_timers(state) {
-                // Their events nest deeper than their bytes did.
-                Node::take(&mut opened.as_slice())?;
-                return Ok(opened);
-            }
-            contents.truncate(state.bytes().len());
-            Ok(contents)
-        };
         let frame = checkpoint.frame;
-        Ok(Self {
-            frame,
-            bytes: open().map_err(|error| RecordingError::Checkpoint { frame, error })?,
-        })
+        let opened = if checkpoint.kind == CheckpointKind::Manual {
+            Err(CodecError::unsupported(
+                "it holds bytes in the game's own format; only a `Runner` stores a state with its names",
+            ))
+        } else {
+            Self::open(&checkpoint.state)
+        };
+        Ok(Self { frame, ..opened.map_err(|error| RecordingError::Checkpoint { frame, error })? })
+    }
+
+    /// Opens what [`Runner::save`](crate::Runner::save) returned.
+    ///
+    /// # Errors
+    ///
+    /// [`Load`](RecordingError::Load) if it is damaged, or is no such save.
+    pub fn of_save(save: &[u8]) -> Result<Self, RecordingError> {
+        Self::open(save).map_err(RecordingError::Load)
+    }
+
+    fn open(save: &[u8]) -> Result<Self, CodecError> {
+        let Unpacked { frame, contents } = unpack(save)?;
+        let stored = Document::of(contents)?;
+        let document = open_saved_timers(stored.root()).map_or(Ok(stored), Document::of)?;
+        Ok(Self { frame, document })
+    }
+
+    /// The number of the frame that comes next. It is 0 for a save of release 0.2, which has none.
+    #[must_use]
+    pub fn frame(&self) -> u64 {
+        self.frame
     }
 
     /// The part at a path, as a [`Mismatch`] has it: `.field`, `[3]` in a list or a tuple, `[key]`
@@ -83,7 +91,8 @@ impl State {
     ///
     /// With what is there instead, if the path leads nowhere.
     pub fn at(&self, path: &str) -> Result<Self, CodecError> {
-        Ok(Self { frame: self.frame, bytes: follow(self.node(), path)?.bytes().to_vec() })
+        let document = Document::of(follow(self.node(), path)?.bytes().to_vec())?;
+        Ok(Self { frame: self.frame, document })
     }
 
     /// Compares this, as `recorded`, with `other`, as `actual`. Fields go by their names, and
@@ -100,7 +109,7 @@ impl State {
     }
 
     fn node(&self) -> Node<'_> {
-        Node::checked_before(&self.bytes)
+        self.document.root()
     }
 }
 

@@ -3,21 +3,23 @@ use core::fmt::{self, Debug, Formatter};
 use core::ops::Range;
 use std::io::{Read, Seek};
 
-use super::game::{Game, Part, Stored};
+use super::game::Game;
 use super::save_file::unpack;
 use super::simulation::Simulation;
+use super::stored::{Loaded, Part, Stored};
 use super::tick_events::TickEvents;
 use crate::encoding::limits::Limits;
 use crate::packet::routes::{Routes, find_routes};
-use crate::record::feed::feed_frame;
+use crate::record::feed::{check_no_checkpoint_needed, feed_frame};
 use crate::record::file::{FileReader, RecordKind};
 use crate::record::{Checkpoint, CheckpointKind, RecordingError};
 
 /// Plays a recording through a [`Simulation`], and checks that the game still does what it did.
 ///
 /// It compares each frame's events, and the state at each periodic checkpoint and at the end. Only
-/// the events and the fields that both builds have are compared. Hash maps and sets have no order,
-/// and all NaNs are one value.
+/// the events and the fields that both builds have are compared. The order of a
+/// [map or a hash set](crate::manual::rollback#maps-and-sets) does not count unless its type is known to
+/// keep one, and all NaNs are one value.
 ///
 /// # List every difference
 ///
@@ -56,10 +58,19 @@ pub struct Playback<S: Simulation, Rd> {
     file: FileReader<Rd>,
     routes: Box<Routes>,
     hand_written: Option<HandWritten>,
+    bad_start: Option<BadStart>,
     /// It is `false` while the state changes, and so stays after a panic.
     is_intact: bool,
     skipped: u64,
     scratch: Vec<u8>,
+}
+
+/// What the first `step` has to say or to do, if the first checkpoint did not open.
+enum BadStart {
+    /// It is over a limit, which `with_limits` may still raise.
+    OverLimit(Checkpoint),
+    /// The playback starts at a later checkpoint, for this reason.
+    PassedOver(RecordingError),
 }
 
 /// For a file from a `Recorder` or a `FlightRecorder`, whose states only their game can read.
@@ -74,13 +85,18 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
     /// Opens a recording, and [restores](Simulation::restore) its first state into `state`.
     ///
     /// The file of a hand-written loop has no state that it can read. It is played from `state`, after
-    /// [`start`](Simulation::start) if it begins at frame 0. Its inputs are the events marked `input`,
+    /// [`start`](Simulation::start). Its inputs are the events marked `input`,
     /// and a frame passes if it matches the start or the end of its tick.
     ///
     /// # Errors
     ///
     /// If the header or the first state cannot be read, or with the compatibility report if this
-    /// build's events cannot read the recording's.
+    /// build's events cannot read the recording's. [`StartsInMidGame`](RecordingError::StartsInMidGame)
+    /// for the file of a hand-written loop that does not begin at frame 0.
+    ///
+    /// In two cases the first `step` returns the error instead. A first state that is over a limit waits
+    /// for [`with_limits`](Self::with_limits). A crash report whose first state does not open starts at a
+    /// later one that does.
     pub fn new(state: S, reader: Rd) -> Result<Self, RecordingError> {
         Self::open(state, reader, false)
     }
@@ -106,29 +122,54 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
             file.next_entry()?;
         }
         let first = file.next_checkpoint()?.filter(|first| first.kind != CheckpointKind::Manual);
-        let (game, hand_written) = if let Some(first) = first {
-            let mut game = Game::without_start(state);
-            game.restore(read(&tick, &first)?);
-            (game, None)
-        } else {
-            let game = match file.frames() {
-                0 => Game::start(state, &mut tick).map_err(|error| file.in_frame(error))?,
-                _ => Game::without_start(state),
-            };
-            let mut start = Vec::new();
-            game.store(tick.codec(), None, &mut start).map_err(RecordingError::Store)?;
-            (game, Some(HandWritten { start, records_late: false }))
+        let (game, hand_written) = match (&first, file.frames()) {
+            (Some(_), _) => (Game::without_start(state), None),
+            (None, 0) => {
+                let game = Game::start(state, &mut tick).map_err(|error| file.in_frame(error))?;
+                let mut start = Vec::new();
+                game.live(tick.codec()).store(&mut start, None).map_err(RecordingError::Store)?;
+                (game, Some(HandWritten { start, records_late: false }))
+            }
+            (None, frame) => return Err(RecordingError::StartsInMidGame { frame }),
         };
-        Ok(Self {
+        let mut playback = Self {
             game,
             tick,
             file,
             routes,
             hand_written,
+            bad_start: None,
             is_intact: true,
             skipped: 0,
             scratch: Vec::new(),
-        })
+        };
+        first.map_or(Ok(()), |first| playback.start_from(first)).map(|()| playback)
+    }
+
+    fn start_from(&mut self, first: Checkpoint) -> Result<(), RecordingError> {
+        let Err(error) = self.restore_checkpoint(&first) else { return Ok(()) };
+        self.bad_start = Some(match error {
+            RecordingError::Checkpoint { error, .. } if error.limit().is_some() => {
+                BadStart::OverLimit(first)
+            }
+            // A release build does not read back each periodic checkpoint, so one alone may be at fault.
+            _ if first.kind == CheckpointKind::Periodic && self.restore_any_later() => {
+                BadStart::PassedOver(error)
+            }
+            _ => return Err(error),
+        });
+        Ok(())
+    }
+
+    fn restore_any_later(&mut self) -> bool {
+        loop {
+            match self.file.next_checkpoint() {
+                Ok(Some(checkpoint)) if self.restore_checkpoint(&checkpoint).is_ok() => return true,
+                Ok(Some(_)) => {}
+                Ok(None) if self.file.next_frame().is_ok_and(|has_frame| has_frame) => {}
+                _ => return false,
+            }
+        }
     }
 
     /// Runs the next frame, after any load or restart that came before it, or returns `false` at the
@@ -141,21 +182,23 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
     /// | [`Mismatch`](RecordingError::Mismatch) in a frame's events | runs the frame after it |
     /// | `Mismatch` in a state | runs the frame that this call did not, with the game's own state |
     /// | the frame's inputs were [`Refused`](RecordingError::Refused), or cannot be decoded | runs the frame after it |
-    /// | the file is truncated or corrupt here | returns `false` |
+    /// | a periodic [`Checkpoint`](RecordingError::Checkpoint) does not open | runs the frame that this call did not |
+    /// | the file is truncated or corrupt here, or a second recording follows its end | returns `false` |
     ///
     /// After a panic it returns [`Stopped`](RecordingError::Stopped) until a seek, unless a load or a
     /// restart comes next in the recording.
     pub fn step(&mut self) -> Result<bool, RecordingError> {
+        match self.bad_start.take() {
+            Some(BadStart::OverLimit(first)) => self.restore_checkpoint(&first)?,
+            Some(BadStart::PassedOver(error)) => return Err(error),
+            None => {}
+        }
         if self.file.is_stopped() {
             return Ok(false);
         }
         while let Some(checkpoint) = self.file.next_checkpoint()? {
             match checkpoint.kind {
-                CheckpointKind::Jump => {
-                    // Without this state, the frames after it mean nothing.
-                    self.is_intact = false;
-                    self.restore(read(&self.tick, &checkpoint)?);
-                }
+                CheckpointKind::Jump => self.restore_checkpoint(&checkpoint)?,
                 CheckpointKind::Periodic if self.is_intact => self.compare_state(&checkpoint)?,
                 _ => {}
             }
@@ -164,7 +207,7 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
             return Err(RecordingError::Stopped);
         }
         if !self.file.next_frame()? {
-            return Ok(false);
+            return self.file.check_alone().map(|()| false);
         }
         match self.hand_written {
             Some(_) => self.play_hand_written()?,
@@ -185,6 +228,8 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
     }
 
     fn play_hand_written(&mut self) -> Result<(), RecordingError> {
+        check_no_checkpoint_needed(self.tick.codec(), &self.routes, &self.file, &self.game.events)
+            .inspect_err(|_| self.is_intact = false)?;
         // The recorded game ran this tick even if its inputs are lost.
         let sent = self.send_inputs();
         self.begin_tick();
@@ -226,12 +271,6 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
         self.tick.end(&mut self.game.events).map_err(|error| self.file.in_frame(error))
     }
 
-    fn restore(&mut self, saved: Game<S>) {
-        self.is_intact = false;
-        self.game.restore(saved);
-        self.is_intact = true;
-    }
-
     fn compare_events(&mut self) -> Result<(), RecordingError> {
         let recorded = self.file.packet()?.ok_or(RecordingError::NothingToVerify)?;
         self.tick.blocks.compare(
@@ -242,16 +281,16 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
     }
 
     fn compare_state(&mut self, checkpoint: &Checkpoint) -> Result<(), RecordingError> {
-        let (frame, actual) = (checkpoint.frame, &self.game);
+        let (frame, actual) = (checkpoint.frame, self.game.live(self.tick.codec()));
         let at_checkpoint = |error| RecordingError::Checkpoint { frame, error };
-        let contents = unpack(&checkpoint.state).map_err(at_checkpoint)?;
-        actual.store(self.tick.codec(), None, &mut self.scratch).map_err(at_checkpoint)?;
+        let contents = unpack(&checkpoint.state).map_err(at_checkpoint)?.contents;
+        actual.store(&mut self.scratch, None).map_err(at_checkpoint)?;
         // It is read even if its bytes are the game's, so that no later seek finds that it cannot be.
         let recorded = Stored::<S>::read(self.tick.codec(), &contents).map_err(at_checkpoint)?;
         let (actual, types) =
-            ((actual, &*self.scratch), self.routes.iter().flatten().map(|it| it.index));
+            ((&actual, &*self.scratch), self.routes.iter().flatten().map(|it| it.index));
         // The events that were readable have been compared as frames.
-        (recorded.first_difference(frame, actual, self.tick.codec(), types, &[Part::Pending]))
+        (recorded.first_difference(frame, actual, types, &[Part::Pending]))
             .map_err(at_checkpoint)?
             .map_or(Ok(()), |mismatch| Err(mismatch.into()))
     }
@@ -304,7 +343,7 @@ impl<S: Simulation, Rd: Read + Seek> Playback<S, Rd> {
     }
 
     /// Moves the file to the last state from which `frame` can be reached, and reads that.
-    fn go_to_state_before(&mut self, frame: u64) -> Result<Game<S>, RecordingError> {
+    fn go_to_state_before(&mut self, frame: u64) -> Result<Loaded<S>, RecordingError> {
         let checkpoint = self.file.seek_checkpoint(frame)?;
         let place = self.file.bookmark();
         self.file.skip_frames(frame.saturating_sub(place.frame()))?;
@@ -314,7 +353,7 @@ impl<S: Simulation, Rd: Read + Seek> Playback<S, Rd> {
         if let Some(HandWritten { start, .. }) = &self.hand_written {
             self.file.seek_frame(0)?;
             let stored = Stored::read(self.tick.codec(), start).map_err(RecordingError::Store)?;
-            return Ok(stored.game);
+            return Ok(stored.loaded);
         }
         self.file.go_to(place)?;
         read(&self.tick, &checkpoint.ok_or(RecordingError::Corrupt { frames: place.frame() })?)
@@ -322,11 +361,29 @@ impl<S: Simulation, Rd: Read + Seek> Playback<S, Rd> {
 }
 
 impl<S: Simulation, Rd> Playback<S, Rd> {
-    /// Changes the limits on a frame.
+    /// Changes the limits on a frame and on a checkpoint, as [`Runner::with_limits`](crate::Runner::with_limits) does.
     #[must_use]
     pub fn with_limits(mut self, limits: Limits) -> Self {
+        let limits = limits.or(Limits::FOR_RECORDINGS);
         (self.tick.blocks.codec.limits, self.file.limits) = (limits, limits);
+        if let Some(BadStart::OverLimit(first)) = &self.bad_start
+            && let Ok(loaded) = read(&self.tick, first)
+        {
+            self.restore(loaded);
+        }
         self
+    }
+
+    fn restore_checkpoint(&mut self, checkpoint: &Checkpoint) -> Result<(), RecordingError> {
+        // Without this state, the frames after it mean nothing.
+        self.is_intact = false;
+        read(&self.tick, checkpoint).map(|loaded| self.restore(loaded))
+    }
+
+    fn restore(&mut self, saved: Loaded<S>) {
+        (self.is_intact, self.bad_start) = (false, None);
+        self.game.restore(saved);
+        self.is_intact = true;
     }
 
     /// The game's state.
@@ -364,8 +421,9 @@ impl<S: Simulation, Rd> Playback<S, Rd> {
 fn read<S: Simulation>(
     tick: &TickEvents<S::Events>,
     checkpoint: &Checkpoint,
-) -> Result<Game<S>, RecordingError> {
-    (unpack(&checkpoint.state).and_then(|contents| Ok(Stored::read(tick.codec(), &contents)?.game)))
+) -> Result<Loaded<S>, RecordingError> {
+    (unpack(&checkpoint.state))
+        .and_then(|save| Ok(Stored::read(tick.codec(), &save.contents)?.loaded))
         .map_err(|error| RecordingError::Checkpoint { frame: checkpoint.frame, error })
 }
 

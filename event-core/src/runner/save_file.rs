@@ -1,25 +1,36 @@
 //! The bytes of a runner's save, and of its checkpoints in a file. `docs/formats.md` specifies them.
 
-use miniz_oxide::{deflate, inflate};
-
 use crate::encoding::error::{CodecError, Result};
 use crate::record::file::{MAX_SAVE_BYTES, MAX_STATE_BYTES, check_len, is_recording};
 
 const MAGIC: [u8; 8] = *b"\x89EVSAV\r\n";
-const FORMAT: u32 = 1;
-/// The fastest. Most of the gain is in the names of fields, which it finds.
-const COMPRESSION_LEVEL: u8 = 1;
+const FORMAT: u32 = 2;
+/// One byte of LZ4 stands for no more bytes than this.
+const MAX_LZ4_RATIO: usize = 255;
 
-pub fn pack(contents: &[u8]) -> Vec<u8> {
-    let compressed = deflate::compress_to_vec(contents, COMPRESSION_LEVEL);
-    let checked = [FORMAT, contents.len() as u32].map(u32::to_le_bytes);
-    let mut save = [&MAGIC, &[0; 4][..], checked.as_flattened(), &compressed].concat();
+pub struct Unpacked {
+    /// The number of the frame that comes next. It is 0 in format 1, which has none.
+    pub frame: u64,
+    pub contents: Vec<u8>,
+}
+
+pub fn pack(frame: u64, contents: &[u8]) -> Vec<u8> {
+    let (format, len) = (FORMAT.to_le_bytes(), (contents.len() as u32).to_le_bytes());
+    let compressed = lz4_flex::block::compress(contents);
+    let mut save = [&MAGIC, &[0; 4][..], &format, &len, &frame.to_le_bytes(), &compressed].concat();
     let (head, checked) = save.split_at_mut(MAGIC.len() + 4);
     head[MAGIC.len()..].copy_from_slice(&crc32fast::hash(checked).to_le_bytes());
     save
 }
 
-pub fn unpack(save: &[u8]) -> Result<Vec<u8>> {
+/// Whether a file that starts with these bytes is the save of a [`Runner`](crate::Runner), even a damaged
+/// one. It looks at the first 8.
+#[must_use]
+pub fn is_save(start: &[u8]) -> bool {
+    start.starts_with(&MAGIC)
+}
+
+pub fn unpack(save: &[u8]) -> Result<Unpacked> {
     let damaged = || CodecError::invalid("it is damaged or cut short");
     let Some(mut rest) = save.strip_prefix(&MAGIC) else {
         return Err(match save {
@@ -30,21 +41,34 @@ pub fn unpack(save: &[u8]) -> Result<Vec<u8>> {
         });
     };
     check_len(save.len(), MAX_SAVE_BYTES)?;
-    if take_u32(&mut rest) != Some(crc32fast::hash(rest)) {
+    if take(&mut rest).map(u32::from_le_bytes) != Some(crc32fast::hash(rest)) {
         return Err(CodecError::invalid("it is damaged or cut short: its checksum is wrong"));
     }
-    let format = take_u32(&mut rest).ok_or_else(damaged)?;
-    if format != FORMAT {
+    let format = take(&mut rest).map(u32::from_le_bytes).ok_or_else(damaged)?;
+    if !(1..=FORMAT).contains(&format) {
         return Err(CodecError::unsupported(format_args!(
-            "it has format {format}, but this build reads only format {FORMAT}; update event-core"
+            "it has format {format}, but this build reads only formats 1 to {FORMAT}; update event-core"
         )));
     }
-    let len = take_u32(&mut rest).ok_or_else(damaged)? as usize;
+    let len = take(&mut rest).map(u32::from_le_bytes).ok_or_else(damaged)? as usize;
     check_len(len, MAX_STATE_BYTES)?;
-    let contents = inflate::decompress_to_vec_with_limit(rest, len).ok();
-    contents.filter(|contents| contents.len() == len).ok_or_else(damaged)
+    let (frame, contents) = if format == 1 {
+        (0, miniz_oxide::inflate::decompress_to_vec_with_limit(rest, len).ok())
+    } else {
+        (take(&mut rest).map(u64::from_le_bytes).ok_or_else(damaged)?, decompress_lz4(rest, len))
+    };
+    let contents = contents.filter(|contents| contents.len() == len).ok_or_else(damaged)?;
+    Ok(Unpacked { frame, contents })
 }
 
-fn take_u32(bytes: &mut &[u8]) -> Option<u32> {
-    bytes.split_off(..4)?.first_chunk().copied().map(u32::from_le_bytes)
+fn decompress_lz4(compressed: &[u8], len: usize) -> Option<Vec<u8>> {
+    // The length is not trusted, so it gets no more memory than the bytes could fill.
+    let mut contents = vec![0; len.min(compressed.len().saturating_mul(MAX_LZ4_RATIO))];
+    let filled = lz4_flex::block::decompress_into(compressed, &mut contents).ok()?;
+    contents.truncate(filled);
+    Some(contents)
+}
+
+fn take<const N: usize>(bytes: &mut &[u8]) -> Option<[u8; N]> {
+    bytes.split_off(..N)?.try_into().ok()
 }

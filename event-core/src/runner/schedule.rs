@@ -18,10 +18,12 @@ impl Schedule {
         Self { period: DEFAULT_PERIOD, next: 0, delay: 0 }
     }
 
-    /// A period of 0 counts as 1.
+    /// A period of 0 counts as 1. A checkpoint that was hurried stays due.
     pub fn set_period(&mut self, period: u64, frame: u64) {
         self.period = NonZeroU64::new(period).unwrap_or(NonZeroU64::MIN);
-        self.next = self.next_period(frame);
+        if self.next > 0 {
+            self.next = self.next_period(frame);
+        }
     }
 
     #[inline]

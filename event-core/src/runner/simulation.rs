@@ -7,13 +7,21 @@ use crate::catalog::SerdeRegistry;
 /// [`Playback`](crate::Playback) to replay.
 ///
 /// The state is all that a tick depends on, less the events: the world, the timers, the random
-/// generator. It is stored with the names of its fields, so a later build may reorder them, remove
-/// one, or add one with `#[serde(default)]`.
+/// generator. It is stored with the names of its fields, so a later build may reorder them, add one with
+/// `#[serde(default)]`, or remove one and list it in [`REMOVED_FIELDS`](Self::REMOVED_FIELDS).
 ///
-/// A state may take 256 MiB, and nest 256 levels deep. `Some(None)` and `Some(())` cannot be stored.
+/// A state may take 256 MiB, and nest 256 levels deep.
 pub trait Simulation: Serialize + DeserializeOwned {
     /// The game's registry. The runner owns it.
     type Events: SerdeRegistry;
+
+    /// The fields that earlier builds stored and this one drops on purpose, such as `"player.mana"`. Any
+    /// other stored field that nothing reads is an error, which gives the entry to add.
+    ///
+    /// An entry has the names that the save has. It skips lists and maps, and so covers all their
+    /// elements. It may name a variant, as `"loot::Bag.weight"` does, and otherwise covers all of them.
+    /// A `*` stands for any number of names, so `"tree.*.cost"` covers each level of a recursive type.
+    const REMOVED_FIELDS: &[&str] = &[];
 
     /// Runs one frame, whose events are readable. Settle, run systems, edit, drain and tick timers, in
     /// any order, but leave the swap to the runner.
@@ -25,6 +33,7 @@ pub trait Simulation: Serialize + DeserializeOwned {
     }
 
     /// Goes on from a saved state. Override it to keep `#[serde(skip)]` fields, such as assets.
+    /// The save may be from another level, so load those by an id that the state stores.
     fn restore(&mut self, saved: Self) {
         *self = saved;
     }

@@ -3,9 +3,9 @@
 use core::fmt::{self, Debug, Formatter};
 use std::sync::Arc;
 
-use super::game::{Part, Stored};
 use super::live::Runner;
 use super::simulation::Simulation;
+use super::stored::{Part, Stored};
 use crate::record::{Mismatch, RecordingError};
 
 /// What a checkpoint holds, for this build alone. It has no schema, and is neither compressed nor read back,
@@ -42,9 +42,7 @@ impl Snapshot {
     ///
     /// As for [`Runner::save`], but a state that would not read back shows only in `resume`.
     pub fn of<S: Simulation>(runner: &Runner<S>) -> Result<Self, RecordingError> {
-        Ok(Self(
-            runner.intact_game()?.snapshot(runner.codec()).map_err(RecordingError::Store)?.into(),
-        ))
+        Ok(Self(runner.intact_game()?.snapshot().map_err(RecordingError::Store)?.into()))
     }
 
     /// How many bytes it takes.
@@ -62,7 +60,7 @@ impl Snapshot {
     pub fn resume<S: Simulation>(&self, runner: &mut Runner<S>) -> Result<(), RecordingError> {
         let stored =
             Stored::read_snapshot(runner.codec(), &self.0).map_err(RecordingError::Store)?;
-        runner.resume(stored.game);
+        runner.resume(stored.loaded);
         Ok(())
     }
 
@@ -85,8 +83,7 @@ impl Snapshot {
             .and_then(|stored| {
                 stored.first_difference(
                     frame,
-                    (game, &actual.0),
-                    codec,
+                    (&game, &actual.0),
                     types,
                     &[Part::Pending, Part::Readable],
                 )

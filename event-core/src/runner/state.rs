@@ -1,18 +1,32 @@
 //! A game's state as [MessagePack](https://msgpack.org) with its names. Nothing here knows a registry.
+//!
+//! `encoder` and `decoder` go between Rust values and bytes. `node` looks into such bytes without their
+//! types, which is how states are printed and compared. Two checks keep serde from losing data in silence:
+//! `read_back` when a state is stored, and `losses` when one is loaded.
 
-mod decode;
+mod decoder;
 mod difference;
 mod encoder;
 mod json;
+mod losses;
 mod node;
+mod notes;
+mod numbers;
 mod path;
+mod probe;
+mod read_back;
+mod removed;
 mod saved_timers;
 mod text;
+mod token;
 
-pub use decode::{decode, reads};
+pub use decoder::decode;
 pub use difference::{Original, first_difference, first_shared_difference};
-pub use encoder::{encode, encode_to_compare};
-pub use node::Node;
-pub use path::follow;
+pub use encoder::{encode, encode_noting, encode_to_compare};
+pub use losses::{Rules, load};
+pub use node::{Document, Node};
+pub use notes::Novelty;
+pub use path::{follow, without_elements};
+pub use read_back::check_read_back;
 pub use saved_timers::open_saved_timers;
 pub use text::Indented;

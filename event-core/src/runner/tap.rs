@@ -83,7 +83,7 @@ impl<R: SerdeRegistry> Tap<R> {
     ///
     /// As for [`Schema::of`](crate::Schema::of).
     pub fn new() -> core::result::Result<Self, SchemaError> {
-        let codec = FrameCodec::<R>::new(Limits::default())?;
+        let codec = FrameCodec::<R>::new(Limits::FOR_RECORDINGS)?;
         let Description { schema, examples, .. } = &codec.description;
         let types =
             Vec::from_iter(codec.table.iter().enumerate().map(|(index, event)| EventType {
@@ -183,7 +183,8 @@ impl<R: Registry> Tap<R> {
             self.routes.extend(routes.iter().flatten().map(|&route| (key, route)));
         }
         let (route, mut budget) = (self.routes[&key], Budget::new(self.codec.limits));
-        let bytes = self.codec.encode_anew(block.encoded, route, &mut budget).map_err(|error| {
+        let encoder = Encoder::new(Vec::new(), self.codec.limits);
+        let bytes = self.codec.encode_anew(block.encoded, route, &mut budget, encoder).map_err(|error| {
             let error = error.within(Step::Event(block.name()));
             RecordingError::Frame { frame: block.frame, error }
         })?;

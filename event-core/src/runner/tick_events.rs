@@ -21,8 +21,8 @@ pub struct TickEvents<R: Registry> {
     slots: Box<R::__Slots<Each<Slot>>>,
     /// Watches one queue. Watching all would keep `settle` from passing over the idle ones.
     watch: fn(&mut R) -> bool,
-    /// How the game misused a registry.
-    misuse: Option<CodecError>,
+    /// The first sign that the game swapped a registry.
+    swap: Option<CodecError>,
 }
 
 #[derive(Default)]
@@ -36,9 +36,9 @@ struct Slot {
 
 impl<R: SerdeRegistry> TickEvents<R> {
     pub fn new() -> core::result::Result<Self, SchemaError> {
-        let blocks = FrameBlocks::new(FrameCodec::new(Limits::default())?);
+        let blocks = FrameBlocks::new(FrameCodec::new(Limits::FOR_RECORDINGS)?);
         let slots = Box::new(R::__fresh::<Each<Slot>>());
-        let mut this = Self { blocks, slots, watch: |_| true, misuse: None };
+        let mut this = Self { blocks, slots, watch: |_| true, swap: None };
         R::__visit_all(Prepare(&mut this));
         Ok(this)
     }
@@ -52,13 +52,13 @@ impl<R: Registry> TickEvents<R> {
     /// Forgets the frame before.
     pub fn clear(&mut self) {
         self.blocks.clear();
-        self.misuse = None;
+        self.swap = None;
     }
 
-    /// Moves the inputs into `events`. Only transient ones are lost, even after an error.
-    pub fn take_inputs(&mut self, inputs: &mut R, events: &mut R) -> Result {
-        R::__visit_all(TakeInputs { tick: self, inputs, events });
-        self.misuse.take().map_or(Ok(()), Err)
+    /// Moves the inputs into `events`. It tells `fail` of each type that lost some, and of a swap.
+    pub fn take_inputs(&mut self, inputs: &mut R, events: &mut R, mut fail: impl FnMut(CodecError)) {
+        R::__visit_all(TakeInputs { tick: self, inputs, events, fail: &mut fail });
+        self.swap.take().into_iter().for_each(fail);
     }
 
     /// Swaps `events`, and takes what is readable.
@@ -72,9 +72,9 @@ impl<R: Registry> TickEvents<R> {
     pub fn end(&mut self, events: &mut R) -> Result {
         R::__visit_all(End { tick: self, events });
         if !(self.watch)(events) {
-            self.note_misuse("", CodecErrorKind::Swapped, SWAPPED);
+            self.note_swap("", SWAPPED);
         }
-        self.misuse.take().map_or(Ok(()), Err)
+        self.swap.take().map_or(Ok(()), Err)
     }
 
     #[inline]
@@ -83,9 +83,9 @@ impl<R: Registry> TickEvents<R> {
     }
 
     #[cold]
-    fn note_misuse(&mut self, event: &str, kind: CodecErrorKind, message: &str) {
-        self.misuse
-            .get_or_insert_with(|| CodecError::new(kind, message).within(Step::Event(event)));
+    fn note_swap(&mut self, event: &str, message: &str) {
+        let error = || CodecError::new(CodecErrorKind::Swapped, message).within(Step::Event(event));
+        self.swap.get_or_insert_with(error);
     }
 }
 
@@ -102,6 +102,7 @@ struct TakeInputs<'a, R: Registry> {
     tick: &'a mut TickEvents<R>,
     inputs: &'a mut R,
     events: &'a mut R,
+    fail: &'a mut dyn FnMut(CodecError),
 }
 
 impl<R: Registry> VisitAll<R> for TakeInputs<'_, R> {
@@ -116,22 +117,38 @@ impl<R: Registry> VisitAll<R> for TakeInputs<'_, R> {
     fn visit<E: EventOf<R>>(&mut self) {
         let (inputs, name) = (buffer::<R, E>(self.inputs), E::__LISTING.name);
         let Some(index) = self.tick.slot::<E>().index else {
-            let message = "a transient event cannot be an input, since no replay could repeat it, so \
-                           it was dropped; remove `transient`, or keep it in a registry of its own";
-            self.tick.note_misuse(name, CodecErrorKind::NotAnInput, message);
+            (self.fail)(transient_input(name));
             return buffer_mut::<R, E>(self.inputs).reset();
         };
         if inputs.has_published() {
             let message = "`inputs()` was swapped; only send to it, and leave the swap to `step`";
-            self.tick.note_misuse(name, CodecErrorKind::Swapped, message);
+            self.tick.note_swap(name, message);
         }
         let all = 0..inputs.store.held().len() + inputs.store.pending_len();
         self.tick.blocks.encode(index, self.inputs, all, false);
 
         let events = buffer_mut::<R, E>(self.events);
         self.tick.slot::<E>().is_mixed = events.store.pending_len() > 0;
-        buffer_mut::<R, E>(self.inputs).hand_over(events);
+        if let count @ 1.. = buffer_mut::<R, E>(self.inputs).hand_over(events) {
+            (self.fail)(ring_is_full(name, count));
+        }
     }
+}
+
+#[cold]
+fn transient_input(name: &str) -> CodecError {
+    let message = "a transient event cannot be an input, since no replay could repeat it, so it was \
+                   dropped; remove `transient`, or keep it in a registry of its own";
+    CodecError::new(CodecErrorKind::NotAnInput, message).within(Step::Event(name))
+}
+
+#[cold]
+fn ring_is_full(name: &str, count: u64) -> CodecError {
+    let message = format!(
+        "its ring dropped {count} of the inputs, since the game's own events had taken their room; \
+         raise `capacity`, or give the inputs a type of their own"
+    );
+    CodecError::new(CodecErrorKind::OverLimit, message).within(Step::Event(name))
 }
 
 struct Begin<'a, R: Registry> {
@@ -165,7 +182,7 @@ impl<R: Registry> VisitAll<R> for End<'_, R> {
         let (queue, slot) = (buffer::<R, E>(self.events), self.tick.slot::<E>());
         match (queue.fate_since(slot.mark), slot.index) {
             (Fate::Swapped, _) => {
-                self.tick.note_misuse(E::__LISTING.name, CodecErrorKind::Swapped, SWAPPED);
+                self.tick.note_swap(E::__LISTING.name, SWAPPED);
             }
             (fate @ (Fate::Extended | Fate::Changed), Some(index)) => {
                 self.tick.blocks.encode(

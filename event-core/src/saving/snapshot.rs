@@ -4,9 +4,10 @@
 //! formats that do not describe themselves. Only the last variant of each is written.
 
 mod bare;
+pub mod group;
 mod lists;
 pub mod named;
 pub mod queue;
-mod reader;
+pub mod reader;
 #[cfg(feature = "alloc")]
 pub mod timers;

@@ -22,6 +22,11 @@ pub fn event(mut input: DeriveInput, attrs: &Attrs) -> TokenStream {
             const __INPUT: ::core::primitive::bool = true;
         )
     });
+    let name_mark = attrs.name.is_some().then(|| {
+        quote!(
+            const __IS_NAMED: ::core::primitive::bool = true;
+        )
+    });
     let queue = queue_type(attrs, &krate);
     let persistence = if attrs.transient { quote!(Transient) } else { quote!(Stored) };
     let samples = attrs.samples.iter().map(|samples| {
@@ -56,6 +61,7 @@ pub fn event(mut input: DeriveInput, attrs: &Attrs) -> TokenStream {
             const NAME: &'static ::core::primitive::str = #name;
             #version
             #input_mark
+            #name_mark
             type __Persistence = #krate::__private::#persistence;
             type __Lineage = #krate::__private::#lineage;
             #(#samples)*

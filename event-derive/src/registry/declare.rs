@@ -15,13 +15,14 @@ pub fn registry(declaration: &Declaration) -> TokenStream {
     let attrs = attrs.iter().map(|attr| without_default_derive(&attr.meta));
     let fields = entries.iter().map(|entry| {
         let (attrs, field, ty) = (&entry.attrs, &entry.field, &entry.ty);
+        let kind = if entry.is_group { "group" } else { "queue" };
+        let serde = may_derive_serde.then(|| named_snapshot(name, kind, attrs));
         if entry.is_group {
             let doc = default_doc(attrs, "The events of this group.");
-            return quote!(#doc #[__group] #(#attrs)* #vis #field: #ty);
+            return quote!(#doc #[__group] #serde #(#attrs)* #vis #field: #ty);
         }
         let doc = default_doc(attrs, "The queue of this event.");
         let queue = Location::of(ty).put(quote!(<#ty as #krate::Event>::Queue));
-        let serde = may_derive_serde.then(|| named_snapshot(name, attrs));
         quote!(#doc #serde #(#attrs)* #vis #field: #queue)
     });
     quote! {
@@ -34,10 +35,11 @@ pub fn registry(declaration: &Declaration) -> TokenStream {
     }
 }
 
-/// Has serde's derives store the event's name with its queue, unless the entry has its own `with`.
-fn named_snapshot(registry: &Ident, entry_attrs: &[Attribute]) -> Option<TokenStream> {
+/// Has serde's derives store each event's name with its queue, and a group's prefix with the group's
+/// queues, unless the entry has its own `with`.
+fn named_snapshot(registry: &Ident, kind: &str, entry_attrs: &[Attribute]) -> Option<TokenStream> {
     let [write, read] =
-        ["serialize", "deserialize"].map(|verb| format!("{registry}::__{verb}_queue"));
+        ["serialize", "deserialize"].map(|verb| format!("{registry}::__{verb}_{kind}"));
     (!entry_attrs.iter().any(|attr| mentions_with(attr.to_token_stream())))
         .then(|| quote!(#[serde(serialize_with = #write, deserialize_with = #read)]))
 }

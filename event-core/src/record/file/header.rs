@@ -3,7 +3,7 @@
 use alloc::collections::BTreeMap;
 use std::io::Read;
 
-use super::framing::{Format, RecordKind};
+use super::framing::{Format, Position, RecordKind};
 use super::index::MAX_FRAME;
 use super::source::{Body, Source};
 use crate::encoding::error::{CodecError, CodecErrorKind};
@@ -12,7 +12,7 @@ use crate::schema::{MAX_SCHEMA_BYTES, Schema};
 
 /// The high bit and the line ending show a transfer that took the file for text.
 const MAGIC: [u8; 8] = *b"\x89EVLOG\r\n";
-const PREAMBLE_LEN: usize = 16;
+pub const PREAMBLE_LEN: usize = 16;
 
 pub type Metadata = BTreeMap<String, String>;
 
@@ -27,19 +27,21 @@ pub struct Header {
 impl Header {
     pub fn new(schema: &Schema, metadata: &[(&str, &str)], first_frame: u64) -> Self {
         let metadata = metadata.iter().map(|&(key, value)| (key.into(), value.into())).collect();
-        Self { format: Format::Three, schema: schema.clone(), metadata, first_frame }
+        Self { format: Format::Four, schema: schema.clone(), metadata, first_frame }
     }
 
-    /// The start of a file. It is read back first, so that no reader can refuse it.
-    pub fn to_bytes(&self) -> Result<Vec<u8>, RecordingError> {
+    /// The start of a file, and the position after that. It is read back first, so that no reader can
+    /// refuse it.
+    pub fn to_bytes(&self) -> Result<(Vec<u8>, Position), RecordingError> {
         let fields = (self.first_frame, self.schema.to_compact_json(), &self.metadata);
         let body = postcard::to_extend(&fields, Vec::new()).map_err(malformed)?;
         check_len(body.len())?;
 
-        let prefix = Format::seal(RecordKind::Header, PREAMBLE_LEN as u64, &body);
-        let bytes = [&preamble(Format::Three as u32), &prefix[..], &body].concat();
+        let start = Position { offset: PREAMBLE_LEN as u64, chain: 0 };
+        let (prefix, end) = Format::seal(RecordKind::Header, start, &body);
+        let bytes = [&preamble(Format::Four as u32), &prefix[..], &body].concat();
         match Self::read(bytes.as_slice()) {
-            Ok(_) => Ok(bytes),
+            Ok(_) => Ok((bytes, end)),
             Err(error) => Err(RecordingError::Header(CodecError::unsupported(format_args!(
                 "no reader could open it: {error}"
             )))),
@@ -59,7 +61,7 @@ impl Header {
 
         let (first_frame, fields) = match format {
             Format::One => (0, bytes.as_slice()),
-            Format::Two | Format::Three => postcard::take_from_bytes(&bytes).map_err(malformed)?,
+            _ => postcard::take_from_bytes(&bytes).map_err(malformed)?,
         };
         if first_frame > MAX_FRAME {
             return Err(RecordingError::Corrupt { frames: 0 });
@@ -114,7 +116,8 @@ fn check_preamble(bytes: &[u8]) -> Result<Format, RecordingError> {
         Some(1) => Ok(Format::One),
         Some(2) => Ok(Format::Two),
         Some(3) => Ok(Format::Three),
-        Some(found @ 4..) => Err(RecordingError::NewerFormat { found }),
+        Some(4) => Ok(Format::Four),
+        Some(found @ 5..) => Err(RecordingError::NewerFormat { found }),
         _ if bytes.is_empty() => Err(RecordingError::Empty),
         _ if !is_recording(bytes) => Err(RecordingError::NotARecording),
         _ if bytes.len() < PREAMBLE_LEN => Err(RecordingError::Truncated { frames: 0 }),

@@ -3,27 +3,36 @@
 //!
 //! So a search reads a logarithmic number of records, a writer keeps at most 64 links, and any
 //! checkpoint that survives a crash leads to all before it.
+//!
+//! A file that was cut and written anew can still end in the index of the recording that it held before,
+//! if the writer of that finished late. So the last index has *landmarks*: the checksums of a few records
+//! from all over the file. A search trusts it only if the file still has them.
 
 use serde::{Deserialize, Serialize};
 
+use super::framing::{Format, Position};
+
 /// No game counts this far, and below it no frame number can overflow.
 pub const MAX_FRAME: u64 = 1 << 63;
-pub const MAX_INDEX_BYTES: usize = 2048;
-/// The body of the end mark, which is the offset of the last index.
-pub const END_BYTES: usize = 8;
+pub const MAX_INDEX_BYTES: usize = 4096;
+
+/// The length of the end mark's body, which is the position of the last index.
+pub fn end_bytes(format: Format) -> usize {
+    if format >= Format::Four { 12 } else { 8 }
+}
 
 /// A place in a recording, from [`Reader::bookmark`](crate::inspect::Reader::bookmark).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Bookmark {
     pub(super) frame: u64,
-    pub(super) offset: u64,
-    /// The offset of the checkpoint that ends here, if one does.
-    pub(super) after_checkpoint: Option<u64>,
+    pub(super) position: Position,
+    /// The position of the checkpoint that ends here, if one does.
+    pub(super) after_checkpoint: Option<Position>,
 }
 
 impl Bookmark {
-    pub(super) fn new(frame: u64, offset: u64) -> Self {
-        Self { frame, offset, after_checkpoint: None }
+    pub(super) fn new(frame: u64, position: Position) -> Self {
+        Self { frame, position, after_checkpoint: None }
     }
 
     /// The number of the frame that is read next from this place.
@@ -37,26 +46,36 @@ impl Bookmark {
 pub struct Index {
     /// The number of the next frame.
     pub frame: u64,
-    /// The frame and the offset of earlier indexes, oldest first. The last is the one before this.
-    links: Vec<(u64, u64)>,
+    /// The frame and the position of earlier indexes, oldest first. The last is the one before this.
+    links: Vec<(u64, Position)>,
+    /// The offset and the checksum of each. Only the index before the end mark has any.
+    pub landmarks: Vec<(u64, u32)>,
 }
 
 impl Index {
     /// Reads the body of the record at `offset`. Links that lead only backwards cannot loop.
-    pub fn parse(body: &[u8], offset: u64) -> Option<Self> {
-        let index: Self = postcard::from_bytes(body).ok()?;
-        let places = index.links.iter().copied().chain([(index.frame, offset)]);
-        (places.is_sorted_by(|a, b| a.0 <= b.0 && a.1 < b.1) && index.frame <= MAX_FRAME)
-            .then_some(index)
+    pub fn parse(format: Format, body: &[u8], offset: u64) -> Option<Self> {
+        let index = if format >= Format::Four {
+            postcard::from_bytes(body).ok()?
+        } else {
+            let (frame, links): (u64, Vec<(u64, u64)>) = postcard::from_bytes(body).ok()?;
+            let unchained = |(frame, offset)| (frame, Position { offset, chain: 0 });
+            Self { frame, links: links.into_iter().map(unchained).collect(), landmarks: Vec::new() }
+        };
+        let links = index.links.iter().map(|&(frame, position)| (frame, position.offset));
+        let is_valid = links.chain([(index.frame, offset)]).is_sorted_by(|a, b| a.0 <= b.0 && a.1 < b.1)
+            && index.landmarks.iter().all(|&(landmark, _)| landmark < offset)
+            && index.frame <= MAX_FRAME;
+        is_valid.then_some(index)
     }
 
     pub fn links(&self) -> impl Iterator<Item = Bookmark> {
-        self.links.iter().map(|&(frame, offset)| Bookmark::new(frame, offset))
+        self.links.iter().map(|&(frame, position)| Bookmark::new(frame, position))
     }
 
-    /// Turns the index of checkpoint `number`, counted from 1 and written at `offset`, into the next.
-    pub fn link_back_to(&mut self, number: u64, offset: u64) {
+    /// Turns the index of checkpoint `number`, counted from 1 and written at `position`, into the next.
+    pub fn link_back_to(&mut self, number: u64, position: Position) {
         self.links.truncate(self.links.len() - number.trailing_zeros() as usize);
-        self.links.push((self.frame, offset));
+        self.links.push((self.frame, position));
     }
 }

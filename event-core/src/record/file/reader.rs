@@ -4,13 +4,14 @@ use core::mem;
 use std::io::{self, Read};
 
 use super::entry::{Checkpoint, CheckpointKind, Entry};
-use super::framing::{MAX_REASON_BYTES, MAX_SAVE_BYTES, MAX_STATE_BYTES, RecordKind};
-use super::header::Header;
-use super::index::{Bookmark, END_BYTES, Index, MAX_INDEX_BYTES};
+use super::framing::{Format, MAX_REASON_BYTES, MAX_SAVE_BYTES, MAX_STATE_BYTES, Position, RecordKind};
+use super::header::{Header, PREAMBLE_LEN, is_recording};
+use super::index::{Bookmark, Index, MAX_INDEX_BYTES, end_bytes};
 use super::source::{Body, Failure, Source};
 use crate::encoding::error::CodecError;
 use crate::encoding::limits::Limits;
 use crate::record::error::RecordingError;
+use crate::schema::MAX_SCHEMA_BYTES;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum State {
@@ -27,7 +28,7 @@ pub struct FileReader<Rd> {
     /// The number of the next frame.
     pub(super) frames: u64,
     /// Where the next entry starts. The end mark and damage stay the next.
-    pub(super) offset: u64,
+    pub(super) position: Position,
     pub(super) start: Bookmark,
     /// The latest checkpoint seen, which stands in for the index of a file that was cut.
     pub(super) furthest_checkpoint: Option<Bookmark>,
@@ -37,20 +38,24 @@ pub struct FileReader<Rd> {
     frame_body: Vec<u8>,
     /// Other records are read here, so that looking for a checkpoint keeps the frame.
     pub(super) other_body: Vec<u8>,
-    /// The offset of the entry before the next, if that is a checkpoint.
-    pub(super) after_checkpoint: Option<u64>,
+    /// The position of the entry before the next, if that is a checkpoint.
+    pub(super) after_checkpoint: Option<Position>,
     follows_checkpoint: bool,
+    /// The frame before which a runner last jumped, other than at the start of the file.
+    last_jump: Option<u64>,
+    /// The body of the queues' positions before the last frame. It is empty if there were none.
+    positions_body: Vec<u8>,
 }
 
 impl<Rd: Read> FileReader<Rd> {
     pub fn open(reader: Rd) -> Result<Self, RecordingError> {
         let (header, source) = Header::read(reader)?;
         Ok(Self {
-            limits: Limits::default(),
+            limits: Limits::FOR_RECORDINGS,
             state: State::Reading,
             frames: header.first_frame,
-            offset: source.offset(),
-            start: Bookmark::new(header.first_frame, source.offset()),
+            position: source.position(),
+            start: Bookmark::new(header.first_frame, source.position()),
             furthest_checkpoint: None,
             last_frame: None,
             inputs_body: Vec::new(),
@@ -58,6 +63,8 @@ impl<Rd: Read> FileReader<Rd> {
             other_body: Vec::new(),
             after_checkpoint: None,
             follows_checkpoint: false,
+            last_jump: None,
+            positions_body: Vec::new(),
             header,
             source,
         })
@@ -123,6 +130,19 @@ impl<Rd: Read> FileReader<Rd> {
         Ok(next)
     }
 
+    /// At the end mark, refuses a file in which another recording follows, and stops.
+    pub fn check_alone(&mut self) -> Result<(), RecordingError> {
+        if self.state == State::Ended
+            && let next = self.source.look_past_end(PREAMBLE_LEN)?
+            && next.len() == PREAMBLE_LEN
+            && is_recording(next)
+        {
+            self.state = State::Stopped;
+            return Err(RecordingError::SecondRecording { offset: self.source.position().offset });
+        }
+        Ok(())
+    }
+
     /// The bytes after the end mark, or 0 before it.
     pub fn drain_after_end(&mut self) -> io::Result<u64> {
         if self.state == State::Ended { self.source.drain() } else { Ok(0) }
@@ -148,9 +168,13 @@ impl<Rd: Read> FileReader<Rd> {
         let mut record = self.read_record(state)?;
         let is_indexed = record.0 == RecordKind::Index;
         if is_indexed {
-            let index = Index::parse(&self.other_body, place.offset);
+            let index = Index::parse(self.header.format, &self.other_body, place.position.offset);
             index.filter(|index| index.frame == frame).ok_or_else(corrupt)?;
             record = self.read_record(state)?;
+        } else if record.0 == RecordKind::QueuePositions {
+            record = self.read_record(state)?;
+        } else {
+            self.positions_body.clear();
         }
         let (kind, bytes) = match record {
             (RecordKind::Inputs, _) if self.has_outcome()? => self.read_record(state)?,
@@ -171,22 +195,26 @@ impl<Rd: Read> FileReader<Rd> {
             (RecordKind::Checkpoint, true) => checkpoint(CheckpointKind::Manual),
             (RecordKind::Periodic, true) => checkpoint(CheckpointKind::Periodic),
             (RecordKind::Jump, true) => checkpoint(CheckpointKind::Jump),
-            (RecordKind::End, _) => {
+            // The checksum of an end mark does not tie it to its recording, and that of its index does.
+            (RecordKind::End, _) if is_indexed || self.header.format < Format::Four => {
                 self.state = State::Ended;
                 return Ok(None);
             }
             _ => return Err(corrupt()),
         };
         if is_indexed {
-            self.after_checkpoint = Some(place.offset);
-            if self.furthest_checkpoint.is_none_or(|furthest| furthest.offset < place.offset) {
+            self.after_checkpoint = Some(place.position);
+            if self.furthest_checkpoint.is_none_or(|it| it.position.offset < place.position.offset) {
                 self.furthest_checkpoint = Some(place);
+            }
+            if kind == RecordKind::Jump && place.position != self.start.position {
+                self.last_jump = Some(frame);
             }
         } else {
             self.follows_checkpoint = self.after_checkpoint.take().is_some();
             (self.last_frame, self.frames) = (Some(kind), frame + 1);
         }
-        (self.state, self.offset) = (State::Reading, self.source.offset());
+        (self.state, self.position) = (State::Reading, self.source.position());
         Ok(Some(entry))
     }
 
@@ -194,7 +222,9 @@ impl<Rd: Read> FileReader<Rd> {
     fn has_outcome(&mut self) -> Result<bool, RecordingError> {
         match self.source.peek(self.header.format, 0).map(|prefix| prefix.kind) {
             Ok(kind) => Ok(matches!(kind, RecordKind::Outcome | RecordKind::RefusedOutcome)),
-            Err(Failure::Truncated) if self.source.is_between_records() => Ok(false),
+            Err(Failure::Truncated) if self.source.is_at_blank() => Ok(false),
+            // A game that was killed leaves whatever the file held before. The next read reports that.
+            Err(Failure::Corrupt) => Ok(false),
             Err(failure) => Err(failure.after(self.frames)),
         }
     }
@@ -211,13 +241,14 @@ impl<Rd: Read> FileReader<Rd> {
             RecordKind::Refused | RecordKind::RefusedOutcome => {
                 (MAX_REASON_BYTES, Body::Keep, &mut self.frame_body)
             }
+            RecordKind::QueuePositions => (MAX_SCHEMA_BYTES, Body::Keep, &mut self.positions_body),
             RecordKind::Index => (MAX_INDEX_BYTES, Body::Keep, &mut self.other_body),
             RecordKind::Checkpoint => (MAX_STATE_BYTES, state, &mut self.other_body),
             RecordKind::Periodic | RecordKind::Jump => {
                 (MAX_SAVE_BYTES, state, &mut self.other_body)
             }
             RecordKind::End | RecordKind::Header => {
-                (END_BYTES, Body::Discard, &mut self.other_body)
+                (end_bytes(format), Body::Discard, &mut self.other_body)
             }
         };
         let (kind, len) = (prefix.kind, prefix.len as usize);
@@ -243,7 +274,7 @@ impl<Rd> FileReader<Rd> {
     pub fn bookmark(&self) -> Bookmark {
         Bookmark {
             frame: self.frames,
-            offset: self.offset,
+            position: self.position,
             after_checkpoint: self.after_checkpoint,
         }
     }
@@ -283,6 +314,17 @@ impl<Rd> FileReader<Rd> {
     /// Whether a checkpoint came right before the frame read last.
     pub fn follows_checkpoint(&self) -> bool {
         self.follows_checkpoint
+    }
+
+    /// Whether a runner loaded or restarted right before the frame read last.
+    pub fn follows_jump(&self) -> bool {
+        self.last_jump.is_some_and(|frame| frame + 1 == self.frames)
+    }
+
+    /// If the queues of a hand-written loop jumped before the frame read last, how many events each had
+    /// had by then, in the order of the schema.
+    pub fn queue_positions(&self) -> Option<Vec<u64>> {
+        postcard::from_bytes(&self.positions_body).ok()
     }
 
     pub fn in_frame(&self, error: CodecError) -> RecordingError {

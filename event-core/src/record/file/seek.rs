@@ -3,8 +3,8 @@
 use std::io::{self, Read, Seek};
 
 use super::entry::{Checkpoint, Entry};
-use super::framing::{Format, PREFIX_LEN, RecordKind};
-use super::index::{Bookmark, END_BYTES, Index, MAX_INDEX_BYTES};
+use super::framing::{Format, PREFIX_LEN, Position, RecordKind};
+use super::index::{Bookmark, Index, MAX_INDEX_BYTES, end_bytes};
 use super::reader::{FileReader, State};
 use super::source::{Body, Failure};
 use crate::record::error::RecordingError;
@@ -12,8 +12,8 @@ use crate::record::error::RecordingError;
 impl<Rd: Read + Seek> FileReader<Rd> {
     pub fn go_to(&mut self, place: Bookmark) -> io::Result<()> {
         (self.state, self.last_frame) = (State::Stopped, None);
-        self.source.move_to(place.offset)?;
-        (self.state, self.frames, self.offset) = (State::Reading, place.frame, place.offset);
+        self.source.move_to(place.position)?;
+        (self.state, self.frames, self.position) = (State::Reading, place.frame, place.position);
         self.after_checkpoint = place.after_checkpoint;
         Ok(())
     }
@@ -37,17 +37,18 @@ impl<Rd: Read + Seek> FileReader<Rd> {
     /// Moves to before `frame` and the checkpoint that counts for it, or to the end that comes first.
     pub fn seek_frame(&mut self, frame: u64) -> Result<(), RecordingError> {
         let frame = frame.max(self.start.frame);
-        let here = Bookmark::new(self.frames, self.after_checkpoint.unwrap_or(self.offset));
+        let here = Bookmark::new(self.frames, self.after_checkpoint.unwrap_or(self.position));
         let found = match self.search_index(frame) {
             Err(Failure::Io(error)) => return Err(error.into()),
             found => found.ok().flatten().unwrap_or(self.known_place(frame)),
         };
-        self.go_to(if here.frame <= frame && here.offset > found.offset { here } else { found })?;
+        let is_nearer = here.frame <= frame && here.position.offset > found.position.offset;
+        self.go_to(if is_nearer { here } else { found })?;
         self.skip_frames(frame.saturating_sub(self.frames))?;
         if self.state == State::Reading {
             let place = self.bookmark();
             let last_checkpoint = self.scan(place, frame)?;
-            self.go_to(last_checkpoint.map_or(place, |it| Bookmark::new(frame, it.offset)))?;
+            self.go_to(last_checkpoint.map_or(place, |it| Bookmark::new(frame, it.position)))?;
         }
         Ok(())
     }
@@ -87,15 +88,13 @@ impl<Rd: Read + Seek> FileReader<Rd> {
         if self.header.format == Format::One {
             return Ok(None);
         }
-        let mut offset = match self.furthest_checkpoint {
-            Some(later) if later.frame > frame => later.offset,
+        let mut index = match self.furthest_checkpoint {
+            Some(later) if later.frame > frame => self.index_at(later.position)?,
             _ => self.last_index()?,
         };
         loop {
-            self.read_at(offset, RecordKind::Index, MAX_INDEX_BYTES)?;
-            let index = Index::parse(&self.other_body, offset).ok_or(Failure::Corrupt)?;
             let Some(later) = index.links().find(|link| link.frame > frame) else {
-                // A file that was written over can end in the index of the recording before it.
+                // An older format has no landmarks, so only this shows the index of another recording.
                 let is_stale =
                     |link: &Bookmark| link.frame <= self.start.frame && *link != self.start;
                 let found = index.links().last();
@@ -105,20 +104,36 @@ impl<Rd: Read + Seek> FileReader<Rd> {
                     Ok(found)
                 };
             };
-            offset = later.offset;
+            index = self.index_at(later.position)?;
         }
     }
 
-    /// The offset that the end mark holds, if the stream ends with this recording's.
-    fn last_index(&mut self) -> Result<u64, Failure> {
-        let end = self.source.len()?.saturating_sub((PREFIX_LEN + END_BYTES) as u64);
-        self.read_at(end, RecordKind::End, END_BYTES)?;
-        let offset = self.other_body.first_chunk().copied().map(u64::from_le_bytes);
-        offset.filter(|&offset| offset < end).ok_or(Failure::Corrupt)
+    /// The index that the end mark names, if the stream ends with this recording's.
+    fn last_index(&mut self) -> Result<Index, Failure> {
+        let len = end_bytes(self.header.format);
+        let end = self.source.len()?.saturating_sub((PREFIX_LEN + len) as u64);
+        self.read_at(Position { offset: end, chain: 0 }, RecordKind::End, len)?;
+        let (offset, chain) = self.other_body.split_first_chunk().ok_or(Failure::Corrupt)?;
+        let (offset, chain) = (u64::from_le_bytes(*offset), chain.try_into().map_or(0, u32::from_le_bytes));
+        if offset >= end {
+            return Err(Failure::Corrupt);
+        }
+        let index = self.index_at(Position { offset, chain })?;
+        for &(offset, checksum) in &index.landmarks {
+            if self.source.checksum_at(offset)? != checksum {
+                return Err(Failure::Corrupt);
+            }
+        }
+        Ok(index)
     }
 
-    fn read_at(&mut self, offset: u64, kind: RecordKind, max_len: usize) -> Result<(), Failure> {
-        self.source.move_to(offset)?;
+    fn index_at(&mut self, position: Position) -> Result<Index, Failure> {
+        self.read_at(position, RecordKind::Index, MAX_INDEX_BYTES)?;
+        Index::parse(self.header.format, &self.other_body, position.offset).ok_or(Failure::Corrupt)
+    }
+
+    fn read_at(&mut self, position: Position, kind: RecordKind, max_len: usize) -> Result<(), Failure> {
+        self.source.move_to(position)?;
         let prefix = self.source.peek(self.header.format, 0)?;
         if prefix.kind != kind || prefix.len as usize > max_len {
             return Err(Failure::Corrupt);

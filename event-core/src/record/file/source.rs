@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 
-use super::framing::{Format, PREFIX_LEN, Prefix};
+use super::framing::{CHECKSUM_START, Format, PREFIX_LEN, Position, Prefix};
 use crate::record::error::RecordingError;
 
 /// How much of a body is held at a time when it is only checked.
@@ -53,20 +53,20 @@ impl<Rd: Read> Read for Counted<Rd> {
 
 pub struct Source<Rd> {
     reader: BufReader<Counted<Rd>>,
-    /// Where the next record starts in the recording.
-    offset: u64,
+    /// That of the next record.
+    position: Position,
     /// As much of that record's prefix as has been read.
     prefix: Vec<u8>,
 }
 
 impl<Rd> Source<Rd> {
-    pub fn offset(&self) -> u64 {
-        self.offset
+    pub fn position(&self) -> Position {
+        self.position
     }
 
-    /// Whether no byte of the next record has been read.
-    pub fn is_between_records(&self) -> bool {
-        self.prefix.is_empty()
+    /// Whether `peek` found nothing of a record: the end of the stream, or the zeros that fill a hole.
+    pub fn is_at_blank(&self) -> bool {
+        self.prefix.is_empty() || self.prefix == [0; PREFIX_LEN]
     }
 }
 
@@ -76,7 +76,8 @@ impl<Rd: Read> Source<Rd> {
         let mut reader = BufReader::new(Counted { reader, bytes_read: 0, origin: None });
         let mut bytes = Vec::new();
         append(&mut reader, len, &mut bytes)?;
-        Ok((Self { reader, offset: len as u64, prefix: Vec::new() }, bytes))
+        let position = Position { offset: len as u64, chain: 0 };
+        Ok((Self { reader, position, prefix: Vec::new() }, bytes))
     }
 
     /// The prefix of the next record, which is record `number` in format 1. It stays the next until
@@ -86,7 +87,8 @@ impl<Rd: Read> Source<Rd> {
         if append(&mut self.reader, missing, &mut self.prefix)? < missing {
             return Err(Failure::Truncated);
         }
-        format.open(&self.prefix, format.place(number, self.offset)).ok_or(Failure::Corrupt)
+        let failure = if self.is_at_blank() { Failure::Truncated } else { Failure::Corrupt };
+        format.open(&self.prefix, number, self.position).ok_or(failure)
     }
 
     /// Reads the body of the record that `peek` found.
@@ -110,14 +112,22 @@ impl<Rd: Read> Source<Rd> {
         if prefix.checksum.finalize() != prefix.expected {
             return Err(Failure::Corrupt);
         }
-        self.offset += self.prefix.len() as u64 + u64::from(prefix.len);
+        let offset = self.position.offset + self.prefix.len() as u64 + u64::from(prefix.len);
+        self.position = Position { offset, chain: prefix.chain };
         self.prefix.clear();
         Ok(())
     }
 
-    /// Reads the stream to its end, and returns how many bytes that took.
+    /// After the end mark: the next `len` bytes, or as many as there are. No `peek` may follow.
+    pub fn look_past_end(&mut self, len: usize) -> io::Result<&[u8]> {
+        append(&mut self.reader, len - self.prefix.len(), &mut self.prefix)?;
+        Ok(&self.prefix)
+    }
+
+    /// Reads the stream to its end, and returns how many bytes follow the last record.
     pub fn drain(&mut self) -> io::Result<u64> {
-        io::copy(&mut self.reader, &mut io::sink())
+        let looked_at = self.prefix.drain(..).len() as u64;
+        Ok(looked_at + io::copy(&mut self.reader, &mut io::sink())?)
     }
 }
 
@@ -128,12 +138,20 @@ impl<Rd: Read + Seek> Source<Rd> {
         Ok(self.reader.get_mut().reader.seek(SeekFrom::End(0))?.saturating_sub(origin))
     }
 
-    pub fn move_to(&mut self, offset: u64) -> io::Result<()> {
-        let position = self.origin()?.saturating_add(offset);
+    /// The checksum of the record at `offset`, which it does not check. `move_to` must follow.
+    pub fn checksum_at(&mut self, offset: u64) -> io::Result<u32> {
+        self.move_to(Position { offset: offset + CHECKSUM_START as u64, chain: 0 })?;
+        let mut checksum = [0; 4];
+        // This goes around the buffer, which would read thousands of bytes for these four.
+        self.reader.get_mut().read_exact(&mut checksum).map(|()| u32::from_le_bytes(checksum))
+    }
+
+    pub fn move_to(&mut self, position: Position) -> io::Result<()> {
+        let in_stream = self.origin()?.saturating_add(position.offset);
         self.reader.consume(self.reader.buffer().len());
         self.prefix.clear();
-        self.offset = offset;
-        self.reader.get_mut().reader.seek(SeekFrom::Start(position)).map(drop)
+        self.position = position;
+        self.reader.get_mut().reader.seek(SeekFrom::Start(in_stream)).map(drop)
     }
 
     fn origin(&mut self) -> io::Result<u64> {

@@ -1,6 +1,6 @@
 use std::io::{self, Write};
 
-use super::framing::{Format, PREFIX_LEN, RecordKind};
+use super::framing::{Format, PREFIX_LEN, Position, RecordKind};
 use super::header::Header;
 use super::index::Index;
 use crate::encoding::error::{CodecError, CodecErrorKind};
@@ -9,23 +9,27 @@ use crate::record::error::RecordingError;
 /// Writes the records of a file, and buffers nothing.
 pub struct FileWriter<W> {
     writer: W,
-    /// How many bytes were written.
-    offset: u64,
+    /// That of the next record.
+    position: Position,
     /// What the next checkpoint or the end mark is preceded by. It counts the frames.
     index: Index,
     checkpoints: u64,
+    /// The offset and the checksum of some frames, each at least twice as far into the file as the one
+    /// before, and those of the last frame.
+    landmarks: heapless::Vec<(u64, u32), 64>,
+    last_frame: Option<(u64, u32)>,
     /// A failed write may have left part of a record, and nothing after that could be read.
     is_stopped: bool,
 }
 
 impl<W: Write> FileWriter<W> {
     pub fn start(mut writer: W, header: &Header) -> Result<Self, RecordingError> {
-        let bytes = header.to_bytes()?;
+        let (bytes, position) = header.to_bytes()?;
         writer.write_all(&bytes)?;
         writer.flush()?;
-        let (offset, mut index) = (bytes.len() as u64, Index::default());
+        let (mut index, landmarks) = (Index::default(), heapless::Vec::new());
         index.frame = header.first_frame;
-        Ok(Self { writer, offset, index, checkpoints: 0, is_stopped: false })
+        Ok(Self { writer, position, index, checkpoints: 0, landmarks, last_frame: None, is_stopped: false })
     }
 
     pub fn check_running(&self) -> Result<(), RecordingError> {
@@ -34,18 +38,27 @@ impl<W: Write> FileWriter<W> {
 
     /// Writes a frame or a part of one, whose first `PREFIX_LEN` bytes are left free.
     pub fn frame(&mut self, kind: RecordKind, record: &mut [u8]) -> Result<(), RecordingError> {
+        let offset = self.position.offset;
         self.write_whole(kind, record)?;
+        let landmark = (offset, self.position.chain);
+        if self.landmarks.last().is_none_or(|&(last, _)| offset / 2 >= last) {
+            // An offset cannot double 64 times, so there is room.
+            _ = self.landmarks.push(landmark);
+        }
+        self.last_frame = Some(landmark);
         self.index.frame += u64::from(kind.starts_frame());
         Ok(())
     }
 
     /// For a state within the limit of its kind.
     pub fn checkpoint(&mut self, kind: RecordKind, state: &[u8]) -> Result<(), RecordingError> {
-        let offset = self.write_index()?;
-        self.write(&Format::seal(kind, self.offset, state))?;
+        let index = self.write_index()?;
+        let (prefix, end) = Format::seal(kind, self.position, state);
+        self.write(&prefix)?;
         self.write(state)?;
+        self.position = end;
         self.checkpoints += 1;
-        self.index.link_back_to(self.checkpoints, offset);
+        self.index.link_back_to(self.checkpoints, index);
         Ok(())
     }
 
@@ -54,25 +67,26 @@ impl<W: Write> FileWriter<W> {
     }
 
     pub fn finish(mut self) -> Result<W, RecordingError> {
-        let mut record = vec![0; PREFIX_LEN];
-        record.extend(self.write_index()?.to_le_bytes());
+        self.index.landmarks = self.landmarks.iter().copied().chain(self.last_frame).collect();
+        let Position { offset, chain } = self.write_index()?;
+        let mut record = [&[0; PREFIX_LEN][..], &offset.to_le_bytes(), &chain.to_le_bytes()].concat();
         self.write_whole(RecordKind::End, &mut record)?;
         self.flush()?;
         Ok(self.writer)
     }
 
-    /// Returns its offset.
-    fn write_index(&mut self) -> Result<u64, RecordingError> {
-        let offset = self.offset;
+    /// Returns its position.
+    fn write_index(&mut self) -> Result<Position, RecordingError> {
+        let position = self.position;
         let record = postcard::to_extend(&self.index, vec![0; PREFIX_LEN]);
         self.write_whole(RecordKind::Index, &mut record.expect("an index is plain data"))?;
-        Ok(offset)
+        Ok(position)
     }
 
     fn write_whole(&mut self, kind: RecordKind, record: &mut [u8]) -> Result<(), RecordingError> {
-        let (prefix, body) = record.split_at_mut(PREFIX_LEN);
-        prefix.copy_from_slice(&Format::seal(kind, self.offset, body));
-        self.write(record)
+        let (prefix, end) = Format::seal(kind, self.position, &record[PREFIX_LEN..]);
+        record[..PREFIX_LEN].copy_from_slice(&prefix);
+        self.write(record).map(|()| self.position = end)
     }
 
     fn write(&mut self, bytes: &[u8]) -> Result<(), RecordingError> {
@@ -80,7 +94,6 @@ impl<W: Write> FileWriter<W> {
         self.is_stopped = true;
         self.writer.write_all(bytes)?;
         self.is_stopped = false;
-        self.offset += bytes.len() as u64;
         Ok(())
     }
 }

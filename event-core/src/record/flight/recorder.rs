@@ -67,7 +67,7 @@ impl<R: Registry> FlightRecorder<R> {
     /// Changes the limits on a frame. The reader needs the same ones.
     #[must_use]
     pub fn with_limits(mut self, limits: Limits) -> Self {
-        self.capture.codec.limits = limits;
+        self.capture.codec.limits = limits.or(Limits::FOR_RECORDINGS);
         self
     }
 
@@ -109,7 +109,7 @@ impl<R: Registry> FlightRecorder<R> {
         metadata: &[(&str, &str)],
     ) -> Result<W, RecordingError> {
         let (schema, hole) = (self.capture.codec.schema(), self.capture.unmarked_hole());
-        self.tape.write_to(writer, schema, metadata, hole, |state| state.into())
+        self.tape.write_to(writer, schema, metadata, hole, |_, state| state.into())
     }
 }
 

@@ -44,27 +44,27 @@ impl Tape {
     }
 
     /// Writes what it holds as a whole recording. `hole` says why the frame after the last is missing,
-    /// if it is, and `pack` gives the form that a checkpoint has in a file.
+    /// if it is, and `pack` gives the form that the checkpoint before a frame has in a file.
     pub fn write_to<W: Write>(
         &self,
         mut writer: W,
         schema: &Schema,
         metadata: &[(&str, &str)],
         hole: Option<&str>,
-        pack: fn(&[u8]) -> Cow<'_, [u8]>,
+        pack: fn(u64, &[u8]) -> Cow<'_, [u8]>,
     ) -> Result<W, RecordingError> {
         let header = Header::new(schema, metadata, self.first_frame);
         let mut file = FileWriter::start(BufWriter::new(&mut writer), &header)?;
-        let (mut at, mut record) = (0, Vec::new());
+        let (mut at, mut frame, mut record) = (0, self.first_frame, Vec::new());
         while let Some((kind, len)) = self.label_at(at) {
             record.resize(PREFIX_LEN, 0);
             record.extend(self.bytes.range(at + LABEL_LEN..at + len));
             if kind.is_checkpoint() {
-                file.checkpoint(kind, &pack(&record[PREFIX_LEN..]))?;
+                file.checkpoint(kind, &pack(frame, &record[PREFIX_LEN..]))?;
             } else {
                 file.frame(kind, &mut record)?;
             }
-            at += len;
+            (at, frame) = (at + len, frame + u64::from(kind.starts_frame()));
         }
         let overflow = "the flight recorder was full, and holds no later frame";
         if let Some(reason) = self.has_overflowed.then_some(overflow).or(hole) {

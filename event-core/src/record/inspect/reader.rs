@@ -50,6 +50,15 @@ impl<Rd: Read> Reader<Rd> {
         self.file.checkpoint()
     }
 
+    /// At the end mark, checks that no other recording was appended to this one.
+    ///
+    /// # Errors
+    ///
+    /// [`SecondRecording`](RecordingError::SecondRecording) if one was, or if the reader fails.
+    pub fn check_alone(&mut self) -> Result<(), RecordingError> {
+        self.file.check_alone()
+    }
+
     /// At the end mark, reads what follows it, such as a second recording, and returns how many
     /// bytes that is. Anywhere else it reads nothing.
     ///
@@ -65,7 +74,7 @@ impl<Rd> Reader<Rd> {
     /// Changes the limits on a frame. `memory` does not apply, since no value is built.
     #[must_use]
     pub fn with_limits(mut self, limits: Limits) -> Self {
-        self.file.limits = limits;
+        self.file.limits = limits.or(Limits::FOR_RECORDINGS);
         self
     }
 

@@ -77,6 +77,17 @@ impl<'a> Cursor<'a> {
         Ok(value)
     }
 
+    /// The start of the next value, behind any `Some`s. The cursor does not move.
+    pub fn token_inside_options(&self, mut shape: &'a Shape) -> Result<Token<'a>, CodecError> {
+        let ahead = self.clone();
+        loop {
+            match ahead.token(shape)? {
+                Token::Option(Some(inner)) => shape = inner,
+                token => return Ok(token),
+            }
+        }
+    }
+
     /// Inlined, so that this `match` and the caller's become one.
     #[inline(always)]
     pub fn token(&self, shape: &'a Shape) -> Result<Token<'a>, CodecError> {

@@ -26,6 +26,9 @@ impl Serialize for Next<'_, '_> {
             Token::Unit | Token::Option(None) => out.serialize_none(),
             Token::Scalar(scalar) => serialize_scalar(scalar, out),
             Token::Bytes(bytes) => bytes.serialize(out),
+            Token::Option(Some(inner)) if needs_explicit_some(cursor, inner) => {
+                out.collect_map([("Some", next(inner))])
+            }
             Token::Option(Some(inner)) => next(inner).serialize(out),
             Token::Seq(len, element) => out.collect_seq((0..len).map(|_| next(element))),
             Token::Map(len, [key, value]) => {
@@ -44,6 +47,19 @@ impl Serialize for Next<'_, '_> {
                 map.end()
             }
         }
+    }
+}
+
+/// Whether `Some` of the next value is written as `{"Some": value}`. It is if the value alone would be
+/// read as `None`, or as such an object.
+fn needs_explicit_some<'a>(cursor: &Cursor<'a>, shape: &'a Shape) -> bool {
+    if !matches!(cursor.resolve(shape), Shape::Unit | Shape::Option(_)) {
+        return false;
+    }
+    match cursor.token_inside_options(shape) {
+        Ok(Token::Unit | Token::Option(None)) => true,
+        Ok(Token::Variant(_, only) | Token::Struct([only])) => only.name == "Some",
+        _ => false,
     }
 }
 

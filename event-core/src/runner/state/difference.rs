@@ -1,8 +1,11 @@
-//! Finds the first place where two states part. Maps go by their keys, in any order.
+//! Finds the first place where two states part. Maps go by their keys, and in any order unless both are
+//! known to keep one.
 
-use alloc::collections::BTreeMap;
+use xxhash_rust::xxh64::xxh64;
 
-use super::node::{Kind, Node};
+use super::node::{Lookup, Node};
+use super::path::step_to_entry;
+use super::token::Kind;
 use crate::encoding::error::Step;
 use crate::record::Mismatch;
 use crate::record::value::cursor::Scalar;
@@ -13,8 +16,8 @@ use crate::record::value::finding::{Difference, between_lengths, between_strings
 #[derive(Clone, Copy)]
 pub struct Original<'a> {
     pub state: Node<'a>,
-    /// Whether this build reads a part of that state.
-    pub reads: fn(Node<'_>, Node<'_>) -> bool,
+    /// The offsets of the removed fields, in order.
+    pub dropped: &'a [u32],
 }
 
 pub fn first_difference<'a>(
@@ -30,14 +33,10 @@ pub fn first_shared_difference(frame: u64, sides: [Node<'_>; 2]) -> Option<Misma
     Search { skips_lone_fields: true, ..Search::default() }.run(frame, sides)
 }
 
-type Entries<'a> = BTreeMap<Node<'a>, Node<'a>>;
-
 #[derive(Default)]
 struct Search<'a> {
     skips_lone_fields: bool,
     original: Option<Original<'a>>,
-    /// The answers of `reads` by a field's old and new name, since each costs a whole decoding.
-    read_fields: BTreeMap<[Node<'a>; 2], bool>,
     is_reordered: bool,
 }
 
@@ -84,12 +83,9 @@ impl<'a> Search<'a> {
             Some(self.between(pair.into(), originals.next())?.within(Step::Index(index)))
         });
         if found.is_none() {
-            return between_lengths(sides.map(|list| list.items().count()));
+            return between_lengths(sides.map(Node::len));
         }
-        let [mut left, mut right] = sides.map(|list| Vec::from_iter(list.items()));
-        left.sort_unstable();
-        right.sort_unstable();
-        self.is_reordered |= left == right;
+        self.is_reordered = self.is_reordered || has_same_items(sides);
         found
     }
 
@@ -98,55 +94,79 @@ impl<'a> Search<'a> {
         sides: [Node<'a>; 2],
         original: Option<Node<'a>>,
     ) -> Option<Difference> {
-        let values = sides.map(|side| Entries::from_iter(side.entries()));
-        let originals = original.map(|original| Entries::from_iter(original.entries()));
-        let added = sides[1].entries().filter(|(key, _)| !values[0].contains_key(key));
+        let (lookups, originals) = (sides.map(Lookup::of), original.map(Lookup::of));
+        let is_struct = sides[0].kind() == Kind::Struct;
+        let added = sides[1].entries().filter(|&(key, _)| !lookups[0].has(key));
         let found = sides[0].entries().chain(added).find_map(|(key, _)| {
-            let pair = values.each_ref().map(|values| values.get(&key).copied());
-            let original = originals.as_ref().map(|originals| originals.get(&key).copied());
+            let pair = lookups.each_ref().map(|lookup| lookup.get(key));
+            let original = originals.as_ref().map(|originals| originals.get(key));
             let found = match (pair, original) {
                 ([Some(_), _], Some(None)) if key.as_str().is_some() => return None,
                 ([Some(left), Some(right)], _) => {
                     self.between([left, right], original.flatten())?
                 }
-                _ if self.skips_lone_fields && sides[0].kind() == Kind::Struct => return None,
+                _ if self.skips_lone_fields && (is_struct || key.is_field_name()) => return None,
                 _ => of_values(pair),
             };
             Some((key, found))
         });
-        let (key, found) = found.or_else(|| self.between_renamed(&values, &originals?))?;
+        let renamed = || self.between_renamed(sides[0], &lookups, (original?, originals.as_ref()?));
+        let Some((key, found)) = found.or_else(renamed) else { return between_orders(sides) };
         Some(match (sides[0].kind(), key.as_str()) {
-            (Kind::Struct, Some(name)) => found.within(Step::Field(name)),
             (Kind::Variant, Some(name)) => found.within(Step::Variant(name)),
-            _ => found.within(Step::Entry(&shortened(key))),
+            _ => step_to_entry(is_struct, key, |step| found.within(step)),
         })
     }
 
-    /// A field that this build lacks, and reads all the same, is an alias. Serde does not tell of which,
-    /// so it differs if each new field does that could have come from it.
+    /// A field that this build lacks, and has not dropped, was read by an alias. Serde does not tell of
+    /// which field, so it differs if each new field does that could have come from it.
     fn between_renamed(
         &mut self,
-        [recorded, actual]: &[Entries<'a>; 2],
-        originals: &Entries<'a>,
+        recorded: Node<'a>,
+        [in_recorded, in_actual]: &[Lookup<'a>; 2],
+        (original, in_original): (Node<'a>, &Lookup<'a>),
     ) -> Option<(Node<'a>, Difference)> {
-        let Original { state, reads } = self.original?;
-        let is_field = |key: &Node<'_>| key.as_str().is_some();
-        let mut gone =
-            originals.iter().filter(|(key, _)| is_field(key) && !recorded.contains_key(key));
-        gone.find_map(|(&old, &original)| {
-            let candidates = (recorded.iter()).filter(|(key, value)| {
-                !originals.contains_key(key) && value.kind() == original.kind()
-            });
-            let differences = Option::<Vec<_>>::from_iter(candidates.map(|(&new, &value)| {
-                Some((new, self.between([value, *actual.get(&new)?], Some(original))?))
+        let dropped = self.original?.dropped;
+        let mut renamed = original.entries().filter(|&(key, value)| {
+            key.as_str().is_some()
+                && !in_recorded.has(key)
+                && dropped.binary_search(&value.offset()).is_err()
+        });
+        let new_fields = Vec::from_iter(recorded.entries().filter(|&(key, _)| !in_original.has(key)));
+        renamed.find_map(|(_, old)| {
+            let candidates = new_fields.iter().filter(|(_, value)| value.kind() == old.kind());
+            let differences = Option::<Vec<_>>::from_iter(candidates.map(|&(new, value)| {
+                Some((new, self.between([value, in_actual.get(new)?], Some(old))?))
             }));
-            let found = differences.and_then(|all| all.into_iter().next()).filter(|&(new, _)| {
-                *self.read_fields.entry([old, new]).or_insert_with(|| reads(state, original))
-            });
+            let found = differences.and_then(|all| all.into_iter().next());
             self.is_reordered &= found.is_some();
             found
         })
     }
+}
+
+/// For two maps with the same entries.
+fn between_orders(sides: [Node<'_>; 2]) -> Option<Difference> {
+    if !sides.iter().all(|map| map.keeps_order()) {
+        return None;
+    }
+    let keys = sides[0].entries().zip(sides[1].entries()).map(|(left, right)| [left.0, right.0]);
+    let (place, keys) = keys.enumerate().find(|(_, [left, right])| left != right)?;
+    Some(Difference::new(keys.map(|key| format!("the key {} in place {place}", shortened(key)))))
+}
+
+/// Whether two lists hold the same elements, by a sum of hashes that their order does not change.
+fn has_same_items(sides: [Node<'_>; 2]) -> bool {
+    let agree_in_first = |limit: usize| {
+        let hash = |bytes: &[u8]| xxh64(&bytes[..bytes.len().min(limit)], bytes.len() as u64);
+        let pairs = sides[0].items().zip(sides[1].items()).filter(|(left, right)| left != right);
+        let (count, sum) = pairs.fold((0, 0_u64), |(count, sum), (left, right)| {
+            (count + 1, sum.wrapping_add(hash(left.bytes())).wrapping_sub(hash(right.bytes())))
+        });
+        count > 1 && sum == 0
+    };
+    // A short look comes first, or each list on the path would read all that lies inside it.
+    sides[0].len() == sides[1].len() && agree_in_first(64) && agree_in_first(usize::MAX)
 }
 
 fn name(variant: Node<'_>) -> Option<Node<'_>> {

@@ -1,10 +1,8 @@
-//! Writes what rmp-serde reads. Its own serializer would neither sort hash maps, nor limit the depth,
-//! nor refuse `Some(None)`.
-//!
-//! The width of a map's length tells a reader what it is: 32 bits for a map, 16 bits for the one entry
-//! of a variant, and the fewest for a struct.
+//! Writes a state. The serializer of rmp-serde would neither sort hash maps, nor limit the depth, nor tell
+//! `Some(None)` from `None`.
 
-use core::marker::PhantomData;
+use core::any::type_name;
+use core::cell::RefCell;
 use core::mem;
 
 use rmp::Marker;
@@ -12,30 +10,48 @@ use rmp::encode::{self, ByteBuf};
 use serde::ser::{self, SerializeMap, SerializeSeq};
 use serde::{Serialize, Serializer};
 
-use super::node::{MAX_DEPTH, Node, too_deep};
+use super::node::Document;
+use super::notes::{Notes, Novelty, Tally};
+use super::path::step_to_entry;
+use super::token::{FIELD_NAME, I128, IN_ORDER, MAX_DEPTH, SOME, U128, VARIANT, too_deep};
 use crate::encoding::encoder::exact_len;
 use crate::encoding::error::{CodecError, CodecErrorKind, Result, Step};
-use crate::encoding::unordered::{is_unordered, sort_items};
+use crate::encoding::layout::{mix, name_hash};
+use crate::encoding::unordered::{Order, sort_items};
 use crate::record::file::MAX_STATE_BYTES;
-use crate::record::value::finding::shortened;
 use crate::unhashed::ForChecksum;
 
 /// Appends a value. After an error `bytes` end in a part of it.
 pub fn encode(value: &impl Serialize, bytes: &mut Vec<u8>) -> Result {
-    encode_as::<()>(value, bytes)
+    encode_noting(value, bytes, None)
 }
 
-/// The same, less what a checksum leaves out, and with the events of saved timers in the open.
-pub fn encode_to_compare(value: &impl Serialize, bytes: &mut Vec<u8>) -> Result {
-    encode_as::<ForChecksum<()>>(value, bytes)
+/// The same, and it tells `novelty` of the value's forms.
+pub fn encode_noting(value: &impl Serialize, bytes: &mut Vec<u8>, novelty: Option<&mut Novelty>) -> Result {
+    Output::new(Sorting::ToStore, novelty).append(value, bytes)
 }
 
-fn encode_as<Purpose>(value: &impl Serialize, bytes: &mut Vec<u8>) -> Result {
-    let mut output = ByteBuf::from_vec(mem::take(bytes));
-    let level = Level { output: &mut output, levels: MAX_DEPTH, purpose: PhantomData::<Purpose> };
-    let written = value.serialize(level);
-    *bytes = output.into_vec();
-    written.and_then(|()| check_len(bytes.len())).map_err(CodecError::without_leading_dot)
+/// A value less what a checksum leaves out, and with the events of saved timers in the open.
+pub fn encode_to_compare(value: &impl Serialize) -> Result<Vec<u8>> {
+    encode_to_check(value, Sorting::ToCompare, None)
+}
+
+pub fn encode_to_check(
+    value: &impl Serialize,
+    sorting: Sorting,
+    tally: Option<&mut Tally>,
+) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    Output::new(sorting, ForChecksum(tally)).append(value, &mut bytes).map(|()| bytes)
+}
+
+/// A value with nothing sorted, and the offsets of the parts that serde cannot read from its own buffer:
+/// 128-bit integers, and types that have another form in text.
+pub fn encode_with_hazards(value: &impl Serialize) -> Result<(Vec<u8>, Vec<u32>)> {
+    let (mut output, mut bytes) = (Output::new(Sorting::Nothing, None::<&mut Novelty>), Vec::new());
+    output.hazards = Some(RefCell::default());
+    output.append(value, &mut bytes)?;
+    Ok((bytes, output.hazards.unwrap_or_default().into_inner()))
 }
 
 #[inline]
@@ -51,25 +67,78 @@ pub fn check_len(len: usize) -> Result {
 /// The payload must follow.
 #[inline]
 pub fn write_variant(name: &str, output: &mut ByteBuf) {
-    output.as_mut_vec().extend_from_slice(&[Marker::Map16.to_u8(), 0, 1]);
+    output.as_mut_vec().extend_from_slice(&VARIANT);
     let Ok(()) = encode::write_str(output, name);
 }
 
-/// The output, with how many more levels a value may nest.
-struct Level<'a, Purpose> {
-    output: &'a mut ByteBuf,
-    levels: usize,
-    purpose: PhantomData<Purpose>,
+/// Which collections have their items sorted by their bytes.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sorting {
+    Nothing,
+    ToStore,
+    ToCompare,
+    /// Every list too, but no tuple.
+    AlsoLists,
 }
 
-/// The inside of a list, a map or a struct.
-struct Items<'a, Purpose> {
-    level: Level<'a, Purpose>,
+struct Output<N> {
+    bytes: ByteBuf,
+    sorting: Sorting,
+    notes: N,
+    /// It is in a cell, since `is_human_readable` gets only `&self`.
+    hazards: Option<RefCell<Vec<u32>>>,
+}
+
+impl<N: Notes> Output<N> {
+    fn new(sorting: Sorting, notes: N) -> Self {
+        Self { bytes: ByteBuf::new(), sorting, notes, hazards: None }
+    }
+
+    fn append<T: Serialize>(&mut self, value: &T, bytes: &mut Vec<u8>) -> Result {
+        self.bytes = ByteBuf::from_vec(mem::take(bytes));
+        let (levels, type_name) = (MAX_DEPTH as u16, type_name::<T>());
+        let written = value.serialize(Level { output: self, levels, somes: 0, type_name });
+        *bytes = mem::take(&mut self.bytes).into_vec();
+        written.and_then(|()| check_len(bytes.len())).map_err(CodecError::without_leading_dot)
+    }
+
+    #[inline]
+    fn len(&self) -> usize {
+        self.bytes.as_slice().len()
+    }
+
+    #[inline]
+    fn put(&mut self, bytes: &[u8]) {
+        self.bytes.as_mut_vec().extend_from_slice(bytes);
+    }
+
+    #[inline]
+    fn note_hazard(&self) {
+        if let Some(hazards) = &self.hazards {
+            hazards.borrow_mut().push(self.len() as u32);
+        }
+    }
+}
+
+/// The output, with what is known of the next value.
+struct Level<'a, N> {
+    output: &'a mut Output<N>,
+    /// How many more levels it may nest.
+    levels: u16,
+    /// How many `Some`s are right around it.
+    somes: u16,
+    type_name: &'static str,
+}
+
+/// The inside of a tuple, a struct or a collection.
+struct Items<'a, N> {
+    level: Level<'a, N>,
     len: Len,
     count: usize,
     /// The variant whose payload this is.
     variant: Option<&'static str>,
-    key_start: usize,
+    /// A hash of the names so far, for the notes.
+    form: u64,
 }
 
 #[derive(Clone, Copy)]
@@ -79,65 +148,131 @@ enum Len {
     Open(usize),
 }
 
-impl<'a, P> Level<'a, P> {
+/// The inside of a list or a map.
+struct Collection<'a, N> {
+    items: Items<'a, N>,
+    /// Where each item starts, if they are to be sorted.
+    starts: Option<Vec<usize>>,
+    key_start: usize,
+    /// A struct with `flatten` comes as a map of no given length, whose own keys are `str`s.
+    may_have_fields: bool,
+}
+
+impl<'a, N: Notes> Level<'a, N> {
     #[inline]
-    fn len(&self) -> usize {
-        self.output.as_slice().len()
+    fn meet(&mut self, form: &str) -> Result {
+        if N::WANTS_PRIMITIVES || self.type_name != form {
+            return self.output.notes.meet(self.type_name, name_hash(form));
+        }
+        Ok(())
     }
 
     #[inline]
-    fn reborrow(&mut self) -> Level<'_, P> {
-        Level { output: self.output, levels: self.levels, purpose: PhantomData }
+    fn of_type<T: ?Sized>(self) -> Self {
+        Self { type_name: type_name::<T>(), ..self }
+    }
+
+    #[inline]
+    fn item<T: ?Sized>(&mut self) -> Level<'_, N> {
+        Level { output: self.output, levels: self.levels, somes: 0, type_name: type_name::<T>() }
     }
 
     #[inline]
     fn deeper(self) -> Result<Self> {
-        Ok(Self { levels: self.levels.checked_sub(1).ok_or_else(too_deep)?, ..self })
+        Ok(Self { levels: self.levels.checked_sub(1).ok_or_else(too_deep)?, somes: 0, ..self })
     }
 
     #[inline]
     fn name(&mut self, name: &'static str) {
-        let Ok(()) = encode::write_str(self.output, name);
+        let Ok(()) = encode::write_str(&mut self.output.bytes, name);
+    }
+
+    #[inline]
+    fn nil(self) -> Result {
+        self.levels.checked_sub(self.somes).ok_or_else(too_deep)?;
+        (0..self.somes).for_each(|_| self.output.put(&SOME));
+        let Ok(()) = encode::write_nil(&mut self.output.bytes);
+        Ok(())
+    }
+
+    fn wide_integer(mut self, signed: Option<i128>, bits: u128) -> Result {
+        self.output.note_hazard();
+        self.meet("128 bits")?;
+        let output = self.output;
+        match signed.map(|value| (u64::try_from(value), i64::try_from(value))) {
+            Some((Ok(value), _)) => _ = encode::write_uint(&mut output.bytes, value),
+            Some((_, Ok(value))) => _ = encode::write_sint(&mut output.bytes, value),
+            _ => {
+                output.put(if signed.is_some() { &I128 } else { &U128 });
+                output.put(&bits.to_be_bytes());
+            }
+        }
+        Ok(())
     }
 
     #[inline]
     fn variant(self, name: &'static str) -> Result<Self> {
-        write_variant(name, self.output);
+        write_variant(name, &mut self.output.bytes);
         self.deeper()
     }
 
+    /// `name` is that of the struct or the variant, or says what else this is.
     #[inline]
-    fn items(self, len: Len, variant: Option<&'static str>) -> Result<Items<'a, P>> {
-        Ok(Items { level: self.deeper()?, len, count: 0, variant, key_start: 0 })
+    fn items(self, len: Len, name: &str) -> Result<Items<'a, N>> {
+        Ok(Items { level: self.deeper()?, len, count: 0, variant: None, form: name_hash(name) })
     }
 
     #[inline]
-    fn list(self, len: usize, variant: Option<&'static str>) -> Result<Items<'a, P>> {
+    fn list(self, len: usize, name: &str) -> Result<Items<'a, N>> {
         check_len(len)?;
-        let Ok(_) = encode::write_array_len(self.output, len as u32);
-        self.items(Len::Written(len), variant)
+        let Ok(_) = encode::write_array_len(&mut self.output.bytes, len as u32);
+        self.items(Len::Written(len), name)
     }
 
     #[inline]
-    fn fields(self, len: usize, variant: Option<&'static str>) -> Result<Items<'a, P>> {
-        let Ok(_) = encode::write_map_len(self.output, len as u32);
-        self.items(Len::Written(len), variant)
+    fn fields(self, len: usize, name: &str) -> Result<Items<'a, N>> {
+        let Ok(_) = encode::write_map_len(&mut self.output.bytes, len as u32);
+        self.items(Len::Written(len), name)
     }
 
     #[inline]
-    fn open(self, marker: Marker) -> Result<Items<'a, P>> {
-        let place = self.len() + 1;
-        self.output.as_mut_vec().extend_from_slice(&[marker.to_u8(), 0, 0, 0, 0]);
-        self.items(Len::Open(place), None)
+    fn open(self, marker: Marker, name: &str) -> Result<Items<'a, N>> {
+        let place = self.output.len() + 1;
+        self.output.put(&[marker.to_u8(), 0, 0, 0, 0]);
+        self.items(Len::Open(place), name)
+    }
+
+    #[inline]
+    fn sequence(self, len: Option<usize>, order: Order) -> Result<Collection<'a, N>> {
+        let is_sorted = self.sorts(order) || self.output.sorting == Sorting::AlsoLists;
+        let items = match len {
+            Some(len) => self.list(len, "list")?,
+            None => self.open(Marker::Array32, "list")?,
+        };
+        Ok(Collection::new(items, is_sorted))
+    }
+
+    fn map(self, order: Order) -> Result<Collection<'a, N>> {
+        if order == Order::Meaningful {
+            self.output.put(&IN_ORDER);
+        }
+        let is_sorted = self.sorts(order);
+        Ok(Collection::new(self.open(Marker::Map32, "map")?, is_sorted))
+    }
+
+    #[inline]
+    fn sorts(&self, order: Order) -> bool {
+        let sorting = self.output.sorting;
+        sorting != Sorting::Nothing && order.needs_sorting(sorting != Sorting::ToStore)
     }
 }
 
-impl<P> Items<'_, P> {
+impl<N: Notes> Items<'_, N> {
     #[inline]
     fn put<T: Serialize + ?Sized>(&mut self, value: &T, step: Step<'_>) -> Result {
         self.count += 1;
         let variant = self.variant;
-        value.serialize(self.level.reborrow()).map_err(move |error| {
+        value.serialize(self.level.item::<T>()).map_err(move |error| {
             error.within(step).within(variant.map_or(Step::Inside, Step::Variant))
         })
     }
@@ -150,63 +285,91 @@ impl<P> Items<'_, P> {
     #[inline]
     fn field<T: Serialize + ?Sized>(&mut self, name: &'static str, value: &T) -> Result {
         self.level.name(name);
+        self.form = mix(self.form, name_hash(name));
         self.put(value, Step::Field(name))
-    }
-
-    /// Writes all items, and sorts them if `I` gives them in no order of its own.
-    #[inline]
-    fn fill<I: IntoIterator>(
-        mut self,
-        items: I::IntoIter,
-        mut write: impl FnMut(&mut Self, I::Item) -> Result,
-    ) -> Result {
-        if is_unordered::<I>() {
-            let mut starts = Vec::new();
-            for item in items {
-                starts.push(self.level.len());
-                write(&mut self, item)?;
-            }
-            sort_items(self.level.output.as_mut_vec(), &starts);
-        } else {
-            { items }.try_for_each(|item| write(&mut self, item))?;
-        }
-        self.close()
     }
 
     #[inline]
     fn close(self) -> Result {
+        let Level { output, type_name, .. } = self.level;
         match self.len {
             Len::Written(len) if len == self.count => {}
             Len::Written(_) => {
                 return Err(CodecError::unsupported("its `Serialize` gives a wrong length"));
             }
-            Len::Open(place) => self.level.output.as_mut_vec()[place..place + 4]
+            Len::Open(place) => output.bytes.as_mut_vec()[place..place + 4]
                 .copy_from_slice(&(self.count as u32).to_be_bytes()),
         }
-        Ok(())
+        output.notes.meet(type_name, self.form)
+    }
+}
+
+impl<'a, N: Notes> Collection<'a, N> {
+    #[inline]
+    fn new(items: Items<'a, N>, is_sorted: bool) -> Self {
+        Self { items, starts: is_sorted.then(Vec::new), key_start: 0, may_have_fields: false }
+    }
+
+    /// Returns where the item starts.
+    #[inline]
+    fn begin_item(&mut self) -> Result<usize> {
+        let start = self.items.level.output.len();
+        if let Some(starts) = &mut self.starts {
+            starts.push(start);
+        }
+        check_len(start).map(|()| start)
+    }
+
+    /// Writes the length of the key that was just put in the way that marks the name of a field.
+    fn mark_field_name(&mut self) {
+        let bytes = self.items.level.output.bytes.as_mut_vec();
+        let Ok((name, _)) = rmp::decode::read_str_from_slice(&bytes[self.key_start..]) else {
+            return;
+        };
+        let Ok(len) = u16::try_from(name.len()) else { return };
+        // A sum, since a flattened hash map may give its keys in any order.
+        self.items.form = self.items.form.wrapping_add(name_hash(name));
+        let head = self.key_start..bytes.len() - name.len();
+        bytes.splice(head, FIELD_NAME.into_iter().chain(len.to_be_bytes()));
+    }
+
+    #[cold]
+    fn within_entry(&self, error: CodecError) -> CodecError {
+        match Document::take(&mut &self.items.level.output.bytes.as_slice()[self.key_start..]) {
+            Ok(key) => step_to_entry(false, key.root(), |step| error.within(step)),
+            Err(_) => error,
+        }
+    }
+
+    #[inline]
+    fn close(self) -> Result {
+        if let Some(starts) = &self.starts {
+            sort_items(self.items.level.output.bytes.as_mut_vec(), starts);
+        }
+        self.items.close()
     }
 }
 
 macro_rules! scalars {
     ($($write:ident: $($method:ident($ty:ty))*;)*) => {$($(
         #[inline]
-        fn $method(self, value: $ty) -> Result {
-            let Ok(_) = encode::$write(self.output, value.into());
-            Ok(())
+        fn $method(mut self, value: $ty) -> Result {
+            let Ok(_) = encode::$write(&mut self.output.bytes, value.into());
+            self.meet(stringify!($ty))
         }
     )*)*};
 }
 
-impl<'a, P> Serializer for Level<'a, P> {
+impl<'a, N: Notes> Serializer for Level<'a, N> {
     type Ok = ();
     type Error = CodecError;
-    type SerializeSeq = Items<'a, P>;
-    type SerializeMap = Items<'a, P>;
-    type SerializeTuple = Items<'a, P>;
-    type SerializeTupleStruct = Items<'a, P>;
-    type SerializeStruct = Items<'a, P>;
-    type SerializeTupleVariant = Items<'a, P>;
-    type SerializeStructVariant = Items<'a, P>;
+    type SerializeSeq = Collection<'a, N>;
+    type SerializeMap = Collection<'a, N>;
+    type SerializeTuple = Items<'a, N>;
+    type SerializeTupleStruct = Items<'a, N>;
+    type SerializeStruct = Items<'a, N>;
+    type SerializeTupleVariant = Items<'a, N>;
+    type SerializeStructVariant = Items<'a, N>;
 
     scalars! {
         write_bool: serialize_bool(bool);
@@ -216,110 +379,109 @@ impl<'a, P> Serializer for Level<'a, P> {
         write_f64: serialize_f64(f64);
     }
 
+    #[inline]
     fn is_human_readable(&self) -> bool {
+        self.output.note_hazard();
         false
     }
 
     fn serialize_u128(self, value: u128) -> Result {
-        match value.try_into() {
-            Ok(value) => self.serialize_u64(value),
-            Err(_) => self.serialize_bytes(&value.to_be_bytes()),
-        }
+        self.wide_integer(value.try_into().ok(), value)
     }
 
     fn serialize_i128(self, value: i128) -> Result {
-        match value.try_into() {
-            Ok(value) => self.serialize_i64(value),
-            Err(_) => self.serialize_bytes(&value.to_be_bytes()),
-        }
+        self.wide_integer(Some(value), value.cast_unsigned())
     }
 
-    fn serialize_char(self, value: char) -> Result {
-        self.serialize_str(value.encode_utf8(&mut [0; 4]))
-    }
-
-    #[inline]
-    fn serialize_str(self, text: &str) -> Result {
-        check_len(self.len() + text.len())?;
-        let Ok(()) = encode::write_str(self.output, text);
-        Ok(())
-    }
-
-    fn serialize_bytes(self, bytes: &[u8]) -> Result {
-        check_len(self.len() + bytes.len())?;
-        let Ok(()) = encode::write_bin(self.output, bytes);
-        Ok(())
+    fn serialize_char(mut self, value: char) -> Result {
+        let Ok(()) = encode::write_str(&mut self.output.bytes, value.encode_utf8(&mut [0; 4]));
+        self.meet("char")
     }
 
     #[inline]
-    fn serialize_none(self) -> Result {
-        self.serialize_unit()
+    fn serialize_str(mut self, text: &str) -> Result {
+        check_len(self.output.len() + text.len())?;
+        let Ok(()) = encode::write_str(&mut self.output.bytes, text);
+        // A game's own text is a `String`. A bare `str` is the name of a variant, as `tag` writes it.
+        self.meet(if self.type_name == "str" { text } else { "text" })
+    }
+
+    fn serialize_bytes(mut self, bytes: &[u8]) -> Result {
+        check_len(self.output.len() + bytes.len())?;
+        let Ok(()) = encode::write_bin(&mut self.output.bytes, bytes);
+        self.meet("bytes")
+    }
+
+    #[inline]
+    fn serialize_none(mut self) -> Result {
+        self.meet("None")?;
+        self.nil()
     }
 
     #[inline]
     fn serialize_some<T: Serialize + ?Sized>(mut self, value: &T) -> Result {
-        let start = self.len();
-        value.serialize(self.reborrow())?;
-        if self.output.as_slice().get(start) == Some(&Marker::Null.to_u8()) {
-            return Err(CodecError::unsupported(
-                "`Some(None)` and `Some(())` would read back as `None`; use an enum or a `bool`",
-            ));
+        self.meet("Some")?;
+        self.somes += 1;
+        if usize::from(self.somes) > MAX_DEPTH {
+            return Err(too_deep());
         }
-        Ok(())
+        value.serialize(self.of_type::<T>())
     }
 
     #[inline]
-    fn serialize_unit(self) -> Result {
-        let Ok(()) = encode::write_nil(self.output);
-        Ok(())
+    fn serialize_unit(mut self) -> Result {
+        self.meet("()")?;
+        self.nil()
     }
 
     #[inline]
-    fn serialize_unit_struct(self, _: &str) -> Result {
-        let Ok(_) = encode::write_array_len(self.output, 0);
-        Ok(())
+    fn serialize_unit_struct(mut self, name: &str) -> Result {
+        let Ok(_) = encode::write_array_len(&mut self.output.bytes, 0);
+        self.meet(name)
     }
 
     #[inline]
     fn serialize_unit_variant(mut self, _: &str, _: u32, name: &'static str) -> Result {
         self.name(name);
-        Ok(())
+        self.meet(name)
     }
 
     #[inline]
-    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: &str, value: &T) -> Result {
-        value.serialize(self)
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(mut self, name: &str, value: &T) -> Result {
+        self.meet(name)?;
+        value.serialize(self.of_type::<T>())
     }
 
     #[inline]
     fn serialize_newtype_variant<T: Serialize + ?Sized>(
-        self,
+        mut self,
         _: &str,
         _: u32,
         name: &'static str,
         value: &T,
     ) -> Result {
-        value.serialize(self.variant(name)?).map_err(|error| error.within(Step::Variant(name)))
+        self.meet(name)?;
+        (value.serialize(self.variant(name)?.of_type::<T>()))
+            .map_err(|error| error.within(Step::Variant(name)))
     }
 
     #[inline]
-    fn serialize_seq(self, len: Option<usize>) -> Result<Items<'a, P>> {
-        match len {
-            Some(len) => self.list(len, None),
-            None => self.open(Marker::Array32),
-        }
+    fn serialize_seq(self, len: Option<usize>) -> Result<Collection<'a, N>> {
+        let order = Order::of_sequence(self.type_name);
+        self.sequence(len, order)
     }
 
-    #[inline]
-    fn serialize_map(self, _: Option<usize>) -> Result<Items<'a, P>> {
-        self.open(Marker::Map32)
+    fn serialize_map(self, len: Option<usize>) -> Result<Collection<'a, N>> {
+        let order = Order::of_map(self.type_name);
+        Ok(Collection { may_have_fields: len.is_none(), ..self.map(order)? })
     }
 
     #[inline]
     fn collect_seq<I: IntoIterator<Item: Serialize>>(self, items: I) -> Result {
-        let items = items.into_iter();
-        let list = self.serialize_seq(exact_len(&items))?;
-        list.fill::<I>(items, |list, item| list.serialize_element(&item))
+        let (mut items, order) = (items.into_iter(), Order::of_sequence(type_name::<I>()));
+        let mut list = self.of_type::<I>().sequence(exact_len(&items), order)?;
+        items.try_for_each(|item| list.serialize_element(&item))?;
+        list.close()
     }
 
     #[inline]
@@ -327,23 +489,24 @@ impl<'a, P> Serializer for Level<'a, P> {
         self,
         entries: I,
     ) -> Result {
-        let map = self.serialize_map(None)?;
-        map.fill::<I>(entries.into_iter(), |map, (key, value)| map.serialize_entry(&key, &value))
+        let mut map = self.of_type::<I>().map(Order::of_map(type_name::<I>()))?;
+        entries.into_iter().try_for_each(|(key, value)| map.serialize_entry(&key, &value))?;
+        map.close()
     }
 
     #[inline]
-    fn serialize_tuple(self, len: usize) -> Result<Items<'a, P>> {
-        self.list(len, None)
+    fn serialize_tuple(self, len: usize) -> Result<Items<'a, N>> {
+        self.list(len, "tuple")
     }
 
     #[inline]
-    fn serialize_tuple_struct(self, _: &str, len: usize) -> Result<Items<'a, P>> {
-        self.list(len, None)
+    fn serialize_tuple_struct(self, name: &str, len: usize) -> Result<Items<'a, N>> {
+        self.list(len, name)
     }
 
     #[inline]
-    fn serialize_struct(self, _: &str, len: usize) -> Result<Items<'a, P>> {
-        self.fields(len, None)
+    fn serialize_struct(self, name: &str, len: usize) -> Result<Items<'a, N>> {
+        self.fields(len, name)
     }
 
     #[inline]
@@ -353,8 +516,8 @@ impl<'a, P> Serializer for Level<'a, P> {
         _: u32,
         name: &'static str,
         len: usize,
-    ) -> Result<Items<'a, P>> {
-        self.variant(name)?.list(len, Some(name))
+    ) -> Result<Items<'a, N>> {
+        Ok(Items { variant: Some(name), ..self.variant(name)?.list(len, name)? })
     }
 
     #[inline]
@@ -364,15 +527,15 @@ impl<'a, P> Serializer for Level<'a, P> {
         _: u32,
         name: &'static str,
         len: usize,
-    ) -> Result<Items<'a, P>> {
-        self.variant(name)?.fields(len, Some(name))
+    ) -> Result<Items<'a, N>> {
+        Ok(Items { variant: Some(name), ..self.variant(name)?.fields(len, name)? })
     }
 }
 
 macro_rules! compounds {
-    ($($($kind:ident)* => $methods:tt)*) => {$($(compounds!(@ $kind $methods);)*)*};
-    (@ $kind:ident { $($method:item)* }) => {
-        impl<P> ser::$kind for Items<'_, P> {
+    ($($($kind:ident)* => $ty:ident $methods:tt)*) => {$($(compounds!(@ $kind $ty $methods);)*)*};
+    (@ $kind:ident $ty:ident { $($method:item)* }) => {
+        impl<N: Notes> ser::$kind for $ty<'_, N> {
             type Ok = ();
             type Error = CodecError;
 
@@ -387,38 +550,38 @@ macro_rules! compounds {
 }
 
 compounds! {
-    SerializeSeq => {
-        fn serialize_element<T: Serialize + ?Sized>(&mut self, value: &T) -> Result {
-            check_len(self.level.len())?;
-            self.member(value)
-        }
-    }
-    SerializeTuple => {
+    SerializeTuple => Items {
         fn serialize_element<T: Serialize + ?Sized>(&mut self, value: &T) -> Result {
             self.member(value)
         }
     }
-    SerializeTupleStruct SerializeTupleVariant => {
+    SerializeTupleStruct SerializeTupleVariant => Items {
         fn serialize_field<T: Serialize + ?Sized>(&mut self, value: &T) -> Result {
             self.member(value)
         }
     }
-    SerializeStruct SerializeStructVariant => {
+    SerializeStruct SerializeStructVariant => Items {
         fn serialize_field<T: Serialize + ?Sized>(&mut self, name: &'static str, value: &T) -> Result {
             self.field(name, value)
         }
     }
-    SerializeMap => {
+    SerializeSeq => Collection {
+        fn serialize_element<T: Serialize + ?Sized>(&mut self, value: &T) -> Result {
+            self.begin_item()?;
+            self.items.member(value)
+        }
+    }
+    SerializeMap => Collection {
         fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result {
-            self.key_start = self.level.len();
-            check_len(self.key_start)?;
-            self.put(key, Step::Key)
+            self.key_start = self.begin_item()?;
+            self.items.put(key, Step::Key)?;
+            if self.may_have_fields && type_name::<T>() == "str" {
+                self.mark_field_name();
+            }
+            Ok(())
         }
         fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result {
-            value.serialize(self.level.reborrow()).map_err(|error| {
-                let key = Node::take(&mut &self.level.output.as_slice()[self.key_start..]);
-                error.within(Step::Entry(&key.map(shortened).unwrap_or_default()))
-            })
+            value.serialize(self.items.level.item::<T>()).map_err(|error| self.within_entry(error))
         }
     }
 }

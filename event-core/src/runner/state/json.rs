@@ -2,7 +2,8 @@
 
 use serde::{Serialize, Serializer};
 
-use super::node::{Kind, Node};
+use super::node::Node;
+use super::token::Kind;
 use crate::record::value::serialize::serialize_scalar;
 
 impl Serialize for Node<'_> {
@@ -12,6 +13,7 @@ impl Serialize for Node<'_> {
             Kind::Scalar(scalar) => serialize_scalar(scalar, out),
             Kind::Bytes(bytes) => bytes.serialize(out),
             Kind::List => out.collect_seq(self.items()),
+            Kind::Some => out.collect_map(self.items().map(|content| ("Some", content))),
             Kind::Map => out.collect_seq(self.entries()),
             Kind::Struct | Kind::Variant => out.collect_map(self.entries()),
         }

@@ -1,87 +1,105 @@
 //! Looks into a stored state without its type, and without building a tree.
 
+use alloc::borrow::Cow;
 use core::iter;
+use core::ops::Range;
 
-use rmp::{Marker, decode};
-
-use crate::encoding::error::{CodecError, CodecErrorKind, Result};
+use super::token::{
+    FIELD_NAME, IN_ORDER, Kind, MAX_DEPTH, malformed, skip, take_token, too_deep,
+};
+use crate::encoding::error::Result;
 use crate::record::value::cursor::Scalar;
 
-/// How deep lists, maps, structs and variants may nest. Each level takes stack.
-pub const MAX_DEPTH: usize = 256;
+/// The end of a value with at least this many bytes is looked up. That of a smaller one is found by
+/// reading it.
+const LARGE_VALUE: usize = 256;
 
-/// The bytes of one value, which are well formed and within the limit on depth.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Node<'a>(&'a [u8]);
+/// One stored value, which is well formed and within the limit on depth. It has less than 4 GiB.
+#[derive(Clone)]
+pub struct Document<'a> {
+    bytes: Cow<'a, [u8]>,
+    /// The large values that have items, by their starts. Without these, a walk down to a deep value
+    /// would read it once for each level above it.
+    large_values: Vec<Range<u32>>,
+}
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Kind<'a> {
-    Nil,
-    Scalar(Scalar<'a>),
-    Bytes(&'a [u8]),
-    List,
-    Struct,
-    Map,
-    /// One entry: the name and the payload.
-    Variant,
+/// A document, or any value inside it.
+#[derive(Clone, Copy)]
+pub struct Node<'a> {
+    document: &'a Document<'a>,
+    start: u32,
+    end: u32,
+}
+
+impl<'a> Document<'a> {
+    /// Takes the first value off `bytes`, which are not trusted.
+    pub fn take(bytes: &mut &'a [u8]) -> Result<Self> {
+        let (all, mut large_values) = (*bytes, Vec::new());
+        check_and_index(bytes, all.len(), MAX_DEPTH, &mut large_values)?;
+        Ok(Self { bytes: Cow::Borrowed(&all[..all.len() - bytes.len()]), large_values })
+    }
+
+    /// The first value of `bytes`.
+    pub fn of(mut bytes: Vec<u8>) -> Result<Self> {
+        let Document { bytes: value, large_values } = Document::take(&mut bytes.as_slice())?;
+        bytes.truncate(value.len());
+        Ok(Self { bytes: Cow::Owned(bytes), large_values })
+    }
+
+    pub fn root(&self) -> Node<'_> {
+        Node { document: self, start: 0, end: self.bytes.len() as u32 }
+    }
+
+    fn node_at(&self, start: u32) -> Node<'_> {
+        let end = match self.large_values.binary_search_by_key(&start, |value| value.start) {
+            Ok(found) => self.large_values[found].end,
+            Err(_) => {
+                let mut rest = &self.bytes[start as usize..];
+                skip(&mut rest, MAX_DEPTH).expect("a document is well formed");
+                (self.bytes.len() - rest.len()) as u32
+            }
+        };
+        Node { document: self, start, end }
+    }
+}
+
+/// Passes over one value. `total` is how many bytes there were at the start of the document.
+fn check_and_index(
+    bytes: &mut &[u8],
+    total: usize,
+    levels: usize,
+    large_values: &mut Vec<Range<u32>>,
+) -> Result {
+    let (start, place) = (total - bytes.len(), large_values.len());
+    let (_, items @ 1..) = take_token(bytes).ok_or_else(malformed)? else { return Ok(()) };
+    let levels = levels.checked_sub(1).ok_or_else(too_deep)?;
+    large_values.push(start as u32..start as u32);
+    (0..items).try_for_each(|_| check_and_index(bytes, total, levels, large_values))?;
+    match total - bytes.len() {
+        end if end - start >= LARGE_VALUE => large_values[place].end = end as u32,
+        _ => large_values.truncate(place),
+    }
+    Ok(())
 }
 
 impl<'a> Node<'a> {
-    /// Takes the first value off `bytes`, which are not trusted.
-    pub fn take(bytes: &mut &'a [u8]) -> Result<Self> {
-        let start = *bytes;
-        skip(bytes, MAX_DEPTH)?;
-        Ok(Self(&start[..start.len() - bytes.len()]))
-    }
-
-    /// For bytes that `take` has passed.
-    pub fn checked_before(bytes: &'a [u8]) -> Self {
-        Self(bytes)
-    }
-
     pub fn bytes(self) -> &'a [u8] {
-        self.0
+        &self.document.bytes[self.start as usize..self.end as usize]
+    }
+
+    /// Where it starts in its document.
+    pub fn offset(self) -> u32 {
+        self.start
+    }
+
+    /// The bytes of its document that come before it, and those after it.
+    pub fn surroundings(self) -> (&'a [u8], &'a [u8]) {
+        let all = &self.document.bytes;
+        (&all[..self.start as usize], &all[self.end as usize..])
     }
 
     pub fn kind(self) -> Kind<'a> {
-        head(&mut { self.0 }).map_or(Kind::Nil, |(kind, _)| kind)
-    }
-
-    /// The elements of a list, or keys and values in turn.
-    pub fn items(self) -> impl Iterator<Item = Self> + Clone {
-        let mut rest = self.0;
-        head(&mut rest);
-        iter::from_fn(move || (!rest.is_empty()).then(|| Self::take(&mut rest).ok()).flatten())
-    }
-
-    pub fn has_items(self) -> bool {
-        head(&mut { self.0 }).is_some_and(|(_, items)| items > 0)
-    }
-
-    pub fn entries(self) -> impl Iterator<Item = (Self, Self)> {
-        let mut items = self.items();
-        iter::from_fn(move || items.next().zip(items.next()))
-    }
-
-    /// The variants at any depth that have one of these names, but for those inside another.
-    pub fn variants_named(self, names: &[&str]) -> impl Iterator<Item = Self> {
-        let mut rest = self.0;
-        iter::from_fn(move || {
-            loop {
-                let start = rest;
-                let is_variant = head(&mut rest)?.0 == Kind::Variant;
-                if is_variant && Self(rest).as_str().is_some_and(|name| names.contains(&name)) {
-                    rest = start;
-                    return Self::take(&mut rest).ok();
-                }
-            }
-        })
-    }
-
-    /// The bytes before and after a part of this value.
-    pub fn around(self, part: Self) -> (&'a [u8], &'a [u8]) {
-        let (before, rest) = self.0.split_at(part.0.as_ptr().addr() - self.0.as_ptr().addr());
-        (before, &rest[part.0.len()..])
+        take_token(&mut self.bytes()).map_or(Kind::Nil, |(kind, _)| kind)
     }
 
     pub fn as_str(self) -> Option<&'a str> {
@@ -90,47 +108,101 @@ impl<'a> Node<'a> {
             _ => None,
         }
     }
+
+    /// Whether this key of a map is the name of a field, as under `flatten`.
+    pub fn is_field_name(self) -> bool {
+        self.bytes().starts_with(&FIELD_NAME)
+    }
+
+    /// Whether this is a map whose order is a part of its value.
+    pub fn keeps_order(self) -> bool {
+        self.bytes().starts_with(&IN_ORDER)
+    }
+
+    /// How many items it has.
+    pub fn len(self) -> usize {
+        take_token(&mut self.bytes()).map_or(0, |(_, items)| items as usize)
+    }
+
+    pub fn has_items(self) -> bool {
+        self.len() > 0
+    }
+
+    /// The elements of a list, or keys and values in turn.
+    pub fn items(self) -> impl Iterator<Item = Self> + Clone {
+        let mut rest = self.bytes();
+        take_token(&mut rest);
+        let mut next = self.end - rest.len() as u32;
+        iter::from_fn(move || {
+            let item = (next < self.end).then(|| self.document.node_at(next))?;
+            next = item.end;
+            Some(item)
+        })
+    }
+
+    pub fn entries(self) -> impl Iterator<Item = (Self, Self)> + Clone {
+        let mut items = self.items();
+        iter::from_fn(move || items.next().zip(items.next()))
+    }
+
+    /// The variants at any depth that have one of these names, but for those inside another.
+    pub fn variants_named(self, names: &[&str]) -> impl Iterator<Item = Self> {
+        let mut rest = self.bytes();
+        iter::from_fn(move || {
+            loop {
+                let start = self.end - rest.len() as u32;
+                if take_token(&mut rest)?.0 == Kind::Variant
+                    && let Some((Kind::Scalar(Scalar::String(name)), _)) = take_token(&mut { rest })
+                    && names.contains(&name)
+                {
+                    let variant = self.document.node_at(start);
+                    rest = &self.bytes()[(variant.end - self.start) as usize..];
+                    return Some(variant);
+                }
+            }
+        })
+    }
+
+    /// What two keys share if they are the same. A text is the same however its length was written.
+    pub fn as_key(self) -> (Option<&'a str>, &'a [u8]) {
+        self.as_str().map_or((None, self.bytes()), |text| (Some(text), &[]))
+    }
 }
 
-pub fn too_deep() -> CodecError {
-    let message = format!("the state nests deeper than the limit of {MAX_DEPTH} levels");
-    CodecError::new(CodecErrorKind::OverLimit, message)
+impl PartialEq for Node<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.bytes() == other.bytes()
+    }
 }
 
-fn skip(bytes: &mut &[u8], levels: usize) -> Result {
-    let (_, items) = head(bytes).ok_or_else(|| CodecError::invalid("the state is malformed"))?;
-    (0..items).try_for_each(|_| skip(bytes, levels.checked_sub(1).ok_or_else(too_deep)?))
+/// Finds the entries of a struct or a map by their keys. It takes four bytes for each.
+pub struct Lookup<'a> {
+    document: &'a Document<'a>,
+    /// Where the keys start, sorted by the keys.
+    keys: Vec<u32>,
 }
 
-/// Reads a value up to its items, and counts those.
-fn head<'a>(bytes: &mut &'a [u8]) -> Option<(Kind<'a>, u64)> {
-    let marker = Marker::from_u8(*bytes.first()?);
-    let scalar = match marker {
-        Marker::Null => return decode::read_nil(bytes).ok().map(|()| (Kind::Nil, 0)),
-        Marker::FixArray(_) | Marker::Array16 | Marker::Array32 => {
-            return Some((Kind::List, decode::read_array_len(bytes).ok()?.into()));
-        }
-        Marker::FixMap(_) | Marker::Map16 | Marker::Map32 => {
-            let len = decode::read_map_len(bytes).ok()?;
-            let kind = match (marker, len) {
-                (Marker::Map32, _) => Kind::Map,
-                (Marker::Map16, 1) => Kind::Variant,
-                _ => Kind::Struct,
-            };
-            return Some((kind, 2 * u64::from(len)));
-        }
-        Marker::Bin8 | Marker::Bin16 | Marker::Bin32 => {
-            let len = decode::read_bin_len(bytes).ok()?;
-            return Some((Kind::Bytes(bytes.split_off(..len as usize)?), 0));
-        }
-        Marker::FixStr(_) | Marker::Str8 | Marker::Str16 | Marker::Str32 => {
-            let len = decode::read_str_len(bytes).ok()?;
-            Scalar::String(str::from_utf8(bytes.split_off(..len as usize)?).ok()?)
-        }
-        Marker::True | Marker::False => Scalar::Bool(decode::read_bool(bytes).ok()?),
-        Marker::F32 => Scalar::of_f32(decode::read_f32(bytes).ok()?),
-        Marker::F64 => Scalar::of_f64(decode::read_f64(bytes).ok()?),
-        _ => Scalar::Signed(decode::read_int(bytes).ok()?),
-    };
-    Some((Kind::Scalar(scalar), 0))
+impl<'a> Lookup<'a> {
+    pub fn of(map: Node<'a>) -> Self {
+        let document = map.document;
+        let mut keys = Vec::from_iter(map.entries().map(|(key, _)| key.start));
+        keys.sort_unstable_by_key(|&start| document.node_at(start).as_key());
+        Self { document, keys }
+    }
+
+    /// The key as this map has it, and its value.
+    pub fn entry(&self, key: Node<'_>) -> Option<(Node<'a>, Node<'a>)> {
+        let (document, wanted) = (self.document, key.as_key());
+        let found = self.keys.binary_search_by(|&at| document.node_at(at).as_key().cmp(&wanted));
+        let key = document.node_at(self.keys[found.ok()?]);
+        Some((key, document.node_at(key.end)))
+    }
+
+    pub fn get(&self, key: Node<'_>) -> Option<Node<'a>> {
+        self.entry(key).map(|(_, value)| value)
+    }
+
+    pub fn has(&self, key: Node<'_>) -> bool {
+        self.entry(key).is_some()
+    }
 }

@@ -1,12 +1,32 @@
-//! Finds the part of a state at a path, as a mismatch names it.
+//! The paths to the parts of a state, as an error or a mismatch names them.
 
 use core::fmt::{self, Display, Formatter};
 
-use super::node::{Kind, Node};
+use super::node::Node;
 use super::text::Name;
+use super::token::Kind;
 use crate::encoding::error::{CodecError, Result, Step};
 use crate::record::value::finding::shortened;
 use crate::record::value::text::list;
+
+/// Gives `take` the step to the value of `key`. `is_field` says that the key is known to name a field.
+pub fn step_to_entry<T>(is_field: bool, key: Node<'_>, take: impl FnOnce(Step<'_>) -> T) -> T {
+    match key.as_str() {
+        Some(name) if is_field || key.is_field_name() => take(Step::Field(name)),
+        _ => take(Step::Entry(&shortened(key))),
+    }
+}
+
+/// A path without its indexes and keys, such as `units.mana` for `units[3].mana`.
+pub fn without_elements(path: &str) -> String {
+    let mut depth = 0_usize;
+    let is_outside = |c: &char| {
+        let was_outside = depth == 0;
+        depth = (depth + usize::from(*c == '[')).saturating_sub(usize::from(*c == ']'));
+        was_outside && depth == 0
+    };
+    String::from_iter(path.chars().filter(is_outside)).trim_start_matches('.').to_owned()
+}
 
 pub fn follow<'a>(mut node: Node<'a>, path: &str) -> Result<Node<'a>> {
     let path = path.trim();
@@ -46,7 +66,7 @@ fn step<'a, 'p>(node: Node<'a>, path: &'p str) -> Option<(Node<'a>, &'p str)> {
 
 fn no_such_part(node: Node<'_>, path: &str) -> CodecError {
     let found = match node.kind() {
-        Kind::List => format!("it has {} elements", node.items().count()),
+        Kind::List => format!("it has {} elements", node.len()),
         Kind::Struct => format!("its fields are {}", shortened(Keys(node))),
         Kind::Map if node.has_items() => format!("its keys are {}", shortened(Keys(node))),
         Kind::Variant => format!("its variant is {}", shortened(Keys(node))),

@@ -5,17 +5,17 @@ use rmp::Marker;
 use rmp::encode::{self, ByteBuf};
 use serde::Serialize;
 
-use super::decode::decode;
+use super::decoder::decode;
 use super::encoder::{check_len, encode, write_variant};
 use super::node::Node;
+use super::token::SOME;
 use crate::delivery::TimerId;
 use crate::encoding::error::Result;
-use crate::encoding::limits::Limits;
 use crate::packet::blocks::Block;
 use crate::record::value::Values;
 use crate::record::value::cursor::{Cursor, Scalar, Token};
 use crate::saving::save::form::Contents;
-use crate::saving::save::saveable::open;
+use crate::saving::save::saveable::{LIMITS, open};
 use crate::schema::Schema;
 use crate::schema::shape::Shape;
 
@@ -30,12 +30,11 @@ struct Head {
 pub fn open_saved_timers(state: Node<'_>) -> Option<Vec<u8>> {
     let (mut output, mut copied) = (ByteBuf::new(), 0);
     for save in state.variants_named(&["SaveV1", "SaveV2"]) {
-        let (before, after) = state.around(save);
+        let (before, after) = save.surroundings();
         output.as_mut_vec().extend_from_slice(&before[copied..]);
         let start = output.as_slice().len();
-        let write =
-            |contents: &Contents, schema: &Schema| write_timers(contents, schema, &mut output);
-        if decode(save).and_then(|save| open(save, write)).is_ok() {
+        let opened = decode(save, LIMITS.memory).and_then(|save| open(save, LIMITS));
+        if opened.and_then(|(contents, schema)| write_timers(&contents, &schema, &mut output)).is_ok() {
             copied = state.bytes().len() - after.len();
         } else {
             copied = before.len();
@@ -60,7 +59,7 @@ fn write_timers(contents: &Contents, schema: &Schema, output: &mut ByteBuf) -> R
         Contents::Registry { .. } => return Err(contents.is_not("timers")),
     };
     let block = Block { index: 0, count: times.len(), payload: &payload.0 };
-    let events = Values::of(block, schema, Limits::default()).collect::<Result<Vec<_>>>()?;
+    let events = Values::of(block, schema, LIMITS).collect::<Result<Vec<_>>>()?;
     write_variant("V2", output);
     let Ok(_) = encode::write_array_len(output, 2);
     encode(&Head { next_id, times }, output.as_mut_vec())?;
@@ -79,9 +78,8 @@ fn write_value<'a>(cursor: &Cursor<'a>, shape: &'a Shape, output: &mut ByteBuf) 
             Ok(())
         }
         Token::Option(Some(inner)) => {
-            // Without a name, it would be `None`.
-            if matches!(cursor.clone().token(inner)?, Token::Unit | Token::Option(None)) {
-                write_variant("Some", output);
+            if is_nil_inside(cursor, inner) {
+                output.as_mut_vec().extend(SOME);
             }
             write_value(cursor, inner, output)
         }
@@ -113,6 +111,11 @@ fn write_value<'a>(cursor: &Cursor<'a>, shape: &'a Shape, output: &mut ByteBuf) 
             write_value(cursor, &variant.shape, output)
         }
     }
+}
+
+/// Whether the next value is `()` or `None`, with any number of `Some`s around it.
+fn is_nil_inside<'a>(cursor: &Cursor<'a>, shape: &'a Shape) -> bool {
+    matches!(cursor.token_inside_options(shape), Ok(Token::Unit | Token::Option(None)))
 }
 
 fn write_scalar(scalar: Scalar<'_>, output: &mut Vec<u8>) -> Result {

@@ -2,7 +2,8 @@
 
 use core::fmt::{self, Display, Formatter};
 
-use super::node::{Kind, Node};
+use super::node::Node;
+use super::token::Kind;
 use crate::printable::Printable;
 use crate::record::value::text::list;
 
@@ -23,6 +24,7 @@ impl Display for Node<'_> {
             Kind::Map => {
                 list(f, ["{", "}"], self.entries(), |f, (key, value)| write!(f, "{key}: {value}"))
             }
+            Kind::Some => list(f, ["Some(", ")"], self.items(), |f, content| content.fmt(f)),
             Kind::Struct => list(f, ["{ ", " }"], self.entries(), |f, (key, value)| {
                 write!(f, "{}: {value}", Name(key))
             }),
@@ -56,7 +58,8 @@ impl Display for Indented<'_> {
 
 /// Writes a value that starts at `column`, in a line that starts at `indent`.
 fn write_lines(f: &mut Formatter<'_>, node: Node<'_>, indent: usize, column: usize) -> fmt::Result {
-    if !node.has_items() || line_within(node, WIDTH.saturating_sub(column)).is_some() {
+    let has_parts = node.has_items() && node.kind() != Kind::Some;
+    if !has_parts || line_within(node, WIDTH.saturating_sub(column)).is_some() {
         return node.fmt(f);
     }
     let (kind, inner) = (node.kind(), indent + INDENT);

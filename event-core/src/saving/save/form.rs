@@ -106,7 +106,7 @@ impl Contents<QueueV1> {
     fn upgrade(self) -> Result<Contents> {
         Ok(match self {
             Self::Registry { queues } => {
-                let mut budget = Budget::new(Limits::default());
+                let mut budget = Budget::new(Limits::FOR_RECORDINGS);
                 let queues = queues.into_iter().map(|queue| queue.upgrade(&mut budget));
                 Contents::Registry { queues: queues.collect::<Result<_>>()? }
             }

@@ -30,14 +30,27 @@ pub fn pair<'a, R: Registry>(
                     .find(|saved| saved.field == queue.listing.field),
             }
         }));
-        // A transient event that was there before is no stub for its namesake.
-        if paired.iter().all(|source| source.is_some_and(|source| source.events.is_none())) {
+        if !stays_stored && !has_stub(own, &paired, &saved) {
             stored.into_iter().try_for_each(check_removed)?;
         }
         sources.extend(paired);
     }
     by_name.into_values().flatten().try_for_each(check_removed)?;
     Ok(sources)
+}
+
+/// Whether one of the transient queues `own` is meant to discard the saved events of their name.
+fn has_stub<R: Registry>(own: &[OwnQueue<R>], paired: &[Option<&Queue>], saved: &[&Queue]) -> bool {
+    let is_transient = |saved: &Queue| saved.events.is_none();
+    // A transient event that was there before is no stub, and it may have moved to another field.
+    let count_transient = |queues: &[&Queue]| queues.iter().filter(|it| is_transient(it)).count();
+    let found = Vec::from_iter(paired.iter().copied().flatten());
+    let has_moved = count_transient(&found) < count_transient(saved);
+    own.iter().zip(paired).any(|(queue, source)| match source {
+        Some(source) if is_transient(source) => false,
+        Some(_) => queue.is_named || !has_moved,
+        None => queue.is_named || count_transient(saved) == 0,
+    })
 }
 
 fn check_removed(queue: &Queue) -> Result {
@@ -47,7 +60,7 @@ fn check_removed(queue: &Queue) -> Result {
     Err(CodecError::invalid(
         "the save holds this event, but the registry does not; if it was renamed, keep the old name \
          with `#[event(name = \"..\")]` and its group's `prefix`; to discard it, list a new \
-         `#[event(transient)]` event of this name",
+         event of this name, with `#[event(transient, name = \"..\")]`",
     )
     .within(Step::Event(&queue.name)))
 }

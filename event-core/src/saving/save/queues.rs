@@ -13,12 +13,16 @@ use crate::registry::{EventOf, Registry};
 
 pub struct OwnQueue<R: Registry> {
     pub listing: &'static Listing,
+    /// Whether its type or its entry has `#[event(name = "..")]`.
+    pub is_named: bool,
     pub capacity: Option<usize>,
     /// Its place in the table of stored events, with that event. `None` if it is transient.
     pub stored: Option<(usize, &'static dyn StoredEvent<R>)>,
     pub state: fn(&R) -> State,
-    /// Gives the queue of a new registry a state, and the events that are staged for it.
-    pub load: fn(&mut R, &State, &mut Staged<R>) -> Result,
+    /// Turns the state of a queue of any kind into one that this kind can have.
+    pub adapt: fn(State) -> Result<State>,
+    /// Gives the queue a state from `adapt`, and the events that are staged for it.
+    pub load: fn(&mut R, &State, &mut Staged<R>),
 }
 
 /// All of a queue but its events.
@@ -60,11 +64,13 @@ impl<R: Registry> VisitAll<R> for Collect<'_, R> {
             self.0,
             OwnQueue {
                 listing: E::__LISTING,
+                is_named: E::__IS_NAMED || !E::__WRITTEN.name.is_empty(),
                 capacity: StoreOf::<E>::CAPACITY,
                 stored: None,
                 state: |registry| state_of(buffer::<R, E>(registry)),
+                adapt: adapt::<StoreOf<E>>,
                 load: |registry, state, staged| {
-                    adopt(buffer_mut::<R, E>(registry), state, mem::take(staged.buffer::<E>()))
+                    load(buffer_mut::<R, E>(registry), state, mem::take(staged.buffer::<E>()));
                 },
             },
         );
@@ -80,10 +86,10 @@ fn state_of<S: Store>(buffer: &DoubleBuffer<S>) -> State {
     }
 }
 
-/// Gives a new queue the state of a queue of any kind, as far as its own kind can have it.
-fn adopt<S: Store>(buffer: &mut DoubleBuffer<S>, state: &State, events: Vec<S::Event>) -> Result {
-    let State { mut counters, ref distances, lengths } = *state;
+fn adapt<S: Store>(State { mut counters, mut distances, mut lengths }: State) -> Result<State> {
     let expired = lengths.history.saturating_sub(S::HISTORY);
+    lengths.history -= expired;
+    distances.drain(..expired.min(distances.len()));
     match S::CAPACITY {
         Some(capacity) => {
             counters.removed = counters.removed.min((capacity - lengths.readable) as u64);
@@ -93,9 +99,15 @@ fn adopt<S: Store>(buffer: &mut DoubleBuffer<S>, state: &State, events: Vec<S::E
     if S::HISTORY > 0 {
         (counters.removed, counters.is_edited, counters.is_drained) = (0, false, false);
     }
-    let distances = distances.iter().copied().skip(expired);
-    let (lengths, mut events) = ((lengths.history - expired, lengths.readable), events.into_iter());
-    events.by_ref().take(expired).for_each(drop);
-    (buffer.load(counters, distances, lengths, events))
-        .map_err(|reason| CodecError::invalid(format_args!("impossible queue: {reason}")))
+    (counters.check::<S>(distances.iter().copied(), (lengths.history, lengths.readable)))
+        .map_err(|reason| CodecError::invalid(format_args!("impossible queue: {reason}")))?;
+    Ok(State { counters, distances, lengths })
+}
+
+fn load<S: Store>(buffer: &mut DoubleBuffer<S>, state: &State, mut events: Vec<S::Event>) {
+    let State { counters, ref distances, lengths } = *state;
+    // These are the oldest of the history, for which this kind of queue has no room.
+    events.drain(..events.len() - lengths.sum());
+    let (distances, held) = (distances.iter().copied(), (lengths.history, lengths.readable));
+    buffer.load(counters, distances, held, events.into_iter());
 }

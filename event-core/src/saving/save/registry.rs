@@ -9,7 +9,7 @@ use super::form::{Contents, Events, Queue};
 use super::pairing::pair;
 use super::payload::Payload;
 use super::queues::{OwnQueue, State, own_queues};
-use super::saveable::{Saveable, check_changes};
+use super::saveable::{LIMITS, Saveable, check_changes};
 use crate::catalog::{Description, SerdeRegistry, Staged, StoredEvent};
 use crate::encoding::encoder::Encoder;
 use crate::encoding::error::{CodecError, Result, Step};
@@ -21,12 +21,15 @@ use crate::schema::Schema;
 impl<R: SerdeRegistry> Saveable for R {
     fn __save(&self) -> Result<(Contents, Schema)> {
         let table = R::__table();
-        Described { description: &describe(&table)?, table: &table }.contents(self)
+        Described { description: &describe(&table)?, table: &table, limits: LIMITS }.contents(self)
     }
 
     fn __load(contents: &Contents, written: &Schema) -> Result<Self> {
         let table = R::__table();
-        Described { description: &describe(&table)?, table: &table }.registry(contents, written)
+        let described = Described { description: &describe(&table)?, table: &table, limits: LIMITS };
+        let (decoded, mut registry) = (described.decode(contents, written)?, R::default());
+        decoded.put_into(&mut registry);
+        Ok(registry)
     }
 
     fn __hashed(&self) -> Result<impl Serialize> {
@@ -42,6 +45,23 @@ fn describe<R: Registry>(table: &[&dyn StoredEvent<R>]) -> Result<Description> {
 pub struct Described<'a, R: Registry> {
     pub description: &'a Description,
     pub table: &'a [&'static dyn StoredEvent<R>],
+    /// The limits on all the events of a save together.
+    pub limits: Limits,
+}
+
+/// The queues of a save, decoded and checked. No registry has been built or changed for them.
+pub struct DecodedQueues<R: Registry> {
+    queues: Vec<(OwnQueue<R>, State)>,
+    staged: Staged<R>,
+}
+
+impl<R: Registry> DecodedQueues<R> {
+    /// Replaces all that `registry` holds. It works in place, since rings can be too large for the stack.
+    pub fn put_into(mut self, registry: &mut R) {
+        for (queue, state) in &self.queues {
+            (queue.load)(registry, state, &mut self.staged);
+        }
+    }
 }
 
 impl<R: Registry> Described<'_, R> {
@@ -53,9 +73,9 @@ impl<R: Registry> Described<'_, R> {
 
     pub fn queues(&self, registry: &R) -> Result<Vec<Queue>> {
         let Description { layout, lines, .. } = self.description;
-        let mut encoder = Encoder::new(Vec::new(), Limits::default());
+        let mut encoder = Encoder::new(Vec::new(), self.limits);
         let (mut queues, mut staged) = (Vec::new(), Staged::new());
-        let mut budget = Budget::new(Limits::default());
+        let mut budget = Budget::new(self.limits);
         for OwnQueue { listing, stored, state, .. } in own_queues(self.table) {
             let (mut state, mut events) = (state(registry), None);
             if let Some((index, event)) = stored {
@@ -88,15 +108,15 @@ impl<R: Registry> Described<'_, R> {
         Ok(queues)
     }
 
-    pub fn registry(&self, contents: &Contents, written: &Schema) -> Result<R> {
+    pub fn decode(&self, contents: &Contents, written: &Schema) -> Result<DecodedQueues<R>> {
         let Contents::Registry { queues: saved } = contents else {
             return Err(contents.is_not("a registry"));
         };
-        self.load(saved, Some(written))
+        self.decode_queues(saved, Some(written))
     }
 
     /// With no schema, the queues are this build's.
-    pub fn load(&self, saved: &[Queue], written: Option<&Schema>) -> Result<R> {
+    pub fn decode_queues(&self, saved: &[Queue], written: Option<&Schema>) -> Result<DecodedQueues<R>> {
         let (current, queues) = (&self.description.schema, own_queues(self.table));
         let sources = pair(&queues, saved)?;
         if let Some(written) = written {
@@ -113,17 +133,18 @@ impl<R: Registry> Described<'_, R> {
         let resets = saved.iter().map(|queue| queue.counters.resets).max().unwrap_or(0);
         let anew = Counters { resets: resets.wrapping_add(1), ..Counters::NEW };
 
-        let (mut registry, mut staged) = (R::default(), Staged::new());
-        let mut budget = Budget::new(Limits::default());
-        for (queue, source) in queues.iter().zip(sources) {
+        let (mut adapted, mut staged) = (Vec::new(), Staged::new());
+        let mut budget = Budget::new(self.limits);
+        for (queue, source) in queues.into_iter().zip(sources) {
             let state = match source {
-                Some(saved) => stage(queue, saved, written, &mut budget, &mut staged),
+                Some(saved) => stage(&queue, saved, written, &mut budget, &mut staged),
                 None => Ok(State::empty(anew)),
             };
-            (state.and_then(|state| (queue.load)(&mut registry, &state, &mut staged)))
+            let state = (state.and_then(queue.adapt))
                 .map_err(|error| error.within(Step::Event(queue.listing.name)))?;
+            adapted.push((queue, state));
         }
-        Ok(registry)
+        Ok(DecodedQueues { queues: adapted, staged })
     }
 }
 

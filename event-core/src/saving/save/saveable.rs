@@ -8,6 +8,9 @@ use crate::encoding::limits::Limits;
 use crate::schema::Schema;
 use crate::unhashed::is_checksum;
 
+/// The limits of `event_core::save`, which serde gives no way to change.
+pub const LIMITS: Limits = Limits::FOR_RECORDINGS;
+
 /// What a save can hold: a [`SerdeRegistry`](crate::SerdeRegistry), and the `Timers` or
 /// `Intervals` of an event with serde's traits. Never implement it by hand.
 #[diagnostic::on_unimplemented(
@@ -39,7 +42,8 @@ pub fn serialize<T: Saveable, S: Serializer>(value: &T, output: S) -> Result<S::
     if is_checksum::<S>() {
         return value.__hashed().map_err(ser::Error::custom)?.serialize(output);
     }
-    seal(value.__save()).map_err(ser::Error::custom)?.serialize(output)
+    let sealed = value.__save().and_then(|saved| seal(saved, LIMITS));
+    sealed.map_err(|error| ser::Error::custom(error.about_a_save()))?.serialize(output)
 }
 
 /// Reads a save. `#[serde(with = "event_core::save")]` calls it.
@@ -50,30 +54,26 @@ pub fn serialize<T: Saveable, S: Serializer>(value: &T, output: S) -> Result<S::
 /// with no migration, or that their ring has no room for. Also if it is damaged, holds something
 /// else, or is over the default [`Limits`]. postcard drops the message.
 pub fn deserialize<'de, T: Saveable, D: Deserializer<'de>>(input: D) -> Result<T, D::Error> {
-    open(Save::deserialize(input)?, T::__load).map_err(de::Error::custom)
+    (open(Save::deserialize(input)?, LIMITS))
+        .and_then(|(contents, written)| T::__load(&contents, &written))
+        .map_err(|error| de::Error::custom(error.about_a_save()))
 }
 
-pub(crate) fn seal(saved: Result<(Contents, Schema), CodecError>) -> Result<Save, CodecError> {
-    let sealed = saved.and_then(|(contents, schema)| {
-        let schema = schema.to_compact_json();
-        check(&schema, &contents)?;
-        Save::seal(schema, contents)
-    });
-    sealed.map_err(CodecError::about_a_save)
+pub(crate) fn seal((contents, schema): (Contents, Schema), limits: Limits) -> Result<Save, CodecError> {
+    let schema = schema.to_compact_json();
+    check(&schema, &contents, limits)?;
+    Save::seal(schema, contents)
 }
 
-pub(crate) fn open<T>(
-    save: Save,
-    load: impl FnOnce(&Contents, &Schema) -> Result<T, CodecError>,
-) -> Result<T, CodecError> {
-    (save.open())
-        .and_then(|(schema, contents)| load(&contents, &check(&schema, &contents)?))
-        .map_err(CodecError::about_a_save)
+/// The contents of a save, and the schema that they were written with.
+pub(crate) fn open(save: Save, limits: Limits) -> Result<(Contents, Schema), CodecError> {
+    let (schema, contents) = save.open()?;
+    check(&schema, &contents, limits).map(|schema| (contents, schema))
 }
 
 /// Refuses a save that is too large, and reads its schema.
-fn check(schema: &str, contents: &Contents) -> Result<Schema, CodecError> {
-    Limits::default().check_bytes(contents.payload_len())?;
+fn check(schema: &str, contents: &Contents, limits: Limits) -> Result<Schema, CodecError> {
+    limits.check_bytes(contents.payload_len())?;
     Schema::from_json(schema)
         .map_err(|error| CodecError::invalid(format_args!("the save's schema: {error}")))
 }

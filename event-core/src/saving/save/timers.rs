@@ -6,14 +6,14 @@ use serde::Serialize;
 
 use super::form::Contents;
 use super::payload::Payload;
-use super::saveable::{Saveable, check_changes};
+use super::saveable::{LIMITS, Saveable, check_changes};
 use crate::catalog::{Description, EventVersions, Versioned, decode_block};
 use crate::delivery::timers::schedule::Schedule;
 use crate::delivery::{Intervals, TimerId, Timers};
 use crate::encoding::EncodeChecked;
 use crate::encoding::encoder::Encoder;
 use crate::encoding::error::{CodecError, Result, Step};
-use crate::encoding::limits::{Budget, Limits};
+use crate::encoding::limits::Budget;
 use crate::saving::snapshot::timers::OtherTimers;
 use crate::schema::Schema;
 
@@ -67,7 +67,7 @@ fn encode<E: Versioned, P: Copy>(schedule: &Schedule<E, P>) -> Result<(Payload, 
         return Ok((Payload(Vec::new()), Description::of(&[])?.schema));
     }
     let Description { schema, layout, lines, .. } = describe::<E>()?;
-    let mut encoder = Encoder::new(Vec::new(), Limits::default());
+    let mut encoder = Encoder::new(Vec::new(), LIMITS);
     for row in schedule.rows() {
         E::encode_checked(slice::from_ref(row.event), &layout, lines[0], &mut encoder)
             .map_err(|error| error.within(Step::Event(E::NAME)))?;
@@ -77,7 +77,7 @@ fn encode<E: Versioned, P: Copy>(schedule: &Schedule<E, P>) -> Result<(Payload, 
 }
 
 fn decode<E: Versioned>(count: usize, payload: &[u8], version: u32) -> Result<Vec<E>> {
-    let (mut events, mut budget) = (Vec::new(), Budget::new(Limits::default()));
+    let (mut events, mut budget) = (Vec::new(), Budget::new(LIMITS));
     decode_block(count, payload, version, &mut budget, &mut events)
         .map_err(|error| error.within(Step::Event(E::NAME)))?;
     Ok(events)

@@ -7,6 +7,7 @@ use core::marker::PhantomData;
 use serde::de::{DeserializeOwned, DeserializeSeed, Error, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::group::current_prefix;
 use super::lists::AtVersion;
 use super::queue::{self, Expected};
 use crate::event::Event;
@@ -32,7 +33,8 @@ pub trait DeserializeIn<R>: Sized {
 impl<R: RegistryLayout, Q: Queue<Event: EventOf<R> + Serialize>> SerializeIn<R> for Q {
     fn serialize_in<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let listing = Q::Event::__LISTING;
-        let label = Label { name: listing.name, field: listing.field, version: Q::Event::VERSION };
+        let field = PrefixedField { field: listing.field, prefix: current_prefix().unwrap_or("") };
+        let label = Label { name: listing.name, field, version: Q::Event::VERSION };
         queue::write(self.__buffer(), Some(label), output)
     }
 }
@@ -52,6 +54,25 @@ struct Label<Name, Field> {
     name: Name,
     field: Field,
     version: u32,
+}
+
+/// Stands between a field and its group's prefix. No field can have it in its name.
+const BEFORE_PREFIX: char = '@';
+
+struct PrefixedField {
+    field: &'static str,
+    prefix: &'static str,
+}
+
+impl Serialize for PrefixedField {
+    fn serialize<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
+        match *self {
+            Self { field, prefix: "" } => output.serialize_str(field),
+            Self { field, prefix } => {
+                output.collect_str(&format_args!("{field}{BEFORE_PREFIX}{prefix}"))
+            }
+        }
+    }
 }
 
 /// An event that is listed in `R`.
@@ -95,6 +116,11 @@ fn is_other_field<R: RegistryLayout>(field: &str, own: &str) -> bool {
         }
     }
 
+    let (field, prefix) = field.split_once(BEFORE_PREFIX).unwrap_or((field, ""));
+    // A queue with no prefix may be from a release that stored none.
+    if !prefix.is_empty() && current_prefix().is_some_and(|own| own != prefix) {
+        return true;
+    }
     let mut is_listed = false;
     if field != own {
         R::__visit_all(Find(field, &mut is_listed));
@@ -120,7 +146,7 @@ impl Visitor<'_> for Check {
         }
         Err(E::custom(format_args!(
             "the snapshot has the queue of `{}` where this registry has `{}`; keep the order of the \
-             entries, and a renamed event's old name with `#[event(name = \"..\")]`",
+             entries, each group's `prefix`, and a renamed event's old name with `#[event(name = \"..\")]`",
             Printable(found),
             self.own
         )))

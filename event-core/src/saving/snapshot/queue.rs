@@ -85,20 +85,21 @@ where
 }
 
 /// The distances of `events` in a form in which all `removed` ones count as later than they are.
-pub fn closed_up(events: usize, removed: u64) -> impl Iterator<Item = u64> {
+pub fn closed_up(events: usize, removed: u64) -> impl Iterator<Item = u64> + Clone {
     (1..=events as u64).rev().map(move |distance| distance.saturating_add(removed))
 }
 
 fn assemble<Q: Queue, E: Error>(
     counters: Counters,
-    distances: impl Iterator<Item = u64>,
+    distances: impl Iterator<Item = u64> + Clone,
     lists: [<Q::__Store as Store>::Buffer; 3],
 ) -> Result<Q, E> {
     let [history, readable, pending] = lists;
     let (lengths, mut queue) = ((history.len(), readable.len()), Q::__EMPTY);
     let events = history.into_iter().chain(readable).chain(pending);
-    (queue.__buffer_mut().load(counters, distances, lengths, events))
+    (counters.check::<Q::__Store>(distances.clone(), lengths))
         .map_err(|reason| E::custom(format_args!("impossible queue: {reason}")))?;
+    queue.__buffer_mut().load(counters, distances, lengths, events);
     Ok(queue)
 }
 

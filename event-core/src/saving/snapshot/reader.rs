@@ -4,6 +4,10 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use crate::delivery::reader::{EventReader, Progress};
 use crate::unhashed::Unhashed;
 
+/// The name of the variant that is written.
+#[cfg(feature = "runner")]
+pub const CURRENT_FORM: &str = "V2";
+
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "EventReader", deny_unknown_fields)]
 enum Form {

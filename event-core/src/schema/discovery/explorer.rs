@@ -222,7 +222,7 @@ fn is_value_lost(run: &Run<'_>, written: &Transcript) -> bool {
 }
 
 fn check_round_trip(root_type: &RootType, written: &Transcript, run: &Run<'_>) -> Result {
-    let reread = |bytes| (root_type.reread)(bytes, &mut Budget::new(Limits::default()));
+    let reread = |bytes| (root_type.reread)(bytes, &mut Budget::new(Limits::FOR_RECORDINGS));
     let sorted = |bytes: &[u8]| {
         let mut bytes = bytes.to_vec();
         bytes.sort_unstable();

@@ -18,7 +18,7 @@ pub struct RootType {
 impl RootType {
     pub fn of<T: Serialize + DeserializeOwned>(samples: impl IntoIterator<Item = T>) -> Self {
         fn write(value: impl Serialize) -> Result<Transcript> {
-            Transcript::of(&value, Limits::default())
+            Transcript::of(&value, Limits::FOR_RECORDINGS)
         }
 
         fn write_all(samples: impl IntoIterator<Item: Serialize>) -> Result<Vec<Vec<u8>>> {

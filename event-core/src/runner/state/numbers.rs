@@ -1,0 +1,33 @@
+//! Whether a stored number stays the same in the type that a patch has given it.
+
+use crate::record::value::cursor::Scalar;
+
+/// A value that is no integer passes, and is left for serde to refuse.
+#[inline]
+pub fn fits_integer<T: TryFrom<i128>>(number: Scalar<'_>) -> bool {
+    !matches!(number, Scalar::Signed(value) if T::try_from(value).is_err())
+}
+
+#[inline]
+pub fn fits_f32(number: Scalar<'_>) -> bool {
+    match number {
+        Scalar::F64(bits) => Scalar::of_f64((f64::from_bits(bits) as f32).into()) == number,
+        Scalar::Signed(value) => value as f32 as i128 == value,
+        _ => true,
+    }
+}
+
+#[inline]
+pub fn fits_f64(number: Scalar<'_>) -> bool {
+    !matches!(number, Scalar::Signed(value) if value as f64 as i128 != value)
+}
+
+/// Whether `new` is the nearest float to `old`, and not the same number.
+pub fn is_rounded(old: Scalar<'_>, new: Scalar<'_>) -> bool {
+    let (as_f32, as_f64) = match old {
+        Scalar::F64(bits) => (f64::from_bits(bits) as f32, f64::from_bits(bits)),
+        Scalar::Signed(value) => (value as f32, value as f64),
+        _ => return false,
+    };
+    !fits_f32(old) && new == Scalar::of_f32(as_f32) || !fits_f64(old) && new == Scalar::of_f64(as_f64)
+}
