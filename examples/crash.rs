@@ -53,6 +53,8 @@ fn main() -> Result<(), RecordingError> {
     }));
     loop {
         runner.inputs().send(OpenChest { gold: fastrand::u32(..1000) });
-        runner.step()?;
+        if let Err(error) = runner.step() {
+            eprintln!("{error}"); // The tick has run, so the game goes on.
+        }
     }
 }

@@ -89,7 +89,10 @@ pub fn run(listener: &TcpListener, frames: u32, recording: File) -> Result<Game>
         for (sender, connection) in (1..).zip(&mut connections) {
             connection.take_orders(sender, runner.inputs())?;
         }
-        runner.step()?;
+        // A full disk ends the recording, and not the match.
+        if let Err(error) = runner.step() {
+            eprintln!("{error}");
+        }
     }
     let game = runner.state().clone();
     runner.finish()?;

@@ -80,3 +80,8 @@ fn five_hundred_events_build_at_the_default_recursion_limit() {
 fn a_fingerprint_is_the_same_when_the_compiler_merges_the_code_of_two_types() {
     assert_eq!(succeed("run -p merged --release"), "the two types are told apart\n");
 }
+
+#[test]
+fn a_shipped_game_reads_back_the_checkpoints_that_are_in_doubt() {
+    succeed("run -p shipped --config profile.dev.package.event-core.debug-assertions=false");
+}

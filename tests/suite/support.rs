@@ -6,6 +6,7 @@ use event_core::prelude::*;
 use event_core::{Codec, Recorder, Replay, SerdeRegistry};
 use proptest::test_runner::{Config, RngSeed};
 use serde::de::DeserializeOwned;
+use serde::ser::{SerializeMap, SerializeSeq};
 use serde::{Deserialize, Serialize};
 
 pub fn seeded(cases: u32) -> Config {
@@ -66,6 +67,38 @@ pub fn first_frame<R: SerdeRegistry>(recording: &[u8]) -> R {
 
 pub fn reloaded<T: Serialize + DeserializeOwned>(value: &T) -> T {
     postcard::from_bytes(&postcard::to_stdvec(value).unwrap()).unwrap()
+}
+
+/// Another crate's set, which gives its elements in any order and not through `collect_seq`.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(transparent)]
+pub struct HomeMadeHashSet(pub Vec<u32>);
+
+impl Serialize for HomeMadeHashSet {
+    fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
+        let mut set = output.serialize_seq(Some(self.0.len()))?;
+        self.0.iter().try_for_each(|key| set.serialize_element(key))?;
+        set.end()
+    }
+}
+
+/// Another crate's map, from each of these keys to itself. It may or may not keep an order.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(from = "indexmap::IndexMap<u32, u32>")]
+pub struct HomeMadeMap(pub Vec<u32>);
+
+impl From<indexmap::IndexMap<u32, u32>> for HomeMadeMap {
+    fn from(map: indexmap::IndexMap<u32, u32>) -> Self {
+        Self(map.into_keys().collect())
+    }
+}
+
+impl Serialize for HomeMadeMap {
+    fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
+        let mut map = output.serialize_map(Some(self.0.len()))?;
+        self.0.iter().try_for_each(|key| map.serialize_entry(key, key))?;
+        map.end()
+    }
 }
 
 /// Counts the live events that hold a clone of it.

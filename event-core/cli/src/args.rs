@@ -34,7 +34,7 @@ pub enum Command {
     },
     /// Print the events of a recording
     Dump(Dump),
-    /// Print the state of a runner's game at a checkpoint
+    /// Print the state of a runner's game at a checkpoint, or in a save
     State(State),
     /// Find the first frame, and the field of an event or a state, where two recordings part
     Diff {

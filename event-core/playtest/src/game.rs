@@ -105,6 +105,8 @@ impl<S> Default for Cue<S> {
 impl<S: Simulation> Simulation for Subject<S> {
     type Events = S::Events;
 
+    const REMOVED_FIELDS: &[&str] = S::REMOVED_FIELDS;
+
     fn tick(&mut self, events: &mut S::Events) {
         if self.cue.halts.take() {
             panic::resume_unwind(Box::new(()));

@@ -421,7 +421,10 @@ impl<O: Output, P: Place> Members<'_, O, P> {
     #[inline(always)]
     fn named<T: Serialize + ?Sized>(&mut self, name: &'static str, value: &T) -> Result {
         self.level.encoder.output.name(name, false);
-        self.level.part(self.level.place.field(name), move || Step::Field(name), value)
+        let start = self.level.encoder.output.mark();
+        self.level.part(self.level.place.field(name), move || Step::Field(name), value)?;
+        self.level.encoder.output.end_field(name, start, [type_name::<T>, self.level.type_name]);
+        Ok(())
     }
 
     #[inline]

@@ -35,6 +35,12 @@ pub trait Output {
     #[inline]
     fn name(&mut self, _name: &'static str, _is_variant: bool) {}
 
+    /// Hears of each field after its bytes, with the [`mark`](Self::mark) from before them, and the Rust
+    /// types of the field and of its struct.
+    #[inline]
+    fn end_field(&mut self, _name: &'static str, _start: usize, _types: [fn() -> &'static str; 2]) {
+    }
+
     /// Hears of each integer whose bytes would be another number if it had no sign.
     #[inline]
     fn zigzag(&mut self) {}

@@ -1,5 +1,7 @@
 //! The bytes of one value, with what the bytes alone do not show.
 
+use core::ops::Range;
+
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -16,6 +18,8 @@ use super::place::Place;
 pub struct Transcript {
     pub bytes: Vec<u8>,
     pub names: Vec<WrittenName>,
+    /// In the order in which they ended.
+    pub fields: Vec<WrittenField>,
     /// The offsets of the integers that only their type makes signed.
     zigzags: Vec<usize>,
     /// A part failed after it had written bytes.
@@ -30,6 +34,13 @@ pub struct WrittenName {
     pub offset: usize,
     pub name: &'static str,
     pub is_variant: bool,
+}
+
+pub struct WrittenField {
+    pub name: &'static str,
+    pub bytes: Range<usize>,
+    /// The names of its Rust type, and of that of its struct.
+    pub types: [fn() -> &'static str; 2],
 }
 
 impl Transcript {
@@ -89,6 +100,10 @@ impl Output for Transcript {
 
     fn name(&mut self, name: &'static str, is_variant: bool) {
         self.names.push(WrittenName { offset: self.bytes.len(), name, is_variant });
+    }
+
+    fn end_field(&mut self, name: &'static str, start: usize, types: [fn() -> &'static str; 2]) {
+        self.fields.push(WrittenField { name, bytes: start..self.bytes.len(), types });
     }
 
     fn zigzag(&mut self) {

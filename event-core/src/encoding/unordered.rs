@@ -16,14 +16,27 @@ pub enum Order {
 
 /// Crates whose types with `Hash` or `Dash` in their names keep no order.
 const CRATES_OF_HASH_TABLES: [&str; 11] = [
-    "ahash", "bevy_platform", "bevy_utils", "dashmap", "flurry", "im", "im_rc", "imbl", "papaya",
-    "rpds", "scc",
+    "ahash",
+    "bevy_platform",
+    "bevy_utils",
+    "dashmap",
+    "flurry",
+    "im",
+    "im_rc",
+    "imbl",
+    "papaya",
+    "rpds",
+    "scc",
 ];
 /// A map or a set with one of these in its name keeps the order in which it was filled.
 const WORDS_FOR_AN_ORDER: [&str; 3] = ["Index", "Linked", "Order"];
 /// Types that serialize as their first parameter does, or that adapt that iterator.
 const WRAPPERS: [&str; 6] = [
-    "alloc::boxed::", "alloc::rc::", "alloc::sync::", "core::cell::", "core::iter::adapters::",
+    "alloc::boxed::",
+    "alloc::rc::",
+    "alloc::sync::",
+    "core::cell::",
+    "core::iter::adapters::",
     "std::sync::",
 ];
 

@@ -147,7 +147,9 @@ impl<R: Registry> Codec<R> {
         for (event, described) in self.frames.table.iter().zip(&self.schema().events) {
             if self.policy.takes_only_inputs && !described.input {
                 let state = event.state(events);
-                if state.frame_len as u64 > state.counters.removed || are_inputs && state.pending > 0 {
+                if state.frame_len as u64 > state.counters.removed
+                    || are_inputs && state.pending > 0
+                {
                     return Err(not_an_input(&described.name));
                 }
             }

@@ -44,7 +44,14 @@ impl<R: SerdeRegistry> Capture<R> {
     pub fn new() -> Result<Self, SchemaError> {
         let codec = FrameCodec::new(Limits::FOR_RECORDINGS)?;
         let check = FrameCheck::new(codec.table.iter().copied());
-        Ok(Self { codec, check, record: Vec::new(), frames: 0, is_interrupted: false, follows_checkpoint: false })
+        Ok(Self {
+            codec,
+            check,
+            record: Vec::new(),
+            frames: 0,
+            is_interrupted: false,
+            follows_checkpoint: false,
+        })
     }
 }
 

@@ -69,7 +69,8 @@ impl<R: SerdeRegistry, Rd: Read> Replay<R, Rd> {
     }
 
     fn open(reader: Rd, skips_unknown: bool) -> Result<Self, RecordingError> {
-        let (codec, file) = (FrameCodec::<R>::new(Limits::FOR_RECORDINGS)?, FileReader::open(reader)?);
+        let (codec, file) =
+            (FrameCodec::<R>::new(Limits::FOR_RECORDINGS)?, FileReader::open(reader)?);
         let routes = find_routes(&file.header.schema, codec.schema(), &|_| true, skips_unknown)
             .map_err(RecordingError::Incompatible)?;
         let verifier = Verifier::new(&codec, &routes);

@@ -43,12 +43,20 @@ impl Checkpointer {
         &self.bytes
     }
 
-    pub fn take<S: Simulation>(&mut self, game: &Live<'_, S>, read_back: ReadBack) -> Result<&[u8]> {
+    pub fn take<S: Simulation>(
+        &mut self,
+        game: &Live<'_, S>,
+        read_back: ReadBack,
+    ) -> Result<&[u8]> {
         self.store_and_check(game, read_back).inspect_err(|_| self.distrust())?;
         Ok(&self.bytes)
     }
 
-    fn store_and_check<S: Simulation>(&mut self, game: &Live<'_, S>, read_back: ReadBack) -> Result {
+    fn store_and_check<S: Simulation>(
+        &mut self,
+        game: &Live<'_, S>,
+        read_back: ReadBack,
+    ) -> Result {
         game.store(&mut self.bytes, Some(&mut self.novelty))?;
         let len = self.bytes.len();
         let is_in_doubt = self.novelty.take_has_new_form() || len > self.safe_len;

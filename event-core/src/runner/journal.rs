@@ -75,9 +75,7 @@ impl Journal {
 
     pub fn fail_frame(&mut self, frame: u64, error: CodecError) {
         // Inputs that cannot be encoded fail once more as the events of their frame.
-        let is_same = |known: &RecordingError| {
-            matches!(known, RecordingError::Frame { frame: then, error: cause } if (*then, cause) == (frame, &error))
-        };
+        let is_same = |known: &RecordingError| matches!(known, RecordingError::Frame { frame: then, error: cause } if (*then, cause) == (frame, &error));
         if !self.failures.iter().any(is_same) {
             self.failed_frame = Some((frame, error.path().to_owned()));
             self.failures.push(RecordingError::Frame { frame, error });

@@ -156,13 +156,19 @@ impl<S: Simulation> Runner<S> {
         self.is_intact = false;
         if self.journal.schedule.is_due(self.journal.frame) {
             // A replay cannot get past a jump that does not open, as it can past any other checkpoint.
-            self.checkpoint(if self.journal.is_lost { ReadBack::Always } else { ReadBack::IfInDoubt });
+            self.checkpoint(if self.journal.is_lost {
+                ReadBack::Always
+            } else {
+                ReadBack::IfInDoubt
+            });
         }
 
         let Self { game, inputs, tick, journal, .. } = self;
         tick.clear();
         tick.blocks.is_off = journal.is_paused;
-        tick.take_inputs(inputs, &mut game.events, |error| journal.fail_frame(journal.frame, error));
+        tick.take_inputs(inputs, &mut game.events, |error| {
+            journal.fail_frame(journal.frame, error)
+        });
         journal.begin_frame(tick.blocks.record());
         tick.begin(&mut game.events);
         game.state.tick(&mut game.events);

@@ -164,7 +164,9 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
     fn restore_any_later(&mut self) -> bool {
         loop {
             match self.file.next_checkpoint() {
-                Ok(Some(checkpoint)) if self.restore_checkpoint(&checkpoint).is_ok() => return true,
+                Ok(Some(checkpoint)) if self.restore_checkpoint(&checkpoint).is_ok() => {
+                    return true;
+                }
                 Ok(Some(_)) => {}
                 Ok(None) if self.file.next_frame().is_ok_and(|has_frame| has_frame) => {}
                 _ => return false,

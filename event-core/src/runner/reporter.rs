@@ -60,7 +60,9 @@ impl Reporter {
         metadata: &[(&str, &str)],
     ) -> Result<W, RecordingError> {
         let tape = self.tape().clone();
-        tape.write_to(writer, &self.0.schema, metadata, None, |frame, state| pack(frame, state).into())
+        tape.write_to(writer, &self.0.schema, metadata, None, |frame, state| {
+            pack(frame, state).into()
+        })
     }
 
     #[inline]

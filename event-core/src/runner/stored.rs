@@ -108,8 +108,8 @@ impl<'a, S: Simulation> Stored<'a, S> {
         let original = Document::take(&mut bytes)?;
         let queues: Vec<_> = postcard::from_bytes(bytes).map_err(CodecError::postcard)?;
         let events = described(codec).decode_queues(&queues, None)?;
-        let state =
-            decode(original.root(), rules::<S>(codec).memory).map_err(CodecError::on_reading_back)?;
+        let state = decode(original.root(), rules::<S>(codec).memory)
+            .map_err(CodecError::on_reading_back)?;
         Ok(Self { loaded: Loaded { state, events, inputs: None }, original, dropped: Vec::new() })
     }
 
@@ -131,13 +131,17 @@ impl<'a, S: Simulation> Stored<'a, S> {
         };
         let mut events = Box::<S::Events>::default();
         self.loaded.events.put_into(&mut events);
-        let in_events = (types.flat_map(|index| parts.iter().map(move |&part| (index, part))))
-            .map(|compared| compare_events(frame, [&*events, actual.events], actual.codec, compared));
+        let in_events = (types.flat_map(|index| parts.iter().map(move |&part| (index, part)))).map(
+            |compared| compare_events(frame, [&*events, actual.events], actual.codec, compared),
+        );
         iter::once(in_state).chain(in_events).find_map(Result::transpose).transpose()
     }
 }
 
-fn take_registry<R: Registry>(codec: &FrameCodec<R>, bytes: &mut &[u8]) -> Result<DecodedQueues<R>> {
+fn take_registry<R: Registry>(
+    codec: &FrameCodec<R>,
+    bytes: &mut &[u8],
+) -> Result<DecodedQueues<R>> {
     let described = described(codec);
     let save = decode(Document::take(bytes)?.root(), described.limits.memory)?;
     (open(save, described.limits))

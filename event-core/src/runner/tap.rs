@@ -184,10 +184,12 @@ impl<R: Registry> Tap<R> {
         }
         let (route, mut budget) = (self.routes[&key], Budget::new(self.codec.limits));
         let encoder = Encoder::new(Vec::new(), self.codec.limits);
-        let bytes = self.codec.encode_anew(block.encoded, route, &mut budget, encoder).map_err(|error| {
-            let error = error.within(Step::Event(block.name()));
-            RecordingError::Frame { frame: block.frame, error }
-        })?;
+        let bytes = self.codec.encode_anew(block.encoded, route, &mut budget, encoder).map_err(
+            |error| {
+                let error = error.within(Step::Event(block.name()));
+                RecordingError::Frame { frame: block.frame, error }
+            },
+        )?;
         Ok((route.index, bytes))
     }
 

@@ -56,7 +56,12 @@ impl<R: Registry> TickEvents<R> {
     }
 
     /// Moves the inputs into `events`. It tells `fail` of each type that lost some, and of a swap.
-    pub fn take_inputs(&mut self, inputs: &mut R, events: &mut R, mut fail: impl FnMut(CodecError)) {
+    pub fn take_inputs(
+        &mut self,
+        inputs: &mut R,
+        events: &mut R,
+        mut fail: impl FnMut(CodecError),
+    ) {
         R::__visit_all(TakeInputs { tick: self, inputs, events, fail: &mut fail });
         self.swap.take().into_iter().for_each(fail);
     }

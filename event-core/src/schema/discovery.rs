@@ -11,6 +11,7 @@ mod flatten;
 mod graph;
 mod probe;
 mod root_type;
+mod round_trip;
 mod run;
 
 pub use explorer::discover;

@@ -27,9 +27,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::Parser;
-use event_core::Runner;
 
-use game::{Game, Rules};
+use game::Rules;
 use session::Session;
 
 /// How long the autopilot plays if nobody says.
@@ -67,9 +66,9 @@ fn main() -> Result<()> {
         Some(path) => (File::open(path).map_err(anyhow::Error::from))
             .and_then(|file| Session::replay(file, Rules::default()))
             .with_context(|| format!("cannot replay {path:?}"))?,
-        None => Session::Playing(Box::new(Runner::new(Game::new(args.seed, Rules::default()))?)),
+        None => Session::play(args.seed)?,
     };
-    if let (Session::Playing(runner), Some(path)) = (&mut session, &args.record) {
+    if let (Session::Playing(runner, _), Some(path)) = (&mut session, &args.record) {
         (File::create(path).map_err(Into::into))
             .and_then(|file| runner.record_to(file, &[("seed", &args.seed.to_string())]))
             .with_context(|| format!("cannot record to {path:?}"))?;
@@ -90,8 +89,8 @@ fn main() -> Result<()> {
     let (game, events) = session.view();
     writeln!(io::stdout(), "{}", game.summary(events)?)?;
     played?;
-    if let Session::Playing(runner) = &mut session {
-        runner.finish()?;
+    if let Session::Playing(mut runner, trouble) = session {
+        trouble.map_or_else(|| runner.finish(), Err).context("the game was not recorded whole")?;
     }
     Ok(())
 }

@@ -13,11 +13,11 @@ use crate::session::Session;
 const OTHER_RULES: Rules = Rules { bullet_damage: 7 };
 
 pub fn playing(seed: u64) -> Session {
-    Session::Playing(Box::new(Runner::new(Game::new(seed, Rules::default())).unwrap()))
+    Session::play(seed).unwrap()
 }
 
 fn runner(session: &mut Session) -> &mut Runner<Game> {
-    let Session::Playing(runner) = session else { panic!("it is a replay") };
+    let Session::Playing(runner, _) = session else { panic!("it is a replay") };
     runner
 }
 
@@ -68,6 +68,16 @@ fn a_game_that_is_saved_and_loaded_at_every_frame_is_the_same_game() {
         autopilot::run(&mut original, 1).and(autopilot::run(&mut copy, 1)).unwrap();
         assert_eq!(summary(&copy), summary(&original));
     }
+}
+
+#[test]
+fn a_full_disk_does_not_end_the_game() {
+    let [mut recorded, mut plain] = [3, 3].map(playing);
+    let disk = std::io::Cursor::new([0; 8000]);
+    runner(&mut recorded).record_to(disk, &[]).unwrap();
+    autopilot::run(&mut recorded, 300).and(autopilot::run(&mut plain, 300)).unwrap();
+    assert_eq!(summary(&recorded), summary(&plain));
+    assert!(matches!(recorded, Session::Playing(_, Some(RecordingError::Io(_)))));
 }
 
 #[test]

@@ -5,17 +5,22 @@ use std::io::Seek;
 
 use anyhow::Result;
 use arena_movement::Command;
-use event_core::{Playback, Runner, inspect};
+use event_core::{Playback, RecordingError, Runner, inspect};
 
 use crate::events::ArenaEvents;
 use crate::game::{Game, Rules};
 
 pub enum Session {
-    Playing(Box<Runner<Game>>),
+    /// The error is the first that a step returned, such as a full disk.
+    Playing(Box<Runner<Game>>, Option<RecordingError>),
     Replaying(Box<Playback<Game, File>>),
 }
 
 impl Session {
+    pub fn play(seed: u64) -> Result<Self> {
+        Ok(Self::Playing(Box::new(Runner::new(Game::new(seed, Rules::default()))?), None))
+    }
+
     pub fn replay(mut file: File, rules: Rules) -> Result<Self> {
         // The recording of a hand-written loop has no first state, so the seed must give it.
         let seed =
@@ -27,9 +32,13 @@ impl Session {
     /// Returns `false` at the end of a replay, which ignores `commands`.
     pub fn step(&mut self, commands: impl IntoIterator<Item = Command>) -> Result<bool> {
         Ok(match self {
-            Self::Playing(runner) => {
+            Self::Playing(runner, trouble) => {
                 runner.inputs().send_batch(commands);
-                runner.step().map(|()| true)?
+                // The tick has run all the same, and a full disk is no reason to end the player's game.
+                if let Err(error) = runner.step() {
+                    trouble.get_or_insert(error);
+                }
+                true
             }
             Self::Replaying(playback) => playback.step()?,
         })
@@ -37,7 +46,7 @@ impl Session {
 
     pub fn view(&self) -> (&Game, &ArenaEvents) {
         match self {
-            Self::Playing(runner) => (runner.state(), runner.events()),
+            Self::Playing(runner, _) => (runner.state(), runner.events()),
             Self::Replaying(playback) => (playback.state(), playback.events()),
         }
     }

@@ -64,7 +64,14 @@ impl Display {
         } else {
             "arrows or WASD move, space fires, p pauses"
         };
-        frame.render_widget(format!(" {keys}, q quits").dim(), help);
+        let trouble = match session {
+            Session::Playing(_, Some(error)) => format!(" not recorded: {error};"),
+            _ => String::new(),
+        };
+        frame.render_widget(
+            Line::from(vec![trouble.red(), format!(" {keys}, q quits").dim()]),
+            help,
+        );
     }
 }
 

@@ -23,10 +23,17 @@ struct Cell {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Empty {}
 
+/// Its variant prints as an explicit `Some` does.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+enum Found {
+    Some(Option<u8>),
+}
+
 #[derive(Event, Clone, Debug, Serialize, Deserialize)]
 enum Any {
     Nothing,
     Hollow(()),
+    Maybe(Option<()>, Option<Option<Option<Found>>>),
     Empty(Empty, [u8; 0], ()),
     Floats(f32, f64, Option<f32>),
     Integers { small: (u8, i8, u16, i32), ids: (u64, i64), wide: (u128, i128) },
@@ -56,6 +63,9 @@ fn any_event() -> impl Strategy<Value = Any> {
     let leaves = prop_oneof![
         Just(Any::Nothing),
         Just(Any::Hollow(())),
+        any::<(Option<()>, Option<Option<Option<Option<u8>>>>)>().prop_map(|(unit, nested)| {
+            Any::Maybe(unit, nested.map(|it| it.map(|it| it.map(Found::Some))))
+        }),
         Just(Any::Empty(Empty {}, [], ())),
         floats.prop_map(|(a, b, c)| Any::Floats(a, b, c)),
         any::<((u8, i8, u16, i32), (u64, i64), (u128, i128))>()

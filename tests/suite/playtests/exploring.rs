@@ -149,11 +149,11 @@ fn what_a_runner_refuses_is_a_failure() {
     assert_says(only(&swaps), "remove the `swap_buffers`");
     let unsaveable = playtest(|game, key, _| {
         if key == Some(Key::B) {
-            game.nested = Some(None);
+            game.forgotten = 1;
         }
     });
     let report = unsaveable.explore().unwrap();
-    assert_eq!((only(&report).place(), only(&report).inputs()), ("nested", 1));
+    assert_eq!((only(&report).place(), only(&report).inputs()), ("forgotten", 1));
 }
 
 #[test]

@@ -47,6 +47,7 @@ fn a_replay_survives_a_migration_and_the_loss_of_other_events() {
     }
     impl Simulation for NewGame {
         type Events = NewEvents;
+        const REMOVED_FIELDS: &[&str] = &["frame", "map", "forgotten"];
         fn tick(&mut self, events: &mut NewEvents) {
             assert!(!events.read::<NewKey>().iter().any(|key| key.is_a));
         }

@@ -33,7 +33,8 @@ pub struct Ruled {
     pub frame: u64,
     pub count: i64,
     pub map: HashMap<u8, u8>,
-    pub nested: Option<Option<u8>>,
+    #[serde(skip_deserializing)]
+    pub forgotten: u8,
     #[serde(skip)]
     pub unsaved: i64,
     #[serde(skip)]

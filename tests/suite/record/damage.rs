@@ -13,11 +13,11 @@ fn refusal(file: &[u8]) -> RecordingError {
 #[test]
 fn other_files_get_their_own_messages() {
     let mut newer = FORMAT_1.to_vec();
-    newer[8] = 4;
+    newer[8] = 5;
     let checksum = crc32fast::hash(&newer[..12]);
     newer[12..16].copy_from_slice(&checksum.to_le_bytes());
 
-    assert_contains(refusal(&newer), "has format 4, but this build reads only formats 1 to 3");
+    assert_contains(refusal(&newer), "has format 5, but this build reads only formats 1 to 4");
     assert_contains(refusal(b""), "the file is empty");
     assert_contains(refusal(b"hi"), "not a recording");
     assert_contains(refusal(b"\x89PNG\r\n\x1a\n and the rest of it"), "not a recording");

@@ -19,7 +19,7 @@ fn next_step(reader: &mut Reader<Cursor<&Vec<u8>>>) -> Option<String> {
 
 #[test]
 fn any_frame_can_be_reached_from_anywhere_in_both_formats() {
-    for (file, format) in both_formats().iter().zip([1, 3]) {
+    for (file, format) in both_formats().iter().zip([1, 4]) {
         let mut reader = Reader::new(Cursor::new(file)).unwrap();
         assert_eq!(reader.format(), format);
         for frame in (0..100).map(|n| n * 17 % 43) {

@@ -119,7 +119,9 @@ fn an_event_that_this_build_lacks_is_an_error_or_is_counted() {
 
 #[test]
 fn a_full_disk_is_reported_and_earlier_frames_stay_readable() {
-    let mut disk = vec![0; recording(5).len() - 5];
+    let mut five_frames = Vec::new();
+    play(&mut Recorder::seekable(&mut five_frames, &[("seed", "7")]).unwrap(), 5).unwrap();
+    let mut disk = vec![0; five_frames.len() + 5];
     let mut recorder = Recorder::seekable(disk.as_mut_slice(), &[("seed", "7")]).unwrap();
     assert!(matches!(play(&mut recorder, 9), Err(RecordingError::Io(_))));
     assert!(matches!(recorder.finish(), Err(RecordingError::Stopped)));
@@ -151,9 +153,10 @@ fn a_frame_over_the_limits_is_refused_on_both_sides() {
 #[test]
 fn an_empty_frame_takes_12_bytes() {
     let len = |frames| {
-        let mut recorder = Recorder::new(Vec::new()).unwrap();
+        let mut file = Vec::new();
+        let mut recorder = Recorder::new(&mut file).unwrap();
         (0..frames).for_each(|_| recorder.record(&Game::new()).unwrap());
-        recorder.finish().unwrap().len()
+        file.len()
     };
     assert_eq!(len(100) - len(0), 1200);
 }

@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use event_core::{FlightRecorder, RecordingError, Replay};
+use event_core::{FlightRecorder, Recorder, RecordingError, Replay};
 
 use super::walker::{Step, Walker, advance, checked, record_to, state};
 use crate::support::assert_contains;
@@ -49,4 +49,49 @@ fn an_input_that_is_pending_already_does_not_run_twice() {
         assert_eq!(events.step.pending_len(), 1);
         assert!(!feed(&mut replay, &mut events).unwrap());
     }
+}
+
+/// A game that is reset before frame 10, with a checkpoint before each third and each fifth frame.
+fn with_jumps(first_recorded: u64) -> Vec<u8> {
+    let (mut recorder, mut events) = (Recorder::new(Vec::new()).unwrap(), Walker::new());
+    for frame in 0..15 {
+        if frame == 10 {
+            events.reset();
+        }
+        if frame >= first_recorded && (frame % 5 == 0 || frame % 3 == 0) {
+            recorder.checkpoint(&[]).unwrap();
+        }
+        advance(&mut events, frame);
+        if frame >= first_recorded {
+            recorder.record(&events).unwrap();
+        }
+    }
+    recorder.finish().unwrap()
+}
+
+#[test]
+fn a_checkpoint_that_was_needed_is_not_passed_over_in_silence() {
+    type Replaying<'a> = Replay<Walker, &'a [u8]>;
+    let needed = |file: &[u8], before_frame: fn(&mut Replaying<'_>, &mut Walker)| {
+        let (mut replay, mut events) = (Replay::new(file).unwrap(), Walker::new());
+        loop {
+            before_frame(&mut replay, &mut events);
+            match replay.feed_inputs(&mut events) {
+                Ok(true) => events.swap_buffers(),
+                Ok(false) => return None,
+                Err(RecordingError::CheckpointNeeded { frame, .. }) => return Some(frame),
+                Err(error) => panic!("{error}"),
+            }
+        }
+    };
+    let (whole, late) = (with_jumps(0), with_jumps(5));
+    assert_eq!([needed(&whole, |_, _| {}), needed(&late, |_, _| {})], [Some(10), Some(0)]);
+    assert_eq!(needed(&late, |replay, _| drop(replay.checkpoint())), None);
+    // A game that makes the same jump by itself needs no checkpoint.
+    let resets = |replay: &mut Replaying<'_>, events: &mut Walker| {
+        if replay.frames() == 10 {
+            events.reset();
+        }
+    };
+    assert_eq!(needed(&whole, resets), None);
 }

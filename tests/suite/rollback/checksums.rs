@@ -7,7 +7,7 @@ use event_core::prelude::*;
 use indexmap::{IndexMap, IndexSet};
 use serde::{Serialize, Serializer};
 
-use crate::support::wire_events;
+use crate::support::{HomeMadeHashSet, HomeMadeMap, wire_events};
 
 fn sum(value: &impl Serialize) -> u64 {
     Checksum::new().value(value).unwrap().finish()
@@ -29,6 +29,13 @@ fn the_order_of_hash_maps_and_sets_does_not_count_at_any_depth() {
     fn keys<S: Serializer>(map: &HashMap<u32, u32>, to: S) -> Result<S::Ok, S::Error> {
         to.collect_seq(map.keys().map(|key| key + 1))
     }
+    #[derive(Serialize)]
+    #[serde(tag = "kind")]
+    enum Loot {
+        Bag(HashMap<String, u32>),
+    }
+    let bag =
+        |keys: Vec<u32>| Loot::Bag(keys.into_iter().map(|key| (key.to_string(), 1)).collect());
     let nested = |keys: Vec<u32>| {
         let set = || Some(vec![HashSet::<u32>::from_iter(keys.clone())]);
         BTreeMap::from([(1, HashMap::<_, _>::from_iter(keys.iter().map(|&key| (key, set()))))])
@@ -40,6 +47,9 @@ fn the_order_of_hash_maps_and_sets_does_not_count_at_any_depth() {
         sums(hashbrown::HashSet::<u32>::from_iter),
         sums(|keys| Keys(pairs(keys))),
         sums(nested),
+        sums(bag),
+        sums(|keys| Box::new(Some(HomeMadeHashSet(keys)))),
+        sums(HomeMadeMap),
     ] {
         assert!(forwards == backwards && forwards != other);
     }

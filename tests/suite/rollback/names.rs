@@ -118,3 +118,42 @@ fn timers_and_intervals_migrate_and_are_never_read_as_others() {
     assert_contains(later::<Intervals<Burn>>(&timers).unwrap_err(), "has `Timers` here");
     assert_contains(later::<Timers<Burn>>(&intervals).unwrap_err(), "has `Intervals` here");
 }
+
+#[test]
+fn groups_with_prefixes_keep_their_places() {
+    macro_rules! plugin {
+        ($name:ident) => {
+            mod $name {
+                crate::support::wire_events!(
+                    pub struct Error(pub u32);
+                );
+                event_core::events! {
+                    #[event(group)]
+                    #[derive(serde::Serialize, serde::Deserialize)]
+                    pub struct Events<Error>
+                }
+            }
+        };
+    }
+    plugin!(net);
+    plugin!(disk);
+    events! {
+        #[derive(Serialize, Deserialize)]
+        struct Before { #[event(prefix = "net.")] net: ..net::Events, disk: ..disk::Events }
+    }
+    events! {
+        #[derive(Deserialize)]
+        struct Traded { disk: ..disk::Events, #[event(prefix = "net.")] net: ..net::Events }
+    }
+    // The sample has the form that was first written with a prefix. Never regenerate it.
+    let sample = include_bytes!("../../data/v3.groups.bin");
+    let events = frame(|events: &mut Before| events.send(net::Error(404)));
+    assert_eq!(postcard::to_stdvec(&events).unwrap(), sample);
+    assert!(postcard::from_bytes::<Traded>(sample).is_err());
+
+    // A release that stored no prefix wrote the groups just as they are written alone.
+    let released = postcard::to_stdvec(&(&events.net, &events.disk)).unwrap();
+    for bytes in [&sample[..], &released] {
+        assert_eq!(postcard::from_bytes::<Before>(bytes).unwrap().read::<net::Error>()[0].0, 404);
+    }
+}

@@ -62,12 +62,16 @@ fn a_cut_at_every_byte() {
 #[test]
 fn a_change_at_every_byte() {
     let (file, frames) = sample();
+    let mut unfinished = 0;
     for at in 0..file.len() {
         let mut changed = file.clone();
         changed[at] ^= 1 << (at % 8);
         let (played, error) = play(&changed, &frames);
         assert!(matches!(error, RecordingError::Corrupt { .. }), "{at}: {error}");
-        assert_eq!(played, frames.iter().filter(|&&(_, end)| end <= at).count(), "{at}");
+        // A frame whose inputs are whole runs, as it must if a killed game left other bytes behind them.
+        let whole = frames.iter().filter(|&&(_, end)| end <= at).count();
+        assert!(played == whole || played == whole + 1, "{at}");
+        unfinished += played - whole;
 
         if played > 0 && at % 5 == 0 {
             let mut playback = Playback::new(walk(), Cursor::new(&changed)).unwrap();
@@ -76,6 +80,8 @@ fn a_change_at_every_byte() {
             assert_eq!(playback.state().state, frames[played - 1].0);
         }
     }
+    // Those are the kind, the length and their check in the record after each frame's inputs.
+    assert_eq!(unfinished, 7 * frames.len());
 }
 
 #[test]

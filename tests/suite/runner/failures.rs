@@ -1,11 +1,16 @@
 //! A step that fails has still run its tick, once. Only a panic stops the game.
 
+use std::io;
+use std::sync::mpsc;
+
 use event_core::{CodecErrorKind, Limits, RecordingError, Runner, Simulation};
 use serde::{Deserialize, Serialize};
 
 use super::scripted::{Disk, Scripted, open, outline, panics, play_out, replayed, report, run};
 use super::walk::{Arrived, CLIFF, Click, Note, Step, Trail, Walk, Walking, rule, stroll, walk};
-use crate::support::assert_contains;
+use crate::support::{
+    AllKinds, CAPACITY, Census, Newest, Oldest, SendsAll, assert_contains, values,
+};
 
 /// The frames that returned an error, each with its text.
 fn errors<S: Simulation>(
@@ -97,14 +102,19 @@ fn a_state_that_stops_reading_back_is_refused_before_a_file_depends_on_it() {
     let mut runner = Runner::new(game()).unwrap().with_checkpoint_period(2);
     let disk = Disk::under(&mut runner);
     let errors = errors(&mut runner, 3, |_, _| {});
-    assert_eq!(errors.len(), usize::from(cfg!(debug_assertions)));
+    assert!(matches!(&errors[..], [(2, error)] if error.contains("missing field `tags`")));
     assert_contains(
         runner.record_to(Vec::new(), &[]).unwrap_err(),
         "`[0]`: it could not be read back",
     );
+    assert_eq!(replayed(game(), &disk.bytes()).state().state.len(), 3);
+
+    let mut runner = Runner::new(game()).unwrap();
+    Disk::under(&mut runner);
+    run(&mut runner, 1);
     assert_contains(
-        play_out(&mut open(game(), &disk.bytes())).unwrap_err(),
-        "missing field `tags`",
+        runner.finish().unwrap_err(),
+        "before frame 1: `[0]`: it could not be read back",
     );
 }
 
@@ -143,10 +153,7 @@ fn a_frame_whose_events_are_over_a_limit_still_replays() {
 
 #[test]
 fn after_inputs_over_a_limit_a_replay_goes_on_from_an_early_checkpoint() {
-    // The larger one is over the limit of a checkpoint too, for as long as it is readable.
-    for (mut runner, len, lost) in
-        [(limited(walk()), 200, 1), (Runner::new(walk()).unwrap(), 17 << 20, 2)]
-    {
+    for (mut runner, len) in [(limited(walk()), 200), (Runner::new(walk()).unwrap(), 17 << 20)] {
         let errors = errors(&mut runner, 6, |frame, inputs| {
             inputs.send(Step(1));
             inputs.send_batch((frame == 2).then(|| Note("a".repeat(len))));
@@ -154,10 +161,7 @@ fn after_inputs_over_a_limit_a_replay_goes_on_from_an_early_checkpoint() {
         assert!(matches!(errors[..], [(2, _)]), "{errors:?}");
 
         let mut playback = open(walk(), &report(&runner));
-        for expected in 2..2 + lost {
-            let error = play_out(&mut playback).unwrap_err();
-            assert!(matches!(error, RecordingError::Refused { frame, .. } if frame == expected));
-        }
+        assert!(matches!(play_out(&mut playback), Err(RecordingError::Refused { frame: 2, .. })));
         play_out(&mut playback).unwrap();
         assert_eq!(playback.state().state, Trail { ticks: 6, position: 6 });
     }
@@ -166,7 +170,8 @@ fn after_inputs_over_a_limit_a_replay_goes_on_from_an_early_checkpoint() {
 #[derive(Default, Serialize, Deserialize)]
 struct Aiming {
     ticks: u32,
-    target: Option<Option<u8>>,
+    #[serde(skip_deserializing)]
+    is_aiming: bool,
 }
 
 #[test]
@@ -174,13 +179,13 @@ fn checkpoints_that_fail_are_told_of_once_and_tried_again() {
     let game = || {
         Scripted::<Aiming, Walking>::new(Aiming::default(), |aiming, _| {
             aiming.ticks += 1;
-            aiming.target = (5..28).contains(&(aiming.ticks % 50)).then_some(None);
+            aiming.is_aiming = (5..28).contains(&(aiming.ticks % 50));
         })
     };
     let mut runner = Runner::new(game()).unwrap().with_checkpoint_period(10);
     let errors = errors(&mut runner, 65, |_, _| {});
     assert!(matches!(errors[..], [(10, _), (60, _)]), "{errors:?}");
-    assert_contains(&errors[0].1, "the checkpoint before frame 10: `target`: `Some(None)`");
+    assert_contains(&errors[0].1, "the checkpoint before frame 10: `is_aiming`: it is true");
 
     let lines = outline(&report(&runner)).into_iter();
     assert!(
@@ -281,6 +286,68 @@ fn a_transient_input_is_an_error_and_the_others_arrive() {
     assert_eq!(frame_error(runner.step()), (0, CodecErrorKind::NotAnInput, "Click".to_owned()));
     assert_eq!((runner.events().read::<Click>().len(), runner.state().state.position), (0, 1));
     runner.step().unwrap();
+}
+
+#[test]
+fn one_failure_never_hides_another() {
+    let start = Disk::under(&mut Runner::new(walk()).unwrap()).bytes().len();
+    let mut runner = Runner::new(walk()).unwrap();
+    runner.record_to(Disk::of_size(start), &[]).unwrap();
+    runner.inputs().send(Click);
+    runner.inputs().send(Step(1));
+    runner.inputs().step.swap_buffers();
+    let error = runner.step().unwrap_err();
+    for cause in ["`Click`: a transient event", "`inputs()` was swapped", "no storage space"] {
+        assert_contains(&error, cause);
+    }
+    assert!(matches!(error, RecordingError::Several(all) if all.len() == 3));
+    runner.step().unwrap();
+}
+
+#[test]
+fn an_input_that_the_games_own_events_crowd_out_of_a_ring_is_an_error() {
+    let game = || {
+        Scripted::<u32, AllKinds>::new(0, |_, events| {
+            (1..CAPACITY).for_each(|_| events.send_each(0, &Census::default()));
+        })
+    };
+    let mut runner = Runner::new(game()).unwrap();
+    run(&mut runner, 1);
+    (1..=3).for_each(|value| runner.inputs().send_each(value, &Census::default()));
+    // The ring that drops its oldest events keeps the inputs, so it is not named.
+    assert_contains(
+        runner.step().unwrap_err(),
+        "frame 1: `Newest`: its ring dropped 2 of the inputs",
+    );
+    assert_eq!(values(runner.events().read::<Newest>()), [0, 0, 0, 1]);
+    assert_eq!(values(runner.events().read::<Oldest>()), [0, 1, 2, 3]);
+}
+
+#[test]
+fn a_writer_that_panics_never_aborts_the_process() {
+    /// It panics once its counterpart is gone, as one does that hands its bytes to a thread.
+    struct Fragile(mpsc::Sender<()>);
+
+    impl io::Write for Fragile {
+        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+            Ok(bytes.len())
+        }
+
+        fn flush(&mut self) -> io::Result<()> {
+            self.0.send(()).unwrap();
+            Ok(())
+        }
+    }
+
+    for panics_in_step in [true, false] {
+        assert!(panics(|| {
+            let (mut runner, (sender, receiver)) = (Runner::new(walk()).unwrap(), mpsc::channel());
+            runner.record_to(Fragile(sender), &[]).unwrap();
+            drop(receiver);
+            assert!(panics_in_step, "the game's own panic drops the runner");
+            runner.step()
+        }));
+    }
 }
 
 #[test]

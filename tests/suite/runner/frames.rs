@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::scripted::{Scripted, open, outline, recorded, replayed, report, run};
 use super::walk::{Arrived, Step, Walking, stroll, walk};
 use crate::support::{
-    AllKinds, Census, Grouped, Logged, Merged, Newest, Numbered, Oldest, Plain, SendsAll, encode,
-    frame, seeded, values,
+    AllKinds, Census, Grouped, Logged, Merged, Newest, Numbered, Oldest, Plain, SendsAll, decode,
+    encode, frame, seeded, values,
 };
 
 /// What the file has of a frame with the inputs 1, 2 and 3.
@@ -96,6 +96,22 @@ fn packets_and_json_go_to_the_inputs() {
     assert_eq!(replayed(walk(), &report(&runner)).state().state.position, 5);
 }
 
+#[test]
+fn the_inputs_that_wait_are_what_a_codec_encodes_of_them() {
+    let mut runner = Runner::new(walk()).unwrap();
+    for length in [1, 2] {
+        runner.inputs().send(Step(length));
+        assert_eq!(decode::<Walking>(&encode(runner.inputs())).read::<Step>(), [Step(length)]);
+        runner.step().unwrap();
+    }
+    // Once they are taken away and swapped, they are a registry like any other.
+    runner.inputs().send(Step(3));
+    let mut taken = std::mem::take(runner.inputs());
+    taken.swap_buffers();
+    taken.send(Step(4));
+    assert_eq!(decode::<Walking>(&encode(&taken)).read::<Step>(), [Step(3)]);
+}
+
 #[derive(Default, Serialize, Deserialize)]
 struct Greeted(Vec<u64>);
 
@@ -134,8 +150,9 @@ fn the_same_play_writes_the_same_bytes_to_a_file_and_to_a_report() {
     play(&mut runner);
     let report = report(&runner);
     // The file also has the last state.
-    let end_mark = 19;
-    assert!(file.starts_with(&report[..report.len() - end_mark]));
+    let body_of_end_mark = report.last_chunk::<12>().unwrap();
+    let last_index = u64::from_le_bytes(*body_of_end_mark.first_chunk().unwrap());
+    assert!(file.starts_with(&report[..last_index as usize]));
 }
 
 #[cfg(feature = "trace")]
@@ -180,7 +197,10 @@ where
         }
         let [plain, reloaded] = &mut runners;
         reloaded.load(&reloaded.save().unwrap()).unwrap();
-        plain.step().and(reloaded.step()).unwrap();
+        // The game fills its rings at times, and then the step says that it dropped inputs.
+        let errors = [plain.step(), reloaded.step()].map(|it| it.err().map(|it| it.to_string()));
+        assert_eq!(errors[0], errors[1]);
+        assert!(errors[0].as_ref().is_none_or(|it| it.contains("`Newest`: its ring dropped")));
         frames.push((plain.state().state, seen(plain.events())));
         assert_eq!(Some(&(reloaded.state().state, seen(reloaded.events()))), frames.last());
     }

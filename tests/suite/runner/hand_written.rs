@@ -1,7 +1,7 @@
 //! `Playback` on the files of a `Recorder`, whose checkpoints it cannot read.
 
 use event_core::prelude::*;
-use event_core::{FlightRecorder, Recorder, RecordingError, Simulation};
+use event_core::{Playback, Recorder, RecordingError, Simulation};
 use serde::{Deserialize, Serialize};
 
 use super::scripted::{Scripted, differences, open, play_out, replayed};
@@ -90,25 +90,30 @@ fn summing(start: u64) -> Scripted<u64, Walker> {
 }
 
 #[test]
-fn files_of_the_earlier_formats_play_from_the_given_state() {
+fn a_file_of_the_first_format_plays_from_the_given_state() {
     assert_eq!(replayed(summing(1000), FORMAT_1).state().state, 1000 + (0..40).sum::<u64>());
-
-    let mut playback = open(summing(1000), include_bytes!("../../data/v2.evlog"));
-    assert!(matches!(play_out(&mut playback), Err(RecordingError::Refused { frame: 15, .. })));
-    assert!(!playback.step().unwrap());
-    playback.seek(6).unwrap();
-    assert_eq!(playback.state().state, 1009);
 }
 
 #[test]
-fn a_file_that_begins_in_mid_game_gets_no_start() {
-    let (mut flight, mut events) = (FlightRecorder::new(100).unwrap(), Events::new());
-    for _ in 0..50 {
-        events.send(Light(1));
-        events.swap_buffers();
-        flight.record(&events).unwrap();
+fn a_file_that_begins_in_mid_game_is_refused() {
+    let opened = Playback::new(summing(1000), &include_bytes!("../../data/v2.evlog")[..]);
+    assert!(matches!(opened, Err(RecordingError::StartsInMidGame { frame: 4, .. })));
+}
+
+#[test]
+fn it_stops_where_the_loop_jumped_to_a_state_of_its_own() {
+    let (mut recorder, mut events) = (Recorder::new(Vec::new()).unwrap(), Walker::new());
+    for frame in 0..4 {
+        if frame == 2 {
+            events.reset();
+            recorder.checkpoint(b"a loaded save").unwrap();
+        }
+        recorder.record(walker::advance(&mut events, frame)).unwrap();
     }
-    let file = flight.write_to(Vec::new(), &[]).unwrap();
-    let first = open(fire(9), &file).frame();
-    assert_eq!((first > 0, u64::from(replayed(fire(9), &file).state().burnt)), (true, 50 - first));
+    let mut playback = open(summing(0), &recorder.finish().unwrap());
+    assert!(matches!(
+        play_out(&mut playback),
+        Err(RecordingError::CheckpointNeeded { frame: 2, .. })
+    ));
+    assert!(matches!(playback.step(), Err(RecordingError::Stopped)));
 }

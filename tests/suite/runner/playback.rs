@@ -13,7 +13,7 @@ use super::scripted::{
 };
 use super::walk::{Arrived, CLIFF, Note, Step, Trail, Walk, rule, stroll, walk};
 use crate::record::seeking::Metered;
-use crate::support::{assert_contains, wire_events};
+use crate::support::{HomeMadeHashSet, HomeMadeMap, assert_contains, wire_events};
 
 /// Frames 3 to 40 with a load and a restart, and the state before each frame and at the end.
 fn eventful() -> (Vec<u8>, Vec<Trail>) {
@@ -153,17 +153,20 @@ fn after_a_panic_it_stops_until_a_seek_and_a_mended_game_passes() {
 #[test]
 fn a_hash_map_inside_an_event_has_no_order() {
     wire_events!(
-        struct Scores(HashMap<u8, f32>);
+        struct Scores(HashMap<u8, f32>, HomeMadeMap, HomeMadeHashSet);
     );
     events!(<Scores>);
-    let game = || {
-        Scripted::<(), Events>::new((), |(), events| {
-            events.send(Scores((0..50).map(|key| (key, f32::NAN)).collect()));
-        })
-    };
-    let file = recorded(game(), |runner| run(runner, 3));
-    assert_eq!(recorded(game(), |runner| run(runner, 3)), file);
-    assert_eq!(differences(game(), &file), []);
+    fn scores(keys: [u32; 3]) -> Scores {
+        let floats = (0..50).map(|key| (key, f32::NAN)).collect();
+        Scores(floats, HomeMadeMap(keys.into()), HomeMadeHashSet(keys.into()))
+    }
+    let game = |rule| Scripted::<(), Events>::new((), rule);
+    let record = || recorded(game(|(), events| events.send(scores([3, 1, 2]))), |it| run(it, 3));
+    let file = record();
+    assert_eq!(record(), file);
+    assert_eq!(differences(game(|(), events| events.send(scores([2, 3, 1]))), &file), []);
+    let found = differences(game(|(), events| events.send(scores([2, 4, 1]))), &file);
+    assert_eq!((found.len(), &*found[0].recorded, &*found[0].actual), (3, "3", "4"));
 }
 
 #[test]

@@ -92,3 +92,33 @@ fn a_reader_inside_the_state_keeps_what_it_had_not_read() {
     while playback.step().unwrap() {}
     assert_eq!(playback.state().state.seen, Vec::from_iter(1..12));
 }
+
+#[test]
+fn a_reader_that_is_carried_into_a_new_game_starts_over_live_and_in_the_replay() {
+    let game = |reader| {
+        Scripted::<Tally, Walking>::new(Tally { reader, ..Tally::default() }, |tally, events| {
+            tally.seen.extend(unread(&mut tally.reader, events));
+        })
+    };
+    let play = |runner: &mut Runner<Scripted<Tally, Walking>>, frames| {
+        for frame in 0..frames {
+            runner.inputs().send_batch((0..if frame == 1 { 20 } else { 1 }).map(Arrived));
+            runner.step().unwrap();
+        }
+        let (live, playback) =
+            (&runner.state().state, replayed(game(EventReader::new()), &report(runner)));
+        assert_eq!((live.seen.len(), live.reader.missed()), (frames + 19, 0));
+        assert_eq!(
+            (&playback.state().state.seen, playback.state().state.reader),
+            (&live.seen, live.reader)
+        );
+        live.reader
+    };
+    let mut runner = Runner::new(game(EventReader::new())).unwrap();
+    let mut reader = play(&mut runner, 5);
+    for frames in [9, 2] {
+        runner.restart(game(reader)).unwrap();
+        reader = play(&mut runner, frames);
+    }
+    play(&mut Runner::new(game(reader)).unwrap(), 3);
+}

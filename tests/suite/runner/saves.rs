@@ -90,8 +90,8 @@ mod patched {
         pub level: u8,
     }
 
-    pub fn game<const LEVELS: u8, const LAST_FUSE: u32>() -> Scripted<World, Events> {
-        Scripted::new(World::default(), |world, events| {
+    pub fn game<const LEVELS: u8, const LAST_FUSE: u32>() -> Scripted<World, Events, 1> {
+        Scripted::patched(World::default(), |world, events| {
             world.health +=
                 events.read::<Hit>().iter().map(|hit| u64::from(hit.amount)).sum::<u64>();
             world.added += 1;
@@ -147,8 +147,8 @@ fn a_field_with_an_alias_is_compared_and_a_new_one_beside_a_removed_one_is_not()
         #[serde(alias = "health")]
         life: u32,
     }
-    fn game<const LEVELS: u8, const LIFE: u32>() -> Scripted<Renamed, released::Events> {
-        Scripted::new(Renamed::default(), |world, _| {
+    fn game<const LEVELS: u8, const LIFE: u32>() -> Scripted<Renamed, released::Events, 1> {
+        Scripted::patched(Renamed::default(), |world, _| {
             (world.added, world.life) = (9, LIFE);
             world.party[0].level += LEVELS;
             world.guests.push(1);
@@ -203,7 +203,7 @@ fn a_load_that_fails_names_the_cause() {
     );
     assert_contains(
         refusal::<Named, released::Events>(),
-        "the save cannot be loaded: `name`: a value of another type",
+        "the save cannot be loaded: `name`: invalid type: string",
     );
     assert_contains(
         refusal::<released::World, Changed>(),
@@ -234,7 +234,7 @@ fn a_save_that_is_cut_or_changed_at_any_byte_is_refused_and_changes_nothing() {
     assert_eq!((runner.save().unwrap(), outline(&report(&runner))), before);
 }
 
-/// A save with a right checksum, whose contents are stored without compression.
+/// A save in the layout of format 1, with a right checksum and with its contents not compressed.
 fn sealed(format: u32, len: u32, contents: &[u8]) -> Vec<u8> {
     let stored = contents.len() as u16;
     let block = [&[1], &stored.to_le_bytes()[..], &(!stored).to_le_bytes(), contents].concat();
@@ -255,9 +255,10 @@ fn a_hostile_save_is_refused() {
         runner.load(&sealed(1, u32::MAX, b"")).unwrap_err(),
         "over the limit of 268435456",
     );
+    assert_contains(runner.load(&sealed(2, 200 << 20, &[0xff; 30])).unwrap_err(), "damaged");
     assert_contains(runner.load(&sealed(1, 1, b"\xc0\xc0")).unwrap_err(), "damaged");
     assert_contains(
-        runner.load(&sealed(2, 0, b"")).unwrap_err(),
-        "has format 2, but this build reads only format 1",
+        runner.load(&sealed(3, 0, b"")).unwrap_err(),
+        "has format 3, but this build reads only formats 1 to 2",
     );
 }

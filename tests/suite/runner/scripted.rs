@@ -10,20 +10,37 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
 #[serde(transparent, bound = "S: Serialize + DeserializeOwned")]
-pub struct Scripted<S, R> {
+pub struct Scripted<S, R, const PATCH: usize = 0> {
     pub state: S,
     #[serde(skip)]
     rule: Option<fn(&mut S, &mut R)>,
 }
 
+/// The `REMOVED_FIELDS` of each `PATCH`.
+const REMOVED: [&[&str]; 3] = [
+    &[],
+    &["removed", "name", "plain", "saved"],
+    &["units.mana", "loot::Bag.weight", "fuses[].size", "tree.*.cost", "speed"],
+];
+
 impl<S, R> Scripted<S, R> {
     pub fn new(state: S, rule: fn(&mut S, &mut R)) -> Self {
+        Self::patched(state, rule)
+    }
+}
+
+impl<S, R, const PATCH: usize> Scripted<S, R, PATCH> {
+    pub fn patched(state: S, rule: fn(&mut S, &mut R)) -> Self {
         Self { state, rule: Some(rule) }
     }
 }
 
-impl<S: Serialize + DeserializeOwned, R: SerdeRegistry> Simulation for Scripted<S, R> {
+impl<S: Serialize + DeserializeOwned, R: SerdeRegistry, const PATCH: usize> Simulation
+    for Scripted<S, R, PATCH>
+{
     type Events = R;
+
+    const REMOVED_FIELDS: &[&str] = REMOVED[PATCH];
 
     fn tick(&mut self, events: &mut R) {
         self.rule.unwrap()(&mut self.state, events);

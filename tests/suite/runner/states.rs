@@ -7,10 +7,10 @@ use std::net::{IpAddr, Ipv4Addr};
 use event_core::prelude::*;
 use event_core::{Mismatch, Runner};
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::scripted::{Scripted, differences, recorded, run};
-use crate::support::assert_contains;
+use crate::support::{HomeMadeHashSet, HomeMadeMap, assert_contains};
 
 events!(<>);
 
@@ -80,10 +80,16 @@ fn every_kind_of_value_reads_back_the_same() {
         Shape::Box(2, 3),
         Shape::Ring { radius: 4 },
         Shape::Nothing(None),
+        Shape::Nothing(Some(None)),
     ]);
+    assert_survives((Some(()), [None, Some(None), Some(Some(None)), Some(Some(Some(())))]));
+    assert_survives((HomeMadeMap(vec![3, 1, 2]), HomeMadeHashSet(vec![3, 1, 2])));
     assert_survives(BTreeMap::from([((1, Shape::Line(2)), "a".repeat(70_000))]));
     assert_survives((vec![7_u8; 70_000], std::ffi::CString::new("bytes").unwrap()));
-    assert_survives([Tagged::Plain, Tagged::Full { inner: (1, Some(Shape::Box(2, 3))) }]);
+    assert_survives([
+        Tagged::Plain,
+        Tagged::Full { inner: (Some(()), Some(Shape::Nothing(Some(None)))) },
+    ]);
     assert_survives(Sparse { target: None, rest: [("a".into(), 1)].into() });
     assert_survives((IpAddr::V4(Ipv4Addr::LOCALHOST), uuid::Uuid::max(), glam::Vec3::X));
 
@@ -96,29 +102,85 @@ fn every_kind_of_value_reads_back_the_same() {
 fn a_value_that_would_not_is_refused_by_its_path() {
     #[derive(Serialize, Deserialize)]
     struct Forgetful {
+        #[serde(deserialize_with = "reversed")]
+        visited: Vec<u8>,
         #[serde(skip_deserializing)]
         count: u8,
     }
     #[derive(Serialize, Deserialize)]
     struct Liar(#[serde(serialize_with = "lie")] Vec<u8>);
+    fn reversed<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<u8>, D::Error> {
+        Ok(Vec::<u8>::deserialize(input)?.into_iter().rev().collect())
+    }
     fn lie<S: Serializer>(_: &[u8], output: S) -> Result<S::Ok, S::Error> {
         serde::ser::SerializeSeq::end(output.serialize_seq(Some(1))?)
     }
 
-    assert_contains(refusal(Shape::Nothing(Some(None))), "`value[0]::Nothing`: `Some(None)`");
+    for visited in [vec![], vec![1, 2, 3]] {
+        assert_contains(
+            refusal(Forgetful { visited, count: 3 }),
+            "`value[0].count`: it is 3, but would read back as 0",
+        );
+    }
+    saved(Forgetful { visited: vec![1, 2, 3], count: 0 });
     assert_contains(
-        refusal(HashMap::from([("key".to_owned(), Some(()))])),
-        r#"`value[0]["key"]`: `Some(None)` and `Some(())`"#,
+        refusal(HashMap::from([("key".to_owned(), Liar(Vec::new()))])),
+        r#"`value[0]["key"]`: its `Serialize` gives a wrong length"#,
     );
-    assert_contains(
-        refusal(Tagged::Full { inner: u128::MAX }),
-        "`value[0]`: it could not be read back",
-    );
-    assert_contains(
-        refusal(Forgetful { count: 3 }),
-        "`value[0].count`: it is 3, but would read back as 0",
-    );
-    assert_contains(refusal(Liar(Vec::new())), "`value[0]`: its `Serialize` gives a wrong length");
+}
+
+#[test]
+fn an_untagged_variant_comes_back_as_itself_or_is_refused() {
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    struct Id(u32);
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(untagged)]
+    enum Target {
+        Player(u8),
+        Monster(u32),
+        Item(Id),
+        Near { steps: u8 },
+        Far { steps: u64 },
+        Players(Vec<u8>),
+        Monsters(Vec<u32>),
+    }
+    use Target::*;
+    assert_survives(vec![
+        Player(3),
+        Monster(300),
+        Near { steps: 1 },
+        Far { steps: 300 },
+        Players(vec![]),
+    ]);
+    for (target, path) in [
+        (Monster(3), "[0]`"),
+        (Item(Id(300)), "[0]`"),
+        (Far { steps: 1 }, "[0].steps`"),
+        (Monsters(vec![]), "[0]`"),
+    ] {
+        let refusal = refusal(vec![target]);
+        assert_contains(&refusal, &format!("`value[0]{path}"));
+        assert_contains(refusal, "another variant");
+    }
+}
+
+#[test]
+fn a_value_that_serde_cannot_buffer_is_refused_with_its_path_and_the_cause() {
+    #[derive(Serialize, Deserialize)]
+    struct Peer {
+        own: IpAddr,
+        id: Option<u128>,
+        #[serde(flatten)]
+        link: Tagged<(Option<IpAddr>, Option<u128>)>,
+    }
+    let own = IpAddr::V4(Ipv4Addr::LOCALHOST);
+    for (inner, place) in
+        [((Some(own), None), 0), ((None, Some(5)), 1), ((None, Some(u128::MAX)), 1)]
+    {
+        let refusal = refusal(Peer { own, id: Some(1), link: Tagged::Full { inner } });
+        assert_contains(&refusal, &format!("`value[0].inner[{place}]`: it could not be read back"));
+        assert_contains(refusal, "under `flatten`, `tag` and `untagged`");
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -133,6 +195,10 @@ fn a_state_has_limits_of_depth_and_size() {
     let chain = |links| (0..links).fold(Chain::End, |chain, _| Chain::Link(Box::new(chain)));
     assert_survives(chain(254));
     assert_contains(refusal(chain(255)), "nests deeper than the limit of 256");
+    #[derive(Serialize, Deserialize)]
+    struct Options(Option<Box<Options>>);
+    let options = (0..300).fold(Options(None), |inner, _| Options(Some(Box::new(inner))));
+    assert_contains(refusal(options), "nests deeper than the limit of 256");
 
     #[derive(Deserialize)]
     struct Endless;
@@ -185,10 +251,11 @@ fn a_difference_has_its_path_and_both_values() {
     );
     assert_differs([Shape::Line(1), Shape::Box(1, 2)], ["", "Line(1)", "Box([1, 2])"]);
     assert_differs([Shape::Dot, Shape::Line(1)], ["", r#""Dot""#, "Line(1)"]);
-    assert_differs([None, Some(0)], ["", "None", "0"]);
+    assert_differs([None, Some(Some(0))], ["", "None", "0"]);
+    assert_differs([None, Some(None::<i32>)], ["", "None", "Some(None)"]);
     assert_differs([0.0, -0.0], ["", "0.0", "-0.0"]);
     assert_differs([vec![1], vec![1, 2]], ["", "1 elements", "2 elements"]);
-    assert_differs([u128::MAX, u128::MAX - 1], ["[15]", "255", "254"]);
+    assert_differs([1_u128 << 64, 1], ["", "18446744073709551616", "1"]);
     assert_differs([HashSet::from([1, 2, 3]), HashSet::from([1, 2, 4])], ["[2]", "3", "4"]);
 
     let scores = |entries: &[(&str, u8)]| {
@@ -200,16 +267,21 @@ fn a_difference_has_its_path_and_both_values() {
     assert_differs([more, few], [r#"["bo"]"#, "2", "nothing"]);
 
     let sparse = |target| Sparse { target, rest: BTreeMap::new() };
-    assert_differs([sparse(None), sparse(Some(1))], [r#"["target"]"#, "nothing", "1"]);
-    assert_differs([sparse(Some(1)), sparse(None)], [r#"["target"]"#, "1", "nothing"]);
+    assert_differs([sparse(None), sparse(Some(1))], [".target", "nothing", "1"]);
+    assert_differs([sparse(Some(1)), sparse(None)], [".target", "1", "nothing"]);
 }
 
 #[test]
-fn nans_and_the_order_of_a_map_are_no_difference_and_that_of_a_list_is_told_apart() {
+fn nans_are_one_value_and_an_order_counts_only_where_it_is_known_to_be_kept() {
     assert_eq!(difference((f32::NAN, f64::NAN), (-f32::NAN, f64::from_bits(u64::MAX))), None);
     let in_order =
         |keys: [u8; 3]| indexmap::IndexMap::<_, _>::from_iter(keys.map(|key| (key, key)));
-    assert_eq!(difference(in_order([1, 2, 3]), in_order([3, 1, 2])), None);
+    assert_differs(
+        [in_order([1, 2, 3]), in_order([1, 3, 2])],
+        ["", "the key 2 in place 1", "the key 3 in place 1"],
+    );
+    let unknown = |keys: [u32; 3]| (HomeMadeMap(keys.into()), HomeMadeHashSet(keys.into()));
+    assert_eq!(difference(unknown([1, 2, 3]), unknown([3, 1, 2])), None);
     assert!(difference(vec![1, 2], vec![2, 1]).unwrap().is_reordered);
     assert!(!difference(vec![1, 2], vec![2, 2]).unwrap().is_reordered);
 }

@@ -32,8 +32,10 @@ fn block(index: usize, count: usize, payload: &[u8]) -> Vec<u8> {
 
 #[track_caller]
 fn assert_refused(packet: &[u8], message: &str) {
-    // The limits of a recording let larger claims through than those of a new codec.
-    let mut codec = Codec::<Net>::new().unwrap().with_limits(Limits::default());
+    // The limit of a recording lets larger claims through than that of a new codec.
+    let mut limits = Limits::default();
+    limits.elements = 1 << 22;
+    let mut codec = Codec::<Net>::new().unwrap().with_limits(limits);
     let mut events = Net::new();
     assert_contains(codec.decode(packet, &mut events).unwrap_err(), message);
     codec.decode(&tagged(&[0]), &mut events).unwrap();

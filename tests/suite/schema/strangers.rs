@@ -66,17 +66,18 @@ fn the_report_says_that_a_new_mark_breaks_peers() {
 #[test]
 fn a_few_bytes_are_at_most_65_536_events() {
     let mut generous = Limits::default();
-    generous.elements = 1 << 20;
+    (generous.bytes, generous.elements) = (1 << 20, 1 << 22);
     let packet = |count| {
         let (events, mut packet) =
             (frame(|events: &mut Game| events.send_batch(vec![Jump; count])), Vec::new());
         Codec::new().unwrap().with_limits(generous).encode(&events, &mut packet).unwrap();
         packet
     };
-    let [mut one_datagram, mut deeper] = [Limits::default(); 2];
-    (one_datagram.bytes, deeper.depth) = (1200, 200);
-    let new = || Codec::new().unwrap();
-    for mut codec in [new(), new().with_limits(one_datagram), new().with_limits(deeper)] {
+    let [untouched, mut one_datagram, mut as_usual, mut deeper] = [Limits::default(); 4];
+    (one_datagram.bytes, as_usual.bytes, deeper.depth) = (1200, 16 << 20, 200);
+    let limited = |limits| Codec::new().unwrap().with_limits(limits);
+    let codecs = [untouched, one_datagram, as_usual, deeper].map(limited);
+    for mut codec in codecs.into_iter().chain([Codec::new().unwrap()]) {
         let mut events = Game::new();
         assert_contains(codec.decode(&packet(65_537), &mut events).unwrap_err(), "`elements`");
         codec.decode(&packet(65_536), &mut events).unwrap();

@@ -186,6 +186,34 @@ fn what_postcard_cannot_carry_is_an_error_with_its_path() {
 }
 
 #[test]
+fn a_type_with_from_and_no_into_is_named_and_not_the_field_after_it() {
+    wire_events! {
+        #[serde(from = "u8")]
+        struct Distance(u8, u8);
+        #[serde(from = "Raw")]
+        struct Range { max: u8, cached: u8 }
+        struct Raw { max: u8 }
+        struct Attack<T> { reach: T, strength: u8 }
+    }
+    impl From<u8> for Distance {
+        fn from(steps: u8) -> Self {
+            Self(steps, steps)
+        }
+    }
+    impl From<Raw> for Range {
+        fn from(Raw { max }: Raw) -> Self {
+            Self { max, cached: max }
+        }
+    }
+    assert_refused(
+        traced!(Attack<Attack<Distance>>),
+        "Attack.reach.reach",
+        "::Distance`; give `from`",
+    );
+    assert_refused(traced!(Attack<Range>), "Attack.reach", "::Range`; give `from`");
+}
+
+#[test]
 fn a_skip_that_no_sample_reveals_is_caught_by_the_encoder() {
     fn is_seven(value: &u8) -> bool {
         *value == 7

@@ -56,6 +56,11 @@ fn record<R: SerdeRegistry + Sends<Damage> + Sends<Chat>>(
     recorder.finish().unwrap()
 }
 
+/// The offset of the last index, which the end mark holds.
+fn end_of_frames(file: &[u8]) -> usize {
+    u64::from_le_bytes(*file[file.len() - 12..].first_chunk().unwrap()) as usize
+}
+
 struct Shell(TempDir);
 
 impl Shell {
@@ -63,7 +68,7 @@ impl Shell {
         let folder = tempfile::tempdir().unwrap();
         let a = record::<Game>(4, |frame| frame);
         for (name, bytes) in [
-            ("cut", a[..a.len() - 34].to_vec()),
+            ("cut", a[..end_of_frames(&a) - 1].to_vec()),
             ("a", a),
             ("changed", record::<Game>(4, |frame| frame.min(2))),
             ("long", record::<Game>(50_000, |frame| frame)),

@@ -10,7 +10,8 @@ use crate::{Game, Shell, record};
 
 type Change<'a> = &'a dyn Fn(&Path);
 
-const CUT: usize = 45;
+/// In the small recordings, this takes away the end mark and a part of the last frame.
+const CUT: usize = 60;
 
 /// Follows `whole` less its last bytes, and once all that is printed, calls `change` with the file.
 /// Returns the further lines, the error and the exit code.
@@ -33,7 +34,6 @@ fn write_over(path: &Path, bytes: &[u8]) {
 
 #[test]
 fn another_run_is_never_spliced_on() {
-    // Its records have the same places, so their checksums pass.
     let (first, second) = (record::<Game>(20_000, |_| 1), record::<Game>(30_000, |_| 2));
     let (lines, error, code) = follow(&first, |path| write_over(path, &second));
     assert!(lines == 0 && code == Some(2) && error.contains("written over"), "{error}");
@@ -42,7 +42,7 @@ fn another_run_is_never_spliced_on() {
 #[test]
 fn each_format_is_watched() {
     let samples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/data");
-    for name in ["v1.evlog", "v2.evlog", "v3.evlog"] {
+    for name in ["v1.evlog", "v2.evlog", "v3.evlog", "v4.evlog"] {
         let (whole, other) = (fs::read(samples.join(name)).unwrap(), record::<Game>(999, |_| 1));
         let rename_over = |path: &Path| {
             fs::write(path.with_extension("new"), &whole).unwrap();

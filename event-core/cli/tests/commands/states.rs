@@ -98,6 +98,27 @@ fn the_checkpoint_at_or_before_the_frame_is_taken_from_a_file_a_cut_file_or_a_pi
 }
 
 #[test]
+fn a_save_of_any_format_opens_from_a_file_or_a_pipe() {
+    let samples = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/data");
+    let sample = |name| std::fs::read(samples.join(name)).unwrap();
+    for (name, frame) in [("v1.evsave", 0), ("v2.evsave", 5)] {
+        let shell = Shell::with(&[("a", sample(name)), ("cut", sample(name)[..99].to_vec())]);
+        for file in ["a", "-"] {
+            let text = shell.run(&format!("state {file} --path crew.Ann::Veteran.morale"), 0);
+            assert_eq!(text, format!("0.5\nnote: this is the state before frame {frame}\n"));
+        }
+        assert!(shell.run("state a --frame 3", 2).contains("a: it is a save"));
+        assert!(
+            shell.run("state cut", 2).contains("cut: the save cannot be loaded: it is damaged")
+        );
+    }
+    let shell = Shell::with(&[("a", sample("v2.forms.evsave"))]);
+    assert!(shell.run("state a --path target", 0).starts_with("Some(None)\n"));
+    assert!(shell.run("state a --path target --json", 0).starts_with(r#"{"Some":null}"#));
+    assert!(shell.run("state a --path wide[0]", 0).starts_with(&u128::MAX.to_string()));
+}
+
+#[test]
 fn a_path_leads_to_a_part_or_says_what_is_there() {
     let shell = Shell::with(&[("a", keep(3))]);
     for (path, code, expected) in [

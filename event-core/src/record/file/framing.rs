@@ -131,12 +131,23 @@ impl Format {
         let (head_check, checksum) = self.start_checksum(kind, len, number, at);
         let expected = u32::from_le_bytes([c0, c1, c2, c3]);
         let chain = if self >= Self::Four { expected } else { 0 };
-        (head_check.to_le_bytes() == [k0, k1])
-            .then_some(Prefix { kind, len, checksum, expected, chain })
+        (head_check.to_le_bytes() == [k0, k1]).then_some(Prefix {
+            kind,
+            len,
+            checksum,
+            expected,
+            chain,
+        })
     }
 
     /// The check of a record's head, and its checksum up to its body.
-    fn start_checksum(self, kind: RecordKind, len: u32, number: u64, at: Position) -> (u16, Hasher) {
+    fn start_checksum(
+        self,
+        kind: RecordKind,
+        len: u32,
+        number: u64,
+        at: Position,
+    ) -> (u16, Hasher) {
         let mut checksum = Hasher::new();
         if self == Self::One {
             checksum.update(&number.to_le_bytes());

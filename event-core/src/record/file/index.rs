@@ -63,9 +63,10 @@ impl Index {
             Self { frame, links: links.into_iter().map(unchained).collect(), landmarks: Vec::new() }
         };
         let links = index.links.iter().map(|&(frame, position)| (frame, position.offset));
-        let is_valid = links.chain([(index.frame, offset)]).is_sorted_by(|a, b| a.0 <= b.0 && a.1 < b.1)
-            && index.landmarks.iter().all(|&(landmark, _)| landmark < offset)
-            && index.frame <= MAX_FRAME;
+        let is_valid =
+            links.chain([(index.frame, offset)]).is_sorted_by(|a, b| a.0 <= b.0 && a.1 < b.1)
+                && index.landmarks.iter().all(|&(landmark, _)| landmark < offset)
+                && index.frame <= MAX_FRAME;
         is_valid.then_some(index)
     }
 

@@ -4,7 +4,9 @@ use core::mem;
 use std::io::{self, Read};
 
 use super::entry::{Checkpoint, CheckpointKind, Entry};
-use super::framing::{Format, MAX_REASON_BYTES, MAX_SAVE_BYTES, MAX_STATE_BYTES, Position, RecordKind};
+use super::framing::{
+    Format, MAX_REASON_BYTES, MAX_SAVE_BYTES, MAX_STATE_BYTES, Position, RecordKind,
+};
 use super::header::{Header, PREAMBLE_LEN, is_recording};
 use super::index::{Bookmark, Index, MAX_INDEX_BYTES, end_bytes};
 use super::source::{Body, Failure, Source};
@@ -204,7 +206,8 @@ impl<Rd: Read> FileReader<Rd> {
         };
         if is_indexed {
             self.after_checkpoint = Some(place.position);
-            if self.furthest_checkpoint.is_none_or(|it| it.position.offset < place.position.offset) {
+            if self.furthest_checkpoint.is_none_or(|it| it.position.offset < place.position.offset)
+            {
                 self.furthest_checkpoint = Some(place);
             }
             if kind == RecordKind::Jump && place.position != self.start.position {

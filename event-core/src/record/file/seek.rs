@@ -114,7 +114,8 @@ impl<Rd: Read + Seek> FileReader<Rd> {
         let end = self.source.len()?.saturating_sub((PREFIX_LEN + len) as u64);
         self.read_at(Position { offset: end, chain: 0 }, RecordKind::End, len)?;
         let (offset, chain) = self.other_body.split_first_chunk().ok_or(Failure::Corrupt)?;
-        let (offset, chain) = (u64::from_le_bytes(*offset), chain.try_into().map_or(0, u32::from_le_bytes));
+        let (offset, chain) =
+            (u64::from_le_bytes(*offset), chain.try_into().map_or(0, u32::from_le_bytes));
         if offset >= end {
             return Err(Failure::Corrupt);
         }
@@ -132,7 +133,12 @@ impl<Rd: Read + Seek> FileReader<Rd> {
         Index::parse(self.header.format, &self.other_body, position.offset).ok_or(Failure::Corrupt)
     }
 
-    fn read_at(&mut self, position: Position, kind: RecordKind, max_len: usize) -> Result<(), Failure> {
+    fn read_at(
+        &mut self,
+        position: Position,
+        kind: RecordKind,
+        max_len: usize,
+    ) -> Result<(), Failure> {
         self.source.move_to(position)?;
         let prefix = self.source.peek(self.header.format, 0)?;
         if prefix.kind != kind || prefix.len as usize > max_len {

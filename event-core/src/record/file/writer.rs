@@ -29,7 +29,15 @@ impl<W: Write> FileWriter<W> {
         writer.flush()?;
         let (mut index, landmarks) = (Index::default(), heapless::Vec::new());
         index.frame = header.first_frame;
-        Ok(Self { writer, position, index, checkpoints: 0, landmarks, last_frame: None, is_stopped: false })
+        Ok(Self {
+            writer,
+            position,
+            index,
+            checkpoints: 0,
+            landmarks,
+            last_frame: None,
+            is_stopped: false,
+        })
     }
 
     pub fn check_running(&self) -> Result<(), RecordingError> {
@@ -69,7 +77,8 @@ impl<W: Write> FileWriter<W> {
     pub fn finish(mut self) -> Result<W, RecordingError> {
         self.index.landmarks = self.landmarks.iter().copied().chain(self.last_frame).collect();
         let Position { offset, chain } = self.write_index()?;
-        let mut record = [&[0; PREFIX_LEN][..], &offset.to_le_bytes(), &chain.to_le_bytes()].concat();
+        let mut record =
+            [&[0; PREFIX_LEN][..], &offset.to_le_bytes(), &chain.to_le_bytes()].concat();
         self.write_whole(RecordKind::End, &mut record)?;
         self.flush()?;
         Ok(self.writer)

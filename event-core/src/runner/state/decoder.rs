@@ -1,14 +1,14 @@
 //! Reads a state. Unlike rmp-serde, it limits the memory of what it builds, refuses a number that would
 //! change, and tells which values it passed over.
 
+use serde::Deserializer;
 use serde::de::value::SeqDeserializer;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Unexpected, Visitor};
-use serde::Deserializer;
 
 use super::node::{Document, Node};
-use super::numbers::{fits_f32, fits_f64, fits_integer};
+use super::numbers::{fits_f32, fits_f64, fits_integer, is_wide};
 use super::path::step_to_entry;
-use super::token::{Kind, MAX_DEPTH, SOME, malformed, skip, take_token, too_deep};
+use super::token::{Kind, MAX_DEPTH, NONSENSE, SOME, malformed, skip, take_token, too_deep};
 use crate::encoding::error::{CodecError, Result, Step};
 use crate::record::value::cursor::Scalar;
 use crate::record::value::finding::shortened;
@@ -42,8 +42,11 @@ pub struct Decoder<'de> {
 
 impl<'de> Decoder<'de> {
     pub fn new(node: Node<'de>, memory_limit: usize) -> Self {
-        let (rest, reading) = (node.bytes(), Reading::default());
-        let end = node.offset() as usize + rest.len();
+        Self::of_bytes(node.bytes(), node.offset(), memory_limit)
+    }
+
+    fn of_bytes(rest: &'de [u8], offset: u32, memory_limit: usize) -> Self {
+        let (end, reading) = (offset as usize + rest.len(), Reading::default());
         Self { rest, end, memory_limit, memory_spent: 0, hazards: &[], reading }
     }
 
@@ -243,6 +246,12 @@ impl<'de> Deserializer<'de> for Next<'_, 'de> {
         if self.decoder.hazards.binary_search(&self.decoder.offset()).is_ok() {
             return Err(CodecError::self_describing());
         }
+        // serde's buffer takes no integer of over 64 bits, even for a field that nothing reads. With a
+        // stand-in that no type accepts, only a field that is read fails.
+        if matches!(self.decoder.peek(), Some(Kind::Scalar(number)) if is_wide(number)) {
+            self.decoder.token()?;
+            return Decoder::of_bytes(NONSENSE, 0, usize::MAX).next_value(0).visit(visitor, false);
+        }
         self.visit(visitor, false)
     }
 
@@ -323,10 +332,8 @@ impl<'de> Deserializer<'de> for Next<'_, 'de> {
     ) -> Result<V::Value> {
         self.pay_for::<V::Value>()?;
         let mut inside = self.decoder.rest;
-        let has_payload = matches!(
-            take_token(&mut inside),
-            Some((Kind::Variant | Kind::Struct | Kind::Map, 2))
-        );
+        let has_payload =
+            matches!(take_token(&mut inside), Some((Kind::Variant | Kind::Struct | Kind::Map, 2)));
         if has_payload {
             self.decoder.rest = inside;
         }
@@ -372,8 +379,12 @@ impl Items<'_, '_> {
     #[cold]
     fn within_entry(&self, error: CodecError) -> CodecError {
         match (Document::take(&mut { self.key }), self.kind) {
-            (Ok(key), Kind::Variant) => error.within(Step::Variant(key.root().as_str().unwrap_or("?"))),
-            (Ok(key), kind) => step_to_entry(kind == Kind::Struct, key.root(), |it| error.within(it)),
+            (Ok(key), Kind::Variant) => {
+                error.within(Step::Variant(key.root().as_str().unwrap_or("?")))
+            }
+            (Ok(key), kind) => {
+                step_to_entry(kind == Kind::Struct, key.root(), |it| error.within(it))
+            }
             (Err(_), _) => error,
         }
     }

@@ -132,7 +132,8 @@ impl<'a> Search<'a> {
                 && !in_recorded.has(key)
                 && dropped.binary_search(&value.offset()).is_err()
         });
-        let new_fields = Vec::from_iter(recorded.entries().filter(|&(key, _)| !in_original.has(key)));
+        let new_fields =
+            Vec::from_iter(recorded.entries().filter(|&(key, _)| !in_original.has(key)));
         renamed.find_map(|(_, old)| {
             let candidates = new_fields.iter().filter(|(_, value)| value.kind() == old.kind());
             let differences = Option::<Vec<_>>::from_iter(candidates.map(|&(new, value)| {

@@ -27,7 +27,11 @@ pub fn encode(value: &impl Serialize, bytes: &mut Vec<u8>) -> Result {
 }
 
 /// The same, and it tells `novelty` of the value's forms.
-pub fn encode_noting(value: &impl Serialize, bytes: &mut Vec<u8>, novelty: Option<&mut Novelty>) -> Result {
+pub fn encode_noting(
+    value: &impl Serialize,
+    bytes: &mut Vec<u8>,
+    novelty: Option<&mut Novelty>,
+) -> Result {
     Output::new(Sorting::ToStore, novelty).append(value, bytes)
 }
 

@@ -106,13 +106,17 @@ impl<'a> Audit<'a> {
         match (stored.kind(), rewritten.map(Node::kind)) {
             // From its own buffer, serde rounds a number without the decoder's seeing it.
             (Kind::Scalar(old), Some(Kind::Scalar(new)))
-                if self.reading.is_buffered && is_rounded(old, new) && !self.removed.covers(&self.path) =>
+                if self.reading.is_buffered
+                    && is_rounded(old, new)
+                    && !self.removed.covers(&self.path) =>
             {
                 Err(rounded(self.shown_path(), old, new))
             }
             (Kind::List, kind) => {
-                let mut counterparts =
-                    rewritten.filter(|_| kind == Some(Kind::List)).into_iter().flat_map(Node::items);
+                let mut counterparts = rewritten
+                    .filter(|_| kind == Some(Kind::List))
+                    .into_iter()
+                    .flat_map(Node::items);
                 let may_be_tuple = stored.len() <= MAX_TUPLE_LEN;
                 stored.items().zip(1..).try_for_each(|(item, place)| {
                     let context = if may_be_tuple { mix(context, place) } else { context };
@@ -133,7 +137,12 @@ impl<'a> Audit<'a> {
         }
     }
 
-    fn visit_entries(&mut self, stored: Node<'a>, rewritten: Option<Node<'_>>, outer: u64) -> Result {
+    fn visit_entries(
+        &mut self,
+        stored: Node<'a>,
+        rewritten: Option<Node<'_>>,
+        outer: u64,
+    ) -> Result {
         // serde writes the `tag` of a variant first.
         let tag = stored.items().nth(1).and_then(Node::as_str);
         let context = tag.map_or(outer, |tag| mix(outer, name_hash(tag)));

@@ -4,9 +4,7 @@ use alloc::borrow::Cow;
 use core::iter;
 use core::ops::Range;
 
-use super::token::{
-    FIELD_NAME, IN_ORDER, Kind, MAX_DEPTH, malformed, skip, take_token, too_deep,
-};
+use super::token::{FIELD_NAME, IN_ORDER, Kind, MAX_DEPTH, malformed, skip, take_token, too_deep};
 use crate::encoding::error::Result;
 use crate::record::value::cursor::Scalar;
 

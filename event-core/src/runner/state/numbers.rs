@@ -29,5 +29,12 @@ pub fn is_rounded(old: Scalar<'_>, new: Scalar<'_>) -> bool {
         Scalar::Signed(value) => (value as f32, value as f64),
         _ => return false,
     };
-    !fits_f32(old) && new == Scalar::of_f32(as_f32) || !fits_f64(old) && new == Scalar::of_f64(as_f64)
+    !fits_f32(old) && new == Scalar::of_f32(as_f32)
+        || !fits_f64(old) && new == Scalar::of_f64(as_f64)
+}
+
+/// Whether it is an integer that neither a `u64` nor an `i64` holds.
+pub fn is_wide(number: Scalar<'_>) -> bool {
+    matches!(number, Scalar::Unsigned(_))
+        || !fits_integer::<u64>(number) && !fits_integer::<i64>(number)
 }

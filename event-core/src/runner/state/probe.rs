@@ -11,10 +11,9 @@ use serde::de::DeserializeOwned;
 use super::decoder::decode;
 use super::encoder::{Sorting, encode_to_check};
 use super::node::{Document, Node};
+use super::token::NONSENSE;
 use crate::encoding::error::Result;
 
-/// A list of a byte string, a negative number and a bool, which no type is likely to accept.
-const NONSENSE: &[u8] = b"\x93\xc4\x01\xff\xd0\x85\xc3";
 /// Each probe decodes the whole state, so fields with one path get no more than this.
 const MAX_PROBES_OF_A_PATH: usize = 32;
 

@@ -44,7 +44,8 @@ pub fn check_read_back<T: Serialize + DeserializeOwned>(
 }
 
 fn difference<T: Serialize>([left, right]: [&T; 2], sorting: Sorting) -> Result<Option<Mismatch>> {
-    let (left, right) = (encode_to_check(left, sorting, None)?, encode_to_check(right, sorting, None)?);
+    let (left, right) =
+        (encode_to_check(left, sorting, None)?, encode_to_check(right, sorting, None)?);
     if left == right {
         return Ok(None);
     }

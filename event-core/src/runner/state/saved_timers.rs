@@ -34,7 +34,10 @@ pub fn open_saved_timers(state: Node<'_>) -> Option<Vec<u8>> {
         output.as_mut_vec().extend_from_slice(&before[copied..]);
         let start = output.as_slice().len();
         let opened = decode(save, LIMITS.memory).and_then(|save| open(save, LIMITS));
-        if opened.and_then(|(contents, schema)| write_timers(&contents, &schema, &mut output)).is_ok() {
+        if opened
+            .and_then(|(contents, schema)| write_timers(&contents, &schema, &mut output))
+            .is_ok()
+        {
             copied = state.bytes().len() - after.len();
         } else {
             copied = before.len();

@@ -26,7 +26,8 @@ impl<R: SerdeRegistry> Saveable for R {
 
     fn __load(contents: &Contents, written: &Schema) -> Result<Self> {
         let table = R::__table();
-        let described = Described { description: &describe(&table)?, table: &table, limits: LIMITS };
+        let described =
+            Described { description: &describe(&table)?, table: &table, limits: LIMITS };
         let (decoded, mut registry) = (described.decode(contents, written)?, R::default());
         decoded.put_into(&mut registry);
         Ok(registry)
@@ -116,7 +117,11 @@ impl<R: Registry> Described<'_, R> {
     }
 
     /// With no schema, the queues are this build's.
-    pub fn decode_queues(&self, saved: &[Queue], written: Option<&Schema>) -> Result<DecodedQueues<R>> {
+    pub fn decode_queues(
+        &self,
+        saved: &[Queue],
+        written: Option<&Schema>,
+    ) -> Result<DecodedQueues<R>> {
         let (current, queues) = (&self.description.schema, own_queues(self.table));
         let sources = pair(&queues, saved)?;
         if let Some(written) = written {

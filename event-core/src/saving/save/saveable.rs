@@ -59,7 +59,10 @@ pub fn deserialize<'de, T: Saveable, D: Deserializer<'de>>(input: D) -> Result<T
         .map_err(|error| de::Error::custom(error.about_a_save()))
 }
 
-pub(crate) fn seal((contents, schema): (Contents, Schema), limits: Limits) -> Result<Save, CodecError> {
+pub(crate) fn seal(
+    (contents, schema): (Contents, Schema),
+    limits: Limits,
+) -> Result<Save, CodecError> {
     let schema = schema.to_compact_json();
     check(&schema, &contents, limits)?;
     Save::seal(schema, contents)

@@ -8,9 +8,9 @@ use std::rc::Rc;
 use super::aliases::{self, Question};
 use super::graph::{Graph, NodeId, Structure};
 use super::root_type::RootType;
+use super::round_trip::check_round_trip;
 use super::run::{Hole, Outcome, Refusals, Run, two_shapes};
-use crate::encoding::error::{CodecError, Result, Step};
-use crate::encoding::limits::{Budget, Limits};
+use crate::encoding::error::{CodecError, Result};
 use crate::encoding::transcript::Transcript;
 
 /// Far more tries than any real type needs for one hole.
@@ -219,33 +219,4 @@ impl Explorer<'_> {
 /// A field that is only read and one that is only written do that, and keep the shape.
 fn is_value_lost(run: &Run<'_>, written: &Transcript) -> bool {
     matches!(run.bytes.iter().zip(&written.bytes).find(|(fed, wrote)| fed != wrote), Some((_, 0)))
-}
-
-fn check_round_trip(root_type: &RootType, written: &Transcript, run: &Run<'_>) -> Result {
-    let reread = |bytes| (root_type.reread)(bytes, &mut Budget::new(Limits::FOR_RECORDINGS));
-    let sorted = |bytes: &[u8]| {
-        let mut bytes = bytes.to_vec();
-        bytes.sort_unstable();
-        bytes
-    };
-
-    // A hash map may come back in another order, and a type may normalize its floats again.
-    let survives = reread(&written.bytes).is_ok_and(|again| {
-        again.has_names_of(written)
-            && again.bytes.len() == written.bytes.len()
-            && (run.has_floats || sorted(&again.bytes) == sorted(&written.bytes))
-    });
-    if survives {
-        return Ok(());
-    }
-    // Decoding what was fed, cut where `Serialize` first disagrees, fails with the path to there.
-    let agreed =
-        run.bytes.iter().zip(&written.bytes).take_while(|(fed, wrote)| fed == wrote).count();
-    let place = reread(&run.bytes[..agreed]).err();
-    let error = CodecError::unsupported(
-        "`Serialize` writes other bytes than `Deserialize` reads; move `skip` variants to the end, \
-         give `skip_serializing` or `serialize_with` its twin for deserializing, and put no `tag` on \
-         a struct",
-    );
-    Err(error.within(Step::Event(place.as_ref().map_or("", CodecError::path))))
 }

@@ -347,14 +347,18 @@ struct Items<P> {
 impl<'de> Items<Probe<'_, 'de>> {
     fn item<S: DeserializeSeed<'de>>(&mut self, child: usize, seed: S) -> Result<S::Value> {
         let Probe { run, node, .. } = &mut self.probe;
-        if let Structure::Struct(_) = run.graph[*node].structure {
-            run.members.push((run.bytes.len(), *node, child));
+        let (start, mut field_names) = (run.bytes.len(), None);
+        if let Structure::Struct(names) = run.graph[*node].structure {
+            run.members.push((start, *node, child));
+            field_names = Some(names);
         }
         if self.is_collection {
             let largest = &mut self.probe.run.graph.sizes.element;
             *largest = size_of::<S::Value>().max(*largest);
         }
-        self.probe.child(child, |item| seed.deserialize(item))
+        let value = self.probe.child(child, |item| seed.deserialize(item));
+        self.probe.run.end_field(start, field_names);
+        value
     }
 }
 

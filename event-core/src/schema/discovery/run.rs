@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::aliases::Question;
-use super::graph::{Graph, NodeId, Structure, TypeKey};
+use super::graph::{Graph, Names, NodeId, Structure, TypeKey};
 use crate::encoding::error::{CodecError, CodecErrorKind, Result, Step};
 use crate::schema::shape::MAX_DEPTH;
 
@@ -51,6 +51,8 @@ pub struct Run<'t> {
     pub has_floats: bool,
     /// Each field and variant that was met: the offset of its bytes, its parent, and its index.
     pub members: Vec<(usize, NodeId, usize)>,
+    /// The bytes of each field that was built, and the names of its struct's fields.
+    pub fields: Vec<(Range<usize>, Names)>,
     /// The options and collections being built since the innermost named type.
     pub open_unnamed: Vec<(TypeKey, NodeId)>,
     /// Ends the run at a struct or an enum, to learn about one of its names.
@@ -82,6 +84,7 @@ impl<'t> Run<'t> {
             bytes: Vec::new(),
             has_floats: false,
             members: Vec::new(),
+            fields: Vec::new(),
             open_unnamed: Vec::new(),
             question: None,
             refusals,
@@ -127,6 +130,11 @@ impl<'t> Run<'t> {
             }
         }
         holes
+    }
+
+    /// Notes the end of an item that began at `start`, if it is a field of a struct with these names.
+    pub fn end_field(&mut self, start: usize, names: Option<Names>) {
+        self.fields.extend(names.map(|names| (start..self.bytes.len(), names)));
     }
 
     /// Records what `node` is. Every run must find it to be the same.

@@ -77,6 +77,19 @@ fn a_transient_namesake_neither_takes_nor_hides_saved_events() {
     let mut events: Swapped = reopen(&saved);
     assert_eq!(events.read::<Stored>(), [Stored(9)]);
     assert_eq!(go_on(&mut events, 2, Click), (1, 0));
-    assert_refused::<Removed>(&saved, &["`Click`", "list a new `#[event(transient)]` event"]);
+    assert_refused::<Removed>(&saved, &["`Click`", "with `#[event(transient, name ="]);
     assert_eq!(go_on(&mut reopen::<Stubbed>(&saved), 2, Click::<0>), (1, 0));
+}
+
+#[test]
+fn a_namesake_in_a_new_field_is_a_stub_only_if_it_was_given_that_name() {
+    wire_events!(
+        struct Hit<T>(T);
+    );
+    events! { struct Before { hits: Hit<u32>, #[event(transient)] sparks: Hit<u8> } }
+    events! { struct Moved { #[event(transient)] effects: Hit<u8> } }
+    events! { struct Stubbed { #[event(transient, name = "Hit")] old_hits: Hit<u8> } }
+    let saved = frame(|events: &mut Before| events.send(Hit(50_u32)));
+    assert_refused::<Moved>(&saved, &["`Hit`: the save holds this event"]);
+    assert_eq!(reopen::<Stubbed>(&saved).old_hits.read_len(), 0);
 }

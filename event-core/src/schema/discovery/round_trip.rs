@@ -1,0 +1,69 @@
+//! Checks that a value which was built reads back from its own bytes, and else finds the type at fault.
+
+use super::root_type::RootType;
+use super::run::Run;
+use crate::encoding::error::{CodecError, Result, Step};
+use crate::encoding::limits::{Budget, Limits};
+use crate::encoding::transcript::{Transcript, WrittenField};
+
+pub fn check_round_trip(root_type: &RootType, written: &Transcript, run: &Run<'_>) -> Result {
+    let sorted = |bytes: &[u8]| {
+        let mut bytes = bytes.to_vec();
+        bytes.sort_unstable();
+        bytes
+    };
+    // A hash map may come back in another order, and a type may normalize its floats again.
+    let survives = reread(root_type, &written.bytes).is_ok_and(|again| {
+        again.has_names_of(written)
+            && again.bytes.len() == written.bytes.len()
+            && (run.has_floats || sorted(&again.bytes) == sorted(&written.bytes))
+    });
+    if survives { Ok(()) } else { Err(disagreement(root_type, written, run)) }
+}
+
+fn reread(root_type: &RootType, bytes: &[u8]) -> Result<Transcript> {
+    (root_type.reread)(bytes, &mut Budget::new(Limits::FOR_RECORDINGS))
+}
+
+fn disagreement(root_type: &RootType, written: &Transcript, run: &Run<'_>) -> CodecError {
+    // Decoding what was fed, cut at some byte, fails with the path to that byte.
+    let path_to = |offset: usize| {
+        let error = reread(root_type, &run.bytes[..offset]).err();
+        error.map_or(String::new(), |error| error.path().to_owned())
+    };
+    let agreed = run.bytes.iter().zip(&written.bytes).take_while(|(fed, wrote)| fed == wrote);
+    let (mut path, mut culprit) = (path_to(agreed.count()), String::new());
+
+    // A field that writes too many bytes or too few can first show in the field after it.
+    if let Some(field) = first_of_wrong_length(&written.fields, run) {
+        let (inside, step) = (path_to(field.bytes.start), Step::Field(field.name).to_string());
+        let own_path = &inside[..inside.rfind(&step).map_or(inside.len(), |at| at + step.len())];
+        if !path.starts_with(own_path) {
+            path = own_path.to_owned();
+        }
+        // A number always writes what it reads, so then its struct is at fault.
+        let [own, holder] = field.types.map(|name| name());
+        culprit = format!(" for `{}`", if own.contains("::") { own } else { holder });
+    }
+    CodecError::unsupported(format_args!(
+        "`Serialize` writes other bytes than `Deserialize` reads{culprit}; give `from` its `into`, and \
+         `skip_serializing` or `serialize_with` its twin for deserializing; move `skip` variants to the \
+         end, and put no `tag` on a struct"
+    ))
+    .within(Step::Event(&path))
+}
+
+/// The innermost field that was fed from the same byte on, and ended elsewhere.
+fn first_of_wrong_length<'a>(
+    written: &'a [WrittenField],
+    run: &Run<'_>,
+) -> Option<&'a WrittenField> {
+    // Nested fields may share a name and a start. Both lists have the inner one first.
+    let mut unmatched: Vec<_> = run.fields.iter().filter(|(bytes, _)| !bytes.is_empty()).collect();
+    written.iter().filter(|field| !field.bytes.is_empty()).find(|field| {
+        let index = (unmatched.iter()).position(|(bytes, names)| {
+            bytes.start == field.bytes.start && names.contains(&field.name)
+        });
+        index.is_some_and(|index| unmatched.remove(index).0.end != field.bytes.end)
+    })
+}

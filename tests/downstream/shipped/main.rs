@@ -1,0 +1,111 @@
+//! A game with a large state, for a library without debug assertions, which reads few checkpoints back.
+
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use event_core::{Playback, RecordingError, Runner, Simulation};
+use serde::{Deserialize, Serialize};
+
+static READS: AtomicU32 = AtomicU32::new(0);
+
+event_core::events!(<>);
+
+#[derive(Serialize, Deserialize)]
+struct Game {
+    terrain: String,
+    age: Age,
+    items: Vec<Item>,
+    /// Changes the items in each tick, given the age.
+    #[serde(skip)]
+    rule: Option<fn(u32) -> Vec<Item>>,
+}
+
+/// It counts how often it is read, and refuses one value, which nothing in its form gives away.
+#[derive(Serialize, Deserialize)]
+#[serde(try_from = "u32")]
+struct Age(u32);
+
+impl TryFrom<u32> for Age {
+    type Error = &'static str;
+
+    fn try_from(age: u32) -> Result<Self, Self::Error> {
+        READS.fetch_add(1, Relaxed);
+        if age == 130 { Err("that age is unlucky") } else { Ok(Self(age)) }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+enum Item {
+    Bag {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[serde(deserialize_with = "Option::deserialize")]
+        gold: Option<u8>,
+    },
+    #[serde(skip_deserializing)]
+    Ghost,
+    #[serde(untagged)]
+    Small(u8),
+    #[serde(untagged)]
+    Large(u32),
+}
+
+impl Simulation for Game {
+    type Events = Events;
+
+    fn tick(&mut self, _: &mut Events) {
+        self.age.0 += 1;
+        self.items = self.rule.map_or(Vec::new(), |rule| rule(self.age.0));
+    }
+
+    fn restore(&mut self, saved: Self) {
+        *self = Self { rule: self.rule, ..saved };
+    }
+}
+
+fn game(rule: Option<fn(u32) -> Vec<Item>>) -> Game {
+    Game { terrain: "~".repeat(100_000), age: Age(0), items: Vec::new(), rule }
+}
+
+fn runner(rule: Option<fn(u32) -> Vec<Item>>) -> Runner<Game> {
+    Runner::new(game(rule)).unwrap().with_checkpoint_period(10)
+}
+
+fn a_checkpoint_with_a_new_form_is_read_back() {
+    const FULL: Item = Item::Bag { gold: Some(1) };
+    let rules: [fn(u32) -> Vec<Item>; 3] = [
+        |age| vec![if age < 35 { FULL } else { Item::Bag { gold: None } }],
+        |age| vec![if age < 35 { FULL } else { Item::Ghost }],
+        |age| vec![if age < 35 { Item::Small(1) } else { Item::Large(1) }],
+    ];
+    for rule in rules {
+        let mut runner = runner(Some(rule));
+        let error = (0..50).find_map(|_| runner.step().err());
+        assert!(matches!(error, Some(RecordingError::Checkpoint { frame: 40, .. })), "{error:?}");
+    }
+}
+
+fn the_others_are_not_but_for_the_last_of_a_file() {
+    let mut runner = runner(None);
+    runner.record_to(std::io::sink(), &[]).unwrap();
+    let reads = READS.load(Relaxed);
+    (0..130).for_each(|_| runner.step().unwrap());
+    assert_eq!(READS.load(Relaxed), reads);
+    assert!(matches!(runner.finish(), Err(RecordingError::Checkpoint { frame: 130, .. })));
+}
+
+fn a_report_whose_first_checkpoint_does_not_open_says_so_and_plays_from_the_next() {
+    // The memory holds three checkpoints.
+    let mut runner = runner(None).with_memory(350_000);
+    (0..155).for_each(|_| runner.step().unwrap());
+    let report = runner.reporter().write_to(Vec::new(), &[]).unwrap();
+    let mut playback = Playback::new(game(None), report.as_slice()).unwrap();
+    let first = playback.step();
+    assert!(matches!(first, Err(RecordingError::Checkpoint { frame: 130, .. })), "{first:?}");
+    while playback.step().unwrap() {}
+    assert_eq!(playback.state().age.0, 155);
+}
+
+fn main() {
+    a_checkpoint_with_a_new_form_is_read_back();
+    the_others_are_not_but_for_the_last_of_a_file();
+    a_report_whose_first_checkpoint_does_not_open_says_so_and_plays_from_the_next();
+}
