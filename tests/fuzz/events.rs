@@ -52,7 +52,7 @@ pub fn header() -> Vec<u8> {
     sealed(preamble, [header_body(schema.as_bytes()).as_slice()].into_iter())
 }
 
-/// The same in format 3.
+/// The same in format 4.
 pub fn seekable_header() -> Vec<u8> {
     let mut bytes = Vec::new();
     Recorder::<Fuzzed, _>::seekable(&mut bytes, &[]).expect("the events have a schema");
@@ -62,42 +62,51 @@ pub fn seekable_header() -> Vec<u8> {
 /// A recording whose records are `bodies`, with right checksums, which a fuzzer would never find.
 pub fn sealed<'a>(preamble: &[u8], bodies: impl Iterator<Item = &'a [u8]>) -> Vec<u8> {
     let mut file = preamble.to_vec();
-    (0..).zip(bodies).for_each(|(number, body)| append_record(&mut file, number, &[], body));
-    file
-}
-
-/// The same in format 3, where each of `records` starts with its kind. An end mark with no body gets
-/// the offset of the last index.
-pub fn sealed_with_kinds<'a>(start: &[u8], records: impl Iterator<Item = &'a [u8]>) -> Vec<u8> {
-    const INDEX: u8 = 3;
-    const END: u8 = 5;
-    let (mut file, mut last_index) = (start.to_vec(), [0; 8]);
-    for (&kind, body) in records.filter_map(<[u8]>::split_first) {
-        let offset = file.len() as u64;
-        if kind == INDEX {
-            last_index = offset.to_le_bytes();
-        }
-        let body = if kind == END && body.is_empty() { &last_index } else { body };
-        append_record(&mut file, offset, &[kind], body);
+    for (number, body) in (0_u64..).zip(bodies) {
+        let len = (body.len() as u32).to_le_bytes();
+        let checksum = crc32fast::hash(&[&number.to_le_bytes()[..], &len, body].concat());
+        append_record(&mut file, &len, [crc32fast::hash(&len), checksum], body);
     }
     file
 }
 
-/// A runner's save with these contents.
-pub fn packed(contents: &[u8]) -> Vec<u8> {
-    let compressed = miniz_oxide::deflate::compress_to_vec(contents, 0);
-    let checked = [&[1, 0, 0, 0], &(contents.len() as u32).to_le_bytes(), &compressed[..]].concat();
-    [&b"\x89EVSAV\r\n"[..], &crc32fast::hash(&checked).to_le_bytes(), &checked].concat()
+/// The same in format 4, where each of `records` starts with its kind. An end mark with no body gets
+/// the position of the last index. `start` is a preamble, with or without a header.
+pub fn sealed_with_kinds<'a>(start: &[u8], records: impl Iterator<Item = &'a [u8]>) -> Vec<u8> {
+    const INDEX: u8 = 3;
+    const END: u8 = 5;
+    let header_checksum = start.get(23..).and_then(<[u8]>::first_chunk);
+    let mut chain = header_checksum.map_or(0, |&bytes| u32::from_le_bytes(bytes));
+    let (mut file, mut last_index) = (start.to_vec(), vec![0; 12]);
+    for (&kind, body) in records.filter_map(<[u8]>::split_first) {
+        let offset = file.len() as u64;
+        if kind == INDEX {
+            last_index = [&offset.to_le_bytes()[..], &chain.to_le_bytes()].concat();
+        }
+        let body = if kind == END && body.is_empty() { &last_index } else { body };
+        let place = if kind == END { offset } else { offset ^ u64::from(chain) << 32 };
+        let head = [&[kind][..], &(body.len() as u32).to_le_bytes()].concat();
+        let placed = [&head[..], &place.to_le_bytes()].concat();
+        chain = crc32fast::hash(&[&placed, body].concat());
+        append_record(&mut file, &head, [crc32fast::hash(&placed), chain], body);
+    }
+    file
 }
 
-fn append_record(file: &mut Vec<u8>, place: u64, kind: &[u8], body: &[u8]) {
-    let head = [kind, &(body.len() as u32).to_le_bytes()].concat();
-    file.extend(&head);
-    file.extend(&crc32fast::hash(&head).to_le_bytes()[..2]);
-    let place = &place.to_le_bytes()[..];
-    let covered = if kind.is_empty() { [place, &head, body] } else { [&head, place, body] };
-    file.extend(crc32fast::hash(&covered.concat()).to_le_bytes());
-    file.extend(body);
+/// A runner's save with these contents, in format 2.
+pub fn packed(contents: &[u8]) -> Vec<u8> {
+    let (len, compressed) = (contents.len() as u32, lz4_flex::block::compress(contents));
+    let checked = [&[2, 0, 0, 0], &len.to_le_bytes(), &[0; 8][..], &compressed].concat();
+    with_save_head(&checked)
+}
+
+/// A runner's save whose checksum is right for these bytes, which start with its format.
+pub fn with_save_head(checked: &[u8]) -> Vec<u8> {
+    [&b"\x89EVSAV\r\n"[..], &crc32fast::hash(checked).to_le_bytes(), checked].concat()
+}
+
+fn append_record(file: &mut Vec<u8>, head: &[u8], [check, checksum]: [u32; 2], body: &[u8]) {
+    file.extend([head, &check.to_le_bytes()[..2], &checksum.to_le_bytes(), body].concat());
 }
 
 /// A record's body that holds a schema file and no metadata.

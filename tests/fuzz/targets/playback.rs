@@ -16,7 +16,7 @@ static HEADER: LazyLock<Vec<u8>> = LazyLock::new(|| {
     Recorder::<CampEvents, _>::new(&mut bytes).unwrap();
     bytes
 });
-static SAVE: &[u8] = include_bytes!("../../data/v1.evsave");
+static SAVE: &[u8] = include_bytes!("../../data/v2.evsave");
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let Some((mode, input)) = input.split_first() else { return };

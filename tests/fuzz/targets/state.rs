@@ -1,5 +1,6 @@
 //! Puts the input into the contents of a runner's save, in place of the part that its first two bytes name.
-//! That gives an error, or a game that can be saved again, compared and played on.
+//! That gives an error, or a game that can be saved again, compared and played on. It also loads the input
+//! as a whole save with a right checksum.
 #![no_main]
 
 #[path = "../../suite/runner/sample.rs"]
@@ -9,19 +10,19 @@ use std::sync::LazyLock;
 
 use event_core::inspect::{Reader, State};
 use event_core::{Checkpoint, Runner};
-use event_fuzz::packed;
+use event_fuzz::{packed, with_save_head};
 use sample::Camp;
 
 static ORIGINAL: LazyLock<Checkpoint> = LazyLock::new(|| {
-    let mut reader = Reader::new(&include_bytes!("../../data/v3.evlog")[..]).unwrap();
+    let mut reader = Reader::new(&include_bytes!("../../data/v4.evlog")[..]).unwrap();
     let mut checkpoint = reader.checkpoint().unwrap().unwrap();
-    checkpoint.state = include_bytes!("../../data/v1.evsave").to_vec();
+    checkpoint.state = include_bytes!("../../data/v2.evsave").to_vec();
     checkpoint
 });
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let Some((&[place, replaced], patch)) = input.split_first_chunk() else { return };
-    let mut contents = miniz_oxide::inflate::decompress_to_vec(&ORIGINAL.state[20..]).unwrap();
+    let mut contents = lz4_flex::block::decompress(&ORIGINAL.state[28..], 4096).unwrap();
     contents.splice(
         usize::from(place)..usize::from(place) + usize::from(replaced),
         patch.iter().copied(),
@@ -40,6 +41,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     }
 
     let mut runner = Runner::new(Camp::default()).unwrap();
+    let _ = runner.load(&with_save_head(input));
     if runner.load(&changed.state).is_ok() {
         let once = runner.save().unwrap();
         runner.load(&once).unwrap();
