@@ -91,6 +91,12 @@ impl Order {
     }
 }
 
+#[cfg(feature = "runner")]
+#[inline]
+pub fn is_set(type_name: &str) -> bool {
+    !type_name.starts_with("alloc::vec::") && own_name(collection_path(type_name)).contains("Set")
+}
+
 /// The path of a type, such as `im::hash::set::HashSet`, without its parameters and its wrappers.
 fn collection_path(mut name: &str) -> &str {
     loop {

@@ -1,6 +1,6 @@
 //! A load drops and changes nothing, but for the fields that the game lists as removed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::num::Saturating;
 
 use event_core::prelude::*;
@@ -193,4 +193,56 @@ fn a_number_that_does_not_fit_its_new_type_is_an_error() {
         assert_eq!(loaded(fits), Ok(new));
         assert_contains(loaded(does_not).unwrap_err(), "the save cannot be loaded: `::");
     }
+}
+
+#[test]
+fn nor_is_a_number_rounded_or_clamped_under_a_tag() {
+    states! {
+        #[serde(tag = "kind")]
+        enum Old { Fast { speed: f64 }, Rich { gold: i32 } }
+        #[serde(tag = "kind")]
+        enum New { Fast { speed: f32 }, Rich { gold: Saturating<u8> } }
+    }
+    let start = || New::Fast { speed: 0.0 };
+    let loaded = |old| load::<_, 0>(&save(old), start());
+    assert_eq!(loaded(Old::Rich { gold: 255 }), Ok(New::Rich { gold: Saturating(255) }));
+    for (old, change) in [
+        (
+            Old::Rich { gold: 900 },
+            "`gold`: 900 does not fit in its new type, and would load as 255",
+        ),
+        (Old::Rich { gold: -1 }, "would load as 0"),
+        (Old::Fast { speed: 0.1 }, "`speed`: 0.1 does not fit"),
+    ] {
+        assert_contains(loaded(old).unwrap_err(), change);
+    }
+    let listed = load::<_, LISTED>(&save(Old::Fast { speed: 0.1 }), start());
+    assert_eq!(listed, Ok(New::Fast { speed: 0.1 }));
+}
+
+#[test]
+fn a_set_drops_no_repeated_element_unless_it_is_listed() {
+    states! {
+        struct Old { speed: Vec<u8> }
+        struct New { speed: BTreeSet<u8> }
+    }
+    let (start, new) = (|| New { speed: [].into() }, New { speed: [1, 2].into() });
+    assert_eq!(load::<_, 0>(&save(Old { speed: vec![2, 1] }), start()), Ok(new.clone()));
+    let repeats = save(Old { speed: vec![2, 1, 2] });
+    assert_contains(load::<_, 0>(&repeats, start()).unwrap_err(), "`speed`: 3 elements are stored");
+    assert_eq!(load::<_, LISTED>(&repeats, start()), Ok(new));
+}
+
+#[test]
+fn elements_that_only_trade_places_are_no_loss() {
+    states! {
+        struct Old(Vec<(i8, Vec<u8>)>);
+        struct New(BTreeSet<(std::cmp::Reverse<i8>, Vec<u8>)>);
+        #[serde(tag = "kind")]
+        enum Tagged<T> { Bag { items: T } }
+    }
+    let items = Old(vec![(-1, vec![7, 7]), (0, vec![7])]);
+    let loaded = load::<_, 0>(&save(Tagged::Bag { items }), Tagged::Bag { items: New([].into()) });
+    let Tagged::Bag { items } = loaded.unwrap();
+    assert!(items.0.iter().map(|(key, list)| (key.0, list.len())).eq([(0, 1), (-1, 2)]));
 }

@@ -10,6 +10,7 @@ use super::numbers::{fits_f32, fits_f64, fits_integer, is_wide};
 use super::path::step_to_entry;
 use super::token::{Kind, MAX_DEPTH, NONSENSE, SOME, malformed, skip, take_token, too_deep};
 use crate::encoding::error::{CodecError, Result, Step};
+use crate::encoding::unordered::is_set;
 use crate::record::value::cursor::Scalar;
 use crate::record::value::finding::shortened;
 
@@ -27,6 +28,8 @@ pub struct Reading {
     /// Whether serde took any values into a buffer of its own, as it does for `flatten`, `tag` and
     /// `untagged`. What it drops from there does not show in `unread`.
     pub is_buffered: bool,
+    /// Whether a list was read as a set, which drops an element that it already has.
+    pub has_sets: bool,
 }
 
 pub struct Decoder<'de> {
@@ -299,6 +302,7 @@ impl<'de> Deserializer<'de> for Next<'_, 'de> {
     }
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        self.decoder.reading.has_sets |= is_set(core::any::type_name::<V::Value>());
         self.visit_list(visitor, false)
     }
 

@@ -6,6 +6,7 @@
 //! alias or a migration, and a [probe](super::probe) finds that out.
 
 use core::fmt::Write;
+use std::collections::HashSet;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -13,13 +14,12 @@ use serde::de::DeserializeOwned;
 use super::decoder::{Decoder, Reading};
 use super::encoder::encode;
 use super::node::{Document, Lookup, Node};
-use super::numbers::is_rounded;
+use super::numbers::{is_clamped, is_rounded};
 use super::probe::{Prober, outcome};
 use super::removed::RemovedFields;
 use super::token::Kind;
 use crate::encoding::error::{CodecError, Result, Step};
 use crate::encoding::layout::{mix, name_hash};
-use crate::record::value::cursor::Scalar;
 
 /// An error names no more unread fields than this.
 const MAX_NAMED: usize = 16;
@@ -51,7 +51,7 @@ pub fn check_for_losses<T: Serialize + DeserializeOwned>(
     reading: &Reading,
     rules: Rules,
 ) -> Result<Vec<u32>> {
-    if reading.unread.is_empty() && !reading.is_buffered {
+    if reading.unread.is_empty() && !reading.is_buffered && !reading.has_sets {
         return Ok(Vec::new());
     }
     let mut rewritten = Vec::new();
@@ -103,15 +103,10 @@ impl<'a> Audit<'a> {
         if rewritten.is_some_and(|rewritten| rewritten == stored) {
             return Ok(());
         }
+        if let Some(rewritten) = rewritten {
+            self.check_not_narrowed(stored, rewritten, context)?;
+        }
         match (stored.kind(), rewritten.map(Node::kind)) {
-            // From its own buffer, serde rounds a number without the decoder's seeing it.
-            (Kind::Scalar(old), Some(Kind::Scalar(new)))
-                if self.reading.is_buffered
-                    && is_rounded(old, new)
-                    && !self.removed.covers(&self.path) =>
-            {
-                Err(rounded(self.shown_path(), old, new))
-            }
             (Kind::List, kind) => {
                 let mut counterparts = rewritten
                     .filter(|_| kind == Some(Kind::List))
@@ -135,6 +130,45 @@ impl<'a> Audit<'a> {
             (Kind::Struct | Kind::Map, _) => self.visit_entries(stored, None, context),
             _ => Ok(()),
         }
+    }
+
+    /// Refuses the changes that the decoder cannot see: a set takes a repeated element only once, and from
+    /// its own buffer serde rounds a float and clamps a `Saturating` integer.
+    fn check_not_narrowed(
+        &mut self,
+        stored: Node<'a>,
+        rewritten: Node<'_>,
+        context: u64,
+    ) -> Result {
+        let Reading { is_buffered, has_sets, .. } = *self.reading;
+        let change = match (stored.kind(), rewritten.kind()) {
+            (Kind::Scalar(old), Kind::Scalar(new))
+                if is_buffered && (is_rounded(old, new) || is_clamped(old, new)) =>
+            {
+                format!("{old} does not fit in its new type, and would load as {new}")
+            }
+            (Kind::List, Kind::List)
+                if (is_buffered || has_sets) && lost_repeats(stored, rewritten) =>
+            {
+                let (old, new) = (stored.len(), rewritten.len());
+                format!(
+                    "{old} elements are stored here, but its new type would keep only the {new} that differ"
+                )
+            }
+            _ => return Ok(()),
+        };
+        // In a list that came back in another order, the two may be different elements. A probe tells.
+        if self.removed.covers(&self.path)
+            || self.prober.differs_from(
+                stored,
+                rewritten.bytes(),
+                &(self.path.clone() + "<"),
+                context,
+            )?
+        {
+            return Ok(());
+        }
+        Err(narrowed(self.shown_path(), &change))
     }
 
     fn visit_entries(
@@ -216,18 +250,23 @@ fn new_fields<'b>(stored: Node<'_>, rewritten: Node<'b>) -> Vec<Node<'b>> {
 /// The new field that has a stored value, if that was read by an alias. serde does not tell which it is.
 fn likely_alias<'b>(value: Node<'_>, new_fields: &[Node<'b>]) -> Option<Node<'b>> {
     let is_alike = |new: &Node<'_>| match (value.kind(), new.kind()) {
-        (Kind::Scalar(old), Kind::Scalar(new)) => is_rounded(old, new),
+        (Kind::Scalar(old), Kind::Scalar(new)) => is_rounded(old, new) || is_clamped(old, new),
         (old, new) => old == new,
     };
     let mut fields = new_fields.iter().copied();
     fields.clone().find(|&new| new == value).or_else(|| fields.find(is_alike))
 }
 
+/// Whether a list came back with as many elements as it had different ones, and so with fewer.
+fn lost_repeats(stored: Node<'_>, rewritten: Node<'_>) -> bool {
+    rewritten.len() < stored.len()
+        && stored.items().map(Node::bytes).collect::<HashSet<_>>().len() == rewritten.len()
+}
+
 #[cold]
-fn rounded(path: &str, old: Scalar<'_>, new: Scalar<'_>) -> CodecError {
+fn narrowed(path: &str, change: &str) -> CodecError {
     let message = format!(
-        "{old} does not fit in its new type, and would load as {new}; keep the old type, or to drop \
-         those digits, add {path:?} to `Simulation::REMOVED_FIELDS`"
+        "{change}; keep the old type, or to accept that loss, add {path:?} to `Simulation::REMOVED_FIELDS`"
     );
     CodecError::invalid(message).within(Step::Event(path))
 }

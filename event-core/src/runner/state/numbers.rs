@@ -33,6 +33,15 @@ pub fn is_rounded(old: Scalar<'_>, new: Scalar<'_>) -> bool {
         || !fits_f64(old) && new == Scalar::of_f64(as_f64)
 }
 
+/// Whether `new` is the end of an integer type's range, and `old` lies beyond it.
+pub fn is_clamped(old: Scalar<'_>, new: Scalar<'_>) -> bool {
+    let (Scalar::Signed(old), Scalar::Signed(new)) = (old, new) else { return false };
+    [8, 16, 32, 64].into_iter().any(|bits| {
+        let half = 1_i128 << (bits - 1);
+        old != new && [old.clamp(0, 2 * half - 1), old.clamp(-half, half - 1)].contains(&new)
+    })
+}
+
 /// Whether it is an integer that neither a `u64` nor an `i64` holds.
 pub fn is_wide(number: Scalar<'_>) -> bool {
     matches!(number, Scalar::Unsigned(_))

@@ -39,24 +39,36 @@ impl<'a> Prober<'a> {
         Self { state, memory, outcome, unchanged: None, answers: HashMap::new() }
     }
 
+    pub fn is_read(&mut self, value: Node<'a>, path: &str, context: u64) -> Result<bool> {
+        self.differs_from(value, NONSENSE, path, context)
+    }
+
+    /// Whether another game comes of the state if `stand_in` takes the place of `value`.
+    ///
     /// Fields with one path and one context are taken to be of one type, and share an answer. So a list of
     /// any length takes a few probes.
-    pub fn is_read(&mut self, value: Node<'a>, path: &str, context: u64) -> Result<bool> {
+    pub fn differs_from(
+        &mut self,
+        value: Node<'a>,
+        stand_in: &[u8],
+        path: &str,
+        context: u64,
+    ) -> Result<bool> {
         let known = self.answers.get(path);
         if let Some(&answer) = known.and_then(|known| known.get(&context)) {
             return Ok(answer);
         }
         if let Some(known) = known.filter(|known| known.len() >= MAX_PROBES_OF_A_PATH) {
-            return Ok(known.values().all(|&is_read| is_read));
+            return Ok(known.values().all(|&differs| differs));
         }
-        let answer = self.probe(value)?;
+        let answer = self.probe(value, stand_in)?;
         self.answers.entry(path.to_owned()).or_default().insert(context, answer);
         Ok(answer)
     }
 
-    fn probe(&mut self, value: Node<'a>) -> Result<bool> {
+    fn probe(&mut self, value: Node<'a>, stand_in: &[u8]) -> Result<bool> {
         let (before, after) = value.surroundings();
-        let spoiled = Document::of([before, NONSENSE, after].concat());
+        let spoiled = Document::of([before, stand_in, after].concat());
         // A decoding that succeeds may still have read it, and fallen back on another variant.
         let Ok(changed) = spoiled.and_then(|it| (self.outcome)(it.root(), self.memory)) else {
             return Ok(true);
