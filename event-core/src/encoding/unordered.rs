@@ -56,7 +56,7 @@ impl Order {
             return Self::Meaningful;
         }
         let path = collection_path(type_name);
-        let is_hash_set = own_name(path).contains("Hash") && own_name(path).contains("Set");
+        let is_hash_set = own_name(path).contains("Hash") && path.ends_with("Set");
         Self::known_for(path).unwrap_or(if is_hash_set { Self::Unknown } else { Self::Meaningful })
     }
 
@@ -76,7 +76,7 @@ impl Order {
         {
             Some(Self::Arbitrary)
         } else if is_in(&["alloc::", "core::slice::", "indexmap::"])
-            || is_called(&WORDS_FOR_AN_ORDER) && is_called(&["Map", "Set"])
+            || is_called(&WORDS_FOR_AN_ORDER) && is_called_set_or_map(path)
         {
             Some(Self::Meaningful)
         } else {
@@ -93,8 +93,12 @@ impl Order {
 
 #[cfg(feature = "runner")]
 #[inline]
-pub fn is_set(type_name: &str) -> bool {
-    !type_name.starts_with("alloc::vec::") && own_name(collection_path(type_name)).contains("Set")
+pub fn is_set_or_map(type_name: &str) -> bool {
+    !type_name.starts_with("alloc::vec::") && is_called_set_or_map(collection_path(type_name))
+}
+
+fn is_called_set_or_map(path: &str) -> bool {
+    path.ends_with("Set") || path.ends_with("Map")
 }
 
 /// The path of a type, such as `im::hash::set::HashSet`, without its parameters and its wrappers.

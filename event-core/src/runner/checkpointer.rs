@@ -1,8 +1,8 @@
 //! Takes a runner's checkpoints, and decides which of them are read back.
 //!
 //! Reading one back takes several times as long as taking it, which a shipped game with a large state
-//! cannot spare each time. So it reads back those that are cheap to check, and those that could be the
-//! first not to open.
+//! cannot spare each time. So it reads back those that are cheap to check, those that are likely to be the
+//! first not to open, and a few of the others.
 
 use super::simulation::Simulation;
 use super::state::Novelty;
@@ -11,6 +11,8 @@ use crate::encoding::error::Result;
 
 /// A checkpoint with no more bytes than this is always read back.
 const SMALL_CHECKPOINT: usize = 64 << 10;
+/// No more than this many in a row go unread, since a value alone can spoil one, as under `try_from`.
+const MAX_UNREAD: u32 = 7;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum ReadBack {
@@ -26,11 +28,13 @@ pub struct Checkpointer {
     /// At this length a checkpoint is expected to take half of its limit on memory. It is 0 until one has
     /// been read back.
     safe_len: usize,
+    /// How many were taken since the last that was read back.
+    unread: u32,
 }
 
 impl Checkpointer {
     pub fn new() -> Self {
-        Self { bytes: Vec::new(), novelty: Box::new(Novelty::new()), safe_len: 0 }
+        Self { bytes: Vec::new(), novelty: Box::new(Novelty::new()), safe_len: 0, unread: 0 }
     }
 
     /// Forgets what earlier checkpoints have shown.
@@ -59,9 +63,12 @@ impl Checkpointer {
     ) -> Result {
         game.store(&mut self.bytes, Some(&mut self.novelty))?;
         let len = self.bytes.len();
-        let is_in_doubt = self.novelty.take_has_new_form() || len > self.safe_len;
+        self.unread += 1;
+        let is_in_doubt =
+            self.novelty.take_has_new_form() || len > self.safe_len || self.unread > MAX_UNREAD;
         let is_cheap = cfg!(debug_assertions) || len <= SMALL_CHECKPOINT;
         if is_in_doubt || is_cheap || read_back == ReadBack::Always {
+            self.unread = 0;
             self.safe_len = (0.5 * len as f64 / game.check(&self.bytes)?) as usize;
         }
         Ok(())

@@ -167,7 +167,7 @@ impl<S: Simulation> Runner<S> {
         tick.clear();
         tick.blocks.is_off = journal.is_paused;
         tick.take_inputs(inputs, &mut game.events, |error| {
-            journal.fail_frame(journal.frame, error)
+            journal.fail_frame(journal.frame, error);
         });
         journal.begin_frame(tick.blocks.record());
         tick.begin(&mut game.events);

@@ -27,6 +27,7 @@ pub use losses::{Rules, load};
 pub use node::{Document, Node};
 pub use notes::Novelty;
 pub use path::{follow, without_elements};
+pub use probe::Prober;
 pub use read_back::check_read_back;
 pub use saved_timers::open_saved_timers;
 pub use text::Indented;

@@ -4,8 +4,8 @@ use core::iter;
 
 use super::simulation::Simulation;
 use super::state::{
-    self, Document, Novelty, Original, Rules, check_read_back, decode, encode, encode_noting,
-    encode_to_compare,
+    self, Document, Novelty, Original, Prober, Rules, check_read_back, decode, encode,
+    encode_noting, encode_to_compare,
 };
 use crate::catalog::{Description, QueueState};
 use crate::encoding::encoder::Encoder;
@@ -122,7 +122,8 @@ impl<'a, S: Simulation> Stored<'a, S> {
         types: impl Iterator<Item = usize>,
         parts: &[Part],
     ) -> Result<Option<Mismatch>> {
-        let original = Original { state: self.original.root(), dropped: &self.dropped };
+        let prober = Prober::new::<S>(rules::<S>(actual.codec).memory);
+        let original = Original { state: self.original.root(), dropped: &self.dropped, prober };
         // No value is the start of a longer one, so this says that the two states have the same bytes.
         let in_state = if stored.starts_with(original.state.bytes()) {
             Ok(None)

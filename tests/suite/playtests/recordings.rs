@@ -75,7 +75,7 @@ fn a_damaged_file_never_passes_unless_it_ends_inside_a_tick() {
     let file = recording(count, [Some(Key::A); 3]);
     let playtest = playtest(count).invariant(|game, _| assert!(game.count < 3));
     let mut passes = 0;
-    for len in (0..file.len()).rev().take(150).chain([0, 5]) {
+    for len in (0..file.len()).rev().take(200).chain([0, 5]) {
         passes += usize::from(matches!(playtest.replay(&file[..len]), Ok(None)));
     }
     assert_eq!(passes, 2, "after the inputs of the first and of the second frame");

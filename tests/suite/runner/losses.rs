@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::num::Saturating;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use event_core::prelude::*;
 use event_core::{Playback, Runner};
@@ -229,7 +230,7 @@ fn a_set_drops_no_repeated_element_unless_it_is_listed() {
     let (start, new) = (|| New { speed: [].into() }, New { speed: [1, 2].into() });
     assert_eq!(load::<_, 0>(&save(Old { speed: vec![2, 1] }), start()), Ok(new.clone()));
     let repeats = save(Old { speed: vec![2, 1, 2] });
-    assert_contains(load::<_, 0>(&repeats, start()).unwrap_err(), "`speed`: 3 elements are stored");
+    assert_contains(load::<_, 0>(&repeats, start()).unwrap_err(), "`speed`: some keys or elements");
     assert_eq!(load::<_, LISTED>(&repeats, start()), Ok(new));
 }
 
@@ -245,4 +246,151 @@ fn elements_that_only_trade_places_are_no_loss() {
     let loaded = load::<_, 0>(&save(Tagged::Bag { items }), Tagged::Bag { items: New([].into()) });
     let Tagged::Bag { items } = loaded.unwrap();
     assert!(items.0.iter().map(|(key, list)| (key.0, list.len())).eq([(0, 1), (-1, 2)]));
+}
+
+#[test]
+fn the_keys_of_a_map_lose_no_field_and_do_not_merge() {
+    states! {
+        #[derive(Eq, PartialOrd, Ord)]
+        struct Spot { x: u8, floor: u8 }
+        #[derive(Eq, PartialOrd, Ord)]
+        struct Flat { x: u8 }
+        #[derive(Eq, PartialOrd, Ord)]
+        enum Tree { Oak, Pine }
+        #[derive(Eq, PartialOrd, Ord)]
+        enum Stock { #[serde(alias = "Oak", alias = "Pine")] Wood }
+        struct Yard<K: Ord> { speed: BTreeMap<K, u8> }
+    }
+    let spots = Yard { speed: [0, 1].map(|floor| (Spot { x: 1, floor }, floor)).into() };
+    let error = load::<_, 0>(&save(spots), Yard::<Flat> { speed: [].into() }).unwrap_err();
+    assert_contains(error, "`speed.floor`: this build does not read");
+
+    let loaded = |trees: &[(Tree, u8)]| {
+        let yard = Yard { speed: trees.iter().cloned().collect() };
+        load::<_, 0>(&save(yard), Yard::<Stock> { speed: [].into() })
+    };
+    assert_eq!(loaded(&[(Tree::Pine, 20)]), Ok(Yard { speed: [(Stock::Wood, 20)].into() }));
+    assert_contains(
+        loaded(&[(Tree::Oak, 10), (Tree::Pine, 20)]).unwrap_err(),
+        "`speed`: some keys",
+    );
+    assert_contains(load::<_, 0>(&save(1_u8), Tree::Oak).unwrap_err(), "the number 1 is stored");
+}
+
+#[test]
+fn a_field_that_one_variant_reads_is_still_missed_in_another() {
+    states! {
+        #[serde(tag = "kind")]
+        enum Old { Sword { weight: u8 }, Potion { weight: u8 } }
+        #[serde(tag = "kind")]
+        enum New {
+            Sword { #[serde(alias = "weight")] mass: f32 },
+            Potion { #[serde(default)] mass: f32 },
+        }
+        struct Item<T> { id: u8, #[serde(flatten)] kind: T }
+    }
+    let bag = |kind, len| vec![Item { id: 1, kind }; len];
+    let mut bags = vec![bag(Old::Sword { weight: 3 }, 8); 20];
+    let loaded = |bags: &Vec<_>| load::<Vec<Vec<Item<New>>>, 0>(&save(bags.clone()), Vec::new());
+    assert_eq!(loaded(&bags).unwrap()[19][7].kind, New::Sword { mass: 3.0 });
+    bags.push(bag(Old::Potion { weight: 77 }, 1));
+    assert_contains(loaded(&bags).unwrap_err(), "`weight`: this build does not read");
+}
+
+#[test]
+fn a_default_that_differs_each_time_hides_no_loss() {
+    fn fresh() -> u32 {
+        static NEXT: AtomicU32 = AtomicU32::new(0);
+        NEXT.fetch_add(1, Relaxed)
+    }
+    states! {
+        #[serde(tag = "kind")]
+        enum Old { Hero { gold: u32 } }
+        #[serde(tag = "kind")]
+        enum New { Hero { #[serde(default = "fresh")] id: u32 } }
+    }
+    let error = load::<_, 0>(&save(Old::Hero { gold: 900 }), New::Hero { id: 0 }).unwrap_err();
+    assert_contains(error, "`gold`: this build does not read");
+}
+
+#[test]
+fn rounding_is_found_behind_any_alias_and_in_a_tuple_that_became_a_struct() {
+    states! {
+        struct Point<T> { x: T }
+        #[serde(tag = "kind")]
+        enum Old { Ship { pos: Point<f64>, vel: Point<f64>, aim: (f64,) } }
+        #[serde(tag = "kind")]
+        enum New {
+            Ship {
+                #[serde(alias = "pos")] position: Point<f32>,
+                #[serde(alias = "vel")] velocity: Point<f32>,
+                aim: Point<f32>,
+            },
+        }
+    }
+    let loaded = |vel, aim| {
+        let ship = Old::Ship { pos: Point { x: 1.0 }, vel: Point { x: vel }, aim: (aim,) };
+        load::<Vec<New>, 0>(&save(vec![ship]), Vec::new())
+    };
+    assert!(loaded(0.5, 0.5).is_ok());
+    assert_contains(loaded(0.1, 0.5).unwrap_err(), "`vel.x`: 0.1 does not fit");
+    assert_contains(loaded(0.5, 0.1).unwrap_err(), "`aim`: 0.1 does not fit");
+}
+
+#[test]
+fn a_larger_tree_takes_no_more_probes() {
+    static READS: AtomicU32 = AtomicU32::new(0);
+    fn counted() -> u32 {
+        READS.fetch_add(1, Relaxed);
+        0
+    }
+    states! {
+        #[serde(tag = "kind")]
+        enum Node<T> { Leaf(T), Split { left: Box<Node<T>>, right: Box<Node<T>> } }
+        struct Old { health: u8 }
+        struct New { health: u8, #[serde(default = "counted")] moss: u32 }
+    }
+    let decodings = |levels: u32| {
+        let tree = (0..levels).fold(Node::Leaf(Old { health: 1 }), |half, _| Node::Split {
+            left: half.clone().into(),
+            right: half.into(),
+        });
+        READS.store(0, Relaxed);
+        load::<_, 0>(&save(tree), Node::Leaf(New { health: 0, moss: 0 })).unwrap();
+        READS.load(Relaxed) >> levels
+    };
+    assert!(decodings(8) <= decodings(4) + 1);
+}
+
+#[test]
+fn a_playback_compares_a_renamed_field_whatever_else_is_new() {
+    states! {
+        struct Old { gold: u32, enemies: Vec<u8> }
+        struct Purse { #[serde(alias = "gold")] coins: f32, #[serde(default)] gems: u32 }
+        struct New {
+            #[serde(flatten)] purse: Purse,
+            #[serde(default)] pets: Vec<u8>,
+            #[serde(alias = "enemies")] monsters: Vec<u8>,
+        }
+    }
+    let old = Old { gold: 0, enemies: Vec::new() };
+    let file = recorded(Scripted::<_, Walking>::new(old, |old, _| old.enemies.push(1)), |runner| {
+        run(runner, 3)
+    });
+    let found = |rule: fn(&mut New, &mut Walking)| {
+        let purse = Purse { coins: 0.0, gems: 0 };
+        let new = New { purse, pets: Vec::new(), monsters: Vec::new() };
+        Vec::from_iter(differences(Scripted::new(new, rule), &file).into_iter().map(|it| it.path))
+    };
+    let same = found(|new, _| {
+        new.monsters.push(1);
+        new.purse.gems += 1;
+    });
+    assert!(same.is_empty(), "{same:?}");
+    assert_eq!(found(|new, _| new.monsters.push(2)), ["monsters[0]"]);
+    let richer = found(|new, _| {
+        new.monsters.push(1);
+        new.purse.coins += 1.0;
+    });
+    assert_eq!(richer, ["coins"]);
 }

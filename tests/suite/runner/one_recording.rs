@@ -38,6 +38,23 @@ fn a_writer_that_ends_after_its_file_was_cut_lends_the_new_game_nothing() {
 }
 
 #[test]
+fn a_seek_does_not_reach_the_rest_of_a_recording_that_was_written_over() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    // Both files have a long start in common, and the two games begin alike.
+    let play = |length, frames| {
+        let mut runner = Runner::new(walk()).unwrap().with_checkpoint_period(10);
+        runner.record_to(file.reopen().unwrap(), &[("map", &"~".repeat(50_000))]).unwrap();
+        stroll(&mut runner, (0..frames).map(|frame| if frame < 5 { 0 } else { length }));
+        runner
+    };
+    play(1, 60).finish().unwrap();
+    let _killed = play(2, 25);
+    let mut playback = open(walk(), &fs::read(&file).unwrap());
+    assert_eq!(playback.frame_range().unwrap(), 0..25);
+    assert!(matches!(playback.seek(45), Err(RecordingError::Corrupt { frames: 25, .. })));
+}
+
+#[test]
 fn a_killed_game_has_its_fatal_frame_and_no_other_whatever_lies_behind_it() {
     let file = tempfile::NamedTempFile::new().unwrap();
     let mut runner = new_match(file.path());

@@ -14,8 +14,8 @@ pub struct FileWriter<W> {
     /// What the next checkpoint or the end mark is preceded by. It counts the frames.
     index: Index,
     checkpoints: u64,
-    /// The offset and the checksum of some frames, each at least twice as far into the file as the one
-    /// before, and those of the last frame.
+    /// The offset and the checksum of some frames, each at least twice as far from the first as the
+    /// one before, and those of the last frame.
     landmarks: heapless::Vec<(u64, u32), 64>,
     last_frame: Option<(u64, u32)>,
     /// A failed write may have left part of a record, and nothing after that could be read.
@@ -49,8 +49,9 @@ impl<W: Write> FileWriter<W> {
         let offset = self.position.offset;
         self.write_whole(kind, record)?;
         let landmark = (offset, self.position.chain);
-        if self.landmarks.last().is_none_or(|&(last, _)| offset / 2 >= last) {
-            // An offset cannot double 64 times, so there is room.
+        let first = self.landmarks.first().map_or(offset, |&(first, _)| first);
+        if self.landmarks.last().is_none_or(|&(last, _)| (offset - first) / 2 >= last - first) {
+            // A distance cannot double 64 times, so there is room.
             _ = self.landmarks.push(landmark);
         }
         self.last_frame = Some(landmark);

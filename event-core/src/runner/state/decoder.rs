@@ -1,6 +1,9 @@
 //! Reads a state. Unlike rmp-serde, it limits the memory of what it builds, refuses a number that would
 //! change, and tells which values it passed over.
 
+use core::any::type_name;
+use core::ops::Range;
+
 use serde::Deserializer;
 use serde::de::value::SeqDeserializer;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Unexpected, Visitor};
@@ -10,7 +13,7 @@ use super::numbers::{fits_f32, fits_f64, fits_integer, is_wide};
 use super::path::step_to_entry;
 use super::token::{Kind, MAX_DEPTH, NONSENSE, SOME, malformed, skip, take_token, too_deep};
 use crate::encoding::error::{CodecError, Result, Step};
-use crate::encoding::unordered::is_set;
+use crate::encoding::unordered::is_set_or_map;
 use crate::record::value::cursor::Scalar;
 use crate::record::value::finding::shortened;
 
@@ -25,11 +28,26 @@ pub fn decode<T: DeserializeOwned>(node: Node<'_>, memory: usize) -> Result<T> {
 pub struct Reading {
     /// The offsets of the values that were passed over, in order.
     pub unread: Vec<u32>,
-    /// Whether serde took any values into a buffer of its own, as it does for `flatten`, `tag` and
-    /// `untagged`. What it drops from there does not show in `unread`.
-    pub is_buffered: bool,
-    /// Whether a list was read as a set, which drops an element that it already has.
-    pub has_sets: bool,
+    /// The values that serde took into a buffer of its own, as it does for `flatten`, `tag` and `untagged`,
+    /// in order. What it drops from there does not show in `unread`.
+    pub buffered: Vec<Range<u32>>,
+    /// The offsets of what was read as a set or a map, in order. Those keep only one of two equal keys.
+    pub keyed: Vec<u32>,
+}
+
+impl Reading {
+    pub fn is_unread(&self, value: Node<'_>) -> bool {
+        self.unread.binary_search(&value.offset()).is_ok()
+    }
+
+    pub fn is_buffered(&self, value: Node<'_>) -> bool {
+        let earlier = self.buffered.partition_point(|range| range.start <= value.offset());
+        self.buffered[..earlier].last().is_some_and(|range| range.contains(&value.offset()))
+    }
+
+    pub fn is_keyed(&self, value: Node<'_>) -> bool {
+        self.keyed.binary_search(&value.offset()).is_ok()
+    }
 }
 
 pub struct Decoder<'de> {
@@ -78,6 +96,24 @@ impl<'de> Decoder<'de> {
 
     fn peek(&self) -> Option<Kind<'de>> {
         take_token(&mut { self.rest }).map(|(kind, _)| kind)
+    }
+
+    #[inline]
+    fn note_if_keyed<T>(&mut self) {
+        if is_set_or_map(type_name::<T>()) {
+            self.reading.keyed.push(self.offset());
+        }
+    }
+
+    fn note_buffered(&mut self) -> Result {
+        let start = self.offset();
+        // A value inside one that was noted needs no note of its own.
+        if self.reading.buffered.last().is_none_or(|outer| outer.end <= start) {
+            let mut after = self.rest;
+            skip(&mut after, MAX_DEPTH)?;
+            self.reading.buffered.push(start..(self.end - after.len()) as u32);
+        }
+        Ok(())
     }
 
     #[inline]
@@ -229,7 +265,7 @@ impl<'de> Deserializer<'de> for Next<'_, 'de> {
 
     whatever_is_stored! {
         deserialize_bool deserialize_char deserialize_str deserialize_string deserialize_bytes
-        deserialize_byte_buf deserialize_unit deserialize_map deserialize_identifier
+        deserialize_byte_buf deserialize_unit deserialize_identifier
     }
 
     numbers! {
@@ -245,7 +281,7 @@ impl<'de> Deserializer<'de> for Next<'_, 'de> {
     }
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        self.decoder.reading.is_buffered = true;
+        self.decoder.note_buffered()?;
         if self.decoder.hazards.binary_search(&self.decoder.offset()).is_ok() {
             return Err(CodecError::self_describing());
         }
@@ -302,8 +338,13 @@ impl<'de> Deserializer<'de> for Next<'_, 'de> {
     }
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        self.decoder.reading.has_sets |= is_set(core::any::type_name::<V::Value>());
+        self.decoder.note_if_keyed::<V::Value>();
         self.visit_list(visitor, false)
+    }
+
+    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        self.decoder.note_if_keyed::<V::Value>();
+        self.visit(visitor, false)
     }
 
     fn deserialize_tuple<V: Visitor<'de>>(self, _: usize, visitor: V) -> Result<V::Value> {
@@ -343,6 +384,13 @@ impl<'de> Deserializer<'de> for Next<'_, 'de> {
         }
         let name = match self.decoder.peek() {
             Some(Kind::Scalar(Scalar::String(name))) => name,
+            // serde would take the number for a variant's place in the enum.
+            Some(Kind::Scalar(Scalar::Signed(number))) => {
+                return Err(CodecError::invalid(format_args!(
+                    "the number {number} is stored where this build has an enum; convert it in a \
+                     `deserialize_with`"
+                )));
+            }
             _ => "?",
         };
         visitor.visit_enum(Variant { next: self, name, has_payload })

@@ -5,6 +5,7 @@ use xxhash_rust::xxh64::xxh64;
 
 use super::node::{Lookup, Node};
 use super::path::step_to_entry;
+use super::probe::Prober;
 use super::token::Kind;
 use crate::encoding::error::Step;
 use crate::record::Mismatch;
@@ -13,11 +14,11 @@ use crate::record::value::finding::{Difference, between_lengths, between_strings
 
 /// A recorded state as it was written. This build has read it and written it anew, which applied
 /// migrations and dropped removed fields, but also made up defaults for new ones.
-#[derive(Clone, Copy)]
 pub struct Original<'a> {
     pub state: Node<'a>,
     /// The offsets of the removed fields, in order.
     pub dropped: &'a [u32],
+    pub prober: Prober,
 }
 
 pub fn first_difference<'a>(
@@ -43,7 +44,7 @@ struct Search<'a> {
 impl<'a> Search<'a> {
     fn run(mut self, frame: u64, sides: [Node<'a>; 2]) -> Option<Mismatch> {
         let Difference { path, sides: [recorded, actual] } =
-            self.between(sides, self.original.map(|original| original.state))?;
+            self.between(sides, self.original.as_ref().map(|original| original.state))?;
         let (path, is_reordered) = (path.trim_start_matches('.').to_owned(), self.is_reordered);
         Some(Mismatch { frame, event: String::new(), path, recorded, actual, is_reordered })
     }
@@ -53,7 +54,7 @@ impl<'a> Search<'a> {
             return None;
         }
         let kinds = sides.map(Node::kind);
-        let original = original.filter(|original| original.kind() == kinds[0]);
+        let original = original.filter(|original| are_alike(original.kind(), kinds[0]));
         match kinds {
             [Kind::Scalar(left), Kind::Scalar(right)] if left == right => None,
             [Kind::Scalar(Scalar::String(left)), Kind::Scalar(Scalar::String(right))] => {
@@ -118,24 +119,32 @@ impl<'a> Search<'a> {
         })
     }
 
-    /// A field that this build lacks, and has not dropped, was read by an alias. Serde does not tell of
-    /// which field, so it differs if each new field does that could have come from it.
+    /// A field that this build lacks, and has not dropped, was read by an alias or by a migration. Of a
+    /// migration it is not known where the value went, so it differs if each field does that could have it.
     fn between_renamed(
         &mut self,
         recorded: Node<'a>,
         [in_recorded, in_actual]: &[Lookup<'a>; 2],
         (original, in_original): (Node<'a>, &Lookup<'a>),
     ) -> Option<(Node<'a>, Difference)> {
-        let dropped = self.original?.dropped;
+        let dropped = self.original.as_ref()?.dropped;
         let mut renamed = original.entries().filter(|&(key, value)| {
             key.as_str().is_some()
                 && !in_recorded.has(key)
                 && dropped.binary_search(&value.offset()).is_err()
         });
         let new_fields =
-            Vec::from_iter(recorded.entries().filter(|&(key, _)| !in_original.has(key)));
-        renamed.find_map(|(_, old)| {
-            let candidates = new_fields.iter().filter(|(_, value)| value.kind() == old.kind());
+            Vec::from_iter(recorded.fields().filter(|&(key, _)| !in_original.has(key)));
+        if new_fields.is_empty() {
+            return None;
+        }
+        renamed.find_map(|(key, old)| {
+            let new_name = self.original.as_mut()?.prober.new_name(original, (key, old), recorded);
+            let by_alias = new_name.and_then(|name| in_recorded.field(name));
+            let candidates = new_fields.iter().filter(|(new, value)| match by_alias {
+                Some((field, _)) => field == *new,
+                None => value.kind() == old.kind(),
+            });
             let differences = Option::<Vec<_>>::from_iter(candidates.map(|&(new, value)| {
                 Some((new, self.between([value, in_actual.get(new)?], Some(old))?))
             }));
@@ -144,6 +153,11 @@ impl<'a> Search<'a> {
             found
         })
     }
+}
+
+/// A struct is stored as a map once it has a field with `flatten`.
+fn are_alike(left: Kind<'_>, right: Kind<'_>) -> bool {
+    left == right || [left, right].iter().all(|kind| matches!(kind, Kind::Struct | Kind::Map))
 }
 
 /// For two maps with the same entries.

@@ -12,10 +12,11 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::decoder::{Decoder, Reading};
-use super::encoder::encode;
+use super::encoder::{Sorting, encode, encode_to_check};
 use super::node::{Document, Lookup, Node};
+use super::notes::Tally;
 use super::numbers::{is_clamped, is_rounded};
-use super::probe::{Prober, outcome};
+use super::probe::{Prober, hash_of_field_names};
 use super::removed::RemovedFields;
 use super::token::Kind;
 use crate::encoding::error::{CodecError, Result, Step};
@@ -51,7 +52,7 @@ pub fn check_for_losses<T: Serialize + DeserializeOwned>(
     reading: &Reading,
     rules: Rules,
 ) -> Result<Vec<u32>> {
-    if reading.unread.is_empty() && !reading.is_buffered && !reading.has_sets {
+    if reading.unread.is_empty() && reading.buffered.is_empty() && reading.keyed.is_empty() {
         return Ok(Vec::new());
     }
     let mut rewritten = Vec::new();
@@ -59,48 +60,68 @@ pub fn check_for_losses<T: Serialize + DeserializeOwned>(
     if rewritten == stored.bytes() {
         return Ok(Vec::new());
     }
-    let audit = Audit {
+    let mut forms = Tally::default();
+    if !reading.buffered.is_empty() {
+        encode_to_check(state, Sorting::Nothing, Some(&mut forms))?;
+    }
+    let mut audit = Audit {
         reading,
+        forms,
         removed: RemovedFields::new(rules.removed_fields),
-        prober: Prober::new(stored, rules.memory, outcome::<T>),
+        prober: Prober::new::<T>(rules.memory),
         path: String::new(),
+        names: Vec::new(),
         dropped: Vec::new(),
         unread: Vec::new(),
+        narrowed: None,
     };
-    audit.run(stored, Document::of(rewritten)?.root())
+    audit.visit(stored, Some(Document::of(rewritten)?.root()), Context::default())?;
+    match audit.unread.split_first() {
+        Some((first, others)) => Err(unread_fields(first, others)),
+        None => audit.narrowed.map_or(Ok(audit.dropped), Err),
+    }
 }
 
 /// Walks the stored state beside the one that was written anew.
 struct Audit<'a> {
     reading: &'a Reading,
+    forms: Tally,
     removed: RemovedFields,
-    prober: Prober<'a>,
+    prober: Prober,
     /// The fields and the variants that lead to the current value, as an entry of `REMOVED_FIELDS` has them.
     path: String,
+    /// A hash of each of those.
+    names: Vec<u64>,
     dropped: Vec<u32>,
     /// The paths of the fields that nothing reads and that are not listed.
     unread: Vec<String>,
+    /// The first value that changed. It waits, since an unread field may be its cause.
+    narrowed: Option<CodecError>,
 }
 
-/// An entry of a stored struct or map, with what the state that was written anew has for it.
-struct Entry<'a, 'b> {
-    value: Node<'a>,
-    rewritten: Option<Node<'b>>,
-    /// A hash of what may decide the type of the struct: tags, and places in tuples.
-    context: u64,
+/// What tells the type of a value. Values that agree in all of this share their probes.
+#[derive(Clone, Copy, Default)]
+struct Context {
+    /// A sum of the different names on its path. Repeats do not count, so that the nodes of a tree agree.
+    names: u64,
+    last_name: u64,
+    /// A hash of the fields and the tags of the nearest struct around it.
+    holder: u64,
+    /// Its place in the nearest list that may be a tuple.
+    place: u64,
 }
 
-impl<'a> Audit<'a> {
-    fn run(mut self, stored: Node<'a>, rewritten: Node<'_>) -> Result<Vec<u32>> {
-        self.visit(stored, Some(rewritten), 0)?;
-        match self.unread.split_first() {
-            Some((first, others)) => Err(unread_fields(first, others)),
-            None => Ok(self.dropped),
-        }
+impl Context {
+    fn hash(self, question: &str) -> u64 {
+        [self.names, self.last_name, self.holder, self.place]
+            .into_iter()
+            .fold(name_hash(question), mix)
     }
+}
 
-    fn visit(&mut self, stored: Node<'a>, rewritten: Option<Node<'_>>, context: u64) -> Result {
-        if rewritten.is_some_and(|rewritten| rewritten == stored) {
+impl Audit<'_> {
+    fn visit(&mut self, stored: Node<'_>, rewritten: Option<Node<'_>>, context: Context) -> Result {
+        if self.unread.len() == MAX_NAMED || rewritten == Some(stored) {
             return Ok(());
         }
         if let Some(rewritten) = rewritten {
@@ -108,21 +129,25 @@ impl<'a> Audit<'a> {
         }
         match (stored.kind(), rewritten.map(Node::kind)) {
             (Kind::List, kind) => {
-                let mut counterparts = rewritten
-                    .filter(|_| kind == Some(Kind::List))
-                    .into_iter()
-                    .flat_map(Node::items);
+                // A struct can read a list too, and takes its fields in order.
+                let (first, step) = if kind == Some(Kind::Struct) { (1, 2) } else { (0, 1) };
+                let rewritten =
+                    rewritten.filter(|_| matches!(kind, Some(Kind::List | Kind::Struct)));
+                let mut counterparts =
+                    rewritten.into_iter().flat_map(Node::items).skip(first).step_by(step);
                 let may_be_tuple = stored.len() <= MAX_TUPLE_LEN;
                 stored.items().zip(1..).try_for_each(|(item, place)| {
-                    let context = if may_be_tuple { mix(context, place) } else { context };
+                    let context = if may_be_tuple { Context { place, ..context } } else { context };
                     self.visit(item, counterparts.next(), context)
                 })
             }
             (Kind::Variant, kind) => stored.entries().try_for_each(|(name, payload)| {
                 let variant = rewritten.filter(|_| kind == Some(Kind::Variant));
                 let rewritten = variant.and_then(|variant| variant.items().nth(1));
-                let step = Step::Variant(name.as_str().unwrap_or("?"));
-                self.within(step, |this| this.visit(payload, rewritten, context))
+                let name = name.as_str().unwrap_or("?");
+                self.within(Step::Variant(name), context, |this, context| {
+                    this.visit(payload, rewritten, context)
+                })
             }),
             (Kind::Struct | Kind::Map, Some(Kind::Struct | Kind::Map)) => {
                 self.visit_entries(stored, rewritten, context)
@@ -132,135 +157,127 @@ impl<'a> Audit<'a> {
         }
     }
 
-    /// Refuses the changes that the decoder cannot see: a set takes a repeated element only once, and from
-    /// its own buffer serde rounds a float and clamps a `Saturating` integer.
+    /// Refuses the changes that the decoder cannot see: a set or a map takes a key only once, and from its
+    /// own buffer serde rounds a float and clamps a `Saturating` integer.
     fn check_not_narrowed(
         &mut self,
-        stored: Node<'a>,
+        stored: Node<'_>,
         rewritten: Node<'_>,
-        context: u64,
+        context: Context,
     ) -> Result {
-        let Reading { is_buffered, has_sets, .. } = *self.reading;
         let change = match (stored.kind(), rewritten.kind()) {
             (Kind::Scalar(old), Kind::Scalar(new))
-                if is_buffered && (is_rounded(old, new) || is_clamped(old, new)) =>
+                if self.reading.is_buffered(stored) && (is_rounded(old, new) || is_clamped(old, new)) =>
             {
                 format!("{old} does not fit in its new type, and would load as {new}")
             }
-            (Kind::List, Kind::List)
-                if (is_buffered || has_sets) && lost_repeats(stored, rewritten) =>
-            {
-                let (old, new) = (stored.len(), rewritten.len());
-                format!(
-                    "{old} elements are stored here, but its new type would keep only the {new} that differ"
-                )
+            (Kind::List, Kind::List) | (Kind::Map, Kind::Map) if self.has_merged_keys(stored, rewritten) => {
+                "some keys or elements that are stored here are equal in their new type, which would keep \
+                 only one of them".to_owned()
             }
             _ => return Ok(()),
         };
         // In a list that came back in another order, the two may be different elements. A probe tells.
-        if self.removed.covers(&self.path)
-            || self.prober.differs_from(
-                stored,
-                rewritten.bytes(),
-                &(self.path.clone() + "<"),
-                context,
-            )?
+        if self.narrowed.is_some()
+            || self.removed.covers(&self.path)
+            || self.prober.differs_from(stored, rewritten.bytes(), context.hash("narrowed"))?
         {
             return Ok(());
         }
-        Err(narrowed(self.shown_path(), &change))
+        self.narrowed = Some(narrowed(self.path.trim_start_matches('.'), &change));
+        Ok(())
+    }
+
+    fn has_merged_keys(&self, stored: Node<'_>, rewritten: Node<'_>) -> bool {
+        let is_collection = || match stored.kind() {
+            Kind::List => {
+                stored.items().map(Node::bytes).collect::<HashSet<_>>().len() == rewritten.len()
+            }
+            _ => stored.fields().chain(rewritten.fields()).next().is_none(),
+        };
+        rewritten.len() < stored.len()
+            && (self.reading.is_keyed(stored)
+                || self.reading.is_buffered(stored) && is_collection())
     }
 
     fn visit_entries(
         &mut self,
-        stored: Node<'a>,
+        stored: Node<'_>,
         rewritten: Option<Node<'_>>,
-        outer: u64,
+        outer: Context,
     ) -> Result {
-        // serde writes the `tag` of a variant first.
-        let tag = stored.items().nth(1).and_then(Node::as_str);
-        let context = tag.map_or(outer, |tag| mix(outer, name_hash(tag)));
+        let context = Context { holder: self.holder_hash(stored, rewritten), ..outer };
         let lookup = rewritten.map(Lookup::of);
-        let new_fields = rewritten.map_or(Vec::new(), |rewritten| new_fields(stored, rewritten));
         // A save of format 1 does not mark the fields of a struct with `flatten`, but this build does.
-        let is_now_struct = rewritten.is_some_and(|map| {
-            map.kind() == Kind::Struct || map.entries().any(|(key, _)| key.is_field_name())
-        });
+        let is_now_struct = rewritten
+            .is_some_and(|map| map.kind() == Kind::Struct || map.fields().next().is_some());
 
         for (key, value) in stored.entries() {
             let found = lookup.as_ref().and_then(|lookup| lookup.entry(key));
             let is_field = stored.kind() == Kind::Struct
                 || key.is_field_name()
                 || found.map_or(is_now_struct, |(key, _)| key.is_field_name())
-                || self.is_passed_over(value);
-            let rewritten = found.map(|(_, value)| value);
+                || self.reading.is_unread(value);
+            let counterpart = found.map(|(_, value)| value);
             if !is_field {
-                self.visit(value, rewritten, outer)?;
-            } else if rewritten.is_none_or(|rewritten| rewritten != value) {
-                let rewritten = rewritten.or_else(|| likely_alias(value, &new_fields));
+                self.visit(key, found.map(|(key, _)| key), outer)?;
+                self.visit(value, counterpart, outer)?;
+            } else if counterpart != Some(value) && self.unread.len() < MAX_NAMED {
                 let name = key.as_str().map_or_else(|| key.to_string(), str::to_owned);
-                let entry = Entry { value, rewritten, context };
-                self.within(Step::Field(&name), |this| this.visit_field(entry))?;
+                self.within(Step::Field(&name), context, |this, context| {
+                    if !this.is_read(value, context)? {
+                        this.note_unread(value);
+                        return Ok(());
+                    }
+                    let by_alias = || {
+                        let name = this.prober.new_name(stored, (key, value), rewritten?)?;
+                        lookup.as_ref()?.field(name).map(|(_, value)| value)
+                    };
+                    let counterpart = counterpart.or_else(by_alias);
+                    this.visit(value, counterpart, context)
+                })?;
             }
         }
         Ok(())
     }
 
-    fn visit_field(&mut self, Entry { value, rewritten, context }: Entry<'a, '_>) -> Result {
-        let is_kept = rewritten.is_some_and(|rewritten| rewritten == value);
-        // Where the value is kept under a new name, a wrong answer loses nothing. So one probe serves
-        // all of those, and the others get probes of their own.
-        let (suffix, probed) = if is_kept { ("=", 0) } else { ("", context) };
-        let is_read = !self.is_passed_over(value)
-            && (!self.reading.is_buffered
-                || self.prober.is_read(value, &(self.path.clone() + suffix), probed)?);
-        let path = self.shown_path();
-        if is_read {
-            self.visit(value, rewritten, context)?;
-        } else if self.removed.covers(&self.path) {
+    fn holder_hash(&self, stored: Node<'_>, rewritten: Option<Node<'_>>) -> u64 {
+        let texts = stored.entries().filter_map(|(_, value)| value.as_str());
+        let tags = texts.filter(|text| self.forms.has_tag(text)).map(name_hash);
+        tags.fold(rewritten.map_or(0, hash_of_field_names), mix)
+    }
+
+    fn is_read(&mut self, value: Node<'_>, context: Context) -> Result<bool> {
+        Ok(!self.reading.is_unread(value)
+            && (!self.reading.is_buffered(value)
+                || self.prober.is_read(value, context.hash("read"))?))
+    }
+
+    fn note_unread(&mut self, value: Node<'_>) {
+        let path = self.path.trim_start_matches('.');
+        if self.removed.covers(path) {
             self.dropped.push(value.offset());
-        } else if self.unread.len() < MAX_NAMED && !self.unread.iter().any(|known| known == path) {
+        } else if !self.unread.iter().any(|known| known == path) {
             self.unread.push(path.to_owned());
         }
-        Ok(())
     }
 
-    fn is_passed_over(&self, value: Node<'_>) -> bool {
-        self.reading.unread.binary_search(&value.offset()).is_ok()
-    }
-
-    fn within(&mut self, step: Step<'_>, visit: impl FnOnce(&mut Self) -> Result) -> Result {
+    fn within(
+        &mut self,
+        step: Step<'_>,
+        outer: Context,
+        visit: impl FnOnce(&mut Self, Context) -> Result,
+    ) -> Result {
         let len = self.path.len();
         _ = write!(self.path, "{step}");
-        visit(self).map(|()| self.path.truncate(len))
+        let last_name = name_hash(&self.path[len..]);
+        let added = if self.names.contains(&last_name) { 0 } else { last_name };
+        self.names.push(last_name);
+        visit(self, Context { names: outer.names.wrapping_add(added), last_name, ..outer })?;
+        self.names.pop();
+        self.path.truncate(len);
+        Ok(())
     }
-
-    fn shown_path(&self) -> &str {
-        self.path.trim_start_matches('.')
-    }
-}
-
-/// The values of the fields that only the rewritten struct has.
-fn new_fields<'b>(stored: Node<'_>, rewritten: Node<'b>) -> Vec<Node<'b>> {
-    let (old, is_struct) = (Lookup::of(stored), rewritten.kind() == Kind::Struct);
-    let is_new_field = |key: Node<'_>| (is_struct || key.is_field_name()) && !old.has(key);
-    rewritten.entries().filter(|&(key, _)| is_new_field(key)).map(|(_, value)| value).collect()
-}
-
-/// The new field that has a stored value, if that was read by an alias. serde does not tell which it is.
-fn likely_alias<'b>(value: Node<'_>, new_fields: &[Node<'b>]) -> Option<Node<'b>> {
-    let is_alike = |new: &Node<'_>| match (value.kind(), new.kind()) {
-        (Kind::Scalar(old), Kind::Scalar(new)) => is_rounded(old, new) || is_clamped(old, new),
-        (old, new) => old == new,
-    };
-    let mut fields = new_fields.iter().copied();
-    fields.clone().find(|&new| new == value).or_else(|| fields.find(is_alike))
-}
-
-/// Whether a list came back with as many elements as it had different ones, and so with fewer.
-fn lost_repeats(stored: Node<'_>, rewritten: Node<'_>) -> bool {
-    rewritten.len() < stored.len()
-        && stored.items().map(Node::bytes).collect::<HashSet<_>>().len() == rewritten.len()
 }
 
 #[cold]

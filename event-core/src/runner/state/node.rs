@@ -96,6 +96,11 @@ impl<'a> Node<'a> {
         (&all[..self.start as usize], &all[self.end as usize..])
     }
 
+    /// The value that holds all others of its document.
+    pub fn root(self) -> Self {
+        self.document.root()
+    }
+
     pub fn kind(self) -> Kind<'a> {
         take_token(&mut self.bytes()).map_or(Kind::Nil, |(kind, _)| kind)
     }
@@ -141,6 +146,13 @@ impl<'a> Node<'a> {
     pub fn entries(self) -> impl Iterator<Item = (Self, Self)> + Clone {
         let mut items = self.items();
         iter::from_fn(move || items.next().zip(items.next()))
+    }
+
+    /// The entries that are known to be fields: all of a struct, or those that `flatten` put in a map.
+    pub fn fields(self) -> impl Iterator<Item = (Self, Self)> + Clone {
+        let kind = self.kind();
+        (self.entries().take_while(move |_| matches!(kind, Kind::Struct | Kind::Map)))
+            .filter(move |(key, _)| kind == Kind::Struct || key.is_field_name())
     }
 
     /// The variants at any depth that have one of these names, but for those inside another.
@@ -190,7 +202,11 @@ impl<'a> Lookup<'a> {
 
     /// The key as this map has it, and its value.
     pub fn entry(&self, key: Node<'_>) -> Option<(Node<'a>, Node<'a>)> {
-        let (document, wanted) = (self.document, key.as_key());
+        self.find(key.as_key())
+    }
+
+    fn find(&self, wanted: (Option<&str>, &[u8])) -> Option<(Node<'a>, Node<'a>)> {
+        let document = self.document;
         let found = self.keys.binary_search_by(|&at| document.node_at(at).as_key().cmp(&wanted));
         let key = document.node_at(self.keys[found.ok()?]);
         Some((key, document.node_at(key.end)))
@@ -198,6 +214,10 @@ impl<'a> Lookup<'a> {
 
     pub fn get(&self, key: Node<'_>) -> Option<Node<'a>> {
         self.entry(key).map(|(_, value)| value)
+    }
+
+    pub fn field(&self, name: &str) -> Option<(Node<'a>, Node<'a>)> {
+        self.find((Some(name), &[]))
     }
 
     pub fn has(&self, key: Node<'_>) -> bool {

@@ -6,6 +6,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::encoding::error::{CodecError, Result};
+use crate::encoding::layout::name_hash;
 use crate::unhashed::ForChecksum;
 
 pub trait Notes {
@@ -71,6 +72,11 @@ impl Tally {
     /// From here on, it is an error to meet a form more often than it was met so far.
     pub fn count_down(&mut self) {
         self.is_counting_down = true;
+    }
+
+    /// Whether this text was met as the name of a variant, as `tag` writes one.
+    pub fn has_tag(&self, text: &str) -> bool {
+        self.counts.contains_key(&("str", name_hash(text)))
     }
 }
 

@@ -34,7 +34,7 @@ pub fn check_read_back<T: Serialize + DeserializeOwned>(
         return Err(CodecError::unsupported(message).within(Step::Event(&path)));
     }
     // Only from its own buffer can serde read one variant as another.
-    if decoder.reading.is_buffered {
+    if !decoder.reading.buffered.is_empty() {
         let mut tally = Tally::default();
         encode_to_check(&*copy, Sorting::Nothing, Some(&mut tally))?;
         tally.count_down();

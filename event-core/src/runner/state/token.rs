@@ -1,6 +1,6 @@
 //! The start of a stored value, which says what follows. `docs/formats.md` specifies the bytes.
 //!
-//! MessagePack has fewer kinds of value than serde, but several ways to write a length. So the way in
+//! The format has fewer kinds of value than serde, but several ways to write a length. So the way in
 //! which a length is written tells a struct from a map or a variant, and a field's name from other text.
 
 use rmp::{Marker, decode};
