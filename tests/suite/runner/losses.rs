@@ -375,7 +375,7 @@ fn a_playback_compares_a_renamed_field_whatever_else_is_new() {
     }
     let old = Old { gold: 0, enemies: Vec::new() };
     let file = recorded(Scripted::<_, Walking>::new(old, |old, _| old.enemies.push(1)), |runner| {
-        run(runner, 3)
+        run(runner, 3);
     });
     let found = |rule: fn(&mut New, &mut Walking)| {
         let purse = Purse { coins: 0.0, gems: 0 };
