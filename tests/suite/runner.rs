@@ -7,6 +7,7 @@ mod hand_written;
 mod limits;
 mod losses;
 mod memory;
+mod narrowing;
 mod one_recording;
 mod playback;
 mod readers;

@@ -21,6 +21,9 @@ pub trait Simulation: Serialize + DeserializeOwned {
     /// An entry has the names that the save has. It skips lists and maps, and so covers all their
     /// elements. It may name a variant, as `"loot::Bag.weight"` does, and otherwise covers all of them.
     /// A `*` stands for any number of names, so `"tree.*.cost"` covers each level of a recursive type.
+    ///
+    /// An entry that ends in `~`, such as `"visited~"`, is for a field that is still there. It lets a set or
+    /// a map merge stored keys that have become equal, or `flatten` and `tag` round a number.
     const REMOVED_FIELDS: &[&str] = &[];
 
     /// Runs one frame, whose events are readable. Settle, run systems, edit, drain and tick timers, in

@@ -1,13 +1,12 @@
 //! A load drops and changes nothing, but for the fields that the game lists as removed.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::num::Saturating;
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use event_core::prelude::*;
 use event_core::{Playback, Runner};
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::scripted::{Scripted, differences, recorded, run};
 use super::walk::Walking;
@@ -16,20 +15,21 @@ use crate::support::assert_contains;
 macro_rules! states {
     ($($item:item)*) => {$(#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)] $item)*};
 }
+pub(super) use states;
 
 /// The `PATCH` of `Scripted` that lists the fields which these tests remove.
-const LISTED: usize = 2;
+pub const LISTED: usize = 2;
 
 fn idle<S, const PATCH: usize>(state: S) -> Scripted<S, Walking, PATCH> {
     Scripted::patched(state, |_, _| {})
 }
 
-fn save<S: Serialize + DeserializeOwned>(state: S) -> Vec<u8> {
+pub fn save<S: Serialize + DeserializeOwned>(state: S) -> Vec<u8> {
     Runner::new(idle::<_, 0>(state)).unwrap().save().unwrap()
 }
 
 /// The state after a load into `start`, or the error, which must have left `start` as it was.
-fn load<S, const PATCH: usize>(save: &[u8], start: S) -> Result<S, String>
+pub fn load<S, const PATCH: usize>(save: &[u8], start: S) -> Result<S, String>
 where
     S: Clone + PartialEq + Serialize + DeserializeOwned,
 {
@@ -149,10 +149,13 @@ fn it_holds_under_flatten_and_tag_where_an_alias_still_serves() {
     for (save, cause) in [
         (
             saved(0.5, Some(OldSpell::Ice { damage: 5 })),
-            "`spells.damage`: this build does not read",
+            "`spells::Ice.damage`: this build does not read",
         ),
-        (saved(0.5, Some(OldSpell::Rest { turns: 5 })), "`spells.turns`: this build does not read"),
-        (saved(0.1, None), "`speed`: 0.1 does not fit"),
+        (
+            saved(0.5, Some(OldSpell::Rest { turns: 5 })),
+            "`spells::Rest.turns`: this build does not read",
+        ),
+        (saved(0.1, None), "`::Fast.speed`: 0.1 does not fit"),
     ] {
         assert_contains(load::<_, 0>(&save, Hero::default()).unwrap_err(), cause);
     }
@@ -172,109 +175,6 @@ fn a_field_that_is_only_written_is_no_loss_while_it_comes_back_the_same() {
     let save = save(Tagged { gold: 900 });
     assert_eq!(load::<_, 0>(&save, Tagged { gold: 0 }), Ok(Tagged { gold: 900 }));
     assert_contains(load::<_, 0>(&save, Other { gold: 0 }).unwrap_err(), "`game`");
-}
-
-#[test]
-fn a_number_that_does_not_fit_its_new_type_is_an_error() {
-    states! {
-        enum Old { U128(i128), I128(u128), U8(i128), F32(f64), F64(i128), Clamped(i128) }
-        enum New { U128(u128), I128(i128), U8(u8), F32(f32), F64(f64), Clamped(Saturating<u8>) }
-    }
-    let loaded = |old| load::<_, 0>(&save(old), New::U8(0));
-    for (fits, new, does_not) in [
-        (Old::U128(i128::MAX), New::U128(u128::MAX >> 1), Old::U128(-5)),
-        (Old::U128(0), New::U128(0), Old::U128(i128::MIN)),
-        (Old::I128(u128::MAX >> 1), New::I128(i128::MAX), Old::I128(u128::MAX)),
-        (Old::U8(255), New::U8(255), Old::U8(256)),
-        (Old::F32(0.5), New::F32(0.5), Old::F32(0.1)),
-        (Old::F32(f64::INFINITY), New::F32(f32::INFINITY), Old::F32(1e300)),
-        (Old::F64(1 << 53), New::F64(2_f64.powi(53)), Old::F64((1 << 53) + 1)),
-        (Old::Clamped(255), New::Clamped(Saturating(255)), Old::Clamped(256)),
-    ] {
-        assert_eq!(loaded(fits), Ok(new));
-        assert_contains(loaded(does_not).unwrap_err(), "the save cannot be loaded: `::");
-    }
-}
-
-#[test]
-fn nor_is_a_number_rounded_or_clamped_under_a_tag() {
-    states! {
-        #[serde(tag = "kind")]
-        enum Old { Fast { speed: f64 }, Rich { gold: i32 } }
-        #[serde(tag = "kind")]
-        enum New { Fast { speed: f32 }, Rich { gold: Saturating<u8> } }
-    }
-    let start = || New::Fast { speed: 0.0 };
-    let loaded = |old| load::<_, 0>(&save(old), start());
-    assert_eq!(loaded(Old::Rich { gold: 255 }), Ok(New::Rich { gold: Saturating(255) }));
-    for (old, change) in [
-        (
-            Old::Rich { gold: 900 },
-            "`gold`: 900 does not fit in its new type, and would load as 255",
-        ),
-        (Old::Rich { gold: -1 }, "would load as 0"),
-        (Old::Fast { speed: 0.1 }, "`speed`: 0.1 does not fit"),
-    ] {
-        assert_contains(loaded(old).unwrap_err(), change);
-    }
-    let listed = load::<_, LISTED>(&save(Old::Fast { speed: 0.1 }), start());
-    assert_eq!(listed, Ok(New::Fast { speed: 0.1 }));
-}
-
-#[test]
-fn a_set_drops_no_repeated_element_unless_it_is_listed() {
-    states! {
-        struct Old { speed: Vec<u8> }
-        struct New { speed: BTreeSet<u8> }
-    }
-    let (start, new) = (|| New { speed: [].into() }, New { speed: [1, 2].into() });
-    assert_eq!(load::<_, 0>(&save(Old { speed: vec![2, 1] }), start()), Ok(new.clone()));
-    let repeats = save(Old { speed: vec![2, 1, 2] });
-    assert_contains(load::<_, 0>(&repeats, start()).unwrap_err(), "`speed`: some keys or elements");
-    assert_eq!(load::<_, LISTED>(&repeats, start()), Ok(new));
-}
-
-#[test]
-fn elements_that_only_trade_places_are_no_loss() {
-    states! {
-        struct Old(Vec<(i8, Vec<u8>)>);
-        struct New(BTreeSet<(std::cmp::Reverse<i8>, Vec<u8>)>);
-        #[serde(tag = "kind")]
-        enum Tagged<T> { Bag { items: T } }
-    }
-    let items = Old(vec![(-1, vec![7, 7]), (0, vec![7])]);
-    let loaded = load::<_, 0>(&save(Tagged::Bag { items }), Tagged::Bag { items: New([].into()) });
-    let Tagged::Bag { items } = loaded.unwrap();
-    assert!(items.0.iter().map(|(key, list)| (key.0, list.len())).eq([(0, 1), (-1, 2)]));
-}
-
-#[test]
-fn the_keys_of_a_map_lose_no_field_and_do_not_merge() {
-    states! {
-        #[derive(Eq, PartialOrd, Ord)]
-        struct Spot { x: u8, floor: u8 }
-        #[derive(Eq, PartialOrd, Ord)]
-        struct Flat { x: u8 }
-        #[derive(Eq, PartialOrd, Ord)]
-        enum Tree { Oak, Pine }
-        #[derive(Eq, PartialOrd, Ord)]
-        enum Stock { #[serde(alias = "Oak", alias = "Pine")] Wood }
-        struct Yard<K: Ord> { speed: BTreeMap<K, u8> }
-    }
-    let spots = Yard { speed: [0, 1].map(|floor| (Spot { x: 1, floor }, floor)).into() };
-    let error = load::<_, 0>(&save(spots), Yard::<Flat> { speed: [].into() }).unwrap_err();
-    assert_contains(error, "`speed.floor`: this build does not read");
-
-    let loaded = |trees: &[(Tree, u8)]| {
-        let yard = Yard { speed: trees.iter().cloned().collect() };
-        load::<_, 0>(&save(yard), Yard::<Stock> { speed: [].into() })
-    };
-    assert_eq!(loaded(&[(Tree::Pine, 20)]), Ok(Yard { speed: [(Stock::Wood, 20)].into() }));
-    assert_contains(
-        loaded(&[(Tree::Oak, 10), (Tree::Pine, 20)]).unwrap_err(),
-        "`speed`: some keys",
-    );
-    assert_contains(load::<_, 0>(&save(1_u8), Tree::Oak).unwrap_err(), "the number 1 is stored");
 }
 
 #[test]
@@ -310,31 +210,7 @@ fn a_default_that_differs_each_time_hides_no_loss() {
         enum New { Hero { #[serde(default = "fresh")] id: u32 } }
     }
     let error = load::<_, 0>(&save(Old::Hero { gold: 900 }), New::Hero { id: 0 }).unwrap_err();
-    assert_contains(error, "`gold`: this build does not read");
-}
-
-#[test]
-fn rounding_is_found_behind_any_alias_and_in_a_tuple_that_became_a_struct() {
-    states! {
-        struct Point<T> { x: T }
-        #[serde(tag = "kind")]
-        enum Old { Ship { pos: Point<f64>, vel: Point<f64>, aim: (f64,) } }
-        #[serde(tag = "kind")]
-        enum New {
-            Ship {
-                #[serde(alias = "pos")] position: Point<f32>,
-                #[serde(alias = "vel")] velocity: Point<f32>,
-                aim: Point<f32>,
-            },
-        }
-    }
-    let loaded = |vel, aim| {
-        let ship = Old::Ship { pos: Point { x: 1.0 }, vel: Point { x: vel }, aim: (aim,) };
-        load::<Vec<New>, 0>(&save(vec![ship]), Vec::new())
-    };
-    assert!(loaded(0.5, 0.5).is_ok());
-    assert_contains(loaded(0.1, 0.5).unwrap_err(), "`vel.x`: 0.1 does not fit");
-    assert_contains(loaded(0.5, 0.1).unwrap_err(), "`aim`: 0.1 does not fit");
+    assert_contains(error, "`::Hero.gold`: this build does not read");
 }
 
 #[test]
@@ -393,4 +269,86 @@ fn a_playback_compares_a_renamed_field_whatever_else_is_new() {
         new.purse.coins += 1.0;
     });
     assert_eq!(richer, ["coins"]);
+}
+
+#[test]
+fn a_playback_follows_a_renamed_key_a_renamed_variant_and_a_moved_field() {
+    states! {
+        #[derive(Eq, PartialOrd, Ord)]
+        enum OldStock { Wood }
+        enum OldFoe { Orc { health: u8 } }
+        struct Old { stock: BTreeMap<OldStock, u8>, foe: OldFoe, x: u8 }
+
+        #[derive(Eq, PartialOrd, Ord)]
+        enum Stock { #[serde(alias = "Wood")] Timber }
+        enum Foe { #[serde(alias = "Orc")] Grunt { health: u8, #[serde(default)] age: u8 } }
+        struct Spot { x: u8 }
+        struct Either { stock: BTreeMap<Stock, u8>, foe: Foe, x: Option<u8>, spot: Option<Spot> }
+        #[serde(from = "Either")]
+        struct New { stock: BTreeMap<Stock, u8>, foe: Foe, spot: Spot }
+    }
+    impl From<Either> for New {
+        fn from(Either { stock, foe, x, spot }: Either) -> Self {
+            Self { stock, foe, spot: spot.unwrap_or(Spot { x: x.unwrap_or(0) }) }
+        }
+    }
+    let old = Old { stock: [(OldStock::Wood, 1)].into(), foe: OldFoe::Orc { health: 2 }, x: 3 };
+    let file = recorded(idle::<_, 0>(old), |runner| run(runner, 1));
+    let found = |rule: fn(&mut New, &mut Walking)| {
+        let new =
+            New { stock: [].into(), foe: Foe::Grunt { health: 0, age: 0 }, spot: Spot { x: 0 } };
+        differences(Scripted::new(new, rule), &file).pop().map(|mismatch| mismatch.path)
+    };
+    assert_eq!(found(|new, _| new.foe = Foe::Grunt { health: 2, age: 1 }), None);
+    assert_eq!(
+        found(|new, _| new.foe = Foe::Grunt { health: 1, age: 0 }).unwrap(),
+        "foe::Grunt.health"
+    );
+    assert_eq!(found(|new, _| new.stock.clear()).unwrap(), r#"stock["Timber"]"#);
+    assert_eq!(found(|new, _| new.spot.x += 1).unwrap(), "spot.x");
+}
+
+#[test]
+fn an_entry_covers_one_variant_under_a_tag_and_the_last_field_of_a_variant() {
+    states! {
+        #[serde(tag = "kind")]
+        enum OldTagged { Bag { weight: u8 }, Chest { weight: u8 } }
+        #[serde(tag = "kind")]
+        enum Tagged { Bag, Chest }
+        enum OldPlain { Bag { weight: u8 } }
+        enum Plain { Bag }
+        struct Room<T> { loot: T }
+    }
+    let loaded = |loot| load::<_, LISTED>(&save(Room { loot }), Room { loot: Tagged::Chest });
+    assert_eq!(loaded(OldTagged::Bag { weight: 1 }), Ok(Room { loot: Tagged::Bag }));
+    assert_contains(
+        loaded(OldTagged::Chest { weight: 1 }).unwrap_err(),
+        r#"add "loot::Chest.weight""#,
+    );
+
+    let (bag, start) =
+        (save(Room { loot: OldPlain::Bag { weight: 1 } }), Room { loot: Plain::Bag });
+    assert_contains(load::<_, 0>(&bag, start.clone()).unwrap_err(), r#"add "loot::Bag.weight""#);
+    assert_eq!(load::<_, LISTED>(&bag, start.clone()), Ok(start));
+}
+
+#[test]
+fn a_migration_through_json_hides_no_loss_and_a_lenient_field_is_no_loss() {
+    fn through_json<'de, D: Deserializer<'de>>(input: D) -> Result<Purse, D::Error> {
+        Ok(Purse::deserialize(serde_json::Value::deserialize(input)?).unwrap_or(Purse { coins: 0 }))
+    }
+    fn or_zero<'de, D: Deserializer<'de>>(input: D) -> Result<u64, D::Error> {
+        Ok(serde_json::Value::deserialize(input)?.as_u64().unwrap_or(0))
+    }
+    states! {
+        struct Old { gold: u32 }
+        struct Migrated(#[serde(deserialize_with = "through_json")] Purse);
+        struct Lenient { #[serde(alias = "gold", deserialize_with = "or_zero")] coins: u64 }
+    }
+    let error = load::<_, 0>(&save(Old { gold: 900 }), Migrated(Purse { coins: 0 })).unwrap_err();
+    assert_contains(error, "`gold`: this build does not read");
+    assert_eq!(
+        load::<_, 0>(&save(Old { gold: 0 }), Lenient { coins: 1 }),
+        Ok(Lenient { coins: 0 })
+    );
 }

@@ -20,7 +20,7 @@ pub struct Scripted<S, R, const PATCH: usize = 0> {
 const REMOVED: [&[&str]; 3] = [
     &[],
     &["removed", "name", "plain", "saved"],
-    &["units.mana", "loot::Bag.weight", "fuses[].size", "tree.*.cost", "speed"],
+    &["units.mana", "loot::Bag.weight", "fuses[].size", "tree.*.cost", "speed~"],
 ];
 
 impl<S, R> Scripted<S, R> {

@@ -2,16 +2,20 @@
 //! change, and tells which values it passed over.
 
 use core::any::type_name;
-use core::ops::Range;
+use core::hash::BuildHasher;
+use core::mem;
+use std::collections::HashSet;
 
+use foldhash::fast::FixedState;
 use serde::Deserializer;
 use serde::de::value::SeqDeserializer;
-use serde::de::{self, DeserializeOwned, DeserializeSeed, Unexpected, Visitor};
+use serde::de::{self, DeserializeOwned, DeserializeSeed, IgnoredAny, Unexpected, Visitor};
 
 use super::node::{Document, Node};
 use super::numbers::{fits_f32, fits_f64, fits_integer, is_wide};
 use super::path::step_to_entry;
-use super::token::{Kind, MAX_DEPTH, NONSENSE, SOME, malformed, skip, take_token, too_deep};
+use super::reading::Reading;
+use super::token::{Kind, MAX_DEPTH, SOME, malformed, skip, take_token, too_deep};
 use crate::encoding::error::{CodecError, Result, Step};
 use crate::encoding::unordered::is_set_or_map;
 use crate::record::value::cursor::Scalar;
@@ -23,32 +27,8 @@ pub fn decode<T: DeserializeOwned>(node: Node<'_>, memory: usize) -> Result<T> {
     Decoder::new(node, memory).run()
 }
 
-/// What became of a state's values.
-#[derive(Default)]
-pub struct Reading {
-    /// The offsets of the values that were passed over, in order.
-    pub unread: Vec<u32>,
-    /// The values that serde took into a buffer of its own, as it does for `flatten`, `tag` and `untagged`,
-    /// in order. What it drops from there does not show in `unread`.
-    pub buffered: Vec<Range<u32>>,
-    /// The offsets of what was read as a set or a map, in order. Those keep only one of two equal keys.
-    pub keyed: Vec<u32>,
-}
-
-impl Reading {
-    pub fn is_unread(&self, value: Node<'_>) -> bool {
-        self.unread.binary_search(&value.offset()).is_ok()
-    }
-
-    pub fn is_buffered(&self, value: Node<'_>) -> bool {
-        let earlier = self.buffered.partition_point(|range| range.start <= value.offset());
-        self.buffered[..earlier].last().is_some_and(|range| range.contains(&value.offset()))
-    }
-
-    pub fn is_keyed(&self, value: Node<'_>) -> bool {
-        self.keyed.binary_search(&value.offset()).is_ok()
-    }
-}
+/// A list of a byte string, a negative number and a bool, which no type is likely to accept.
+const UNREADABLE: &[u8] = b"\x93\xc4\x01\xff\xd0\x85\xc3";
 
 pub struct Decoder<'de> {
     rest: &'de [u8],
@@ -59,6 +39,8 @@ pub struct Decoder<'de> {
     /// The offsets, in order, of values that are an error if serde buffers them.
     pub hazards: &'de [u32],
     pub reading: Reading,
+    /// The offset of the last variant, and a hash that all its aliases share.
+    last_variant: Option<(u32, u64)>,
 }
 
 impl<'de> Decoder<'de> {
@@ -68,7 +50,7 @@ impl<'de> Decoder<'de> {
 
     fn of_bytes(rest: &'de [u8], offset: u32, memory_limit: usize) -> Self {
         let (end, reading) = (offset as usize + rest.len(), Reading::default());
-        Self { rest, end, memory_limit, memory_spent: 0, hazards: &[], reading }
+        Self { rest, end, memory_limit, memory_spent: 0, hazards: &[], reading, last_variant: None }
     }
 
     pub fn run<T: DeserializeOwned>(&mut self) -> Result<T> {
@@ -166,11 +148,14 @@ impl<'de> Next<'_, 'de> {
     /// Gives the visitor whatever is stored. `has_fields` says that it keeps a map's values inline.
     fn visit<V: Visitor<'de>>(mut self, visitor: V, has_fields: bool) -> Result<V::Value> {
         self.pay_for::<V::Value>()?;
-        let start = self.decoder.rest;
+        let (start, offset) = (self.decoder.rest, self.decoder.offset());
+        let keyed = (self.decoder.reading.keyed.last() == Some(&offset))
+            .then(|| (offset, HashSet::default()));
         let (kind, len) = self.decoder.token()?;
         let len = if kind == Kind::List { len } else { len / 2 } as usize;
         let is_paid = [has_fields; 2];
-        let mut items = Items { decoder: self.decoder, kind, len, taken: 0, key: &[], is_paid };
+        let mut items =
+            Items { decoder: self.decoder, kind, len, taken: 0, key: &[], is_paid, keyed };
         let value = match kind {
             Kind::Nil => return visitor.visit_unit(),
             Kind::Scalar(scalar) => return visit_scalar(scalar, start, visitor),
@@ -265,7 +250,7 @@ impl<'de> Deserializer<'de> for Next<'_, 'de> {
 
     whatever_is_stored! {
         deserialize_bool deserialize_char deserialize_str deserialize_string deserialize_bytes
-        deserialize_byte_buf deserialize_unit deserialize_identifier
+        deserialize_byte_buf deserialize_identifier
     }
 
     numbers! {
@@ -289,7 +274,9 @@ impl<'de> Deserializer<'de> for Next<'_, 'de> {
         // stand-in that no type accepts, only a field that is read fails.
         if matches!(self.decoder.peek(), Some(Kind::Scalar(number)) if is_wide(number)) {
             self.decoder.token()?;
-            return Decoder::of_bytes(NONSENSE, 0, usize::MAX).next_value(0).visit(visitor, false);
+            return Decoder::of_bytes(UNREADABLE, 0, usize::MAX)
+                .next_value(0)
+                .visit(visitor, false);
         }
         self.visit(visitor, false)
     }
@@ -325,11 +312,19 @@ impl<'de> Deserializer<'de> for Next<'_, 'de> {
         if self.options > MAX_DEPTH { Err(too_deep()) } else { visitor.visit_some(self) }
     }
 
+    fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        // A struct or a variant may have lost its last field, which is then one that nothing reads.
+        if self.decoder.peek() == Some(Kind::Struct) {
+            return self.visit(IgnoredAny, true).and_then(|_| visitor.visit_unit());
+        }
+        self.visit(visitor, false)
+    }
+
     fn deserialize_unit_struct<V: Visitor<'de>>(self, _: &str, visitor: V) -> Result<V::Value> {
         if take_token(&mut { self.decoder.rest }) == Some((Kind::List, 0)) {
             return self.decoder.token().and_then(|_| visitor.visit_unit());
         }
-        self.visit(visitor, false)
+        self.deserialize_unit(visitor)
     }
 
     #[inline]
@@ -407,16 +402,33 @@ struct Items<'a, 'de> {
     key: &'de [u8],
     /// Whether the memory of all elements or keys has been counted, and that of all values.
     is_paid: [bool; 2],
+    /// For a set or a map: its offset, and the unit variants that it has had as keys.
+    keyed: Option<(u32, HashSet<u64, FixedState>)>,
 }
 
-impl Items<'_, '_> {
+impl<'de> Items<'_, 'de> {
     /// It counts all at the first, so that a list that is too large is refused before it is built.
     #[inline]
     fn pay_for_all<T>(&mut self, side: usize) -> Result {
-        if core::mem::replace(&mut self.is_paid[side], true) {
+        if mem::replace(&mut self.is_paid[side], true) {
             return Ok(());
         }
         self.decoder.spend(self.len, size_of::<T>())
+    }
+
+    /// Reads an element or a key. Two aliases of one variant are the same key.
+    #[inline]
+    fn read_key<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value> {
+        let start = self.decoder.offset();
+        let key = self.decoder.read(seed)?;
+        if let (Some((offset, met)), Some((at, variant))) =
+            (&mut self.keyed, self.decoder.last_variant)
+            && at == start
+            && !met.insert(variant)
+        {
+            self.decoder.reading.merged.insert(*offset);
+        }
+        Ok(key)
     }
 
     fn check_all_taken(&self) -> Result {
@@ -453,7 +465,7 @@ impl<'de> de::SeqAccess<'de> for Items<'_, 'de> {
         }
         self.taken += 1;
         self.pay_for_all::<S::Value>(0)?;
-        self.decoder.read(seed).map(Some).map_err(|error| error.within(Step::Index(index)))
+        self.read_key(seed).map(Some).map_err(|error| error.within(Step::Index(index)))
     }
 
     fn size_hint(&self) -> Option<usize> {
@@ -472,7 +484,7 @@ impl<'de> de::MapAccess<'de> for Items<'_, 'de> {
         (self.taken, self.key) = (self.taken + 1, self.decoder.rest);
         self.pay_for_all::<S::Value>(0)?;
         let step = if self.kind == Kind::Map { Step::Key } else { Step::Inside };
-        self.decoder.read(seed).map(Some).map_err(|error| error.within(step))
+        self.read_key(seed).map(Some).map_err(|error| error.within(step))
     }
 
     #[inline]
@@ -508,7 +520,14 @@ impl<'de> de::EnumAccess<'de> for Variant<'_, 'de> {
     type Variant = Self;
 
     fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self)> {
-        Ok((self.next.decoder.read(seed)?, self))
+        let offset = self.next.decoder.offset();
+        let variant = self.next.decoder.read(seed)?;
+        // serde's derive reads the name as an enum of its own, with one variant for all aliases.
+        if type_name::<S::Value>().ends_with("::__Field") {
+            let hash = FixedState::default().hash_one(mem::discriminant(&variant));
+            self.next.decoder.last_variant = Some((offset, hash));
+        }
+        Ok((variant, self))
     }
 }
 

@@ -5,9 +5,10 @@ use xxhash_rust::xxh64::xxh64;
 
 use super::node::{Lookup, Node};
 use super::path::step_to_entry;
-use super::probe::Prober;
+use super::probe::{Prober, hash_of_field_names};
 use super::token::Kind;
 use crate::encoding::error::Step;
+use crate::encoding::layout::{mix, name_hash};
 use crate::record::Mismatch;
 use crate::record::value::cursor::Scalar;
 use crate::record::value::finding::{Difference, between_lengths, between_strings, shortened};
@@ -66,8 +67,7 @@ impl<'a> Search<'a> {
                 self.between_entries(sides, original)
             }
             [Kind::Variant, Kind::Variant] if name(sides[0]) == name(sides[1]) => {
-                let original = original.filter(|&original| name(original) == name(sides[0]));
-                self.between_entries(sides, original)
+                self.between_payloads(sides, original)
             }
             _ => Some(of_values(sides.map(Some))),
         }
@@ -90,6 +90,24 @@ impl<'a> Search<'a> {
         found
     }
 
+    /// For two variants of one name. The original may have had another, before an alias or a migration.
+    fn between_payloads(
+        &mut self,
+        sides: [Node<'a>; 2],
+        original: Option<Node<'a>>,
+    ) -> Option<Difference> {
+        let payload = |variant: Node<'a>| variant.items().nth(1);
+        let (left, right) = payload(sides[0]).zip(payload(sides[1]))?;
+        let shares_a_field = |old: Node<'_>| {
+            old.fields().any(|(key, _)| left.fields().any(|(new, _)| new.as_key() == key.as_key()))
+        };
+        let is_same_variant = original.and_then(name) == name(sides[0]);
+        let original =
+            original.and_then(payload).filter(|&old| is_same_variant || shares_a_field(old));
+        let found = self.between([left, right], original)?;
+        Some(found.within(Step::Variant(name(sides[0]).and_then(Node::as_str).unwrap_or("?"))))
+    }
+
     fn between_entries(
         &mut self,
         sides: [Node<'a>; 2],
@@ -101,26 +119,24 @@ impl<'a> Search<'a> {
         let found = sides[0].entries().chain(added).find_map(|(key, _)| {
             let pair = lookups.each_ref().map(|lookup| lookup.get(key));
             let original = originals.as_ref().map(|originals| originals.get(key));
+            let is_field = is_struct || key.is_field_name();
             let found = match (pair, original) {
-                ([Some(_), _], Some(None)) if key.as_str().is_some() => return None,
+                ([Some(_), _], Some(None)) if is_field => return None,
                 ([Some(left), Some(right)], _) => {
                     self.between([left, right], original.flatten())?
                 }
-                _ if self.skips_lone_fields && (is_struct || key.is_field_name()) => return None,
+                _ if self.skips_lone_fields && is_field => return None,
                 _ => of_values(pair),
             };
             Some((key, found))
         });
         let renamed = || self.between_renamed(sides[0], &lookups, (original?, originals.as_ref()?));
         let Some((key, found)) = found.or_else(renamed) else { return between_orders(sides) };
-        Some(match (sides[0].kind(), key.as_str()) {
-            (Kind::Variant, Some(name)) => found.within(Step::Variant(name)),
-            _ => step_to_entry(is_struct, key, |step| found.within(step)),
-        })
+        Some(step_to_entry(is_struct, key, |step| found.within(step)))
     }
 
     /// A field that this build lacks, and has not dropped, was read by an alias or by a migration. Of a
-    /// migration it is not known where the value went, so it differs if each field does that could have it.
+    /// migration it is not known where the value went, so it differs if each field does that is most like it.
     fn between_renamed(
         &mut self,
         recorded: Node<'a>,
@@ -139,14 +155,17 @@ impl<'a> Search<'a> {
             return None;
         }
         renamed.find_map(|(key, old)| {
-            let new_name = self.original.as_mut()?.prober.new_name(original, (key, old), recorded);
-            let by_alias = new_name.and_then(|name| in_recorded.field(name));
-            let candidates = new_fields.iter().filter(|(new, value)| match by_alias {
-                Some((field, _)) => field == *new,
-                None => value.kind() == old.kind(),
-            });
+            let context = mix(hash_of_field_names(recorded), name_hash(key.as_str()?));
+            let new_name = self.original.as_mut()?.prober.new_name(original, [key, old], context);
+            let by_alias = new_name.and_then(|name| in_recorded.field(name)).map(|(new, _)| new);
+            let likeness = |&(new, value): &(Node<'_>, Node<'_>)| {
+                (by_alias == Some(new), value.holds(old), value.kind() == old.kind())
+            };
+            let best = new_fields.iter().map(likeness).max();
+            let candidates = new_fields.iter().filter(|field| Some(likeness(field)) == best);
             let differences = Option::<Vec<_>>::from_iter(candidates.map(|&(new, value)| {
-                Some((new, self.between([value, in_actual.get(new)?], Some(old))?))
+                let source = Some(old).filter(|_| value == old || !value.holds(old));
+                Some((new, self.between([value, in_actual.get(new)?], source)?))
             }));
             let found = differences.and_then(|all| all.into_iter().next());
             self.is_reordered &= found.is_some();

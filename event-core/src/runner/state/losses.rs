@@ -6,17 +6,17 @@
 //! alias or a migration, and a [probe](super::probe) finds that out.
 
 use core::fmt::Write;
-use std::collections::HashSet;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::decoder::{Decoder, Reading};
+use super::decoder::Decoder;
 use super::encoder::{Sorting, encode, encode_to_check};
+use super::narrowing::Suspect;
 use super::node::{Document, Lookup, Node};
 use super::notes::Tally;
-use super::numbers::{is_clamped, is_rounded};
 use super::probe::{Prober, hash_of_field_names};
+use super::reading::Reading;
 use super::removed::RemovedFields;
 use super::token::Kind;
 use crate::encoding::error::{CodecError, Result, Step};
@@ -75,7 +75,7 @@ pub fn check_for_losses<T: Serialize + DeserializeOwned>(
         unread: Vec::new(),
         narrowed: None,
     };
-    audit.visit(stored, Some(Document::of(rewritten)?.root()), Context::default())?;
+    audit.visit(stored, Some(Document::of(rewritten)?.root()), Context::default());
     match audit.unread.split_first() {
         Some((first, others)) => Err(unread_fields(first, others)),
         None => audit.narrowed.map_or(Ok(audit.dropped), Err),
@@ -104,7 +104,8 @@ struct Audit<'a> {
 struct Context {
     /// A sum of the different names on its path. Repeats do not count, so that the nodes of a tree agree.
     names: u64,
-    last_name: u64,
+    /// A hash of the last of those names, and of the lists and the maps since then.
+    last_steps: u64,
     /// A hash of the fields and the tags of the nearest struct around it.
     holder: u64,
     /// Its place in the nearest list that may be a tuple.
@@ -112,100 +113,69 @@ struct Context {
 }
 
 impl Context {
-    fn hash(self, question: &str) -> u64 {
-        [self.names, self.last_name, self.holder, self.place]
-            .into_iter()
-            .fold(name_hash(question), mix)
+    fn inside(self, step: &str) -> Self {
+        Self { last_steps: mix(self.last_steps, name_hash(step)), ..self }
+    }
+
+    fn hash(self) -> u64 {
+        [self.names, self.last_steps, self.holder, self.place].into_iter().fold(1, mix)
     }
 }
 
 impl Audit<'_> {
-    fn visit(&mut self, stored: Node<'_>, rewritten: Option<Node<'_>>, context: Context) -> Result {
+    fn visit(&mut self, stored: Node<'_>, rewritten: Option<Node<'_>>, context: Context) {
         if self.unread.len() == MAX_NAMED || rewritten == Some(stored) {
-            return Ok(());
+            return;
         }
-        if let Some(rewritten) = rewritten {
-            self.check_not_narrowed(stored, rewritten, context)?;
-        }
-        match (stored.kind(), rewritten.map(Node::kind)) {
-            (Kind::List, kind) => {
-                // A struct can read a list too, and takes its fields in order.
-                let (first, step) = if kind == Some(Kind::Struct) { (1, 2) } else { (0, 1) };
-                let rewritten =
-                    rewritten.filter(|_| matches!(kind, Some(Kind::List | Kind::Struct)));
-                let mut counterparts =
-                    rewritten.into_iter().flat_map(Node::items).skip(first).step_by(step);
-                let may_be_tuple = stored.len() <= MAX_TUPLE_LEN;
-                stored.items().zip(1..).try_for_each(|(item, place)| {
-                    let context = if may_be_tuple { Context { place, ..context } } else { context };
-                    self.visit(item, counterparts.next(), context)
-                })
-            }
-            (Kind::Variant, kind) => stored.entries().try_for_each(|(name, payload)| {
-                let variant = rewritten.filter(|_| kind == Some(Kind::Variant));
-                let rewritten = variant.and_then(|variant| variant.items().nth(1));
-                let name = name.as_str().unwrap_or("?");
-                self.within(Step::Variant(name), context, |this, context| {
-                    this.visit(payload, rewritten, context)
-                })
-            }),
-            (Kind::Struct | Kind::Map, Some(Kind::Struct | Kind::Map)) => {
-                self.visit_entries(stored, rewritten, context)
-            }
-            (Kind::Struct | Kind::Map, _) => self.visit_entries(stored, None, context),
-            _ => Ok(()),
-        }
-    }
-
-    /// Refuses the changes that the decoder cannot see: a set or a map takes a key only once, and from its
-    /// own buffer serde rounds a float and clamps a `Saturating` integer.
-    fn check_not_narrowed(
-        &mut self,
-        stored: Node<'_>,
-        rewritten: Node<'_>,
-        context: Context,
-    ) -> Result {
-        let change = match (stored.kind(), rewritten.kind()) {
-            (Kind::Scalar(old), Kind::Scalar(new))
-                if self.reading.is_buffered(stored) && (is_rounded(old, new) || is_clamped(old, new)) =>
-            {
-                format!("{old} does not fit in its new type, and would load as {new}")
-            }
-            (Kind::List, Kind::List) | (Kind::Map, Kind::Map) if self.has_merged_keys(stored, rewritten) => {
-                "some keys or elements that are stored here are equal in their new type, which would keep \
-                 only one of them".to_owned()
-            }
-            _ => return Ok(()),
-        };
-        // In a list that came back in another order, the two may be different elements. A probe tells.
-        if self.narrowed.is_some()
-            || self.removed.covers(&self.path)
-            || self.prober.differs_from(stored, rewritten.bytes(), context.hash("narrowed"))?
-        {
-            return Ok(());
-        }
-        self.narrowed = Some(narrowed(self.path.trim_start_matches('.'), &change));
-        Ok(())
-    }
-
-    fn has_merged_keys(&self, stored: Node<'_>, rewritten: Node<'_>) -> bool {
-        let is_collection = || match stored.kind() {
+        self.note_narrowing(&Suspect { stored, rewritten, context: context.hash() });
+        let of_kind = |kinds: &[Kind<'_>]| rewritten.filter(|it| kinds.contains(&it.kind()));
+        match stored.kind() {
             Kind::List => {
-                stored.items().map(Node::bytes).collect::<HashSet<_>>().len() == rewritten.len()
+                // A struct can read a list too, and takes its fields in order.
+                let fields = of_kind(&[Kind::Struct]).into_iter().flat_map(Node::entries);
+                let mut counterparts = (of_kind(&[Kind::List]).into_iter().flat_map(Node::items))
+                    .chain(fields.map(|(_, value)| value));
+                let may_be_tuple = stored.len() <= MAX_TUPLE_LEN;
+                for (item, place) in stored.items().zip(1..) {
+                    let context = if may_be_tuple { Context { place, ..context } } else { context };
+                    self.visit(item, counterparts.next(), context.inside("element"));
+                }
             }
-            _ => stored.fields().chain(rewritten.fields()).next().is_none(),
-        };
-        rewritten.len() < stored.len()
-            && (self.reading.is_keyed(stored)
-                || self.reading.is_buffered(stored) && is_collection())
+            Kind::Variant => stored.entries().for_each(|(name, payload)| {
+                let rewritten =
+                    of_kind(&[Kind::Variant]).and_then(|variant| variant.items().nth(1));
+                let step = Step::Variant(name.as_str().unwrap_or("?"));
+                self.within(step, context, |this, context| this.visit(payload, rewritten, context));
+            }),
+            Kind::Struct | Kind::Map => {
+                self.visit_struct(stored, of_kind(&[Kind::Struct, Kind::Map]), context);
+            }
+            _ => {}
+        }
     }
 
-    fn visit_entries(
-        &mut self,
-        stored: Node<'_>,
-        rewritten: Option<Node<'_>>,
-        outer: Context,
-    ) -> Result {
+    fn note_narrowing(&mut self, suspect: &Suspect<'_>) {
+        if self.narrowed.is_none()
+            && let Some(change) = suspect.narrowing(self.reading, &mut self.prober)
+            && !self.removed.covers(&format!("{}~", self.path))
+        {
+            self.narrowed = Some(narrowed(self.path.trim_start_matches('.'), &change));
+        }
+    }
+
+    /// Makes the variant that a `tag` names a part of the path. serde writes a tag first.
+    fn visit_struct(&mut self, stored: Node<'_>, rewritten: Option<Node<'_>>, context: Context) {
+        let is_tagged = stored.kind() == Kind::Struct && self.reading.is_buffered(stored);
+        let first = stored.items().nth(1).and_then(Node::as_str);
+        match first.filter(|text| is_tagged && self.forms.has_tag(text)) {
+            Some(tag) => self.within(Step::Variant(tag), context, |this, context| {
+                this.visit_entries(stored, rewritten, context);
+            }),
+            None => self.visit_entries(stored, rewritten, context),
+        }
+    }
+
+    fn visit_entries(&mut self, stored: Node<'_>, rewritten: Option<Node<'_>>, outer: Context) {
         let context = Context { holder: self.holder_hash(stored, rewritten), ..outer };
         let lookup = rewritten.map(Lookup::of);
         // A save of format 1 does not mark the fields of a struct with `flatten`, but this build does.
@@ -220,25 +190,24 @@ impl Audit<'_> {
                 || self.reading.is_unread(value);
             let counterpart = found.map(|(_, value)| value);
             if !is_field {
-                self.visit(key, found.map(|(key, _)| key), outer)?;
-                self.visit(value, counterpart, outer)?;
+                self.visit(key, found.map(|(key, _)| key), outer.inside("key"));
+                self.visit(value, counterpart, outer.inside("value"));
             } else if counterpart != Some(value) && self.unread.len() < MAX_NAMED {
                 let name = key.as_str().map_or_else(|| key.to_string(), str::to_owned);
                 self.within(Step::Field(&name), context, |this, context| {
-                    if !this.is_read(value, context)? {
-                        this.note_unread(value);
-                        return Ok(());
+                    if !this.is_read(stored, [key, value], context.hash()) {
+                        return this.note_unread(value);
                     }
                     let by_alias = || {
-                        let name = this.prober.new_name(stored, (key, value), rewritten?)?;
-                        lookup.as_ref()?.field(name).map(|(_, value)| value)
+                        let lookup = lookup.as_ref()?;
+                        let name = this.prober.new_name(stored, [key, value], context.hash())?;
+                        lookup.field(name).map(|(_, value)| value)
                     };
                     let counterpart = counterpart.or_else(by_alias);
-                    this.visit(value, counterpart, context)
-                })?;
+                    this.visit(value, counterpart, context);
+                });
             }
         }
-        Ok(())
     }
 
     fn holder_hash(&self, stored: Node<'_>, rewritten: Option<Node<'_>>) -> u64 {
@@ -247,10 +216,17 @@ impl Audit<'_> {
         tags.fold(rewritten.map_or(0, hash_of_field_names), mix)
     }
 
-    fn is_read(&mut self, value: Node<'_>, context: Context) -> Result<bool> {
-        Ok(!self.reading.is_unread(value)
+    fn is_read(
+        &mut self,
+        holder: Node<'_>,
+        entry @ [_, value]: [Node<'_>; 2],
+        context: u64,
+    ) -> bool {
+        // A field that takes its default on an error hides from the first probe, but not from the second.
+        !self.reading.is_unread(value)
             && (!self.reading.is_buffered(value)
-                || self.prober.is_read(value, context.hash("read"))?))
+                || self.prober.is_read(value, context)
+                || self.prober.new_name(holder, entry, context).is_some())
     }
 
     fn note_unread(&mut self, value: Node<'_>) {
@@ -262,28 +238,26 @@ impl Audit<'_> {
         }
     }
 
-    fn within(
-        &mut self,
-        step: Step<'_>,
-        outer: Context,
-        visit: impl FnOnce(&mut Self, Context) -> Result,
-    ) -> Result {
+    fn within(&mut self, step: Step<'_>, outer: Context, visit: impl FnOnce(&mut Self, Context)) {
         let len = self.path.len();
         _ = write!(self.path, "{step}");
         let last_name = name_hash(&self.path[len..]);
         let added = if self.names.contains(&last_name) { 0 } else { last_name };
         self.names.push(last_name);
-        visit(self, Context { names: outer.names.wrapping_add(added), last_name, ..outer })?;
+        visit(
+            self,
+            Context { names: outer.names.wrapping_add(added), last_steps: last_name, ..outer },
+        );
         self.names.pop();
         self.path.truncate(len);
-        Ok(())
     }
 }
 
 #[cold]
 fn narrowed(path: &str, change: &str) -> CodecError {
     let message = format!(
-        "{change}; keep the old type, or to accept that loss, add {path:?} to `Simulation::REMOVED_FIELDS`"
+        "{change}; keep the old type, convert the value in a `deserialize_with`, or to accept that loss, \
+         add \"{path}~\" to `Simulation::REMOVED_FIELDS`"
     );
     CodecError::invalid(message).within(Step::Event(path))
 }
@@ -297,7 +271,7 @@ fn unread_fields(path: &str, others: &[String]) -> CodecError {
          `Simulation::REMOVED_FIELDS`; if a newer build or another game wrote it, open it with that"
     );
     if !others.is_empty() {
-        _ = write!(message, "; the same goes for {others:?}");
+        _ = write!(message, "; the same goes for {others:?}, where a `*` can stand for any names");
     }
     CodecError::invalid(message).within(Step::Event(path))
 }

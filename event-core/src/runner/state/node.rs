@@ -96,9 +96,10 @@ impl<'a> Node<'a> {
         (&all[..self.start as usize], &all[self.end as usize..])
     }
 
-    /// The value that holds all others of its document.
-    pub fn root(self) -> Self {
-        self.document.root()
+    /// Whether it is `part`, or has that at any depth.
+    pub fn holds(self, part: Node<'_>) -> bool {
+        self == part
+            || self.bytes().len() > part.bytes().len() && self.items().any(|it| it.holds(part))
     }
 
     pub fn kind(self) -> Kind<'a> {

@@ -11,7 +11,9 @@ impl RemovedFields {
 
     /// `path` has the names of fields and variants, such as `loot::Bag.weight`.
     pub fn covers(&self, path: &str) -> bool {
-        self.0.iter().any(|entry| matches(entry, path))
+        // A field's own name may have brackets, which its entry has lost.
+        let path = without_elements(path);
+        self.0.iter().any(|entry| matches(entry, &path))
     }
 }
 

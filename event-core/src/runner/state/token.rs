@@ -15,8 +15,6 @@ pub const MAX_DEPTH: usize = 256;
 pub const VARIANT: [u8; 3] = [0xde, 0, 1];
 /// Stands before a value that would be taken for `None` without it. It is a variant named `nil`.
 pub const SOME: [u8; 4] = [0xde, 0, 1, 0xc0];
-/// A list of a byte string, a negative number and a bool, which no type is likely to accept.
-pub const NONSENSE: &[u8] = b"\x93\xc4\x01\xff\xd0\x85\xc3";
 /// Stands before a map whose order is a part of its value. It is a variant named `true`.
 pub const IN_ORDER: [u8; 4] = [0xde, 0, 1, 0xc3];
 /// These extensions stand before the 16 bytes of an integer that does not fit in 64 bits.

@@ -1,0 +1,195 @@
+//! A load rounds no number and merges no keys, unless the game's own code or an entry with `~` does.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::num::Saturating;
+
+use serde::{Deserialize, Deserializer, Serialize};
+
+use super::losses::{LISTED, load, save, states};
+use crate::support::assert_contains;
+
+#[test]
+fn a_number_that_does_not_fit_its_new_type_is_an_error() {
+    states! {
+        enum Old { U128(i128), I128(u128), U8(i128), F32(f64), F64(i128), Clamped(i128) }
+        enum New { U128(u128), I128(i128), U8(u8), F32(f32), F64(f64), Clamped(Saturating<u8>) }
+    }
+    let loaded = |old| load::<_, 0>(&save(old), New::U8(0));
+    for (fits, new, does_not) in [
+        (Old::U128(i128::MAX), New::U128(u128::MAX >> 1), Old::U128(-5)),
+        (Old::U128(0), New::U128(0), Old::U128(i128::MIN)),
+        (Old::I128(u128::MAX >> 1), New::I128(i128::MAX), Old::I128(u128::MAX)),
+        (Old::U8(255), New::U8(255), Old::U8(256)),
+        (Old::F32(0.5), New::F32(0.5), Old::F32(0.1)),
+        (Old::F32(f64::INFINITY), New::F32(f32::INFINITY), Old::F32(1e300)),
+        (Old::F64(1 << 53), New::F64(2_f64.powi(53)), Old::F64((1 << 53) + 1)),
+        (Old::Clamped(255), New::Clamped(Saturating(255)), Old::Clamped(256)),
+    ] {
+        assert_eq!(loaded(fits), Ok(new));
+        assert_contains(loaded(does_not).unwrap_err(), "the save cannot be loaded: `::");
+    }
+}
+
+#[test]
+fn nor_is_a_number_rounded_or_clamped_under_a_tag() {
+    states! {
+        #[serde(tag = "kind")]
+        enum Old { Fast { speed: f64 }, Rich { gold: i32 } }
+        #[serde(tag = "kind")]
+        enum New { Fast { speed: f32 }, Rich { gold: Saturating<u8> } }
+    }
+    let start = || New::Fast { speed: 0.0 };
+    let loaded = |old| load::<_, 0>(&save(old), start());
+    assert_eq!(loaded(Old::Rich { gold: 255 }), Ok(New::Rich { gold: Saturating(255) }));
+    for (old, change) in [
+        (Old::Rich { gold: 900 }, "`::Rich.gold`: 900 does not fit"),
+        (Old::Rich { gold: -1 }, "-1 does not fit"),
+        (Old::Fast { speed: 0.1 }, "`::Fast.speed`: 0.1 does not fit"),
+    ] {
+        assert_contains(loaded(old).unwrap_err(), change);
+    }
+    let listed = load::<_, LISTED>(&save(Old::Fast { speed: 0.1 }), start());
+    assert_eq!(listed, Ok(New::Fast { speed: 0.1 }));
+}
+
+#[test]
+fn a_set_drops_no_repeated_element_unless_it_is_listed() {
+    states! {
+        struct Old { speed: Vec<u8> }
+        struct New { speed: BTreeSet<u8> }
+    }
+    let (start, new) = (|| New { speed: [].into() }, New { speed: [1, 2].into() });
+    assert_eq!(load::<_, 0>(&save(Old { speed: vec![2, 1] }), start()), Ok(new.clone()));
+    let repeats = save(Old { speed: vec![2, 1, 2] });
+    assert_contains(load::<_, 0>(&repeats, start()).unwrap_err(), "`speed`: some keys or elements");
+    assert_eq!(load::<_, LISTED>(&repeats, start()), Ok(new));
+}
+
+#[test]
+fn elements_that_only_trade_places_are_no_loss() {
+    states! {
+        struct Old(Vec<(i8, Vec<u8>)>);
+        struct New(BTreeSet<(std::cmp::Reverse<i8>, Vec<u8>)>);
+        #[serde(tag = "kind")]
+        enum Tagged<T> { Bag { items: T } }
+    }
+    let items = Old(vec![(-1, vec![7, 7]), (0, vec![7])]);
+    let loaded = load::<_, 0>(&save(Tagged::Bag { items }), Tagged::Bag { items: New([].into()) });
+    let Tagged::Bag { items } = loaded.unwrap();
+    assert!(items.0.iter().map(|(key, list)| (key.0, list.len())).eq([(0, 1), (-1, 2)]));
+}
+
+#[test]
+fn the_keys_of_a_map_lose_no_field_and_do_not_merge() {
+    states! {
+        #[derive(Eq, PartialOrd, Ord)]
+        struct Spot { x: u8, floor: u8 }
+        #[derive(Eq, PartialOrd, Ord)]
+        struct Flat { x: u8 }
+        #[derive(Eq, PartialOrd, Ord)]
+        enum Tree { Oak, Pine }
+        #[derive(Eq, PartialOrd, Ord)]
+        enum Stock { #[serde(alias = "Oak", alias = "Pine")] Wood }
+        struct Yard<K: Ord> { speed: BTreeMap<K, u8> }
+    }
+    let spots = Yard { speed: [0, 1].map(|floor| (Spot { x: 1, floor }, floor)).into() };
+    let error = load::<_, 0>(&save(spots), Yard::<Flat> { speed: [].into() }).unwrap_err();
+    assert_contains(error, "`speed.floor`: this build does not read");
+
+    let loaded = |trees: &[(Tree, u8)]| {
+        let yard = Yard { speed: trees.iter().cloned().collect() };
+        load::<_, 0>(&save(yard), Yard::<Stock> { speed: [].into() })
+    };
+    assert_eq!(loaded(&[(Tree::Pine, 20)]), Ok(Yard { speed: [(Stock::Wood, 20)].into() }));
+    assert_contains(
+        loaded(&[(Tree::Oak, 10), (Tree::Pine, 20)]).unwrap_err(),
+        "`speed`: some keys",
+    );
+    assert_contains(load::<_, 0>(&save(1_u8), Tree::Oak).unwrap_err(), "the number 1 is stored");
+}
+
+#[test]
+fn rounding_is_found_behind_any_alias_and_in_a_tuple_that_became_a_struct() {
+    states! {
+        struct Point<T> { x: T }
+        #[serde(tag = "kind")]
+        enum Old { Ship { pos: Point<f64>, vel: Point<f64>, aim: (f64,) } }
+        #[serde(tag = "kind")]
+        enum New {
+            Ship {
+                #[serde(alias = "pos")] position: Point<f32>,
+                #[serde(alias = "vel")] velocity: Point<f32>,
+                aim: Point<f32>,
+            },
+        }
+    }
+    let loaded = |vel, aim| {
+        let ship = Old::Ship { pos: Point { x: 1.0 }, vel: Point { x: vel }, aim: (aim,) };
+        load::<Vec<New>, 0>(&save(vec![ship]), Vec::new())
+    };
+    assert!(loaded(0.5, 0.5).is_ok());
+    assert_contains(loaded(0.1, 0.5).unwrap_err(), "`::Ship.vel.x`: 0.1 does not fit");
+    assert_contains(loaded(0.5, 0.1).unwrap_err(), "`::Ship.aim`: 0.1 does not fit");
+}
+
+#[test]
+fn it_holds_under_flatten_and_where_a_migration_moves_the_value() {
+    states! {
+        #[derive(Eq, PartialOrd, Ord)]
+        enum Tree { Oak, Pine }
+        #[derive(Eq, PartialOrd, Ord)]
+        enum Stock { #[serde(alias = "Oak")] Pine }
+        struct Flat<K: Ord> { #[serde(flatten)] stock: BTreeMap<K, u8> }
+        struct Old<T> { stock: T }
+        struct Either<T> { stock: Option<T>, moved: Option<T> }
+        #[serde(from = "Either<T>")]
+        struct New<T> { moved: Option<T> }
+    }
+    impl<T> From<Either<T>> for New<T> {
+        fn from(either: Either<T>) -> Self {
+            Self { moved: either.moved.or(either.stock) }
+        }
+    }
+    let stock = || BTreeMap::from([(Tree::Oak, 1), (Tree::Pine, 2)]);
+    let flat = load::<_, 0>(&save(Flat { stock: stock() }), Flat::<Stock> { stock: [].into() });
+    assert_contains(flat.unwrap_err(), "some keys");
+    let moved =
+        load::<New<BTreeMap<Stock, u8>>, 0>(&save(Old { stock: stock() }), New { moved: None });
+    assert_contains(moved.unwrap_err(), r#"add "stock~""#);
+    let repeated = load::<New<BTreeSet<u8>>, 0>(&save(Old { stock: [1, 1] }), New { moved: None });
+    assert_contains(repeated.unwrap_err(), "`stock`: some keys");
+}
+
+#[test]
+fn what_a_migration_rounds_or_leaves_out_is_meant() {
+    fn rounded<'de, D: Deserializer<'de>>(input: D) -> Result<f32, D::Error> {
+        f64::deserialize(input).map(|speed| speed as f32)
+    }
+    fn without_zero<'de, D: Deserializer<'de>>(input: D) -> Result<BTreeMap<u8, u8>, D::Error> {
+        BTreeMap::deserialize(input).map(|mut items| items.split_off(&1))
+    }
+    states! {
+        #[serde(tag = "kind")]
+        enum Old { Hero { pace: f64, items: BTreeMap<u8, u8> } }
+        #[serde(tag = "kind")]
+        enum New {
+            Hero {
+                #[serde(deserialize_with = "rounded")] pace: f32,
+                #[serde(deserialize_with = "without_zero")] items: BTreeMap<u8, u8>,
+            },
+        }
+    }
+    let old = save(Old::Hero { pace: 0.1, items: [(0, 5), (1, 6)].into() });
+    let loaded = load::<_, 0>(&old, New::Hero { pace: 0.0, items: [].into() });
+    assert_eq!(loaded, Ok(New::Hero { pace: 0.1, items: [(1, 6)].into() }));
+}
+
+#[test]
+fn an_entry_that_accepts_a_change_does_not_remove_the_field() {
+    states! {
+        struct Old { speed: u8 }
+        struct New { #[serde(default)] pace: u8 }
+    }
+    let error = load::<_, LISTED>(&save(Old { speed: 1 }), New { pace: 0 }).unwrap_err();
+    assert_contains(error, "`speed`: this build does not read");
+}
