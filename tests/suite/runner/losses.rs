@@ -155,7 +155,7 @@ fn it_holds_under_flatten_and_tag_where_an_alias_still_serves() {
             saved(0.5, Some(OldSpell::Rest { turns: 5 })),
             "`spells::Rest.turns`: this build does not read",
         ),
-        (saved(0.1, None), "`::Fast.speed`: 0.1 does not fit"),
+        (saved(0.1, None), "`speed`: 0.1 does not fit"),
     ] {
         assert_contains(load::<_, 0>(&save, Hero::default()).unwrap_err(), cause);
     }

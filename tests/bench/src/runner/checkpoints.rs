@@ -35,6 +35,9 @@ enum Team {
     Blue,
 }
 
+/// The runner reads one checkpoint in eight back. A median of single steps would leave that out.
+const STEPS: u32 = 8;
+
 type Unit = (Entity, Position, Velocity, Health);
 
 #[derive(Deserialize)]
@@ -81,14 +84,19 @@ fn with_runner(entities: u32, has_file: bool) -> Contender<'static> {
     if has_file {
         runner.record_to(io::sink(), &[]).unwrap();
     }
-    Box::new(move || runner.step().map(|()| runner.state().0.len().into()).unwrap())
+    Box::new(move || {
+        (0..STEPS).for_each(|_| runner.step().unwrap());
+        runner.state().0.len().into()
+    })
 }
 
 fn with_postcard(entities: u32) -> Contender<'static> {
     let (level, mut bytes) = (level(entities), Vec::new());
     Box::new(move || {
-        bytes.clear();
-        bytes = black_box(postcard::to_extend(&level, mem::take(&mut bytes)).unwrap());
+        for _ in 0..STEPS {
+            bytes.clear();
+            bytes = black_box(postcard::to_extend(&level, mem::take(&mut bytes)).unwrap());
+        }
         level.0.len().into()
     })
 }
@@ -103,7 +111,7 @@ fn print_size(entities: u32) {
 }
 
 pub fn run() {
-    header("a step with a checkpoint", &["postcard"]);
+    header("eight steps with checkpoints", &["postcard"]);
     for entities in [10_000, 100_000] {
         for (name, has_file) in [("to memory", false), ("also compressed for a file", true)] {
             let contenders = [with_runner(entities, has_file), with_postcard(entities)];
