@@ -12,7 +12,7 @@ use crate::encoding::error::Result;
 /// A checkpoint with no more bytes than this is always read back.
 const SMALL_CHECKPOINT: usize = 64 << 10;
 /// No more than this many in a row go unread, since a value alone can spoil one, as under `try_from`.
-const MAX_UNREAD: u32 = 7;
+const MAX_UNREAD: u32 = 31;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum ReadBack {

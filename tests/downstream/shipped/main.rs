@@ -83,11 +83,11 @@ fn a_checkpoint_with_a_new_form_is_read_back() {
     }
 }
 
-fn of_the_others_every_eighth_is_and_the_last_of_a_file() {
-    let mut runner = runner(None);
+fn of_the_others_every_32nd_is_and_the_last_of_a_file() {
+    let mut runner = runner(None).with_checkpoint_period(3);
     runner.record_to(std::io::sink(), &[]).unwrap();
     let reads = READS.load(Relaxed);
-    for (steps, new_reads) in [(80, 0), (1, 1), (49, 1)] {
+    for (steps, new_reads) in [(96, 0), (1, 1), (33, 1)] {
         (0..steps).for_each(|_| runner.step().unwrap());
         assert_eq!(READS.load(Relaxed) - reads, new_reads);
     }
@@ -108,6 +108,6 @@ fn a_report_whose_first_checkpoint_does_not_open_says_so_and_plays_from_the_next
 
 fn main() {
     a_checkpoint_with_a_new_form_is_read_back();
-    of_the_others_every_eighth_is_and_the_last_of_a_file();
+    of_the_others_every_32nd_is_and_the_last_of_a_file();
     a_report_whose_first_checkpoint_does_not_open_says_so_and_plays_from_the_next();
 }

@@ -35,8 +35,8 @@ enum Team {
     Blue,
 }
 
-/// The runner reads one checkpoint in eight back. A median of single steps would leave that out.
-const STEPS: u32 = 8;
+/// The runner reads one checkpoint in 32 back. A median of single steps would leave that out.
+const STEPS: u32 = 32;
 
 type Unit = (Entity, Position, Velocity, Health);
 
@@ -111,7 +111,7 @@ fn print_size(entities: u32) {
 }
 
 pub fn run() {
-    header("eight steps with checkpoints", &["postcard"]);
+    header("32 steps with checkpoints", &["postcard"]);
     for entities in [10_000, 100_000] {
         for (name, has_file) in [("to memory", false), ("also compressed for a file", true)] {
             let contenders = [with_runner(entities, has_file), with_postcard(entities)];
