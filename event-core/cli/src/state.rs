@@ -23,7 +23,10 @@ pub fn run(args: &args::State, limits: Limits, out: &mut Output) -> Result<Statu
         of_recording(Recording::read(source, name.clone(), limits)?, args.frame)?
     };
 
-    let place = format!("the state before frame {}", state.frame());
+    let place =
+        state.frame().map_or("the state of a save with no frame number".to_owned(), |frame| {
+            format!("the state before frame {frame}")
+        });
     if let Some(path) = &args.path {
         state = state.at(path).with_context(|| format!("{name}: {place}"))?;
     }

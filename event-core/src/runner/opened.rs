@@ -40,7 +40,7 @@ use crate::record::{Checkpoint, CheckpointKind, Mismatch, RecordingError};
 /// ```
 #[derive(Clone)]
 pub struct State {
-    frame: u64,
+    frame: Option<u64>,
     document: Document<'static>,
 }
 
@@ -59,7 +59,8 @@ impl State {
         } else {
             Self::open(&checkpoint.state)
         };
-        Ok(Self { frame, ..opened.map_err(|error| RecordingError::Checkpoint { frame, error })? })
+        let opened = opened.map_err(|error| RecordingError::Checkpoint { frame, error })?;
+        Ok(Self { frame: Some(frame), ..opened })
     }
 
     /// Opens what [`Runner::save`](crate::Runner::save) returned.
@@ -78,9 +79,9 @@ impl State {
         Ok(Self { frame, document })
     }
 
-    /// The number of the frame that comes next. It is 0 for a save of release 0.2, which has none.
+    /// The number of the frame that comes next. A save of release 0.2 has none.
     #[must_use]
-    pub fn frame(&self) -> u64 {
+    pub fn frame(&self) -> Option<u64> {
         self.frame
     }
 
@@ -99,13 +100,13 @@ impl State {
     /// nothing is migrated.
     #[must_use]
     pub fn first_difference(&self, other: &Self) -> Option<Mismatch> {
-        first_difference(self.frame, [self.node(), other.node()], None)
+        first_difference(self.frame.unwrap_or(0), [self.node(), other.node()], None)
     }
 
     /// The same, but it passes over a field that only one side has, as after a change of build.
     #[must_use]
     pub fn first_shared_difference(&self, other: &Self) -> Option<Mismatch> {
-        first_shared_difference(self.frame, [self.node(), other.node()])
+        first_shared_difference(self.frame.unwrap_or(0), [self.node(), other.node()])
     }
 
     fn node(&self) -> Node<'_> {

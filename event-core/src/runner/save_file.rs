@@ -9,8 +9,8 @@ const FORMAT: u32 = 2;
 const MAX_LZ4_RATIO: usize = 255;
 
 pub struct Unpacked {
-    /// The number of the frame that comes next. It is 0 in format 1, which has none.
-    pub frame: u64,
+    /// The number of the frame that comes next. Format 1 has none.
+    pub frame: Option<u64>,
     pub contents: Vec<u8>,
 }
 
@@ -53,9 +53,10 @@ pub fn unpack(save: &[u8]) -> Result<Unpacked> {
     let len = take(&mut rest).map(u32::from_le_bytes).ok_or_else(damaged)? as usize;
     check_len(len, MAX_STATE_BYTES)?;
     let (frame, contents) = if format == 1 {
-        (0, miniz_oxide::inflate::decompress_to_vec_with_limit(rest, len).ok())
+        (None, miniz_oxide::inflate::decompress_to_vec_with_limit(rest, len).ok())
     } else {
-        (take(&mut rest).map(u64::from_le_bytes).ok_or_else(damaged)?, decompress_lz4(rest, len))
+        let frame = take(&mut rest).map(u64::from_le_bytes).ok_or_else(damaged)?;
+        (Some(frame), decompress_lz4(rest, len))
     };
     let contents = contents.filter(|contents| contents.len() == len).ok_or_else(damaged)?;
     Ok(Unpacked { frame, contents })

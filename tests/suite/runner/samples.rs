@@ -64,7 +64,7 @@ fn each_recording_plays_whole_and_seeks() {
 
 #[test]
 fn each_save_opens_whole() {
-    for (save, frame) in SAVES.into_iter().zip([0, 5]) {
+    for (save, frame) in SAVES.into_iter().zip([None, Some(5)]) {
         assert_eq!(State::of_save(save).unwrap().frame(), frame);
         let mut runner = Runner::new(Camp::default()).unwrap();
         runner.load(save).unwrap();

@@ -101,11 +101,13 @@ fn the_checkpoint_at_or_before_the_frame_is_taken_from_a_file_a_cut_file_or_a_pi
 fn a_save_of_any_format_opens_from_a_file_or_a_pipe() {
     let samples = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/data");
     let sample = |name| std::fs::read(samples.join(name)).unwrap();
-    for (name, frame) in [("v1.evsave", 0), ("v2.evsave", 5)] {
+    for (name, place) in
+        [("v1.evsave", "of a save with no frame number"), ("v2.evsave", "before frame 5")]
+    {
         let shell = Shell::with(&[("a", sample(name)), ("cut", sample(name)[..99].to_vec())]);
         for file in ["a", "-"] {
             let text = shell.run(&format!("state {file} --path crew.Ann::Veteran.morale"), 0);
-            assert_eq!(text, format!("0.5\nnote: this is the state before frame {frame}\n"));
+            assert_eq!(text, format!("0.5\nnote: this is the state {place}\n"));
         }
         assert!(shell.run("state a --frame 3", 2).contains("a: it is a save"));
         assert!(

@@ -90,7 +90,7 @@ struct Audit<'a> {
     prober: Prober,
     /// The fields and the variants that lead to the current value, as an entry of `REMOVED_FIELDS` has them.
     path: String,
-    /// A hash of each of those.
+    /// A hash of each of those fields.
     names: Vec<u64>,
     dropped: Vec<u32>,
     /// The paths of the fields that nothing reads and that are not listed.
@@ -102,11 +102,11 @@ struct Audit<'a> {
 /// What tells the type of a value. Values that agree in all of this share their probes.
 #[derive(Clone, Copy, Default)]
 struct Context {
-    /// A sum of the different names on its path. Repeats do not count, so that the nodes of a tree agree.
+    /// A sum of the different fields on its path. Repeats do not count, so that the nodes of a tree agree.
     names: u64,
-    /// A hash of the last of those names, and of the lists and the maps since then.
+    /// A hash of the last of those, of the last variant since then, and of the lists and maps since that.
     last_steps: u64,
-    /// A hash of the fields and the tags of the nearest struct around it.
+    /// A hash of the nearest struct around it: its fields, its tags, and the last steps to it.
     holder: u64,
     /// Its place in the nearest list that may be a tuple.
     place: u64,
@@ -176,7 +176,8 @@ impl Audit<'_> {
     }
 
     fn visit_entries(&mut self, stored: Node<'_>, rewritten: Option<Node<'_>>, outer: Context) {
-        let context = Context { holder: self.holder_hash(stored, rewritten), ..outer };
+        let context =
+            Context { holder: mix(self.holder_hash(stored, rewritten), outer.last_steps), ..outer };
         let lookup = rewritten.map(Lookup::of);
         // A save of format 1 does not mark the fields of a struct with `flatten`, but this build does.
         let is_now_struct = rewritten
@@ -241,14 +242,21 @@ impl Audit<'_> {
     fn within(&mut self, step: Step<'_>, outer: Context, visit: impl FnOnce(&mut Self, Context)) {
         let len = self.path.len();
         _ = write!(self.path, "{step}");
-        let last_name = name_hash(&self.path[len..]);
-        let added = if self.names.contains(&last_name) { 0 } else { last_name };
-        self.names.push(last_name);
-        visit(
-            self,
-            Context { names: outer.names.wrapping_add(added), last_steps: last_name, ..outer },
-        );
-        self.names.pop();
+        if let Step::Field(name) = step {
+            let name = name_hash(name);
+            let added = if self.names.contains(&name) { 0 } else { name };
+            self.names.push(name);
+            visit(
+                self,
+                Context { names: outer.names.wrapping_add(added), last_steps: name, ..outer },
+            );
+            self.names.pop();
+        } else {
+            // Only the last variant counts, or a tree of tuple variants would have a context for each node.
+            let last_field = self.names.last().copied().unwrap_or(0);
+            let context = Context { last_steps: last_field, ..outer }.inside(&self.path[len..]);
+            visit(self, context);
+        }
         self.path.truncate(len);
     }
 }
