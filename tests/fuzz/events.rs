@@ -95,7 +95,10 @@ pub fn sealed_with_kinds<'a>(start: &[u8], records: impl Iterator<Item = &'a [u8
 
 /// A runner's save with these contents, in format 2.
 pub fn packed(contents: &[u8]) -> Vec<u8> {
-    let (len, compressed) = (contents.len() as u32, lz4_flex::block::compress(contents));
+    let (len, compressed) = (
+        contents.len() as u32,
+        snap::raw::Encoder::new().compress_vec(contents).expect("it is small"),
+    );
     let checked = [&[2, 0, 0, 0], &len.to_le_bytes(), &[0; 8][..], &compressed].concat();
     with_save_head(&checked)
 }

@@ -10,7 +10,7 @@ use crate::source::{Mode, Source};
 use crate::{Status, args, json};
 
 /// More than the largest save, so that the library refuses a longer file by its own limit.
-const MAX_SAVE_BYTES: u64 = 260 << 20;
+const MAX_SAVE_BYTES: u64 = 301 << 20;
 
 pub fn run(args: &args::State, limits: Limits, out: &mut Output) -> Result<Status> {
     let name = input::name(&args.file);

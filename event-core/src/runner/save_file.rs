@@ -5,8 +5,8 @@ use crate::record::file::{MAX_SAVE_BYTES, MAX_STATE_BYTES, check_len, is_recordi
 
 const MAGIC: [u8; 8] = *b"\x89EVSAV\r\n";
 const FORMAT: u32 = 2;
-/// One byte of LZ4 stands for no more bytes than this.
-const MAX_LZ4_RATIO: usize = 255;
+/// One byte of Snappy stands for no more bytes than this.
+const MAX_RATIO: usize = 22;
 
 pub struct Unpacked {
     /// The number of the frame that comes next. Format 1 has none.
@@ -16,7 +16,8 @@ pub struct Unpacked {
 
 pub fn pack(frame: u64, contents: &[u8]) -> Vec<u8> {
     let (format, len) = (FORMAT.to_le_bytes(), (contents.len() as u32).to_le_bytes());
-    let compressed = lz4_flex::block::compress(contents);
+    let compressed =
+        snap::raw::Encoder::new().compress_vec(contents).expect("a state has less than 4 GiB");
     let mut save = [&MAGIC, &[0; 4][..], &format, &len, &frame.to_le_bytes(), &compressed].concat();
     let (head, checked) = save.split_at_mut(MAGIC.len() + 4);
     head[MAGIC.len()..].copy_from_slice(&crc32fast::hash(checked).to_le_bytes());
@@ -56,16 +57,16 @@ pub fn unpack(save: &[u8]) -> Result<Unpacked> {
         (None, miniz_oxide::inflate::decompress_to_vec_with_limit(rest, len).ok())
     } else {
         let frame = take(&mut rest).map(u64::from_le_bytes).ok_or_else(damaged)?;
-        (Some(frame), decompress_lz4(rest, len))
+        (Some(frame), decompress(rest, len))
     };
     let contents = contents.filter(|contents| contents.len() == len).ok_or_else(damaged)?;
     Ok(Unpacked { frame, contents })
 }
 
-fn decompress_lz4(compressed: &[u8], len: usize) -> Option<Vec<u8>> {
+fn decompress(compressed: &[u8], len: usize) -> Option<Vec<u8>> {
     // The length is not trusted, so it gets no more memory than the bytes could fill.
-    let mut contents = vec![0; len.min(compressed.len().saturating_mul(MAX_LZ4_RATIO))];
-    let filled = lz4_flex::block::decompress_into(compressed, &mut contents).ok()?;
+    let mut contents = vec![0; len.min(compressed.len().saturating_mul(MAX_RATIO))];
+    let filled = snap::raw::Decoder::new().decompress(compressed, &mut contents).ok()?;
     contents.truncate(filled);
     Some(contents)
 }

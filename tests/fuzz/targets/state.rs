@@ -22,7 +22,7 @@ static ORIGINAL: LazyLock<Checkpoint> = LazyLock::new(|| {
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let Some((&[place, replaced], patch)) = input.split_first_chunk() else { return };
-    let mut contents = lz4_flex::block::decompress(&ORIGINAL.state[28..], 4096).unwrap();
+    let mut contents = snap::raw::Decoder::new().decompress_vec(&ORIGINAL.state[28..]).unwrap();
     contents.splice(
         usize::from(place)..usize::from(place) + usize::from(replaced),
         patch.iter().copied(),

@@ -110,7 +110,7 @@ fn this_build_still_writes_these_records_and_states() {
     let [first, sample] = [&file[..], RECORDINGS[1]]
         .map(|file| Reader::new(file).unwrap().checkpoint().unwrap().unwrap());
     let contents = |save: &[u8]| {
-        (save[12..28].to_vec(), lz4_flex::block::decompress(&save[28..], 1 << 16).unwrap())
+        (save[12..28].to_vec(), snap::raw::Decoder::new().decompress_vec(&save[28..]).unwrap())
     };
     for (written, sample) in [(save, SAVES[1]), (forms, FORMS[1]), (first.state, &sample.state)] {
         assert_eq!(contents(&written), contents(sample));

@@ -14,8 +14,8 @@ pub const PREFIX_LEN: usize = 11;
 
 pub const MAX_REASON_BYTES: usize = 1024;
 pub const MAX_STATE_BYTES: usize = 256 << 20;
-/// A runner's state is compressed, which can make it a little larger.
-pub const MAX_SAVE_BYTES: usize = 258 << 20;
+/// A runner's state is compressed, which at worst makes it a sixth larger.
+pub const MAX_SAVE_BYTES: usize = 300 << 20;
 
 /// Only the last is written.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
