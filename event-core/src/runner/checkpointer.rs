@@ -11,7 +11,8 @@ use crate::encoding::error::Result;
 
 /// A checkpoint with no more bytes than this is always read back.
 const SMALL_CHECKPOINT: usize = 64 << 10;
-/// No more than this many in a row go unread, since a value alone can spoil one, as under `try_from`.
+/// At most this many checkpoints in a row are not read back. A checkpoint with no new variant or field can
+/// still fail to open, as when a `try_from` refuses one of its values.
 const MAX_UNREAD: u32 = 31;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -23,7 +24,7 @@ pub enum ReadBack {
 pub struct Checkpointer {
     /// The last checkpoint, kept for its capacity.
     bytes: Vec<u8>,
-    /// Knows the variants and the choices of fields that checkpoints had which did read back.
+    /// Remembers the variants and the sets of fields that earlier checkpoints had.
     novelty: Box<Novelty>,
     /// At this length a checkpoint is expected to take half of its limit on memory. It is 0 until one has
     /// been read back.

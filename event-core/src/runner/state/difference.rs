@@ -90,20 +90,19 @@ impl<'a> Search<'a> {
         found
     }
 
-    /// For two variants of one name. The original may have had another, before an alias or a migration.
+    /// Compares two variants of the same name. The recording may have stored the variant under an older name.
     fn between_payloads(
         &mut self,
         sides: [Node<'a>; 2],
         original: Option<Node<'a>>,
     ) -> Option<Difference> {
-        let payload = |variant: Node<'a>| variant.items().nth(1);
-        let (left, right) = payload(sides[0]).zip(payload(sides[1]))?;
+        let (left, right) = sides[0].payload().zip(sides[1].payload())?;
         let shares_a_field = |old: Node<'_>| {
             old.fields().any(|(key, _)| left.fields().any(|(new, _)| new.as_key() == key.as_key()))
         };
         let is_same_variant = original.and_then(name) == name(sides[0]);
         let original =
-            original.and_then(payload).filter(|&old| is_same_variant || shares_a_field(old));
+            original.and_then(Node::payload).filter(|&old| is_same_variant || shares_a_field(old));
         let found = self.between([left, right], original)?;
         Some(found.within(Step::Variant(name(sides[0]).and_then(Node::as_str).unwrap_or("?"))))
     }
@@ -135,8 +134,9 @@ impl<'a> Search<'a> {
         Some(step_to_entry(is_struct, key, |step| found.within(step)))
     }
 
-    /// A field that this build lacks, and has not dropped, was read by an alias or by a migration. Of a
-    /// migration it is not known where the value went, so it differs if each field does that is most like it.
+    /// Compares the recorded fields that this build has under another name. For an alias, a probe gives the
+    /// new name. A migration does not say where it put a value, so the candidates are the new fields that are
+    /// most like that value, and a difference is reported only if all of them differ.
     fn between_renamed(
         &mut self,
         recorded: Node<'a>,

@@ -90,21 +90,25 @@ struct Audit<'a> {
     prober: Prober,
     /// The fields and the variants that lead to the current value, as an entry of `REMOVED_FIELDS` has them.
     path: String,
-    /// A hash of each of those fields.
+    /// The hash of each field's name in `path`.
     names: Vec<u64>,
     dropped: Vec<u32>,
     /// The paths of the fields that nothing reads and that are not listed.
     unread: Vec<String>,
-    /// The first value that changed. It waits, since an unread field may be its cause.
+    /// The error for the first value that changed. An unread field is reported instead, since that may be
+    /// the cause.
     narrowed: Option<CodecError>,
 }
 
-/// What tells the type of a value. Values that agree in all of this share their probes.
+/// Stands in for the Rust type of a value, which serde does not reveal. Values with equal contexts share
+/// their probes.
 #[derive(Clone, Copy, Default)]
 struct Context {
-    /// A sum of the different fields on its path. Repeats do not count, so that the nodes of a tree agree.
+    /// The sum of the hashes of the field names on the value's path. A repeated name counts once, so that
+    /// the nodes of a tree agree.
     names: u64,
-    /// A hash of the last of those, of the last variant since then, and of the lists and maps since that.
+    /// A hash of the end of the path: the last field, the last variant inside that field, and the lists and
+    /// maps that follow.
     last_steps: u64,
     /// A hash of the nearest struct around it: its fields, its tags, and the last steps to it.
     holder: u64,
@@ -142,8 +146,7 @@ impl Audit<'_> {
                 }
             }
             Kind::Variant => stored.entries().for_each(|(name, payload)| {
-                let rewritten =
-                    of_kind(&[Kind::Variant]).and_then(|variant| variant.items().nth(1));
+                let rewritten = of_kind(&[Kind::Variant]).and_then(Node::payload);
                 let step = Step::Variant(name.as_str().unwrap_or("?"));
                 self.within(step, context, |this, context| this.visit(payload, rewritten, context));
             }),
@@ -223,7 +226,8 @@ impl Audit<'_> {
         entry @ [_, value]: [Node<'_>; 2],
         context: u64,
     ) -> bool {
-        // A field that takes its default on an error hides from the first probe, but not from the second.
+        // A field that takes its default on an error looks unread when it gets nonsense. serde still refuses
+        // that field if it stands twice, which `new_name` tries.
         !self.reading.is_unread(value)
             && (!self.reading.is_buffered(value)
                 || self.prober.is_read(value, context)

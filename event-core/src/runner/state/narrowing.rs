@@ -97,7 +97,8 @@ impl Suspect<'_> {
         prober.differ(self.stored, [&without, &with], !self.context)
     }
 
-    /// In a list that came back in another order, the two sides may be different elements. This tells.
+    /// Whether `rewritten` really is what `stored` became. In a list that came back in another order, it may
+    /// be another element.
     fn loads_as_rewritten(&self, prober: &mut Prober) -> bool {
         let sides = self.rewritten.map(|rewritten| [rewritten.bytes(), self.stored.bytes()]);
         sides.is_some_and(|sides| !prober.differ(self.stored, sides, self.context))

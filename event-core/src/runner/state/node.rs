@@ -149,6 +149,11 @@ impl<'a> Node<'a> {
         iter::from_fn(move || items.next().zip(items.next()))
     }
 
+    /// The payload of a variant.
+    pub fn payload(self) -> Option<Self> {
+        self.items().nth(1)
+    }
+
     /// The entries that are known to be fields: all of a struct, or those that `flatten` put in a map.
     pub fn fields(self) -> impl Iterator<Item = (Self, Self)> + Clone {
         let kind = self.kind();
