@@ -1,0 +1,1 @@
+//! A hecs world that is copied, saved and loaded exactly.
