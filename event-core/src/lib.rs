@@ -87,7 +87,7 @@ pub use record::{
 };
 
 #[cfg(feature = "runner")]
-pub use runner::{Playback, Reporter, Runner, Simulation, tools};
+pub use runner::{Effects, Fork, Playback, Reporter, Rollback, Runner, Simulation, tools};
 
 /// What most games need: `use event_core::prelude::*;`.
 pub mod prelude {

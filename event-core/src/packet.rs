@@ -9,6 +9,7 @@ mod peers;
 mod printed;
 pub(crate) mod routes;
 mod tag;
+pub(crate) mod writer;
 
 pub use checksum::Checksum;
 pub use codec::Codec;

@@ -1,6 +1,6 @@
 //! Recordings: a header, then each frame's events under a checksum.
 
-pub(crate) mod capture;
+mod capture;
 pub(crate) mod comparison;
 mod error;
 pub(crate) mod feed;
@@ -11,6 +11,7 @@ pub(crate) mod inspect;
 mod mismatch;
 mod recorder;
 mod replay;
+pub(crate) mod sink;
 pub(crate) mod value;
 mod verifier;
 

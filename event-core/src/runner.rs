@@ -1,13 +1,25 @@
 //! Runs a game's frames, and so can record, save, replay and report them.
+//!
+//! A `Game` is a state with its events, and the only code that runs a frame. Four types drive one: a
+//! `Runner` records it, a `Playback` checks it against a recording, a `Fork` only plays it, and a
+//! `Rollback` keeps a copy for each frame that may yet be taken back.
 
 mod checkpointer;
+mod checksummed;
+mod effects;
+mod failures;
+mod fork;
 mod frame_blocks;
 mod game;
+mod guessed_records;
+mod inputs;
 mod journal;
 mod live;
 mod opened;
+mod outputs;
 mod playback;
 mod reporter;
+mod rollback;
 mod save_file;
 mod schedule;
 mod simulation;
@@ -16,17 +28,22 @@ mod state;
 mod stored;
 mod tap;
 mod tick_events;
+mod watcher;
 
+pub use effects::Effects;
+pub use fork::Fork;
 pub use live::Runner;
 pub use opened::State;
 pub use playback::Playback;
 pub use reporter::Reporter;
+pub use rollback::Rollback;
 pub use save_file::is_save;
 pub use simulation::Simulation;
 
 /// For a tool that plays a game whose types it does not know, as `event-playtest` does.
 pub mod tools {
-    pub use super::snapshot::Snapshot;
+    #[doc(hidden)]
+    pub use super::snapshot::{Snapshot, pause_reports};
     pub use super::tap::{EventType, Sent, Tap};
     pub use crate::schema::shape::{Member, Reference, Shape};
 }

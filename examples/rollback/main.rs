@@ -1,112 +1,118 @@
-//! Rollback under ggrs: a sync test, which rolls back seven frames on every frame and compares
-//! checksums. Run it with `cargo run --example rollback`.
+//! A duel under ggrs, for two terminals on one machine. Read `netcode.rs`, and then `play` below.
+//!
+//! Run `cargo run --example rollback -- 0` in one terminal, and the same with `1` in another.
 
 mod game;
+mod loopback;
+mod netcode;
+mod screen;
 #[cfg(test)]
-mod network_test;
-#[cfg(test)]
-mod playtests;
-mod snapshot;
+mod tests;
 
-use std::error::Error;
+use std::fs::File;
+use std::io::{self, IsTerminal};
+use std::time::{Duration, Instant};
+use std::{panic, thread};
 
-use event_core::EffectGate;
-use ggrs::{GgrsRequest, PredictRepeatLast, SessionBuilder};
+use anyhow::{Context, Result};
+use clap::Parser;
+use event_core::{EffectGate, Reporter};
+use ggrs::GgrsEvent;
 
-use game::Sound;
-use snapshot::Match;
+use game::{Duel, Pad, Sound};
+use loopback::Loopback;
+use netcode::Peer;
+use screen::Screen;
 
-const CHECK_DISTANCE: u64 = 7;
+const TICK: Duration = Duration::from_micros(16_667);
+/// The other peer may still need our last inputs, to confirm the end for itself.
+const FRAMES_AFTER_THE_END: u32 = 30;
 
-struct Config;
-
-impl ggrs::Config for Config {
-    type Input = bool;
-    type InputPredictor = PredictRepeatLast;
-    type State = Match;
-    type Address = usize;
+/// A duel for two terminals. Up and down move, space fires, q quits. With no terminal, a bot plays.
+///
+/// However the duel ends, it is written to duel-0.evlog or duel-1.evlog.
+#[derive(Parser)]
+struct Args {
+    /// Which player you are
+    #[arg(value_parser = clap::value_parser!(u16).range(0..=1))]
+    player: u16,
+    /// Plant a bug in this peer, which parts it from the other
+    #[arg(long)]
+    desync: bool,
+    /// The UDP port of player 0, on 127.0.0.1. Player 1 has the next
+    #[arg(long, default_value_t = 7500, value_parser = clap::value_parser!(u16).range(1..65535))]
+    port: u16,
 }
 
-/// Does what ggrs asks, and calls `simulated` after each frame, resimulated ones too.
-fn handle(
-    game: &mut Match,
-    requests: Vec<GgrsRequest<Config>>,
-    restore: fn(&mut Match, &Match),
-    mut simulated: impl FnMut(u64, &Match),
-) -> Result<(), Box<dyn Error>> {
-    for request in requests {
-        match request {
-            GgrsRequest::SaveGameState { cell, frame } => {
-                cell.save(frame, Some(game.clone()), Some(game.checksum()?.into()));
-            }
-            GgrsRequest::LoadGameState { cell, .. } => {
-                restore(game, &*cell.data().ok_or("ggrs asked for a frame that was not saved")?);
-            }
-            GgrsRequest::AdvanceFrame { inputs } => {
-                game.advance(inputs.into_iter().map(|(fires, _)| fires));
-                simulated(game.duel.frame - 1, game);
-            }
-        }
-    }
+fn main() -> Result<()> {
+    let Args { player, desync, port } = Args::parse();
+    let (own_port, other) = (port + player, Loopback::address(port + 1 - player));
+    let socket = Loopback::bind(own_port).with_context(|| format!("cannot use port {own_port}"))?;
+    let mut peer = netcode::connect(Duel::new(desync), player.into(), socket, other)?;
+
+    let (reporter, print) = (peer.game().reporter(), panic::take_hook());
+    panic::set_hook(Box::new(move |panic| {
+        print(panic);
+        write_report(&reporter, player).unwrap_or_else(|error| eprintln!("{error:#}"));
+    }));
+
+    let has_terminal = io::stdin().is_terminal() && io::stdout().is_terminal();
+    let screen = has_terminal.then(Screen::open).transpose()?;
+    let ending = play(&mut peer, player.into(), screen, TICK);
+    write_report(&peer.game().reporter(), player)?;
+    println!("{}; see duel-{player}.evlog", ending?);
     Ok(())
 }
 
-/// Returns the final state, and how many sounds were played.
-fn sync_test(
-    frames: u64,
-    restore: fn(&mut Match, &Match),
-) -> Result<(Match, usize), Box<dyn Error>> {
-    let builder = SessionBuilder::<Config>::new().with_check_distance(CHECK_DISTANCE as usize);
-    let mut session = builder.start_synctest_session()?;
-    let (mut game, mut rng) = (Match::default(), fastrand::Rng::with_seed(1));
-    // The gate is not part of the snapshot: it remembers what rollbacks make the game forget.
-    let (mut gate, mut sounds) = (EffectGate::predicted(|&sound: &Sound| sound), 0);
+/// Returns how the duel ended.
+fn play(peer: &mut Peer, me: usize, mut screen: Option<Screen>, tick: Duration) -> Result<String> {
+    let mut sounds = screen
+        .is_some()
+        .then(|| peer.game().effects(EffectGate::predicted(|&sound: &Sound| sound)));
+    let (mut next_tick, mut frames_left) = (Instant::now(), FRAMES_AFTER_THE_END);
+    while frames_left > 0 {
+        let pad = match &mut screen {
+            Some(screen) => screen.pad()?,
+            None => Some(bot(peer.game().frame(), me)),
+        };
+        let Some(pad) = pad else { return Ok("you left".into()) };
+        // A guess may still be taken back, so only the confirmed game can end the duel.
+        let is_over = peer.game().confirmed_state().is_over();
+        frames_left -= u32::from(is_over);
 
-    for frame in 0..frames {
-        for player in 0..2 {
-            session.add_local_input(player, rng.u8(..4) == 0)?;
+        peer.session().add_local_input(me, pad)?;
+        for news in peer.advance()? {
+            match news {
+                GgrsEvent::DesyncDetected { frame, .. } => {
+                    return Ok(format!("a desync at frame {frame}"));
+                }
+                GgrsEvent::Disconnected { .. } if !is_over => {
+                    return Ok("the other player left".into());
+                }
+                GgrsEvent::WaitRecommendation { skip_frames } => next_tick += tick * skip_frames,
+                _ => {}
+            }
         }
-        handle(&mut game, session.advance_frame()?, restore, |frame, game| {
-            gate.submit(frame, game.events.read::<Sound>());
-        })?;
-        if let Some(settled) = frame.checked_sub(CHECK_DISTANCE) {
-            gate.confirm(settled);
+
+        if let (Some(screen), Some(sounds)) = (&mut screen, &mut sounds) {
+            screen.play(sounds);
+            screen.draw(peer.game().state(), me)?;
         }
-        sounds += gate.drain().count();
+        next_tick = (next_tick + tick).max(Instant::now());
+        thread::sleep(next_tick.saturating_duration_since(Instant::now()));
     }
-    Ok((game, sounds))
+    let fighters = &peer.game().confirmed_state().fighters;
+    Ok(format!("the duel ended {} to {}", fighters[me].health, fighters[1 - me].health))
 }
 
-fn main() -> Result<(), Box<dyn Error>> {
-    let (game, sounds) = sync_test(10_000, Match::restore)?;
-    println!(
-        "{} frames in sync; score {:?}; {sounds} sounds, each played once",
-        game.duel.frame, game.duel.score
-    );
+fn bot(frame: u64, me: usize) -> Pad {
+    let roll = fastrand::Rng::with_seed(2 * frame + me as u64).usize(..40);
+    [Pad::Up, Pad::Down, Pad::Fire, Pad::Fire].get(roll).copied().unwrap_or_default()
+}
+
+fn write_report(reporter: &Reporter, player: u16) -> Result<()> {
+    let path = format!("duel-{player}.evlog");
+    let file = File::create(&path).with_context(|| format!("cannot write {path}"))?;
+    reporter.write_to(file, &[])?;
     Ok(())
-}
-
-#[test]
-fn ten_thousand_frames_stay_in_sync_and_equal_a_game_on_the_runner() {
-    let (game, sounds) = sync_test(10_000, Match::restore).unwrap();
-
-    let mut runner = event_core::Runner::new(game::Duel::default()).unwrap();
-    let (mut rng, mut plain_sounds) = (fastrand::Rng::with_seed(1), 0);
-    for _ in 0..10_000 {
-        runner.inputs().send_batch(game::shots([(); 2].map(|()| rng.u8(..4) == 0)));
-        runner.step().unwrap();
-        plain_sounds += runner.events().read::<Sound>().len();
-    }
-    let plain = snapshot::checksum(runner.state(), runner.events());
-    assert_eq!((game.checksum(), sounds), (plain, plain_sounds));
-    assert!(game.duel.score.iter().all(|&score| score > 2000));
-}
-
-#[test]
-fn leaving_the_timers_out_of_the_snapshot_is_caught() {
-    let error = sync_test(100, Match::restore_without_timers).err().unwrap();
-    assert!(
-        matches!(error.downcast_ref(), Some(ggrs::GgrsError::MismatchedChecksum { .. })),
-        "{error}"
-    );
 }

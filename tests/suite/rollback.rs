@@ -1,4 +1,12 @@
 mod checksums;
+mod forks;
+mod game;
 mod gate;
+mod guesses;
+mod joining;
+mod link;
+mod model;
 mod names;
+mod peers;
+mod reports;
 mod snapshots;

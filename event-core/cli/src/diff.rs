@@ -52,40 +52,51 @@ fn compare(
             && let Some([left, right]) = open_pair([&left, &right]).with_context(context)?
         {
             if let Some(mismatch) = left.first_shared_difference(&right) {
-                break describe(&mismatch, &a.name, &b.name);
+                break Some(describe(&mismatch, &a.name, &b.name));
             }
             lone_field = lone_field.or_else(|| left.first_difference(&right));
+        }
+        if let Some(guessing) = [&*a, &*b].into_iter().find(|it| it.is_at_guesses()) {
+            let (name, frame) = (&guessing.name, guessing.reader.frames());
+            notes.push(format!(
+                "note: from frame {frame} on, {name} holds guesses that were not confirmed; they were not compared"
+            ));
+            break None;
         }
         let frames = [a.next_frame().with_context(context)?, b.next_frame().with_context(context)?];
         crash = crash.or_else(|| lone_crash(&frames, [&a.name, &b.name]));
         match frames {
-            [None, None] if a.reader.frames() == b.reader.frames() => {
-                let same = format!("the events are the same in all {agreed} frames");
-                notes.extend(crash.take());
-                let Some(mismatch) = lone_field.take() else { return Ok((Status::Clean, same)) };
-                notes.push(format!("note: {same}, and so are the fields that both states have"));
-                break describe(&mismatch, &a.name, &b.name);
-            }
+            [None, None] if a.reader.frames() == b.reader.frames() => break None,
             [None, _] | [_, None] => {
                 let is_a_shorter = a.reader.frames() < b.reader.frames();
-                let (ended, longer) = if is_a_shorter { (a, b) } else { (b, a) };
+                let (ended, longer) = if is_a_shorter { (&*a, &*b) } else { (&*b, &*a) };
                 let (frames, ended, longer) = (ended.reader.frames(), &ended.name, &longer.name);
-                break if start > 0 && frames <= start {
+                break Some(if start > 0 && frames <= start {
                     format!("no frame is in both: {ended} ends before {longer} starts")
                 } else {
                     format!("{ended} ends after {frames} frames, and {longer} goes on")
-                };
+                });
             }
-            [Some(Entry::Refused { frame, reason, .. }), _] => break refused(a, frame, &reason),
-            [_, Some(Entry::Refused { frame, reason, .. })] => break refused(b, frame, &reason),
+            [Some(Entry::Refused { frame, reason, .. }), _] => {
+                break Some(refused(a, frame, &reason));
+            }
+            [_, Some(Entry::Refused { frame, reason, .. })] => {
+                break Some(refused(b, frame, &reason));
+            }
             _ => match a.reader.first_difference(&b.reader) {
                 Ok(None) => agreed += 1,
-                Ok(Some(mismatch)) => break describe(&mismatch, &a.name, &b.name),
+                Ok(Some(mismatch)) => break Some(describe(&mismatch, &a.name, &b.name)),
                 Err(error) => return Err(if is_readable(a) { b } else { a }.named(error)),
             },
         }
     };
     notes.extend(crash);
+    let Some(finding) = finding else {
+        let same = format!("the events are the same in all {agreed} frames");
+        let Some(mismatch) = lone_field else { return Ok((Status::Clean, same)) };
+        notes.push(format!("note: {same}, and so are the fields that both states have"));
+        return Ok((Status::Finding, describe(&mismatch, &a.name, &b.name)));
+    };
     notes.extend(lone_field.map(|Mismatch { frame, path, .. }| {
         let path = printable(path);
         format!(

@@ -6,7 +6,7 @@ use std::panic::{self, Location};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use event_core::tools::{Sent, Snapshot, Tap};
+use event_core::tools::{Sent, Snapshot, Tap, pause_reports};
 use event_core::{CodecError, Mismatch, Recorder, RecordingError, Registry, Runner, Simulation};
 use fastrand::Rng;
 use serde::{Deserialize, Serialize};
@@ -185,7 +185,9 @@ impl<S: Simulation> Game for RunnerGame<S> {
         match state {
             State::New => Ok(()),
             State::Recorded(save) => self.runner_mut().load(save),
-            State::Taken(snapshot) => snapshot.resume(self.runner_mut()),
+            State::Taken(snapshot) => {
+                snapshot.resume(self.runner_mut()).map(|()| pause_reports(self.runner_mut()))
+            }
         }
     }
 

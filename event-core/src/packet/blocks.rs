@@ -1,8 +1,5 @@
 //! The layout of a frame: a count of blocks, then one block for each type that has events.
 
-use serde::Serialize;
-
-use crate::encoding::encoder::Encoder;
 use crate::encoding::error::CodecError;
 
 /// The events of one type in one frame.
@@ -12,19 +9,6 @@ pub struct Block<'a> {
     pub index: usize,
     pub count: usize,
     pub payload: &'a [u8],
-}
-
-/// Puts `header` in front of the bytes from `start` on, whose length was not known before.
-pub fn prepend(
-    encoder: &mut Encoder,
-    start: usize,
-    header: &impl Serialize,
-) -> Result<(), CodecError> {
-    let end = encoder.output.len();
-    encoder.scalar(header)?;
-    let header_len = encoder.output.len() - end;
-    encoder.output[start..].rotate_right(header_len);
-    Ok(())
 }
 
 /// Calls `each` with the blocks of a packet whose schema has `types` events.

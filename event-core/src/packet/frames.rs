@@ -2,9 +2,11 @@
 
 use core::mem;
 
-use super::blocks::{Block, for_each_block, prepend};
+use super::blocks::{Block, for_each_block};
 use super::routes::Route;
+use super::writer::PacketWriter;
 use crate::catalog::{Description, PacketSink, SerdeRegistry, Staged, StoredEvent};
+#[cfg(feature = "record")]
 use crate::encoding::encoder::Encoder;
 use crate::encoding::error::{CodecError, CodecErrorKind, Step};
 use crate::encoding::limits::{Budget, Limits};
@@ -20,19 +22,19 @@ pub struct FrameCodec<R: Registry> {
     staged: Staged<R>,
     /// The types that `staged` holds.
     staged_types: Vec<usize>,
+    /// It is kept for its capacity.
+    writer: PacketWriter,
 }
 
-/// Gives a buffer back to its owner however encoding ends, cut to the length to keep.
-struct BufferLoan<'a> {
-    owner: &'a mut Vec<u8>,
-    encoder: Encoder,
+/// Cuts a buffer back to the length to keep, also after a panic.
+struct CutBack<'a> {
+    bytes: &'a mut Vec<u8>,
     keep: usize,
 }
 
-impl Drop for BufferLoan<'_> {
+impl Drop for CutBack<'_> {
     fn drop(&mut self) {
-        *self.owner = mem::take(&mut self.encoder.output);
-        self.owner.truncate(self.keep);
+        self.bytes.truncate(self.keep);
     }
 }
 
@@ -40,7 +42,8 @@ impl<R: SerdeRegistry> FrameCodec<R> {
     pub fn new(limits: Limits) -> Result<Self, SchemaError> {
         let table = R::__table();
         let description = Description::of_table(&table)?;
-        Ok(Self { description, table, limits, staged: Staged::new(), staged_types: Vec::new() })
+        let (staged, writer) = (Staged::new(), PacketWriter::default());
+        Ok(Self { description, table, limits, staged, staged_types: Vec::new(), writer })
     }
 }
 
@@ -49,15 +52,7 @@ impl<R: Registry> FrameCodec<R> {
         &self.description.schema
     }
 
-    /// Marks `events` as a runner's inputs. Those never become readable, so they are encoded as they wait.
-    #[cfg(feature = "runner")]
-    #[inline]
-    pub fn mark_as_inputs(&self, events: &mut R) {
-        if let Some(event) = self.table.first() {
-            event.mark_as_inputs(events);
-        }
-    }
-
+    /// Whether `events` are a runner's inputs. Those never become readable, so they are encoded as they wait.
     pub fn are_inputs(&self, events: &R) -> bool {
         self.table.first().is_some_and(|event| event.is_of_inputs(events))
     }
@@ -70,42 +65,53 @@ impl<R: Registry> FrameCodec<R> {
         head: &[u8],
         bytes: &mut Vec<u8>,
     ) -> Result<(), CodecError> {
-        let (keep, encoder) = (bytes.len(), Encoder::new(mem::take(bytes), self.limits));
-        let mut loan = BufferLoan { owner: bytes, encoder, keep };
-        loan.encoder.output.extend_from_slice(head);
-        self.encode_blocks(events, &mut loan.encoder)?;
-        self.limits.check_bytes(loan.encoder.output.len() - keep)?;
-        loan.keep = loan.encoder.output.len();
+        // An error drops the writer, which frees what a frame that was too large took.
+        let mut writer = mem::take(&mut self.writer);
+        self.encode_blocks(events, &mut writer)?;
+        self.append_blocks(&writer, head, bytes)?;
+        self.writer = writer;
         Ok(())
     }
 
-    fn encode_blocks(&mut self, events: &R, encoder: &mut Encoder) -> Result<(), CodecError> {
-        let start = encoder.output.len();
+    fn encode_blocks(&self, events: &R, writer: &mut PacketWriter) -> Result<(), CodecError> {
         let Description { layout, lines, .. } = &self.description;
-        let (mut blocks, mut total, are_inputs) = (0_usize, 0, self.are_inputs(events));
+        let (mut budget, are_inputs) = (Budget::new(self.limits), self.are_inputs(events));
+        writer.start(self.table.len());
         for (index, event) in self.table.iter().enumerate() {
-            let block_start = encoder.output.len();
-            let encoded = if are_inputs {
+            let encoded = writer.extend(index, &mut budget, |encoder| {
+                if !are_inputs {
+                    return event.encode_checked(events, layout, lines[index], encoder);
+                }
                 let state = event.state(events);
                 let count = state.held + state.pending;
                 event.encode_part(events, 0..count, layout, lines[index], encoder).map(|()| count)
-            } else {
-                event.encode_checked(events, layout, lines[index], encoder)
-            };
-            let count = encoded.map_err(|error| error.within(Step::Event(event.listing().name)))?;
-            if count > 0 {
-                prepend(encoder, block_start, &(index, count, encoder.output.len() - block_start))?;
-                (blocks, total) = (blocks + 1, total + count);
-            }
+            });
+            encoded.map_err(|error| error.within(Step::Event(event.listing().name)))?;
         }
-        prepend(encoder, start, &blocks)?;
+        Ok(())
+    }
 
-        self.check_memory(&encoder.output[start..], total, encoder.budget)
+    /// Like `append`, for the events that `writer` holds.
+    #[inline]
+    pub fn append_blocks(
+        &mut self,
+        writer: &PacketWriter,
+        head: &[u8],
+        bytes: &mut Vec<u8>,
+    ) -> Result<(), CodecError> {
+        let mut guard = CutBack { keep: bytes.len(), bytes };
+        guard.bytes.extend_from_slice(head);
+        let (count, spent) = writer.assemble(self.limits, guard.bytes)?;
+        let added = &guard.bytes[guard.keep..];
+        self.check_memory(&added[head.len()..], count, spent)?;
+        self.limits.check_bytes(added.len())?;
+        guard.keep = guard.bytes.len();
+        Ok(())
     }
 
     /// Refuses a packet of `count` events, which took `spent` to encode, if it is too large to decode.
     #[inline]
-    pub fn check_memory(
+    fn check_memory(
         &mut self,
         packet: &[u8],
         count: usize,

@@ -120,9 +120,37 @@ pub enum RecordingError {
     /// A save could not be loaded. Nothing has changed.
     #[error("the save cannot be loaded: {0}")]
     Load(CodecError),
-    /// A panic left the state of a `Runner` half changed.
-    #[error("the game panicked, and its state may be half changed; `load` or `restart` it")]
+    /// A panic left the game's state half changed.
+    #[error(
+        "the game panicked, and its state may be half changed; `load` or `restart` it, or go back to an \
+         earlier copy"
+    )]
     Panicked,
+    /// A `Rollback` was asked to go back to a frame that is confirmed or lies ahead. Nothing has changed.
+    #[error(
+        "cannot rewind to frame {frame}, since {}",
+        if frame < nearest {
+            format!("all frames before {nearest} are confirmed")
+        } else {
+            format!("the game has only come to frame {nearest}")
+        }
+    )]
+    #[non_exhaustive]
+    CannotRewind {
+        /// The frame that was asked for.
+        frame: u64,
+        /// The nearest one that it can go to.
+        nearest: u64,
+    },
+    /// A `Rollback` holds as many unconfirmed frames as it can. No frame has run.
+    #[error(
+        "{limit} frames wait to be confirmed, which is the limit; `confirm` some before the next `step`"
+    )]
+    #[non_exhaustive]
+    TooManyGuesses {
+        /// How many frames may wait.
+        limit: usize,
+    },
     /// A `Playback` was asked for a place outside its recording, and has not moved.
     #[error(
         "the recording has no frame {frame}, since it {} frame {nearest}",

@@ -1,11 +1,10 @@
 use core::fmt::{self, Debug, Formatter};
 use std::io::{self, Write};
 
-use super::capture::{Capture, Sink};
+use super::capture::Capture;
 use super::error::RecordingError;
-use super::file::{FileWriter, Header, RecordKind};
+use super::file::{FileWriter, Header};
 use crate::catalog::SerdeRegistry;
-use crate::encoding::error::CodecError;
 use crate::encoding::limits::Limits;
 use crate::registry::Registry;
 
@@ -41,8 +40,7 @@ use crate::registry::Registry;
 /// # Ok::<(), event_core::RecordingError>(())
 /// ```
 pub struct Recorder<R: Registry, W> {
-    capture: Capture<R>,
-    file: FileWriter<W>,
+    capture: Capture<R, FileWriter<W>>,
 }
 
 impl<R: SerdeRegistry, W: Write> Recorder<R, W> {
@@ -56,9 +54,8 @@ impl<R: SerdeRegistry, W: Write> Recorder<R, W> {
     /// If the registry has no [`Schema`](crate::Schema), no reader could open the header (it may
     /// take 16 MiB), or the write fails.
     pub fn seekable(writer: W, metadata: &[(&str, &str)]) -> Result<Self, RecordingError> {
-        let capture = Capture::new()?;
-        let header = Header::new(capture.codec.schema(), metadata, 0);
-        Ok(Self { capture, file: FileWriter::start(writer, &header)? })
+        let start = |schema: &_| FileWriter::start(writer, &Header::new(schema, metadata, 0));
+        Ok(Self { capture: Capture::new(start)? })
     }
 
     /// [`seekable`](Self::seekable) with no metadata.
@@ -101,8 +98,8 @@ impl<R: Registry, W: Write> Recorder<R, W> {
     ///
     /// If the write fails, the earlier frames stay readable and the recorder stops.
     pub fn record(&mut self, events: &R) -> Result<(), RecordingError> {
-        self.file.check_running()?;
-        self.capture.frame(events, &mut self.file)
+        self.capture.output.sink.check_running()?;
+        self.capture.frame(events)
     }
 
     /// Stores the game's state, so that a replay can [`seek`](crate::Replay::seek) here. Take it
@@ -117,13 +114,13 @@ impl<R: Registry, W: Write> Recorder<R, W> {
     /// [`Checkpoint`](RecordingError::Checkpoint) if the state is over 256 MiB, and the
     /// recorder can go on. If the write fails, it stops.
     pub fn checkpoint(&mut self, state: &[u8]) -> Result<(), RecordingError> {
-        self.capture.checkpoint(state, &mut self.file)
+        self.capture.checkpoint(state)
     }
 
     /// How many frames were recorded or marked as refused, which is the number of the next one.
     #[must_use]
     pub fn frames(&self) -> u64 {
-        self.capture.frames()
+        self.capture.output.frames
     }
 
     /// Flushes the writer.
@@ -132,7 +129,7 @@ impl<R: Registry, W: Write> Recorder<R, W> {
     ///
     /// If the writer fails.
     pub fn flush(&mut self) -> io::Result<()> {
-        self.file.flush()
+        self.capture.output.sink.flush()
     }
 
     /// Writes the end mark, flushes, and returns the writer. Without this call, readers get every
@@ -142,28 +139,14 @@ impl<R: Registry, W: Write> Recorder<R, W> {
     ///
     /// If this or an earlier write failed.
     pub fn finish(mut self) -> Result<W, RecordingError> {
-        self.capture.mark_interrupted(&mut self.file)?;
-        self.file.finish()
-    }
-}
-
-impl<W: Write> Sink for FileWriter<W> {
-    fn admit(&self, _: RecordKind, _: usize) -> Result<(), CodecError> {
-        Ok(())
-    }
-
-    fn frame(&mut self, _: u64, kind: RecordKind, record: &mut [u8]) -> Result<(), RecordingError> {
-        Self::frame(self, kind, record)
-    }
-
-    fn checkpoint(&mut self, _: u64, state: &[u8]) -> Result<(), RecordingError> {
-        Self::checkpoint(self, RecordKind::Checkpoint, state)
+        self.capture.mark_interrupted()?;
+        self.capture.output.sink.finish()
     }
 }
 
 impl<R: Registry, W> Debug for Recorder<R, W> {
     fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
-        let frames = self.capture.frames();
+        let frames = self.capture.output.frames;
         formatter.debug_struct("Recorder").field("frames", &frames).finish_non_exhaustive()
     }
 }

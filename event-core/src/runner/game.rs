@@ -1,17 +1,22 @@
-//! A state with its registry: how the two start, and how they go on from a save.
+//! A state with its registry: how the two start, run a frame, and go on from a save.
 
+use super::inputs::Inputs;
 use super::simulation::Simulation;
 use super::state::{Document, decode, encode};
 use super::stored::{Live, Loaded};
 use super::tick_events::TickEvents;
+use super::watcher::Watcher;
 use crate::delivery::EventReader;
-use crate::encoding::error::Result;
-use crate::packet::FrameCodec;
+use crate::encoding::error::{CodecError, Result};
+use crate::packet::{Checksum, FrameCodec};
 use crate::queue::JumpId;
+use crate::record::RecordingError;
+use crate::record::file::RecordKind;
+use crate::record::sink::refusal;
 use crate::registry::routing::event_of::buffer_mut;
 use crate::registry::routing::layout::RegistryLayout;
 use crate::registry::routing::walk::VisitAll;
-use crate::registry::{EventOf, Registry};
+use crate::registry::{CloneRegistry, EventOf, Registry};
 use crate::saving::snapshot::reader::CURRENT_FORM;
 
 pub struct Game<S: Simulation> {
@@ -19,6 +24,14 @@ pub struct Game<S: Simulation> {
     /// Rings are inline, so a registry can be too large to move around the stack.
     pub events: Box<S::Events>,
     jump: JumpId,
+}
+
+/// Takes what one frame gives a recording.
+pub trait FrameLog {
+    /// Takes the inputs before the tick, and then its outcome. Either may be the mark of a refusal.
+    fn put(&mut self, kind: RecordKind, record: &mut [u8]);
+    /// Hears of something that went wrong in the frame, which runs all the same.
+    fn fail(&mut self, frame: u64, error: CodecError);
 }
 
 impl<S: Simulation> Game<S> {
@@ -41,6 +54,49 @@ impl<S: Simulation> Game<S> {
         tick.end(&mut game.events).map(|()| game)
     }
 
+    /// Runs a frame whose inputs have been sent: it swaps, and ticks. It fails if the tick swapped too.
+    #[inline]
+    pub fn run_frame<W: Watcher<S::Events>>(
+        &mut self,
+        watcher: &mut W,
+        before_tick: impl FnOnce(&mut W),
+    ) -> Result {
+        self.events.swap_buffers();
+        watcher.begin(&mut self.events);
+        before_tick(watcher);
+        self.state.tick(&mut self.events);
+        watcher.end(&mut self.events)
+    }
+
+    /// Runs a frame with the inputs that wait. `log` has those before the tick starts.
+    #[inline]
+    pub fn record_frame(
+        &mut self,
+        frame: u64,
+        inputs: &mut Inputs<S::Events>,
+        tick: &mut TickEvents<S::Events>,
+        log: &mut impl FrameLog,
+    ) {
+        tick.clear();
+        if let Some(waiting) = inputs.waiting() {
+            tick.encode_inputs(waiting, &self.events);
+        }
+        inputs.hand_over(&mut self.events, |error| log.fail(frame, error));
+        match tick.blocks.record() {
+            Ok(record) => log.put(RecordKind::Inputs, record),
+            Err(error) => refuse(log, RecordKind::Refused, frame, error),
+        }
+        match self.run_frame(tick, |_| {}).and_then(|()| tick.blocks.record()) {
+            Ok(record) => log.put(RecordKind::Outcome, record),
+            Err(error) => refuse(log, RecordKind::RefusedOutcome, frame, error),
+        }
+    }
+
+    pub fn checksum(&self) -> core::result::Result<u64, RecordingError> {
+        let checksum = Checksum::new().events(&*self.events).and_then(|sum| sum.value(&self.state));
+        Ok(checksum.map_err(RecordingError::Store)?.finish())
+    }
+
     pub fn live<'a>(&'a self, codec: &'a FrameCodec<S::Events>) -> Live<'a, S> {
         Live { state: &self.state, events: &self.events, codec }
     }
@@ -56,6 +112,37 @@ impl<S: Simulation> Game<S> {
     pub fn mark_jump(&mut self) {
         S::Events::__visit_all(MarkJump(&mut *self.events, self.jump));
     }
+}
+
+impl<S: Simulation<Events: CloneRegistry> + Clone> Game<S> {
+    /// A copy, in the memory of `spare` if there is one.
+    #[inline]
+    pub fn copy_into(&self, spare: Option<Box<Self>>) -> Box<Self> {
+        let Some(mut spare) = spare else { return Box::new(self.clone()) };
+        (*spare).clone_from(self);
+        spare
+    }
+}
+
+impl<S: Simulation<Events: CloneRegistry> + Clone> Clone for Game<S> {
+    fn clone(&self) -> Self {
+        let mut events = Box::<S::Events>::default();
+        events.restore(&self.events);
+        Self { state: self.state.clone(), events, jump: self.jump }
+    }
+
+    #[inline]
+    fn clone_from(&mut self, source: &Self) {
+        self.state.clone_from(&source.state);
+        self.events.restore(&source.events);
+        self.jump = source.jump;
+    }
+}
+
+#[cold]
+fn refuse(log: &mut impl FrameLog, kind: RecordKind, frame: u64, error: CodecError) {
+    log.put(kind, &mut refusal(&error.to_string()));
+    log.fail(frame, error);
 }
 
 /// A new game's state may have readers from an earlier game. They start over only in a queue that counts

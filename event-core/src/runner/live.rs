@@ -4,18 +4,20 @@ use std::panic::{self, AssertUnwindSafe};
 use std::thread;
 
 use super::checkpointer::{Checkpointer, ReadBack};
+use super::fork::Fork;
 use super::game::Game;
-use super::journal::Journal;
+use super::inputs::Inputs;
+use super::journal::{Continuity, Journal};
 use super::reporter::Reporter;
-use super::save_file::{pack, unpack};
 use super::simulation::Simulation;
-use super::stored::{Live, Loaded, Stored};
+use super::stored::{Live, Loaded};
 use super::tick_events::TickEvents;
+use crate::encoding::error::CodecError;
 use crate::encoding::limits::Limits;
 use crate::packet::FrameCodec;
 use crate::record::RecordingError;
-use crate::record::file::Header;
-use crate::registry::Registry;
+use crate::record::file::{Header, MAX_FRAME};
+use crate::registry::CloneRegistry;
 
 /// Runs a [`Simulation`] frame by frame, and keeps its last minutes in memory for a crash report.
 ///
@@ -58,13 +60,14 @@ use crate::registry::Registry;
 /// # Ok::<(), event_core::RecordingError>(())
 /// ```
 pub struct Runner<S: Simulation> {
-    game: Game<S>,
-    inputs: Box<S::Events>,
-    tick: TickEvents<S::Events>,
-    journal: Journal,
+    /// It is boxed so that a `Rollback` can exchange it for a later one, however large the state is.
+    pub(super) game: Box<Game<S>>,
+    pub(super) inputs: Inputs<S::Events>,
+    pub(super) tick: TickEvents<S::Events>,
+    pub(super) journal: Journal,
     checkpointer: Checkpointer,
     /// It is `false` while the game's code runs, and so stays after a panic.
-    is_intact: bool,
+    pub(super) is_intact: bool,
 }
 
 impl<S: Simulation> Runner<S> {
@@ -77,16 +80,57 @@ impl<S: Simulation> Runner<S> {
     /// can raise them, and otherwise its first `step` says so.
     pub fn new(state: S) -> Result<Self, RecordingError> {
         let mut tick = TickEvents::new()?;
-        let mut journal = Journal::new(tick.codec().schema())?;
-        let (game, mut checkpointer) = (start(state, &mut tick, 0)?, Checkpointer::new());
-        journal.jump();
+        let journal = Journal::new(tick.codec().schema(), 0)?;
+        Self::of(start(state, &mut tick, 0)?, tick, journal)
+    }
+
+    /// Goes on from a save, at the save's own frame number and with the inputs that waited in it. The
+    /// saved game is [restored](Simulation::restore) into `state`, and `start` is not called.
+    ///
+    /// This is how a game continues at start-up, how play goes on from a [replay](crate::Playback::save),
+    /// and how a player joins a match. A save of release 0.2 has no frame number, and starts at 0.
+    ///
+    /// # Errors
+    ///
+    /// As for [`new`](Self::new) and [`load`](Self::load). It reads under the default limits, so give a
+    /// save that needs higher ones to `load`, after [`with_limits`](Self::with_limits).
+    pub fn from_save(state: S, save: &[u8]) -> Result<Self, RecordingError> {
+        let tick = TickEvents::new()?;
+        let (mut loaded, frame) = Loaded::read(tick.codec(), save).map_err(RecordingError::Load)?;
+        let frame = frame.unwrap_or(0);
+        // The game must be able to count on, within what a recording can hold.
+        if frame > MAX_FRAME / 2 {
+            let error = CodecError::invalid(format_args!("no game comes to its frame, {frame}"));
+            return Err(RecordingError::Load(error));
+        }
+        let journal = Journal::new(tick.codec().schema(), frame)?;
+        let (inputs, mut game) = (loaded.inputs.take(), Box::new(Game::without_start(state)));
+        game.restore(loaded);
+        let mut runner = Self::of(game, tick, journal)?;
+        runner.inputs.restore(inputs);
+        Ok(runner)
+    }
+
+    fn of(
+        game: Box<Game<S>>,
+        tick: TickEvents<S::Events>,
+        mut journal: Journal,
+    ) -> Result<Self, RecordingError> {
+        let mut checkpointer = Checkpointer::new();
         match checkpointer.take(&game.live(tick.codec()), ReadBack::Always) {
             Ok(stored) => journal.checkpoint(Ok(stored)),
             Err(error) if error.limit().is_some() => {}
             Err(error) => return Err(RecordingError::Store(error)),
         }
-        journal.take_failures()?;
-        Ok(Self { game, inputs: Box::default(), tick, journal, checkpointer, is_intact: true })
+        journal.failures.take()?;
+        Ok(Self {
+            game,
+            inputs: Inputs::new(tick.codec()),
+            tick,
+            journal,
+            checkpointer,
+            is_intact: true,
+        })
     }
 
     /// Takes a checkpoint before each frame whose number is a multiple of `frames`. The default is 600.
@@ -100,7 +144,7 @@ impl<S: Simulation> Runner<S> {
     /// any with a variant or a choice of fields that no earlier one had.
     #[must_use]
     pub fn with_checkpoint_period(mut self, frames: u64) -> Self {
-        self.journal.schedule.set_period(frames, self.journal.frame);
+        self.journal.schedule.set_period(frames, self.journal.frame());
         self
     }
 
@@ -130,8 +174,7 @@ impl<S: Simulation> Runner<S> {
     /// To relay the inputs that wait, give it to [`Codec::encode`](crate::Codec::encode).
     #[inline]
     pub fn inputs(&mut self) -> &mut S::Events {
-        self.tick.codec().mark_as_inputs(&mut self.inputs);
-        &mut self.inputs
+        self.inputs.lend()
     }
 
     /// Runs one frame: it records the inputs, swaps, ticks, and records the frame's events.
@@ -154,28 +197,12 @@ impl<S: Simulation> Runner<S> {
     pub fn step(&mut self) -> Result<(), RecordingError> {
         self.check_intact()?;
         self.is_intact = false;
-        if self.journal.schedule.is_due(self.journal.frame) {
-            // A replay cannot get past a jump that does not open, as it can past any other checkpoint.
-            self.checkpoint(if self.journal.is_lost {
-                ReadBack::Always
-            } else {
-                ReadBack::IfInDoubt
-            });
-        }
-
+        self.checkpoint_if_due();
         let Self { game, inputs, tick, journal, .. } = self;
-        tick.clear();
-        tick.blocks.is_off = journal.is_paused;
-        tick.take_inputs(inputs, &mut game.events, |error| {
-            journal.fail_frame(journal.frame, error);
-        });
-        journal.begin_frame(tick.blocks.record());
-        tick.begin(&mut game.events);
-        game.state.tick(&mut game.events);
-        journal.end_frame(tick.end(&mut game.events).and_then(|()| tick.blocks.record()));
-
+        tick.blocks.is_off = journal.continuity == Continuity::Paused;
+        game.record_frame(journal.frame(), inputs, tick, journal);
         self.is_intact = true;
-        self.journal.take_failures()
+        self.journal.failures.take()
     }
 
     /// The game's state.
@@ -193,7 +220,7 @@ impl<S: Simulation> Runner<S> {
     /// The number of the next frame. It counts on through a load, a restart and a panic.
     #[must_use]
     pub fn frame(&self) -> u64 {
-        self.journal.frame
+        self.journal.frame()
     }
 
     /// The state, the events and the inputs that wait, compressed and under a checksum. Transient
@@ -205,8 +232,7 @@ impl<S: Simulation> Runner<S> {
     /// `Serialize` shows, would not read back the same. [`Panicked`](RecordingError::Panicked) as
     /// for `step`.
     pub fn save(&self) -> Result<Vec<u8>, RecordingError> {
-        let contents = self.intact_game()?.save(&self.inputs).map_err(RecordingError::Store)?;
-        Ok(pack(self.frame(), &contents))
+        self.intact_game()?.save(self.frame(), self.inputs.waiting()).map_err(RecordingError::Store)
     }
 
     /// Goes on from a save, through [`restore`](Simulation::restore). The inputs that waited in it
@@ -218,9 +244,7 @@ impl<S: Simulation> Runner<S> {
     /// build would drop or change a part of it, other than its
     /// [`REMOVED_FIELDS`](Simulation::REMOVED_FIELDS). Nothing has changed then. A failure to record the load comes from the next `step`.
     pub fn load(&mut self, save: &[u8]) -> Result<(), RecordingError> {
-        let loaded = (unpack(save))
-            .and_then(|save| Ok(Stored::read(self.tick.codec(), &save.contents)?.loaded))
-            .map_err(RecordingError::Load)?;
+        let (loaded, _) = Loaded::read(self.tick.codec(), save).map_err(RecordingError::Load)?;
         self.leave_state();
         self.restore(loaded);
         self.checkpoint(ReadBack::IfInDoubt);
@@ -237,12 +261,12 @@ impl<S: Simulation> Runner<S> {
     /// As for [`new`](Self::new). Nothing has changed then.
     pub fn restart(&mut self, state: S) -> Result<(), RecordingError> {
         let (game, mut checkpointer) =
-            (start(state, &mut self.tick, self.journal.frame)?, Checkpointer::new());
+            (start(state, &mut self.tick, self.journal.frame())?, Checkpointer::new());
         (checkpointer.take(&game.live(self.tick.codec()), ReadBack::Always))
             .map_err(RecordingError::Store)?;
         self.leave_state();
         (self.game, self.checkpointer) = (game, checkpointer);
-        self.inputs.reset();
+        self.inputs.clear();
         self.journal.checkpoint(Ok(self.checkpointer.last()));
         self.is_intact = true;
         Ok(())
@@ -268,7 +292,7 @@ impl<S: Simulation> Runner<S> {
         self.finish()?;
         let stored = (self.checkpointer.take(&self.game.live(self.tick.codec()), ReadBack::Always))
             .map_err(RecordingError::Store)?;
-        let header = Header::new(self.tick.codec().schema(), metadata, self.journal.frame);
+        let header = Header::new(self.tick.codec().schema(), metadata, self.journal.frame());
         self.journal.start_file(Box::new(writer), &header, stored)
     }
 
@@ -282,13 +306,13 @@ impl<S: Simulation> Runner<S> {
     pub fn finish(&mut self) -> Result<(), RecordingError> {
         self.close_stretch(ReadBack::Always);
         self.journal.end_file();
-        self.journal.take_failures()
+        self.journal.failures.take()
     }
 
     /// A handle that writes the play that is in memory, from a panic hook or from another thread.
     #[must_use]
     pub fn reporter(&self) -> Reporter {
-        self.journal.reporter.clone()
+        self.journal.reporter().clone()
     }
 
     pub(super) fn codec(&self) -> &FrameCodec<S::Events> {
@@ -299,24 +323,30 @@ impl<S: Simulation> Runner<S> {
         self.check_intact().map(|()| self.game.live(self.tick.codec()))
     }
 
+    /// Like `load`, but it leaves the checkpoint to the next `step`.
     pub(super) fn resume(&mut self, loaded: Loaded<S>) {
-        self.close_stretch(ReadBack::IfInDoubt);
-        self.is_intact = false;
-        self.journal.jump_and_pause();
+        self.leave_state();
         self.restore(loaded);
         self.is_intact = true;
     }
 
     fn restore(&mut self, mut loaded: Loaded<S>) {
-        match loaded.inputs.take() {
-            Some(inputs) => inputs.put_into(&mut self.inputs),
-            None => self.inputs.reset(),
-        }
+        self.inputs.restore(loaded.inputs.take());
         self.game.restore(loaded);
     }
 
-    fn check_intact(&self) -> Result<(), RecordingError> {
+    #[inline]
+    pub(super) fn check_intact(&self) -> Result<(), RecordingError> {
         if self.is_intact { Ok(()) } else { Err(RecordingError::Panicked) }
+    }
+
+    #[inline]
+    pub(super) fn checkpoint_if_due(&mut self) {
+        if self.journal.schedule.is_due(self.frame()) {
+            // A replay cannot get past a jump that does not open, as it can past any other checkpoint.
+            let is_jump = self.journal.continuity != Continuity::Whole;
+            self.checkpoint(if is_jump { ReadBack::Always } else { ReadBack::IfInDoubt });
+        }
     }
 
     fn checkpoint(&mut self, read_back: ReadBack) {
@@ -334,9 +364,21 @@ impl<S: Simulation> Runner<S> {
         if self.is_intact && self.journal.has_open_stretch() {
             match self.checkpointer.take(&self.game.live(self.tick.codec()), read_back) {
                 Ok(stored) => self.journal.close_stretch(stored),
-                Err(error) => self.journal.fail_checkpoint(error),
+                Err(error) => self.journal.failures.in_checkpoint(self.journal.frame(), error),
             }
         }
+    }
+}
+
+impl<S: Simulation<Events: CloneRegistry> + Clone> Runner<S> {
+    /// An exact copy of the game that records nothing: to undo, to look ahead, or to save on another thread.
+    ///
+    /// # Errors
+    ///
+    /// [`Panicked`](RecordingError::Panicked) as for `step`.
+    pub fn fork(&self) -> Result<Fork<S>, RecordingError> {
+        self.check_intact()?;
+        Ok(Fork::of(&self.game, &self.inputs, self.frame(), self.codec().limits))
     }
 }
 
@@ -344,8 +386,8 @@ fn start<S: Simulation>(
     state: S,
     tick: &mut TickEvents<S::Events>,
     frame: u64,
-) -> Result<Game<S>, RecordingError> {
-    Game::start(state, tick).map_err(|error| RecordingError::Frame { frame, error })
+) -> Result<Box<Game<S>>, RecordingError> {
+    Game::start(state, tick).map(Box::new).map_err(|error| RecordingError::Frame { frame, error })
 }
 
 impl<S: Simulation> Drop for Runner<S> {

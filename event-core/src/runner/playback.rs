@@ -13,6 +13,8 @@ use crate::packet::routes::{Routes, find_routes};
 use crate::record::feed::{check_no_checkpoint_needed, feed_frame};
 use crate::record::file::{FileReader, RecordKind};
 use crate::record::{Checkpoint, CheckpointKind, RecordingError};
+use crate::registry::Registry;
+use crate::saving::save::saveable::check_schema;
 
 /// Plays a recording through a [`Simulation`], and checks that the game still does what it did.
 ///
@@ -220,8 +222,7 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
 
     fn play(&mut self) -> Result<(), RecordingError> {
         self.send_inputs()?;
-        self.begin_tick();
-        self.end_tick()?;
+        self.run_frame(|_, _, _, _| {})?;
         // Where only the frame's events are missing, the next checkpoint checks what they did.
         if self.file.is_unfinished() || self.file.packet().is_err() {
             return Ok(());
@@ -234,9 +235,10 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
             .inspect_err(|_| self.is_intact = false)?;
         // The recorded game ran this tick even if its inputs are lost.
         let sent = self.send_inputs();
-        self.begin_tick();
-        let at_start = self.compare_events();
-        self.end_tick()?;
+        let mut at_start = Ok(());
+        self.run_frame(|tick, file, routes, scratch| {
+            at_start = compare_events(tick, file, routes, scratch);
+        })?;
         sent?;
         let Err(at_start) = at_start else { return Ok(()) };
         let at_end = self.compare_events();
@@ -261,25 +263,20 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
         Ok(())
     }
 
-    fn begin_tick(&mut self) {
+    fn run_frame(
+        &mut self,
+        before_tick: impl FnOnce(&mut TickEvents<S::Events>, &FileReader<Rd>, &Routes, &mut Vec<u8>),
+    ) -> Result<(), RecordingError> {
         self.is_intact = false;
-        self.tick.clear();
-        self.tick.begin(&mut self.game.events);
-    }
-
-    fn end_tick(&mut self) -> Result<(), RecordingError> {
-        self.game.state.tick(&mut self.game.events);
+        let Self { game, tick, file, routes, scratch, .. } = self;
+        tick.clear();
+        let ran = game.run_frame(tick, |tick| before_tick(tick, file, routes, scratch));
         self.is_intact = true;
-        self.tick.end(&mut self.game.events).map_err(|error| self.file.in_frame(error))
+        ran.map_err(|error| self.file.in_frame(error))
     }
 
     fn compare_events(&mut self) -> Result<(), RecordingError> {
-        let recorded = self.file.packet()?.ok_or(RecordingError::NothingToVerify)?;
-        self.tick.blocks.compare(
-            &self.routes,
-            (self.file.frames() - 1, recorded),
-            &mut self.scratch,
-        )
+        compare_events(&mut self.tick, &self.file, &self.routes, &mut self.scratch)
     }
 
     fn compare_state(&mut self, checkpoint: &Checkpoint) -> Result<(), RecordingError> {
@@ -406,6 +403,22 @@ impl<S: Simulation, Rd> Playback<S, Rd> {
         self.file.frames()
     }
 
+    /// A save of the game as it is now, with the events on their way. To play on from here, give it to
+    /// [`Runner::from_save`](crate::Runner::from_save).
+    ///
+    /// # Errors
+    ///
+    /// As for [`Runner::save`](crate::Runner::save). [`Stopped`](RecordingError::Stopped) after a panic or
+    /// a jump that did not open, until a seek.
+    pub fn save(&self) -> Result<Vec<u8>, RecordingError> {
+        if !self.is_intact {
+            return Err(RecordingError::Stopped);
+        }
+        let game = self.game.live(self.tick.codec());
+        (check_schema(game.codec.schema()).and_then(|()| game.save(self.frame(), None)))
+            .map_err(RecordingError::Store)
+    }
+
     /// How many inputs were passed over because this build lacks their type, in all the frames that it
     /// has run. In the file of a hand-written loop, other such events count too.
     #[must_use]
@@ -420,12 +433,23 @@ impl<S: Simulation, Rd> Playback<S, Rd> {
     }
 }
 
+/// Compares the events that `tick` has taken with those of the frame that was read last.
+fn compare_events<R: Registry, Rd>(
+    tick: &mut TickEvents<R>,
+    file: &FileReader<Rd>,
+    routes: &Routes,
+    scratch: &mut Vec<u8>,
+) -> Result<(), RecordingError> {
+    let recorded = file.packet()?.ok_or(RecordingError::NothingToVerify)?;
+    tick.blocks.compare(routes, (file.frames() - 1, recorded), scratch)
+}
+
 fn read<S: Simulation>(
     tick: &TickEvents<S::Events>,
     checkpoint: &Checkpoint,
 ) -> Result<Loaded<S>, RecordingError> {
-    (unpack(&checkpoint.state))
-        .and_then(|save| Ok(Stored::read(tick.codec(), &save.contents)?.loaded))
+    Loaded::read(tick.codec(), &checkpoint.state)
+        .map(|(loaded, _)| loaded)
         .map_err(|error| RecordingError::Checkpoint { frame: checkpoint.frame, error })
 }
 

@@ -1,11 +1,21 @@
+use alloc::collections::BTreeMap;
 use core::fmt::{self, Debug, Formatter};
-use std::io::Write;
+use std::io::{self, BufWriter, Write};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use super::guessed_records::{GuessedRecord, GuessedRecords};
 use super::save_file::pack;
 use crate::record::RecordingError;
+use crate::record::file::{FIRST_GUESS_KEY, FileWriter, Header, RecordKind};
 use crate::record::flight::tape::Tape;
+use crate::record::sink::{Dispatcher, Sink};
 use crate::schema::Schema;
+
+/// Why a frame is refused while no replay could get to the state before it.
+pub const NO_CHECKPOINT: &str = "no checkpoint could be taken to start it from";
+
+/// The contents of checkpoints, by the number of the frame that comes next.
+pub type States = BTreeMap<u64, Arc<[u8]>>;
 
 /// Writes the last stretch of a [`Runner`](crate::Runner)'s play as a recording.
 ///
@@ -37,17 +47,35 @@ pub struct Reporter(Arc<Shared>);
 struct Shared {
     schema: Schema,
     /// None of the game's code, and no writer, runs while it is locked.
-    tape: Mutex<Tape>,
+    memory: Mutex<Memory>,
+}
+
+/// All that a report is written from.
+#[derive(Clone)]
+pub struct Memory {
+    pub tape: Tape,
+    /// Whether the game has left the state at the end of the tape, so that no guess follows from it.
+    pub awaits_checkpoint: bool,
+    pub guesses: GuessedRecords,
+    /// States that peers have compared by their checksums. A report has each as a checkpoint.
+    pub compared_states: States,
 }
 
 impl Reporter {
     pub(super) fn new(schema: &Schema, capacity: usize) -> Result<Self, RecordingError> {
-        let tape = Mutex::new(Tape::new(schema, capacity)?);
-        Ok(Self(Arc::new(Shared { schema: schema.clone(), tape })))
+        let memory = Mutex::new(Memory {
+            tape: Tape::new(schema, capacity)?,
+            awaits_checkpoint: true,
+            guesses: GuessedRecords::default(),
+            compared_states: States::new(),
+        });
+        Ok(Self(Arc::new(Shared { schema: schema.clone(), memory })))
     }
 
     /// Writes all that the runner holds, with these named values, and returns the writer. The frames
-    /// keep their numbers, and the last may be one whose tick has not ended.
+    /// keep their numbers, and the last may be one whose tick has not ended. The report of a
+    /// [`Rollback`](crate::Rollback) ends with the frames that are still guesses, and its metadata says
+    /// where those begin.
     ///
     /// It works on a copy, so the game can go on meanwhile.
     ///
@@ -59,15 +87,89 @@ impl Reporter {
         writer: W,
         metadata: &[(&str, &str)],
     ) -> Result<W, RecordingError> {
-        let tape = self.tape().clone();
-        tape.write_to(writer, &self.0.schema, metadata, None, |frame, state| {
-            pack(frame, state).into()
-        })
+        let Memory { tape, awaits_checkpoint, guesses, compared_states } = self.memory().clone();
+        let mut header = Header::new(&self.0.schema, metadata, tape.first_frame());
+        let first_guess = guesses.iter().next().map(|record| record.frame);
+        header
+            .metadata
+            .extend(first_guess.map(|frame| (FIRST_GUESS_KEY.into(), frame.to_string())));
+
+        let file = FileWriter::start(BufWriter::new(writer), &header)?;
+        let mut report = tape.copy_to(ReportFile { file, compared_states, last_kind: None })?;
+        if !awaits_checkpoint {
+            report.sink.put_compared_state(report.frames)?;
+            put_guesses(&guesses, &mut report)?;
+        } else if first_guess.is_some() {
+            report.refuse(NO_CHECKPOINT)?;
+        }
+        Ok(report.sink.file.finish()?.into_inner().map_err(io::Error::from)?)
     }
 
     #[inline]
-    pub(super) fn tape(&self) -> MutexGuard<'_, Tape> {
-        self.0.tape.lock().unwrap_or_else(PoisonError::into_inner)
+    pub(super) fn memory(&self) -> MutexGuard<'_, Memory> {
+        self.0.memory.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// While a guess is being confirmed, the tape has its records too. So this adds only those that come next.
+fn put_guesses(
+    guesses: &GuessedRecords,
+    report: &mut Dispatcher<ReportFile<impl Write>>,
+) -> Result<(), RecordingError> {
+    for GuessedRecord { frame, kind, bytes } in guesses.iter() {
+        let is_next = match report.sink.last_kind {
+            Some(RecordKind::Refused) => break,
+            Some(RecordKind::Inputs) => !kind.starts_frame() && frame + 1 == report.frames,
+            _ => kind.starts_frame() && *frame == report.frames,
+        };
+        if is_next {
+            report.frame(*kind, &mut bytes.clone())?;
+        }
+    }
+    Ok(())
+}
+
+/// Compresses the checkpoints of a report, and puts each compared state before its frame.
+struct ReportFile<W> {
+    file: FileWriter<W>,
+    compared_states: States,
+    last_kind: Option<RecordKind>,
+}
+
+impl<W: Write> ReportFile<W> {
+    /// A state is left out where the tape has a checkpoint of its own, or where no replay would reach it.
+    fn put_compared_state(&mut self, frame: u64) -> Result<(), RecordingError> {
+        let follows_frame =
+            matches!(self.last_kind, Some(RecordKind::Outcome | RecordKind::RefusedOutcome));
+        match self.compared_states.remove(&frame) {
+            Some(state) if follows_frame => self.checkpoint(frame, RecordKind::Periodic, &state),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl<W: Write> Sink for ReportFile<W> {
+    fn frame(
+        &mut self,
+        number: u64,
+        kind: RecordKind,
+        record: &mut [u8],
+    ) -> Result<(), RecordingError> {
+        if kind.starts_frame() {
+            self.put_compared_state(number)?;
+        }
+        self.last_kind = Some(kind);
+        self.file.frame(kind, record)
+    }
+
+    fn checkpoint(
+        &mut self,
+        number: u64,
+        kind: RecordKind,
+        state: &[u8],
+    ) -> Result<(), RecordingError> {
+        self.last_kind = Some(kind);
+        self.file.checkpoint(kind, &pack(number, state))
     }
 }
 

@@ -11,27 +11,7 @@ use crate::record::{Mismatch, RecordingError};
 /// What a checkpoint holds, for this build alone. It has no schema, and is neither compressed nor read back,
 /// so it is several times quicker than a save. A clone shares its bytes.
 ///
-/// # Try a frame, and take it back
-///
-/// ```
-/// use event_core::{Runner, Simulation, tools::Snapshot};
-/// # event_core::events!(<>);
-/// #[derive(serde::Serialize, serde::Deserialize)]
-/// struct Game { age: u32 }
-///
-/// impl Simulation for Game {
-///     type Events = Events;
-///     fn tick(&mut self, _: &mut Events) { self.age += 1 }
-/// }
-///
-/// let mut runner = Runner::new(Game { age: 0 })?;
-/// let before = Snapshot::of(&runner)?;
-/// runner.step()?;
-/// assert_eq!(before.first_difference(&runner)?.unwrap().path, "age");
-/// before.resume(&mut runner)?;
-/// assert_eq!(runner.state().age, 0);
-/// # Ok::<(), event_core::RecordingError>(())
-/// ```
+/// Playtests use it, since their games need not be `Clone`. A game uses a [`Fork`](crate::Fork).
 #[derive(Clone, PartialEq, Eq)]
 pub struct Snapshot(Arc<[u8]>);
 
@@ -51,8 +31,7 @@ impl Snapshot {
         self.0.len()
     }
 
-    /// Like [`Runner::load`]. But unless the runner records to a file, it then keeps no frames for a crash
-    /// report, which makes a step quicker, until the next `load`, `restart` or `record_to`.
+    /// Like [`Runner::load`].
     ///
     /// # Errors
     ///
@@ -90,6 +69,12 @@ impl Snapshot {
             })
             .map_err(RecordingError::Store)
     }
+}
+
+/// Unless the runner records to a file, it keeps no frames for a crash report until the next `load`,
+/// `restart`, `resume` or `record_to`. That makes a step quicker.
+pub fn pause_reports(runner: &mut Runner<impl Simulation>) {
+    runner.journal.pause();
 }
 
 impl Debug for Snapshot {

@@ -2,6 +2,7 @@
 
 use core::iter;
 
+use super::save_file::{pack, unpack};
 use super::simulation::Simulation;
 use super::state::{
     self, Document, Novelty, Original, Prober, Rules, check_read_back, decode, encode,
@@ -35,8 +36,16 @@ pub struct Live<'a, S: Simulation> {
 pub struct Loaded<S: Simulation> {
     pub state: Box<S>,
     pub events: DecodedQueues<S::Events>,
-    /// Those that waited. A checkpoint has none.
+    /// Those that waited, if any did. A checkpoint has none.
     pub inputs: Option<DecodedQueues<S::Events>>,
+}
+
+impl<S: Simulation> Loaded<S> {
+    /// Reads a save or a file's checkpoint. Also returns the number of its next frame, if it has one.
+    pub fn read(codec: &FrameCodec<S::Events>, save: &[u8]) -> Result<(Self, Option<u64>)> {
+        let save = unpack(save)?;
+        Ok((Stored::read(codec, &save.contents)?.loaded, save.frame))
+    }
 }
 
 /// A save or a checkpoint, as this build reads it.
@@ -62,12 +71,24 @@ impl<S: Simulation> Live<'_, S> {
         self.append_registry(self.events, bytes)
     }
 
-    /// The contents of a save, which are known to load.
-    pub fn save(&self, inputs: &S::Events) -> Result<Vec<u8>> {
+    /// A save of the game before `frame`, with the inputs that wait. It is known to load.
+    pub fn save(&self, frame: u64, inputs: Option<&S::Events>) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         self.store(&mut bytes, None)?;
-        self.append_registry(inputs, &mut bytes)?;
-        self.check(&bytes).map(|_| bytes)
+        inputs.map_or(Ok(()), |inputs| self.append_registry(inputs, &mut bytes))?;
+        self.check(&bytes).map(|_| pack(frame, &bytes))
+    }
+
+    /// Where `actual` parts from this game, in its state or in its readable or pending events.
+    pub fn first_difference(&self, frame: u64, actual: &Self) -> Result<Option<Mismatch>> {
+        let in_state = compare_states(frame, [self.state, actual.state], None);
+        // The readable events are those of the frame before.
+        let parts = [(frame.saturating_sub(1), Part::Readable), (frame, Part::Pending)];
+        let (sides, types) = ([self.events, actual.events], 0..self.codec.table.len());
+        let in_events = parts.into_iter().flat_map(|(frame, part)| {
+            types.clone().map(move |index| compare_events(frame, sides, self.codec, (index, part)))
+        });
+        iter::once(in_state).chain(in_events).find_map(Result::transpose).transpose()
     }
 
     /// Reads back the state that `stored` starts with. Returns what part of its limit on memory it takes.
@@ -128,7 +149,7 @@ impl<'a, S: Simulation> Stored<'a, S> {
         let in_state = if stored.starts_with(original.state.bytes()) {
             Ok(None)
         } else {
-            compare_states(frame, [&*self.loaded.state, actual.state], original)
+            compare_states(frame, [&*self.loaded.state, actual.state], Some(original))
         };
         let mut events = Box::<S::Events>::default();
         self.loaded.events.put_into(&mut events);
@@ -178,14 +199,14 @@ fn compare_events<R: Registry>(
 fn compare_states<S: Simulation>(
     frame: u64,
     [recorded, actual]: [&S; 2],
-    original: Original<'_>,
+    original: Option<Original<'_>>,
 ) -> Result<Option<Mismatch>> {
     let (recorded, actual) = (encode_to_compare(recorded)?, encode_to_compare(actual)?);
     if recorded == actual {
         return Ok(None);
     }
     let sides = [Document::of(recorded)?, Document::of(actual)?];
-    Ok(state::first_difference(frame, sides.each_ref().map(Document::root), Some(original)))
+    Ok(state::first_difference(frame, sides.each_ref().map(Document::root), original))
 }
 
 fn rules<S: Simulation>(codec: &FrameCodec<S::Events>) -> Rules {

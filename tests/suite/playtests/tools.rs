@@ -1,4 +1,4 @@
-use event_core::tools::{Snapshot, Tap};
+use event_core::tools::{Snapshot, Tap, pause_reports};
 use event_core::{Playback, Runner, prelude::*};
 use serde::{Deserialize, Serialize};
 
@@ -82,6 +82,7 @@ fn what_a_runner_records_around_a_resume_replays() {
     play(&mut runner, [Some(Key::A); 3]);
     runner.inputs().send(Key::A);
     first.resume(&mut runner).unwrap();
+    pause_reports(&mut runner);
     play(&mut runner, [Some(Key::Number(10)); 3]);
     assert_eq!((runner.state().count, replayed(&file_of(&runner))), (30, (3, 3)));
 
@@ -89,7 +90,18 @@ fn what_a_runner_records_around_a_resume_replays() {
     play(&mut runner, [Some(Key::A)]);
     assert_eq!(replayed(&file_of(&runner)), (7, 31));
     first.resume(&mut runner).unwrap();
+    pause_reports(&mut runner);
     play(&mut runner, [Some(Key::A)]);
     runner.finish().unwrap();
     assert_eq!([replayed(&disk.bytes()), replayed(&file_of(&runner))], [(8, 1); 2]);
+}
+
+#[test]
+fn a_crash_report_goes_on_after_a_resume() {
+    let mut runner = Runner::new(Ruled::new(count)).unwrap();
+    let first = Snapshot::of(&runner).unwrap();
+    play(&mut runner, [Some(Key::A)]);
+    first.resume(&mut runner).unwrap();
+    play(&mut runner, [Some(Key::Number(10)); 3]);
+    assert_eq!(replayed(&file_of(&runner)), (4, 30));
 }

@@ -14,6 +14,9 @@ use crate::schema::{MAX_SCHEMA_BYTES, Schema};
 const MAGIC: [u8; 8] = *b"\x89EVLOG\r\n";
 pub const PREAMBLE_LEN: usize = 16;
 
+/// In the metadata of a `Rollback`'s crash report, the number of the first frame that was not confirmed.
+pub const FIRST_GUESS_KEY: &str = "event-core.first-guess";
+
 pub type Metadata = BTreeMap<String, String>;
 
 pub struct Header {

@@ -1,11 +1,12 @@
 use core::fmt::{self, Debug, Formatter};
-use std::io::Write;
+use std::io::{self, BufWriter, Write};
 
 use super::tape::Tape;
 use crate::catalog::SerdeRegistry;
 use crate::encoding::limits::Limits;
 use crate::record::capture::Capture;
 use crate::record::error::RecordingError;
+use crate::record::file::{FileWriter, Header};
 use crate::registry::Registry;
 
 /// Holds the last stretch of a game in a fixed number of bytes, and writes it as a recording on
@@ -42,8 +43,7 @@ use crate::registry::Registry;
 /// # Ok::<(), event_core::RecordingError>(())
 /// ```
 pub struct FlightRecorder<R: Registry> {
-    capture: Capture<R>,
-    tape: Tape,
+    capture: Capture<R, Tape>,
 }
 
 impl<R: SerdeRegistry> FlightRecorder<R> {
@@ -58,8 +58,7 @@ impl<R: SerdeRegistry> FlightRecorder<R> {
     /// If the registry has no [`Schema`](crate::Schema) that a recording can hold, or the memory
     /// cannot be had.
     pub fn new(bytes: usize) -> Result<Self, RecordingError> {
-        let capture = Capture::new()?;
-        Ok(Self { tape: Tape::new(capture.codec.schema(), bytes)?, capture })
+        Ok(Self { capture: Capture::new(|schema| Tape::new(schema, bytes))? })
     }
 }
 
@@ -79,7 +78,7 @@ impl<R: Registry> FlightRecorder<R> {
     /// As there. A frame is also refused if it does not fit beside the latest checkpoint and the
     /// frames since. Those stay, and the next checkpoint makes room again.
     pub fn record(&mut self, events: &R) -> Result<(), RecordingError> {
-        self.capture.frame(events, &mut self.tape)
+        self.capture.frame(events)
     }
 
     /// Keeps the game's state, as [`Recorder::checkpoint`](crate::Recorder::checkpoint) does.
@@ -88,13 +87,13 @@ impl<R: Registry> FlightRecorder<R> {
     ///
     /// If the state is larger than this recorder, or over 256 MiB. Nothing is dropped then.
     pub fn checkpoint(&mut self, state: &[u8]) -> Result<(), RecordingError> {
-        self.capture.checkpoint(state, &mut self.tape)
+        self.capture.checkpoint(state)
     }
 
     /// How many frames were recorded or refused, held or not, which is the number of the next one.
     #[must_use]
     pub fn frames(&self) -> u64 {
-        self.capture.frames()
+        self.capture.output.frames
     }
 
     /// Writes what it holds as a whole recording, and returns the writer. It starts at
@@ -108,14 +107,20 @@ impl<R: Registry> FlightRecorder<R> {
         writer: W,
         metadata: &[(&str, &str)],
     ) -> Result<W, RecordingError> {
-        let (schema, hole) = (self.capture.codec.schema(), self.capture.unmarked_hole());
-        self.tape.write_to(writer, schema, metadata, hole, |_, state| state.into())
+        let tape = &self.capture.output.sink;
+        let header = Header::new(self.capture.codec.schema(), metadata, tape.first_frame());
+        let file = FileWriter::start(BufWriter::new(writer), &header)?;
+        let mut output = tape.copy_to(file)?;
+        if let Some(reason) = self.capture.unmarked_hole().filter(|_| !tape.has_overflowed()) {
+            output.refuse(reason)?;
+        }
+        Ok(output.sink.finish()?.into_inner().map_err(io::Error::from)?)
     }
 }
 
 impl<R: Registry> Debug for FlightRecorder<R> {
     fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
-        let frames = self.tape.first_frame()..self.frames();
+        let frames = self.capture.output.sink.first_frame()..self.frames();
         formatter.debug_struct("FlightRecorder").field("frames", &frames).finish_non_exhaustive()
     }
 }

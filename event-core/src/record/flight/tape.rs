@@ -1,13 +1,12 @@
 //! A ring of records that makes room by dropping its oldest checkpoint with the frames after it.
 
-use alloc::borrow::Cow;
 use alloc::collections::VecDeque;
-use std::io::{self, BufWriter, Write};
+use std::io;
 
 use crate::encoding::error::{CodecError, CodecErrorKind};
-use crate::record::capture::{Sink, refusal};
 use crate::record::error::RecordingError;
-use crate::record::file::{FileWriter, Header, PREFIX_LEN, RecordKind};
+use crate::record::file::{Header, PREFIX_LEN, RecordKind};
+use crate::record::sink::{Dispatcher, Sink};
 use crate::schema::Schema;
 
 /// What a record takes beside its body: its kind, and its length as `u32le`.
@@ -43,35 +42,28 @@ impl Tape {
         self.capacity
     }
 
-    /// Writes what it holds as a whole recording. `hole` says why the frame after the last is missing,
-    /// if it is, and `pack` gives the form that the checkpoint before a frame has in a file.
-    pub fn write_to<W: Write>(
-        &self,
-        mut writer: W,
-        schema: &Schema,
-        metadata: &[(&str, &str)],
-        hole: Option<&str>,
-        pack: fn(u64, &[u8]) -> Cow<'_, [u8]>,
-    ) -> Result<W, RecordingError> {
-        let header = Header::new(schema, metadata, self.first_frame);
-        let mut file = FileWriter::start(BufWriter::new(&mut writer), &header)?;
-        let (mut at, mut frame, mut record) = (0, self.first_frame, Vec::new());
+    pub fn has_overflowed(&self) -> bool {
+        self.has_overflowed
+    }
+
+    /// Gives all that it holds to `sink`, which can then take what follows.
+    pub fn copy_to<K: Sink>(&self, sink: K) -> Result<Dispatcher<K>, RecordingError> {
+        let mut output = Dispatcher { sink, frames: self.first_frame };
+        let (mut at, mut record) = (0, Vec::new());
         while let Some((kind, len)) = self.label_at(at) {
             record.resize(PREFIX_LEN, 0);
             record.extend(self.bytes.range(at + LABEL_LEN..at + len));
             if kind.is_checkpoint() {
-                file.checkpoint(kind, &pack(frame, &record[PREFIX_LEN..]))?;
+                output.checkpoint(kind, &record[PREFIX_LEN..])?;
             } else {
-                file.frame(kind, &mut record)?;
+                output.frame(kind, &mut record)?;
             }
-            (at, frame) = (at + len, frame + u64::from(kind.starts_frame()));
+            at += len;
         }
-        let overflow = "the flight recorder was full, and holds no later frame";
-        if let Some(reason) = self.has_overflowed.then_some(overflow).or(hole) {
-            file.frame(RecordKind::Refused, &mut refusal(reason))?;
+        if self.has_overflowed {
+            output.refuse("the flight recorder was full, and holds no later frame")?;
         }
-        file.finish()?;
-        Ok(writer)
+        Ok(output)
     }
 
     /// Keeps a frame or a part of one, whose first `PREFIX_LEN` bytes are left free, or else notes that
@@ -199,8 +191,13 @@ impl Sink for Tape {
         Ok(())
     }
 
-    fn checkpoint(&mut self, number: u64, state: &[u8]) -> Result<(), RecordingError> {
-        self.put_checkpoint(number, RecordKind::Checkpoint, state);
+    fn checkpoint(
+        &mut self,
+        number: u64,
+        kind: RecordKind,
+        state: &[u8],
+    ) -> Result<(), RecordingError> {
+        self.put_checkpoint(number, kind, state);
         Ok(())
     }
 }

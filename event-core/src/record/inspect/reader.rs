@@ -6,7 +6,7 @@ use super::block::Block;
 use crate::encoding::limits::Limits;
 use crate::packet::blocks::{self, for_each_block};
 use crate::record::error::RecordingError;
-use crate::record::file::{Bookmark, Checkpoint, Entry, FileReader};
+use crate::record::file::{Bookmark, Checkpoint, Entry, FIRST_GUESS_KEY, FileReader};
 use crate::record::mismatch::Mismatch;
 use crate::record::value::first_difference;
 use crate::schema::Schema;
@@ -88,6 +88,13 @@ impl<Rd> Reader<Rd> {
     #[must_use]
     pub fn metadata(&self) -> &BTreeMap<String, String> {
         &self.file.header.metadata
+    }
+
+    /// In the crash report of a `Rollback`, the number of the first frame that was only a guess. From there
+    /// on, two peers can differ and still be in sync.
+    #[must_use]
+    pub fn first_guess(&self) -> Option<u64> {
+        self.metadata().get(FIRST_GUESS_KEY)?.parse().ok()
     }
 
     /// The schema of the build that wrote the recording.

@@ -14,8 +14,9 @@ use crate::encoding::error::Result;
 use crate::packet::blocks::Block;
 use crate::record::value::Values;
 use crate::record::value::cursor::{Cursor, Scalar, Token};
-use crate::saving::save::form::Contents;
+use crate::saving::save::form::{Contents, Save};
 use crate::saving::save::saveable::{LIMITS, open};
+use crate::saving::snapshot::timers::CURRENT_FORM;
 use crate::schema::Schema;
 use crate::schema::shape::Shape;
 
@@ -29,7 +30,7 @@ struct Head {
 /// The state with its saved timers opened, if it has any. What only looks like a save stays as it is.
 pub fn open_saved_timers(state: Node<'_>) -> Option<Vec<u8>> {
     let (mut output, mut copied) = (ByteBuf::new(), 0);
-    for save in state.variants_named(&["SaveV1", "SaveV2"]) {
+    for save in state.variants_named(Save::VARIANTS) {
         let (before, after) = save.surroundings();
         output.as_mut_vec().extend_from_slice(&before[copied..]);
         let start = output.as_slice().len();
@@ -63,7 +64,7 @@ fn write_timers(contents: &Contents, schema: &Schema, output: &mut ByteBuf) -> R
     };
     let block = Block { index: 0, count: times.len(), payload: &payload.0 };
     let events = Values::of(block, schema, LIMITS).collect::<Result<Vec<_>>>()?;
-    write_variant("V2", output);
+    write_variant(CURRENT_FORM, output);
     let Ok(_) = encode::write_array_len(output, 2);
     encode(&Head { next_id, times }, output.as_mut_vec())?;
     let Ok(_) = encode::write_array_len(output, events.len() as u32);

@@ -76,6 +76,10 @@ struct CountersV1 {
 }
 
 impl Save {
+    /// The name of each variant, by which a save is found inside a runner's state.
+    #[cfg(feature = "runner")]
+    pub const VARIANTS: &[&str] = &["SaveV1", "SaveV2"];
+
     pub fn seal(schema: String, contents: Contents) -> Result<Self> {
         Ok(Self::SaveV2 { checksum: checksum(&schema, &contents)?, schema, contents })
     }

@@ -42,7 +42,10 @@ pub fn serialize<T: Saveable, S: Serializer>(value: &T, output: S) -> Result<S::
     if is_checksum::<S>() {
         return value.__hashed().map_err(ser::Error::custom)?.serialize(output);
     }
-    let sealed = value.__save().and_then(|saved| seal(saved, LIMITS));
+    let sealed = value.__save().and_then(|saved| {
+        check_schema(&saved.1)?;
+        seal(saved, LIMITS)
+    });
     sealed.map_err(|error| ser::Error::custom(error.about_a_save()))?.serialize(output)
 }
 
@@ -59,24 +62,28 @@ pub fn deserialize<'de, T: Saveable, D: Deserializer<'de>>(input: D) -> Result<T
         .map_err(|error| de::Error::custom(error.about_a_save()))
 }
 
+/// Refuses a schema that is too large or too deep for a reader to open.
+pub(crate) fn check_schema(schema: &Schema) -> Result<(), CodecError> {
+    read_schema(&schema.to_compact_json()).map(drop)
+}
+
+/// For a schema that has passed [`check_schema`], or is a part of one that has.
 pub(crate) fn seal(
     (contents, schema): (Contents, Schema),
     limits: Limits,
 ) -> Result<Save, CodecError> {
-    let schema = schema.to_compact_json();
-    check(&schema, &contents, limits)?;
-    Save::seal(schema, contents)
+    limits.check_bytes(contents.payload_len())?;
+    Save::seal(schema.to_compact_json(), contents)
 }
 
 /// The contents of a save, and the schema that they were written with.
 pub(crate) fn open(save: Save, limits: Limits) -> Result<(Contents, Schema), CodecError> {
     let (schema, contents) = save.open()?;
-    check(&schema, &contents, limits).map(|schema| (contents, schema))
+    limits.check_bytes(contents.payload_len())?;
+    Ok((contents, read_schema(&schema)?))
 }
 
-/// Refuses a save that is too large, and reads its schema.
-fn check(schema: &str, contents: &Contents, limits: Limits) -> Result<Schema, CodecError> {
-    limits.check_bytes(contents.payload_len())?;
+fn read_schema(schema: &str) -> Result<Schema, CodecError> {
     Schema::from_json(schema)
         .map_err(|error| CodecError::invalid(format_args!("the save's schema: {error}")))
 }

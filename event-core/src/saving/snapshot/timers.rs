@@ -17,6 +17,10 @@ use crate::event::Event;
 use crate::migration::Migrate;
 use crate::printable::Printable;
 
+/// The name of the variant that is written, for timers and intervals alike.
+#[cfg(feature = "runner")]
+pub const CURRENT_FORM: &str = "V2";
+
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Timers", deny_unknown_fields)]
 enum TimersForm<List, Current> {

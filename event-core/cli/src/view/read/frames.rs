@@ -123,7 +123,12 @@ impl Frames {
         {
             return Ok(Some(found));
         }
+        // The frame that was just read is a guess, in which peers differ even if they are in sync.
+        let is_guess = |side: &Side| {
+            side.reader.first_guess().is_some_and(|first| side.reader.frames() > first)
+        };
         match (&a.content, &b.content) {
+            _ if is_guess(a) || is_guess(b) => Ok(None),
             (left, right) if left.has_events() && right.has_events() => {
                 a.reader.first_difference(&b.reader).map_err(drop)
             }

@@ -1,0 +1,48 @@
+use event_core::{Mismatch, RecordingError};
+use ggrs::GgrsError;
+
+/// Why a [`Peer`](crate::Peer) could not start, or what went wrong in one `advance`.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum PeerError {
+    /// The session would not notice that the peers have drifted apart.
+    #[error(
+        "the session would not notice a desync; build it with \
+         `with_desync_detection_mode(DesyncDetection::On {{ interval: 60 }})`"
+    )]
+    DesyncDetectionIsOff,
+    /// The session has run frames that the game has not.
+    #[error(
+        "the session has already advanced; give `Peer::new` a new one, and call only `Peer::advance`"
+    )]
+    SessionHasAdvanced,
+    /// An input was sent past ggrs, so no other peer would get it. No frame has run.
+    #[error(
+        "a `{event}` waits in the game's `inputs()`, where no other peer would see it; clear them, and \
+         give every input to `add_local_input`"
+    )]
+    #[non_exhaustive]
+    InputPastGgrs {
+        /// The name of its event.
+        event: &'static str,
+    },
+    /// The game was stepped, rewound or confirmed by hand, or an earlier `advance` did not end. The match
+    /// cannot go on.
+    #[error(
+        "the game is not at the frame where ggrs has it, since it panicked or was moved by hand; leave \
+         `step`, `rewind` and `confirm` to `Peer::advance`"
+    )]
+    OutOfStep,
+    /// A sync test ran a frame again, and got another game. `recorded` is from the first run.
+    #[error(
+        "a frame gave another game when it was run again, so the tick depends on something that the \
+         state's `Clone` does not copy: {0}"
+    )]
+    SyncTest(Box<Mismatch>),
+    /// ggrs refused to advance, as when a local player's input is missing. No frame has run.
+    #[error(transparent)]
+    Ggrs(#[from] GgrsError),
+    /// A frame or the state could not be recorded, as in `Runner::step`. The match can go on.
+    #[error(transparent)]
+    Recording(#[from] RecordingError),
+}

@@ -1,0 +1,165 @@
+//! What a panic, a hang and a desync leave behind, between two peers on a link with delay and loss.
+
+use std::io::Cursor;
+use std::sync::{Arc, Barrier};
+use std::thread;
+
+use event_core::inspect::{Reader, State};
+use event_core::{RecordingError, Reporter, Rollback};
+use ggrs::{DesyncDetection, GgrsEvent};
+
+use super::game::{FATAL, Fault, Skirmish};
+use super::guesses::guess;
+use super::link::{Builder, Link, Player, builder};
+use crate::runner::scripted::{Disk, open, outline, panics, play_out, replayed};
+use crate::support::assert_contains;
+
+fn written(reporter: &Reporter) -> Vec<u8> {
+    reporter.write_to(Vec::new(), &[]).unwrap()
+}
+
+/// The fault is the first player's, as are the reporter and the file.
+fn pair(
+    link: &Link,
+    fault: Fault,
+    configure: impl Fn(Builder) -> Builder,
+) -> ([Player; 2], Reporter, Disk) {
+    let [mut first, second] = [fault, Fault::None].map(Skirmish::runner);
+    let (reporter, disk) = (first.reporter(), Disk::under(&mut first));
+    let players = [(0, first), (1, second)]
+        .map(|(me, runner)| link.player(configure(builder()), (me, 2), runner));
+    (players, reporter, disk)
+}
+
+fn play_to(link: &Link, players: &mut [Player], frame: u64) {
+    link.run_until(|| {
+        link.turn(players);
+        players[0].game().frame() >= frame
+    });
+}
+
+#[track_caller]
+fn frame_of_panic(file: &[u8], fault: Fault) -> u64 {
+    let mut playback = open(Skirmish::with(fault), file);
+    assert!(panics(|| play_out(&mut playback)));
+    playback.frame() - 1
+}
+
+#[test]
+fn the_report_of_a_panic_in_a_guess_replays_to_it_and_the_file_does_not_end_cleanly() {
+    let (link, fault) = (Link::new(1), Fault::PanicsIn(180));
+    let (players, reporter, disk) = pair(&link, fault.clone(), |it| it);
+    assert!(panics(|| play_to(&link, &mut { players }, 999)));
+
+    let report = written(&reporter);
+    let first_guess = Reader::new(report.as_slice()).unwrap().first_guess().unwrap();
+    assert!((170..180).contains(&first_guess));
+    assert_eq!(frame_of_panic(&report, fault.clone()), 180);
+
+    let error = play_out(&mut open(Skirmish::default(), &disk.bytes())).unwrap_err();
+    assert!(matches!(error, RecordingError::Refused { frame, .. } if frame == first_guess));
+    assert_contains(error, "the game panicked in frame 180");
+}
+
+#[test]
+fn a_panic_in_a_frame_that_was_no_guess_is_in_the_file_too() {
+    let (link, fault) = (Link::new(1), Fault::PanicsIn(60));
+    let (players, reporter, disk) = pair(&link, fault.clone(), |it| it.with_input_delay(12));
+    assert!(panics(|| play_to(&link, &mut { players }, 999)));
+    assert_eq!(
+        [written(&reporter), disk.bytes()].map(|file| frame_of_panic(&file, fault.clone())),
+        [60; 2]
+    );
+}
+
+#[test]
+fn another_thread_reports_the_guess_that_hangs() {
+    let (link, barrier) = (Link::new(2), Arc::new(Barrier::new(2)));
+    let (mut players, reporter, _) = pair(&link, Fault::Hangs(Arc::clone(&barrier)), |it| it);
+    play_to(&link, &mut players, 70);
+    let watchdog = thread::spawn(move || {
+        barrier.wait();
+        (written(&reporter), barrier.wait()).0
+    });
+    link.run_until(|| {
+        players[0].session().add_local_input(0, FATAL).unwrap();
+        players[0].advance().unwrap();
+        players[0].game().frame() > 70
+    });
+    let report = watchdog.join().unwrap();
+    assert_contains(outline(&report).last().unwrap(), "70 unfinished");
+    assert_eq!(frame_of_panic(&report, Fault::None), 70);
+}
+
+#[test]
+fn a_report_that_is_written_while_frames_are_confirmed_has_each_once() {
+    let mut game = Rollback::new(Skirmish::runner(Fault::None).with_memory(0));
+    let reporter = game.reporter();
+    let watchdog = thread::spawn(move || Vec::from_iter((0..60).map(|_| written(&reporter))));
+    while !watchdog.is_finished() {
+        guess(&mut game, 0..4);
+        game.confirm(game.frame() - 2).unwrap();
+    }
+    for report in watchdog.join().unwrap() {
+        let playback = replayed(Skirmish::default(), &report);
+        assert_eq!(playback.frame(), playback.state().frame);
+    }
+}
+
+#[track_caller]
+fn path_at(frame: u64, reports: [Vec<u8>; 2]) -> String {
+    let [first, second] = reports.map(|report| {
+        let checkpoint =
+            Reader::new(Cursor::new(report)).unwrap().seek_checkpoint(frame).unwrap().unwrap();
+        assert_eq!(checkpoint.frame, frame);
+        State::of(&checkpoint).unwrap()
+    });
+    first.first_difference(&second).unwrap().path
+}
+
+/// Plays until either peer reports a desync. Returns that peer, and the frame.
+fn play_to_desync(link: &Link, players: &mut [Player]) -> (usize, u64) {
+    let mut found = None;
+    link.run_until(|| {
+        found = link.turn(players).into_iter().find_map(|(me, event)| match event {
+            GgrsEvent::DesyncDetected { frame, .. } => Some((me, frame as u64)),
+            _ => None,
+        });
+        assert!(players[0].game().frame() < 400, "no desync was reported");
+        found.is_some()
+    });
+    found.unwrap()
+}
+
+#[test]
+fn both_reports_hold_the_state_at_a_desync_even_if_the_match_ends_there() {
+    for (seed, interval, is_sparse) in
+        [(1, 1, false), (2, 7, false), (3, 10, false), (4, 120, false), (5, 1, true)]
+    {
+        let link = Link::new(seed);
+        let configure = |it: Builder| {
+            it.with_desync_detection_mode(DesyncDetection::On { interval })
+                .with_sparse_saving_mode(is_sparse)
+        };
+        let (mut players, ..) = pair(&link, Fault::Drifts(103), configure);
+        let reporters = players.each_mut().map(|peer| peer.game().reporter());
+        let (finder, frame) = play_to_desync(&link, &mut players);
+        assert!((104..=128).contains(&frame));
+
+        // The other peer has seen nothing yet, so it has the state only once it is asked for a report.
+        let reports =
+            [written(&reporters[finder]), written(&players[1 - finder].game().reporter())];
+        assert_eq!(path_at(frame, reports), "morale");
+    }
+}
+
+#[test]
+fn the_states_of_the_first_desync_stay_while_the_match_goes_on() {
+    let link = Link::new(3);
+    let (mut players, ..) = pair(&link, Fault::Drifts(103), |it| it);
+    let (_, frame) = play_to_desync(&link, &mut players);
+    play_to(&link, &mut players, 900);
+    let reports = players.map(|mut peer| written(&peer.game().reporter()));
+    replayed(Skirmish::default(), &reports[1]);
+    assert_eq!(path_at(frame, reports), "morale");
+}
