@@ -1,1 +1,24 @@
-//! A hecs world that is copied, saved and loaded exactly.
+#![doc = include_str!("../README.md")]
+
+mod batch;
+mod copy;
+mod debug;
+mod form;
+mod list;
+mod load;
+mod macros;
+mod outline;
+mod save;
+
+/// What the expansion of [`world!`] needs. It is no part of the API.
+#[doc(hidden)]
+pub mod __private {
+    pub use {hecs, serde};
+
+    pub use crate::copy::clone_from;
+    pub use crate::debug::debug;
+    pub use crate::form::{ARCHETYPES, FREE};
+    pub use crate::list::{Component, ComponentList, Lists, TypeVisitor, occurs_once};
+    pub use crate::load::deserialize;
+    pub use crate::save::serialize;
+}

@@ -1,0 +1,69 @@
+//! Makes one world an exact copy of another.
+
+use hecs::{Archetype, ColumnBatchBuilder, World};
+
+use crate::batch;
+use crate::list::ComponentList;
+use crate::outline::{Outline, entities_in_order};
+
+/// `Clone::clone_from` for a world with the components of `L`.
+pub fn clone_from<L: ComponentList>(target: &mut World, source: &World) {
+    let outline = Outline::of(source, L::COMPONENTS)
+        .unwrap_or_else(|obstacle| panic!("cannot clone the world: {obstacle}"));
+    target.flush();
+    if has_outline(target, &outline) {
+        overwrite(target, &outline);
+    } else {
+        rebuild(target, &outline);
+    }
+}
+
+fn has_outline(world: &World, outline: &Outline<'_>) -> bool {
+    world.archetypes().len() == outline.archetypes.len()
+        && has_no_other_archetypes(world, outline)
+        && world.archetypes().zip(&outline.archetypes).all(|(a, b)| a.ids() == b.storage.ids())
+        && world.freelist().eq(outline.free.iter().copied())
+        && entities_in_order(world) == outline.entities
+}
+
+/// Whether the world's archetypes are the outline's first ones, in the same order.
+fn has_no_other_archetypes(world: &World, outline: &Outline<'_>) -> bool {
+    world.archetypes().len() <= outline.archetypes.len()
+        && (world.archetypes().zip(&outline.archetypes))
+            .all(|(a, b)| a.component_types().eq(b.storage.component_types()))
+}
+
+fn overwrite(world: &mut World, outline: &Outline<'_>) {
+    for (target, source) in world.archetypes().zip(&outline.archetypes) {
+        for component in &source.components {
+            (component.clone_in_place)(source.storage, target);
+        }
+    }
+}
+
+fn rebuild(world: &mut World, outline: &Outline<'_>) {
+    // A cleared world keeps its memory and its cached queries, but hecs cannot remove an archetype.
+    if has_no_other_archetypes(world, outline) {
+        world.clear();
+    } else {
+        *world = World::new();
+    }
+    for source in &outline.archetypes {
+        batch::spawn(world, outline.entities_of(source), &source.components, |batch| {
+            for component in &source.components {
+                (component.clone_to_batch)(source.storage, batch);
+            }
+        });
+    }
+    world.set_freelist(&outline.free);
+}
+
+pub fn clone_to_batch<T: hecs::Component + Clone>(source: &Archetype, batch: &ColumnBatchBuilder) {
+    let values = source.get::<&T>().expect("the source has this component");
+    batch::fill(batch, values.iter().cloned());
+}
+
+pub fn clone_in_place<T: hecs::Component + Clone>(source: &Archetype, target: &Archetype) {
+    let values = source.get::<&T>().expect("the source has this component");
+    target.get::<&mut T>().expect("the target has this component").clone_from_slice(&values);
+}

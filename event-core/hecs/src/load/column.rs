@@ -1,0 +1,101 @@
+//! Reads the values of one component, and holds them until their archetypes are built.
+
+use std::fmt::{self, Formatter};
+use std::marker::PhantomData;
+use std::vec;
+
+use hecs::ColumnBatchBuilder;
+use serde::Deserializer;
+use serde::de::{DeserializeOwned, DeserializeSeed, Error, SeqAccess, Visitor};
+
+use crate::batch;
+use crate::list::{Component, ComponentList, TypeVisitor};
+
+/// A stored length may be false, so it reserves no more memory than this.
+const MAX_RESERVED_BYTES: usize = 1 << 20;
+
+pub struct Column {
+    /// The component's name or one of its aliases.
+    pub stored_name: String,
+    pub component: &'static Component,
+    pub values: Box<dyn Values>,
+}
+
+pub trait Values {
+    fn remaining(&self) -> usize;
+    fn move_to_batch(&mut self, count: usize, batch: &ColumnBatchBuilder);
+}
+
+impl<T: hecs::Component> Values for vec::IntoIter<T> {
+    fn remaining(&self) -> usize {
+        self.len()
+    }
+
+    fn move_to_batch(&mut self, count: usize, batch: &ColumnBatchBuilder) {
+        batch::fill(batch, self.take(count));
+    }
+}
+
+pub struct ColumnSeed<L> {
+    stored_name: String,
+    component: &'static Component,
+    max_len: usize,
+    list: PhantomData<L>,
+}
+
+impl<L> ColumnSeed<L> {
+    /// In postcard a value may take no bytes, and then only `max_len` ends a column with a false length.
+    pub fn new(stored_name: String, component: &'static Component, max_len: usize) -> Self {
+        Self { stored_name, component, max_len, list: PhantomData }
+    }
+}
+
+impl<'de, L: ComponentList> DeserializeSeed<'de> for ColumnSeed<L> {
+    type Value = Column;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Column, D::Error> {
+        let Self { stored_name, component, max_len, .. } = self;
+        let read = ReadValues { deserializer, max_len, input: PhantomData };
+        Ok(Column { stored_name, component, values: L::visit_type(component.name, read)? })
+    }
+}
+
+struct ReadValues<'de, D> {
+    deserializer: D,
+    max_len: usize,
+    input: PhantomData<&'de ()>,
+}
+
+impl<'de, D: Deserializer<'de>> TypeVisitor for ReadValues<'de, D> {
+    type Output = Result<Box<dyn Values>, D::Error>;
+
+    fn visit<T: hecs::Component + DeserializeOwned>(self) -> Self::Output {
+        let visitor = ValuesVisitor::<T> { max_len: self.max_len, value: PhantomData };
+        Ok(Box::new(self.deserializer.deserialize_seq(visitor)?.into_iter()))
+    }
+}
+
+struct ValuesVisitor<T> {
+    max_len: usize,
+    value: PhantomData<T>,
+}
+
+impl<'de, T: DeserializeOwned> Visitor<'de> for ValuesVisitor<T> {
+    type Value = Vec<T>;
+
+    fn expecting(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str("a list of a component's values")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut stored: A) -> Result<Vec<T>, A::Error> {
+        let max_reserved = MAX_RESERVED_BYTES / size_of::<T>().max(1);
+        let mut values = Vec::with_capacity(stored.size_hint().unwrap_or(0).min(max_reserved));
+        while let Some(value) = stored.next_element()? {
+            if values.len() == self.max_len {
+                return Err(A::Error::custom("a component has more values than entities"));
+            }
+            values.push(value);
+        }
+        Ok(values)
+    }
+}

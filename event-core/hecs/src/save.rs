@@ -1,0 +1,81 @@
+//! Writes a world in its [stored form](crate::form).
+
+use std::collections::BTreeSet;
+use std::marker::PhantomData;
+
+use hecs::{Archetype, World};
+use serde::ser::{Error, SerializeSeq, SerializeStruct};
+use serde::{Serialize, Serializer};
+
+use crate::form::{ARCHETYPES, FREE, STRUCT, StoredArchetype, Versioned};
+use crate::list::{ComponentList, TypeVisitor};
+use crate::outline::Outline;
+
+/// `Serialize::serialize` for a world with the components of `L`.
+///
+/// # Errors
+///
+/// If the world could not be loaded exactly, or the format fails.
+pub fn serialize<L: ComponentList, S: Serializer>(
+    world: &World,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    Versioned::V1(Fields::<L> { world, list: PhantomData }).serialize(serializer)
+}
+
+struct Fields<'a, L> {
+    world: &'a World,
+    list: PhantomData<L>,
+}
+
+impl<L: ComponentList> Serialize for Fields<'_, L> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self { world, list } = *self;
+        let outline = Outline::of(world, L::COMPONENTS).map_err(S::Error::custom)?;
+        let archetypes =
+            Vec::from_iter(outline.archetypes.iter().map(|archetype| StoredArchetype {
+                components: archetype.components.iter().map(|component| component.name).collect(),
+                entities: outline.entities_of(archetype),
+            }));
+        let names = BTreeSet::from_iter(archetypes.iter().flat_map(|stored| &stored.components));
+
+        let mut fields = serializer.serialize_struct(STRUCT, 2 + names.len())?;
+        fields.serialize_field(ARCHETYPES, &archetypes)?;
+        fields.serialize_field(FREE, &outline.free)?;
+        for name in names {
+            fields.serialize_field(name, &Column { name, world, list })?;
+        }
+        fields.end()
+    }
+}
+
+struct Column<'a, L> {
+    name: &'a str,
+    world: &'a World,
+    list: PhantomData<L>,
+}
+
+impl<L: ComponentList> Serialize for Column<'_, L> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        L::visit_type(self.name, WriteValues { world: self.world, serializer })
+    }
+}
+
+struct WriteValues<'a, S> {
+    world: &'a World,
+    serializer: S,
+}
+
+impl<S: Serializer> TypeVisitor for WriteValues<'_, S> {
+    type Output = Result<S::Ok, S::Error>;
+
+    fn visit<T: hecs::Component + Serialize>(self) -> Self::Output {
+        let parts = Vec::from_iter(self.world.archetypes().filter_map(Archetype::get::<&T>));
+        let len = parts.iter().map(|part| part.len()).sum();
+        let mut values = self.serializer.serialize_seq(Some(len))?;
+        for part in &parts {
+            part.iter().try_for_each(|value| values.serialize_element(value))?;
+        }
+        values.end()
+    }
+}
