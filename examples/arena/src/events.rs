@@ -8,6 +8,7 @@ use event_core::prelude::*;
 use serde::{Deserialize, Serialize};
 
 events! {
+    #[derive(Clone)]
     pub struct ArenaEvents {
         movement: ..MovementEvents,
         hunting: ..HuntingEvents,
@@ -19,7 +20,7 @@ events! {
 }
 
 /// Something is due to enter the arena. Timers send it.
-#[derive(Event, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Event, Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Spawn(pub Kind);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -5,11 +5,10 @@ use std::fmt::Write;
 
 use anyhow::Result;
 use arena_hunting::Hunting;
-use arena_world::{Kind, SavedWorld};
+use arena_world::{ArenaWorld, Kind};
 use event_core::prelude::*;
 use event_core::{Checksum, QueueStats, Simulation};
 use fastrand::Rng;
-use hecs::World;
 use serde::{Deserialize, Serialize};
 
 use crate::events::{ArenaEvents, Spawn};
@@ -41,10 +40,10 @@ impl From<SavedRng> for Rng {
     }
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Game {
-    #[serde(with = "SavedWorld")]
-    pub world: World,
+    #[serde(deserialize_with = "arena_world::read_any_form")]
+    pub world: ArenaWorld,
     pub frame: u64,
     pub score: u32,
     /// How many events each field of the registry has had.
@@ -107,7 +106,7 @@ fn counted(events: &ArenaEvents) -> impl Iterator<Item = QueueStats> {
 impl Game {
     pub fn new(seed: u64, rules: Rules) -> Self {
         Self {
-            world: World::new(),
+            world: ArenaWorld::new(),
             frame: 0,
             score: 0,
             totals: BTreeMap::new(),

@@ -1,12 +1,17 @@
 //! Tests of pausing, saving and replaying the arena.
 
+use std::fs::File;
+
 use arena_combat::Hit;
-use event_core::{RecordingError, Runner};
+use arena_world::{Body, Direction, Kind};
+use event_core::{Playback, RecordingError, Runner, Simulation};
 use ratatui::crossterm::event::KeyCode;
+use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 
 use crate::autopilot;
 use crate::controls::Controls;
+use crate::events::ArenaEvents;
 use crate::game::{Game, Rules};
 use crate::session::Session;
 
@@ -127,4 +132,43 @@ fn a_changed_rule_is_caught_at_the_first_frame_that_it_changes() {
     let error = autopilot::run(&mut replay(&file, OTHER_RULES), u64::MAX).unwrap_err();
     let Some(RecordingError::Mismatch(mismatch)) = error.downcast_ref() else { panic!("{error}") };
     assert_eq!((Some(mismatch.frame), mismatch.path.as_str()), (first_hit, "Hit[0].damage"));
+}
+
+#[test]
+fn a_clone_of_the_game_and_its_events_is_the_same_game() {
+    let mut session = playing(3);
+    autopilot::run(&mut session, 300).unwrap();
+    let (game, events) = session.view();
+    let (mut game, mut events) = (game.clone(), events.clone());
+    for _ in 0..200 {
+        session.step([]).unwrap();
+        events.swap_buffers();
+        game.tick(&mut events);
+    }
+    assert_eq!(game.summary(&events).unwrap(), summary(&session));
+}
+
+#[test]
+fn the_worlds_of_a_recording_in_the_old_form_are_compared() {
+    /// It turns the barrels, which no event shows.
+    #[derive(Serialize, Deserialize)]
+    struct Turning(Game);
+
+    impl Simulation for Turning {
+        type Events = ArenaEvents;
+
+        fn tick(&mut self, events: &mut ArenaEvents) {
+            self.0.tick(events);
+            let bodies = self.0.world.query_mut::<&mut Body>().into_iter();
+            bodies
+                .filter(|body| body.kind == Kind::Barrel)
+                .for_each(|it| it.facing = Direction::Up);
+        }
+    }
+
+    let file = File::open("../../tests/data/v3.arena.evlog").unwrap();
+    let mut playback = Playback::new(Turning(Game::new(0, Rules::default())), file).unwrap();
+    let error = (0..700).find_map(|_| playback.step().err()).unwrap();
+    let RecordingError::Mismatch(mismatch) = error else { panic!("{error}") };
+    assert_eq!((mismatch.frame, mismatch.path.as_str()), (600, "world::V1.body[1].facing"));
 }

@@ -11,31 +11,32 @@ const BLAST_RADIUS: i8 = 2;
 const BLAST_DAMAGE: u8 = 3;
 
 /// Whatever stands in a cell is hurt.
-#[derive(Event, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Event, Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Hit {
     pub at: Cell,
     pub damage: u8,
 }
 
-#[derive(Event, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Event, Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Died {
     pub kind: Kind,
     pub at: Cell,
 }
 
 /// It is private: no other crate can name it, but the game's recordings and checksums cover it.
-#[derive(Event, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Event, Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Explosion {
     at: Cell,
 }
 
 /// A flash on the screen. A long chain makes more than anyone can see, so a ring keeps the newest.
-#[derive(Event, Debug, PartialEq)]
+#[derive(Event, Clone, Debug, PartialEq)]
 #[event(transient, capacity = 64, overflow = "drop_oldest")]
 pub struct Spark(pub Cell);
 
 events! {
     /// The events that this plugin owns.
+    #[derive(Clone)]
     #[event(group)]
     pub struct CombatEvents<Hit, Died, Explosion, Spark>
 }

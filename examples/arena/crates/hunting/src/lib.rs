@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 const TICKS_PER_STEP: u64 = 6;
 
 /// A hunter wants a path. It is a job for the workers, in the next frame.
-#[derive(Event, Serialize, Deserialize)]
+#[derive(Event, Clone, Serialize, Deserialize)]
 struct Think {
     hunter: Entity,
     from: Cell,
@@ -19,6 +19,7 @@ struct Think {
 
 events! {
     /// The events that this plugin owns, which are all private.
+    #[derive(Clone)]
     #[event(group)]
     pub struct HuntingEvents<Think>
 }
@@ -32,6 +33,13 @@ impl<R: Includes<HuntingEvents>> Default for Hunting<R> {
     fn default() -> Self {
         // There are few searches, but each is long.
         Self { workers: Workers::with_min_batch(2) }
+    }
+}
+
+/// The workers hold nothing from one frame to the next, so a copy gets new ones.
+impl<R: Includes<HuntingEvents>> Clone for Hunting<R> {
+    fn clone(&self) -> Self {
+        Self::default()
     }
 }
 

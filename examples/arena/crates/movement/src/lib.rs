@@ -20,13 +20,13 @@ pub enum Command {
 }
 
 /// Someone tries to walk to a neighbouring cell.
-#[derive(Event, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Event, Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Step {
     pub who: Entity,
     pub to: Cell,
 }
 
-#[derive(Event, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Event, Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Fired {
     pub from: Cell,
     pub toward: Direction,
@@ -34,6 +34,7 @@ pub struct Fired {
 
 events! {
     /// The events that this plugin owns.
+    #[derive(Clone)]
     #[event(group)]
     pub struct MovementEvents<Command, Step, Fired>
 }

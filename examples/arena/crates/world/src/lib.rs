@@ -4,8 +4,10 @@
 
 mod components;
 mod grid;
-mod saved;
+mod old_form;
+mod world;
 
 pub use components::{Body, Bullet, Kind, body_at, player};
 pub use grid::{Cell, Direction, HEIGHT, WIDTH};
-pub use saved::SavedWorld;
+pub use old_form::read_any_form;
+pub use world::ArenaWorld;
