@@ -7,6 +7,7 @@ mod delivery;
 mod edits;
 mod frames;
 mod harness;
+mod hecs;
 mod playtests;
 mod recordings;
 mod rollback;
@@ -17,7 +18,7 @@ mod wire;
 
 use std::process::ExitCode;
 
-const GROUPS: [(&str, fn()); 11] = [
+const GROUPS: [(&str, fn()); 12] = [
     ("frames", frames::run),
     ("delivery", delivery::run),
     ("edits", edits::run),
@@ -26,6 +27,7 @@ const GROUPS: [(&str, fn()); 11] = [
     ("rollback", rollback::run),
     ("saves", saves::run),
     ("runner", runner::run),
+    ("hecs", hecs::run),
     ("playtests", playtests::run),
     ("build", build_time::run),
     ("recordings", recordings::run),
