@@ -4,12 +4,14 @@ use hecs::{Archetype, ColumnBatchBuilder, World};
 
 use crate::batch;
 use crate::list::ComponentList;
+use crate::named::NamedWorld;
 use crate::outline::{Outline, entities_in_order};
 
 /// `Clone::clone_from` for a world with the components of `L`.
-pub fn clone_from<L: ComponentList>(target: &mut World, source: &World) {
+pub fn clone_from<L: ComponentList>(target: &mut NamedWorld, source: &NamedWorld) {
     let outline = Outline::of(source, L::COMPONENTS)
         .unwrap_or_else(|obstacle| panic!("cannot clone the world: {obstacle}"));
+    let target = target.start_over();
     target.flush();
     if has_outline(target, &outline) {
         overwrite(target, &outline);

@@ -7,6 +7,7 @@ mod form;
 mod list;
 mod load;
 mod macros;
+mod named;
 mod outline;
 mod save;
 
@@ -20,5 +21,6 @@ pub mod __private {
     pub use crate::form::{ARCHETYPES, FREE};
     pub use crate::list::{Component, ComponentList, Lists, TypeVisitor, occurs_once};
     pub use crate::load::deserialize;
+    pub use crate::named::NamedWorld;
     pub use crate::save::serialize;
 }

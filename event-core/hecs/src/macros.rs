@@ -35,8 +35,9 @@
 ///
 /// - The world has a component that is not on the list, or once had one. hecs keeps that component's
 ///   archetype for good, and its place decides the order of later queries, so a copy without it would go
-///   another way. hecs does not reveal the component's name, so the error gives an entity that has it and
-///   the listed components beside it.
+///   another way. The error names the component if it came through this type's own `spawn`, `insert` or
+///   `insert_one`. Otherwise hecs keeps no name, and the error gives an entity that has it and the listed
+///   components beside it.
 /// - An id from [`reserve_entity`](hecs::World::reserve_entity) still waits for a
 ///   [`flush`](hecs::World::flush). hecs shows such an id only to a caller who guesses its generation, so one
 ///   case goes unnoticed: the waiting ids are the world's highest, and the lowest of them has been
@@ -76,7 +77,45 @@ macro_rules! world {
     ) => {
         $(#[$attribute])*
         #[derive(::core::default::Default)]
-        $visibility struct $world($crate::__private::hecs::World);
+        $visibility struct $world($crate::__private::NamedWorld);
+
+        // These stand in front of hecs's own methods, so that an error can name an unlisted component.
+        #[allow(dead_code)]
+        impl $world {
+            /// As `hecs::World::spawn`.
+            pub fn spawn<__B>(&mut self, components: __B) -> $crate::__private::hecs::Entity
+            where
+                __B: $crate::__private::hecs::DynamicBundle,
+            {
+                self.0.add::<__B, _>(|world| world.spawn(components))
+            }
+
+            /// As `hecs::World::insert`.
+            ///
+            /// # Errors
+            ///
+            /// If there is no such entity.
+            pub fn insert<__B: $crate::__private::hecs::DynamicBundle>(
+                &mut self,
+                entity: $crate::__private::hecs::Entity,
+                components: __B,
+            ) -> ::core::result::Result<(), $crate::__private::hecs::NoSuchEntity> {
+                self.0.add::<__B, _>(|world| world.insert(entity, components))
+            }
+
+            /// As `hecs::World::insert_one`.
+            ///
+            /// # Errors
+            ///
+            /// If there is no such entity.
+            pub fn insert_one<__C: $crate::__private::hecs::Component>(
+                &mut self,
+                entity: $crate::__private::hecs::Entity,
+                component: __C,
+            ) -> ::core::result::Result<(), $crate::__private::hecs::NoSuchEntity> {
+                self.0.add::<__C, _>(|world| world.insert_one(entity, component))
+            }
+        }
 
         impl $crate::__private::ComponentList for $world {
             const COMPONENTS: &'static [$crate::__private::Component] = &[$(
@@ -109,13 +148,13 @@ macro_rules! world {
             type Target = $crate::__private::hecs::World;
 
             fn deref(&self) -> &Self::Target {
-                &self.0
+                &self.0.world
             }
         }
 
         impl ::core::ops::DerefMut for $world {
             fn deref_mut(&mut self) -> &mut Self::Target {
-                &mut self.0
+                &mut self.0.world
             }
         }
 
@@ -133,7 +172,7 @@ macro_rules! world {
 
         impl ::core::fmt::Debug for $world {
             fn fmt(&self, formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-                $crate::__private::debug::<Self>(::core::stringify!($world), &self.0, formatter)
+                $crate::__private::debug::<Self>(::core::stringify!($world), &self.0.world, formatter)
             }
         }
 
@@ -150,7 +189,7 @@ macro_rules! world {
             fn deserialize<__D: $crate::__private::serde::Deserializer<'de>>(
                 deserializer: __D,
             ) -> ::core::result::Result<Self, __D::Error> {
-                $crate::__private::deserialize::<Self, __D>(deserializer).map(Self)
+                $crate::__private::deserialize::<Self, __D>(deserializer).map(|world| Self(world.into()))
             }
         }
     };

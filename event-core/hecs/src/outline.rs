@@ -7,6 +7,7 @@ use std::ops::Range;
 use hecs::{Archetype, Entity, TypeIdMap, World};
 
 use crate::list::Component;
+use crate::named::NamedWorld;
 
 /// How many generations of an id are tried, to learn whether that id is reserved.
 const GENERATIONS_TO_TRY: u64 = 1024;
@@ -28,12 +29,13 @@ pub struct ArchetypeOutline<'a> {
 
 /// Why no exact copy of a world can be made.
 pub enum Obstacle {
-    Unlisted { entity: Option<Entity>, beside: Vec<&'static str> },
+    Unlisted { entity: Option<Entity>, beside: Vec<&'static str>, bundle: Option<&'static str> },
     Reserved,
 }
 
 impl<'a> Outline<'a> {
-    pub fn of(world: &'a World, list: &'a [Component]) -> Result<Self, Obstacle> {
+    pub fn of(named: &'a NamedWorld, list: &'a [Component]) -> Result<Self, Obstacle> {
+        let world = &named.world;
         let (entities, free) = (entities_in_order(world), Vec::from_iter(world.freelist()));
         if has_reserved_ids(world, &entities, &free) {
             return Err(Obstacle::Reserved);
@@ -52,6 +54,7 @@ impl<'a> Outline<'a> {
                 return Err(Obstacle::Unlisted {
                     entity: entities[range].first().copied(),
                     beside,
+                    bundle: named.bundle_of(archetypes.len()),
                 });
             }
             archetypes.push(ArchetypeOutline { storage, components, range: range.clone() });
@@ -84,16 +87,17 @@ fn has_reserved_ids(world: &World, entities: &[Entity], free: &[Entity]) -> bool
 impl Display for Obstacle {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Unlisted { entity, beside } => {
+            Self::Unlisted { entity, beside, bundle } => {
                 match entity {
                     Some(entity) => write!(f, "entity {entity:?} has")?,
                     None => f.write_str("an empty archetype has")?,
                 }
-                write!(
-                    f,
-                    " a component that `world!` does not list, beside {beside:?}; hecs does not reveal \
-                     its name; list each component that the game inserts, even for a moment"
-                )
+                write!(f, " a component that `world!` does not list, beside {beside:?}; ")?;
+                match bundle {
+                    Some(bundle) => write!(f, "it came with `{bundle}`")?,
+                    None => f.write_str("hecs does not reveal its name")?,
+                }
+                f.write_str("; list each component that the game inserts, even for a moment")
             }
             Self::Reserved => f.write_str(
                 "an id from `reserve_entity` is not yet a part of the world; call `flush` first",

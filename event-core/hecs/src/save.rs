@@ -9,6 +9,7 @@ use serde::{Serialize, Serializer};
 
 use crate::form::{ARCHETYPES, FREE, STRUCT, StoredArchetype, Versioned};
 use crate::list::{ComponentList, TypeVisitor};
+use crate::named::NamedWorld;
 use crate::outline::Outline;
 
 /// `Serialize::serialize` for a world with the components of `L`.
@@ -17,14 +18,14 @@ use crate::outline::Outline;
 ///
 /// If the world could not be loaded exactly, or the format fails.
 pub fn serialize<L: ComponentList, S: Serializer>(
-    world: &World,
+    world: &NamedWorld,
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
     Versioned::V1(Fields::<L> { world, list: PhantomData }).serialize(serializer)
 }
 
 struct Fields<'a, L> {
-    world: &'a World,
+    world: &'a NamedWorld,
     list: PhantomData<L>,
 }
 
@@ -43,7 +44,7 @@ impl<L: ComponentList> Serialize for Fields<'_, L> {
         fields.serialize_field(ARCHETYPES, &archetypes)?;
         fields.serialize_field(FREE, &outline.free)?;
         for name in names {
-            fields.serialize_field(name, &Column { name, world, list })?;
+            fields.serialize_field(name, &Column { name, world: &world.world, list })?;
         }
         fields.end()
     }

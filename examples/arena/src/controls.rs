@@ -7,11 +7,12 @@ use anyhow::Result;
 use arena_menu::{Menu, MenuEvents, MenuKey, Quit};
 use arena_movement::Command;
 use arena_world::Direction;
-use event_core::{Playback, RecordingError};
+use event_core::{Playback, RecordingError, Runner};
 use ratatui::crossterm::event::KeyCode;
 
 use crate::game::Game;
 use crate::session::Session;
+use crate::undo::Undo;
 
 /// Ten seconds.
 const JUMP: i64 = 200;
@@ -22,17 +23,29 @@ pub struct Controls {
     /// The menu runs on while the game stands still, so it has a registry of its own.
     menu_events: MenuEvents,
     commands: Vec<Command>,
+    undo: Undo,
     pub is_replay_paused: bool,
 }
 
 impl Controls {
     pub fn press(&mut self, key: KeyCode, session: &mut Session) -> Result<()> {
-        let Session::Replaying(playback) = session else {
-            self.commands.extend(command(key));
-            self.menu_events.send_batch(menu_key(key));
-            return Ok(());
+        let playback = match session {
+            Session::Playing(runner, _) if key == KeyCode::Char('u') => {
+                return Ok(self.undo.go_back(runner)?);
+            }
+            Session::Playing(..) => {
+                self.commands.extend(command(key));
+                self.menu_events.send_batch(menu_key(key));
+                return Ok(());
+            }
+            Session::Replaying(playback) => playback,
         };
         match key {
+            KeyCode::Char('t') => {
+                let runner = Runner::from_save(playback.state().clone(), &playback.save()?)?;
+                (*session, self.is_replay_paused) =
+                    (Session::Playing(Box::new(runner), None), false);
+            }
             KeyCode::Char('p' | ' ') => self.is_replay_paused ^= true,
             KeyCode::Left | KeyCode::Right => {
                 self.is_replay_paused = true;
@@ -49,6 +62,9 @@ impl Controls {
     pub fn tick(&mut self, session: &mut Session) -> Result<bool> {
         let commands = self.commands.drain(..);
         if self.menu.selected().is_none() && !self.is_replay_paused {
+            if let Session::Playing(runner, _) = session {
+                self.undo.remember(runner)?;
+            }
             self.is_replay_paused = !session.step(commands)?;
         }
         self.menu_events.swap_buffers();

@@ -8,7 +8,6 @@ use event_core::prelude::*;
 use serde::{Deserialize, Serialize};
 
 events! {
-    #[derive(Clone)]
     pub struct ArenaEvents {
         movement: ..MovementEvents,
         hunting: ..HuntingEvents,

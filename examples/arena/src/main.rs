@@ -20,6 +20,7 @@ mod session;
 mod spawning;
 mod terminal;
 mod ui;
+mod undo;
 
 use std::fs::File;
 use std::io::{self, IsTerminal, Write};
@@ -34,7 +35,7 @@ use session::Session;
 /// How long the autopilot plays if nobody says.
 const DEFAULT_FRAMES: u64 = 2000;
 
-/// Shoot the hunters, and mind the barrels. Arrows or WASD move, space fires, p pauses, q quits.
+/// Shoot the hunters, and mind the barrels. Arrows or WASD move, space fires, u undoes, p pauses, q quits.
 ///
 /// With --frames, --headless or no terminal, the game runs at full speed and prints a summary. An
 /// autopilot plays, unless it is a replay.
@@ -52,7 +53,7 @@ struct Args {
     /// Record the game to this file
     #[arg(long, value_name = "FILE", conflicts_with = "replay")]
     record: Option<PathBuf>,
-    /// Replay and verify this recording: p pauses, left and right step, up and down jump
+    /// Replay and verify this recording: p pauses, left and right step, up and down jump, t takes over
     #[arg(long, value_name = "FILE")]
     replay: Option<PathBuf>,
     /// Start the replay at this frame, by way of the last checkpoint before it

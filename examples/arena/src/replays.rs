@@ -135,17 +135,40 @@ fn a_changed_rule_is_caught_at_the_first_frame_that_it_changes() {
 }
 
 #[test]
-fn a_clone_of_the_game_and_its_events_is_the_same_game() {
-    let mut session = playing(3);
-    autopilot::run(&mut session, 300).unwrap();
-    let (game, events) = session.view();
-    let (mut game, mut events) = (game.clone(), events.clone());
-    for _ in 0..200 {
-        session.step([]).unwrap();
-        events.swap_buffers();
-        game.tick(&mut events);
+fn an_undo_goes_back_by_whole_seconds_and_is_in_the_recording() {
+    let mut ending = String::new();
+    let file = record(|session| {
+        let (mut controls, mut summaries) = (Controls::default(), Vec::new());
+        for _ in 0..70 {
+            summaries.push(summary(session));
+            controls.press(KeyCode::Char(' '), session).unwrap();
+            controls.tick(session).unwrap();
+        }
+        for frame in [40, 20, 0, 0] {
+            controls.press(KeyCode::Char('u'), session).unwrap();
+            assert_eq!(summary(session), summaries[frame]);
+            controls.tick(session).unwrap();
+        }
+        ending = summary(session);
+    });
+    let mut session = replay(&file, Rules::default());
+    autopilot::run(&mut session, u64::MAX).unwrap();
+    assert_eq!(summary(&session), ending);
+}
+
+#[test]
+fn a_key_takes_over_a_replay_and_plays_on_as_the_recorded_game_did() {
+    let mut recorded = playing(7);
+    autopilot::run(&mut recorded, 400).unwrap();
+    for release in ["v1", "v3"] {
+        let file = File::open(format!("../../tests/data/{release}.arena.evlog")).unwrap();
+        let mut session = Session::replay(file, Rules::default()).unwrap();
+        autopilot::run(&mut session, 250).unwrap();
+        Controls::default().press(KeyCode::Char('t'), &mut session).unwrap();
+        assert_eq!(runner(&mut session).frame(), 250);
+        autopilot::run(&mut session, 150).unwrap();
+        assert_eq!(summary(&session), summary(&recorded));
     }
-    assert_eq!(game.summary(&events).unwrap(), summary(&session));
 }
 
 #[test]

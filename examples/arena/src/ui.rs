@@ -58,11 +58,11 @@ impl Display {
             pause_menu(frame, arena, selected);
             "arrows and enter choose, p resumes"
         } else if controls.is_replay_paused {
-            "paused, ← → step, ↑ ↓ jump, p resumes"
+            "paused, ← → step, ↑ ↓ jump, t takes over, p resumes"
         } else if matches!(session, Session::Replaying(_)) {
-            "replaying and verifying, ← → step, ↑ ↓ jump, p pauses"
+            "verifying a replay, ← → step, ↑ ↓ jump, t takes over, p pauses"
         } else {
-            "arrows or WASD move, space fires, p pauses"
+            "arrows or WASD move, space fires, u undoes, p pauses"
         };
         let trouble = match session {
             Session::Playing(_, Some(error)) => format!(" not recorded: {error};"),

@@ -127,5 +127,6 @@ fn memory_is_flat_over_an_hour_of_rollbacks() {
         }
     };
     minutes(1);
-    assert_eq!(allocation_counter::measure(|| minutes(59)).bytes_current, 0);
+    // The index of the file has one more link each time that the number of checkpoints doubles.
+    assert!(allocation_counter::measure(|| minutes(59)).bytes_current <= 6 * 16);
 }

@@ -3,7 +3,7 @@
 use event_core::inspect::{Reader, State};
 use event_core::{RecordingError, Rollback, Runner};
 
-use super::game::{FATAL, Fault, Skirmish, keys, play};
+use super::game::{FATAL, Fault, Skirmish, checksum, keys, play};
 use crate::runner::scripted::{Disk, open, outline, panics, play_out, recorded, report};
 use crate::support::assert_contains;
 
@@ -45,7 +45,7 @@ fn a_joiner_records_the_frames_of_its_host_under_their_numbers() {
     assert_eq!(outline(&disk.bytes())[1..6], of_host[16..]);
     assert_eq!(outline(&report(&joiner))[0], "Jump before 15");
     assert_eq!(Reader::new(disk.bytes().as_slice()).unwrap().frames(), 15);
-    assert_eq!(joiner.save().unwrap(), host.save().unwrap());
+    assert_eq!(checksum(joiner.state(), joiner.events()), host.checksum().unwrap());
 }
 
 #[test]

@@ -102,6 +102,7 @@ impl Link {
     }
 
     /// Calls `turn` once for each tick of the link's clock, until it returns `true`.
+    #[track_caller]
     pub fn run_until(&self, mut turn: impl FnMut() -> bool) {
         let deadline = Instant::now() + Duration::from_secs(60);
         while !turn() {

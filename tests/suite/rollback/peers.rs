@@ -131,8 +131,9 @@ fn the_others_and_a_spectator_play_on_alike_when_one_disconnects() {
             disks.push(disk);
             runner
         };
-        let builder = || configure(builder().with_num_players(count).unwrap());
-        let session = builder().start_spectator_session(0, link.socket(9));
+        let of_all = || builder().with_num_players(count).unwrap();
+        let builder = || configure(of_all());
+        let session = of_all().start_spectator_session(0, link.socket(9));
         let mut spectator = peer(runner(), session);
         let mut players = Vec::from_iter((0..count).map(|me| {
             let host = || builder().add_player(PlayerType::Spectator(9), 9).unwrap();

@@ -112,7 +112,9 @@ fn this_build_still_writes_these_records_and_states() {
     let contents = |save: &[u8]| {
         (save[12..28].to_vec(), snap::raw::Decoder::new().decompress_vec(&save[28..]).unwrap())
     };
-    for (written, sample) in [(save, SAVES[1]), (forms, FORMS[1]), (first.state, &sample.state)] {
+    for (written, sample) in [(save, SAVES[1]), (first.state, &sample.state)] {
         assert_eq!(contents(&written), contents(sample));
     }
+    // This sample ends with a registry of inputs, which is left out when none waits.
+    assert!(contents(FORMS[1]).1.starts_with(&contents(&forms).1));
 }

@@ -38,6 +38,27 @@ fn an_unlisted_component_is_refused_with_its_entity() {
 }
 
 #[test]
+fn an_unlisted_component_is_named_unless_it_went_past_the_declared_type() {
+    type Add = fn(&mut World, hecs::Entity);
+    let ways: [(Add, &str); 4] = [
+        (|world, _| _ = world.spawn((Unlisted,)), "came with `(world::refusals::Unlisted,)`"),
+        (|world, it| world.insert(it, (Unlisted,)).unwrap(), "refusals::Unlisted,)`"),
+        (|world, it| world.insert_one(it, Unlisted).unwrap(), "`world::refusals::Unlisted`"),
+        (
+            |world, it| hecs::World::insert_one(world, it, Unlisted).unwrap(),
+            "does not reveal its name",
+        ),
+    ];
+    for (add, expected) in ways {
+        let mut world = World::default();
+        let entity = world.spawn((Frozen,));
+        add(&mut world, entity);
+        world.spawn((Health { points: 1 },));
+        assert_is_refused(world, expected);
+    }
+}
+
+#[test]
 fn an_unlisted_component_that_is_gone_is_refused_too() {
     let mut world = World::default();
     let entity = world.spawn((Frozen, Unlisted));

@@ -36,7 +36,6 @@ pub struct Spark(pub Cell);
 
 events! {
     /// The events that this plugin owns.
-    #[derive(Clone)]
     #[event(group)]
     pub struct CombatEvents<Hit, Died, Explosion, Spark>
 }

@@ -19,7 +19,6 @@ struct Think {
 
 events! {
     /// The events that this plugin owns, which are all private.
-    #[derive(Clone)]
     #[event(group)]
     pub struct HuntingEvents<Think>
 }

@@ -34,7 +34,6 @@ pub struct Fired {
 
 events! {
     /// The events that this plugin owns.
-    #[derive(Clone)]
     #[event(group)]
     pub struct MovementEvents<Command, Step, Fired>
 }
