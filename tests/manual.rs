@@ -15,6 +15,7 @@ pages! {
     delivery: "../docs/delivery.md",
     eventlog: "../docs/eventlog.md",
     features: "../docs/features.md",
+    forks: "../docs/forks.md",
     formats: "../docs/formats.md",
     guide: "../docs/guide.md",
     macros: "../docs/macros.md",

@@ -8,6 +8,6 @@ macro_rules! pages {
 }
 
 pages! {
-    architecture debugging delivery eventlog features formats guide macros peers performance playtests
+    architecture debugging delivery eventlog features forks formats guide macros peers performance playtests
     plugins recipes recording rollback runner saves schema threads timers
 }

@@ -114,7 +114,12 @@ fn clone_from(sources: [&Listed; 2]) -> Contender<'_> {
 }
 
 fn compare(title: &str, new_world: fn() -> World) {
-    let (listed, in_rows) = (|| Listed(new_world()), || InRows(new_world()));
+    let listed = || {
+        let mut listed = Listed::default();
+        *listed = new_world();
+        listed
+    };
+    let in_rows = || InRows(new_world());
     let (ours, theirs) = (listed(), in_rows());
     let copy_rows = || -> Contender<'_> { Box::new(|| rows::copy(&theirs.0).len().into()) };
     let mut respawned = listed();

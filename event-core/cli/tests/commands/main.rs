@@ -1,5 +1,6 @@
 //! Runs `eventlog` as a shell would.
 
+mod peers;
 mod replaced;
 mod states;
 mod variants;
