@@ -5,7 +5,6 @@
 //! `Rollback` keeps a copy for each frame that may yet be taken back.
 
 mod checkpointer;
-mod checksummed;
 mod effects;
 mod failures;
 mod fork;
@@ -14,6 +13,7 @@ mod game;
 mod guessed_records;
 mod inputs;
 mod journal;
+mod kept_games;
 mod live;
 mod opened;
 mod outputs;

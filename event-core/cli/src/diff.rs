@@ -2,13 +2,16 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use event_core::inspect::{Entry, printable};
-use event_core::{Limits, Mismatch};
+use event_core::{CheckpointKind, Limits, Mismatch};
 
 use crate::Status;
 use crate::checkpoints::open_pair;
 use crate::input::{self, Recording};
 use crate::output::Output;
 use crate::source::Mode;
+
+const OTHER_INPUTS: &str = "note: the two games got other inputs in that frame, as peers do once their \
+                            connection is lost";
 
 pub fn run(paths: [&Path; 2], limits: Limits, out: &mut Output) -> Result<Status> {
     input::check_one_stdin(paths)?;
@@ -20,7 +23,7 @@ pub fn run(paths: [&Path; 2], limits: Limits, out: &mut Output) -> Result<Status
     if a.reader.schema().fingerprint() != b.reader.schema().fingerprint() {
         notes.push("note: the schemas differ; `eventlog check` says how".to_owned());
     }
-    if a.reader.metadata() != b.reader.metadata() {
+    if !named_values(&a).eq(named_values(&b)) {
         notes.push("note: the metadata differs; `eventlog info` shows it".to_owned());
     }
     notes.extend(a.trailing_bytes()?.into_iter().chain(b.trailing_bytes()?));
@@ -28,6 +31,11 @@ pub fn run(paths: [&Path; 2], limits: Limits, out: &mut Output) -> Result<Status
     drop(a);
     out.verdict(&[vec![verdict], notes].concat().join("\n"))?;
     Ok(status)
+}
+
+/// The metadata, less the library's own entry, which differs between any two peers.
+fn named_values(recording: &Recording) -> impl Iterator<Item = (&String, &String)> {
+    recording.reader.metadata().iter().filter(|(key, _)| !key.starts_with("event-core."))
 }
 
 fn compare(
@@ -44,22 +52,32 @@ fn compare(
 
     // A field that one build lacks must not hide where the games part.
     let (mut agreed, mut lone_field, mut crash) = (0_u64, None, None);
+    // Checkpoints can be far apart, so a verdict of no difference says how far it holds for the states.
+    let mut last_state = None;
+    let unchecked_states = |last_state: Option<u64>, agreed| {
+        let last = last_state.filter(|&last| last < start + agreed)?;
+        Some(format!("note: the states were last compared before frame {last}"))
+    };
     let finding = loop {
         let context = || format!("the first {agreed} frames are the same, but then");
         if (agreed == 0 || a.is_from_runner() && b.is_from_runner())
             && let [Some(left), Some(right)] =
                 [a.checkpoint().with_context(context)?, b.checkpoint().with_context(context)?]
-            && let Some([left, right]) = open_pair([&left, &right]).with_context(context)?
         {
-            if let Some(mismatch) = left.first_shared_difference(&right) {
-                break Some(describe(&mismatch, &a.name, &b.name));
+            if ![left.kind, right.kind].contains(&CheckpointKind::Manual) {
+                last_state = Some(left.frame);
             }
-            lone_field = lone_field.or_else(|| left.first_difference(&right));
+            if let Some([left, right]) = open_pair([&left, &right]).with_context(context)? {
+                if let Some(mismatch) = left.first_shared_difference(&right) {
+                    break Some(describe(&mismatch, &a.name, &b.name));
+                }
+                lone_field = lone_field.or_else(|| left.first_difference(&right));
+            }
         }
         if let Some(guessing) = [&*a, &*b].into_iter().find(|it| it.is_at_guesses()) {
             let (name, frame) = (&guessing.name, guessing.reader.frames());
             notes.push(format!(
-                "note: from frame {frame} on, {name} holds guesses that were not confirmed; they were not compared"
+                "note: {name} had confirmed only the frames before {frame}; no later one was compared"
             ));
             break None;
         }
@@ -68,6 +86,7 @@ fn compare(
         match frames {
             [None, None] if a.reader.frames() == b.reader.frames() => break None,
             [None, _] | [_, None] => {
+                notes.extend(unchecked_states(last_state, agreed));
                 let is_a_shorter = a.reader.frames() < b.reader.frames();
                 let (ended, longer) = if is_a_shorter { (&*a, &*b) } else { (&*b, &*a) };
                 let (frames, ended, longer) = (ended.reader.frames(), &ended.name, &longer.name);
@@ -85,13 +104,17 @@ fn compare(
             }
             _ => match a.reader.first_difference(&b.reader) {
                 Ok(None) => agreed += 1,
-                Ok(Some(mismatch)) => break Some(describe(&mismatch, &a.name, &b.name)),
+                Ok(Some(mismatch)) => {
+                    notes.extend(have_other_inputs(a, b).then(|| OTHER_INPUTS.to_owned()));
+                    break Some(describe(&mismatch, &a.name, &b.name));
+                }
                 Err(error) => return Err(if is_readable(a) { b } else { a }.named(error)),
             },
         }
     };
     notes.extend(crash);
     let Some(finding) = finding else {
+        notes.extend(unchecked_states(last_state, agreed));
         let same = format!("the events are the same in all {agreed} frames");
         let Some(mismatch) = lone_field else { return Ok((Status::Clean, same)) };
         notes.push(format!("note: {same}, and so are the fields that both states have"));
@@ -134,6 +157,16 @@ fn describe(mismatch: &Mismatch, a: &str, b: &str) -> String {
         text += "\nnote: only the order differs, which is likely that of a hash map or a hash set";
     }
     text
+}
+
+/// Whether two runners were given other inputs in the frames that were just read.
+fn have_other_inputs(a: &Recording, b: &Recording) -> bool {
+    let [left, right] = [a, b].map(|recording| {
+        let blocks = recording.reader.inputs().ok().flatten()?;
+        let events = blocks.iter().flat_map(|block| block.events());
+        events.map(|event| Some(event.ok()?.to_string())).collect::<Option<Vec<_>>>()
+    });
+    left.is_some() && right.is_some() && left != right
 }
 
 /// Whether the frame that was just read can be decoded.

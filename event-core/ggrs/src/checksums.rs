@@ -1,43 +1,85 @@
 //! Gives a `P2PSession` the checksums that it compares with its peers'.
 //!
-//! ggrs asks to save a frame each time that it is run, but reads the checksum only once the frame is
-//! confirmed. So the cell of such a frame is kept, and filled in once, from the confirmed game.
+//! ggrs has a ring of *cells*, in which a frame's place is its number modulo the ring's length. It asks to save a
+//! frame each time that it is run, but reads the checksum from the cell only once the frame is confirmed. So the
+//! cells are kept here, and each checksum is computed once, from the confirmed game.
+//!
+//! ggrs looks for the multiples of its interval. With sparse saving it has seldom saved those, and would send
+//! whichever frame it did save, which its peer has most likely not. It never loads any cell but the newest then, so
+//! the multiples can be put into their cells all the same.
 
-use std::collections::BTreeMap;
+use std::collections::VecDeque;
 
-use ggrs::{Config, Frame, GameStateCell, GgrsRequest};
+use ggrs::{Config, Frame, GameStateCell};
+
+/// If saves come at a steady period, ggrs may never show the cell that a checksum needs. After this many frames of
+/// waiting, it gets the checksum of the frame that it has saved, since its peer may have saved the same one.
+const PATIENCE: u64 = 600;
 
 pub struct Checksums<T: Config> {
-    interval: u32,
-    /// Whether the session saves sparsely. It has no method that says so, but its requests show it.
-    pub is_sparse: bool,
-    /// The cells that wait for a checksum, by their frame.
-    waiting: BTreeMap<Frame, GameStateCell<T::State>>,
+    interval: u64,
+    /// A cell is known once ggrs has asked to save a frame in it.
+    cells: Vec<Option<GameStateCell<T::State>>>,
+    newest_saved: u64,
+    /// The frame whose checksum ggrs will look for next. If that cell has another frame, ggrs takes the newest
+    /// saved one, provided that it has a checksum.
+    wanted: u64,
+    /// The frames whose checksums are computed but not yet given, oldest first.
+    waiting: VecDeque<(u64, u64)>,
+    newest_computed: u64,
+    last_given: Option<(u64, u64)>,
 }
 
 impl<T: Config> Checksums<T> {
-    pub fn new(interval: u32) -> Self {
-        Self { interval, is_sparse: false, waiting: BTreeMap::new() }
-    }
-
-    /// Looks at the requests of one `advance_frame`, which began at the frame `current`.
-    pub fn note(&mut self, requests: &[GgrsRequest<T>], current: u64) {
-        let saves = requests.iter().filter_map(|request| match request {
-            GgrsRequest::SaveGameState { cell, frame } => Some((*frame, cell)),
-            _ => None,
-        });
-        self.is_sparse |= !saves.clone().any(|(frame, _)| frame as u64 == current);
-        // ggrs compares the multiples of the interval. If it has not saved one, it takes a later frame.
-        for (frame, cell) in saves.filter(|&(frame, _)| frame > 0) {
-            if self.is_sparse || (frame as u32).is_multiple_of(self.interval) {
-                self.waiting.insert(frame, cell.clone());
-            }
+    pub fn new(interval: u32, max_prediction: usize) -> Self {
+        Self {
+            interval: interval.into(),
+            cells: vec![None; max_prediction + 1],
+            newest_saved: 0,
+            wanted: interval.into(),
+            waiting: VecDeque::new(),
+            newest_computed: 0,
+            last_given: None,
         }
     }
 
-    /// Takes the oldest cell that waits, if its state follows from the first `final_frames` frames.
-    pub fn take_due(&mut self, final_frames: u64) -> Option<(Frame, GameStateCell<T::State>)> {
-        let oldest = self.waiting.first_entry()?;
-        (*oldest.key() as u64 <= final_frames).then(|| oldest.remove_entry())
+    /// Saves a frame with no state. While ggrs waits for a peer it saves one frame again and again, and that
+    /// must not undo its checksum.
+    pub fn save(&mut self, frame: u64, cell: GameStateCell<T::State>) {
+        let given = self.last_given.filter(|&(given, _)| given == frame);
+        cell.save(frame as Frame, None, given.map(|(_, checksum)| checksum.into()));
+        let place = self.place_of(frame);
+        self.cells[place] = Some(cell);
+        self.newest_saved = self.newest_saved.max(frame);
+    }
+
+    /// Whether ggrs may compare the state before this frame, and its checksum is still to be computed.
+    pub fn wants(&self, frame: u64) -> bool {
+        let is_last_resort = frame == self.newest_saved && frame >= self.wanted + PATIENCE;
+        frame > self.newest_computed && (frame.is_multiple_of(self.interval) || is_last_resort)
+    }
+
+    pub fn add(&mut self, frame: u64, checksum: u64) {
+        self.waiting.push_back((frame, checksum));
+        self.newest_computed = frame;
+    }
+
+    /// Gives ggrs the next checksum, if it can. It reads one in each `advance_frame`.
+    pub fn give_next(&mut self) {
+        let (wanted, newest) = (self.wanted, self.newest_saved);
+        let position_of = |frame| self.waiting.iter().position(|&(waiting, _)| waiting == frame);
+        let place = self.place_of(wanted);
+        let is_free = self.cells[place].is_some() && place != self.place_of(newest);
+        let found = position_of(wanted).filter(|_| is_free).or_else(|| position_of(newest));
+        let Some(position) = found.filter(|_| wanted <= newest) else { return };
+        let (frame, checksum) = self.waiting[position];
+        self.waiting.drain(..=position);
+        let cell = self.cells[self.place_of(frame)].as_ref().expect("either cell is known");
+        cell.save(frame as Frame, None, Some(checksum.into()));
+        (self.wanted, self.last_given) = (frame + self.interval, Some((frame, checksum)));
+    }
+
+    fn place_of(&self, frame: u64) -> usize {
+        (frame % self.cells.len() as u64) as usize
     }
 }

@@ -29,10 +29,20 @@ pub enum PeerError {
     /// The game was stepped, rewound or confirmed by hand, or an earlier `advance` did not end. The match
     /// cannot go on.
     #[error(
-        "the game is not at the frame where ggrs has it, since it panicked or was moved by hand; leave \
-         `step`, `rewind` and `confirm` to `Peer::advance`"
+        "the match cannot go on, since an earlier `advance` did not end or the game was moved by hand; \
+         leave `step`, `rewind` and `confirm` to `Peer::advance`"
     )]
     OutOfStep,
+    /// ggrs went back to a frame that it had confirmed. The match cannot go on.
+    #[error(
+        "ggrs went back to frame {frame}, which it had confirmed; it does so when a player has left whose \
+         last inputs reached only some of the others"
+    )]
+    #[non_exhaustive]
+    ConfirmedFrameChanged {
+        /// The game's number for that frame.
+        frame: u64,
+    },
     /// A sync test ran a frame again, and got another game. `recorded` is from the first run.
     #[error(
         "a frame gave another game when it was run again, so the tick depends on something that the \

@@ -10,6 +10,9 @@ use crate::error::PeerError;
 use crate::session::{Check, Sealed, Session};
 use crate::sync_test::SyncTest;
 
+/// Where ggrs compares nothing, the reports of peers still share a state in every so many frames.
+const FRAMES_BETWEEN_KEPT_STATES: u64 = 60;
+
 type Input<N> = <<N as Sealed>::Config as Config>::Input;
 type SendInput<S, N> = dyn FnMut(&mut <S as Simulation>::Events, PlayerHandle, Input<N>, bool);
 
@@ -27,6 +30,8 @@ pub struct Peer<S: Simulation, N: Session> {
     confirmed_frames: Option<u64>,
     checksums: Option<Checksums<N::Config>>,
     sync_test: Option<SyncTest<S>>,
+    /// Whether the session saves sparsely. It has no method that says so, but its requests show it.
+    is_sparse: bool,
     /// What went wrong while the match went on, for `advance` to return.
     failures: Vec<RecordingError>,
     mismatch: Option<Mismatch>,
@@ -54,7 +59,9 @@ impl<S: Simulation<Events: CloneRegistry> + Clone, N: Session> Peer<S, N> {
         }
         let (checksums, sync_test) = match session.check()? {
             Check::Nothing => (None, None),
-            Check::Checksums { interval } => (Some(Checksums::new(interval)), None),
+            Check::Checksums { interval, max_prediction } => {
+                (Some(Checksums::new(interval, max_prediction)), None)
+            }
             Check::SyncTest { distance } => (None, Some(SyncTest::new(distance))),
         };
         Ok(Self {
@@ -65,6 +72,7 @@ impl<S: Simulation<Events: CloneRegistry> + Clone, N: Session> Peer<S, N> {
             send_input: Box::new(send_input),
             checksums,
             sync_test,
+            is_sparse: false,
             failures: Vec::new(),
             mismatch: None,
         })
@@ -124,23 +132,28 @@ impl<S: Simulation<Events: CloneRegistry> + Clone, N: Session> Peer<S, N> {
         self.confirmed_frames = None;
         // This must be read before the next poll, which moves it on while frames still hold a wrong guess.
         let known = self.session.frames_known();
-        let is_sparse = self.checksums.as_mut().is_some_and(|checksums| {
-            checksums.note(&requests, current);
-            checksums.is_sparse
-        });
+        self.is_sparse |= !requests.iter().any(
+            |request| matches!(request, GgrsRequest::SaveGameState { frame, .. } if *frame as u64 == current),
+        );
 
         let mut next = self.game.frame();
         for request in requests {
             match request {
-                GgrsRequest::SaveGameState { cell, frame } => {
-                    let checksum = self.sync_test.as_ref().and_then(|test| test.checksum);
-                    cell.save(frame, None, checksum.map(u128::from));
-                }
+                GgrsRequest::SaveGameState { cell, frame } => match &mut self.checksums {
+                    Some(checksums) => checksums.save(frame as u64, cell),
+                    None => {
+                        let checksum = self.sync_test.as_ref().and_then(|test| test.checksum);
+                        cell.save(frame, None, checksum.map(u128::from));
+                    }
+                },
                 GgrsRequest::LoadGameState { frame, .. } => {
                     next = self.first_frame + frame as u64;
                     // With sparse saving ggrs also goes over frames that are confirmed, which need no new run.
-                    let floor = if is_sparse { self.game.confirmed_frames() } else { 0 };
-                    self.game.rewind(next.max(floor))?;
+                    let confirmed = self.game.confirmed_frames();
+                    if next < confirmed && !self.is_sparse {
+                        return Err(PeerError::ConfirmedFrameChanged { frame: next });
+                    }
+                    self.game.rewind(next.max(confirmed))?;
                 }
                 GgrsRequest::AdvanceFrame { inputs } => {
                     if next == self.game.frame() {
@@ -151,13 +164,8 @@ impl<S: Simulation<Events: CloneRegistry> + Clone, N: Session> Peer<S, N> {
             }
         }
 
-        let run = self.session.frames_run();
-        self.confirm(match &self.sync_test {
-            Some(test) => run.saturating_sub(test.distance),
-            // A later sparse save may be of the state before the last known frame.
-            None if is_sparse => known.saturating_sub(1).min(run),
-            None => known.min(run),
-        });
+        let may_go_back = self.sync_test.as_ref().map_or(0, |test| test.distance);
+        self.confirm(known.min(self.session.frames_run().saturating_sub(may_go_back)));
         self.confirmed_frames = Some(self.game.confirmed_frames());
         Ok(())
     }
@@ -197,26 +205,27 @@ impl<S: Simulation<Events: CloneRegistry> + Clone, N: Session> Peer<S, N> {
         Ok(())
     }
 
-    /// Confirms the session's first `count` frames. On the way it stops at each checksum that is due.
+    /// Confirms the session's first `count` frames one by one, so that it can take the state before any of them.
     fn confirm(&mut self, count: u64) {
-        while let Some((frame, cell)) = self.checksums.as_mut().and_then(|it| it.take_due(count)) {
-            if self.confirm_before(frame as u64) {
-                match self.game.confirmed_checksum() {
-                    Ok(checksum) => cell.save(frame, None, Some(checksum.into())),
-                    Err(error) => self.failures.push(error),
+        let start = self.game.confirmed_frames() - self.first_frame;
+        for frame in start..=count {
+            if frame > start {
+                self.failures.extend(self.game.confirm(self.first_frame + frame - 1).err());
+            }
+            match &mut self.checksums {
+                Some(checksums) if checksums.wants(frame) => {
+                    // ggrs would wait for good for a missing checksum. Peers in sync fail alike, and so agree on 0.
+                    let checksum = self.game.confirmed_checksum();
+                    checksums.add(frame, checksum.as_ref().map_or(0, |&checksum| checksum));
+                    self.failures.extend(checksum.err());
                 }
+                None if frame.is_multiple_of(FRAMES_BETWEEN_KEPT_STATES) => {
+                    self.game.keep_confirmed()
+                }
+                _ => {}
             }
         }
-        self.confirm_before(count);
-    }
-
-    /// Returns whether the confirmed game is now the one before this frame of the session.
-    fn confirm_before(&mut self, frame: u64) -> bool {
-        let frame = self.first_frame + frame;
-        if frame > self.game.confirmed_frames() {
-            self.failures.extend(self.game.confirm(frame - 1).err());
-        }
-        frame == self.game.confirmed_frames()
+        self.checksums.iter_mut().for_each(Checksums::give_next);
     }
 
     fn hear(&mut self, event: &GgrsEvent<N::Config>) {

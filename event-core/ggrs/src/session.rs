@@ -17,7 +17,7 @@ pub enum Check {
     /// In lockstep and for a spectator, ggrs compares nothing.
     Nothing,
     /// Peers exchange a checksum every so many frames.
-    Checksums { interval: u32 },
+    Checksums { interval: u32, max_prediction: usize },
     /// Each frame is run again, up to so many frames later.
     SyncTest { distance: usize },
 }
@@ -42,7 +42,9 @@ impl<T: Config> Sealed for P2PSession<T> {
     fn check(&self) -> Result<Check, PeerError> {
         match self.desync_detection() {
             _ if self.in_lockstep_mode() => Ok(Check::Nothing),
-            DesyncDetection::On { interval } => Ok(Check::Checksums { interval }),
+            DesyncDetection::On { interval } => {
+                Ok(Check::Checksums { interval, max_prediction: self.max_prediction() })
+            }
             DesyncDetection::Off => Err(PeerError::DesyncDetectionIsOff),
         }
     }

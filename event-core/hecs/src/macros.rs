@@ -40,8 +40,8 @@
 ///   components beside it.
 /// - An id from [`reserve_entity`](hecs::World::reserve_entity) still waits for a
 ///   [`flush`](hecs::World::flush). hecs shows such an id only to a caller who guesses its generation, so one
-///   case goes unnoticed: the waiting ids are the world's highest, and the lowest of them has been
-///   despawned over a thousand times. A tick that reserves ids should end with a `flush`.
+///   case goes unnoticed: the ids were not reserved through this type's own `reserve_entity`, they are the
+///   world's highest, and the lowest of them has been despawned over a thousand times. A tick that reserves ids should end with a `flush`.
 ///
 /// Loading fails if the stored world contradicts itself, or has a component that is not on the list. A
 /// runner drops such a component if `Simulation::REMOVED_FIELDS` has it. JSON and postcard have no such
@@ -79,7 +79,7 @@ macro_rules! world {
         #[derive(::core::default::Default)]
         $visibility struct $world($crate::__private::NamedWorld);
 
-        // These stand in front of hecs's own methods, so that an error can name an unlisted component.
+        // These stand in front of hecs's own methods, to note what hecs does not reveal.
         #[allow(dead_code)]
         impl $world {
             /// As `hecs::World::spawn`.
@@ -88,6 +88,11 @@ macro_rules! world {
                 __B: $crate::__private::hecs::DynamicBundle,
             {
                 self.0.add::<__B, _>(|world| world.spawn(components))
+            }
+
+            /// As `hecs::World::reserve_entity`.
+            pub fn reserve_entity(&self) -> $crate::__private::hecs::Entity {
+                self.0.reserve_entity()
             }
 
             /// As `hecs::World::insert`.

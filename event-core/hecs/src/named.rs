@@ -1,8 +1,10 @@
-//! Remembers the names of the bundles that a world was given, since hecs keeps only their `TypeId`s.
+//! Remembers what hecs does not reveal: the names of the bundles that a world was given, and an id that
+//! was reserved.
 
 use std::any::type_name;
+use std::sync::atomic::{AtomicU64, Ordering};
 
-use hecs::World;
+use hecs::{Entity, World};
 
 /// What a declared world holds.
 #[derive(Default)]
@@ -11,6 +13,8 @@ pub struct NamedWorld {
     pub world: World,
     /// The places of some archetypes, each with the type of the bundle that made it.
     bundles: Vec<(usize, &'static str)>,
+    /// The bits of the id that was reserved last, or 0.
+    reserved: AtomicU64,
 }
 
 impl NamedWorld {
@@ -23,6 +27,19 @@ impl NamedWorld {
             self.bundles.push((next_archetype, type_name::<B>()));
         }
         result
+    }
+
+    /// As [`World::reserve_entity`].
+    #[inline]
+    pub fn reserve_entity(&self) -> Entity {
+        let entity = self.world.reserve_entity();
+        self.reserved.store(entity.to_bits().get(), Ordering::Relaxed);
+        entity
+    }
+
+    /// The id that was reserved last, which may have been flushed since.
+    pub(crate) fn last_reserved(&self) -> Option<Entity> {
+        Entity::from_bits(self.reserved.load(Ordering::Relaxed))
     }
 
     /// The type of the bundle that made the archetype at this place, if it came through [`add`](Self::add).
@@ -39,6 +56,6 @@ impl NamedWorld {
 
 impl From<World> for NamedWorld {
     fn from(world: World) -> Self {
-        Self { world, bundles: Vec::new() }
+        Self { world, ..Self::default() }
     }
 }

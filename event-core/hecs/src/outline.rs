@@ -37,7 +37,7 @@ impl<'a> Outline<'a> {
     pub fn of(named: &'a NamedWorld, list: &'a [Component]) -> Result<Self, Obstacle> {
         let world = &named.world;
         let (entities, free) = (entities_in_order(world), Vec::from_iter(world.freelist()));
-        if has_reserved_ids(world, &entities, &free) {
+        if has_reserved_ids(named, &entities, &free) {
             return Err(Obstacle::Reserved);
         }
 
@@ -76,12 +76,14 @@ pub fn entities_in_order(world: &World) -> Vec<Entity> {
 
 /// In a flushed world, the living and the free ids count up from 0 with no gap. A reserved id is neither,
 /// so it leaves a gap or comes right after them all.
-fn has_reserved_ids(world: &World, entities: &[Entity], free: &[Entity]) -> bool {
+fn has_reserved_ids(named: &NamedWorld, entities: &[Entity], free: &[Entity]) -> bool {
     let count = (entities.len() + free.len()) as u64;
     let highest = entities.iter().chain(free).map(|entity| entity.id()).max();
     let mut guesses = (1..=GENERATIONS_TO_TRY)
-        .filter_map(|generation| Entity::from_bits(generation << 32 | count));
-    highest.is_some_and(|id| u64::from(id) >= count) || guesses.any(|guess| world.contains(guess))
+        .filter_map(|generation| Entity::from_bits(generation << 32 | count))
+        .chain(named.last_reserved().filter(|entity| u64::from(entity.id()) >= count));
+    highest.is_some_and(|id| u64::from(id) >= count)
+        || guesses.any(|guess| named.world.contains(guess))
 }
 
 impl Display for Obstacle {

@@ -21,6 +21,10 @@ use super::unordered::Order;
 const NAN_32: f32 = f32::from_bits(0x7fc0_0000);
 const NAN_64: f64 = f64::from_bits(0x7ff8_0000_0000_0000);
 
+/// What a checksum hashes for a field that is skipped, and around a list of unknown length. A runner's state may
+/// have both, though postcard has no form for them.
+const GAP: [u8; 8] = *b"\xff\xffabsent";
+
 pub struct Encoder<O = Vec<u8>> {
     pub output: O,
     pub budget: Budget,
@@ -134,6 +138,8 @@ struct Collection<'a, O: Output, P> {
     /// Of the elements that were announced. It wraps if there are more.
     left: usize,
     has_lone_key: bool,
+    /// Whether no length came before the items, so that a checksum must mark their end.
+    needs_end: bool,
     /// It is `None` if the order of the items shows.
     unordered: Option<O::Unordered>,
 }
@@ -188,7 +194,10 @@ impl<'a, O: Output, P: Place> Level<'a, O, P> {
         let hides_order = order.needs_sorting(self.encoder.is_for_comparison);
         let left = len.unwrap_or(0);
         // A checksum adds up the hashes of such items, and needs no count of them.
-        if !(O::IS_CHECKSUM && hides_order) {
+        let needs_end = O::IS_CHECKSUM && !hides_order && len.is_none();
+        if needs_end {
+            self.encoder.output.put(&GAP);
+        } else if !(O::IS_CHECKSUM && hides_order) {
             len.ok_or_else(unknown_length)?;
             self.encoder.budget.spend_elements(left)?;
             self.encoder.scalar(&left)?;
@@ -196,7 +205,7 @@ impl<'a, O: Output, P: Place> Level<'a, O, P> {
         let (start, after) = self.place.enter(Wire::Collection);
         let level = self.deeper(start)?;
         let unordered = hides_order.then(|| level.encoder.output.begin_unordered());
-        Ok(Collection { level, start, after, left, has_lone_key: false, unordered })
+        Ok(Collection { level, start, after, left, has_lone_key: false, needs_end, unordered })
     }
 
     #[inline]
@@ -333,8 +342,17 @@ impl<'a, O: Output, P: Place> Serializer for Level<'a, O, P> {
 
     #[inline]
     fn collect_seq<I: IntoIterator<Item: Serialize>>(self, items: I) -> Result<P> {
-        let mut items = items.into_iter();
-        let mut list = self.collection(exact_len(&items), Order::of_sequence(type_name::<I>()))?;
+        let (mut items, order) = (items.into_iter(), Order::of_sequence(type_name::<I>()));
+        if O::IS_CHECKSUM && exact_len(&items).is_none() {
+            // Whether an iterator knows its length can depend on what it leaves out, which must not count.
+            let items = Vec::from_iter(items);
+            let mut list = self.collection(Some(items.len()), order)?;
+            return items
+                .iter()
+                .try_for_each(|item| list.serialize_element(item))
+                .and_then(|()| list.close());
+        }
+        let mut list = self.collection(exact_len(&items), order)?;
         items.try_for_each(|item| list.serialize_element(&item))?;
         list.close()
     }
@@ -427,6 +445,14 @@ impl<O: Output, P: Place> Members<'_, O, P> {
         Ok(())
     }
 
+    fn skip(&mut self, name: &'static str) -> Result {
+        if !O::IS_CHECKSUM {
+            return Err(skipped(name));
+        }
+        self.level.encoder.output.put(&GAP);
+        Ok(())
+    }
+
     #[inline]
     fn close(self) -> Result<P> {
         Ok(self.level.place)
@@ -464,6 +490,9 @@ impl<O: Output, P: Place> Collection<'_, O, P> {
     fn close(self) -> Result<P> {
         if let Some(unordered) = self.unordered {
             self.level.encoder.output.end_unordered(unordered);
+        }
+        if O::IS_CHECKSUM && self.needs_end {
+            self.level.encoder.output.put(&GAP);
         }
         let is_whole = self.left == 0 && !self.has_lone_key && !self.level.place.is_lost();
         Ok(if is_whole { self.after } else { self.after.lost() })
@@ -531,7 +560,7 @@ compounds! {
             self.named(name, value)
         }
         fn skip_field(&mut self, name: &'static str) -> Result {
-            Err(skipped(name))
+            self.skip(name)
         }
     }
     SerializeTupleVariant for Payload {
@@ -544,7 +573,7 @@ compounds! {
             self.inside(|members| members.named(name, value))
         }
         fn skip_field(&mut self, name: &'static str) -> Result {
-            self.inside(|_| Err(skipped(name)))
+            self.inside(|members| members.skip(name))
         }
     }
 }

@@ -98,6 +98,7 @@ impl<S: Store> DoubleBuffer<S> {
     }
 
     /// Returns whether it was watched already, and so has not been swapped since.
+    #[inline]
     pub(crate) fn watch(&mut self) -> bool {
         let was_watched = self.frame.has(WATCHED);
         self.frame.mark(WATCHED);
@@ -122,6 +123,7 @@ impl<S: Store> DoubleBuffer<S> {
 
     /// Sends all its events to `other`, each from its own sender. Returns how many of them a full ring
     /// turned away.
+    #[inline]
     pub(crate) fn hand_over(&mut self, other: &mut Self) -> u64 {
         let turned_away = |store: &S| store.dropped() - store.evicted();
         let before = turned_away(&other.store);

@@ -65,6 +65,7 @@ impl<P: PositionList> Frame<P> {
     }
 
     /// Puts the counts back to the start, for a queue that is empty.
+    #[inline]
     pub fn reset(&mut self) {
         self.len_and_marks &= WATCHED | OF_INPUTS;
         (self.end, self.chains) = (0, Chains::NONE);

@@ -97,8 +97,14 @@ impl<E> Store for VecPair<E> {
     }
 
     #[cfg(feature = "runner")]
+    #[inline]
     fn take_all(&mut self) -> impl Iterator<Item = E> {
-        self.held.drain(..).chain(self.pending.drain(..))
+        // Events are held only by mistake here, and a chain of two drains would slow every fork's step.
+        if !self.held.is_empty() {
+            self.held.append(&mut self.pending);
+            self.publish();
+        }
+        self.pending.drain(..)
     }
 
     fn clear(&mut self) {

@@ -7,6 +7,8 @@ use crate::record::file::RecordKind;
 
 #[derive(Clone, Default)]
 pub struct GuessedRecords {
+    /// The number of the first frame that is not confirmed.
+    pub confirmed_frames: u64,
     /// Oldest first.
     records: VecDeque<GuessedRecord>,
     /// The buffers of records that are gone, kept for their capacity.
@@ -36,8 +38,13 @@ impl GuessedRecords {
 
     /// Forgets the frames before `frame`.
     pub fn forget_before(&mut self, frame: u64) {
+        self.confirmed_frames = frame;
         let gone = self.records.partition_point(|record| record.frame < frame);
         self.spare.extend(self.records.drain(..gone).map(|record| record.bytes));
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.records.is_empty()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &GuessedRecord> {

@@ -63,6 +63,9 @@ pub struct Playback<S: Simulation, Rd> {
     bad_start: Option<BadStart>,
     /// It is `false` while the state changes, and so stays after a panic.
     is_intact: bool,
+    /// Whether a frame was not run with its inputs, so that the state is not the recorded game's until the
+    /// next jump or seek.
+    has_missed_frame: bool,
     skipped: u64,
     scratch: Vec<u8>,
 }
@@ -142,6 +145,7 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
             hand_written,
             bad_start: None,
             is_intact: true,
+            has_missed_frame: false,
             skipped: 0,
             scratch: Vec::new(),
         };
@@ -258,7 +262,8 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
             &self.file,
             true,
             &mut *self.game.events,
-        )?;
+        )
+        .inspect_err(|_| self.has_missed_frame = true)?;
         self.skipped = self.skipped.saturating_add(skipped);
         Ok(())
     }
@@ -380,7 +385,7 @@ impl<S: Simulation, Rd> Playback<S, Rd> {
     }
 
     fn restore(&mut self, saved: Loaded<S>) {
-        (self.is_intact, self.bad_start) = (false, None);
+        (self.is_intact, self.bad_start, self.has_missed_frame) = (false, None, false);
         self.game.restore(saved);
         self.is_intact = true;
     }
@@ -408,10 +413,10 @@ impl<S: Simulation, Rd> Playback<S, Rd> {
     ///
     /// # Errors
     ///
-    /// As for [`Runner::save`](crate::Runner::save). [`Stopped`](RecordingError::Stopped) after a panic or
-    /// a jump that did not open, until a seek.
+    /// As for [`Runner::save`](crate::Runner::save). [`Stopped`](RecordingError::Stopped) after a panic, a
+    /// frame that could not be run or a jump that did not open, until the next jump or seek.
     pub fn save(&self) -> Result<Vec<u8>, RecordingError> {
-        if !self.is_intact {
+        if !self.is_intact || self.has_missed_frame {
             return Err(RecordingError::Stopped);
         }
         let game = self.game.live(self.tick.codec());

@@ -89,17 +89,17 @@ impl Reporter {
     ) -> Result<W, RecordingError> {
         let Memory { tape, awaits_checkpoint, guesses, compared_states } = self.memory().clone();
         let mut header = Header::new(&self.0.schema, metadata, tape.first_frame());
-        let first_guess = guesses.iter().next().map(|record| record.frame);
-        header
-            .metadata
-            .extend(first_guess.map(|frame| (FIRST_GUESS_KEY.into(), frame.to_string())));
+        // Peers seldom stop at the same frame, so a peer's report says this even if it has no guess.
+        if !guesses.is_empty() || !compared_states.is_empty() {
+            header.metadata.insert(FIRST_GUESS_KEY.into(), guesses.confirmed_frames.to_string());
+        }
 
         let file = FileWriter::start(BufWriter::new(writer), &header)?;
         let mut report = tape.copy_to(ReportFile { file, compared_states, last_kind: None })?;
         if !awaits_checkpoint {
             report.sink.put_compared_state(report.frames)?;
             put_guesses(&guesses, &mut report)?;
-        } else if first_guess.is_some() {
+        } else if !guesses.is_empty() {
             report.refuse(NO_CHECKPOINT)?;
         }
         Ok(report.sink.file.finish()?.into_inner().map_err(io::Error::from)?)

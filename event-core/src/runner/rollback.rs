@@ -3,12 +3,12 @@ use core::fmt::{self, Debug, Formatter};
 use core::hash::Hash;
 use core::mem;
 
-use super::checksummed::Checksummed;
 use super::effects::{Effects, Feed};
 use super::fork::Fork;
 use super::game::{FrameLog, Game};
 use super::inputs::Inputs;
 use super::journal::{Continuity, Journal};
+use super::kept_games::KeptGames;
 use super::live::Runner;
 use super::reporter::Reporter;
 use super::simulation::Simulation;
@@ -72,7 +72,7 @@ pub struct Rollback<S: Simulation> {
     spare: Vec<Box<Game<S>>>,
     inputs: Inputs<S::Events>,
     feeds: Vec<Box<dyn Feed<S::Events>>>,
-    checksummed: Checksummed<S>,
+    kept: KeptGames<S>,
     /// A record on its way from the guesses to the runner, kept for its capacity.
     record: Vec<u8>,
     /// It is `false` while the newest guess runs, and so stays after a panic.
@@ -88,6 +88,7 @@ impl<S: Simulation<Events: CloneRegistry> + Clone> Rollback<S> {
         if runner.is_intact && runner.journal.continuity == Continuity::Broken {
             runner.checkpoint_if_due();
         }
+        runner.journal.reporter().memory().guesses.forget_before(runner.frame());
         let no_inputs = runner.inputs.empty_like();
         Self {
             inputs: mem::replace(&mut runner.inputs, no_inputs),
@@ -95,7 +96,7 @@ impl<S: Simulation<Events: CloneRegistry> + Clone> Rollback<S> {
             guesses: VecDeque::new(),
             spare: Vec::new(),
             feeds: Vec::new(),
-            checksummed: Checksummed::new(),
+            kept: KeptGames::new(),
             record: Vec::new(),
             is_intact: true,
         }
@@ -270,30 +271,39 @@ impl<S: Simulation<Events: CloneRegistry> + Clone> Rollback<S> {
         self.newest().checksum()
     }
 
-    /// The same for the confirmed game, which is the checksum to compare with a peer's.
-    ///
-    /// It keeps a copy of that game for [`note_desync`](Self::note_desync). It holds the copies of the
-    /// last 256 frames, but at least 4 and at most 48.
+    /// The same for the confirmed game, which is the checksum to compare with a peer's. It also
+    /// [keeps](Self::keep_confirmed) that game.
     ///
     /// # Errors
     ///
     /// As for `checksum`.
     pub fn confirmed_checksum(&mut self) -> Result<u64, RecordingError> {
         self.runner.check_intact()?;
-        self.checksummed.keep(self.runner.frame(), &self.runner.game);
+        self.keep_confirmed();
         self.runner.game.checksum()
     }
 
+    /// Keeps a copy of the confirmed game, which [`note_desync`](Self::note_desync),
+    /// [`reporter`](Self::reporter) and [`finish`](Self::finish) add to the crash report. If peers keep the same
+    /// frames, `eventlog diff` compares their states there.
+    ///
+    /// It holds the copies of the last 256 frames, but at least 4 and at most 48.
+    pub fn keep_confirmed(&mut self) {
+        if self.runner.is_intact {
+            self.kept.keep(self.runner.frame(), &self.runner.game);
+        }
+    }
+
     /// Says that a peer's checksum differs from one that [`confirmed_checksum`](Self::confirmed_checksum)
-    /// gave. The crash report then holds the state at each recent checksum, so that `eventlog diff` can
+    /// gave. The crash report then holds each [kept](Self::keep_confirmed) state, so that `eventlog diff` can
     /// name the field. Those of the first desync stay for as long as their frames do.
     ///
     /// # Errors
     ///
     /// [`Store`](RecordingError::Store) if one of those states cannot be encoded.
     pub fn note_desync(&mut self) -> Result<(), RecordingError> {
-        self.checksummed.note_desync(self.runner.codec());
-        self.report_checksummed().map_err(RecordingError::Store)
+        self.kept.note_desync(self.runner.codec());
+        self.report_kept_states().map_err(RecordingError::Store)
     }
 
     /// A save of the confirmed game, for a player who joins with [`Runner::from_save`].
@@ -307,28 +317,35 @@ impl<S: Simulation<Events: CloneRegistry> + Clone> Rollback<S> {
 
     /// The runner's [reporter](Runner::reporter), whose reports also hold the guesses.
     ///
-    /// This call adds the states of the recent checksums to them, as [`note_desync`](Self::note_desync)
+    /// This call adds the [kept](Self::keep_confirmed) states to them, as [`note_desync`](Self::note_desync)
     /// does, since the other peer may have seen a desync that this one has not.
     #[must_use]
     pub fn reporter(&self) -> Reporter {
         // A state that cannot be encoded also spoils the checkpoints, so `confirm` reports it.
-        drop(self.report_checksummed());
+        drop(self.report_kept_states());
         self.runner.reporter()
     }
 
     /// Ends the runner's file after the last confirmed frame, as [`Runner::finish`] does. If a guess has
     /// panicked, the file says so in its last frame, which is marked as refused.
     ///
+    /// Predicted effects of frames that were rewound and not run again are cancelled now.
+    ///
     /// # Errors
     ///
     /// As for `Runner::finish`.
     pub fn finish(&mut self) -> Result<(), RecordingError> {
-        drop(self.report_checksummed());
+        // Passing over the frames that were rewound and never run again has a gate cancel their effects.
+        let no_events = Box::<S::Events>::default();
+        for frame in [self.frame(), self.frame() + MAX_GUESSES as u64] {
+            self.feeds.iter().for_each(|feed| feed.submit(frame, &no_events));
+        }
+        drop(self.report_kept_states());
         self.runner.finish()
     }
 
-    fn report_checksummed(&self) -> Result<(), CodecError> {
-        let (states, result) = self.checksummed.states(self.runner.codec());
+    fn report_kept_states(&self) -> Result<(), CodecError> {
+        let (states, result) = self.kept.states(self.runner.codec());
         self.runner.journal.reporter().memory().compared_states = states;
         result
     }

@@ -111,3 +111,38 @@ fn timers_are_equal_just_when_their_checksums_are() {
     used.1.reset();
     assert!(used == fresh && sum(&used) == sum(&fresh));
 }
+
+#[test]
+fn skipped_fields_and_lists_of_unknown_length_count_by_what_they_hold() {
+    fn odd<S: Serializer>(numbers: &[u8], output: S) -> Result<S::Ok, S::Error> {
+        output.collect_seq(numbers.iter().filter(|&number| number % 2 == 1))
+    }
+    fn unmeasured<S: Serializer>(numbers: &[u8], output: S) -> Result<S::Ok, S::Error> {
+        use serde::ser::SerializeSeq;
+        let mut list = output.serialize_seq(None)?;
+        numbers
+            .iter()
+            .try_for_each(|number| list.serialize_element(number))
+            .and_then(|()| list.end())
+    }
+    #[derive(serde::Serialize)]
+    struct Sparse {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        left: Option<u8>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        right: Option<u8>,
+    }
+    #[derive(serde::Serialize)]
+    struct Lists<'a>(
+        #[serde(serialize_with = "odd")] &'a [u8],
+        #[serde(serialize_with = "unmeasured")] &'a [u8],
+        #[serde(serialize_with = "unmeasured")] &'a [u8],
+    );
+
+    let sparse = |left, right| Checksum::new().value(&Sparse { left, right }).unwrap().finish();
+    assert_ne!(sparse(Some(1), None), sparse(None, Some(1)));
+    let lists = |a, b, c| Checksum::new().value(&Lists(a, b, c)).unwrap().finish();
+    assert_eq!(lists(&[], &[1], &[]), lists(&[2], &[1], &[]));
+    assert_ne!(lists(&[], &[1], &[]), lists(&[], &[], &[1]));
+    assert_ne!(lists(&[], &[], &[]), lists(&[3], &[], &[]));
+}

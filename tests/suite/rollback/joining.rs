@@ -82,3 +82,20 @@ fn a_playback_that_panicked_saves_again_after_a_seek() {
     playback.seek(9).unwrap();
     assert_eq!(playback.save().unwrap(), before);
 }
+
+#[test]
+fn a_playback_that_had_to_pass_over_a_frame_saves_nothing_until_the_next_jump() {
+    let mut limits = event_core::Limits::default();
+    limits.bytes = 100;
+    let mut runner = Skirmish::runner(Fault::None).with_limits(limits);
+    runner.inputs().send_batch([keys(0); 99]);
+    runner.step().unwrap_err();
+    play(&mut runner, [0]);
+
+    let mut playback = open(Skirmish::default(), &report(&runner));
+    assert!(matches!(playback.step(), Err(RecordingError::Refused { .. })));
+    assert!(matches!(playback.save(), Err(RecordingError::Stopped)));
+    playback.step().unwrap();
+    let resumed = Runner::from_save(Skirmish::default(), &playback.save().unwrap()).unwrap();
+    assert_eq!((resumed.frame(), resumed.state().hash), (2, runner.state().hash));
+}

@@ -83,9 +83,7 @@ fn the_state_the_effects_and_the_file_are_those_of_a_plain_runner() {
 
         sounds.sort_unstable();
         assert_eq!(heard(confirmed.drain()), (sounds.clone(), 0));
-        // A frame that was rewound and never run again keeps the sounds that it played.
-        let (mut played, undone) = heard(predicted.drain());
-        played.retain(|&(frame, _)| frame < game.frame());
+        let (played, undone) = heard(predicted.drain());
         assert_eq!(played, sounds);
         cancelled += undone;
     }

@@ -163,3 +163,26 @@ fn the_states_of_the_first_desync_stay_while_the_match_goes_on() {
     replayed(Skirmish::default(), &reports[1]);
     assert_eq!(path_at(frame, reports), "morale");
 }
+
+#[test]
+fn peers_that_save_sparsely_compare_the_multiples_of_their_interval() {
+    for seed in 0..6 {
+        let link = Link::new(seed);
+        let configure = |it: Builder| {
+            it.with_desync_detection_mode(DesyncDetection::On { interval: 5 })
+                .with_sparse_saving_mode(true)
+        };
+        let (mut players, ..) = pair(&link, Fault::Drifts(103), configure);
+        let (_, frame) = play_to_desync(&link, &mut players);
+        assert!(frame.is_multiple_of(5), "{frame}");
+    }
+}
+
+#[test]
+fn reports_share_recent_states_in_lockstep_where_ggrs_compares_nothing() {
+    let link = Link::new(1);
+    let lockstep = |it: Builder| it.with_max_prediction_window(0).with_input_delay(6);
+    let (mut players, ..) = pair(&link, Fault::Drifts(103), lockstep);
+    play_to(&link, &mut players, 150);
+    assert_eq!(path_at(120, players.map(|mut peer| written(&peer.game().reporter()))), "morale");
+}

@@ -118,6 +118,7 @@ fn other_calls_with_the_same_bytes_are_accepted() {
     events!(<Regrouped>);
     let events = frame(|events: &mut Events| events.send(value));
     let (mut codec, mut packet) = (Codec::new().unwrap(), Vec::with_capacity(64));
+    codec.encode(&events, &mut Vec::new()).unwrap();
     let memory = allocation_counter::measure(|| codec.encode(&events, &mut packet).unwrap());
     assert_eq!(memory.count_total, 0);
 }

@@ -398,7 +398,10 @@ fn a_runners_states_are_compared_and_its_fatal_frame_is_shown() {
         shell.run("diff a b", 1),
         "the state before frame 4 differs at fuses::V2[1][0].amount\n  a: 3\n  b: 4\n"
     );
-    assert_eq!(shell.run("diff a a", 0), "the events are the same in all 7 frames\n");
+    assert_eq!(
+        shell.run("diff a a", 0),
+        "the events are the same in all 7 frames\nnote: the states were last compared before frame 4\n"
+    );
     assert!(shell.run("info a", 0).contains("\nunfinished   frame 6\n"));
     let dump = shell.run("dump a", 0);
     assert!(dump.contains("6 Chat") && dump.contains("the tick of frame 6 never ended"), "{dump}");

@@ -47,7 +47,7 @@ fn diff_names_the_field_of_a_desync_and_takes_no_guess_for_one() {
     assert_eq!(
         shell.run("diff a b", 0),
         "the events are the same in all 30 frames\n\
-         note: from frame 30 on, a holds guesses that were not confirmed; they were not compared\n"
+         note: a had confirmed only the frames before 30; no later one was compared\n"
     );
     assert_eq!(
         shell.run("diff a c", 1),
@@ -70,5 +70,19 @@ fn diff_finds_no_difference_between_a_host_and_a_player_who_joined() {
     let guest = Runner::from_save(Walker::default(), &host.save().unwrap()).unwrap();
     let shell =
         Shell::with(&[("a", play(&mut host)), ("b", play(&mut guest.with_checkpoint_period(4)))]);
-    assert!(shell.run("diff a b", 0).starts_with("the events are the same in all 15 frames"));
+    let verdict = shell.run("diff a b", 0);
+    assert!(verdict.starts_with("the events are the same in all 15 frames"), "{verdict}");
+    assert!(verdict.contains("the states were last compared before frame 28"), "{verdict}");
+}
+
+#[test]
+fn diff_says_when_the_inputs_were_others() {
+    let walk = |steps| {
+        let mut runner = Runner::new(Walker::default()).unwrap();
+        runner.inputs().send(Walk(steps));
+        runner.step().unwrap();
+        runner.reporter().write_to(Vec::new(), &[]).unwrap()
+    };
+    let verdict = Shell::with(&[("a", walk(1)), ("b", walk(2))]).run("diff a b", 1);
+    assert!(verdict.contains("got other inputs in that frame"), "{verdict}");
 }

@@ -71,7 +71,7 @@ fn an_unlisted_component_that_is_gone_is_refused_too() {
 #[test]
 fn a_reserved_id_is_refused_until_a_flush() {
     // The reserved id is a new one, one between living ids, or the highest after many lives.
-    for (reused, lives) in [(0, 0), (1, 1), (2, 1), (2, 1000)] {
+    for (reused, lives) in [(0, 0), (1, 1), (2, 1), (2, 1000), (2, 3000)] {
         let reserving = || {
             let mut world = World::default();
             let mut entity = [(); 3].map(|()| world.spawn((Frozen,)))[reused];

@@ -90,7 +90,7 @@ impl<Rd> Reader<Rd> {
         &self.file.header.metadata
     }
 
-    /// In the crash report of a `Rollback`, the number of the first frame that was only a guess. From there
+    /// In the crash report of a `Rollback`, the number of the first frame that was not confirmed. From there
     /// on, two peers can differ and still be in sync.
     #[must_use]
     pub fn first_guess(&self) -> Option<u64> {

@@ -1,4 +1,4 @@
-//! Copies of the games whose checksums a peer may still compare.
+//! Copies of recent confirmed games, such as those whose checksums a peer may still compare.
 //!
 //! Word of a desync comes some frames after the state that differs, and only that state can name the field.
 //! A copy costs far less than a checkpoint, so each is serialized only once a report may need it.
@@ -20,7 +20,7 @@ const MAX_COPIES: usize = 48;
 const MAX_AGE: u64 = 256;
 const MIN_COPIES: usize = 4;
 
-pub struct Checksummed<S: Simulation> {
+pub struct KeptGames<S: Simulation> {
     /// Oldest first.
     copies: VecDeque<KeptGame<S>>,
     /// The states that were held at the first desync. They stay, since they are the nearest to its cause.
@@ -33,7 +33,7 @@ struct KeptGame<S: Simulation> {
     stored: OnceLock<Result<Arc<[u8]>>>,
 }
 
-impl<S: Simulation<Events: CloneRegistry> + Clone> Checksummed<S> {
+impl<S: Simulation<Events: CloneRegistry> + Clone> KeptGames<S> {
     pub fn new() -> Self {
         Self { copies: VecDeque::new(), at_first_desync: States::new() }
     }
