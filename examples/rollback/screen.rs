@@ -6,6 +6,7 @@ use std::time::Duration;
 use event_core::{Effect, Effects};
 use ratatui::DefaultTerminal;
 use ratatui::crossterm::event::{self, KeyCode, KeyModifiers};
+use ratatui::widgets::Paragraph;
 
 use crate::game::{Duel, LANES, Pad, Sound, WIDTH};
 
@@ -72,7 +73,9 @@ impl Screen {
             0 => "\nwaiting for the other player; q quits",
             _ => "\nup and down move, space fires, q quits",
         };
-        self.terminal.draw(|frame| frame.render_widget(text, frame.area())).map(drop)
+        self.terminal
+            .draw(|frame| frame.render_widget(Paragraph::new(text), frame.area()))
+            .map(drop)
     }
 }
 
