@@ -177,12 +177,8 @@ impl<S: Simulation<Events: CloneRegistry> + Clone, N: Session> Peer<S, N> {
         is_known: bool,
     ) -> Result<(), PeerError> {
         for (player, (input, status)) in inputs.into_iter().enumerate() {
-            (self.send_input)(
-                self.game.inputs(),
-                player,
-                input,
-                status != InputStatus::Disconnected,
-            );
+            let is_connected = status != InputStatus::Disconnected;
+            (self.send_input)(self.game.inputs(), player, input, is_connected);
         }
         let frame = self.game.frame();
         let stepped = panic::catch_unwind(AssertUnwindSafe(|| self.game.step()));
@@ -220,7 +216,7 @@ impl<S: Simulation<Events: CloneRegistry> + Clone, N: Session> Peer<S, N> {
                     self.failures.extend(checksum.err());
                 }
                 None if frame.is_multiple_of(FRAMES_BETWEEN_KEPT_STATES) => {
-                    self.game.keep_confirmed()
+                    self.game.keep_confirmed();
                 }
                 _ => {}
             }

@@ -34,6 +34,8 @@ impl<E: Clone, K: Eq + Hash> Effects<E, K> {
 pub trait Feed<R>: Send {
     fn submit(&self, frame: u64, events: &R);
     fn confirm(&self, frame: u64);
+    /// Says that `frame` and all later ones did not happen.
+    fn cancel_from(&self, frame: u64);
     /// Whether the user still has the other end.
     fn is_heard(&self) -> bool;
 }
@@ -45,6 +47,13 @@ impl<R: Reads<E>, E: Clone + Send, K: Eq + Hash> Feed<R> for Effects<E, K> {
 
     fn confirm(&self, frame: u64) {
         self.gate().confirm(frame);
+    }
+
+    fn cancel_from(&self, frame: u64) {
+        // A gate counts the frames between two that it is given as empty.
+        let mut gate = self.gate();
+        gate.submit(frame, &[]);
+        gate.submit(u64::MAX, &[]);
     }
 
     fn is_heard(&self) -> bool {

@@ -335,11 +335,7 @@ impl<S: Simulation<Events: CloneRegistry> + Clone> Rollback<S> {
     ///
     /// As for `Runner::finish`.
     pub fn finish(&mut self) -> Result<(), RecordingError> {
-        // Passing over the frames that were rewound and never run again has a gate cancel their effects.
-        let no_events = Box::<S::Events>::default();
-        for frame in [self.frame(), self.frame() + MAX_GUESSES as u64] {
-            self.feeds.iter().for_each(|feed| feed.submit(frame, &no_events));
-        }
+        self.feeds.iter().for_each(|feed| feed.cancel_from(self.frame()));
         drop(self.report_kept_states());
         self.runner.finish()
     }

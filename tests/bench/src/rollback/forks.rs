@@ -4,7 +4,7 @@ use std::hint::black_box;
 
 use event_core::{Runner, Simulation};
 
-use super::game::{Events, Game, Pressed, SIZES};
+use super::game::{Events, Game, Pressed};
 use crate::harness::{Contender, header, row};
 
 const MOVE: Pressed = Pressed { unit: 1, amount: 3 };
@@ -40,7 +40,7 @@ fn by_hand(mut root: Game) -> Contender<'static> {
 
 pub fn run() {
     header("a fork's `clone_from` and `step`", &["`clone_from`, `restore`, swap and tick"]);
-    for units in SIZES {
+    for units in [8, 100, 10_000] {
         row(&format!("{units} units"), [with_fork(Game::new(units)), by_hand(Game::new(units))]);
     }
 }

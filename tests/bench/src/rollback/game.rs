@@ -19,8 +19,6 @@ macro_rules! small_events {
 
 small_events!(Pressed Moved Hit Died Healed Looted Spawned Spoke);
 
-pub const SIZES: [u32; 2] = [8, 10_000];
-
 #[derive(Clone, Copy, Serialize, Deserialize)]
 struct Unit {
     position: [f32; 2],

@@ -13,7 +13,7 @@ use ggrs::{
     SessionBuilder, SessionState,
 };
 
-use super::game::{Events, Game, Pressed, SIZES};
+use super::game::{Events, Game, Pressed};
 use crate::harness::{Contender, header, row};
 
 const LAG: u64 = 8;
@@ -158,7 +158,7 @@ pub fn run() {
         &["a loop with a `Recorder`", "the same, with only the checksums that are compared"],
     );
     for (name, is_changing) in [("each goes back by 8", true), ("none goes back", false)] {
-        for units in SIZES {
+        for units in [8, 10_000] {
             let players = [with_peer, by_hand::<1>, by_hand::<CHECKSUM_INTERVAL>];
             row(
                 &format!("{units} units, {name}"),
