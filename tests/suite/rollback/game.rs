@@ -101,7 +101,7 @@ impl Skirmish {
             Fault::Drifts(frame) if self.frame == *frame => self.morale += 1,
             Fault::Drifts(frame) if self.frame == frame + 25 => self.morale -= 1,
             Fault::Shares(count) if self.frame >= 20 => {
-                self.morale = count.fetch_add(1, Ordering::Relaxed)
+                self.morale = count.fetch_add(1, Ordering::Relaxed);
             }
             Fault::Hangs(barrier) if has(FATAL) => _ = (barrier.wait(), barrier.wait()),
             Fault::PanicsIn(frame) => assert_ne!(self.frame, *frame),
