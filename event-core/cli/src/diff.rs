@@ -74,12 +74,15 @@ fn compare(
                 lone_field = lone_field.or_else(|| left.first_difference(&right));
             }
         }
-        if let Some(guessing) = [&*a, &*b].into_iter().find(|it| it.is_at_guesses()) {
-            let (name, frame) = (&guessing.name, guessing.reader.frames());
+        let first_guesses =
+            [&*a, &*b].map(|it| it.reader.first_guess().map(|frame| (frame, &it.name)));
+        if let Some(&(frame, name)) =
+            first_guesses.iter().flatten().find(|it| it.0 <= start + agreed)
+        {
             notes.push(format!(
                 "note: {name} had confirmed only the frames before {frame}; no later one was compared"
             ));
-            break None;
+            break (agreed == 0).then(|| "no confirmed frame is in both".to_owned());
         }
         let frames = [a.next_frame().with_context(context)?, b.next_frame().with_context(context)?];
         crash = crash.or_else(|| lone_crash(&frames, [&a.name, &b.name]));

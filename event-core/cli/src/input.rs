@@ -93,11 +93,6 @@ impl Recording {
         !matches!(self.reader.inputs(), Ok(None))
     }
 
-    /// Whether the next frame is one that a `Rollback` had not confirmed when it wrote this report.
-    pub fn is_at_guesses(&self) -> bool {
-        self.reader.first_guess().is_some_and(|first| self.reader.frames() >= first)
-    }
-
     /// Moves forwards to before `frame`, or to the end.
     pub fn skip_to(&mut self, frame: u64) -> Result<()> {
         if self.can_seek && self.reader.frames() < frame {

@@ -43,13 +43,15 @@ pub enum PeerError {
         /// The game's number for that frame.
         frame: u64,
     },
-    /// A sync test ran a frame again, and got another game. `recorded` is from the first run.
+    /// A sync test ran a frame again, and got another game. `recorded` is from a game that was never rolled back. The
+    /// test can go on.
     #[error(
         "a frame gave another game when it was run again, so the tick depends on something that the \
          state's `Clone` does not copy: {0}"
     )]
     SyncTest(Box<Mismatch>),
-    /// ggrs refused to advance, as when a local player's input is missing. No frame has run.
+    /// ggrs refused to advance, as when a local player's input is missing, and no frame has run. Or a sync test
+    /// found a difference that has no path.
     #[error(transparent)]
     Ggrs(#[from] GgrsError),
     /// A frame or the state could not be recorded, as in `Runner::step`. The match can go on.

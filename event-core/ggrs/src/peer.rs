@@ -2,7 +2,7 @@ use std::fmt::{self, Debug, Formatter};
 use std::mem;
 use std::panic::{self, AssertUnwindSafe};
 
-use event_core::{CloneRegistry, Mismatch, RecordingError, Registry, Rollback, Runner, Simulation};
+use event_core::{CloneRegistry, RecordingError, Registry, Rollback, Runner, Simulation};
 use ggrs::{Config, GgrsError, GgrsEvent, GgrsRequest, InputStatus, PlayerHandle};
 
 use crate::checksums::Checksums;
@@ -34,7 +34,8 @@ pub struct Peer<S: Simulation, N: Session> {
     is_sparse: bool,
     /// What went wrong while the match went on, for `advance` to return.
     failures: Vec<RecordingError>,
-    mismatch: Option<Mismatch>,
+    /// The first thing that the sync test found in this `advance`.
+    finding: Option<PeerError>,
 }
 
 impl<S: Simulation<Events: CloneRegistry> + Clone, N: Session> Peer<S, N> {
@@ -47,7 +48,7 @@ impl<S: Simulation<Events: CloneRegistry> + Clone, N: Session> Peer<S, N> {
     ///
     /// # Errors
     ///
-    /// If the session has already advanced, or is a `P2PSession` whose desync detection is off. In lockstep
+    /// If the game of a sync test has panicked. If the session has already advanced, or is a `P2PSession` whose desync detection is off. In lockstep
     /// ggrs compares nothing, so there it may be off.
     pub fn new(
         runner: Runner<S>,
@@ -62,7 +63,7 @@ impl<S: Simulation<Events: CloneRegistry> + Clone, N: Session> Peer<S, N> {
             Check::Checksums { interval, max_prediction } => {
                 (Some(Checksums::new(interval, max_prediction)), None)
             }
-            Check::SyncTest { distance } => (None, Some(SyncTest::new(distance))),
+            Check::SyncTest { distance } => (None, Some(SyncTest::new(distance, runner.fork()?))),
         };
         Ok(Self {
             first_frame: runner.frame(),
@@ -74,7 +75,7 @@ impl<S: Simulation<Events: CloneRegistry> + Clone, N: Session> Peer<S, N> {
             sync_test,
             is_sparse: false,
             failures: Vec::new(),
-            mismatch: None,
+            finding: None,
         })
     }
 
@@ -141,10 +142,7 @@ impl<S: Simulation<Events: CloneRegistry> + Clone, N: Session> Peer<S, N> {
             match request {
                 GgrsRequest::SaveGameState { cell, frame } => match &mut self.checksums {
                     Some(checksums) => checksums.save(frame as u64, cell),
-                    None => {
-                        let checksum = self.sync_test.as_ref().and_then(|test| test.checksum);
-                        cell.save(frame, None, checksum.map(u128::from));
-                    }
+                    None => cell.save(frame, None, None),
                 },
                 GgrsRequest::LoadGameState { frame, .. } => {
                     next = self.first_frame + frame as u64;
@@ -154,6 +152,7 @@ impl<S: Simulation<Events: CloneRegistry> + Clone, N: Session> Peer<S, N> {
                         return Err(PeerError::ConfirmedFrameChanged { frame: next });
                     }
                     self.game.rewind(next.max(confirmed))?;
+                    self.run_sync_test();
                 }
                 GgrsRequest::AdvanceFrame { inputs } => {
                     if next == self.game.frame() {
@@ -180,6 +179,7 @@ impl<S: Simulation<Events: CloneRegistry> + Clone, N: Session> Peer<S, N> {
             let is_connected = status != InputStatus::Disconnected;
             (self.send_input)(self.game.inputs(), player, input, is_connected);
         }
+        self.sync_test.iter_mut().for_each(|test| test.note_inputs(&mut self.game));
         let frame = self.game.frame();
         let stepped = panic::catch_unwind(AssertUnwindSafe(|| self.game.step()));
         let stepped = stepped.unwrap_or_else(|panic| {
@@ -193,12 +193,13 @@ impl<S: Simulation<Events: CloneRegistry> + Clone, N: Session> Peer<S, N> {
             return Ok(stepped?);
         }
         self.failures.extend(stepped.err());
-        match self.sync_test.as_mut().map(|test| test.check(&self.game)) {
-            Some(Ok(found)) => self.mismatch = self.mismatch.take().or(found),
-            Some(Err(error)) => self.failures.push(error),
-            None => {}
-        }
+        self.run_sync_test();
         Ok(())
+    }
+
+    fn run_sync_test(&mut self) {
+        let found = self.sync_test.as_mut().and_then(|test| test.check(&self.game).err());
+        self.finding = self.finding.take().or(found);
     }
 
     /// Confirms the session's first `count` frames one by one, so that it can take the state before any of them.
@@ -237,8 +238,8 @@ impl<S: Simulation<Events: CloneRegistry> + Clone, N: Session> Peer<S, N> {
     }
 
     fn take_failures(&mut self) -> Result<(), PeerError> {
-        if let Some(mismatch) = self.mismatch.take() {
-            return Err(PeerError::SyncTest(Box::new(mismatch)));
+        if let Some(finding) = self.finding.take() {
+            return Err(finding);
         }
         match self.failures.len() {
             0 => Ok(()),

@@ -362,8 +362,15 @@ impl<'a, O: Output, P: Place> Serializer for Level<'a, O, P> {
     where
         I: IntoIterator<Item = (K, V)>,
     {
-        let mut entries = entries.into_iter();
-        let mut map = self.collection(exact_len(&entries), Order::of_map(type_name::<I>()))?;
+        let (mut entries, order) = (entries.into_iter(), Order::of_map(type_name::<I>()));
+        if O::IS_CHECKSUM && exact_len(&entries).is_none() {
+            // They are counted first for the same reason as the items of a list.
+            let entries = Vec::from_iter(entries);
+            let mut map = self.collection(Some(entries.len()), order)?;
+            entries.iter().try_for_each(|(key, value)| map.serialize_entry(key, value))?;
+            return map.close();
+        }
+        let mut map = self.collection(exact_len(&entries), order)?;
         entries.try_for_each(|(key, value)| map.serialize_entry(&key, &value))?;
         map.close()
     }

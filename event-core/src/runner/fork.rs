@@ -86,8 +86,8 @@ impl<S: Simulation> Fork<S> {
     /// # Errors
     ///
     /// [`Panicked`](RecordingError::Panicked) from a panic until the next `clone_from`. With any other
-    /// error the tick has run: an input was dropped, or the tick or `inputs()` was swapped, as in
-    /// [`Runner::step`](crate::Runner::step).
+    /// error the tick has run: an input was dropped or `inputs()` was swapped, as in
+    /// [`Runner::step`](crate::Runner::step), or the tick swapped the whole registry.
     #[inline]
     pub fn step(&mut self) -> Result<(), RecordingError> {
         self.check_intact()?;

@@ -6,7 +6,8 @@ use serde::{Serialize, Serializer};
 
 use super::save_file::{Unpacked, unpack};
 use super::state::{
-    Document, Indented, Node, first_difference, first_shared_difference, follow, open_saved_timers,
+    Document, Indented, Node, encode_to_compare, first_difference, first_shared_difference, follow,
+    open_saved_timers,
 };
 use crate::encoding::error::CodecError;
 use crate::record::{Checkpoint, CheckpointKind, Mismatch, RecordingError};
@@ -70,6 +71,18 @@ impl State {
     /// [`Load`](RecordingError::Load) if it is damaged, or is no such save.
     pub fn of_save(save: &[u8]) -> Result<Self, RecordingError> {
         Self::open(save).map_err(RecordingError::Load)
+    }
+
+    /// A state as it is now, to compare with another that was taken this way. It holds what a
+    /// [`Checksum`](crate::Checksum) covers, and has no frame number.
+    ///
+    /// # Errors
+    ///
+    /// [`Store`](RecordingError::Store) if it cannot be encoded.
+    pub fn of_value(state: &impl Serialize) -> Result<Self, RecordingError> {
+        let document =
+            encode_to_compare(state).and_then(Document::of).map_err(RecordingError::Store)?;
+        Ok(Self { frame: None, document })
     }
 
     fn open(save: &[u8]) -> Result<Self, CodecError> {

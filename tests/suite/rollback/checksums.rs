@@ -141,6 +141,17 @@ fn skipped_fields_and_lists_of_unknown_length_count_by_what_they_hold() {
 
     let sparse = |left, right| Checksum::new().value(&Sparse { left, right }).unwrap().finish();
     assert_ne!(sparse(Some(1), None), sparse(None, Some(1)));
+    struct Shared(BTreeMap<u8, bool>);
+    impl Serialize for Shared {
+        fn serialize<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
+            output.collect_map(self.0.iter().filter(|&(_, &is_shared)| is_shared))
+        }
+    }
+    let shared = |entries: &[_]| {
+        Checksum::new().value(&Shared(entries.iter().copied().collect())).unwrap().finish()
+    };
+    assert_eq!(shared(&[]), shared(&[(1, false)]));
+    assert_ne!(shared(&[]), shared(&[(1, true)]));
     let lists = |a, b, c| Checksum::new().value(&Lists(a, b, c)).unwrap().finish();
     assert_eq!(lists(&[], &[1], &[]), lists(&[2], &[1], &[]));
     assert_ne!(lists(&[], &[1], &[]), lists(&[], &[], &[1]));

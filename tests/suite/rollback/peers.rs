@@ -190,8 +190,55 @@ fn a_sync_test_records_each_frame_once_and_names_the_field_that_a_rollback_chang
         let error = sync_test(Fault::Shares(Arc::default()), distance).0.unwrap_err();
         assert_contains(
             error,
-            "the state before frame 21 differs at `morale`: recorded 0, but got 1",
+            "the state before frame 21 differs at `morale`: recorded 1, but got 0",
         );
+    }
+}
+
+#[test]
+fn a_sync_test_names_what_a_faulty_clone_loses_however_late_it_is_read() {
+    #[derive(Default, serde::Serialize, serde::Deserialize)]
+    struct Forgetful {
+        frame: u64,
+        shield: u8,
+        #[serde(skip)]
+        cache: u8,
+        #[serde(skip)]
+        sets_shield: bool,
+    }
+    impl Clone for Forgetful {
+        fn clone(&self) -> Self {
+            Self { shield: 0, cache: 0, ..*self }
+        }
+    }
+    impl event_core::Simulation for Forgetful {
+        type Events = Events;
+        fn tick(&mut self, events: &mut Events) {
+            match self.frame {
+                20 if self.sets_shield => self.shield = 5,
+                20 => self.cache = 5,
+                40 => events.send(Sound(self.cache)),
+                _ => {}
+            }
+            self.frame += 1;
+        }
+    }
+
+    for (sets_shield, expected) in
+        [(true, "before frame 21 differs at `shield`"), (false, "frame 41 differs at `Sound[0]")]
+    {
+        for distance in [1, 7] {
+            let builder = Builder::new().with_num_players(1).unwrap().with_check_distance(distance);
+            let runner = Runner::new(Forgetful { sets_shield, ..Forgetful::default() }).unwrap();
+            let ignore = |_: &mut Events, _, _, _| {};
+            let mut peer =
+                Peer::new(runner, builder.start_synctest_session().unwrap(), ignore).unwrap();
+            let error = (0..60).find_map(|_| {
+                peer.session().add_local_input(0, 0).unwrap();
+                peer.advance().err()
+            });
+            assert_contains(error.unwrap(), expected);
+        }
     }
 }
 

@@ -86,3 +86,17 @@ fn diff_says_when_the_inputs_were_others() {
     let verdict = Shell::with(&[("a", walk(1)), ("b", walk(2))]).run("diff a b", 1);
     assert!(verdict.contains("got other inputs in that frame"), "{verdict}");
 }
+
+#[test]
+fn diff_does_not_pass_reports_that_share_only_guesses() {
+    let mut game = Rollback::new(Runner::new(Walker::default()).unwrap());
+    (0..9).try_for_each(|_| game.step()).and_then(|()| game.confirm(3)).unwrap();
+    let mut later =
+        Runner::from_save(Walker::default(), &game.fork().unwrap().save().unwrap()).unwrap();
+    later.step().unwrap();
+    let [a, b] =
+        [game.reporter(), later.reporter()].map(|it| it.write_to(Vec::new(), &[]).unwrap());
+    let verdict = Shell::with(&[("a", a), ("b", b)]).run("diff a b", 1);
+    assert!(verdict.starts_with("no confirmed frame is in both"), "{verdict}");
+    assert!(verdict.contains("a had confirmed only the frames before 4"), "{verdict}");
+}
