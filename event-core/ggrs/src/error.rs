@@ -35,8 +35,8 @@ pub enum PeerError {
     OutOfStep,
     /// ggrs went back to a frame that it had confirmed. The match cannot go on.
     #[error(
-        "ggrs went back to frame {frame}, which it had confirmed; it does so when a player has left whose \
-         last inputs reached only some of the others"
+        "ggrs went back to frame {frame}, which it had confirmed; it does so when a player has left, and \
+         the others disagree on which input was the last"
     )]
     #[non_exhaustive]
     ConfirmedFrameChanged {

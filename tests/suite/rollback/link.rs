@@ -26,24 +26,26 @@ impl ggrs::Config for Config {
 pub type Player = Peer<Skirmish, P2PSession<Config>>;
 pub type Builder = SessionBuilder<Config>;
 
-pub struct Wire {
+struct Wire {
     now: u64,
     rng: fastrand::Rng,
-    /// One message in this many is lost, unless it is 0.
-    pub loss: u8,
+    /// Whether a tenth of the messages are lost.
+    is_lossy: bool,
+    /// Whether `is_lossy` is set once all players run.
+    may_lose: bool,
     /// Each message with its time of arrival, its sender and its receiver.
     in_flight: Vec<(u64, usize, usize, Message)>,
 }
 
 #[derive(Clone)]
-pub struct Link(pub Rc<RefCell<Wire>>);
+pub struct Link(Rc<RefCell<Wire>>);
 
 pub struct Socket(usize, Link);
 
 impl NonBlockingSocket<usize> for Socket {
     fn send_to(&mut self, message: &Message, to: &usize) {
         let wire = &mut *self.1.0.borrow_mut();
-        if wire.loss == 0 || wire.rng.u8(..wire.loss) > 0 {
+        if !wire.is_lossy || wire.rng.u8(..10) > 0 {
             wire.in_flight.push((wire.now + wire.rng.u64(1..6), self.0, *to, message.clone()));
         }
     }
@@ -81,7 +83,17 @@ impl Link {
     /// It loses nothing until all peers run, since ggrs repeats a handshake by the wall clock.
     pub fn new(seed: u64) -> Self {
         let rng = fastrand::Rng::with_seed(seed);
-        Self(Rc::new(RefCell::new(Wire { now: 0, rng, loss: 0, in_flight: Vec::new() })))
+        Self(Rc::new(RefCell::new(Wire {
+            now: 0,
+            rng,
+            is_lossy: false,
+            may_lose: true,
+            in_flight: Vec::new(),
+        })))
+    }
+
+    pub fn allow_loss(&self, may_lose: bool) {
+        self.0.borrow_mut().may_lose = may_lose;
     }
 
     pub fn socket(&self, address: usize) -> Socket {
@@ -114,7 +126,8 @@ impl Link {
     /// Has each player take a turn. Returns their events, each with its player.
     pub fn turn(&self, players: &mut [Player]) -> Vec<(usize, GgrsEvent<Config>)> {
         if players.iter_mut().all(|peer| peer.session().current_state() == SessionState::Running) {
-            self.0.borrow_mut().loss = 10;
+            let wire = &mut *self.0.borrow_mut();
+            wire.is_lossy = wire.may_lose;
         }
         let mut news = Vec::new();
         for (me, peer) in players.iter_mut().enumerate() {

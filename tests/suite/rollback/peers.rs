@@ -1,6 +1,8 @@
 //! `event-ggrs`, with each kind of session and each of its settings.
 
 use std::sync::Arc;
+use std::thread;
+use std::time::Duration;
 
 use event_core::{EffectGate, Runner};
 use event_ggrs::{Peer, PeerError};
@@ -144,17 +146,26 @@ fn the_others_and_a_spectator_play_on_alike_when_one_disconnects() {
             spectator.advance().unwrap();
             spectator.game().frame()
         };
+        // A spectator whose handshake is lost would be left too far behind.
+        link.allow_loss(false);
+        link.run_until(|| turn(&mut players) > 10);
+        link.allow_loss(true);
         link.run_until(|| turn(&mut players) > 60);
 
-        // ggrs can only go on if the last input of the player who leaves has reached all the others.
-        let (mut leaver, mut ticks) = (players.pop().unwrap(), 0);
-        link.run_until(|| {
-            turn(&mut players);
-            leaver.session().poll_remote_clients();
-            let last = players[0].session().confirmed_frame();
-            ticks += 1;
-            ticks > 40 && players.iter_mut().all(|peer| peer.session().confirmed_frame() == last)
-        });
+        // ggrs can only go on once all the others have the leaver's last input, and have told each other so. It
+        // sends a lost message again after 200 ms, which is well within the wait for a timeout.
+        let mut leaver = players.pop().unwrap();
+        link.allow_loss(false);
+        for _ in 0..if count > 2 { 3 } else { 1 } {
+            thread::sleep(Duration::from_millis(210));
+            let mut ticks = 0..40;
+            link.run_until(|| {
+                turn(&mut players);
+                leaver.session().poll_remote_clients();
+                ticks.next().is_none()
+            });
+        }
+        link.allow_loss(true);
         players[0].session().disconnect_player(count - 1).unwrap();
         link.run_until(|| turn(&mut players) > 150 && have_confirmed(&mut players, 150));
 
