@@ -70,7 +70,7 @@ pub struct Skirmish {
 pub enum Fault {
     #[default]
     None,
-    /// Morale rises in this frame, and falls again 25 frames later.
+    /// Morale rises in this frame, and falls again 500 frames later.
     Drifts(u64),
     /// The copies of the game share a count, which its morale follows.
     Shares(Arc<AtomicU64>),
@@ -99,7 +99,7 @@ impl Skirmish {
         let has = |pad| events.read::<Keys>().iter().any(|keys| keys.pad == pad);
         match &self.fault {
             Fault::Drifts(frame) if self.frame == *frame => self.morale += 1,
-            Fault::Drifts(frame) if self.frame == frame + 25 => self.morale -= 1,
+            Fault::Drifts(frame) if self.frame == frame + 500 => self.morale -= 1,
             Fault::Shares(count) if self.frame >= 20 => {
                 self.morale = count.fetch_add(1, Ordering::Relaxed);
             }

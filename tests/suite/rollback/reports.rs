@@ -38,6 +38,21 @@ fn play_to(link: &Link, players: &mut [Player], frame: u64) {
     });
 }
 
+/// The first player holds this pad until its game is past `frame`. The second stops short of that frame, so
+/// that it is a guess.
+fn guess_past(link: &Link, [first, second]: &mut [Player; 2], frame: u64, pad: u8) {
+    link.run_until(|| {
+        second.session().poll_remote_clients();
+        if second.game().frame() < frame - 3 {
+            second.session().add_local_input(1, 0).unwrap();
+            second.advance().unwrap();
+        }
+        first.session().add_local_input(0, pad).unwrap();
+        first.advance().unwrap();
+        first.game().frame() > frame
+    });
+}
+
 #[track_caller]
 fn frame_of_panic(file: &[u8], fault: Fault) -> u64 {
     let mut playback = open(Skirmish::with(fault), file);
@@ -48,8 +63,9 @@ fn frame_of_panic(file: &[u8], fault: Fault) -> u64 {
 #[test]
 fn the_report_of_a_panic_in_a_guess_replays_to_it_and_the_file_does_not_end_cleanly() {
     let (link, fault) = (Link::new(1), Fault::PanicsIn(180));
-    let (players, reporter, disk) = pair(&link, fault.clone(), |it| it);
-    assert!(panics(|| play_to(&link, &mut { players }, 999)));
+    let (mut players, reporter, disk) = pair(&link, fault.clone(), |it| it);
+    play_to(&link, &mut players, 160);
+    assert!(panics(|| guess_past(&link, &mut { players }, 180, 0)));
 
     let report = written(&reporter);
     let first_guess = Reader::new(report.as_slice()).unwrap().first_guess().unwrap();
@@ -64,7 +80,8 @@ fn the_report_of_a_panic_in_a_guess_replays_to_it_and_the_file_does_not_end_clea
 #[test]
 fn a_panic_in_a_frame_that_was_no_guess_is_in_the_file_too() {
     let (link, fault) = (Link::new(1), Fault::PanicsIn(60));
-    let (players, reporter, disk) = pair(&link, fault.clone(), |it| it.with_input_delay(12));
+    let (players, reporter, disk) =
+        pair(&link, fault.clone(), |it| it.with_max_prediction_window(0).with_input_delay(6));
     assert!(panics(|| play_to(&link, &mut { players }, 999)));
     assert_eq!(
         [written(&reporter), disk.bytes()].map(|file| frame_of_panic(&file, fault.clone())),
@@ -81,11 +98,7 @@ fn another_thread_reports_the_guess_that_hangs() {
         barrier.wait();
         (written(&reporter), barrier.wait()).0
     });
-    link.run_until(|| {
-        players[0].session().add_local_input(0, FATAL).unwrap();
-        players[0].advance().unwrap();
-        players[0].game().frame() > 70
-    });
+    guess_past(&link, &mut players, 70, FATAL);
     let report = watchdog.join().unwrap();
     assert_contains(outline(&report).last().unwrap(), "70 unfinished");
     assert_eq!(frame_of_panic(&report, Fault::None), 70);
@@ -125,7 +138,7 @@ fn play_to_desync(link: &Link, players: &mut [Player]) -> (usize, u64) {
             GgrsEvent::DesyncDetected { frame, .. } => Some((me, frame as u64)),
             _ => None,
         });
-        assert!(players[0].game().frame() < 400, "no desync was reported");
+        assert!(players[0].game().frame() < 700, "no desync was reported");
         found.is_some()
     });
     found.unwrap()
@@ -144,7 +157,7 @@ fn both_reports_hold_the_state_at_a_desync_even_if_the_match_ends_there() {
         let (mut players, ..) = pair(&link, Fault::Drifts(103), configure);
         let reporters = players.each_mut().map(|peer| peer.game().reporter());
         let (finder, frame) = play_to_desync(&link, &mut players);
-        assert!((104..=128).contains(&frame));
+        assert!(frame > 103);
 
         // The other peer has seen nothing yet, so it has the state only once it is asked for a report.
         let reports =
