@@ -14,7 +14,7 @@ use crate::record::feed::{check_no_checkpoint_needed, feed_frame};
 use crate::record::file::{FileReader, RecordKind};
 use crate::record::{Checkpoint, CheckpointKind, RecordingError};
 use crate::registry::Registry;
-use crate::saving::save::saveable::check_schema;
+use crate::saving::save::saveable::checked_json;
 
 /// Plays a recording through a [`Simulation`], and checks that the game still does what it did.
 ///
@@ -420,7 +420,7 @@ impl<S: Simulation, Rd> Playback<S, Rd> {
             return Err(RecordingError::Stopped);
         }
         let game = self.game.live(self.tick.codec());
-        (check_schema(game.codec.schema()).and_then(|()| game.save(self.frame(), None)))
+        (checked_json(game.codec.schema()).and_then(|_| game.save(self.frame(), None)))
             .map_err(RecordingError::Store)
     }
 

@@ -108,7 +108,10 @@ impl<S: Simulation> Live<'_, S> {
 
     fn append_registry(&self, events: &S::Events, bytes: &mut Vec<u8>) -> Result {
         let described = described(self.codec);
-        let sealed = described.contents(events).and_then(|saved| seal(saved, described.limits));
+        // This is a part of the game's whole schema, which a runner has checked once, when it was made.
+        let sealed = (described.contents(events)).and_then(|(contents, schema)| {
+            seal(contents, schema.to_compact_json(), described.limits)
+        });
         encode(&sealed.map_err(CodecError::about_a_save)?, bytes)
     }
 }

@@ -42,10 +42,8 @@ pub fn serialize<T: Saveable, S: Serializer>(value: &T, output: S) -> Result<S::
     if is_checksum::<S>() {
         return value.__hashed().map_err(ser::Error::custom)?.serialize(output);
     }
-    let sealed = value.__save().and_then(|saved| {
-        check_schema(&saved.1)?;
-        seal(saved, LIMITS)
-    });
+    let sealed = (value.__save())
+        .and_then(|(contents, schema)| seal(contents, checked_json(&schema)?, LIMITS));
     sealed.map_err(|error| ser::Error::custom(error.about_a_save()))?.serialize(output)
 }
 
@@ -62,18 +60,16 @@ pub fn deserialize<'de, T: Saveable, D: Deserializer<'de>>(input: D) -> Result<T
         .map_err(|error| de::Error::custom(error.about_a_save()))
 }
 
-/// Refuses a schema that is too large or too deep for a reader to open.
-pub(crate) fn check_schema(schema: &Schema) -> Result<(), CodecError> {
-    read_schema(&schema.to_compact_json()).map(drop)
+/// The schema as JSON, unless it is too large or too deep for a reader to open.
+pub(crate) fn checked_json(schema: &Schema) -> Result<String, CodecError> {
+    let json = schema.to_compact_json();
+    read_schema(&json).map(|_| json)
 }
 
-/// For a schema that has passed [`check_schema`], or is a part of one that has.
-pub(crate) fn seal(
-    (contents, schema): (Contents, Schema),
-    limits: Limits,
-) -> Result<Save, CodecError> {
+/// `schema` is JSON that is known to open, such as the result of [`checked_json`].
+pub(crate) fn seal(contents: Contents, schema: String, limits: Limits) -> Result<Save, CodecError> {
     limits.check_bytes(contents.payload_len())?;
-    Save::seal(schema.to_compact_json(), contents)
+    Save::seal(schema, contents)
 }
 
 /// The contents of a save, and the schema that they were written with.
