@@ -1,19 +1,20 @@
 //! Gives a `P2PSession` the checksums that it compares with its peers'.
 //!
-//! ggrs has a ring of *cells*, in which a frame's place is its number modulo the ring's length. It asks to save a
-//! frame each time that it is run, but reads the checksum from the cell only once the frame is confirmed. So the
-//! cells are kept here, and each checksum is computed once, from the confirmed game.
+//! ggrs keeps saved frames in a ring of *cells*, where a frame's place is its number modulo the ring's length. It
+//! hands over a frame's cell each time that the frame is run, but reads the checksum only once the frame is
+//! confirmed. So this module keeps the cells, and computes each checksum once, from the confirmed game.
 //!
-//! ggrs looks for the multiples of its interval. With sparse saving it has seldom saved those, and would send
-//! whichever frame it did save, which its peer has most likely not. It never loads any cell but the newest then, so
-//! the multiples can be put into their cells all the same.
+//! ggrs wants the checksums of the frames that are multiples of its interval. With sparse saving it seldom saves
+//! those frames, and then sends the checksum of a frame that it did save, which the other peer has most likely not
+//! saved. But in that mode ggrs loads only the newest cell. So this module is free to write each multiple into the
+//! cell where ggrs looks for it, as if it had been saved.
 
 use std::collections::VecDeque;
 
 use ggrs::{Config, Frame, GameStateCell};
 
-/// If saves come at a steady period, ggrs may never show the cell that a checksum needs. After this many frames of
-/// waiting, it gets the checksum of the frame that it has saved, since its peer may have saved the same one.
+/// If saves come at a steady period, ggrs may never hand over the cell that a checksum needs. After this many frames of
+/// waiting, ggrs is given the checksum of its newest saved frame, since the other peer may have saved that frame too.
 const PATIENCE: u64 = 600;
 
 pub struct Checksums<T: Config> {
@@ -74,7 +75,8 @@ impl<T: Config> Checksums<T> {
         let Some(position) = found.filter(|_| wanted <= newest) else { return };
         let (frame, checksum) = self.waiting[position];
         self.waiting.drain(..=position);
-        let cell = self.cells[self.place_of(frame)].as_ref().expect("either cell is known");
+        let cell =
+            self.cells[self.place_of(frame)].as_ref().expect("ggrs has handed over this cell");
         cell.save(frame as Frame, None, Some(checksum.into()));
         (self.wanted, self.last_given) = (frame + self.interval, Some((frame, checksum)));
     }

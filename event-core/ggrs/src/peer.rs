@@ -30,7 +30,8 @@ pub struct Peer<S: Simulation, N: Session> {
     confirmed_frames: Option<u64>,
     checksums: Option<Checksums<N::Config>>,
     sync_test: Option<SyncTest<S>>,
-    /// Whether the session saves sparsely. It has no method that says so, but its requests show it.
+    /// Whether the session saves sparsely. ggrs has no method that says so, but any other session
+    /// that rolls back saves its current frame in every `advance_frame`.
     is_sparse: bool,
     /// What went wrong while the match went on, for `advance` to return.
     failures: Vec<RecordingError>,
@@ -48,8 +49,8 @@ impl<S: Simulation<Events: CloneRegistry> + Clone, N: Session> Peer<S, N> {
     ///
     /// # Errors
     ///
-    /// If the game of a sync test has panicked. If the session has already advanced, or is a `P2PSession` whose desync detection is off. In lockstep
-    /// ggrs compares nothing, so there it may be off.
+    /// If the session has already advanced, or is a `P2PSession` whose desync detection is off. In lockstep ggrs
+    /// compares nothing, so there detection may be off. A sync test also refuses a runner whose game has panicked.
     pub fn new(
         runner: Runner<S>,
         session: N,
@@ -189,6 +190,7 @@ impl<S: Simulation<Events: CloneRegistry> + Clone, N: Session> Peer<S, N> {
             }
             panic::resume_unwind(panic)
         });
+        // An error with no frame run leaves the game behind ggrs, so the other requests cannot be met.
         if self.game.frame() == frame {
             return Ok(stepped?);
         }
@@ -211,7 +213,8 @@ impl<S: Simulation<Events: CloneRegistry> + Clone, N: Session> Peer<S, N> {
             }
             match &mut self.checksums {
                 Some(checksums) if checksums.wants(frame) => {
-                    // ggrs would wait for good for a missing checksum. Peers in sync fail alike, and so agree on 0.
+                    // If a checksum were left out, ggrs would wait for it and compare no later one. So a checksum
+                    // that fails counts as 0, on which peers that are in sync agree.
                     let checksum = self.game.confirmed_checksum();
                     checksums.add(frame, checksum.as_ref().map_or(0, |&checksum| checksum));
                     self.failures.extend(checksum.err());

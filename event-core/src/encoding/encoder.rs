@@ -344,7 +344,8 @@ impl<'a, O: Output, P: Place> Serializer for Level<'a, O, P> {
     fn collect_seq<I: IntoIterator<Item: Serialize>>(self, items: I) -> Result<P> {
         let (mut items, order) = (items.into_iter(), Order::of_sequence(type_name::<I>()));
         if O::IS_CHECKSUM && exact_len(&items).is_none() {
-            // Whether an iterator knows its length can depend on what it leaves out, which must not count.
+            // A filter over an empty list knows its length, and one that drops every item does not. Both
+            // must have one checksum, so the items are counted first.
             let items = Vec::from_iter(items);
             let mut list = self.collection(Some(items.len()), order)?;
             return items

@@ -99,7 +99,8 @@ impl<E> Store for VecPair<E> {
     #[cfg(feature = "runner")]
     #[inline]
     fn take_all(&mut self) -> impl Iterator<Item = E> {
-        // Events are held only by mistake here, and a chain of two drains would slow every fork's step.
+        // This is a queue of inputs, which holds events only if the user swapped it by mistake. Those are put
+        // in front of the pending ones here, since chaining two drains would slow every fork's step.
         if !self.held.is_empty() {
             self.held.append(&mut self.pending);
             self.publish();

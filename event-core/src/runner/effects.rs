@@ -50,7 +50,7 @@ impl<R: Reads<E>, E: Clone + Send, K: Eq + Hash> Feed<R> for Effects<E, K> {
     }
 
     fn cancel_from(&self, frame: u64) {
-        // A gate counts the frames between two that it is given as empty.
+        // When a submitted frame skips over others, the gate takes those as empty and cancels their effects.
         let mut gate = self.gate();
         gate.submit(frame, &[]);
         gate.submit(u64::MAX, &[]);

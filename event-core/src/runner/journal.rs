@@ -31,9 +31,9 @@ pub struct Journal {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Continuity {
     Whole,
-    /// It does not, so a replay must restore the next checkpoint. Frames before that are marked as refused.
+    /// The game has jumped, so a replay must restore the next checkpoint. Frames before that are marked as refused.
     Broken,
-    /// It does not, and no frame is recorded until a load, a restart or a new file asks for a checkpoint.
+    /// The game has jumped, and no frame is recorded until a load, a restart or a new file asks for a checkpoint.
     Paused,
 }
 

@@ -13,7 +13,7 @@ use crate::encoding::error::Result;
 use crate::packet::FrameCodec;
 use crate::registry::CloneRegistry;
 
-/// ggrs remembers 32 checksums, and is given a few more before it sends them.
+/// ggrs can report a desync for any of the last 32 checksums that it sent, and a few more may wait to be sent.
 const MAX_COPIES: usize = 48;
 /// A copy goes once it is this many frames old, unless fewer than `MIN_COPIES` would be left. The packet
 /// with a checksum can be lost, so one peer may learn of a desync a few checksums later than the other.

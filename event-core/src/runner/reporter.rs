@@ -57,7 +57,7 @@ pub struct Memory {
     /// Whether the game has left the state at the end of the tape, so that no guess follows from it.
     pub awaits_checkpoint: bool,
     pub guesses: GuessedRecords,
-    /// States that peers have compared by their checksums. A report has each as a checkpoint.
+    /// The states that a `Rollback` has kept, to compare with those of a peer. A report has each as a checkpoint.
     pub compared_states: States,
 }
 
@@ -89,7 +89,8 @@ impl Reporter {
     ) -> Result<W, RecordingError> {
         let Memory { tape, awaits_checkpoint, guesses, compared_states } = self.memory().clone();
         let mut header = Header::new(&self.0.schema, metadata, tape.first_frame());
-        // Peers seldom stop at the same frame, so a peer's report says this even if it has no guess.
+        // Peers seldom stop at the same frame, so a peer's report says where its confirmed frames end
+        // even if no guess follows. `eventlog diff` stops there.
         if !guesses.is_empty() || !compared_states.is_empty() {
             header.metadata.insert(FIRST_GUESS_KEY.into(), guesses.confirmed_frames.to_string());
         }

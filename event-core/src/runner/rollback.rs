@@ -124,8 +124,8 @@ impl<S: Simulation<Events: CloneRegistry> + Clone> Rollback<S> {
         let frame = self.frame();
         let Runner { game: confirmed, tick, journal, .. } = &mut self.runner;
 
-        // The copy stays behind and the original goes on, as it would in a plain runner. Otherwise a
-        // `Clone` that forgets a field would change every frame alike, and no sync test could see it.
+        // The copy is kept as the earlier frame, and the original runs the new one, as in a plain runner.
+        // So a `Clone` that forgets a field changes the game only at a rewind, and not in every frame.
         let newest = self.guesses.back_mut().unwrap_or(confirmed);
         let copy = newest.copy_into(self.spare.pop());
         let original = mem::replace(newest, copy);
@@ -177,7 +177,8 @@ impl<S: Simulation<Events: CloneRegistry> + Clone> Rollback<S> {
         let (frame, runner) = (self.runner.frame(), &mut self.runner);
         runner.is_intact = false;
         runner.checkpoint_if_due();
-        // The records stay among the guesses until the tape has them, so that no report misses one.
+        // A frame has two records: its inputs, and its outcome unless it panicked. They stay among the guesses
+        // until the tape has them, so that a report from another thread misses neither.
         for index in 0..2 {
             let memory = runner.journal.reporter().memory();
             let Some(guessed) = memory.guesses.iter().nth(index) else { break };
