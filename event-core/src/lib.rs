@@ -87,7 +87,10 @@ pub use record::{
 };
 
 #[cfg(feature = "runner")]
-pub use runner::{Effects, Fork, Playback, Reporter, Rollback, Runner, Simulation, tools};
+#[doc(hidden)]
+pub use runner::tools;
+#[cfg(feature = "runner")]
+pub use runner::{Effects, Fork, Playback, Reporter, Rollback, Runner, Simulation};
 
 /// What most games need: `use event_core::prelude::*;`.
 pub mod prelude {

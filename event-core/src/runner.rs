@@ -25,6 +25,7 @@ mod schedule;
 mod simulation;
 mod snapshot;
 mod state;
+mod steering;
 mod stored;
 mod tap;
 mod tick_events;
@@ -40,10 +41,13 @@ pub use rollback::Rollback;
 pub use save_file::is_save;
 pub use simulation::Simulation;
 
-/// For a tool that plays a game whose types it does not know, as `event-playtest` does.
+/// What `event-playtest` needs to play a game whose types it does not know. It may change in any release.
+#[doc(hidden)]
 pub mod tools {
-    #[doc(hidden)]
-    pub use super::snapshot::{Snapshot, pause_reports};
+    pub use super::simulation::restores_by_default;
+    pub use super::snapshot::Snapshot;
+    pub use super::steering::{abandon, load_with, record_inputs_and_halt};
     pub use super::tap::{EventType, Sent, Tap};
-    pub use crate::schema::shape::{Member, Reference, Shape};
+    pub use crate::record::value::cursor::{Cursor, Scalar, Token};
+    pub use crate::schema::shape::{Member, Reference, Shape, Types};
 }

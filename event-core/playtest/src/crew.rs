@@ -9,20 +9,23 @@ use std::time::{Duration, Instant};
 
 use crate::engine::Engine;
 use crate::error::PlaytestError;
-use crate::panics::{Notes, adopt_thread};
-use crate::play::Play;
-use crate::seat::{Pulse, Seat};
+use crate::fault::{Fault, FaultKind, Sighting};
+use crate::panics::Notes;
+use crate::pulse::Pulse;
+use crate::seat::Seat;
 use crate::sync::lock;
+use crate::threads;
 
 /// Twice what a main thread has on Linux, where games usually run.
 const STACK_SIZE: usize = 16 << 20;
 const LONGEST_POLL: Duration = Duration::from_millis(50);
+/// Making a game may load its assets, so it gets this long even if the limit on a tick is lower.
+const PATIENCE: Duration = Duration::from_secs(120);
 
 /// The results of some jobs, in their order. After a hang, they are those of the jobs before it.
 pub struct Outcome<T> {
     pub results: Vec<T>,
-    /// The play of the job that hung, with its last frame.
-    pub hang: Option<Play>,
+    pub hang: Option<Sighting>,
 }
 
 pub struct Crew {
@@ -31,7 +34,7 @@ pub struct Crew {
     workers: Vec<Worker>,
 }
 
-type Task = dyn Fn(&mut Seat, &Pulse) + Send + Sync;
+type Task = dyn Fn(&mut Seat) + Send + Sync;
 /// A worker's place, and the error of making its seat or a panic outside of any play.
 type Done = (usize, thread::Result<Result<(), PlaytestError>>);
 
@@ -59,11 +62,11 @@ impl Crew {
         let jobs = Vec::from_iter(jobs.into_iter().map(|job| (job, Mutex::new(None))));
         let (count, shared) = (jobs.len(), Arc::new(Jobs { jobs, next: AtomicUsize::new(0) }));
         let theirs = Arc::clone(&shared);
-        let task = Arc::new(move |seat: &mut Seat, pulse: &Pulse| {
+        let task = Arc::new(move |seat: &mut Seat| {
             loop {
                 let index = theirs.next.fetch_add(1, Relaxed);
                 let Some((job, result)) = theirs.jobs.get(index) else { break };
-                pulse.job.store(index, Relaxed);
+                seat.pulse.job.store(index, Relaxed);
                 let done = work(seat, job);
                 *lock(result) = Some(done);
             }
@@ -73,27 +76,27 @@ impl Crew {
         let results = done.iter().filter_map(|(_, result)| lock(result).take());
         Ok(Outcome {
             results: results.collect::<Result<_, _>>()?,
-            hang: hang.map(|(_, play)| play),
+            hang: hang.map(|(_, hang)| hang),
         })
     }
 
-    /// The result of one job, or the play that hung.
+    /// The result of one job, or its hang.
     pub fn run_one<J: Send + Sync + 'static, T: Send + 'static>(
         &mut self,
         job: J,
         work: impl Fn(&mut Seat, &J) -> Result<T, PlaytestError> + Send + Sync + 'static,
-    ) -> Result<Result<T, Play>, PlaytestError> {
+    ) -> Result<Result<T, Sighting>, PlaytestError> {
         let Outcome { mut results, hang } = self.run([job], work)?;
-        Ok(results.pop().ok_or_else(|| hang.unwrap_or_default()))
+        Ok(if let Some(hang) = hang { Err(hang) } else { Ok(results.remove(0)) })
     }
 
-    /// Returns the first job that hung, with its play.
+    /// Returns the first job that hung.
     fn share(
         &mut self,
         task: Arc<Task>,
         jobs: usize,
         next_job: &AtomicUsize,
-    ) -> Result<Option<(usize, Play)>, PlaytestError> {
+    ) -> Result<Option<(usize, Sighting)>, PlaytestError> {
         let (count, (done, reports)) = (jobs.min(self.threads), mpsc::channel());
         while self.workers.len() < count {
             self.workers.push(Worker::start(&self.engine, self.workers.len())?);
@@ -114,12 +117,12 @@ impl Crew {
         count: usize,
         reports: &Receiver<Done>,
         stop: impl Fn(),
-    ) -> Result<Option<(usize, Play)>, PlaytestError> {
-        let limit = self.engine.settings.tick_limit;
-        let poll = (limit / 4).min(LONGEST_POLL);
+    ) -> Result<Option<(usize, Sighting)>, PlaytestError> {
+        let tick_limit = self.engine.settings.tick_limit;
+        let poll = (tick_limit / 4).min(LONGEST_POLL);
         // For each worker that is busy: its beats, and for how long they have stood still.
         let mut watched = vec![Some((0, Duration::ZERO)); count];
-        let (mut first_hang, mut last_look) = (None::<(usize, Play)>, Instant::now());
+        let (mut first_hang, mut last_look) = (None::<(usize, Sighting)>, Instant::now());
         while watched.iter().any(Option::is_some) {
             if let Ok((worker, result)) = reports.recv_timeout(poll) {
                 result
@@ -134,11 +137,18 @@ impl Crew {
                 let now = pulse.beats.load(Relaxed);
                 let has_moved = std::mem::replace(beats, now) != now || now == 0;
                 *still_for = if has_moved { Duration::ZERO } else { *still_for + waited };
+                let (what, limit) = match pulse.needs_patience.load(Relaxed) {
+                    true => ("making or loading a game", tick_limit.max(PATIENCE)),
+                    false => ("a tick", tick_limit),
+                };
                 if *still_for > limit {
                     stop();
                     let job = pulse.job.load(Relaxed);
                     if first_hang.as_ref().is_none_or(|&(first, _)| job < first) {
-                        first_hang = Some((job, lock(&pulse.play).clone()));
+                        let message = format!("{what} did not return within {limit:?}");
+                        let fault = Fault::new(FaultKind::Hang, String::new(), message);
+                        let script = lock(&pulse.script).clone();
+                        first_hang = Some((job, Sighting { fault, script }));
                     }
                     *slot = None;
                 }
@@ -150,29 +160,32 @@ impl Crew {
 
 impl Worker {
     /// Each has a rayon pool of its own. So where a tick uses rayon, its panics are still caught here,
-    /// and it is never handed another worker's tick. The second thread lets a race show.
+    /// and it is never handed another worker's tick.
     fn start(engine: &Arc<Engine>, place: usize) -> Result<Self, PlaytestError> {
-        let notes = Notes::default();
+        static STARTED: AtomicUsize = AtomicUsize::new(0);
+        let name = format!("play {}", STARTED.fetch_add(1, Relaxed));
+        let (notes, pulse) = (Notes::for_threads_named(name.clone()), Pulse::new());
+        let (for_threads, for_jobs) = (Arc::clone(&notes), Arc::clone(&notes));
         let pool = rayon_core::ThreadPoolBuilder::new()
-            .num_threads(2)
+            .num_threads(threads::OF_A_SEAT)
             .stack_size(STACK_SIZE)
-            .thread_name(move |_| format!("playtest {place}"))
-            .start_handler(move |_| adopt_thread(&notes))
-            .panic_handler(drop)
+            .thread_name(move |_| name.clone())
+            .start_handler(move |_| for_threads.adopt_thread())
+            .panic_handler(move |payload| for_jobs.keep_unheard(&*payload))
             .build()
             .map_err(|error| PlaytestError::Thread(error.to_string()))?;
-        let ((orders, inbox), pulse) = (mpsc::channel(), Arc::<Pulse>::default());
+        let (orders, inbox) = mpsc::channel();
         let worker = Self { orders, pulse: Arc::clone(&pulse) };
         let engine = Arc::clone(engine);
         pool.spawn(move || {
+            pulse.adopt_thread();
             let mut seat = None;
             for (task, done) in inbox {
                 let result = panic::catch_unwind(AssertUnwindSafe(|| {
-                    let seat = match &mut seat {
-                        Some(seat) => seat,
-                        None => seat.insert(Seat::new(Arc::clone(&engine), Arc::clone(&pulse))?),
-                    };
-                    task(seat, &pulse);
+                    if seat.is_none() {
+                        seat = Some(Seat::new(engine.clone(), pulse.clone(), notes.clone())?);
+                    }
+                    seat.iter_mut().for_each(&*task);
                     Ok(())
                 }));
                 drop(task);

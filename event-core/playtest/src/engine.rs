@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use crate::error::PlaytestError;
+use crate::folder::Folder;
 use crate::game::Game;
 use crate::shapes::Shapes;
 
@@ -23,6 +24,8 @@ pub struct Engine {
     pub settings: Settings,
     pub shapes: Shapes,
     pub bots: usize,
+    pub has_rules: bool,
+    pub folder: Option<Folder>,
     /// A game need not be `Send`, so each thread makes its own.
     pub new_game: Box<NewGame>,
 }

@@ -1,3 +1,5 @@
+use std::path::PathBuf;
+
 use event_core::{RecordingError, SchemaError};
 
 /// Why a playtest could not run. A fault of the game is no error, but a [`Failure`](crate::Failure).
@@ -35,11 +37,32 @@ pub enum PlaytestError {
         /// The number of its first frame.
         frame: u64,
     },
-    /// A bot or a rule of `allow` panicked.
+    /// The rules of `allow` refused every input that was tried, so the game was never played.
+    #[error(
+        "the playtest could send nothing, since `allow` refused all {refused} inputs that it tried"
+    )]
+    #[non_exhaustive]
+    NothingSent {
+        /// How many inputs were tried.
+        refused: u64,
+    },
+    /// The `seed` in a recording's metadata is not a `u64`.
+    #[error("the recording's `seed` is {0:?}, but it must be a `u64` in decimal digits")]
+    BadSeed(String),
+    /// Something is wrong with the folder of [`keep_in`](crate::Playtest::keep_in), or with a file in it.
+    #[error("{}: {cause}", path.display())]
+    #[non_exhaustive]
+    Folder {
+        /// The folder or the file.
+        path: PathBuf,
+        /// What is wrong.
+        cause: String,
+    },
+    /// A bot panicked.
     #[error("{helper} of the playtest {panic}")]
     #[non_exhaustive]
     HelperPanicked {
-        /// Which of the two it was.
+        /// What panicked.
         helper: &'static str,
         /// The place and the message.
         panic: String,

@@ -1,189 +1,166 @@
-//! Plays a game in rounds of short runs, each from a saved state that had sent something new.
+//! Searches a game for failures, as a fuzzer does, but with the game's state and events in place of coverage.
 //!
-//! A round is planned from the results of those before it alone, and its results are taken in their
-//! order. So the number of threads changes nothing.
+//! - A *feature* is something that a tick can be the first to show: a variant, a position, or the highest or
+//!   the lowest total of a [path](crate::reading). `observer` finds them.
+//! - The *corpus* keeps a saved game, an *entry*, for each feature. A path that seldom changes, such as the
+//!   level, is worth more than one that often does.
+//! - A *job* starts from one entry and plays short *runs*. It has a corpus of its own, which starts empty.
+//!   So it can climb step by step through ground that is old news to the search, as each new level is.
+//! - The `player` chooses a kind of input, and `values` draws values for it until the rules accept one.
+//!   `statistics` counts what came of each choice, and both go by that.
+//!
+//! The search works in *rounds* of jobs. Each round is planned from the results of those before it, and its
+//! own results are taken in the order of its jobs. So the number of threads changes nothing.
 
 mod corpus;
-mod donors;
-mod habits;
 mod job;
-mod known;
-mod memory;
+mod observer;
 mod planner;
 mod player;
-mod run;
-mod signs;
-mod sources;
-mod trails;
+mod ranges;
+mod statistics;
 mod unseen;
 mod values;
-mod watcher;
 
 use std::sync::Arc;
 
 use self::corpus::Corpus;
-pub use self::corpus::Novelty;
-use self::donors::Donors;
-use self::habits::Habits;
-use self::job::{Job, Knowledge, Plan, Start};
-use self::known::Known;
-use self::planner::{Account, Planner};
-use self::run::Run;
-use self::trails::Trails;
+use self::job::{Job, Knowledge};
+use self::planner::Planner;
+use self::statistics::Statistics;
+use self::values::Inputs;
 use crate::crew::{Crew, Outcome};
 use crate::engine::Engine;
 use crate::error::PlaytestError;
-use crate::fault::{Fault, FaultKind, Sighting};
+use crate::fault::{FaultKind, Sighting};
 use crate::play::Script;
 use crate::progress::Progress;
+use crate::report::{InputCounts, Report};
 
-/// A round spends this part of the ticks so far. Early ones are small, since each step of a
-/// puzzle takes a round. Later ones have a job for each core.
-const ROUND_SHARE: u64 = 24;
-const ROUND_TICKS: (u64, u64) = (24, 1 << 16);
+/// At most so many plays are kept in a folder.
+const FURTHEST_PLAYS: usize = 32;
 
 pub struct Explorer {
-    engine: Arc<Engine>,
     crew: Crew,
     planner: Planner,
     knowledge: Arc<Knowledge>,
-    corpus: Corpus,
-    trails: Trails,
-    pub ticks: u64,
     /// The first of each fault.
-    pub sightings: Vec<Sighting>,
-}
-
-/// A run of the last round, which [`Explorer::script`] can tell from its first state.
-pub struct Played {
-    end: trails::Place,
-    pub novelty: Novelty,
-    pub frames: u64,
+    sightings: Vec<Sighting>,
+    pub ticks: u64,
+    /// The last run of the last round.
+    pub latest_play: Option<Script>,
 }
 
 impl Explorer {
-    /// Spends the whole budget, unless a tick hangs.
-    pub fn explore(engine: &Arc<Engine>, recorded: &[Script]) -> Result<Self, PlaytestError> {
-        let budget = engine.settings.frames;
-        let mut explorer = Self::new(engine, recorded)?;
-        let mut progress = Progress::new("exploring", budget);
-        while explorer.ticks < budget && !explorer.has_seen(FaultKind::Hang) {
-            explorer.round(budget - explorer.ticks)?;
-            progress.show(explorer.ticks, || format!("{} failed", explorer.sightings.len()));
-        }
-        Ok(explorer)
+    pub fn new(engine: &Arc<Engine>) -> Result<Self, PlaytestError> {
+        let knowledge = Knowledge {
+            engine: Arc::clone(engine),
+            inputs: Arc::new(Inputs::of(&engine.shapes)?),
+            corpus: Corpus::default(),
+            statistics: Statistics::default(),
+            faults: Vec::new(),
+        };
+        Ok(Self {
+            crew: Crew::new(engine, engine.settings.threads),
+            planner: Planner::new(engine.settings.seed, engine.bots),
+            knowledge: Arc::new(knowledge),
+            sightings: Vec::new(),
+            ticks: 0,
+            latest_play: None,
+        })
     }
 
-    /// Follows the recorded plays, which takes nothing of the budget.
-    pub fn new(engine: &Arc<Engine>, recorded: &[Script]) -> Result<Self, PlaytestError> {
-        let (shapes, settings) = (&engine.shapes, &engine.settings);
-        let donors = Donors::new(shapes)?;
-        let knowledge =
-            Knowledge { habits: Habits::new(shapes, &donors), known: Known::new(shapes), donors };
-        let mut explorer = Self {
-            engine: Arc::clone(engine),
-            crew: Crew::new(engine, settings.threads),
-            planner: Planner::new(settings.seed, knowledge.donors.actions.len()),
-            knowledge: Arc::new(knowledge),
-            corpus: Corpus::default(),
-            trails: Trails::default(),
-            ticks: 0,
-            sightings: Vec::new(),
-        };
-        let follow = |Script { origin, play }: &Script| {
-            let (start, seed) = (Start::at(origin.clone()), explorer.planner.rng.u64(..));
-            (Job { start, plan: Plan::Follow(play.clone()), limit: play.frames, seed }, None)
-        };
-        let jobs = recorded.iter().map(follow).collect();
-        explorer.run(jobs)?;
-        explorer.ticks = 0;
-        Ok(explorer)
+    /// Plays recordings, to go on from them later. That takes nothing of the budget.
+    pub fn follow(&mut self, scripts: &[Script], obeys_rules: bool) -> Result<(), PlaytestError> {
+        for script in scripts {
+            if !self.must_stop() {
+                let job = self.planner.follow(script, obeys_rules);
+                self.run(vec![job])?;
+            }
+        }
+        self.ticks = 0;
+        Ok(())
+    }
+
+    pub fn spend_budget(&mut self) -> Result<(), PlaytestError> {
+        let budget = self.crew.engine.settings.frames;
+        let mut progress = Progress::new("exploring", budget);
+        while self.ticks < budget && !self.must_stop() {
+            self.round(budget - self.ticks)?;
+            progress.show(self.ticks, || format!("{} failed", self.failures()));
+        }
+        Ok(())
     }
 
     /// Spends at least one tick, and at most `budget`.
-    pub fn round(&mut self, budget: u64) -> Result<Vec<Played>, PlaytestError> {
-        let jobs = self.plan(budget);
+    pub fn round(&mut self, budget: u64) -> Result<(), PlaytestError> {
+        let jobs = self.planner.plan(&self.knowledge, self.ticks, budget);
         self.run(jobs)
     }
 
-    fn run(&mut self, jobs: Vec<(Job, Option<Account>)>) -> Result<Vec<Played>, PlaytestError> {
-        let jobs = Vec::from_iter(jobs.into_iter().map(Arc::new));
-        let knowledge = Arc::clone(&self.knowledge);
-        let Outcome { results, hang } = self
-            .crew
-            .run(jobs.iter().cloned(), move |seat, job| Run::of(seat, &knowledge, &job.0))?;
-        self.trails.forget_passing();
-        let finished = results.len();
-        let played =
-            jobs.iter().zip(results).map(|(job, run)| self.take_in(&job.0, job.1, run)).collect();
-        if let Some(play) = hang {
-            let (job, _) = &*jobs[finished];
-            self.ticks += play.frames;
-            let end = self.trails.add(job.before(job.start.origin.clone()), play, false);
-            self.note(Fault::hang(self.engine.settings.tick_limit), job, end);
-        }
-        Ok(played)
+    /// A hang has cost a thread, and after a difference no play can be trusted.
+    pub fn must_stop(&self) -> bool {
+        self.knowledge.faults.iter().any(|it| it.is_fatal() || it.kind == FaultKind::Difference)
     }
 
-    pub fn script(&self, played: &Played) -> Script {
-        self.trails.script(played.end)
-    }
-
-    pub fn has_seen(&self, kind: FaultKind) -> bool {
-        self.sightings.iter().any(|sighting| sighting.fault.kind == kind)
+    pub fn failures(&self) -> usize {
+        self.sightings.len()
     }
 
     /// Keeps a fault, unless one like it is known.
-    pub fn sight(&mut self, fault: Fault, scripts: impl FnOnce(&Self) -> Vec<Script>) {
-        if !self.sightings.iter().any(|known| known.fault.is_same(&fault)) {
-            self.sightings.push(Sighting { fault, scripts: scripts(self) });
+    pub fn sight(&mut self, sighting: Sighting) {
+        if !self.knowledge.faults.iter().any(|known| known.is_same(&sighting.fault)) {
+            Arc::make_mut(&mut self.knowledge).faults.push(sighting.fault.clone());
+            self.sightings.push(sighting);
         }
     }
 
-    /// Frees the saved states, and the threads.
-    pub fn into_sightings(self) -> Vec<Sighting> {
-        self.sightings
+    /// The latest play is among them, so that a search that goes on from these is never the same again.
+    pub fn furthest_plays(&self) -> Vec<Script> {
+        let best = self.knowledge.corpus.furthest(FURTHEST_PLAYS - 1);
+        best.iter().chain(&self.latest_play).map(Script::whole).collect()
     }
 
-    pub fn never_seen(&self) -> Vec<String> {
-        unseen::list(&self.engine.shapes, &self.knowledge.known.seen)
+    /// Returns a report with no failures yet, and frees the saved games and the threads.
+    pub fn finish(self) -> (Report, Vec<Sighting>) {
+        let (Engine { shapes, settings, .. }, statistics) =
+            (&*self.crew.engine, &self.knowledge.statistics);
+        let row = |key, kind| InputCounts {
+            kind,
+            ..statistics.counts.get(&key).cloned().unwrap_or_default()
+        };
+        let kinds = self.knowledge.inputs.kinds.iter();
+        let report = Report {
+            frames: self.ticks,
+            never_seen: unseen::list(shapes, &statistics.seen),
+            inputs: kinds
+                .map(|&kind| row(Some(kind), shapes.name_of(&shapes.kinds[kind])))
+                .collect(),
+            idle: row(None, "(none)".to_owned()),
+            ..Report::empty(settings.seed)
+        };
+        let mut t = Vec::from_iter(std::mem::take(&mut *crate::TICKS.lock().unwrap())); t.sort_by_key(|it| !it.1[0]);
+        for (n, e) in t.iter().take(40) { eprintln!("{e:?} {n}"); }
+        if !t.is_empty() { eprintln!("{} features; visits {:?}", t.len(), statistics.visits.values()); }
+        (report, self.sightings)
     }
 
-    fn plan(&mut self, budget: u64) -> Vec<(Job, Option<Account>)> {
-        let knowledge = Arc::make_mut(&mut self.knowledge);
-        knowledge.habits.reconsider();
-        self.corpus.tidy(&mut knowledge.known);
-        let wanted = (self.ticks / ROUND_SHARE).clamp(ROUND_TICKS.0, ROUND_TICKS.1);
-        let jobs = self.planner.plan(&self.corpus, knowledge, wanted, budget);
-        jobs.into_iter().map(|(job, account)| (job, Some(account))).collect()
-    }
-
-    fn take_in(&mut self, job: &Job, account: Option<Account>, mut run: Run) -> Played {
-        // A game that fails before its first tick must still use the budget up.
-        self.ticks += run.play.frames.max(1);
-        if let Some(account) = account {
-            self.planner.book(account, job, &run, &mut self.corpus);
+    fn run(&mut self, jobs: Vec<Job>) -> Result<(), PlaytestError> {
+        let (jobs, knowledge) =
+            (Vec::from_iter(jobs.into_iter().map(Arc::new)), self.knowledge.clone());
+        let Outcome { results, hang } =
+            self.crew.run(jobs.iter().cloned(), move |seat, job| job.run(seat, &knowledge))?;
+        for (job, result) in jobs.iter().zip(results) {
+            let Knowledge { corpus, statistics, .. } = Arc::make_mut(&mut self.knowledge);
+            statistics.add(&result.statistics);
+            self.planner.book(job, &result, corpus.take_in(&result.corpus));
+            (self.ticks, self.latest_play) = (self.ticks + result.ticks, Some(result.last_run));
+            result.sightings.into_iter().for_each(|sighting| self.sight(sighting));
         }
-        let Knowledge { habits, known, .. } = Arc::make_mut(&mut self.knowledge);
-        habits.learn(&run.lessons);
-        run.seen.iter().for_each(|&site| known.seen[site] = true);
-
-        let (before, play) = (job.before(run.origin.clone()), std::mem::take(&mut run.play));
-        let (end, fault) = (self.trails.add(before, play, !run.finds.is_empty()), run.fault.take());
-        let novelty = self.corpus.take_in(run, end, known, habits);
-        if novelty > Novelty::Count {
-            self.planner.stale = 0;
-        }
-        if let Some(fault) = fault {
-            self.note(fault, job, end);
-        }
-        Played { end, novelty, frames: self.trails.frames(end) }
-    }
-
-    fn note(&mut self, fault: Fault, job: &Job, end: trails::Place) {
-        self.sight(fault, |Self { trails, .. }| {
-            let branch = || Script { origin: job.start.origin.clone(), play: trails.last_leg(end) };
-            [trails.script(end)].into_iter().chain(job.start.place.map(|_| branch())).collect()
-        });
+        let Knowledge { corpus, statistics, .. } = Arc::make_mut(&mut self.knowledge);
+        corpus.reassess(statistics);
+        self.ticks += hang.as_ref().map_or(0, |hang| hang.script.play.frames);
+        hang.into_iter().for_each(|hang| self.sight(hang));
+        Ok(())
     }
 }

@@ -3,12 +3,12 @@ use std::io::{self, Write};
 
 use event_core::inspect::printable;
 
-use crate::fault::Fault;
+use crate::fault::{Fault, Stage};
 use crate::play::Source;
 
 /// One way in which a game fails, with a play that leads there.
 ///
-/// It displays as a story: the message and the place, the inputs by frame, and what the last frames
+/// It displays as a story: the message, the place and its callers, the inputs by frame, and what the last frames
 /// sent. With event-core's feature `trace`, each of those events has the line that sent it.
 #[derive(Clone, PartialEq)]
 pub struct Failure {
@@ -34,7 +34,7 @@ pub enum Shrinking {
     MetAHang,
     /// The same play does not always fail, so the game is not deterministic.
     DoesNotRepeat,
-    /// It is a hang, a difference that needs a pause to show, or the result of a `replay`.
+    /// It is a hang, an abort, a difference that needs a pause to show, or the result of a `replay`.
     Skipped,
 }
 
@@ -45,8 +45,11 @@ impl Failure {
         &self.fault.message
     }
 
-    /// What tells it from other failures: the file, line and column of a panic, or the path of a value
-    /// that differs or cannot be stored, without its indices. It is empty for a hang.
+    /// The file, line and column of a panic, or the path of a value that differs or cannot be stored,
+    /// without its indices. It is empty for a hang or an abort.
+    ///
+    /// For a panic inside std or another library it is the line of your game that called it, if the build
+    /// has debug info. Two failures may have one place, and differ in its callers.
     #[must_use]
     pub fn place(&self) -> &str {
         &self.fault.place
@@ -86,6 +89,12 @@ impl Failure {
 impl Display for Failure {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         self.fault.to_string().lines().try_for_each(|line| writeln!(f, "{}", printable(line)))?;
+        self.fault.callers.iter().try_for_each(|line| writeln!(f, "  {}", printable(line)))?;
+        match self.fault.stage {
+            Stage::Rule => writeln!(f, "  in a rule of `allow`, for the last input")?,
+            Stage::OtherThread => writeln!(f, "  on a thread or in a job that a tick started")?,
+            Stage::Tick | Stage::Save => {}
+        }
         match self.shrinking {
             Shrinking::Finished | Shrinking::Skipped => {}
             Shrinking::OutOfFrames => {

@@ -1,7 +1,6 @@
 //! What can end a play early.
 
 use std::fmt::{self, Display, Formatter};
-use std::time::Duration;
 
 use event_core::{CodecError, RecordingError};
 
@@ -12,17 +11,30 @@ use crate::play::Script;
 #[derive(Clone, PartialEq)]
 pub struct Fault {
     pub kind: FaultKind,
-    /// With the kind, this tells one fault from another. For a panic it is a place in the source.
+    /// With the kind and the callers, this tells one fault from another.
     pub place: String,
+    /// For a panic, lines that say how the game came to that place.
+    pub callers: Vec<String>,
     pub message: String,
-    /// Whether it came from saving the game, and not from a tick.
-    pub is_in_a_save: bool,
+    pub stage: Stage,
+}
+
+/// What was running when the game failed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stage {
+    Tick,
+    /// A rule of `allow`, which was asked about the play's last input.
+    Rule,
+    Save,
+    OtherThread,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum FaultKind {
     Panic,
     Hang,
+    /// The game ended the process.
+    Abort,
     /// A `Runner` could not record a frame or save the game.
     Unrecordable,
     /// Two games parted, though they had the same inputs.
@@ -31,16 +43,16 @@ pub enum FaultKind {
 
 impl Fault {
     pub fn new(kind: FaultKind, place: String, message: String) -> Self {
-        Self { kind, place, message, is_in_a_save: false }
+        Self { kind, place, callers: Vec::new(), message, stage: Stage::Tick }
     }
 
-    pub fn hang(limit: Duration) -> Self {
-        let message = format!("a tick did not return within {limit:?}");
-        Self::new(FaultKind::Hang, String::new(), message)
+    /// Whether the frame that fails must never be run again in this process.
+    pub fn is_fatal(&self) -> bool {
+        matches!(self.kind, FaultKind::Hang | FaultKind::Abort)
     }
 
     pub fn is_same(&self, other: &Self) -> bool {
-        (self.kind, &self.place) == (other.kind, &other.place)
+        (self.kind, &self.place, &self.callers) == (other.kind, &other.place, &other.callers)
     }
 }
 
@@ -49,15 +61,15 @@ impl Display for Fault {
         match self.kind {
             FaultKind::Panic => write!(f, "panicked at {}: {}", self.place, self.message),
             FaultKind::Unrecordable => write!(f, "the game cannot be recorded: {}", self.message),
-            FaultKind::Hang | FaultKind::Difference => f.write_str(&self.message),
+            _ => f.write_str(&self.message),
         }
     }
 }
 
-/// A fault, with the plays that led to it: from a first state, and from any later one.
+/// A fault, with the play that led to it.
 pub struct Sighting {
     pub fault: Fault,
-    pub scripts: Vec<Script>,
+    pub script: Script,
 }
 
 /// A path such as `bodies[3].x` without its indices and keys, which change from play to play.

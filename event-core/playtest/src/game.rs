@@ -1,20 +1,20 @@
 //! The user's game behind a trait, so that the rest of the crate is compiled once, and not for each game.
 
-use std::cell::Cell;
 use std::io::Write;
-use std::panic::{self, Location};
-use std::rc::Rc;
+use std::panic::Location;
 use std::sync::Arc;
 
-use event_core::tools::{Sent, Snapshot, Tap, pause_reports};
+use event_core::inspect::Block;
+use event_core::tools::{self, Sent, Snapshot, Tap};
 use event_core::{CodecError, Mismatch, Recorder, RecordingError, Registry, Runner, Simulation};
 use fastrand::Rng;
-use serde::{Deserialize, Serialize};
 
 use crate::error::PlaytestError;
 use crate::fault::Stop;
 use crate::panics::catch;
 use crate::play::{Input, Origin, State};
+use crate::pulse::patiently;
+use crate::reading::Reading;
 
 /// No report is written from the runner's memory, so a little will do.
 const MEMORY: usize = 1 << 20;
@@ -24,6 +24,7 @@ type Invariant<S> = dyn Fn(&S, &Events<S>) + Send + Sync;
 type Bot<S> = dyn Fn(&S, &Events<S>, &mut Events<S>, &mut Rng) + Send + Sync;
 /// It is given a registry in which one input is readable.
 type Rule<S> = dyn Fn(&S, &mut Events<S>) -> bool + Send + Sync;
+pub type Metadata<'a> = &'a [(&'a str, &'a str)];
 
 /// The user's closures.
 pub struct Closures<S: Simulation> {
@@ -44,12 +45,23 @@ impl<S: Simulation> Clone for Closures<S> {
     }
 }
 
-/// All but `begin`, `describe` and `empty_recording` need a game that has begun. Any of them may panic as the game does.
+/// What a saved state is restored into. It matters only if the game's `restore` keeps some of its fields.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Target {
+    NewGame,
+    /// The game that was played last, unless that has another seed or has panicked.
+    LastGame,
+}
+
+/// The methods that look at the game need one that has begun. Any of them may panic as the game does.
 pub trait Game {
-    fn begin(&mut self, origin: &Origin) -> Result<(), Stop>;
-    /// Outside of `begin`, it takes the state as it is. That is for a game whose `restore` fails.
-    fn load(&mut self, state: &State) -> Result<(), RecordingError>;
-    fn allows(&mut self, input: &Input) -> Result<bool, PlaytestError>;
+    /// Returns whether the game may have kept something of an earlier play.
+    fn begin(&mut self, origin: &Origin, target: Target) -> Result<bool, Stop>;
+    /// Takes a saved state as it is, for a game whose `restore` fails.
+    fn begin_unrestored(&mut self, state: &State) -> Result<(), RecordingError>;
+    /// Gives the game up, and ends its recording.
+    fn abandon(&mut self);
+    fn allows(&mut self, input: &Input) -> bool;
     /// Returns whether the input's type accepted the bytes.
     fn send(&mut self, input: &Input) -> bool;
     fn ask_bot(
@@ -59,12 +71,14 @@ pub trait Game {
         each: &mut dyn FnMut(Sent<'_>),
     ) -> Result<(), Stop>;
     fn tick(&mut self) -> Result<(), RecordingError>;
-    /// Records the next frame's inputs, and unwinds before its tick.
+    /// Records the next frame's inputs, and does not run its tick.
     fn halt(&mut self);
     fn check_invariants(&self);
     fn for_each_sent(&mut self, each: &mut dyn FnMut(Sent<'_>)) -> Result<(), CodecError>;
+    fn read_state(&self, reading: &mut Reading);
     fn senders(&mut self, index: usize) -> Vec<Option<&'static Location<'static>>>;
     fn describe(&self, index: usize, bytes: &[u8]) -> Option<String>;
+    fn migrate(&mut self, block: &Block<'_>) -> Result<(usize, Vec<u8>), RecordingError>;
     fn check_save(&self) -> Result<(), RecordingError>;
     fn snapshot(&self) -> Result<Snapshot, RecordingError>;
     fn first_difference(&self, snapshot: &Snapshot) -> Result<Option<Mismatch>, RecordingError>;
@@ -73,68 +87,23 @@ pub trait Game {
     fn record_to(
         &mut self,
         file: Box<dyn Write + Send>,
-        metadata: &[(&str, &str)],
+        metadata: Metadata<'_>,
     ) -> Result<(), RecordingError>;
     fn finish(&mut self) -> Result<(), RecordingError>;
     /// A recording with no state and no frame, which stands for a new game.
-    fn empty_recording(&self, metadata: &[(&str, &str)]) -> Result<Vec<u8>, RecordingError>;
-}
-
-/// The game as its runner sees it. It is stored as the game alone.
-#[derive(Serialize, Deserialize)]
-#[serde(transparent, bound = "")]
-struct Subject<S: Simulation> {
-    game: S,
-    #[serde(skip)]
-    cue: Rc<Cue<S>>,
-}
-
-/// The way to a state that its runner lends only as `&`.
-struct Cue<S> {
-    /// What the next load restores into, so that no `serde(skip)` field outlives a play.
-    fresh: Cell<Option<S>>,
-    halts: Cell<bool>,
-}
-
-impl<S> Default for Cue<S> {
-    fn default() -> Self {
-        Self { fresh: Cell::new(None), halts: Cell::new(false) }
-    }
-}
-
-impl<S: Simulation> Simulation for Subject<S> {
-    type Events = S::Events;
-
-    const REMOVED_FIELDS: &[&str] = S::REMOVED_FIELDS;
-
-    fn tick(&mut self, events: &mut S::Events) {
-        if self.cue.halts.take() {
-            panic::resume_unwind(Box::new(()));
-        }
-        self.game.tick(events);
-    }
-
-    fn start(&mut self, events: &mut S::Events) {
-        self.game.start(events);
-    }
-
-    fn restore(&mut self, saved: Self) {
-        match self.cue.fresh.take() {
-            Some(fresh) => {
-                self.game = fresh;
-                self.game.restore(saved.game);
-            }
-            None => self.game = saved.game,
-        }
-    }
+    fn empty_recording(&self, metadata: Metadata<'_>) -> Result<Vec<u8>, RecordingError>;
 }
 
 pub struct RunnerGame<S: Simulation> {
     closures: Closures<S>,
     tap: Tap<S::Events>,
     /// It is kept from play to play, since a new one traces the schema.
-    runner: Option<Runner<Subject<S>>>,
-    cue: Rc<Cue<S>>,
+    runner: Option<Runner<S>>,
+    /// The seed that the runner's game was made with. It is `None` after a panic, which may have left the
+    /// game half changed.
+    seed: Option<u64>,
+    /// Whether the game is known to have the default `restore`, so that it never needs a new game.
+    restores_by_default: bool,
     /// Where a bot sends, and where a rule reads.
     scratch: Box<S::Events>,
 }
@@ -143,67 +112,76 @@ const NOT_BEGUN: &str = "a play starts with `begin`";
 
 impl<S: Simulation> RunnerGame<S> {
     pub fn new(closures: Closures<S>) -> Result<Self, PlaytestError> {
-        Ok(Self {
-            closures,
-            tap: Tap::new()?,
-            runner: None,
-            cue: Rc::default(),
-            scratch: Box::default(),
-        })
+        let (tap, scratch) = (Tap::new()?, Box::default());
+        Ok(Self { closures, tap, runner: None, seed: None, restores_by_default: false, scratch })
     }
 
-    fn runner(&self) -> &Runner<Subject<S>> {
+    fn runner(&self) -> &Runner<S> {
         self.runner.as_ref().expect(NOT_BEGUN)
     }
 
-    fn runner_mut(&mut self) -> &mut Runner<Subject<S>> {
+    fn runner_mut(&mut self) -> &mut Runner<S> {
         self.runner.as_mut().expect(NOT_BEGUN)
     }
 
     fn start(&mut self, seed: u64) -> Result<(), RecordingError> {
-        let subject = Subject { game: (self.closures.new_game)(seed), cue: Rc::clone(&self.cue) };
+        let game = (self.closures.new_game)(seed);
         if let Some(runner) = &mut self.runner {
-            return runner.restart(subject);
+            return runner.restart(game);
         }
-        self.runner =
-            Some(Runner::new(subject)?.with_checkpoint_period(u64::MAX).with_memory(MEMORY));
+        self.runner = Some(Runner::new(game)?.with_checkpoint_period(u64::MAX).with_memory(MEMORY));
         Ok(())
+    }
+
+    fn load(
+        &mut self,
+        state: &State,
+        restore: impl FnOnce(&mut S, S),
+    ) -> Result<(), RecordingError> {
+        match state {
+            State::New => Ok(()),
+            State::Recorded(save) => tools::load_with(self.runner_mut(), save, restore),
+            State::Taken(snapshot) => snapshot.resume_with(self.runner_mut(), restore),
+        }
     }
 }
 
 impl<S: Simulation> Game for RunnerGame<S> {
-    fn begin(&mut self, origin: &Origin) -> Result<(), Stop> {
-        let is_new = matches!(origin.state, State::New);
-        if is_new || self.runner.is_none() {
-            self.start(origin.seed).map_err(PlaytestError::from)?;
+    fn begin(&mut self, Origin { seed, state, .. }: &Origin, target: Target) -> Result<bool, Stop> {
+        let _patience = patiently();
+        let is_new = matches!(state, State::New);
+        let is_reused = self.seed.take() == Some(*seed) && target == Target::LastGame && !is_new;
+        let must_start = is_new || self.runner.is_none();
+        if must_start {
+            self.start(*seed).map_err(PlaytestError::from)?;
         }
-        self.cue.fresh.set((!is_new).then(|| (self.closures.new_game)(origin.seed)));
-        Ok(self.load(&origin.state)?)
+        let mut by_default = self.restores_by_default;
+        let new_game =
+            (!must_start && !is_reused && !by_default).then(|| (self.closures.new_game)(*seed));
+        self.load(state, |game, saved| {
+            new_game.into_iter().for_each(|new_game| *game = new_game);
+            by_default = tools::restores_by_default(game, saved);
+        })?;
+        (self.seed, self.restores_by_default) = (Some(*seed), by_default);
+        Ok(is_reused && !by_default)
     }
 
-    fn load(&mut self, state: &State) -> Result<(), RecordingError> {
-        match state {
-            State::New => Ok(()),
-            State::Recorded(save) => self.runner_mut().load(save),
-            State::Taken(snapshot) => {
-                snapshot.resume(self.runner_mut()).map(|()| pause_reports(self.runner_mut()))
-            }
-        }
+    fn begin_unrestored(&mut self, state: &State) -> Result<(), RecordingError> {
+        self.load(state, |game, saved| *game = saved)
     }
 
-    fn allows(&mut self, input: &Input) -> Result<bool, PlaytestError> {
-        if self.closures.rules.is_empty() {
-            return Ok(true);
-        }
+    fn abandon(&mut self) {
+        self.runner.iter_mut().for_each(tools::abandon);
+    }
+
+    fn allows(&mut self, input: &Input) -> bool {
         self.scratch.clear();
         if !accepts(&mut self.tap, input, &mut self.scratch) {
-            return Ok(false);
+            return false;
         }
         self.scratch.swap_buffers();
-        let game = &self.runner.as_ref().expect(NOT_BEGUN).state().game;
-        catch(|| self.closures.rules.iter().all(|rule| rule(game, &mut self.scratch))).map_err(
-            |panic| PlaytestError::HelperPanicked { helper: "a rule", panic: panic.to_string() },
-        )
+        let game = self.runner.as_ref().expect(NOT_BEGUN).state();
+        self.closures.rules.iter().all(|rule| rule(game, &mut self.scratch))
     }
 
     fn send(&mut self, input: &Input) -> bool {
@@ -218,35 +196,34 @@ impl<S: Simulation> Game for RunnerGame<S> {
     ) -> Result<(), Stop> {
         self.scratch.clear();
         let runner = self.runner.as_ref().expect(NOT_BEGUN);
-        catch(|| {
-            self.closures.bots[bot](&runner.state().game, runner.events(), &mut self.scratch, rng);
-        })
-        .map_err(|panic| PlaytestError::HelperPanicked {
-            helper: "a bot",
-            panic: panic.to_string(),
-        })?;
+        catch(|| self.closures.bots[bot](runner.state(), runner.events(), &mut self.scratch, rng))
+            .map_err(|it| PlaytestError::HelperPanicked {
+                helper: "a bot",
+                panic: it.to_string(),
+            })?;
         Ok(self.tap.for_each_sent(&self.scratch, each)?)
     }
 
     fn tick(&mut self) -> Result<(), RecordingError> {
-        self.runner_mut().step()
+        let seed = self.seed.take();
+        self.runner_mut().step().map(|()| self.seed = seed)
     }
 
     fn halt(&mut self) {
-        self.cue.halts.set(true);
-        drop(self.tick());
+        tools::record_inputs_and_halt(self.runner_mut());
     }
 
     fn check_invariants(&self) {
         let runner = self.runner();
-        self.closures
-            .invariants
-            .iter()
-            .for_each(|check| check(&runner.state().game, runner.events()));
+        self.closures.invariants.iter().for_each(|check| check(runner.state(), runner.events()));
     }
 
     fn for_each_sent(&mut self, each: &mut dyn FnMut(Sent<'_>)) -> Result<(), CodecError> {
         self.tap.for_each_sent(self.runner.as_ref().expect(NOT_BEGUN).events(), each)
+    }
+
+    fn read_state(&self, reading: &mut Reading) {
+        reading.read_state(self.runner().state());
     }
 
     fn senders(&mut self, index: usize) -> Vec<Option<&'static Location<'static>>> {
@@ -255,6 +232,10 @@ impl<S: Simulation> Game for RunnerGame<S> {
 
     fn describe(&self, index: usize, bytes: &[u8]) -> Option<String> {
         self.tap.describe(index, bytes).ok()
+    }
+
+    fn migrate(&mut self, block: &Block<'_>) -> Result<(usize, Vec<u8>), RecordingError> {
+        self.tap.migrate(block)
     }
 
     fn check_save(&self) -> Result<(), RecordingError> {
@@ -276,7 +257,7 @@ impl<S: Simulation> Game for RunnerGame<S> {
     fn record_to(
         &mut self,
         file: Box<dyn Write + Send>,
-        metadata: &[(&str, &str)],
+        metadata: Metadata<'_>,
     ) -> Result<(), RecordingError> {
         self.runner_mut().record_to(file, metadata)
     }
@@ -285,7 +266,7 @@ impl<S: Simulation> Game for RunnerGame<S> {
         self.runner_mut().finish()
     }
 
-    fn empty_recording(&self, metadata: &[(&str, &str)]) -> Result<Vec<u8>, RecordingError> {
+    fn empty_recording(&self, metadata: Metadata<'_>) -> Result<Vec<u8>, RecordingError> {
         Recorder::<S::Events, _>::seekable(Vec::new(), metadata)?.finish()
     }
 }

@@ -1,5 +1,7 @@
 #![doc = include_str!("../README.md")]
 
+mod callers;
+mod child;
 mod crew;
 mod determinism;
 mod dice;
@@ -8,22 +10,52 @@ mod error;
 mod explore;
 mod failure;
 mod fault;
+mod folder;
 mod game;
+mod kept;
 mod panics;
 mod play;
 mod playtest;
 mod progress;
+mod pulse;
+mod reading;
 mod recording;
+mod replay;
 mod report;
 mod seat;
+mod session;
 mod shapes;
 mod shrink;
 mod story;
 mod sync;
+mod threads;
 
 pub use error::PlaytestError;
 pub use failure::{Failure, Shrinking};
 /// The generator that a [bot](Playtest::bot) draws from.
 pub use fastrand::Rng;
 pub use playtest::Playtest;
-pub use report::Report;
+pub use report::{InputCounts, Report};
+
+#[macro_export]
+#[doc(hidden)]
+macro_rules! knob {
+    ($name:literal, $default:expr) => {{
+        static K: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| {
+            std::env::var(concat!("K_", $name)).map_or($default, |it| it.parse().unwrap())
+        });
+        *K
+    }};
+}
+#[macro_export]
+#[doc(hidden)]
+macro_rules! on {
+    ($name:literal) => {
+        $crate::knob!($name, 1.0) > 0.0
+    };
+}
+
+pub(crate) static NAMES: std::sync::Mutex<std::collections::BTreeMap<u64, String>> = std::sync::Mutex::new(std::collections::BTreeMap::new());
+pub(crate) static TICKS: std::sync::Mutex<std::collections::BTreeMap<String, [u64; 3]>> = std::sync::Mutex::new(std::collections::BTreeMap::new());
+pub(crate) fn name_of(k: u64) -> String { NAMES.lock().unwrap().get(&k).cloned().unwrap_or(if k < 100000 { k.to_string() } else { "?".into() }) }
+pub(crate) fn name(k: u64, f: impl FnOnce() -> String) { if knob!("debug", 0.0) > 0.0 && !NAMES.lock().unwrap().contains_key(&k) { let v = f(); NAMES.lock().unwrap().insert(k, v); } }

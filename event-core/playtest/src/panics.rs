@@ -4,22 +4,43 @@
 use std::any::Any;
 use std::cell::OnceCell;
 use std::collections::VecDeque;
+use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe, PanicHookInfo};
 use std::ptr;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, Weak};
 
-use crate::fault::{Fault, FaultKind};
+use crate::fault::{Fault, FaultKind, Stage};
 use crate::sync::lock;
-
-/// The messages and places of the latest panics on one seat's threads, since the last `catch`.
-pub type Notes = Arc<Mutex<VecDeque<(String, String)>>>;
+use crate::{callers, threads};
 
 /// A game may catch panics of its own without end.
-const MAX_NOTES: usize = 1024;
+const MAX_NOTES: usize = 64;
+/// The messages of the panics after which std aborts the process.
+const FATAL: [&str; 4] =
+    ["panic in a ", "unsafe precondition", "misaligned pointer", "null pointer dereference"];
+
+/// The panics of one seat's threads.
+#[derive(Default)]
+pub struct Notes {
+    thread_name: String,
+    latest: Mutex<VecDeque<Note>>,
+    has_news: AtomicBool,
+    /// The first panic on another thread that no tick was told of.
+    unheard: Mutex<Option<Fault>>,
+}
+
+struct Note {
+    message: String,
+    location: String,
+    frames: Vec<backtrace::Frame>,
+}
 
 thread_local! {
-    static NOTES: OnceCell<Notes> = const { OnceCell::new() };
+    static OWN: OnceCell<Arc<Notes>> = const { OnceCell::new() };
 }
+
+static ALL: Mutex<Vec<Weak<Notes>>> = Mutex::new(Vec::new());
 
 struct Installed {
     users: usize,
@@ -68,24 +89,66 @@ fn address<T: ?Sized>(value: &T) -> usize {
     ptr::from_ref(value).addr()
 }
 
-/// Makes this thread's panics silent, for good.
-pub fn adopt_thread(notes: &Notes) {
-    NOTES.with(|own| drop(own.set(Arc::clone(notes))));
-}
-
-fn note(panic: &PanicHookInfo<'_>) -> bool {
-    let Some(notes) = own_notes() else { return false };
-    let place = panic.location().map(ToString::to_string).unwrap_or_default();
-    let mut notes = lock(&notes);
-    if notes.len() == MAX_NOTES {
-        notes.pop_front();
+impl Notes {
+    pub fn for_threads_named(thread_name: String) -> Arc<Self> {
+        let (notes, mut all) = (Arc::new(Self { thread_name, ..Self::default() }), lock(&ALL));
+        all.retain(|notes| notes.strong_count() > 0);
+        all.push(Arc::downgrade(&notes));
+        notes
     }
-    notes.push_back((message(panic.payload()), place));
-    true
+
+    /// Makes this thread's panics silent, for good.
+    pub fn adopt_thread(self: &Arc<Self>) {
+        OWN.with(|own| drop(own.set(Arc::clone(self))));
+    }
+
+    /// Takes the panic of a job from `rayon::spawn`, for which rayon would abort a real game.
+    pub fn keep_unheard(&self, payload: &(dyn Any + Send)) {
+        let fault = fault(payload);
+        lock(&self.unheard).get_or_insert(fault);
+    }
+
+    /// Returns a panic that has ended another thread or a job, and so reached no tick.
+    pub fn take_unheard(&self) -> Option<Fault> {
+        if !self.has_news.swap(false, Relaxed) {
+            return None;
+        }
+        threads::wait_for_rayon();
+        lock(&self.unheard).take().map(|fault| Fault { stage: Stage::OtherThread, ..fault })
+    }
 }
 
-fn own_notes() -> Option<Notes> {
-    NOTES.try_with(|notes| notes.get().cloned()).ok().flatten()
+/// Returns whether the panic should be silent.
+fn note(panic: &PanicHookInfo<'_>) -> bool {
+    let own = own_notes();
+    let Some(notes) = own.clone().or_else(notes_of_parent) else { return false };
+    let location = panic.location().map(ToString::to_string).unwrap_or_default();
+    let note = Note { message: message(panic.payload()), location, frames: callers::capture() };
+    if own.is_none() {
+        let fault = note.into_fault();
+        lock(&notes.unheard).get_or_insert(fault);
+    } else {
+        let (is_fatal, mut latest) =
+            (FATAL.iter().any(|it| note.message.starts_with(it)), lock(&notes.latest));
+        let excess = latest.len().saturating_sub(if is_fatal { 2 } else { MAX_NOTES });
+        latest.drain(..excess);
+        latest.push_back(note);
+        for Note { message, location, .. } in latest.iter().filter(|_| is_fatal) {
+            // The test harness would hold back what `eprintln!` writes, and lose it in the abort.
+            _ = writeln!(io::stderr(), "the game panicked at {location}: {message}");
+        }
+    }
+    notes.has_news.store(true, Relaxed);
+    own.is_some()
+}
+
+fn own_notes() -> Option<Arc<Notes>> {
+    OWN.try_with(|notes| notes.get().cloned()).ok().flatten()
+}
+
+fn notes_of_parent() -> Option<Arc<Notes>> {
+    let name = threads::inherited_name()?;
+    lock(&ALL).iter().filter_map(Weak::upgrade).find(|notes| notes.thread_name == name)
 }
 
 fn message(payload: &dyn Any) -> String {
@@ -101,7 +164,17 @@ pub fn catch<T>(work: impl FnOnce() -> T) -> Result<T, Fault> {
 /// The game may have caught other panics, and rayon passes on only one of several.
 fn fault(payload: &dyn Any) -> Fault {
     let message = message(payload);
-    let noted = own_notes().map(|notes| std::mem::take(&mut *lock(&notes))).unwrap_or_default();
-    let place = noted.into_iter().rfind(|(noted, _)| *noted == message).map(|(_, place)| place);
-    Fault::new(FaultKind::Panic, place.unwrap_or("an unknown place".to_owned()), message)
+    let note = own_notes().and_then(|notes| {
+        let mut latest = lock(&notes.latest);
+        latest.iter().rposition(|note| note.message == message).and_then(|it| latest.remove(it))
+    });
+    let unknown = || Fault::new(FaultKind::Panic, "an unknown place".to_owned(), message);
+    note.map_or_else(unknown, Note::into_fault)
+}
+
+impl Note {
+    fn into_fault(self) -> Fault {
+        let (place, callers) = callers::describe(self.location, &self.frames);
+        Fault { callers, ..Fault::new(FaultKind::Panic, place, self.message) }
+    }
 }

@@ -87,6 +87,25 @@ pub struct Origin {
     pub seed: u64,
     pub state: State,
     pub source: Source,
+    /// The play that led to a state that the search saved.
+    pub history: Option<Arc<History>>,
+}
+
+/// The play from a first state to a later one. Plays share their beginnings, so they form a tree.
+pub struct History {
+    pub first: Origin,
+    pub earlier: Option<Arc<History>>,
+    /// What was played since the earlier state.
+    pub play: Play,
+}
+
+/// A long history would overflow the stack if each part dropped the one before it.
+impl Drop for History {
+    fn drop(&mut self) {
+        while let Some(mut earlier) = self.earlier.take().and_then(Arc::into_inner) {
+            self.earlier = earlier.earlier.take();
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -109,7 +128,7 @@ pub enum Source {
 
 impl Origin {
     pub fn new_game(seed: u64) -> Self {
-        Self { seed, state: State::New, source: Source::NewGame }
+        Self { seed, state: State::New, source: Source::NewGame, history: None }
     }
 }
 
@@ -118,4 +137,17 @@ impl Origin {
 pub struct Script {
     pub origin: Origin,
     pub play: Play,
+}
+
+impl Script {
+    /// The same play, told from the first state of its origin's history.
+    pub fn whole(&self) -> Self {
+        let Some(history) = &self.origin.history else { return self.clone() };
+        let histories = std::iter::successors(Some(history), |it| it.earlier.as_ref());
+        let mut parts = Vec::from_iter(histories.map(|it| &it.play));
+        parts.insert(0, &self.play);
+        let mut play = Play::default();
+        parts.into_iter().rev().for_each(|part| play.append(part, 0..part.frames));
+        Self { origin: history.first.clone(), play }
+    }
 }

@@ -1,6 +1,7 @@
 use std::fmt::{self, Debug, Formatter};
 use std::io::Read;
 use std::num::NonZero;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
@@ -11,30 +12,31 @@ use fastrand::Rng;
 
 use crate::engine::{Engine, Settings};
 use crate::error::PlaytestError;
-use crate::explore::Explorer;
 use crate::failure::Failure;
 use crate::game::{Closures, RunnerGame};
-use crate::panics::Hook;
-use crate::play::Script;
-use crate::recording::Recording;
 use crate::report::Report;
+use crate::session::Session;
 use crate::shapes::Shapes;
-use crate::{determinism, shrink};
 
 /// Plays a [`Simulation`] by itself. The [crate](crate) has an example.
 ///
-/// A failure is a panic in the game or in an [`invariant`](Self::invariant), a tick that
-/// [hangs](Self::tick_limit), or a frame or a state that a `Runner` cannot store.
+/// A failure is a panic in the game, in an [`invariant`](Self::invariant) or in a rule of
+/// [`allow`](Self::allow), a tick that [hangs](Self::tick_limit), or a frame or a state that a `Runner`
+/// cannot store.
 #[must_use]
 pub struct Playtest<S: Simulation> {
     closures: Closures<S>,
     settings: Settings,
     recordings: Vec<Arc<[u8]>>,
+    folder: Option<PathBuf>,
 }
 
 impl<S: Simulation + 'static> Playtest<S> {
-    /// Takes the way to make a game from a seed. A saved state is [restored](Simulation::restore) into a
-    /// fresh game of its seed, so the closure is called often: share what is slow to load.
+    /// Takes the way to make a game from a seed.
+    ///
+    /// If the game overrides [`restore`](Simulation::restore), each saved state is restored into a game of
+    /// its own seed. The closure is then called more often, and for each trial of shrinking, so share what
+    /// is slow to load.
     pub fn new(new_game: impl Fn(u64) -> S + Send + Sync + 'static) -> Self {
         let (invariants, bots, rules) = Default::default();
         Self {
@@ -48,6 +50,7 @@ impl<S: Simulation + 'static> Playtest<S> {
                 shrink_frames: None,
             },
             recordings: Vec::new(),
+            folder: None,
         }
     }
 
@@ -77,8 +80,11 @@ impl<S: Simulation + 'static> Playtest<S> {
         self
     }
 
-    /// Rules out the values of one input that your interface cannot produce, in this state or at all.
-    /// That holds for bots and for shrinking too, but what a recording has is played as it is.
+    /// Says which values of one input a player can send in this state. Give it your game's own check of
+    /// its rules, and the search plays legal moves of every kind. A panic in it is a failure of the game.
+    ///
+    /// It holds for bots and for shrinking too, but what a recording has is played as it is. It sees the
+    /// state before the frame, so if one input can make the next illegal, set `inputs_per_frame(1)`.
     pub fn allow<E: EventOf<S::Events>>(
         mut self,
         rule: impl Fn(&S, &E) -> bool + Send + Sync + 'static,
@@ -95,8 +101,8 @@ impl<S: Simulation + 'static> Playtest<S> {
         self
     }
 
-    /// Adds a player of your own, which gets about a third of the ticks. Before a frame, it looks at the
-    /// game and its events, and sends to the registry of inputs. It draws only from the given generator.
+    /// Adds a player of your own, which gets more of the ticks the more it finds. Before a frame, it looks
+    /// at the game and its events, and sends to the registry of inputs. It draws only from the given generator.
     pub fn bot(
         mut self,
         bot: impl Fn(&S, &S::Events, &mut S::Events, &mut Rng) + Send + Sync + 'static,
@@ -112,6 +118,20 @@ impl<S: Simulation + 'static> Playtest<S> {
         self
     }
 
+    /// Makes the playtest last between runs, in a folder that it creates. Give each playtest its own.
+    ///
+    /// Each failure is written there, shrunk, and is replayed first from then on, as is any recording
+    /// that you add. [`explore`](Self::explore) also keeps the plays that got furthest, and goes on from
+    /// them. To merge two folders, copy the files of one into the other.
+    ///
+    /// If the game aborts the process, that play stays in the folder too. The next run tries it in a
+    /// child process, which runs your test or your program again up to this playtest. If it still aborts,
+    /// it is reported as a failure, and nothing else is played.
+    pub fn keep_in(mut self, folder: impl AsRef<Path>) -> Self {
+        self.folder = Some(folder.as_ref().to_owned());
+        self
+    }
+
     /// How many games run at once. The default is one for each core. The report is the same.
     pub fn threads(mut self, threads: usize) -> Self {
         self.settings.threads = threads.max(1);
@@ -119,7 +139,7 @@ impl<S: Simulation + 'static> Playtest<S> {
     }
 
     /// How long a tick may take. The default is 10 seconds. One that takes longer ends the playtest, and
-    /// its thread runs on until the process ends.
+    /// its thread runs on until the process ends. Making or loading a game may take two minutes in any case.
     pub fn tick_limit(mut self, limit: Duration) -> Self {
         self.settings.tick_limit = limit;
         self
@@ -129,27 +149,24 @@ impl<S: Simulation + 'static> Playtest<S> {
     ///
     /// # Errors
     ///
-    /// If no event is marked, an input has no value, a new game cannot be stored, a recording cannot be
-    /// read, or a bot or a rule panics.
+    /// If no event is marked, an input has no value, the rules refuse every input, a new game cannot be
+    /// stored, a recording or the folder cannot be read, or a bot panics.
     pub fn explore(&self) -> Result<Report, PlaytestError> {
-        let mut running = self.begin()?;
-        let recorded = running.scripts(&self.recordings)?;
-        running.report(Explorer::explore(&running.engine, &recorded)?)
+        self.begin()?.explore(&self.recordings)
     }
 
-    /// Explores, and runs those plays twice, and once more with a save and a load before each frame. It
-    /// stops at the first difference, and names the frame, the path and the likely cause.
+    /// Explores, and runs each frame of those plays again: in a second game, after a save and a load, and
+    /// after going back in a game that has run on. It stops at the first difference, and names the frame,
+    /// the path and the likely cause.
     ///
-    /// The runs again take three quarters of its [`frames`](Self::frames). It takes at least a second,
+    /// The comparing takes five sixths of its [`frames`](Self::frames). It takes at least a second,
     /// so that a clock of whole seconds shows.
     ///
     /// # Errors
     ///
     /// As for [`explore`](Self::explore).
     pub fn check_determinism(&self) -> Result<Report, PlaytestError> {
-        let mut running = self.begin()?;
-        let recorded = running.scripts(&self.recordings)?;
-        running.report(determinism::check(&running.engine, &recorded)?)
+        self.begin()?.check_determinism(&self.recordings)
     }
 
     /// Shrinks the first failure of a recording, or returns `None` if it has none.
@@ -160,67 +177,39 @@ impl<S: Simulation + 'static> Playtest<S> {
     /// # Errors
     ///
     /// As for [`replay`](Self::replay).
-    pub fn shrink(&self, recording: impl Read) -> Result<Option<Failure>, PlaytestError> {
-        let mut running = self.begin()?;
-        let recording = running.read(recording)?;
-        shrink::shrink_recording(&running.engine, recording)
+    pub fn shrink(&self, mut recording: impl Read) -> Result<Option<Failure>, PlaytestError> {
+        self.begin()?.shrink(&mut recording)
     }
 
     /// Feeds a recording's inputs to this build, and returns its first failure, unshrunk. It compares
-    /// nothing, so the rules of the game may have changed. It ends where the recording does.
+    /// nothing, so the rules of the game may have changed.
+    ///
+    /// If the recording ended in a failure, a patch may only have delayed that. So the game then runs on
+    /// with no input, for 1,000 frames or the length of the play. The file of a [`Failure`] is also played
+    /// with its inputs repeated for as long, and there only a failure with the old message counts.
     ///
     /// # Errors
     ///
-    /// If this build cannot read the recording's inputs or its first state, or a rule panics. Also if a part of it is damaged
-    /// or missing, and the rest has no failure.
-    pub fn replay(&self, recording: impl Read) -> Result<Option<Failure>, PlaytestError> {
-        let mut running = self.begin()?;
-        let recording = running.read(recording)?;
-        shrink::replay_recording(&running.engine, recording)
+    /// If this build cannot read the recording's inputs or its first state, or its `seed` is not a `u64`.
+    /// Also if a part of it is damaged or missing, and the rest has no failure.
+    pub fn replay(&self, mut recording: impl Read) -> Result<Option<Failure>, PlaytestError> {
+        self.begin()?.replay(&mut recording)
     }
 
-    fn begin(&self) -> Result<Running<S::Events>, PlaytestError> {
+    fn begin(&self) -> Result<Session, PlaytestError> {
         if cfg!(panic = "abort") {
             return Err(PlaytestError::PanicsAbort);
         }
-        let (tap, closures) = (Tap::new()?, self.closures.clone());
-        let engine = Arc::new(Engine {
+        let closures = self.closures.clone();
+        let engine = Engine {
             settings: self.settings.clone(),
-            shapes: Shapes::of(&tap),
+            shapes: Shapes::of(&Tap::<S::Events>::new()?),
             bots: closures.bots.len(),
+            has_rules: !closures.rules.is_empty(),
+            folder: None,
             new_game: Box::new(move || Ok(Box::new(RunnerGame::new(closures.clone())?))),
-        });
-        Ok(Running { engine, tap, _hook: Hook::install() })
-    }
-}
-
-struct Running<R: Registry> {
-    engine: Arc<Engine>,
-    tap: Tap<R>,
-    _hook: Hook,
-}
-
-impl<R: Registry> Running<R> {
-    fn read(&mut self, file: impl Read) -> Result<Recording, PlaytestError> {
-        Recording::read(file, &mut self.tap, &self.engine.shapes, self.engine.settings.seed)
-    }
-
-    fn report(&self, explorer: Explorer) -> Result<Report, PlaytestError> {
-        let (seed, frames, never_seen) =
-            (self.engine.settings.seed, explorer.ticks, explorer.never_seen());
-        let failures = shrink::shrink_all(&self.engine, &explorer.into_sightings())?;
-        Ok(Report { seed, frames, failures, never_seen })
-    }
-
-    /// Real play is of use up to where its file is cut.
-    fn scripts(&mut self, files: &[Arc<[u8]>]) -> Result<Vec<Script>, PlaytestError> {
-        let recordings =
-            Result::<Vec<_>, _>::from_iter(files.iter().map(|file| self.read(&**file)))?;
-        Ok(recordings
-            .into_iter()
-            .flat_map(|recording| recording.stretches)
-            .map(|it| it.script)
-            .collect())
+        };
+        Session::begin(engine, self.folder.as_deref())
     }
 }
 
@@ -230,6 +219,7 @@ impl<S: Simulation> Clone for Playtest<S> {
             closures: self.closures.clone(),
             settings: self.settings.clone(),
             recordings: self.recordings.clone(),
+            folder: self.folder.clone(),
         }
     }
 }

@@ -3,23 +3,42 @@
 use std::io::Read;
 
 use event_core::inspect::{Block, Entry, Reader};
-use event_core::tools::Tap;
-use event_core::{CheckpointKind, RecordingError, Registry};
+use event_core::{CheckpointKind, RecordingError};
 
+use crate::engine::Engine;
 use crate::error::PlaytestError;
+use crate::game::Game;
 use crate::play::{Input, Origin, Play, Script, Source, State};
 use crate::shapes::Shapes;
 
 /// The name of the value in a recording's metadata that the user's closure is given.
-pub const SEED: &str = "seed";
+const SEED: &str = "seed";
 /// A recording that has this, with a seed, starts with that new game.
-pub const NEW_GAME: (&str, &str) = ("start", "new game");
+const NEW_GAME: (&str, &str) = ("start", "new game");
+const FAILURE: &str = "failure";
+
+/// Calls `write` with the metadata that lets a recording of this origin be played again.
+pub fn with_metadata<T>(
+    origin: &Origin,
+    failure: Option<&str>,
+    write: impl FnOnce(&[(&str, &str)]) -> T,
+) -> T {
+    let seed = origin.seed.to_string();
+    let mut metadata = vec![(SEED, seed.as_str())];
+    metadata.extend(failure.map(|failure| (FAILURE, failure)));
+    metadata.extend((origin.source == Source::NewGame).then_some(NEW_GAME));
+    write(&metadata)
+}
 
 pub struct Recording {
     /// Each load or restart begins another.
     pub stretches: Vec<Stretch>,
     /// Why some of its play is missing.
     pub damage: Option<RecordingError>,
+    /// How its play failed, if a playtest wrote it.
+    pub failure: Option<String>,
+    /// Whether the last frame's tick never ended.
+    pub has_died: bool,
 }
 
 pub struct Stretch {
@@ -41,25 +60,26 @@ impl Stretch {
 }
 
 impl Recording {
-    pub fn read<R: Registry>(
-        file: impl Read,
-        tap: &mut Tap<R>,
-        shapes: &Shapes,
-        default_seed: u64,
+    pub fn read(
+        file: &mut dyn Read,
+        game: &mut dyn Game,
+        engine: &Engine,
     ) -> Result<Self, PlaytestError> {
         let reader = Reader::new(file)?;
         let named = |name| reader.metadata().get(name).map(|value| value.trim());
-        let seed = named(SEED).and_then(|seed| seed.parse().ok()).unwrap_or(default_seed);
-        let is_new_game = named(NEW_GAME.0) == Some(NEW_GAME.1);
-        let recording = Self { stretches: Vec::new(), damage: None };
+        let parse = |seed: &str| seed.parse().map_err(|_| PlaytestError::BadSeed(seed.to_owned()));
+        let seed = named(SEED).map_or(Ok(engine.settings.seed), parse)?;
+        let (is_new_game, failure) =
+            (named(NEW_GAME.0) == Some(NEW_GAME.1), named(FAILURE).map(str::to_owned));
+        let recording = Self { stretches: Vec::new(), damage: None, failure, has_died: false };
         let mut reading =
-            Reading { reader, tap, shapes, seed, recording, is_lost: false, has_died: false };
-        let result = reading.read_all();
-        let Reading { mut recording, has_died, .. } = reading;
+            Reading { reader, game, shapes: &engine.shapes, seed, recording, is_lost: false };
+        let (result, mut recording) = (reading.read_all(), reading.recording);
         match result {
             Ok(()) => {}
             // A game that is killed in a tick writes no end mark, and loses nothing.
-            Err(PlaytestError::Recording(RecordingError::Truncated { .. })) if has_died => {}
+            Err(PlaytestError::Recording(RecordingError::Truncated { .. }))
+                if recording.has_died => {}
             Err(PlaytestError::Recording(
                 error @ (RecordingError::Truncated { .. } | RecordingError::Corrupt { .. }),
             )) => {
@@ -78,32 +98,34 @@ impl Recording {
         Ok(recording)
     }
 
+    pub fn into_scripts(self) -> impl Iterator<Item = Script> {
+        self.stretches.into_iter().map(|stretch| stretch.script)
+    }
+
     fn begin_stretch(&mut self, origin: Origin) {
         let script = Script { origin, play: Play::default() };
         self.stretches.push(Stretch { script, checkpoints: Vec::new() });
     }
 }
 
-struct Reading<'a, Rd, R: Registry> {
+struct Reading<'a, Rd> {
     reader: Reader<Rd>,
-    tap: &'a mut Tap<R>,
+    game: &'a mut dyn Game,
     shapes: &'a Shapes,
     seed: u64,
     recording: Recording,
     /// Whether inputs are missing since the last state.
     is_lost: bool,
-    /// Whether the last frame's tick never ended.
-    has_died: bool,
 }
 
-impl<Rd: Read, R: Registry> Reading<'_, Rd, R> {
+impl<Rd: Read> Reading<'_, Rd> {
     fn read_all(&mut self) -> Result<(), PlaytestError> {
         loop {
             self.read_state()?;
             let (frame, refusal) = match self.reader.next_entry()? {
                 None => return Ok(self.reader.check_alone()?),
                 Some(Entry::Frame { frame, is_unfinished, .. }) => {
-                    self.has_died = is_unfinished;
+                    self.recording.has_died = is_unfinished;
                     (frame, None)
                 }
                 Some(Entry::Refused { frame, .. }) => (frame, self.reader.blocks().err()),
@@ -132,7 +154,7 @@ impl<Rd: Read, R: Registry> Reading<'_, Rd, R> {
                 continue;
             };
             for block in inputs {
-                let (index, bytes) = self.tap.migrate(&block)?;
+                let (index, bytes) = self.game.migrate(&block)?;
                 for bytes in self.shapes.split(index, block.count(), &bytes) {
                     stretch.script.play.push(Input::new(index, bytes));
                 }
@@ -149,14 +171,14 @@ impl<Rd: Read, R: Registry> Reading<'_, Rd, R> {
         };
         let (state, source) =
             (State::Recorded(checkpoint.state.into()), Source::Recording(checkpoint.frame));
-        let origin = Origin { seed: self.seed, state, source };
+        let origin = Origin { seed: self.seed, state, source, history: None };
         match self.recording.stretches.last_mut() {
             Some(stretch) if checkpoint.kind == CheckpointKind::Periodic && !self.is_lost => {
                 stretch.checkpoints.push((stretch.script.play.frames, origin));
             }
             _ => self.recording.begin_stretch(origin),
         }
-        (self.is_lost, self.has_died) = (false, false);
+        (self.is_lost, self.recording.has_died) = (false, false);
         Ok(())
     }
 

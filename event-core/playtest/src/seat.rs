@@ -1,29 +1,20 @@
-//! One thread's game, with a log of its play that another thread can read while a tick hangs.
+//! One thread's game. It logs what is played, so that the play is known even if a tick never returns.
 
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use event_core::RecordingError;
 use event_core::tools::Snapshot;
 
 use crate::engine::Engine;
 use crate::error::PlaytestError;
-use crate::fault::{Fault, Stop};
-use crate::game::Game;
-use crate::panics::catch;
-use crate::play::{Input, Origin, Play, Step};
+use crate::fault::{Fault, Stage, Stop};
+use crate::folder::Trace;
+use crate::game::{Game, Target};
+use crate::panics::{Notes, catch};
+use crate::play::{Input, Origin, Play, Script, Step};
+use crate::pulse::Pulse;
 use crate::sync::lock;
-
-/// What the thread that waits for a seat can see of it. The alignment keeps two seats off one cache line.
-#[derive(Default)]
-#[repr(align(128))]
-pub struct Pulse {
-    /// It moves at least once for each tick.
-    pub beats: AtomicU64,
-    pub job: AtomicUsize,
-    /// Since the last `begin`, with the frame that is running.
-    pub play: Mutex<Play>,
-}
+use crate::threads;
 
 pub struct Verdict {
     /// What was played, up to any failure.
@@ -37,14 +28,22 @@ pub struct Seat {
     pub game: Box<dyn Game>,
     /// Two more games, for those who compare.
     pub twins: Option<[Box<dyn Game>; 2]>,
-    pulse: Arc<Pulse>,
+    pub pulse: Arc<Pulse>,
+    notes: Arc<Notes>,
+    trace: Option<Trace>,
     /// The inputs of the next frame, with their tags.
     waiting: Vec<(Input, usize)>,
 }
 
 impl Seat {
-    pub fn new(engine: Arc<Engine>, pulse: Arc<Pulse>) -> Result<Self, PlaytestError> {
-        Ok(Self { game: (engine.new_game)()?, engine, twins: None, pulse, waiting: Vec::new() })
+    pub fn new(
+        engine: Arc<Engine>,
+        pulse: Arc<Pulse>,
+        notes: Arc<Notes>,
+    ) -> Result<Self, PlaytestError> {
+        let (game, trace) = ((engine.new_game)()?, engine.folder.as_ref().map(Trace::new));
+        let trace = trace.transpose()?;
+        Ok(Self { engine, game, twins: None, pulse, notes, trace, waiting: Vec::new() })
     }
 
     /// Runs a play, and returns how the game failed in it, if it did.
@@ -54,20 +53,48 @@ impl Seat {
     ) -> Result<Option<Fault>, PlaytestError> {
         match catch(|| play(self)) {
             Ok(result) => result.err().map(Stop::into_fault).transpose(),
-            Err(panic) => Ok(Some(panic)),
+            Err(panic) => {
+                // If the tick passed on the panic of another thread, that one is not a second failure.
+                drop(self.notes.take_unheard());
+                Ok(Some(panic))
+            }
         }
     }
 
+    /// Begins a play that nothing of an earlier one can change.
     pub fn begin(&mut self, origin: &Origin) -> Result<(), Stop> {
-        self.beat();
-        self.waiting.clear();
-        self.take_play();
-        self.game.begin(origin)
+        self.begin_in(origin, Target::NewGame).map(drop)
     }
 
-    /// Sends an input if the user's interface could have, and returns whether it did.
-    pub fn offer(&mut self, input: &Input) -> Result<bool, PlaytestError> {
-        Ok(self.has_room() && self.game.allows(input)? && self.send(input, 0))
+    /// Returns whether the game may have kept something of an earlier play.
+    pub fn begin_in(&mut self, origin: &Origin, target: Target) -> Result<bool, Stop> {
+        self.waiting.clear();
+        *lock(&self.pulse.script) = Script { origin: origin.clone(), play: Play::default() };
+        self.game.abandon();
+        let Some(trace) = &mut self.trace else { return self.game.begin(origin, target) };
+        trace.begin(&mut *self.game, origin, target)
+    }
+
+    /// Asks the user's rules. While they run, and after they panic, the play ends with this input.
+    pub fn allows(&mut self, input: &Input, tag: usize) -> Result<bool, Stop> {
+        if !self.engine.has_rules {
+            return Ok(true);
+        }
+        if let Some(trace) = &mut self.trace {
+            trace.note_question(self.engine.shapes.types[input.index].name, input)?;
+        }
+        self.log_frame([(input.clone(), tag)]);
+        let is_allowed = catch(|| self.game.allows(input))
+            .map_err(|panic| Stop::Fault(Fault { stage: Stage::Rule, ..panic }))?;
+        self.take_back_question();
+        Ok(is_allowed)
+    }
+
+    /// Removes the input that `allows` added, so that the play can go on after a rule has panicked.
+    pub fn take_back_question(&mut self) {
+        let play = &mut lock(&self.pulse.script).play;
+        play.steps.pop();
+        play.frames -= 1;
     }
 
     pub fn has_room(&self) -> bool {
@@ -89,20 +116,27 @@ impl Seat {
 
     /// Runs a frame, and checks the invariants.
     pub fn tick(&mut self) -> Result<(), Stop> {
-        self.beat();
-        {
-            let play = &mut *lock(&self.pulse.play);
-            let frame = play.frames;
-            play.steps.extend(self.waiting.drain(..).map(|(input, tag)| Step {
-                frame,
-                input,
-                tag,
-            }));
-            play.frames += 1;
-        }
+        let mut waiting = std::mem::take(&mut self.waiting);
+        self.log_frame(waiting.drain(..));
+        self.waiting = waiting;
         self.game.tick()?;
+        self.check_other_threads()?;
         self.game.check_invariants();
         Ok(())
+    }
+
+    /// Sends the inputs whatever the rules say, and runs the frames.
+    pub fn play(&mut self, play: &Play) -> Result<(), Stop> {
+        play.by_frame().try_for_each(|steps| {
+            self.send_all(steps);
+            self.tick()
+        })
+    }
+
+    /// Waits for what the ticks have left running, and fails if any of that has panicked.
+    pub fn finish_other_threads(&self) -> Result<(), Stop> {
+        threads::wait_for_all();
+        self.check_other_threads()
     }
 
     pub fn snapshot(&self) -> Result<Snapshot, Stop> {
@@ -114,18 +148,25 @@ impl Seat {
         self.storing(|| self.game.check_save())
     }
 
-    fn storing<T>(&self, store: impl FnOnce() -> Result<T, RecordingError>) -> Result<T, Stop> {
-        self.beat();
-        Ok(catch(store).map_err(|panic| Stop::Fault(Fault { is_in_a_save: true, ..panic }))??)
-    }
-
-    /// Shows that the seat does not hang. Only its own thread writes the count.
-    pub fn beat(&self) {
-        self.pulse.beats.store(self.pulse.beats.load(Relaxed) + 1, Relaxed);
+    /// Runs something that serializes the game.
+    pub fn storing<T>(&self, store: impl FnOnce() -> Result<T, RecordingError>) -> Result<T, Stop> {
+        self.pulse.beat();
+        Ok(catch(store).map_err(|panic| Stop::Fault(Fault { stage: Stage::Save, ..panic }))??)
     }
 
     /// What was played since `begin`.
     pub fn take_play(&mut self) -> Play {
-        std::mem::take(&mut lock(&self.pulse.play))
+        std::mem::take(&mut lock(&self.pulse.script).play)
+    }
+
+    fn check_other_threads(&self) -> Result<(), Stop> {
+        self.notes.take_unheard().map_or(Ok(()), |fault| Err(Stop::Fault(fault)))
+    }
+
+    fn log_frame(&self, inputs: impl IntoIterator<Item = (Input, usize)>) {
+        self.pulse.beat();
+        let Play { steps, frames } = &mut lock(&self.pulse.script).play;
+        steps.extend(inputs.into_iter().map(|(input, tag)| Step { frame: *frames, input, tag }));
+        *frames += 1;
     }
 }

@@ -1,11 +1,16 @@
-//! Makes a failing play as short and plain as it can, by trying simpler ones.
+//! Makes a failing play as short and plain as it can.
+//!
+//! The *best* play is the simplest one known to fail. A *pass* makes simpler candidates from it in one way,
+//! such as by removing inputs. A *trial* runs a candidate, which becomes the best play if it fails in the same
+//! place. The passes take turns until none makes progress, or until the budget of frames is spent. An input's
+//! *place* is its index in a play, and its *tag* is the place that it had before any input was removed.
 
 mod edits;
-mod guesses;
+mod excerpts;
 mod ids;
 mod removals;
 mod search;
-mod simplicity;
+mod streams;
 mod sums;
 mod trial;
 mod values;
@@ -14,14 +19,14 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::{panic, thread};
 
-use self::search::Search;
-use self::trial::{Check, Found};
+use self::search::{End, Search};
+pub use self::trial::{Check, Found};
 use crate::crew::Crew;
 use crate::engine::Engine;
 use crate::error::PlaytestError;
 use crate::failure::{Failure, Shrinking};
 use crate::fault::{FaultKind, Sighting};
-use crate::play::{Play, Script};
+use crate::play::{Play, Script, Source, State};
 use crate::recording::Recording;
 use crate::story::narrate;
 
@@ -52,13 +57,19 @@ pub fn shrink_all(
 
 fn shrink_one(
     engine: &Arc<Engine>,
-    Sighting { fault, scripts }: &Sighting,
+    Sighting { fault, script }: &Sighting,
 ) -> Result<Failure, PlaytestError> {
-    let crew = &mut Crew::new(engine, 1);
+    let (crew, mut scripts) = (&mut Crew::new(engine, 1), vec![script.whole()]);
+    // The failure may need a game that was never loaded, or else the very load that came before it.
+    if scripts[0].origin.source == Source::NewGame {
+        scripts.push(scripts[0].clone());
+        scripts[1].origin.state = State::New;
+    }
+    scripts.extend(script.origin.history.is_some().then(|| script.clone()));
     if fault.kind == FaultKind::Hang {
         return narrate(&crew.engine, scripts[0].clone(), fault.clone(), Shrinking::Skipped);
     }
-    for script in std::iter::repeat_n(scripts, ATTEMPTS).flatten() {
+    for script in std::iter::repeat_n(&scripts, ATTEMPTS).flatten() {
         match Found::in_script(crew, script.clone(), Check::for_fault(fault))? {
             Some(found) if found.fault.is_same(fault) => return shrink_found(crew, found),
             Some(found) if found.fault.kind == FaultKind::Hang => break,
@@ -74,24 +85,36 @@ fn shrink_one(
 }
 
 fn shrink_found(crew: &mut Crew, found: Found) -> Result<Failure, PlaytestError> {
-    let (found, shrinking) = match found.fault.kind {
-        FaultKind::Hang => (found, Shrinking::Skipped),
-        _ => Search::run(crew, found)?,
+    let mut search = Search::new(crew, found);
+    let shrinking = match run_passes(&mut search) {
+        Ok(()) => Shrinking::Finished,
+        Err(End::With(shrinking)) => shrinking,
+        Err(End::Error(error)) => return Err(error),
     };
-    narrate(&crew.engine, found.script, found.fault, shrinking)
+    narrate(&search.engine, search.found.script, search.found.fault, shrinking)
 }
 
-pub fn replay_recording(
-    engine: &Arc<Engine>,
-    recording: Recording,
-) -> Result<Option<Failure>, PlaytestError> {
-    let crew = &mut Crew::new(engine, 1);
-    for stretch in recording.stretches {
-        if let Some(found) = Found::in_script(crew, stretch.script, Check::Save)? {
-            return narrate(&crew.engine, found.script, found.fault, Shrinking::Skipped).map(Some);
+fn run_passes(search: &mut Search<'_>) -> Result<(), End> {
+    if search.found.fault.kind == FaultKind::Hang {
+        return Err(End::With(Shrinking::Skipped));
+    }
+    excerpts::gamble(search, search.best().frames / 2)?;
+    loop {
+        let before = search.best().clone();
+        // A trial costs as much as it has frames, so the passes that remove the most come first.
+        search.try_shorter(before.with_waits(|_| 0))?;
+        search.for_each_kind(|search, places| search.try_without(places))?;
+        removals::remove_chunks(search)?;
+        removals::shorten_waits(search)?;
+        search.survey_again()?;
+        search.for_each_kind(|search, places| sums::merge_chunks(search, places, 2))?;
+        removals::remove_pairs(search)?;
+        excerpts::gamble(search, 40 * search.open_places().len().max(10) as u64)?;
+        values::simplify(search)?;
+        if *search.best() == before {
+            return search.check_repeats();
         }
     }
-    recording.damage.map_or(Ok(None), |damage| Err(damage.into()))
 }
 
 pub fn shrink_recording(
@@ -109,7 +132,9 @@ pub fn shrink_recording(
             result => result,
         };
     for (place, stretch) in stretches.iter().enumerate() {
-        let Some(mut found) = search(crew, stretch.script.clone(), Check::Save)? else { continue };
+        let Some(mut found) = search(crew, stretch.script.clone(), Check::Everything)? else {
+            continue;
+        };
         if place > 0 && found.fault.kind != FaultKind::Hang {
             // A story from the first state hides nothing, and the loads on the way may not matter.
             let mut play = Play::default();

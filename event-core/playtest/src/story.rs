@@ -9,10 +9,10 @@ use crate::crew::Crew;
 use crate::engine::Engine;
 use crate::error::PlaytestError;
 use crate::failure::{Failure, Shrinking};
-use crate::fault::{Fault, FaultKind, Stop};
+use crate::fault::{Fault, FaultKind, Stage};
 use crate::panics::catch;
-use crate::play::{Play, Script, Source, State, Step};
-use crate::recording::{NEW_GAME, SEED};
+use crate::play::{Play, Script, State, Step};
+use crate::recording::with_metadata;
 use crate::seat::Seat;
 use crate::sync::lock;
 
@@ -21,7 +21,8 @@ const INPUT_LINES: usize = 50;
 const SHOWN_FRAMES: usize = 4;
 const WATCHED_FRAMES: u64 = 64;
 const EVENTS_OF_A_TYPE: usize = 8;
-const LONGEST_VALUE: usize = 200;
+/// Events are cut to this many characters. Inputs are shown whole, since all that is left of them matters.
+const LONGEST_EVENT: usize = 200;
 
 /// The file that a game records to, which outlives a thread that hangs.
 #[derive(Clone, Default)]
@@ -43,6 +44,23 @@ struct Narration {
     file: SharedFile,
 }
 
+/// The recordings of plays that do not fail. One that fails this time is left out.
+pub fn record(engine: &Arc<Engine>, scripts: Vec<Script>) -> Result<Vec<Vec<u8>>, PlaytestError> {
+    let record = |seat: &mut Seat, Script { origin, play }: &Script| {
+        let file = SharedFile::default();
+        let fault = seat.attempt(|seat| {
+            seat.begin(origin)?;
+            with_metadata(origin, None, |it| seat.game.record_to(Box::new(file.clone()), it))?;
+            seat.play(play)?;
+            Ok(seat.game.finish()?)
+        })?;
+        Ok(fault.is_none().then(|| std::mem::take(&mut *lock(&file.0))))
+    };
+    // A new runner for each play counts its frames from 0.
+    let files = scripts.into_iter().map(|script| Crew::new(engine, 1).run_one(script, record));
+    files.filter_map(|file| file.map(|file| file.ok().flatten()).transpose()).collect()
+}
+
 pub fn narrate(
     engine: &Arc<Engine>,
     script: Script,
@@ -55,8 +73,7 @@ pub fn narrate(
     // A new runner counts its frames from 0.
     let (story, repeats) =
         Crew::new(engine, 1).run_one(narration, Narration::run)?.unwrap_or_default();
-    let shrinking =
-        if repeats || fault.kind == FaultKind::Hang { shrinking } else { Shrinking::DoesNotRepeat };
+    let shrinking = if repeats || fault.is_fatal() { shrinking } else { Shrinking::DoesNotRepeat };
     let recording = std::mem::take(&mut *lock(&file.0));
     Ok(Failure {
         fault,
@@ -74,23 +91,20 @@ impl Narration {
     /// Returns the story, and whether the play failed as it had.
     fn run(seat: &mut Seat, narration: &Self) -> Result<(String, bool), PlaytestError> {
         let Self { script: Script { origin, play }, fault, file } = narration;
-        let (seed, message) = (origin.seed.to_string(), fault.to_string());
-        let mut metadata = vec![(SEED, seed.as_str()), ("failure", &message)];
-        metadata.extend((origin.source == Source::NewGame).then_some(NEW_GAME));
-
-        let mut story = input_lines(seat, play);
-        let is_hung_at_start = fault.kind == FaultKind::Hang && play.frames == 0;
-        let at_start = if is_hung_at_start {
+        let (message, mut story) = (fault.to_string(), input_lines(seat, play));
+        let at_start = if fault.is_fatal() && play.frames == 0 {
             Some(fault.clone())
         } else {
             seat.attempt(|seat| seat.begin(origin))?
         };
         let has_state = at_start.is_none()
             || !matches!(origin.state, State::New)
-                && matches!(catch(|| seat.game.load(&origin.state)), Ok(Ok(())));
-        let mut record = || Ok(seat.game.record_to(Box::new(file.clone()), &metadata)?);
-        if !has_state || !matches!(catch::<Result<(), Stop>>(&mut record), Ok(Ok(()))) {
-            *lock(&file.0) = seat.game.empty_recording(&metadata)?;
+                && matches!(catch(|| seat.game.begin_unrestored(&origin.state)), Ok(Ok(())));
+        let writer = Box::new(file.clone());
+        let record = || with_metadata(origin, Some(&message), |it| seat.game.record_to(writer, it));
+        if !has_state || !matches!(catch(record), Ok(Ok(()))) {
+            *lock(&file.0) =
+                with_metadata(origin, Some(&message), |it| seat.game.empty_recording(it))?;
             return Ok((story, true));
         }
 
@@ -99,7 +113,10 @@ impl Narration {
             None => narration.play(seat, &mut last_frames)?,
             at_start => at_start,
         };
-        if repeated.is_none() {
+        if repeated.is_none() && fault.stage == Stage::OtherThread {
+            repeated = seat.attempt(|seat| seat.finish_other_threads())?;
+        }
+        if repeated.is_none() && !fault.is_fatal() {
             repeated = seat.attempt(|seat| seat.check_save())?;
         }
         drop(catch(|| seat.game.finish()));
@@ -121,8 +138,14 @@ impl Narration {
         let play = &self.script.play;
         for (frame, steps) in (0..).zip(play.by_frame()) {
             seat.send_all(steps);
-            if self.fault.kind == FaultKind::Hang && frame + 1 == play.frames {
-                return Ok(catch(|| seat.game.halt()).err());
+            if frame + 1 == play.frames
+                && (self.fault.is_fatal() || self.fault.stage == Stage::Rule)
+            {
+                let question = steps.last().filter(|_| !self.fault.is_fatal());
+                return seat.attempt(|seat| {
+                    seat.game.halt();
+                    question.map_or(Ok(()), |step| seat.allows(&step.input, step.tag).map(drop))
+                });
             }
             let fault = seat.attempt(Seat::tick)?;
             if frame + WATCHED_FRAMES >= play.frames {
@@ -176,7 +199,11 @@ fn sent_lines(seat: &mut Seat, frame: u64) -> String {
         for (value, sender) in
             seat.engine.shapes.split(index, count.min(EVENTS_OF_A_TYPE), &bytes).zip(senders)
         {
-            _ = write!(lines, "\n  frame {frame}: {}", describe(seat, index, value));
+            let mut text = describe(seat, index, value);
+            if let Some((end, _)) = text.char_indices().nth(LONGEST_EVENT) {
+                text.replace_range(end.., "…");
+            }
+            _ = write!(lines, "\n  frame {frame}: {text}");
             lines.extend(sender.map(|sender| format!(", at {sender}")));
         }
         if count > EVENTS_OF_A_TYPE {
@@ -189,12 +216,6 @@ fn sent_lines(seat: &mut Seat, frame: u64) -> String {
 
 /// A transient event has only its name.
 fn describe(seat: &Seat, index: usize, bytes: &[u8]) -> String {
-    let text = seat
-        .game
-        .describe(index, bytes)
-        .unwrap_or_else(|| seat.engine.shapes.types[index].name.to_owned());
-    match text.char_indices().nth(LONGEST_VALUE) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text,
-    }
+    let name = || seat.engine.shapes.types[index].name.to_owned();
+    seat.game.describe(index, bytes).unwrap_or_else(name)
 }

@@ -77,6 +77,22 @@ impl<S: Simulation> Game<S> {
         tick: &mut TickEvents<S::Events>,
         log: &mut impl FrameLog,
     ) {
+        self.record_inputs(frame, inputs, tick, log);
+        match self.run_frame(tick, |_| {}).and_then(|()| tick.blocks.record()) {
+            Ok(record) => log.put(RecordKind::Outcome, record),
+            Err(error) => refuse(log, RecordKind::RefusedOutcome, frame, error),
+        }
+    }
+
+    /// Sends the inputs that wait to the game's own registry, and gives them to `log`.
+    #[inline]
+    pub fn record_inputs(
+        &mut self,
+        frame: u64,
+        inputs: &mut Inputs<S::Events>,
+        tick: &mut TickEvents<S::Events>,
+        log: &mut impl FrameLog,
+    ) {
         tick.clear();
         if let Some(waiting) = inputs.waiting() {
             tick.encode_inputs(waiting, &self.events);
@@ -85,10 +101,6 @@ impl<S: Simulation> Game<S> {
         match tick.blocks.record() {
             Ok(record) => log.put(RecordKind::Inputs, record),
             Err(error) => refuse(log, RecordKind::Refused, frame, error),
-        }
-        match self.run_frame(tick, |_| {}).and_then(|()| tick.blocks.record()) {
-            Ok(record) => log.put(RecordKind::Outcome, record),
-            Err(error) => refuse(log, RecordKind::RefusedOutcome, frame, error),
         }
     }
 
@@ -102,10 +114,14 @@ impl<S: Simulation> Game<S> {
     }
 
     pub fn restore(&mut self, saved: Loaded<S>) {
+        self.restore_with(saved, S::restore);
+    }
+
+    pub fn restore_with(&mut self, saved: Loaded<S>, restore: impl FnOnce(&mut S, S)) {
         saved.events.put_into(&mut self.events);
         self.jump = JumpId::fresh();
         self.mark_jump();
-        self.state.restore(*saved.state);
+        restore(&mut self.state, *saved.state);
     }
 
     /// Has the readers outside the state go on from here, if they have not read since the last jump.

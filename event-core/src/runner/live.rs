@@ -245,8 +245,9 @@ impl<S: Simulation> Runner<S> {
     /// [`REMOVED_FIELDS`](Simulation::REMOVED_FIELDS). Nothing has changed then. A failure to record the load comes from the next `step`.
     pub fn load(&mut self, save: &[u8]) -> Result<(), RecordingError> {
         let (loaded, _) = Loaded::read(self.tick.codec(), save).map_err(RecordingError::Load)?;
-        self.leave_state();
-        self.restore(loaded);
+        self.resume(loaded, S::restore);
+        // The checkpoint runs the game's `Serialize`, which may panic.
+        self.is_intact = false;
         self.checkpoint(ReadBack::IfInDoubt);
         self.is_intact = true;
         Ok(())
@@ -324,15 +325,11 @@ impl<S: Simulation> Runner<S> {
     }
 
     /// Like `load`, but it leaves the checkpoint to the next `step`.
-    pub(super) fn resume(&mut self, loaded: Loaded<S>) {
+    pub(super) fn resume(&mut self, mut loaded: Loaded<S>, restore: impl FnOnce(&mut S, S)) {
         self.leave_state();
-        self.restore(loaded);
-        self.is_intact = true;
-    }
-
-    fn restore(&mut self, mut loaded: Loaded<S>) {
         self.inputs.restore(loaded.inputs.take());
-        self.game.restore(loaded);
+        self.game.restore_with(loaded, restore);
+        self.is_intact = true;
     }
 
     #[inline]

@@ -1,3 +1,6 @@
+use core::any::type_name;
+use core::cell::Cell;
+
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -39,5 +42,19 @@ pub trait Simulation: Serialize + DeserializeOwned {
     /// The save may be from another level, so load those by an id that the state stores.
     fn restore(&mut self, saved: Self) {
         *self = saved;
+        RESTORED_BY_DEFAULT.set(type_name::<Self>());
     }
+}
+
+std::thread_local! {
+    /// The last type whose default `restore` ran on this thread.
+    static RESTORED_BY_DEFAULT: Cell<&'static str> = const { Cell::new("") };
+}
+
+/// Restores a state, and returns whether its type has the default `restore`, which keeps nothing of the
+/// game that it replaces. Rust has no other way to tell whether a method was overridden.
+pub fn restores_by_default<S: Simulation>(game: &mut S, saved: S) -> bool {
+    RESTORED_BY_DEFAULT.set("");
+    game.restore(saved);
+    RESTORED_BY_DEFAULT.get() == type_name::<S>()
 }

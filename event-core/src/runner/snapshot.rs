@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::live::Runner;
 use super::simulation::Simulation;
-use super::stored::{Part, Stored};
+use super::steering::jump;
+use super::stored::{Loaded, Part, Stored};
 use crate::record::{Mismatch, RecordingError};
 
 /// What a checkpoint holds, for this build alone. It has no schema, and is neither compressed nor read back,
@@ -37,10 +38,26 @@ impl Snapshot {
     ///
     /// [`Store`](RecordingError::Store) if the state does not read back. Nothing has changed then.
     pub fn resume<S: Simulation>(&self, runner: &mut Runner<S>) -> Result<(), RecordingError> {
-        let stored =
-            Stored::read_snapshot(runner.codec(), &self.0).map_err(RecordingError::Store)?;
-        runner.resume(stored.loaded);
-        Ok(())
+        self.read(runner).map(|loaded| runner.resume(loaded, S::restore))
+    }
+
+    /// Like `resume`, but `restore` takes the place of [`Simulation::restore`]. Unless the runner records to
+    /// a file, it then keeps no frames for a crash report until the next `load`, `restart`, `resume` or
+    /// `record_to`. That makes a step quicker.
+    ///
+    /// # Errors
+    ///
+    /// As for `resume`.
+    pub fn resume_with<S: Simulation>(
+        &self,
+        runner: &mut Runner<S>,
+        restore: impl FnOnce(&mut S, S),
+    ) -> Result<(), RecordingError> {
+        self.read(runner).map(|loaded| jump(runner, loaded, restore))
+    }
+
+    fn read<S: Simulation>(&self, runner: &Runner<S>) -> Result<Loaded<S>, RecordingError> {
+        Ok(Stored::read_snapshot(runner.codec(), &self.0).map_err(RecordingError::Store)?.loaded)
     }
 
     /// The first place where this, as `recorded`, parts from a runner's game, as `actual`: in the state, or in
@@ -69,12 +86,6 @@ impl Snapshot {
             })
             .map_err(RecordingError::Store)
     }
-}
-
-/// Unless the runner records to a file, it keeps no frames for a crash report until the next `load`,
-/// `restart`, `resume` or `record_to`. That makes a step quicker.
-pub fn pause_reports(runner: &mut Runner<impl Simulation>) {
-    runner.journal.pause();
 }
 
 impl Debug for Snapshot {

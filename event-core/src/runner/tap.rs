@@ -19,7 +19,7 @@ use crate::registry::routing::slots::Each;
 use crate::registry::routing::walk::VisitAll;
 use crate::registry::{EventOf, Registry};
 use crate::schema::SchemaError;
-use crate::schema::shape::{Reference, Shape};
+use crate::schema::shape::{Shape, Types};
 
 /// Sends and watches a registry's events as bytes. A type goes by its place in [`types`](Self::types),
 /// and a value is in postcard's encoding of its [`Shape`].
@@ -107,10 +107,10 @@ impl<R: Registry> Tap<R> {
         &self.types
     }
 
-    /// The shape that a name in this registry's shapes stands for. It may be another name.
+    /// The shapes that the names in this registry's shapes stand for.
     #[must_use]
-    pub fn definition(&self, name: &Reference) -> Option<&Shape> {
-        self.codec.schema().types.entry(name)
+    pub fn named_shapes(&self) -> &Types {
+        &self.codec.schema().types
     }
 
     /// Sends one event.

@@ -222,7 +222,7 @@ impl Types {
         Self(types)
     }
 
-    pub fn entries(&self) -> &[Member] {
+    pub(crate) fn entries(&self) -> &[Member] {
         &self.0
     }
 
@@ -240,6 +240,7 @@ impl Types {
         used.into_iter().map(|entry| self.0[entry].clone()).collect()
     }
 
+    /// The shape that a name stands for. It may be another name.
     pub fn entry(&self, reference: &Reference) -> Option<&Shape> {
         Some(&self.0.get(reference.entry?)?.shape)
     }

@@ -11,6 +11,7 @@ pub mod menus;
 pub mod pets;
 pub mod shop;
 pub mod switches;
+pub mod towers;
 
 use std::panic::{self, AssertUnwindSafe};
 

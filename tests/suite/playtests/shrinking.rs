@@ -1,11 +1,13 @@
+use std::collections::HashSet;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use event_core::{Playback, Runner};
-use event_playtest::{Playtest, Shrinking};
+use event_playtest::{Failure, Playtest, Shrinking};
+use planted::towers::{self, Controls, Towers};
 use planted::{Crashable, candle, dice, lock, long_crash, menus, pets, report_of, shop, switches};
 
 use super::ruled::{
-    Key, Rule, Ruled, Said, assert_says, count, file_of, play, playtest, recording,
+    Events, Key, Rule, Ruled, Said, assert_says, count, file_of, play, playtest, recording,
 };
 
 fn shrinks_to_its_minimum<G: Crashable>() -> String {
@@ -30,6 +32,81 @@ fn time_pairs_ids_and_luck_all_go() {
     shrinks_to_its_minimum::<switches::Switches>();
     assert_says(shrinks_to_its_minimum::<shop::Shop>(), "frame 1: Command(Borrow(820))");
     assert_says(shrinks_to_its_minimum::<menus::Menus>(), "frames 0 to 11: Key(East)");
+}
+
+fn shrunk_towers(controls: Controls) -> Failure {
+    let (_, report) = towers::long_crash(controls, 1);
+    let failure = Playtest::new(|_| Towers::default()).shrink(report.as_slice()).unwrap().unwrap();
+    assert_eq!(failure.shrinking(), Shrinking::Finished, "{controls:?}");
+    failure
+}
+
+#[test]
+fn a_cursor_a_frames_time_and_a_pad_shrink_to_the_minimum() {
+    for controls in [Controls::Cursor, Controls::BothAsVariants, Controls::TimedPad] {
+        let failure = shrunk_towers(controls);
+        assert_eq!(failure.inputs(), controls.minimum(), "{failure}");
+    }
+}
+
+#[test]
+fn a_frames_time_that_cannot_be_merged_does_not_use_up_the_budget() {
+    let failure = shrunk_towers(Controls::ClampedFrameTime);
+    assert!(failure.inputs() <= failure.frames() as usize + 3, "{failure}");
+}
+
+/// An `A` lights a fuse, which `count` follows.
+fn fuse(game: &mut Ruled, key: Option<Key>, _: &mut Events) {
+    game.count += i64::from(game.count > 0 || key == Some(Key::A));
+}
+
+#[test]
+fn inputs_that_only_pass_the_time_go() {
+    for idle_frame in [Some(300), None] {
+        let mouse = (1..600).map(|frame| (Some(frame) != idle_frame).then_some(Key::Number(frame)));
+        let file = recording(fuse, [Some(Key::A)].into_iter().chain(mouse));
+        let playtest = playtest(fuse).invariant(|game, _| assert!(game.count < 600));
+        let failure = playtest.shrink(file.as_slice()).unwrap().unwrap();
+        assert_eq!((failure.inputs(), failure.frames()), (1, 600));
+    }
+}
+
+#[test]
+fn a_wait_between_two_inputs_becomes_as_short_as_it_can() {
+    let keys = [vec![Some(Key::A)], vec![None; 200], vec![Some(Key::B)]].concat();
+    let playtest = playtest(fuse).invariant(|game, events| {
+        assert!(game.count < 50 || events.read::<Key>() != [Key::B]);
+    });
+    let failure = playtest.shrink(recording(fuse, keys).as_slice()).unwrap().unwrap();
+    assert_eq!((failure.inputs(), failure.frames()), (2, 50));
+}
+
+#[test]
+fn each_click_keeps_only_the_last_position_of_the_cursor() {
+    let click: Rule = |game, key, _| match key {
+        Some(Key::Number(position)) => game.count = position.into(),
+        Some(Key::A) if game.count % 50 == 48 => _ = game.map.insert((game.count / 50) as u8, 0),
+        _ => {}
+    };
+    let keys = (0..1_000).map(|frame| if frame % 50 == 49 { Key::A } else { Key::Number(frame) });
+    let playtest = playtest(click).invariant(|game, _| assert!(game.map.len() < 20));
+    let file = recording(click, keys.map(Some));
+    let failure = playtest.shrink_frames(10_000).shrink(file.as_slice()).unwrap().unwrap();
+    assert_eq!(failure.inputs(), 40);
+}
+
+#[test]
+fn a_failure_that_depends_on_the_order_of_a_hash_set_does_not_repeat() {
+    // It fails unless one key of six comes first, so it often fails several times in a row.
+    let playtest = playtest(|_, key, _| {
+        let first = HashSet::<u8>::from_iter(0..6).into_iter().next();
+        assert!(key != Some(Key::A) || first == Some(0));
+    });
+    let file = recording(count, [Some(Key::A); 30]);
+    for _ in 0..20 {
+        let failure = playtest.shrink(file.as_slice()).unwrap().unwrap();
+        assert_eq!(failure.shrinking(), Shrinking::DoesNotRepeat);
+    }
 }
 
 fn up_to_three() -> Playtest<Ruled> {

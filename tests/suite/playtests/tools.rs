@@ -1,5 +1,5 @@
-use event_core::tools::{Snapshot, Tap, pause_reports};
-use event_core::{Playback, Runner, prelude::*};
+use event_core::tools::{Snapshot, Tap};
+use event_core::{Playback, Runner, Simulation, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use super::ruled::{Key, Ruled, count, file_of, play};
@@ -81,16 +81,14 @@ fn what_a_runner_records_around_a_resume_replays() {
     let (first, disk) = (Snapshot::of(&runner).unwrap(), Disk::of_size(usize::MAX));
     play(&mut runner, [Some(Key::A); 3]);
     runner.inputs().send(Key::A);
-    first.resume(&mut runner).unwrap();
-    pause_reports(&mut runner);
+    first.resume_with(&mut runner, Ruled::restore).unwrap();
     play(&mut runner, [Some(Key::Number(10)); 3]);
     assert_eq!((runner.state().count, replayed(&file_of(&runner))), (30, (3, 3)));
 
     runner.record_to(disk.clone(), &[]).unwrap();
     play(&mut runner, [Some(Key::A)]);
     assert_eq!(replayed(&file_of(&runner)), (7, 31));
-    first.resume(&mut runner).unwrap();
-    pause_reports(&mut runner);
+    first.resume_with(&mut runner, Ruled::restore).unwrap();
     play(&mut runner, [Some(Key::A)]);
     runner.finish().unwrap();
     assert_eq!([replayed(&disk.bytes()), replayed(&file_of(&runner))], [(8, 1); 2]);

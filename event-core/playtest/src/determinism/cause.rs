@@ -9,6 +9,7 @@ use event_core::tools::Snapshot;
 pub enum Cause {
     HashOrder,
     NotSaved,
+    Kept,
     Outside,
     /// A few outcomes come at random, and nothing in the state before the frame accounts for them.
     Chance,
@@ -72,6 +73,7 @@ impl Display for Cause {
                 "state that is not saved; look for a `serde(skip)` field, a transient event that a tick reads, \
                  or a table whose order a load changes"
             }
+            Self::Kept => "a field that `restore` keeps, though it depends on the state; drop or rebuild it there",
             Self::Outside => "a clock or a global; keep it in the state, or send it as an input",
             Self::Chance => "the order of a hash map or a hash set, or else a global random generator",
         })

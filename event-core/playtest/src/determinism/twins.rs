@@ -1,4 +1,4 @@
-//! Plays one script three times: once, again, and with a save and a load before each frame.
+//! Plays one script in several games, the *twins*, and compares each frame with that of the first game.
 
 use std::thread;
 use std::time::{Duration, Instant};
@@ -9,7 +9,7 @@ use event_core::tools::Snapshot;
 use super::cause::{Cause, Repeat, likely_cause};
 use crate::error::PlaytestError;
 use crate::fault::{Fault, FaultKind, Stop, without_indices};
-use crate::game::Game;
+use crate::game::{Game, Target};
 use crate::panics::catch;
 use crate::play::{Origin, Play, Script, State, Step};
 use crate::seat::{Seat, Verdict};
@@ -22,8 +22,12 @@ const REPEATS: usize = 32;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Twin {
+    /// It plays the same inputs again.
     Again,
+    /// It loads the first game's save into a new game before each frame.
     Reloaded,
+    /// It loads that save into a game that has run on, as a seek or an undo does.
+    GoneBack,
 }
 
 /// The first game's state, and what led there from the one before.
@@ -56,17 +60,28 @@ pub fn compare_twins(
         let mut window = Vec::new();
         fault = seat.attempt(|seat| run_ahead(seat, &mut frames, &mut before, &mut window))?;
         wait(seat, std::mem::take(&mut pause));
-        for (twin, game) in [Twin::Again, Twin::Reloaded].into_iter().zip(&mut twins) {
-            for (place, moment) in window.iter().enumerate() {
-                seat.beat();
-                twin_ticks += u64::from(moment.frame.is_some());
-                if let Some(parting) = moment.follow(&mut **game, twin == Twin::Reloaded)? {
-                    fault = Some(moment.explain(seat, &mut **game, twin, parting)?);
-                    end = Some(moment.frame.map_or(0, |(frame, _)| frame + 1));
-                    // The other twin counts only if it parts sooner.
+        for twin in [Twin::Again, Twin::Reloaded, Twin::GoneBack] {
+            let game = &mut *twins[usize::from(twin != Twin::Again)];
+            let mut visits = Vec::from_iter(0..window.len());
+            if twin == Twin::GoneBack {
+                // The game runs the window's last frame before each of the others.
+                visits = (1..window.len()).flat_map(|next| [window.len() - 1, next - 1]).collect();
+                visits.retain(|&place| window[place].frame.is_some());
+            }
+            for place in visits {
+                seat.pulse.beat();
+                twin_ticks += u64::from(window[place].frame.is_some());
+                if let Some(parting) = window[place].follow(game, twin)? {
+                    fault = Some(window[place].explain(seat, game, twin, parting)?);
+                    let last = if twin == Twin::GoneBack { window.len() - 1 } else { place };
+                    end = Some(window[last].frame.map_or(0, |(frame, _)| frame + 1));
+                    // Another twin counts only if it parts sooner.
                     window.truncate(place);
                     break;
                 }
+            }
+            if twin == Twin::Reloaded && fault.is_some() {
+                break;
             }
         }
     }
@@ -108,20 +123,18 @@ fn wait(seat: &Seat, pause: Duration) {
     let start = Instant::now();
     while start.elapsed() < pause {
         thread::sleep(Duration::from_millis(2));
-        seat.beat();
+        seat.pulse.beat();
     }
 }
 
 impl Moment<'_> {
     /// Takes a twin here, from its own state or from the first game's save.
-    fn follow(
-        &self,
-        game: &mut dyn Game,
-        is_reloaded: bool,
-    ) -> Result<Option<Parting>, PlaytestError> {
+    fn follow(&self, game: &mut dyn Game, twin: Twin) -> Result<Option<Parting>, PlaytestError> {
         parting(game, |game| {
-            if is_reloaded || self.frame.is_none() {
-                game.begin(&self.before)?;
+            if twin == Twin::GoneBack {
+                game.begin(&self.before, Target::LastGame)?;
+            } else if twin == Twin::Reloaded || self.frame.is_none() {
+                game.begin(&self.before, Target::NewGame)?;
             }
             self.tick(game)
         })
@@ -145,19 +158,17 @@ impl Moment<'_> {
         let repeats =
             Result::<Vec<_>, _>::from_iter((0..REPEATS).map(|_| self.repeat(seat, game)))?;
         let is_reordered = matches!(&parting, Parting::Differs(mismatch) if mismatch.is_reordered);
-        let by_default = if twin == Twin::Reloaded && self.frame.is_some() {
-            Cause::NotSaved
-        } else {
-            Cause::Outside
-        };
-        let cause = if is_reordered {
-            Cause::HashOrder
-        } else {
-            likely_cause(&repeats).unwrap_or(by_default)
+        // If the frame does the same each time that it is loaded, the twin's way there is the cause.
+        let (cause, how) = match (likely_cause(&repeats), twin) {
+            (None, Twin::GoneBack) => (Cause::Kept, "after a load into a game that had run on"),
+            (None, Twin::Reloaded) if self.frame.is_some() => {
+                (Cause::NotSaved, "after a save and a load")
+            }
+            _ if is_reordered => (Cause::HashOrder, "in another"),
+            (cause, _) => (cause.unwrap_or(Cause::Outside), "in another"),
         };
         let when =
             self.frame.map_or("a new game".to_owned(), |(frame, _)| format!("frame {frame}"));
-        let how = if cause == Cause::NotSaved { "after a save and a load" } else { "in another" };
         let (place, what) = match parting {
             Parting::Differs(Mismatch { path, recorded, actual, .. }) => (
                 without_indices(&path),
@@ -175,10 +186,10 @@ impl Moment<'_> {
     }
 
     fn repeat(&self, seat: &Seat, game: &mut dyn Game) -> Result<Repeat, PlaytestError> {
-        seat.beat();
+        seat.pulse.beat();
         let mut repeat = Repeat::default();
         let parting = parting(game, |game| {
-            game.begin(&self.before)?;
+            game.begin(&self.before, Target::NewGame)?;
             repeat.order = game.unsorted_state();
             let mismatch = self.tick(game)?;
             repeat.outcome = Some(game.snapshot()?);

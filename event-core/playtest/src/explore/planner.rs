@@ -1,249 +1,132 @@
-//! Shares the ticks out. Each pursuit has a fixed part, so that none can crowd out the others, and gives
-//! it to the goal that has had the least.
+//! Shares the ticks out: between new games and the entries of the corpus, and between the search and the bots.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use fastrand::Rng;
 
-use super::corpus::{Corpus, Goal};
-use super::job::{Job, Knowledge, Plan, Start};
-use super::known::Known;
-use super::run::Run;
-use super::signs::Aspect;
-use crate::dice::below;
-use crate::play::Origin;
+use super::corpus::{Entry, MAX_BYTES};
+use super::job::{Job, JobResult, Plan};
+use crate::dice::weighted;
+use crate::play::{Origin, Script};
+use crate::reading::mix;
+use crate::{knob, on};
 
-/// Waits and holds start at this length, and each is as long as twice all before it.
-const FIRST_DRILL: u64 = 32;
-const LONGEST_RUN: u64 = 4096;
-/// Stands for a goal, in a wait from the start of a game.
-const NEW_GAME: usize = usize::MAX;
-/// A run that finds things may take twice its plan, and this many frames.
-const OVERTIME: u64 = 256;
-/// The shortest run grows by a frame for so many bytes of its state, and so many ticks with no find.
-const BYTES_FOR_A_FRAME: usize = 16 << 10;
-const STALE_TICKS_FOR_A_FRAME: u64 = 1024;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Pursuit {
-    NewGames,
-    /// Playing on from where a type or a variant was sent, or from real play.
-    Kinds,
-    /// From where a number was at its highest or lowest.
-    Records,
-    Sizes,
-    Cells,
-    /// From where most of a kind had been sent.
-    Counts,
-    Waits,
-    Holds,
-}
-
-const SHARES: [(Pursuit, u64); 8] = [
-    (Pursuit::NewGames, 3),
-    (Pursuit::Kinds, 14),
-    (Pursuit::Records, 16),
-    (Pursuit::Sizes, 5),
-    (Pursuit::Cells, 4),
-    (Pursuit::Counts, 8),
-    (Pursuit::Waits, 4),
-    (Pursuit::Holds, 4),
-];
-
-/// What a job's ticks are booked to.
-#[derive(Clone, Copy)]
-pub struct Account {
-    pursuit: Pursuit,
-    /// A goal, or for a hold an action.
-    place: usize,
-}
+/// A round spends this part of the ticks so far. Early ones are small, since a job learns only from
+/// the rounds before its own. Later ones have a job for each core.
+const ROUND_SHARE: u64 = 16;
+const LONGEST_ROUND: u64 = 1 << 16;
+/// A job's length grows by a tick for so many bytes of the state, which it must load.
+const BYTES_FOR_A_TICK: usize = 1 << 10;
 
 pub struct Planner {
-    pub rng: Rng,
+    rng: Rng,
     first_seed: Option<u64>,
-    /// The ticks since the last find that was no mere count.
-    pub stale: u64,
-    spent: [u64; SHARES.len()],
-    /// For each action, the ticks that it was held for.
-    held: Vec<u64>,
-    /// The ticks that new games were left alone for, unless that changes nothing.
-    idled: Option<u64>,
+    games: u64,
+    state_bytes: usize,
+    /// For the search's own player and then for each bot: what it has found lately, and in how many ticks.
+    earnings: Vec<(f32, f32)>,
 }
-
-/// The goals or the actions of one pursuit: the bits of a rank, which sort as the number does, and a place.
-type Queue = BinaryHeap<Reverse<(u32, usize)>>;
 
 impl Planner {
-    pub fn new(seed: u64, actions: usize) -> Self {
-        Self {
-            rng: Rng::with_seed(seed),
-            first_seed: Some(seed),
-            stale: 0,
-            spent: [0; SHARES.len()],
-            held: vec![0; actions],
-            idled: Some(0),
-        }
+    pub fn new(seed: u64, bots: usize) -> Self {
+        let (rng, earnings) = (Rng::with_seed(seed), vec![(0.0, 0.0); 1 + bots]);
+        Self { rng, first_seed: Some(seed), games: 0, state_bytes: 0, earnings }
     }
 
-    /// Jobs for about `wanted` ticks, which cannot take more than `left`.
-    pub fn plan(
-        &mut self,
-        corpus: &Corpus,
-        knowledge: &Knowledge,
-        mut wanted: u64,
-        mut left: u64,
-    ) -> Vec<(Job, Account)> {
-        let (mut queues, mut spent, mut jobs) =
-            (self.queues(corpus, knowledge), self.spent, Vec::new());
-        let kinds =
-            Vec::from_iter(queues[Pursuit::Kinds as usize].iter().map(|&Reverse((_, goal))| goal));
-        let (total, state) =
-            (spent.iter().sum::<u64>(), |goal: usize| corpus.goals[goal].start.clone());
-        while wanted > 0 && left > 0 {
-            let pursuit = due(&spent, &queues);
-            let queue = &mut queues[pursuit as usize];
-            let Reverse((rank, place)) = queue.pop().unwrap_or_default();
-            let (start, plan) = match pursuit {
-                // Starting a game may mean making a level.
-                Pursuit::NewGames => {
-                    (None, Plan::Play(self.patience(total, 0).max(total / 512).min(LONGEST_RUN)))
-                }
-                Pursuit::Waits if place == NEW_GAME => {
-                    (None, Plan::Wait(next_drill(self.idled.unwrap_or(0))))
-                }
-                Pursuit::Waits => {
-                    (state(place), Plan::Wait(next_drill(corpus.goals[place].waited)))
-                }
-                Pursuit::Holds => {
-                    // A third start a new game.
-                    let goal = kinds.get(below(&mut self.rng, kinds.len() * 3 / 2 + 1));
-                    (goal.copied().and_then(state), Plan::Hold(place, next_drill(self.held[place])))
-                }
-                _ => {
-                    let goal = &corpus.goals[place];
-                    let is_fragile = matches!(pursuit, Pursuit::Records | Pursuit::Cells);
-                    let patience = self.patience(
-                        goal.played + if is_fragile { 0 } else { total / 8 },
-                        goal.state_size(),
-                    );
-                    let rank = f32::from_bits(rank)
-                        + patience as f32 / appeal(&knowledge.known, goal, place);
-                    queue.push(Reverse((rank.to_bits(), place)));
-                    (state(place), Plan::Play(patience))
-                }
-            };
-            let (start, limit) = (
-                start.unwrap_or_else(|| self.new_game()),
-                (plan.frames() * 2 + OVERTIME).min(left),
-            );
-            spent[pursuit as usize] += plan.frames();
-            (wanted, left) = (wanted.saturating_sub(plan.frames()), left - limit);
-            jobs.push((
-                Job { start, plan, limit, seed: self.rng.u64(..) },
-                Account { pursuit, place },
-            ));
-        }
-        jobs
+    /// Each recording changes the later draws, so a search that starts from other plays goes other ways.
+    pub fn follow(&mut self, Script { origin, play }: &Script, obeys_rules: bool) -> Job {
+        let bytes = play.steps.iter().flat_map(|step| &step.input.bytes);
+        let seed = bytes.fold(mix(self.rng.u64(..), play.frames), |seed, &it| mix(seed, it.into()));
+        self.rng.seed(seed);
+        let (start, plan) =
+            (Entry::new(origin.clone(), None), Plan::Follow { play: play.clone(), obeys_rules });
+        Job { start, feature: None, plan, ticks: play.frames, limit: play.frames, room: MAX_BYTES, seed }
     }
 
-    pub fn book(
-        &mut self,
-        Account { pursuit, place }: Account,
-        job: &Job,
-        run: &Run,
-        corpus: &mut Corpus,
-    ) {
-        let ticks = run.play.frames.max(1);
-        self.spent[pursuit as usize] += ticks;
-        self.stale += ticks;
-        match pursuit {
-            Pursuit::NewGames => {}
-            Pursuit::Waits if place == NEW_GAME => {
-                self.idled = self.idled.map(|it| it + job.plan.frames()).filter(|_| !run.is_still);
-            }
-            // A drill that ended early is not tried again so soon.
-            Pursuit::Waits => {
-                let goal = &mut corpus.goals[place];
-                (goal.waited, goal.is_still) = (
-                    goal.waited + if run.is_still { ticks } else { job.plan.frames() },
-                    run.is_still,
-                );
-            }
-            Pursuit::Holds => self.held[place] += job.plan.frames(),
-            _ => corpus.goals[place].played += if run.was_ignored { ticks * 4 } else { ticks },
-        }
-    }
-
-    fn queues(
-        &self,
-        corpus: &Corpus,
-        Knowledge { known, habits, .. }: &Knowledge,
-    ) -> [Queue; SHARES.len()] {
-        let mut ranks = [const { Vec::new() }; SHARES.len()];
-        let mut add = |pursuit: Pursuit, rank: f32, place| {
-            ranks[pursuit as usize].push(Reverse((rank.to_bits(), place)));
-        };
-        for (place, goal) in
-            corpus.goals.iter().enumerate().filter(|(_, goal)| goal.start.is_some())
+    /// The jobs of the round after `spent` ticks. They cannot take more than `left`.
+    pub fn plan(&mut self, knowledge: &super::job::Knowledge, spent: u64, mut left: u64) -> Vec<Job> {
+        let (mut wanted, mut jobs) =
+            ((spent / knob!("round", 16.0) as u64).clamp(1, LONGEST_ROUND), Vec::new());
+        let (_, shares) = (ROUND_SHARE, self.shares());
+        while wanted > 0
+            && left > 0
+            && (jobs.is_empty() || (jobs.len() + 1) * self.state_bytes < MAX_BYTES)
         {
-            let pursuit = pursuit_of(goal, known);
-            add(pursuit, (8 + goal.played) as f32 / appeal(known, goal, place), place);
-            if pursuit == Pursuit::Kinds && !goal.is_still {
-                add(Pursuit::Waits, goal.waited as f32, place);
+            // Making a game may mean generating a level, so it is done about as seldom as in random play.
+            let is_due = self.games
+                <= ((spent as f32).sqrt() * knob!("games", 0.2)).max(spent as f32 / 2000.0) as u64;
+            let (entry, feature) = knowledge.corpus.choose(&mut self.rng, knob!("power", 2.0), &knowledge.statistics.visits, (knob!("steady", 0.4), knob!("least", 16.0))).filter(|_| !is_due).unzip();
+            let bot =
+                weighted(&mut self.rng, shares.iter().copied()).and_then(|it| it.checked_sub(1));
+            let roams = bot.is_some()
+                || self.rng.f32()
+                    < if entry.is_some() { knob!("roam", 0.25) } else { knob!("roam_new", 0.75) };
+            // No one length suits all games.
+            let mut ticks =
+                knob!("job", 32.0) as u64 + (self.state_bytes / BYTES_FOR_A_TICK).min(1024) as u64;
+            while ticks < spent / knob!("longest", 64.0) as u64 && self.rng.f32() < knob!("job_doubling", 0.5) {
+                ticks *= 2;
             }
+            if let Some(entry) = entry {
+                ticks = ticks.max(((entry.spent.load(Relaxed) as f32 * knob!("grow", 0.0)) as u64).min(spent / 16));
+            }
+            if feature.is_some_and(|it| knowledge.statistics.drift(it) >= knob!("least", 16.0)) {
+                ticks = (ticks * knob!("steady_len", 4.0) as u64).min(32 + spent / 8);
+            }
+            if entry.is_none() {
+                ticks = ticks.max(((spent as f32).sqrt() * knob!("new_len", 0.5)) as u64);
+            }
+            let start = entry.cloned().unwrap_or_else(|| self.new_game());
+            let (ticks, limit) = (ticks.min(left), (2 * ticks + 256).min(left));
+            start.spent.fetch_add(ticks, Relaxed);
+            (wanted, left) = (wanted.saturating_sub(ticks), left - limit);
+            let plan = if roams { Plan::Roam(bot) } else { Plan::Climb };
+            jobs.push(Job { start, feature, plan, ticks, limit, room: 0, seed: self.rng.u64(..) });
         }
-        if let Some(idled) = self.idled {
-            add(Pursuit::Waits, idled as f32 / 4.0, NEW_GAME);
-        }
-        for (action, &held) in self.held.iter().enumerate() {
-            add(Pursuit::Holds, (held + FIRST_DRILL) as f32 / habits.safety(action), action);
-        }
-        ranks.map(Queue::from)
+        // A thread can keep its game from job to job only while the seed stays the same.
+        jobs.sort_by_key(|job| job.start.origin.seed);
+        let room = MAX_BYTES / jobs.len();
+        jobs.into_iter().map(|job| Job { room, ..job }).collect()
     }
 
-    fn new_game(&mut self) -> Arc<Start> {
-        Start::at(Origin::new_game(self.first_seed.take().unwrap_or_else(|| self.rng.u64(..))))
-    }
-
-    /// No one length suits all games, so each doubling of it gets about as many ticks. A goal's first runs
-    /// are short, since one wrong input may undo what is new about it.
-    fn patience(&mut self, played: u64, state_size: usize) -> u64 {
-        // A load costs more the larger the state, and short runs are of no use once they find nothing.
-        let least = (state_size / BYTES_FOR_A_FRAME) as u64 + self.stale / STALE_TICKS_FOR_A_FRAME;
-        let mut patience = least.clamp(2, 48);
-        while patience < (4 + played / 8).min(LONGEST_RUN) && self.rng.f32() < 0.6 {
-            patience *= 2;
+    /// Notes what came of a job, which has added `finds` entries to the corpus.
+    pub fn book(&mut self, job: &Job, result: &JobResult, finds: usize) {
+        job.start.spent.fetch_add(result.penalty, Relaxed);
+        self.state_bytes =
+            self.state_bytes.max(Entry::new(result.last_run.origin.clone(), None).bytes());
+        if knob!("debug", 0.0) > 0.0 {
+            let n = job.feature.map_or("new".into(), |f| format!("{} {}", crate::name_of(f.path), match f.aspect { super::corpus::Aspect::Highest => "hi", super::corpus::Aspect::Lowest => "lo", super::corpus::Aspect::Present => "present", _ => "value" }));
+            let mut t = crate::TICKS.lock().unwrap(); let e = t.entry(n).or_default(); e[0] += result.ticks; e[1] += 1; e[2] += finds as u64;
         }
-        patience
+        let player = match job.plan {
+            Plan::Follow { .. } => return,
+            Plan::Roam(Some(bot)) => 1 + bot,
+            _ => 0,
+        };
+        // Once finds are rare, the one whose inputs change the game is the likelier to make the next.
+        let (earned, ticks) = &mut self.earnings[player];
+        *earned = *earned * 0.95 + finds as f32 + result.statistics.moving as f32 / 50.0;
+        *ticks = *ticks * 0.95 + result.ticks as f32;
     }
-}
 
-/// The pursuit that is furthest behind its share, of those that have something to do.
-fn due(spent: &[u64; SHARES.len()], queues: &[Queue; SHARES.len()]) -> Pursuit {
-    let open = SHARES
-        .iter()
-        .filter(|&&(it, _)| it == Pursuit::NewGames || !queues[it as usize].is_empty());
-    let due = open.min_by_key(|&&(pursuit, share)| spent[pursuit as usize] * 64 / share);
-    due.map_or(Pursuit::NewGames, |&(pursuit, _)| pursuit)
-}
-
-/// A goal that other runs pass anyway needs fewer of its own.
-fn appeal(known: &Known, goal: &Goal, place: usize) -> f32 {
-    known.worth(goal.sign) / (2 + known.hits[place]) as f32
-}
-
-fn pursuit_of(goal: &Goal, known: &Known) -> Pursuit {
-    match goal.sign.aspect {
-        Aspect::Seen | Aspect::Landmark => Pursuit::Kinds,
-        Aspect::Cell => Pursuit::Cells,
-        Aspect::Size => Pursuit::Sizes,
-        Aspect::High | Aspect::Low if known.is_count(goal.sign) => Pursuit::Counts,
-        Aspect::High | Aspect::Low => Pursuit::Records,
+    /// A player that earns nothing keeps a small share, since the game may yet come to suit it.
+    fn shares(&self) -> Vec<f32> {
+        let rates = Vec::from_iter(
+            self.earnings.iter().map(|(earned, ticks)| (earned + 1.0) / (ticks + 10.0)),
+        );
+        let best = rates.iter().copied().fold(0.0, f32::max);
+        rates
+            .iter()
+            .map(|rate| if on!("earn") { (rate / best * (rate / best)).max(0.05) } else { 1.0 })
+            .collect()
     }
-}
 
-fn next_drill(so_far: u64) -> u64 {
-    so_far.saturating_mul(2).clamp(FIRST_DRILL, 1 << 20)
+    fn new_game(&mut self) -> Arc<Entry> {
+        self.games += 1;
+        Entry::new(
+            Origin::new_game(self.first_seed.take().unwrap_or_else(|| self.rng.u64(..))),
+            None,
+        )
+    }
 }

@@ -1,239 +1,270 @@
-//! Chooses a run's inputs. It keeps to one manner for a while, since a fault that needs one input a
+//! Chooses the inputs of a run. It keeps to one manner for a while, since a fault that needs one input a
 //! hundred times, or three out of forty, is not met by drawing each anew.
 
 use fastrand::Rng;
+use foldhash::{HashMap, HashSet};
 
-use super::habits::{Score, Try};
 use super::job::Knowledge;
-use super::memory::Memory;
-use super::values::Maker;
-use crate::dice::{below, pick};
-use crate::fault::Stop;
+use super::observer::{Observation, Observer};
+use super::statistics::{Choice, Score, Statistics};
+use super::values::{self, SourceCache};
+use crate::dice::{pick, weighted};
+use crate::fault::{Sighting, Stop};
 use crate::play::Input;
 use crate::seat::Seat;
+use crate::sync::lock;
+use crate::{knob, on};
 
-/// An action gets so many values before another is tried, so that one whose values are often refused does
-/// not come less often for that. The last value of the last action is all examples.
-const VALUES: u8 = 6;
-const ACTIONS: u8 = 3;
-/// Only a run of at least this many frames has the time to probe.
-const PROBING_RUN: u64 = 32;
+/// A kind gets up to so many values before another is tried. If the kind were drawn anew with each value,
+/// the player would nearly always end its turn, or do whatever else is always legal.
+const MOST_VALUES: u32 = 150;
+/// A kind has run out of values once so many in a row were refused before.
+const MOST_REPEATS: u32 = 6;
 
-#[derive(Clone, Copy)]
-enum Manner {
-    /// What has worked in this context.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Manner {
+    /// The kinds that have done well in this situation.
+    #[default]
     Learned,
     Even,
-    /// A few actions and no others.
+    /// A few kinds and no others, which fuzzers call swarm testing.
     Few,
-    /// The last inputs, again and again.
-    Encore,
+    /// What the last frame had, again and again.
+    Repeat,
+    Wait,
     Bot(usize),
 }
 
-pub struct Player<'a> {
-    knowledge: &'a Knowledge,
+#[derive(Default)]
+pub struct Player {
     pub rng: Rng,
-    manner: Manner,
-    few: Vec<usize>,
-    /// The inputs of an encore, and the place of the next.
-    encore: (Vec<Input>, usize),
-    /// Until it changes its manner.
-    frames_left: u64,
-    /// The chances that a frame has an input, and that it has another.
+    /// What this job has counted.
+    pub own: Statistics,
+    pub sightings: Vec<Sighting>,
+    pub manner: Manner,
+    /// For `Few`, the weight of each kind of input.
+    few: Vec<f32>,
+    /// The chances that a frame has an input, that it has another, and that an input is the last one again.
     pace: f32,
-    burst: f32,
-    /// The chances that an input is one that set a record after this cue, or else the last one again.
     recall: f32,
+    pub cue: u64,
+    burst: f32,
     stickiness: f32,
-    last: Option<Input>,
-    /// The actions that seldom work, and are yet to be tried after the last cue of `probed`.
-    dormant: Vec<usize>,
-    probed: Vec<u64>,
-    /// The inputs of the last frame.
+    /// By situation, the weight of each kind of input.
+    weights: HashMap<u64, Vec<f32>>,
+    sources: SourceCache,
+    /// The inputs of this frame, and the last input of the one before it.
     pub sent: Vec<Input>,
-    /// The last of them that was drawn anew.
-    pub drawn: Option<Try>,
+    pub last_input: Option<Input>,
+    pub refused: HashSet<Input>,
+    /// The choices that made this frame's last input, and those behind the last change of the state.
+    choices: Vec<Choice>,
+    suspects: Vec<Choice>,
 }
 
-impl<'a> Player<'a> {
-    pub fn new(knowledge: &'a Knowledge, seed: u64) -> Self {
-        Self {
-            knowledge,
-            rng: Rng::with_seed(seed),
-            manner: Manner::Learned,
-            few: Vec::new(),
-            encore: (Vec::new(), 0),
-            frames_left: 0,
-            pace: 1.0,
-            burst: 0.0,
-            recall: 0.0,
-            stickiness: 0.0,
-            last: None,
-            dormant: Vec::new(),
-            probed: Vec::new(),
-            sent: Vec::new(),
-            drawn: None,
+impl Player {
+    pub fn new(seed: u64) -> Self {
+        Self { rng: Rng::with_seed(seed), ..Self::default() }
+    }
+
+    pub fn begin(&mut self, last_input: Option<Input>) {
+        (self.last_input, self.sent) = (last_input, Vec::new());
+        self.suspects.clear();
+    }
+
+    pub fn choose_manner(&mut self, frames: u64, knowledge: &Knowledge, situation: u64) {
+        let manners = [
+            (10.0, Manner::Learned),
+            (knob!("even", 2.0), Manner::Even),
+            (knob!("few", 4.0), Manner::Few),
+            (knob!("repeat", 2.0), Manner::Repeat),
+            (knob!("wait", 1.5), Manner::Wait),
+        ];
+        self.manner = pick(&mut self.rng, &manners);
+        self.few = vec![0.0; knowledge.inputs.kinds.len()];
+        for _ in 0..if self.manner == Manner::Few { self.rng.u8(1..=5) } else { 0 } {
+            let manner = if self.rng.bool() { Manner::Learned } else { Manner::Even };
+            let place = self.choose_kind(manner, knowledge, situation, &[]);
+            self.few[place.unwrap_or_default()] += 1.0;
         }
-    }
-
-    /// For a new player.
-    pub fn hold(&mut self, action: usize, frames: u64) {
-        (self.manner, self.few, self.frames_left, self.stickiness) =
-            (Manner::Few, vec![action], frames, 1.0);
-    }
-
-    /// Plays the inputs since the last one's kind came before, and returns how many frames that takes.
-    /// What led to the second level often leads to the third.
-    pub fn repeat_last_lap(&mut self, memory: &Memory) -> u64 {
-        self.encore = (memory.last_inputs(memory.lap()), 0);
-        (self.manner, self.pace, self.burst) = (Manner::Encore, 1.0, 0.0);
-        self.frames_left = self.encore.0.len() as u64;
-        self.frames_left
-    }
-
-    /// Whether it tries so many things that silence means a game that has ended.
-    pub fn tries_all(&self) -> bool {
-        matches!(self.manner, Manner::Learned | Manner::Even)
-    }
-
-    /// Whether its inputs are known to do nothing, as a rule.
-    pub fn is_probing(&self) -> bool {
-        !self.dormant.is_empty()
-    }
-
-    /// The cues after which it tried all that seldom works.
-    pub fn into_probed(mut self) -> Vec<u64> {
-        self.probed.truncate(self.probed.len() - usize::from(self.is_probing()));
-        self.probed
+        self.recall = if self.rng.f32() < knob!("recall", 0.5) { 0.9 } else { 0.0 };
+        let slow = 1.0 / (1_u64 << self.rng.u32(1..frames.ilog2().clamp(2, 6))) as f32;
+        (self.pace, self.burst) = pick(
+            &mut self.rng,
+            &[(6.0, (1.0, 0.0)), (1.0, (1.0, 0.6)), (knob!("slow", 1.0), (slow, 0.0))],
+        );
+        self.stickiness = pick(
+            &mut self.rng,
+            &[(4.0, 0.0), (knob!("sticky", 1.0), 0.5), (knob!("sticky", 1.0), 0.9)],
+        );
     }
 
     pub fn send_frame(
         &mut self,
         seat: &mut Seat,
-        memory: &Memory,
-        patience: u64,
+        knowledge: &Knowledge,
+        observer: &Observer<'_>,
     ) -> Result<(), Stop> {
-        if self.frames_left == 0 {
-            self.change_manner(memory, patience, seat.engine.bots);
-        }
-        self.frames_left -= 1;
-        if let Manner::Bot(bot) = self.manner
-            && self.rng.u8(..16) > 0
-        {
-            return self.send_for_bot(bot, seat);
-        }
-        if let Some(action) = self.next_probe(memory, patience) {
-            return self.draw(seat, memory, Some(action));
-        }
-        let mut chance = self.pace;
+        self.refused.clear();
+        let (mut chance, stickiness) = match self.manner {
+            Manner::Bot(bot) if self.rng.u8(..16) > 0 => return self.send_for_bot(bot, seat),
+            Manner::Wait => (0.0, 0.0),
+            Manner::Repeat => (f32::from(self.last_input.is_some()), 1.0),
+            _ => (self.pace, self.stickiness),
+        };
         while seat.has_room() && self.rng.f32() < chance {
-            match self.known_input(memory) {
-                Some(input) if seat.offer(&input)? => self.sent.push(input),
-                _ => self.draw(seat, memory, None)?,
+            let answers = knowledge.statistics.answers.get(&self.cue).filter(|_| self.manner != Manner::Repeat && self.rng.f32() < self.recall);
+            let answer = answers.map(|it| it[crate::dice::below(&mut self.rng, it.len()).max(crate::dice::below(&mut self.rng, it.len()))].clone());
+            match answer.or_else(|| self.last_input.clone().filter(|_| self.rng.f32() < stickiness)) {
+                Some(input) if self.offer(seat, input.clone())? => {}
+                _ => self.draw(seat, knowledge, observer)?,
             }
-            chance = self.burst;
+            chance = if self.manner == Manner::Repeat { 0.0 } else { self.burst };
         }
         Ok(())
     }
 
-    fn change_manner(&mut self, memory: &Memory, patience: u64, bots: usize) {
-        let (rng, habits) = (&mut self.rng, &self.knowledge.habits);
-        let bot = (if bots > 0 { 14.0 } else { 0.0 }, Manner::Bot(below(rng, bots.max(1))));
-        self.manner = pick(
-            rng,
-            &[
-                (10.0, Manner::Learned),
-                (2.0, Manner::Even),
-                (4.0, Manner::Few),
-                (3.0, Manner::Encore),
-                bot,
-            ],
-        );
-        match self.manner {
-            Manner::Few => {
-                self.few = Vec::from_iter((0..rng.u8(1..=5)).map(|_| match rng.bool() {
-                    true => habits.likely_action(memory.context, rng),
-                    false => habits.any_action(rng),
-                }));
-            }
-            Manner::Encore => {
-                let most = 2 << rng.u32(..6);
-                self.encore = (
-                    memory.last_inputs(if rng.bool() {
-                        memory.lap()
-                    } else {
-                        1 + below(rng, most)
-                    }),
-                    0,
-                );
-            }
-            _ => {}
+    /// Learns from the tick that had this frame's inputs. `rarity` is from 0, to 1 for something new.
+    pub fn learn(&mut self, knowledge: &Knowledge, seen: &Observation, rarity: f32) {
+        // Of several inputs, there is no telling which had the effect.
+        if self.sent.len() <= 1 {
+            let kind =
+                self.sent.first().map(|it| knowledge.engine.shapes.kind_of(it.index, &it.bytes));
+            // Until some idle ticks were watched, a clock would pass for an effect.
+            let is_judged = seen.is_watched && knowledge.statistics.idle > 2;
+            let counts = self.own.counts.entry(kind).or_default();
+            counts.sent += u64::from(kind.is_none());
+            counts.watched += u64::from(is_judged);
+            counts.had_an_effect += u64::from(is_judged && (seen.has_sent || seen.has_reacted));
+            // A game may refuse an input with an event, so a change of the state counts for more.
+            let effects = match seen.is_watched {
+                true => f32::from(seen.has_reacted)
+                    .max(knob!("event_only", 0.3) * f32::from(seen.has_sent)),
+                false => f32::from(seen.has_sent || knowledge.engine.has_rules).max(0.3),
+            };
+            let finds = if effects > 0.0 { rarity } else { 0.0 };
+            self.own.add_score(&self.choices, Score { effects, finds, ..Score::TRY });
         }
-        self.frames_left = if rng.bool() { u64::MAX } else { rng.u64(1..=patience) };
-        let slow = 1.0 / (1_u64 << rng.u32(1..patience.ilog2().max(2))) as f32;
-        (self.pace, self.burst) =
-            pick(rng, &[(6.0, (1.0, 0.0)), (1.0, (1.0, 0.6)), (1.0, (slow, 0.0))]);
-        self.recall = pick(rng, &[(3.0, 0.0), (1.0, 0.5), (2.0, 0.95)]);
-        self.stickiness = pick(rng, &[(4.0, 0.0), (1.0, 0.5), (1.0, 0.9)]);
+        if seen.has_moved && !self.sent.is_empty() {
+            std::mem::swap(&mut self.suspects, &mut self.choices);
+        }
+        self.choices.clear();
+        self.last_input = self.sent.drain(..).next_back();
     }
 
-    /// An action that seems to do nothing may need the right spot, so each new cue gets all of them once.
-    fn next_probe(&mut self, memory: &Memory, patience: u64) -> Option<usize> {
-        if self.probed.last() != Some(&memory.cue) {
-            let habits = &self.knowledge.habits;
-            self.dormant.clear();
-            if patience >= PROBING_RUN
-                && self.tries_all()
-                && !habits.has_probed(memory.cue)
-                && !self.probed.contains(&memory.cue)
-            {
-                self.probed.push(memory.cue);
-                self.dormant.extend(habits.dormant_actions());
+    /// Holds a crash, the end of the game or the loss of its progress against the input that came last.
+    pub fn blame(&mut self) {
+        let culprits = if self.choices.is_empty() { &mut self.suspects } else { &mut self.choices };
+        self.own.add_score(&std::mem::take(culprits), Score { harms: 1.0, ..Score::default() });
+    }
+
+    /// Sends an input if the rules allow it, and returns whether they did.
+    pub fn offer(&mut self, seat: &mut Seat, input: Input) -> Result<bool, Stop> {
+        let is_allowed = match seat.allows(&input, 0) {
+            // A rule changes nothing, so play goes on after it has panicked.
+            Err(Stop::Fault(fault)) => {
+                if !self.sightings.iter().any(|known| known.fault.is_same(&fault)) {
+                    self.sightings
+                        .push(Sighting { fault, script: lock(&seat.pulse.script).clone() });
+                }
+                seat.take_back_question();
+                false
             }
+            answer => answer?,
+        };
+        let is_sent = is_allowed && seat.send(&input, 0);
+        let kind = seat.engine.shapes.kind_of(input.index, &input.bytes);
+        let counts = self.own.counts.entry(Some(kind)).or_default();
+        counts.sent += u64::from(is_sent);
+        counts.refused += u64::from(!is_sent);
+        if is_sent {
+            self.sent.push(input)
+        } else {
+            _ = self.refused.insert(input)
         }
-        (!self.dormant.is_empty())
-            .then(|| self.dormant.swap_remove(below(&mut self.rng, self.dormant.len())))
+        Ok(is_sent)
     }
 
-    fn known_input(&mut self, memory: &Memory) -> Option<Input> {
-        if let (Manner::Encore, (inputs, next)) = (self.manner, &mut self.encore) {
-            *next += 1;
-            return inputs.get((*next - 1) % inputs.len().max(1)).cloned();
-        }
-        let recalls = self.rng.f32() < self.recall;
-        let answer =
-            recalls.then(|| self.knowledge.habits.answer(memory.cue, &mut self.rng)).flatten();
-        answer.or(self.last.as_ref().filter(|_| self.rng.f32() < self.stickiness)).cloned()
-    }
-
+    /// Tries one kind after another, until the rules accept a value.
     fn draw(
         &mut self,
         seat: &mut Seat,
-        memory: &Memory,
-        mut first: Option<usize>,
+        knowledge: &Knowledge,
+        observer: &Observer<'_>,
     ) -> Result<(), Stop> {
-        let (Knowledge { habits, donors, .. }, rng) = (self.knowledge, &mut self.rng);
-        for nth in 0..ACTIONS {
-            let action = first.take().unwrap_or_else(|| match self.manner {
-                Manner::Few if nth == 0 => self.few[below(rng, self.few.len())],
-                Manner::Even => habits.any_action(rng),
-                _ => habits.likely_action(memory.context, rng),
-            });
-            for refused in nth * VALUES..(nth + 1) * VALUES {
-                let mut maker = Maker { shapes: &seat.engine.shapes, donors, habits, memory, rng };
-                let (input, sources) =
-                    maker.make(action, f32::from(refused) / f32::from(ACTIONS * VALUES - 1));
-                if seat.offer(&input)? {
-                    let score = Score { tries: 1.0, ..Score::default() };
-                    self.drawn = Some(Try { context: memory.context, action, sources, score });
-                    self.last = Some(input.clone());
-                    self.sent.push(input);
+        let (mut manner, mut failed) = (self.manner, Vec::new());
+        if let (Manner::Repeat, Some(last)) = (manner, &self.last_input) && on!("same_kind") {
+            let kind = knowledge.engine.shapes.kind_of(last.index, &last.bytes);
+            (manner, self.few) = (Manner::Few, knowledge.inputs.kinds.iter().map(|&it| f32::from(it == kind)).collect());
+        }
+        while self.refused.len() < knob!("questions", 600.0) as usize
+            && let Some(place) = self.choose_kind(manner, knowledge, observer.situation, &failed)
+        {
+            let kind = knowledge.inputs.kinds[place];
+            let of_kind =
+                [Choice::AnyKind, Choice::Kind(kind), Choice::KindIn(kind, observer.situation)];
+            // Most searches are short, since a kind that is illegal now has no value to find.
+            let most = if self.rng.f32() < knob!("long_search", 0.5) {
+                MOST_VALUES
+            } else {
+                knob!("short_search", 20.0) as u32
+            };
+            let (mut draws, mut repeats) = (0, 0);
+            while draws < most && repeats < MOST_REPEATS {
+                self.choices.clear();
+                let input = values::make(
+                    kind,
+                    (knowledge, &observer.reading),
+                    &mut self.sources,
+                    &mut self.rng,
+                    &mut self.choices,
+                );
+                let is_repeat = self.refused.contains(&input);
+                (draws, repeats) = (draws + 1, if is_repeat { repeats + 1 } else { 0 });
+                if !is_repeat && self.offer(seat, input)? {
+                    self.choices.extend(of_kind);
                     return Ok(());
                 }
+                self.own.add_score(&self.choices, Score::TRY);
             }
+            self.choices.clear();
+            self.own.add_score(&of_kind, Score::TRY);
+            manner = Manner::Learned;
+            failed.push(place);
         }
         Ok(())
+    }
+
+    /// Returns a place among the kinds of inputs.
+    fn choose_kind(
+        &mut self,
+        manner: Manner,
+        knowledge: &Knowledge,
+        situation: u64,
+        except: &[usize],
+    ) -> Option<usize> {
+        let known = &knowledge.statistics;
+        let weigh = |&kind: &usize| {
+            let [all, anywhere, here] =
+                [Choice::AnyKind, Choice::Kind(kind), Choice::KindIn(kind, situation)]
+                    .map(|it| known.score(it));
+            // A kind that seldom works may need the right moment, so that is held against it only in part.
+            let merit = here.merit(anywhere, all)
+                / anywhere.merit(anywhere, all).powf(knob!("forgive", 0.5));
+            (if manner == Manner::Even { 1.0 } else { merit / (anywhere.effects + 10.0).powf(knob!("least_played", 0.0)) }) * here.safety(anywhere)
+        };
+        let key = if manner == Manner::Even { !situation } else { situation };
+        let weights = match manner {
+            Manner::Few => &self.few,
+            _ => self
+                .weights
+                .entry(key)
+                .or_insert_with(|| knowledge.inputs.kinds.iter().map(weigh).collect()),
+        };
+        let open =
+            |(place, &weight): (usize, &f32)| if except.contains(&place) { 0.0 } else { weight };
+        let _ = on!("x");
+        weighted(&mut self.rng, weights.iter().enumerate().map(open))
     }
 
     fn send_for_bot(&mut self, bot: usize, seat: &mut Seat) -> Result<(), Stop> {
@@ -243,8 +274,8 @@ impl<'a> Player<'a> {
             inputs.extend(values.map(|bytes| Input::new(sent.index, bytes)));
         })?;
         for input in inputs {
-            if seat.offer(&input)? {
-                self.sent.push(input);
+            if seat.has_room() {
+                self.offer(seat, input)?;
             }
         }
         Ok(())

@@ -2,25 +2,27 @@
 
 use std::collections::BTreeMap;
 
-use crate::shapes::{Form, Shapes};
+use foldhash::HashSet;
 
-/// `seen` has an entry for each site. A variant that was seen in any event counts as seen. An enum of
+use crate::shapes::Shapes;
+
+/// A variant that was seen in any event counts as seen. An enum of
 /// which none was seen is not listed, since what holds it is.
-pub fn list(shapes: &Shapes, seen: &[bool]) -> Vec<String> {
+pub fn list(shapes: &Shapes, seen: &HashSet<usize>) -> Vec<String> {
     let mut enums = BTreeMap::<&str, Vec<(&str, bool)>>::new();
     for site in &shapes.sites {
-        let Form::Enum(payloads) = &site.form else { continue };
+        let payloads @ [_, ..] = site.variants() else { continue };
         let unseen =
             || payloads.iter().map(|&it| (shapes.sites[it].member.as_str(), false)).collect();
         let variants = enums.entry(&site.type_name).or_insert_with(unseen);
         variants
             .iter_mut()
             .zip(payloads)
-            .for_each(|(variant, &payload)| variant.1 |= seen[payload]);
+            .for_each(|(variant, payload)| variant.1 |= seen.contains(payload));
     }
     enums.retain(|_, variants| variants.iter().any(|&(_, is_seen)| is_seen));
 
-    let types = shapes.types.iter().zip(&shapes.roots).filter(|&(_, &root)| !seen[root]);
+    let types = shapes.types.iter().zip(&shapes.roots).filter(|(_, root)| !seen.contains(root));
     let variants = enums.iter().flat_map(|(name, variants)| {
         variants.iter().filter(|(_, is_seen)| !is_seen).map(move |(it, _)| format!("{name}::{it}"))
     });

@@ -1,57 +1,48 @@
-//! Gives each place in each event a number of its own, and sorts the events into kinds.
+//! Numbers the sites of all events, and sorts the events into kinds.
 
 use std::collections::HashMap;
 use std::ops::Range;
 
 use event_core::Registry;
-use event_core::tools::{EventType, Reference, Shape, Tap};
-
-use super::number::NumberType;
+use event_core::tools::{EventType, Shape, Tap, Types};
 
 /// Types that share other types can have very many places. Past this many, the uses of a type share its sites.
 const MAX_SITES: usize = 20_000;
 
 pub struct Shapes {
     pub types: Vec<EventType>,
+    pub(super) named: Types,
     /// The site of each type's whole value.
     pub roots: Vec<usize>,
     pub sites: Vec<Site>,
     pub kinds: Vec<Kind>,
 }
 
-/// A place in an event, such as `Hit.at.x`. A variant's payload is one too.
+/// A place in an event. A variant's payload is one too.
 pub struct Site {
-    pub form: Form,
+    /// Never a name. A map's entry is a tuple, and so is a type that only leads to an earlier site.
+    pub shape: Shape,
+    /// The sites of its fields, of its variants' payloads, or of what an option or a list holds.
+    pub inside: Vec<usize>,
     /// The name of the field or the variant that holds it, or "".
     pub member: String,
     /// The name of its type, or "". That of a newtype gives way to the name of what it wraps.
     pub type_name: String,
-    /// The kind of the events that have this site, if it alone tells.
+    /// The kind of the events that have this site, if the site alone tells.
     pub kind: Option<usize>,
-    /// It and the sites inside it.
+    /// This site and all that are nested in it.
     pub extent: Range<usize>,
     /// How deep its smallest value nests, or `u32::MAX` if it has none.
     pub height: u32,
 }
 
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Form {
-    Bool,
-    Number(NumberType),
-    Char,
-    Text,
-    Bytes,
-    Option(usize),
-    /// A sequence or a map, with the site of an element or of an entry.
-    List(usize),
-    /// A struct, a tuple or a unit.
-    Fields(Vec<usize>),
-    Enum(Vec<usize>),
-    /// Another use of the type at that site.
-    Same(usize),
+impl Site {
+    /// The sites of the payloads, if it is an enum.
+    pub fn variants(&self) -> &[usize] {
+        if matches!(self.shape, Shape::Enum(_)) { &self.inside } else { &[] }
+    }
 }
 
-/// A type of event, or one variant of it. A game with one large enum has as many kinds as a game with many types.
 pub struct Kind {
     /// Its type's place among the types.
     pub index: usize,
@@ -61,67 +52,49 @@ pub struct Kind {
 
 impl Shapes {
     pub fn of<R: Registry>(tap: &Tap<R>) -> Self {
-        Self::new(tap.types(), &|name| tap.definition(name))
-    }
-
-    fn new<'a>(
-        types: &'a [EventType],
-        definition: &dyn Fn(&Reference) -> Option<&'a Shape>,
-    ) -> Self {
+        let (types, named) = (tap.types().to_vec(), tap.named_shapes().clone());
         let mut layout =
-            Layout { definition, sites: Vec::new(), open: Vec::new(), first_uses: HashMap::new() };
+            Layout { named: &named, sites: Vec::new(), open: Vec::new(), firsts: HashMap::new() };
         let roots = Vec::from_iter(
             types.iter().map(|event| layout.add(event.shape.as_ref().unwrap_or(&Shape::Unit), "")),
         );
-        let mut shapes =
-            Self { types: types.to_vec(), roots, sites: layout.sites, kinds: Vec::new() };
+        let mut shapes = Self { sites: layout.sites, types, named, roots, kinds: Vec::new() };
         shapes.measure_heights();
-        for index in 0..types.len() {
-            let root = shapes.roots[index];
+        for (index, root) in shapes.roots.clone().into_iter().enumerate() {
             shapes.add_kinds(root, shapes.largest_enum(root), Kind { index, variants: Vec::new() });
         }
         shapes
     }
 
-    /// The sites that an event of this kind may have.
-    pub fn sites_of(&self, kind: &Kind) -> impl Iterator<Item = usize> {
-        self.sites[self.roots[kind.index]].extent.clone().filter(|site| {
-            kind.variants.iter().all(|&(chooser, variant)| {
-                let Site { form: Form::Enum(payloads), extent, .. } = &self.sites[chooser] else {
-                    return true;
-                };
-                !extent.contains(site) || self.sites[payloads[variant]].extent.contains(site)
-            })
+    /// Such as `Order::Move`.
+    pub fn name_of(&self, kind: &Kind) -> String {
+        let payloads = kind.variants.iter().map(|&(site, nth)| self.sites[site].inside[nth]);
+        payloads.fold(self.types[kind.index].name.to_owned(), |name, payload| {
+            format!("{name}::{}", self.sites[payload].member)
         })
     }
 
     /// The enum with the most variants that each value at `site` has.
     fn largest_enum(&self, site: usize) -> Option<usize> {
-        let variants = |&site: &usize| match &self.sites[site].form {
-            Form::Enum(payloads) => payloads.len(),
-            _ => 0,
-        };
-        match &self.sites[site].form {
-            Form::Enum(_) => Some(site),
-            Form::Fields(fields) => {
-                fields.iter().filter_map(|&field| self.largest_enum(field)).max_by_key(variants)
-            }
+        let Site { shape, inside, .. } = &self.sites[site];
+        match shape {
+            Shape::Enum(_) => Some(site),
+            Shape::Struct(_) | Shape::Tuple(_) => (inside.iter().filter(|&&field| field > site))
+                .filter_map(|&field| self.largest_enum(field))
+                .max_by_key(|&it| self.sites[it].inside.len()),
             _ => None,
         }
     }
 
     fn add_kinds(&mut self, site: usize, chooser: Option<usize>, kind: Kind) {
-        match chooser.map(|chooser| (chooser, self.sites[chooser].form.clone())) {
-            Some((chooser, Form::Enum(payloads))) => {
-                for (variant, payload) in payloads.into_iter().enumerate() {
-                    let variants = [&kind.variants[..], &[(chooser, variant)]].concat();
-                    self.add_kinds(payload, Some(payload), Kind { variants, ..kind });
-                }
-            }
-            _ => {
-                self.sites[site].kind = Some(self.kinds.len());
-                self.kinds.push(kind);
-            }
+        let Some(chooser) = chooser.filter(|&it| matches!(self.sites[it].shape, Shape::Enum(_)))
+        else {
+            self.sites[site].kind = Some(self.kinds.len());
+            return self.kinds.push(kind);
+        };
+        for (variant, payload) in self.sites[chooser].inside.clone().into_iter().enumerate() {
+            let variants = [&kind.variants[..], &[(chooser, variant)]].concat();
+            self.add_kinds(payload, Some(payload), Kind { variants, ..kind });
         }
     }
 
@@ -130,11 +103,11 @@ impl Shapes {
         let mut has_changed = true;
         while std::mem::take(&mut has_changed) {
             for site in (0..self.sites.len()).rev() {
-                let of = |&site: &usize| self.sites[site].height.saturating_add(1);
-                let height = match &self.sites[site].form {
-                    Form::Fields(fields) => fields.iter().map(of).max().unwrap_or(0),
-                    Form::Enum(payloads) => payloads.iter().map(of).min().unwrap_or(u32::MAX),
-                    Form::Same(other) => of(other),
+                let Site { shape, inside, .. } = &self.sites[site];
+                let heights = inside.iter().map(|&it| self.sites[it].height.saturating_add(1));
+                let height = match shape {
+                    Shape::Struct(_) | Shape::Tuple(_) => heights.max().unwrap_or(0),
+                    Shape::Enum(_) => heights.min().unwrap_or(u32::MAX),
                     _ => 0,
                 };
                 has_changed |= std::mem::replace(&mut self.sites[site].height, height) != height;
@@ -143,71 +116,55 @@ impl Shapes {
     }
 }
 
-struct Layout<'a, 'd> {
-    definition: &'d dyn Fn(&Reference) -> Option<&'a Shape>,
+struct Layout<'a> {
+    named: &'a Types,
     sites: Vec<Site>,
     /// The named types that are being laid out, with their sites.
     open: Vec<(String, usize)>,
-    first_uses: HashMap<String, usize>,
+    /// The site at which each named type was first used.
+    firsts: HashMap<String, usize>,
 }
 
-impl<'a> Layout<'a, '_> {
-    fn add(&mut self, shape: &'a Shape, member: &str) -> usize {
-        self.add_with(member, |this, site| this.form(shape, site))
-    }
-
-    fn add_with(&mut self, member: &str, form: impl FnOnce(&mut Self, usize) -> Form) -> usize {
+impl Layout<'_> {
+    fn add(&mut self, shape: &Shape, member: &str) -> usize {
         let (site, depth) = (self.sites.len(), self.open.len());
         self.sites.push(Site {
-            form: Form::Same(site),
+            shape: Shape::Tuple(Vec::new()),
+            inside: Vec::new(),
             member: member.to_owned(),
             type_name: String::new(),
             kind: None,
             extent: 0..0,
             height: u32::MAX,
         });
-        self.sites[site].form = form(self, site);
+        self.sites[site].inside = self.fill(site, shape, member);
         self.sites[site].extent = site..self.sites.len();
         self.open.truncate(depth);
         site
     }
 
-    fn form(&mut self, shape: &'a Shape, site: usize) -> Form {
-        let member = self.sites[site].member.clone();
+    /// Gives a site its shape, and returns the sites inside it.
+    fn fill(&mut self, site: usize, shape: &Shape, member: &str) -> Vec<usize> {
+        if let Shape::Type(reference) = shape {
+            let name = shape.to_string();
+            self.sites[site].type_name.clone_from(&name);
+            let first = *self.firsts.entry(name.clone()).or_insert(site);
+            let outer = self.open.iter().find(|(open, _)| *open == name).map(|&(_, outer)| outer);
+            if let Some(earlier) = outer.or((site > MAX_SITES && first != site).then_some(first)) {
+                return vec![earlier];
+            }
+            self.open.push((name, site));
+            return self.fill(site, self.named.entry(reference).unwrap_or(&Shape::Unit), member);
+        }
+        self.sites[site].shape = shape.clone();
         match shape {
-            Shape::Type(reference) => self.named(shape.to_string(), reference, site),
-            Shape::Bool => Form::Bool,
-            Shape::Char => Form::Char,
-            Shape::String => Form::Text,
-            Shape::Bytes => Form::Bytes,
-            Shape::Option(inner) => Form::Option(self.add(inner, &member)),
-            Shape::Seq(element) => Form::List(self.add(element, &member)),
-            Shape::Map(entry) => Form::List(self.add_with("", |this, _| this.tuple(&**entry))),
-            Shape::Tuple(members) => self.tuple(members),
-            Shape::Struct(fields) => {
-                Form::Fields(fields.iter().map(|it| self.add(&it.shape, &it.name)).collect())
+            Shape::Option(inner) | Shape::Seq(inner) => vec![self.add(inner, member)],
+            Shape::Map(entry) => vec![self.add(&Shape::Tuple(entry.to_vec()), "")],
+            Shape::Tuple(members) => members.iter().map(|it| self.add(it, "")).collect(),
+            Shape::Struct(members) | Shape::Enum(members) => {
+                members.iter().map(|it| self.add(&it.shape, &it.name)).collect()
             }
-            Shape::Enum(variants) => {
-                Form::Enum(variants.iter().map(|it| self.add(&it.shape, &it.name)).collect())
-            }
-            _ => NumberType::of(shape).map_or(Form::Fields(Vec::new()), Form::Number),
+            _ => Vec::new(),
         }
-    }
-
-    fn tuple(&mut self, members: &'a [Shape]) -> Form {
-        Form::Fields(members.iter().map(|member| self.add(member, "")).collect())
-    }
-
-    fn named(&mut self, name: String, reference: &Reference, site: usize) -> Form {
-        self.sites[site].type_name.clone_from(&name);
-        let first_use = *self.first_uses.entry(name.clone()).or_insert(site);
-        if let Some(&(_, outer)) = self.open.iter().find(|(open, _)| *open == name) {
-            return Form::Same(outer);
-        }
-        if site > MAX_SITES && first_use != site {
-            return Form::Same(first_use);
-        }
-        self.open.push((name, site));
-        self.form((self.definition)(reference).unwrap_or(&Shape::Unit), site)
     }
 }

@@ -1,10 +1,9 @@
 //! Numbers of any of Rust's types, and their bytes.
 
 use event_core::tools::Shape;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-/// The most bytes that postcard takes for a scalar, which is a `u128`.
-const MAX_SCALAR_LEN: usize = 19;
+use super::layout::Site;
 
 /// A `u128` that does not fit counts as the largest `i128`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,96 +23,50 @@ impl Number {
             Self::Float(float) => float,
         }
     }
+}
 
-    pub fn as_whole(self) -> i128 {
-        match self {
-            Self::Whole(whole) => whole,
-            Self::Float(float) => float as i128,
-        }
+impl Site {
+    pub fn is_float(&self) -> bool {
+        matches!(self.shape, Shape::F32 | Shape::F64)
     }
-}
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum NumberType {
-    /// With its bits.
-    Unsigned(u32),
-    Signed(u32),
-    F32,
-    F64,
-}
-
-impl NumberType {
-    pub fn of(shape: &Shape) -> Option<Self> {
-        Some(match shape {
-            Shape::U8 => Self::Unsigned(8),
-            Shape::U16 => Self::Unsigned(16),
-            Shape::U32 => Self::Unsigned(32),
-            Shape::U64 => Self::Unsigned(64),
-            Shape::U128 => Self::Unsigned(128),
-            Shape::I8 => Self::Signed(8),
-            Shape::I16 => Self::Signed(16),
-            Shape::I32 => Self::Signed(32),
-            Shape::I64 => Self::Signed(64),
-            Shape::I128 => Self::Signed(128),
-            Shape::F32 => Self::F32,
-            Shape::F64 => Self::F64,
+    /// If it holds a number, the least and the greatest whole one, as far as an `i128` goes.
+    pub fn bounds(&self) -> Option<(i128, i128)> {
+        let signed = |bits: u32| (i128::MIN >> (128 - bits), i128::MAX >> (128 - bits));
+        Some(match self.shape {
+            Shape::U8 => (0, u8::MAX.into()),
+            Shape::U16 => (0, u16::MAX.into()),
+            Shape::U32 => (0, u32::MAX.into()),
+            Shape::U64 => (0, u64::MAX.into()),
+            Shape::U128 => (0, i128::MAX),
+            Shape::I8 => signed(8),
+            Shape::I16 => signed(16),
+            Shape::I32 => signed(32),
+            Shape::I64 => signed(64),
+            Shape::I128 | Shape::F32 | Shape::F64 => signed(128),
             _ => return None,
         })
     }
 
-    pub fn is_float(self) -> bool {
-        matches!(self, Self::F32 | Self::F64)
-    }
-
-    /// Its least and its greatest whole number, as far as an `i128` goes.
-    pub fn bounds(self) -> (i128, i128) {
-        match self {
-            Self::Unsigned(bits) => (0, i128::MAX >> 127_u32.saturating_sub(bits)),
-            Self::Signed(bits) => (i128::MIN >> (128 - bits), i128::MAX >> (128 - bits)),
-            Self::F32 | Self::F64 => (i128::MIN, i128::MAX),
-        }
-    }
-
-    /// Postcard writes all integers of one sign alike, but for those of 8 bits.
-    #[inline(always)]
-    pub fn take(self, bytes: &mut &[u8]) -> Option<Number> {
-        Some(match self {
-            Self::Unsigned(8) => Number::Whole(take::<u8>(bytes)?.into()),
-            Self::Unsigned(..=64) => Number::Whole(take::<u64>(bytes)?.into()),
-            Self::Unsigned(_) => {
-                Number::Whole(take::<u128>(bytes)?.try_into().unwrap_or(i128::MAX))
-            }
-            Self::Signed(8) => Number::Whole(take::<i8>(bytes)?.into()),
-            Self::Signed(..=64) => Number::Whole(take::<i64>(bytes)?.into()),
-            Self::Signed(_) => Number::Whole(take(bytes)?),
-            Self::F32 => Number::Float(take::<f32>(bytes)?.into()),
-            Self::F64 => Number::Float(take(bytes)?),
-        })
-    }
-
-    /// Writes the nearest value that this type has.
-    pub fn put(self, number: Number, bytes: &mut Vec<u8>) {
-        let (least, greatest) = self.bounds();
-        let whole = number.as_whole().clamp(least, greatest);
-        match self {
-            Self::Unsigned(8) | Self::Signed(8) => bytes.push(whole as u8),
-            Self::Unsigned(_) => put(whole as u128, bytes),
-            Self::Signed(_) => put(whole, bytes),
-            Self::F32 => put((number.as_float() as f32).clamp(f32::MIN, f32::MAX), bytes),
-            Self::F64 => put(number.as_float(), bytes),
+    /// Appends the nearest value that this site can hold, or nothing if it holds no number.
+    pub fn put_number(&self, number: Number, bytes: &mut Vec<u8>) {
+        let Some((least, greatest)) = self.bounds() else { return };
+        let whole = match number {
+            Number::Whole(whole) => whole.clamp(least, greatest),
+            Number::Float(float) => (float as i128).clamp(least, greatest),
+        };
+        // Postcard writes all integers of one sign alike, but for those of 8 bits.
+        match self.shape {
+            Shape::U8 | Shape::I8 => bytes.push(whole as u8),
+            Shape::F32 => put((number.as_float() as f32).clamp(f32::MIN, f32::MAX), bytes),
+            Shape::F64 => put(number.as_float(), bytes),
+            _ if least == 0 => put(whole as u128, bytes),
+            _ => put(whole, bytes),
         }
     }
 }
 
-#[inline(always)]
-pub fn take<'a, T: Deserialize<'a>>(bytes: &mut &'a [u8]) -> Option<T> {
-    let value;
-    (value, *bytes) = postcard::take_from_bytes(bytes).ok()?;
-    Some(value)
-}
-
-/// Appends a number, a `bool`, a `char`, a length or the place of a variant.
+/// Appends a scalar, a text, a length or the place of a variant.
 pub fn put(scalar: impl Serialize, bytes: &mut Vec<u8>) {
-    let mut buffer = [0; MAX_SCALAR_LEN];
-    bytes.extend_from_slice(postcard::to_slice(&scalar, &mut buffer).expect("any scalar fits"));
+    *bytes = postcard::to_extend(&scalar, std::mem::take(bytes)).expect("a `Vec` takes any scalar");
 }

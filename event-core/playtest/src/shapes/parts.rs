@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
-use super::layout::{Form, Shapes};
-use super::number::{Number, put, take};
+use event_core::tools::{self, Cursor, Scalar, Shape};
+
+use super::layout::{Shapes, Site};
+use super::number::{Number, put};
 
 /// A value at one site.
 #[derive(Clone)]
@@ -13,6 +15,7 @@ pub struct Part {
     pub bytes: Range<usize>,
 }
 
+/// What a part holds, less the parts inside it.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Token {
     Number(Number),
@@ -24,24 +27,25 @@ pub enum Token {
 }
 
 impl Shapes {
-    /// Shows `each` the parts of the event of type `index` that starts at `start`, the inner ones first.
-    /// Returns where it ends. The bytes are ones that the type wrote or accepted.
+    /// Shows `each` the parts of the value of `site` that starts at `start`, the inner ones first. Returns
+    /// where the value ends, or `None` if the bytes do not have its shape.
     #[inline]
     pub fn walk(
         &self,
-        index: usize,
+        site: usize,
         bytes: &[u8],
         start: usize,
         mut each: impl FnMut(Part),
-    ) -> usize {
-        let mut rest = &bytes[start..];
-        self.walk_site(self.roots[index], bytes.len(), &mut rest, &mut each);
-        bytes.len() - rest.len()
+    ) -> Option<usize> {
+        let cursor = Cursor::new(&self.named, &bytes[start..]);
+        self.walk_site(site, bytes.len(), &cursor, &mut each)?;
+        Some(bytes.len() - cursor.rest().len())
     }
 
+    /// The parts of an event of type `index`, the inner ones first.
     pub fn parts(&self, index: usize, bytes: &[u8]) -> Vec<Part> {
         let mut parts = Vec::new();
-        self.walk(index, bytes, 0, |part| parts.push(part));
+        self.walk(self.roots[index], bytes, 0, |part| parts.push(part));
         parts
     }
 
@@ -54,47 +58,49 @@ impl Shapes {
 
     /// Where the elements of a list are in `bytes`, or the characters of a text.
     pub fn items(&self, part: &Part, bytes: &[u8]) -> Vec<Range<usize>> {
-        let (end, mut rest) = (part.bytes.end, &bytes[part.bytes.clone()]);
-        let len = take::<usize>(&mut rest).unwrap_or_default();
+        let (site, bytes) = (&self.sites[part.site], &bytes[..part.bytes.end]);
+        let (len, rest) = postcard::take_from_bytes(&bytes[part.bytes.start..]).unwrap_or_default();
+        let mut end = bytes.len() - rest.len();
         let next = || {
-            let start = end - rest.len();
-            match self.sites[part.site].form {
-                Form::List(element) => self.walk_site(element, end, &mut rest, &mut drop)?,
-                Form::Text => rest = rest.get((rest.first()?.leading_ones() as usize).max(1)..)?,
-                _ => rest = rest.get(1..)?,
-            }
-            Some(start..end - rest.len())
+            let start = end;
+            end = match (&site.shape, &site.inside[..]) {
+                (_, &[element]) => self.walk(element, bytes, start, drop)?,
+                (Shape::String, _) => start + (bytes.get(start)?.leading_ones() as usize).max(1),
+                _ => start + 1,
+            };
+            Some(start..end)
         };
         std::iter::from_fn(next).take(len).collect()
     }
 
     /// Appends zeros, empty lists and first variants. A site that has no value gets no bytes.
     pub fn put_simplest(&self, site: usize, bytes: &mut Vec<u8>) {
-        match &self.sites[site].form {
-            _ if self.sites[site].height == u32::MAX => {}
-            Form::Number(number) => number.put(Number::Whole(0), bytes),
-            Form::Char => put('a', bytes),
-            Form::Bool | Form::Text | Form::Bytes | Form::Option(_) | Form::List(_) => {
-                bytes.push(0);
+        let site @ Site { inside, .. } = &self.sites[site];
+        match site.shape {
+            _ if site.height == u32::MAX => {}
+            _ if site.bounds().is_some() => site.put_number(Number::Whole(0), bytes),
+            Shape::Char => put('a', bytes),
+            Shape::Unit | Shape::Struct(_) | Shape::Tuple(_) => {
+                inside.iter().for_each(|&field| self.put_simplest(field, bytes));
             }
-            Form::Fields(fields) => {
-                fields.iter().for_each(|&field| self.put_simplest(field, bytes));
+            Shape::Enum(_) => {
+                let lowest = (0..inside.len()).min_by_key(|&nth| self.sites[inside[nth]].height);
+                put(lowest.unwrap_or_default(), bytes);
+                self.put_simplest(inside[lowest.unwrap_or_default()], bytes);
             }
-            Form::Enum(payloads) => {
-                let lowest =
-                    payloads.iter().enumerate().min_by_key(|&(_, &it)| self.sites[it].height);
-                if let Some((variant, &payload)) = lowest {
-                    put(variant, bytes);
-                    self.put_simplest(payload, bytes);
-                }
-            }
-            Form::Same(other) => self.put_simplest(*other, bytes),
+            _ => bytes.push(0),
         }
+    }
+
+    /// The site of the payload, if the part is an enum.
+    pub fn variant_of(&self, part: &Part) -> Option<usize> {
+        let Token::Choice(nth) = part.token else { return None };
+        self.sites[part.site].variants().get(nth).copied()
     }
 
     pub fn kind_of(&self, index: usize, bytes: &[u8]) -> usize {
         let mut kind = None;
-        self.walk(index, bytes, 0, |part| kind = self.sites[part.site].kind.or(kind));
+        self.walk(self.roots[index], bytes, 0, |part| kind = self.sites[part.site].kind.or(kind));
         kind.unwrap_or_default()
     }
 
@@ -106,61 +112,51 @@ impl Shapes {
         bytes: &'a [u8],
     ) -> impl Iterator<Item = &'a [u8]> {
         let mut end = 0;
-        (0..count).map(move |_| {
+        (0..count).map_while(move |_| {
             let start = end;
-            end = self.walk(index, bytes, start, drop);
-            &bytes[start..end]
+            end = self.walk(self.roots[index], bytes, start, drop)?;
+            Some(&bytes[start..end])
         })
     }
 
-    fn walk_site(
-        &self,
+    fn walk_site<'a>(
+        &'a self,
         site: usize,
         total: usize,
-        rest: &mut &[u8],
+        cursor: &Cursor<'a>,
         each: &mut impl FnMut(Part),
     ) -> Option<()> {
-        let start = total - rest.len();
-        let token = match &self.sites[site].form {
-            Form::Number(number) => Token::Number(number.take(rest)?),
-            Form::Bool => Token::Choice(take::<bool>(rest)?.into()),
-            Form::Char => Token::Char(take(rest)?),
-            Form::Text | Form::Bytes => Token::Length(take::<&[u8]>(rest)?.len()),
-            Form::Option(inner) => {
-                let is_some = take::<bool>(rest)?;
-                if is_some {
-                    self.walk_site(*inner, total, rest, each)?;
-                }
-                Token::Choice(is_some.into())
+        use tools::Token as Read;
+        let (start, Site { shape, inside, .. }) = (total - cursor.rest().len(), &self.sites[site]);
+        let (token, inside, times) = match cursor.token(shape).ok()? {
+            Read::Scalar(scalar) => (Token::of(scalar), &[][..], 0),
+            Read::Bytes(bytes) => (Token::Length(bytes.len()), &[][..], 0),
+            Read::Option(it) => {
+                (Token::Choice(it.is_some().into()), &inside[..], it.is_some().into())
             }
-            Form::List(element) => {
-                let len = take(rest)?;
-                (0..len).try_for_each(|_| self.walk_site(*element, total, rest, each))?;
-                Token::Length(len)
-            }
-            Form::Fields(fields) => {
-                for &site in fields {
-                    // Most fields are numbers, and a call for each would cost as much as reading it.
-                    let Form::Number(number) = self.sites[site].form else {
-                        self.walk_site(site, total, rest, each)?;
-                        continue;
-                    };
-                    let (start, token) = (total - rest.len(), Token::Number(number.take(rest)?));
-                    each(Part { site, token, bytes: start..total - rest.len() });
-                }
-                Token::Fields
-            }
-            Form::Enum(payloads) => {
-                let variant = take::<usize>(rest)?;
-                self.walk_site(*payloads.get(variant)?, total, rest, each)?;
-                Token::Choice(variant)
-            }
-            Form::Same(other) => {
-                self.walk_site(*other, total, rest, each)?;
-                Token::Fields
-            }
+            Read::Seq(len, _) | Read::Map(len, _) => (Token::Length(len), &inside[..], len),
+            Read::Unit | Read::Tuple(_) | Read::Struct(_) => (Token::Fields, &inside[..], 1),
+            Read::Variant(nth, _) => (Token::Choice(nth), &inside[nth..=nth], 1),
         };
-        each(Part { site, token, bytes: start..total - rest.len() });
+        for _ in 0..times {
+            inside.iter().try_for_each(|&inner| self.walk_site(inner, total, cursor, each))?;
+        }
+        each(Part { site, token, bytes: start..total - cursor.rest().len() });
         Some(())
+    }
+}
+
+impl Token {
+    #[inline]
+    fn of(scalar: Scalar<'_>) -> Self {
+        match scalar {
+            Scalar::Bool(is_true) => Self::Choice(is_true.into()),
+            Scalar::Unsigned(it) => Self::Number(Number::Whole(it.try_into().unwrap_or(i128::MAX))),
+            Scalar::Signed(whole) => Self::Number(Number::Whole(whole)),
+            Scalar::F32(bits) => Self::Number(Number::Float(f32::from_bits(bits).into())),
+            Scalar::F64(bits) => Self::Number(Number::Float(f64::from_bits(bits))),
+            Scalar::Char(letter) => Self::Char(letter),
+            Scalar::String(text) => Self::Length(text.len()),
+        }
     }
 }

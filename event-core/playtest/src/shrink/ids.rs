@@ -1,234 +1,179 @@
-//! Removing a spawn changes the ids that later inputs name. So the first run notes which event told of
-//! each id, and a shorter play takes the id that the same event tells of there.
+//! Removing a spawn changes the ids that later inputs must name.
+//!
+//! So a `Survey` of the failing play finds the *source* of each id in an input: the site in the game's events
+//! that announced it. In a trial, a `Mender` replaces the id by the one that the source announces there.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 
-use event_core::tools::Sent;
-use foldhash::{HashMap, HashSet};
+use event_core::tools::{Sent, Shape};
+use foldhash::HashMap;
 
 use crate::play::{Input, Play, Step};
-use crate::shapes::{CLOSE, Form, Number, Part, Shapes, Token, likeness};
+use crate::shapes::{Number, Part, Shapes, Token};
 
-/// An id that is among this many last ones of its source is less likely a coincidence.
-const RECENT: usize = 32;
-
+/// A whole number, or else the bytes of a text or a byte string.
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Id {
     Number(i128),
-    /// A text or bytes, encoded.
-    Other(Vec<u8>),
+    Encoded(Vec<u8>),
 }
 
-/// When a site of the game's events had a value.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Telling {
-    source: usize,
-    /// One more than the tag of the last input before it.
-    anchor: usize,
-    /// How many values the site had between the two.
-    nth: usize,
-}
+/// When a source had a value: the tag of the last input so far, and how many values the source had since.
+type Moment = (usize, usize);
+/// Where an input names an id: the input's tag, the id's site, and its index among the input's ids.
+type Mention = (usize, usize, usize);
 
-/// By an input's tag, the site in it, and how many times the input had that site before.
 #[derive(Default)]
 pub struct Ids {
-    tellings: HashMap<(usize, usize, usize), Telling>,
-    sources: HashSet<usize>,
-    /// The sites of inputs that seem to hold ids, sorted.
-    pub sites: Vec<usize>,
+    /// The source and the moment that announced each id.
+    announcements: HashMap<Mention, (usize, Moment)>,
+    pub sources: BTreeSet<usize>,
 }
 
-/// Counts the values of each site.
 #[derive(Default)]
 struct Clock {
-    anchor: usize,
-    /// For each site: its last telling, and how many it has had in all.
-    sites: HashMap<usize, (Telling, usize)>,
+    tag: usize,
+    counts: HashMap<usize, usize>,
 }
 
 impl Clock {
-    fn tell(&mut self, source: usize) -> (Telling, usize) {
-        let first = Telling { source, anchor: self.anchor, nth: 0 };
-        let next = |(last, total): &mut (Telling, usize)| {
-            *last = if last.anchor == first.anchor {
-                Telling { nth: last.nth + 1, ..first }
-            } else {
-                first
-            };
-            *total += 1;
-        };
-        *self.sites.entry(source).and_modify(next).or_insert((first, 1))
+    /// Shows `each` every value in some events that could be an id, with its site and its moment.
+    fn read(&mut self, shapes: &Shapes, sent: Sent<'_>, mut each: impl FnMut(usize, Moment, Id)) {
+        let mut start = Some(0);
+        while let Some(at) = start.filter(|&at| at < sent.bytes.len()) {
+            start = shapes.walk(shapes.roots[sent.index], sent.bytes, at, |part| {
+                if let Some(id) = id_of(shapes, &part, sent.bytes) {
+                    let count = self.counts.entry(part.site).or_default();
+                    *count += 1;
+                    each(part.site, (self.tag, *count), id);
+                }
+            });
+        }
+    }
+
+    fn pass(&mut self, step: &Step) {
+        self.tag = step.tag + 1;
+        self.counts.clear();
     }
 }
 
 pub struct Survey<'a> {
     shapes: &'a Shapes,
     clock: Clock,
-    /// For each value that an input has: its last telling at each source, with the count there.
-    told: HashMap<Id, BTreeMap<usize, (Telling, usize)>>,
-    /// The source that told it first.
-    announcers: HashMap<Id, usize>,
-    /// For each source, how many of those values it told for the first time, and in all.
-    freshness: HashMap<usize, [f32; 2]>,
-    named: HashSet<(usize, Id)>,
-    /// By an input's site: how many values it had, and how well each source accounts for them.
-    votes: BTreeMap<usize, (f32, BTreeMap<usize, f32>)>,
-    candidates: Vec<((usize, usize, usize), Telling)>,
+    /// For each value that any input has, the latest moment at which each source had it.
+    latest: HashMap<Id, BTreeMap<usize, Moment>>,
+    /// How many values each site has had, in events or in inputs.
+    totals: HashMap<usize, usize>,
+    /// For a site of an input and a source, the mentions whose value the source had before them.
+    matches: BTreeMap<(usize, usize), Vec<(Mention, Moment)>>,
 }
 
 impl<'a> Survey<'a> {
     pub fn new(shapes: &'a Shapes, play: &Play) -> Self {
-        let ids = play.steps.iter().flat_map(|step| ids_in(shapes, &step.input));
-        let told = ids.map(|(_, _, id)| (id, BTreeMap::new())).collect();
-        let (clock, announcers, freshness, named, votes, candidates) = Default::default();
-        Self { shapes, clock, told, announcers, freshness, named, votes, candidates }
+        let ids = play.steps.iter().flat_map(|step| ids_in(shapes, step));
+        let latest = ids.map(|(_, _, id)| (id, BTreeMap::new())).collect();
+        let (clock, totals, matches) = Default::default();
+        Self { shapes, clock, latest, totals, matches }
     }
 
     pub fn see(&mut self, sent: Sent<'_>) {
-        for_each_id(self.shapes, sent, |source, id| {
-            let telling = self.clock.tell(source);
-            if let Some(sources) = self.told.get_mut(&id) {
-                let [fresh, all] = self.freshness.entry(source).or_default();
-                *fresh += f32::from(sources.insert(source, telling).is_none());
-                *all += 1.0;
-                self.announcers.entry(id).or_insert(source);
-            }
+        self.clock.read(self.shapes, sent, |source, moment, id| {
+            *self.totals.entry(source).or_default() += 1;
+            self.latest.entry(id).and_modify(|sources| _ = sources.insert(source, moment));
         });
     }
 
     pub fn send(&mut self, step: &Step) {
-        self.clock.anchor = step.tag + 1;
-        for (Part { site, .. }, nth, id) in ids_in(self.shapes, &step.input) {
-            // Only a first use counts, since an event that merely echoes an input accounts for the others.
-            let is_first = self.named.insert((site, id.clone()));
-            let (values, votes) = self.votes.entry(site).or_default();
-            *values += f32::from(is_first);
-            for (&source, &(telling, count)) in &self.told[&id] {
-                let is_recent = self.clock.sites[&source].1 - count < RECENT;
-                let halvings =
-                    u32::from(!is_recent) + 2 * u32::from(self.announcers[&id] != source);
-                *votes.entry(source).or_default() += f32::from(is_first) / (1 << halvings) as f32;
-                self.candidates.push(((step.tag, site, nth), telling));
+        self.clock.pass(step);
+        for (mention, part, id) in ids_in(self.shapes, step) {
+            *self.totals.entry(part.site).or_default() += 1;
+            for (&source, &moment) in &self.latest[&id] {
+                self.matches.entry((part.site, source)).or_default().push((mention, moment));
             }
         }
     }
 
+    /// Gives each site the source that matched most often. In a tie, the source with fewer values wins, since
+    /// a frame counter matches any small id.
     pub fn finish(self) -> Ids {
-        let source_of = |(&site, (values, votes)): (&usize, &(f32, BTreeMap<usize, f32>))| {
-            let scores = votes.iter().map(|(&source, votes)| {
-                // An event that announces ids has each one once.
-                let [fresh, all] = self.freshness[&source];
-                let likeness = likeness(&self.shapes.sites[source], &self.shapes.sites[site]);
-                let weight = if likeness >= CLOSE { 16.0 } else { f32::from(likeness) / 4.0 };
-                (votes / values * (fresh / all).sqrt() * weight, source)
-            });
-            let (score, source) = scores.max_by(|a, b| a.0.total_cmp(&b.0))?;
-            (score >= 0.1).then_some((site, source))
-        };
-        let sources = BTreeMap::from_iter(self.votes.iter().filter_map(source_of));
-        let is_chosen =
-            |&&((_, site, _), telling): &&(_, Telling)| sources.get(&site) == Some(&telling.source);
-        Ids {
-            tellings: self.candidates.iter().filter(is_chosen).copied().collect(),
-            sites: sources.keys().copied().collect(),
-            sources: sources.into_values().collect(),
+        let mut ranking = Vec::from_iter(self.matches);
+        ranking.sort_by_key(|&((site, source), ref all)| {
+            (site, Reverse(all.len()), self.totals[&source])
+        });
+        ranking.dedup_by_key(|((site, _), _)| *site);
+        // A source that explains under three quarters of a site's values probably matched them by chance.
+        ranking.retain(|((site, _), all)| all.len() >= self.totals[site] * 3 / 4);
+        let mut ids = Ids::default();
+        for ((_, source), matches) in ranking {
+            ids.sources.insert(source);
+            ids.announcements
+                .extend(matches.into_iter().map(|(it, moment)| (it, (source, moment))));
         }
+        ids
     }
 }
 
 pub struct Mender<'a> {
     shapes: &'a Shapes,
     ids: &'a Ids,
-    except: Option<usize>,
     clock: Clock,
-    /// By source, in their order.
-    told: HashMap<usize, Vec<(Telling, Id)>>,
-    /// Inputs that named one thing go on naming one thing.
-    chosen: HashMap<Telling, Id>,
+    /// What each source has announced in this trial, in order.
+    announced: HashMap<usize, Vec<(Moment, Id)>>,
 }
 
 impl<'a> Mender<'a> {
-    pub fn new(shapes: &'a Shapes, ids: &'a Ids, except: Option<usize>) -> Self {
-        let (clock, told, chosen) = Default::default();
-        Self { shapes, ids, except, clock, told, chosen }
+    pub fn new(shapes: &'a Shapes, ids: &'a Ids) -> Self {
+        Self { shapes, ids, clock: Clock::default(), announced: HashMap::default() }
     }
 
     pub fn see(&mut self, sent: Sent<'_>) {
-        for_each_id(self.shapes, sent, |source, id| {
+        self.clock.read(self.shapes, sent, |source, moment, id| {
             if self.ids.sources.contains(&source) {
-                self.told.entry(source).or_default().push((self.clock.tell(source).0, id));
+                self.announced.entry(source).or_default().push((moment, id));
             }
         });
     }
 
-    pub fn mend(&mut self, Step { input, tag, .. }: &Step) -> Input {
-        self.clock.anchor = tag + 1;
-        let mut mended = input.clone();
-        for (part, nth, _) in ids_in(self.shapes, input).into_iter().rev() {
-            let telling = self
-                .ids
-                .tellings
-                .get(&(*tag, part.site, nth))
-                .filter(|_| self.except != Some(part.site));
-            let mut encoded = Vec::new();
-            match (
-                telling.and_then(|&telling| self.choose(telling)),
-                &self.shapes.sites[part.site].form,
-            ) {
-                (Some(Id::Number(id)), Form::Number(number)) => {
-                    number.put(Number::Whole(id), &mut encoded);
+    pub fn mend(&mut self, step: &Step) -> Input {
+        self.clock.pass(step);
+        let mut input = step.input.clone();
+        // A new id may have another length, so the last one is replaced first.
+        for (mention, part, _) in ids_in(self.shapes, step).into_iter().rev() {
+            let mut bytes = Vec::new();
+            match self.choose(mention) {
+                Some(Id::Number(id)) => {
+                    self.shapes.sites[part.site].put_number(Number::Whole(id), &mut bytes)
                 }
-                (Some(Id::Other(id)), Form::Text | Form::Bytes) => encoded = id,
-                _ => continue,
+                Some(Id::Encoded(id)) => bytes = id,
+                None => continue,
             }
-            mended.replace(part.bytes, &encoded);
+            input.replace(part.bytes, &bytes);
         }
-        mended
+        input
     }
 
-    /// The id that was told nearest to where the wanted one was.
-    fn choose(&mut self, wanted: Telling) -> Option<Id> {
-        if let Some(id) = self.chosen.get(&wanted) {
-            return Some(id.clone());
-        }
-        let told = self.told.get(&wanted.source)?;
-        let after =
-            told.partition_point(|(it, _)| (it.anchor, it.nth) < (wanted.anchor, wanted.nth));
-        let distance = |(it, _): &&(Telling, Id)| {
-            (it.anchor.abs_diff(wanted.anchor), it.nth.abs_diff(wanted.nth))
-        };
-        let (_, id) = told[after.saturating_sub(1)..].iter().take(2).min_by_key(distance)?;
-        Some(self.chosen.entry(wanted).or_insert(id.clone()).clone())
+    /// The id that was announced nearest to the moment of the original one.
+    fn choose(&self, mention: Mention) -> Option<Id> {
+        let &(source, wanted) = self.ids.announcements.get(&mention)?;
+        let announced = self.announced.get(&source)?;
+        let before = announced.partition_point(|&(moment, _)| moment < wanted).saturating_sub(1);
+        let distance =
+            |((tag, count), _): &&(Moment, Id)| (tag.abs_diff(wanted.0), count.abs_diff(wanted.1));
+        announced[before..].iter().take(2).min_by_key(distance).map(|(_, id)| id.clone())
     }
 }
 
 fn id_of(shapes: &Shapes, part: &Part, bytes: &[u8]) -> Option<Id> {
-    match (part.token, &shapes.sites[part.site].form) {
+    match (part.token, &shapes.sites[part.site].shape) {
         (Token::Number(Number::Whole(id)), _) => Some(Id::Number(id)),
-        (_, Form::Text | Form::Bytes) => Some(Id::Other(bytes[part.bytes.clone()].to_vec())),
+        (_, Shape::String | Shape::Bytes) => Some(Id::Encoded(bytes[part.bytes.clone()].to_vec())),
         _ => None,
     }
 }
 
-/// Each with how many came before it at its site.
-fn ids_in(shapes: &Shapes, input: &Input) -> Vec<(Part, usize, Id)> {
-    let (mut ids, mut clock) = (Vec::new(), Clock::default());
-    shapes.walk(input.index, &input.bytes, 0, |part| {
-        if let Some(id) = id_of(shapes, &part, &input.bytes) {
-            let nth = clock.tell(part.site).0.nth;
-            ids.push((part, nth, id));
-        }
-    });
-    ids
-}
-
-fn for_each_id(shapes: &Shapes, sent: Sent<'_>, mut each: impl FnMut(usize, Id)) {
-    let mut start = 0;
-    while start < sent.bytes.len() {
-        start = shapes.walk(sent.index, sent.bytes, start, |part| {
-            if let Some(id) = id_of(shapes, &part, sent.bytes) {
-                each(part.site, id);
-            }
-        });
-    }
+fn ids_in(shapes: &Shapes, Step { input, tag, .. }: &Step) -> Vec<(Mention, Part, Id)> {
+    let parts = shapes.parts(input.index, &input.bytes).into_iter();
+    let ids = parts.filter_map(|part| Some((id_of(shapes, &part, &input.bytes)?, part)));
+    ids.enumerate().map(|(nth, (id, part))| ((*tag, part.site, nth), part, id)).collect()
 }

@@ -1,59 +1,33 @@
-//! The passes that remove inputs and time. A trial costs its frames, so time goes first.
+//! The passes that remove inputs and waits.
 
-use super::guesses::gamble;
 use super::search::{End, Search};
+use super::{excerpts, streams};
 
-/// Up to this many inputs, trials are cheap enough for each pair and each window.
+/// Up to this many inputs, trials are cheap enough to remove each pair, and excerpts are not needed.
 const FEW_INPUTS: usize = 40;
 
-/// Removes halves of the inputs, then quarters, and so on.
-pub fn remove_stretches(search: &mut Search<'_>) -> Result<(), End> {
-    let mut does_time_matter = !try_without_waits(search)?;
-    let mut len = search.best().steps.len();
-    while len > 0 {
-        len = len.min(search.best().steps.len()).div_ceil(2).max(1);
-        let (mut start, before) = (0, (search.best().steps.len(), search.spent()));
-        while start < search.best().steps.len() {
-            let inputs = search.best().steps.len();
-            let steps = start..inputs.min(start + len);
-            if search.try_shorter(search.best().without_stretch(steps.clone()))? {
-                continue;
+/// Delta debugging: removes halves of the inputs, then quarters, and so on down to single inputs.
+pub fn remove_chunks(search: &mut Search<'_>) -> Result<(), End> {
+    let (mut len, mut is_stuck) = (usize::MAX, true);
+    while len > 1 {
+        // Each round has twice the trials of the last, so a stream must be caught before it uses up the budget.
+        if is_stuck {
+            search.for_each_kind(streams::thin_out)?;
+        }
+        let (mut places, spent) = (search.open_places(), search.spent);
+        let (mut start, before) = (0, places.len());
+        len = len.min(before).div_ceil(2);
+        while start < places.len() {
+            if search.try_without(&places[start..places.len().min(start + len)])? {
+                places = search.open_places();
+            } else {
+                start += len;
             }
-            // The inputs may be there only to pass the time.
-            if (does_time_matter || inputs <= FEW_INPUTS)
-                && search.try_shorter(search.best().keeping(|place| !steps.contains(&place)))?
-            {
-                does_time_matter = true;
-                continue;
-            }
-            start += len;
         }
-        if search.best().steps.len() > FEW_INPUTS.max(before.0 * 7 / 8)
-            && gamble(search, search.spent() - before.1)?
-        {
-            return remove_stretches(search);
-        }
-        len = if len == 1 { 0 } else { len };
-    }
-    Ok(())
-}
-
-/// Returns whether the play now has few idle frames for each input.
-fn try_without_waits(search: &mut Search<'_>) -> Result<bool, End> {
-    for longest in [0, 2] {
-        let play = search.best().with_waits_of(longest);
-        if play == *search.best() || search.try_shorter(play)? {
-            return Ok(longest == 0);
-        }
-    }
-    Ok(false)
-}
-
-/// Removes all inputs of one kind, which may undo each other.
-pub fn remove_kinds(search: &mut Search<'_>) -> Result<(), End> {
-    for places in search.places_by_kind() {
-        if try_without(search, &places)? {
-            break;
+        is_stuck = places.len() > before * 7 / 8;
+        // If removals work only by luck, excerpts may do better, so they get as many frames as the round took.
+        if is_stuck && places.len() > FEW_INPUTS {
+            excerpts::gamble(search, search.spent - spent)?;
         }
     }
     Ok(())
@@ -61,32 +35,11 @@ pub fn remove_kinds(search: &mut Search<'_>) -> Result<(), End> {
 
 /// Removes two inputs that cancel, such as two toggles, or an opening and a closing.
 pub fn remove_pairs(search: &mut Search<'_>) -> Result<(), End> {
-    let mut first = 0;
-    while let Some(step) = search.best().steps.get(first) {
-        let later = search.best().steps.iter().enumerate().skip(first + 1);
-        let seconds = match search.best().steps.len() {
-            ..=FEW_INPUTS => Vec::from_iter(later.map(|(place, _)| place)),
-            _ => {
-                let twin = later.clone().find(|(_, other)| other.input == step.input);
-                Vec::from_iter(twin.into_iter().chain(later.take(2)).map(|(place, _)| place))
-            }
-        };
-        let mut removals = seconds.into_iter().map(|second| try_without(search, &[first, second]));
-        if removals.find(|result| !matches!(result, Ok(false))).transpose()?.is_none() {
-            first += 1;
-        }
-    }
-    Ok(())
-}
-
-/// Removes any run of inputs. Where each input moves a random generator, only a few such plays get the
-/// same roll again, so this tries many.
-pub fn remove_windows(search: &mut Search<'_>) -> Result<(), End> {
-    let inputs = search.best().steps.len();
-    for len in (3..inputs).rev() {
-        let starts = if inputs <= FEW_INPUTS { inputs - len + 1 } else { 3.min(inputs - len) };
-        for start in 0..starts {
-            if try_without(search, &Vec::from_iter(start..start + len))? {
+    let places = search.open_places();
+    let reach = if places.len() <= FEW_INPUTS { places.len() } else { 1 };
+    for (nth, &first) in places.iter().enumerate() {
+        for &second in places[nth + 1..].iter().take(reach) {
+            if search.try_without(&[first, second])? {
                 return Ok(());
             }
         }
@@ -94,28 +47,20 @@ pub fn remove_windows(search: &mut Search<'_>) -> Result<(), End> {
     Ok(())
 }
 
-/// Finds the shortest that each wait can be.
+/// Finds the shortest that each wait can be, by bisection.
 pub fn shorten_waits(search: &mut Search<'_>) -> Result<(), End> {
     let mut place = 0;
     while place < search.best().steps.len() {
-        let (play, idle) = (search.best().clone(), search.best().idle_before(place));
-        let mut try_with =
-            |frames| search.try_shorter(play.clone().without_idle(idle.start + frames..idle.end));
-        let mut longest = idle.end - idle.start;
-        // One frame less is tried early, since a wait that is at its least then takes two trials.
-        if longest > 0 && !try_with(0)? && try_with(longest - 1)? {
-            let mut shortest = 1;
-            longest -= 1;
-            while shortest < longest {
-                let middle = shortest.midpoint(longest);
-                if try_with(middle)? { longest = middle } else { shortest = middle + 1 }
-            }
+        let play = search.best().clone();
+        let (mut shortest, mut longest) = (0, play.wait_before(place));
+        // Most waits can go altogether or cannot lose a single frame, so those lengths are tried first.
+        let mut likely = [0, longest.saturating_sub(1)].into_iter();
+        while shortest < longest {
+            let wait = likely.next().unwrap_or(shortest.midpoint(longest));
+            let shorter = play.with_waits(|it| if it == place { wait } else { u64::MAX });
+            if search.try_shorter(shorter)? { longest = wait } else { shortest = wait + 1 }
         }
         place += 1;
     }
     Ok(())
-}
-
-fn try_without(search: &mut Search<'_>, sorted_places: &[usize]) -> Result<bool, End> {
-    search.try_either(search.best().without_steps(sorted_places))
 }

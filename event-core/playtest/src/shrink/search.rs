@@ -1,4 +1,4 @@
-//! The simplest failing play so far, and the budget for a simpler one.
+//! Holds the best play, runs the trials that the passes ask for, and counts their cost.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -8,42 +8,39 @@ use std::sync::Arc;
 use foldhash::HashSet;
 use foldhash::quality::FixedState;
 
-use super::simplicity::is_simpler;
 use super::trial::{Check, Found, Trial};
-use super::{guesses, removals, sums, values};
 use crate::crew::Crew;
 use crate::engine::Engine;
 use crate::error::PlaytestError;
 use crate::failure::Shrinking;
 use crate::fault::FaultKind;
-use crate::play::{Play, Script, Step};
+use crate::play::{Input, Play, Script};
 use crate::progress::Progress;
 use crate::seat::Verdict;
+use crate::shapes::{Number, Part, Shapes, Token};
 
 /// The default budget is this many frames, or this many times the play, whichever is more.
 const BUDGET: (u64, u64) = (500_000, 30);
-/// What starting a trial counts as, so that the budget bounds the trials of a play of one frame.
+/// Starting a trial counts as this many frames, so that the budget also limits very short trials.
 const FRAMES_FOR_A_TRIAL: u64 = 4;
-/// How often the result must fail again.
-const REPEATS: usize = 4;
-/// Up to this many inputs, each site in turn is tried as holding no id.
-const FEW_INPUTS: usize = 16;
+/// The result is run again as often as these frames allow, but from 4 to 200 times.
+const FRAMES_FOR_REPEATS: u64 = 4_000;
 
 pub struct Search<'a> {
     crew: &'a mut Crew,
     pub engine: Arc<Engine>,
-    found: Found,
+    pub found: Found,
+    /// The kinds that were streams which no pass could shorten.
+    pub needed_kinds: HashSet<usize>,
+    /// The hashes of the candidates so far.
     tried: HashSet<u64>,
-    /// Whether a play with mended ids was the last to fail where the two differed.
-    mends_first: bool,
-    /// How many inputs the play had when its ids were last looked for.
-    surveyed_inputs: usize,
-    spent: u64,
+    pub spent: u64,
     budget: u64,
     progress: Progress,
 }
 
-type Pass = fn(&mut Search<'_>) -> Result<(), End>;
+/// Tries to shorten the inputs at some places, and returns whether it did.
+type Attempt = fn(&mut Search<'_>, &[usize]) -> Result<bool, End>;
 
 /// Why the search ends early.
 pub enum End {
@@ -52,102 +49,86 @@ pub enum End {
 }
 
 impl<'a> Search<'a> {
-    pub fn run(crew: &'a mut Crew, found: Found) -> Result<(Found, Shrinking), PlaytestError> {
+    pub fn new(crew: &'a mut Crew, found: Found) -> Self {
         let engine = Arc::clone(&crew.engine);
         let by_length = found.script.play.frames.saturating_mul(BUDGET.1).max(BUDGET.0);
         let budget = engine.settings.shrink_frames.unwrap_or(by_length);
-        let surveyed_inputs = found.script.play.steps.len();
-        let (tried, progress) = (HashSet::default(), Progress::new("shrinking", budget));
-        let mut search = Self {
-            crew,
-            engine,
-            found,
-            tried,
-            mends_first: true,
-            surveyed_inputs,
-            spent: 0,
-            budget,
-            progress,
-        };
-        match search.run_passes() {
-            Ok(()) => Ok((search.found, Shrinking::Finished)),
-            Err(End::With(shrinking)) => Ok((search.found, shrinking)),
-            Err(End::Error(error)) => Err(error),
-        }
+        let (needed_kinds, tried) = Default::default();
+        let progress = Progress::new("shrinking", budget);
+        Self { crew, engine, found, needed_kinds, tried, spent: 0, budget, progress }
     }
 
     pub fn best(&self) -> &Play {
         &self.found.script.play
     }
 
-    pub fn spent(&self) -> u64 {
-        self.spent
+    pub fn parts(&self, place: usize) -> Vec<Part> {
+        let Input { index, bytes } = &self.best().steps[place].input;
+        self.engine.shapes.outer_parts_first(*index, bytes)
     }
 
-    /// The places of the best play's inputs, those of the commonest kind first.
+    pub fn kind_at(&self, place: usize) -> usize {
+        let Input { index, bytes } = &self.best().steps[place].input;
+        self.engine.shapes.kind_of(*index, bytes)
+    }
+
+    /// The places of the best play's inputs, grouped by kind, with the commonest kind first.
     pub fn places_by_kind(&self) -> Vec<Vec<usize>> {
         let mut kinds = BTreeMap::<_, Vec<_>>::new();
-        for (place, Step { input, .. }) in self.best().steps.iter().enumerate() {
-            kinds
-                .entry(self.engine.shapes.kind_of(input.index, &input.bytes))
-                .or_default()
-                .push(place);
+        for place in 0..self.best().steps.len() {
+            kinds.entry(self.kind_at(place)).or_default().push(place);
         }
         let mut kinds = Vec::from_iter(kinds.into_values());
         kinds.sort_by_key(|places| Reverse(places.len()));
         kinds
     }
 
-    /// Each pass is dearer than the one before it, so after any gain the cheap ones go first again.
-    fn run_passes(&mut self) -> Result<(), End> {
-        guesses::guess(self)?;
-        let passes: [Pass; 9] = [
-            removals::remove_stretches,
-            removals::remove_kinds,
-            removals::shorten_waits,
-            |search| search.survey_again(),
-            sums::merge_amounts,
-            removals::remove_pairs,
-            values::simplify,
-            removals::remove_windows,
-            guesses::last_gamble,
-        ];
-        let mut next = 0;
-        while let Some(pass) = passes.get(next) {
-            let before = self.best().clone();
-            pass(self)?;
-            next = if next > 0 && *self.best() != before { 0 } else { next + 1 };
+    /// Gives `attempt` the places of each kind in turn, and again for as long as it makes progress.
+    pub fn for_each_kind(&mut self, attempt: Attempt) -> Result<(), End> {
+        let mut nth = 0;
+        while let Some(places) = self.places_by_kind().get(nth) {
+            if self.is_set_aside(places) || !attempt(self, places)? {
+                nth += 1;
+            }
         }
-        self.check_repeats()
+        Ok(())
     }
 
-    /// Among the inputs of random play, the few that name ids do not stand out. Now they may.
-    fn survey_again(&mut self) -> Result<(), End> {
-        if self.surveyed_inputs == self.best().steps.len() || self.best().steps.len() < 2 {
-            return Ok(());
-        }
-        self.surveyed_inputs = self.best().steps.len();
+    /// Whether a kind has so many inputs that the budget cannot pay for 50 trials of each.
+    pub fn is_stream(&self, places: &[usize]) -> bool {
+        places.len() > 32 && places.len() as u64 * self.best().frames > self.budget / 50
+    }
+
+    fn is_set_aside(&self, places: &[usize]) -> bool {
+        self.is_stream(places) && self.needed_kinds.contains(&self.kind_at(places[0]))
+    }
+
+    /// The places of all inputs that are not set aside, in order.
+    pub fn open_places(&self) -> Vec<usize> {
+        let kinds = self.places_by_kind().into_iter().filter(|places| !self.is_set_aside(places));
+        let mut places = Vec::from_iter(kinds.flatten());
+        places.sort_unstable();
+        places
+    }
+
+    /// Looks for ids again. Among the many inputs of random play, the few that name ids did not stand out.
+    pub fn survey_again(&mut self) -> Result<(), End> {
         self.spent += self.best().frames;
         let (script, check) = (self.found.script.clone(), Check::for_fault(&self.found.fault));
         match Found::in_script(self.crew, script, check).map_err(End::Error)? {
-            Some(found) if found.fault.kind == FaultKind::Hang => {
-                Err(End::With(Shrinking::MetAHang))
-            }
-            Some(found)
-                if found.ids.sites != self.found.ids.sites
-                    && found.fault.is_same(&self.found.fault) =>
-            {
-                (self.found, self.mends_first) = (found, true);
-                self.tried.clear();
-                removals::remove_stretches(self)
-            }
-            _ => Ok(()),
+            Some(found) if found.fault.is_fatal() => return Err(End::With(Shrinking::MetAHang)),
+            Some(found) if found.fault.is_same(&self.found.fault) => self.found.ids = found.ids,
+            _ => {}
         }
+        Ok(())
     }
 
-    fn check_repeats(&mut self) -> Result<(), End> {
-        for _ in 0..if self.found.fault.kind == FaultKind::Difference { 0 } else { REPEATS } {
-            let verdict = self.trial(self.best().clone(), None)?;
+    /// A failure that depends on the order of a hash set may show in most runs, so a few runs prove little.
+    pub fn check_repeats(&mut self) -> Result<(), End> {
+        let repeats = (FRAMES_FOR_REPEATS / self.best().frames.max(1)).clamp(4, 200);
+        // A difference between two games is not expected to repeat.
+        for _ in 0..if self.found.fault.kind == FaultKind::Difference { 0 } else { repeats } {
+            let verdict = self.run(self.best().clone(), false)?;
             if !verdict.fault.is_some_and(|fault| fault.is_same(&self.found.fault)) {
                 return Err(End::With(Shrinking::DoesNotRepeat));
             }
@@ -155,93 +136,80 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    /// Tries a play as it is. Returns whether it is the best one now.
-    pub fn try_as_it_is(&mut self, play: Play) -> Result<bool, End> {
-        if !self.is_untried(&play, false) {
-            return Ok(false);
-        }
-        let verdict = self.paid_trial(play, None)?;
-        Ok(self.accept(verdict))
+    /// Removes some inputs with their time, or else alone, since a failure may need the time to pass.
+    pub fn try_without(&mut self, sorted_places: &[usize]) -> Result<bool, End> {
+        let [shorter, as_long] = self.best().without(sorted_places);
+        Ok(self.try_shorter(shorter)? || self.try_shorter(as_long)?)
     }
 
-    /// Tries a play that lacks inputs or time, and so may have other ids.
+    /// Tries a play that lacks inputs or time, in which the game may hand out other ids.
     pub fn try_shorter(&mut self, play: Play) -> Result<bool, End> {
-        let ids = Arc::clone(&self.found.ids);
-        if ids.sites.is_empty() || play.steps.is_empty() {
-            return self.try_as_it_is(play);
-        }
-        if !self.mends_first && self.try_as_it_is(play.clone())? {
-            return Ok(true);
-        }
-        if !self.is_untried(&play, true) {
+        let has_ids = !self.found.ids.sources.is_empty();
+        Ok((has_ids && self.try_play(play.clone(), true)?) || self.try_play(play, false)?)
+    }
+
+    /// Runs a trial, unless it was run before. Returns whether the candidate is now the best play.
+    pub fn try_play(&mut self, play: Play, mends_ids: bool) -> Result<bool, End> {
+        if play == *self.best() || !self.tried.insert(self.hash(&play, mends_ids)) {
             return Ok(false);
         }
-        let doubted =
-            ids.sites.iter().filter(|_| play.steps.len() <= FEW_INPUTS && ids.sites.len() > 1);
-        for except in [None].into_iter().chain(doubted.copied().map(Some)) {
-            let verdict = self.paid_trial(play.clone(), Some(except))?;
-            let is_unchanged = play.steps.starts_with(&verdict.play.steps);
-            if self.accept(verdict) {
-                self.mends_first |= !is_unchanged;
-                return Ok(true);
-            }
-            if is_unchanged && except.is_none() {
-                return Ok(false);
-            }
-        }
-        let is_accepted = self.try_as_it_is(play)?;
-        self.mends_first &= !is_accepted;
-        Ok(is_accepted)
-    }
-
-    /// Tries the second of two shorter plays only if the first is not the best one now.
-    pub fn try_either(&mut self, [first, second]: [Play; 2]) -> Result<bool, End> {
-        Ok(self.try_shorter(first)? || self.try_shorter(second)?)
-    }
-
-    /// Tags matter only to mending. Without them, removing any of a hundred equal inputs is one trial.
-    fn is_untried(&mut self, play: &Play, has_tags: bool) -> bool {
-        let steps =
-            play.steps.iter().map(|step| (step.frame, &step.input, has_tags.then_some(step.tag)));
-        play != self.best()
-            && self
-                .tried
-                .insert(FixedState::default().hash_one((play.frames, Vec::from_iter(steps))))
-    }
-
-    fn paid_trial(&mut self, play: Play, mending: Option<Option<usize>>) -> Result<Verdict, End> {
         if self.spent + play.frames + FRAMES_FOR_A_TRIAL > self.budget {
             return Err(End::With(Shrinking::OutOfFrames));
         }
-        let verdict = self.trial(play, mending)?;
-        self.spent += verdict.ticks + FRAMES_FOR_A_TRIAL;
+        let Verdict { play, fault, ticks } = self.run(play, mends_ids)?;
+        self.spent += ticks + FRAMES_FOR_A_TRIAL;
+        // If mending changed nothing, this saves running the same play again without it.
+        self.tried.insert(self.hash(&play, false));
         let inputs = self.best().steps.len();
         self.progress.show(self.spent, || format!("{inputs} inputs left"));
-        Ok(verdict)
+        let is_better = |fault: &_| {
+            self.found.fault.is_same(fault) && is_simpler(&self.engine.shapes, &play, self.best())
+        };
+        let Some(fault) = fault.filter(is_better) else { return Ok(false) };
+        (self.found.script.play, self.found.fault) = (play, fault);
+        Ok(true)
     }
 
-    /// `mending` has the site to leave as it is, if there is one.
-    fn trial(&mut self, play: Play, mending: Option<Option<usize>>) -> Result<Verdict, End> {
+    /// Tags matter only to mending. Without them, removing any one of a hundred equal inputs is one trial.
+    fn hash(&self, play: &Play, mends_ids: bool) -> u64 {
+        let steps = play.steps.iter().map(|it| (it.frame, &it.input, mends_ids.then_some(it.tag)));
+        let sources = mends_ids.then_some(&self.found.ids.sources);
+        FixedState::default().hash_one((play.frames, Vec::from_iter(steps), sources))
+    }
+
+    fn run(&mut self, play: Play, mends_ids: bool) -> Result<Verdict, End> {
         let Found { script, fault, ids, exempt } = &self.found;
         let trial = Trial {
             script: Script { origin: script.origin.clone(), play },
             check: Check::for_fault(fault),
             exempt: Arc::clone(exempt),
-            mending: mending.map(|except| (Arc::clone(ids), except)),
+            ids: mends_ids.then(|| Arc::clone(ids)),
         };
-        // Each hang would cost the whole limit, and a thread for good.
-        self.crew
-            .run_one(trial, Trial::run)
-            .map_err(End::Error)?
-            .map_err(|_| End::With(Shrinking::MetAHang))
+        // A hang ends the search, since each one costs the whole time limit and a thread.
+        let verdict = self.crew.run_one(trial, Trial::run).map_err(End::Error)?;
+        verdict.map_err(|_| End::With(Shrinking::MetAHang))
     }
+}
 
-    fn accept(&mut self, Verdict { play, fault, .. }: Verdict) -> bool {
-        let is_better = |fault: &_| {
-            self.found.fault.is_same(fault) && is_simpler(&self.engine.shapes, &play, self.best())
-        };
-        let Some(fault) = fault.filter(is_better) else { return false };
-        (self.found.script.play, self.found.fault) = (play, fault);
-        true
+/// Compares by inputs, then by frames, and then by values. The best play only gets simpler, so the search ends.
+fn is_simpler(shapes: &Shapes, play: &Play, other: &Play) -> bool {
+    let length = |play: &Play| (play.steps.len(), play.frames);
+    let values = |play: &Play| {
+        let inputs = play.steps.iter().map(|step| &step.input);
+        let parts = inputs.flat_map(|input| shapes.outer_parts_first(input.index, &input.bytes));
+        let sizes = Vec::from_iter(parts.map(size));
+        (sizes.len(), sizes)
+    };
+    length(play).cmp(&length(other)).then_with(|| values(play).cmp(&values(other))).is_lt()
+}
+
+/// How far a part is from its simplest value, and whether it is negative.
+fn size(part: Part) -> (u128, bool) {
+    match part.token {
+        Token::Number(Number::Whole(whole)) => (whole.unsigned_abs(), whole < 0),
+        Token::Number(Number::Float(it)) => (it.abs().to_bits().into(), it.is_sign_negative()),
+        Token::Char(letter) => (u32::from(letter).wrapping_sub('a'.into()).into(), false),
+        Token::Choice(size) | Token::Length(size) => (size as u128, false),
+        Token::Fields => (0, false),
     }
 }

@@ -1,53 +1,51 @@
 //! The pass that replaces several inputs by one with the sum of their numbers. Where amounts add up, as
-//! damage and gold do, no single input can go.
-
-use std::sync::Arc;
+//! damage and time do, no single input can be removed.
 
 use super::search::{End, Search};
-use crate::play::Play;
-use crate::shapes::{Form, Number, Part, Shapes, Token};
+use crate::shapes::{Number, Part, Token};
 
-/// Merges all inputs of a kind, then halves of them, and so on. It ends at the first gain.
-pub fn merge_amounts(search: &mut Search<'_>) -> Result<(), End> {
-    let (engine, play) = (Arc::clone(&search.engine), search.best().clone());
-    for places in search.places_by_kind() {
-        let shorter = |&len: &usize| (len > 2).then(|| len.div_ceil(2));
-        let lens = std::iter::successors(Some(places.len()), shorter).filter(|&len| len > 2);
-        for run in lens.flat_map(|len| places.chunks(len)).chain(places.windows(2)) {
-            for merged in with_sums(&engine.shapes, &play, run) {
-                if search.try_either(merged.without_steps(&run[1..]))? {
-                    return Ok(());
-                }
+/// Merges all of some inputs, then halves of them, and so on down to `least` inputs. Stops at a success.
+pub fn merge_chunks(search: &mut Search<'_>, places: &[usize], least: usize) -> Result<bool, End> {
+    let mut len = places.len();
+    while len >= least {
+        // At the end, every pair of neighbours is tried, since perhaps only one of them can merge.
+        for chunk in places.chunks(len).chain(places.windows(2).filter(|_| len == 2)) {
+            if merge(search, chunk)? {
+                return Ok(true);
+            }
+        }
+        len = len.div_ceil(2);
+    }
+    Ok(false)
+}
+
+/// Merges some inputs into the last of them, or else into the first. Each number is summed in a trial of its
+/// own, since a pad's state may have a position beside its time.
+pub fn merge(search: &mut Search<'_>, places: &[usize]) -> Result<bool, End> {
+    let all = Vec::from_iter(places.iter().flat_map(|&place| search.parts(place)));
+    let last = places.len() - 1;
+    for (kept, removed) in [(places[last], &places[..last]), (places[0], &places[1..])] {
+        for Part { site, token, bytes } in search.parts(kept) {
+            let Token::Number(_) = token else { continue };
+            let sum = all.iter().filter(|part| part.site == site).fold(Number::Whole(0), add);
+            let (mut play, mut encoded) = (search.best().clone(), Vec::new());
+            search.engine.shapes.sites[site].put_number(sum, &mut encoded);
+            play.steps[kept].input.replace(bytes, &encoded);
+            let [shorter, as_long] = play.without(removed);
+            if sum.as_float().is_finite()
+                && (search.try_shorter(shorter)? || search.try_shorter(as_long)?)
+            {
+                return Ok(true);
             }
         }
     }
-    Ok(())
+    Ok(false)
 }
 
-/// For each number of the run's first input, the play in which it is the sum over the run.
-fn with_sums(shapes: &Shapes, play: &Play, run: &[usize]) -> impl Iterator<Item = Play> {
-    let parts = |place: usize| {
-        let input = &play.steps[place].input;
-        shapes.outer_parts_first(input.index, &input.bytes)
-    };
-    let later = Vec::from_iter(run[1..].iter().flat_map(|&place| parts(place)));
-    parts(run[0]).into_iter().filter_map(move |Part { site, token, bytes: place, .. }| {
-        let (Token::Number(first), Form::Number(kind)) = (token, &shapes.sites[site].form) else {
-            return None;
-        };
-        let numbers = later.iter().filter(|part| part.site == site);
-        let sum = numbers.fold(first, |sum, part| match (sum, part.token) {
-            (Number::Whole(a), Token::Number(Number::Whole(b))) => {
-                Number::Whole(a.saturating_add(b))
-            }
-            (Number::Float(a), Token::Number(Number::Float(b))) => Number::Float(a + b),
-            _ => sum,
-        });
-        (sum != first && sum.as_float().is_finite()).then(|| {
-            let (mut play, mut bytes) = (play.clone(), Vec::new());
-            kind.put(sum, &mut bytes);
-            play.steps[run[0]].input.replace(place, &bytes);
-            play
-        })
-    })
+fn add(sum: Number, part: &Part) -> Number {
+    match (sum, part.token) {
+        (Number::Whole(a), Token::Number(Number::Whole(b))) => Number::Whole(a.saturating_add(b)),
+        (_, Token::Number(b)) => Number::Float(sum.as_float() + b.as_float()),
+        _ => sum,
+    }
 }

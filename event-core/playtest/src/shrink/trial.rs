@@ -9,33 +9,35 @@ use super::ids::{Ids, Mender, Survey};
 use crate::crew::Crew;
 use crate::determinism::compare_twins;
 use crate::error::PlaytestError;
-use crate::fault::{Fault, FaultKind, Stop};
+use crate::fault::{Fault, FaultKind, Sighting, Stage, Stop};
 use crate::panics::catch;
 use crate::play::Script;
 use crate::seat::{Seat, Verdict};
 
-/// Two hash maps can have one order by chance.
+/// Two hash maps can have the same order by chance, so two games are compared this many times.
 const TWIN_ATTEMPTS: usize = 4;
 
-/// What is asked of a play, beside that no tick and no invariant panics.
+/// What a play must pass. Under each check, no tick and no invariant may panic.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Check {
     Ticks,
-    /// That its last state can be saved.
+    /// It must be possible to save the last state.
     Save,
-    /// That it can be repeated.
+    /// As `Save`, and no thread or job that a tick started may panic later.
+    Everything,
+    /// Two games that get the same inputs must stay equal.
     Twins,
-    /// Nothing, if its first state already breaks an invariant. An older build did that.
+    /// The play passes if its first state already breaks an invariant, since an older build is to blame.
     FromSoundState,
 }
 
 impl Check {
     pub fn for_fault(fault: &Fault) -> Self {
-        match fault.kind {
-            FaultKind::Panic if fault.is_in_a_save => Self::Save,
-            FaultKind::Panic | FaultKind::Hang => Self::Ticks,
-            FaultKind::Unrecordable => Self::Save,
-            FaultKind::Difference => Self::Twins,
+        match (fault.kind, fault.stage) {
+            (FaultKind::Difference, _) => Self::Twins,
+            (FaultKind::Unrecordable, _) | (_, Stage::Save) => Self::Save,
+            (_, Stage::OtherThread) => Self::Everything,
+            _ => Self::Ticks,
         }
     }
 
@@ -47,6 +49,9 @@ impl Check {
     ) -> Result<Verdict, PlaytestError> {
         let fault = match (fault, self) {
             (None, Self::Save) => seat.attempt(|seat| seat.check_save())?,
+            (None, Self::Everything) => {
+                seat.attempt(|seat| seat.finish_other_threads().and_then(|()| seat.check_save()))?
+            }
             (fault, _) => fault,
         };
         let played = Script { origin: script.origin.clone(), play: seat.take_play() };
@@ -67,7 +72,7 @@ pub struct Found {
     pub script: Script,
     pub fault: Fault,
     pub ids: Arc<Ids>,
-    /// The tags of the inputs that the user's rules do not allow, and a player sent all the same.
+    /// The tags of the inputs that a player sent although the user's rules do not allow them.
     pub exempt: Arc<HashSet<usize>>,
 }
 
@@ -77,12 +82,9 @@ impl Found {
         script: Script,
         check: Check,
     ) -> Result<Option<Self>, PlaytestError> {
-        let origin = script.origin.clone();
         Ok(crew
             .run_one(script, move |seat, script| Self::survey(seat, script, check))?
-            .unwrap_or_else(|play| {
-                let (script, fault) =
-                    (Script { origin, play }, Fault::hang(crew.engine.settings.tick_limit));
+            .unwrap_or_else(|Sighting { fault, script }| {
                 Some(Self { script, fault, ids: Arc::default(), exempt: Arc::default() })
             }))
     }
@@ -104,7 +106,7 @@ impl Found {
                 seat.game.for_each_sent(&mut |sent| survey.see(sent))?;
                 for step in steps {
                     survey.send(step);
-                    exempt.extend((!seat.game.allows(&step.input)?).then_some(step.tag));
+                    exempt.extend((!seat.allows(&step.input, step.tag)?).then_some(step.tag));
                 }
                 seat.send_all(steps);
                 seat.tick()?;
@@ -123,8 +125,8 @@ pub struct Trial {
     pub script: Script,
     pub check: Check,
     pub exempt: Arc<HashSet<usize>>,
-    /// The ids to mend, but for those of one site.
-    pub mending: Option<(Arc<Ids>, Option<usize>)>,
+    /// The ids to mend. With `None`, each input is sent as it is.
+    pub ids: Option<Arc<Ids>>,
 }
 
 impl Trial {
@@ -135,8 +137,7 @@ impl Trial {
 
     fn play(&self, seat: &mut Seat) -> Result<(), Stop> {
         let engine = Arc::clone(&seat.engine);
-        let mut mender =
-            self.mending.as_ref().map(|(ids, except)| Mender::new(&engine.shapes, ids, *except));
+        let mut mender = self.ids.as_ref().map(|ids| Mender::new(&engine.shapes, ids));
         seat.begin(&self.script.origin)?;
         for steps in self.script.play.by_frame() {
             if let Some(mender) = &mut mender {
@@ -145,7 +146,7 @@ impl Trial {
             for step in steps {
                 let mended = mender.as_mut().map(|mender| mender.mend(step));
                 let input = mended.as_ref().unwrap_or(&step.input);
-                if self.exempt.contains(&step.tag) || seat.game.allows(input)? {
+                if self.exempt.contains(&step.tag) || seat.allows(input, step.tag)? {
                     seat.send(input, step.tag);
                 }
             }

@@ -1,5 +1,7 @@
 //! Reads values by their shapes, one level at a time.
 
+#![allow(missing_docs, clippy::missing_errors_doc, reason = "only the hidden `tools` exports it")]
+
 use core::cell::Cell;
 
 use serde::Deserialize;

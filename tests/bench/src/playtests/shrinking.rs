@@ -3,7 +3,9 @@
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
 
+use event_core::{Registry, prelude::*};
 use event_playtest::Playtest;
+use planted::towers::{self, Controls, Towers};
 use planted::{
     Crashable, Planted, candle, dice, lock, long_crash, menus, pets, report_of, shop, switches,
 };
@@ -17,35 +19,64 @@ use crate::harness::median;
 const FRAMES: usize = 10_000;
 const INPUTS: usize = 2_000;
 
-type Play<G> = Vec<Option<<G as Planted>::Input>>;
 /// The inputs that are left, and the ticks that it took, with those of the first run.
 type Shrunk = (usize, u64);
+
+/// A play that crashes a game. `I` is an input of any of the game's types.
+struct Crash<G: Planted, I> {
+    game: G,
+    /// The inputs of each frame.
+    frames: Vec<Vec<I>>,
+    send: fn(I, &mut Outbox<'_, G::Events>),
+    report: Vec<u8>,
+    minimum: usize,
+}
 
 pub fn run() {
     println!(
         "\n| seeds at the minimum; inputs left; ticks | `shrink` | halving chunks of inputs | halving chunks of \
          frames | proptest |\n|---|---|---|---|---|"
     );
-    row::<lock::Lock>();
-    row::<pets::Pets>();
-    row::<candle::Candle>();
-    row::<menus::Menus>();
-    row::<dice::Duel>();
-    row::<shop::Shop>();
-    row::<switches::Switches>();
+    sparse_row::<lock::Lock>();
+    sparse_row::<pets::Pets>();
+    sparse_row::<candle::Candle>();
+    sparse_row::<menus::Menus>();
+    sparse_row::<dice::Duel>();
+    sparse_row::<shop::Shop>();
+    sparse_row::<switches::Switches>();
+    for (controls, name) in Controls::ALL {
+        row(&format!("towers: {name}"), |seed| {
+            let (frames, report) = towers::long_crash(controls, seed);
+            let (game, minimum) = (Towers::with(controls), controls.minimum());
+            Crash { game, frames, send: towers::Input::send, report, minimum }
+        });
+    }
 }
 
-fn row<G: Crashable>() {
-    let plays = Vec::from_iter((0..SEEDS).map(|seed| long_crash::<G>(seed, FRAMES, INPUTS)));
-    let shrinkers = [ours::<G>, halving_inputs::<G>, halving_frames::<G>, with_proptest::<G>];
-    let results = shrinkers
-        .map(|shrink| Vec::from_iter(plays.iter().map(|(seed, play)| shrink(*seed, play))));
-    print!("| {} |", G::NAME);
+/// Most frames of these plays have no input.
+fn sparse_row<G: Crashable>() {
+    row(G::NAME, |seed| {
+        let (seed, play) = long_crash::<G>(seed, FRAMES, INPUTS);
+        Crash {
+            game: G::new(seed),
+            report: report_of::<G>(seed, &play),
+            frames: play.into_iter().map(Vec::from_iter).collect(),
+            send: |input, outbox| outbox.send(input),
+            minimum: G::new(seed).minimum(),
+        }
+    });
+}
+
+fn row<G: Planted, I: Clone>(name: &str, crash_of: impl Fn(u64) -> Crash<G, I>) {
+    let crashes = Vec::from_iter((0..SEEDS).map(crash_of));
+    let shrinkers = [ours::<G, I>, halving_inputs, halving_frames, with_proptest];
+    let results = shrinkers.map(|shrink| Vec::from_iter(crashes.iter().map(shrink)));
+    print!("| {name} |");
     for (place, of_seeds) in results.iter().enumerate() {
-        let least = plays
+        let least = crashes
             .iter()
             .zip(of_seeds)
-            .filter(|&(&(seed, _), &(left, _))| left == G::new(seed).minimum())
+            .filter(|&(crash, &(left, _))| left == crash.minimum)
             .count();
         let left = median(of_seeds.iter().map(|&(left, _)| left as f64));
         let ticks = match place {
@@ -62,37 +93,39 @@ fn row<G: Crashable>() {
     println!();
 }
 
-fn ours<G: Planted>(seed: u64, play: &Play<G>) -> Shrunk {
-    let (report, playtest) =
-        (report_of::<G>(seed, play), Playtest::new(|seed| Counted(G::new(seed))));
-    let (failure, counts) = count(|| playtest.shrink(report.as_slice()).unwrap().unwrap());
+fn ours<G: Planted, I>(crash: &Crash<G, I>) -> Shrunk {
+    let playtest = Playtest::new(|seed| Counted(G::new(seed)));
+    let (failure, counts) = count(|| playtest.shrink(crash.report.as_slice()).unwrap().unwrap());
     (failure.inputs(), counts.ticks)
 }
 
 /// Plays a game, and says whether it crashed as the first play did. It stops at a crash.
-struct Judge {
-    seed: u64,
-    crash: Option<String>,
+struct Judge<'a, G: Planted, I> {
+    crash: &'a Crash<G, I>,
+    message: Option<String>,
     ticks: u64,
 }
 
-impl Judge {
-    fn of<G: Planted>(seed: u64, play: &Play<G>) -> Self {
-        let mut judge = Self { seed, crash: None, ticks: 0 };
-        assert!(judge.fails::<G>(play.iter().cloned()));
+impl<'a, G: Planted, I: Clone> Judge<'a, G, I> {
+    fn of(crash: &'a Crash<G, I>) -> Self {
+        let mut judge = Self { crash, message: None, ticks: 0 };
+        assert!(judge.fails(&crash.frames));
         judge
     }
 
-    fn fails<G: Planted>(&mut self, play: impl Iterator<Item = Option<G::Input>>) -> bool {
-        let (mut game, mut events) = (G::new(self.seed), G::Events::default());
+    fn fails(&mut self, frames: impl IntoIterator<Item: IntoIterator<Item = &'a I>>) -> bool {
+        let (mut game, mut events) = (self.crash.game.clone(), G::Events::default());
         let run = panic::catch_unwind(AssertUnwindSafe(|| {
-            for input in play {
+            for inputs in frames {
                 self.ticks += 1;
-                planted::tick(&mut game, &mut events, input);
+                for input in inputs {
+                    (self.crash.send)(input.clone(), &mut events.split().1);
+                }
+                planted::tick(&mut game, &mut events, None);
             }
         }));
         run.is_err_and(|payload| {
-            *self.crash.get_or_insert(message(&*payload)) == message(&*payload)
+            *self.message.get_or_insert(message(&*payload)) == message(&*payload)
         })
     }
 }
@@ -112,22 +145,24 @@ fn halve<T: Clone>(mut items: Vec<T>, mut fails: impl FnMut(&[T]) -> bool) -> Ve
 }
 
 /// Each input stays in its frame.
-fn halving_inputs<G: Planted>(seed: u64, play: &Play<G>) -> Shrunk {
-    let mut judge = Judge::of::<G>(seed, play);
-    let busy = Vec::from_iter((0..play.len()).filter(|&frame| play[frame].is_some()));
-    let left = halve(busy, |busy| {
-        let mut busy = busy.iter().peekable();
-        judge.fails::<G>(
-            (0..play.len()).map(|frame| busy.next_if_eq(&&frame).and(play[frame].clone())),
-        )
+fn halving_inputs<G: Planted, I: Clone>(crash: &Crash<G, I>) -> Shrunk {
+    let mut judge = Judge::of(crash);
+    let frames = crash.frames.iter().enumerate();
+    let inputs = frames.flat_map(|(frame, inputs)| inputs.iter().map(move |input| (frame, input)));
+    let left = halve(inputs.collect(), |mut rest| {
+        judge.fails((0..crash.frames.len()).map(|frame| {
+            let now;
+            (now, rest) = rest.split_at(rest.iter().take_while(|it| it.0 == frame).count());
+            now.iter().map(|&(_, input)| input)
+        }))
     });
     (left.len(), judge.ticks)
 }
 
-fn halving_frames<G: Planted>(seed: u64, play: &Play<G>) -> Shrunk {
-    let mut judge = Judge::of::<G>(seed, play);
-    let left = halve(play.clone(), |frames| judge.fails::<G>(frames.iter().cloned()));
-    (left.iter().flatten().count(), judge.ticks)
+fn halving_frames<G: Planted, I: Clone>(crash: &Crash<G, I>) -> Shrunk {
+    let mut judge = Judge::of(crash);
+    let left = halve(crash.frames.iter().collect(), |frames| judge.fails(frames.iter().copied()));
+    (left.into_iter().flatten().count(), judge.ticks)
 }
 
 /// Gives the numbers from 0 in turn, so that a `Vec` of it starts as the whole play.
@@ -143,12 +178,12 @@ impl Strategy for Counting<'_> {
     }
 }
 
-/// An element is an input with the idle frames after it. There is no limit on the steps.
-fn with_proptest<G: Planted>(seed: u64, play: &Play<G>) -> Shrunk {
+/// An element is a frame's inputs with the idle frames after them. There is no limit on the steps.
+fn with_proptest<G: Planted, I: Clone>(crash: &Crash<G, I>) -> Shrunk {
     let (mut judge, mut runner, next) =
-        (Judge::of::<G>(seed, play), TestRunner::deterministic(), Cell::new(0));
-    let start = play.iter().take_while(|input| input.is_none()).count();
-    let elements = Vec::from_iter(play[start..].chunk_by(|_, next| next.is_none()));
+        (Judge::of(crash), TestRunner::deterministic(), Cell::new(0));
+    let start = crash.frames.iter().take_while(|inputs| inputs.is_empty()).count();
+    let elements = Vec::from_iter(crash.frames[start..].chunk_by(|_, next| next.is_empty()));
     let strategy = proptest::collection::vec(Counting(&next), 0..=elements.len());
     let mut tree = loop {
         let tree = strategy.new_tree(&mut runner).unwrap();
@@ -156,11 +191,11 @@ fn with_proptest<G: Planted>(seed: u64, play: &Play<G>) -> Shrunk {
             break tree;
         }
     };
-    let (mut left, mut goes_on) = (elements.len(), tree.simplify());
+    let (mut left, mut goes_on) = (crash.frames.iter().flatten().count(), tree.simplify());
     while goes_on {
         let kept = tree.current();
-        goes_on = if judge.fails::<G>(kept.iter().flat_map(|&place| elements[place]).cloned()) {
-            left = kept.len();
+        goes_on = if judge.fails(kept.iter().flat_map(|&place| elements[place])) {
+            left = kept.iter().map(|&place| elements[place][0].len()).sum();
             tree.simplify()
         } else {
             tree.complicate()

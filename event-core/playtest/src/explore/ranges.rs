@@ -1,46 +1,40 @@
-//! The ranges that numbers, lengths and letters are drawn from. Which one works is learned for each site.
+//! The ranges that numbers, lengths and letters are drawn from, when they are not taken from the game.
 
 use fastrand::Rng;
 
 use crate::dice::below;
-use crate::shapes::{Number, NumberType};
+use crate::shapes::{Number, Site};
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Source {
-    /// A recent event has it. What is drawn in its name is tiny.
-    Borrowed,
+pub enum Range {
     Tiny,
     Digit,
     Byte,
-    /// Anywhere up to a little more than the most that had an effect.
-    Reach,
     Wide,
     Edge,
 }
 
 /// Each with how often it is used before anything is learned.
-pub const SOURCES: [(Source, f32); 7] = [
-    (Source::Borrowed, 5.0),
-    (Source::Tiny, 4.0),
-    (Source::Digit, 4.0),
-    (Source::Byte, 3.0),
-    (Source::Reach, 5.0),
-    (Source::Wide, 2.0),
-    (Source::Edge, 0.7),
+pub const RANGES: [(Range, f32); 5] = [
+    (Range::Tiny, 4.0),
+    (Range::Digit, 4.0),
+    (Range::Byte, 3.0),
+    (Range::Wide, 2.0),
+    (Range::Edge, 0.7),
 ];
 
-impl Source {
-    /// Floats are always finite, as those of a mouse or a stick are.
-    pub fn number(self, of: NumberType, reach: f64, rng: &mut Rng) -> Number {
-        let (least, greatest) = if of.is_float() { (-1 << 32, 1 << 32) } else { of.bounds() };
+impl Range {
+    /// A float is never NaN or infinite, as one from a mouse or a stick never is.
+    pub fn number(self, of: &Site, rng: &mut Rng) -> Number {
+        let (least, greatest) =
+            of.bounds().filter(|_| !of.is_float()).unwrap_or((-1 << 32, 1 << 32));
         let size = match self {
-            Self::Borrowed | Self::Tiny => rng.i128(0..4),
+            Self::Tiny => rng.i128(0..4),
             Self::Digit => rng.i128(0..12),
             Self::Byte => {
                 let bound = 32 << rng.u32(..4);
                 rng.i128(0..=greatest.min(bound - 1))
             }
-            Self::Reach => rng.i128(0..=greatest.min((reach * 1.25 + 4.0) as i128)),
             // Each magnitude is as likely as any other, but those of games' numbers come more often.
             Self::Wide => {
                 let bits = if rng.bool() { greatest.ilog2().min(15) } else { greatest.ilog2() };
@@ -65,8 +59,9 @@ impl Source {
 
     pub fn len(self, rng: &mut Rng) -> usize {
         let most = match self {
-            Self::Borrowed | Self::Tiny => 4,
-            Self::Digit | Self::Byte | Self::Reach => 12,
+            Self::Tiny => return 1,
+            Self::Digit => 4,
+            Self::Byte => 12,
             Self::Wide | Self::Edge => 300,
         };
         let bound = 1 + below(rng, most);
@@ -75,9 +70,9 @@ impl Source {
 
     pub fn letter(self, rng: &mut Rng) -> char {
         match self {
-            Self::Borrowed | Self::Tiny => rng.lowercase(),
+            Self::Tiny => rng.lowercase(),
             Self::Digit => rng.digit(10),
-            Self::Byte | Self::Reach => rng.char(' '..='~'),
+            Self::Byte => rng.char(' '..='~'),
             Self::Wide | Self::Edge => ['\0', '\n', 'a', ' ', 'é', '中', '🎲'][below(rng, 7)],
         }
     }

@@ -1,0 +1,171 @@
+//! Counts what play has shown: how often each path changes, and what came of each choice of the player.
+//!
+//! Each job counts for itself, and goes by the sum of the rounds before its own.
+
+use foldhash::{HashMap, HashSet};
+
+use crate::report::InputCounts;
+use crate::{knob, on};
+
+/// What is known of a choice in general counts like so many tries of it in one situation.
+const PRIOR_TRIES: f32 = 3.0;
+
+#[derive(Clone, Default)]
+pub struct Statistics {
+    pub paths: HashMap<u64, PathCounts>,
+    /// The watched ticks, in which the state was read before and after: those with no input, and the others.
+    pub idle: u64,
+    pub busy: u64,
+    /// How many of the busy ones changed the state.
+    pub moving: u64,
+    pub visits: HashMap<u64, u64>,
+    pub answers: HashMap<u64, Vec<crate::play::Input>>,
+    pub scores: HashMap<Choice, Score>,
+    /// By kind of input. `None` stands for frames that had none.
+    pub counts: HashMap<Option<usize>, InputCounts>,
+    /// The sites of the types and the variants that an event or an input had.
+    pub seen: HashSet<usize>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct PathCounts {
+    pub changes: u64,
+    pub rises: u64,
+    pub falls: u64,
+    /// The changes in watched ticks: in those with no input, and in the others.
+    pub idle: u64,
+    pub busy: u64,
+    /// The changes after which its total was a number of the input.
+    pub echoes: u64,
+    /// How often the game was found to be over while the state had this path, and how often it went on.
+    pub endings: u64,
+    pub survivals: u64,
+    /// Its total at the start of the first game.
+    pub first_total: i64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Choice {
+    AnyKind,
+    Kind(usize),
+    /// A kind in one situation of the game, such as a menu or a phase.
+    KindIn(usize, u64),
+    /// Any value for a site.
+    Site(usize),
+    /// A value for a site from one source.
+    Source(usize, u64),
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Score {
+    pub tries: f32,
+    pub effects: f32,
+    /// The sum of how rare those effects were, each from 0 to 1.
+    pub finds: f32,
+    /// How many of them ended the game, crashed it, or undid its progress.
+    pub harms: f32,
+}
+
+macro_rules! add_fields {
+    ($sum:expr, $more:expr, $($field:ident)*) => {{
+        let sum = $sum;
+        $(sum.$field += $more.$field;)*
+    }};
+}
+
+impl Statistics {
+    pub fn add(&mut self, other: &Self) {
+        add_fields!(&mut *self, other, idle busy moving);
+        for (&path, more) in &other.paths {
+            let sum = self.paths.entry(path).or_default();
+            add_fields!(sum, more, changes rises falls idle busy echoes endings survivals first_total);
+        }
+        for (&kind, more) in &other.counts {
+            add_fields!(self.counts.entry(kind).or_default(), more, sent refused watched had_an_effect);
+        }
+        other.scores.iter().for_each(|(choice, &score)| self.add_score(&[*choice], score));
+        other.visits.iter().for_each(|(&it, more)| *self.visits.entry(it).or_default() += more);
+        for (&cue, inputs) in &other.answers {
+            let known = self.answers.entry(cue).or_default();
+            for input in inputs { if !known.contains(input) { known.push(input.clone()); } }
+        }
+        self.seen.extend(&other.seen);
+    }
+
+    pub fn add_score(&mut self, choices: &[Choice], more: Score) {
+        for &choice in choices {
+            add_fields!(self.scores.entry(choice).or_default(), more, tries effects finds harms);
+        }
+    }
+
+    pub fn score(&self, choice: Choice) -> Score {
+        self.scores.get(&choice).copied().unwrap_or_default()
+    }
+
+    pub fn path(&self, path: u64) -> PathCounts {
+        self.paths.get(&path).copied().unwrap_or_default()
+    }
+
+    /// How much a feature of this path says about progress, from 0 to 1.
+    pub fn worth(&self, path: u64) -> f32 {
+        let counts = self.path(path);
+        // A setting takes whatever value it is sent, so its records are no progress.
+        let is_echo = on!("echo") && counts.echoes * 4 > counts.changes * 3;
+        (if is_echo { 0.05 } else { 1.0 }) / ((counts.changes + 1) as f32).powf(knob!("worth", 0.5))
+    }
+
+    pub fn drift(&self, feature: super::corpus::Feature) -> f32 {
+        let PathCounts { rises, falls, changes, .. } = self.path(feature.path);
+        let (on, back) = match feature.aspect {
+            super::corpus::Aspect::Highest => (rises, falls),
+            super::corpus::Aspect::Lowest => (falls, rises),
+            _ => return 0.0,
+        };
+        if on * 2 < changes { return 0.0; }
+        (on as f32) / (back + 1) as f32
+    }
+
+    /// Whether a path changes so often with no input that a change is no effect of one.
+    pub fn moves_by_itself(&self, path: &PathCounts) -> bool {
+        path.idle * 3 > self.idle + 1
+    }
+
+    /// Whether a path changes in most ticks whatever is sent, as a clock does.
+    pub fn is_restless(&self, path: &PathCounts) -> bool {
+        path.idle * 4 > self.idle * 3 + 1 && path.busy * 4 > self.busy * 3 + 1
+    }
+
+    /// After this many frames with inputs and no change, a game is taken to be over.
+    pub fn longest_lull(&self) -> u64 {
+        let usual = (self.busy + 2) / (self.moving + 1);
+        if usual < 32 { 6 + 4 * usual } else { u64::MAX }
+    }
+}
+
+impl Score {
+    pub const TRY: Self = Self { tries: 1.0, effects: 0.0, finds: 0.0, harms: 0.0 };
+
+    /// How well a choice has done, where 1 is usual for `all`. While it has few tries, `wider` stands in.
+    pub fn merit(self, wider: Self, all: Self) -> f32 {
+        let relative = |of: fn(Self) -> f32, hope: f32| {
+            let usual = (of(all) + 1.0) / (all.tries + 1.0);
+            let wider = (of(wider) + hope * usual) / (wider.tries + 1.0);
+            (of(self) + PRIOR_TRIES * wider) / (self.tries + PRIOR_TRIES) / usual
+        };
+        // What seems to do nothing may need the right moment, so it keeps a chance.
+        knob!("floor", 0.02)
+            + relative(|it| it.effects, 4.0).powf(knob!("effect_power", 1.0))
+            + knob!("finds", 2.0) * relative(|it| it.finds, 1.0).min(knob!("finds_cap", 8.0))
+    }
+
+    /// From 1 down to nearly 0, for a choice whose effect is always harm.
+    pub fn safety(self, wider: Self) -> f32 {
+        let harmless = |it: Self, untried: f32| {
+            ((it.effects - it.harms).max(0.0) + 2.0 * untried) / (it.effects.max(it.harms) + 2.0)
+        };
+        let harmless =
+            if on!("safety") { harmless(self, harmless(wider, 1.0)).max(0.1) } else { 1.0 };
+        // `powi` may round differently from platform to platform.
+        harmless * harmless * harmless
+    }
+}

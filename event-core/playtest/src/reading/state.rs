@@ -1,0 +1,355 @@
+//! Reads a state through serde, which gives the name of each field, variant and type.
+
+use std::any::type_name;
+use std::fmt::Error;
+
+use serde::{Serialize, Serializer, ser};
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{Channel, LONGEST_VALUE, Label, Reading, Sort, Value, hash, mix};
+use crate::shapes::Number;
+
+/// From this depth on, a path has only its last name, so that a recursive type has few paths.
+const NAMED_DEPTH: u16 = 16;
+/// No runner stores a deeper state, and reading one could overflow the stack.
+const MAX_DEPTH: u16 = 1024;
+/// The members of a longer tuple or array share one path, like those of a list.
+const SHORT_TUPLE: usize = 4;
+/// In a list of lists, such as a board or the hands of all players, each of so many rows has its own path.
+const MOST_ROWS: u64 = 64;
+
+impl Reading<'_> {
+    /// A state that cannot be serialized is read as far as it goes. Saving it will name the cause.
+    pub fn read_state<S: Serialize>(&mut self, state: &S) {
+        self.restart(Channel::State);
+        self.cost = 0;
+        _ = Place::default().read(self, state);
+        // The order of a hash map must not change which value is drawn.
+        let paths = self.paths.values_mut().filter(|path| path.channel == Channel::State);
+        paths.for_each(|path| path.values.sort_unstable());
+    }
+}
+
+/// Where in the state a value is.
+#[derive(Clone, Copy, Default)]
+struct Place {
+    label: Label,
+    /// The path that the next name is added to.
+    stem: u64,
+    /// Its index, if it is an element of a list that is in no other.
+    row: Option<u64>,
+}
+
+/// What a value tells the one that holds it.
+enum Summary {
+    SmallNumber(i8),
+    /// The hash of the name of a struct or an enum.
+    Named(u64),
+    Nothing,
+}
+
+type Name = &'static str;
+type Read = Result<Summary, Error>;
+
+impl Place {
+    #[inline]
+    fn step(self, name: u64) -> Self {
+        let (path, depth) = (mix(self.stem, name), self.label.depth + 1);
+        crate::name(path, || format!("{}.{}", crate::name_of(self.stem), crate::name_of(name)));
+        let stem = if depth < NAMED_DEPTH { path } else { self.stem };
+        Self { label: Label { path, depth, type_name: 0, ..self.label }, stem, row: None }
+    }
+
+    #[inline]
+    fn at(mut self, index_or_key: u64) -> Self {
+        let Label { owner, element, .. } = &mut self.label;
+        *element = mix(*element, index_or_key);
+        *owner = if *owner == 0 { *element } else { *owner };
+        self
+    }
+
+    #[inline]
+    fn read<T: Serialize + ?Sized>(self, reading: &mut Reading<'_>, value: &T) -> Read {
+        if self.label.depth > MAX_DEPTH {
+            return Err(Error);
+        }
+        reading.cost += 1;
+        let summary = value.serialize(Reader::new(reading, self, type_name::<T>()))?;
+        if let Summary::Named(type_name) = summary
+            && reading.is_input_type(type_name)
+            && let Ok(bytes) = postcard::to_slice(value, &mut [0; LONGEST_VALUE])
+        {
+            reading.add_encoded(Label { type_name, ..self.label }, Sort::Named, bytes);
+        }
+        Ok(summary)
+    }
+}
+
+/// Reads one value, and then the items in it.
+struct Reader<'r, 'a> {
+    reading: &'r mut Reading<'a>,
+    place: Place,
+    /// The name that Rust has for its type, until serde has given its own.
+    name: &'static str,
+    layout: Layout,
+    count: u64,
+    /// The members so far, a byte for each, while all are small numbers.
+    point: Option<i128>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Layout {
+    Members,
+    List,
+    /// A map, with a hash of its last key, or a set.
+    Keyed(u64),
+}
+
+impl<'r, 'a> Reader<'r, 'a> {
+    #[inline]
+    fn new(reading: &'r mut Reading<'a>, place: Place, name: &'static str) -> Self {
+        Self { reading, place, name, layout: Layout::Members, count: 0, point: Some(0) }
+    }
+
+    #[inline]
+    fn number(self, number: Number) -> Read {
+        self.reading.add_number(self.place.label, number);
+        let size = number.as_float();
+        Ok(if size.abs() < 128.0 { Summary::SmallNumber(size as i8) } else { Summary::Nothing })
+    }
+
+    fn text(self, sort: Sort, text: &str) -> Read {
+        self.reading.cost += text.len() as u64 / 16;
+        self.reading.add(self.place.label, sort, 0.0, hash(text));
+        if let Ok(bytes) = postcard::to_slice(text, &mut [0; LONGEST_VALUE]) {
+            self.reading.add_encoded(self.place.label, sort, bytes);
+        }
+        Ok(Summary::Nothing)
+    }
+
+    #[inline]
+    fn variant(self, name: &'static str, variant: &str) -> Self {
+        let place = self.place.step(hash(variant));
+        self.reading.add_flag(place.label);
+        Self { place, name, ..self }
+    }
+
+    fn list(self, layout: Layout, name: Name) -> Self {
+        Self { place: self.place.row.map_or(self.place, |row| self.place.step(row)), layout, name, ..self }
+    }
+
+    #[inline]
+    fn item<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Error> {
+        let place = match self.layout {
+            Layout::Members => self.place.step(self.count),
+            Layout::List => {
+                let is_row = self.place.label.element == 0 && self.count < MOST_ROWS && crate::on!("rows");
+                Place { row: is_row.then_some(self.count), ..self.place.step(0).at(self.count) }
+            }
+            Layout::Keyed(key) => self.place.step(0).at(key),
+        };
+        self.read(place, value)
+    }
+
+    #[inline]
+    fn field<T: Serialize + ?Sized>(&mut self, name: &str, value: &T) -> Result<(), Error> {
+        self.place.label.member = hash(name);
+        self.read(self.place.step(self.place.label.member), value)
+    }
+
+    #[inline]
+    fn read<T: Serialize + ?Sized>(&mut self, place: Place, value: &T) -> Result<(), Error> {
+        self.count += 1;
+        self.point = match place.read(self.reading, value)? {
+            Summary::SmallNumber(it) => self.point.map(|all| all << 8 | i128::from(it as u8)),
+            _ => None,
+        };
+        Ok(())
+    }
+
+    #[inline]
+    fn close(self) -> Read {
+        let (label, len) = (self.place.label, self.count);
+        if self.layout != Layout::Members {
+            self.reading.add(label, Sort::Length, len as f64, len);
+        } else if let Some(point) = self.point.filter(|_| (2..=3).contains(&len)) {
+            let path = self.reading.add(label, Sort::Point, 0.0, point as u64);
+            path.values.push((label.owner, Value::Whole(point)));
+        }
+        Ok(Summary::Named(hash(self.name)))
+    }
+}
+
+macro_rules! numbers {
+    ($($sort:ident: $($method:ident($ty:ty))*;)*) => {$($(
+        #[inline]
+        fn $method(self, value: $ty) -> Read {
+            self.number(Number::$sort(value.into()))
+        }
+    )*)*};
+}
+
+impl Serializer for Reader<'_, '_> {
+    type Ok = Summary;
+    type Error = Error;
+    type SerializeSeq = Self;
+    type SerializeMap = Self;
+    type SerializeTuple = Self;
+    type SerializeTupleStruct = Self;
+    type SerializeStruct = Self;
+    type SerializeTupleVariant = Self;
+    type SerializeStructVariant = Self;
+
+    numbers! {
+        Whole: serialize_u8(u8) serialize_u16(u16) serialize_u32(u32) serialize_u64(u64);
+        Whole: serialize_i8(i8) serialize_i16(i16) serialize_i32(i32) serialize_i64(i64) serialize_i128(i128);
+        Float: serialize_f32(f32) serialize_f64(f64);
+    }
+
+    fn is_human_readable(&self) -> bool {
+        false
+    }
+
+    fn serialize_u128(self, value: u128) -> Read {
+        self.number(Number::Whole(value.cast_signed()))
+    }
+
+    fn serialize_bool(self, value: bool) -> Read {
+        if value { self.serialize_unit_variant("", 1, "true") } else { Ok(Summary::Nothing) }
+    }
+
+    fn serialize_char(self, value: char) -> Read {
+        self.text(Sort::Char, value.encode_utf8(&mut [0; 4]))
+    }
+
+    fn serialize_str(self, text: &str) -> Read {
+        self.text(Sort::Text, text)
+    }
+
+    fn serialize_bytes(self, bytes: &[u8]) -> Read {
+        self.reading.cost += bytes.len() as u64 / 16;
+        self.reading.add(self.place.label, Sort::Length, bytes.len() as f64, xxh3_64(bytes));
+        Ok(Summary::Nothing)
+    }
+
+    fn serialize_unit(self) -> Read {
+        Ok(Summary::Nothing)
+    }
+
+    fn serialize_none(self) -> Read {
+        Ok(Summary::Nothing)
+    }
+
+    fn serialize_unit_struct(self, _: Name) -> Read {
+        Ok(Summary::Nothing)
+    }
+
+    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Read {
+        self.serialize_newtype_variant("", 1, "Some", value)
+    }
+
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: Name, value: &T) -> Read {
+        let mut place = self.place.step(0);
+        place.label.type_name = hash(name);
+        place.read(self.reading, value).map(|_| Summary::Nothing)
+    }
+
+    fn serialize_unit_variant(self, name: Name, _: u32, variant: Name) -> Read {
+        self.variant(name, variant).close()
+    }
+
+    fn serialize_newtype_variant<T>(self, name: Name, _: u32, variant: Name, value: &T) -> Read
+    where
+        T: Serialize + ?Sized,
+    {
+        let mut payload = self.variant(name, variant);
+        payload.item(value).and_then(|()| payload.close())
+    }
+
+    fn serialize_seq(self, _: Option<usize>) -> Result<Self, Error> {
+        let is_unordered = ["Set<", "Hash", "Heap<"].iter().any(|it| self.name.contains(it));
+        Ok(self.list(if is_unordered { Layout::Keyed(0) } else { Layout::List }, ""))
+    }
+
+    fn serialize_map(self, _: Option<usize>) -> Result<Self, Error> {
+        Ok(Self { layout: Layout::Keyed(0), name: "", ..self })
+    }
+
+    fn serialize_tuple(self, len: usize) -> Result<Self, Error> {
+        self.serialize_tuple_struct("", len)
+    }
+
+    fn serialize_tuple_struct(self, name: Name, len: usize) -> Result<Self, Error> {
+        Ok(if len <= SHORT_TUPLE { Self { name, ..self } } else { self.list(Layout::List, name) })
+    }
+
+    fn serialize_struct(self, name: Name, _: usize) -> Result<Self, Error> {
+        Ok(Self { name, ..self })
+    }
+
+    fn serialize_tuple_variant(
+        self,
+        name: Name,
+        _: u32,
+        variant: Name,
+        _: usize,
+    ) -> Result<Self, Error> {
+        Ok(self.variant(name, variant))
+    }
+
+    fn serialize_struct_variant(
+        self,
+        name: Name,
+        _: u32,
+        variant: Name,
+        _: usize,
+    ) -> Result<Self, Error> {
+        Ok(self.variant(name, variant))
+    }
+}
+
+macro_rules! compounds {
+    ($($trait:ident::$method:ident($($name:ident)?) => $own:ident;)*) => {$(
+        impl ser::$trait for Reader<'_, '_> {
+            type Ok = Summary;
+            type Error = Error;
+
+            fn $method<T: Serialize + ?Sized>(&mut self, $($name: &str,)? value: &T) -> Result<(), Error> {
+                self.$own($($name,)? value)
+            }
+
+            fn end(self) -> Read {
+                self.close()
+            }
+        }
+    )*};
+}
+
+compounds! {
+    SerializeSeq::serialize_element() => item;
+    SerializeTuple::serialize_element() => item;
+    SerializeTupleStruct::serialize_field() => item;
+    SerializeTupleVariant::serialize_field() => item;
+    SerializeStruct::serialize_field(name) => field;
+    SerializeStructVariant::serialize_field(name) => field;
+}
+
+impl ser::SerializeMap for Reader<'_, '_> {
+    type Ok = Summary;
+    type Error = Error;
+
+    fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), Error> {
+        let hash = postcard::to_slice(key, &mut [0; LONGEST_VALUE]).map_or(0, |it| xxh3_64(it));
+        self.layout = Layout::Keyed(hash);
+        self.place.step(1).at(hash).read(self.reading, key).map(drop)
+    }
+
+    fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Error> {
+        self.item(value)
+    }
+
+    fn end(self) -> Read {
+        self.close()
+    }
+}
