@@ -85,7 +85,8 @@ impl Explorer {
     pub fn spend_budget(&mut self) -> Result<(), PlaytestError> {
         let budget = self.crew.engine.settings.frames;
         let mut progress = Progress::new("exploring", budget);
-        while self.ticks < budget && !self.must_stop() {
+        let stop_at = std::env::var("STOP_AT").map_or(usize::MAX, |it| it.parse().unwrap()); // TUNING
+        while self.ticks < budget && !self.must_stop() && self.failures() < stop_at {
             self.round(budget - self.ticks)?;
             progress.show(self.ticks, || format!("{} failed", self.failures()));
         }
@@ -141,7 +142,7 @@ impl Explorer {
         };
         let mut t = Vec::from_iter(std::mem::take(&mut *crate::TICKS.lock().unwrap())); t.sort_by_key(|it| !it.1[0]);
         for (n, e) in t.iter().take(40) { eprintln!("{e:?} {n}"); }
-        if !t.is_empty() { eprintln!("{} features; visits {:?}", t.len(), statistics.visits.values()); }
+        if !t.is_empty() { eprintln!("{} features; visits {:?}", t.len(), Vec::from_iter(statistics.visits.iter().filter(|it| *it.0 > 70000).map(|it| it.1))); }
         (report, self.sightings)
     }
 
@@ -153,6 +154,7 @@ impl Explorer {
         for (job, result) in jobs.iter().zip(results) {
             let Knowledge { corpus, statistics, .. } = Arc::make_mut(&mut self.knowledge);
             statistics.add(&result.statistics);
+            corpus.charge(job.feature, result.ticks + result.penalty % corpus::HOPELESS);
             self.planner.book(job, &result, corpus.take_in(&result.corpus));
             (self.ticks, self.latest_play) = (self.ticks + result.ticks, Some(result.last_run));
             result.sightings.into_iter().for_each(|sighting| self.sight(sighting));

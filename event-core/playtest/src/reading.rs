@@ -87,6 +87,7 @@ pub struct Reading<'a> {
     pub paths: IndexMap<u64, Path, FixedState>,
     /// About how many values the last reading of the state went through.
     pub cost: u64,
+    pub clutter: u64,
     labels: &'a Labels,
     channel: Channel,
     /// How many events have been read. Each is the owner of its values.
@@ -120,7 +121,7 @@ impl Labels {
 
 impl<'a> Reading<'a> {
     pub fn new(labels: &'a Labels) -> Self {
-        Self { paths: IndexMap::default(), cost: 0, labels, channel: Channel::State, events: 0 }
+        Self { paths: IndexMap::default(), cost: 0, clutter: 0, labels, channel: Channel::State, events: 0 }
     }
 
     /// Starts a new reading of one channel.

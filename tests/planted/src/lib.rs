@@ -10,8 +10,11 @@ pub mod maze;
 pub mod menus;
 pub mod pets;
 pub mod shop;
+pub mod skirmish;
 pub mod switches;
 pub mod towers;
+pub mod tricks;
+pub mod well;
 
 use std::panic::{self, AssertUnwindSafe};
 
@@ -24,12 +27,19 @@ pub trait Planted: Simulation + Clone + 'static {
     const BUGS: usize;
     /// How many frames a generator plays before it starts a new game.
     const EPISODE: u64 = 1000;
+    /// Whether a playtest is given `allows` as its rule.
+    const HAS_RULE: bool = false;
 
     fn new(seed: u64) -> Self;
     /// Any kind of input, with any value that the game's interface offers.
     fn even(rng: &mut Rng) -> Self::Input;
     /// The inputs of a frame, with weights that are chosen for this game.
     fn by_hand(&self, rng: &mut Rng) -> Vec<Self::Input>;
+
+    /// The game's own check of its rules.
+    fn allows(&self, _: &Self::Input) -> bool {
+        true
+    }
 
     /// Whether a generator should start a new game at once.
     fn is_over(&self) -> bool {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::corpus::{Aspect, Corpus, Entry, Feature};
+use super::corpus::{Aspect, Corpus, Entry, Feature, HOPELESS};
 use super::observer::{Observation, Observer, VALUES_FOR_A_TICK};
 use super::player::{Manner, Player};
 use super::statistics::Statistics;
@@ -21,9 +21,6 @@ use crate::{knob, on};
 const LANDMARKS: u64 = 8;
 /// One job in so many ends with a real save, which is dear, and shows a state that would not load.
 const JOBS_FOR_A_SAVE: u64 = 4;
-
-/// An entry in which the game is over counts as if it had had this many ticks.
-const HOPELESS: u64 = 1 << 14;
 
 /// What all jobs of a round go by.
 #[derive(Clone)]
@@ -83,6 +80,8 @@ struct Runs<'a> {
     has_moved: bool,
     feature: Option<Feature>,
     has_fallen: bool,
+    unmoved: Vec<Arc<Entry>>,
+    states: foldhash::HashSet<u64>,
 }
 
 impl Job {
@@ -98,7 +97,7 @@ impl Job {
             saved: (self.start.origin.clone(), 0),
             frames: 0,
             is_reused: false,
-            has_moved: false, feature: None, has_fallen: false,
+            has_moved: false, feature: None, has_fallen: false, unmoved: Vec::new(), states: Default::default(),
         };
         let penalty = runs.play_all(seat)?;
         let Runs { mut player, observer, corpus, ticks, .. } = runs;
@@ -119,7 +118,7 @@ impl Runs<'_> {
         loop {
             let climbs = matches!(self.job.plan, Plan::Climb)
                 && self.player.rng.f32() > knob!("from_start", 0.15);
-            let (chosen, feature) = climbs.then(|| self.corpus.choose(&mut self.player.rng, knob!("local_power", 2.0), &Default::default(), (knob!("local_steady", 0.5), knob!("local_least", 3.0)))).flatten().unzip();
+            let (chosen, feature) = climbs.then(|| self.corpus.choose(&mut self.player.rng, &Default::default(), knob!("local_steady", 0.5))).flatten().map(|it| (it.0, it.1)).unzip();
             self.feature = feature.or(self.job.feature);
             let (entry, mut is_over) = (Arc::clone(chosen.unwrap_or(&start)), false);
             let fault = seat.attempt(|seat| {
@@ -130,17 +129,19 @@ impl Runs<'_> {
                 if is_last { seat.check_save() } else { Ok(()) }
             })?;
             entry.spent.fetch_add(self.frames, Relaxed);
+            self.corpus.charge(feature, self.frames);
             let is_doomed = is_over || fault.is_some();
             // A crash that is known hides those behind it.
             if is_doomed {
                 self.player.blame();
+                self.unmoved.iter().filter(|_| is_over).for_each(|it| it.spent.store(HOPELESS, Relaxed));
                 let cost = if is_over && !self.has_moved {
                     HOPELESS
                 } else {
-                    knob!("doom", 3.0) as u64 * self.frames + 16
+                    knob!("doom", 3.0) as u64 * self.frames + knob!("doom0", 16.0) as u64
                 };
                 entry.spent.fetch_add(cost, Relaxed);
-                penalty += if Arc::ptr_eq(&entry, &start) { cost } else { self.frames };
+                penalty += if Arc::ptr_eq(&entry, &start) { cost } else { self.frames + knob!("doom1", 0.0) as u64 };
             }
             fault.map_or(Ok(()), |fault| self.note(seat, fault))?;
             // A game that fails before its first tick must still use the budget up.
@@ -165,6 +166,7 @@ impl Runs<'_> {
         (self.is_reused, self.has_moved) = (false, false);
         self.player.begin(entry.last_input.clone());
         self.player.cue = entry.cue;
+        self.unmoved.clear();
         self.is_reused = seat.begin_in(&entry.origin, Target::LastGame)?;
         if matches!(entry.origin.state, State::New) {
             // Later plays start from this very game, even if the user's closure would make another.
@@ -185,7 +187,8 @@ impl Runs<'_> {
         while end < left && rng.f32() < knob!("run_doubling", 0.4) {
             end *= 2;
         }
-        let mut states = foldhash::HashSet::from_iter([self.observer.digest]);
+        if !on!("job_states") { self.states.clear(); }
+        self.states.insert(self.observer.digest);
         // A game may only seem to be over, and bugs wait behind an undo, so some runs go on regardless.
         let (is_stubborn, mut lull, mut manner_ends) = (rng.f32() < knob!("stubborn", 0.06), 0, 0);
         let (known, bot) = (
@@ -214,23 +217,26 @@ impl Runs<'_> {
             }
             self.player.send_frame(seat, self.knowledge, &self.observer)?;
             let has_tried = !self.player.sent.is_empty() || !self.player.refused.is_empty();
+            self.player.was_stuck = has_tried && self.player.sent.is_empty();
             let (seen, has_record) = self.frame(seat)?;
             if has_record && on!("extend") {
                 end = end.max(self.frames + 3 + self.frames / 8);
                 manner_ends = manner_ends.max(self.frames + 3 + self.frames / 8);
             }
-            if has_record && bot.is_none() && self.player.manner != Manner::Repeat && self.player.rng.f32() < knob!("momentum", 0.25) {
+            if has_record && bot.is_none() && self.player.manner != Manner::Repeat && self.player.rng.f32() < knob!("momentum", 0.25) && (!seen.is_broad || !on!("narrow")) {
                 (self.player.manner, manner_ends) = (Manner::Repeat, self.frames + 2 + self.frames / 8);
             }
-            if seen.has_moved && !states.insert(self.observer.digest) && self.player.rng.f32() < knob!("revisit", 1.0) { self.player.blame(); }
+            if seen.is_familiar && self.player.rng.f32() < knob!("revisit", 0.0) { self.player.blame(); }
+            if seen.is_familiar && matches!(self.job.plan, Plan::Climb) && self.player.rng.f32() < knob!("familiar_end", 0.0) { break; }
+            if (seen.is_familiar || seen.is_broad && on!("narrow")) && self.player.manner == Manner::Repeat && on!("familiar_repeat") { manner_ends = 0; }
             self.has_moved |= seen.has_moved;
             let is_still = seen.is_watched && !seen.has_ticked;
-            lull = if seen.has_moved { 0 } else { lull + u64::from(has_tried) };
+            lull = if seen.has_moved { 0 } else { lull + if self.player.was_stuck && seen.is_watched && !seen.has_ticked { knob!("stuck", 10.0) as u64 } else { u64::from(has_tried) } };
             // Waiting is of no use in a game that stands still.
             if !has_tried && is_still && on!("still") && bot.is_none() && known.idle > 4 {
                 manner_ends = 0;
             }
-            let is_lulled = on!("lull") && self.observer.is_current && lull >= known.longest_lull();
+            let is_lulled = on!("lull") && self.observer.is_current && lull >= known.longest_lull() && known.visits.get(&self.observer.situation).copied().unwrap_or(0) + self.player.own.visits[&self.observer.situation] > knob!("acquainted", 6.0) as u64 * self.knowledge.inputs.kinds.len() as u64;
             if is_lulled && matches!(self.player.manner, Manner::Few | Manner::Repeat) {
                 (self.player.manner, manner_ends, lull) = (Manner::Learned, u64::MAX, lull / 2);
             } else if is_lulled {
@@ -253,7 +259,7 @@ impl Runs<'_> {
     fn follow(&mut self, seat: &mut Seat, play: &Play, obeys_rules: bool) -> Result<(), Stop> {
         let landmark = |runs: &mut Self, seat: &mut Seat| {
             let feature = Feature { path: runs.player.rng.u64(..), aspect: Aspect::Present };
-            runs.save(seat, 1).map(|entry| runs.corpus.add(feature, 0, (1.0, 0.0), Some(&entry)))
+            runs.save(seat, 1).map(|entry| runs.corpus.add(feature, 0, Some(&entry), None))
         };
         for steps in play.by_frame() {
             if !obeys_rules
@@ -279,16 +285,19 @@ impl Runs<'_> {
         (self.frames, self.ticks) = (self.frames + 1, self.ticks + 1);
         seat.tick()?;
         // A question to the rules is work of the game's own, so it pays for some reading too.
-        self.observer.credit += self.player.refused.len() as u64 * knob!("question", 16.0) as u64;
-        let mut seen = self.observer.look(seat, &self.player.sent, &mut self.player.own)?;
+        self.observer.credit += self.player.refused.len() as u64 * knob!("question", 48.0) as u64;
+        let mut seen = self.observer.look(seat, &self.player.sent, self.player.was_stuck, &mut self.player.own)?;
         *self.player.own.visits.entry(self.observer.situation).or_default() += 1;
+        *self.player.own.visits.entry(self.player.cue + 1).or_default() += 1;
         self.has_fallen = self.feature.is_some_and(|own| own.path > 0 && seen.features.iter().any(|(it, ..)| it.path == own.path && matches!((own.aspect, it.aspect), (Aspect::Highest, Aspect::Lowest) | (Aspect::Lowest, Aspect::Highest))) && !seen.features.iter().any(|(it, ..)| *it == own));
-        let known = &self.knowledge.corpus;
+        if seen.has_moved { self.unmoved.clear(); }
+        seen.is_familiar = seen.has_moved && !self.states.insert(self.observer.digest);
+        let (known, size) = (&self.knowledge.corpus, self.observer.size);
         let is_worth_keeping = |&(feature, level, is_restless): &(Feature, i32, bool)| {
             let is_wanted = !is_restless && !seen.has_undone && match feature.aspect { Aspect::Present => on!("local_present"), Aspect::Value(_) => on!("local_values"), _ => true } || known.is_new(feature, level);
             is_wanted
                 && (!self.observer.has_ended || feature.aspect == Aspect::Present)
-                && self.corpus.is_new(feature, level)
+                && (self.corpus.is_new(feature, level) || self.observer.is_current && self.corpus.wants(feature, level, size) && (on!("local_tidy") || known.wants(feature, level, size)))
         };
         let mut features = std::mem::take(&mut seen.features);
         features.retain(is_worth_keeping);
@@ -298,7 +307,7 @@ impl Runs<'_> {
         if let [input] = &self.player.sent[..] && features.iter().any(|&(it, level, is_restless)| !is_restless && known.is_new(it, level) && (matches!(it.aspect, Aspect::Highest | Aspect::Lowest) || knob!("answer_all", 0.0) > 0.0)) {
             self.player.own.answers.entry(self.player.cue).or_default().push(input.clone());
         }
-        if seen.cue != 0 { self.player.cue = seen.cue; }
+        if seen.cue != 0 { self.player.cue = 1 + seen.cue % 65536; }
         self.player.learn(
             self.knowledge,
             &seen,
@@ -313,23 +322,16 @@ impl Runs<'_> {
             && self.observer.is_current
             && !features.is_empty()
             && !self.observer.has_ended;
-        let is_saved = (climbs || features.iter().any(is_first)) && self.bytes < self.job.room;
+        let is_better = self.observer.is_current && !self.observer.has_ended && on!("roam_saves") && features.iter().any(|&(it, level, _)| known.wants(it, level, size));
+        let is_saved = (climbs || is_better || features.iter().any(is_first)) && self.bytes < self.job.room;
         let entry = is_saved.then(|| self.save(seat, features.len())).transpose()?;
-        entry
-            .iter()
-            .filter(|_| self.observer.has_ended)
-            .for_each(|entry| entry.spent.store(HOPELESS, Relaxed));
-        for &(feature, level, _) in &features {
-            self.corpus.add(
-                feature,
-                level,
-                (self.knowledge.statistics.worth(feature.path) * if feature.aspect == Aspect::Highest { self.observer.reading.paths.get(&feature.path).filter(|it| it.sort == crate::reading::Sort::Flag).map_or(1.0, |it| (it.count.min(16) as f32).powf(knob!("fill", 1.0))) } else { 1.0 }, self.knowledge.statistics.drift(feature)),
-                entry.as_ref(),
-            );
-        }
-        let has_record = features.iter().any(|&(it, _, is_restless)| {
-            !is_restless && matches!(it.aspect, Aspect::Highest | Aspect::Lowest)
+        self.unmoved.extend(entry.clone());
+        let has_record = features.iter().any(|&(it, level, is_restless)| {
+            !is_restless && matches!(it.aspect, Aspect::Highest | Aspect::Lowest) && self.corpus.is_new(it, level)
         });
+        for &(feature, level, _) in &features {
+            self.corpus.add(feature, level, entry.as_ref(), Some((known, &self.knowledge.statistics)));
+        }
         Ok((seen, has_record))
     }
 
@@ -344,7 +346,7 @@ impl Runs<'_> {
         let (state, history) = (State::Taken(snapshot), Some(Arc::new(history)));
         let origin = Origin { seed: earlier.seed, state, source: Source::Branch, history };
         self.saved = (origin.clone(), self.frames);
-        Ok(Arc::new(Entry { origin, last_input: self.player.last_input.clone(), situation: self.observer.situation, cue: self.player.cue, part: (features as f32).powf(-knob!("share", 0.5)), spent: AtomicU64::new(0) }))
+        Ok(Arc::new(Entry { origin, last_input: self.player.last_input.clone(), situation: self.observer.situation, cue: self.player.cue, size: self.observer.size, part: (features as f32).powf(-knob!("share", 0.5)), spent: AtomicU64::new(0) }))
     }
 
     fn note(&mut self, seat: &mut Seat, fault: Fault) -> Result<(), PlaytestError> {

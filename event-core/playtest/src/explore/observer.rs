@@ -37,6 +37,7 @@ pub struct Observer<'a> {
     /// Whether the state has a path that is known to come only when the game is over.
     pub has_ended: bool,
     pub digest: u64,
+    pub size: u64,
 }
 
 /// What is kept of one path from reading to reading.
@@ -67,13 +68,15 @@ pub struct Observation {
     pub has_moved: bool,
     pub has_ticked: bool,
     pub has_undone: bool,
+    pub is_familiar: bool,
+    pub is_broad: bool,
 }
 
 impl<'a> Observer<'a> {
     pub fn new(knowledge: &'a Knowledge) -> Self {
         let (known, reading) = (&knowledge.statistics, Reading::new(&knowledge.inputs.labels));
         let (watches, credit, is_current, situation, has_ended) = Default::default();
-        Self { known, reading, watches, credit, is_current, situation, has_ended, digest: 0 }
+        Self { known, reading, watches, credit, is_current, situation, has_ended, digest: 0, size: 0 }
     }
 
     /// Reads a game that has just begun. That costs less than loading it did.
@@ -84,7 +87,7 @@ impl<'a> Observer<'a> {
         if self.known.paths.is_empty() && own.idle + own.busy == 0 {
             self.watches.iter_mut().for_each(|watch| watch.own.first_total = watch.total);
         }
-        self.credit = self.reading.cost;
+        self.credit = self.credit.max(knob!("first_credit", 4.0) as u64 * self.reading.cost);
         Ok(())
     }
 
@@ -92,6 +95,7 @@ impl<'a> Observer<'a> {
         &mut self,
         seat: &mut Seat,
         inputs: &[Input],
+        is_stuck: bool,
         own: &mut Statistics,
     ) -> Result<Observation, Stop> {
         let (shapes, mut numbers) = (&seat.engine.shapes, SmallVec::<[i64; 8]>::new());
@@ -107,8 +111,9 @@ impl<'a> Observer<'a> {
         }
         // Readings come in pairs at least, so that some ticks are watched.
         let (cost, was_current) = (self.reading.cost, self.is_current);
-        self.credit = (self.credit + knob!("credit", 256.0) as u64).min(4 * cost);
-        self.is_current = self.credit >= if was_current { cost } else { 2 * cost };
+        self.credit = (self.credit + knob!("credit", 256.0) as u64).min(8 * cost);
+        let reserve = if is_stuck || !seat.engine.has_rules { 0 } else { 3 * cost };
+        self.is_current = self.credit >= reserve + if was_current { cost } else { 2 * cost };
         self.credit -= if self.is_current { cost } else { 0 };
         self.read(seat, own)?;
 
@@ -186,7 +191,7 @@ impl<'a> Observer<'a> {
             watch.own.busy += u64::from(is_watched && is_busy);
             watch.own.echoes += u64::from(path.sort != Sort::Flag && numbers.contains(&path.total));
             (seen.rarity, seen.has_ticked) = (seen.rarity.max(watch.worth), true);
-            if is_effect && (!is_state || knob!("state_cue", 0.0) > 0.0) { seen.cue = seen.cue.wrapping_add(crate::reading::mix(key, path.digest)); }
+            if is_effect && is_state == on!("state_cue") { seen.cue = seen.cue.wrapping_add(crate::reading::mix(key, path.digest)); }
             seen.has_sent |= !is_state && is_effect;
             seen.has_reacted |= is_state && is_effect;
             seen.has_moved |= is_state && !is_restless;
@@ -198,6 +203,7 @@ impl<'a> Observer<'a> {
         }
         // The paths are in the order in which they were met, which a hash map may have had a say in.
         seen.features.sort_unstable();
+        seen.is_broad = seen.features.len() > knob!("broad", 24.0) as usize;
         seen.has_undone = on!("undo") && before >= after + UNDONE_PATHS && before > 2 * after;
         seen
     }
@@ -205,7 +211,7 @@ impl<'a> Observer<'a> {
     /// Keeps the reading of the state, to compare the next one with.
     fn take_stock(&mut self, has_moved: bool) {
         let mut outermost = (u16::MAX, 0_u64);
-        (self.has_ended, self.digest) = (false, 0);
+        (self.has_ended, self.digest, self.size) = (false, 0, 1 + self.reading.clutter);
         let paths = self.watches.iter_mut().zip(&self.reading.paths);
         for (watch, (&key, path)) in paths.filter(|(_, (_, path))| path.channel == Channel::State) {
             let (is_there, PathCounts { changes, endings, survivals, .. }) =
@@ -236,7 +242,7 @@ fn features(path: &Path, earlier: Option<&Watch>, mut each: impl FnMut(Aspect, i
     {
         each(Aspect::Highest, level(path.total));
     }
-    if on!("lowest")
+    if on!("lowest") && (earlier.is_some() || path.sort != Sort::Flag)
         && earlier.is_none_or(|it| path.total < it.total)
         && (path.count > 0 || path.sort == Sort::Flag)
     {

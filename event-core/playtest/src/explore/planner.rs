@@ -55,8 +55,9 @@ impl Planner {
         {
             // Making a game may mean generating a level, so it is done about as seldom as in random play.
             let is_due = self.games
-                <= ((spent as f32).sqrt() * knob!("games", 0.2)).max(spent as f32 / 2000.0) as u64;
-            let (entry, feature) = knowledge.corpus.choose(&mut self.rng, knob!("power", 2.0), &knowledge.statistics.visits, (knob!("steady", 0.4), knob!("least", 16.0))).filter(|_| !is_due).unzip();
+                <= ((spent as f32).sqrt() * knob!("games", 0.5)).max(spent as f32 / 2000.0) as u64;
+            let chosen = knowledge.corpus.choose(&mut self.rng, &knowledge.statistics.visits, knob!("steady", 0.4)).filter(|_| !is_due);
+            let (entry, feature, is_steady) = (chosen.map(|it| it.0), chosen.map(|it| it.1), chosen.is_some_and(|it| it.2));
             let bot =
                 weighted(&mut self.rng, shares.iter().copied()).and_then(|it| it.checked_sub(1));
             let roams = bot.is_some()
@@ -68,11 +69,8 @@ impl Planner {
             while ticks < spent / knob!("longest", 64.0) as u64 && self.rng.f32() < knob!("job_doubling", 0.5) {
                 ticks *= 2;
             }
-            if let Some(entry) = entry {
-                ticks = ticks.max(((entry.spent.load(Relaxed) as f32 * knob!("grow", 0.0)) as u64).min(spent / 16));
-            }
-            if feature.is_some_and(|it| knowledge.statistics.drift(it) >= knob!("least", 16.0)) {
-                ticks = (ticks * knob!("steady_len", 4.0) as u64).min(32 + spent / 8);
+            if is_steady {
+                ticks = (ticks * knob!("steady_len", 2.0) as u64).min(32 + spent / 8);
             }
             if entry.is_none() {
                 ticks = ticks.max(((spent as f32).sqrt() * knob!("new_len", 0.5)) as u64);

@@ -48,6 +48,8 @@ pub struct Player {
     pace: f32,
     recall: f32,
     pub cue: u64,
+    pub was_stuck: bool,
+    is_aside: bool,
     burst: f32,
     stickiness: f32,
     /// By situation, the weight of each kind of input.
@@ -109,9 +111,27 @@ impl Player {
         let (mut chance, stickiness) = match self.manner {
             Manner::Bot(bot) if self.rng.u8(..16) > 0 => return self.send_for_bot(bot, seat),
             Manner::Wait => (0.0, 0.0),
-            Manner::Repeat => (f32::from(self.last_input.is_some()), 1.0),
+            Manner::Repeat => (f32::from(self.last_input.is_some() || on!("repeat_any")), 1.0),
             _ => (self.pace, self.stickiness),
         };
+        let visits = knowledge.statistics.visits.get(&(self.cue + 1)).copied().unwrap_or(0) as f32 / knowledge.inputs.kinds.len() as f32;
+        self.is_aside = false;
+        if self.cue > 0 && self.manner != Manner::Wait && visits > knob!("probe_visits", 1.0) && self.rng.f32() < knob!("probe", 0.25) {
+            let tries = |kind| [&knowledge.statistics, &self.own].map(|it| it.score(Choice::KindIn(kind, self.cue + 1)));
+            let weights = Vec::from_iter(knowledge.inputs.kinds.iter().map(|&kind| {
+                let [known, own] = tries(kind);
+                let anywhere = knowledge.statistics.score(Choice::Kind(kind));
+                let search = knowledge.statistics.score(Choice::Search(kind, observer.situation));
+                let legal = (search.effects + 1.0) / (search.tries + 1.0);
+                (if known.tries + own.tries < 1.0 { legal * (anywhere.tries - anywhere.effects + 1.0) / (anywhere.tries + 1.0) } else { 0.0 } + knob!("probe_finds", 20.0) * known.finds.powi(2) / (known.tries + 1.0).powi(2)) * anywhere.safety(anywhere)
+            }));
+            if self.rng.f32() < weights.iter().sum::<f32>() {
+                let (manner, few) = (std::mem::replace(&mut self.manner, Manner::Few), std::mem::replace(&mut self.few, weights));
+                self.draw(seat, knowledge, observer)?;
+                (self.manner, self.few, self.is_aside) = (manner, few, true);
+                return Ok(());
+            }
+        }
         while seat.has_room() && self.rng.f32() < chance {
             let answers = knowledge.statistics.answers.get(&self.cue).filter(|_| self.manner != Manner::Repeat && self.rng.f32() < self.recall);
             let answer = answers.map(|it| it[crate::dice::below(&mut self.rng, it.len()).max(crate::dice::below(&mut self.rng, it.len()))].clone());
@@ -138,18 +158,19 @@ impl Player {
             counts.had_an_effect += u64::from(is_judged && (seen.has_sent || seen.has_reacted));
             // A game may refuse an input with an event, so a change of the state counts for more.
             let effects = match seen.is_watched {
-                true => f32::from(seen.has_reacted)
+                true => (f32::from(seen.has_reacted) * if seen.is_familiar { knob!("familiar", 0.3) } else { 1.0 })
                     .max(knob!("event_only", 0.3) * f32::from(seen.has_sent)),
                 false => f32::from(seen.has_sent || knowledge.engine.has_rules).max(0.3),
             };
-            let finds = if effects > 0.0 { rarity } else { 0.0 };
+            let finds = if effects > 0.0 && (!seen.is_familiar || !on!("familiar_finds")) { rarity } else { 0.0 };
             self.own.add_score(&self.choices, Score { effects, finds, ..Score::TRY });
         }
         if seen.has_moved && !self.sent.is_empty() {
             std::mem::swap(&mut self.suspects, &mut self.choices);
         }
         self.choices.clear();
-        self.last_input = self.sent.drain(..).next_back();
+        let last = self.sent.drain(..).next_back();
+        if !self.is_aside { self.last_input = last; }
     }
 
     /// Holds a crash, the end of the game or the loss of its progress against the input that came last.
@@ -202,13 +223,11 @@ impl Player {
         {
             let kind = knowledge.inputs.kinds[place];
             let of_kind =
-                [Choice::AnyKind, Choice::Kind(kind), Choice::KindIn(kind, observer.situation)];
-            // Most searches are short, since a kind that is illegal now has no value to find.
-            let most = if self.rng.f32() < knob!("long_search", 0.5) {
-                MOST_VALUES
-            } else {
-                knob!("short_search", 20.0) as u32
-            };
+                [Choice::AnyKind, Choice::Kind(kind), Choice::KindIn(kind, observer.situation), Choice::KindIn(kind, self.cue + 1)];
+            let search = Choice::Search(kind, observer.situation);
+            let past = knowledge.statistics.score(search);
+            let hope = (past.effects + 2.0) / (past.tries + 2.0);
+            let most = if self.rng.f32() < hope * knob!("long_search", 2.0) { MOST_VALUES } else if self.rng.f32() < hope * knob!("any_search", 20.0) { knob!("short_search", 20.0) as u32 } else { 1 };
             let (mut draws, mut repeats) = (0, 0);
             while draws < most && repeats < MOST_REPEATS {
                 self.choices.clear();
@@ -223,12 +242,13 @@ impl Player {
                 (draws, repeats) = (draws + 1, if is_repeat { repeats + 1 } else { 0 });
                 if !is_repeat && self.offer(seat, input)? {
                     self.choices.extend(of_kind);
+                    self.own.add_score(&[search], Score { effects: 1.0, ..Score::TRY });
                     return Ok(());
                 }
                 self.own.add_score(&self.choices, Score::TRY);
             }
             self.choices.clear();
-            self.own.add_score(&of_kind, Score::TRY);
+            self.own.add_score(&[search], Score::TRY);
             manner = Manner::Learned;
             failed.push(place);
         }
@@ -244,16 +264,21 @@ impl Player {
         except: &[usize],
     ) -> Option<usize> {
         let known = &knowledge.statistics;
+        let cue = self.cue + 1;
+        let visits = known.visits.get(&cue).copied().unwrap_or(0) as f32 / knowledge.inputs.kinds.len() as f32;
+        let has_cue = cue > 1 && visits > knob!("cue_visits", 1.0);
         let weigh = |&kind: &usize| {
-            let [all, anywhere, here] =
-                [Choice::AnyKind, Choice::Kind(kind), Choice::KindIn(kind, situation)]
+            let [all, anywhere, here, after, search] =
+                [Choice::AnyKind, Choice::Kind(kind), Choice::KindIn(kind, situation), Choice::KindIn(kind, cue), Choice::Search(kind, situation)]
                     .map(|it| known.score(it));
             // A kind that seldom works may need the right moment, so that is held against it only in part.
-            let merit = here.merit(anywhere, all)
-                / anywhere.merit(anywhere, all).powf(knob!("forgive", 0.5));
-            (if manner == Manner::Even { 1.0 } else { merit / (anywhere.effects + 10.0).powf(knob!("least_played", 0.0)) }) * here.safety(anywhere)
+            let merit = if has_cue { after.merit(here, all) } else { here.merit(anywhere, all) } / anywhere.merit(anywhere, all).powf(knob!("forgive", 0.5));
+            let legal = (search.effects + 1.0) / (search.tries + 1.0);
+            let merit = merit / (here.effects + 10.0).powf(knob!("least_played", 0.0)) / legal.max(0.1).powf(knob!("seldom_legal", 0.5));
+            let bonus = if has_cue { knob!("bonus", 2.0) * visits.min(knob!("bonus_cap", 4.0)) / (1.0 + after.tries).powi(2) * legal } else { 0.0 };
+            (if manner == Manner::Even { 1.0 } else { merit + bonus }) * (legal * knob!("illegal", 10.0)).min(1.0) * here.safety(anywhere)
         };
-        let key = if manner == Manner::Even { !situation } else { situation };
+        let key = if manner == Manner::Even { !situation } else { situation ^ if has_cue { cue } else { 0 } };
         let weights = match manner {
             Manner::Few => &self.few,
             _ => self

@@ -50,6 +50,7 @@ pub enum Choice {
     Kind(usize),
     /// A kind in one situation of the game, such as a menu or a phase.
     KindIn(usize, u64),
+    Search(usize, u64),
     /// Any value for a site.
     Site(usize),
     /// A value for a site from one source.
@@ -112,17 +113,6 @@ impl Statistics {
         // A setting takes whatever value it is sent, so its records are no progress.
         let is_echo = on!("echo") && counts.echoes * 4 > counts.changes * 3;
         (if is_echo { 0.05 } else { 1.0 }) / ((counts.changes + 1) as f32).powf(knob!("worth", 0.5))
-    }
-
-    pub fn drift(&self, feature: super::corpus::Feature) -> f32 {
-        let PathCounts { rises, falls, changes, .. } = self.path(feature.path);
-        let (on, back) = match feature.aspect {
-            super::corpus::Aspect::Highest => (rises, falls),
-            super::corpus::Aspect::Lowest => (falls, rises),
-            _ => return 0.0,
-        };
-        if on * 2 < changes { return 0.0; }
-        (on as f32) / (back + 1) as f32
     }
 
     /// Whether a path changes so often with no input that a change is no effect of one.

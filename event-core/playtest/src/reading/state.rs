@@ -16,14 +16,12 @@ const NAMED_DEPTH: u16 = 16;
 const MAX_DEPTH: u16 = 1024;
 /// The members of a longer tuple or array share one path, like those of a list.
 const SHORT_TUPLE: usize = 4;
-/// In a list of lists, such as a board or the hands of all players, each of so many rows has its own path.
-const MOST_ROWS: u64 = 64;
 
 impl Reading<'_> {
     /// A state that cannot be serialized is read as far as it goes. Saving it will name the cause.
     pub fn read_state<S: Serialize>(&mut self, state: &S) {
         self.restart(Channel::State);
-        self.cost = 0;
+        (self.cost, self.clutter) = (0, 0);
         _ = Place::default().read(self, state);
         // The order of a hash map must not change which value is drawn.
         let paths = self.paths.values_mut().filter(|path| path.channel == Channel::State);
@@ -37,8 +35,6 @@ struct Place {
     label: Label,
     /// The path that the next name is added to.
     stem: u64,
-    /// Its index, if it is an element of a list that is in no other.
-    row: Option<u64>,
 }
 
 /// What a value tells the one that holds it.
@@ -58,7 +54,7 @@ impl Place {
         let (path, depth) = (mix(self.stem, name), self.label.depth + 1);
         crate::name(path, || format!("{}.{}", crate::name_of(self.stem), crate::name_of(name)));
         let stem = if depth < NAMED_DEPTH { path } else { self.stem };
-        Self { label: Label { path, depth, type_name: 0, ..self.label }, stem, row: None }
+        Self { label: Label { path, depth, type_name: 0, ..self.label }, stem }
     }
 
     #[inline]
@@ -94,6 +90,7 @@ struct Reader<'r, 'a> {
     name: &'static str,
     layout: Layout,
     count: u64,
+    filled: u64,
     /// The members so far, a byte for each, while all are small numbers.
     point: Option<i128>,
 }
@@ -109,7 +106,7 @@ enum Layout {
 impl<'r, 'a> Reader<'r, 'a> {
     #[inline]
     fn new(reading: &'r mut Reading<'a>, place: Place, name: &'static str) -> Self {
-        Self { reading, place, name, layout: Layout::Members, count: 0, point: Some(0) }
+        Self { reading, place, name, layout: Layout::Members, count: 0, filled: 0, point: Some(0) }
     }
 
     #[inline]
@@ -135,18 +132,11 @@ impl<'r, 'a> Reader<'r, 'a> {
         Self { place, name, ..self }
     }
 
-    fn list(self, layout: Layout, name: Name) -> Self {
-        Self { place: self.place.row.map_or(self.place, |row| self.place.step(row)), layout, name, ..self }
-    }
-
     #[inline]
     fn item<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Error> {
         let place = match self.layout {
             Layout::Members => self.place.step(self.count),
-            Layout::List => {
-                let is_row = self.place.label.element == 0 && self.count < MOST_ROWS && crate::on!("rows");
-                Place { row: is_row.then_some(self.count), ..self.place.step(0).at(self.count) }
-            }
+            Layout::List => self.place.step(0).at(self.count),
             Layout::Keyed(key) => self.place.step(0).at(key),
         };
         self.read(place, value)
@@ -161,7 +151,9 @@ impl<'r, 'a> Reader<'r, 'a> {
     #[inline]
     fn read<T: Serialize + ?Sized>(&mut self, place: Place, value: &T) -> Result<(), Error> {
         self.count += 1;
-        self.point = match place.read(self.reading, value)? {
+        let summary = place.read(self.reading, value)?;
+        self.filled += u64::from(!matches!(summary, Summary::Nothing | Summary::SmallNumber(0)));
+        self.point = match summary {
             Summary::SmallNumber(it) => self.point.map(|all| all << 8 | i128::from(it as u8)),
             _ => None,
         };
@@ -173,6 +165,7 @@ impl<'r, 'a> Reader<'r, 'a> {
         let (label, len) = (self.place.label, self.count);
         if self.layout != Layout::Members {
             self.reading.add(label, Sort::Length, len as f64, len);
+            self.reading.clutter += if label.element != 0 || crate::knob!("outer_clutter", 0.0) > 0.0 { (self.filled << 8).isqrt() } else { 0 };
         } else if let Some(point) = self.point.filter(|_| (2..=3).contains(&len)) {
             let path = self.reading.add(label, Sort::Point, 0.0, point as u64);
             path.values.push((label.owner, Value::Whole(point)));
@@ -269,7 +262,7 @@ impl Serializer for Reader<'_, '_> {
 
     fn serialize_seq(self, _: Option<usize>) -> Result<Self, Error> {
         let is_unordered = ["Set<", "Hash", "Heap<"].iter().any(|it| self.name.contains(it));
-        Ok(self.list(if is_unordered { Layout::Keyed(0) } else { Layout::List }, ""))
+        Ok(Self { layout: if is_unordered { Layout::Keyed(0) } else { Layout::List }, name: "", ..self })
     }
 
     fn serialize_map(self, _: Option<usize>) -> Result<Self, Error> {
@@ -281,7 +274,7 @@ impl Serializer for Reader<'_, '_> {
     }
 
     fn serialize_tuple_struct(self, name: Name, len: usize) -> Result<Self, Error> {
-        Ok(if len <= SHORT_TUPLE { Self { name, ..self } } else { self.list(Layout::List, name) })
+        Ok(Self { layout: if len <= SHORT_TUPLE { Layout::Members } else { Layout::List }, name, ..self })
     }
 
     fn serialize_struct(self, name: Name, _: usize) -> Result<Self, Error> {

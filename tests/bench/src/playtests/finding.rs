@@ -1,11 +1,13 @@
 //! How many ticks it takes to find a game's bugs.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{self, AssertUnwindSafe};
 
-use event_playtest::Playtest;
+use event_playtest::{Failure, Playtest};
 use fastrand::Rng;
-use planted::{Planted, candle, charge, dice, lock, maze, menus, pets, shop, switches};
+use planted::{
+    Planted, candle, charge, dice, lock, maze, menus, pets, shop, skirmish, switches, tricks, well,
+};
 
 use super::SEEDS;
 use super::counted::{Counted, count, message};
@@ -29,6 +31,9 @@ pub fn run() {
     row::<charge::Charge>();
     row::<maze::Maze>();
     row::<switches::Switches>();
+    row::<skirmish::Skirmish>();
+    row::<tricks::Tricks>();
+    row::<well::Well>();
 }
 
 fn row<G: Planted>() {
@@ -55,11 +60,15 @@ fn cell<G: Planted>(limit: u64, find: impl Fn(u64) -> Vec<u64>) -> String {
 }
 
 fn explore<G: Planted>(seed: u64) -> Vec<u64> {
-    let playtest = Playtest::new(|seed| Counted(G::new(seed))).seed(seed).frames(TICKS).threads(1);
-    let (report, mut counts) = count(|| playtest.explore().unwrap());
+    let mut playtest = Playtest::new(|seed| Counted(G::new(seed))).seed(seed).frames(TICKS);
+    if G::HAS_RULE {
+        playtest = playtest.allow(|game, input| game.0.allows(input)).inputs_per_frame(1);
+    }
+    let (report, mut counts) = count(|| playtest.threads(1).explore().unwrap());
     // Shrinking may come across another bug, which is not reported.
     counts.bugs.retain(|&tick| tick <= TICKS);
-    assert_eq!(report.failures().len(), counts.bugs.len());
+    let messages = BTreeSet::from_iter(report.failures().iter().map(Failure::message));
+    assert_eq!(messages.len(), counts.bugs.len());
     counts.bugs
 }
 
