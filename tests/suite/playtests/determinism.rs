@@ -107,3 +107,41 @@ fn a_clock_of_whole_seconds_in_a_new_game() {
         .iter()
         .for_each(|part| assert_says(only(&report), part));
 }
+
+#[track_caller]
+fn assert_differs_on_a_then_b(rule: Rule, parts: &[&str]) {
+    let file = recording(count, [Key::A, Key::B].map(Some));
+    let report = playtest(rule).start_from(file).frames(0).check_determinism().unwrap();
+    parts.iter().for_each(|part| assert_says(only(&report), part));
+}
+
+/// The same events in another order look like the work of a hash map.
+#[test]
+fn a_free_list_that_a_load_rebuilds_in_another_order() {
+    let rule: Rule = |game, key, events| match key {
+        // Slot 1 is freed last, so it is handed out first. After a load, the lowest is.
+        Some(Key::A) => game.unsaved = 1,
+        Some(Key::B) => events.send_batch([game.unsaved, 1 - game.unsaved].map(Said::Count)),
+        _ => {}
+    };
+    assert_differs_on_a_then_b(
+        rule,
+        &["after a save and a load", "the likely cause is state that is not saved"],
+    );
+}
+
+#[test]
+fn a_cache_that_restore_keeps() {
+    let rule: Rule = |game, key, events| {
+        if game.unsaved == 0 {
+            game.unsaved = game.count + 1;
+        }
+        events.send(Said::Count(game.unsaved));
+        game.count += i64::from(key == Some(Key::A));
+        game.unsaved = game.count + 1;
+    };
+    assert_differs_on_a_then_b(
+        rule,
+        &["after a load into a game that had run on", "a field that `restore` keeps"],
+    );
+}

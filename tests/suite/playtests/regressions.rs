@@ -1,0 +1,115 @@
+//! Failures that a test could miss: those that a patch only delays, and those outside of the tick's thread.
+
+use event_core::Runner;
+use event_playtest::{Playtest, PlaytestError};
+
+use super::ruled::{Key, Rule, Ruled, assert_says, count, only, play, playtest, recording};
+
+fn file_of_failure(playtest: &Playtest<Ruled>, keys: &[Key]) -> Vec<u8> {
+    let file = recording(count, keys.iter().copied().map(Some).chain([None; 20]));
+    playtest.shrink(file.as_slice()).unwrap().unwrap().write_to(Vec::new()).unwrap()
+}
+
+fn with_limit(rule: Rule, limit: i64) -> Playtest<Ruled> {
+    playtest(rule).invariant(move |game, _| assert!(game.count < limit, "{limit} is too many"))
+}
+
+#[test]
+fn a_replay_waits_for_a_failure_that_a_patch_has_put_off() {
+    let fuse: Rule = |game, key, _| game.count += i64::from(game.count > 0 || key == Some(Key::B));
+    let file = file_of_failure(&with_limit(fuse, 5), &[Key::B]);
+    let delayed = with_limit(fuse, 500).replay(file.as_slice()).unwrap().unwrap();
+    assert_eq!((delayed.inputs(), delayed.frames()), (1, 500));
+    assert_eq!(playtest(fuse).replay(file.as_slice()).unwrap(), None);
+
+    let never_failed = recording(fuse, [Some(Key::B)]);
+    assert_eq!(with_limit(fuse, 500).replay(never_failed.as_slice()).unwrap(), None);
+}
+
+#[test]
+fn a_replay_repeats_its_inputs_for_the_old_failure_and_within_the_rules() {
+    let file = file_of_failure(&with_limit(count, 3), &[Key::A; 3]);
+    let replay = |playtest: Playtest<Ruled>| playtest.replay(file.as_slice()).unwrap();
+    assert_eq!(replay(with_limit(count, 40)).unwrap().inputs(), 40);
+    assert_eq!(replay(with_limit(count, 40).allow(|game, _: &Key| game.count < 10)), None);
+    assert_eq!(replay(playtest(count).invariant(|game, _| assert!(game.count < 40))), None);
+}
+
+#[test]
+fn a_seed_that_does_not_parse_is_an_error() {
+    let mut runner = Runner::new(Ruled::new(count)).unwrap();
+    play(&mut runner, [Some(Key::A)]);
+    let file = |seed| runner.reporter().write_to(Vec::new(), &[("seed", seed)]).unwrap();
+    let playtest = playtest(count);
+    assert_eq!(playtest.replay(file("42").as_slice()).unwrap(), None);
+    for seed in ["0x2a", "-1", "", "18446744073709551616"] {
+        let errors = [
+            playtest.replay(file(seed).as_slice()).unwrap_err(),
+            playtest.shrink(file(seed).as_slice()).unwrap_err(),
+            playtest.clone().start_from(file(seed)).explore().unwrap_err(),
+        ];
+        for error in errors {
+            assert!(matches!(&error, PlaytestError::BadSeed(text) if text == seed), "{error}");
+        }
+    }
+}
+
+#[test]
+fn a_panic_in_a_rule_is_a_failure_with_its_input() {
+    let playtest = playtest(count).allow(|game, key: &Key| {
+        assert!(game.count == 0 || *key != Key::B, "no such move");
+        !matches!(key, Key::Number(_))
+    });
+    let report = playtest.explore().unwrap();
+    let failure = only(&report);
+    assert_eq!((failure.message(), failure.inputs(), report.frames()), ("no such move", 2, 1_500));
+    assert_says(failure, "in a rule of `allow`, for the last input");
+    assert_says(failure, "frame 0: Key(A)\n  frame 1: Key(B)");
+
+    let file = failure.write_to(Vec::new()).unwrap();
+    assert_eq!(playtest.replay(file.as_slice()).unwrap().unwrap().place(), failure.place());
+}
+
+/// The panic may come after the last tick, for which a replay waits.
+#[track_caller]
+fn assert_fails_on_another_thread(rule: Rule) {
+    let file = recording(count, [Key::A, Key::B].map(Some));
+    let failure = playtest(rule).replay(file.as_slice()).unwrap().unwrap();
+    assert!(
+        failure.message() == "out of sight" && failure.place().starts_with(file!()),
+        "{failure}"
+    );
+    assert_says(failure, "on a thread or in a job that a tick started");
+}
+
+#[test]
+fn a_panic_in_a_job_of_rayon_is_a_failure() {
+    assert_fails_on_another_thread(|_, key, _| {
+        rayon::spawn(move || assert!(key != Some(Key::B), "out of sight"));
+    });
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_panic_on_a_thread_that_a_tick_starts_is_a_failure() {
+    assert_fails_on_another_thread(|_, key, _| {
+        std::thread::spawn(move || assert!(key != Some(Key::B), "out of sight"));
+    });
+    let joined = playtest(|_, key, _| {
+        if key == Some(Key::B) {
+            _ = std::thread::spawn(|| panic!("out of sight")).join();
+        }
+    });
+    assert_eq!(
+        only(
+            &joined
+                .shrink_frames(20)
+                .start_from(recording(count, [Some(Key::B)]))
+                .frames(0)
+                .explore()
+                .unwrap()
+        )
+        .inputs(),
+        1
+    );
+}
