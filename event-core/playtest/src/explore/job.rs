@@ -80,6 +80,7 @@ struct Runs<'a> {
     has_moved: bool,
     feature: Option<Feature>,
     has_fallen: bool,
+    is_news: bool,
     unmoved: Vec<Arc<Entry>>,
     states: foldhash::HashSet<u64>,
 }
@@ -97,7 +98,7 @@ impl Job {
             saved: (self.start.origin.clone(), 0),
             frames: 0,
             is_reused: false,
-            has_moved: false, feature: None, has_fallen: false, unmoved: Vec::new(), states: Default::default(),
+            has_moved: false, feature: None, has_fallen: false, is_news: false, unmoved: Vec::new(), states: Default::default(),
         };
         let penalty = runs.play_all(seat)?;
         let Runs { mut player, observer, corpus, ticks, .. } = runs;
@@ -220,7 +221,8 @@ impl Runs<'_> {
             self.player.was_stuck = has_tried && self.player.sent.is_empty();
             let (seen, has_record) = self.frame(seat)?;
             if has_record && on!("extend") {
-                end = end.max(self.frames + 3 + self.frames / 8);
+                let more = knob!("more", 3.0) as u64 + self.frames / 8;
+                end = end.max(self.frames + if self.is_news || !on!("news_only") { more } else { more.min(self.job.ticks.saturating_sub(self.ticks)) });
                 manner_ends = manner_ends.max(self.frames + 3 + self.frames / 8);
             }
             if has_record && bot.is_none() && self.player.manner != Manner::Repeat && self.player.rng.f32() < knob!("momentum", 0.25) && (!seen.is_broad || !on!("narrow")) {
@@ -300,6 +302,7 @@ impl Runs<'_> {
                 && (self.corpus.is_new(feature, level) || self.observer.is_current && self.corpus.wants(feature, level, size) && (on!("local_tidy") || known.wants(feature, level, size)))
         };
         let mut features = std::mem::take(&mut seen.features);
+        let is_rising = on!("rising") && features.iter().any(|&(it, level, is_restless)| !is_restless && matches!(it.aspect, Aspect::Highest | Aspect::Lowest) && self.observer.reading.paths[&it.path].channel == crate::reading::Channel::State && known.is_new(it, level + 1) && seen.has_moved && !seen.is_familiar);
         features.retain(is_worth_keeping);
         let is_new = features
             .iter()
@@ -314,6 +317,7 @@ impl Runs<'_> {
             if is_new { knob!("new_rarity", 1.0) } else { seen.rarity },
         );
 
+        self.is_news = is_new || is_rising;
         let is_first = |&(it, level, _): &(Feature, i32, bool)| known.is_new(it, level);
         if features.iter().any(|it| it.0.aspect == Aspect::Present && is_first(it)) {
             seat.check_save()?;
@@ -332,7 +336,7 @@ impl Runs<'_> {
         for &(feature, level, _) in &features {
             self.corpus.add(feature, level, entry.as_ref(), Some((known, &self.knowledge.statistics)));
         }
-        Ok((seen, has_record))
+        Ok((seen, has_record || is_rising))
     }
 
     fn save(&mut self, seat: &mut Seat, features: usize) -> Result<Arc<Entry>, Stop> {

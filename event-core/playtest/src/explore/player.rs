@@ -111,7 +111,7 @@ impl Player {
         let (mut chance, stickiness) = match self.manner {
             Manner::Bot(bot) if self.rng.u8(..16) > 0 => return self.send_for_bot(bot, seat),
             Manner::Wait => (0.0, 0.0),
-            Manner::Repeat => (f32::from(self.last_input.is_some() || on!("repeat_any")), 1.0),
+            Manner::Repeat => (f32::from(self.last_input.is_some() || knob!("repeat_any", 0.0) > 0.0), 1.0),
             _ => (self.pace, self.stickiness),
         };
         let visits = knowledge.statistics.visits.get(&(self.cue + 1)).copied().unwrap_or(0) as f32 / knowledge.inputs.kinds.len() as f32;
