@@ -1,13 +1,15 @@
-//! Searches a game for failures, as a fuzzer does, but with the game's state and events in place of coverage.
+//! Searches a game for failures, as a coverage-guided fuzzer does, but with the game's state and events in
+//! place of code coverage.
 //!
 //! - A *feature* is something that a tick can be the first to show: a variant, a position, or the highest or
-//!   the lowest total of a [path](crate::reading). `observer` finds them.
-//! - The *corpus* keeps a saved game, an *entry*, for each feature. A path that seldom changes, such as the
+//!   the lowest total of a [path](crate::reading). The `observer` finds them.
+//! - The `corpus` keeps saved games, its *entries*, for each feature. A path that seldom changes, such as the
 //!   level, is worth more than one that often does.
-//! - A *job* starts from one entry and plays short *runs*. It has a corpus of its own, which starts empty.
-//!   So it can climb step by step through ground that is old news to the search, as each new level is.
-//! - The `player` chooses a kind of input, and `values` draws values for it until the rules accept one.
-//!   `statistics` counts what came of each choice, and both go by that.
+//! - The `planner` gives out jobs. A `job` starts from one entry and plays short *runs*. It has a corpus of
+//!   its own, which starts empty. So it climbs step by step even where the search sees nothing new, such as
+//!   along the corridor of each new level.
+//! - The `player` chooses a kind of input, and `values` draws values for it until the rules accept one. Both
+//!   go by the `statistics` of what came of each choice.
 //!
 //! The search works in *rounds* of jobs. Each round is planned from the results of those before it, and its
 //! own results are taken in the order of its jobs. So the number of threads changes nothing.
@@ -18,16 +20,15 @@ mod observer;
 mod planner;
 mod player;
 mod ranges;
+mod run;
 mod statistics;
 mod unseen;
 mod values;
 
 use std::sync::Arc;
 
-use self::corpus::Corpus;
 use self::job::{Job, Knowledge};
 use self::planner::Planner;
-use self::statistics::Statistics;
 use self::values::Inputs;
 use crate::crew::{Crew, Outcome};
 use crate::engine::Engine;
@@ -53,24 +54,14 @@ pub struct Explorer {
 
 impl Explorer {
     pub fn new(engine: &Arc<Engine>) -> Result<Self, PlaytestError> {
-        let knowledge = Knowledge {
-            engine: Arc::clone(engine),
-            inputs: Arc::new(Inputs::of(&engine.shapes)?),
-            corpus: Corpus::default(),
-            statistics: Statistics::default(),
-            faults: Vec::new(),
-        };
-        Ok(Self {
-            crew: Crew::new(engine, engine.settings.threads),
-            planner: Planner::new(engine.settings.seed, engine.bots),
-            knowledge: Arc::new(knowledge),
-            sightings: Vec::new(),
-            ticks: 0,
-            latest_play: None,
-        })
+        let (inputs, (corpus, statistics, faults)) =
+            (Arc::new(Inputs::of(&engine.shapes)?), Default::default());
+        let knowledge = Arc::new(Knowledge { inputs, corpus, statistics, faults });
+        let (crew, planner) = (Crew::new(engine, engine.settings.threads), Planner::new(engine));
+        Ok(Self { crew, planner, knowledge, sightings: Vec::new(), ticks: 0, latest_play: None })
     }
 
-    /// Plays recordings, to go on from them later. That takes nothing of the budget.
+    /// Plays recordings, to go on from them later. Their ticks and their inputs are not counted.
     pub fn follow(&mut self, scripts: &[Script], obeys_rules: bool) -> Result<(), PlaytestError> {
         for script in scripts {
             if !self.must_stop() {
@@ -78,6 +69,7 @@ impl Explorer {
                 self.run(vec![job])?;
             }
         }
+        Arc::make_mut(&mut self.knowledge).statistics.counts.clear();
         self.ticks = 0;
         Ok(())
     }
@@ -86,7 +78,8 @@ impl Explorer {
         let budget = self.crew.engine.settings.frames;
         let mut progress = Progress::new("exploring", budget);
         let stop_at = std::env::var("STOP_AT").map_or(usize::MAX, |it| it.parse().unwrap()); // TUNING
-        while self.ticks < budget && !self.must_stop() && self.failures() < stop_at {
+        while self.ticks < budget && !self.must_stop() {
+            if self.failures() >= stop_at { break; } // TUNING
             self.round(budget - self.ticks)?;
             progress.show(self.ticks, || format!("{} failed", self.failures()));
         }
@@ -124,38 +117,31 @@ impl Explorer {
 
     /// Returns a report with no failures yet, and frees the saved games and the threads.
     pub fn finish(self) -> (Report, Vec<Sighting>) {
-        let (Engine { shapes, settings, .. }, statistics) =
-            (&*self.crew.engine, &self.knowledge.statistics);
-        let row = |key, kind| InputCounts {
-            kind,
-            ..statistics.counts.get(&key).cloned().unwrap_or_default()
+        let Engine { shapes, settings, .. } = &*self.crew.engine;
+        let Knowledge { inputs, statistics, .. } = &*self.knowledge;
+        let row = |kind: Option<usize>| InputCounts {
+            kind: kind.map_or("(none)".to_owned(), |it| shapes.name_of(&shapes.kinds[it])),
+            ..statistics.counts.get(&kind).cloned().unwrap_or_default()
         };
-        let kinds = self.knowledge.inputs.kinds.iter();
         let report = Report {
             frames: self.ticks,
             never_seen: unseen::list(shapes, &statistics.seen),
-            inputs: kinds
-                .map(|&kind| row(Some(kind), shapes.name_of(&shapes.kinds[kind])))
-                .collect(),
-            idle: row(None, "(none)".to_owned()),
+            inputs: inputs.kinds.iter().map(|&kind| row(Some(kind))).collect(),
+            idle: row(None),
             ..Report::empty(settings.seed)
         };
-        let mut t = Vec::from_iter(std::mem::take(&mut *crate::TICKS.lock().unwrap())); t.sort_by_key(|it| !it.1[0]);
-        for (n, e) in t.iter().take(40) { eprintln!("{e:?} {n}"); }
-        if !t.is_empty() { eprintln!("{} features; visits {:?}", t.len(), Vec::from_iter(statistics.visits.iter().filter(|it| *it.0 > 70000).map(|it| it.1))); }
         (report, self.sightings)
     }
 
     fn run(&mut self, jobs: Vec<Job>) -> Result<(), PlaytestError> {
-        let (jobs, knowledge) =
-            (Vec::from_iter(jobs.into_iter().map(Arc::new)), self.knowledge.clone());
+        let (jobs, known) = (Vec::from_iter(jobs.into_iter().map(Arc::new)), self.knowledge.clone());
         let Outcome { results, hang } =
-            self.crew.run(jobs.iter().cloned(), move |seat, job| job.run(seat, &knowledge))?;
+            self.crew.run(jobs.iter().cloned(), move |seat, job| job.run(seat, &known))?;
         for (job, result) in jobs.iter().zip(results) {
             let Knowledge { corpus, statistics, .. } = Arc::make_mut(&mut self.knowledge);
             statistics.add(&result.statistics);
-            corpus.charge(job.feature, result.ticks + result.penalty % corpus::HOPELESS);
-            self.planner.book(job, &result, corpus.take_in(&result.corpus));
+            corpus.charge(&job.start, job.feature, result.penalty);
+            self.planner.book(job, &result, corpus.take_in(&result.corpus, statistics));
             (self.ticks, self.latest_play) = (self.ticks + result.ticks, Some(result.last_run));
             result.sightings.into_iter().for_each(|sighting| self.sight(sighting));
         }

@@ -54,8 +54,3 @@ macro_rules! on {
         $crate::knob!($name, 1.0) > 0.0
     };
 }
-
-pub(crate) static NAMES: std::sync::Mutex<std::collections::BTreeMap<u64, String>> = std::sync::Mutex::new(std::collections::BTreeMap::new());
-pub(crate) static TICKS: std::sync::Mutex<std::collections::BTreeMap<String, [u64; 3]>> = std::sync::Mutex::new(std::collections::BTreeMap::new());
-pub(crate) fn name_of(k: u64) -> String { NAMES.lock().unwrap().get(&k).cloned().unwrap_or(if k < 100000 { k.to_string() } else { "?".into() }) }
-pub(crate) fn name(k: u64, f: impl FnOnce() -> String) { if knob!("debug", 0.0) > 0.0 && !NAMES.lock().unwrap().contains_key(&k) { let v = f(); NAMES.lock().unwrap().insert(k, v); } }

@@ -5,7 +5,8 @@
 
 mod state;
 
-use event_core::tools::Shape;
+use event_core::tools::{Sent, Shape};
+use foldhash::HashSet;
 use foldhash::fast::FixedState;
 use indexmap::IndexMap;
 use smallvec::SmallVec;
@@ -18,13 +19,6 @@ pub const STEPS: f64 = 16.0;
 const RECENT_VALUES: usize = 16;
 /// A longer text or value is no id, place or name.
 const LONGEST_VALUE: usize = 64;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Channel {
-    State,
-    Events,
-    Inputs,
-}
 
 /// What a path holds.
 #[derive(Clone, Copy, PartialEq)]
@@ -66,7 +60,8 @@ pub struct Label {
 
 pub struct Path {
     pub label: Label,
-    pub channel: Channel,
+    /// If not, it is a path of an event.
+    pub is_state: bool,
     pub sort: Sort,
     /// How many values the last reading had here.
     pub count: u32,
@@ -87,9 +82,11 @@ pub struct Reading<'a> {
     pub paths: IndexMap<u64, Path, FixedState>,
     /// About how many values the last reading of the state went through.
     pub cost: u64,
+    /// How full the state's lists of lists are, such as the rows of a board. Each counts by the root of its
+    /// filled elements, so a few full rows are less clutter than many with gaps.
     pub clutter: u64,
     labels: &'a Labels,
-    channel: Channel,
+    is_in_state: bool,
     /// How many events have been read. Each is the owner of its values.
     events: u64,
 }
@@ -103,7 +100,6 @@ impl Labels {
             type_name: hash(site.type_name.split('#').next().unwrap_or_default()),
             ..Label::default()
         };
-        for (i, s) in shapes.sites.iter().enumerate().skip(70) { crate::name(i as u64, || format!("ev{i}:{}", s.member)); }
         let of_sites = Vec::from_iter((0..).zip(&shapes.sites).map(label));
         // A list inside a value may come from a hash set, whose order would change the search.
         let is_list = |site: &Site| matches!(site.shape, Shape::Seq(_) | Shape::Map(_));
@@ -121,15 +117,15 @@ impl Labels {
 
 impl<'a> Reading<'a> {
     pub fn new(labels: &'a Labels) -> Self {
-        Self { paths: IndexMap::default(), cost: 0, clutter: 0, labels, channel: Channel::State, events: 0 }
+        Self { paths: IndexMap::default(), cost: 0, clutter: 0, labels, is_in_state: true, events: 0 }
     }
 
-    /// Starts a new reading of one channel.
-    pub fn restart(&mut self, channel: Channel) {
-        self.channel = channel;
-        for path in self.paths.values_mut().filter(|path| path.channel == channel) {
+    /// Starts a new reading of the state, or else of the events.
+    pub fn restart(&mut self, is_state: bool) {
+        self.is_in_state = is_state;
+        for path in self.paths.values_mut().filter(|path| path.is_state == is_state) {
             (path.count, path.total, path.digest) = (0, 0, 0);
-            if channel == Channel::State {
+            if is_state {
                 path.values.clear();
             } else if path.values.len() > 2 * RECENT_VALUES {
                 path.values.drain(..path.values.len() - RECENT_VALUES);
@@ -137,21 +133,20 @@ impl<'a> Reading<'a> {
         }
     }
 
-    /// Adds the event of type `index` that starts at `start`, and shows `each` its parts. Returns where it ends.
-    pub fn add_event(
-        &mut self,
-        shapes: &Shapes,
-        index: usize,
-        (bytes, start): (&[u8], usize),
-        mut each: impl FnMut(&Part),
-    ) -> usize {
-        self.events += 1;
-        self.add_flag(Label { path: !(index as u64), ..Label::default() });
-        let end = shapes.walk(shapes.roots[index], bytes, start, |part| {
-            self.add_part(&shapes.sites[part.site], &part, &bytes[part.bytes.clone()]);
-            each(&part);
-        });
-        end.unwrap_or(bytes.len())
+    /// Adds the events of one type, and notes the sites of that type and of their variants in `seen`.
+    pub fn add_events(&mut self, shapes: &Shapes, sent: Sent<'_>, seen: &mut HashSet<usize>) {
+        let (Sent { index, count, bytes, .. }, mut start) = (sent, 0);
+        seen.insert(shapes.roots[index]);
+        // Events with no bytes are all alike, however many there are.
+        for _ in 0..if bytes.is_empty() { 1 } else { count } {
+            self.events += 1;
+            self.add_flag(Label { path: !(index as u64), ..Label::default() });
+            let end = shapes.walk(shapes.roots[index], bytes, start, |part| {
+                self.add_part(&shapes.sites[part.site], &part, &bytes[part.bytes.clone()]);
+                seen.extend(shapes.variant_of(&part));
+            });
+            start = end.unwrap_or(bytes.len());
+        }
     }
 
     #[inline]
@@ -206,10 +201,9 @@ impl<'a> Reading<'a> {
 
     #[inline]
     fn path(&mut self, label: Label, sort: Sort) -> &mut Path {
-        let (channel, values) = (self.channel, Vec::new());
-        let key = mix(label.path, (sort as u64) << 8 | channel as u64);
-        crate::name(key, || format!("{}/{}{}", crate::name_of(label.path), ["S","E","I"][channel as usize], ["flag","len","int","float","ch","txt","named","pt"][sort as usize]));
-        let new = || Path { label, channel, sort, count: 0, total: 0, digest: 0, values };
+        let (is_state, values) = (self.is_in_state, Vec::new());
+        let key = mix(label.path, (sort as u64) << 8 | u64::from(!is_state));
+        let new = || Path { label, is_state, sort, count: 0, total: 0, digest: 0, values };
         self.paths.entry(key).or_insert_with(new)
     }
 
@@ -228,6 +222,5 @@ pub fn mix(one: u64, other: u64) -> u64 {
 
 #[inline]
 fn hash(name: &str) -> u64 {
-    crate::name(xxhash_rust::xxh3::xxh3_64(name.as_bytes()), || name.to_owned());
     if name.is_empty() { 0 } else { xxhash_rust::xxh3::xxh3_64(name.as_bytes()) }
 }

@@ -1,43 +1,80 @@
 //! Reads the game after each tick, and says what the tick did.
 
 use event_core::tools::Sent;
-use smallvec::SmallVec;
 
-use super::corpus::{Aspect, Feature};
 use super::job::Knowledge;
+use super::player::Player;
 use super::statistics::{PathCounts, Statistics};
 use crate::fault::Stop;
-use crate::play::Input;
-use crate::reading::{Channel, Path, Reading, STEPS, Sort, Value};
+use crate::reading::{Path, Reading, Sort, Value, mix};
 use crate::seat::Seat;
-use crate::shapes::Token;
 use crate::{knob, on};
 
 /// Each tick pays for reading this many values of the state, so a large state is read in only some ticks.
 /// The work is counted and not timed, since one seed must give one report.
-pub const VALUES_FOR_A_TICK: u64 = 256;
+const VALUES_FOR_A_TICK: u64 = 256;
+/// An input that the rules refuse is work of the game's own, so it pays for some reading too.
+const VALUES_FOR_A_REFUSAL: u64 = 48;
 /// A record must be beaten by a sixteenth of a power of two. So up to 32, each whole number is one.
 const LEVEL_BITS: u32 = 4;
-/// A position or a small number is a feature only if its path has few values at a time.
+/// A position is a feature only if its path has at most this many at a time.
 const FEW_VALUES: usize = 8;
 /// A tick undoes progress if it takes at least so many paths, and most that had moved, back to a new game's.
 const UNDONE_PATHS: u32 = 4;
 
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Feature {
+    pub path: u64,
+    pub aspect: Aspect,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Aspect {
+    Present,
+    Highest,
+    Lowest,
+    Value(i32),
+}
+
+/// A feature that a tick showed.
+pub struct Find {
+    pub feature: Feature,
+    /// For `Highest` and `Lowest`, a greater level is a better one. For the others it is 0.
+    pub level: i32,
+    /// Whether its path changes in most ticks whatever is sent, as a clock does.
+    pub is_restless: bool,
+}
+
+/// What one tick did.
+#[derive(Default)]
+pub struct Observation {
+    pub finds: Vec<Find>,
+    /// The worth of the rarest path that changed.
+    pub rarity: f32,
+    /// Whether the state was read before and after this tick, so that any change came from it.
+    pub is_watched: bool,
+    /// Whether it sent an event that does not come by itself.
+    pub has_sent: bool,
+    /// If the state changed in ways that it does not by itself, a hash of them.
+    pub change: Option<u64>,
+    /// Whether the state changed in more than its restless paths, and whether anything at all happened.
+    pub has_moved: bool,
+    pub has_ticked: bool,
+    pub has_undone: bool,
+    pub is_narrow: bool,
+}
+
 pub struct Observer<'a> {
-    known: &'a Statistics,
+    known: &'a Knowledge,
     pub reading: Reading<'a>,
     /// In the order of the reading's paths.
     watches: Vec<Watch>,
     /// How many values may be read now.
-    pub credit: u64,
+    credit: u64,
     /// Whether the reading has the state as it is now.
     pub is_current: bool,
-    /// A hash of the state's outermost flags. They tell a menu from the map, or one phase from the next.
-    pub situation: u64,
     /// Whether the state has a path that is known to come only when the game is over.
     pub has_ended: bool,
-    pub digest: u64,
-    pub size: u64,
 }
 
 /// What is kept of one path from reading to reading.
@@ -45,219 +82,173 @@ pub struct Observer<'a> {
 struct Watch {
     known: PathCounts,
     own: PathCounts,
-    worth: f32,
     count: u32,
     total: i64,
     digest: u64,
 }
 
-/// What one tick did.
-#[derive(Default)]
-pub struct Observation {
-    /// Each with its level, and whether its path is restless.
-    pub features: Vec<(Feature, i32, bool)>,
-    /// The worth of the rarest path that changed.
-    pub rarity: f32,
-    /// Whether the state was read before and after this tick, so that any change came from it.
-    pub is_watched: bool,
-    pub has_sent: bool,
-    pub cue: u64,
-    /// Whether the state changed in a way that it does not by itself.
-    pub has_reacted: bool,
-    /// Whether it changed in more than its restless paths, and whether anything at all happened.
-    pub has_moved: bool,
-    pub has_ticked: bool,
-    pub has_undone: bool,
-    pub is_familiar: bool,
-    pub is_broad: bool,
+impl Feature {
+    pub fn is_ranked(self) -> bool {
+        matches!(self.aspect, Aspect::Highest | Aspect::Lowest)
+    }
 }
 
 impl<'a> Observer<'a> {
-    pub fn new(knowledge: &'a Knowledge) -> Self {
-        let (known, reading) = (&knowledge.statistics, Reading::new(&knowledge.inputs.labels));
-        let (watches, credit, is_current, situation, has_ended) = Default::default();
-        Self { known, reading, watches, credit, is_current, situation, has_ended, digest: 0, size: 0 }
+    pub fn new(known: &'a Knowledge) -> Self {
+        let (watches, credit, is_current, has_ended) = Default::default();
+        Self { known, reading: Reading::new(&known.inputs.labels), watches, credit, is_current, has_ended }
     }
 
     /// Reads a game that has just begun. That costs less than loading it did.
-    pub fn begin(&mut self, seat: &mut Seat, own: &mut Statistics) -> Result<(), Stop> {
+    pub fn begin(&mut self, seat: &mut Seat, player: &mut Player) -> Result<(), Stop> {
+        let is_first = self.known.statistics.paths.is_empty() && self.watches.is_empty();
         self.is_current = true;
-        self.read(seat, own)?;
-        self.take_stock(false);
-        if self.known.paths.is_empty() && own.idle + own.busy == 0 {
+        self.read(seat, &mut player.own)?;
+        self.take_stock(false, player);
+        if is_first {
             self.watches.iter_mut().for_each(|watch| watch.own.first_total = watch.total);
         }
-        self.credit = self.credit.max(knob!("first_credit", 4.0) as u64 * self.reading.cost);
+        self.credit = self.credit.max(4 * self.reading.cost);
         Ok(())
     }
 
-    pub fn look(
-        &mut self,
-        seat: &mut Seat,
-        inputs: &[Input],
-        is_stuck: bool,
-        own: &mut Statistics,
-    ) -> Result<Observation, Stop> {
-        let (shapes, mut numbers) = (&seat.engine.shapes, SmallVec::<[i64; 8]>::new());
-        self.reading.restart(Channel::Inputs);
-        for input in inputs {
-            own.seen.insert(shapes.roots[input.index]);
-            self.reading.add_event(shapes, input.index, (&input.bytes, 0), |part| {
-                own.seen.extend(shapes.variant_of(part));
-                if let Token::Number(number) = part.token {
-                    numbers.push((number.as_float() * STEPS) as i64);
-                }
-            });
-        }
-        // Readings come in pairs at least, so that some ticks are watched.
-        let (cost, was_current) = (self.reading.cost, self.is_current);
-        self.credit = (self.credit + knob!("credit", 256.0) as u64).min(8 * cost);
-        let reserve = if is_stuck || !seat.engine.has_rules { 0 } else { 3 * cost };
-        self.is_current = self.credit >= reserve + if was_current { cost } else { 2 * cost };
+    /// Looks at the game after a tick that had the player's inputs.
+    pub fn look(&mut self, seat: &mut Seat, player: &mut Player) -> Result<Observation, Stop> {
+        let (cost, was_current, is_busy) = (self.reading.cost, self.is_current, !player.sent.is_empty());
+        let earned = VALUES_FOR_A_TICK + VALUES_FOR_A_REFUSAL * player.refused.len() as u64;
+        self.credit = (self.credit + earned).min(8 * cost);
+        // Readings come in pairs at least, so that some ticks are watched. Under rules, some credit is kept
+        // for a frame in which they refuse everything, since the game may then be over.
+        let reserve = if seat.engine.has_rules && (is_busy || !player.was_refused()) { 3 } else { 0 };
+        self.is_current = self.credit >= cost * (reserve + if was_current { 1 } else { 2 });
         self.credit -= if self.is_current { cost } else { 0 };
-        self.read(seat, own)?;
+        self.read(seat, &mut player.own)?;
 
-        let (is_watched, is_busy) = (was_current && self.is_current, !inputs.is_empty());
-        let observation = self.compare(is_watched, is_busy, &numbers);
+        let seen = self.compare(was_current && self.is_current, is_busy, &player.numbers);
         if self.is_current {
-            self.take_stock(observation.has_moved);
+            self.take_stock(seen.has_moved, player);
         }
-        own.idle += u64::from(is_watched && !is_busy);
-        own.busy += u64::from(is_watched && is_busy);
-        own.moving += u64::from(is_watched && is_busy && observation.has_moved);
-        Ok(observation)
+        player.own.idle += u64::from(seen.is_watched && !is_busy);
+        player.own.busy += u64::from(seen.is_watched && is_busy);
+        player.own.moving += u64::from(seen.is_watched && is_busy && seen.has_moved);
+        *player.own.visits.entry(player.context.situation).or_default() += 1;
+        Ok(seen)
     }
 
-    /// Holds the end of the game against each path that the state has now.
-    pub fn note_ending(&mut self) {
-        self.watches.iter_mut().for_each(|watch| watch.own.endings += u64::from(watch.count > 0));
+    /// Whether the game is over, after `lull` tries that changed nothing. If so, that is held against each
+    /// path of the state. In a new situation, the inputs that work may just not have been found yet.
+    pub fn is_over(&mut self, lull: u64, player: &Player) -> bool {
+        let (known, situation) = (&self.known.statistics, player.context.situation);
+        let usual_lull = (known.busy + 2) / (known.moving + 1);
+        let visits = known.visits_to(situation) + player.own.visits_to(situation);
+        let is_familiar = visits > knob!("acquainted", 6.0) as u64 * self.known.inputs.kinds.len() as u64;
+        let is_over = self.is_current && is_familiar && usual_lull < 32 && lull >= 6 + 4 * usual_lull;
+        self.watches.iter_mut().for_each(|it| it.own.endings += u64::from(is_over && it.count > 0));
+        is_over || self.has_ended
+    }
+
+    pub fn ticks_for_a_reading(&self) -> u64 {
+        self.reading.cost / VALUES_FOR_A_TICK
     }
 
     pub fn finish(self, own: &mut Statistics) {
-        own.paths
-            .extend(self.reading.paths.keys().zip(self.watches).map(|(&key, it)| (key, it.own)));
+        own.paths.extend(self.reading.paths.into_keys().zip(self.watches.iter().map(|it| it.own)));
     }
 
     fn read(&mut self, seat: &mut Seat, own: &mut Statistics) -> Result<(), Stop> {
         let (shapes, reading) = (&seat.engine.shapes, &mut self.reading);
-        reading.restart(Channel::Events);
-        seat.game.for_each_sent(&mut |Sent { index, count, bytes, .. }| {
-            own.seen.insert(shapes.roots[index]);
-            let mut start = 0;
-            // Events with no bytes are all alike, however many there are.
-            for _ in 0..if bytes.is_empty() { 1 } else { count } {
-                start = reading.add_event(shapes, index, (bytes, start), |part| {
-                    own.seen.extend(shapes.variant_of(part))
-                });
-            }
-        })?;
+        reading.restart(false);
+        seat.game.for_each_sent(&mut |sent: Sent<'_>| reading.add_events(shapes, sent, &mut own.seen))?;
         if self.is_current {
-            seat.storing(|| {
-                seat.game.read_state(reading);
-                Ok(())
-            })?;
+            seat.storing(|| Ok(seat.game.read_state(reading)))?;
         }
-        self.watches.extend(reading.paths.keys().skip(self.watches.len()).map(|&key| Watch {
-            known: self.known.path(key),
-            worth: self.known.worth(key),
-            ..Watch::default()
-        }));
+        let new_watch = |&key| Watch { known: self.known.statistics.path(key), ..Watch::default() };
+        self.watches.extend(reading.paths.keys().skip(self.watches.len()).map(new_watch));
         Ok(())
     }
 
     /// `numbers` are those of the tick's inputs, as totals.
     fn compare(&mut self, is_watched: bool, is_busy: bool, numbers: &[i64]) -> Observation {
-        let mut seen = Observation { is_watched, ..Observation::default() };
+        let (all, mut seen) = (&self.known.statistics, Observation { is_watched, ..Observation::default() });
         // How many paths differ from those of a new game, before the tick and after it.
         let (mut before, mut after) = (0, 0);
         for (watch, (&key, path)) in self.watches.iter_mut().zip(&self.reading.paths) {
-            let (is_state, is_effect) =
-                (path.channel == Channel::State, !self.known.moves_by_itself(&watch.known));
-            if is_state && is_effect {
-                before += u32::from(watch.total != watch.known.first_total);
-                after += u32::from(path.total != watch.known.first_total);
+            let Watch { known, own, .. } = watch;
+            // If a path changes in a third of the ticks that have no input, a change is no effect of one.
+            let is_effect = known.idle * 3 <= all.idle + 1;
+            if path.is_state && is_effect {
+                before += u32::from(watch.total != known.first_total);
+                after += u32::from(path.total != known.first_total);
             }
-            if path.channel == Channel::Inputs
-                || if is_state { path.digest == watch.digest } else { path.count == 0 }
-            {
+            if if path.is_state { path.digest == watch.digest } else { path.count == 0 } {
                 continue;
             }
-            let is_restless = self.known.is_restless(&watch.known);
-            watch.own.changes += 1;
-            let is_step = is_state && (path.sort == Sort::Flag && path.count.max(watch.count) > 1 || path.count > 0 && watch.count > 0);
-            watch.own.rises += u64::from(is_step && path.total > watch.total);
-            watch.own.falls += u64::from(is_step && path.total < watch.total);
-            watch.own.idle += u64::from(is_watched && !is_busy);
-            watch.own.busy += u64::from(is_watched && is_busy);
-            watch.own.echoes += u64::from(path.sort != Sort::Flag && numbers.contains(&path.total));
-            (seen.rarity, seen.has_ticked) = (seen.rarity.max(watch.worth), true);
-            if is_effect && is_state == on!("state_cue") { seen.cue = seen.cue.wrapping_add(crate::reading::mix(key, path.digest)); }
-            seen.has_sent |= !is_state && is_effect;
-            seen.has_reacted |= is_state && is_effect;
-            seen.has_moved |= is_state && !is_restless;
-            if if is_state { on!("state") } else { on!("events") } {
-                features(path, is_state.then_some(watch), |aspect, level| {
-                    seen.features.push((Feature { path: key, aspect }, level, is_restless));
-                });
+            own.changes += 1;
+            let is_step = path.is_state && (path.sort == Sort::Flag && path.count.max(watch.count) > 1 || path.count > 0 && watch.count > 0);
+            own.rises += u64::from(is_step && path.total > watch.total);
+            own.falls += u64::from(is_step && path.total < watch.total);
+            own.idle += u64::from(is_watched && !is_busy);
+            own.busy += u64::from(is_watched && is_busy);
+            own.echoes += u64::from(path.sort != Sort::Flag && numbers.contains(&path.total));
+            let is_restless = known.idle * 4 > all.idle * 3 + 1 && known.busy * 4 > all.busy * 3 + 1;
+            (seen.rarity, seen.has_ticked) = (seen.rarity.max(known.worth()), true);
+            seen.has_sent |= !path.is_state && is_effect;
+            seen.has_moved |= path.is_state && !is_restless;
+            if path.is_state && is_effect {
+                seen.change = Some(seen.change.unwrap_or(0).wrapping_add(mix(key, path.digest)));
             }
+            features(path, path.is_state.then_some(watch), |aspect, level| {
+                seen.finds.push(Find { feature: Feature { path: key, aspect }, level, is_restless });
+            });
         }
         // The paths are in the order in which they were met, which a hash map may have had a say in.
-        seen.features.sort_unstable();
-        seen.is_broad = seen.features.len() > knob!("broad", 24.0) as usize;
-        seen.has_undone = on!("undo") && before >= after + UNDONE_PATHS && before > 2 * after;
+        seen.finds.sort_unstable_by_key(|find| find.feature);
+        seen.has_undone = before >= after + UNDONE_PATHS && before > 2 * after;
+        seen.is_narrow = seen.finds.len() <= knob!("broad", 24.0) as usize;
         seen
     }
 
-    /// Keeps the reading of the state, to compare the next one with.
-    fn take_stock(&mut self, has_moved: bool) {
-        let mut outermost = (u16::MAX, 0_u64);
-        (self.has_ended, self.digest, self.size) = (false, 0, 1 + self.reading.clutter);
+    /// Keeps the reading of the state to compare the next one with, and tells the player the situation.
+    fn take_stock(&mut self, has_moved: bool, player: &mut Player) {
+        let (mut depth, mut situation) = (u16::MAX, 0_u64);
+        self.has_ended = false;
         let paths = self.watches.iter_mut().zip(&self.reading.paths);
-        for (watch, (&key, path)) in paths.filter(|(_, (_, path))| path.channel == Channel::State) {
-            let (is_there, PathCounts { changes, endings, survivals, .. }) =
-                (path.count > 0, watch.known);
+        for (watch, (&key, path)) in paths.filter(|(_, (_, path))| path.is_state) {
+            let (is_there, known) = (path.count > 0, &watch.known);
             watch.own.survivals += u64::from(has_moved && watch.count > 0 && is_there);
             (watch.count, watch.total, watch.digest) = (path.count, path.total, path.digest);
-            if is_there && !self.known.is_restless(&watch.known) { self.digest = self.digest.wrapping_add(crate::reading::mix(key, path.digest)); }
-            self.has_ended |= on!("terminal") && is_there && endings > survivals.max(1);
-            if path.sort == Sort::Flag && changes > 0 && is_there && path.label.depth <= outermost.0
-            {
-                let sum = if path.label.depth == outermost.0 { outermost.1 } else { 0 };
-                outermost = (path.label.depth, sum.wrapping_add(key));
+            self.has_ended |= is_there && known.endings > known.survivals.max(1);
+            if path.sort == Sort::Flag && known.changes > 0 && is_there && path.label.depth <= depth {
+                situation = if path.label.depth == depth { situation.wrapping_add(key) } else { key };
+                depth = path.label.depth;
             }
         }
-        self.situation = if on!("situation") { outermost.1 } else { 0 };
+        (player.context.situation, player.context.clutter) = (situation, self.reading.clutter);
     }
 }
 
 /// The features of a path that has changed. An event has no earlier reading to compare with.
 fn features(path: &Path, earlier: Option<&Watch>, mut each: impl FnMut(Aspect, i32)) {
     let earlier_count = earlier.map_or(0, |earlier| earlier.count);
-    if path.sort == Sort::Flag && path.count.max(earlier_count) == 1 {
-        return (earlier_count == 0).then(|| each(Aspect::Present, 0)).unwrap_or_default();
-    }
-    if earlier.is_none_or(|it| path.total > it.total || it.count == 0)
-        && path.count > 0
-        && !matches!(path.sort, Sort::Point | Sort::Text | Sort::Char)
-    {
-        each(Aspect::Highest, level(path.total));
-    }
-    if on!("lowest") && (earlier.is_some() || path.sort != Sort::Flag)
-        && earlier.is_none_or(|it| path.total < it.total)
-        && (path.count > 0 || path.sort == Sort::Flag)
-    {
-        each(Aspect::Lowest, -level(path.total));
-    }
-    if earlier.is_some() && path.values.len() <= FEW_VALUES {
-        for (_, value) in &path.values {
-            match (value, path.sort) {
-                (&Value::Whole(point), Sort::Point) if on!("points") => {
-                    each(Aspect::Value(point as i32), 0)
+    match path.sort {
+        Sort::Flag if path.count.max(earlier_count) == 1 && earlier_count == 0 => each(Aspect::Present, 0),
+        Sort::Flag if path.count.max(earlier_count) == 1 => {}
+        Sort::Point if path.values.len() <= FEW_VALUES => {
+            for (_, value) in &path.values {
+                if let &Value::Whole(point) = value {
+                    each(Aspect::Value(point as i32), 0);
                 }
-                (&Value::Whole(small @ -32..64), Sort::Whole) if on!("small") => {
-                    each(Aspect::Value(small as i32), 0)
-                }
-                _ => {}
+            }
+        }
+        Sort::Point | Sort::Text | Sort::Char => {}
+        _ => {
+            if let ([(_, Value::Whole(small @ 0..32))], Some(_)) = (&path.values[..], earlier) && knob!("small", 0.0) > 0.0 { each(Aspect::Value(*small as i32), 0); }
+            if path.count > 0 && earlier.is_none_or(|it| path.total > it.total || it.count == 0) {
+                each(Aspect::Highest, level(path.total));
+            }
+            let has_fallen = earlier.map_or(path.sort != Sort::Flag, |it| path.total < it.total);
+            if has_fallen && (path.count > 0 || path.sort == Sort::Flag) {
+                each(Aspect::Lowest, -level(path.total));
             }
         }
     }

@@ -1,17 +1,19 @@
 //! Chooses the inputs of a run. It keeps to one manner for a while, since a fault that needs one input a
-//! hundred times, or three out of forty, is not met by drawing each anew.
+//! hundred times, or none for ten seconds, is not met by drawing each frame anew.
 
 use fastrand::Rng;
 use foldhash::{HashMap, HashSet};
 
 use super::job::Knowledge;
-use super::observer::{Observation, Observer};
+use super::observer::Observation;
 use super::statistics::{Choice, Score, Statistics};
 use super::values::{self, SourceCache};
-use crate::dice::{pick, weighted};
+use crate::dice::{below, pick, weighted};
 use crate::fault::{Sighting, Stop};
 use crate::play::Input;
+use crate::reading::{Reading, STEPS};
 use crate::seat::Seat;
+use crate::shapes::Token;
 use crate::sync::lock;
 use crate::{knob, on};
 
@@ -20,6 +22,8 @@ use crate::{knob, on};
 const MOST_VALUES: u32 = 150;
 /// A kind has run out of values once so many in a row were refused before.
 const MOST_REPEATS: u32 = 6;
+/// After so many refusals, a frame goes without an input.
+const MOST_REFUSALS: usize = 600;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Manner {
@@ -27,12 +31,20 @@ pub enum Manner {
     #[default]
     Learned,
     Even,
-    /// A few kinds and no others, which fuzzers call swarm testing.
-    Few,
-    /// What the last frame had, again and again.
+    /// What the last frame had, again and again, or else another input of its kind.
     Repeat,
     Wait,
     Bot(usize),
+}
+
+/// What the player knows of the game at one moment.
+#[derive(Clone, Default)]
+pub struct Context {
+    /// A hash of the state's outermost flags. They tell a menu from the map, or one phase from the next.
+    pub situation: u64,
+    pub clutter: u64,
+    last_input: Option<Input>,
+    last_change: u64,
 }
 
 #[derive(Default)]
@@ -41,24 +53,18 @@ pub struct Player {
     /// What this job has counted.
     pub own: Statistics,
     pub sightings: Vec<Sighting>,
+    pub context: Context,
     pub manner: Manner,
-    /// For `Few`, the weight of each kind of input.
-    few: Vec<f32>,
-    /// The chances that a frame has an input, that it has another, and that an input is the last one again.
-    pace: f32,
-    recall: f32,
-    pub cue: u64,
-    pub was_stuck: bool,
-    is_aside: bool,
-    burst: f32,
-    stickiness: f32,
-    /// By situation, the weight of each kind of input.
-    weights: HashMap<u64, Vec<f32>>,
-    sources: SourceCache,
-    /// The inputs of this frame, and the last input of the one before it.
+    /// The inputs of this frame, their numbers as totals, and the inputs that were refused.
     pub sent: Vec<Input>,
-    pub last_input: Option<Input>,
+    pub numbers: Vec<i64>,
     pub refused: HashSet<Input>,
+    /// The chances that a frame has an input, and that it has another.
+    pace: (f32, f32),
+    /// By situation, and by whether the manner is even, the weight of each kind of input.
+    weights: HashMap<(u64, bool), Vec<f32>>,
+    sources: SourceCache,
+    is_aside: bool,
     /// The choices that made this frame's last input, and those behind the last change of the state.
     choices: Vec<Choice>,
     suspects: Vec<Choice>,
@@ -69,108 +75,105 @@ impl Player {
         Self { rng: Rng::with_seed(seed), ..Self::default() }
     }
 
-    pub fn begin(&mut self, last_input: Option<Input>) {
-        (self.last_input, self.sent) = (last_input, Vec::new());
-        self.suspects.clear();
-    }
-
-    pub fn choose_manner(&mut self, frames: u64, knowledge: &Knowledge, situation: u64) {
-        let manners = [
-            (10.0, Manner::Learned),
-            (knob!("even", 2.0), Manner::Even),
-            (knob!("few", 4.0), Manner::Few),
-            (knob!("repeat", 2.0), Manner::Repeat),
-            (knob!("wait", 1.5), Manner::Wait),
-        ];
-        self.manner = pick(&mut self.rng, &manners);
-        self.few = vec![0.0; knowledge.inputs.kinds.len()];
-        for _ in 0..if self.manner == Manner::Few { self.rng.u8(1..=5) } else { 0 } {
-            let manner = if self.rng.bool() { Manner::Learned } else { Manner::Even };
-            let place = self.choose_kind(manner, knowledge, situation, &[]);
-            self.few[place.unwrap_or_default()] += 1.0;
-        }
-        self.recall = if self.rng.f32() < knob!("recall", 0.5) { 0.9 } else { 0.0 };
-        let slow = 1.0 / (1_u64 << self.rng.u32(1..frames.ilog2().clamp(2, 6))) as f32;
-        (self.pace, self.burst) = pick(
-            &mut self.rng,
-            &[(6.0, (1.0, 0.0)), (1.0, (1.0, 0.6)), (knob!("slow", 1.0), (slow, 0.0))],
-        );
-        self.stickiness = pick(
-            &mut self.rng,
-            &[(4.0, 0.0), (knob!("sticky", 1.0), 0.5), (knob!("sticky", 1.0), 0.9)],
-        );
-    }
-
-    pub fn send_frame(
-        &mut self,
-        seat: &mut Seat,
-        knowledge: &Knowledge,
-        observer: &Observer<'_>,
-    ) -> Result<(), Stop> {
+    pub fn begin(&mut self, context: &Context) {
+        (self.context, self.sent, self.suspects) = (context.clone(), Vec::new(), Vec::new());
         self.refused.clear();
-        let (mut chance, stickiness) = match self.manner {
-            Manner::Bot(bot) if self.rng.u8(..16) > 0 => return self.send_for_bot(bot, seat),
-            Manner::Wait => (0.0, 0.0),
-            Manner::Repeat => (f32::from(self.last_input.is_some() || knob!("repeat_any", 0.0) > 0.0), 1.0),
-            _ => (self.pace, self.stickiness),
-        };
-        let visits = knowledge.statistics.visits.get(&(self.cue + 1)).copied().unwrap_or(0) as f32 / knowledge.inputs.kinds.len() as f32;
-        self.is_aside = false;
-        if self.cue > 0 && self.manner != Manner::Wait && visits > knob!("probe_visits", 1.0) && self.rng.f32() < knob!("probe", 0.25) {
-            let tries = |kind| [&knowledge.statistics, &self.own].map(|it| it.score(Choice::KindIn(kind, self.cue + 1)));
-            let weights = Vec::from_iter(knowledge.inputs.kinds.iter().map(|&kind| {
-                let [known, own] = tries(kind);
-                let anywhere = knowledge.statistics.score(Choice::Kind(kind));
-                let search = knowledge.statistics.score(Choice::Search(kind, observer.situation));
-                let legal = (search.effects + 1.0) / (search.tries + 1.0);
-                (if known.tries + own.tries < 1.0 { legal * (anywhere.tries - anywhere.effects + 1.0) / (anywhere.tries + 1.0) } else { 0.0 } + knob!("probe_finds", 20.0) * known.finds.powi(2) / (known.tries + 1.0).powi(2)) * anywhere.safety(anywhere)
-            }));
-            if self.rng.f32() < weights.iter().sum::<f32>() {
-                let (manner, few) = (std::mem::replace(&mut self.manner, Manner::Few), std::mem::replace(&mut self.few, weights));
-                self.draw(seat, knowledge, observer)?;
-                (self.manner, self.few, self.is_aside) = (manner, few, true);
+    }
+
+    /// Returns for how many frames it holds, in a run of `frames`.
+    pub fn choose_manner(&mut self, frames: u64, bot: Option<usize>, known: &Knowledge) -> u64 {
+        use Manner::{Even, Learned, Repeat, Wait};
+        // Until a few idle ticks were watched, a clock would pass for the effect of an input.
+        if known.statistics.idle + self.own.idle < 4 && self.own.busy == 0 && self.own.counts.len() < 2 && self.manner != Wait {
+            self.manner = Wait;
+            return 4;
+        }
+        let own = pick(&mut self.rng, &[(12.0, Learned), (knob!("even", 3.0), Even), (knob!("repeat", 2.0), Repeat), (knob!("wait", 1.5), Wait)]);
+        self.manner = bot.map_or(own, Manner::Bot);
+        let slow = 1.0 / (1_u64 << self.rng.u32(1..frames.ilog2().clamp(2, 6))) as f32;
+        self.pace = pick(&mut self.rng, &[(6.0, (1.0, 0.0)), (1.0, (1.0, 0.6)), (knob!("slow", 1.0), (slow, 0.0))]);
+        if self.rng.f32() < knob!("keeps", 0.4) { frames } else { self.rng.u64(1..=frames) }
+    }
+
+    pub fn send_frame(&mut self, seat: &mut Seat, known: &Knowledge, reading: &Reading<'_>) -> Result<(), Stop> {
+        let (kinds, key) = (known.inputs.kinds.len() as u64, self.context.last_change % 65536);
+        *self.own.visits.entry(key).or_default() += 1;
+        let visits = known.statistics.visits_to(key) + self.own.visits_to(key);
+        match (self.manner, known.statistics.dictionary.get(&self.context.last_change)) {
+            (Manner::Wait, _) => return Ok(()),
+            (Manner::Bot(bot), _) if self.rng.u8(..16) > 0 => return self.send_for_bot(bot, seat),
+            _ if key > 0 && visits >= kinds && visits < kinds * knob!("drill", 5.0) as u64 && self.rng.f32() < knob!("drill_chance", 0.5) => {
+                let kind = known.inputs.kinds[(visits % kinds) as usize];
+                let score = known.statistics.score(Choice::Kind(kind));
+                if self.rng.f32() < score.safety(score) && self.search(kind, seat, known, reading)? {
+                    self.is_aside = true;
+                    return Ok(());
+                }
+            }
+            (_, Some(inputs)) if self.rng.f32() < knob!("aside", 0.5) => {
+                let input = inputs[below(&mut self.rng, inputs.len())].clone();
+                if self.offer(seat, input, true)? {
+                    self.is_aside = on!("aside_keeps");
+                    return Ok(());
+                }
+            }
+            _ => {}
+        }
+        if self.manner == Manner::Repeat {
+            let Some(last) = self.context.last_input.clone() else { return Ok(()) };
+            let kind = seat.engine.shapes.kind_of(last.index, &last.bytes);
+            if self.offer(seat, last, true)? || self.search(kind, seat, known, reading)? {
                 return Ok(());
             }
         }
+        let mut chance = self.pace.0;
         while seat.has_room() && self.rng.f32() < chance {
-            let answers = knowledge.statistics.answers.get(&self.cue).filter(|_| self.manner != Manner::Repeat && self.rng.f32() < self.recall);
-            let answer = answers.map(|it| it[crate::dice::below(&mut self.rng, it.len()).max(crate::dice::below(&mut self.rng, it.len()))].clone());
-            match answer.or_else(|| self.last_input.clone().filter(|_| self.rng.f32() < stickiness)) {
-                Some(input) if self.offer(seat, input.clone())? => {}
-                _ => self.draw(seat, knowledge, observer)?,
+            let mut weights = self.weights(known).clone();
+            while self.refused.len() < MOST_REFUSALS
+                && let Some(place) = weighted(&mut self.rng, weights.iter().copied())
+                && !self.search(known.inputs.kinds[place], seat, known, reading)?
+            {
+                weights[place] = 0.0;
             }
-            chance = if self.manner == Manner::Repeat { 0.0 } else { self.burst };
+            chance = self.pace.1;
         }
         Ok(())
     }
 
-    /// Learns from the tick that had this frame's inputs. `rarity` is from 0, to 1 for something new.
-    pub fn learn(&mut self, knowledge: &Knowledge, seen: &Observation, rarity: f32) {
+    pub fn was_refused(&self) -> bool {
+        !self.refused.is_empty()
+    }
+
+    /// Learns from the tick that had this frame's inputs, and which may have set a record for the whole search.
+    pub fn learn(&mut self, seat: &Seat, known: &Knowledge, seen: &Observation, is_record: bool) {
         // Of several inputs, there is no telling which had the effect.
         if self.sent.len() <= 1 {
-            let kind =
-                self.sent.first().map(|it| knowledge.engine.shapes.kind_of(it.index, &it.bytes));
-            // Until some idle ticks were watched, a clock would pass for an effect.
-            let is_judged = seen.is_watched && knowledge.statistics.idle > 2;
+            let kind = self.sent.first().map(|it| seat.engine.shapes.kind_of(it.index, &it.bytes));
+            let is_judged = seen.is_watched && known.statistics.idle > 2;
             let counts = self.own.counts.entry(kind).or_default();
             counts.sent += u64::from(kind.is_none());
             counts.watched += u64::from(is_judged);
-            counts.had_an_effect += u64::from(is_judged && (seen.has_sent || seen.has_reacted));
+            counts.had_an_effect += u64::from(is_judged && (seen.has_sent || seen.change.is_some()));
             // A game may refuse an input with an event, so a change of the state counts for more.
             let effects = match seen.is_watched {
-                true => (f32::from(seen.has_reacted) * if seen.is_familiar { knob!("familiar", 0.3) } else { 1.0 })
-                    .max(knob!("event_only", 0.3) * f32::from(seen.has_sent)),
-                false => f32::from(seen.has_sent || knowledge.engine.has_rules).max(0.3),
+                true => f32::from(seen.change.is_some()).max(0.3 * f32::from(seen.has_sent)),
+                false => f32::from(seen.has_sent || seat.engine.has_rules).max(0.3),
             };
-            let finds = if effects > 0.0 && (!seen.is_familiar || !on!("familiar_finds")) { rarity } else { 0.0 };
+            let finds = if effects > 0.0 { seen.rarity } else { 0.0 };
             self.own.add_score(&self.choices, Score { effects, finds, ..Score::TRY });
+            if let (true, [input]) = (is_record, &self.sent[..]) {
+                self.own.dictionary.entry(self.context.last_change).or_default().push(input.clone());
+            }
         }
         if seen.has_moved && !self.sent.is_empty() {
             std::mem::swap(&mut self.suspects, &mut self.choices);
         }
-        self.choices.clear();
+        self.context.last_change = seen.change.unwrap_or(self.context.last_change);
         let last = self.sent.drain(..).next_back();
-        if !self.is_aside { self.last_input = last; }
+        if !std::mem::take(&mut self.is_aside) { self.context.last_input = last; }
+        self.choices.clear();
+        self.numbers.clear();
+        self.refused.clear();
     }
 
     /// Holds a crash, the end of the game or the loss of its progress against the input that came last.
@@ -179,117 +182,75 @@ impl Player {
         self.own.add_score(&std::mem::take(culprits), Score { harms: 1.0, ..Score::default() });
     }
 
-    /// Sends an input if the rules allow it, and returns whether they did.
-    pub fn offer(&mut self, seat: &mut Seat, input: Input) -> Result<bool, Stop> {
-        let is_allowed = match seat.allows(&input, 0) {
+    /// Sends an input unless its type or the rules refuse it, and returns whether it did.
+    pub fn offer(&mut self, seat: &mut Seat, input: Input, obeys_rules: bool) -> Result<bool, Stop> {
+        let is_allowed = match obeys_rules.then(|| seat.allows(&input, 0)) {
             // A rule changes nothing, so play goes on after it has panicked.
-            Err(Stop::Fault(fault)) => {
+            Some(Err(Stop::Fault(fault))) => {
                 if !self.sightings.iter().any(|known| known.fault.is_same(&fault)) {
-                    self.sightings
-                        .push(Sighting { fault, script: lock(&seat.pulse.script).clone() });
+                    let script = lock(&seat.pulse.script).clone();
+                    self.sightings.push(Sighting { fault, script });
                 }
                 seat.take_back_question();
                 false
             }
-            answer => answer?,
+            answer => answer.transpose()?.unwrap_or(true),
         };
-        let is_sent = is_allowed && seat.send(&input, 0);
-        let kind = seat.engine.shapes.kind_of(input.index, &input.bytes);
-        let counts = self.own.counts.entry(Some(kind)).or_default();
-        counts.sent += u64::from(is_sent);
-        counts.refused += u64::from(!is_sent);
-        if is_sent {
-            self.sent.push(input)
-        } else {
-            _ = self.refused.insert(input)
+        let (is_sent, shapes) = (is_allowed && seat.send(&input, 0), &seat.engine.shapes);
+        let counts = self.own.counts.entry(Some(shapes.kind_of(input.index, &input.bytes))).or_default();
+        if !is_sent {
+            counts.refused += 1;
+            self.refused.insert(input);
+            return Ok(false);
         }
-        Ok(is_sent)
+        counts.sent += 1;
+        self.own.seen.insert(shapes.roots[input.index]);
+        shapes.walk(shapes.roots[input.index], &input.bytes, 0, |part| match part.token {
+            Token::Number(number) => self.numbers.push((number.as_float() * STEPS) as i64),
+            _ => self.own.seen.extend(shapes.variant_of(&part)),
+        });
+        self.sent.push(input);
+        Ok(true)
     }
 
-    /// Tries one kind after another, until the rules accept a value.
-    fn draw(
-        &mut self,
-        seat: &mut Seat,
-        knowledge: &Knowledge,
-        observer: &Observer<'_>,
-    ) -> Result<(), Stop> {
-        let (mut manner, mut failed) = (self.manner, Vec::new());
-        if let (Manner::Repeat, Some(last)) = (manner, &self.last_input) && on!("same_kind") {
-            let kind = knowledge.engine.shapes.kind_of(last.index, &last.bytes);
-            (manner, self.few) = (Manner::Few, knowledge.inputs.kinds.iter().map(|&it| f32::from(it == kind)).collect());
-        }
-        while self.refused.len() < knob!("questions", 600.0) as usize
-            && let Some(place) = self.choose_kind(manner, knowledge, observer.situation, &failed)
-        {
-            let kind = knowledge.inputs.kinds[place];
-            let of_kind =
-                [Choice::AnyKind, Choice::Kind(kind), Choice::KindIn(kind, observer.situation), Choice::KindIn(kind, self.cue + 1)];
-            let search = Choice::Search(kind, observer.situation);
-            let past = knowledge.statistics.score(search);
-            let hope = (past.effects + 2.0) / (past.tries + 2.0);
-            let most = if self.rng.f32() < hope * knob!("long_search", 2.0) { MOST_VALUES } else if self.rng.f32() < hope * knob!("any_search", 20.0) { knob!("short_search", 20.0) as u32 } else { 1 };
-            let (mut draws, mut repeats) = (0, 0);
-            while draws < most && repeats < MOST_REPEATS {
-                self.choices.clear();
-                let input = values::make(
-                    kind,
-                    (knowledge, &observer.reading),
-                    &mut self.sources,
-                    &mut self.rng,
-                    &mut self.choices,
-                );
-                let is_repeat = self.refused.contains(&input);
-                (draws, repeats) = (draws + 1, if is_repeat { repeats + 1 } else { 0 });
-                if !is_repeat && self.offer(seat, input)? {
-                    self.choices.extend(of_kind);
-                    self.own.add_score(&[search], Score { effects: 1.0, ..Score::TRY });
-                    return Ok(());
-                }
+    /// Draws values of one kind until the rules accept one, and returns whether they did.
+    fn search(&mut self, kind: usize, seat: &mut Seat, known: &Knowledge, reading: &Reading<'_>) -> Result<bool, Stop> {
+        let situation = self.context.situation;
+        // A kind that is seldom legal here gets fewer values, since there is seldom one to find.
+        let chance = self.rng.f32() / legality(known, kind, situation);
+        let most = if chance < 2.0 { MOST_VALUES } else if chance < 20.0 { 20 } else { 1 };
+        let (mut draws, mut repeats, mut is_found) = (0, 0, false);
+        while !is_found && draws < most && repeats < MOST_REPEATS {
+            let Self { sources, rng, choices, .. } = self;
+            let input = values::make(kind, (&seat.engine.shapes, known, reading), sources, rng, choices);
+            let is_repeat = self.refused.contains(&input);
+            (draws, repeats) = (draws + 1, if is_repeat { repeats + 1 } else { 0 });
+            is_found = !is_repeat && self.offer(seat, input, true)?;
+            if is_found {
+                self.choices.extend([Choice::AnyKind, Choice::Kind(kind), Choice::KindIn(kind, situation)]);
+            } else {
                 self.own.add_score(&self.choices, Score::TRY);
+                self.choices.clear();
             }
-            self.choices.clear();
-            self.own.add_score(&[search], Score::TRY);
-            manner = Manner::Learned;
-            failed.push(place);
         }
-        Ok(())
+        let score = Score { effects: is_found.into(), ..Score::TRY };
+        self.own.add_score(&[Choice::Search(kind, situation)], score);
+        Ok(is_found)
     }
 
-    /// Returns a place among the kinds of inputs.
-    fn choose_kind(
-        &mut self,
-        manner: Manner,
-        knowledge: &Knowledge,
-        situation: u64,
-        except: &[usize],
-    ) -> Option<usize> {
-        let known = &knowledge.statistics;
-        let cue = self.cue + 1;
-        let visits = known.visits.get(&cue).copied().unwrap_or(0) as f32 / knowledge.inputs.kinds.len() as f32;
-        let has_cue = cue > 1 && visits > knob!("cue_visits", 1.0);
+    /// In the order of the kinds of inputs.
+    fn weights(&mut self, known: &Knowledge) -> &Vec<f32> {
+        let (situation, is_even) = (self.context.situation, self.manner == Manner::Even);
         let weigh = |&kind: &usize| {
-            let [all, anywhere, here, after, search] =
-                [Choice::AnyKind, Choice::Kind(kind), Choice::KindIn(kind, situation), Choice::KindIn(kind, cue), Choice::Search(kind, situation)]
-                    .map(|it| known.score(it));
-            // A kind that seldom works may need the right moment, so that is held against it only in part.
-            let merit = if has_cue { after.merit(here, all) } else { here.merit(anywhere, all) } / anywhere.merit(anywhere, all).powf(knob!("forgive", 0.5));
-            let legal = (search.effects + 1.0) / (search.tries + 1.0);
-            let merit = merit / (here.effects + 10.0).powf(knob!("least_played", 0.0)) / legal.max(0.1).powf(knob!("seldom_legal", 0.5));
-            let bonus = if has_cue { knob!("bonus", 2.0) * visits.min(knob!("bonus_cap", 4.0)) / (1.0 + after.tries).powi(2) * legal } else { 0.0 };
-            (if manner == Manner::Even { 1.0 } else { merit + bonus }) * (legal * knob!("illegal", 10.0)).min(1.0) * here.safety(anywhere)
+            let choices = [Choice::AnyKind, Choice::Kind(kind), Choice::KindIn(kind, situation)];
+            let [all, anywhere, here] = choices.map(|choice| known.statistics.score(choice));
+            let legality = legality(known, kind, situation);
+            // A kind that seldom works, or is seldom legal, needs the right moment, and so gets more tries.
+            let merit = here.merit(anywhere, all) / (anywhere.merit(anywhere, all) * legality.max(0.1)).sqrt();
+            (if is_even { 1.0 } else { merit }) * (10.0 * legality).min(1.0) * here.safety(anywhere)
         };
-        let key = if manner == Manner::Even { !situation } else { situation ^ if has_cue { cue } else { 0 } };
-        let weights = match manner {
-            Manner::Few => &self.few,
-            _ => self
-                .weights
-                .entry(key)
-                .or_insert_with(|| knowledge.inputs.kinds.iter().map(weigh).collect()),
-        };
-        let open =
-            |(place, &weight): (usize, &f32)| if except.contains(&place) { 0.0 } else { weight };
-        let _ = on!("x");
-        weighted(&mut self.rng, weights.iter().enumerate().map(open))
+        let weigh_all = || known.inputs.kinds.iter().map(weigh).collect();
+        self.weights.entry((situation, is_even)).or_insert_with(weigh_all)
     }
 
     fn send_for_bot(&mut self, bot: usize, seat: &mut Seat) -> Result<(), Stop> {
@@ -300,9 +261,15 @@ impl Player {
         })?;
         for input in inputs {
             if seat.has_room() {
-                self.offer(seat, input)?;
+                self.offer(seat, input, true)?;
             }
         }
         Ok(())
     }
+}
+
+/// How often a search for a value of this kind has found one in this situation.
+fn legality(known: &Knowledge, kind: usize, situation: u64) -> f32 {
+    let searches = known.statistics.score(Choice::Search(kind, situation));
+    (searches.effects + 1.5) / (searches.tries + 1.5)
 }

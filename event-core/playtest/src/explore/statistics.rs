@@ -4,6 +4,7 @@
 
 use foldhash::{HashMap, HashSet};
 
+use crate::play::Input;
 use crate::report::InputCounts;
 use crate::{knob, on};
 
@@ -13,13 +14,15 @@ const PRIOR_TRIES: f32 = 3.0;
 #[derive(Clone, Default)]
 pub struct Statistics {
     pub paths: HashMap<u64, PathCounts>,
-    /// The watched ticks, in which the state was read before and after: those with no input, and the others.
+    /// The *watched* ticks, in which the state was read before and after: those with no input, and the others.
     pub idle: u64,
     pub busy: u64,
     /// How many of the busy ones changed the state.
     pub moving: u64,
+    /// The ticks that ended in each situation.
     pub visits: HashMap<u64, u64>,
-    pub answers: HashMap<u64, Vec<crate::play::Input>>,
+    /// For a change of the state, the inputs that have set a record right after it.
+    pub dictionary: HashMap<u64, Vec<Input>>,
     pub scores: HashMap<Choice, Score>,
     /// By kind of input. `None` stands for frames that had none.
     pub counts: HashMap<Option<usize>, InputCounts>,
@@ -46,14 +49,14 @@ pub struct PathCounts {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Choice {
+    /// An input of any kind, of one kind, and of one kind in one situation.
     AnyKind,
     Kind(usize),
-    /// A kind in one situation of the game, such as a menu or a phase.
     KindIn(usize, u64),
+    /// To look for a legal value of a kind in a situation. Its effect is to find one.
     Search(usize, u64),
-    /// Any value for a site.
+    /// A value for a site from any source, and from one source.
     Site(usize),
-    /// A value for a site from one source.
     Source(usize, u64),
 }
 
@@ -84,12 +87,11 @@ impl Statistics {
         for (&kind, more) in &other.counts {
             add_fields!(self.counts.entry(kind).or_default(), more, sent refused watched had_an_effect);
         }
+        for (&change, more) in &other.dictionary {
+            self.dictionary.entry(change).or_default().extend_from_slice(more);
+        }
         other.scores.iter().for_each(|(choice, &score)| self.add_score(&[*choice], score));
         other.visits.iter().for_each(|(&it, more)| *self.visits.entry(it).or_default() += more);
-        for (&cue, inputs) in &other.answers {
-            let known = self.answers.entry(cue).or_default();
-            for input in inputs { if !known.contains(input) { known.push(input.clone()); } }
-        }
         self.seen.extend(&other.seen);
     }
 
@@ -107,35 +109,24 @@ impl Statistics {
         self.paths.get(&path).copied().unwrap_or_default()
     }
 
-    /// How much a feature of this path says about progress, from 0 to 1.
-    pub fn worth(&self, path: u64) -> f32 {
-        let counts = self.path(path);
-        // A setting takes whatever value it is sent, so its records are no progress.
-        let is_echo = on!("echo") && counts.echoes * 4 > counts.changes * 3;
-        (if is_echo { 0.05 } else { 1.0 }) / ((counts.changes + 1) as f32).powf(knob!("worth", 0.5))
+    pub fn visits_to(&self, situation: u64) -> u64 {
+        self.visits.get(&situation).copied().unwrap_or_default()
     }
+}
 
-    /// Whether a path changes so often with no input that a change is no effect of one.
-    pub fn moves_by_itself(&self, path: &PathCounts) -> bool {
-        path.idle * 3 > self.idle + 1
-    }
-
-    /// Whether a path changes in most ticks whatever is sent, as a clock does.
-    pub fn is_restless(&self, path: &PathCounts) -> bool {
-        path.idle * 4 > self.idle * 3 + 1 && path.busy * 4 > self.busy * 3 + 1
-    }
-
-    /// After this many frames with inputs and no change, a game is taken to be over.
-    pub fn longest_lull(&self) -> u64 {
-        let usual = (self.busy + 2) / (self.moving + 1);
-        if usual < 32 { 6 + 4 * usual } else { u64::MAX }
+impl PathCounts {
+    /// How much a feature of this path says about progress, from 0 to 1. A setting takes whatever value it is
+    /// sent, so its records say next to nothing.
+    pub fn worth(&self) -> f32 {
+        let is_echo = on!("echo") && self.echoes * 4 > self.changes * 3;
+        (if is_echo { 0.05 } else { 1.0 }) / ((self.changes + 1) as f32).sqrt()
     }
 }
 
 impl Score {
     pub const TRY: Self = Self { tries: 1.0, effects: 0.0, finds: 0.0, harms: 0.0 };
 
-    /// How well a choice has done, where 1 is usual for `all`. While it has few tries, `wider` stands in.
+    /// How well a choice has done, where about 3 is usual for `all`. While it has few tries, `wider` stands in.
     pub fn merit(self, wider: Self, all: Self) -> f32 {
         let relative = |of: fn(Self) -> f32, hope: f32| {
             let usual = (of(all) + 1.0) / (all.tries + 1.0);
@@ -143,9 +134,7 @@ impl Score {
             (of(self) + PRIOR_TRIES * wider) / (self.tries + PRIOR_TRIES) / usual
         };
         // What seems to do nothing may need the right moment, so it keeps a chance.
-        knob!("floor", 0.02)
-            + relative(|it| it.effects, 4.0).powf(knob!("effect_power", 1.0))
-            + knob!("finds", 2.0) * relative(|it| it.finds, 1.0).min(knob!("finds_cap", 8.0))
+        knob!("floor", 0.02) + relative(|it| it.effects, 4.0) + knob!("finds", 2.0) * relative(|it| it.finds, 1.0).min(8.0)
     }
 
     /// From 1 down to nearly 0, for a choice whose effect is always harm.
@@ -153,8 +142,7 @@ impl Score {
         let harmless = |it: Self, untried: f32| {
             ((it.effects - it.harms).max(0.0) + 2.0 * untried) / (it.effects.max(it.harms) + 2.0)
         };
-        let harmless =
-            if on!("safety") { harmless(self, harmless(wider, 1.0)).max(0.1) } else { 1.0 };
+        let harmless = if on!("safety") { harmless(self, harmless(wider, 1.0)).max(knob!("least_safe", 0.15)) } else { 1.0 };
         // `powi` may round differently from platform to platform.
         harmless * harmless * harmless
     }

@@ -10,7 +10,7 @@ use super::statistics::Choice;
 use crate::dice::{below, weighted};
 use crate::error::PlaytestError;
 use crate::play::Input;
-use crate::reading::{Channel, Label, Labels, Path, Reading, Sort, Value};
+use crate::reading::{Label, Labels, Path, Reading, Sort, Value};
 use crate::shapes::{Number, Shapes, Site, Token, put};
 use crate::{knob, on};
 
@@ -106,12 +106,13 @@ impl Inputs {
 
 pub fn make(
     kind: usize,
-    (knowledge, reading): (&Knowledge, &Reading<'_>),
+    (shapes, knowledge, reading): (&Shapes, &Knowledge, &Reading<'_>),
     cache: &mut SourceCache,
     rng: &mut Rng,
     choices: &mut Vec<Choice>,
 ) -> Input {
-    let (shapes, bytes) = (&knowledge.engine.shapes, Vec::with_capacity(32));
+    let bytes = Vec::with_capacity(32);
+    choices.clear();
     let (index, variants) = (shapes.kinds[kind].index, &shapes.kinds[kind].variants);
     let mut maker =
         Maker { shapes, knowledge, reading, cache, rng, choices, variants, owner: None, bytes };
@@ -277,12 +278,7 @@ impl Maker<'_> {
             (1, knob!("same_name", 8.0)),
             (0, knob!("same_sort", 3.0)), (3, knob!("event_sort", 4.0)),
         ] {
-            let paths =
-                reading.paths.iter().enumerate().filter(|(_, (_, path))| match path.channel {
-                    Channel::State => on!("state_values"),
-                    Channel::Events => on!("event_values"),
-                    Channel::Inputs => on!("input_values"),
-                });
+            let paths = reading.paths.iter().enumerate();
             let alike = Vec::from_iter(
                 paths.filter(|(_, (_, path))| fit(site, label, path) == Some(likeness)),
             );
@@ -315,7 +311,7 @@ fn fit(site: &Site, label: Label, path: &Path) -> Option<u8> {
         Sort::Flag | Sort::Length | Sort::Point => false,
     };
     let has_member = label.member != 0 && label.member == path.label.member;
-    fits.then_some(if has_type { 2 } else if has_member { 1 } else if path.channel == Channel::Events { 3 } else { 0 })
+    fits.then_some(if has_type { 2 } else if has_member { 1 } else if !path.is_state { 3 } else { 0 })
 }
 
 /// The next cell, one too many, or a little more than last time.

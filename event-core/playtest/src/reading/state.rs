@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer, ser};
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Channel, LONGEST_VALUE, Label, Reading, Sort, Value, hash, mix};
+use super::{LONGEST_VALUE, Label, Reading, Sort, Value, hash, mix};
 use crate::shapes::Number;
 
 /// From this depth on, a path has only its last name, so that a recursive type has few paths.
@@ -20,11 +20,11 @@ const SHORT_TUPLE: usize = 4;
 impl Reading<'_> {
     /// A state that cannot be serialized is read as far as it goes. Saving it will name the cause.
     pub fn read_state<S: Serialize>(&mut self, state: &S) {
-        self.restart(Channel::State);
+        self.restart(true);
         (self.cost, self.clutter) = (0, 0);
         _ = Place::default().read(self, state);
         // The order of a hash map must not change which value is drawn.
-        let paths = self.paths.values_mut().filter(|path| path.channel == Channel::State);
+        let paths = self.paths.values_mut().filter(|path| path.is_state);
         paths.for_each(|path| path.values.sort_unstable());
     }
 }
@@ -52,7 +52,6 @@ impl Place {
     #[inline]
     fn step(self, name: u64) -> Self {
         let (path, depth) = (mix(self.stem, name), self.label.depth + 1);
-        crate::name(path, || format!("{}.{}", crate::name_of(self.stem), crate::name_of(name)));
         let stem = if depth < NAMED_DEPTH { path } else { self.stem };
         Self { label: Label { path, depth, type_name: 0, ..self.label }, stem }
     }
@@ -165,7 +164,7 @@ impl<'r, 'a> Reader<'r, 'a> {
         let (label, len) = (self.place.label, self.count);
         if self.layout != Layout::Members {
             self.reading.add(label, Sort::Length, len as f64, len);
-            self.reading.clutter += if label.element != 0 || crate::knob!("outer_clutter", 0.0) > 0.0 { (self.filled << 8).isqrt() } else { 0 };
+            self.reading.clutter += if label.element != 0 { (self.filled << 8).isqrt() } else { 0 };
         } else if let Some(point) = self.point.filter(|_| (2..=3).contains(&len)) {
             let path = self.reading.add(label, Sort::Point, 0.0, point as u64);
             path.values.push((label.owner, Value::Whole(point)));

@@ -94,7 +94,7 @@ impl Shapes {
         };
         for (variant, payload) in self.sites[chooser].inside.clone().into_iter().enumerate() {
             let variants = [&kind.variants[..], &[(chooser, variant)]].concat();
-            self.add_kinds(payload, if crate::on!("subkinds") { self.largest_enum(payload) } else { Some(payload) }, Kind { variants, ..kind });
+            self.add_kinds(payload, self.largest_enum(payload), Kind { variants, ..kind });
         }
     }
 
