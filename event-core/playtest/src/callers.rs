@@ -50,21 +50,26 @@ pub fn describe(location: String, frames: &[Frame]) -> (String, Vec<String>) {
     for caller in callers.take_while(|caller| !matches!(caller, Caller::Rayon)) {
         // The panic's own location may be a shorter path to the same line, with another column.
         let is_same = |one: &str, other: &str| line(one).ends_with(line(other));
+        // With no debug info, the nearest function is that location again, so the two are counted apart.
         if let Caller::Game(place) = caller
             && !places.iter().any(|known| is_same(known, &place) || is_same(&place, known))
-            && places.len() < NEAREST
+            && places.iter().filter(|it| has_line(it) == has_line(&place)).count() < NEAREST
         {
             places.push(place);
         }
     }
-    let has_line = places.first().is_some_and(|first| first.contains(".rs:"));
-    let place = if has_line { places.remove(0) } else { location.clone() };
+    let starts_with_line = places.first().is_some_and(|first| has_line(first));
+    let place = if starts_with_line { places.remove(0) } else { location.clone() };
     let inside = (place != location).then(|| format!("inside {location}"));
     (place, inside.into_iter().chain(places.iter().map(|it| format!("called from {it}"))).collect())
 }
 
+fn has_line(place: &str) -> bool {
+    place.contains(".rs:")
+}
+
 fn line(place: &str) -> &str {
-    place.rsplit_once(':').filter(|_| place.contains(".rs:")).map_or(place, |(line, _)| line)
+    place.rsplit_once(':').filter(|_| has_line(place)).map_or(place, |(line, _)| line)
 }
 
 fn is_in_a_library(file: &str) -> bool {

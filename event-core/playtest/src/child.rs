@@ -3,6 +3,7 @@
 //! Only the user's program can make the game. So the child is that program, or just the test that is running,
 //! and it plays the file in place of the first playtest that has the same folder.
 
+use std::convert::Infallible;
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -13,10 +14,11 @@ use std::{env, thread};
 use crate::crew::Crew;
 use crate::engine::Engine;
 use crate::error::PlaytestError;
-use crate::fault::{Fault, FaultKind};
-use crate::folder::error_at;
+use crate::failure::{Failure, Shrinking};
+use crate::fault::{Fault, FaultKind, Sighting};
+use crate::folder::{Trace, error_at};
 use crate::play::Script;
-use crate::seat::Seat;
+use crate::story::narrate;
 
 /// The environment variable that gives a child its file.
 const FILE: &str = "EVENT_PLAYTEST_CHILD";
@@ -31,29 +33,34 @@ pub fn own_file() -> Option<PathBuf> {
 }
 
 /// What a child does. A panic or a hang is no abort, so the parent can play those itself.
-pub fn play_and_exit(engine: &Arc<Engine>, script: Script) -> ! {
+pub fn play_and_exit(engine: &Arc<Engine>, path: &Path) -> Result<Infallible, PlaytestError> {
+    let (Script { origin, play }, ticks) = Trace::read(path, engine)?;
     // `println!` would go to the test harness, which holds it back.
     let tell = |progress: &str| _ = writeln!(io::stdout(), "\n{PROGRESS}{progress}");
-    let play = move |seat: &mut Seat, Script { origin, play }: &Script| {
+    drop(Crew::new(engine, 1).run_one(move |seat| {
         seat.attempt(|seat| {
             tell("0");
-            seat.begin(origin)?;
-            for (frames, steps) in (1_u64..).zip(play.by_frame()) {
+            seat.begin(&origin)?;
+            for (frames, steps) in (1..).zip(play.by_frame()) {
                 tell(&frames.to_string());
                 steps.iter().try_for_each(|step| seat.allows(&step.input, step.tag).map(drop))?;
-                seat.send_all(steps);
-                seat.tick()?;
+                if frames <= ticks {
+                    seat.send_all(steps).and_then(|()| seat.tick())?;
+                }
             }
-            seat.finish_other_threads().and_then(|()| seat.check_save())
+            seat.check_ending(None)
         })
-    };
-    drop(Crew::new(engine, 1).run_one(script, play));
+    }));
     tell(SURVIVED);
     process::exit(0)
 }
 
-/// If the play of this file ends the child, returns how, and the number of frames up to the fatal one.
-pub fn try_file(path: &Path) -> Result<Option<(Fault, u64)>, PlaytestError> {
+/// Returns a failure if the play of this file, which is `script`, ends the child.
+pub fn try_file(
+    engine: &Arc<Engine>,
+    path: &Path,
+    mut script: Script,
+) -> Result<Option<Failure>, PlaytestError> {
     let run = |program: PathBuf| {
         let mut command = Command::new(&program);
         command.args(arguments(&program)).env(FILE, path).env("RUST_BACKTRACE", "0");
@@ -74,9 +81,11 @@ pub fn try_file(path: &Path) -> Result<Option<(Fault, u64)>, PlaytestError> {
              give `keep_in` the same folder in each run, or delete the file\n{errors}"
         )));
     };
+    let Ok(frames) = progress.parse() else { return Ok(None) };
+    script.play = script.play.part(0..frames);
     let message = format!("the game ended the process ({})\n{errors}", output.status);
     let fault = Fault::new(FaultKind::Abort, String::new(), message.trim_end().to_owned());
-    Ok(progress.parse().ok().map(|frames| (fault, frames)))
+    narrate(engine, Sighting { fault, script }, Shrinking::Skipped).map(Some)
 }
 
 /// Cargo builds tests into `deps`, and their harness names each thread after its test.

@@ -11,8 +11,9 @@ use crate::crew::{Crew, Outcome};
 use crate::engine::{Engine, Settings};
 use crate::error::PlaytestError;
 use crate::explore::Explorer;
-use crate::fault::Sighting;
-use crate::play::{Script, Source, State};
+use crate::fault::{Fault, Sighting};
+use crate::kept::Kept;
+use crate::play::Script;
 use crate::progress::Progress;
 use crate::seat::Verdict;
 
@@ -23,15 +24,18 @@ const BATCH: usize = 16;
 /// One play's twins start this much later, so that a clock of whole seconds has moved.
 const PAUSE: Duration = Duration::from_millis(1010);
 
-/// Compares the `recorded` plays whole, and then spends the budget. The explorer gets what is found and spent.
+/// Compares the kept and the `recorded` plays whole, and then spends the budget. The explorer gets what is
+/// found and spent.
 pub fn check(
     engine: &Arc<Engine>,
     explorer: &mut Explorer,
+    kept: &mut Kept,
     recorded: &[Script],
 ) -> Result<(), PlaytestError> {
     let Settings { frames: budget, threads, .. } = engine.settings;
     let (crew, progress) = (Crew::new(engine, threads), Progress::new("checking", budget));
     let mut check = Check { explorer, crew, progress, compared: 0, pause: PAUSE };
+    kept.written.extend(check.compare(&kept.failed_plays, u64::MAX)?);
     check.compare(recorded, u64::MAX)?;
     check.compared = 0;
     while check.left() > 0 && !check.explorer.must_stop() {
@@ -68,35 +72,32 @@ impl Check<'_> {
         Ok(self.explorer.furthest_plays().into_iter().chain(longest.into_iter().rev()).collect())
     }
 
-    fn compare(&mut self, batch: &[Script], mut left: u64) -> Result<(), PlaytestError> {
-        let mut jobs = Vec::new();
+    /// Compares at most `left` frames of some plays, and returns the faults that it has told the explorer of.
+    fn compare(&mut self, batch: &[Script], mut left: u64) -> Result<Vec<Fault>, PlaytestError> {
+        let (mut jobs, mut faults) = (Vec::new(), Vec::new());
         for Script { origin, play } in batch.iter().filter(|_| !self.explorer.must_stop()) {
             // No one play takes all, so that the others get their turn.
             let frames = play.frames.min(left.div_ceil(2));
             if frames > 0 {
-                let mut script = Script { origin: origin.clone(), play: play.part(0..frames) };
-                if origin.source == Source::NewGame {
-                    script.origin.state = State::New;
-                }
-                jobs.push((script, std::mem::take(&mut self.pause)));
+                let script = Script { origin: origin.clone(), play: play.part(0..frames) };
+                jobs.push((script.afresh().unwrap_or(script), std::mem::take(&mut self.pause)));
                 left -= frames;
             }
         }
-        let Outcome { results, hang } = self
-            .crew
-            .run(jobs.clone(), |seat, (script, pause)| compare_twins(seat, script, *pause))?;
-        for ((Script { origin, .. }, _), Verdict { play, fault, ticks }) in
-            jobs.into_iter().zip(results)
-        {
+        let Outcome { results, hang } = self.crew.run(jobs, |seat, (script, pause)| {
+            Ok((script.origin.clone(), compare_twins(seat, script, *pause)?))
+        })?;
+        for (origin, Verdict { play, fault, ticks }) in results {
             self.compared += ticks;
             // One difference brings many others about.
             if let Some(fault) = fault.filter(|_| !self.explorer.must_stop()) {
+                faults.push(fault.clone());
                 self.explorer.sight(Sighting { fault, script: Script { origin, play } });
             }
         }
         hang.into_iter().for_each(|hang| self.explorer.sight(hang));
         self.show_progress();
-        Ok(())
+        Ok(faults)
     }
 
     fn show_progress(&mut self) {

@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use crate::error::PlaytestError;
 use crate::folder::Folder;
 use crate::game::Game;
 use crate::shapes::Shapes;
@@ -18,8 +17,6 @@ pub struct Settings {
     pub shrink_frames: Option<u64>,
 }
 
-pub type NewGame = dyn Fn() -> Result<Box<dyn Game>, PlaytestError> + Send + Sync;
-
 pub struct Engine {
     pub settings: Settings,
     pub shapes: Shapes,
@@ -27,5 +24,5 @@ pub struct Engine {
     pub has_rules: bool,
     pub folder: Option<Folder>,
     /// A game need not be `Send`, so each thread makes its own.
-    pub new_game: Box<NewGame>,
+    pub new_game: Box<dyn Fn() -> Box<dyn Game> + Send + Sync>,
 }

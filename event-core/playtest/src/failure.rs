@@ -4,7 +4,6 @@ use std::io::{self, Write};
 use event_core::inspect::printable;
 
 use crate::fault::{Fault, Stage};
-use crate::play::Source;
 
 /// One way in which a game fails, with a play that leads there.
 ///
@@ -13,8 +12,6 @@ use crate::play::Source;
 #[derive(Clone, PartialEq)]
 pub struct Failure {
     pub(crate) fault: Fault,
-    pub(crate) seed: u64,
-    pub(crate) source: Source,
     pub(crate) inputs: usize,
     pub(crate) frames: u64,
     pub(crate) shrinking: Shrinking,
@@ -105,21 +102,7 @@ impl Display for Failure {
                 writeln!(f, "the failure does not repeat each time; try `check_determinism`")?;
             }
         }
-        write!(
-            f,
-            "{} in {}, from ",
-            counted(self.inputs as u64, "input"),
-            counted(self.frames, "frame")
-        )?;
-        match self.source {
-            Source::NewGame => write!(f, "a new game with seed {}", self.seed)?,
-            Source::Recording(0) => f.write_str("the start of the recording")?,
-            Source::Recording(frame) => write!(f, "the recording's state before frame {frame}")?,
-            Source::Branch => {
-                f.write_str("a save; it needs that load, so try `check_determinism`")?;
-            }
-        }
-        write!(f, "{}{}", if self.inputs > 0 { ":" } else { "" }, self.story)
+        f.write_str(&self.story)
     }
 }
 

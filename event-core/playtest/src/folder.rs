@@ -1,22 +1,25 @@
-//! The folder of `keep_in`. Its files are ordinary recordings, and the start of a name says what one is for.
+//! The folder of `keep_in`. Its files are ordinary recordings, and a playtest names its own as in
+//! `play-0123456789abcdef.evlog`.
 //!
-//! The rest of a name is a hash of the file's bytes, so two folders are merged by copying one into the other.
+//! The start says what a file is for. The digits are a hash of its bytes, so two folders are merged by copying
+//! one into the other.
 
 mod trace;
 
 use std::fmt::Display;
-use std::fs;
-use std::io::Write;
+use std::fs::{self, File};
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
+use event_core::inspect;
 use tempfile::TempPath;
 
 pub use self::trace::Trace;
 use crate::error::PlaytestError;
 use crate::sync::lock;
 
-/// A play that failed. So is any recording whose name starts in none of these ways.
+/// A play that failed. So is any recording that the user has added.
 pub const FAILURE: &str = "failure-";
 /// A play that ended the process, and so is tried in a child process first.
 pub const ABORT: &str = "abort-";
@@ -42,13 +45,8 @@ impl Folder {
     pub fn files(&self, sort: &str) -> Result<Vec<PathBuf>, PlaytestError> {
         let mut paths = Vec::new();
         for entry in fs::read_dir(&self.path).map_err(error_at(&self.path))? {
-            let entry = entry.map_err(error_at(&self.path))?;
-            let (path, name) = (entry.path(), entry.file_name());
-            let starts = |sort: &&str| name.as_encoded_bytes().starts_with(sort.as_bytes());
-            let own_sort = [ABORT, PLAY, RUNNING].into_iter().find(starts).unwrap_or(FAILURE);
-            if own_sort == sort && path.extension().is_some_and(|it| it == EXTENSION) {
-                paths.push(path);
-            }
+            let path = entry.map_err(error_at(&self.path))?.path();
+            paths.extend((sort_of(&path) == Some(sort)).then_some(path));
         }
         paths.sort();
         Ok(paths)
@@ -56,11 +54,10 @@ impl Folder {
 
     /// The file appears whole or not at all, since another playtest may be reading the folder.
     pub fn write(&self, sort: &str, recording: &[u8]) -> Result<PathBuf, PlaytestError> {
-        let hash = xxhash_rust::xxh3::xxh3_64(recording);
-        let path = self.path.join(format!("{sort}{hash:016x}.{EXTENSION}"));
-        let create = |path: &Path| fs::File::create_new(path);
+        let path = self.path.join(file_name(sort, xxhash_rust::xxh3::xxh3_64(recording)));
         let write = || {
-            let mut file = tempfile::Builder::new().make_in(&self.path, create)?;
+            let mut file =
+                tempfile::Builder::new().make_in(&self.path, |it| File::create_new(it))?;
             file.write_all(recording)?;
             file.into_temp_path().persist(&path).map_err(|error| error.error)
         };
@@ -71,6 +68,29 @@ impl Folder {
     pub fn remove_own_traces(&self) {
         lock(&self.traces).clear();
     }
+}
+
+fn file_name(sort: &str, hash: u64) -> String {
+    format!("{sort}{hash:016x}.{EXTENSION}")
+}
+
+/// A playtest deletes some of its own files, so only a name of exactly its own form counts as one.
+fn sort_of(path: &Path) -> Option<&'static str> {
+    let name = path.file_name()?.to_string_lossy();
+    let digits = name.split(['-', '.']).nth(1).unwrap_or_default();
+    let is_own =
+        |sort: &&str| u64::from_str_radix(digits, 16).is_ok_and(|it| name == file_name(sort, it));
+    // A hidden file may be one that another playtest is still writing.
+    let is_added = || !name.starts_with('.') && path.is_file() && is_recording(path);
+    [ABORT, PLAY, RUNNING].into_iter().find(is_own).or_else(|| is_added().then_some(FAILURE))
+}
+
+/// The extension counts too, so that a recording with a damaged start is an error, and is not passed over.
+fn is_recording(path: &Path) -> bool {
+    let mut start = Vec::new();
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(EXTENSION))
+        || File::open(path).and_then(|file| file.take(64).read_to_end(&mut start)).is_ok()
+            && inspect::is_recording(&start)
 }
 
 pub fn error_at<E: Display>(path: &Path) -> impl Fn(E) -> PlaytestError + use<E> {

@@ -1,6 +1,7 @@
 //! The user's game behind a trait, so that the rest of the crate is compiled once, and not for each game.
 
 use std::io::Write;
+use std::mem;
 use std::panic::Location;
 use std::sync::Arc;
 
@@ -10,11 +11,13 @@ use event_core::{CodecError, Mismatch, Recorder, RecordingError, Registry, Runne
 use fastrand::Rng;
 
 use crate::error::PlaytestError;
+use crate::failure::Failure;
 use crate::fault::Stop;
 use crate::panics::catch;
 use crate::play::{Input, Origin, State};
 use crate::pulse::patiently;
 use crate::reading::Reading;
+use crate::recording::with_metadata;
 
 /// No report is written from the runner's memory, so a little will do.
 const MEMORY: usize = 1 << 20;
@@ -24,7 +27,9 @@ type Invariant<S> = dyn Fn(&S, &Events<S>) + Send + Sync;
 type Bot<S> = dyn Fn(&S, &Events<S>, &mut Events<S>, &mut Rng) + Send + Sync;
 /// It is given a registry in which one input is readable.
 type Rule<S> = dyn Fn(&S, &mut Events<S>) -> bool + Send + Sync;
-pub type Metadata<'a> = &'a [(&'a str, &'a str)];
+type Stored<T = ()> = Result<T, RecordingError>;
+type File = Box<dyn Write + Send>;
+type Visitor<'a> = &'a mut dyn FnMut(Sent<'_>);
 
 /// The user's closures.
 pub struct Closures<S: Simulation> {
@@ -57,41 +62,32 @@ pub enum Target {
 pub trait Game {
     /// Returns whether the game may have kept something of an earlier play.
     fn begin(&mut self, origin: &Origin, target: Target) -> Result<bool, Stop>;
-    /// Takes a saved state as it is, for a game whose `restore` fails.
-    fn begin_unrestored(&mut self, state: &State) -> Result<(), RecordingError>;
+    /// Whether the game is known to have the default `restore`.
+    fn restores_by_default(&self) -> bool;
     /// Gives the game up, and ends its recording.
     fn abandon(&mut self);
     fn allows(&mut self, input: &Input) -> bool;
     /// Returns whether the input's type accepted the bytes.
     fn send(&mut self, input: &Input) -> bool;
-    fn ask_bot(
-        &mut self,
-        bot: usize,
-        rng: &mut Rng,
-        each: &mut dyn FnMut(Sent<'_>),
-    ) -> Result<(), Stop>;
-    fn tick(&mut self) -> Result<(), RecordingError>;
+    fn ask_bot(&mut self, bot: usize, rng: &mut Rng, each: Visitor<'_>) -> Result<(), Stop>;
+    fn tick(&mut self) -> Stored;
     /// Records the next frame's inputs, and does not run its tick.
     fn halt(&mut self);
     fn check_invariants(&self);
-    fn for_each_sent(&mut self, each: &mut dyn FnMut(Sent<'_>)) -> Result<(), CodecError>;
+    fn for_each_sent(&mut self, each: Visitor<'_>) -> Result<(), CodecError>;
     fn read_state(&self, reading: &mut Reading);
     fn senders(&mut self, index: usize) -> Vec<Option<&'static Location<'static>>>;
     fn describe(&self, index: usize, bytes: &[u8]) -> Option<String>;
-    fn migrate(&mut self, block: &Block<'_>) -> Result<(usize, Vec<u8>), RecordingError>;
-    fn check_save(&self) -> Result<(), RecordingError>;
-    fn snapshot(&self) -> Result<Snapshot, RecordingError>;
-    fn first_difference(&self, snapshot: &Snapshot) -> Result<Option<Mismatch>, RecordingError>;
+    fn migrate(&mut self, block: &Block<'_>) -> Stored<(usize, Vec<u8>)>;
+    fn check_save(&self) -> Stored;
+    fn snapshot(&self) -> Stored<Snapshot>;
+    fn first_difference(&self, snapshot: &Snapshot) -> Stored<Option<Mismatch>>;
     /// The state with its hash maps in their own order, which a save does not show.
     fn unsorted_state(&self) -> Vec<u8>;
-    fn record_to(
-        &mut self,
-        file: Box<dyn Write + Send>,
-        metadata: Metadata<'_>,
-    ) -> Result<(), RecordingError>;
-    fn finish(&mut self) -> Result<(), RecordingError>;
-    /// A recording with no state and no frame, which stands for a new game.
-    fn empty_recording(&self, metadata: Metadata<'_>) -> Result<Vec<u8>, RecordingError>;
+    fn record_to(&mut self, file: File, origin: &Origin, failure: Option<&Failure>) -> Stored;
+    fn finish(&mut self) -> Stored;
+    /// Records a play of no frames without beginning it, for a game that may fail as it is made or restored.
+    fn record_start(&mut self, file: File, origin: &Origin, failure: Option<&Failure>) -> Stored;
 }
 
 pub struct RunnerGame<S: Simulation> {
@@ -102,8 +98,10 @@ pub struct RunnerGame<S: Simulation> {
     /// The seed that the runner's game was made with. It is `None` after a panic, which may have left the
     /// game half changed.
     seed: Option<u64>,
-    /// Whether the game is known to have the default `restore`, so that it never needs a new game.
+    /// With the default `restore`, a saved state never needs a new game.
     restores_by_default: bool,
+    /// The game that was played last, while the runner holds a state that was not restored.
+    set_aside: Option<S>,
     /// Where a bot sends, and where a rule reads.
     scratch: Box<S::Events>,
 }
@@ -111,9 +109,10 @@ pub struct RunnerGame<S: Simulation> {
 const NOT_BEGUN: &str = "a play starts with `begin`";
 
 impl<S: Simulation> RunnerGame<S> {
-    pub fn new(closures: Closures<S>) -> Result<Self, PlaytestError> {
-        let (tap, scratch) = (Tap::new()?, Box::default());
-        Ok(Self { closures, tap, runner: None, seed: None, restores_by_default: false, scratch })
+    pub fn new(closures: Closures<S>) -> Self {
+        let tap = Tap::new().expect("the schema was traced as the playtest began");
+        let (runner, seed, restores_by_default, set_aside, scratch) = Default::default();
+        Self { closures, tap, runner, seed, restores_by_default, set_aside, scratch }
     }
 
     fn runner(&self) -> &Runner<S> {
@@ -124,7 +123,7 @@ impl<S: Simulation> RunnerGame<S> {
         self.runner.as_mut().expect(NOT_BEGUN)
     }
 
-    fn start(&mut self, seed: u64) -> Result<(), RecordingError> {
+    fn start(&mut self, seed: u64) -> Stored {
         let game = (self.closures.new_game)(seed);
         if let Some(runner) = &mut self.runner {
             return runner.restart(game);
@@ -133,11 +132,7 @@ impl<S: Simulation> RunnerGame<S> {
         Ok(())
     }
 
-    fn load(
-        &mut self,
-        state: &State,
-        restore: impl FnOnce(&mut S, S),
-    ) -> Result<(), RecordingError> {
+    fn load(&mut self, state: &State, restore: impl FnOnce(&mut S, S)) -> Stored {
         match state {
             State::New => Ok(()),
             State::Recorded(save) => tools::load_with(self.runner_mut(), save, restore),
@@ -155,19 +150,19 @@ impl<S: Simulation> Game for RunnerGame<S> {
         if must_start {
             self.start(*seed).map_err(PlaytestError::from)?;
         }
-        let mut by_default = self.restores_by_default;
+        let (mut by_default, last_game) = (self.restores_by_default, self.set_aside.take());
         let new_game =
             (!must_start && !is_reused && !by_default).then(|| (self.closures.new_game)(*seed));
         self.load(state, |game, saved| {
-            new_game.into_iter().for_each(|new_game| *game = new_game);
+            new_game.or(last_game).into_iter().for_each(|target| *game = target);
             by_default = tools::restores_by_default(game, saved);
         })?;
         (self.seed, self.restores_by_default) = (Some(*seed), by_default);
         Ok(is_reused && !by_default)
     }
 
-    fn begin_unrestored(&mut self, state: &State) -> Result<(), RecordingError> {
-        self.load(state, |game, saved| *game = saved)
+    fn restores_by_default(&self) -> bool {
+        self.restores_by_default
     }
 
     fn abandon(&mut self) {
@@ -188,12 +183,7 @@ impl<S: Simulation> Game for RunnerGame<S> {
         accepts(&mut self.tap, input, self.runner.as_mut().expect(NOT_BEGUN).inputs())
     }
 
-    fn ask_bot(
-        &mut self,
-        bot: usize,
-        rng: &mut Rng,
-        each: &mut dyn FnMut(Sent<'_>),
-    ) -> Result<(), Stop> {
+    fn ask_bot(&mut self, bot: usize, rng: &mut Rng, each: Visitor<'_>) -> Result<(), Stop> {
         self.scratch.clear();
         let runner = self.runner.as_ref().expect(NOT_BEGUN);
         catch(|| self.closures.bots[bot](runner.state(), runner.events(), &mut self.scratch, rng))
@@ -204,7 +194,7 @@ impl<S: Simulation> Game for RunnerGame<S> {
         Ok(self.tap.for_each_sent(&self.scratch, each)?)
     }
 
-    fn tick(&mut self) -> Result<(), RecordingError> {
+    fn tick(&mut self) -> Stored {
         let seed = self.seed.take();
         self.runner_mut().step().map(|()| self.seed = seed)
     }
@@ -218,7 +208,7 @@ impl<S: Simulation> Game for RunnerGame<S> {
         self.closures.invariants.iter().for_each(|check| check(runner.state(), runner.events()));
     }
 
-    fn for_each_sent(&mut self, each: &mut dyn FnMut(Sent<'_>)) -> Result<(), CodecError> {
+    fn for_each_sent(&mut self, each: Visitor<'_>) -> Result<(), CodecError> {
         self.tap.for_each_sent(self.runner.as_ref().expect(NOT_BEGUN).events(), each)
     }
 
@@ -234,19 +224,19 @@ impl<S: Simulation> Game for RunnerGame<S> {
         self.tap.describe(index, bytes).ok()
     }
 
-    fn migrate(&mut self, block: &Block<'_>) -> Result<(usize, Vec<u8>), RecordingError> {
+    fn migrate(&mut self, block: &Block<'_>) -> Stored<(usize, Vec<u8>)> {
         self.tap.migrate(block)
     }
 
-    fn check_save(&self) -> Result<(), RecordingError> {
+    fn check_save(&self) -> Stored {
         self.runner().save().map(drop)
     }
 
-    fn snapshot(&self) -> Result<Snapshot, RecordingError> {
+    fn snapshot(&self) -> Stored<Snapshot> {
         Snapshot::of(self.runner())
     }
 
-    fn first_difference(&self, snapshot: &Snapshot) -> Result<Option<Mismatch>, RecordingError> {
+    fn first_difference(&self, snapshot: &Snapshot) -> Stored<Option<Mismatch>> {
         snapshot.first_difference(self.runner())
     }
 
@@ -254,20 +244,28 @@ impl<S: Simulation> Game for RunnerGame<S> {
         rmp_serde::to_vec(self.runner().state()).unwrap_or_default()
     }
 
-    fn record_to(
-        &mut self,
-        file: Box<dyn Write + Send>,
-        metadata: Metadata<'_>,
-    ) -> Result<(), RecordingError> {
-        self.runner_mut().record_to(file, metadata)
+    fn record_to(&mut self, file: File, origin: &Origin, failure: Option<&Failure>) -> Stored {
+        with_metadata(origin, failure, |metadata| self.runner_mut().record_to(file, metadata))
     }
 
-    fn finish(&mut self) -> Result<(), RecordingError> {
+    fn finish(&mut self) -> Stored {
         self.runner_mut().finish()
     }
 
-    fn empty_recording(&self, metadata: Metadata<'_>) -> Result<Vec<u8>, RecordingError> {
-        Recorder::<S::Events, _>::seekable(Vec::new(), metadata)?.finish()
+    fn record_start(&mut self, file: File, origin: &Origin, failure: Option<&Failure>) -> Stored {
+        let _patience = patiently();
+        if matches!(origin.state, State::New) {
+            let recorder =
+                with_metadata(origin, failure, |it| Recorder::<S::Events, _>::seekable(file, it));
+            return recorder?.finish().map(drop);
+        }
+        if self.runner.is_none() {
+            self.start(origin.seed)?;
+        }
+        let mut own_game = None;
+        self.load(&origin.state, |game, saved| own_game = Some(mem::replace(game, saved)))?;
+        self.set_aside = own_game;
+        self.record_to(file, origin, failure).map(|()| self.abandon())
     }
 }
 

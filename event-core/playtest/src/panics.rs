@@ -2,7 +2,6 @@
 //! the hook that was there before.
 
 use std::any::Any;
-use std::cell::OnceCell;
 use std::collections::VecDeque;
 use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe, PanicHookInfo};
@@ -11,6 +10,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, Weak};
 
 use crate::fault::{Fault, FaultKind, Stage};
+use crate::pulse::Pulse;
 use crate::sync::lock;
 use crate::{callers, threads};
 
@@ -23,7 +23,6 @@ const FATAL: [&str; 4] =
 /// The panics of one seat's threads.
 #[derive(Default)]
 pub struct Notes {
-    thread_name: String,
     latest: Mutex<VecDeque<Note>>,
     has_news: AtomicBool,
     /// The first panic on another thread that no tick was told of.
@@ -35,12 +34,6 @@ struct Note {
     location: String,
     frames: Vec<backtrace::Frame>,
 }
-
-thread_local! {
-    static OWN: OnceCell<Arc<Notes>> = const { OnceCell::new() };
-}
-
-static ALL: Mutex<Vec<Weak<Notes>>> = Mutex::new(Vec::new());
 
 struct Installed {
     users: usize,
@@ -90,18 +83,6 @@ fn address<T: ?Sized>(value: &T) -> usize {
 }
 
 impl Notes {
-    pub fn for_threads_named(thread_name: String) -> Arc<Self> {
-        let (notes, mut all) = (Arc::new(Self { thread_name, ..Self::default() }), lock(&ALL));
-        all.retain(|notes| notes.strong_count() > 0);
-        all.push(Arc::downgrade(&notes));
-        notes
-    }
-
-    /// Makes this thread's panics silent, for good.
-    pub fn adopt_thread(self: &Arc<Self>) {
-        OWN.with(|own| drop(own.set(Arc::clone(self))));
-    }
-
     /// Takes the panic of a job from `rayon::spawn`, for which rayon would abort a real game.
     pub fn keep_unheard(&self, payload: &(dyn Any + Send)) {
         let fault = fault(payload);
@@ -120,16 +101,16 @@ impl Notes {
 
 /// Returns whether the panic should be silent.
 fn note(panic: &PanicHookInfo<'_>) -> bool {
-    let own = own_notes();
-    let Some(notes) = own.clone().or_else(notes_of_parent) else { return false };
+    let own = Pulse::of_this_thread();
+    let Some(pulse) = own.clone().or_else(Pulse::of_parent) else { return false };
     let location = panic.location().map(ToString::to_string).unwrap_or_default();
     let note = Note { message: message(panic.payload()), location, frames: callers::capture() };
     if own.is_none() {
         let fault = note.into_fault();
-        lock(&notes.unheard).get_or_insert(fault);
+        lock(&pulse.notes.unheard).get_or_insert(fault);
     } else {
-        let (is_fatal, mut latest) =
-            (FATAL.iter().any(|it| note.message.starts_with(it)), lock(&notes.latest));
+        let is_fatal = FATAL.iter().any(|start| note.message.starts_with(start));
+        let mut latest = lock(&pulse.notes.latest);
         let excess = latest.len().saturating_sub(if is_fatal { 2 } else { MAX_NOTES });
         latest.drain(..excess);
         latest.push_back(note);
@@ -138,17 +119,8 @@ fn note(panic: &PanicHookInfo<'_>) -> bool {
             _ = writeln!(io::stderr(), "the game panicked at {location}: {message}");
         }
     }
-    notes.has_news.store(true, Relaxed);
+    pulse.notes.has_news.store(true, Relaxed);
     own.is_some()
-}
-
-fn own_notes() -> Option<Arc<Notes>> {
-    OWN.try_with(|notes| notes.get().cloned()).ok().flatten()
-}
-
-fn notes_of_parent() -> Option<Arc<Notes>> {
-    let name = threads::inherited_name()?;
-    lock(&ALL).iter().filter_map(Weak::upgrade).find(|notes| notes.thread_name == name)
 }
 
 fn message(payload: &dyn Any) -> String {
@@ -164,8 +136,8 @@ pub fn catch<T>(work: impl FnOnce() -> T) -> Result<T, Fault> {
 /// The game may have caught other panics, and rayon passes on only one of several.
 fn fault(payload: &dyn Any) -> Fault {
     let message = message(payload);
-    let note = own_notes().and_then(|notes| {
-        let mut latest = lock(&notes.latest);
+    let note = Pulse::of_this_thread().and_then(|pulse| {
+        let mut latest = lock(&pulse.notes.latest);
         latest.iter().rposition(|note| note.message == message).and_then(|it| latest.remove(it))
     });
     let unknown = || Fault::new(FaultKind::Panic, "an unknown place".to_owned(), message);

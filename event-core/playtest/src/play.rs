@@ -52,6 +52,11 @@ impl Play {
         self.steps.push(Step { frame: self.frames, input, tag: self.steps.len() });
     }
 
+    /// Adds other plays, one after another.
+    pub fn extend<'a>(&mut self, others: impl IntoIterator<Item = &'a Self>) {
+        others.into_iter().for_each(|other| self.append(other, 0..other.frames));
+    }
+
     /// Adds some of the frames of another play.
     pub fn append(&mut self, other: &Self, frames: Range<u64>) {
         let [first, end] = [frames.start, frames.end]
@@ -116,19 +121,33 @@ pub enum State {
     Taken(Snapshot),
 }
 
-/// What a reader is told of an origin.
+/// Where an origin comes from, and so who made its play.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Source {
-    NewGame,
+    NewGame(Author),
     /// The state before this frame of a recording.
-    Recording(u64),
+    Recording(u64, Author),
     /// A state that the search had saved.
     Branch,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Author {
+    /// It sends only what the rules allow, so an input that they come to refuse is left out of its plays.
+    Search,
+    /// What a player did is a fact, so it is played whatever the rules say.
+    Player,
+}
+
+impl Source {
+    pub fn obeys_rules(self) -> bool {
+        !matches!(self, Self::NewGame(Author::Player) | Self::Recording(_, Author::Player))
+    }
+}
+
 impl Origin {
     pub fn new_game(seed: u64) -> Self {
-        Self { seed, state: State::New, source: Source::NewGame, history: None }
+        Self { seed, state: State::New, source: Source::NewGame(Author::Search), history: None }
     }
 }
 
@@ -144,10 +163,25 @@ impl Script {
     pub fn whole(&self) -> Self {
         let Some(history) = &self.origin.history else { return self.clone() };
         let histories = std::iter::successors(Some(history), |it| it.earlier.as_ref());
-        let mut parts = Vec::from_iter(histories.map(|it| &it.play));
-        parts.insert(0, &self.play);
+        let parts = Vec::from_iter(histories.map(|it| &it.play));
         let mut play = Play::default();
-        parts.into_iter().rev().for_each(|part| play.append(part, 0..part.frames));
+        play.extend(parts.into_iter().rev().chain([&self.play]));
         Self { origin: history.first.clone(), play }
+    }
+
+    /// If the play starts from a stored copy of a new game, returns it with that game made anew.
+    pub fn afresh(&self) -> Option<Self> {
+        let Origin { state, source, .. } = &self.origin;
+        let is_stored = matches!(source, Source::NewGame(_)) && !matches!(state, State::New);
+        let origin = Origin { state: State::New, ..self.origin.clone() };
+        is_stored.then(|| Self { origin, play: self.play.clone() })
+    }
+
+    /// The same play, as one that the search made.
+    pub fn under_rules(mut self) -> Self {
+        if let Source::NewGame(author) | Source::Recording(_, author) = &mut self.origin.source {
+            *author = Author::Search;
+        }
+        self
     }
 }

@@ -15,7 +15,7 @@ use crate::error::PlaytestError;
 use crate::failure::Failure;
 use crate::game::{Closures, RunnerGame};
 use crate::report::Report;
-use crate::session::Session;
+use crate::session::{Goal, Session};
 use crate::shapes::Shapes;
 
 /// Plays a [`Simulation`] by itself. The [crate](crate) has an example.
@@ -83,8 +83,9 @@ impl<S: Simulation + 'static> Playtest<S> {
     /// Says which values of one input a player can send in this state. Give it your game's own check of
     /// its rules, and the search plays legal moves of every kind. A panic in it is a failure of the game.
     ///
-    /// It holds for bots and for shrinking too, but what a recording has is played as it is. It sees the
-    /// state before the frame, so if one input can make the next illegal, set `inputs_per_frame(1)`.
+    /// It holds for bots, for shrinking and for the replay of a play that the search made, but a player's
+    /// recording is played as it is. It sees the state before the frame, so if one input can make the next
+    /// illegal, set `inputs_per_frame(1)`.
     pub fn allow<E: EventOf<S::Events>>(
         mut self,
         rule: impl Fn(&S, &E) -> bool + Send + Sync + 'static,
@@ -121,8 +122,8 @@ impl<S: Simulation + 'static> Playtest<S> {
     /// Makes the playtest last between runs, in a folder that it creates. Give each playtest its own.
     ///
     /// Each failure is written there, shrunk, and is replayed first from then on, as is any recording
-    /// that you add. [`explore`](Self::explore) also keeps the plays that got furthest, and goes on from
-    /// them. To merge two folders, copy the files of one into the other.
+    /// that you add outside of its subfolders. [`explore`](Self::explore) also keeps the plays that got
+    /// furthest, and goes on from them. To merge two folders, copy the files of one into the other.
     ///
     /// If the game aborts the process, that play stays in the folder too. The next run tries it in a
     /// child process, which runs your test or your program again up to this playtest. If it still aborts,
@@ -152,7 +153,7 @@ impl<S: Simulation + 'static> Playtest<S> {
     /// If no event is marked, an input has no value, the rules refuse every input, a new game cannot be
     /// stored, a recording or the folder cannot be read, or a bot panics.
     pub fn explore(&self) -> Result<Report, PlaytestError> {
-        self.begin()?.explore(&self.recordings)
+        self.begin()?.search(Goal::Failures, &self.recordings)
     }
 
     /// Explores, and runs each frame of those plays again: in a second game, after a save and a load, and
@@ -166,7 +167,7 @@ impl<S: Simulation + 'static> Playtest<S> {
     ///
     /// As for [`explore`](Self::explore).
     pub fn check_determinism(&self) -> Result<Report, PlaytestError> {
-        self.begin()?.check_determinism(&self.recordings)
+        self.begin()?.search(Goal::Differences, &self.recordings)
     }
 
     /// Shrinks the first failure of a recording, or returns `None` if it has none.
@@ -182,7 +183,8 @@ impl<S: Simulation + 'static> Playtest<S> {
     }
 
     /// Feeds a recording's inputs to this build, and returns its first failure, unshrunk. It compares
-    /// nothing, so the rules of the game may have changed.
+    /// nothing, so the rules of the game may have changed. The file of a failure from a new game is played
+    /// from this build's new game, and that of one that did not always repeat is played up to 200 times.
     ///
     /// If the recording ended in a failure, a patch may only have delayed that. So the game then runs on
     /// with no input, for 1,000 frames or the length of the play. The file of a [`Failure`] is also played
@@ -207,7 +209,7 @@ impl<S: Simulation + 'static> Playtest<S> {
             bots: closures.bots.len(),
             has_rules: !closures.rules.is_empty(),
             folder: None,
-            new_game: Box::new(move || Ok(Box::new(RunnerGame::new(closures.clone())?))),
+            new_game: Box::new(move || Box::new(RunnerGame::new(closures.clone()))),
         };
         Session::begin(engine, self.folder.as_deref())
     }

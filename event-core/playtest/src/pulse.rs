@@ -1,59 +1,79 @@
-//! How a thread that plays shows the one that waits for it that its game does not hang.
+//! What a seat's threads share with the thread that watches them, and with the panic hook.
 
 use std::cell::OnceCell;
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, Weak};
 
+use crate::panics::Notes;
 use crate::play::{Origin, Play, Script};
+use crate::sync::lock;
+use crate::threads;
 
-/// The alignment keeps the pulses of two threads off one cache line.
+/// The alignment keeps the pulses of two seats off one cache line.
 #[repr(align(128))]
 pub struct Pulse {
+    pub thread_name: String,
     /// It moves at least once for each tick.
     pub beats: AtomicU64,
-    /// Whether the thread does something other than a tick, which may rightly take long.
-    pub needs_patience: AtomicBool,
+    /// How many tasks are under way that are not ticks, and so may rightly take long.
+    pub slow_tasks: AtomicUsize,
     pub job: AtomicUsize,
     /// What has been played since the game last began, with the frame that is running.
     pub script: Mutex<Script>,
+    pub notes: Notes,
 }
 
 thread_local! {
     static OWN: OnceCell<Arc<Pulse>> = const { OnceCell::new() };
 }
 
+static ALL: Mutex<Vec<Weak<Pulse>>> = Mutex::new(Vec::new());
+
 impl Pulse {
     pub fn new() -> Arc<Self> {
-        let (beats, needs_patience, job) = Default::default();
+        static MADE: AtomicUsize = AtomicUsize::new(0);
+        let thread_name = format!("play {}", MADE.fetch_add(1, Relaxed));
+        let (beats, slow_tasks, job, notes) = Default::default();
         let script = Mutex::new(Script { origin: Origin::new_game(0), play: Play::default() });
-        Arc::new(Self { beats, needs_patience, job, script })
+        let pulse = Arc::new(Self { thread_name, beats, slow_tasks, job, script, notes });
+        let mut all = lock(&ALL);
+        all.retain(|pulse| pulse.strong_count() > 0);
+        all.push(Arc::downgrade(&pulse));
+        pulse
     }
 
-    /// Makes this the pulse of the current thread.
+    /// Makes this the pulse of the current thread, whose panics are silent from now on.
     pub fn adopt_thread(self: &Arc<Self>) {
         OWN.with(|own| drop(own.set(Arc::clone(self))));
     }
 
-    /// Only one thread writes the count.
+    pub fn of_this_thread() -> Option<Arc<Self>> {
+        OWN.try_with(|own| own.get().cloned()).ok().flatten()
+    }
+
+    /// The pulse of the seat whose game started the current thread.
+    pub fn of_parent() -> Option<Arc<Self>> {
+        let name = threads::inherited_name()?;
+        lock(&ALL).iter().filter_map(Weak::upgrade).find(|pulse| pulse.thread_name == name)
+    }
+
+    /// Only a change matters, so a beat may be lost in a race, and needs no atomic addition.
     pub fn beat(&self) {
         self.beats.store(self.beats.load(Relaxed) + 1, Relaxed);
     }
 }
 
-/// Until the result is dropped, this thread is not held to the limit on a tick.
+/// Until the result is dropped, this thread's seat is not held to the limit on a tick.
 pub fn patiently() -> impl Sized {
-    struct Patience;
-    fn set(needs_patience: bool) {
-        OWN.with(|own| {
-            own.get().inspect(|pulse| pulse.beat());
-            own.get().inspect(|pulse| pulse.needs_patience.store(needs_patience, Relaxed));
-        });
-    }
+    struct Patience(Arc<Pulse>);
     impl Drop for Patience {
         fn drop(&mut self) {
-            set(false);
+            self.0.beat();
+            self.0.slow_tasks.fetch_sub(1, Relaxed);
         }
     }
-    set(true);
-    Patience
+    let pulse = Pulse::of_this_thread()?;
+    pulse.beat();
+    pulse.slow_tasks.fetch_add(1, Relaxed);
+    Some(Patience(pulse))
 }

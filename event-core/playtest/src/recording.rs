@@ -1,35 +1,43 @@
 //! Reads the inputs and the states of a recording.
 
-use std::io::Read;
+use std::fs::File;
+use std::io::{BufReader, Read};
+use std::path::Path;
 
+use event_core::RecordingError::{Corrupt, Truncated};
 use event_core::inspect::{Block, Entry, Reader};
 use event_core::{CheckpointKind, RecordingError};
 
 use crate::engine::Engine;
 use crate::error::PlaytestError;
-use crate::game::Game;
-use crate::play::{Input, Origin, Play, Script, Source, State};
-use crate::shapes::Shapes;
+use crate::failure::{Failure, Shrinking};
+use crate::folder::error_at;
+use crate::play::{Author, Input, Origin, Play, Script, Source, State};
 
 /// The name of the value in a recording's metadata that the user's closure is given.
 const SEED: &str = "seed";
-/// A recording that has this, with a seed, starts with that new game.
-const NEW_GAME: (&str, &str) = ("start", "new game");
 const FAILURE: &str = "failure";
+/// A recording that has this is played from a new game of this build, and its first state is not loaded.
+const NEW_GAME: (&str, &str) = ("start", "new game");
+const BY_SEARCH: (&str, &str) = ("played by", "search");
+const FLAKY: (&str, &str) = ("repeats", "not always");
 
 /// Calls `write` with the metadata that lets a recording of this origin be played again.
 pub fn with_metadata<T>(
     origin: &Origin,
-    failure: Option<&str>,
+    failure: Option<&Failure>,
     write: impl FnOnce(&[(&str, &str)]) -> T,
 ) -> T {
-    let seed = origin.seed.to_string();
+    let (seed, message) = (origin.seed.to_string(), failure.map(|it| it.fault.to_string()));
     let mut metadata = vec![(SEED, seed.as_str())];
-    metadata.extend(failure.map(|failure| (FAILURE, failure)));
-    metadata.extend((origin.source == Source::NewGame).then_some(NEW_GAME));
+    metadata.extend(message.as_deref().map(|message| (FAILURE, message)));
+    metadata.extend(matches!(origin.state, State::New).then_some(NEW_GAME));
+    metadata.extend(origin.source.obeys_rules().then_some(BY_SEARCH));
+    metadata.extend(failure.filter(|it| it.shrinking == Shrinking::DoesNotRepeat).map(|_| FLAKY));
     write(&metadata)
 }
 
+#[derive(Default)]
 pub struct Recording {
     /// Each load or restart begins another.
     pub stretches: Vec<Stretch>,
@@ -37,8 +45,12 @@ pub struct Recording {
     pub damage: Option<RecordingError>,
     /// How its play failed, if a playtest wrote it.
     pub failure: Option<String>,
+    /// Whether that failure did not repeat each time.
+    pub is_flaky: bool,
     /// Whether the last frame's tick never ended.
     pub has_died: bool,
+    /// Whether inputs are missing since the last state that was read.
+    is_lost: bool,
 }
 
 pub struct Stretch {
@@ -60,40 +72,36 @@ impl Stretch {
 }
 
 impl Recording {
-    pub fn read(
-        file: &mut dyn Read,
-        game: &mut dyn Game,
-        engine: &Engine,
-    ) -> Result<Self, PlaytestError> {
-        let reader = Reader::new(file)?;
+    /// Reads a file of the playtest's folder.
+    pub fn open(path: &Path, engine: &Engine) -> Result<Self, PlaytestError> {
+        let mut file = BufReader::new(File::open(path).map_err(error_at(path))?);
+        Self::read(&mut file, engine).map_err(error_at(path))
+    }
+
+    pub fn read(file: &mut dyn Read, engine: &Engine) -> Result<Self, PlaytestError> {
+        let mut reader = Reader::new(file)?;
         let named = |name| reader.metadata().get(name).map(|value| value.trim());
+        let has = |(name, value)| named(name) == Some(value);
         let parse = |seed: &str| seed.parse().map_err(|_| PlaytestError::BadSeed(seed.to_owned()));
         let seed = named(SEED).map_or(Ok(engine.settings.seed), parse)?;
-        let (is_new_game, failure) =
-            (named(NEW_GAME.0) == Some(NEW_GAME.1), named(FAILURE).map(str::to_owned));
-        let recording = Self { stretches: Vec::new(), damage: None, failure, has_died: false };
-        let mut reading =
-            Reading { reader, game, shapes: &engine.shapes, seed, recording, is_lost: false };
-        let (result, mut recording) = (reading.read_all(), reading.recording);
-        match result {
-            Ok(()) => {}
+        let (is_new_game, failure) = (has(NEW_GAME), named(FAILURE).map(str::to_owned));
+        let author = if has(BY_SEARCH) { Author::Search } else { Author::Player };
+        let mut recording = Self { failure, is_flaky: has(FLAKY), ..Self::default() };
+        let new_game = Origin { source: Source::NewGame(author), ..Origin::new_game(seed) };
+        match recording.read_entries(&mut reader, engine, &new_game, author) {
             // A game that is killed in a tick writes no end mark, and loses nothing.
-            Err(PlaytestError::Recording(RecordingError::Truncated { .. }))
-                if recording.has_died => {}
-            Err(PlaytestError::Recording(
-                error @ (RecordingError::Truncated { .. } | RecordingError::Corrupt { .. }),
-            )) => {
+            Err(PlaytestError::Recording(Truncated { .. })) if recording.has_died => {}
+            Err(PlaytestError::Recording(error @ (Truncated { .. } | Corrupt { .. })))
+                if !recording.stretches.is_empty() =>
+            {
                 recording.damage = Some(error);
             }
-            Err(error) => return Err(error),
+            result => result?,
         }
         match recording.stretches.first_mut() {
-            Some(first) if is_new_game => first.script.origin.source = Source::NewGame,
+            Some(first) if is_new_game => first.script.origin = new_game,
             Some(_) => {}
-            None => recording.damage.take().map_or(Ok(()), Err)?,
-        }
-        if recording.stretches.is_empty() {
-            recording.begin_stretch(Origin::new_game(seed));
+            None => recording.begin_stretch(new_game),
         }
         Ok(recording)
     }
@@ -102,60 +110,55 @@ impl Recording {
         self.stretches.into_iter().map(|stretch| stretch.script)
     }
 
-    fn begin_stretch(&mut self, origin: Origin) {
-        let script = Script { origin, play: Play::default() };
-        self.stretches.push(Stretch { script, checkpoints: Vec::new() });
-    }
-}
-
-struct Reading<'a, Rd> {
-    reader: Reader<Rd>,
-    game: &'a mut dyn Game,
-    shapes: &'a Shapes,
-    seed: u64,
-    recording: Recording,
-    /// Whether inputs are missing since the last state.
-    is_lost: bool,
-}
-
-impl<Rd: Read> Reading<'_, Rd> {
-    fn read_all(&mut self) -> Result<(), PlaytestError> {
+    fn read_entries(
+        &mut self,
+        reader: &mut Reader<&mut dyn Read>,
+        engine: &Engine,
+        new_game: &Origin,
+        author: Author,
+    ) -> Result<(), PlaytestError> {
+        let (shapes, mut game) = (&engine.shapes, (engine.new_game)());
+        let is_marked = |block: &Block<'_>| {
+            shapes.types.iter().any(|it| it.is_input && it.name == block.name())
+        };
         loop {
-            self.read_state()?;
-            let (frame, refusal) = match self.reader.next_entry()? {
-                None => return Ok(self.reader.check_alone()?),
+            if let Some(saved) = reader.checkpoint()?.filter(|it| it.kind != CheckpointKind::Manual)
+            {
+                let state = State::Recorded(saved.state.into());
+                let source = Source::Recording(saved.frame, author);
+                self.add_state(Origin { state, source, ..new_game.clone() }, saved.kind);
+            }
+            let (frame, refusal) = match reader.next_entry()? {
+                None => return Ok(reader.check_alone()?),
                 Some(Entry::Frame { frame, is_unfinished, .. }) => {
-                    self.recording.has_died = is_unfinished;
+                    self.has_died = is_unfinished;
                     (frame, None)
                 }
-                Some(Entry::Refused { frame, .. }) => (frame, self.reader.blocks().err()),
+                Some(Entry::Refused { frame, .. }) => (frame, reader.blocks().err()),
                 Some(_) => continue,
             };
-            if self.recording.stretches.is_empty() {
+            if self.stretches.is_empty() {
                 // A hand-written loop has no state that a runner can load.
                 if frame > 0 {
                     return Err(PlaytestError::NoFirstState { frame });
                 }
-                self.recording.begin_stretch(Origin::new_game(self.seed));
+                self.begin_stretch(new_game.clone());
             }
-            let inputs = match (self.reader.inputs()?, refusal) {
+            let inputs = match (reader.inputs()?, refusal) {
                 (Some(inputs), _) => inputs,
-                (None, None) => {
-                    self.reader.blocks()?.into_iter().filter(|it| self.is_marked(it)).collect()
-                }
+                (None, None) => reader.blocks()?.into_iter().filter(is_marked).collect(),
                 (None, Some(refusal)) => {
-                    self.recording.damage.get_or_insert(refusal);
+                    self.damage.get_or_insert(refusal);
                     self.is_lost = true;
-                    Vec::new()
+                    continue;
                 }
             };
-            let Some(stretch) = self.recording.stretches.last_mut().filter(|_| !self.is_lost)
-            else {
+            let Some(stretch) = self.stretches.last_mut().filter(|_| !self.is_lost) else {
                 continue;
             };
             for block in inputs {
-                let (index, bytes) = self.game.migrate(&block)?;
-                for bytes in self.shapes.split(index, block.count(), &bytes) {
+                let (index, bytes) = game.migrate(&block)?;
+                for bytes in shapes.split(index, block.count(), &bytes) {
                     stretch.script.play.push(Input::new(index, bytes));
                 }
             }
@@ -163,26 +166,18 @@ impl<Rd: Read> Reading<'_, Rd> {
         }
     }
 
-    fn read_state(&mut self) -> Result<(), RecordingError> {
-        let Some(checkpoint) =
-            self.reader.checkpoint()?.filter(|it| it.kind != CheckpointKind::Manual)
-        else {
-            return Ok(());
-        };
-        let (state, source) =
-            (State::Recorded(checkpoint.state.into()), Source::Recording(checkpoint.frame));
-        let origin = Origin { seed: self.seed, state, source, history: None };
-        match self.recording.stretches.last_mut() {
-            Some(stretch) if checkpoint.kind == CheckpointKind::Periodic && !self.is_lost => {
+    fn add_state(&mut self, origin: Origin, kind: CheckpointKind) {
+        match self.stretches.last_mut() {
+            Some(stretch) if kind == CheckpointKind::Periodic && !self.is_lost => {
                 stretch.checkpoints.push((stretch.script.play.frames, origin));
             }
-            _ => self.recording.begin_stretch(origin),
+            _ => self.begin_stretch(origin),
         }
-        (self.is_lost, self.recording.has_died) = (false, false);
-        Ok(())
+        (self.is_lost, self.has_died) = (false, false);
     }
 
-    fn is_marked(&self, block: &Block<'_>) -> bool {
-        self.shapes.types.iter().any(|event| event.is_input && event.name == block.name())
+    fn begin_stretch(&mut self, origin: Origin) {
+        let script = Script { origin, play: Play::default() };
+        self.stretches.push(Stretch { script, checkpoints: Vec::new() });
     }
 }

@@ -1,27 +1,40 @@
 //! Finds out whether a recording still fails in this build.
 
+use std::iter::repeat_n;
+use std::sync::Arc;
+
 use crate::crew::Crew;
+use crate::engine::Engine;
 use crate::error::PlaytestError;
+use crate::fault::Sighting;
 use crate::play::Script;
 use crate::recording::Recording;
-use crate::shrink::{Check, Found};
+use crate::shrink::Found;
 
 /// A play that used to fail goes on for this many frames more, or for its own length if that is more.
 const EXTRA_FRAMES: u64 = 1000;
+/// A play that did not fail each time is run as often as these frames allow, but from 10 to 200 times.
+const FRAMES_FOR_LUCK: u64 = 100_000;
 
 pub fn first_failure(
-    crew: &mut Crew,
+    engine: &Arc<Engine>,
     recording: &mut Recording,
-) -> Result<Option<Found>, PlaytestError> {
+) -> Result<Option<Sighting>, PlaytestError> {
+    let crew = &mut Crew::new(engine, 1);
     for stretch in &recording.stretches {
-        if let Some(found) = Found::in_script(crew, stretch.script.clone(), Check::Everything)? {
-            return Ok(Some(found));
+        let repeats = (FRAMES_FOR_LUCK / stretch.script.play.frames.max(1)).clamp(10, 200);
+        for script in
+            repeat_n(&stretch.script, if recording.is_flaky { repeats as usize } else { 1 })
+        {
+            if let Some(found) = Found::in_script(crew, script.clone(), None)? {
+                return Ok(Some(found.into()));
+            }
         }
     }
     recording.damage.take().map_or(Ok(()), Err)?;
     match recording.stretches.last() {
         Some(last) if recording.has_died || recording.failure.is_some() => {
-            delayed_failure(crew, &last.script, recording.failure.as_deref())
+            Ok(delayed_failure(crew, &last.script, recording.failure.as_deref())?.map(Found::into))
         }
         _ => Ok(None),
     }
@@ -35,16 +48,15 @@ fn delayed_failure(
 ) -> Result<Option<Found>, PlaytestError> {
     let (play, mut waiting, mut repeating) = (&script.play, script.clone(), script.clone());
     waiting.play.frames += play.frames.max(EXTRA_FRAMES);
-    let found = Found::in_script(crew, waiting, Check::Ticks)?;
+    let found = Found::in_script(crew, waiting, None)?;
     let Some(old_failure) = old_failure.filter(|_| found.is_none() && !play.steps.is_empty())
     else {
         return Ok(found);
     };
-    (0..EXTRA_FRAMES.div_ceil(play.frames))
-        .for_each(|_| repeating.play.append(play, 0..play.frames));
+    repeating.play.extend(repeat_n(play, EXTRA_FRAMES.div_ceil(play.frames) as usize));
     // No player may be able to repeat those inputs, so only the old failure counts, under the rules.
     let words = |text: &str| text.trim().replace(|it: char| it.is_ascii_digit(), "");
-    Ok(Found::in_script(crew, repeating, Check::Ticks)?.filter(|found| {
+    Ok(Found::in_script(crew, repeating, None)?.filter(|found| {
         words(old_failure).ends_with(&words(&found.fault.message))
             && found.exempt.iter().all(|&tag| tag < play.steps.len())
     }))

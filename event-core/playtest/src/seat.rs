@@ -7,10 +7,10 @@ use event_core::tools::Snapshot;
 
 use crate::engine::Engine;
 use crate::error::PlaytestError;
-use crate::fault::{Fault, Stage, Stop};
+use crate::fault::{Fault, FaultKind, Stage, Stop};
 use crate::folder::Trace;
 use crate::game::{Game, Target};
-use crate::panics::{Notes, catch};
+use crate::panics::catch;
 use crate::play::{Input, Origin, Play, Script, Step};
 use crate::pulse::Pulse;
 use crate::sync::lock;
@@ -29,21 +29,16 @@ pub struct Seat {
     /// Two more games, for those who compare.
     pub twins: Option<[Box<dyn Game>; 2]>,
     pub pulse: Arc<Pulse>,
-    notes: Arc<Notes>,
     trace: Option<Trace>,
     /// The inputs of the next frame, with their tags.
-    waiting: Vec<(Input, usize)>,
+    pub waiting: Vec<(Input, usize)>,
+    obeys_rules: bool,
 }
 
 impl Seat {
-    pub fn new(
-        engine: Arc<Engine>,
-        pulse: Arc<Pulse>,
-        notes: Arc<Notes>,
-    ) -> Result<Self, PlaytestError> {
-        let (game, trace) = ((engine.new_game)()?, engine.folder.as_ref().map(Trace::new));
-        let trace = trace.transpose()?;
-        Ok(Self { engine, game, twins: None, pulse, notes, trace, waiting: Vec::new() })
+    pub fn new(engine: Arc<Engine>, pulse: Arc<Pulse>, trace: Option<Trace>) -> Self {
+        let game = (engine.new_game)();
+        Self { engine, game, twins: None, pulse, trace, waiting: Vec::new(), obeys_rules: true }
     }
 
     /// Runs a play, and returns how the game failed in it, if it did.
@@ -53,11 +48,8 @@ impl Seat {
     ) -> Result<Option<Fault>, PlaytestError> {
         match catch(|| play(self)) {
             Ok(result) => result.err().map(Stop::into_fault).transpose(),
-            Err(panic) => {
-                // If the tick passed on the panic of another thread, that one is not a second failure.
-                drop(self.notes.take_unheard());
-                Ok(Some(panic))
-            }
+            // A tick may only pass on the panic of another thread, as `thread::scope` does.
+            Err(panic) => Ok(Some(self.pulse.notes.take_unheard().unwrap_or(panic))),
         }
     }
 
@@ -69,6 +61,7 @@ impl Seat {
     /// Returns whether the game may have kept something of an earlier play.
     pub fn begin_in(&mut self, origin: &Origin, target: Target) -> Result<bool, Stop> {
         self.waiting.clear();
+        self.obeys_rules = origin.source.obeys_rules();
         *lock(&self.pulse.script) = Script { origin: origin.clone(), play: Play::default() };
         self.game.abandon();
         let Some(trace) = &mut self.trace else { return self.game.begin(origin, target) };
@@ -110,8 +103,14 @@ impl Seat {
         is_accepted
     }
 
-    pub fn send_all(&mut self, steps: &[Step]) {
-        steps.iter().for_each(|step| _ = self.send(&step.input, step.tag));
+    /// Sends the inputs of a frame, without those that the rules refuse if the search made this play.
+    pub fn send_all(&mut self, steps: &[Step]) -> Result<(), Stop> {
+        for Step { input, tag, .. } in steps {
+            if !self.obeys_rules || self.allows(input, *tag)? {
+                self.send(input, *tag);
+            }
+        }
+        Ok(())
     }
 
     /// Runs a frame, and checks the invariants.
@@ -125,12 +124,20 @@ impl Seat {
         Ok(())
     }
 
-    /// Sends the inputs whatever the rules say, and runs the frames.
     pub fn play(&mut self, play: &Play) -> Result<(), Stop> {
-        play.by_frame().try_for_each(|steps| {
-            self.send_all(steps);
-            self.tick()
-        })
+        play.by_frame().try_for_each(|steps| self.send_all(steps).and_then(|()| self.tick()))
+    }
+
+    /// Looks for the failures that show only after the last tick. That is slow, so if one failure is
+    /// `expected`, it looks only for that.
+    pub fn check_ending(&self, expected: Option<&Fault>) -> Result<(), Stop> {
+        if expected.is_none_or(|fault| fault.stage == Stage::OtherThread) {
+            self.finish_other_threads()?;
+        }
+        if expected.is_none_or(|it| it.stage == Stage::Save || it.kind == FaultKind::Unrecordable) {
+            self.check_save()?;
+        }
+        Ok(())
     }
 
     /// Waits for what the ticks have left running, and fails if any of that has panicked.
@@ -160,7 +167,7 @@ impl Seat {
     }
 
     fn check_other_threads(&self) -> Result<(), Stop> {
-        self.notes.take_unheard().map_or(Ok(()), |fault| Err(Stop::Fault(fault)))
+        self.pulse.notes.take_unheard().map_or(Ok(()), |fault| Err(Stop::Fault(fault)))
     }
 
     fn log_frame(&self, inputs: impl IntoIterator<Item = (Input, usize)>) {

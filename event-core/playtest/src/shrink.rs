@@ -15,20 +15,22 @@ mod sums;
 mod trial;
 mod values;
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::{panic, thread};
+use std::iter::repeat_n;
+use std::sync::{Arc, Mutex};
+use std::thread;
 
 use self::search::{End, Search};
-pub use self::trial::{Check, Found};
+pub use self::trial::Found;
 use crate::crew::Crew;
 use crate::engine::Engine;
 use crate::error::PlaytestError;
 use crate::failure::{Failure, Shrinking};
-use crate::fault::{FaultKind, Sighting};
-use crate::play::{Play, Script, Source, State};
+use crate::fault::{Fault, FaultKind, Sighting};
+use crate::panics::catch;
+use crate::play::{Play, Script, Source};
 use crate::recording::Recording;
 use crate::story::narrate;
+use crate::sync::lock;
 
 /// How often a play is run before its failure counts as one that does not repeat.
 const ATTEMPTS: usize = 3;
@@ -37,51 +39,44 @@ pub fn shrink_all(
     engine: &Arc<Engine>,
     sightings: &[Sighting],
 ) -> Result<Vec<Failure>, PlaytestError> {
-    let next = AtomicUsize::new(0);
+    let mut failures = Vec::from_iter(sightings.iter().map(|_| None));
+    let queue = Mutex::new(sightings.iter().zip(&mut failures));
     let take_turns = || {
-        let places = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
-        Vec::from_iter(
-            places.map_while(|place| Some((place, shrink_one(engine, sightings.get(place)?)))),
-        )
+        while let Some((sighting, failure)) = { lock(&queue).next() } {
+            *failure = Some(shrink_one(engine, sighting));
+        }
     };
-    let mut failures = thread::scope(|scope| {
-        let threads = 0..engine.settings.threads.min(sightings.len());
-        let threads = Vec::from_iter(threads.map(|_| scope.spawn(take_turns)));
-        let joined =
-            threads.into_iter().map(|it| it.join().unwrap_or_else(|it| panic::resume_unwind(it)));
-        Vec::from_iter(joined.flatten())
-    });
-    failures.sort_by_key(|&(place, _)| place);
-    failures.into_iter().map(|(_, failure)| failure).collect()
+    let threads = engine.settings.threads.min(sightings.len());
+    thread::scope(|scope| (0..threads).for_each(|_| drop(scope.spawn(take_turns))));
+    failures.into_iter().flatten().collect()
 }
 
-fn shrink_one(
-    engine: &Arc<Engine>,
-    Sighting { fault, script }: &Sighting,
-) -> Result<Failure, PlaytestError> {
-    let (crew, mut scripts) = (&mut Crew::new(engine, 1), vec![script.whole()]);
+fn shrink_one(engine: &Arc<Engine>, sighting: &Sighting) -> Result<Failure, PlaytestError> {
+    let (Sighting { fault, script }, crew) = (sighting, &mut Crew::new(engine, 1));
+    let (whole, is_branch) = (script.whole(), script.origin.source == Source::Branch);
     // The failure may need a game that was never loaded, or else the very load that came before it.
-    if scripts[0].origin.source == Source::NewGame {
-        scripts.push(scripts[0].clone());
-        scripts[1].origin.state = State::New;
-    }
-    scripts.extend(script.origin.history.is_some().then(|| script.clone()));
-    if fault.kind == FaultKind::Hang {
-        return narrate(&crew.engine, scripts[0].clone(), fault.clone(), Shrinking::Skipped);
-    }
-    for script in std::iter::repeat_n(&scripts, ATTEMPTS).flatten() {
-        match Found::in_script(crew, script.clone(), Check::for_fault(fault))? {
-            Some(found) if found.fault.is_same(fault) => return shrink_found(crew, found),
+    let scripts = [Some(whole.clone()), whole.afresh(), is_branch.then(|| script.clone())];
+    let attempts = if fault.kind == FaultKind::Hang { 0 } else { ATTEMPTS };
+    for script in repeat_n(&scripts, attempts).flatten().flatten() {
+        match Found::in_script(crew, script.clone(), Some(fault))? {
+            Some(mut found) if found.fault.is_same(fault) => {
+                // A play that branched from a player's is the search's own, unless the player broke a rule.
+                if is_branch && found.exempt.is_empty() {
+                    found.script = found.script.under_rules();
+                }
+                return shrink_found(crew, found);
+            }
             Some(found) if found.fault.kind == FaultKind::Hang => break,
             _ => {}
         }
     }
-    let shrinking = if fault.kind == FaultKind::Difference {
-        Shrinking::Skipped
-    } else {
-        Shrinking::DoesNotRepeat
+    let shrinking = match fault.kind {
+        FaultKind::Hang | FaultKind::Difference => Shrinking::Skipped,
+        _ => Shrinking::DoesNotRepeat,
     };
-    narrate(&crew.engine, scripts[0].clone(), fault.clone(), shrinking)
+    // A play of no frames failed in loading its state, so it needs that state.
+    let script = whole.afresh().filter(|it| it.play.frames > 0).unwrap_or(whole);
+    narrate(engine, Sighting { fault: fault.clone(), script }, shrinking)
 }
 
 fn shrink_found(crew: &mut Crew, found: Found) -> Result<Failure, PlaytestError> {
@@ -91,7 +86,25 @@ fn shrink_found(crew: &mut Crew, found: Found) -> Result<Failure, PlaytestError>
         Err(End::With(shrinking)) => shrinking,
         Err(End::Error(error)) => return Err(error),
     };
-    narrate(&search.engine, search.found.script, search.found.fault, shrinking)
+    let mut sighting = Sighting::from(search.found);
+    // Trials load a stored game, since making one may be slow. The result should not need that state if it
+    // can do without, so that a replay sees what a later build's new game does.
+    if let Some(afresh) = sighting.script.afresh()
+        && (shrinking == Shrinking::DoesNotRepeat || always_fails(crew, &afresh, &sighting.fault)?)
+    {
+        sighting.script = afresh;
+    }
+    narrate(&crew.engine, sighting, shrinking)
+}
+
+fn always_fails(crew: &mut Crew, script: &Script, fault: &Fault) -> Result<bool, PlaytestError> {
+    for _ in 0..ATTEMPTS {
+        let found = Found::in_script(crew, script.clone(), Some(fault))?;
+        if !found.is_some_and(|found| found.fault.is_same(fault)) {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 fn run_passes(search: &mut Search<'_>) -> Result<(), End> {
@@ -124,30 +137,37 @@ pub fn shrink_recording(
     let (crew, mut error) = (&mut Crew::new(engine, 1), recording.damage.map(PlaytestError::from));
     let stretches = &recording.stretches;
     // A state that this build cannot load matters only if no other leads to a failure.
-    let mut search =
-        |crew: &mut Crew, script: Script, check| match Found::in_script(crew, script, check) {
-            Err(unloadable @ PlaytestError::Recording(_)) => {
-                Ok(error.get_or_insert(unloadable)).map(|_| None)
-            }
-            result => result,
-        };
+    let mut search = |crew: &mut Crew, script, expected: Option<&Fault>| {
+        Found::in_script(crew, script, expected).or_else(|it| match it {
+            PlaytestError::Recording(_) => Ok(error.get_or_insert(it)).map(|_| None),
+            _ => Err(it),
+        })
+    };
     for (place, stretch) in stretches.iter().enumerate() {
-        let Some(mut found) = search(crew, stretch.script.clone(), Check::Everything)? else {
+        let Some(mut found) = search(crew, stretch.script.clone(), None)? else {
             continue;
         };
         if place > 0 && found.fault.kind != FaultKind::Hang {
             // A story from the first state hides nothing, and the loads on the way may not matter.
             let mut play = Play::default();
             let earlier = stretches[..place].iter().map(|stretch| &stretch.script.play);
-            earlier.chain([&found.script.play]).for_each(|part| play.append(part, 0..part.frames));
+            play.extend(earlier.chain([&found.script.play]));
             let whole = Script { origin: stretches[0].script.origin.clone(), play };
-            let whole = search(crew, whole, Check::for_fault(&found.fault))?;
+            let whole = search(crew, whole, Some(&found.fault))?;
             found = whole.filter(|whole| whole.fault.is_same(&found.fault)).unwrap_or(found);
         }
         return shrink_found(crew, found).map(Some);
     }
     for piece in stretches.iter().rev().flat_map(|stretch| stretch.pieces()) {
-        if let Some(found) = search(crew, piece, Check::FromSoundState)? {
+        // If a state already breaks an invariant, an older build is to blame.
+        let origin = piece.origin.clone();
+        let is_broken = crew.run_one(move |seat| {
+            let has_begun = matches!(seat.attempt(|seat| seat.begin(&origin)), Ok(None));
+            Ok(has_begun && catch(|| seat.game.check_invariants()).is_err())
+        })?;
+        if !matches!(is_broken, Ok(true))
+            && let Some(found) = search(crew, piece, None)?
+        {
             return shrink_found(crew, found).map(Some);
         }
     }

@@ -8,11 +8,10 @@ use std::sync::{Arc, Mutex};
 use crate::crew::Crew;
 use crate::engine::Engine;
 use crate::error::PlaytestError;
-use crate::failure::{Failure, Shrinking};
-use crate::fault::{Fault, FaultKind, Stage};
+use crate::failure::{Failure, Shrinking, counted};
+use crate::fault::{Fault, FaultKind, Sighting, Stage, Stop};
 use crate::panics::catch;
-use crate::play::{Play, Script, State, Step};
-use crate::recording::with_metadata;
+use crate::play::{Origin, Play, Script, Source, State, Step};
 use crate::seat::Seat;
 use crate::sync::lock;
 
@@ -38,128 +37,135 @@ impl Write for SharedFile {
     }
 }
 
-struct Narration {
-    script: Script,
-    fault: Fault,
-    file: SharedFile,
+impl SharedFile {
+    fn take(&self) -> Vec<u8> {
+        std::mem::take(&mut lock(&self.0))
+    }
 }
 
-/// The recordings of plays that do not fail. One that fails this time is left out.
-pub fn record(engine: &Arc<Engine>, scripts: Vec<Script>) -> Result<Vec<Vec<u8>>, PlaytestError> {
-    let record = |seat: &mut Seat, Script { origin, play }: &Script| {
-        let file = SharedFile::default();
-        let fault = seat.attempt(|seat| {
-            seat.begin(origin)?;
-            with_metadata(origin, None, |it| seat.game.record_to(Box::new(file.clone()), it))?;
-            seat.play(play)?;
+/// Returns the recording of a play, unless it fails this time.
+pub fn record(engine: &Arc<Engine>, script: Script) -> Result<Option<Vec<u8>>, PlaytestError> {
+    let file = SharedFile::default();
+    let writer = Box::new(file.clone());
+    // A new crew has a new runner, which counts its frames from 0.
+    let ending = Crew::new(engine, 1).run_one(move |seat| {
+        seat.attempt(|seat| {
+            seat.begin(&script.origin)?;
+            seat.game.record_to(writer.clone(), &script.origin, None)?;
+            seat.play(&script.play)?;
             Ok(seat.game.finish()?)
-        })?;
-        Ok(fault.is_none().then(|| std::mem::take(&mut *lock(&file.0))))
-    };
-    // A new runner for each play counts its frames from 0.
-    let files = scripts.into_iter().map(|script| Crew::new(engine, 1).run_one(script, record));
-    files.filter_map(|file| file.map(|file| file.ok().flatten()).transpose()).collect()
+        })
+    })?;
+    Ok(matches!(ending, Ok(None)).then(|| file.take()))
 }
 
 pub fn narrate(
     engine: &Arc<Engine>,
-    script: Script,
-    fault: Fault,
+    Sighting { fault, script }: Sighting,
     shrinking: Shrinking,
 ) -> Result<Failure, PlaytestError> {
-    let (file, origin) = (SharedFile::default(), script.origin.clone());
     let (inputs, frames) = (script.play.steps.len(), script.play.frames);
-    let narration = Narration { script, fault: fault.clone(), file: file.clone() };
-    // A new runner counts its frames from 0.
-    let (story, repeats) =
-        Crew::new(engine, 1).run_one(narration, Narration::run)?.unwrap_or_default();
-    let shrinking = if repeats || fault.is_fatal() { shrinking } else { Shrinking::DoesNotRepeat };
-    let recording = std::mem::take(&mut *lock(&file.0));
-    Ok(Failure {
-        fault,
-        seed: origin.seed,
-        source: origin.source,
-        inputs,
-        frames,
-        shrinking,
-        story,
-        recording,
-    })
+    let (story, file) = (heading(&script, &fault), SharedFile::default());
+    let mut failure = Failure { fault, inputs, frames, shrinking, story, recording: Vec::new() };
+    let narration = (script.clone(), failure.clone(), file.clone());
+    let told = Crew::new(engine, 1).run_one(move |seat| {
+        let (script, failure, file) = &narration;
+        tell(seat, script, failure, file)
+    })?;
+    let (lines, repeats) = told.unwrap_or_default();
+    if !repeats && !failure.fault.is_fatal() && shrinking != Shrinking::DoesNotRepeat {
+        // The recording must say so too, and its metadata is written before its frames.
+        return narrate(
+            engine,
+            Sighting { fault: failure.fault, script },
+            Shrinking::DoesNotRepeat,
+        );
+    }
+    failure.story += &lines;
+    let shares_a_frame = script.play.by_frame().any(|steps| steps.len() > 1);
+    if shares_a_frame && engine.has_rules && script.origin.source.obeys_rules() {
+        failure.story += "\n`allow` sees the state before a frame, so if one input made the next illegal, \
+                          set `inputs_per_frame(1)`";
+    }
+    Ok(Failure { recording: file.take(), ..failure })
 }
 
-impl Narration {
-    /// Returns the story, and whether the play failed as it had.
-    fn run(seat: &mut Seat, narration: &Self) -> Result<(String, bool), PlaytestError> {
-        let Self { script: Script { origin, play }, fault, file } = narration;
-        let (message, mut story) = (fault.to_string(), input_lines(seat, play));
-        let at_start = if fault.is_fatal() && play.frames == 0 {
-            Some(fault.clone())
-        } else {
-            seat.attempt(|seat| seat.begin(origin))?
-        };
-        let has_state = at_start.is_none()
-            || !matches!(origin.state, State::New)
-                && matches!(catch(|| seat.game.begin_unrestored(&origin.state)), Ok(Ok(())));
-        let writer = Box::new(file.clone());
-        let record = || with_metadata(origin, Some(&message), |it| seat.game.record_to(writer, it));
-        if !has_state || !matches!(catch(record), Ok(Ok(()))) {
-            *lock(&file.0) =
-                with_metadata(origin, Some(&message), |it| seat.game.empty_recording(it))?;
-            return Ok((story, true));
+fn heading(Script { origin, play }: &Script, fault: &Fault) -> String {
+    let start = match origin.source {
+        _ if matches!(origin.state, State::New) => &format!("a new game with seed {}", origin.seed),
+        // An abort is known only by its trace, which holds nothing of the play before the last load.
+        _ if fault.kind == FaultKind::Abort => "a saved game, which its recording holds",
+        Source::Recording(0, _) => "the start of the recording",
+        Source::Recording(frame, _) => &format!("the recording's state before frame {frame}"),
+        Source::NewGame(_) | Source::Branch => {
+            "a save; it needs that load, so try `check_determinism`"
         }
+    };
+    let (inputs, frames) =
+        (counted(play.steps.len() as u64, "input"), counted(play.frames, "frame"));
+    format!("{inputs} in {frames}, from {start}{}", if play.steps.is_empty() { "" } else { ":" })
+}
 
-        let mut last_frames = VecDeque::new();
-        let mut repeated = match at_start {
-            None => narration.play(seat, &mut last_frames)?,
-            at_start => at_start,
-        };
-        if repeated.is_none() && fault.stage == Stage::OtherThread {
-            repeated = seat.attempt(|seat| seat.finish_other_threads())?;
-        }
-        if repeated.is_none() && !fault.is_fatal() {
-            repeated = seat.attempt(|seat| seat.check_save())?;
-        }
+/// Records the play, and returns the lines of its story and whether it failed as it had.
+fn tell(
+    seat: &mut Seat,
+    Script { origin, play }: &Script,
+    failure: &Failure,
+    file: &SharedFile,
+) -> Result<(String, bool), PlaytestError> {
+    let (fault, writer) = (&failure.fault, Box::new(file.clone()));
+    let (mut lines, mut last_frames) = (input_lines(seat, play), VecDeque::new());
+    let (mut repeated, mut is_recording) = (None, false);
+    if !fault.is_fatal() || play.frames > 0 {
+        repeated = seat.attempt(|seat| {
+            seat.begin(origin)?;
+            seat.game.record_to(writer.clone(), origin, Some(failure))?;
+            is_recording = true;
+            play_to_failure(seat, play, fault, &mut last_frames)
+        })?;
+    }
+    if is_recording {
         drop(catch(|| seat.game.finish()));
-        if !last_frames.is_empty() {
-            story += "\nthe last frames sent:";
-            story.extend(last_frames);
-        }
-        Ok((
-            story,
-            fault.kind == FaultKind::Difference || repeated.is_some_and(|it| it.is_same(fault)),
-        ))
-    }
-
-    fn play(
-        &self,
-        seat: &mut Seat,
-        last_frames: &mut VecDeque<String>,
-    ) -> Result<Option<Fault>, PlaytestError> {
-        let play = &self.script.play;
-        for (frame, steps) in (0..).zip(play.by_frame()) {
-            seat.send_all(steps);
-            if frame + 1 == play.frames
-                && (self.fault.is_fatal() || self.fault.stage == Stage::Rule)
+    } else {
+        // The game fails as it begins. If its state cannot even be recorded, a new game stands for it.
+        for origin in [origin, &Origin { state: State::New, ..origin.clone() }] {
+            file.take();
+            if let Ok(Ok(())) =
+                catch(|| seat.game.record_start(writer.clone(), origin, Some(failure)))
             {
-                let question = steps.last().filter(|_| !self.fault.is_fatal());
-                return seat.attempt(|seat| {
-                    seat.game.halt();
-                    question.map_or(Ok(()), |step| seat.allows(&step.input, step.tag).map(drop))
-                });
-            }
-            let fault = seat.attempt(Seat::tick)?;
-            if frame + WATCHED_FRAMES >= play.frames {
-                last_frames.extend(
-                    catch(|| sent_lines(seat, frame)).ok().filter(|lines| !lines.is_empty()),
-                );
-                last_frames.drain(..last_frames.len().saturating_sub(SHOWN_FRAMES));
-            }
-            if fault.is_some() {
-                return Ok(fault);
+                break;
             }
         }
-        Ok(None)
     }
+    if !last_frames.is_empty() {
+        lines += "\nthe last frames sent:";
+        lines.extend(last_frames);
+    }
+    Ok((lines, fault.kind == FaultKind::Difference || repeated.is_some_and(|it| it.is_same(fault))))
+}
+
+fn play_to_failure(
+    seat: &mut Seat,
+    play: &Play,
+    fault: &Fault,
+    last_frames: &mut VecDeque<String>,
+) -> Result<(), Stop> {
+    for (frame, steps) in (0..).zip(play.by_frame()) {
+        // The last tick must not run if it is fatal, or if a rule failed before it.
+        if frame + 1 == play.frames && (fault.is_fatal() || fault.stage == Stage::Rule) {
+            steps.iter().for_each(|step| _ = seat.send(&step.input, step.tag));
+            seat.game.halt();
+            let question = steps.last().filter(|_| !fault.is_fatal());
+            return question.map_or(Ok(()), |step| seat.allows(&step.input, step.tag).map(drop));
+        }
+        let ending = seat.attempt(|seat| seat.send_all(steps).and_then(|()| seat.tick()))?;
+        if frame + WATCHED_FRAMES >= play.frames {
+            last_frames.extend(catch(|| sent_lines(seat, frame)).ok().filter(|it| !it.is_empty()));
+            last_frames.drain(..last_frames.len().saturating_sub(SHOWN_FRAMES));
+        }
+        ending.map_or(Ok(()), |fault| Err(Stop::Fault(fault)))?;
+    }
+    seat.check_ending(Some(fault))
 }
 
 /// An input that is held takes one line.

@@ -1,6 +1,7 @@
 //! Guesses why a frame differs, from what it does when it is run many times from one save.
 
 use std::fmt::{self, Display, Formatter};
+use std::iter::repeat;
 
 use event_core::Mismatch;
 use event_core::tools::Snapshot;
@@ -11,8 +12,8 @@ pub enum Cause {
     NotSaved,
     Kept,
     Outside,
-    /// A few outcomes come at random, and nothing in the state before the frame accounts for them.
-    Chance,
+    /// The repeats cannot tell `HashOrder` from `Outside`.
+    Either,
 }
 
 #[derive(Default)]
@@ -26,12 +27,7 @@ pub struct Repeat {
 
 /// It is `None` if the frame does the same each time.
 pub fn likely_cause(repeats: &[Repeat]) -> Option<Cause> {
-    let pairs = || {
-        repeats
-            .iter()
-            .enumerate()
-            .flat_map(|(at, one)| repeats[..at].iter().map(move |it| (one, it)))
-    };
+    let pairs = || (0..repeats.len()).flat_map(|at| repeats[..at].iter().zip(repeat(&repeats[at])));
     if pairs().all(|(one, other)| one.outcome == other.outcome) {
         return None;
     }
@@ -46,12 +42,14 @@ pub fn likely_cause(repeats: &[Repeat]) -> Option<Cause> {
     // A new game that reads a clock has another state each time, with no hash map in it.
     let has_orders = pairs()
         .any(|(one, other)| one.order != other.order && is_permutation(&one.order, &other.order));
+    // If no order came twice, any outcomes would seem to follow the order.
+    let order_recurs = pairs().any(|(one, other)| one.order == other.order);
     let recurs = pairs().any(|(one, other)| one.outcome == other.outcome);
     Some(match () {
         () if mismatches().any(|mismatch| mismatch.is_reordered) => Cause::HashOrder,
         () if drifts => Cause::Outside,
-        () if has_orders && follows_order => Cause::HashOrder,
-        () if recurs => Cause::Chance,
+        () if has_orders && follows_order && order_recurs => Cause::HashOrder,
+        () if has_orders && follows_order || recurs => Cause::Either,
         () => Cause::Outside,
     })
 }
@@ -73,9 +71,12 @@ impl Display for Cause {
                 "state that is not saved; look for a `serde(skip)` field, a transient event that a tick reads, \
                  or a table whose order a load changes"
             }
-            Self::Kept => "a field that `restore` keeps, though it depends on the state; drop or rebuild it there",
+            Self::Kept => {
+                "a field that `restore` keeps though it depends on the state, or a global that only a new game \
+                 resets; drop or rebuild it in `restore`"
+            }
             Self::Outside => "a clock or a global; keep it in the state, or send it as an input",
-            Self::Chance => "the order of a hash map or a hash set, or else a global random generator",
+            Self::Either => "the order of a hash map or a hash set, or else a clock or a global, such as a random generator",
         })
     }
 }

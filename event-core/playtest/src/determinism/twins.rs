@@ -1,7 +1,7 @@
 //! Plays one script in several games, the *twins*, and compares each frame with that of the first game.
 
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use event_core::Mismatch;
 use event_core::tools::Snapshot;
@@ -11,7 +11,8 @@ use crate::error::PlaytestError;
 use crate::fault::{Fault, FaultKind, Stop, without_indices};
 use crate::game::{Game, Target};
 use crate::panics::catch;
-use crate::play::{Origin, Play, Script, State, Step};
+use crate::play::{Input, Origin, Script, State, Step};
+use crate::pulse::patiently;
 use crate::seat::{Seat, Verdict};
 
 /// The first game runs ahead by so many saves, or bytes of them. In step with it, the others would read
@@ -31,9 +32,9 @@ enum Twin {
 }
 
 /// The first game's state, and what led there from the one before.
-struct Moment<'a> {
+struct Moment {
     /// The frame's number and its inputs, or `None` for the start.
-    frame: Option<(u64, &'a [Step])>,
+    frame: Option<(u64, Vec<Input>)>,
     before: Origin,
     snapshot: Snapshot,
 }
@@ -49,17 +50,15 @@ pub fn compare_twins(
     script: &Script,
     mut pause: Duration,
 ) -> Result<Verdict, PlaytestError> {
-    let mut twins = match seat.twins.take() {
-        Some(twins) => twins,
-        None => [(seat.engine.new_game)()?, (seat.engine.new_game)()?],
-    };
+    let new_twins = || [(seat.engine.new_game)(), (seat.engine.new_game)()];
+    let mut twins = seat.twins.take().unwrap_or_else(new_twins);
     let mut frames =
         [None].into_iter().chain((0..).zip(script.play.by_frame()).map(Some)).peekable();
     let (mut before, mut fault, mut end, mut twin_ticks) = (script.origin.clone(), None, None, 0);
     while fault.is_none() && frames.peek().is_some() {
         let mut window = Vec::new();
         fault = seat.attempt(|seat| run_ahead(seat, &mut frames, &mut before, &mut window))?;
-        wait(seat, std::mem::take(&mut pause));
+        wait(std::mem::take(&mut pause));
         for twin in [Twin::Again, Twin::Reloaded, Twin::GoneBack] {
             let game = &mut *twins[usize::from(twin != Twin::Again)];
             let mut visits = Vec::from_iter(0..window.len());
@@ -69,12 +68,11 @@ pub fn compare_twins(
                 visits.retain(|&place| window[place].frame.is_some());
             }
             for place in visits {
-                seat.pulse.beat();
                 twin_ticks += u64::from(window[place].frame.is_some());
-                if let Some(parting) = window[place].follow(game, twin)? {
-                    fault = Some(window[place].explain(seat, game, twin, parting)?);
+                if let Some(parting) = window[place].follow(seat, game, twin)? {
+                    fault = Some(window[place].explain(seat, game, twin, parting));
                     let last = if twin == Twin::GoneBack { window.len() - 1 } else { place };
-                    end = Some(window[last].frame.map_or(0, |(frame, _)| frame + 1));
+                    end = Some(window[last].frame.as_ref().map_or(0, |(frame, _)| frame + 1));
                     // Another twin counts only if it parts sooner.
                     window.truncate(place);
                     break;
@@ -86,7 +84,7 @@ pub fn compare_twins(
         }
     }
     seat.twins = Some(twins);
-    let mut play: Play = seat.take_play();
+    let mut play = seat.take_play();
     let ticks = play.frames + twin_ticks;
     play.frames = end.unwrap_or(play.frames);
     play.steps.retain(|step| step.frame < play.frames);
@@ -97,20 +95,21 @@ fn run_ahead<'a>(
     seat: &mut Seat,
     frames: &mut impl Iterator<Item = Option<(u64, &'a [Step])>>,
     before: &mut Origin,
-    window: &mut Vec<Moment<'a>>,
+    window: &mut Vec<Moment>,
 ) -> Result<(), Stop> {
     let mut bytes = 0;
     while window.len() < WINDOW.0
         && bytes < WINDOW.1
         && let Some(frame) = frames.next()
     {
-        match frame {
-            None => seat.begin(before)?,
-            Some((_, steps)) => {
-                seat.send_all(steps);
-                seat.tick()?;
+        let frame = match frame {
+            None => seat.begin(before).map(|()| None)?,
+            Some((number, steps)) => {
+                seat.send_all(steps)?;
+                let sent = seat.waiting.iter().map(|(input, _)| input.clone()).collect();
+                seat.tick().map(|()| Some((number, sent)))?
             }
-        }
+        };
         let snapshot = seat.snapshot()?;
         bytes += snapshot.bytes();
         let after = Origin { state: State::Taken(snapshot.clone()), ..before.clone() };
@@ -119,44 +118,42 @@ fn run_ahead<'a>(
     Ok(())
 }
 
-fn wait(seat: &Seat, pause: Duration) {
-    let start = Instant::now();
-    while start.elapsed() < pause {
-        thread::sleep(Duration::from_millis(2));
-        seat.pulse.beat();
-    }
+fn wait(pause: Duration) {
+    let _patience = patiently();
+    thread::sleep(pause);
 }
 
-impl Moment<'_> {
+impl Moment {
     /// Takes a twin here, from its own state or from the first game's save.
-    fn follow(&self, game: &mut dyn Game, twin: Twin) -> Result<Option<Parting>, PlaytestError> {
-        parting(game, |game| {
+    fn follow(
+        &self,
+        seat: &mut Seat,
+        game: &mut dyn Game,
+        twin: Twin,
+    ) -> Result<Option<Parting>, PlaytestError> {
+        let mut mismatch = None;
+        let fault = seat.attempt(|seat| {
             if twin == Twin::GoneBack {
                 game.begin(&self.before, Target::LastGame)?;
             } else if twin == Twin::Reloaded || self.frame.is_none() {
                 game.begin(&self.before, Target::NewGame)?;
             }
-            self.tick(game)
-        })
+            self.tick(seat, game).map(|found| mismatch = found)
+        })?;
+        Ok(fault.map(Parting::Fails).or(mismatch.map(Parting::Differs)))
     }
 
-    fn tick(&self, game: &mut dyn Game) -> Result<Option<Mismatch>, Stop> {
-        if let Some((_, steps)) = self.frame {
-            steps.iter().for_each(|step| _ = game.send(&step.input));
+    fn tick(&self, seat: &Seat, game: &mut dyn Game) -> Result<Option<Mismatch>, Stop> {
+        seat.pulse.beat();
+        if let Some((_, inputs)) = &self.frame {
+            inputs.iter().for_each(|input| _ = game.send(input));
             game.tick()?;
         }
         Ok(game.first_difference(&self.snapshot)?)
     }
 
-    fn explain(
-        &self,
-        seat: &Seat,
-        game: &mut dyn Game,
-        twin: Twin,
-        parting: Parting,
-    ) -> Result<Fault, PlaytestError> {
-        let repeats =
-            Result::<Vec<_>, _>::from_iter((0..REPEATS).map(|_| self.repeat(seat, game)))?;
+    fn explain(&self, seat: &Seat, game: &mut dyn Game, twin: Twin, parting: Parting) -> Fault {
+        let repeats = Vec::from_iter((0..REPEATS).map(|_| self.repeat(seat, game)));
         let is_reordered = matches!(&parting, Parting::Differs(mismatch) if mismatch.is_reordered);
         // If the frame does the same each time that it is loaded, the twin's way there is the cause.
         let (cause, how) = match (likely_cause(&repeats), twin) {
@@ -167,8 +164,7 @@ impl Moment<'_> {
             _ if is_reordered => (Cause::HashOrder, "in another"),
             (cause, _) => (cause.unwrap_or(Cause::Outside), "in another"),
         };
-        let when =
-            self.frame.map_or("a new game".to_owned(), |(frame, _)| format!("frame {frame}"));
+        let when = self.frame.as_ref().map_or("a new game".into(), |it| format!("frame {}", it.0));
         let (place, what) = match parting {
             Parting::Differs(Mismatch { path, recorded, actual, .. }) => (
                 without_indices(&path),
@@ -178,37 +174,20 @@ impl Moment<'_> {
                 (fault.place.clone(), format!("passed in one run, but {how} it {fault}"))
             }
         };
-        Ok(Fault::new(
-            FaultKind::Difference,
-            place,
-            format!("{when} {what}\nthe likely cause is {cause}"),
-        ))
+        let message = format!("{when} {what}\nthe likely cause is {cause}");
+        Fault::new(FaultKind::Difference, place, message)
     }
 
-    fn repeat(&self, seat: &Seat, game: &mut dyn Game) -> Result<Repeat, PlaytestError> {
-        seat.pulse.beat();
+    /// A repeat that fails has no outcome, which is all that its failure tells of the cause.
+    fn repeat(&self, seat: &Seat, game: &mut dyn Game) -> Repeat {
         let mut repeat = Repeat::default();
-        let parting = parting(game, |game| {
+        drop(catch(|| {
             game.begin(&self.before, Target::NewGame)?;
             repeat.order = game.unsorted_state();
-            let mismatch = self.tick(game)?;
+            repeat.mismatch = self.tick(seat, game)?;
             repeat.outcome = Some(game.snapshot()?);
-            Ok(mismatch)
-        })?;
-        if let Some(Parting::Differs(mismatch)) = parting {
-            repeat.mismatch = Some(mismatch);
-        }
-        Ok(repeat)
-    }
-}
-
-fn parting(
-    game: &mut dyn Game,
-    play: impl FnOnce(&mut dyn Game) -> Result<Option<Mismatch>, Stop>,
-) -> Result<Option<Parting>, PlaytestError> {
-    match catch(|| play(game)) {
-        Ok(Ok(mismatch)) => Ok(mismatch.map(Parting::Differs)),
-        Ok(Err(stop)) => Ok(Some(Parting::Fails(stop.into_fault()?))),
-        Err(panic) => Ok(Some(Parting::Fails(panic))),
+            Ok::<_, Stop>(())
+        }));
+        repeat
     }
 }

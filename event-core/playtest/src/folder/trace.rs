@@ -1,19 +1,20 @@
 //! Writes each play to the folder before it runs, since nothing can be written once a game has aborted.
 
 use std::fs::{self, File};
+use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use event_core::RecordingError;
 use tempfile::TempPath;
 
-use super::{EXTENSION, Folder, RUNNING, error_at};
+use super::{Folder, RUNNING, error_at, file_name};
+use crate::engine::Engine;
 use crate::error::PlaytestError;
 use crate::fault::Stop;
 use crate::game::{Game, Target};
-use crate::play::{Input, Origin, State};
-use crate::recording::with_metadata;
-use crate::shapes::Shapes;
+use crate::play::{Input, Origin, Script, State};
+use crate::recording::Recording;
 use crate::sync::lock;
 
 /// The version of the file that holds the question.
@@ -28,17 +29,16 @@ pub struct Trace {
 
 impl Trace {
     pub fn new(folder: &Folder) -> Result<Self, PlaytestError> {
-        let create = || {
-            let (recording, path) = (tempfile::Builder::new().prefix(RUNNING))
-                .suffix(&format!(".{EXTENSION}"))
-                .make_in(&folder.path, |path| File::create_new(path))?
-                .into_parts();
-            fs4::FileExt::lock(&recording)?;
-            let question = File::create(question_path(&path))?;
-            lock(&folder.traces).extend([TempPath::try_from_path(question_path(&path))?, path]);
-            Ok::<_, io::Error>(Self { recording, question })
+        let path = folder.path.join(file_name(RUNNING, RandomState::new().hash_one(())));
+        let create = |path: PathBuf| {
+            let file = File::create_new(&path)?;
+            lock(&folder.traces).push(TempPath::try_from_path(path)?);
+            Ok::<_, io::Error>(file)
         };
-        create().map_err(error_at(&folder.path))
+        let question = create(question_path(&path)).map_err(error_at(&path))?;
+        let recording = create(path.clone()).map_err(error_at(&path))?;
+        fs4::FileExt::lock(&recording).map_err(error_at(&path))?;
+        Ok(Self { recording, question })
     }
 
     /// Begins a play, and has the game record it.
@@ -48,15 +48,13 @@ impl Trace {
         origin: &Origin,
         target: Target,
     ) -> Result<bool, Stop> {
-        with_metadata(origin, None, |metadata| {
-            if matches!(origin.state, State::New) {
-                let no_frames = game.empty_recording(metadata)?;
-                self.emptied()?.write_all(&no_frames).map_err(RecordingError::from)?;
-            }
-            let is_reused = game.begin(origin, target)?;
-            game.record_to(Box::new(self.emptied()?), metadata)?;
-            Ok(is_reused)
-        })
+        // The game may abort as it is made or restored, so the start is written before that.
+        if matches!(origin.state, State::New) || !game.restores_by_default() {
+            game.record_start(self.emptied()?, origin, None)?;
+        }
+        let is_reused = game.begin(origin, target)?;
+        game.record_to(self.emptied()?, origin, None)?;
+        Ok(is_reused)
     }
 
     /// The bytes of a longer question may stay behind it, and are never read.
@@ -66,10 +64,10 @@ impl Trace {
         Ok(self.question.rewind().and_then(|()| self.question.write_all(&bytes))?)
     }
 
-    fn emptied(&mut self) -> Result<File, RecordingError> {
+    fn emptied(&mut self) -> Result<Box<File>, RecordingError> {
         self.recording.set_len(0)?;
         self.recording.rewind()?;
-        Ok(self.recording.try_clone()?)
+        Ok(Box::new(self.recording.try_clone()?))
     }
 
     /// Whether no running playtest writes this trace. An empty one may not have been locked yet.
@@ -78,11 +76,24 @@ impl Trace {
         fs::metadata(path).is_ok_and(|it| it.len() > 0) && File::open(path).is_ok_and(is_unused)
     }
 
+    /// Returns the play of a file that may abort, and how many ticks it had. If the last tick ended, the
+    /// rules may have aborted on the next input, so the play has one more frame with the question.
+    pub fn read(path: &Path, engine: &Engine) -> Result<(Script, u64), PlaytestError> {
+        let mut recording = Recording::open(path, engine)?;
+        let mut script = recording.stretches.swap_remove(0).script;
+        let ticks = script.play.frames;
+        if let Some(input) = Self::read_question(path, engine).filter(|_| !recording.has_died) {
+            script.play.push(input);
+            script.play.frames += 1;
+        }
+        Ok((script, ticks))
+    }
+
     /// The question beside a trace, if this build has that input.
-    pub fn read_question(path: &Path, shapes: &Shapes) -> Option<Input> {
+    fn read_question(path: &Path, engine: &Engine) -> Option<Input> {
         let file = fs::read(question_path(path)).ok()?;
         let (format, event, bytes): (u8, &str, &[u8]) = postcard::from_bytes(&file).ok()?;
-        let index = shapes.types.iter().position(|it| it.name == event)?;
+        let index = engine.shapes.types.iter().position(|it| it.name == event)?;
         (format == QUESTION_FORMAT).then(|| Input::new(index, bytes))
     }
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 use foldhash::quality::FixedState;
 
-use super::trial::{Check, Found, Trial};
+use super::trial::Found;
 use crate::crew::Crew;
 use crate::engine::Engine;
 use crate::error::PlaytestError;
@@ -114,8 +114,8 @@ impl<'a> Search<'a> {
     /// Looks for ids again. Among the many inputs of random play, the few that name ids did not stand out.
     pub fn survey_again(&mut self) -> Result<(), End> {
         self.spent += self.best().frames;
-        let (script, check) = (self.found.script.clone(), Check::for_fault(&self.found.fault));
-        match Found::in_script(self.crew, script, check).map_err(End::Error)? {
+        let Found { script, fault, .. } = &self.found;
+        match Found::in_script(self.crew, script.clone(), Some(fault)).map_err(End::Error)? {
             Some(found) if found.fault.is_fatal() => return Err(End::With(Shrinking::MetAHang)),
             Some(found) if found.fault.is_same(&self.found.fault) => self.found.ids = found.ids,
             _ => {}
@@ -179,14 +179,12 @@ impl<'a> Search<'a> {
 
     fn run(&mut self, play: Play, mends_ids: bool) -> Result<Verdict, End> {
         let Found { script, fault, ids, exempt } = &self.found;
-        let trial = Trial {
-            script: Script { origin: script.origin.clone(), play },
-            check: Check::for_fault(fault),
-            exempt: Arc::clone(exempt),
-            ids: mends_ids.then(|| Arc::clone(ids)),
-        };
+        let script = Script { origin: script.origin.clone(), play };
+        let trial =
+            Found { script, fault: fault.clone(), ids: ids.clone(), exempt: exempt.clone() };
         // A hang ends the search, since each one costs the whole time limit and a thread.
-        let verdict = self.crew.run_one(trial, Trial::run).map_err(End::Error)?;
+        let verdict =
+            self.crew.run_one(move |seat| trial.run_trial(seat, mends_ids)).map_err(End::Error)?;
         verdict.map_err(|_| End::With(Shrinking::MetAHang))
     }
 }

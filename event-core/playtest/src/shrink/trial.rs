@@ -9,63 +9,12 @@ use super::ids::{Ids, Mender, Survey};
 use crate::crew::Crew;
 use crate::determinism::compare_twins;
 use crate::error::PlaytestError;
-use crate::fault::{Fault, FaultKind, Sighting, Stage, Stop};
-use crate::panics::catch;
-use crate::play::Script;
+use crate::fault::{Fault, FaultKind, Sighting, Stop};
+use crate::play::{Script, Step};
 use crate::seat::{Seat, Verdict};
 
 /// Two hash maps can have the same order by chance, so two games are compared this many times.
 const TWIN_ATTEMPTS: usize = 4;
-
-/// What a play must pass. Under each check, no tick and no invariant may panic.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Check {
-    Ticks,
-    /// It must be possible to save the last state.
-    Save,
-    /// As `Save`, and no thread or job that a tick started may panic later.
-    Everything,
-    /// Two games that get the same inputs must stay equal.
-    Twins,
-    /// The play passes if its first state already breaks an invariant, since an older build is to blame.
-    FromSoundState,
-}
-
-impl Check {
-    pub fn for_fault(fault: &Fault) -> Self {
-        match (fault.kind, fault.stage) {
-            (FaultKind::Difference, _) => Self::Twins,
-            (FaultKind::Unrecordable, _) | (_, Stage::Save) => Self::Save,
-            (_, Stage::OtherThread) => Self::Everything,
-            _ => Self::Ticks,
-        }
-    }
-
-    fn finish(
-        self,
-        seat: &mut Seat,
-        script: &Script,
-        fault: Option<Fault>,
-    ) -> Result<Verdict, PlaytestError> {
-        let fault = match (fault, self) {
-            (None, Self::Save) => seat.attempt(|seat| seat.check_save())?,
-            (None, Self::Everything) => {
-                seat.attempt(|seat| seat.finish_other_threads().and_then(|()| seat.check_save()))?
-            }
-            (fault, _) => fault,
-        };
-        let played = Script { origin: script.origin.clone(), play: seat.take_play() };
-        let mut ticks = played.play.frames;
-        for _ in 0..if self == Self::Twins { TWIN_ATTEMPTS } else { 0 } {
-            let verdict = compare_twins(seat, &played, Duration::ZERO)?;
-            ticks += verdict.ticks;
-            if verdict.fault.is_some() {
-                return Ok(Verdict { ticks, ..verdict });
-            }
-        }
-        Ok(Verdict { play: played.play, fault, ticks })
-    }
-}
 
 /// A play that fails, with what its first run showed.
 pub struct Found {
@@ -77,69 +26,43 @@ pub struct Found {
 }
 
 impl Found {
+    /// Returns any failure of the play. If one is `expected`, the slow checks that it does not need are left out.
     pub fn in_script(
         crew: &mut Crew,
         script: Script,
-        check: Check,
+        expected: Option<&Fault>,
     ) -> Result<Option<Self>, PlaytestError> {
-        Ok(crew
-            .run_one(script, move |seat, script| Self::survey(seat, script, check))?
-            .unwrap_or_else(|Sighting { fault, script }| {
-                Some(Self { script, fault, ids: Arc::default(), exempt: Arc::default() })
-            }))
-    }
-
-    fn survey(
-        seat: &mut Seat,
-        script: &Script,
-        check: Check,
-    ) -> Result<Option<Self>, PlaytestError> {
-        let engine = Arc::clone(&seat.engine);
-        let (mut survey, mut exempt) =
-            (Survey::new(&engine.shapes, &script.play), HashSet::default());
-        let fault = seat.attempt(|seat| {
-            seat.begin(&script.origin)?;
-            if check == Check::FromSoundState && catch(|| seat.game.check_invariants()).is_err() {
-                return Ok(());
-            }
-            for steps in script.play.by_frame() {
-                seat.game.for_each_sent(&mut |sent| survey.see(sent))?;
-                for step in steps {
-                    survey.send(step);
-                    exempt.extend((!seat.allows(&step.input, step.tag)?).then_some(step.tag));
-                }
-                seat.send_all(steps);
-                seat.tick()?;
-            }
-            Ok(())
-        })?;
-        let Verdict { play, fault, .. } = check.finish(seat, script, fault)?;
-        Ok(fault.map(|fault| {
+        let (engine, expected) = (Arc::clone(&crew.engine), expected.cloned());
+        let found = crew.run_one(move |seat| {
+            let mut survey = Survey::new(&engine.shapes, &script.play);
+            let mut exempt = HashSet::default();
+            let Verdict { play, fault, .. } =
+                run(seat, &script, expected.as_ref(), |seat, steps| {
+                    seat.game.for_each_sent(&mut |sent| survey.see(sent))?;
+                    for step in steps {
+                        survey.send(step);
+                        if !script.origin.source.obeys_rules()
+                            && !seat.allows(&step.input, step.tag)?
+                        {
+                            exempt.insert(step.tag);
+                        }
+                    }
+                    seat.send_all(steps)
+                })?;
             let script = Script { origin: script.origin.clone(), play };
-            Self { script, fault, ids: Arc::new(survey.finish()), exempt: Arc::new(exempt) }
+            let (ids, exempt) = (Arc::new(survey.finish()), Arc::new(exempt));
+            Ok(fault.map(|fault| Self { script, fault, ids, exempt }))
+        })?;
+        Ok(found.unwrap_or_else(|Sighting { fault, script }| {
+            Some(Self { script, fault, ids: Arc::default(), exempt: Arc::default() })
         }))
     }
-}
 
-pub struct Trial {
-    pub script: Script,
-    pub check: Check,
-    pub exempt: Arc<HashSet<usize>>,
-    /// The ids to mend. With `None`, each input is sent as it is.
-    pub ids: Option<Arc<Ids>>,
-}
-
-impl Trial {
-    pub fn run(seat: &mut Seat, trial: &Self) -> Result<Verdict, PlaytestError> {
-        let fault = seat.attempt(|seat| trial.play(seat))?;
-        trial.check.finish(seat, &trial.script, fault)
-    }
-
-    fn play(&self, seat: &mut Seat) -> Result<(), Stop> {
+    /// Runs the script as a trial, in which only the exempt inputs may break the rules.
+    pub fn run_trial(&self, seat: &mut Seat, mends_ids: bool) -> Result<Verdict, PlaytestError> {
         let engine = Arc::clone(&seat.engine);
-        let mut mender = self.ids.as_ref().map(|ids| Mender::new(&engine.shapes, ids));
-        seat.begin(&self.script.origin)?;
-        for steps in self.script.play.by_frame() {
+        let mut mender = mends_ids.then(|| Mender::new(&engine.shapes, &self.ids));
+        run(seat, &self.script, Some(&self.fault), |seat, steps| {
             if let Some(mender) = &mut mender {
                 seat.game.for_each_sent(&mut |sent| mender.see(sent))?;
             }
@@ -150,8 +73,41 @@ impl Trial {
                     seat.send(input, step.tag);
                 }
             }
-            seat.tick()?;
-        }
-        Ok(())
+            Ok(())
+        })
     }
+}
+
+impl From<Found> for Sighting {
+    fn from(Found { fault, script, .. }: Found) -> Self {
+        Self { fault, script }
+    }
+}
+
+fn run(
+    seat: &mut Seat,
+    script: &Script,
+    expected: Option<&Fault>,
+    mut send: impl FnMut(&mut Seat, &[Step]) -> Result<(), Stop>,
+) -> Result<Verdict, PlaytestError> {
+    let fault = seat.attempt(|seat| {
+        seat.begin(&script.origin)?;
+        script
+            .play
+            .by_frame()
+            .try_for_each(|steps| send(seat, steps).and_then(|()| seat.tick()))?;
+        seat.check_ending(expected)
+    })?;
+    let played = Script { origin: script.origin.clone(), play: seat.take_play() };
+    let mut ticks = played.play.frames;
+    if expected.is_some_and(|fault| fault.kind == FaultKind::Difference) {
+        for _ in 0..TWIN_ATTEMPTS {
+            let verdict = compare_twins(seat, &played, Duration::ZERO)?;
+            ticks += verdict.ticks;
+            if verdict.fault.is_some() {
+                return Ok(Verdict { ticks, ..verdict });
+            }
+        }
+    }
+    Ok(Verdict { play: played.play, fault, ticks })
 }
