@@ -13,27 +13,22 @@ use std::{env, thread};
 
 use crate::crew::Crew;
 use crate::engine::Engine;
-use crate::error::PlaytestError;
+use crate::error::Result;
 use crate::failure::{Failure, Shrinking};
 use crate::fault::{Fault, FaultKind, Sighting};
 use crate::folder::{Trace, error_at};
 use crate::play::Script;
 use crate::story::narrate;
 
-/// The environment variable that gives a child its file.
-const FILE: &str = "EVENT_PLAYTEST_CHILD";
+/// The environment variable that gives a child its file, and so tells a process that it is one.
+pub const FILE: &str = "EVENT_PLAYTEST_CHILD";
 /// Starts each line in which the child tells how many frames it has begun, or that it has survived.
 const PROGRESS: &str = "event-playtest has begun frames: ";
 const SURVIVED: &str = "all";
 const SHOWN_LINES: usize = 6;
 
-/// The file to play, if this process is such a child.
-pub fn own_file() -> Option<PathBuf> {
-    env::var_os(FILE).map(PathBuf::from)
-}
-
 /// What a child does. A panic or a hang is no abort, so the parent can play those itself.
-pub fn play_and_exit(engine: &Arc<Engine>, path: &Path) -> Result<Infallible, PlaytestError> {
+pub fn play_and_exit(engine: &Arc<Engine>, path: &Path) -> Result<Infallible> {
     let (Script { origin, play }, ticks) = Trace::read(path, engine)?;
     // `println!` would go to the test harness, which holds it back.
     let tell = |progress: &str| _ = writeln!(io::stdout(), "\n{PROGRESS}{progress}");
@@ -56,11 +51,7 @@ pub fn play_and_exit(engine: &Arc<Engine>, path: &Path) -> Result<Infallible, Pl
 }
 
 /// Returns a failure if the play of this file, which is `script`, ends the child.
-pub fn try_file(
-    engine: &Arc<Engine>,
-    path: &Path,
-    mut script: Script,
-) -> Result<Option<Failure>, PlaytestError> {
+pub fn try_file(engine: &Arc<Engine>, path: &Path, mut script: Script) -> Result<Option<Failure>> {
     let run = |program: PathBuf| {
         let mut command = Command::new(&program);
         command.args(arguments(&program)).env(FILE, path).env("RUST_BACKTRACE", "0");

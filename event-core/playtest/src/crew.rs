@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use std::{mem, thread};
 
 use crate::engine::Engine;
-use crate::error::PlaytestError;
+use crate::error::{PlaytestError, Result};
 use crate::fault::{Fault, FaultKind, Sighting};
 use crate::folder::Trace;
 use crate::pulse::Pulse;
@@ -38,6 +38,8 @@ pub struct Crew {
 type Task = dyn Fn(&mut Seat) + Send + Sync;
 /// A worker's place, and any panic that it had outside of a play.
 type Done = (usize, thread::Result<()>);
+/// The hangs, by the index of their jobs.
+type Hangs = BTreeMap<usize, Sighting>;
 
 struct Worker {
     orders: Sender<(Arc<Task>, Sender<Done>)>,
@@ -53,8 +55,8 @@ impl Crew {
     pub fn run<J: Send + Sync + 'static, T: Send + 'static>(
         &mut self,
         jobs: impl IntoIterator<Item = J>,
-        work: impl Fn(&mut Seat, &J) -> Result<T, PlaytestError> + Send + Sync + 'static,
-    ) -> Result<Outcome<T>, PlaytestError> {
+        work: impl Fn(&mut Seat, &J) -> Result<T> + Send + Sync + 'static,
+    ) -> Result<Outcome<T>> {
         let (jobs, next_job) = (Vec::from_iter(jobs), Arc::new(AtomicUsize::new(0)));
         let (count, next, (sender, results)) = (jobs.len(), next_job.clone(), mpsc::channel());
         let task: Arc<Task> = Arc::new(move |seat| {
@@ -73,9 +75,8 @@ impl Crew {
             worker.pulse.job.store(0, Relaxed);
             drop(worker.orders.send((Arc::clone(&task), done.clone())));
         }
-        let mut results_by_job = BTreeMap::new();
-        let first_hang = self.watch(busy, &reports, &|| next_job.store(count, Relaxed));
-        results_by_job.extend(results.try_iter());
+        let first_hang = self.watch(busy, &reports, || next_job.store(count, Relaxed)).pop_first();
+        let mut results_by_job = BTreeMap::from_iter(results.try_iter());
         if let Some((job, _)) = &first_hang {
             results_by_job.split_off(job);
             self.workers.clear();
@@ -87,19 +88,14 @@ impl Crew {
     /// The result of one job, or its hang.
     pub fn run_one<T: Send + 'static>(
         &mut self,
-        work: impl Fn(&mut Seat) -> Result<T, PlaytestError> + Send + Sync + 'static,
-    ) -> Result<Result<T, Sighting>, PlaytestError> {
+        work: impl Fn(&mut Seat) -> Result<T> + Send + Sync + 'static,
+    ) -> Result<Result<T, Sighting>> {
         let Outcome { mut results, hang } = self.run([()], move |seat, ()| work(seat))?;
         Ok(hang.map_or_else(|| Ok(results.remove(0)), Err))
     }
 
-    /// Waits until each of the first `busy` workers is done or hangs, and returns the first job that hung.
-    fn watch(
-        &self,
-        busy: usize,
-        reports: &Receiver<Done>,
-        stop: &dyn Fn(),
-    ) -> Option<(usize, Sighting)> {
+    /// Waits until each of the first `busy` workers is done or hangs. After a hang, it calls `stop`.
+    fn watch(&self, busy: usize, reports: &Receiver<Done>, stop: impl Fn()) -> Hangs {
         let tick_limit = self.engine.settings.tick_limit;
         let poll = (tick_limit / 4).min(LONGEST_POLL);
         // For each worker that is busy: its beats, and for how long they have stood still.
@@ -131,14 +127,14 @@ impl Crew {
                 }
             }
         }
-        hangs.pop_first()
+        hangs
     }
 }
 
 impl Worker {
     /// Each has a rayon pool of its own. So where a tick uses rayon, its panics are still caught here,
     /// and it is never handed another worker's tick.
-    fn start(engine: &Arc<Engine>, place: usize) -> Result<Self, PlaytestError> {
+    fn start(engine: &Arc<Engine>, place: usize) -> Result<Self> {
         let (pulse, trace) = (Pulse::new(), engine.folder.as_ref().map(Trace::new).transpose()?);
         let [for_names, for_threads, for_jobs, for_seat] = [(); 4].map(|()| Arc::clone(&pulse));
         let pool = rayon_core::ThreadPoolBuilder::new()
@@ -154,7 +150,7 @@ impl Worker {
         pool.spawn(move || {
             let mut seat = Seat::new(engine, for_seat, trace);
             for (task, done) in inbox {
-                // The task is dropped before the report, so that the caller is again sole owner of what it shared.
+                // The task is dropped before the report, so that the caller alone owns what it had shared.
                 let result = panic::catch_unwind(AssertUnwindSafe(|| task(&mut seat)));
                 drop(task);
                 drop(done.send((place, result)));

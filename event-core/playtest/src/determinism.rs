@@ -9,7 +9,7 @@ use std::time::Duration;
 pub use self::twins::compare_twins;
 use crate::crew::{Crew, Outcome};
 use crate::engine::{Engine, Settings};
-use crate::error::PlaytestError;
+use crate::error::Result;
 use crate::explore::Explorer;
 use crate::fault::{Fault, Sighting};
 use crate::kept::Kept;
@@ -31,7 +31,7 @@ pub fn check(
     explorer: &mut Explorer,
     kept: &mut Kept,
     recorded: &[Script],
-) -> Result<(), PlaytestError> {
+) -> Result<()> {
     let Settings { frames: budget, threads, .. } = engine.settings;
     let (crew, progress) = (Crew::new(engine, threads), Progress::new("checking", budget));
     let mut check = Check { explorer, crew, progress, compared: 0, pause: PAUSE };
@@ -62,18 +62,17 @@ impl Check<'_> {
     }
 
     /// Returns the plays that got furthest, and then the longest of each round, the latest first.
-    fn explore(&mut self, ticks: u64) -> Result<Vec<Script>, PlaytestError> {
+    fn explore(&mut self, ticks: u64) -> Result<Vec<Script>> {
         let (mut longest, end) = (Vec::new(), self.explorer.ticks + ticks);
         while self.explorer.ticks < end && !self.explorer.must_stop() {
             self.explorer.round(end - self.explorer.ticks)?;
             longest.extend(self.explorer.latest_play.clone());
-            self.show_progress();
         }
         Ok(self.explorer.furthest_plays().into_iter().chain(longest.into_iter().rev()).collect())
     }
 
     /// Compares at most `left` frames of some plays, and returns the faults that it has told the explorer of.
-    fn compare(&mut self, batch: &[Script], mut left: u64) -> Result<Vec<Fault>, PlaytestError> {
+    fn compare(&mut self, batch: &[Script], mut left: u64) -> Result<Vec<Fault>> {
         let (mut jobs, mut faults) = (Vec::new(), Vec::new());
         for Script { origin, play } in batch.iter().filter(|_| !self.explorer.must_stop()) {
             // No one play takes all, so that the others get their turn.
@@ -96,12 +95,8 @@ impl Check<'_> {
             }
         }
         hang.into_iter().for_each(|hang| self.explorer.sight(hang));
-        self.show_progress();
-        Ok(faults)
-    }
-
-    fn show_progress(&mut self) {
         let failures = self.explorer.failures();
         self.progress.show(self.explorer.ticks + self.compared, || format!("{failures} failed"));
+        Ok(faults)
     }
 }

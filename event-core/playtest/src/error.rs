@@ -2,6 +2,8 @@ use std::path::PathBuf;
 
 use event_core::{RecordingError, SchemaError};
 
+pub type Result<T, E = PlaytestError> = std::result::Result<T, E>;
+
 /// Why a playtest could not run. A fault of the game is no error, but a [`Failure`](crate::Failure).
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]

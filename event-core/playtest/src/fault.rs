@@ -67,6 +67,7 @@ impl Display for Fault {
 }
 
 /// A fault, with the play that led to it.
+#[derive(Clone)]
 pub struct Sighting {
     pub fault: Fault,
     pub script: Script,
@@ -80,16 +81,6 @@ pub fn without_indices(path: &str) -> String {
 pub enum Stop {
     Fault(Fault),
     Error(PlaytestError),
-}
-
-impl Stop {
-    /// For `?`, in a function that returns the fault and passes the error on.
-    pub fn into_fault(self) -> Result<Fault, PlaytestError> {
-        match self {
-            Self::Fault(fault) => Ok(fault),
-            Self::Error(error) => Err(error),
-        }
-    }
 }
 
 impl From<PlaytestError> for Stop {

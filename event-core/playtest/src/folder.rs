@@ -16,7 +16,7 @@ use event_core::inspect;
 use tempfile::TempPath;
 
 pub use self::trace::Trace;
-use crate::error::PlaytestError;
+use crate::error::{PlaytestError, Result};
 use crate::sync::lock;
 
 /// A play that failed. So is any recording that the user has added.
@@ -36,13 +36,13 @@ pub struct Folder {
 }
 
 impl Folder {
-    pub fn open(path: &Path) -> Result<Self, PlaytestError> {
+    pub fn open(path: &Path) -> Result<Self> {
         fs::create_dir_all(path).map_err(error_at(path))?;
         Ok(Self { path: path.canonicalize().map_err(error_at(path))?, traces: Mutex::default() })
     }
 
     /// The recordings of one sort, in the order of their names.
-    pub fn files(&self, sort: &str) -> Result<Vec<PathBuf>, PlaytestError> {
+    pub fn files(&self, sort: &str) -> Result<Vec<PathBuf>> {
         let mut paths = Vec::new();
         for entry in fs::read_dir(&self.path).map_err(error_at(&self.path))? {
             let path = entry.map_err(error_at(&self.path))?.path();
@@ -53,7 +53,7 @@ impl Folder {
     }
 
     /// The file appears whole or not at all, since another playtest may be reading the folder.
-    pub fn write(&self, sort: &str, recording: &[u8]) -> Result<PathBuf, PlaytestError> {
+    pub fn write(&self, sort: &str, recording: &[u8]) -> Result<PathBuf> {
         let path = self.path.join(file_name(sort, xxhash_rust::xxh3::xxh3_64(recording)));
         let write = || {
             let mut file =

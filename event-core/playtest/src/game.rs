@@ -3,7 +3,6 @@
 use std::io::Write;
 use std::mem;
 use std::panic::Location;
-use std::sync::Arc;
 
 use event_core::inspect::Block;
 use event_core::tools::{self, Sent, Snapshot, Tap};
@@ -15,6 +14,7 @@ use crate::failure::Failure;
 use crate::fault::Stop;
 use crate::panics::catch;
 use crate::play::{Input, Origin, State};
+use crate::playtest::Playtest;
 use crate::pulse::patiently;
 use crate::reading::Reading;
 use crate::recording::with_metadata;
@@ -22,33 +22,9 @@ use crate::recording::with_metadata;
 /// No report is written from the runner's memory, so a little will do.
 const MEMORY: usize = 1 << 20;
 
-type Events<S> = <S as Simulation>::Events;
-type Invariant<S> = dyn Fn(&S, &Events<S>) + Send + Sync;
-type Bot<S> = dyn Fn(&S, &Events<S>, &mut Events<S>, &mut Rng) + Send + Sync;
-/// It is given a registry in which one input is readable.
-type Rule<S> = dyn Fn(&S, &mut Events<S>) -> bool + Send + Sync;
 type Stored<T = ()> = Result<T, RecordingError>;
 type File = Box<dyn Write + Send>;
 type Visitor<'a> = &'a mut dyn FnMut(Sent<'_>);
-
-/// The user's closures.
-pub struct Closures<S: Simulation> {
-    pub new_game: Arc<dyn Fn(u64) -> S + Send + Sync>,
-    pub invariants: Vec<Arc<Invariant<S>>>,
-    pub bots: Vec<Arc<Bot<S>>>,
-    pub rules: Vec<Arc<Rule<S>>>,
-}
-
-impl<S: Simulation> Clone for Closures<S> {
-    fn clone(&self) -> Self {
-        Self {
-            new_game: Arc::clone(&self.new_game),
-            invariants: self.invariants.clone(),
-            bots: self.bots.clone(),
-            rules: self.rules.clone(),
-        }
-    }
-}
 
 /// What a saved state is restored into. It matters only if the game's `restore` keeps some of its fields.
 #[derive(Clone, Copy, PartialEq)]
@@ -91,7 +67,7 @@ pub trait Game {
 }
 
 pub struct RunnerGame<S: Simulation> {
-    closures: Closures<S>,
+    playtest: Playtest<S>,
     tap: Tap<S::Events>,
     /// It is kept from play to play, since a new one traces the schema.
     runner: Option<Runner<S>>,
@@ -109,10 +85,10 @@ pub struct RunnerGame<S: Simulation> {
 const NOT_BEGUN: &str = "a play starts with `begin`";
 
 impl<S: Simulation> RunnerGame<S> {
-    pub fn new(closures: Closures<S>) -> Self {
+    pub fn new(playtest: Playtest<S>) -> Self {
         let tap = Tap::new().expect("the schema was traced as the playtest began");
         let (runner, seed, restores_by_default, set_aside, scratch) = Default::default();
-        Self { closures, tap, runner, seed, restores_by_default, set_aside, scratch }
+        Self { playtest, tap, runner, seed, restores_by_default, set_aside, scratch }
     }
 
     fn runner(&self) -> &Runner<S> {
@@ -124,7 +100,7 @@ impl<S: Simulation> RunnerGame<S> {
     }
 
     fn start(&mut self, seed: u64) -> Stored {
-        let game = (self.closures.new_game)(seed);
+        let game = (self.playtest.new_game)(seed);
         if let Some(runner) = &mut self.runner {
             return runner.restart(game);
         }
@@ -152,7 +128,7 @@ impl<S: Simulation> Game for RunnerGame<S> {
         }
         let (mut by_default, last_game) = (self.restores_by_default, self.set_aside.take());
         let new_game =
-            (!must_start && !is_reused && !by_default).then(|| (self.closures.new_game)(*seed));
+            (!must_start && !is_reused && !by_default).then(|| (self.playtest.new_game)(*seed));
         self.load(state, |game, saved| {
             new_game.or(last_game).into_iter().for_each(|target| *game = target);
             by_default = tools::restores_by_default(game, saved);
@@ -176,7 +152,7 @@ impl<S: Simulation> Game for RunnerGame<S> {
         }
         self.scratch.swap_buffers();
         let game = self.runner.as_ref().expect(NOT_BEGUN).state();
-        self.closures.rules.iter().all(|rule| rule(game, &mut self.scratch))
+        self.playtest.rules.iter().all(|rule| rule(game, &mut self.scratch))
     }
 
     fn send(&mut self, input: &Input) -> bool {
@@ -186,11 +162,10 @@ impl<S: Simulation> Game for RunnerGame<S> {
     fn ask_bot(&mut self, bot: usize, rng: &mut Rng, each: Visitor<'_>) -> Result<(), Stop> {
         self.scratch.clear();
         let runner = self.runner.as_ref().expect(NOT_BEGUN);
-        catch(|| self.closures.bots[bot](runner.state(), runner.events(), &mut self.scratch, rng))
-            .map_err(|it| PlaytestError::HelperPanicked {
-                helper: "a bot",
-                panic: it.to_string(),
-            })?;
+        let bot = &self.playtest.bots[bot];
+        catch(|| bot(runner.state(), runner.events(), &mut self.scratch, rng)).map_err(
+            |panic| PlaytestError::HelperPanicked { helper: "a bot", panic: panic.to_string() },
+        )?;
         Ok(self.tap.for_each_sent(&self.scratch, each)?)
     }
 
@@ -205,7 +180,7 @@ impl<S: Simulation> Game for RunnerGame<S> {
 
     fn check_invariants(&self) {
         let runner = self.runner();
-        self.closures.invariants.iter().for_each(|check| check(runner.state(), runner.events()));
+        self.playtest.invariants.iter().for_each(|check| check(runner.state(), runner.events()));
     }
 
     fn for_each_sent(&mut self, each: Visitor<'_>) -> Result<(), CodecError> {
@@ -249,7 +224,7 @@ impl<S: Simulation> Game for RunnerGame<S> {
     }
 
     fn finish(&mut self) -> Stored {
-        self.runner_mut().finish()
+        self.runner.as_mut().map_or(Ok(()), Runner::finish)
     }
 
     fn record_start(&mut self, file: File, origin: &Origin, failure: Option<&Failure>) -> Stored {

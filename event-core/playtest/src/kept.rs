@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::crew::Crew;
 use crate::engine::Engine;
-use crate::error::PlaytestError;
+use crate::error::Result;
 use crate::failure::Failure;
 use crate::fault::{Fault, Sighting};
 use crate::folder::{ABORT, FAILURE, PLAY, RUNNING, Trace, error_at};
@@ -29,7 +29,7 @@ pub struct Kept {
 }
 
 impl Kept {
-    pub fn read(engine: &Arc<Engine>) -> Result<Self, PlaytestError> {
+    pub fn read(engine: &Arc<Engine>) -> Result<Self> {
         let mut kept = Self::default();
         let Some(folder) = &engine.folder else { return Ok(kept) };
         let aborts = folder.files(ABORT)?;
@@ -62,11 +62,12 @@ impl Kept {
             matches!(origin.state, State::New)
                 || crew.run_one(move |seat| seat.attempt(|seat| seat.begin(&origin))).is_ok()
         };
-        kept.furthest_plays = recordings.flat_map(plays_under_rules).filter(can_begin).collect();
+        let scripts = recordings.flat_map(Recording::into_scripts).map(Script::under_rules);
+        kept.furthest_plays = scripts.filter(can_begin).collect();
         Ok(kept)
     }
 
-    fn replay(&mut self, path: &Path, engine: &Arc<Engine>) -> Result<(), PlaytestError> {
+    fn replay(&mut self, path: &Path, engine: &Arc<Engine>) -> Result<()> {
         let mut recording = Recording::open(path, engine)?;
         // Each hang costs the whole limit, and a thread for good.
         if self.sightings.iter().any(|sighting| sighting.fault.is_fatal()) {
@@ -78,12 +79,12 @@ impl Kept {
             self.written.extend(recording.failure.is_some().then(|| found.fault.clone()));
             self.sightings.push(found);
         } else {
-            self.failed_plays.extend(plays_under_rules(recording));
+            self.failed_plays.extend(recording.into_scripts().map(Script::under_rules));
         }
         Ok(())
     }
 
-    pub fn write_failures(&self, engine: &Engine, all: &[Failure]) -> Result<(), PlaytestError> {
+    pub fn write_failures(&self, engine: &Engine, all: &[Failure]) -> Result<()> {
         let Some(folder) = &engine.folder else { return Ok(()) };
         let mut new =
             all.iter().filter(|it| !self.written.iter().any(|old| old.is_same(&it.fault)));
@@ -91,7 +92,7 @@ impl Kept {
     }
 
     /// Replaces the plays that this run began with. Those that another has added meanwhile stay.
-    pub fn write_plays(&self, engine: &Arc<Engine>, all: Vec<Script>) -> Result<(), PlaytestError> {
+    pub fn write_plays(&self, engine: &Arc<Engine>, all: Vec<Script>) -> Result<()> {
         let Some(folder) = &engine.folder else { return Ok(()) };
         let mut new = Vec::new();
         for script in all {
@@ -103,9 +104,4 @@ impl Kept {
         old.for_each(|path| drop(fs::remove_file(path)));
         Ok(())
     }
-}
-
-/// The search follows kept plays as its own, whoever first played them.
-fn plays_under_rules(recording: Recording) -> impl Iterator<Item = Script> {
-    recording.into_scripts().map(Script::under_rules)
 }

@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe, PanicHookInfo};
 use std::ptr;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, Weak};
 
 use crate::fault::{Fault, FaultKind, Stage};
@@ -35,51 +35,34 @@ struct Note {
     frames: Vec<backtrace::Frame>,
 }
 
-struct Installed {
-    users: usize,
-    /// With the address, this tells our hook from a later one in the same memory.
-    is_alive: Weak<()>,
-    address: usize,
-}
+type Hook = dyn Fn(&PanicHookInfo<'_>) + Send + Sync;
 
-static INSTALLED: Mutex<Installed> =
-    Mutex::new(Installed { users: 0, is_alive: Weak::new(), address: 0 });
+/// The address of our hook. The hook owns it, so it is gone once that memory could hold another hook.
+static INSTALLED: Mutex<Weak<AtomicUsize>> = Mutex::new(Weak::new());
 
-/// Held while a playtest runs. The hook stays afterwards, since another may have been put over it.
-pub struct Hook(());
-
-impl Hook {
-    pub fn install() -> Self {
-        let mut installed = lock(&INSTALLED);
-        installed.users += 1;
-        // Looking at the hook removes it for a moment, which a running playtest would notice.
-        if installed.users == 1 {
-            let mut hook = panic::take_hook();
-            if installed.is_alive.strong_count() == 0 || installed.address != address(&*hook) {
-                let life = Arc::new(());
-                installed.is_alive = Arc::downgrade(&life);
-                hook = Box::new(move |panic| {
-                    let _ = &life;
-                    if !note(panic) {
-                        hook(panic);
-                    }
-                });
-                installed.address = address(&*hook);
+/// Hold the result while a playtest runs. The hook stays afterwards, since another may have been put over it.
+pub fn install_hook() -> impl Sized {
+    let (mut installed, address) = (lock(&INSTALLED), |hook: &Hook| ptr::from_ref(hook).addr());
+    // Looking at the hook removes it for a moment, which any playtest that also holds it would notice.
+    if let Some(ours) = installed.upgrade().filter(|_| installed.strong_count() > 2) {
+        return ours;
+    }
+    let mut hook = panic::take_hook();
+    let on_top = installed.upgrade().filter(|ours| ours.load(Relaxed) == address(&*hook));
+    let ours = on_top.clone().unwrap_or_default();
+    if on_top.is_none() {
+        let owned = Arc::clone(&ours);
+        hook = Box::new(move |panic| {
+            let _ = &owned;
+            if !note(panic) {
+                hook(panic);
             }
-            panic::set_hook(hook);
-        }
-        Self(())
+        });
+        ours.store(address(&*hook), Relaxed);
+        *installed = Arc::downgrade(&ours);
     }
-}
-
-impl Drop for Hook {
-    fn drop(&mut self) {
-        lock(&INSTALLED).users -= 1;
-    }
-}
-
-fn address<T: ?Sized>(value: &T) -> usize {
-    ptr::from_ref(value).addr()
+    panic::set_hook(hook);
+    ours
 }
 
 impl Notes {

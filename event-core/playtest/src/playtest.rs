@@ -11,12 +11,18 @@ use event_core::{EventOf, Registry, Simulation};
 use fastrand::Rng;
 
 use crate::engine::{Engine, Settings};
-use crate::error::PlaytestError;
+use crate::error::{PlaytestError, Result};
 use crate::failure::Failure;
-use crate::game::{Closures, RunnerGame};
+use crate::game::RunnerGame;
 use crate::report::Report;
-use crate::session::{Goal, Session};
+use crate::session::{self, Goal};
 use crate::shapes::Shapes;
+
+type Events<S> = <S as Simulation>::Events;
+type Invariant<S> = dyn Fn(&S, &Events<S>) + Send + Sync;
+type Bot<S> = dyn Fn(&S, &Events<S>, &mut Events<S>, &mut Rng) + Send + Sync;
+/// It is given a registry in which one input is readable.
+type Rule<S> = dyn Fn(&S, &mut Events<S>) -> bool + Send + Sync;
 
 /// Plays a [`Simulation`] by itself. The [crate](crate) has an example.
 ///
@@ -25,7 +31,10 @@ use crate::shapes::Shapes;
 /// cannot store.
 #[must_use]
 pub struct Playtest<S: Simulation> {
-    closures: Closures<S>,
+    pub(crate) new_game: Arc<dyn Fn(u64) -> S + Send + Sync>,
+    pub(crate) invariants: Vec<Arc<Invariant<S>>>,
+    pub(crate) bots: Vec<Arc<Bot<S>>>,
+    pub(crate) rules: Vec<Arc<Rule<S>>>,
     settings: Settings,
     recordings: Vec<Arc<[u8]>>,
     folder: Option<PathBuf>,
@@ -38,25 +47,21 @@ impl<S: Simulation + 'static> Playtest<S> {
     /// its own seed. The closure is then called more often, and for each trial of shrinking, so share what
     /// is slow to load.
     pub fn new(new_game: impl Fn(u64) -> S + Send + Sync + 'static) -> Self {
-        let (invariants, bots, rules) = Default::default();
-        Self {
-            closures: Closures { new_game: Arc::new(new_game), invariants, bots, rules },
-            settings: Settings {
-                seed: 0,
-                frames: 100_000,
-                threads: thread::available_parallelism().map_or(1, NonZero::get),
-                tick_limit: Duration::from_secs(10),
-                inputs_per_frame: usize::MAX,
-                shrink_frames: None,
-            },
-            recordings: Vec::new(),
-            folder: None,
-        }
+        let settings = Settings {
+            seed: 0,
+            frames: 100_000,
+            threads: thread::available_parallelism().map_or(1, NonZero::get),
+            tick_limit: Duration::from_secs(10),
+            inputs_per_frame: usize::MAX,
+            shrink_frames: None,
+        };
+        let (invariants, bots, rules, recordings, folder) = Default::default();
+        Self { new_game: Arc::new(new_game), invariants, bots, rules, settings, recordings, folder }
     }
 
     /// Adds a check that runs after each tick, and panics if something is wrong.
     pub fn invariant(mut self, check: impl Fn(&S, &S::Events) + Send + Sync + 'static) -> Self {
-        self.closures.invariants.push(Arc::new(check));
+        self.invariants.push(Arc::new(check));
         self
     }
 
@@ -90,7 +95,7 @@ impl<S: Simulation + 'static> Playtest<S> {
         mut self,
         rule: impl Fn(&S, &E) -> bool + Send + Sync + 'static,
     ) -> Self {
-        self.closures.rules.push(Arc::new(move |game, inputs| {
+        self.rules.push(Arc::new(move |game, inputs| {
             inputs.split().0.read::<E>().iter().all(|input| rule(game, input))
         }));
         self
@@ -108,7 +113,7 @@ impl<S: Simulation + 'static> Playtest<S> {
         mut self,
         bot: impl Fn(&S, &S::Events, &mut S::Events, &mut Rng) + Send + Sync + 'static,
     ) -> Self {
-        self.closures.bots.push(Arc::new(bot));
+        self.bots.push(Arc::new(bot));
         self
     }
 
@@ -153,7 +158,7 @@ impl<S: Simulation + 'static> Playtest<S> {
     /// If no event is marked, an input has no value, the rules refuse every input, a new game cannot be
     /// stored, a recording or the folder cannot be read, or a bot panics.
     pub fn explore(&self) -> Result<Report, PlaytestError> {
-        self.begin()?.search(Goal::Failures, &self.recordings)
+        self.run(|engine| session::search(engine, Goal::Failures, &self.recordings))
     }
 
     /// Explores, and runs each frame of those plays again: in a second game, after a save and a load, and
@@ -167,7 +172,7 @@ impl<S: Simulation + 'static> Playtest<S> {
     ///
     /// As for [`explore`](Self::explore).
     pub fn check_determinism(&self) -> Result<Report, PlaytestError> {
-        self.begin()?.search(Goal::Differences, &self.recordings)
+        self.run(|engine| session::search(engine, Goal::Differences, &self.recordings))
     }
 
     /// Shrinks the first failure of a recording, or returns `None` if it has none.
@@ -179,7 +184,7 @@ impl<S: Simulation + 'static> Playtest<S> {
     ///
     /// As for [`replay`](Self::replay).
     pub fn shrink(&self, mut recording: impl Read) -> Result<Option<Failure>, PlaytestError> {
-        self.begin()?.shrink(&mut recording)
+        self.run(|engine| session::shrink(engine, &mut recording))
     }
 
     /// Feeds a recording's inputs to this build, and returns its first failure, unshrunk. It compares
@@ -195,30 +200,33 @@ impl<S: Simulation + 'static> Playtest<S> {
     /// If this build cannot read the recording's inputs or its first state, or its `seed` is not a `u64`.
     /// Also if a part of it is damaged or missing, and the rest has no failure.
     pub fn replay(&self, mut recording: impl Read) -> Result<Option<Failure>, PlaytestError> {
-        self.begin()?.replay(&mut recording)
+        self.run(|engine| session::replay(engine, &mut recording))
     }
 
-    fn begin(&self) -> Result<Session, PlaytestError> {
+    fn run<T>(&self, call: impl FnOnce(&Arc<Engine>) -> Result<T>) -> Result<T> {
         if cfg!(panic = "abort") {
             return Err(PlaytestError::PanicsAbort);
         }
-        let closures = self.closures.clone();
+        let playtest = self.clone();
         let engine = Engine {
             settings: self.settings.clone(),
             shapes: Shapes::of(&Tap::<S::Events>::new()?),
-            bots: closures.bots.len(),
-            has_rules: !closures.rules.is_empty(),
+            bots: self.bots.len(),
+            has_rules: !self.rules.is_empty(),
             folder: None,
-            new_game: Box::new(move || Box::new(RunnerGame::new(closures.clone()))),
+            new_game: Box::new(move || Box::new(RunnerGame::new(playtest.clone()))),
         };
-        Session::begin(engine, self.folder.as_deref())
+        session::run(engine, self.folder.as_deref(), call)
     }
 }
 
 impl<S: Simulation> Clone for Playtest<S> {
     fn clone(&self) -> Self {
         Self {
-            closures: self.closures.clone(),
+            new_game: Arc::clone(&self.new_game),
+            invariants: self.invariants.clone(),
+            bots: self.bots.clone(),
+            rules: self.rules.clone(),
             settings: self.settings.clone(),
             recordings: self.recordings.clone(),
             folder: self.folder.clone(),

@@ -14,6 +14,7 @@ pub struct Progress {
     activity: &'static str,
     total: u64,
     started: Instant,
+    /// It clears its line as it is dropped.
     bar: Option<ProgressBar>,
 }
 
@@ -33,14 +34,5 @@ impl Progress {
         });
         bar.set_position(ticks);
         bar.set_message(state());
-    }
-}
-
-impl Drop for Progress {
-    fn drop(&mut self) {
-        if let Some(bar) = &self.bar {
-            bar.finish_and_clear();
-            LINES.remove(bar);
-        }
     }
 }

@@ -9,7 +9,7 @@ use event_core::inspect::{Block, Entry, Reader};
 use event_core::{CheckpointKind, RecordingError};
 
 use crate::engine::Engine;
-use crate::error::PlaytestError;
+use crate::error::{PlaytestError, Result};
 use crate::failure::{Failure, Shrinking};
 use crate::folder::error_at;
 use crate::play::{Author, Input, Origin, Play, Script, Source, State};
@@ -73,12 +73,12 @@ impl Stretch {
 
 impl Recording {
     /// Reads a file of the playtest's folder.
-    pub fn open(path: &Path, engine: &Engine) -> Result<Self, PlaytestError> {
+    pub fn open(path: &Path, engine: &Engine) -> Result<Self> {
         let mut file = BufReader::new(File::open(path).map_err(error_at(path))?);
         Self::read(&mut file, engine).map_err(error_at(path))
     }
 
-    pub fn read(file: &mut dyn Read, engine: &Engine) -> Result<Self, PlaytestError> {
+    pub fn read(file: &mut dyn Read, engine: &Engine) -> Result<Self> {
         let mut reader = Reader::new(file)?;
         let named = |name| reader.metadata().get(name).map(|value| value.trim());
         let has = |(name, value)| named(name) == Some(value);
@@ -116,7 +116,7 @@ impl Recording {
         engine: &Engine,
         new_game: &Origin,
         author: Author,
-    ) -> Result<(), PlaytestError> {
+    ) -> Result<()> {
         let (shapes, mut game) = (&engine.shapes, (engine.new_game)());
         let is_marked = |block: &Block<'_>| {
             shapes.types.iter().any(|it| it.is_input && it.name == block.name())

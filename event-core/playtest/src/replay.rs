@@ -5,9 +5,8 @@ use std::sync::Arc;
 
 use crate::crew::Crew;
 use crate::engine::Engine;
-use crate::error::PlaytestError;
+use crate::error::Result;
 use crate::fault::Sighting;
-use crate::play::Script;
 use crate::recording::Recording;
 use crate::shrink::Found;
 
@@ -16,43 +15,32 @@ const EXTRA_FRAMES: u64 = 1000;
 /// A play that did not fail each time is run as often as these frames allow, but from 10 to 200 times.
 const FRAMES_FOR_LUCK: u64 = 100_000;
 
-pub fn first_failure(
-    engine: &Arc<Engine>,
-    recording: &mut Recording,
-) -> Result<Option<Sighting>, PlaytestError> {
+pub fn first_failure(engine: &Arc<Engine>, recording: &mut Recording) -> Result<Option<Sighting>> {
     let crew = &mut Crew::new(engine, 1);
     for stretch in &recording.stretches {
         let repeats = (FRAMES_FOR_LUCK / stretch.script.play.frames.max(1)).clamp(10, 200);
-        for script in
-            repeat_n(&stretch.script, if recording.is_flaky { repeats as usize } else { 1 })
-        {
-            if let Some(found) = Found::in_script(crew, script.clone(), None)? {
+        for _ in 0..if recording.is_flaky { repeats } else { 1 } {
+            if let Some(found) = Found::in_script(crew, stretch.script.clone(), None)? {
                 return Ok(Some(found.into()));
             }
         }
     }
     recording.damage.take().map_or(Ok(()), Err)?;
-    match recording.stretches.last() {
-        Some(last) if recording.has_died || recording.failure.is_some() => {
-            Ok(delayed_failure(crew, &last.script, recording.failure.as_deref())?.map(Found::into))
-        }
-        _ => Ok(None),
-    }
+    Ok(delayed_failure(crew, recording)?.map(Sighting::from))
 }
 
 /// A patch may only have put the failure off, so that it needs more time or more of the same inputs.
-fn delayed_failure(
-    crew: &mut Crew,
-    script: &Script,
-    old_failure: Option<&str>,
-) -> Result<Option<Found>, PlaytestError> {
-    let (play, mut waiting, mut repeating) = (&script.play, script.clone(), script.clone());
+fn delayed_failure(crew: &mut Crew, recording: &Recording) -> Result<Option<Found>> {
+    let has_failed = recording.has_died || recording.failure.is_some();
+    let Some(last) = recording.stretches.last().filter(|_| has_failed) else { return Ok(None) };
+    let (play, mut waiting) = (&last.script.play, last.script.clone());
     waiting.play.frames += play.frames.max(EXTRA_FRAMES);
     let found = Found::in_script(crew, waiting, None)?;
-    let Some(old_failure) = old_failure.filter(|_| found.is_none() && !play.steps.is_empty())
-    else {
+    let may_repeat = found.is_none() && !play.steps.is_empty();
+    let Some(old_failure) = recording.failure.as_ref().filter(|_| may_repeat) else {
         return Ok(found);
     };
+    let mut repeating = last.script.clone();
     repeating.play.extend(repeat_n(play, EXTRA_FRAMES.div_ceil(play.frames) as usize));
     // No player may be able to repeat those inputs, so only the old failure counts, under the rules.
     let words = |text: &str| text.trim().replace(|it: char| it.is_ascii_digit(), "");

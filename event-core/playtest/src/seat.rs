@@ -6,12 +6,12 @@ use event_core::RecordingError;
 use event_core::tools::Snapshot;
 
 use crate::engine::Engine;
-use crate::error::PlaytestError;
+use crate::error::Result;
 use crate::fault::{Fault, FaultKind, Stage, Stop};
 use crate::folder::Trace;
 use crate::game::{Game, Target};
 use crate::panics::catch;
-use crate::play::{Input, Origin, Play, Script, Step};
+use crate::play::{Input, Origin, Play, Script, State, Step};
 use crate::pulse::Pulse;
 use crate::sync::lock;
 use crate::threads;
@@ -45,10 +45,12 @@ impl Seat {
     pub fn attempt(
         &mut self,
         play: impl FnOnce(&mut Self) -> Result<(), Stop>,
-    ) -> Result<Option<Fault>, PlaytestError> {
+    ) -> Result<Option<Fault>> {
         match catch(|| play(self)) {
-            Ok(result) => result.err().map(Stop::into_fault).transpose(),
-            // A tick may only pass on the panic of another thread, as `thread::scope` does.
+            Ok(Ok(())) => Ok(None),
+            Ok(Err(Stop::Fault(fault))) => Ok(Some(fault)),
+            Ok(Err(Stop::Error(error))) => Err(error),
+            // If another thread has panicked, the tick is likely passing that on, as `thread::scope` does.
             Err(panic) => Ok(Some(self.pulse.notes.take_unheard().unwrap_or(panic))),
         }
     }
@@ -65,7 +67,13 @@ impl Seat {
         *lock(&self.pulse.script) = Script { origin: origin.clone(), play: Play::default() };
         self.game.abandon();
         let Some(trace) = &mut self.trace else { return self.game.begin(origin, target) };
-        trace.begin(&mut *self.game, origin, target)
+        // The game may abort as it is made or restored, so the trace gets the start before that.
+        if matches!(origin.state, State::New) || !self.game.restores_by_default() {
+            self.game.record_start(trace.emptied()?, origin, None)?;
+        }
+        let is_reused = self.game.begin(origin, target)?;
+        self.game.record_to(trace.emptied()?, origin, None)?;
+        Ok(is_reused)
     }
 
     /// Asks the user's rules. While they run, and after they panic, the play ends with this input.
@@ -94,9 +102,10 @@ impl Seat {
         self.waiting.len() < self.engine.settings.inputs_per_frame
     }
 
-    /// Sends an input whatever the rules say, and returns whether its type accepted it.
+    /// Sends an input whatever the rules say, and returns whether its type accepted it. A play of the search
+    /// must also have room for it, since `inputs_per_frame` may be lower than when that play was made.
     pub fn send(&mut self, input: &Input, tag: usize) -> bool {
-        let is_accepted = self.game.send(input);
+        let is_accepted = (self.has_room() || !self.obeys_rules) && self.game.send(input);
         if is_accepted {
             self.waiting.push((input.clone(), tag));
         }

@@ -23,7 +23,7 @@ use self::search::{End, Search};
 pub use self::trial::Found;
 use crate::crew::Crew;
 use crate::engine::Engine;
-use crate::error::PlaytestError;
+use crate::error::{PlaytestError, Result};
 use crate::failure::{Failure, Shrinking};
 use crate::fault::{Fault, FaultKind, Sighting};
 use crate::panics::catch;
@@ -35,10 +35,7 @@ use crate::sync::lock;
 /// How often a play is run before its failure counts as one that does not repeat.
 const ATTEMPTS: usize = 3;
 
-pub fn shrink_all(
-    engine: &Arc<Engine>,
-    sightings: &[Sighting],
-) -> Result<Vec<Failure>, PlaytestError> {
+pub fn shrink_all(engine: &Arc<Engine>, sightings: &[Sighting]) -> Result<Vec<Failure>> {
     let mut failures = Vec::from_iter(sightings.iter().map(|_| None));
     let queue = Mutex::new(sightings.iter().zip(&mut failures));
     let take_turns = || {
@@ -51,7 +48,7 @@ pub fn shrink_all(
     failures.into_iter().flatten().collect()
 }
 
-fn shrink_one(engine: &Arc<Engine>, sighting: &Sighting) -> Result<Failure, PlaytestError> {
+fn shrink_one(engine: &Arc<Engine>, sighting: &Sighting) -> Result<Failure> {
     let (Sighting { fault, script }, crew) = (sighting, &mut Crew::new(engine, 1));
     let (whole, is_branch) = (script.whole(), script.origin.source == Source::Branch);
     // The failure may need a game that was never loaded, or else the very load that came before it.
@@ -60,8 +57,9 @@ fn shrink_one(engine: &Arc<Engine>, sighting: &Sighting) -> Result<Failure, Play
     for script in repeat_n(&scripts, attempts).flatten().flatten() {
         match Found::in_script(crew, script.clone(), Some(fault))? {
             Some(mut found) if found.fault.is_same(fault) => {
-                // A play that branched from a player's is the search's own, unless the player broke a rule.
-                if is_branch && found.exempt.is_empty() {
+                // A branch from a player's play is the search's own, unless that player broke a rule.
+                let has_room = |steps: &[_]| steps.len() <= engine.settings.inputs_per_frame;
+                if is_branch && found.exempt.is_empty() && script.play.by_frame().all(has_room) {
                     found.script = found.script.under_rules();
                 }
                 return shrink_found(crew, found);
@@ -79,7 +77,7 @@ fn shrink_one(engine: &Arc<Engine>, sighting: &Sighting) -> Result<Failure, Play
     narrate(engine, Sighting { fault: fault.clone(), script }, shrinking)
 }
 
-fn shrink_found(crew: &mut Crew, found: Found) -> Result<Failure, PlaytestError> {
+fn shrink_found(crew: &mut Crew, found: Found) -> Result<Failure> {
     let mut search = Search::new(crew, found);
     let shrinking = match run_passes(&mut search) {
         Ok(()) => Shrinking::Finished,
@@ -87,24 +85,18 @@ fn shrink_found(crew: &mut Crew, found: Found) -> Result<Failure, PlaytestError>
         Err(End::Error(error)) => return Err(error),
     };
     let mut sighting = Sighting::from(search.found);
-    // Trials load a stored game, since making one may be slow. The result should not need that state if it
-    // can do without, so that a replay sees what a later build's new game does.
+    let mut fails = |script: &Script| {
+        let found = Found::in_script(crew, script.clone(), Some(&sighting.fault));
+        matches!(found, Ok(Some(found)) if found.fault.is_same(&sighting.fault))
+    };
+    // Trials load a stored copy of a new game, since making one may be slow. The result does without that
+    // copy if it can, so that a replay tests the constructor of a later build.
     if let Some(afresh) = sighting.script.afresh()
-        && (shrinking == Shrinking::DoesNotRepeat || always_fails(crew, &afresh, &sighting.fault)?)
+        && (shrinking == Shrinking::DoesNotRepeat || (0..ATTEMPTS).all(|_| fails(&afresh)))
     {
         sighting.script = afresh;
     }
     narrate(&crew.engine, sighting, shrinking)
-}
-
-fn always_fails(crew: &mut Crew, script: &Script, fault: &Fault) -> Result<bool, PlaytestError> {
-    for _ in 0..ATTEMPTS {
-        let found = Found::in_script(crew, script.clone(), Some(fault))?;
-        if !found.is_some_and(|found| found.fault.is_same(fault)) {
-            return Ok(false);
-        }
-    }
-    Ok(true)
 }
 
 fn run_passes(search: &mut Search<'_>) -> Result<(), End> {
@@ -130,10 +122,7 @@ fn run_passes(search: &mut Search<'_>) -> Result<(), End> {
     }
 }
 
-pub fn shrink_recording(
-    engine: &Arc<Engine>,
-    recording: Recording,
-) -> Result<Option<Failure>, PlaytestError> {
+pub fn shrink_recording(engine: &Arc<Engine>, recording: Recording) -> Result<Option<Failure>> {
     let (crew, mut error) = (&mut Crew::new(engine, 1), recording.damage.map(PlaytestError::from));
     let stretches = &recording.stretches;
     // A state that this build cannot load matters only if no other leads to a failure.
@@ -144,9 +133,7 @@ pub fn shrink_recording(
         })
     };
     for (place, stretch) in stretches.iter().enumerate() {
-        let Some(mut found) = search(crew, stretch.script.clone(), None)? else {
-            continue;
-        };
+        let Some(mut found) = search(crew, stretch.script.clone(), None)? else { continue };
         if place > 0 && found.fault.kind != FaultKind::Hang {
             // A story from the first state hides nothing, and the loads on the way may not matter.
             let mut play = Play::default();

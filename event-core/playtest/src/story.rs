@@ -5,9 +5,11 @@ use std::fmt::Write as _;
 use std::io::{self, Write};
 use std::sync::{Arc, Mutex};
 
+use event_core::tools::Sent;
+
 use crate::crew::Crew;
 use crate::engine::Engine;
-use crate::error::PlaytestError;
+use crate::error::Result;
 use crate::failure::{Failure, Shrinking, counted};
 use crate::fault::{Fault, FaultKind, Sighting, Stage, Stop};
 use crate::panics::catch;
@@ -37,14 +39,8 @@ impl Write for SharedFile {
     }
 }
 
-impl SharedFile {
-    fn take(&self) -> Vec<u8> {
-        std::mem::take(&mut lock(&self.0))
-    }
-}
-
 /// Returns the recording of a play, unless it fails this time.
-pub fn record(engine: &Arc<Engine>, script: Script) -> Result<Option<Vec<u8>>, PlaytestError> {
+pub fn record(engine: &Arc<Engine>, script: Script) -> Result<Option<Vec<u8>>> {
     let file = SharedFile::default();
     let writer = Box::new(file.clone());
     // A new crew has a new runner, which counts its frames from 0.
@@ -56,38 +52,24 @@ pub fn record(engine: &Arc<Engine>, script: Script) -> Result<Option<Vec<u8>>, P
             Ok(seat.game.finish()?)
         })
     })?;
-    Ok(matches!(ending, Ok(None)).then(|| file.take()))
+    Ok(matches!(ending, Ok(None)).then(|| lock(&file.0).clone()))
 }
 
-pub fn narrate(
-    engine: &Arc<Engine>,
-    Sighting { fault, script }: Sighting,
-    shrinking: Shrinking,
-) -> Result<Failure, PlaytestError> {
+pub fn narrate(engine: &Arc<Engine>, sighting: Sighting, shrinking: Shrinking) -> Result<Failure> {
+    let (Sighting { fault, script }, file) = (sighting.clone(), SharedFile::default());
     let (inputs, frames) = (script.play.steps.len(), script.play.frames);
-    let (story, file) = (heading(&script, &fault), SharedFile::default());
-    let mut failure = Failure { fault, inputs, frames, shrinking, story, recording: Vec::new() };
-    let narration = (script.clone(), failure.clone(), file.clone());
-    let told = Crew::new(engine, 1).run_one(move |seat| {
-        let (script, failure, file) = &narration;
-        tell(seat, script, failure, file)
-    })?;
+    let (story, recording) = (heading(&script, &fault), Vec::new());
+    let mut failure = Failure { fault, inputs, frames, shrinking, story, recording };
+    let (expected, writer) = (failure.clone(), file.clone());
+    let told = Crew::new(engine, 1).run_one(move |seat| tell(seat, &script, &expected, &writer))?;
     let (lines, repeats) = told.unwrap_or_default();
     if !repeats && !failure.fault.is_fatal() && shrinking != Shrinking::DoesNotRepeat {
         // The recording must say so too, and its metadata is written before its frames.
-        return narrate(
-            engine,
-            Sighting { fault: failure.fault, script },
-            Shrinking::DoesNotRepeat,
-        );
+        return narrate(engine, sighting, Shrinking::DoesNotRepeat);
     }
     failure.story += &lines;
-    let shares_a_frame = script.play.by_frame().any(|steps| steps.len() > 1);
-    if shares_a_frame && engine.has_rules && script.origin.source.obeys_rules() {
-        failure.story += "\n`allow` sees the state before a frame, so if one input made the next illegal, \
-                          set `inputs_per_frame(1)`";
-    }
-    Ok(Failure { recording: file.take(), ..failure })
+    failure.recording.append(&mut lock(&file.0));
+    Ok(failure)
 }
 
 fn heading(Script { origin, play }: &Script, fault: &Fault) -> String {
@@ -112,34 +94,32 @@ fn tell(
     Script { origin, play }: &Script,
     failure: &Failure,
     file: &SharedFile,
-) -> Result<(String, bool), PlaytestError> {
+) -> Result<(String, bool)> {
     let (fault, writer) = (&failure.fault, Box::new(file.clone()));
     let (mut lines, mut last_frames) = (input_lines(seat, play), VecDeque::new());
-    let (mut repeated, mut is_recording) = (None, false);
-    if !fault.is_fatal() || play.frames > 0 {
-        repeated = seat.attempt(|seat| {
-            seat.begin(origin)?;
-            seat.game.record_to(writer.clone(), origin, Some(failure))?;
-            is_recording = true;
-            play_to_failure(seat, play, fault, &mut last_frames)
-        })?;
-    }
-    if is_recording {
-        drop(catch(|| seat.game.finish()));
-    } else {
-        // The game fails as it begins. If its state cannot even be recorded, a new game stands for it.
-        for origin in [origin, &Origin { state: State::New, ..origin.clone() }] {
-            file.take();
-            if let Ok(Ok(())) =
-                catch(|| seat.game.record_start(writer.clone(), origin, Some(failure)))
-            {
-                break;
-            }
+    let repeated = seat.attempt(|seat| {
+        if fault.is_fatal() && play.frames == 0 {
+            return Ok(());
+        }
+        seat.begin(origin)?;
+        seat.game.record_to(writer.clone(), origin, Some(failure))?;
+        play_to_failure(seat, play, fault, &mut last_frames)
+    })?;
+    drop(catch(|| seat.game.finish()));
+    // A game that fails as it begins has written nothing. If even its state cannot be recorded, a new
+    // game stands for it.
+    for origin in [origin, &Origin { state: State::New, ..origin.clone() }] {
+        if lock(&file.0).is_empty() {
+            drop(catch(|| seat.game.record_start(writer.clone(), origin, Some(failure))));
         }
     }
     if !last_frames.is_empty() {
         lines += "\nthe last frames sent:";
         lines.extend(last_frames);
+    }
+    let shares_a_frame = play.by_frame().any(|steps| steps.len() > 1);
+    if shares_a_frame && seat.engine.has_rules && origin.source.obeys_rules() {
+        lines += "\nif one input of a frame made the next illegal, set `inputs_per_frame(1)`";
     }
     Ok((lines, fault.kind == FaultKind::Difference || repeated.is_some_and(|it| it.is_same(fault))))
 }
@@ -171,11 +151,9 @@ fn play_to_failure(
 /// An input that is held takes one line.
 fn input_lines(seat: &Seat, play: &Play) -> String {
     let is_held = |one: &Step, next: &Step| one.input == next.input && one.frame + 1 == next.frame;
-    let runs = play
-        .steps
-        .chunk_by(is_held)
-        .flat_map(|run| run.chunks(if run.len() > 3 { run.len() } else { 1 }));
-    let runs = Vec::from_iter(runs);
+    let holds = play.steps.chunk_by(is_held);
+    let runs =
+        Vec::from_iter(holds.flat_map(|run| run.chunks(if run.len() > 3 { run.len() } else { 1 })));
     let (earlier, shown) = runs.split_at(runs.len().saturating_sub(INPUT_LINES));
     let mut lines = match earlier.iter().map(|run| run.len()).sum::<usize>() {
         0 => String::new(),
@@ -183,10 +161,9 @@ fn input_lines(seat: &Seat, play: &Play) -> String {
     };
     for run in shown {
         let (Step { frame, input, .. }, last) = (&run[0], run[run.len() - 1].frame);
-        let frames = if run.len() == 1 {
-            format!("frame {frame}")
-        } else {
-            format!("frames {frame} to {last}")
+        let frames = match run.len() {
+            1 => format!("frame {frame}"),
+            _ => format!("frames {frame} to {last}"),
         };
         _ = write!(lines, "\n  {frames}: {}", describe(seat, input.index, &input.bytes));
     }
@@ -195,16 +172,13 @@ fn input_lines(seat: &Seat, play: &Play) -> String {
 
 fn sent_lines(seat: &mut Seat, frame: u64) -> String {
     let (mut blocks, mut lines) = (Vec::new(), String::new());
+    let mut keep = |sent: Sent<'_>| blocks.push((sent.index, sent.count, sent.bytes.to_vec()));
     // The events that could be encoded are shown all the same.
-    drop(
-        seat.game
-            .for_each_sent(&mut |sent| blocks.push((sent.index, sent.count, sent.bytes.to_vec()))),
-    );
+    drop(seat.game.for_each_sent(&mut keep));
     for (index, count, bytes) in blocks {
         let senders = seat.game.senders(index);
-        for (value, sender) in
-            seat.engine.shapes.split(index, count.min(EVENTS_OF_A_TYPE), &bytes).zip(senders)
-        {
+        let values = seat.engine.shapes.split(index, count.min(EVENTS_OF_A_TYPE), &bytes);
+        for (value, sender) in values.zip(senders) {
             let mut text = describe(seat, index, value);
             if let Some((end, _)) = text.char_indices().nth(LONGEST_EVENT) {
                 text.replace_range(end.., "…");

@@ -1,20 +1,18 @@
 //! Guesses why a frame differs, from what it does when it is run many times from one save.
 
-use std::fmt::{self, Display, Formatter};
 use std::iter::repeat;
 
 use event_core::Mismatch;
 use event_core::tools::Snapshot;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Cause {
-    HashOrder,
-    NotSaved,
-    Kept,
-    Outside,
-    /// The repeats cannot tell `HashOrder` from `Outside`.
-    Either,
-}
+pub const HASH_ORDER: &str =
+    "the order of a hash map or a hash set; use `BTreeMap` or `BTreeSet`, or sort";
+pub const OUTSIDE: &str = "a clock or a global; keep it in the state, or send it as an input";
+const EITHER: &str = "the order of a hash map or a hash set, or else a clock or a global, such as a random generator";
+pub const NOT_SAVED: &str = "state that is not saved; look for a `serde(skip)` field, a transient event that \
+                             a tick reads, or a table whose order a load changes";
+pub const KEPT: &str = "a field that `restore` keeps though it depends on the state, or a global that only \
+                        a new game resets; drop or rebuild it in `restore`";
 
 #[derive(Default)]
 pub struct Repeat {
@@ -26,7 +24,7 @@ pub struct Repeat {
 }
 
 /// It is `None` if the frame does the same each time.
-pub fn likely_cause(repeats: &[Repeat]) -> Option<Cause> {
+pub fn likely_cause(repeats: &[Repeat]) -> Option<&'static str> {
     let pairs = || (0..repeats.len()).flat_map(|at| repeats[..at].iter().zip(repeat(&repeats[at])));
     if pairs().all(|(one, other)| one.outcome == other.outcome) {
         return None;
@@ -46,11 +44,11 @@ pub fn likely_cause(repeats: &[Repeat]) -> Option<Cause> {
     let order_recurs = pairs().any(|(one, other)| one.order == other.order);
     let recurs = pairs().any(|(one, other)| one.outcome == other.outcome);
     Some(match () {
-        () if mismatches().any(|mismatch| mismatch.is_reordered) => Cause::HashOrder,
-        () if drifts => Cause::Outside,
-        () if has_orders && follows_order && order_recurs => Cause::HashOrder,
-        () if has_orders && follows_order || recurs => Cause::Either,
-        () => Cause::Outside,
+        () if mismatches().any(|mismatch| mismatch.is_reordered) => HASH_ORDER,
+        () if drifts => OUTSIDE,
+        () if has_orders && follows_order && order_recurs => HASH_ORDER,
+        () if has_orders && follows_order || recurs => EITHER,
+        () => OUTSIDE,
     })
 }
 
@@ -61,22 +59,4 @@ fn is_permutation(one: &[u8], other: &[u8]) -> bool {
         counts
     };
     counts(one) == counts(other)
-}
-
-impl Display for Cause {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::HashOrder => "the order of a hash map or a hash set; use `BTreeMap` or `BTreeSet`, or sort",
-            Self::NotSaved => {
-                "state that is not saved; look for a `serde(skip)` field, a transient event that a tick reads, \
-                 or a table whose order a load changes"
-            }
-            Self::Kept => {
-                "a field that `restore` keeps though it depends on the state, or a global that only a new game \
-                 resets; drop or rebuild it in `restore`"
-            }
-            Self::Outside => "a clock or a global; keep it in the state, or send it as an input",
-            Self::Either => "the order of a hash map or a hash set, or else a clock or a global, such as a random generator",
-        })
-    }
 }

@@ -6,8 +6,8 @@ use std::time::Duration;
 use event_core::Mismatch;
 use event_core::tools::Snapshot;
 
-use super::cause::{Cause, Repeat, likely_cause};
-use crate::error::PlaytestError;
+use super::cause::{HASH_ORDER, KEPT, NOT_SAVED, OUTSIDE, Repeat, likely_cause};
+use crate::error::Result;
 use crate::fault::{Fault, FaultKind, Stop, without_indices};
 use crate::game::{Game, Target};
 use crate::panics::catch;
@@ -45,11 +45,7 @@ enum Parting {
 }
 
 /// The twins start after `pause`.
-pub fn compare_twins(
-    seat: &mut Seat,
-    script: &Script,
-    mut pause: Duration,
-) -> Result<Verdict, PlaytestError> {
+pub fn compare_twins(seat: &mut Seat, script: &Script, mut pause: Duration) -> Result<Verdict> {
     let new_twins = || [(seat.engine.new_game)(), (seat.engine.new_game)()];
     let mut twins = seat.twins.take().unwrap_or_else(new_twins);
     let mut frames =
@@ -125,12 +121,7 @@ fn wait(pause: Duration) {
 
 impl Moment {
     /// Takes a twin here, from its own state or from the first game's save.
-    fn follow(
-        &self,
-        seat: &mut Seat,
-        game: &mut dyn Game,
-        twin: Twin,
-    ) -> Result<Option<Parting>, PlaytestError> {
+    fn follow(&self, seat: &mut Seat, game: &mut dyn Game, twin: Twin) -> Result<Option<Parting>> {
         let mut mismatch = None;
         let fault = seat.attempt(|seat| {
             if twin == Twin::GoneBack {
@@ -157,12 +148,12 @@ impl Moment {
         let is_reordered = matches!(&parting, Parting::Differs(mismatch) if mismatch.is_reordered);
         // If the frame does the same each time that it is loaded, the twin's way there is the cause.
         let (cause, how) = match (likely_cause(&repeats), twin) {
-            (None, Twin::GoneBack) => (Cause::Kept, "after a load into a game that had run on"),
+            (None, Twin::GoneBack) => (KEPT, "after a load into a game that had run on"),
             (None, Twin::Reloaded) if self.frame.is_some() => {
-                (Cause::NotSaved, "after a save and a load")
+                (NOT_SAVED, "after a save and a load")
             }
-            _ if is_reordered => (Cause::HashOrder, "in another"),
-            (cause, _) => (cause.unwrap_or(Cause::Outside), "in another"),
+            _ if is_reordered => (HASH_ORDER, "in another"),
+            (cause, _) => (cause.unwrap_or(OUTSIDE), "in another"),
         };
         let when = self.frame.as_ref().map_or("a new game".into(), |it| format!("frame {}", it.0));
         let (place, what) = match parting {

@@ -10,15 +10,10 @@ use tempfile::TempPath;
 
 use super::{Folder, RUNNING, error_at, file_name};
 use crate::engine::Engine;
-use crate::error::PlaytestError;
-use crate::fault::Stop;
-use crate::game::{Game, Target};
-use crate::play::{Input, Origin, Script, State};
+use crate::error::Result;
+use crate::play::{Input, Script};
 use crate::recording::Recording;
 use crate::sync::lock;
-
-/// The version of the file that holds the question.
-const QUESTION_FORMAT: u8 = 1;
 
 pub struct Trace {
     /// The play since the game last began. It is locked, so that no other playtest takes it for a leftover.
@@ -28,7 +23,7 @@ pub struct Trace {
 }
 
 impl Trace {
-    pub fn new(folder: &Folder) -> Result<Self, PlaytestError> {
+    pub fn new(folder: &Folder) -> Result<Self> {
         let path = folder.path.join(file_name(RUNNING, RandomState::new().hash_one(())));
         let create = |path: PathBuf| {
             let file = File::create_new(&path)?;
@@ -41,30 +36,14 @@ impl Trace {
         Ok(Self { recording, question })
     }
 
-    /// Begins a play, and has the game record it.
-    pub fn begin(
-        &mut self,
-        game: &mut dyn Game,
-        origin: &Origin,
-        target: Target,
-    ) -> Result<bool, Stop> {
-        // The game may abort as it is made or restored, so the start is written before that.
-        if matches!(origin.state, State::New) || !game.restores_by_default() {
-            game.record_start(self.emptied()?, origin, None)?;
-        }
-        let is_reused = game.begin(origin, target)?;
-        game.record_to(self.emptied()?, origin, None)?;
-        Ok(is_reused)
-    }
-
     /// The bytes of a longer question may stay behind it, and are never read.
     pub fn note_question(&mut self, event: &str, input: &Input) -> Result<(), RecordingError> {
-        let question = (QUESTION_FORMAT, event, &input.bytes[..]);
-        let bytes = postcard::to_allocvec(&question).map_err(io::Error::other)?;
+        let bytes = postcard::to_allocvec(&(event, &input.bytes[..])).map_err(io::Error::other)?;
         Ok(self.question.rewind().and_then(|()| self.question.write_all(&bytes))?)
     }
 
-    fn emptied(&mut self) -> Result<Box<File>, RecordingError> {
+    /// Discards the last play, and returns the file for the next.
+    pub fn emptied(&mut self) -> Result<Box<File>, RecordingError> {
         self.recording.set_len(0)?;
         self.recording.rewind()?;
         Ok(Box::new(self.recording.try_clone()?))
@@ -78,7 +57,7 @@ impl Trace {
 
     /// Returns the play of a file that may abort, and how many ticks it had. If the last tick ended, the
     /// rules may have aborted on the next input, so the play has one more frame with the question.
-    pub fn read(path: &Path, engine: &Engine) -> Result<(Script, u64), PlaytestError> {
+    pub fn read(path: &Path, engine: &Engine) -> Result<(Script, u64)> {
         let mut recording = Recording::open(path, engine)?;
         let mut script = recording.stretches.swap_remove(0).script;
         let ticks = script.play.frames;
@@ -92,9 +71,9 @@ impl Trace {
     /// The question beside a trace, if this build has that input.
     fn read_question(path: &Path, engine: &Engine) -> Option<Input> {
         let file = fs::read(question_path(path)).ok()?;
-        let (format, event, bytes): (u8, &str, &[u8]) = postcard::from_bytes(&file).ok()?;
+        let (event, bytes): (&str, &[u8]) = postcard::from_bytes(&file).ok()?;
         let index = engine.shapes.types.iter().position(|it| it.name == event)?;
-        (format == QUESTION_FORMAT).then(|| Input::new(index, bytes))
+        Some(Input::new(index, bytes))
     }
 
     /// Another playtest may have removed it already.

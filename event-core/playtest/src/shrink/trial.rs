@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use super::ids::{Ids, Mender, Survey};
 use crate::crew::Crew;
 use crate::determinism::compare_twins;
-use crate::error::PlaytestError;
+use crate::error::Result;
 use crate::fault::{Fault, FaultKind, Sighting, Stop};
 use crate::play::{Script, Step};
 use crate::seat::{Seat, Verdict};
@@ -26,40 +26,39 @@ pub struct Found {
 }
 
 impl Found {
-    /// Returns any failure of the play. If one is `expected`, the slow checks that it does not need are left out.
+    /// Returns any failure of the play. If one is `expected`, only the slow checks that it needs are made.
     pub fn in_script(
         crew: &mut Crew,
         script: Script,
         expected: Option<&Fault>,
-    ) -> Result<Option<Self>, PlaytestError> {
-        let (engine, expected) = (Arc::clone(&crew.engine), expected.cloned());
-        let found = crew.run_one(move |seat| {
-            let mut survey = Survey::new(&engine.shapes, &script.play);
-            let mut exempt = HashSet::default();
-            let Verdict { play, fault, .. } =
-                run(seat, &script, expected.as_ref(), |seat, steps| {
-                    seat.game.for_each_sent(&mut |sent| survey.see(sent))?;
-                    for step in steps {
-                        survey.send(step);
-                        if !script.origin.source.obeys_rules()
-                            && !seat.allows(&step.input, step.tag)?
-                        {
-                            exempt.insert(step.tag);
-                        }
-                    }
-                    seat.send_all(steps)
-                })?;
-            let script = Script { origin: script.origin.clone(), play };
-            let (ids, exempt) = (Arc::new(survey.finish()), Arc::new(exempt));
-            Ok(fault.map(|fault| Self { script, fault, ids, exempt }))
-        })?;
+    ) -> Result<Option<Self>> {
+        let expected = expected.cloned();
+        let found = crew.run_one(move |seat| Self::survey(seat, &script, expected.as_ref()))?;
         Ok(found.unwrap_or_else(|Sighting { fault, script }| {
             Some(Self { script, fault, ids: Arc::default(), exempt: Arc::default() })
         }))
     }
 
+    fn survey(seat: &mut Seat, script: &Script, expected: Option<&Fault>) -> Result<Option<Self>> {
+        let (engine, mut exempt) = (Arc::clone(&seat.engine), HashSet::default());
+        let mut survey = Survey::new(&engine.shapes, &script.play);
+        let Verdict { play, fault, .. } = run(seat, script, expected, |seat, steps| {
+            seat.game.for_each_sent(&mut |sent| survey.see(sent))?;
+            for step in steps {
+                survey.send(step);
+                if !script.origin.source.obeys_rules() && !seat.allows(&step.input, step.tag)? {
+                    exempt.insert(step.tag);
+                }
+            }
+            seat.send_all(steps)
+        })?;
+        let script = Script { origin: script.origin.clone(), play };
+        let (ids, exempt) = (Arc::new(survey.finish()), Arc::new(exempt));
+        Ok(fault.map(|fault| Self { script, fault, ids, exempt }))
+    }
+
     /// Runs the script as a trial, in which only the exempt inputs may break the rules.
-    pub fn run_trial(&self, seat: &mut Seat, mends_ids: bool) -> Result<Verdict, PlaytestError> {
+    pub fn run_trial(&self, seat: &mut Seat, mends_ids: bool) -> Result<Verdict> {
         let engine = Arc::clone(&seat.engine);
         let mut mender = mends_ids.then(|| Mender::new(&engine.shapes, &self.ids));
         run(seat, &self.script, Some(&self.fault), |seat, steps| {
@@ -89,7 +88,7 @@ fn run(
     script: &Script,
     expected: Option<&Fault>,
     mut send: impl FnMut(&mut Seat, &[Step]) -> Result<(), Stop>,
-) -> Result<Verdict, PlaytestError> {
+) -> Result<Verdict> {
     let fault = seat.attempt(|seat| {
         seat.begin(&script.origin)?;
         script
