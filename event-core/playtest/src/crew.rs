@@ -91,7 +91,7 @@ impl Crew {
         work: impl Fn(&mut Seat) -> Result<T> + Send + Sync + 'static,
     ) -> Result<Result<T, Sighting>> {
         let Outcome { mut results, hang } = self.run([()], move |seat, ()| work(seat))?;
-        Ok(hang.map_or_else(|| Ok(results.remove(0)), Err))
+        Ok(if let Some(hang) = hang { Err(hang) } else { Ok(results.remove(0)) })
     }
 
     /// Waits until each of the first `busy` workers is done or hangs. After a hang, it calls `stop`.

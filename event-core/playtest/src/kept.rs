@@ -73,9 +73,8 @@ impl Kept {
         if self.sightings.iter().any(|sighting| sighting.fault.is_fatal()) {
             return Ok(());
         }
-        if let Some(found) =
-            replay::first_failure(engine, &mut recording).map_err(error_at(path))?
-        {
+        let found = replay::first_failure(engine, &mut recording).map_err(error_at(path))?;
+        if let Some(found) = found {
             self.written.extend(recording.failure.is_some().then(|| found.fault.clone()));
             self.sightings.push(found);
         } else {

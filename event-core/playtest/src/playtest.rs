@@ -101,7 +101,8 @@ impl<S: Simulation + 'static> Playtest<S> {
         self
     }
 
-    /// The most inputs that your interface sends in one frame. By default a few frames have several. 0 counts as 1.
+    /// The most inputs that your interface sends in one frame. By default a few frames have several. 0 counts
+    /// as 1. Like a rule of [`allow`](Self::allow), it also holds for the replay of a play that the search made.
     pub fn inputs_per_frame(mut self, most: usize) -> Self {
         self.settings.inputs_per_frame = most.max(1);
         self

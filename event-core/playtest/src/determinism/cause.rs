@@ -8,7 +8,8 @@ use event_core::tools::Snapshot;
 pub const HASH_ORDER: &str =
     "the order of a hash map or a hash set; use `BTreeMap` or `BTreeSet`, or sort";
 pub const OUTSIDE: &str = "a clock or a global; keep it in the state, or send it as an input";
-const EITHER: &str = "the order of a hash map or a hash set, or else a clock or a global, such as a random generator";
+const EITHER: &str = "the order of a hash map or a hash set, or else a clock or a global, such as \
+                      a random generator";
 pub const NOT_SAVED: &str = "state that is not saved; look for a `serde(skip)` field, a transient event that \
                              a tick reads, or a table whose order a load changes";
 pub const KEPT: &str = "a field that `restore` keeps though it depends on the state, or a global that only \

@@ -143,7 +143,7 @@ impl<'a> Mender<'a> {
             let mut bytes = Vec::new();
             match self.choose(mention) {
                 Some(Id::Number(id)) => {
-                    self.shapes.sites[part.site].put_number(Number::Whole(id), &mut bytes)
+                    self.shapes.sites[part.site].put_number(Number::Whole(id), &mut bytes);
                 }
                 Some(Id::Encoded(id)) => bytes = id,
                 None => continue,
