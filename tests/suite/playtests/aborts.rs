@@ -2,14 +2,16 @@
 
 use std::hint::black_box;
 use std::io::{self, BufRead, BufReader, Write};
-use std::process::{self, Command, Stdio};
+use std::process::{self, Child, Command, Stdio};
 use std::{env, thread};
 
+use event_core::Simulation;
 use event_playtest::Playtest;
+use serde::{Deserialize, Serialize};
 use tempfile::{TempDir, tempdir};
 
 use super::keeping::files;
-use super::ruled::{Key, Ruled, assert_says, count, playtest};
+use super::ruled::{Events, Key, Ruled, assert_says, count, playtest};
 
 /// It is set in each run, to `broken` or `mended`.
 const BUILD: &str = "PLAYTEST_BUILD";
@@ -23,7 +25,7 @@ struct Runs(TempDir);
 
 impl Runs {
     /// In a run, this prints the report and does not return.
-    fn of(playtest: Playtest<Ruled>) -> Self {
+    fn of(playtest: Playtest<impl Simulation + 'static>) -> Self {
         if env::var_os(BUILD).is_some() {
             // A broken build ends its run long before its frames are spent.
             let frames = if is_broken() { 10_000 } else { 300 };
@@ -57,6 +59,15 @@ impl Runs {
         String::from_utf8(output.stdout).unwrap()
     }
 
+    /// Starts a broken run, and returns once it has called `stall`.
+    fn stalled(&self) -> Child {
+        let mut run =
+            self.command("broken").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut lines = BufReader::new(run.stdout.take().unwrap()).lines();
+        assert!(lines.any(|line| line.unwrap() == "stalled"));
+        run
+    }
+
     fn kept(&self, start: &str) -> usize {
         files(self.0.path().join("kept"), start).len()
     }
@@ -80,7 +91,19 @@ fn assert_is_reported_until_mended(playtest: Playtest<Ruled>, message: &str) {
 
 fn allocate_too_much(key: Option<Key>) {
     if key == Some(Key::B) && is_broken() {
-        black_box(Vec::<u8>::with_capacity(black_box(1 << 60)));
+        abort();
+    }
+}
+
+fn abort() {
+    black_box(Vec::<u8>::with_capacity(black_box(1 << 60)));
+}
+
+/// Waits to be killed.
+fn stall(key: Option<Key>) {
+    if key == Some(Key::B) && is_broken() {
+        writeln!(io::stdout(), "\nstalled").unwrap();
+        _ = io::stdin().read_line(&mut String::new());
     }
 }
 
@@ -142,17 +165,8 @@ fn with_no_folder_a_second_panic_still_prints_the_first() {
 
 #[test]
 fn the_play_of_a_run_that_was_killed_is_no_failure() {
-    let playtest = playtest(|_, key, _| {
-        if key == Some(Key::B) && is_broken() {
-            writeln!(io::stdout(), "\nin a tick").unwrap();
-            _ = io::stdin().read_line(&mut String::new());
-        }
-    });
-    let runs = Runs::of(playtest.keep_in("kept"));
-    let mut run =
-        runs.command("broken").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    let mut lines = BufReader::new(run.stdout.take().unwrap()).lines();
-    assert!(lines.any(|line| line.unwrap() == "in a tick"));
+    let runs = Runs::of(playtest(|_, key, _| stall(key)).keep_in("kept"));
+    let mut run = runs.stalled();
     let running = runs.kept("running-");
     assert_says(runs.report("mended"), "found 0 failures");
     assert_eq!(runs.kept("running-"), running, "a run that still goes on keeps its files");
@@ -162,4 +176,57 @@ fn the_play_of_a_run_that_was_killed_is_no_failure() {
     assert!(running > 0);
     assert_says(runs.report("mended"), "found 0 failures in 300 frames");
     assert_eq!(runs.kept(""), runs.kept("play-"));
+}
+
+fn aborts_on_b() -> Playtest<Ruled> {
+    playtest(|_, key, _| {
+        if key == Some(Key::B) {
+            abort();
+        }
+    })
+    .keep_in("kept")
+}
+
+#[test]
+fn an_abort_that_a_rule_now_refuses_passes() {
+    let runs = Runs::of(aborts_on_b().allow(|_, key: &Key| is_broken() || *key != Key::B));
+    runs.abort();
+    assert_says(runs.report("broken"), "found 1 failure");
+    assert_says(runs.report("mended"), "found 0 failures");
+}
+
+#[test]
+fn a_kill_while_the_rules_refuse_an_input_is_no_failure() {
+    let runs = Runs::of(aborts_on_b().allow(|_, &key: &Key| {
+        stall(Some(key));
+        key != Key::B
+    }));
+    let mut run = runs.stalled();
+    run.kill().unwrap();
+    run.wait().unwrap();
+    assert_says(runs.report("mended"), "found 0 failures");
+}
+
+#[test]
+fn an_abort_in_restore_is_reported_with_its_saved_game() {
+    #[derive(Default, Serialize, Deserialize)]
+    struct Game {
+        pressed: Option<Key>,
+    }
+    impl Simulation for Game {
+        type Events = Events;
+        fn tick(&mut self, events: &mut Events) {
+            self.pressed = events.read::<Key>().last().copied().or(self.pressed);
+        }
+        fn restore(&mut self, saved: Self) {
+            allocate_too_much(saved.pressed);
+            *self = saved;
+        }
+    }
+    let runs = Runs::of(Playtest::new(|_| Game::default()).keep_in("kept"));
+    runs.abort();
+    for _ in 0..2 {
+        assert_says(runs.report("broken"), "0 inputs in 0 frames, from a saved game");
+    }
+    assert_says(runs.report("mended"), "found 0 failures");
 }

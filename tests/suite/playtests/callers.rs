@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use event_playtest::{Failure, Report};
 
-use super::ruled::{Key, Rule, count, playtest, recording};
+use super::ruled::{Key, Rule, Ruled, count, playtest, recording};
 
 #[inline(never)]
 fn spend(gold: i64) {
@@ -77,4 +77,35 @@ fn shrinking_does_not_slide_to_another_caller() {
     let whole = playtest.replay(file.as_slice()).unwrap().unwrap();
     let shrunk = playtest.shrink(file.as_slice()).unwrap().unwrap();
     assert_eq!((shrunk.inputs(), callers(&shrunk)), (4, callers(&whole)));
+}
+
+#[test]
+fn two_bugs_behind_a_helper_with_a_closure_are_two_failures() {
+    #[inline(never)]
+    fn unit(game: &Ruled, id: u8) -> u8 {
+        game.map.get(&id).copied().unwrap_or_else(|| panic!("no unit"))
+    }
+    let playtest = playtest(|game, key, _| match key {
+        Some(Key::A) => game.count = unit(game, 1).into(),
+        Some(Key::B) => game.frame = unit(game, 2).into(),
+        _ => {}
+    });
+    both(&playtest.explore().unwrap());
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn two_bugs_on_scoped_threads_are_two_failures() {
+    let playtest = playtest(|_, key, _| {
+        std::thread::scope(|scope| {
+            scope.spawn(|| assert!(key != Some(Key::A), "physics"));
+            scope.spawn(|| assert!(key != Some(Key::B), "sound"));
+        });
+    });
+    let [a, b] = [Key::A, Key::B].map(|key| recording(count, [Some(key)]));
+    let report = playtest.start_from(a).start_from(b).frames(0).explore().unwrap();
+    assert_eq!(
+        Vec::from_iter(report.failures().iter().map(Failure::message)),
+        ["physics", "sound"]
+    );
 }

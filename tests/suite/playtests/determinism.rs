@@ -1,3 +1,4 @@
+use std::cell::Cell;
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -144,4 +145,27 @@ fn a_cache_that_restore_keeps() {
         rule,
         &["after a load into a game that had run on", "a field that `restore` keeps"],
     );
+}
+
+#[test]
+fn a_global_is_named_though_the_state_has_a_hash_map() {
+    static NEXT: AtomicI64 = AtomicI64::new(0);
+    let playtest = Playtest::new(|_| {
+        let mut game = Ruled::new(|game, _, _| game.count = NEXT.fetch_add(37, Relaxed) % 101);
+        game.map.extend((0..12).map(|key| (key, key)));
+        game
+    });
+    assert_says(only(&playtest.frames(60).check_determinism().unwrap()), "a clock or a global");
+}
+
+#[test]
+fn a_global_that_a_new_game_resets() {
+    thread_local!(static NEXT: Cell<i64> = const { Cell::new(0) });
+    let playtest = Playtest::new(|_| {
+        NEXT.set(0);
+        Ruled::new(|game, key, _| game.count += NEXT.replace(i64::from(key == Some(Key::B))))
+    });
+    let file = recording(count, [Key::A, Key::B].map(Some));
+    let report = playtest.start_from(file).frames(0).check_determinism().unwrap();
+    assert_says(only(&report), "a global that only a new game resets");
 }

@@ -2,11 +2,15 @@
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
+use std::thread;
+use std::time::Duration;
 
+use event_core::{Recorder, prelude::*};
 use event_playtest::{Playtest, PlaytestError, Report};
 use tempfile::tempdir;
 
-use super::ruled::{Key, Ruled, assert_says, count, only, playtest, recording};
+use super::ruled::{Events, Key, Ruled, assert_says, count, only, playtest, recording};
 
 /// The files whose names start in this way.
 pub fn files(folder: impl AsRef<Path>, start: &str) -> Vec<PathBuf> {
@@ -142,4 +146,76 @@ fn two_folders_are_merged_by_copying() {
         2
     );
     assert_eq!(files(&one, "failure-").len(), 2);
+}
+
+#[test]
+fn an_added_recording_is_replayed_and_stays_whatever_its_name() {
+    for name in ["play-session-3.evlog", "running-into-wall.evlog", "crash.EVLOG", "crash.bin"] {
+        let folder = tempdir().unwrap();
+        fs::write(folder.path().join(name), recording(count, [Some(Key::B)])).unwrap();
+        only(&fails_on(Key::B).keep_in(&folder).explore().unwrap());
+        playtest(count).frames(50).keep_in(&folder).explore().unwrap().assert_passed();
+        assert!(folder.path().join(name).exists(), "{name}");
+    }
+}
+
+#[test]
+fn an_added_recording_of_a_hand_written_loop_is_played_whatever_the_rules_say() {
+    let (mut events, mut recorder) = (Events::new(), Recorder::seekable(Vec::new(), &[]).unwrap());
+    events.send(Key::B);
+    events.swap_buffers();
+    recorder.record(&events).unwrap();
+    let folder = tempdir().unwrap();
+    fs::write(folder.path().join("crash.evlog"), recorder.finish().unwrap()).unwrap();
+    let playtest = fails_on(Key::B).allow(|_, key: &Key| *key != Key::B).keep_in(&folder);
+    only(&playtest.explore().unwrap());
+    fs::remove_file(folder.path().join("crash.evlog")).unwrap();
+    only(&playtest.explore().unwrap());
+}
+
+#[test]
+fn a_hang_that_a_rule_now_refuses_passes() {
+    let folder = tempdir().unwrap();
+    let playtest = playtest(|_, key, _| {
+        if key == Some(Key::B) {
+            loop {
+                thread::park();
+            }
+        }
+    });
+    let playtest = playtest.tick_limit(Duration::from_secs(1)).threads(1).keep_in(&folder);
+    only(&playtest.explore().unwrap());
+    playtest.allow(|_, key: &Key| *key != Key::B).frames(300).explore().unwrap().assert_passed();
+}
+
+#[test]
+fn a_failure_that_needs_two_inputs_in_a_frame_suggests_a_limit_which_mends_it() {
+    let folder = tempdir().unwrap();
+    let playtest = playtest(|_, _, events| assert!(events.read::<Key>().len() < 2))
+        .allow(|_, _: &Key| true)
+        .bot(|_, _, inputs, _| inputs.send_batch([Key::A, Key::B]))
+        .keep_in(&folder);
+    assert_says(only(&playtest.explore().unwrap()), "set `inputs_per_frame(1)`");
+    playtest.inputs_per_frame(1).explore().unwrap().assert_passed();
+}
+
+#[test]
+fn the_plays_survive_a_run_that_could_send_nothing() {
+    let folder = tempdir().unwrap();
+    let playtest = playtest(count).keep_in(&folder);
+    playtest.explore().unwrap().assert_passed();
+    let plays = files(&folder, "play-");
+    playtest.allow(|_, _: &Key| false).explore().unwrap_err();
+    assert_eq!(files(&folder, "play-"), plays);
+}
+
+#[test]
+fn a_difference_is_kept_once_though_its_values_change() {
+    static CLOCK: AtomicI64 = AtomicI64::new(0);
+    let folder = tempdir().unwrap();
+    let playtest = playtest(|game, _, _| game.count = CLOCK.fetch_add(1, Relaxed)).frames(60);
+    for _ in 0..2 {
+        only(&playtest.clone().keep_in(&folder).check_determinism().unwrap());
+    }
+    assert_eq!(files(&folder, "failure-").len(), 1);
 }

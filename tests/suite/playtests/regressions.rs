@@ -1,13 +1,20 @@
 //! Failures that a test could miss: those that a patch only delays, and those outside of the tick's thread.
 
-use event_core::Runner;
-use event_playtest::{Playtest, PlaytestError};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::ruled::{Key, Rule, Ruled, assert_says, count, only, play, playtest, recording};
+use event_core::{Runner, Simulation};
+use event_playtest::{Playtest, PlaytestError, Shrinking};
+use serde::{Deserialize, Serialize};
+
+use super::ruled::{Events, Key, Rule, Ruled, assert_says, count, only, play, playtest, recording};
 
 fn file_of_failure(playtest: &Playtest<Ruled>, keys: &[Key]) -> Vec<u8> {
     let file = recording(count, keys.iter().copied().map(Some).chain([None; 20]));
     playtest.shrink(file.as_slice()).unwrap().unwrap().write_to(Vec::new()).unwrap()
+}
+
+fn file_of_search(playtest: &Playtest<impl Simulation + 'static>) -> Vec<u8> {
+    only(&playtest.explore().unwrap()).write_to(Vec::new()).unwrap()
 }
 
 fn with_limit(rule: Rule, limit: i64) -> Playtest<Ruled> {
@@ -112,4 +119,85 @@ fn a_panic_on_a_thread_that_a_tick_starts_is_a_failure() {
         .inputs(),
         1
     );
+}
+
+#[test]
+fn a_failure_from_a_new_game_is_replayed_with_the_constructor_of_this_build() {
+    let with_gold = |gold| {
+        let new_game = move |_| {
+            let mut game =
+                Ruled::new(|game, key, _| assert!(key != Some(Key::B) || game.count > 0));
+            game.count = gold;
+            game
+        };
+        Playtest::new(new_game).frames(1_500)
+    };
+    let file = file_of_search(&with_gold(0));
+    assert!(with_gold(0).replay(file.as_slice()).unwrap().is_some());
+    assert_eq!(with_gold(5).replay(file.as_slice()).unwrap(), None);
+
+    // The file's state does not load into this game, and a load would lose its trap.
+    #[derive(Serialize, Deserialize)]
+    struct Newer {
+        mana: u32,
+        #[serde(skip)]
+        has_trap: bool,
+    }
+    impl Simulation for Newer {
+        type Events = Events;
+        fn tick(&mut self, _: &mut Events) {
+            assert!(!self.has_trap);
+        }
+    }
+    let newer = Playtest::new(|_| Newer { mana: 0, has_trap: true });
+    assert!(newer.replay(file.as_slice()).unwrap().is_some());
+}
+
+#[test]
+fn a_failure_that_needs_its_stored_state_is_replayed_from_there() {
+    static GAMES: AtomicU64 = AtomicU64::new(0);
+    let playtest = Playtest::new(|_| {
+        let mut game = Ruled::new(|game, _, _| assert!(game.count > 0));
+        game.count = GAMES.fetch_add(1, Relaxed) as i64;
+        game
+    });
+    let file = file_of_search(&playtest.clone().frames(50).threads(1));
+    assert!(playtest.replay(file.as_slice()).unwrap().is_some());
+}
+
+#[test]
+fn a_play_of_the_search_obeys_the_rules_of_this_build() {
+    let game = playtest(|_, key, _| assert!(key != Some(Key::B)));
+    let in_a_rule = game.clone().allow(|_, key: &Key| *key != Key::B || panic!());
+    let after_a_player = playtest(|game, key, events| {
+        count(game, key, events);
+        assert!(game.map.is_empty() || key != Some(Key::B));
+        game.map.extend((key == Some(Key::Number(1_234_567))).then_some((0, 0)));
+    })
+    .start_from(recording(count, [Some(Key::Number(1_234_567))]));
+    for (broken, mended) in
+        [(&game, &game), (&in_a_rule, &game), (&after_a_player, &after_a_player)]
+    {
+        let mended = mended.clone().allow(|_, key: &Key| *key != Key::B);
+        assert_eq!(mended.replay(file_of_search(broken).as_slice()).unwrap(), None);
+    }
+}
+
+#[test]
+fn a_failure_that_does_not_repeat_is_not_passed_by_luck() {
+    static GAMES: AtomicU64 = AtomicU64::new(0);
+    let playtest =
+        playtest(|game, _, _| assert!(game.frame > 0 || GAMES.fetch_add(1, Relaxed) % 9 > 0));
+    let failure = playtest.shrink(recording(count, [None]).as_slice()).unwrap().unwrap();
+    assert_eq!(failure.shrinking(), Shrinking::DoesNotRepeat);
+    let file = failure.write_to(Vec::new()).unwrap();
+    assert!((0..3).all(|_| playtest.replay(file.as_slice()).unwrap().is_some()));
+}
+
+#[test]
+fn a_replay_waits_for_a_state_that_cannot_be_saved() {
+    let early = playtest(|game, _, _| game.forgotten = u8::from(game.frame >= 5));
+    let late = playtest(|game, _, _| game.forgotten = u8::from(game.frame >= 50));
+    let failure = late.replay(file_of_failure(&early, &[]).as_slice()).unwrap().unwrap();
+    assert_eq!(failure.place(), "forgotten");
 }

@@ -134,7 +134,10 @@ fn the_story_has_the_inputs_and_what_the_last_frames_sent() {
         assert!(!matches!(events.read::<Said>(), [Said::Count(6..)]), "too\n\x1b[2Jmany");
     });
     let failure = playtest.shrink(file.as_slice()).unwrap().unwrap();
+    // Its callers depend on the build's debug info.
     let story = failure.to_string();
+    let story =
+        Vec::from_iter(story.lines().filter(|it| !it.starts_with("  called from"))).join("\n");
     let (story, sender) = story.split_once(", at ").unwrap_or((&story, ""));
     let expected = "too\n\\u{1b}[2Jmany\n1 input in 2 frames, from the start of the recording:\n  frame 0: Key(Number(6))\n\
                     the last frames sent:\n  frame 0: Said(Count(6))";
