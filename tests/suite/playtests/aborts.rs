@@ -102,7 +102,7 @@ fn abort() {
 /// Waits to be killed.
 fn stall(key: Option<Key>) {
     if key == Some(Key::B) && is_broken() {
-        writeln!(io::stdout(), "\nstalled").unwrap();
+        _ = writeln!(io::stdout(), "\nstalled");
         _ = io::stdin().read_line(&mut String::new());
     }
 }

@@ -186,8 +186,9 @@ fn a_play_of_the_search_obeys_the_rules_of_this_build() {
 #[test]
 fn a_failure_that_does_not_repeat_is_not_passed_by_luck() {
     static GAMES: AtomicU64 = AtomicU64::new(0);
-    let playtest =
-        playtest(|game, _, _| assert!(game.frame > 0 || GAMES.fetch_add(1, Relaxed) % 9 > 0));
+    let playtest = playtest(|game, _, _| {
+        assert!(game.frame > 0 || !GAMES.fetch_add(1, Relaxed).is_multiple_of(9));
+    });
     let failure = playtest.shrink(recording(count, [None]).as_slice()).unwrap().unwrap();
     assert_eq!(failure.shrinking(), Shrinking::DoesNotRepeat);
     let file = failure.write_to(Vec::new()).unwrap();
