@@ -11,12 +11,18 @@ use event_core::{EventOf, Registry, Simulation};
 use fastrand::Rng;
 
 use crate::engine::{Engine, Settings};
-use crate::error::PlaytestError;
+use crate::error::{PlaytestError, Result};
 use crate::failure::Failure;
-use crate::game::{Closures, RunnerGame};
+use crate::game::RunnerGame;
 use crate::report::Report;
-use crate::session::Session;
+use crate::session::{self, Goal};
 use crate::shapes::Shapes;
+
+type Events<S> = <S as Simulation>::Events;
+type Invariant<S> = dyn Fn(&S, &Events<S>) + Send + Sync;
+type Bot<S> = dyn Fn(&S, &Events<S>, &mut Events<S>, &mut Rng) + Send + Sync;
+/// It is given a registry in which one input is readable.
+type Rule<S> = dyn Fn(&S, &mut Events<S>) -> bool + Send + Sync;
 
 /// Plays a [`Simulation`] by itself. The [crate](crate) has an example.
 ///
@@ -25,7 +31,10 @@ use crate::shapes::Shapes;
 /// cannot store.
 #[must_use]
 pub struct Playtest<S: Simulation> {
-    closures: Closures<S>,
+    pub(crate) new_game: Arc<dyn Fn(u64) -> S + Send + Sync>,
+    pub(crate) invariants: Vec<Arc<Invariant<S>>>,
+    pub(crate) bots: Vec<Arc<Bot<S>>>,
+    pub(crate) rules: Vec<Arc<Rule<S>>>,
     settings: Settings,
     recordings: Vec<Arc<[u8]>>,
     folder: Option<PathBuf>,
@@ -38,25 +47,21 @@ impl<S: Simulation + 'static> Playtest<S> {
     /// its own seed. The closure is then called more often, and for each trial of shrinking, so share what
     /// is slow to load.
     pub fn new(new_game: impl Fn(u64) -> S + Send + Sync + 'static) -> Self {
-        let (invariants, bots, rules) = Default::default();
-        Self {
-            closures: Closures { new_game: Arc::new(new_game), invariants, bots, rules },
-            settings: Settings {
-                seed: 0,
-                frames: 100_000,
-                threads: thread::available_parallelism().map_or(1, NonZero::get),
-                tick_limit: Duration::from_secs(10),
-                inputs_per_frame: usize::MAX,
-                shrink_frames: None,
-            },
-            recordings: Vec::new(),
-            folder: None,
-        }
+        let settings = Settings {
+            seed: 0,
+            frames: 100_000,
+            threads: thread::available_parallelism().map_or(1, NonZero::get),
+            tick_limit: Duration::from_secs(10),
+            inputs_per_frame: usize::MAX,
+            shrink_frames: None,
+        };
+        let (invariants, bots, rules, recordings, folder) = Default::default();
+        Self { new_game: Arc::new(new_game), invariants, bots, rules, settings, recordings, folder }
     }
 
     /// Adds a check that runs after each tick, and panics if something is wrong.
     pub fn invariant(mut self, check: impl Fn(&S, &S::Events) + Send + Sync + 'static) -> Self {
-        self.closures.invariants.push(Arc::new(check));
+        self.invariants.push(Arc::new(check));
         self
     }
 
@@ -83,19 +88,21 @@ impl<S: Simulation + 'static> Playtest<S> {
     /// Says which values of one input a player can send in this state. Give it your game's own check of
     /// its rules, and the search plays legal moves of every kind. A panic in it is a failure of the game.
     ///
-    /// It holds for bots and for shrinking too, but what a recording has is played as it is. It sees the
-    /// state before the frame, so if one input can make the next illegal, set `inputs_per_frame(1)`.
+    /// It holds for bots, for shrinking and for the replay of a play that the search made, but a player's
+    /// recording is played as it is. It sees the state before the frame, so if one input can make the next
+    /// illegal, set `inputs_per_frame(1)`.
     pub fn allow<E: EventOf<S::Events>>(
         mut self,
         rule: impl Fn(&S, &E) -> bool + Send + Sync + 'static,
     ) -> Self {
-        self.closures.rules.push(Arc::new(move |game, inputs| {
+        self.rules.push(Arc::new(move |game, inputs| {
             inputs.split().0.read::<E>().iter().all(|input| rule(game, input))
         }));
         self
     }
 
-    /// The most inputs that your interface sends in one frame. By default a few frames have several. 0 counts as 1.
+    /// The most inputs that your interface sends in one frame. By default a few frames have several. 0 counts
+    /// as 1. Like a rule of [`allow`](Self::allow), it also holds for the replay of a play that the search made.
     pub fn inputs_per_frame(mut self, most: usize) -> Self {
         self.settings.inputs_per_frame = most.max(1);
         self
@@ -107,7 +114,7 @@ impl<S: Simulation + 'static> Playtest<S> {
         mut self,
         bot: impl Fn(&S, &S::Events, &mut S::Events, &mut Rng) + Send + Sync + 'static,
     ) -> Self {
-        self.closures.bots.push(Arc::new(bot));
+        self.bots.push(Arc::new(bot));
         self
     }
 
@@ -121,8 +128,8 @@ impl<S: Simulation + 'static> Playtest<S> {
     /// Makes the playtest last between runs, in a folder that it creates. Give each playtest its own.
     ///
     /// Each failure is written there, shrunk, and is replayed first from then on, as is any recording
-    /// that you add. [`explore`](Self::explore) also keeps the plays that got furthest, and goes on from
-    /// them. To merge two folders, copy the files of one into the other.
+    /// that you add outside of its subfolders. [`explore`](Self::explore) also keeps the plays that got
+    /// furthest, and goes on from them. To merge two folders, copy the files of one into the other.
     ///
     /// If the game aborts the process, that play stays in the folder too. The next run tries it in a
     /// child process, which runs your test or your program again up to this playtest. If it still aborts,
@@ -152,7 +159,7 @@ impl<S: Simulation + 'static> Playtest<S> {
     /// If no event is marked, an input has no value, the rules refuse every input, a new game cannot be
     /// stored, a recording or the folder cannot be read, or a bot panics.
     pub fn explore(&self) -> Result<Report, PlaytestError> {
-        self.begin()?.explore(&self.recordings)
+        self.run(|engine| session::search(engine, Goal::Failures, &self.recordings))
     }
 
     /// Explores, and runs each frame of those plays again: in a second game, after a save and a load, and
@@ -166,7 +173,7 @@ impl<S: Simulation + 'static> Playtest<S> {
     ///
     /// As for [`explore`](Self::explore).
     pub fn check_determinism(&self) -> Result<Report, PlaytestError> {
-        self.begin()?.check_determinism(&self.recordings)
+        self.run(|engine| session::search(engine, Goal::Differences, &self.recordings))
     }
 
     /// Shrinks the first failure of a recording, or returns `None` if it has none.
@@ -178,11 +185,12 @@ impl<S: Simulation + 'static> Playtest<S> {
     ///
     /// As for [`replay`](Self::replay).
     pub fn shrink(&self, mut recording: impl Read) -> Result<Option<Failure>, PlaytestError> {
-        self.begin()?.shrink(&mut recording)
+        self.run(|engine| session::shrink(engine, &mut recording))
     }
 
     /// Feeds a recording's inputs to this build, and returns its first failure, unshrunk. It compares
-    /// nothing, so the rules of the game may have changed.
+    /// nothing, so the rules of the game may have changed. The file of a failure from a new game is played
+    /// from this build's new game, and that of one that did not always repeat is played up to 200 times.
     ///
     /// If the recording ended in a failure, a patch may only have delayed that. So the game then runs on
     /// with no input, for 1,000 frames or the length of the play. The file of a [`Failure`] is also played
@@ -193,30 +201,33 @@ impl<S: Simulation + 'static> Playtest<S> {
     /// If this build cannot read the recording's inputs or its first state, or its `seed` is not a `u64`.
     /// Also if a part of it is damaged or missing, and the rest has no failure.
     pub fn replay(&self, mut recording: impl Read) -> Result<Option<Failure>, PlaytestError> {
-        self.begin()?.replay(&mut recording)
+        self.run(|engine| session::replay(engine, &mut recording))
     }
 
-    fn begin(&self) -> Result<Session, PlaytestError> {
+    fn run<T>(&self, call: impl FnOnce(&Arc<Engine>) -> Result<T>) -> Result<T> {
         if cfg!(panic = "abort") {
             return Err(PlaytestError::PanicsAbort);
         }
-        let closures = self.closures.clone();
+        let playtest = self.clone();
         let engine = Engine {
             settings: self.settings.clone(),
             shapes: Shapes::of(&Tap::<S::Events>::new()?),
-            bots: closures.bots.len(),
-            has_rules: !closures.rules.is_empty(),
+            bots: self.bots.len(),
+            has_rules: !self.rules.is_empty(),
             folder: None,
-            new_game: Box::new(move || Ok(Box::new(RunnerGame::new(closures.clone())?))),
+            new_game: Box::new(move || Box::new(RunnerGame::new(playtest.clone()))),
         };
-        Session::begin(engine, self.folder.as_deref())
+        session::run(engine, self.folder.as_deref(), call)
     }
 }
 
 impl<S: Simulation> Clone for Playtest<S> {
     fn clone(&self) -> Self {
         Self {
-            closures: self.closures.clone(),
+            new_game: Arc::clone(&self.new_game),
+            invariants: self.invariants.clone(),
+            bots: self.bots.clone(),
+            rules: self.rules.clone(),
             settings: self.settings.clone(),
             recordings: self.recordings.clone(),
             folder: self.folder.clone(),

@@ -6,12 +6,12 @@ use event_core::RecordingError;
 use event_core::tools::Snapshot;
 
 use crate::engine::Engine;
-use crate::error::PlaytestError;
-use crate::fault::{Fault, Stage, Stop};
+use crate::error::Result;
+use crate::fault::{Fault, FaultKind, Stage, Stop};
 use crate::folder::Trace;
 use crate::game::{Game, Target};
-use crate::panics::{Notes, catch};
-use crate::play::{Input, Origin, Play, Script, Step};
+use crate::panics::catch;
+use crate::play::{Input, Origin, Play, Script, State, Step};
 use crate::pulse::Pulse;
 use crate::sync::lock;
 use crate::threads;
@@ -29,35 +29,29 @@ pub struct Seat {
     /// Two more games, for those who compare.
     pub twins: Option<[Box<dyn Game>; 2]>,
     pub pulse: Arc<Pulse>,
-    notes: Arc<Notes>,
     trace: Option<Trace>,
     /// The inputs of the next frame, with their tags.
-    waiting: Vec<(Input, usize)>,
+    pub waiting: Vec<(Input, usize)>,
+    obeys_rules: bool,
 }
 
 impl Seat {
-    pub fn new(
-        engine: Arc<Engine>,
-        pulse: Arc<Pulse>,
-        notes: Arc<Notes>,
-    ) -> Result<Self, PlaytestError> {
-        let (game, trace) = ((engine.new_game)()?, engine.folder.as_ref().map(Trace::new));
-        let trace = trace.transpose()?;
-        Ok(Self { engine, game, twins: None, pulse, notes, trace, waiting: Vec::new() })
+    pub fn new(engine: Arc<Engine>, pulse: Arc<Pulse>, trace: Option<Trace>) -> Self {
+        let game = (engine.new_game)();
+        Self { engine, game, twins: None, pulse, trace, waiting: Vec::new(), obeys_rules: true }
     }
 
     /// Runs a play, and returns how the game failed in it, if it did.
     pub fn attempt(
         &mut self,
         play: impl FnOnce(&mut Self) -> Result<(), Stop>,
-    ) -> Result<Option<Fault>, PlaytestError> {
+    ) -> Result<Option<Fault>> {
         match catch(|| play(self)) {
-            Ok(result) => result.err().map(Stop::into_fault).transpose(),
-            Err(panic) => {
-                // If the tick passed on the panic of another thread, that one is not a second failure.
-                drop(self.notes.take_unheard());
-                Ok(Some(panic))
-            }
+            Ok(Ok(())) => Ok(None),
+            Ok(Err(Stop::Fault(fault))) => Ok(Some(fault)),
+            Ok(Err(Stop::Error(error))) => Err(error),
+            // If another thread has panicked, the tick is likely passing that on, as `thread::scope` does.
+            Err(panic) => Ok(Some(self.pulse.notes.take_unheard().unwrap_or(panic))),
         }
     }
 
@@ -69,10 +63,17 @@ impl Seat {
     /// Returns whether the game may have kept something of an earlier play.
     pub fn begin_in(&mut self, origin: &Origin, target: Target) -> Result<bool, Stop> {
         self.waiting.clear();
+        self.obeys_rules = origin.source.obeys_rules();
         *lock(&self.pulse.script) = Script { origin: origin.clone(), play: Play::default() };
         self.game.abandon();
         let Some(trace) = &mut self.trace else { return self.game.begin(origin, target) };
-        trace.begin(&mut *self.game, origin, target)
+        // The game may abort as it is made or restored, so the trace gets the start before that.
+        if matches!(origin.state, State::New) || !self.game.restores_by_default() {
+            self.game.record_start(trace.emptied()?, origin, None)?;
+        }
+        let is_reused = self.game.begin(origin, target)?;
+        self.game.record_to(trace.emptied()?, origin, None)?;
+        Ok(is_reused)
     }
 
     /// Asks the user's rules. While they run, and after they panic, the play ends with this input.
@@ -101,17 +102,24 @@ impl Seat {
         self.waiting.len() < self.engine.settings.inputs_per_frame
     }
 
-    /// Sends an input whatever the rules say, and returns whether its type accepted it.
+    /// Sends an input whatever the rules say, and returns whether its type accepted it. A play of the search
+    /// must also have room for it, since `inputs_per_frame` may be lower than when that play was made.
     pub fn send(&mut self, input: &Input, tag: usize) -> bool {
-        let is_accepted = self.game.send(input);
+        let is_accepted = (self.has_room() || !self.obeys_rules) && self.game.send(input);
         if is_accepted {
             self.waiting.push((input.clone(), tag));
         }
         is_accepted
     }
 
-    pub fn send_all(&mut self, steps: &[Step]) {
-        steps.iter().for_each(|step| _ = self.send(&step.input, step.tag));
+    /// Sends the inputs of a frame, without those that the rules refuse if the search made this play.
+    pub fn send_all(&mut self, steps: &[Step]) -> Result<(), Stop> {
+        for Step { input, tag, .. } in steps {
+            if !self.obeys_rules || self.allows(input, *tag)? {
+                self.send(input, *tag);
+            }
+        }
+        Ok(())
     }
 
     /// Runs a frame, and checks the invariants.
@@ -125,12 +133,20 @@ impl Seat {
         Ok(())
     }
 
-    /// Sends the inputs whatever the rules say, and runs the frames.
     pub fn play(&mut self, play: &Play) -> Result<(), Stop> {
-        play.by_frame().try_for_each(|steps| {
-            self.send_all(steps);
-            self.tick()
-        })
+        play.by_frame().try_for_each(|steps| self.send_all(steps).and_then(|()| self.tick()))
+    }
+
+    /// Looks for the failures that show only after the last tick. That is slow, so if one failure is
+    /// `expected`, it looks only for that.
+    pub fn check_ending(&self, expected: Option<&Fault>) -> Result<(), Stop> {
+        if expected.is_none_or(|fault| fault.stage == Stage::OtherThread) {
+            self.finish_other_threads()?;
+        }
+        if expected.is_none_or(|it| it.stage == Stage::Save || it.kind == FaultKind::Unrecordable) {
+            self.check_save()?;
+        }
+        Ok(())
     }
 
     /// Waits for what the ticks have left running, and fails if any of that has panicked.
@@ -160,7 +176,7 @@ impl Seat {
     }
 
     fn check_other_threads(&self) -> Result<(), Stop> {
-        self.notes.take_unheard().map_or(Ok(()), |fault| Err(Stop::Fault(fault)))
+        self.pulse.notes.take_unheard().map_or(Ok(()), |fault| Err(Stop::Fault(fault)))
     }
 
     fn log_frame(&self, inputs: impl IntoIterator<Item = (Input, usize)>) {

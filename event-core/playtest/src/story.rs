@@ -5,14 +5,15 @@ use std::fmt::Write as _;
 use std::io::{self, Write};
 use std::sync::{Arc, Mutex};
 
+use event_core::tools::Sent;
+
 use crate::crew::Crew;
 use crate::engine::Engine;
-use crate::error::PlaytestError;
-use crate::failure::{Failure, Shrinking};
-use crate::fault::{Fault, FaultKind, Stage};
+use crate::error::Result;
+use crate::failure::{Failure, Shrinking, counted};
+use crate::fault::{Fault, FaultKind, Sighting, Stage, Stop};
 use crate::panics::catch;
-use crate::play::{Play, Script, State, Step};
-use crate::recording::with_metadata;
+use crate::play::{Origin, Play, Script, Source, State, Step};
 use crate::seat::Seat;
 use crate::sync::lock;
 
@@ -38,138 +39,121 @@ impl Write for SharedFile {
     }
 }
 
-struct Narration {
-    script: Script,
-    fault: Fault,
-    file: SharedFile,
-}
-
-/// The recordings of plays that do not fail. One that fails this time is left out.
-pub fn record(engine: &Arc<Engine>, scripts: Vec<Script>) -> Result<Vec<Vec<u8>>, PlaytestError> {
-    let record = |seat: &mut Seat, Script { origin, play }: &Script| {
-        let file = SharedFile::default();
-        let fault = seat.attempt(|seat| {
-            seat.begin(origin)?;
-            with_metadata(origin, None, |it| seat.game.record_to(Box::new(file.clone()), it))?;
-            seat.play(play)?;
+/// Returns the recording of a play, unless it fails this time.
+pub fn record(engine: &Arc<Engine>, script: Script) -> Result<Option<Vec<u8>>> {
+    let file = SharedFile::default();
+    let writer = Box::new(file.clone());
+    // A new crew has a new runner, which counts its frames from 0.
+    let ending = Crew::new(engine, 1).run_one(move |seat| {
+        seat.attempt(|seat| {
+            seat.begin(&script.origin)?;
+            seat.game.record_to(writer.clone(), &script.origin, None)?;
+            seat.play(&script.play)?;
             Ok(seat.game.finish()?)
-        })?;
-        Ok(fault.is_none().then(|| std::mem::take(&mut *lock(&file.0))))
-    };
-    // A new runner for each play counts its frames from 0.
-    let files = scripts.into_iter().map(|script| Crew::new(engine, 1).run_one(script, record));
-    files.filter_map(|file| file.map(|file| file.ok().flatten()).transpose()).collect()
+        })
+    })?;
+    Ok(matches!(ending, Ok(None)).then(|| lock(&file.0).clone()))
 }
 
-pub fn narrate(
-    engine: &Arc<Engine>,
-    script: Script,
-    fault: Fault,
-    shrinking: Shrinking,
-) -> Result<Failure, PlaytestError> {
-    let (file, origin) = (SharedFile::default(), script.origin.clone());
+pub fn narrate(engine: &Arc<Engine>, sighting: Sighting, shrinking: Shrinking) -> Result<Failure> {
+    let (Sighting { fault, script }, file) = (sighting.clone(), SharedFile::default());
     let (inputs, frames) = (script.play.steps.len(), script.play.frames);
-    let narration = Narration { script, fault: fault.clone(), file: file.clone() };
-    // A new runner counts its frames from 0.
-    let (story, repeats) =
-        Crew::new(engine, 1).run_one(narration, Narration::run)?.unwrap_or_default();
-    let shrinking = if repeats || fault.is_fatal() { shrinking } else { Shrinking::DoesNotRepeat };
-    let recording = std::mem::take(&mut *lock(&file.0));
-    Ok(Failure {
-        fault,
-        seed: origin.seed,
-        source: origin.source,
-        inputs,
-        frames,
-        shrinking,
-        story,
-        recording,
-    })
+    let (story, recording) = (heading(&script, &fault), Vec::new());
+    let mut failure = Failure { fault, inputs, frames, shrinking, story, recording };
+    let (expected, writer) = (failure.clone(), file.clone());
+    let told = Crew::new(engine, 1).run_one(move |seat| tell(seat, &script, &expected, &writer))?;
+    let (lines, repeats) = told.unwrap_or_default();
+    if !repeats && !failure.fault.is_fatal() && shrinking != Shrinking::DoesNotRepeat {
+        // The recording must say so too, and its metadata is written before its frames.
+        return narrate(engine, sighting, Shrinking::DoesNotRepeat);
+    }
+    failure.story += &lines;
+    failure.recording.append(&mut lock(&file.0));
+    Ok(failure)
 }
 
-impl Narration {
-    /// Returns the story, and whether the play failed as it had.
-    fn run(seat: &mut Seat, narration: &Self) -> Result<(String, bool), PlaytestError> {
-        let Self { script: Script { origin, play }, fault, file } = narration;
-        let (message, mut story) = (fault.to_string(), input_lines(seat, play));
-        let at_start = if fault.is_fatal() && play.frames == 0 {
-            Some(fault.clone())
-        } else {
-            seat.attempt(|seat| seat.begin(origin))?
-        };
-        let has_state = at_start.is_none()
-            || !matches!(origin.state, State::New)
-                && matches!(catch(|| seat.game.begin_unrestored(&origin.state)), Ok(Ok(())));
-        let writer = Box::new(file.clone());
-        let record = || with_metadata(origin, Some(&message), |it| seat.game.record_to(writer, it));
-        if !has_state || !matches!(catch(record), Ok(Ok(()))) {
-            *lock(&file.0) =
-                with_metadata(origin, Some(&message), |it| seat.game.empty_recording(it))?;
-            return Ok((story, true));
+fn heading(Script { origin, play }: &Script, fault: &Fault) -> String {
+    let start = match origin.source {
+        _ if matches!(origin.state, State::New) => &format!("a new game with seed {}", origin.seed),
+        // An abort is known only by its trace, which holds nothing of the play before the last load.
+        _ if fault.kind == FaultKind::Abort => "a saved game, which its recording holds",
+        Source::Recording(0, _) => "the start of the recording",
+        Source::Recording(frame, _) => &format!("the recording's state before frame {frame}"),
+        Source::NewGame(_) | Source::Branch => {
+            "a save; it needs that load, so try `check_determinism`"
         }
+    };
+    let (inputs, frames) =
+        (counted(play.steps.len() as u64, "input"), counted(play.frames, "frame"));
+    format!("{inputs} in {frames}, from {start}{}", if play.steps.is_empty() { "" } else { ":" })
+}
 
-        let mut last_frames = VecDeque::new();
-        let mut repeated = match at_start {
-            None => narration.play(seat, &mut last_frames)?,
-            at_start => at_start,
-        };
-        if repeated.is_none() && fault.stage == Stage::OtherThread {
-            repeated = seat.attempt(|seat| seat.finish_other_threads())?;
+/// Records the play, and returns the lines of its story and whether it failed as it had.
+fn tell(
+    seat: &mut Seat,
+    Script { origin, play }: &Script,
+    failure: &Failure,
+    file: &SharedFile,
+) -> Result<(String, bool)> {
+    let (fault, writer) = (&failure.fault, Box::new(file.clone()));
+    let (mut lines, mut last_frames) = (input_lines(seat, play), VecDeque::new());
+    let repeated = seat.attempt(|seat| {
+        if fault.is_fatal() && play.frames == 0 {
+            return Ok(());
         }
-        if repeated.is_none() && !fault.is_fatal() {
-            repeated = seat.attempt(|seat| seat.check_save())?;
+        seat.begin(origin)?;
+        seat.game.record_to(writer.clone(), origin, Some(failure))?;
+        play_to_failure(seat, play, fault, &mut last_frames)
+    })?;
+    drop(catch(|| seat.game.finish()));
+    // A game that fails as it begins has written nothing. If even its state cannot be recorded, a new
+    // game stands for it.
+    for origin in [origin, &Origin { state: State::New, ..origin.clone() }] {
+        if lock(&file.0).is_empty() {
+            drop(catch(|| seat.game.record_start(writer.clone(), origin, Some(failure))));
         }
-        drop(catch(|| seat.game.finish()));
-        if !last_frames.is_empty() {
-            story += "\nthe last frames sent:";
-            story.extend(last_frames);
-        }
-        Ok((
-            story,
-            fault.kind == FaultKind::Difference || repeated.is_some_and(|it| it.is_same(fault)),
-        ))
     }
+    if !last_frames.is_empty() {
+        lines += "\nthe last frames sent:";
+        lines.extend(last_frames);
+    }
+    let shares_a_frame = play.by_frame().any(|steps| steps.len() > 1);
+    if shares_a_frame && seat.engine.has_rules && origin.source.obeys_rules() {
+        lines += "\nif one input of a frame made the next illegal, set `inputs_per_frame(1)`";
+    }
+    Ok((lines, fault.kind == FaultKind::Difference || repeated.is_some_and(|it| it.is_same(fault))))
+}
 
-    fn play(
-        &self,
-        seat: &mut Seat,
-        last_frames: &mut VecDeque<String>,
-    ) -> Result<Option<Fault>, PlaytestError> {
-        let play = &self.script.play;
-        for (frame, steps) in (0..).zip(play.by_frame()) {
-            seat.send_all(steps);
-            if frame + 1 == play.frames
-                && (self.fault.is_fatal() || self.fault.stage == Stage::Rule)
-            {
-                let question = steps.last().filter(|_| !self.fault.is_fatal());
-                return seat.attempt(|seat| {
-                    seat.game.halt();
-                    question.map_or(Ok(()), |step| seat.allows(&step.input, step.tag).map(drop))
-                });
-            }
-            let fault = seat.attempt(Seat::tick)?;
-            if frame + WATCHED_FRAMES >= play.frames {
-                last_frames.extend(
-                    catch(|| sent_lines(seat, frame)).ok().filter(|lines| !lines.is_empty()),
-                );
-                last_frames.drain(..last_frames.len().saturating_sub(SHOWN_FRAMES));
-            }
-            if fault.is_some() {
-                return Ok(fault);
-            }
+fn play_to_failure(
+    seat: &mut Seat,
+    play: &Play,
+    fault: &Fault,
+    last_frames: &mut VecDeque<String>,
+) -> Result<(), Stop> {
+    for (frame, steps) in (0..).zip(play.by_frame()) {
+        // The last tick must not run if it is fatal, or if a rule failed before it.
+        if frame + 1 == play.frames && (fault.is_fatal() || fault.stage == Stage::Rule) {
+            steps.iter().for_each(|step| _ = seat.send(&step.input, step.tag));
+            seat.game.halt();
+            let question = steps.last().filter(|_| !fault.is_fatal());
+            return question.map_or(Ok(()), |step| seat.allows(&step.input, step.tag).map(drop));
         }
-        Ok(None)
+        let ending = seat.attempt(|seat| seat.send_all(steps).and_then(|()| seat.tick()))?;
+        if frame + WATCHED_FRAMES >= play.frames {
+            last_frames.extend(catch(|| sent_lines(seat, frame)).ok().filter(|it| !it.is_empty()));
+            last_frames.drain(..last_frames.len().saturating_sub(SHOWN_FRAMES));
+        }
+        ending.map_or(Ok(()), |fault| Err(Stop::Fault(fault)))?;
     }
+    seat.check_ending(Some(fault))
 }
 
 /// An input that is held takes one line.
 fn input_lines(seat: &Seat, play: &Play) -> String {
     let is_held = |one: &Step, next: &Step| one.input == next.input && one.frame + 1 == next.frame;
-    let runs = play
-        .steps
-        .chunk_by(is_held)
-        .flat_map(|run| run.chunks(if run.len() > 3 { run.len() } else { 1 }));
-    let runs = Vec::from_iter(runs);
+    let holds = play.steps.chunk_by(is_held);
+    let runs =
+        Vec::from_iter(holds.flat_map(|run| run.chunks(if run.len() > 3 { run.len() } else { 1 })));
     let (earlier, shown) = runs.split_at(runs.len().saturating_sub(INPUT_LINES));
     let mut lines = match earlier.iter().map(|run| run.len()).sum::<usize>() {
         0 => String::new(),
@@ -177,10 +161,9 @@ fn input_lines(seat: &Seat, play: &Play) -> String {
     };
     for run in shown {
         let (Step { frame, input, .. }, last) = (&run[0], run[run.len() - 1].frame);
-        let frames = if run.len() == 1 {
-            format!("frame {frame}")
-        } else {
-            format!("frames {frame} to {last}")
+        let frames = match run.len() {
+            1 => format!("frame {frame}"),
+            _ => format!("frames {frame} to {last}"),
         };
         _ = write!(lines, "\n  {frames}: {}", describe(seat, input.index, &input.bytes));
     }
@@ -189,16 +172,13 @@ fn input_lines(seat: &Seat, play: &Play) -> String {
 
 fn sent_lines(seat: &mut Seat, frame: u64) -> String {
     let (mut blocks, mut lines) = (Vec::new(), String::new());
+    let mut keep = |sent: Sent<'_>| blocks.push((sent.index, sent.count, sent.bytes.to_vec()));
     // The events that could be encoded are shown all the same.
-    drop(
-        seat.game
-            .for_each_sent(&mut |sent| blocks.push((sent.index, sent.count, sent.bytes.to_vec()))),
-    );
+    drop(seat.game.for_each_sent(&mut keep));
     for (index, count, bytes) in blocks {
         let senders = seat.game.senders(index);
-        for (value, sender) in
-            seat.engine.shapes.split(index, count.min(EVENTS_OF_A_TYPE), &bytes).zip(senders)
-        {
+        let values = seat.engine.shapes.split(index, count.min(EVENTS_OF_A_TYPE), &bytes);
+        for (value, sender) in values.zip(senders) {
             let mut text = describe(seat, index, value);
             if let Some((end, _)) = text.char_indices().nth(LONGEST_EVENT) {
                 text.replace_range(end.., "…");

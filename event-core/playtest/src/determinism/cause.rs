@@ -1,19 +1,19 @@
 //! Guesses why a frame differs, from what it does when it is run many times from one save.
 
-use std::fmt::{self, Display, Formatter};
+use std::iter::repeat;
 
 use event_core::Mismatch;
 use event_core::tools::Snapshot;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Cause {
-    HashOrder,
-    NotSaved,
-    Kept,
-    Outside,
-    /// A few outcomes come at random, and nothing in the state before the frame accounts for them.
-    Chance,
-}
+pub const HASH_ORDER: &str =
+    "the order of a hash map or a hash set; use `BTreeMap` or `BTreeSet`, or sort";
+pub const OUTSIDE: &str = "a clock or a global; keep it in the state, or send it as an input";
+const EITHER: &str = "the order of a hash map or a hash set, or else a clock or a global, such as \
+                      a random generator";
+pub const NOT_SAVED: &str = "state that is not saved; look for a `serde(skip)` field, a transient event that \
+                             a tick reads, or a table whose order a load changes";
+pub const KEPT: &str = "a field that `restore` keeps though it depends on the state, or a global that only \
+                        a new game resets; drop or rebuild it in `restore`";
 
 #[derive(Default)]
 pub struct Repeat {
@@ -25,13 +25,8 @@ pub struct Repeat {
 }
 
 /// It is `None` if the frame does the same each time.
-pub fn likely_cause(repeats: &[Repeat]) -> Option<Cause> {
-    let pairs = || {
-        repeats
-            .iter()
-            .enumerate()
-            .flat_map(|(at, one)| repeats[..at].iter().map(move |it| (one, it)))
-    };
+pub fn likely_cause(repeats: &[Repeat]) -> Option<&'static str> {
+    let pairs = || (0..repeats.len()).flat_map(|at| repeats[..at].iter().zip(repeat(&repeats[at])));
     if pairs().all(|(one, other)| one.outcome == other.outcome) {
         return None;
     }
@@ -46,13 +41,15 @@ pub fn likely_cause(repeats: &[Repeat]) -> Option<Cause> {
     // A new game that reads a clock has another state each time, with no hash map in it.
     let has_orders = pairs()
         .any(|(one, other)| one.order != other.order && is_permutation(&one.order, &other.order));
+    // If no order came twice, any outcomes would seem to follow the order.
+    let order_recurs = pairs().any(|(one, other)| one.order == other.order);
     let recurs = pairs().any(|(one, other)| one.outcome == other.outcome);
     Some(match () {
-        () if mismatches().any(|mismatch| mismatch.is_reordered) => Cause::HashOrder,
-        () if drifts => Cause::Outside,
-        () if has_orders && follows_order => Cause::HashOrder,
-        () if recurs => Cause::Chance,
-        () => Cause::Outside,
+        () if mismatches().any(|mismatch| mismatch.is_reordered) => HASH_ORDER,
+        () if drifts => OUTSIDE,
+        () if has_orders && follows_order && order_recurs => HASH_ORDER,
+        () if has_orders && follows_order || recurs => EITHER,
+        () => OUTSIDE,
     })
 }
 
@@ -63,19 +60,4 @@ fn is_permutation(one: &[u8], other: &[u8]) -> bool {
         counts
     };
     counts(one) == counts(other)
-}
-
-impl Display for Cause {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::HashOrder => "the order of a hash map or a hash set; use `BTreeMap` or `BTreeSet`, or sort",
-            Self::NotSaved => {
-                "state that is not saved; look for a `serde(skip)` field, a transient event that a tick reads, \
-                 or a table whose order a load changes"
-            }
-            Self::Kept => "a field that `restore` keeps, though it depends on the state; drop or rebuild it there",
-            Self::Outside => "a clock or a global; keep it in the state, or send it as an input",
-            Self::Chance => "the order of a hash map or a hash set, or else a global random generator",
-        })
-    }
 }
