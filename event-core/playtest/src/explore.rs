@@ -79,7 +79,9 @@ impl Explorer {
         let mut progress = Progress::new("exploring", budget);
         let stop_at = std::env::var("STOP_AT").map_or(usize::MAX, |it| it.parse().unwrap()); // TUNING
         while self.ticks < budget && !self.must_stop() {
-            if self.failures() >= stop_at { break; } // TUNING
+            if self.failures() >= stop_at {
+                break;
+            } // TUNING
             self.round(budget - self.ticks)?;
             progress.show(self.ticks, || format!("{} failed", self.failures()));
         }
@@ -134,7 +136,8 @@ impl Explorer {
     }
 
     fn run(&mut self, jobs: Vec<Job>) -> Result<(), PlaytestError> {
-        let (jobs, known) = (Vec::from_iter(jobs.into_iter().map(Arc::new)), self.knowledge.clone());
+        let (jobs, known) =
+            (Vec::from_iter(jobs.into_iter().map(Arc::new)), self.knowledge.clone());
         let Outcome { results, hang } =
             self.crew.run(jobs.iter().cloned(), move |seat, job| job.run(seat, &known))?;
         for (job, result) in jobs.iter().zip(results) {

@@ -117,7 +117,14 @@ impl Labels {
 
 impl<'a> Reading<'a> {
     pub fn new(labels: &'a Labels) -> Self {
-        Self { paths: IndexMap::default(), cost: 0, clutter: 0, labels, is_in_state: true, events: 0 }
+        Self {
+            paths: IndexMap::default(),
+            cost: 0,
+            clutter: 0,
+            labels,
+            is_in_state: true,
+            events: 0,
+        }
     }
 
     /// Starts a new reading of the state, or else of the events.

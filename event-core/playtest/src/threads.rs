@@ -1,5 +1,6 @@
 //! The work that a tick leaves running when it returns: jobs from `rayon::spawn`, and threads of its own.
 
+use std::cell::Cell;
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 use std::{fs, thread};
@@ -19,10 +20,16 @@ pub fn wait_for_rayon() {
     _ = receiver.recv_timeout(LONGEST_WAIT);
 }
 
-/// Waits for those jobs, and for the threads that this one has started.
+/// Waits for those jobs, and for the threads that this one has started. If they once outlast the wait, this
+/// thread never waits again.
 pub fn wait_for_all() {
+    thread_local!(static IS_IN_VAIN: Cell<bool> = const { Cell::new(false) });
+    if IS_IN_VAIN.get() {
+        return;
+    }
+    let start = Instant::now();
     wait_for_rayon();
-    let (_patience, start, own) = (patiently(), Instant::now(), inherited_name());
+    let (_patience, own) = (patiently(), inherited_name());
     let namesakes = || {
         let tasks = fs::read_dir("/proc/self/task").into_iter().flatten().flatten();
         tasks.filter(|task| own.is_some() && name_in(&task.path()) == own).count()
@@ -30,6 +37,7 @@ pub fn wait_for_all() {
     while namesakes() > OF_A_SEAT && start.elapsed() < LONGEST_WAIT {
         thread::sleep(Duration::from_millis(1));
     }
+    IS_IN_VAIN.set(start.elapsed() >= LONGEST_WAIT);
 }
 
 /// Rust does not tell which thread started another. Linux does, since it gives a thread with no name of

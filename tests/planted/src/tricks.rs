@@ -175,7 +175,8 @@ impl Planted for Tricks {
         let Some(round) = self.round.as_ref().filter(|_| rng.u8(..100) > 0) else {
             return vec![Self::even(rng)];
         };
-        let legal = Vec::from_iter(round.hands[round.turn].iter().filter(|&&it| round.may_play(it)));
+        let legal =
+            Vec::from_iter(round.hands[round.turn].iter().filter(|&&it| round.may_play(it)));
         let action = rng.choice(legal).map_or(Action::Draw, |&card| Action::Play(card));
         vec![Request { player: round.turn, action }]
     }

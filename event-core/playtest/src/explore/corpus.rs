@@ -12,8 +12,8 @@ use super::observer::{Aspect, Feature};
 use super::player::Context;
 use super::statistics::Statistics;
 use crate::dice::weighted;
+use crate::on;
 use crate::play::{Origin, Play, Script, State};
-use crate::{knob, on};
 
 /// The corpus keeps this many bytes of saved games, and the jobs of a round may save as many again.
 pub const MAX_BYTES: usize = 256 << 20;
@@ -21,6 +21,11 @@ pub const MAX_BYTES: usize = 256 << 20;
 pub const HOPELESS: u64 = 1 << 30;
 /// A path that takes ever new values stops being news after this many.
 const VALUES_OF_A_PATH: u32 = 256;
+/// The best entry may be a lost game, so those of the next best levels are kept too.
+const LEVELS_OF_A_FEATURE: usize = 3;
+/// After this many ticks an entry gives way to its equal, and after that many to one with twice its clutter.
+const FAIR_TRIAL: u64 = 64;
+const PATIENCE: u64 = 4096;
 
 /// A saved game, with what the player knew there.
 pub struct Entry {
@@ -47,7 +52,6 @@ struct Goal {
     /// One entry for each of the best levels, the best first.
     entries: Vec<(i32, Arc<Entry>)>,
     worth: f32,
-    promise: f32,
 }
 
 impl Entry {
@@ -74,21 +78,28 @@ impl Corpus {
     }
 
     /// Whether a game that shows this would become an entry. Of two that have come equally far, the one with
-    /// less clutter is kept. But an entry that has had many ticks gives way, since it may be a lost game.
+    /// less clutter is kept. But an entry that has had many ticks gives way, so that play does not stall.
     pub fn wants(&self, feature: Feature, level: i32, clutter: u64) -> bool {
         let Some(goal) = self.goals.get(&feature) else { return self.is_new(feature, level) };
         match goal.entries.binary_search_by(|(other, _)| level.cmp(other)) {
             Ok(place) => {
                 let rival = &goal.entries[place].1;
                 let (other, spent) = (rival.context.clutter, rival.spent());
-                on!("tidy") && clutter < other || spent >= knob!("grace", 64.0) as u64 && (!on!("tidy") || clutter <= other + other * spent / knob!("ageing", 4096.0) as u64)
+                clutter < other
+                    || spent >= FAIR_TRIAL && clutter <= other + other * spent / PATIENCE
             }
-            Err(place) => place < knob!("slots", 3.0) as usize,
+            Err(place) => place < LEVELS_OF_A_FEATURE,
         }
     }
 
     /// Adds a feature that it [wants](Self::wants). With no entry, the feature only stops being news.
-    pub fn add(&mut self, feature: Feature, level: i32, entry: Option<&Arc<Entry>>, known: &Statistics) {
+    pub fn add(
+        &mut self,
+        feature: Feature,
+        level: i32,
+        entry: Option<&Arc<Entry>>,
+        known: &Statistics,
+    ) {
         let values = self.values.entry(feature.path).or_default();
         let goal = self.goals.entry(feature).or_insert_with(|| {
             *values += u32::from(matches!(feature.aspect, Aspect::Value(_)));
@@ -101,7 +112,7 @@ impl Corpus {
             goal.entries.retain(|(other, entry)| *other != level && entry.spent() < HOPELESS);
             let place = goal.entries.partition_point(|&(other, _)| other > level);
             goal.entries.insert(place, (level, Arc::clone(entry)));
-            goal.entries.truncate(knob!("slots", 3.0) as usize);
+            goal.entries.truncate(LEVELS_OF_A_FEATURE);
         }
         goal.assess(feature, *values, known);
     }
@@ -143,13 +154,15 @@ impl Corpus {
 
     /// Chooses by chance. It prefers an entry that is worth much, has had few ticks, and is in a situation
     /// that play has seldom been in.
-    pub fn choose(&self, rng: &mut Rng, known: &Statistics, by_promise: bool) -> Option<(Feature, &Arc<Entry>)> {
+    pub fn choose(&self, rng: &mut Rng, known: &Statistics) -> Option<(Feature, &Arc<Entry>)> {
         let weights = Vec::from_iter(self.entries().map(|(_, goal, rank, entry)| {
-            if by_promise {
-                return goal.promise.powf(knob!("promise", 2.0)) / rank.powf(knob!("steady_rank", 1.0)) / ((entry.spent() + 32) as f32).powf(knob!("steady_power", 1.0)) / ((goal.spent + 1024) as f32).powf(knob!("steady_stale", 1.0));
-            }
-            let spent = rank * (entry.spent() + goal.spent + 8) as f32;
-            goal.worth.powf(knob!("worth", 1.0)) / (spent * spent) / ((known.visits_to(entry.context.situation) + 200) as f32).powf(knob!("balance", 0.5))
+            let (spent, visits) =
+                (entry.spent() + goal.spent, known.visits_to(entry.context.situation));
+            let fatigue = rank * (spent + 8) as f32;
+            // With these powers, a feature's share of the ticks comes to be in proportion to its worth.
+            goal.worth * goal.worth * goal.worth
+                / (fatigue * fatigue)
+                / if on!("balance") { ((visits + 200) as f32).sqrt() } else { 1.0 }
         }));
         let (feature, _, _, entry) = self.entries().nth(weighted(rng, weights.iter().copied())?)?;
         Some((feature, entry))
@@ -159,7 +172,8 @@ impl Corpus {
     pub fn furthest(&self, count: usize) -> Vec<Script> {
         let mut passed = HashSet::default();
         let is_further = |entry: &Arc<Entry>| {
-            let way = std::iter::successors(entry.origin.history.as_ref(), |it| it.earlier.as_ref());
+            let way =
+                std::iter::successors(entry.origin.history.as_ref(), |it| it.earlier.as_ref());
             way.take_while(|history| passed.insert(Arc::as_ptr(history))).count() > 0
         };
         let entries = self.best_first().into_iter().filter(is_further).take(count);
@@ -170,7 +184,8 @@ impl Corpus {
     fn best_first(&self) -> Vec<Arc<Entry>> {
         let mut entries = IndexMap::<_, _, FixedState>::default();
         for (_, goal, rank, entry) in self.entries() {
-            entries.entry(Arc::as_ptr(entry)).or_insert((entry, 0.0)).1 += goal.worth / (rank * rank);
+            entries.entry(Arc::as_ptr(entry)).or_insert((entry, 0.0)).1 +=
+                goal.worth / (rank * rank);
         }
         entries.sort_by(|_, (_, one), _, (_, other)| other.total_cmp(one));
         entries.values().map(|(entry, _)| Arc::clone(entry)).collect()
@@ -189,14 +204,7 @@ impl Goal {
     /// The `values` of a path share its worth. A record that was beaten often is likely to be beaten again.
     fn assess(&mut self, feature: Feature, values: u32, known: &Statistics) {
         let sharers = if matches!(feature.aspect, Aspect::Value(_)) { values } else { 1 };
-        let counts = known.path(feature.path);
-        self.worth = counts.worth() * (1 + self.wins.min(16)) as f32 / sharers as f32;
-        let (on, back) = match feature.aspect {
-            Aspect::Highest => (counts.rises, counts.falls),
-            Aspect::Lowest => (counts.falls, counts.rises),
-            _ => (0, 0),
-        };
-        let wins = self.wins.min(knob!("promise_wins", 8.0) as u32) as f32 + knob!("wins0", 0.5);
-        self.promise = wins * wins * counts.worth().powf(knob!("promise_worth", 2.0)) * counts.changes as f32 / (counts.changes as f32 + 20.0) / if on > 0 { ((back + 1) as f32).powf(knob!("back", 0.0)) } else { 4.0 * (sharers + self.wins * self.wins) as f32 };
+        self.worth =
+            known.path(feature.path).worth() * (1 + self.wins.min(16)) as f32 / sharers as f32;
     }
 }

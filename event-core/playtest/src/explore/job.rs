@@ -10,10 +10,10 @@ use super::values::Inputs;
 use crate::error::PlaytestError;
 use crate::fault::{Fault, Sighting, Stage};
 use crate::game::Target;
+use crate::knob;
 use crate::play::{Play, Script};
 use crate::seat::Seat;
 use crate::sync::lock;
-use crate::knob;
 
 /// One job in so many ends with a real save, which is dear, and shows a state that would not load.
 const JOBS_FOR_A_SAVE: u64 = 4;
@@ -43,9 +43,12 @@ pub struct Job {
 pub enum Plan {
     /// Short runs, each from a promising game that the job has saved.
     Climb,
-    /// One run for as long as the game goes on, by a bot or by the search's own player.
+    /// One run for as long as the game goes on, by a bot or else in a new game.
     Roam(Option<usize>),
-    Follow { play: Play, obeys_rules: bool },
+    Follow {
+        play: Play,
+        obeys_rules: bool,
+    },
 }
 
 pub struct JobResult {
@@ -69,15 +72,21 @@ impl Job {
         Ok(result)
     }
 
-    fn play(&self, seat: &mut Seat, known: &Knowledge, waits: bool) -> Result<JobResult, PlaytestError> {
+    fn play(
+        &self,
+        seat: &mut Seat,
+        known: &Knowledge,
+        waits: bool,
+    ) -> Result<JobResult, PlaytestError> {
         // Other jobs have the same start, and its count of ticks must not depend on which of them runs first.
         let mut start = Entry::new(self.start.origin.clone(), self.start.context.clone());
         let (mut runs, mut penalty) = (Runs::new(self, known), 0);
         loop {
             let rng = &mut runs.player.rng;
             let climbs = matches!(self.plan, Plan::Climb) && rng.f32() > knob!("from_start", 0.15);
-            let chosen = runs.corpus.choose(rng, &known.statistics, false).filter(|_| climbs);
-            let (feature, entry) = (chosen.map(|it| it.0), chosen.map_or(&start, |it| it.1).clone());
+            let chosen = runs.corpus.choose(rng, &known.statistics).filter(|_| climbs);
+            let (feature, entry) =
+                (chosen.map(|it| it.0), chosen.map_or(&start, |it| it.1).clone());
             let mut ending = Ending::Crash;
             let fault = seat.attempt(|seat| {
                 runs.begin(seat, &entry)?.into_iter().for_each(|new_game| start = new_game);
@@ -86,7 +95,11 @@ impl Job {
                 if waits || is_last || ending == Ending::OverFromTheStart {
                     seat.finish_other_threads()?;
                 }
-                if is_last && self.seed.is_multiple_of(JOBS_FOR_A_SAVE) { seat.check_save() } else { Ok(()) }
+                if is_last && self.seed.is_multiple_of(JOBS_FOR_A_SAVE) {
+                    seat.check_save()
+                } else {
+                    Ok(())
+                }
             })?;
             // A crash that is known hides those behind it, so it is avoided like the end of the game.
             let doom = match ending {
@@ -121,7 +134,8 @@ fn note(runs: &mut Runs<'_>, seat: &mut Seat, fault: Fault) -> Result<(), Playte
     }
     let script @ Script { origin, play } = &lock(&seat.pulse.script).clone();
     let mut fails_in = |target| {
-        let again = seat.attempt(|seat| seat.begin_in(origin, target).and_then(|_| seat.play(play)));
+        let again =
+            seat.attempt(|seat| seat.begin_in(origin, target).and_then(|_| seat.play(play)));
         again.map(|again| again.is_some())
     };
     // An invariant may look at a field that `restore` has kept from another run.

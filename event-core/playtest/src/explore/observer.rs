@@ -96,7 +96,14 @@ impl Feature {
 impl<'a> Observer<'a> {
     pub fn new(known: &'a Knowledge) -> Self {
         let (watches, credit, is_current, has_ended) = Default::default();
-        Self { known, reading: Reading::new(&known.inputs.labels), watches, credit, is_current, has_ended }
+        Self {
+            known,
+            reading: Reading::new(&known.inputs.labels),
+            watches,
+            credit,
+            is_current,
+            has_ended,
+        }
     }
 
     /// Reads a game that has just begun. That costs less than loading it did.
@@ -114,12 +121,14 @@ impl<'a> Observer<'a> {
 
     /// Looks at the game after a tick that had the player's inputs.
     pub fn look(&mut self, seat: &mut Seat, player: &mut Player) -> Result<Observation, Stop> {
-        let (cost, was_current, is_busy) = (self.reading.cost, self.is_current, !player.sent.is_empty());
+        let (cost, was_current, is_busy) =
+            (self.reading.cost, self.is_current, !player.sent.is_empty());
         let earned = VALUES_FOR_A_TICK + VALUES_FOR_A_REFUSAL * player.refused.len() as u64;
         self.credit = (self.credit + earned).min(8 * cost);
         // Readings come in pairs at least, so that some ticks are watched. Under rules, some credit is kept
         // for a frame in which they refuse everything, since the game may then be over.
-        let reserve = if seat.engine.has_rules && (is_busy || !player.was_refused()) { 3 } else { 0 };
+        let reserve =
+            if seat.engine.has_rules && (is_busy || !player.was_refused()) { 3 } else { 0 };
         self.is_current = self.credit >= cost * (reserve + if was_current { 1 } else { 2 });
         self.credit -= if self.is_current { cost } else { 0 };
         self.read(seat, &mut player.own)?;
@@ -141,8 +150,9 @@ impl<'a> Observer<'a> {
         let (known, situation) = (&self.known.statistics, player.context.situation);
         let usual_lull = (known.busy + 2) / (known.moving + 1);
         let visits = known.visits_to(situation) + player.own.visits_to(situation);
-        let is_familiar = visits > knob!("acquainted", 6.0) as u64 * self.known.inputs.kinds.len() as u64;
-        let is_over = self.is_current && is_familiar && usual_lull < 32 && lull >= 6 + 4 * usual_lull;
+        let is_familiar = visits > 6 * self.known.inputs.kinds.len() as u64;
+        let is_over =
+            self.is_current && is_familiar && usual_lull < 32 && lull >= 6 + 4 * usual_lull;
         self.watches.iter_mut().for_each(|it| it.own.endings += u64::from(is_over && it.count > 0));
         is_over || self.has_ended
     }
@@ -158,7 +168,8 @@ impl<'a> Observer<'a> {
     fn read(&mut self, seat: &mut Seat, own: &mut Statistics) -> Result<(), Stop> {
         let (shapes, reading) = (&seat.engine.shapes, &mut self.reading);
         reading.restart(false);
-        seat.game.for_each_sent(&mut |sent: Sent<'_>| reading.add_events(shapes, sent, &mut own.seen))?;
+        seat.game
+            .for_each_sent(&mut |sent: Sent<'_>| reading.add_events(shapes, sent, &mut own.seen))?;
         if self.is_current {
             seat.storing(|| Ok(seat.game.read_state(reading)))?;
         }
@@ -169,7 +180,8 @@ impl<'a> Observer<'a> {
 
     /// `numbers` are those of the tick's inputs, as totals.
     fn compare(&mut self, is_watched: bool, is_busy: bool, numbers: &[i64]) -> Observation {
-        let (all, mut seen) = (&self.known.statistics, Observation { is_watched, ..Observation::default() });
+        let (all, mut seen) =
+            (&self.known.statistics, Observation { is_watched, ..Observation::default() });
         // How many paths differ from those of a new game, before the tick and after it.
         let (mut before, mut after) = (0, 0);
         for (watch, (&key, path)) in self.watches.iter_mut().zip(&self.reading.paths) {
@@ -184,13 +196,11 @@ impl<'a> Observer<'a> {
                 continue;
             }
             own.changes += 1;
-            let is_step = path.is_state && (path.sort == Sort::Flag && path.count.max(watch.count) > 1 || path.count > 0 && watch.count > 0);
-            own.rises += u64::from(is_step && path.total > watch.total);
-            own.falls += u64::from(is_step && path.total < watch.total);
             own.idle += u64::from(is_watched && !is_busy);
             own.busy += u64::from(is_watched && is_busy);
             own.echoes += u64::from(path.sort != Sort::Flag && numbers.contains(&path.total));
-            let is_restless = known.idle * 4 > all.idle * 3 + 1 && known.busy * 4 > all.busy * 3 + 1;
+            let is_restless =
+                known.idle * 4 > all.idle * 3 + 1 && known.busy * 4 > all.busy * 3 + 1;
             (seen.rarity, seen.has_ticked) = (seen.rarity.max(known.worth()), true);
             seen.has_sent |= !path.is_state && is_effect;
             seen.has_moved |= path.is_state && !is_restless;
@@ -198,7 +208,11 @@ impl<'a> Observer<'a> {
                 seen.change = Some(seen.change.unwrap_or(0).wrapping_add(mix(key, path.digest)));
             }
             features(path, path.is_state.then_some(watch), |aspect, level| {
-                seen.finds.push(Find { feature: Feature { path: key, aspect }, level, is_restless });
+                seen.finds.push(Find {
+                    feature: Feature { path: key, aspect },
+                    level,
+                    is_restless,
+                });
             });
         }
         // The paths are in the order in which they were met, which a hash map may have had a say in.
@@ -218,8 +232,10 @@ impl<'a> Observer<'a> {
             watch.own.survivals += u64::from(has_moved && watch.count > 0 && is_there);
             (watch.count, watch.total, watch.digest) = (path.count, path.total, path.digest);
             self.has_ended |= is_there && known.endings > known.survivals.max(1);
-            if path.sort == Sort::Flag && known.changes > 0 && is_there && path.label.depth <= depth {
-                situation = if path.label.depth == depth { situation.wrapping_add(key) } else { key };
+            if path.sort == Sort::Flag && known.changes > 0 && is_there && path.label.depth <= depth
+            {
+                situation =
+                    if path.label.depth == depth { situation.wrapping_add(key) } else { key };
                 depth = path.label.depth;
             }
         }
@@ -231,7 +247,9 @@ impl<'a> Observer<'a> {
 fn features(path: &Path, earlier: Option<&Watch>, mut each: impl FnMut(Aspect, i32)) {
     let earlier_count = earlier.map_or(0, |earlier| earlier.count);
     match path.sort {
-        Sort::Flag if path.count.max(earlier_count) == 1 && earlier_count == 0 => each(Aspect::Present, 0),
+        Sort::Flag if path.count.max(earlier_count) == 1 && earlier_count == 0 => {
+            each(Aspect::Present, 0)
+        }
         Sort::Flag if path.count.max(earlier_count) == 1 => {}
         Sort::Point if path.values.len() <= FEW_VALUES => {
             for (_, value) in &path.values {
@@ -242,7 +260,6 @@ fn features(path: &Path, earlier: Option<&Watch>, mut each: impl FnMut(Aspect, i
         }
         Sort::Point | Sort::Text | Sort::Char => {}
         _ => {
-            if let ([(_, Value::Whole(small @ 0..32))], Some(_)) = (&path.values[..], earlier) && knob!("small", 0.0) > 0.0 { each(Aspect::Value(*small as i32), 0); }
             if path.count > 0 && earlier.is_none_or(|it| path.total > it.total || it.count == 0) {
                 each(Aspect::Highest, level(path.total));
             }

@@ -1,5 +1,7 @@
 //! Shares the ticks out: between new games and the entries of the corpus, and between the search and the bots.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use fastrand::Rng;
 
 use super::corpus::{Entry, MAX_BYTES};
@@ -7,7 +9,6 @@ use super::job::{Job, JobResult, Knowledge, Plan};
 use super::player::Context;
 use crate::dice::weighted;
 use crate::engine::Engine;
-use crate::knob;
 use crate::play::{Origin, Script};
 use crate::reading::mix;
 
@@ -15,7 +16,8 @@ use crate::reading::mix;
 /// rounds before its own. Later ones have a job for each core.
 const ROUND_SHARE: u64 = 16;
 const LONGEST_ROUND: u64 = 1 << 16;
-/// A job's length grows by a tick for so many bytes of the state, which it must load.
+/// A job has at least this many ticks, and one more for so many bytes of the state, which it must load.
+const SHORTEST_JOB: u64 = 64;
 const BYTES_FOR_A_TICK: usize = 1 << 10;
 
 pub struct Planner {
@@ -72,9 +74,8 @@ impl Planner {
 
     fn job(&mut self, known: &Knowledge, spent: u64, left: u64) -> Job {
         // Making a game may mean generating a level, so it is done about as seldom as in random play.
-        let needs_a_game = self.games <= ((spent.isqrt() as f32 * knob!("games", 0.5)) as u64).max(spent / 2000);
-        let by_promise = self.rng.f32() < knob!("steady", 0.4);
-        let chosen = known.corpus.choose(&mut self.rng, &known.statistics, by_promise);
+        let needs_a_game = self.games <= (spent.isqrt() / 2).min(48 + spent / 2000);
+        let chosen = known.corpus.choose(&mut self.rng, &known.statistics);
         let (feature, entry) = chosen.filter(|_| !needs_a_game).unzip();
         let start = entry.cloned().unwrap_or_else(|| {
             self.games += 1;
@@ -82,16 +83,14 @@ impl Planner {
             Entry::new(Origin::new_game(seed), Context::default())
         });
         let bot = self.choose_player().checked_sub(1);
-        let roams = bot.is_some() || self.rng.f32() < if entry.is_some() { knob!("roam", 0.25) } else { knob!("roam_new", 0.75) };
-        let plan = if roams { Plan::Roam(bot) } else { Plan::Climb };
+        let plan = if bot.is_some() || entry.is_none() { Plan::Roam(bot) } else { Plan::Climb };
         // No one length suits all games.
-        let mut ticks = knob!("job", 32.0) as u64 + (self.state_bytes / BYTES_FOR_A_TICK).min(1024) as u64;
-        ticks *= if by_promise && entry.is_some() { knob!("steady_len", 2.0) as u64 } else { 1 };
+        let mut ticks = SHORTEST_JOB + (self.state_bytes / BYTES_FOR_A_TICK).min(1024) as u64;
         while ticks < spent / 64 && self.rng.bool() {
             ticks *= 2;
         }
         let (ticks, limit) = (ticks.min(left), (2 * ticks + 256).min(left));
-        start.spent.fetch_add(ticks, std::sync::atomic::Ordering::Relaxed);
+        start.spent.fetch_add(ticks, Relaxed);
         Job { start, feature, plan, ticks, limit, room: 0, seed: self.rng.u64(..) }
     }
 

@@ -83,29 +83,52 @@ impl Player {
     /// Returns for how many frames it holds, in a run of `frames`.
     pub fn choose_manner(&mut self, frames: u64, bot: Option<usize>, known: &Knowledge) -> u64 {
         use Manner::{Even, Learned, Repeat, Wait};
-        // Until a few idle ticks were watched, a clock would pass for the effect of an input.
-        if known.statistics.idle + self.own.idle < 4 && self.own.busy == 0 && self.own.counts.len() < 2 && self.manner != Wait {
-            self.manner = Wait;
+        // Until a few ticks with and without inputs were watched, a clock would pass for progress.
+        if !known.statistics.tells_clocks() {
+            (self.manner, self.pace) =
+                (if self.own.idle < self.own.busy { Wait } else { Even }, (1.0, 0.0));
             return 4;
         }
-        let own = pick(&mut self.rng, &[(12.0, Learned), (knob!("even", 3.0), Even), (knob!("repeat", 2.0), Repeat), (knob!("wait", 1.5), Wait)]);
+        let own = pick(
+            &mut self.rng,
+            &[
+                (12.0, Learned),
+                (knob!("even", 3.0), Even),
+                (knob!("repeat", 2.0), Repeat),
+                (knob!("wait", 1.5), Wait),
+            ],
+        );
         self.manner = bot.map_or(own, Manner::Bot);
         let slow = 1.0 / (1_u64 << self.rng.u32(1..frames.ilog2().clamp(2, 6))) as f32;
-        self.pace = pick(&mut self.rng, &[(6.0, (1.0, 0.0)), (1.0, (1.0, 0.6)), (knob!("slow", 1.0), (slow, 0.0))]);
+        self.pace = pick(
+            &mut self.rng,
+            &[(6.0, (1.0, 0.0)), (1.0, (1.0, 0.6)), (knob!("slow", 1.0), (slow, 0.0))],
+        );
         if self.rng.f32() < knob!("keeps", 0.4) { frames } else { self.rng.u64(1..=frames) }
     }
 
-    pub fn send_frame(&mut self, seat: &mut Seat, known: &Knowledge, reading: &Reading<'_>) -> Result<(), Stop> {
+    pub fn send_frame(
+        &mut self,
+        seat: &mut Seat,
+        known: &Knowledge,
+        reading: &Reading<'_>,
+    ) -> Result<(), Stop> {
         let (kinds, key) = (known.inputs.kinds.len() as u64, self.context.last_change % 65536);
         *self.own.visits.entry(key).or_default() += 1;
         let visits = known.statistics.visits_to(key) + self.own.visits_to(key);
         match (self.manner, known.statistics.dictionary.get(&self.context.last_change)) {
             (Manner::Wait, _) => return Ok(()),
             (Manner::Bot(bot), _) if self.rng.u8(..16) > 0 => return self.send_for_bot(bot, seat),
-            _ if key > 0 && visits >= kinds && visits < kinds * knob!("drill", 5.0) as u64 && self.rng.f32() < knob!("drill_chance", 0.5) => {
+            _ if key > 0
+                && visits >= kinds
+                && visits < kinds * knob!("drill", 9.0) as u64
+                && self.rng.f32() < knob!("drill_chance", 0.5) =>
+            {
                 let kind = known.inputs.kinds[(visits % kinds) as usize];
                 let score = known.statistics.score(Choice::Kind(kind));
-                if self.rng.f32() < score.safety(score) && self.search(kind, seat, known, reading)? {
+                if self.rng.f32() < score.safety(score)
+                    && self.search(kind, seat, known, reading)?
+                {
                     self.is_aside = true;
                     return Ok(());
                 }
@@ -149,11 +172,12 @@ impl Player {
         // Of several inputs, there is no telling which had the effect.
         if self.sent.len() <= 1 {
             let kind = self.sent.first().map(|it| seat.engine.shapes.kind_of(it.index, &it.bytes));
-            let is_judged = seen.is_watched && known.statistics.idle > 2;
+            let is_judged = seen.is_watched && known.statistics.tells_clocks();
             let counts = self.own.counts.entry(kind).or_default();
             counts.sent += u64::from(kind.is_none());
             counts.watched += u64::from(is_judged);
-            counts.had_an_effect += u64::from(is_judged && (seen.has_sent || seen.change.is_some()));
+            counts.had_an_effect +=
+                u64::from(is_judged && (seen.has_sent || seen.change.is_some()));
             // A game may refuse an input with an event, so a change of the state counts for more.
             let effects = match seen.is_watched {
                 true => f32::from(seen.change.is_some()).max(0.3 * f32::from(seen.has_sent)),
@@ -162,7 +186,11 @@ impl Player {
             let finds = if effects > 0.0 { seen.rarity } else { 0.0 };
             self.own.add_score(&self.choices, Score { effects, finds, ..Score::TRY });
             if let (true, [input]) = (is_record, &self.sent[..]) {
-                self.own.dictionary.entry(self.context.last_change).or_default().push(input.clone());
+                self.own
+                    .dictionary
+                    .entry(self.context.last_change)
+                    .or_default()
+                    .push(input.clone());
             }
         }
         if seen.has_moved && !self.sent.is_empty() {
@@ -170,7 +198,9 @@ impl Player {
         }
         self.context.last_change = seen.change.unwrap_or(self.context.last_change);
         let last = self.sent.drain(..).next_back();
-        if !std::mem::take(&mut self.is_aside) { self.context.last_input = last; }
+        if !std::mem::take(&mut self.is_aside) {
+            self.context.last_input = last;
+        }
         self.choices.clear();
         self.numbers.clear();
         self.refused.clear();
@@ -183,7 +213,12 @@ impl Player {
     }
 
     /// Sends an input unless its type or the rules refuse it, and returns whether it did.
-    pub fn offer(&mut self, seat: &mut Seat, input: Input, obeys_rules: bool) -> Result<bool, Stop> {
+    pub fn offer(
+        &mut self,
+        seat: &mut Seat,
+        input: Input,
+        obeys_rules: bool,
+    ) -> Result<bool, Stop> {
         let is_allowed = match obeys_rules.then(|| seat.allows(&input, 0)) {
             // A rule changes nothing, so play goes on after it has panicked.
             Some(Err(Stop::Fault(fault))) => {
@@ -197,7 +232,8 @@ impl Player {
             answer => answer.transpose()?.unwrap_or(true),
         };
         let (is_sent, shapes) = (is_allowed && seat.send(&input, 0), &seat.engine.shapes);
-        let counts = self.own.counts.entry(Some(shapes.kind_of(input.index, &input.bytes))).or_default();
+        let counts =
+            self.own.counts.entry(Some(shapes.kind_of(input.index, &input.bytes))).or_default();
         if !is_sent {
             counts.refused += 1;
             self.refused.insert(input);
@@ -214,20 +250,37 @@ impl Player {
     }
 
     /// Draws values of one kind until the rules accept one, and returns whether they did.
-    fn search(&mut self, kind: usize, seat: &mut Seat, known: &Knowledge, reading: &Reading<'_>) -> Result<bool, Stop> {
+    fn search(
+        &mut self,
+        kind: usize,
+        seat: &mut Seat,
+        known: &Knowledge,
+        reading: &Reading<'_>,
+    ) -> Result<bool, Stop> {
         let situation = self.context.situation;
         // A kind that is seldom legal here gets fewer values, since there is seldom one to find.
         let chance = self.rng.f32() / legality(known, kind, situation);
-        let most = if chance < 2.0 { MOST_VALUES } else if chance < 20.0 { 20 } else { 1 };
+        let most = if chance < 2.0 {
+            MOST_VALUES
+        } else if chance < 20.0 {
+            20
+        } else {
+            1
+        };
         let (mut draws, mut repeats, mut is_found) = (0, 0, false);
         while !is_found && draws < most && repeats < MOST_REPEATS {
             let Self { sources, rng, choices, .. } = self;
-            let input = values::make(kind, (&seat.engine.shapes, known, reading), sources, rng, choices);
+            let input =
+                values::make(kind, (&seat.engine.shapes, known, reading), sources, rng, choices);
             let is_repeat = self.refused.contains(&input);
             (draws, repeats) = (draws + 1, if is_repeat { repeats + 1 } else { 0 });
             is_found = !is_repeat && self.offer(seat, input, true)?;
             if is_found {
-                self.choices.extend([Choice::AnyKind, Choice::Kind(kind), Choice::KindIn(kind, situation)]);
+                self.choices.extend([
+                    Choice::AnyKind,
+                    Choice::Kind(kind),
+                    Choice::KindIn(kind, situation),
+                ]);
             } else {
                 self.own.add_score(&self.choices, Score::TRY);
                 self.choices.clear();
@@ -246,7 +299,8 @@ impl Player {
             let [all, anywhere, here] = choices.map(|choice| known.statistics.score(choice));
             let legality = legality(known, kind, situation);
             // A kind that seldom works, or is seldom legal, needs the right moment, and so gets more tries.
-            let merit = here.merit(anywhere, all) / (anywhere.merit(anywhere, all) * legality.max(0.1)).sqrt();
+            let merit = here.merit(anywhere, all)
+                / (anywhere.merit(anywhere, all) * legality.max(0.1)).sqrt();
             (if is_even { 1.0 } else { merit }) * (10.0 * legality).min(1.0) * here.safety(anywhere)
         };
         let weigh_all = || known.inputs.kinds.iter().map(weigh).collect();

@@ -51,7 +51,19 @@ impl<'a> Runs<'a> {
         let (player, observer) = (Player::new(job.seed), Observer::new(known));
         let (corpus, ticks, frames, is_reused, bytes, unmoved) = Default::default();
         let saved = (job.start.origin.clone(), 0);
-        Self { job, known, player, observer, corpus, ticks, frames, is_reused, bytes, saved, unmoved }
+        Self {
+            job,
+            known,
+            player,
+            observer,
+            corpus,
+            ticks,
+            frames,
+            is_reused,
+            bytes,
+            saved,
+            unmoved,
+        }
     }
 
     /// If it makes a new game, it returns that as an entry. Later runs start from this very game, even if the
@@ -76,7 +88,7 @@ impl<'a> Runs<'a> {
             Plan::Follow { ref play, obeys_rules } => return self.follow(seat, play, obeys_rules),
             Plan::Roam(bot) => (left, bot),
             // The shortest run goes by what loading the state has cost.
-            Plan::Climb => (left.min(knob!("run", 2.0) as u64 + 2 * self.observer.ticks_for_a_reading()), None),
+            Plan::Climb => (left.min(2 + 2 * self.observer.ticks_for_a_reading()), None),
         };
         while end < left && rng.f32() < 0.4 {
             end *= 2;
@@ -91,25 +103,38 @@ impl<'a> Runs<'a> {
             let (has_sent, was_refused) = (!self.player.sent.is_empty(), self.player.was_refused());
             let (seen, record) = self.frame(seat)?;
             // A run goes on while it sets records, and past the job's ticks if they are new to the search.
-            if let Some(is_new) = record {
+            if let Some(is_new) = record.filter(|_| self.known.statistics.tells_clocks()) {
                 let more = 3 + self.frames / 8;
                 let allowed = if is_new { more } else { self.job.ticks.saturating_sub(self.ticks) };
                 end = end.max(self.frames + more.min(allowed));
                 manner_ends = manner_ends.max(self.frames + more);
-                if bot.is_none() && seen.is_narrow && self.player.rng.f32() < knob!("momentum", 0.25) {
+                if bot.is_none()
+                    && seen.is_narrow
+                    && self.player.rng.f32() < knob!("momentum", 0.25)
+                {
                     (self.player.manner, manner_ends) = (Manner::Repeat, self.frames + more);
                 }
             }
             let is_still = seen.is_watched && !seen.has_ticked;
-            // Waiting is of no use in a game that stands still, and nor is repeating what does nothing.
-            if is_still && bot.is_none() && (!has_sent || self.player.manner == Manner::Repeat && lull > knob!("repeat_lull", 4.0) as u64) {
+            // Waiting is of no use in a game that stands still.
+            let is_repeating = self.player.manner == Manner::Repeat;
+            if bot.is_none()
+                && (is_still && !has_sent && on!("still") || is_repeating && !seen.is_narrow)
+            {
                 manner_ends = 0;
             }
-            if !seen.is_narrow && self.player.manner == Manner::Repeat { manner_ends = 0; }
             match () {
                 () if seen.has_moved => (lull, ending) = (0, Ending::Over),
-                () if self.player.manner == Manner::Repeat => {}
-                () => lull += if has_sent { 1 } else if was_refused && is_still { 10 } else { was_refused.into() },
+                () if is_repeating => {}
+                () => {
+                    lull += if has_sent {
+                        1
+                    } else if was_refused && is_still {
+                        10
+                    } else {
+                        was_refused.into()
+                    }
+                }
             }
             if self.frames >= reprieve_ends && self.observer.is_over(lull, &self.player) {
                 if self.player.rng.u8(..ENDINGS_FOR_A_REPRIEVE) > 0 {
@@ -160,11 +185,17 @@ impl<'a> Runs<'a> {
         });
         let mut finds = seen.finds.iter();
         let has_news = finds.clone().any(|it| is_new(it) && !it.is_restless);
-        let has_record = finds.clone().any(|it| is_record(it) && self.corpus.is_new(it.feature, it.level));
+        let has_record =
+            finds.clone().any(|it| is_record(it) && self.corpus.is_new(it.feature, it.level));
         let climbs = matches!(self.job.plan, Plan::Climb) && is_current && !self.observer.has_ended;
         let is_saved = finds.clone().any(|it| climbs || is_new(it)) && self.bytes < self.job.room;
         seen.rarity = if has_news { 1.0 } else { seen.rarity };
-        self.player.learn(seat, self.known, &seen, finds.clone().any(|it| is_record(it) && is_new(it)));
+        self.player.learn(
+            seat,
+            self.known,
+            &seen,
+            finds.clone().any(|it| is_record(it) && is_new(it)),
+        );
         // A new variant is the likeliest thing to make the state unfit to be saved.
         if finds.any(|it| it.feature.aspect == Aspect::Present && is_new(it)) {
             seat.check_save()?;

@@ -19,7 +19,7 @@ pub struct Statistics {
     pub busy: u64,
     /// How many of the busy ones changed the state.
     pub moving: u64,
-    /// The ticks that ended in each situation.
+    /// How many ticks were played in each situation, and after each change of the state.
     pub visits: HashMap<u64, u64>,
     /// For a change of the state, the inputs that have set a record right after it.
     pub dictionary: HashMap<u64, Vec<Input>>,
@@ -33,8 +33,6 @@ pub struct Statistics {
 #[derive(Clone, Copy, Default)]
 pub struct PathCounts {
     pub changes: u64,
-    pub rises: u64,
-    pub falls: u64,
     /// The changes in watched ticks: in those with no input, and in the others.
     pub idle: u64,
     pub busy: u64,
@@ -82,7 +80,7 @@ impl Statistics {
         add_fields!(&mut *self, other, idle busy moving);
         for (&path, more) in &other.paths {
             let sum = self.paths.entry(path).or_default();
-            add_fields!(sum, more, changes rises falls idle busy echoes endings survivals first_total);
+            add_fields!(sum, more, changes idle busy echoes endings survivals first_total);
         }
         for (&kind, more) in &other.counts {
             add_fields!(self.counts.entry(kind).or_default(), more, sent refused watched had_an_effect);
@@ -107,6 +105,11 @@ impl Statistics {
 
     pub fn path(&self, path: u64) -> PathCounts {
         self.paths.get(&path).copied().unwrap_or_default()
+    }
+
+    /// Whether enough ticks were watched to tell what changes by itself.
+    pub fn tells_clocks(&self) -> bool {
+        self.idle >= 4
     }
 
     pub fn visits_to(&self, situation: u64) -> u64 {
@@ -134,7 +137,8 @@ impl Score {
             (of(self) + PRIOR_TRIES * wider) / (self.tries + PRIOR_TRIES) / usual
         };
         // What seems to do nothing may need the right moment, so it keeps a chance.
-        knob!("floor", 0.02) + relative(|it| it.effects, 4.0) + knob!("finds", 2.0) * relative(|it| it.finds, 1.0).min(8.0)
+        0.02 + relative(|it| it.effects, 4.0)
+            + knob!("finds", 2.0) * relative(|it| it.finds, 1.0).min(8.0)
     }
 
     /// From 1 down to nearly 0, for a choice whose effect is always harm.
@@ -142,7 +146,8 @@ impl Score {
         let harmless = |it: Self, untried: f32| {
             ((it.effects - it.harms).max(0.0) + 2.0 * untried) / (it.effects.max(it.harms) + 2.0)
         };
-        let harmless = if on!("safety") { harmless(self, harmless(wider, 1.0)).max(knob!("least_safe", 0.15)) } else { 1.0 };
+        let harmless =
+            if on!("safety") { harmless(self, harmless(wider, 1.0)).max(0.15) } else { 1.0 };
         // `powi` may round differently from platform to platform.
         harmless * harmless * harmless
     }

@@ -276,7 +276,8 @@ impl Maker<'_> {
         for (likeness, weight) in [
             (2, knob!("same_type", 16.0)),
             (1, knob!("same_name", 8.0)),
-            (0, knob!("same_sort", 3.0)), (3, knob!("event_sort", 4.0)),
+            (0, knob!("same_sort", 3.0)),
+            (3, knob!("event_sort", 4.0)),
         ] {
             let paths = reading.paths.iter().enumerate();
             let alike = Vec::from_iter(
@@ -311,7 +312,15 @@ fn fit(site: &Site, label: Label, path: &Path) -> Option<u8> {
         Sort::Flag | Sort::Length | Sort::Point => false,
     };
     let has_member = label.member != 0 && label.member == path.label.member;
-    fits.then_some(if has_type { 2 } else if has_member { 1 } else if !path.is_state { 3 } else { 0 })
+    fits.then_some(if has_type {
+        2
+    } else if has_member {
+        1
+    } else if !path.is_state {
+        3
+    } else {
+        0
+    })
 }
 
 /// The next cell, one too many, or a little more than last time.

@@ -4,7 +4,6 @@ use std::any::type_name;
 use std::fmt::Error;
 
 use serde::{Serialize, Serializer, ser};
-
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{LONGEST_VALUE, Label, Reading, Sort, Value, hash, mix};
@@ -64,7 +63,6 @@ impl Place {
         self
     }
 
-    #[inline]
     fn read<T: Serialize + ?Sized>(self, reading: &mut Reading<'_>, value: &T) -> Read {
         if self.label.depth > MAX_DEPTH {
             return Err(Error);
@@ -89,6 +87,7 @@ struct Reader<'r, 'a> {
     name: &'static str,
     layout: Layout,
     count: u64,
+    /// How many of its items are other than 0, `false` or `None`.
     filled: u64,
     /// The members so far, a byte for each, while all are small numbers.
     point: Option<i128>,
@@ -131,7 +130,41 @@ impl<'r, 'a> Reader<'r, 'a> {
         Self { place, name, ..self }
     }
 
+    fn bytes(self, bytes: &[u8]) -> Read {
+        self.reading.cost += bytes.len() as u64 / 16;
+        self.reading.add(self.place.label, Sort::Length, bytes.len() as f64, xxh3_64(bytes));
+        Ok(Summary::Nothing)
+    }
+
+    fn holding<T: Serialize + ?Sized>(mut self, payload: &T) -> Read {
+        self.item(payload).and_then(|()| self.close())
+    }
+
+    fn newtype<T: Serialize + ?Sized>(self, name: Name, value: &T) -> Read {
+        let mut place = self.place.step(0);
+        place.label.type_name = hash(name);
+        place.read(self.reading, value).map(|_| Summary::Nothing)
+    }
+
+    /// The order of a set's elements must not show, since it may differ from run to run.
+    fn list(self) -> Self {
+        let is_unordered = ["Set<", "Hash", "Heap<"].iter().any(|it| self.name.contains(it));
+        Self {
+            layout: if is_unordered { Layout::Keyed(0) } else { Layout::List },
+            name: "",
+            ..self
+        }
+    }
+
     #[inline]
+    fn tuple(self, name: Name, len: usize) -> Self {
+        Self {
+            layout: if len <= SHORT_TUPLE { Layout::Members } else { Layout::List },
+            name,
+            ..self
+        }
+    }
+
     fn item<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Error> {
         let place = match self.layout {
             Layout::Members => self.place.step(self.count),
@@ -141,13 +174,11 @@ impl<'r, 'a> Reader<'r, 'a> {
         self.read(place, value)
     }
 
-    #[inline]
     fn field<T: Serialize + ?Sized>(&mut self, name: &str, value: &T) -> Result<(), Error> {
         self.place.label.member = hash(name);
         self.read(self.place.step(self.place.label.member), value)
     }
 
-    #[inline]
     fn read<T: Serialize + ?Sized>(&mut self, place: Place, value: &T) -> Result<(), Error> {
         self.count += 1;
         let summary = place.read(self.reading, value)?;
@@ -164,7 +195,7 @@ impl<'r, 'a> Reader<'r, 'a> {
         let (label, len) = (self.place.label, self.count);
         if self.layout != Layout::Members {
             self.reading.add(label, Sort::Length, len as f64, len);
-            self.reading.clutter += if label.element != 0 { (self.filled << 8).isqrt() } else { 0 };
+            self.reading.clutter += u64::from(label.element != 0) * (self.filled << 8).isqrt();
         } else if let Some(point) = self.point.filter(|_| (2..=3).contains(&len)) {
             let path = self.reading.add(label, Sort::Point, 0.0, point as u64);
             path.values.push((label.owner, Value::Whole(point)));
@@ -173,13 +204,14 @@ impl<'r, 'a> Reader<'r, 'a> {
     }
 }
 
-macro_rules! numbers {
-    ($($sort:ident: $($method:ident($ty:ty))*;)*) => {$($(
+/// Writes the methods of a `Serializer`, one from each line of a table.
+macro_rules! methods {
+    ($this:ident; $($name:ident $(<$T:ident>)? ($($arg:tt: $ty:ty),*) -> $ok:ty = $body:expr;)*) => {$(
         #[inline]
-        fn $method(self, value: $ty) -> Read {
-            self.number(Number::$sort(value.into()))
+        fn $name $(<$T: Serialize + ?Sized>)? ($this, $($arg: $ty),*) -> Result<$ok, Error> {
+            $body
         }
-    )*)*};
+    )*};
 }
 
 impl Serializer for Reader<'_, '_> {
@@ -193,111 +225,47 @@ impl Serializer for Reader<'_, '_> {
     type SerializeTupleVariant = Self;
     type SerializeStructVariant = Self;
 
-    numbers! {
-        Whole: serialize_u8(u8) serialize_u16(u16) serialize_u32(u32) serialize_u64(u64);
-        Whole: serialize_i8(i8) serialize_i16(i16) serialize_i32(i32) serialize_i64(i64) serialize_i128(i128);
-        Float: serialize_f32(f32) serialize_f64(f64);
-    }
-
     fn is_human_readable(&self) -> bool {
         false
     }
 
-    fn serialize_u128(self, value: u128) -> Read {
-        self.number(Number::Whole(value.cast_signed()))
-    }
+    methods! { self;
+        serialize_u8(it: u8) -> Summary = self.serialize_i128(it.into());
+        serialize_u16(it: u16) -> Summary = self.serialize_i128(it.into());
+        serialize_u32(it: u32) -> Summary = self.serialize_i128(it.into());
+        serialize_u64(it: u64) -> Summary = self.serialize_i128(it.into());
+        serialize_u128(it: u128) -> Summary = self.serialize_i128(it.cast_signed());
+        serialize_i8(it: i8) -> Summary = self.serialize_i128(it.into());
+        serialize_i16(it: i16) -> Summary = self.serialize_i128(it.into());
+        serialize_i32(it: i32) -> Summary = self.serialize_i128(it.into());
+        serialize_i64(it: i64) -> Summary = self.serialize_i128(it.into());
+        serialize_i128(it: i128) -> Summary = self.number(Number::Whole(it));
+        serialize_f32(it: f32) -> Summary = self.number(Number::Float(it.into()));
+        serialize_f64(it: f64) -> Summary = self.number(Number::Float(it));
+        serialize_char(it: char) -> Summary = self.text(Sort::Char, it.encode_utf8(&mut [0; 4]));
+        serialize_str(it: &str) -> Summary = self.text(Sort::Text, it);
+        serialize_bytes(it: &[u8]) -> Summary = self.bytes(it);
 
-    fn serialize_bool(self, value: bool) -> Read {
-        if value { self.serialize_unit_variant("", 1, "true") } else { Ok(Summary::Nothing) }
-    }
+        serialize_unit() -> Summary = Ok(Summary::Nothing);
+        serialize_none() -> Summary = Ok(Summary::Nothing);
+        serialize_unit_struct(_: Name) -> Summary = Ok(Summary::Nothing);
+        serialize_bool(it: bool) -> Summary = it.then_some(()).serialize(self);
+        serialize_some<T>(it: &T) -> Summary = self.variant("", "Some").holding(it);
+        serialize_newtype_struct<T>(name: Name, it: &T) -> Summary = self.newtype(name, it);
+        serialize_unit_variant(name: Name, _: u32, variant: Name) -> Summary =
+            self.variant(name, variant).close();
+        serialize_newtype_variant<T>(name: Name, _: u32, variant: Name, it: &T) -> Summary =
+            self.variant(name, variant).holding(it);
+        serialize_tuple_variant(name: Name, _: u32, variant: Name, _: usize) -> Self =
+            Ok(self.variant(name, variant));
+        serialize_struct_variant(name: Name, _: u32, variant: Name, _: usize) -> Self =
+            Ok(self.variant(name, variant));
 
-    fn serialize_char(self, value: char) -> Read {
-        self.text(Sort::Char, value.encode_utf8(&mut [0; 4]))
-    }
-
-    fn serialize_str(self, text: &str) -> Read {
-        self.text(Sort::Text, text)
-    }
-
-    fn serialize_bytes(self, bytes: &[u8]) -> Read {
-        self.reading.cost += bytes.len() as u64 / 16;
-        self.reading.add(self.place.label, Sort::Length, bytes.len() as f64, xxh3_64(bytes));
-        Ok(Summary::Nothing)
-    }
-
-    fn serialize_unit(self) -> Read {
-        Ok(Summary::Nothing)
-    }
-
-    fn serialize_none(self) -> Read {
-        Ok(Summary::Nothing)
-    }
-
-    fn serialize_unit_struct(self, _: Name) -> Read {
-        Ok(Summary::Nothing)
-    }
-
-    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Read {
-        self.serialize_newtype_variant("", 1, "Some", value)
-    }
-
-    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: Name, value: &T) -> Read {
-        let mut place = self.place.step(0);
-        place.label.type_name = hash(name);
-        place.read(self.reading, value).map(|_| Summary::Nothing)
-    }
-
-    fn serialize_unit_variant(self, name: Name, _: u32, variant: Name) -> Read {
-        self.variant(name, variant).close()
-    }
-
-    fn serialize_newtype_variant<T>(self, name: Name, _: u32, variant: Name, value: &T) -> Read
-    where
-        T: Serialize + ?Sized,
-    {
-        let mut payload = self.variant(name, variant);
-        payload.item(value).and_then(|()| payload.close())
-    }
-
-    fn serialize_seq(self, _: Option<usize>) -> Result<Self, Error> {
-        let is_unordered = ["Set<", "Hash", "Heap<"].iter().any(|it| self.name.contains(it));
-        Ok(Self { layout: if is_unordered { Layout::Keyed(0) } else { Layout::List }, name: "", ..self })
-    }
-
-    fn serialize_map(self, _: Option<usize>) -> Result<Self, Error> {
-        Ok(Self { layout: Layout::Keyed(0), name: "", ..self })
-    }
-
-    fn serialize_tuple(self, len: usize) -> Result<Self, Error> {
-        self.serialize_tuple_struct("", len)
-    }
-
-    fn serialize_tuple_struct(self, name: Name, len: usize) -> Result<Self, Error> {
-        Ok(Self { layout: if len <= SHORT_TUPLE { Layout::Members } else { Layout::List }, name, ..self })
-    }
-
-    fn serialize_struct(self, name: Name, _: usize) -> Result<Self, Error> {
-        Ok(Self { name, ..self })
-    }
-
-    fn serialize_tuple_variant(
-        self,
-        name: Name,
-        _: u32,
-        variant: Name,
-        _: usize,
-    ) -> Result<Self, Error> {
-        Ok(self.variant(name, variant))
-    }
-
-    fn serialize_struct_variant(
-        self,
-        name: Name,
-        _: u32,
-        variant: Name,
-        _: usize,
-    ) -> Result<Self, Error> {
-        Ok(self.variant(name, variant))
+        serialize_seq(_: Option<usize>) -> Self = Ok(self.list());
+        serialize_map(_: Option<usize>) -> Self = Ok(Self { layout: Layout::Keyed(0), name: "", ..self });
+        serialize_tuple(len: usize) -> Self = Ok(self.tuple("", len));
+        serialize_tuple_struct(name: Name, len: usize) -> Self = Ok(self.tuple(name, len));
+        serialize_struct(name: Name, _: usize) -> Self = Ok(Self { name, ..self });
     }
 }
 
