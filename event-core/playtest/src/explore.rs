@@ -56,7 +56,8 @@ impl Explorer {
     pub fn new(engine: &Arc<Engine>) -> Result<Self, PlaytestError> {
         let (inputs, (corpus, statistics, faults)) =
             (Arc::new(Inputs::of(&engine.shapes)?), Default::default());
-        let knowledge = Arc::new(Knowledge { inputs, corpus, statistics, faults });
+        let knowledge =
+            Arc::new(Knowledge { engine: engine.clone(), inputs, corpus, statistics, faults });
         let (crew, planner) = (Crew::new(engine, engine.settings.threads), Planner::new(engine));
         Ok(Self { crew, planner, knowledge, sightings: Vec::new(), ticks: 0, latest_play: None })
     }
@@ -77,11 +78,7 @@ impl Explorer {
     pub fn spend_budget(&mut self) -> Result<(), PlaytestError> {
         let budget = self.crew.engine.settings.frames;
         let mut progress = Progress::new("exploring", budget);
-        let stop_at = std::env::var("STOP_AT").map_or(usize::MAX, |it| it.parse().unwrap()); // TUNING
         while self.ticks < budget && !self.must_stop() {
-            if self.failures() >= stop_at {
-                break;
-            } // TUNING
             self.round(budget - self.ticks)?;
             progress.show(self.ticks, || format!("{} failed", self.failures()));
         }

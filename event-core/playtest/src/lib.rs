@@ -36,21 +36,3 @@ pub use failure::{Failure, Shrinking};
 pub use fastrand::Rng;
 pub use playtest::Playtest;
 pub use report::{InputCounts, Report};
-
-#[macro_export]
-#[doc(hidden)]
-macro_rules! knob {
-    ($name:literal, $default:expr) => {{
-        static K: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| {
-            std::env::var(concat!("K_", $name)).map_or($default, |it| it.parse().unwrap())
-        });
-        *K
-    }};
-}
-#[macro_export]
-#[doc(hidden)]
-macro_rules! on {
-    ($name:literal) => {
-        $crate::knob!($name, 1.0) > 0.0
-    };
-}

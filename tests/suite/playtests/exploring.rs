@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use event_core::inspect::{Entry, Reader};
 use event_playtest::{Playtest, PlaytestError, Shrinking};
-use planted::{Planted, candle, lock, pets, switches};
+use planted::{Planted, candle, lock, pets, skirmish, switches, tricks};
 use rayon::prelude::*;
 
 use super::ruled::{Key, Ruled, Said, Spark, assert_says, count, only, playtest, recording};
@@ -23,6 +23,44 @@ fn it_opens_a_lock_names_ids_waits_and_sends_two_inputs_at_once() {
     assert_eq!(inputs_of_failures::<pets::Pets>(4_000), [2, 4]);
     assert_eq!(inputs_of_failures::<candle::Candle>(30_000), [2]);
     assert_eq!(inputs_of_failures::<switches::Switches>(15_000), [3, 4]);
+}
+
+fn finds_its_bug_by_its_rule<G: Planted>(frames: u64) -> bool {
+    let playtest = Playtest::new(G::new).allow(G::allows).inputs_per_frame(1).shrink_frames(0);
+    playtest.frames(frames).explore().unwrap().failures().len() == G::BUGS
+}
+
+#[test]
+fn the_rule_check_leads_through_a_battle_and_through_a_silent_deal() {
+    assert!(finds_its_bug_by_its_rule::<skirmish::Skirmish>(4_000));
+    assert!(finds_its_bug_by_its_rule::<tricks::Tricks>(4_000));
+}
+
+#[test]
+fn a_short_playtest_sends_something() {
+    let report = playtest(count).frames(10).explore().unwrap();
+    assert!(report.inputs().iter().any(|kind| kind.sent > 0), "{report}");
+}
+
+#[test]
+fn the_inputs_of_a_recording_are_not_counted() {
+    let file = recording(count, [Some(Key::A); 40]);
+    let report = playtest(count).start_from(file).frames(0).explore().unwrap();
+    assert!(report.inputs().iter().all(|kind| kind.sent + kind.watched == 0), "{report}");
+}
+
+#[test]
+fn a_job_that_panics_late_is_blamed_on_its_own_play() {
+    let playtest = playtest(|_, key, _| {
+        if key == Some(Key::B) {
+            rayon::spawn(|| {
+                std::thread::sleep(Duration::from_millis(2));
+                panic!("late");
+            });
+        }
+    });
+    let report = playtest.frames(100).explore().unwrap();
+    assert_eq!((only(&report).message(), only(&report).inputs()), ("late", 1));
 }
 
 #[test]
@@ -95,11 +133,10 @@ fn a_bot_or_a_recording_leads_where_nothing_else_does() {
 }
 
 #[test]
-fn a_bot_or_a_rule_that_panics_is_an_error() {
-    let of_bot = playtest(count).bot(|_, _, _, _| panic!("lost")).explore().unwrap_err();
-    assert_says(of_bot, &format!("a bot of the playtest panicked at {}", file!()));
-    let of_rule = playtest(count).allow(|_, _: &Key| panic!()).explore().unwrap_err();
-    assert!(matches!(of_rule, PlaytestError::HelperPanicked { helper: "a rule", .. }));
+fn a_bot_that_panics_is_an_error() {
+    let error = playtest(count).bot(|_, _, _, _| panic!("lost")).explore().unwrap_err();
+    assert!(matches!(error, PlaytestError::HelperPanicked { helper: "a bot", .. }));
+    assert_says(error, &format!("a bot of the playtest panicked at {}", file!()));
 }
 
 #[test]

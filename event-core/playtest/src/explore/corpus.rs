@@ -12,7 +12,6 @@ use super::observer::{Aspect, Feature};
 use super::player::Context;
 use super::statistics::Statistics;
 use crate::dice::weighted;
-use crate::on;
 use crate::play::{Origin, Play, Script, State};
 
 /// The corpus keeps this many bytes of saved games, and the jobs of a round may save as many again.
@@ -152,17 +151,12 @@ impl Corpus {
         }
     }
 
-    /// Chooses by chance. It prefers an entry that is worth much, has had few ticks, and is in a situation
-    /// that play has seldom been in.
-    pub fn choose(&self, rng: &mut Rng, known: &Statistics) -> Option<(Feature, &Arc<Entry>)> {
+    /// Chooses by chance, so that a new entry soon gets a turn. With these powers, the ticks of each feature
+    /// come to be in proportion to its worth.
+    pub fn choose(&self, rng: &mut Rng) -> Option<(Feature, &Arc<Entry>)> {
         let weights = Vec::from_iter(self.entries().map(|(_, goal, rank, entry)| {
-            let (spent, visits) =
-                (entry.spent() + goal.spent, known.visits_to(entry.context.situation));
-            let fatigue = rank * (spent + 8) as f32;
-            // With these powers, a feature's share of the ticks comes to be in proportion to its worth.
-            goal.worth * goal.worth * goal.worth
-                / (fatigue * fatigue)
-                / if on!("balance") { ((visits + 200) as f32).sqrt() } else { 1.0 }
+            let spent = rank * (entry.spent() + goal.spent + 8) as f32;
+            goal.worth * goal.worth * goal.worth / (spent * spent)
         }));
         let (feature, _, _, entry) = self.entries().nth(weighted(rng, weights.iter().copied())?)?;
         Some((feature, entry))
@@ -201,10 +195,11 @@ impl Corpus {
 }
 
 impl Goal {
-    /// The `values` of a path share its worth. A record that was beaten often is likely to be beaten again.
+    /// A path that seldom changes says more about progress, and a record that was beaten often is likely to be
+    /// beaten again. The `values` of a path share its worth.
     fn assess(&mut self, feature: Feature, values: u32, known: &Statistics) {
         let sharers = if matches!(feature.aspect, Aspect::Value(_)) { values } else { 1 };
-        self.worth =
-            known.path(feature.path).worth() * (1 + self.wins.min(16)) as f32 / sharers as f32;
+        let changes = (known.path(feature.path).changes + 1) as f32;
+        self.worth = (1 + self.wins.min(16)) as f32 / changes.sqrt() / sharers as f32;
     }
 }

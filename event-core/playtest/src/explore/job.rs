@@ -7,20 +7,23 @@ use super::observer::Feature;
 use super::run::{Ending, Runs};
 use super::statistics::Statistics;
 use super::values::Inputs;
+use crate::engine::Engine;
 use crate::error::PlaytestError;
 use crate::fault::{Fault, Sighting, Stage};
 use crate::game::Target;
-use crate::knob;
 use crate::play::{Play, Script};
 use crate::seat::Seat;
 use crate::sync::lock;
 
 /// One job in so many ends with a real save, which is dear, and shows a state that would not load.
 const JOBS_FOR_A_SAVE: u64 = 4;
+/// A run that ends the game counts as about this many ticks more, so that the search turns to healthier games.
+const COST_OF_DOOM: u64 = 32;
 
 /// What all jobs of a round go by.
 #[derive(Clone)]
 pub struct Knowledge {
+    pub engine: Arc<Engine>,
     pub inputs: Arc<Inputs>,
     pub corpus: Corpus,
     pub statistics: Statistics,
@@ -82,9 +85,9 @@ impl Job {
         let mut start = Entry::new(self.start.origin.clone(), self.start.context.clone());
         let (mut runs, mut penalty) = (Runs::new(self, known), 0);
         loop {
-            let rng = &mut runs.player.rng;
-            let climbs = matches!(self.plan, Plan::Climb) && rng.f32() > knob!("from_start", 0.15);
-            let chosen = runs.corpus.choose(rng, &known.statistics).filter(|_| climbs);
+            let rng = &mut runs.player.draws.rng;
+            let climbs = matches!(self.plan, Plan::Climb) && rng.f32() > 0.15;
+            let chosen = runs.corpus.choose(rng).filter(|_| climbs);
             let (feature, entry) =
                 (chosen.map(|it| it.0), chosen.map_or(&start, |it| it.1).clone());
             let mut ending = Ending::Crash;
@@ -104,12 +107,12 @@ impl Job {
             // A crash that is known hides those behind it, so it is avoided like the end of the game.
             let doom = match ending {
                 Ending::Paused => 0,
-                Ending::Over | Ending::Crash => 3 * runs.frames + 16,
+                Ending::Over | Ending::Crash => 3 * runs.frames + 2 * COST_OF_DOOM,
                 Ending::OverFromTheStart => HOPELESS,
             };
             if doom > 0 {
                 runs.player.blame();
-                penalty += if feature.is_none() { doom } else { runs.frames };
+                penalty += if feature.is_none() { doom } else { runs.frames + COST_OF_DOOM };
             }
             runs.corpus.charge(&entry, feature, runs.frames + doom);
             fault.map_or(Ok(()), |fault| note(&mut runs, seat, fault))?;

@@ -8,7 +8,6 @@ use super::statistics::{PathCounts, Statistics};
 use crate::fault::Stop;
 use crate::reading::{Path, Reading, Sort, Value, mix};
 use crate::seat::Seat;
-use crate::{knob, on};
 
 /// Each tick pays for reading this many values of the state, so a large state is read in only some ticks.
 /// The work is counted and not timed, since one seed must give one report.
@@ -49,8 +48,6 @@ pub struct Find {
 #[derive(Default)]
 pub struct Observation {
     pub finds: Vec<Find>,
-    /// The worth of the rarest path that changed.
-    pub rarity: f32,
     /// Whether the state was read before and after this tick, so that any change came from it.
     pub is_watched: bool,
     /// Whether it sent an event that does not come by itself.
@@ -61,7 +58,6 @@ pub struct Observation {
     pub has_moved: bool,
     pub has_ticked: bool,
     pub has_undone: bool,
-    pub is_narrow: bool,
 }
 
 pub struct Observer<'a> {
@@ -128,12 +124,12 @@ impl<'a> Observer<'a> {
         // Readings come in pairs at least, so that some ticks are watched. Under rules, some credit is kept
         // for a frame in which they refuse everything, since the game may then be over.
         let reserve =
-            if seat.engine.has_rules && (is_busy || !player.was_refused()) { 3 } else { 0 };
+            if seat.engine.has_rules && (is_busy || player.refused.is_empty()) { 3 } else { 0 };
         self.is_current = self.credit >= cost * (reserve + if was_current { 1 } else { 2 });
         self.credit -= if self.is_current { cost } else { 0 };
         self.read(seat, &mut player.own)?;
 
-        let seen = self.compare(was_current && self.is_current, is_busy, &player.numbers);
+        let seen = self.compare(was_current && self.is_current, is_busy);
         if self.is_current {
             self.take_stock(seen.has_moved, player);
         }
@@ -149,8 +145,9 @@ impl<'a> Observer<'a> {
     pub fn is_over(&mut self, lull: u64, player: &Player) -> bool {
         let (known, situation) = (&self.known.statistics, player.context.situation);
         let usual_lull = (known.busy + 2) / (known.moving + 1);
-        let visits = known.visits_to(situation) + player.own.visits_to(situation);
-        let is_familiar = visits > 6 * self.known.inputs.kinds.len() as u64;
+        let visits =
+            [known, &player.own].iter().filter_map(|it| it.visits.get(&situation)).sum::<u64>();
+        let is_familiar = visits > 4 * self.known.inputs.kinds.len() as u64;
         let is_over =
             self.is_current && is_familiar && usual_lull < 32 && lull >= 6 + 4 * usual_lull;
         self.watches.iter_mut().for_each(|it| it.own.endings += u64::from(is_over && it.count > 0));
@@ -178,8 +175,7 @@ impl<'a> Observer<'a> {
         Ok(())
     }
 
-    /// `numbers` are those of the tick's inputs, as totals.
-    fn compare(&mut self, is_watched: bool, is_busy: bool, numbers: &[i64]) -> Observation {
+    fn compare(&mut self, is_watched: bool, is_busy: bool) -> Observation {
         let (all, mut seen) =
             (&self.known.statistics, Observation { is_watched, ..Observation::default() });
         // How many paths differ from those of a new game, before the tick and after it.
@@ -198,10 +194,9 @@ impl<'a> Observer<'a> {
             own.changes += 1;
             own.idle += u64::from(is_watched && !is_busy);
             own.busy += u64::from(is_watched && is_busy);
-            own.echoes += u64::from(path.sort != Sort::Flag && numbers.contains(&path.total));
             let is_restless =
                 known.idle * 4 > all.idle * 3 + 1 && known.busy * 4 > all.busy * 3 + 1;
-            (seen.rarity, seen.has_ticked) = (seen.rarity.max(known.worth()), true);
+            seen.has_ticked = true;
             seen.has_sent |= !path.is_state && is_effect;
             seen.has_moved |= path.is_state && !is_restless;
             if path.is_state && is_effect {
@@ -218,7 +213,6 @@ impl<'a> Observer<'a> {
         // The paths are in the order in which they were met, which a hash map may have had a say in.
         seen.finds.sort_unstable_by_key(|find| find.feature);
         seen.has_undone = before >= after + UNDONE_PATHS && before > 2 * after;
-        seen.is_narrow = seen.finds.len() <= knob!("broad", 24.0) as usize;
         seen
     }
 

@@ -75,7 +75,7 @@ impl Planner {
     fn job(&mut self, known: &Knowledge, spent: u64, left: u64) -> Job {
         // Making a game may mean generating a level, so it is done about as seldom as in random play.
         let needs_a_game = self.games <= (spent.isqrt() / 2).min(48 + spent / 2000);
-        let chosen = known.corpus.choose(&mut self.rng, &known.statistics);
+        let chosen = known.corpus.choose(&mut self.rng);
         let (feature, entry) = chosen.filter(|_| !needs_a_game).unzip();
         let start = entry.cloned().unwrap_or_else(|| {
             self.games += 1;

@@ -24,7 +24,7 @@ pub const RANGES: [(Range, f32); 5] = [
 ];
 
 impl Range {
-    /// A float is never NaN or infinite, as one from a mouse or a stick never is.
+    /// Generated floats are never NaN or infinite, like those from a mouse or a stick.
     pub fn number(self, of: &Site, rng: &mut Rng) -> Number {
         let (least, greatest) =
             of.bounds().filter(|_| !of.is_float()).unwrap_or((-1 << 32, 1 << 32));
@@ -68,6 +68,11 @@ impl Range {
         below(rng, bound + 1)
     }
 
+    /// Some letters or bytes.
+    pub fn some<T>(self, rng: &mut Rng, item: fn(Self, &mut Rng) -> T) -> Vec<T> {
+        (0..self.len(rng)).map(|_| item(self, rng)).collect()
+    }
+
     pub fn letter(self, rng: &mut Rng) -> char {
         match self {
             Self::Tiny => rng.lowercase(),
@@ -75,5 +80,15 @@ impl Range {
             Self::Byte => rng.char(' '..='~'),
             Self::Wide | Self::Edge => ['\0', '\n', 'a', ' ', 'é', '中', '🎲'][below(rng, 7)],
         }
+    }
+}
+
+/// The next cell, one too many, or a little more than last time.
+pub fn beside(number: Number, rng: &mut Rng) -> Number {
+    let reach = if rng.bool() { 1.0 } else { (number.as_float().abs() / 3.0).max(3.0) };
+    let step = ((2.0 * reach + 1.0) * (rng.f64() - 0.5)).round();
+    match number {
+        Number::Whole(whole) => Number::Whole(whole.saturating_add(step as i128)),
+        Number::Float(float) => Number::Float(float + step),
     }
 }

@@ -11,12 +11,9 @@ use crate::game::Target;
 use crate::play::{History, Origin, Play, Source, State};
 use crate::seat::Seat;
 use crate::sync::lock;
-use crate::{knob, on};
 
 /// So many states of each recording are played on from, whatever they show.
 const LANDMARKS: u64 = 8;
-/// A game may only seem to be over, and bugs wait behind its end, so one in this many is played on for a while.
-const ENDINGS_FOR_A_REPRIEVE: u8 = 16;
 
 #[derive(PartialEq)]
 pub enum Ending {
@@ -48,7 +45,8 @@ pub struct Runs<'a> {
 
 impl<'a> Runs<'a> {
     pub fn new(job: &'a Job, known: &'a Knowledge) -> Self {
-        let (player, observer) = (Player::new(job.seed), Observer::new(known));
+        let (mut player, observer) = (Player::default(), Observer::new(known));
+        player.draws.rng.seed(job.seed);
         let (corpus, ticks, frames, is_reused, bytes, unmoved) = Default::default();
         let saved = (job.start.origin.clone(), 0);
         Self {
@@ -83,71 +81,59 @@ impl<'a> Runs<'a> {
     }
 
     pub fn play(&mut self, seat: &mut Seat) -> Result<Ending, Stop> {
-        let (left, rng) = (self.job.ticks.saturating_sub(self.ticks).max(1), &mut self.player.rng);
+        let left = self.job.ticks.saturating_sub(self.ticks).max(1);
         let (mut end, bot) = match self.job.plan {
             Plan::Follow { ref play, obeys_rules } => return self.follow(seat, play, obeys_rules),
             Plan::Roam(bot) => (left, bot),
             // The shortest run goes by what loading the state has cost.
             Plan::Climb => (left.min(2 + 2 * self.observer.ticks_for_a_reading()), None),
         };
-        while end < left && rng.f32() < 0.4 {
+        while end < left && self.chance(0.4) {
             end *= 2;
         }
-        let (mut lull, mut manner_ends, mut ending) = (0, 0, Ending::OverFromTheStart);
-        let mut reprieve_ends = 0;
+        let (mut ending, mut lull) = (Ending::OverFromTheStart, 0);
+        let (mut manner_ends, mut reprieve_ends) = (0, 0);
         while self.frames < end && self.ticks < self.job.limit {
             if self.frames >= manner_ends {
                 manner_ends = self.frames + self.player.choose_manner(end, bot, self.known);
             }
-            self.player.send_frame(seat, self.known, &self.observer.reading)?;
-            let (has_sent, was_refused) = (!self.player.sent.is_empty(), self.player.was_refused());
+            self.player.send(seat, self.known, &self.observer.reading)?;
+            let (has_sent, refusals) = (!self.player.sent.is_empty(), self.player.refused.len());
             let (seen, record) = self.frame(seat)?;
             // A run goes on while it sets records, and past the job's ticks if they are new to the search.
             if let Some(is_new) = record.filter(|_| self.known.statistics.tells_clocks()) {
-                let more = 3 + self.frames / 8;
-                let allowed = if is_new { more } else { self.job.ticks.saturating_sub(self.ticks) };
-                end = end.max(self.frames + more.min(allowed));
+                let (more, left) = (3 + self.frames / 8, self.job.ticks.saturating_sub(self.ticks));
+                end = end.max(self.frames + if is_new { more } else { more.min(left) });
                 manner_ends = manner_ends.max(self.frames + more);
-                if bot.is_none()
-                    && seen.is_narrow
-                    && self.player.rng.f32() < knob!("momentum", 0.25)
-                {
+                if bot.is_none() && self.chance(0.25) {
                     (self.player.manner, manner_ends) = (Manner::Repeat, self.frames + more);
                 }
             }
-            let is_still = seen.is_watched && !seen.has_ticked;
-            // Waiting is of no use in a game that stands still.
-            let is_repeating = self.player.manner == Manner::Repeat;
-            if bot.is_none()
-                && (is_still && !has_sent && on!("still") || is_repeating && !seen.is_narrow)
-            {
-                manner_ends = 0;
-            }
-            match () {
-                () if seen.has_moved => (lull, ending) = (0, Ending::Over),
-                () if is_repeating => {}
-                () => {
-                    lull += if has_sent {
-                        1
-                    } else if was_refused && is_still {
-                        10
-                    } else {
-                        was_refused.into()
-                    }
-                }
+            if seen.has_moved {
+                (lull, ending) = (0, Ending::Over);
+            } else if !has_sent && seen.is_watched && !seen.has_ticked {
+                // Waiting is of no use in a game that stands still. If it also refuses all inputs, it is over.
+                (manner_ends, lull) = (0, lull + if refusals > 0 { 10 } else { 0 });
+            } else if self.player.manner != Manner::Repeat && (has_sent || refusals > 0) {
+                lull += 1;
             }
             if self.frames >= reprieve_ends && self.observer.is_over(lull, &self.player) {
-                if self.player.rng.u8(..ENDINGS_FOR_A_REPRIEVE) > 0 {
+                // A game may only seem to be over, and bugs wait behind its end, so now and then play goes on.
+                if !self.chance(0.06) {
                     self.unmoved.iter().for_each(|it| self.corpus.charge(it, None, HOPELESS));
                     return Ok(ending);
                 }
-                reprieve_ends = self.frames + 32;
+                reprieve_ends = self.frames + 8;
             } else if seen.has_undone {
                 self.player.blame();
-                end = if self.player.rng.u8(..4) > 0 { 0 } else { end };
+                end = if self.chance(0.25) { end } else { 0 };
             }
         }
         Ok(Ending::Paused)
+    }
+
+    pub fn chance(&mut self, chance: f32) -> bool {
+        self.player.draws.rng.f32() < chance
     }
 
     fn follow(&mut self, seat: &mut Seat, play: &Play, obeys_rules: bool) -> Result<Ending, Stop> {
@@ -159,7 +145,8 @@ impl<'a> Runs<'a> {
             self.frame(seat)?;
             let is_landmark = self.frames.is_multiple_of(period) || self.frames == play.frames;
             if is_landmark && self.bytes < self.job.room {
-                let feature = Feature { path: self.player.rng.u64(..), aspect: Aspect::Present };
+                let feature =
+                    Feature { path: self.player.draws.rng.u64(..), aspect: Aspect::Present };
                 let entry = self.save(seat)?;
                 self.corpus.add(feature, 0, Some(&entry), &self.known.statistics);
             }
@@ -189,13 +176,7 @@ impl<'a> Runs<'a> {
             finds.clone().any(|it| is_record(it) && self.corpus.is_new(it.feature, it.level));
         let climbs = matches!(self.job.plan, Plan::Climb) && is_current && !self.observer.has_ended;
         let is_saved = finds.clone().any(|it| climbs || is_new(it)) && self.bytes < self.job.room;
-        seen.rarity = if has_news { 1.0 } else { seen.rarity };
-        self.player.learn(
-            seat,
-            self.known,
-            &seen,
-            finds.clone().any(|it| is_record(it) && is_new(it)),
-        );
+        self.player.learn(self.known, &seen, finds.clone().any(|it| is_record(it) && is_new(it)));
         // A new variant is the likeliest thing to make the state unfit to be saved.
         if finds.any(|it| it.feature.aspect == Aspect::Present && is_new(it)) {
             seat.check_save()?;

@@ -6,7 +6,6 @@ use foldhash::{HashMap, HashSet};
 
 use crate::play::Input;
 use crate::report::InputCounts;
-use crate::{knob, on};
 
 /// What is known of a choice in general counts like so many tries of it in one situation.
 const PRIOR_TRIES: f32 = 3.0;
@@ -19,7 +18,7 @@ pub struct Statistics {
     pub busy: u64,
     /// How many of the busy ones changed the state.
     pub moving: u64,
-    /// How many ticks were played in each situation, and after each change of the state.
+    /// How many ticks ended in each situation.
     pub visits: HashMap<u64, u64>,
     /// For a change of the state, the inputs that have set a record right after it.
     pub dictionary: HashMap<u64, Vec<Input>>,
@@ -36,8 +35,6 @@ pub struct PathCounts {
     /// The changes in watched ticks: in those with no input, and in the others.
     pub idle: u64,
     pub busy: u64,
-    /// The changes after which its total was a number of the input.
-    pub echoes: u64,
     /// How often the game was found to be over while the state had this path, and how often it went on.
     pub endings: u64,
     pub survivals: u64,
@@ -62,8 +59,6 @@ pub enum Choice {
 pub struct Score {
     pub tries: f32,
     pub effects: f32,
-    /// The sum of how rare those effects were, each from 0 to 1.
-    pub finds: f32,
     /// How many of them ended the game, crashed it, or undid its progress.
     pub harms: f32,
 }
@@ -80,7 +75,7 @@ impl Statistics {
         add_fields!(&mut *self, other, idle busy moving);
         for (&path, more) in &other.paths {
             let sum = self.paths.entry(path).or_default();
-            add_fields!(sum, more, changes idle busy echoes endings survivals first_total);
+            add_fields!(sum, more, changes idle busy endings survivals first_total);
         }
         for (&kind, more) in &other.counts {
             add_fields!(self.counts.entry(kind).or_default(), more, sent refused watched had_an_effect);
@@ -95,7 +90,7 @@ impl Statistics {
 
     pub fn add_score(&mut self, choices: &[Choice], more: Score) {
         for &choice in choices {
-            add_fields!(self.scores.entry(choice).or_default(), more, tries effects finds harms);
+            add_fields!(self.scores.entry(choice).or_default(), more, tries effects harms);
         }
     }
 
@@ -107,38 +102,36 @@ impl Statistics {
         self.paths.get(&path).copied().unwrap_or_default()
     }
 
-    /// Whether enough ticks were watched to tell what changes by itself.
+    pub fn weight_of_source(&self, site: usize, source: Choice) -> f32 {
+        let [all, own] = [Choice::Site(site), source].map(|choice| self.score(choice));
+        own.merit(own, all) * own.safety(all)
+    }
+
+    /// Until a few ticks with no input were watched, a clock would pass for an effect, and for progress.
     pub fn tells_clocks(&self) -> bool {
         self.idle >= 4
     }
-
-    pub fn visits_to(&self, situation: u64) -> u64 {
-        self.visits.get(&situation).copied().unwrap_or_default()
-    }
 }
 
-impl PathCounts {
-    /// How much a feature of this path says about progress, from 0 to 1. A setting takes whatever value it is
-    /// sent, so its records say next to nothing.
-    pub fn worth(&self) -> f32 {
-        let is_echo = on!("echo") && self.echoes * 4 > self.changes * 3;
-        (if is_echo { 0.05 } else { 1.0 }) / ((self.changes + 1) as f32).sqrt()
+impl Choice {
+    pub fn of_kind(kind: usize, situation: u64) -> [Self; 3] {
+        [Self::AnyKind, Self::Kind(kind), Self::KindIn(kind, situation)]
     }
 }
 
 impl Score {
-    pub const TRY: Self = Self { tries: 1.0, effects: 0.0, finds: 0.0, harms: 0.0 };
+    pub const TRY: Self = Self { tries: 1.0, effects: 0.0, harms: 0.0 };
 
-    /// How well a choice has done, where about 3 is usual for `all`. While it has few tries, `wider` stands in.
+    /// How often a try has had an effect. With no tries, it is 1.
+    pub fn rate(self) -> f32 {
+        (self.effects + 1.0) / (self.tries + 1.0)
+    }
+
+    /// How often a choice has had an effect, as a multiple of how often `all` have. While it has few tries,
+    /// `wider` stands in for it. What seems to do nothing may need the right moment, so it keeps a chance.
     pub fn merit(self, wider: Self, all: Self) -> f32 {
-        let relative = |of: fn(Self) -> f32, hope: f32| {
-            let usual = (of(all) + 1.0) / (all.tries + 1.0);
-            let wider = (of(wider) + hope * usual) / (wider.tries + 1.0);
-            (of(self) + PRIOR_TRIES * wider) / (self.tries + PRIOR_TRIES) / usual
-        };
-        // What seems to do nothing may need the right moment, so it keeps a chance.
-        0.02 + relative(|it| it.effects, 4.0)
-            + knob!("finds", 2.0) * relative(|it| it.finds, 1.0).min(8.0)
+        let wider = (wider.effects + 4.0 * all.rate()) / (wider.tries + 1.0);
+        0.02 + (self.effects + PRIOR_TRIES * wider) / (self.tries + PRIOR_TRIES) / all.rate()
     }
 
     /// From 1 down to nearly 0, for a choice whose effect is always harm.
@@ -146,8 +139,7 @@ impl Score {
         let harmless = |it: Self, untried: f32| {
             ((it.effects - it.harms).max(0.0) + 2.0 * untried) / (it.effects.max(it.harms) + 2.0)
         };
-        let harmless =
-            if on!("safety") { harmless(self, harmless(wider, 1.0)).max(0.15) } else { 1.0 };
+        let harmless = harmless(self, harmless(wider, 1.0)).max(0.15);
         // `powi` may round differently from platform to platform.
         harmless * harmless * harmless
     }
