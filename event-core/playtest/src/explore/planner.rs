@@ -73,8 +73,9 @@ impl Planner {
     }
 
     fn job(&mut self, known: &Knowledge, spent: u64, left: u64) -> Job {
-        // Making a game may mean generating a level, so it is done about as seldom as in random play.
-        let needs_a_game = self.games <= (spent.isqrt() / 2).min(48 + spent / 2000);
+        // New games get a third of the first ticks. Making one may mean generating a level, so later on it is
+        // done about as seldom as in random play.
+        let needs_a_game = self.games <= (spent / (3 * SHORTEST_JOB)).min(48 + spent / 2000);
         let chosen = known.corpus.choose(&mut self.rng);
         let (feature, entry) = chosen.filter(|_| !needs_a_game).unzip();
         let start = entry.cloned().unwrap_or_else(|| {
