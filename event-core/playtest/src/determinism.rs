@@ -83,15 +83,14 @@ impl Check<'_> {
                 left -= frames;
             }
         }
-        let Outcome { results, hang } = self.crew.run(jobs, |seat, (script, pause)| {
-            Ok((script.origin.clone(), compare_twins(seat, script, *pause)?))
-        })?;
-        for (origin, Verdict { play, fault, ticks }) in results {
+        let Outcome { results, hang } =
+            self.crew.run(jobs, |seat, (script, pause)| compare_twins(seat, script, *pause))?;
+        for Verdict { script, fault, ticks } in results {
             self.compared += ticks;
             // One difference brings many others about.
             if let Some(fault) = fault.filter(|_| !self.explorer.must_stop()) {
                 faults.push(fault.clone());
-                self.explorer.sight(Sighting { fault, script: Script { origin, play } });
+                self.explorer.sight(Sighting { fault, script });
             }
         }
         hang.into_iter().for_each(|hang| self.explorer.sight(hang));

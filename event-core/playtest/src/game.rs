@@ -12,6 +12,7 @@ use fastrand::Rng;
 use crate::error::PlaytestError;
 use crate::failure::Failure;
 use crate::fault::Stop;
+use crate::folder::Trace;
 use crate::panics::catch;
 use crate::play::{Input, Origin, State};
 use crate::playtest::Playtest;
@@ -36,12 +37,13 @@ pub enum Target {
 
 /// The methods that look at the game need one that has begun. Any of them may panic as the game does.
 pub trait Game {
-    /// Returns whether the game may have kept something of an earlier play.
-    fn begin(&mut self, origin: &Origin, target: Target) -> Result<bool, Stop>;
-    /// Whether the game is known to have the default `restore`.
-    fn restores_by_default(&self) -> bool;
-    /// Gives the game up, and ends its recording.
-    fn abandon(&mut self);
+    /// Returns whether the game may have kept something of an earlier play. A `trace` records the new one.
+    fn begin(
+        &mut self,
+        from: &Origin,
+        into: Target,
+        trace: Option<&mut Trace>,
+    ) -> Result<bool, Stop>;
     fn allows(&mut self, input: &Input) -> bool;
     /// Returns whether the input's type accepted the bytes.
     fn send(&mut self, input: &Input) -> bool;
@@ -118,10 +120,20 @@ impl<S: Simulation> RunnerGame<S> {
 }
 
 impl<S: Simulation> Game for RunnerGame<S> {
-    fn begin(&mut self, Origin { seed, state, .. }: &Origin, target: Target) -> Result<bool, Stop> {
-        let _patience = patiently();
+    fn begin(
+        &mut self,
+        from: &Origin,
+        into: Target,
+        mut trace: Option<&mut Trace>,
+    ) -> Result<bool, Stop> {
+        let (_patience, Origin { seed, state, .. }) = (patiently(), from);
         let is_new = matches!(state, State::New);
-        let is_reused = self.seed.take() == Some(*seed) && target == Target::LastGame && !is_new;
+        self.runner.iter_mut().for_each(tools::abandon);
+        // The game may abort as it is made or restored, so the trace gets the start before that.
+        if let Some(trace) = trace.as_mut().filter(|_| is_new || !self.restores_by_default) {
+            self.record_start(trace.emptied()?, from, None)?;
+        }
+        let is_reused = self.seed.take() == Some(*seed) && into == Target::LastGame && !is_new;
         let must_start = is_new || self.runner.is_none();
         if must_start {
             self.start(*seed).map_err(PlaytestError::from)?;
@@ -134,15 +146,8 @@ impl<S: Simulation> Game for RunnerGame<S> {
             by_default = tools::restores_by_default(game, saved);
         })?;
         (self.seed, self.restores_by_default) = (Some(*seed), by_default);
+        trace.map_or(Ok(()), |trace| self.record_to(trace.emptied()?, from, None))?;
         Ok(is_reused && !by_default)
-    }
-
-    fn restores_by_default(&self) -> bool {
-        self.restores_by_default
-    }
-
-    fn abandon(&mut self) {
-        self.runner.iter_mut().for_each(tools::abandon);
     }
 
     fn allows(&mut self, input: &Input) -> bool {
@@ -163,9 +168,9 @@ impl<S: Simulation> Game for RunnerGame<S> {
         self.scratch.clear();
         let runner = self.runner.as_ref().expect(NOT_BEGUN);
         let bot = &self.playtest.bots[bot];
-        catch(|| bot(runner.state(), runner.events(), &mut self.scratch, rng)).map_err(
-            |panic| PlaytestError::HelperPanicked { helper: "a bot", panic: panic.to_string() },
-        )?;
+        let outcome = catch(|| bot(runner.state(), runner.events(), &mut self.scratch, rng));
+        let error = |panic| PlaytestError::HelperPanicked { helper: "a bot", panic };
+        outcome.map_err(|panic| error(panic.to_string()))?;
         Ok(self.tap.for_each_sent(&self.scratch, each)?)
     }
 
@@ -240,7 +245,7 @@ impl<S: Simulation> Game for RunnerGame<S> {
         let mut own_game = None;
         self.load(&origin.state, |game, saved| own_game = Some(mem::replace(game, saved)))?;
         self.set_aside = own_game;
-        self.record_to(file, origin, failure).map(|()| self.abandon())
+        self.record_to(file, origin, failure).map(|()| tools::abandon(self.runner_mut()))
     }
 }
 

@@ -24,11 +24,6 @@ impl Input {
     pub fn new(index: usize, bytes: &[u8]) -> Self {
         Self { index, bytes: SmallVec::from_slice(bytes) }
     }
-
-    pub fn replace(&mut self, part: Range<usize>, bytes: &[u8]) {
-        self.bytes.drain(part.clone());
-        self.bytes.insert_from_slice(part.start, bytes);
-    }
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -54,24 +49,21 @@ impl Play {
 
     /// Adds other plays, one after another.
     pub fn extend<'a>(&mut self, others: impl IntoIterator<Item = &'a Self>) {
-        others.into_iter().for_each(|other| self.append(other, 0..other.frames));
-    }
-
-    /// Adds some of the frames of another play.
-    pub fn append(&mut self, other: &Self, frames: Range<u64>) {
-        let [first, end] = [frames.start, frames.end]
-            .map(|frame| other.steps.partition_point(|step| step.frame < frame));
-        for step in &other.steps[first..end] {
-            let (frame, tag) = (step.frame - frames.start + self.frames, self.steps.len());
-            self.steps.push(Step { frame, input: step.input.clone(), tag });
+        for other in others {
+            for Step { frame, input, .. } in &other.steps {
+                let (frame, tag) = (self.frames + frame, self.steps.len());
+                self.steps.push(Step { frame, input: input.clone(), tag });
+            }
+            self.frames += other.frames;
         }
-        self.frames += frames.end - frames.start;
     }
 
-    pub fn part(&self, frames: Range<u64>) -> Self {
-        let mut part = Self::default();
-        part.append(self, frames);
-        part
+    pub fn part(&self, Range { start, end }: Range<u64>) -> Self {
+        let place = |frame| self.steps.partition_point(|step| step.frame < frame);
+        let moved =
+            |(tag, step): (_, &Step)| Step { frame: step.frame - start, tag, ..step.clone() };
+        let steps = self.steps[place(start)..place(end)].iter().enumerate().map(moved).collect();
+        Self { steps, frames: end - start }
     }
 
     /// The steps of each frame in turn.

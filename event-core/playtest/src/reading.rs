@@ -36,7 +36,7 @@ pub enum Sort {
     Point,
 }
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Value {
     Whole(i128),
     FloatBits(u64),
@@ -74,7 +74,7 @@ pub struct Path {
 /// The label of each site, and the names of the types that inputs hold.
 pub struct Labels {
     pub of_sites: Vec<Label>,
-    input_types: Vec<u64>,
+    input_types: HashSet<u64>,
 }
 
 pub struct Reading<'a> {
@@ -106,25 +106,16 @@ impl Labels {
         let is_wanted =
             |&site: &usize| !shapes.sites[shapes.sites[site].extent.clone()].iter().any(is_list);
         let roots = shapes.types.iter().zip(&shapes.roots).filter(|(event, _)| event.is_input);
-        let sites =
-            roots.flat_map(|(_, &root)| shapes.sites[root].extent.clone()).filter(is_wanted);
-        let mut input_types = Vec::from_iter(sites.map(|site| of_sites[site].type_name));
-        input_types.retain(|&name| name != 0);
-        input_types.sort_unstable();
-        Self { of_sites, input_types }
+        let sites = roots.flat_map(|(_, &root)| shapes.sites[root].extent.clone());
+        let names = sites.filter(is_wanted).map(|site| of_sites[site].type_name);
+        Self { input_types: names.filter(|&name| name != 0).collect(), of_sites }
     }
 }
 
 impl<'a> Reading<'a> {
     pub fn new(labels: &'a Labels) -> Self {
-        Self {
-            paths: IndexMap::default(),
-            cost: 0,
-            clutter: 0,
-            labels,
-            is_in_state: true,
-            events: 0,
-        }
+        let paths = IndexMap::default();
+        Self { paths, cost: 0, clutter: 0, labels, is_in_state: true, events: 0 }
     }
 
     /// Starts a new reading of the state, or else of the events.
@@ -170,7 +161,7 @@ impl<'a> Reading<'a> {
             (Token::Choice(_), []) => self.add_flag(label),
             (Token::Choice(nth), payloads) => self.add_flag(self.labels.of_sites[payloads[nth]]),
         }
-        if self.is_input_type(label.type_name) {
+        if self.labels.input_types.contains(&label.type_name) {
             self.add_encoded(label, Sort::Named, bytes);
         }
     }
@@ -212,11 +203,6 @@ impl<'a> Reading<'a> {
         let key = mix(label.path, (sort as u64) << 8 | u64::from(!is_state));
         let new = || Path { label, is_state, sort, count: 0, total: 0, digest: 0, values };
         self.paths.entry(key).or_insert_with(new)
-    }
-
-    #[inline]
-    fn is_input_type(&self, name: u64) -> bool {
-        name != 0 && self.labels.input_types.binary_search(&name).is_ok()
     }
 }
 

@@ -20,7 +20,7 @@ pub fn first_failure(engine: &Arc<Engine>, recording: &mut Recording) -> Result<
     for stretch in &recording.stretches {
         let repeats = (FRAMES_FOR_LUCK / stretch.script.play.frames.max(1)).clamp(10, 200);
         for _ in 0..if recording.is_flaky { repeats } else { 1 } {
-            if let Some(found) = Found::in_script(crew, stretch.script.clone(), None)? {
+            if let Some(found) = Found::in_script(crew, &stretch.script, None)? {
                 return Ok(Some(found.into()));
             }
         }
@@ -35,7 +35,7 @@ fn delayed_failure(crew: &mut Crew, recording: &Recording) -> Result<Option<Foun
     let Some(last) = recording.stretches.last().filter(|_| has_failed) else { return Ok(None) };
     let (play, mut waiting) = (&last.script.play, last.script.clone());
     waiting.play.frames += play.frames.max(EXTRA_FRAMES);
-    let found = Found::in_script(crew, waiting, None)?;
+    let found = Found::in_script(crew, &waiting, None)?;
     let may_repeat = found.is_none() && !play.steps.is_empty();
     let Some(old_failure) = recording.failure.as_ref().filter(|_| may_repeat) else {
         return Ok(found);
@@ -44,7 +44,7 @@ fn delayed_failure(crew: &mut Crew, recording: &Recording) -> Result<Option<Foun
     repeating.play.extend(repeat_n(play, EXTRA_FRAMES.div_ceil(play.frames) as usize));
     // No player may be able to repeat those inputs, so only the old failure counts, under the rules.
     let words = |text: &str| text.trim().replace(|it: char| it.is_ascii_digit(), "");
-    Ok(Found::in_script(crew, repeating, None)?.filter(|found| {
+    Ok(Found::in_script(crew, &repeating, None)?.filter(|found| {
         words(old_failure).ends_with(&words(&found.fault.message))
             && found.exempt.iter().all(|&tag| tag < play.steps.len())
     }))

@@ -11,14 +11,14 @@ use crate::fault::{Fault, FaultKind, Stage, Stop};
 use crate::folder::Trace;
 use crate::game::{Game, Target};
 use crate::panics::catch;
-use crate::play::{Input, Origin, Play, Script, State, Step};
+use crate::play::{Input, Origin, Play, Script, Step};
 use crate::pulse::Pulse;
 use crate::sync::lock;
 use crate::threads;
 
 pub struct Verdict {
     /// What was played, up to any failure.
-    pub play: Play,
+    pub script: Script,
     pub fault: Option<Fault>,
     pub ticks: u64,
 }
@@ -65,15 +65,7 @@ impl Seat {
         self.waiting.clear();
         self.obeys_rules = origin.source.obeys_rules();
         *lock(&self.pulse.script) = Script { origin: origin.clone(), play: Play::default() };
-        self.game.abandon();
-        let Some(trace) = &mut self.trace else { return self.game.begin(origin, target) };
-        // The game may abort as it is made or restored, so the trace gets the start before that.
-        if matches!(origin.state, State::New) || !self.game.restores_by_default() {
-            self.game.record_start(trace.emptied()?, origin, None)?;
-        }
-        let is_reused = self.game.begin(origin, target)?;
-        self.game.record_to(trace.emptied()?, origin, None)?;
-        Ok(is_reused)
+        self.game.begin(origin, target, self.trace.as_mut())
     }
 
     /// Asks the user's rules. While they run, and after they panic, the play ends with this input.
@@ -170,9 +162,11 @@ impl Seat {
         Ok(catch(store).map_err(|panic| Stop::Fault(Fault { stage: Stage::Save, ..panic }))??)
     }
 
-    /// What was played since `begin`.
-    pub fn take_play(&mut self) -> Play {
-        std::mem::take(&mut lock(&self.pulse.script).play)
+    /// Takes what was played since `begin`, which ended with `fault`.
+    pub fn take_verdict(&self, fault: Option<Fault>) -> Verdict {
+        let Script { origin, play } = &mut *lock(&self.pulse.script);
+        let script = Script { origin: origin.clone(), play: std::mem::take(play) };
+        Verdict { ticks: script.play.frames, script, fault }
     }
 
     fn check_other_threads(&self) -> Result<(), Stop> {

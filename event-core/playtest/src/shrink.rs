@@ -55,7 +55,7 @@ fn shrink_one(engine: &Arc<Engine>, sighting: &Sighting) -> Result<Failure> {
     let scripts = [Some(whole.clone()), whole.afresh(), is_branch.then(|| script.clone())];
     let attempts = if fault.kind == FaultKind::Hang { 0 } else { ATTEMPTS };
     for script in repeat_n(&scripts, attempts).flatten().flatten() {
-        match Found::in_script(crew, script.clone(), Some(fault))? {
+        match Found::in_script(crew, script, Some(fault))? {
             Some(mut found) if found.fault.is_same(fault) => {
                 // A branch from a player's play is the search's own, unless that player broke a rule.
                 let has_room = |steps: &[_]| steps.len() <= engine.settings.inputs_per_frame;
@@ -86,7 +86,7 @@ fn shrink_found(crew: &mut Crew, found: Found) -> Result<Failure> {
     };
     let mut sighting = Sighting::from(search.found);
     let mut fails = |script: &Script| {
-        let found = Found::in_script(crew, script.clone(), Some(&sighting.fault));
+        let found = Found::in_script(crew, script, Some(&sighting.fault));
         matches!(found, Ok(Some(found)) if found.fault.is_same(&sighting.fault))
     };
     // Trials load a stored copy of a new game, since making one may be slow. The result does without that
@@ -111,7 +111,6 @@ fn run_passes(search: &mut Search<'_>) -> Result<(), End> {
         search.for_each_kind(|search, places| search.try_without(places))?;
         removals::remove_chunks(search)?;
         removals::shorten_waits(search)?;
-        search.survey_again()?;
         search.for_each_kind(|search, places| sums::merge_chunks(search, places, 2))?;
         removals::remove_pairs(search)?;
         excerpts::gamble(search, 40 * search.open_places().len().max(10) as u64)?;
@@ -119,6 +118,7 @@ fn run_passes(search: &mut Search<'_>) -> Result<(), End> {
         if *search.best() == before {
             return search.check_repeats();
         }
+        search.survey_again()?;
     }
 }
 
@@ -126,21 +126,21 @@ pub fn shrink_recording(engine: &Arc<Engine>, recording: Recording) -> Result<Op
     let (crew, mut error) = (&mut Crew::new(engine, 1), recording.damage.map(PlaytestError::from));
     let stretches = &recording.stretches;
     // A state that this build cannot load matters only if no other leads to a failure.
-    let mut search = |crew: &mut Crew, script, expected: Option<&Fault>| {
+    let mut search = |crew: &mut Crew, script: &Script, expected: Option<&Fault>| {
         Found::in_script(crew, script, expected).or_else(|it| match it {
             PlaytestError::Recording(_) => Ok(error.get_or_insert(it)).map(|_| None),
             _ => Err(it),
         })
     };
     for (place, stretch) in stretches.iter().enumerate() {
-        let Some(mut found) = search(crew, stretch.script.clone(), None)? else { continue };
+        let Some(mut found) = search(crew, &stretch.script, None)? else { continue };
         if place > 0 && found.fault.kind != FaultKind::Hang {
             // A story from the first state hides nothing, and the loads on the way may not matter.
             let mut play = Play::default();
             let earlier = stretches[..place].iter().map(|stretch| &stretch.script.play);
             play.extend(earlier.chain([&found.script.play]));
             let whole = Script { origin: stretches[0].script.origin.clone(), play };
-            let whole = search(crew, whole, Some(&found.fault))?;
+            let whole = search(crew, &whole, Some(&found.fault))?;
             found = whole.filter(|whole| whole.fault.is_same(&found.fault)).unwrap_or(found);
         }
         return shrink_found(crew, found).map(Some);
@@ -153,7 +153,7 @@ pub fn shrink_recording(engine: &Arc<Engine>, recording: Recording) -> Result<Op
             Ok(has_begun && catch(|| seat.game.check_invariants()).is_err())
         })?;
         if !matches!(is_broken, Ok(true))
-            && let Some(found) = search(crew, piece, None)?
+            && let Some(found) = search(crew, &piece, None)?
         {
             return shrink_found(crew, found).map(Some);
         }

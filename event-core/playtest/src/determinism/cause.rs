@@ -27,23 +27,20 @@ pub struct Repeat {
 /// It is `None` if the frame does the same each time.
 pub fn likely_cause(repeats: &[Repeat]) -> Option<&'static str> {
     let pairs = || (0..repeats.len()).flat_map(|at| repeats[..at].iter().zip(repeat(&repeats[at])));
-    if pairs().all(|(one, other)| one.outcome == other.outcome) {
+    if pairs().all(|(a, b)| a.outcome == b.outcome) {
         return None;
     }
     let mismatches = || repeats.iter().filter_map(|repeat| repeat.mismatch.as_ref());
-    let numbers =
-        Vec::from_iter(mismatches().filter_map(|mismatch| mismatch.actual.parse::<f64>().ok()));
+    let numbers = Vec::from_iter(mismatches().filter_map(|it| it.actual.parse::<f64>().ok()));
+    let is_monotonic = numbers.is_sorted() || numbers.iter().rev().is_sorted();
     let drifts =
-        numbers.len() == repeats.len() && (numbers.is_sorted() || numbers.iter().rev().is_sorted());
-    let drifts = drifts && numbers.first() != numbers.last();
-    let follows_order =
-        pairs().all(|(one, other)| one.order != other.order || one.outcome == other.outcome);
+        numbers.len() == repeats.len() && is_monotonic && numbers.first() != numbers.last();
+    let follows_order = pairs().all(|(a, b)| a.order != b.order || a.outcome == b.outcome);
     // A new game that reads a clock has another state each time, with no hash map in it.
-    let has_orders = pairs()
-        .any(|(one, other)| one.order != other.order && is_permutation(&one.order, &other.order));
+    let has_orders = pairs().any(|(a, b)| a.order != b.order && tally(&a.order) == tally(&b.order));
     // If no order came twice, any outcomes would seem to follow the order.
-    let order_recurs = pairs().any(|(one, other)| one.order == other.order);
-    let recurs = pairs().any(|(one, other)| one.outcome == other.outcome);
+    let order_recurs = pairs().any(|(a, b)| a.order == b.order);
+    let recurs = pairs().any(|(a, b)| a.outcome == b.outcome);
     Some(match () {
         () if mismatches().any(|mismatch| mismatch.is_reordered) => HASH_ORDER,
         () if drifts => OUTSIDE,
@@ -53,11 +50,9 @@ pub fn likely_cause(repeats: &[Repeat]) -> Option<&'static str> {
     })
 }
 
-fn is_permutation(one: &[u8], other: &[u8]) -> bool {
-    let counts = |bytes: &[u8]| {
-        let mut counts = [0_usize; 256];
-        bytes.iter().for_each(|&byte| counts[usize::from(byte)] += 1);
-        counts
-    };
-    counts(one) == counts(other)
+/// How often each byte occurs, which the order of a hash map does not change.
+fn tally(bytes: &[u8]) -> [usize; 256] {
+    let mut counts = [0; 256];
+    bytes.iter().for_each(|&byte| counts[usize::from(byte)] += 1);
+    counts
 }

@@ -68,9 +68,11 @@ impl Place {
             return Err(Error);
         }
         reading.cost += 1;
-        let summary = value.serialize(Reader::new(reading, self, type_name::<T>()))?;
+        let (name, layout, point) = (type_name::<T>(), Layout::Members, Some(0));
+        let reader = Reader { reading, place: self, name, layout, count: 0, filled: 0, point };
+        let summary = value.serialize(reader)?;
         if let Summary::Named(type_name) = summary
-            && reading.is_input_type(type_name)
+            && reading.labels.input_types.contains(&type_name)
             && let Ok(bytes) = postcard::to_slice(value, &mut [0; LONGEST_VALUE])
         {
             reading.add_encoded(Label { type_name, ..self.label }, Sort::Named, bytes);
@@ -101,12 +103,7 @@ enum Layout {
     Keyed(u64),
 }
 
-impl<'r, 'a> Reader<'r, 'a> {
-    #[inline]
-    fn new(reading: &'r mut Reading<'a>, place: Place, name: &'static str) -> Self {
-        Self { reading, place, name, layout: Layout::Members, count: 0, filled: 0, point: Some(0) }
-    }
-
+impl Reader<'_, '_> {
     #[inline]
     fn number(self, number: Number) -> Read {
         self.reading.add_number(self.place.label, number);
@@ -149,20 +146,14 @@ impl<'r, 'a> Reader<'r, 'a> {
     /// The order of a set's elements must not show, since it may differ from run to run.
     fn list(self) -> Self {
         let is_unordered = ["Set<", "Hash", "Heap<"].iter().any(|it| self.name.contains(it));
-        Self {
-            layout: if is_unordered { Layout::Keyed(0) } else { Layout::List },
-            name: "",
-            ..self
-        }
+        let layout = if is_unordered { Layout::Keyed(0) } else { Layout::List };
+        Self { layout, name: "", ..self }
     }
 
     #[inline]
     fn tuple(self, name: Name, len: usize) -> Self {
-        Self {
-            layout: if len <= SHORT_TUPLE { Layout::Members } else { Layout::List },
-            name,
-            ..self
-        }
+        let layout = if len <= SHORT_TUPLE { Layout::Members } else { Layout::List };
+        Self { layout, name, ..self }
     }
 
     fn item<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Error> {

@@ -9,6 +9,9 @@ use event_core::tools::{EventType, Shape, Tap, Types};
 /// Types that share other types can have very many places. Past this many, the uses of a type share its sites.
 const MAX_SITES: usize = 20_000;
 
+/// The site at which each named type was last laid out.
+type Uses = HashMap<String, usize>;
+
 pub struct Shapes {
     pub types: Vec<EventType>,
     pub(super) named: Types,
@@ -53,15 +56,15 @@ pub struct Kind {
 impl Shapes {
     pub fn of<R: Registry>(tap: &Tap<R>) -> Self {
         let (types, named) = (tap.types().to_vec(), tap.named_shapes().clone());
-        let mut layout =
-            Layout { named: &named, sites: Vec::new(), open: Vec::new(), firsts: HashMap::new() };
-        let roots = Vec::from_iter(
-            types.iter().map(|event| layout.add(event.shape.as_ref().unwrap_or(&Shape::Unit), "")),
-        );
-        let mut shapes = Self { sites: layout.sites, types, named, roots, kinds: Vec::new() };
+        let (roots, sites, kinds, mut uses) = Default::default();
+        let mut shapes = Self { types, named, roots, sites, kinds };
+        for event in tap.types() {
+            let root = shapes.add_site(event.shape.as_ref().unwrap_or(&Shape::Unit), "", &mut uses);
+            shapes.roots.push(root);
+        }
         shapes.measure_heights();
         for (index, root) in shapes.roots.clone().into_iter().enumerate() {
-            shapes.add_kinds(root, shapes.largest_enum(root), Kind { index, variants: Vec::new() });
+            shapes.add_kinds(root, Kind { index, variants: Vec::new() });
         }
         shapes
     }
@@ -86,15 +89,14 @@ impl Shapes {
         }
     }
 
-    fn add_kinds(&mut self, site: usize, chooser: Option<usize>, kind: Kind) {
-        let Some(chooser) = chooser.filter(|&it| matches!(self.sites[it].shape, Shape::Enum(_)))
-        else {
+    fn add_kinds(&mut self, site: usize, kind: Kind) {
+        let Some(chooser) = self.largest_enum(site) else {
             self.sites[site].kind = Some(self.kinds.len());
             return self.kinds.push(kind);
         };
         for (variant, payload) in self.sites[chooser].inside.clone().into_iter().enumerate() {
             let variants = [&kind.variants[..], &[(chooser, variant)]].concat();
-            self.add_kinds(payload, self.largest_enum(payload), Kind { variants, ..kind });
+            self.add_kinds(payload, Kind { variants, ..kind });
         }
     }
 
@@ -114,55 +116,40 @@ impl Shapes {
             }
         }
     }
-}
 
-struct Layout<'a> {
-    named: &'a Types,
-    sites: Vec<Site>,
-    /// The named types that are being laid out, with their sites.
-    open: Vec<(String, usize)>,
-    /// The site at which each named type was first used.
-    firsts: HashMap<String, usize>,
-}
-
-impl Layout<'_> {
-    fn add(&mut self, shape: &Shape, member: &str) -> usize {
-        let (site, depth) = (self.sites.len(), self.open.len());
-        self.sites.push(Site {
-            shape: Shape::Tuple(Vec::new()),
-            inside: Vec::new(),
-            member: member.to_owned(),
-            type_name: String::new(),
-            kind: None,
-            extent: 0..0,
-            height: u32::MAX,
-        });
-        self.sites[site].inside = self.fill(site, shape, member);
+    fn add_site(&mut self, shape: &Shape, member: &str, uses: &mut Uses) -> usize {
+        let site = self.sites.len();
+        let (inside, type_name, kind, extent) = Default::default();
+        let (empty, member, height) = (Shape::Tuple(Vec::new()), member.to_owned(), u32::MAX);
+        self.sites.push(Site { shape: empty, inside, member, type_name, kind, extent, height });
+        self.sites[site].inside = self.fill(site, shape, uses);
         self.sites[site].extent = site..self.sites.len();
-        self.open.truncate(depth);
         site
     }
 
     /// Gives a site its shape, and returns the sites inside it.
-    fn fill(&mut self, site: usize, shape: &Shape, member: &str) -> Vec<usize> {
+    fn fill(&mut self, site: usize, shape: &Shape, uses: &mut Uses) -> Vec<usize> {
         if let Shape::Type(reference) = shape {
-            let name = shape.to_string();
-            self.sites[site].type_name.clone_from(&name);
-            let first = *self.firsts.entry(name.clone()).or_insert(site);
-            let outer = self.open.iter().find(|(open, _)| *open == name).map(|&(_, outer)| outer);
-            if let Some(earlier) = outer.or((site > MAX_SITES && first != site).then_some(first)) {
+            self.sites[site].type_name = shape.to_string();
+            // A site has no extent while it is being laid out, so a type that meets such a site is recursive.
+            let is_shared =
+                |&&used: &&usize| self.sites[used].extent.is_empty() || site > MAX_SITES;
+            if let Some(&earlier) = uses.get(&self.sites[site].type_name).filter(is_shared) {
                 return vec![earlier];
             }
-            self.open.push((name, site));
-            return self.fill(site, self.named.entry(reference).unwrap_or(&Shape::Unit), member);
+            uses.insert(shape.to_string(), site);
+            let meaning = self.named.entry(reference).cloned().unwrap_or(Shape::Unit);
+            return self.fill(site, &meaning, uses);
         }
         self.sites[site].shape = shape.clone();
+        let member = self.sites[site].member.clone();
+        let mut add = |shape: &Shape, member: &str| self.add_site(shape, member, uses);
         match shape {
-            Shape::Option(inner) | Shape::Seq(inner) => vec![self.add(inner, member)],
-            Shape::Map(entry) => vec![self.add(&Shape::Tuple(entry.to_vec()), "")],
-            Shape::Tuple(members) => members.iter().map(|it| self.add(it, "")).collect(),
+            Shape::Option(inner) | Shape::Seq(inner) => vec![add(inner, &member)],
+            Shape::Map(entry) => vec![add(&Shape::Tuple(entry.to_vec()), "")],
+            Shape::Tuple(members) => members.iter().map(|it| add(it, "")).collect(),
             Shape::Struct(members) | Shape::Enum(members) => {
-                members.iter().map(|it| self.add(&it.shape, &it.name)).collect()
+                members.iter().map(|it| add(&it.shape, &it.name)).collect()
             }
             _ => Vec::new(),
         }

@@ -1,6 +1,7 @@
 //! Finds the parts of a value in its bytes. Each part can be replaced without touching the others.
 
 use std::ops::Range;
+use std::vec::IntoIter;
 
 use event_core::tools::{self, Cursor, Scalar, Shape};
 
@@ -49,28 +50,15 @@ impl Shapes {
         parts
     }
 
-    pub fn outer_parts_first(&self, index: usize, bytes: &[u8]) -> Vec<Part> {
-        let mut parts = self.parts(index, bytes);
-        parts.reverse();
-        parts.sort_by_key(|part| part.bytes.start);
-        parts
-    }
-
-    /// Where the elements of a list are in `bytes`, or the characters of a text.
-    pub fn items(&self, part: &Part, bytes: &[u8]) -> Vec<Range<usize>> {
-        let (site, bytes) = (&self.sites[part.site], &bytes[..part.bytes.end]);
-        let (len, rest) = postcard::take_from_bytes(&bytes[part.bytes.start..]).unwrap_or_default();
-        let mut end = bytes.len() - rest.len();
-        let next = || {
-            let start = end;
-            end = match (&site.shape, &site.inside[..]) {
-                (_, &[element]) => self.walk(element, bytes, start, drop)?,
-                (Shape::String, _) => start + (bytes.get(start)?.leading_ones() as usize).max(1),
-                _ => start + 1,
-            };
-            Some(start..end)
-        };
-        std::iter::from_fn(next).take(len).collect()
+    /// The bytes of each element of a list, or of each character of a text.
+    pub fn items<'a>(&self, part: &Part, bytes: &'a [u8]) -> Vec<&'a [u8]> {
+        let Site { shape, inside, .. } = &self.sites[part.site];
+        let (len, rest) = postcard::take_from_bytes(&bytes[part.bytes.clone()]).unwrap_or_default();
+        let continues_a_character = |byte: &u8| *shape == Shape::String && byte.leading_ones() == 1;
+        match inside[..] {
+            [element] => self.values(element, len, rest),
+            _ => rest.chunk_by(|_, next| continues_a_character(next)).collect(),
+        }
     }
 
     /// Appends zeros, empty lists and first variants. A site that has no value gets no bytes.
@@ -105,18 +93,12 @@ impl Shapes {
     }
 
     /// The values of `count` events that stand end to end.
-    pub fn split<'a>(
-        &self,
-        index: usize,
-        count: usize,
-        bytes: &'a [u8],
-    ) -> impl Iterator<Item = &'a [u8]> {
-        let mut end = 0;
-        (0..count).map_while(move |_| {
-            let start = end;
-            end = self.walk(self.roots[index], bytes, start, drop)?;
-            Some(&bytes[start..end])
-        })
+    pub fn split<'a>(&self, index: usize, count: usize, bytes: &'a [u8]) -> IntoIter<&'a [u8]> {
+        self.values(self.roots[index], count, bytes).into_iter()
+    }
+
+    fn values<'a>(&self, site: usize, count: usize, mut bytes: &'a [u8]) -> Vec<&'a [u8]> {
+        (0..count).map_while(|_| bytes.split_off(..self.walk(site, bytes, 0, drop)?)).collect()
     }
 
     fn walk_site<'a>(
@@ -131,9 +113,8 @@ impl Shapes {
         let (token, inside, times) = match cursor.token(shape).ok()? {
             Read::Scalar(scalar) => (Token::of(scalar), &[][..], 0),
             Read::Bytes(bytes) => (Token::Length(bytes.len()), &[][..], 0),
-            Read::Option(it) => {
-                (Token::Choice(it.is_some().into()), &inside[..], it.is_some().into())
-            }
+            Read::Option(None) => (Token::Choice(0), &[][..], 0),
+            Read::Option(Some(_)) => (Token::Choice(1), &inside[..], 1),
             Read::Seq(len, _) | Read::Map(len, _) => (Token::Length(len), &inside[..], len),
             Read::Unit | Read::Tuple(_) | Read::Struct(_) => (Token::Fields, &inside[..], 1),
             Read::Variant(nth, _) => (Token::Choice(nth), &inside[nth..=nth], 1),

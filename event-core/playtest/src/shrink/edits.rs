@@ -1,6 +1,20 @@
-//! Ways to make a play shorter. A *wait* is a run of frames with no input.
+//! Ways to change a play. A *wait* is a run of frames with no input.
 
-use crate::play::{Play, Step};
+use crate::play::{Input, Play, Step};
+use crate::shapes::{Number, Part, Shapes};
+
+impl Input {
+    pub fn replace(&mut self, part: &Part, bytes: &[u8]) {
+        self.bytes.drain(part.bytes.clone());
+        self.bytes.insert_from_slice(part.bytes.start, bytes);
+    }
+
+    pub fn set_number(&mut self, shapes: &Shapes, part: &Part, number: Number) {
+        let mut bytes = Vec::new();
+        shapes.sites[part.site].put_number(number, &mut bytes);
+        self.replace(part, &bytes);
+    }
+}
 
 impl Play {
     /// Removes the inputs at some sorted places, and returns two plays. In the second, every frame stays. In

@@ -10,9 +10,8 @@ use crate::play::Play;
 /// Tries excerpts at random, mostly short ones. Where each input rolls a die or flips a switch, a removal
 /// keeps the failure only by luck, and a short play is as likely to be lucky as a long one.
 pub fn gamble(search: &mut Search<'_>, frames: u64) -> Result<bool, End> {
-    let (play, kinds, end) =
-        (search.best().clone(), search.places_by_kind(), search.spent + frames);
-    let (mut rng, inputs) = (Rng::with_seed(search.spent), play.steps.len());
+    let (play, kinds, start) = (search.best().clone(), search.places_by_kind(), search.spent);
+    let (mut rng, inputs) = (Rng::with_seed(start), play.steps.len());
     // The draws have a limit of their own, since an excerpt that was tried before costs no frames.
     for _ in 0..if inputs > 2 { frames / 4 } else { 0 } {
         let mut most = 4;
@@ -29,7 +28,7 @@ pub fn gamble(search: &mut Search<'_>, frames: u64) -> Result<bool, End> {
         places.dedup();
         let steps = places.into_iter().map(|place| play.steps[place].clone()).collect();
         let excerpt = Play { steps, frames: play.frames }.with_waits(|_| 0);
-        if search.try_shorter(excerpt)? || search.spent >= end {
+        if search.try_shorter(excerpt)? || search.spent >= start + frames {
             break;
         }
     }

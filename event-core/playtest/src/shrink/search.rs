@@ -3,21 +3,19 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
-use std::sync::Arc;
 
 use foldhash::HashSet;
 use foldhash::quality::FixedState;
 
 use super::trial::Found;
 use crate::crew::Crew;
-use crate::engine::Engine;
 use crate::error::PlaytestError;
 use crate::failure::Shrinking;
 use crate::fault::FaultKind;
 use crate::play::{Input, Play, Script};
 use crate::progress::Progress;
 use crate::seat::Verdict;
-use crate::shapes::{Number, Part, Shapes, Token};
+use crate::shapes::{Part, Shapes};
 
 /// The default budget is this many frames, or this many times the play, whichever is more.
 const BUDGET: (u64, u64) = (500_000, 30);
@@ -28,7 +26,6 @@ const FRAMES_FOR_REPEATS: u64 = 4_000;
 
 pub struct Search<'a> {
     crew: &'a mut Crew,
-    pub engine: Arc<Engine>,
     pub found: Found,
     /// The kinds that were streams which no pass could shorten.
     pub needed_kinds: HashSet<usize>,
@@ -50,26 +47,33 @@ pub enum End {
 
 impl<'a> Search<'a> {
     pub fn new(crew: &'a mut Crew, found: Found) -> Self {
-        let engine = Arc::clone(&crew.engine);
         let by_length = found.script.play.frames.saturating_mul(BUDGET.1).max(BUDGET.0);
-        let budget = engine.settings.shrink_frames.unwrap_or(by_length);
+        let budget = crew.engine.settings.shrink_frames.unwrap_or(by_length);
         let (needed_kinds, tried) = Default::default();
         let progress = Progress::new("shrinking", budget);
-        Self { crew, engine, found, needed_kinds, tried, spent: 0, budget, progress }
+        Self { crew, found, needed_kinds, tried, spent: 0, budget, progress }
     }
 
     pub fn best(&self) -> &Play {
         &self.found.script.play
     }
 
+    pub fn shapes(&self) -> &Shapes {
+        &self.crew.engine.shapes
+    }
+
+    /// The parts of the input at a place, the outer ones first.
     pub fn parts(&self, place: usize) -> Vec<Part> {
         let Input { index, bytes } = &self.best().steps[place].input;
-        self.engine.shapes.outer_parts_first(*index, bytes)
+        let mut parts = self.shapes().parts(*index, bytes);
+        parts.reverse();
+        parts.sort_by_key(|part| part.bytes.start);
+        parts
     }
 
     pub fn kind_at(&self, place: usize) -> usize {
         let Input { index, bytes } = &self.best().steps[place].input;
-        self.engine.shapes.kind_of(*index, bytes)
+        self.shapes().kind_of(*index, bytes)
     }
 
     /// The places of the best play's inputs, grouped by kind, with the commonest kind first.
@@ -115,7 +119,7 @@ impl<'a> Search<'a> {
     pub fn survey_again(&mut self) -> Result<(), End> {
         self.spent += self.best().frames;
         let Found { script, fault, .. } = &self.found;
-        match Found::in_script(self.crew, script.clone(), Some(fault)).map_err(End::Error)? {
+        match Found::in_script(self.crew, script, Some(fault)).map_err(End::Error)? {
             Some(found) if found.fault.is_fatal() => return Err(End::With(Shrinking::MetAHang)),
             Some(found) if found.fault.is_same(&self.found.fault) => self.found.ids = found.ids,
             _ => {}
@@ -144,11 +148,12 @@ impl<'a> Search<'a> {
 
     /// Tries a play that lacks inputs or time, in which the game may hand out other ids.
     pub fn try_shorter(&mut self, play: Play) -> Result<bool, End> {
-        let has_ids = !self.found.ids.sources.is_empty();
+        let has_ids = !self.found.ids.is_empty();
         Ok((has_ids && self.try_play(play.clone(), true)?) || self.try_play(play, false)?)
     }
 
     /// Runs a trial, unless it was run before. Returns whether the candidate is now the best play.
+    /// The candidate must be simpler than the best play, so that the search ends.
     pub fn try_play(&mut self, play: Play, mends_ids: bool) -> Result<bool, End> {
         if play == *self.best() || !self.tried.insert(self.hash(&play, mends_ids)) {
             return Ok(false);
@@ -156,58 +161,34 @@ impl<'a> Search<'a> {
         if self.spent + play.frames + FRAMES_FOR_A_TRIAL > self.budget {
             return Err(End::With(Shrinking::OutOfFrames));
         }
-        let Verdict { play, fault, ticks } = self.run(play, mends_ids)?;
+        let Verdict { script, fault, ticks } = self.run(play, mends_ids)?;
         self.spent += ticks + FRAMES_FOR_A_TRIAL;
         // If mending changed nothing, this saves running the same play again without it.
-        self.tried.insert(self.hash(&play, false));
+        self.tried.insert(self.hash(&script.play, false));
         let inputs = self.best().steps.len();
         self.progress.show(self.spent, || format!("{inputs} inputs left"));
-        let is_better = |fault: &_| {
-            self.found.fault.is_same(fault) && is_simpler(&self.engine.shapes, &play, self.best())
+        let Some(fault) = fault.filter(|it| it.is_same(&self.found.fault)) else {
+            return Ok(false);
         };
-        let Some(fault) = fault.filter(is_better) else { return Ok(false) };
-        (self.found.script.play, self.found.fault) = (play, fault);
+        (self.found.script, self.found.fault) = (script, fault);
         Ok(true)
     }
 
     /// Tags matter only to mending. Without them, removing any one of a hundred equal inputs is one trial.
+    /// The sources of the ids count too, since a candidate deserves another trial once a survey finds more.
     fn hash(&self, play: &Play, mends_ids: bool) -> u64 {
-        let steps = play.steps.iter().map(|it| (it.frame, &it.input, mends_ids.then_some(it.tag)));
-        let sources = mends_ids.then_some(&self.found.ids.sources);
-        FixedState::default().hash_one((play.frames, Vec::from_iter(steps), sources))
+        let mending = |tag| mends_ids.then(|| (tag, self.found.ids.get(&tag)));
+        let steps = play.steps.iter().map(|step| (step.frame, &step.input, mending(step.tag)));
+        FixedState::default().hash_one((play.frames, Vec::from_iter(steps)))
     }
 
     fn run(&mut self, play: Play, mends_ids: bool) -> Result<Verdict, End> {
         let Found { script, fault, ids, exempt } = &self.found;
         let script = Script { origin: script.origin.clone(), play };
-        let trial =
-            Found { script, fault: fault.clone(), ids: ids.clone(), exempt: exempt.clone() };
+        let ids = if mends_ids { ids.clone() } else { Default::default() };
+        let trial = Found { script, fault: fault.clone(), ids, exempt: exempt.clone() };
         // A hang ends the search, since each one costs the whole time limit and a thread.
-        let verdict =
-            self.crew.run_one(move |seat| trial.run_trial(seat, mends_ids)).map_err(End::Error)?;
+        let verdict = self.crew.run_one(move |seat| trial.run_trial(seat)).map_err(End::Error)?;
         verdict.map_err(|_| End::With(Shrinking::MetAHang))
-    }
-}
-
-/// Compares by inputs, then by frames, and then by values. The best play only gets simpler, so the search ends.
-fn is_simpler(shapes: &Shapes, play: &Play, other: &Play) -> bool {
-    let length = |play: &Play| (play.steps.len(), play.frames);
-    let values = |play: &Play| {
-        let inputs = play.steps.iter().map(|step| &step.input);
-        let parts = inputs.flat_map(|input| shapes.outer_parts_first(input.index, &input.bytes));
-        let sizes = Vec::from_iter(parts.map(size));
-        (sizes.len(), sizes)
-    };
-    length(play).cmp(&length(other)).then_with(|| values(play).cmp(&values(other))).is_lt()
-}
-
-/// How far a part is from its simplest value, and whether it is negative.
-fn size(part: Part) -> (u128, bool) {
-    match part.token {
-        Token::Number(Number::Whole(whole)) => (whole.unsigned_abs(), whole < 0),
-        Token::Number(Number::Float(it)) => (it.abs().to_bits().into(), it.is_sign_negative()),
-        Token::Char(letter) => (u32::from(letter).wrapping_sub('a'.into()).into(), false),
-        Token::Choice(size) | Token::Length(size) => (size as u128, false),
-        Token::Fields => (0, false),
     }
 }

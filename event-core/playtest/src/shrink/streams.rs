@@ -3,10 +3,7 @@
 
 use super::excerpts::gamble;
 use super::search::{End, Search};
-use super::sums::{merge, merge_chunks};
-
-/// How many inputs of a stream are removed singly, to learn whether the failure needs nearly all of them.
-const SAMPLES: usize = 8;
+use super::sums::merge_chunks;
 
 /// Removes or merges most of a stream. If the failure needs all of it, it is *set aside*: other passes skip it.
 /// Returns whether the stream became shorter, so that it is worth another look.
@@ -27,27 +24,11 @@ pub fn thin_out(search: &mut Search<'_>, places: &[usize]) -> Result<bool, End> 
             return Ok(true);
         }
     }
-    if merge(search, places)? {
-        return Ok(true);
-    }
-    let (kind, mut spare) = (search.kind_at(places[0]), 0);
-    // The samples go from last to first, so that a removal does not move those that are left to try.
-    for &place in places.iter().rev().skip(1).step_by(places.len().div_ceil(SAMPLES)) {
-        let before = search.best().steps.len();
-        spare += usize::from(search.try_without(&[place])?);
-        // One spare input says little, since a sum usually overshoots its limit.
-        if spare > 1 || search.best().steps.len() + 1 < before {
-            return Ok(false);
-        }
-    }
-    // The places have moved if a sample was removed.
-    let all = 0..search.best().steps.len();
-    let places = Vec::from_iter(all.filter(|&place| search.kind_at(place) == kind));
     // Where removing any one toggle loses the failure, an excerpt may still keep it.
     let count = places.len();
-    if merge_chunks(search, &places, count.max(8) / 4)? || gamble(search, 40 * count as u64)? {
+    if merge_chunks(search, places, count / 4)? || gamble(search, 40 * count as u64)? {
         return Ok(true);
     }
-    search.needed_kinds.insert(kind);
+    search.needed_kinds.insert(search.kind_at(places[0]));
     Ok(false)
 }

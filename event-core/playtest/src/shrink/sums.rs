@@ -8,8 +8,7 @@ use crate::shapes::{Number, Part, Token};
 pub fn merge_chunks(search: &mut Search<'_>, places: &[usize], least: usize) -> Result<bool, End> {
     let mut len = places.len();
     while len >= least {
-        // At the end, every pair of neighbours is tried, since perhaps only one of them can merge.
-        for chunk in places.chunks(len).chain(places.windows(2).filter(|_| len == 2)) {
+        for chunk in places.chunks(len) {
             if merge(search, chunk)? {
                 return Ok(true);
             }
@@ -19,22 +18,17 @@ pub fn merge_chunks(search: &mut Search<'_>, places: &[usize], least: usize) -> 
     Ok(false)
 }
 
-/// Merges some inputs into the last of them, or else into the first. Each number is summed in a trial of its
-/// own, since a pad's state may have a position beside its time.
-pub fn merge(search: &mut Search<'_>, places: &[usize]) -> Result<bool, End> {
+/// Merges some inputs into the last of them. Each number is summed in a trial of its own, since a pad's state
+/// may have a position beside its time.
+fn merge(search: &mut Search<'_>, places: &[usize]) -> Result<bool, End> {
+    let &[ref removed @ .., kept] = places else { return Ok(false) };
     let all = Vec::from_iter(places.iter().flat_map(|&place| search.parts(place)));
-    let last = places.len() - 1;
-    for (kept, removed) in [(places[last], &places[..last]), (places[0], &places[1..])] {
-        for Part { site, token, bytes } in search.parts(kept) {
-            let Token::Number(_) = token else { continue };
-            let sum = all.iter().filter(|part| part.site == site).fold(Number::Whole(0), add);
-            let (mut play, mut encoded) = (search.best().clone(), Vec::new());
-            search.engine.shapes.sites[site].put_number(sum, &mut encoded);
-            play.steps[kept].input.replace(bytes, &encoded);
-            let [shorter, as_long] = play.without(removed);
-            if sum.as_float().is_finite()
-                && (search.try_shorter(shorter)? || search.try_shorter(as_long)?)
-            {
+    for part in search.parts(kept).iter().filter(|part| matches!(part.token, Token::Number(_))) {
+        let sum = all.iter().filter(|other| other.site == part.site).fold(Number::Whole(0), add);
+        let mut play = search.best().clone();
+        play.steps[kept].input.set_number(search.shapes(), part, sum);
+        for shorter in play.without(removed) {
+            if sum.as_float().is_finite() && search.try_shorter(shorter)? {
                 return Ok(true);
             }
         }

@@ -26,13 +26,13 @@ pub struct Found {
 }
 
 impl Found {
-    /// Returns any failure of the play. If one is `expected`, only the slow checks that it needs are made.
+    /// Returns any failure of the play. If it should be `like` a known one, the slow checks for others are skipped.
     pub fn in_script(
         crew: &mut Crew,
-        script: Script,
-        expected: Option<&Fault>,
+        script: &Script,
+        like: Option<&Fault>,
     ) -> Result<Option<Self>> {
-        let expected = expected.cloned();
+        let (script, expected) = (script.clone(), like.cloned());
         let found = crew.run_one(move |seat| Self::survey(seat, &script, expected.as_ref()))?;
         Ok(found.unwrap_or_else(|Sighting { fault, script }| {
             Some(Self { script, fault, ids: Arc::default(), exempt: Arc::default() })
@@ -40,36 +40,28 @@ impl Found {
     }
 
     fn survey(seat: &mut Seat, script: &Script, expected: Option<&Fault>) -> Result<Option<Self>> {
-        let (engine, mut exempt) = (Arc::clone(&seat.engine), HashSet::default());
-        let mut survey = Survey::new(&engine.shapes, &script.play);
-        let Verdict { play, fault, .. } = run(seat, script, expected, |seat, steps| {
-            seat.game.for_each_sent(&mut |sent| survey.see(sent))?;
+        let mut survey = Survey::new(&seat.engine.shapes, &script.play);
+        let mut exempt = HashSet::default();
+        let Verdict { script, fault, .. } = run(seat, script, expected, |seat, steps| {
+            survey.see(seat, steps)?;
             for step in steps {
-                survey.send(step);
                 if !script.origin.source.obeys_rules() && !seat.allows(&step.input, step.tag)? {
                     exempt.insert(step.tag);
                 }
             }
             seat.send_all(steps)
         })?;
-        let script = Script { origin: script.origin.clone(), play };
         let (ids, exempt) = (Arc::new(survey.finish()), Arc::new(exempt));
         Ok(fault.map(|fault| Self { script, fault, ids, exempt }))
     }
 
-    /// Runs the script as a trial, in which only the exempt inputs may break the rules.
-    pub fn run_trial(&self, seat: &mut Seat, mends_ids: bool) -> Result<Verdict> {
-        let engine = Arc::clone(&seat.engine);
-        let mut mender = mends_ids.then(|| Mender::new(&engine.shapes, &self.ids));
+    /// Runs the script as a trial, in which its ids are mended, and only the exempt inputs may break the rules.
+    pub fn run_trial(&self, seat: &mut Seat) -> Result<Verdict> {
+        let mut mender = Mender::new(&self.ids, &self.script.play);
         run(seat, &self.script, Some(&self.fault), |seat, steps| {
-            if let Some(mender) = &mut mender {
-                seat.game.for_each_sent(&mut |sent| mender.see(sent))?;
-            }
-            for step in steps {
-                let mended = mender.as_mut().map(|mender| mender.mend(step));
-                let input = mended.as_ref().unwrap_or(&step.input);
-                if self.exempt.contains(&step.tag) || seat.allows(input, step.tag)? {
-                    seat.send(input, step.tag);
+            for Step { input, tag, .. } in mender.mend(seat, steps)? {
+                if self.exempt.contains(&tag) || seat.allows(&input, tag)? {
+                    seat.send(&input, tag);
                 }
             }
             Ok(())
@@ -91,22 +83,19 @@ fn run(
 ) -> Result<Verdict> {
     let fault = seat.attempt(|seat| {
         seat.begin(&script.origin)?;
-        script
-            .play
-            .by_frame()
-            .try_for_each(|steps| send(seat, steps).and_then(|()| seat.tick()))?;
+        for steps in script.play.by_frame() {
+            send(seat, steps).and_then(|()| seat.tick())?;
+        }
         seat.check_ending(expected)
     })?;
-    let played = Script { origin: script.origin.clone(), play: seat.take_play() };
-    let mut ticks = played.play.frames;
-    if expected.is_some_and(|fault| fault.kind == FaultKind::Difference) {
-        for _ in 0..TWIN_ATTEMPTS {
-            let verdict = compare_twins(seat, &played, Duration::ZERO)?;
-            ticks += verdict.ticks;
-            if verdict.fault.is_some() {
-                return Ok(Verdict { ticks, ..verdict });
-            }
+    let mut verdict = seat.take_verdict(fault);
+    let needs_twins = expected.is_some_and(|fault| fault.kind == FaultKind::Difference);
+    for _ in 0..if needs_twins { TWIN_ATTEMPTS } else { 0 } {
+        let compared = compare_twins(seat, &verdict.script, Duration::ZERO)?;
+        verdict.ticks += compared.ticks;
+        if compared.fault.is_some() {
+            return Ok(Verdict { ticks: verdict.ticks, ..compared });
         }
     }
-    Ok(Verdict { play: played.play, fault, ticks })
+    Ok(verdict)
 }
