@@ -5,14 +5,13 @@ use std::collections::BTreeMap;
 use std::env;
 use std::sync::Mutex;
 
-use backtrace::{Frame, Symbol};
+use backtrace::{BacktraceFrame as Frame, BacktraceSymbol as Symbol};
 
 use crate::pulse::patiently;
 use crate::sync::lock;
 
 /// With more, one bug that is reached in several ways would count as several.
 const NEAREST: usize = 3;
-const MOST_FRAMES: usize = 256;
 const LIBRARY_FOLDERS: [&str; 4] = ["/rustc/", "/rustlib/", "/registry/src/", "/git/checkouts/"];
 const LIBRARY_CRATES: [&str; 7] =
     ["std", "core", "alloc", "__rustc", "backtrace", "event_core", "event_playtest"];
@@ -29,23 +28,13 @@ enum Caller {
 /// By return address. One address stands for several callers where the compiler has inlined.
 static RESOLVED: Mutex<BTreeMap<usize, Vec<Caller>>> = Mutex::new(BTreeMap::new());
 
-/// This is quick, since it looks up no names.
-pub fn capture() -> Vec<Frame> {
-    let mut frames = Vec::new();
-    backtrace::trace(|frame| {
-        frames.push(frame.clone());
-        frames.len() < MOST_FRAMES
-    });
-    frames
-}
-
 /// Returns the nearest place in the game's own code, and lines that describe the rest of the way there.
 pub fn describe(location: String, frames: &[Frame]) -> (String, Vec<String>) {
     // The first lookup reads the program's debug info.
     let (_patience, resolved) = (patiently(), &mut *lock(&RESOLVED));
     let mut places = Vec::from_iter((!is_in_a_library(&location)).then(|| location.clone()));
     let callers = frames.iter().flat_map(|frame| {
-        resolved.entry(frame.ip().addr()).or_insert_with(|| resolve(frame)).clone()
+        resolved.entry(frame.ip().addr()).or_insert_with(|| resolve(frame.clone())).clone()
     });
     for caller in callers.take_while(|caller| !matches!(caller, Caller::Rayon)) {
         // The panic's own location may be a shorter path to the same line, with another column.
@@ -80,11 +69,10 @@ fn is_in_a_library(file: &str) -> bool {
         || own.iter().any(|folder| file.starts_with(folder))
 }
 
-fn resolve(frame: &Frame) -> Vec<Caller> {
-    let (mut callers, offset) =
-        (Vec::new(), frame.ip().addr().saturating_sub(frame.symbol_address().addr()));
-    backtrace::resolve_frame(frame, |symbol| callers.push(classify(symbol, offset)));
-    callers
+fn resolve(mut frame: Frame) -> Vec<Caller> {
+    let offset = frame.ip().addr().saturating_sub(frame.symbol_address().addr());
+    frame.resolve();
+    frame.symbols().iter().map(|symbol| classify(symbol, offset)).collect()
 }
 
 fn classify(symbol: &Symbol, offset: usize) -> Caller {

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use self::twins::compare_twins;
-use crate::crew::{Crew, Outcome};
-use crate::engine::{Engine, Settings};
+use crate::crew::Crew;
+use crate::engine::Engine;
 use crate::error::Result;
 use crate::explore::Explorer;
 use crate::fault::{Fault, Sighting};
@@ -24,31 +24,7 @@ const BATCH: usize = 16;
 /// One play's twins start this much later, so that a clock of whole seconds has moved.
 const PAUSE: Duration = Duration::from_millis(1010);
 
-/// Compares the kept and the `recorded` plays whole, and then spends the budget. The explorer gets what is
-/// found and spent.
-pub fn check(
-    engine: &Arc<Engine>,
-    explorer: &mut Explorer,
-    kept: &mut Kept,
-    recorded: &[Script],
-) -> Result<()> {
-    let Settings { frames: budget, threads, .. } = engine.settings;
-    let (crew, progress) = (Crew::new(engine, threads), Progress::new("checking", budget));
-    let mut check = Check { explorer, crew, progress, compared: 0, pause: PAUSE };
-    kept.written.extend(check.compare(&kept.failed_plays, u64::MAX)?);
-    check.compare(recorded, u64::MAX)?;
-    check.compared = 0;
-    while check.left() > 0 && !check.explorer.must_stop() {
-        for batch in check.explore(check.left().div_ceil(TICKS_FOR_A_FRAME + 1))?.chunks(BATCH) {
-            let plays = Vec::from_iter(batch.iter().map(Script::whole));
-            check.compare(&plays, check.left() / TICKS_FOR_A_FRAME)?;
-        }
-    }
-    check.explorer.ticks += check.compared;
-    Ok(())
-}
-
-struct Check<'a> {
+pub struct Check<'a> {
     explorer: &'a mut Explorer,
     crew: Crew,
     progress: Progress,
@@ -56,7 +32,29 @@ struct Check<'a> {
     pause: Duration,
 }
 
-impl Check<'_> {
+impl<'a> Check<'a> {
+    pub fn new(engine: &Arc<Engine>, explorer: &'a mut Explorer) -> Self {
+        let crew = Crew::new(engine, engine.settings.threads);
+        let progress = Progress::new("checking", engine.settings.frames);
+        Self { explorer, crew, progress, compared: 0, pause: PAUSE }
+    }
+
+    /// Compares the kept and the `recorded` plays whole, and then spends the budget. The explorer gets what is
+    /// found and spent.
+    pub fn run(mut self, kept: &mut Kept, recorded: &[Script]) -> Result<()> {
+        kept.written.extend(self.compare(&kept.failed_plays, u64::MAX)?);
+        self.compare(recorded, u64::MAX)?;
+        self.compared = 0;
+        while self.left() > 0 && !self.explorer.must_stop() {
+            for batch in self.explore(self.left().div_ceil(TICKS_FOR_A_FRAME + 1))?.chunks(BATCH) {
+                let plays = Vec::from_iter(batch.iter().map(Script::whole));
+                self.compare(&plays, self.left() / TICKS_FOR_A_FRAME)?;
+            }
+        }
+        self.explorer.ticks += self.compared;
+        Ok(())
+    }
+
     fn left(&self) -> u64 {
         self.crew.engine.settings.frames.saturating_sub(self.explorer.ticks + self.compared)
     }
@@ -83,9 +81,8 @@ impl Check<'_> {
                 left -= frames;
             }
         }
-        let Outcome { results, hang } =
-            self.crew.run(jobs, |seat, (script, pause)| compare_twins(seat, script, *pause))?;
-        for Verdict { script, fault, ticks } in results {
+        let outcome = self.crew.run(jobs, |seat, job| compare_twins(seat, &job.0, job.1))?;
+        for Verdict { script, fault, ticks } in outcome.results {
             self.compared += ticks;
             // One difference brings many others about.
             if let Some(fault) = fault.filter(|_| !self.explorer.must_stop()) {
@@ -93,7 +90,7 @@ impl Check<'_> {
                 self.explorer.sight(Sighting { fault, script });
             }
         }
-        hang.into_iter().for_each(|hang| self.explorer.sight(hang));
+        outcome.hang.into_iter().for_each(|hang| self.explorer.sight(hang));
         let failures = self.explorer.failures();
         self.progress.show(self.explorer.ticks + self.compared, || format!("{failures} failed"));
         Ok(faults)

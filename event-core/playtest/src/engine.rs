@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::folder::Folder;
+use crate::folder::{Folder, Trace};
 use crate::game::Game;
 use crate::shapes::Shapes;
 
@@ -23,6 +23,6 @@ pub struct Engine {
     pub bots: usize,
     pub has_rules: bool,
     pub folder: Option<Folder>,
-    /// A game need not be `Send`, so each thread makes its own.
-    pub new_game: Box<dyn Fn() -> Box<dyn Game> + Send + Sync>,
+    /// A game need not be `Send`, so each thread makes its own. It writes its plays to any trace.
+    pub new_game: Box<dyn Fn(Option<Trace>) -> Box<dyn Game> + Send + Sync>,
 }

@@ -3,6 +3,7 @@ use std::io::{self, Write};
 
 use event_core::inspect::printable;
 
+use self::Shrinking::{DoesNotRepeat, Finished, MetAHang, OutOfFrames, Skipped};
 use crate::fault::{Fault, Stage};
 
 /// One way in which a game fails, with a play that leads there.
@@ -87,21 +88,17 @@ impl Display for Failure {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         self.fault.to_string().lines().try_for_each(|line| writeln!(f, "{}", printable(line)))?;
         self.fault.callers.iter().try_for_each(|line| writeln!(f, "  {}", printable(line)))?;
-        match self.fault.stage {
-            Stage::Rule => writeln!(f, "  in a rule of `allow`, for the last input")?,
-            Stage::OtherThread => writeln!(f, "  on a thread or in a job that a tick started")?,
-            Stage::Tick | Stage::Save => {}
-        }
-        match self.shrinking {
-            Shrinking::Finished | Shrinking::Skipped => {}
-            Shrinking::OutOfFrames => {
-                writeln!(f, "the budget for shrinking ran out; raise `shrink_frames`")?;
-            }
-            Shrinking::MetAHang => writeln!(f, "shrinking stopped, since a simpler play hung")?,
-            Shrinking::DoesNotRepeat => {
-                writeln!(f, "the failure does not repeat each time; try `check_determinism`")?;
-            }
-        }
+        f.write_str(match self.fault.stage {
+            Stage::Rule => "  in a rule of `allow`, for the last input\n",
+            Stage::OtherThread => "  on a thread or in a job that a tick started\n",
+            Stage::Tick | Stage::Save => "",
+        })?;
+        f.write_str(match self.shrinking {
+            Finished | Skipped => "",
+            OutOfFrames => "the budget for shrinking ran out; raise `shrink_frames`\n",
+            MetAHang => "shrinking stopped, since a simpler play hung\n",
+            DoesNotRepeat => "the failure does not repeat each time; try `check_determinism`\n",
+        })?;
         f.write_str(&self.story)
     }
 }

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use event_core::inspect;
-use tempfile::TempPath;
+use tempfile::{Builder, TempPath};
 
 pub use self::trace::Trace;
 use crate::error::{PlaytestError, Result};
@@ -43,11 +43,10 @@ impl Folder {
 
     /// The recordings of one sort, in the order of their names.
     pub fn files(&self, sort: &str) -> Result<Vec<PathBuf>> {
-        let mut paths = Vec::new();
-        for entry in fs::read_dir(&self.path).map_err(error_at(&self.path))? {
-            let path = entry.map_err(error_at(&self.path))?.path();
-            paths.extend((sort_of(&path) == Some(sort)).then_some(path));
-        }
+        let entries = fs::read_dir(&self.path).and_then(|entries| entries.collect());
+        let entries: Vec<_> = entries.map_err(error_at(&self.path))?;
+        let mut paths = Vec::from_iter(entries.iter().map(fs::DirEntry::path));
+        paths.retain(|path| sort_of(path) == Some(sort));
         paths.sort();
         Ok(paths)
     }
@@ -56,8 +55,7 @@ impl Folder {
     pub fn write(&self, sort: &str, recording: &[u8]) -> Result<PathBuf> {
         let path = self.path.join(file_name(sort, xxhash_rust::xxh3::xxh3_64(recording)));
         let write = || {
-            let mut file =
-                tempfile::Builder::new().make_in(&self.path, |it| File::create_new(it))?;
+            let mut file = Builder::new().make_in(&self.path, |it| File::create_new(it))?;
             file.write_all(recording)?;
             file.into_temp_path().persist(&path).map_err(|error| error.error)
         };
@@ -77,9 +75,8 @@ fn file_name(sort: &str, hash: u64) -> String {
 /// A playtest deletes some of its own files, so only a name of exactly its own form counts as one.
 fn sort_of(path: &Path) -> Option<&'static str> {
     let name = path.file_name()?.to_string_lossy();
-    let digits = name.split(['-', '.']).nth(1).unwrap_or_default();
-    let is_own =
-        |sort: &&str| u64::from_str_radix(digits, 16).is_ok_and(|it| name == file_name(sort, it));
+    let hash = name.split(['-', '.']).nth(1).and_then(|it| u64::from_str_radix(it, 16).ok());
+    let is_own = |sort: &&str| hash.is_some_and(|hash| name == file_name(sort, hash));
     // A hidden file may be one that another playtest is still writing.
     let is_added = || !name.starts_with('.') && path.is_file() && is_recording(path);
     [ABORT, PLAY, RUNNING].into_iter().find(is_own).or_else(|| is_added().then_some(FAILURE))

@@ -37,14 +37,9 @@ pub enum Target {
 
 /// The methods that look at the game need one that has begun. Any of them may panic as the game does.
 pub trait Game {
-    /// Returns whether the game may have kept something of an earlier play. A `trace` records the new one.
-    fn begin(
-        &mut self,
-        from: &Origin,
-        into: Target,
-        trace: Option<&mut Trace>,
-    ) -> Result<bool, Stop>;
-    fn allows(&mut self, input: &Input) -> bool;
+    /// Returns whether the game may have kept something of an earlier play.
+    fn begin(&mut self, origin: &Origin, target: Target) -> Result<bool, Stop>;
+    fn allows(&mut self, input: &Input) -> Stored<bool>;
     /// Returns whether the input's type accepted the bytes.
     fn send(&mut self, input: &Input) -> bool;
     fn ask_bot(&mut self, bot: usize, rng: &mut Rng, each: Visitor<'_>) -> Result<(), Stop>;
@@ -55,7 +50,8 @@ pub trait Game {
     fn for_each_sent(&mut self, each: Visitor<'_>) -> Result<(), CodecError>;
     fn read_state(&self, reading: &mut Reading);
     fn senders(&mut self, index: usize) -> Vec<Option<&'static Location<'static>>>;
-    fn describe(&self, index: usize, bytes: &[u8]) -> Option<String>;
+    /// A transient event has only its name.
+    fn describe(&self, index: usize, bytes: &[u8]) -> String;
     fn migrate(&mut self, block: &Block<'_>) -> Stored<(usize, Vec<u8>)>;
     fn check_save(&self) -> Stored;
     fn snapshot(&self) -> Stored<Snapshot>;
@@ -82,15 +78,16 @@ pub struct RunnerGame<S: Simulation> {
     set_aside: Option<S>,
     /// Where a bot sends, and where a rule reads.
     scratch: Box<S::Events>,
+    trace: Option<Trace>,
 }
 
 const NOT_BEGUN: &str = "a play starts with `begin`";
 
 impl<S: Simulation> RunnerGame<S> {
-    pub fn new(playtest: Playtest<S>) -> Self {
+    pub fn new(playtest: Playtest<S>, trace: Option<Trace>) -> Self {
         let tap = Tap::new().expect("the schema was traced as the playtest began");
         let (runner, seed, restores_by_default, set_aside, scratch) = Default::default();
-        Self { playtest, tap, runner, seed, restores_by_default, set_aside, scratch }
+        Self { playtest, tap, runner, seed, restores_by_default, set_aside, scratch, trace }
     }
 
     fn runner(&self) -> &Runner<S> {
@@ -120,44 +117,42 @@ impl<S: Simulation> RunnerGame<S> {
 }
 
 impl<S: Simulation> Game for RunnerGame<S> {
-    fn begin(
-        &mut self,
-        from: &Origin,
-        into: Target,
-        mut trace: Option<&mut Trace>,
-    ) -> Result<bool, Stop> {
-        let (_patience, Origin { seed, state, .. }) = (patiently(), from);
-        let is_new = matches!(state, State::New);
+    fn begin(&mut self, origin: &Origin, target: Target) -> Result<bool, Stop> {
+        let (_patience, seed) = (patiently(), origin.seed);
+        let is_new = matches!(origin.state, State::New);
         self.runner.iter_mut().for_each(tools::abandon);
         // The game may abort as it is made or restored, so the trace gets the start before that.
-        if let Some(trace) = trace.as_mut().filter(|_| is_new || !self.restores_by_default) {
-            self.record_start(trace.emptied()?, from, None)?;
+        if let Some(trace) = self.trace.as_mut().filter(|_| is_new || !self.restores_by_default) {
+            trace.emptied().and_then(|file| self.record_start(file, origin, None))?;
         }
-        let is_reused = self.seed.take() == Some(*seed) && into == Target::LastGame && !is_new;
+        let is_reused = self.seed.take() == Some(seed) && target == Target::LastGame && !is_new;
         let must_start = is_new || self.runner.is_none();
         if must_start {
-            self.start(*seed).map_err(PlaytestError::from)?;
+            self.start(seed).map_err(PlaytestError::from)?;
         }
         let (mut by_default, last_game) = (self.restores_by_default, self.set_aside.take());
-        let new_game =
-            (!must_start && !is_reused && !by_default).then(|| (self.playtest.new_game)(*seed));
-        self.load(state, |game, saved| {
+        let needs_game = !must_start && !is_reused && !by_default;
+        let new_game = needs_game.then(|| (self.playtest.new_game)(seed));
+        self.load(&origin.state, |game, saved| {
             new_game.or(last_game).into_iter().for_each(|target| *game = target);
             by_default = tools::restores_by_default(game, saved);
         })?;
-        (self.seed, self.restores_by_default) = (Some(*seed), by_default);
-        trace.map_or(Ok(()), |trace| self.record_to(trace.emptied()?, from, None))?;
+        (self.seed, self.restores_by_default) = (Some(seed), by_default);
+        if let Some(trace) = &mut self.trace {
+            trace.emptied().and_then(|file| self.record_to(file, origin, None))?;
+        }
         Ok(is_reused && !by_default)
     }
 
-    fn allows(&mut self, input: &Input) -> bool {
-        self.scratch.clear();
-        if !accepts(&mut self.tap, input, &mut self.scratch) {
-            return false;
+    fn allows(&mut self, input: &Input) -> Stored<bool> {
+        if let Some(trace) = &mut self.trace {
+            trace.note_question(self.tap.types()[input.index].name, input)?;
         }
+        self.scratch.clear();
+        let is_accepted = accepts(&mut self.tap, input, &mut self.scratch);
         self.scratch.swap_buffers();
         let game = self.runner.as_ref().expect(NOT_BEGUN).state();
-        self.playtest.rules.iter().all(|rule| rule(game, &mut self.scratch))
+        Ok(is_accepted && self.playtest.rules.iter().all(|rule| rule(game, &mut self.scratch)))
     }
 
     fn send(&mut self, input: &Input) -> bool {
@@ -166,8 +161,7 @@ impl<S: Simulation> Game for RunnerGame<S> {
 
     fn ask_bot(&mut self, bot: usize, rng: &mut Rng, each: Visitor<'_>) -> Result<(), Stop> {
         self.scratch.clear();
-        let runner = self.runner.as_ref().expect(NOT_BEGUN);
-        let bot = &self.playtest.bots[bot];
+        let (runner, bot) = (self.runner.as_ref().expect(NOT_BEGUN), &self.playtest.bots[bot]);
         let outcome = catch(|| bot(runner.state(), runner.events(), &mut self.scratch, rng));
         let error = |panic| PlaytestError::HelperPanicked { helper: "a bot", panic };
         outcome.map_err(|panic| error(panic.to_string()))?;
@@ -200,8 +194,8 @@ impl<S: Simulation> Game for RunnerGame<S> {
         self.tap.senders(index, self.runner.as_ref().expect(NOT_BEGUN).events())
     }
 
-    fn describe(&self, index: usize, bytes: &[u8]) -> Option<String> {
-        self.tap.describe(index, bytes).ok()
+    fn describe(&self, index: usize, bytes: &[u8]) -> String {
+        self.tap.describe(index, bytes).unwrap_or_else(|_| self.tap.types()[index].name.to_owned())
     }
 
     fn migrate(&mut self, block: &Block<'_>) -> Stored<(usize, Vec<u8>)> {
@@ -235,9 +229,8 @@ impl<S: Simulation> Game for RunnerGame<S> {
     fn record_start(&mut self, file: File, origin: &Origin, failure: Option<&Failure>) -> Stored {
         let _patience = patiently();
         if matches!(origin.state, State::New) {
-            let recorder =
-                with_metadata(origin, failure, |it| Recorder::<S::Events, _>::seekable(file, it));
-            return recorder?.finish().map(drop);
+            let create = |it: &[(&str, &str)]| Recorder::<S::Events, _>::seekable(file, it);
+            return with_metadata(origin, failure, create)?.finish().map(drop);
         }
         if self.runner.is_none() {
             self.start(origin.seed)?;

@@ -62,7 +62,7 @@ impl Kept {
             matches!(origin.state, State::New)
                 || crew.run_one(move |seat| seat.attempt(|seat| seat.begin(&origin))).is_ok()
         };
-        let scripts = recordings.flat_map(Recording::into_scripts).map(Script::under_rules);
+        let scripts = recordings.flat_map(|it| it.stretches).map(Script::under_rules);
         kept.furthest_plays = scripts.filter(can_begin).collect();
         Ok(kept)
     }
@@ -78,16 +78,15 @@ impl Kept {
             self.written.extend(recording.failure.is_some().then(|| found.fault.clone()));
             self.sightings.push(found);
         } else {
-            self.failed_plays.extend(recording.into_scripts().map(Script::under_rules));
+            self.failed_plays.extend(recording.stretches.into_iter().map(Script::under_rules));
         }
         Ok(())
     }
 
     pub fn write_failures(&self, engine: &Engine, all: &[Failure]) -> Result<()> {
         let Some(folder) = &engine.folder else { return Ok(()) };
-        let mut new =
-            all.iter().filter(|it| !self.written.iter().any(|old| old.is_same(&it.fault)));
-        new.try_for_each(|failure| folder.write(FAILURE, &failure.recording).map(drop))
+        let is_new = |it: &&Failure| !self.written.iter().any(|old| old.is_same(&it.fault));
+        all.iter().filter(is_new).try_for_each(|it| folder.write(FAILURE, &it.recording).map(drop))
     }
 
     /// Replaces the plays that this run began with. Those that another has added meanwhile stay.

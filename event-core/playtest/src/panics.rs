@@ -9,6 +9,8 @@ use std::ptr;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, Weak};
 
+use backtrace::Backtrace;
+
 use crate::fault::{Fault, FaultKind, Stage};
 use crate::pulse::Pulse;
 use crate::sync::lock;
@@ -32,7 +34,8 @@ pub struct Notes {
 struct Note {
     message: String,
     location: String,
-    frames: Vec<backtrace::Frame>,
+    /// Its names are looked up only if the panic ends a play, since that is slow.
+    stack: Backtrace,
 }
 
 type Hook = dyn Fn(&PanicHookInfo<'_>) + Send + Sync;
@@ -87,7 +90,8 @@ fn note(panic: &PanicHookInfo<'_>) -> bool {
     let own = Pulse::of_this_thread();
     let Some(pulse) = own.clone().or_else(Pulse::of_parent) else { return false };
     let location = panic.location().map(ToString::to_string).unwrap_or_default();
-    let note = Note { message: message(panic.payload()), location, frames: callers::capture() };
+    let stack = Backtrace::new_unresolved();
+    let note = Note { message: message(panic.payload()), location, stack };
     if own.is_none() {
         let fault = note.into_fault();
         lock(&pulse.notes.unheard).get_or_insert(fault);
@@ -129,7 +133,7 @@ fn fault(payload: &dyn Any) -> Fault {
 
 impl Note {
     fn into_fault(self) -> Fault {
-        let (place, callers) = callers::describe(self.location, &self.frames);
+        let (place, callers) = callers::describe(self.location, self.stack.frames());
         Fault { callers, ..Fault::new(FaultKind::Panic, place, self.message) }
     }
 }

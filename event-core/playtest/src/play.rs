@@ -7,17 +7,10 @@ use event_core::tools::Snapshot;
 use smallvec::SmallVec;
 
 /// An event, as its type's place in the `Tap` and its bytes.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Input {
     pub index: usize,
     pub bytes: SmallVec<[u8; 16]>,
-}
-
-/// A `SmallVec` would clone byte by byte.
-impl Clone for Input {
-    fn clone(&self) -> Self {
-        Self::new(self.index, &self.bytes)
-    }
 }
 
 impl Input {
@@ -60,19 +53,17 @@ impl Play {
 
     pub fn part(&self, Range { start, end }: Range<u64>) -> Self {
         let place = |frame| self.steps.partition_point(|step| step.frame < frame);
-        let moved =
-            |(tag, step): (_, &Step)| Step { frame: step.frame - start, tag, ..step.clone() };
-        let steps = self.steps[place(start)..place(end)].iter().enumerate().map(moved).collect();
-        Self { steps, frames: end - start }
+        let steps = self.steps[place(start)..place(end)].iter().cloned().zip(0..);
+        let steps = steps.map(|(step, tag)| Step { frame: step.frame - start, tag, ..step });
+        Self { steps: steps.collect(), frames: end - start }
     }
 
     /// The steps of each frame in turn.
     pub fn by_frame(&self) -> impl Iterator<Item = &[Step]> {
         let mut rest = self.steps.as_slice();
         (0..self.frames).map(move |frame| {
-            let now;
-            (now, rest) = rest.split_at(rest.iter().take_while(|step| step.frame == frame).count());
-            now
+            let count = rest.iter().take_while(|step| step.frame == frame).count();
+            rest.split_off(..count).unwrap_or_default()
         })
     }
 }

@@ -215,7 +215,7 @@ impl<S: Simulation + 'static> Playtest<S> {
             bots: self.bots.len(),
             has_rules: !self.rules.is_empty(),
             folder: None,
-            new_game: Box::new(move || Box::new(RunnerGame::new(playtest.clone()))),
+            new_game: Box::new(move |trace| Box::new(RunnerGame::new(playtest.clone(), trace))),
         };
         session::run(engine, self.folder.as_deref(), call)
     }

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, Weak};
 
 use crate::panics::Notes;
-use crate::play::{Origin, Play, Script};
+use crate::play::{Input, Origin, Play, Script, Step};
 use crate::sync::lock;
 use crate::threads;
 
@@ -55,6 +55,14 @@ impl Pulse {
     pub fn of_parent() -> Option<Arc<Self>> {
         let name = threads::inherited_name()?;
         lock(&ALL).iter().filter_map(Weak::upgrade).find(|pulse| pulse.thread_name == name)
+    }
+
+    /// Adds a frame that is about to run, with its inputs and their tags.
+    pub fn log_frame(&self, inputs: impl IntoIterator<Item = (Input, usize)>) {
+        self.beat();
+        let Play { steps, frames } = &mut lock(&self.script).play;
+        steps.extend(inputs.into_iter().map(|(input, tag)| Step { frame: *frames, input, tag }));
+        *frames += 1;
     }
 
     /// Only a change matters, so a beat may be lost in a race, and needs no atomic addition.

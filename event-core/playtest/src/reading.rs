@@ -56,6 +56,8 @@ pub struct Label {
     pub owner: u64,
     /// A hash of all the indices and keys, so that a swap of two elements shows as a change.
     pub element: u64,
+    /// The path that the next name is added to.
+    stem: u64,
 }
 
 pub struct Path {
@@ -103,11 +105,11 @@ impl Labels {
         let of_sites = Vec::from_iter((0..).zip(&shapes.sites).map(label));
         // A list inside a value may come from a hash set, whose order would change the search.
         let is_list = |site: &Site| matches!(site.shape, Shape::Seq(_) | Shape::Map(_));
-        let is_wanted =
-            |&site: &usize| !shapes.sites[shapes.sites[site].extent.clone()].iter().any(is_list);
+        let nested = |site: usize| shapes.sites[site].extent.clone();
+        let is_wanted = |&site: &usize| !shapes.sites[nested(site)].iter().any(is_list);
         let roots = shapes.types.iter().zip(&shapes.roots).filter(|(event, _)| event.is_input);
-        let sites = roots.flat_map(|(_, &root)| shapes.sites[root].extent.clone());
-        let names = sites.filter(is_wanted).map(|site| of_sites[site].type_name);
+        let sites = roots.flat_map(|(_, &root)| nested(root)).filter(is_wanted);
+        let names = sites.map(|site| of_sites[site].type_name);
         Self { input_types: names.filter(|&name| name != 0).collect(), of_sites }
     }
 }
@@ -152,10 +154,8 @@ impl<'a> Reading<'a> {
         let label = Label { owner: self.events, ..self.labels.of_sites[part.site] };
         match (part.token, site.variants()) {
             (Token::Number(number), _) => return self.add_number(label, number),
-            (Token::Char(_), _) => return self.add_encoded(label, Sort::Char, bytes),
-            (Token::Length(_), _) if site.shape == Shape::String => {
-                return self.add_encoded(label, Sort::Text, bytes);
-            }
+            (Token::Char, _) => return self.add_encoded(label, Sort::Char, bytes),
+            _ if site.shape == Shape::String => return self.add_encoded(label, Sort::Text, bytes),
             (Token::Length(len), _) => _ = self.add(label, Sort::Length, len as f64, 0),
             (Token::Choice(0), []) | (Token::Fields, _) => {}
             (Token::Choice(_), []) => self.add_flag(label),

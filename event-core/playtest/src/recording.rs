@@ -4,9 +4,9 @@ use std::fs::File;
 use std::io::{BufReader, Read};
 use std::path::Path;
 
-use event_core::RecordingError::{Corrupt, Truncated};
+use event_core::CheckpointKind::{Manual, Periodic};
+use event_core::RecordingError::{self, Corrupt, Truncated};
 use event_core::inspect::{Block, Entry, Reader};
-use event_core::{CheckpointKind, RecordingError};
 
 use crate::engine::Engine;
 use crate::error::{PlaytestError, Result};
@@ -40,7 +40,9 @@ pub fn with_metadata<T>(
 #[derive(Default)]
 pub struct Recording {
     /// Each load or restart begins another.
-    pub stretches: Vec<Stretch>,
+    pub stretches: Vec<Script>,
+    /// The same play, cut at the periodic checkpoints too.
+    pub pieces: Vec<Script>,
     /// Why some of its play is missing.
     pub damage: Option<RecordingError>,
     /// How its play failed, if a playtest wrote it.
@@ -51,24 +53,6 @@ pub struct Recording {
     pub has_died: bool,
     /// Whether inputs are missing since the last state that was read.
     is_lost: bool,
-}
-
-pub struct Stretch {
-    pub script: Script,
-    /// Its periodic checkpoints, each with the frame of the play that comes next.
-    pub checkpoints: Vec<(u64, Origin)>,
-}
-
-impl Stretch {
-    /// The play from each checkpoint to the next, the latest first.
-    pub fn pieces(&self) -> impl Iterator<Item = Script> {
-        let mut end = self.script.play.frames;
-        self.checkpoints.iter().rev().filter_map(move |(start, origin)| {
-            let frames = *start..std::mem::replace(&mut end, *start);
-            (!frames.is_empty())
-                .then(|| Script { origin: origin.clone(), play: self.script.play.part(frames) })
-        })
-    }
 }
 
 impl Recording {
@@ -88,26 +72,22 @@ impl Recording {
         let author = if has(BY_SEARCH) { Author::Search } else { Author::Player };
         let mut recording = Self { failure, is_flaky: has(FLAKY), ..Self::default() };
         let new_game = Origin { source: Source::NewGame(author), ..Origin::new_game(seed) };
-        match recording.read_entries(&mut reader, engine, &new_game, author) {
+        let result = recording.read_entries(&mut reader, engine, &new_game, author);
+        let has_play = !recording.stretches.is_empty();
+        match result {
             // A game that is killed in a tick writes no end mark, and loses nothing.
             Err(PlaytestError::Recording(Truncated { .. })) if recording.has_died => {}
-            Err(PlaytestError::Recording(error @ (Truncated { .. } | Corrupt { .. })))
-                if !recording.stretches.is_empty() =>
-            {
-                recording.damage = Some(error);
+            Err(PlaytestError::Recording(it @ (Truncated { .. } | Corrupt { .. }))) if has_play => {
+                recording.damage = Some(it);
             }
             result => result?,
         }
-        match recording.stretches.first_mut() {
-            Some(first) if is_new_game => first.script.origin = new_game,
-            Some(_) => {}
-            None => recording.begin_stretch(new_game),
+        if !has_play {
+            recording.add_state(new_game, false);
+        } else if is_new_game {
+            recording.stretches[0].origin = new_game;
         }
         Ok(recording)
-    }
-
-    pub fn into_scripts(self) -> impl Iterator<Item = Script> {
-        self.stretches.into_iter().map(|stretch| stretch.script)
     }
 
     fn read_entries(
@@ -117,16 +97,18 @@ impl Recording {
         new_game: &Origin,
         author: Author,
     ) -> Result<()> {
-        let (shapes, mut game) = (&engine.shapes, (engine.new_game)());
-        let is_marked = |block: &Block<'_>| {
-            shapes.types.iter().any(|it| it.is_input && it.name == block.name())
-        };
+        let (shapes, mut game) = (&engine.shapes, (engine.new_game)(None));
+        let marked = || shapes.types.iter().filter(|event| event.is_input);
+        let is_marked = |block: &Block<'_>| marked().any(|event| event.name == block.name());
         loop {
-            if let Some(saved) = reader.checkpoint()?.filter(|it| it.kind != CheckpointKind::Manual)
-            {
+            if let Some(saved) = reader.checkpoint()?.filter(|it| it.kind != Manual) {
                 let state = State::Recorded(saved.state.into());
                 let source = Source::Recording(saved.frame, author);
-                self.add_state(Origin { state, source, ..new_game.clone() }, saved.kind);
+                self.add_state(
+                    Origin { state, source, ..new_game.clone() },
+                    saved.kind == Periodic,
+                );
+                (self.is_lost, self.has_died) = (false, false);
             }
             let (frame, refusal) = match reader.next_entry()? {
                 None => return Ok(reader.check_alone()?),
@@ -142,7 +124,7 @@ impl Recording {
                 if frame > 0 {
                     return Err(PlaytestError::NoFirstState { frame });
                 }
-                self.begin_stretch(new_game.clone());
+                self.add_state(new_game.clone(), false);
             }
             let inputs = match (reader.inputs()?, refusal) {
                 (Some(inputs), _) => inputs,
@@ -153,31 +135,26 @@ impl Recording {
                     continue;
                 }
             };
-            let Some(stretch) = self.stretches.last_mut().filter(|_| !self.is_lost) else {
+            if self.is_lost {
                 continue;
-            };
+            }
+            let mut frame = Play::default();
             for block in inputs {
                 let (index, bytes) = game.migrate(&block)?;
-                for bytes in shapes.split(index, block.count(), &bytes) {
-                    stretch.script.play.push(Input::new(index, bytes));
-                }
+                let values = shapes.split(index, block.count(), &bytes);
+                values.for_each(|value| frame.push(Input::new(index, value)));
             }
-            stretch.script.play.frames += 1;
+            frame.frames = 1;
+            let scripts = self.stretches.last_mut().into_iter().chain(self.pieces.last_mut());
+            scripts.for_each(|script| script.play.extend([&frame]));
         }
     }
 
-    fn add_state(&mut self, origin: Origin, kind: CheckpointKind) {
-        match self.stretches.last_mut() {
-            Some(stretch) if kind == CheckpointKind::Periodic && !self.is_lost => {
-                stretch.checkpoints.push((stretch.script.play.frames, origin));
-            }
-            _ => self.begin_stretch(origin),
-        }
-        (self.is_lost, self.has_died) = (false, false);
-    }
-
-    fn begin_stretch(&mut self, origin: Origin) {
+    fn add_state(&mut self, origin: Origin, is_periodic: bool) {
         let script = Script { origin, play: Play::default() };
-        self.stretches.push(Stretch { script, checkpoints: Vec::new() });
+        if !is_periodic || self.is_lost || self.stretches.is_empty() {
+            self.stretches.push(script.clone());
+        }
+        self.pieces.push(script);
     }
 }

@@ -76,12 +76,11 @@ impl Report {
 
 impl Display for Report {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let (failures, frames) =
-            (counted(self.failures.len() as u64, "failure"), counted(self.frames, "frame"));
+        let failures = counted(self.failures.len() as u64, "failure");
+        let frames = counted(self.frames, "frame");
         write!(f, "the playtest with seed {} found {failures} in {frames}", self.seed)?;
         let rows = self.inputs.iter().chain([&self.idle]).filter(|_| self.frames > 0);
-        let width = rows.clone().map(|row| row.kind.chars().count()).max();
-        let width = width.unwrap_or_default();
+        let width = rows.clone().map(|row| row.kind.chars().count()).max().unwrap_or(0);
         if width > 0 {
             write!(f, "\n  {:width$} {:>9} {:>9}  had an effect", "input", "sent", "refused")?;
         }

@@ -29,7 +29,6 @@ pub struct Seat {
     /// Two more games, for those who compare.
     pub twins: Option<[Box<dyn Game>; 2]>,
     pub pulse: Arc<Pulse>,
-    trace: Option<Trace>,
     /// The inputs of the next frame, with their tags.
     pub waiting: Vec<(Input, usize)>,
     obeys_rules: bool,
@@ -37,8 +36,8 @@ pub struct Seat {
 
 impl Seat {
     pub fn new(engine: Arc<Engine>, pulse: Arc<Pulse>, trace: Option<Trace>) -> Self {
-        let game = (engine.new_game)();
-        Self { engine, game, twins: None, pulse, trace, waiting: Vec::new(), obeys_rules: true }
+        let game = (engine.new_game)(trace);
+        Self { engine, game, twins: None, pulse, waiting: Vec::new(), obeys_rules: true }
     }
 
     /// Runs a play, and returns how the game failed in it, if it did.
@@ -65,7 +64,7 @@ impl Seat {
         self.waiting.clear();
         self.obeys_rules = origin.source.obeys_rules();
         *lock(&self.pulse.script) = Script { origin: origin.clone(), play: Play::default() };
-        self.game.begin(origin, target, self.trace.as_mut())
+        self.game.begin(origin, target)
     }
 
     /// Asks the user's rules. While they run, and after they panic, the play ends with this input.
@@ -73,12 +72,9 @@ impl Seat {
         if !self.engine.has_rules {
             return Ok(true);
         }
-        if let Some(trace) = &mut self.trace {
-            trace.note_question(self.engine.shapes.types[input.index].name, input)?;
-        }
-        self.log_frame([(input.clone(), tag)]);
-        let is_allowed = catch(|| self.game.allows(input))
-            .map_err(|panic| Stop::Fault(Fault { stage: Stage::Rule, ..panic }))?;
+        self.pulse.log_frame([(input.clone(), tag)]);
+        let in_rule = |panic| Stop::Fault(Fault { stage: Stage::Rule, ..panic });
+        let is_allowed = catch(|| self.game.allows(input)).map_err(in_rule)??;
         self.take_back_question();
         Ok(is_allowed)
     }
@@ -116,9 +112,7 @@ impl Seat {
 
     /// Runs a frame, and checks the invariants.
     pub fn tick(&mut self) -> Result<(), Stop> {
-        let mut waiting = std::mem::take(&mut self.waiting);
-        self.log_frame(waiting.drain(..));
-        self.waiting = waiting;
+        self.pulse.log_frame(self.waiting.drain(..));
         self.game.tick()?;
         self.check_other_threads()?;
         self.game.check_invariants();
@@ -171,12 +165,5 @@ impl Seat {
 
     fn check_other_threads(&self) -> Result<(), Stop> {
         self.pulse.notes.take_unheard().map_or(Ok(()), |fault| Err(Stop::Fault(fault)))
-    }
-
-    fn log_frame(&self, inputs: impl IntoIterator<Item = (Input, usize)>) {
-        self.pulse.beat();
-        let Play { steps, frames } = &mut lock(&self.pulse.script).play;
-        steps.extend(inputs.into_iter().map(|(input, tag)| Step { frame: *frames, input, tag }));
-        *frames += 1;
     }
 }

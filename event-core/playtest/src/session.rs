@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{env, slice};
 
+use crate::determinism::Check;
 use crate::engine::Engine;
 use crate::error::{PlaytestError, Result};
 use crate::explore::Explorer;
@@ -14,7 +15,7 @@ use crate::kept::Kept;
 use crate::panics::install_hook;
 use crate::recording::Recording;
 use crate::report::Report;
-use crate::{child, determinism, replay, shrink, story};
+use crate::{child, replay, shrink, story};
 
 /// What a search looks for.
 pub enum Goal {
@@ -58,7 +59,7 @@ pub fn search(engine: &Arc<Engine>, goal: Goal, recordings: &[Arc<[u8]>]) -> Res
     let (mut explorer, mut recorded) = (Explorer::new(engine)?, Vec::new());
     for file in recordings {
         // Real play is of use up to where its file is cut.
-        recorded.extend(Recording::read(&mut &**file, engine)?.into_scripts());
+        recorded.extend(Recording::read(&mut &**file, engine)?.stretches);
     }
     let mut kept = Kept::read(engine)?;
     if !kept.aborts.is_empty() {
@@ -71,7 +72,7 @@ pub fn search(engine: &Arc<Engine>, goal: Goal, recordings: &[Arc<[u8]>]) -> Res
     explorer.follow(&kept.failed_plays, true)?;
     let mut furthest_plays = Vec::new();
     match goal {
-        Goal::Differences => determinism::check(engine, &mut explorer, &mut kept, &recorded)?,
+        Goal::Differences => Check::new(engine, &mut explorer).run(&mut kept, &recorded)?,
         Goal::Failures => {
             explorer.follow(&kept.furthest_plays, true)?;
             explorer.spend_budget()?;

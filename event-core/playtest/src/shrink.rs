@@ -10,17 +10,16 @@ mod excerpts;
 mod ids;
 mod removals;
 mod search;
-mod streams;
 mod sums;
 mod trial;
 mod values;
 
 use std::iter::repeat_n;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::thread;
 
 use self::search::{End, Search};
-pub use self::trial::Found;
+pub use self::trial::{Found, find};
 use crate::crew::Crew;
 use crate::engine::Engine;
 use crate::error::{PlaytestError, Result};
@@ -30,22 +29,20 @@ use crate::panics::catch;
 use crate::play::{Play, Script, Source};
 use crate::recording::Recording;
 use crate::story::narrate;
-use crate::sync::lock;
 
 /// How often a play is run before its failure counts as one that does not repeat.
 const ATTEMPTS: usize = 3;
+/// The result is run again as often as these frames allow, but from 4 to 200 times. A failure that depends on
+/// the order of a hash set may show in most runs, so a few runs prove little.
+const FRAMES_FOR_REPEATS: u64 = 4_000;
 
 pub fn shrink_all(engine: &Arc<Engine>, sightings: &[Sighting]) -> Result<Vec<Failure>> {
-    let mut failures = Vec::from_iter(sightings.iter().map(|_| None));
-    let queue = Mutex::new(sightings.iter().zip(&mut failures));
-    let take_turns = || {
-        while let Some((sighting, failure)) = { lock(&queue).next() } {
-            *failure = Some(shrink_one(engine, sighting));
-        }
-    };
-    let threads = engine.settings.threads.min(sightings.len());
-    thread::scope(|scope| (0..threads).for_each(|_| drop(scope.spawn(take_turns))));
-    failures.into_iter().flatten().collect()
+    let shares = sightings.chunks(sightings.len().div_ceil(engine.settings.threads).max(1));
+    let shrink = |share: &[_]| Vec::from_iter(share.iter().map(|it| shrink_one(engine, it)));
+    thread::scope(|scope| {
+        let threads = Vec::from_iter(shares.map(|share| scope.spawn(move || shrink(share))));
+        threads.into_iter().flat_map(|it| it.join().expect("plays catch their panics")).collect()
+    })
 }
 
 fn shrink_one(engine: &Arc<Engine>, sighting: &Sighting) -> Result<Failure> {
@@ -55,7 +52,7 @@ fn shrink_one(engine: &Arc<Engine>, sighting: &Sighting) -> Result<Failure> {
     let scripts = [Some(whole.clone()), whole.afresh(), is_branch.then(|| script.clone())];
     let attempts = if fault.kind == FaultKind::Hang { 0 } else { ATTEMPTS };
     for script in repeat_n(&scripts, attempts).flatten().flatten() {
-        match Found::in_script(crew, script, Some(fault))? {
+        match find(crew, script, Some(fault))? {
             Some(mut found) if found.fault.is_same(fault) => {
                 // A branch from a player's play is the search's own, unless that player broke a rule.
                 let has_room = |steps: &[_]| steps.len() <= engine.settings.inputs_per_frame;
@@ -68,10 +65,8 @@ fn shrink_one(engine: &Arc<Engine>, sighting: &Sighting) -> Result<Failure> {
             _ => {}
         }
     }
-    let shrinking = match fault.kind {
-        FaultKind::Hang | FaultKind::Difference => Shrinking::Skipped,
-        _ => Shrinking::DoesNotRepeat,
-    };
+    let is_skipped = matches!(fault.kind, FaultKind::Hang | FaultKind::Difference);
+    let shrinking = if is_skipped { Shrinking::Skipped } else { Shrinking::DoesNotRepeat };
     // A play of no frames failed in loading its state, so it needs that state.
     let script = whole.afresh().filter(|it| it.play.frames > 0).unwrap_or(whole);
     narrate(engine, Sighting { fault: fault.clone(), script }, shrinking)
@@ -79,24 +74,26 @@ fn shrink_one(engine: &Arc<Engine>, sighting: &Sighting) -> Result<Failure> {
 
 fn shrink_found(crew: &mut Crew, found: Found) -> Result<Failure> {
     let mut search = Search::new(crew, found);
-    let shrinking = match run_passes(&mut search) {
-        Ok(()) => Shrinking::Finished,
+    let ending = run_passes(&mut search);
+    let Found { fault, script, .. } = search.found;
+    let is_same = |found: Found| found.fault.is_same(&fault);
+    let mut always_fails = |script: &Script, runs| {
+        (0..runs).all(|_| find(crew, script, Some(&fault)).is_ok_and(|it| it.is_some_and(is_same)))
+    };
+    let repeats = (FRAMES_FOR_REPEATS / script.play.frames.max(1)).clamp(4, 200) as usize;
+    let shrinking = match ending {
+        // A difference between two games is not expected to repeat.
+        Ok(()) if fault.kind == FaultKind::Difference => Shrinking::Finished,
+        Ok(()) if always_fails(&script, repeats) => Shrinking::Finished,
+        Ok(()) => Shrinking::DoesNotRepeat,
         Err(End::With(shrinking)) => shrinking,
         Err(End::Error(error)) => return Err(error),
     };
-    let mut sighting = Sighting::from(search.found);
-    let mut fails = |script: &Script| {
-        let found = Found::in_script(crew, script, Some(&sighting.fault));
-        matches!(found, Ok(Some(found)) if found.fault.is_same(&sighting.fault))
-    };
     // Trials load a stored copy of a new game, since making one may be slow. The result does without that
     // copy if it can, so that a replay tests the constructor of a later build.
-    if let Some(afresh) = sighting.script.afresh()
-        && (shrinking == Shrinking::DoesNotRepeat || (0..ATTEMPTS).all(|_| fails(&afresh)))
-    {
-        sighting.script = afresh;
-    }
-    narrate(&crew.engine, sighting, shrinking)
+    let is_flaky = shrinking == Shrinking::DoesNotRepeat;
+    let afresh = script.afresh().filter(|it| is_flaky || always_fails(it, ATTEMPTS));
+    narrate(&crew.engine, Sighting { fault, script: afresh.unwrap_or(script) }, shrinking)
 }
 
 fn run_passes(search: &mut Search<'_>) -> Result<(), End> {
@@ -116,36 +113,35 @@ fn run_passes(search: &mut Search<'_>) -> Result<(), End> {
         excerpts::gamble(search, 40 * search.open_places().len().max(10) as u64)?;
         values::simplify(search)?;
         if *search.best() == before {
-            return search.check_repeats();
+            return Ok(());
         }
         search.survey_again()?;
     }
 }
 
 pub fn shrink_recording(engine: &Arc<Engine>, recording: Recording) -> Result<Option<Failure>> {
-    let (crew, mut error) = (&mut Crew::new(engine, 1), recording.damage.map(PlaytestError::from));
+    let (crew, mut error) = (&mut Crew::new(engine, 1), recording.damage);
     let stretches = &recording.stretches;
     // A state that this build cannot load matters only if no other leads to a failure.
-    let mut search = |crew: &mut Crew, script: &Script, expected: Option<&Fault>| {
-        Found::in_script(crew, script, expected).or_else(|it| match it {
-            PlaytestError::Recording(_) => Ok(error.get_or_insert(it)).map(|_| None),
-            _ => Err(it),
-        })
+    let mut search = |crew: &mut Crew, script: &Script, expected: Option<&Fault>| match find(
+        crew, script, expected,
+    ) {
+        Err(PlaytestError::Recording(it)) => Ok(error.get_or_insert(it)).map(|_| None),
+        found => found,
     };
     for (place, stretch) in stretches.iter().enumerate() {
-        let Some(mut found) = search(crew, &stretch.script, None)? else { continue };
+        let Some(mut found) = search(crew, stretch, None)? else { continue };
         if place > 0 && found.fault.kind != FaultKind::Hang {
             // A story from the first state hides nothing, and the loads on the way may not matter.
             let mut play = Play::default();
-            let earlier = stretches[..place].iter().map(|stretch| &stretch.script.play);
-            play.extend(earlier.chain([&found.script.play]));
-            let whole = Script { origin: stretches[0].script.origin.clone(), play };
+            play.extend(stretches[..place].iter().chain([&found.script]).map(|it| &it.play));
+            let whole = Script { origin: stretches[0].origin.clone(), play };
             let whole = search(crew, &whole, Some(&found.fault))?;
             found = whole.filter(|whole| whole.fault.is_same(&found.fault)).unwrap_or(found);
         }
         return shrink_found(crew, found).map(Some);
     }
-    for piece in stretches.iter().rev().flat_map(|stretch| stretch.pieces()) {
+    for piece in recording.pieces.iter().skip(1).rev().filter(|piece| piece.play.frames > 0) {
         // If a state already breaks an invariant, an older build is to blame.
         let origin = piece.origin.clone();
         let is_broken = crew.run_one(move |seat| {
@@ -153,10 +149,10 @@ pub fn shrink_recording(engine: &Arc<Engine>, recording: Recording) -> Result<Op
             Ok(has_begun && catch(|| seat.game.check_invariants()).is_err())
         })?;
         if !matches!(is_broken, Ok(true))
-            && let Some(found) = search(crew, &piece, None)?
+            && let Some(found) = search(crew, piece, None)?
         {
             return shrink_found(crew, found).map(Some);
         }
     }
-    error.map_or(Ok(None), Err)
+    error.map_or(Ok(None), |error| Err(error.into()))
 }

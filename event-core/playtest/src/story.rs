@@ -1,6 +1,5 @@
 //! Plays a failure once more, to record it and to tell what happened.
 
-use std::collections::VecDeque;
 use std::fmt::Write as _;
 use std::io::{self, Write};
 use std::sync::{Arc, Mutex};
@@ -24,6 +23,9 @@ const WATCHED_FRAMES: u64 = 64;
 const EVENTS_OF_A_TYPE: usize = 8;
 /// Events are cut to this many characters. Inputs are shown whole, since all that is left of them matters.
 const LONGEST_EVENT: usize = 200;
+
+/// The lines of a story, and whether its play failed as it had before.
+type Told = (String, bool);
 
 /// The file that a game records to, which outlives a thread that hangs.
 #[derive(Clone, Default)]
@@ -79,31 +81,24 @@ fn heading(Script { origin, play }: &Script, fault: &Fault) -> String {
         _ if fault.kind == FaultKind::Abort => "a saved game, which its recording holds",
         Source::Recording(0, _) => "the start of the recording",
         Source::Recording(frame, _) => &format!("the recording's state before frame {frame}"),
-        Source::NewGame(_) | Source::Branch => {
-            "a save; it needs that load, so try `check_determinism`"
-        }
+        _ => "a save; it needs that load, so try `check_determinism`",
     };
-    let (inputs, frames) =
-        (counted(play.steps.len() as u64, "input"), counted(play.frames, "frame"));
-    format!("{inputs} in {frames}, from {start}{}", if play.steps.is_empty() { "" } else { ":" })
+    let inputs = counted(play.steps.len() as u64, "input");
+    let colon = if play.steps.is_empty() { "" } else { ":" };
+    format!("{inputs} in {}, from {start}{colon}", counted(play.frames, "frame"))
 }
 
-/// Records the play, and returns the lines of its story and whether it failed as it had.
-fn tell(
-    seat: &mut Seat,
-    Script { origin, play }: &Script,
-    failure: &Failure,
-    file: &SharedFile,
-) -> Result<(String, bool)> {
-    let (fault, writer) = (&failure.fault, Box::new(file.clone()));
-    let (mut lines, mut last_frames) = (input_lines(seat, play), VecDeque::new());
+/// Records the play, and tells its story.
+fn tell(seat: &mut Seat, script: &Script, failure: &Failure, file: &SharedFile) -> Result<Told> {
+    let (Script { origin, play }, fault, writer) = (script, &failure.fault, Box::new(file.clone()));
+    let (mut lines, mut last_frames) = (input_lines(seat, play), Vec::new());
     let repeated = seat.attempt(|seat| {
         if fault.is_fatal() && play.frames == 0 {
             return Ok(());
         }
         seat.begin(origin)?;
         seat.game.record_to(writer.clone(), origin, Some(failure))?;
-        play_to_failure(seat, play, fault, &mut last_frames)
+        watch(seat, play, fault, &mut last_frames)
     })?;
     drop(catch(|| seat.game.finish()));
     // A game that fails as it begins has written nothing. If even its state cannot be recorded, a new
@@ -124,12 +119,8 @@ fn tell(
     Ok((lines, fault.kind == FaultKind::Difference || repeated.is_some_and(|it| it.is_same(fault))))
 }
 
-fn play_to_failure(
-    seat: &mut Seat,
-    play: &Play,
-    fault: &Fault,
-    last_frames: &mut VecDeque<String>,
-) -> Result<(), Stop> {
+/// Plays up to the failure, and keeps the lines of what the last frames have `sent`.
+fn watch(seat: &mut Seat, play: &Play, fault: &Fault, sent: &mut Vec<String>) -> Result<(), Stop> {
     for (frame, steps) in (0..).zip(play.by_frame()) {
         // The last tick must not run if it is fatal, or if a rule failed before it.
         if frame + 1 == play.frames && (fault.is_fatal() || fault.stage == Stage::Rule) {
@@ -140,8 +131,8 @@ fn play_to_failure(
         }
         let ending = seat.attempt(|seat| seat.send_all(steps).and_then(|()| seat.tick()))?;
         if frame + WATCHED_FRAMES >= play.frames {
-            last_frames.extend(catch(|| sent_lines(seat, frame)).ok().filter(|it| !it.is_empty()));
-            last_frames.drain(..last_frames.len().saturating_sub(SHOWN_FRAMES));
+            sent.extend(catch(|| sent_lines(seat, frame)).ok().filter(|it| !it.is_empty()));
+            sent.drain(..sent.len().saturating_sub(SHOWN_FRAMES));
         }
         ending.map_or(Ok(()), |fault| Err(Stop::Fault(fault)))?;
     }
@@ -152,8 +143,8 @@ fn play_to_failure(
 fn input_lines(seat: &Seat, play: &Play) -> String {
     let is_held = |one: &Step, next: &Step| one.input == next.input && one.frame + 1 == next.frame;
     let holds = play.steps.chunk_by(is_held);
-    let runs =
-        Vec::from_iter(holds.flat_map(|run| run.chunks(if run.len() > 3 { run.len() } else { 1 })));
+    let runs = holds.flat_map(|run| run.chunks(if run.len() > 3 { run.len() } else { 1 }));
+    let runs = Vec::from_iter(runs);
     let (earlier, shown) = runs.split_at(runs.len().saturating_sub(INPUT_LINES));
     let mut lines = match earlier.iter().map(|run| run.len()).sum::<usize>() {
         0 => String::new(),
@@ -165,7 +156,7 @@ fn input_lines(seat: &Seat, play: &Play) -> String {
             1 => format!("frame {frame}"),
             _ => format!("frames {frame} to {last}"),
         };
-        _ = write!(lines, "\n  {frames}: {}", describe(seat, input.index, &input.bytes));
+        _ = write!(lines, "\n  {frames}: {}", seat.game.describe(input.index, &input.bytes));
     }
     lines
 }
@@ -179,7 +170,7 @@ fn sent_lines(seat: &mut Seat, frame: u64) -> String {
         let senders = seat.game.senders(index);
         let values = seat.engine.shapes.split(index, count.min(EVENTS_OF_A_TYPE), &bytes);
         for (value, sender) in values.zip(senders) {
-            let mut text = describe(seat, index, value);
+            let mut text = seat.game.describe(index, value);
             if let Some((end, _)) = text.char_indices().nth(LONGEST_EVENT) {
                 text.replace_range(end.., "…");
             }
@@ -192,10 +183,4 @@ fn sent_lines(seat: &mut Seat, frame: u64) -> String {
         }
     }
     lines
-}
-
-/// A transient event has only its name.
-fn describe(seat: &Seat, index: usize, bytes: &[u8]) -> String {
-    let name = || seat.engine.shapes.types[index].name.to_owned();
-    seat.game.describe(index, bytes).unwrap_or_else(name)
 }

@@ -4,7 +4,9 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use event_core::{Playback, Runner};
 use event_playtest::{Failure, Playtest, Shrinking};
 use planted::towers::{self, Controls, Towers};
-use planted::{Crashable, candle, dice, lock, long_crash, menus, pets, report_of, shop, switches};
+use planted::{
+    Crashable, Planted, candle, dice, lock, long_crash, menus, pets, report_of, shop, switches,
+};
 
 use super::ruled::{
     Events, Key, Rule, Ruled, Said, assert_says, count, file_of, play, playtest, recording,
@@ -32,6 +34,18 @@ fn time_pairs_ids_and_luck_all_go() {
     shrinks_to_its_minimum::<switches::Switches>();
     assert_says(shrinks_to_its_minimum::<shop::Shop>(), "frame 1: Command(Borrow(820))");
     assert_says(shrinks_to_its_minimum::<menus::Menus>(), "frames 0 to 11: Key(East)");
+}
+
+#[test]
+fn an_id_is_mended_though_most_inputs_of_its_kind_named_no_id() {
+    use pets::Command::{Merge, Summon, Tame};
+    // With this seed, the first two monsters get these ids.
+    let (seed, first, second) = (3_813_482_364_196_506_598, 3_327_505_716, 1_864_734_197);
+    let misses = (1..9).map(|id| Merge(id, id));
+    let play = misses.chain([Summon, Tame(first), Summon, Merge(second, second)]).map(Some);
+    let report = report_of::<pets::Pets>(seed, &Vec::from_iter(play));
+    let failure = Playtest::new(pets::Pets::new).shrink(report.as_slice()).unwrap().unwrap();
+    assert_eq!(failure.inputs(), 2, "{failure}");
 }
 
 fn shrunk_towers(controls: Controls) -> Failure {

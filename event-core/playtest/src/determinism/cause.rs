@@ -33,8 +33,7 @@ pub fn likely_cause(repeats: &[Repeat]) -> Option<&'static str> {
     let mismatches = || repeats.iter().filter_map(|repeat| repeat.mismatch.as_ref());
     let numbers = Vec::from_iter(mismatches().filter_map(|it| it.actual.parse::<f64>().ok()));
     let is_monotonic = numbers.is_sorted() || numbers.iter().rev().is_sorted();
-    let drifts =
-        numbers.len() == repeats.len() && is_monotonic && numbers.first() != numbers.last();
+    let drifts = is_monotonic && numbers.first() != numbers.last();
     let follows_order = pairs().all(|(a, b)| a.order != b.order || a.outcome == b.outcome);
     // A new game that reads a clock has another state each time, with no hash map in it.
     let has_orders = pairs().any(|(a, b)| a.order != b.order && tally(&a.order) == tally(&b.order));
@@ -43,7 +42,7 @@ pub fn likely_cause(repeats: &[Repeat]) -> Option<&'static str> {
     let recurs = pairs().any(|(a, b)| a.outcome == b.outcome);
     Some(match () {
         () if mismatches().any(|mismatch| mismatch.is_reordered) => HASH_ORDER,
-        () if drifts => OUTSIDE,
+        () if drifts && numbers.len() == repeats.len() => OUTSIDE,
         () if has_orders && follows_order && order_recurs => HASH_ORDER,
         () if has_orders && follows_order || recurs => EITHER,
         () => OUTSIDE,

@@ -1,7 +1,7 @@
 //! Plays one script in several games, the *twins*, and compares each frame with that of the first game.
 
-use std::thread;
 use std::time::Duration;
+use std::{mem, thread};
 
 use event_core::Mismatch;
 use event_core::tools::Snapshot;
@@ -42,14 +42,15 @@ struct Moment {
 
 /// The twins start after `pause`.
 pub fn compare_twins(seat: &mut Seat, script: &Script, mut pause: Duration) -> Result<Verdict> {
-    let new_twins = || [(seat.engine.new_game)(), (seat.engine.new_game)()];
-    let mut twins = seat.twins.take().unwrap_or_else(new_twins);
+    let mut twins = seat.twins.take().unwrap_or_else(|| [None, None].map(&seat.engine.new_game));
     let mut frames = (0..).zip([&[][..]].into_iter().chain(script.play.by_frame())).peekable();
     let (mut before, mut fault, mut end, mut twin_ticks) = (script.origin.clone(), None, None, 0);
     while fault.is_none() && frames.peek().is_some() {
         let mut window = Vec::new();
         fault = seat.attempt(|seat| run_ahead(seat, &mut frames, &mut before, &mut window))?;
-        wait(std::mem::take(&mut pause));
+        let patience = patiently();
+        thread::sleep(mem::take(&mut pause));
+        drop(patience);
         for twin in [Twin::Again, Twin::Reloaded, Twin::GoneBack] {
             let game = &mut *twins[usize::from(twin != Twin::Again)];
             let mut visits = Vec::from_iter(0..window.len());
@@ -94,7 +95,7 @@ fn run_ahead<'a>(
         let snapshot = seat.snapshot()?;
         bytes += snapshot.bytes();
         let after = Origin { state: State::Taken(snapshot.clone()), ..before.clone() };
-        window.push(Moment { frames, inputs, before: std::mem::replace(before, after), snapshot });
+        window.push(Moment { frames, inputs, before: mem::replace(before, after), snapshot });
         if bytes >= WINDOW.1 {
             break;
         }
@@ -102,20 +103,15 @@ fn run_ahead<'a>(
     Ok(())
 }
 
-fn wait(pause: Duration) {
-    let _patience = patiently();
-    thread::sleep(pause);
-}
-
 impl Moment {
     /// Takes a twin here, from its own state or from the first game's save, and returns how it differs.
     fn follow(&self, seat: &mut Seat, game: &mut dyn Game, twin: Twin) -> Result<Option<Fault>> {
         let mut mismatch = None;
         let fault = seat.attempt(|seat| {
-            if twin != Twin::Again || self.frames == 0 {
-                let target =
-                    if twin == Twin::GoneBack { Target::LastGame } else { Target::NewGame };
-                game.begin(&self.before, target, None)?;
+            match twin {
+                Twin::Again if self.frames > 0 => {}
+                Twin::GoneBack => _ = game.begin(&self.before, Target::LastGame)?,
+                _ => _ = game.begin(&self.before, Target::NewGame)?,
             }
             self.tick(seat, game).map(|found| mismatch = found)
         })?;
@@ -136,8 +132,8 @@ impl Moment {
             (what, without_indices(&path))
         });
         let (what, place) = failed.or(differs).unwrap_or_default();
-        let when =
-            self.frames.checked_sub(1).map_or("a new game".into(), |it| format!("frame {it}"));
+        let frame = self.frames.checked_sub(1);
+        let when = frame.map_or("a new game".into(), |frame| format!("frame {frame}"));
         let message = format!("{when} {what}\nthe likely cause is {cause}");
         Ok(Some(Fault::new(FaultKind::Difference, place, message)))
     }
@@ -155,7 +151,7 @@ impl Moment {
     fn repeat(&self, seat: &Seat, game: &mut dyn Game) -> Repeat {
         let mut repeat = Repeat::default();
         drop(catch(|| {
-            game.begin(&self.before, Target::NewGame, None)?;
+            game.begin(&self.before, Target::NewGame)?;
             repeat.order = game.unsorted_state();
             repeat.mismatch = self.tick(seat, game)?;
             repeat.outcome = Some(game.snapshot()?);

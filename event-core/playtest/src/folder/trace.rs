@@ -59,7 +59,7 @@ impl Trace {
     /// rules may have aborted on the next input, so the play has one more frame with the question.
     pub fn read(path: &Path, engine: &Engine) -> Result<(Script, u64)> {
         let mut recording = Recording::open(path, engine)?;
-        let mut script = recording.stretches.swap_remove(0).script;
+        let mut script = recording.stretches.swap_remove(0);
         let ticks = script.play.frames;
         if let Some(input) = Self::read_question(path, engine).filter(|_| !recording.has_died) {
             script.play.push(input);

@@ -21,19 +21,11 @@ impl Reading<'_> {
     pub fn read_state<S: Serialize>(&mut self, state: &S) {
         self.restart(true);
         (self.cost, self.clutter) = (0, 0);
-        _ = Place::default().read(self, state);
+        _ = Label::default().read(self, state);
         // The order of a hash map must not change which value is drawn.
         let paths = self.paths.values_mut().filter(|path| path.is_state);
         paths.for_each(|path| path.values.sort_unstable());
     }
-}
-
-/// Where in the state a value is.
-#[derive(Clone, Copy, Default)]
-struct Place {
-    label: Label,
-    /// The path that the next name is added to.
-    stem: u64,
 }
 
 /// What a value tells the one that holds it.
@@ -47,35 +39,33 @@ enum Summary {
 type Name = &'static str;
 type Read = Result<Summary, Error>;
 
-impl Place {
+impl Label {
     #[inline]
     fn step(self, name: u64) -> Self {
-        let (path, depth) = (mix(self.stem, name), self.label.depth + 1);
+        let (path, depth) = (mix(self.stem, name), self.depth + 1);
         let stem = if depth < NAMED_DEPTH { path } else { self.stem };
-        Self { label: Label { path, depth, type_name: 0, ..self.label }, stem }
+        Self { path, depth, stem, type_name: 0, ..self }
     }
 
     #[inline]
-    fn at(mut self, index_or_key: u64) -> Self {
-        let Label { owner, element, .. } = &mut self.label;
-        *element = mix(*element, index_or_key);
-        *owner = if *owner == 0 { *element } else { *owner };
-        self
+    fn at(self, index_or_key: u64) -> Self {
+        let element = mix(self.element, index_or_key);
+        Self { element, owner: if self.owner == 0 { element } else { self.owner }, ..self }
     }
 
     fn read<T: Serialize + ?Sized>(self, reading: &mut Reading<'_>, value: &T) -> Read {
-        if self.label.depth > MAX_DEPTH {
+        if self.depth > MAX_DEPTH {
             return Err(Error);
         }
         reading.cost += 1;
         let (name, layout, point) = (type_name::<T>(), Layout::Members, Some(0));
-        let reader = Reader { reading, place: self, name, layout, count: 0, filled: 0, point };
+        let reader = Reader { reading, label: self, name, layout, count: 0, filled: 0, point };
         let summary = value.serialize(reader)?;
         if let Summary::Named(type_name) = summary
             && reading.labels.input_types.contains(&type_name)
             && let Ok(bytes) = postcard::to_slice(value, &mut [0; LONGEST_VALUE])
         {
-            reading.add_encoded(Label { type_name, ..self.label }, Sort::Named, bytes);
+            reading.add_encoded(Self { type_name, ..self }, Sort::Named, bytes);
         }
         Ok(summary)
     }
@@ -84,7 +74,7 @@ impl Place {
 /// Reads one value, and then the items in it.
 struct Reader<'r, 'a> {
     reading: &'r mut Reading<'a>,
-    place: Place,
+    label: Label,
     /// The name that Rust has for its type, until serde has given its own.
     name: &'static str,
     layout: Layout,
@@ -106,30 +96,30 @@ enum Layout {
 impl Reader<'_, '_> {
     #[inline]
     fn number(self, number: Number) -> Read {
-        self.reading.add_number(self.place.label, number);
+        self.reading.add_number(self.label, number);
         let size = number.as_float();
         Ok(if size.abs() < 128.0 { Summary::SmallNumber(size as i8) } else { Summary::Nothing })
     }
 
     fn text(self, sort: Sort, text: &str) -> Read {
         self.reading.cost += text.len() as u64 / 16;
-        self.reading.add(self.place.label, sort, 0.0, hash(text));
+        self.reading.add(self.label, sort, 0.0, hash(text));
         if let Ok(bytes) = postcard::to_slice(text, &mut [0; LONGEST_VALUE]) {
-            self.reading.add_encoded(self.place.label, sort, bytes);
+            self.reading.add_encoded(self.label, sort, bytes);
         }
         Ok(Summary::Nothing)
     }
 
     #[inline]
     fn variant(self, name: &'static str, variant: &str) -> Self {
-        let place = self.place.step(hash(variant));
-        self.reading.add_flag(place.label);
-        Self { place, name, ..self }
+        let label = self.label.step(hash(variant));
+        self.reading.add_flag(label);
+        Self { label, name, ..self }
     }
 
     fn bytes(self, bytes: &[u8]) -> Read {
         self.reading.cost += bytes.len() as u64 / 16;
-        self.reading.add(self.place.label, Sort::Length, bytes.len() as f64, xxh3_64(bytes));
+        self.reading.add(self.label, Sort::Length, bytes.len() as f64, xxh3_64(bytes));
         Ok(Summary::Nothing)
     }
 
@@ -138,9 +128,8 @@ impl Reader<'_, '_> {
     }
 
     fn newtype<T: Serialize + ?Sized>(self, name: Name, value: &T) -> Read {
-        let mut place = self.place.step(0);
-        place.label.type_name = hash(name);
-        place.read(self.reading, value).map(|_| Summary::Nothing)
+        let label = Label { type_name: hash(name), ..self.label.step(0) };
+        label.read(self.reading, value).map(|_| Summary::Nothing)
     }
 
     /// The order of a set's elements must not show, since it may differ from run to run.
@@ -157,22 +146,22 @@ impl Reader<'_, '_> {
     }
 
     fn item<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Error> {
-        let place = match self.layout {
-            Layout::Members => self.place.step(self.count),
-            Layout::List => self.place.step(0).at(self.count),
-            Layout::Keyed(key) => self.place.step(0).at(key),
+        let label = match self.layout {
+            Layout::Members => self.label.step(self.count),
+            Layout::List => self.label.step(0).at(self.count),
+            Layout::Keyed(key) => self.label.step(0).at(key),
         };
-        self.read(place, value)
+        self.read(label, value)
     }
 
     fn field<T: Serialize + ?Sized>(&mut self, name: &str, value: &T) -> Result<(), Error> {
-        self.place.label.member = hash(name);
-        self.read(self.place.step(self.place.label.member), value)
+        self.label.member = hash(name);
+        self.read(self.label.step(self.label.member), value)
     }
 
-    fn read<T: Serialize + ?Sized>(&mut self, place: Place, value: &T) -> Result<(), Error> {
+    fn read<T: Serialize + ?Sized>(&mut self, label: Label, value: &T) -> Result<(), Error> {
         self.count += 1;
-        let summary = place.read(self.reading, value)?;
+        let summary = label.read(self.reading, value)?;
         self.filled += u64::from(!matches!(summary, Summary::Nothing | Summary::SmallNumber(0)));
         self.point = match summary {
             Summary::SmallNumber(it) => self.point.map(|all| all << 8 | i128::from(it as u8)),
@@ -183,7 +172,7 @@ impl Reader<'_, '_> {
 
     #[inline]
     fn close(self) -> Read {
-        let (label, len) = (self.place.label, self.count);
+        let (label, len) = (self.label, self.count);
         if self.layout != Layout::Members {
             self.reading.add(label, Sort::Length, len as f64, len);
             self.reading.clutter += u64::from(label.element != 0) * (self.filled << 8).isqrt();
@@ -261,7 +250,7 @@ impl Serializer for Reader<'_, '_> {
 }
 
 macro_rules! compounds {
-    ($($trait:ident::$method:ident($($name:ident)?) => $own:ident;)*) => {$(
+    ($($trait:ident::$method:ident($($name:ident)?) => $own:ident $(, $more:item)?;)*) => {$(
         impl ser::$trait for Reader<'_, '_> {
             type Ok = Summary;
             type Error = Error;
@@ -273,6 +262,8 @@ macro_rules! compounds {
             fn end(self) -> Read {
                 self.close()
             }
+
+            $($more)?
         }
     )*};
 }
@@ -284,23 +275,10 @@ compounds! {
     SerializeTupleVariant::serialize_field() => item;
     SerializeStruct::serialize_field(name) => field;
     SerializeStructVariant::serialize_field(name) => field;
-}
-
-impl ser::SerializeMap for Reader<'_, '_> {
-    type Ok = Summary;
-    type Error = Error;
-
-    fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), Error> {
-        let hash = postcard::to_slice(key, &mut [0; LONGEST_VALUE]).map_or(0, |it| xxh3_64(it));
-        self.layout = Layout::Keyed(hash);
-        self.place.step(1).at(hash).read(self.reading, key).map(drop)
-    }
-
-    fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Error> {
-        self.item(value)
-    }
-
-    fn end(self) -> Read {
-        self.close()
-    }
+    SerializeMap::serialize_value() => item,
+        fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), Error> {
+            let hash = postcard::to_slice(key, &mut [0; LONGEST_VALUE]).map_or(0, |it| xxh3_64(it));
+            self.layout = Layout::Keyed(hash);
+            self.label.step(1).at(hash).read(self.reading, key).map(drop)
+        };
 }

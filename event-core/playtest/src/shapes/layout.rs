@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use event_core::Registry;
-use event_core::tools::{EventType, Shape, Tap, Types};
+use event_core::tools::Shape::{self, Enum, Struct, Tuple};
+use event_core::tools::{EventType, Tap, Types};
 
 /// Types that share other types can have very many places. Past this many, the uses of a type share its sites.
 const MAX_SITES: usize = 20_000;
@@ -42,7 +43,7 @@ pub struct Site {
 impl Site {
     /// The sites of the payloads, if it is an enum.
     pub fn variants(&self) -> &[usize] {
-        if matches!(self.shape, Shape::Enum(_)) { &self.inside } else { &[] }
+        if matches!(self.shape, Enum(_)) { &self.inside } else { &[] }
     }
 }
 
@@ -58,14 +59,12 @@ impl Shapes {
         let (types, named) = (tap.types().to_vec(), tap.named_shapes().clone());
         let (roots, sites, kinds, mut uses) = Default::default();
         let mut shapes = Self { types, named, roots, sites, kinds };
-        for event in tap.types() {
+        for (index, event) in tap.types().iter().enumerate() {
             let root = shapes.add_site(event.shape.as_ref().unwrap_or(&Shape::Unit), "", &mut uses);
             shapes.roots.push(root);
-        }
-        shapes.measure_heights();
-        for (index, root) in shapes.roots.clone().into_iter().enumerate() {
             shapes.add_kinds(root, Kind { index, variants: Vec::new() });
         }
+        shapes.measure_heights();
         shapes
     }
 
@@ -80,11 +79,10 @@ impl Shapes {
     /// The enum with the most variants that each value at `site` has.
     fn largest_enum(&self, site: usize) -> Option<usize> {
         let Site { shape, inside, .. } = &self.sites[site];
+        let enums = inside.iter().filter(|&&it| it > site).filter_map(|&it| self.largest_enum(it));
         match shape {
-            Shape::Enum(_) => Some(site),
-            Shape::Struct(_) | Shape::Tuple(_) => (inside.iter().filter(|&&field| field > site))
-                .filter_map(|&field| self.largest_enum(field))
-                .max_by_key(|&it| self.sites[it].inside.len()),
+            Enum(_) => Some(site),
+            Struct(_) | Tuple(_) => enums.max_by_key(|&it| self.sites[it].inside.len()),
             _ => None,
         }
     }
@@ -108,8 +106,8 @@ impl Shapes {
                 let Site { shape, inside, .. } = &self.sites[site];
                 let heights = inside.iter().map(|&it| self.sites[it].height.saturating_add(1));
                 let height = match shape {
-                    Shape::Struct(_) | Shape::Tuple(_) => heights.max().unwrap_or(0),
-                    Shape::Enum(_) => heights.min().unwrap_or(u32::MAX),
+                    Struct(_) | Tuple(_) => heights.max().unwrap_or(0),
+                    Enum(_) => heights.min().unwrap_or(u32::MAX),
                     _ => 0,
                 };
                 has_changed |= std::mem::replace(&mut self.sites[site].height, height) != height;
@@ -120,7 +118,7 @@ impl Shapes {
     fn add_site(&mut self, shape: &Shape, member: &str, uses: &mut Uses) -> usize {
         let site = self.sites.len();
         let (inside, type_name, kind, extent) = Default::default();
-        let (empty, member, height) = (Shape::Tuple(Vec::new()), member.to_owned(), u32::MAX);
+        let (empty, member, height) = (Tuple(Vec::new()), member.to_owned(), u32::MAX);
         self.sites.push(Site { shape: empty, inside, member, type_name, kind, extent, height });
         self.sites[site].inside = self.fill(site, shape, uses);
         self.sites[site].extent = site..self.sites.len();
@@ -132,9 +130,8 @@ impl Shapes {
         if let Shape::Type(reference) = shape {
             self.sites[site].type_name = shape.to_string();
             // A site has no extent while it is being laid out, so a type that meets such a site is recursive.
-            let is_shared =
-                |&&used: &&usize| self.sites[used].extent.is_empty() || site > MAX_SITES;
-            if let Some(&earlier) = uses.get(&self.sites[site].type_name).filter(is_shared) {
+            let is_shared = |used: &usize| self.sites[*used].extent.is_empty() || site > MAX_SITES;
+            if let Some(earlier) = uses.get(&shape.to_string()).copied().filter(is_shared) {
                 return vec![earlier];
             }
             uses.insert(shape.to_string(), site);
@@ -146,11 +143,9 @@ impl Shapes {
         let mut add = |shape: &Shape, member: &str| self.add_site(shape, member, uses);
         match shape {
             Shape::Option(inner) | Shape::Seq(inner) => vec![add(inner, &member)],
-            Shape::Map(entry) => vec![add(&Shape::Tuple(entry.to_vec()), "")],
-            Shape::Tuple(members) => members.iter().map(|it| add(it, "")).collect(),
-            Shape::Struct(members) | Shape::Enum(members) => {
-                members.iter().map(|it| add(&it.shape, &it.name)).collect()
-            }
+            Shape::Map(entry) => vec![add(&Tuple(entry.to_vec()), "")],
+            Tuple(members) => members.iter().map(|it| add(it, "")).collect(),
+            Struct(all) | Enum(all) => all.iter().map(|it| add(&it.shape, &it.name)).collect(),
             _ => Vec::new(),
         }
     }

@@ -17,9 +17,7 @@ impl Number {
     pub fn as_float(self) -> f64 {
         match self {
             // Converting 128 bits is a call, and several times slower.
-            Self::Whole(whole) => {
-                i64::try_from(whole).map_or_else(|_| whole as f64, |it| it as f64)
-            }
+            Self::Whole(wide) => i64::try_from(wide).map_or_else(|_| wide as f64, |it| it as f64),
             Self::Float(float) => float,
         }
     }

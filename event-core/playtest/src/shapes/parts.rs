@@ -6,10 +6,10 @@ use std::vec::IntoIter;
 use event_core::tools::{self, Cursor, Scalar, Shape};
 
 use super::layout::{Shapes, Site};
-use super::number::{Number, put};
+use super::number::Number::{self, Float, Whole};
+use super::number::put;
 
 /// A value at one site.
-#[derive(Clone)]
 pub struct Part {
     pub site: usize,
     pub token: Token,
@@ -20,7 +20,7 @@ pub struct Part {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Token {
     Number(Number),
-    Char(char),
+    Char,
     /// The place of a variant, or 1 for `true` and for `Some`.
     Choice(usize),
     Length(usize),
@@ -66,7 +66,7 @@ impl Shapes {
         let site @ Site { inside, .. } = &self.sites[site];
         match site.shape {
             _ if site.height == u32::MAX => {}
-            _ if site.bounds().is_some() => site.put_number(Number::Whole(0), bytes),
+            _ if site.bounds().is_some() => site.put_number(Whole(0), bytes),
             Shape::Char => put('a', bytes),
             Shape::Unit | Shape::Struct(_) | Shape::Tuple(_) => {
                 inside.iter().for_each(|&field| self.put_simplest(field, bytes));
@@ -110,34 +110,28 @@ impl Shapes {
     ) -> Option<()> {
         use tools::Token as Read;
         let (start, Site { shape, inside, .. }) = (total - cursor.rest().len(), &self.sites[site]);
-        let (token, inside, times) = match cursor.token(shape).ok()? {
-            Read::Scalar(scalar) => (Token::of(scalar), &[][..], 0),
-            Read::Bytes(bytes) => (Token::Length(bytes.len()), &[][..], 0),
-            Read::Option(None) => (Token::Choice(0), &[][..], 0),
-            Read::Option(Some(_)) => (Token::Choice(1), &inside[..], 1),
-            Read::Seq(len, _) | Read::Map(len, _) => (Token::Length(len), &inside[..], len),
-            Read::Unit | Read::Tuple(_) | Read::Struct(_) => (Token::Fields, &inside[..], 1),
-            Read::Variant(nth, _) => (Token::Choice(nth), &inside[nth..=nth], 1),
+        let number = |number| (Token::Number(number), 0);
+        let (token, times) = match cursor.token(shape).ok()? {
+            Read::Scalar(Scalar::Bool(is_true)) => (Token::Choice(is_true.into()), 0),
+            Read::Scalar(Scalar::Unsigned(it)) => number(Whole(it.try_into().unwrap_or(i128::MAX))),
+            Read::Scalar(Scalar::Signed(whole)) => number(Whole(whole)),
+            Read::Scalar(Scalar::F32(bits)) => number(Float(f32::from_bits(bits).into())),
+            Read::Scalar(Scalar::F64(bits)) => number(Float(f64::from_bits(bits))),
+            Read::Scalar(Scalar::Char(_)) => (Token::Char, 0),
+            Read::Scalar(Scalar::String(text)) => (Token::Length(text.len()), 0),
+            Read::Bytes(bytes) => (Token::Length(bytes.len()), 0),
+            Read::Option(it) => (Token::Choice(it.is_some().into()), it.is_some().into()),
+            Read::Seq(len, _) | Read::Map(len, _) => (Token::Length(len), len),
+            Read::Unit | Read::Tuple(_) | Read::Struct(_) => (Token::Fields, 1),
+            Read::Variant(nth, _) => {
+                self.walk_site(inside[nth], total, cursor, each)?;
+                (Token::Choice(nth), 0)
+            }
         };
         for _ in 0..times {
             inside.iter().try_for_each(|&inner| self.walk_site(inner, total, cursor, each))?;
         }
         each(Part { site, token, bytes: start..total - cursor.rest().len() });
         Some(())
-    }
-}
-
-impl Token {
-    #[inline]
-    fn of(scalar: Scalar<'_>) -> Self {
-        match scalar {
-            Scalar::Bool(is_true) => Self::Choice(is_true.into()),
-            Scalar::Unsigned(it) => Self::Number(Number::Whole(it.try_into().unwrap_or(i128::MAX))),
-            Scalar::Signed(whole) => Self::Number(Number::Whole(whole)),
-            Scalar::F32(bits) => Self::Number(Number::Float(f32::from_bits(bits).into())),
-            Scalar::F64(bits) => Self::Number(Number::Float(f64::from_bits(bits))),
-            Scalar::Char(letter) => Self::Char(letter),
-            Scalar::String(text) => Self::Length(text.len()),
-        }
     }
 }

@@ -21,6 +21,7 @@ type Moment = (usize, usize);
 type Mention = (usize, usize);
 /// For the tag of each input, the source and the moment that announced each of its ids.
 pub type Ids = HashMap<usize, BTreeMap<Mention, (usize, Moment)>>;
+type Listener<'a> = &'a mut dyn FnMut(usize, Moment, Value);
 
 #[derive(Default)]
 struct Clock {
@@ -31,26 +32,19 @@ struct Clock {
 impl Clock {
     /// Shows `each` every value that the last tick sent and that could be an id, with its site and its moment.
     /// Then the clock moves past the `next` frame's inputs.
-    fn read(
-        &mut self,
-        seat: &mut Seat,
-        next: &[Step],
-        mut each: impl FnMut(usize, Moment, Value),
-    ) -> Result<(), Stop> {
+    fn read(&mut self, seat: &mut Seat, next: &[Step], each: Listener<'_>) -> Result<(), Stop> {
         let shapes = &seat.engine.shapes;
         seat.game.for_each_sent(&mut |Sent { index, count, bytes, .. }| {
             let mut see = |part: Part| {
                 let Some(id) = id_of(shapes, &part, bytes) else { return };
-                let count = self.counts.entry(part.site).or_default();
-                *count += 1;
+                let count = self.counts.entry(part.site).and_modify(|it| *it += 1).or_insert(1);
                 each(part.site, (self.tag, *count), id);
             };
             let walk = |start, _| shapes.walk(shapes.roots[index], bytes, start, &mut see);
             (0..count.min(bytes.len())).try_fold(0, walk);
         })?;
         if let Some(last) = next.last() {
-            self.tag = last.tag + 1;
-            self.counts.clear();
+            *self = Self { tag: last.tag + 1, ..Self::default() };
         }
         Ok(())
     }
@@ -75,7 +69,7 @@ impl Survey {
 
     /// Matches the ids in the next frame's inputs with what the game has sent so far.
     pub fn see(&mut self, seat: &mut Seat, steps: &[Step]) -> Result<(), Stop> {
-        self.clock.read(seat, steps, |source, moment, id| {
+        self.clock.read(seat, steps, &mut |source, moment, id| {
             *self.totals.entry(source).or_default() += 1;
             self.latest.entry(id).and_modify(|sources| _ = sources.insert(source, moment));
         })?;
@@ -128,7 +122,7 @@ impl<'a> Mender<'a> {
         if self.announced.is_empty() {
             return Ok(steps);
         }
-        self.clock.read(seat, &steps, |source, moment, id| {
+        self.clock.read(seat, &steps, &mut |source, moment, id| {
             self.announced.entry(source).and_modify(|all| all.push((moment, id)));
         })?;
         let shapes = &seat.engine.shapes;

@@ -1,19 +1,21 @@
 //! The passes that remove inputs and waits.
+//!
+//! A *stream* is a kind with so many inputs that the budget cannot pay for trials of each, such as a cursor
+//! or a frame's time. Delta debugging would spend the whole budget on one, so it is treated as a whole.
 
+use super::excerpts::gamble;
 use super::search::{End, Search};
-use super::{excerpts, streams};
+use super::sums::merge_chunks;
 
 /// Up to this many inputs, trials are cheap enough to remove each pair, and excerpts are not needed.
 const FEW_INPUTS: usize = 40;
 
 /// Delta debugging: removes halves of the inputs, then quarters, and so on down to single inputs.
 pub fn remove_chunks(search: &mut Search<'_>) -> Result<(), End> {
-    let (mut len, mut is_stuck) = (usize::MAX, true);
+    let mut len = usize::MAX;
     while len > 1 {
         // Each round has twice the trials of the last, so a stream must be caught before it uses up the budget.
-        if is_stuck {
-            search.for_each_kind(streams::thin_out)?;
-        }
+        search.for_each_kind(thin_out)?;
         let (mut places, spent) = (search.open_places(), search.spent);
         let (mut start, before) = (0, places.len());
         len = len.min(before).div_ceil(2);
@@ -24,13 +26,40 @@ pub fn remove_chunks(search: &mut Search<'_>) -> Result<(), End> {
                 start += len;
             }
         }
-        is_stuck = places.len() > before * 7 / 8;
         // If removals work only by luck, excerpts may do better, so they get as many frames as the round took.
-        if is_stuck && places.len() > FEW_INPUTS {
-            excerpts::gamble(search, search.spent - spent)?;
+        if places.len() > FEW_INPUTS.max(before * 7 / 8) {
+            gamble(search, search.spent - spent)?;
         }
     }
     Ok(())
+}
+
+/// Removes or merges most of a stream. If the failure needs all of it, it is *set aside*: other passes skip it.
+/// Returns whether the stream became shorter, so that it is worth another look.
+fn thin_out(search: &mut Search<'_>, places: &[usize]) -> Result<bool, End> {
+    if !search.is_stream(places) {
+        return Ok(false);
+    }
+    // A click needs only the cursor's last position, so only the last input before each rarer one is kept.
+    let rarer = search.places_by_kind().into_iter().filter(|other| other.len() * 2 < places.len());
+    let mut rarer = Vec::from_iter(rarer.flatten());
+    rarer.sort_unstable();
+    let run_of = |place: &usize| rarer.partition_point(|other| other < place);
+    let outdated = places.windows(2).filter(|pair| run_of(&pair[0]) == run_of(&pair[1]));
+    let outdated = Vec::from_iter(outdated.map(|pair| pair[0]));
+    // Two streams may matter at different times, so each also loses chunks apart from the other.
+    for chunk in [&outdated[..]].into_iter().chain(places.chunks(places.len().div_ceil(4))) {
+        if search.try_without(chunk)? {
+            return Ok(true);
+        }
+    }
+    // Where removing any one toggle loses the failure, an excerpt may still keep it.
+    if merge_chunks(search, places, places.len() / 4)? || gamble(search, 40 * places.len() as u64)?
+    {
+        return Ok(true);
+    }
+    search.needed_kinds.insert(search.kind_at(places[0]));
+    Ok(false)
 }
 
 /// Removes two inputs that cancel, such as two toggles, or an opening and a closing.

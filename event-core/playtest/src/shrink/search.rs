@@ -7,25 +7,22 @@ use std::hash::BuildHasher;
 use foldhash::HashSet;
 use foldhash::quality::FixedState;
 
-use super::trial::Found;
+use super::trial::{Found, find, run_trial};
 use crate::crew::Crew;
 use crate::error::PlaytestError;
 use crate::failure::Shrinking;
-use crate::fault::FaultKind;
 use crate::play::{Input, Play, Script};
 use crate::progress::Progress;
 use crate::seat::Verdict;
-use crate::shapes::{Part, Shapes};
+use crate::shapes::Part;
 
 /// The default budget is this many frames, or this many times the play, whichever is more.
 const BUDGET: (u64, u64) = (500_000, 30);
 /// Starting a trial counts as this many frames, so that the budget also limits very short trials.
 const FRAMES_FOR_A_TRIAL: u64 = 4;
-/// The result is run again as often as these frames allow, but from 4 to 200 times.
-const FRAMES_FOR_REPEATS: u64 = 4_000;
 
 pub struct Search<'a> {
-    crew: &'a mut Crew,
+    pub crew: &'a mut Crew,
     pub found: Found,
     /// The kinds that were streams which no pass could shorten.
     pub needed_kinds: HashSet<usize>,
@@ -58,14 +55,10 @@ impl<'a> Search<'a> {
         &self.found.script.play
     }
 
-    pub fn shapes(&self) -> &Shapes {
-        &self.crew.engine.shapes
-    }
-
     /// The parts of the input at a place, the outer ones first.
     pub fn parts(&self, place: usize) -> Vec<Part> {
         let Input { index, bytes } = &self.best().steps[place].input;
-        let mut parts = self.shapes().parts(*index, bytes);
+        let mut parts = self.crew.engine.shapes.parts(*index, bytes);
         parts.reverse();
         parts.sort_by_key(|part| part.bytes.start);
         parts
@@ -73,7 +66,7 @@ impl<'a> Search<'a> {
 
     pub fn kind_at(&self, place: usize) -> usize {
         let Input { index, bytes } = &self.best().steps[place].input;
-        self.shapes().kind_of(*index, bytes)
+        self.crew.engine.shapes.kind_of(*index, bytes)
     }
 
     /// The places of the best play's inputs, grouped by kind, with the commonest kind first.
@@ -119,23 +112,10 @@ impl<'a> Search<'a> {
     pub fn survey_again(&mut self) -> Result<(), End> {
         self.spent += self.best().frames;
         let Found { script, fault, .. } = &self.found;
-        match Found::in_script(self.crew, script, Some(fault)).map_err(End::Error)? {
+        match find(self.crew, script, Some(fault)).map_err(End::Error)? {
             Some(found) if found.fault.is_fatal() => return Err(End::With(Shrinking::MetAHang)),
             Some(found) if found.fault.is_same(&self.found.fault) => self.found.ids = found.ids,
             _ => {}
-        }
-        Ok(())
-    }
-
-    /// A failure that depends on the order of a hash set may show in most runs, so a few runs prove little.
-    pub fn check_repeats(&mut self) -> Result<(), End> {
-        let repeats = (FRAMES_FOR_REPEATS / self.best().frames.max(1)).clamp(4, 200);
-        // A difference between two games is not expected to repeat.
-        for _ in 0..if self.found.fault.kind == FaultKind::Difference { 0 } else { repeats } {
-            let verdict = self.run(self.best().clone(), false)?;
-            if !verdict.fault.is_some_and(|fault| fault.is_same(&self.found.fault)) {
-                return Err(End::With(Shrinking::DoesNotRepeat));
-            }
         }
         Ok(())
     }
@@ -153,7 +133,7 @@ impl<'a> Search<'a> {
     }
 
     /// Runs a trial, unless it was run before. Returns whether the candidate is now the best play.
-    /// The candidate must be simpler than the best play, so that the search ends.
+    /// Passes offer only candidates that are simpler than the best play, so the search always ends.
     pub fn try_play(&mut self, play: Play, mends_ids: bool) -> Result<bool, End> {
         if play == *self.best() || !self.tried.insert(self.hash(&play, mends_ids)) {
             return Ok(false);
@@ -161,15 +141,20 @@ impl<'a> Search<'a> {
         if self.spent + play.frames + FRAMES_FOR_A_TRIAL > self.budget {
             return Err(End::With(Shrinking::OutOfFrames));
         }
-        let Verdict { script, fault, ticks } = self.run(play, mends_ids)?;
+        let Found { script, fault, ids, exempt } = &self.found;
+        let script = Script { origin: script.origin.clone(), play };
+        let ids = if mends_ids { ids.clone() } else { Default::default() };
+        let trial = Found { script, fault: fault.clone(), ids, exempt: exempt.clone() };
+        let verdict = self.crew.run_one(move |seat| run_trial(seat, &trial)).map_err(End::Error)?;
+        // A hang ends the search, since each one costs the whole time limit and a thread.
+        let Verdict { script, fault, ticks } = verdict.or(Err(End::With(Shrinking::MetAHang)))?;
         self.spent += ticks + FRAMES_FOR_A_TRIAL;
         // If mending changed nothing, this saves running the same play again without it.
         self.tried.insert(self.hash(&script.play, false));
         let inputs = self.best().steps.len();
         self.progress.show(self.spent, || format!("{inputs} inputs left"));
-        let Some(fault) = fault.filter(|it| it.is_same(&self.found.fault)) else {
-            return Ok(false);
-        };
+        let same_fault = fault.filter(|fault| fault.is_same(&self.found.fault));
+        let Some(fault) = same_fault else { return Ok(false) };
         (self.found.script, self.found.fault) = (script, fault);
         Ok(true)
     }
@@ -180,15 +165,5 @@ impl<'a> Search<'a> {
         let mending = |tag| mends_ids.then(|| (tag, self.found.ids.get(&tag)));
         let steps = play.steps.iter().map(|step| (step.frame, &step.input, mending(step.tag)));
         FixedState::default().hash_one((play.frames, Vec::from_iter(steps)))
-    }
-
-    fn run(&mut self, play: Play, mends_ids: bool) -> Result<Verdict, End> {
-        let Found { script, fault, ids, exempt } = &self.found;
-        let script = Script { origin: script.origin.clone(), play };
-        let ids = if mends_ids { ids.clone() } else { Default::default() };
-        let trial = Found { script, fault: fault.clone(), ids, exempt: exempt.clone() };
-        // A hang ends the search, since each one costs the whole time limit and a thread.
-        let verdict = self.crew.run_one(move |seat| trial.run_trial(seat)).map_err(End::Error)?;
-        verdict.map_err(|_| End::With(Shrinking::MetAHang))
     }
 }

@@ -8,7 +8,8 @@ use crate::shapes::{Number, Part, Token};
 pub fn merge_chunks(search: &mut Search<'_>, places: &[usize], least: usize) -> Result<bool, End> {
     let mut len = places.len();
     while len >= least {
-        for chunk in places.chunks(len) {
+        // At the end, every pair of neighbours is tried, since perhaps only one of them can merge.
+        for chunk in places.chunks(len).chain(places.windows(2).filter(|_| len == 2)) {
             if merge(search, chunk)? {
                 return Ok(true);
             }
@@ -18,17 +19,17 @@ pub fn merge_chunks(search: &mut Search<'_>, places: &[usize], least: usize) -> 
     Ok(false)
 }
 
-/// Merges some inputs into the last of them. Each number is summed in a trial of its own, since a pad's state
-/// may have a position beside its time.
+/// Merges some inputs into the last of them, or else into the first. Each number is summed in a trial of its
+/// own, since a pad's state may have a position beside its time.
 fn merge(search: &mut Search<'_>, places: &[usize]) -> Result<bool, End> {
-    let &[ref removed @ .., kept] = places else { return Ok(false) };
     let all = Vec::from_iter(places.iter().flat_map(|&place| search.parts(place)));
-    for part in search.parts(kept).iter().filter(|part| matches!(part.token, Token::Number(_))) {
-        let sum = all.iter().filter(|other| other.site == part.site).fold(Number::Whole(0), add);
-        let mut play = search.best().clone();
-        play.steps[kept].input.set_number(search.shapes(), part, sum);
-        for shorter in play.without(removed) {
-            if sum.as_float().is_finite() && search.try_shorter(shorter)? {
+    for (&kept, removed) in [places.split_last(), places.split_first()].into_iter().flatten() {
+        for part in search.parts(kept).iter().filter(|part| amount(part).is_some()) {
+            let sum: f64 = all.iter().filter(|it| it.site == part.site).filter_map(amount).sum();
+            let mut play = search.best().clone();
+            play.steps[kept].input.set_number(&search.crew.engine.shapes, part, Number::Float(sum));
+            let [shorter, as_long] = play.without(removed);
+            if sum.is_finite() && (search.try_shorter(shorter)? || search.try_shorter(as_long)?) {
                 return Ok(true);
             }
         }
@@ -36,10 +37,6 @@ fn merge(search: &mut Search<'_>, places: &[usize]) -> Result<bool, End> {
     Ok(false)
 }
 
-fn add(sum: Number, part: &Part) -> Number {
-    match (sum, part.token) {
-        (Number::Whole(a), Token::Number(Number::Whole(b))) => Number::Whole(a.saturating_add(b)),
-        (_, Token::Number(b)) => Number::Float(sum.as_float() + b.as_float()),
-        _ => sum,
-    }
+fn amount(part: &Part) -> Option<f64> {
+    if let Token::Number(number) = part.token { Some(number.as_float()) } else { None }
 }

@@ -16,6 +16,9 @@ use crate::seat::{Seat, Verdict};
 /// Two hash maps can have the same order by chance, so two games are compared this many times.
 const TWIN_ATTEMPTS: usize = 4;
 
+/// Sends the inputs of one frame.
+type Feed<'a> = &'a mut dyn FnMut(&mut Seat, &[Step]) -> Result<(), Stop>;
+
 /// A play that fails, with what its first run showed.
 pub struct Found {
     pub script: Script,
@@ -25,24 +28,13 @@ pub struct Found {
     pub exempt: Arc<HashSet<usize>>,
 }
 
-impl Found {
-    /// Returns any failure of the play. If it should be `like` a known one, the slow checks for others are skipped.
-    pub fn in_script(
-        crew: &mut Crew,
-        script: &Script,
-        like: Option<&Fault>,
-    ) -> Result<Option<Self>> {
-        let (script, expected) = (script.clone(), like.cloned());
-        let found = crew.run_one(move |seat| Self::survey(seat, &script, expected.as_ref()))?;
-        Ok(found.unwrap_or_else(|Sighting { fault, script }| {
-            Some(Self { script, fault, ids: Arc::default(), exempt: Arc::default() })
-        }))
-    }
-
-    fn survey(seat: &mut Seat, script: &Script, expected: Option<&Fault>) -> Result<Option<Self>> {
+/// Returns any failure of the play. If one is `expected`, only the slow checks that it needs are made.
+pub fn find(crew: &mut Crew, script: &Script, expected: Option<&Fault>) -> Result<Option<Found>> {
+    let (script, expected) = (script.clone(), expected.cloned());
+    let found = crew.run_one(move |seat| {
         let mut survey = Survey::new(&seat.engine.shapes, &script.play);
         let mut exempt = HashSet::default();
-        let Verdict { script, fault, .. } = run(seat, script, expected, |seat, steps| {
+        let verdict = run(seat, &script, expected.as_ref(), &mut |seat, steps| {
             survey.see(seat, steps)?;
             for step in steps {
                 if !script.origin.source.obeys_rules() && !seat.allows(&step.input, step.tag)? {
@@ -52,35 +44,27 @@ impl Found {
             seat.send_all(steps)
         })?;
         let (ids, exempt) = (Arc::new(survey.finish()), Arc::new(exempt));
-        Ok(fault.map(|fault| Self { script, fault, ids, exempt }))
-    }
+        Ok(verdict.fault.map(|fault| Found { script: verdict.script, fault, ids, exempt }))
+    })?;
+    Ok(found.unwrap_or_else(|Sighting { fault, script }| {
+        Some(Found { script, fault, ids: Arc::default(), exempt: Arc::default() })
+    }))
+}
 
-    /// Runs the script as a trial, in which its ids are mended, and only the exempt inputs may break the rules.
-    pub fn run_trial(&self, seat: &mut Seat) -> Result<Verdict> {
-        let mut mender = Mender::new(&self.ids, &self.script.play);
-        run(seat, &self.script, Some(&self.fault), |seat, steps| {
-            for Step { input, tag, .. } in mender.mend(seat, steps)? {
-                if self.exempt.contains(&tag) || seat.allows(&input, tag)? {
-                    seat.send(&input, tag);
-                }
+/// Runs the script as a trial, in which its ids are mended, and only the exempt inputs may break the rules.
+pub fn run_trial(seat: &mut Seat, trial: &Found) -> Result<Verdict> {
+    let mut mender = Mender::new(&trial.ids, &trial.script.play);
+    run(seat, &trial.script, Some(&trial.fault), &mut |seat, steps| {
+        for Step { input, tag, .. } in mender.mend(seat, steps)? {
+            if trial.exempt.contains(&tag) || seat.allows(&input, tag)? {
+                seat.send(&input, tag);
             }
-            Ok(())
-        })
-    }
+        }
+        Ok(())
+    })
 }
 
-impl From<Found> for Sighting {
-    fn from(Found { fault, script, .. }: Found) -> Self {
-        Self { fault, script }
-    }
-}
-
-fn run(
-    seat: &mut Seat,
-    script: &Script,
-    expected: Option<&Fault>,
-    mut send: impl FnMut(&mut Seat, &[Step]) -> Result<(), Stop>,
-) -> Result<Verdict> {
+fn run(seat: &mut Seat, script: &Script, expected: Option<&Fault>, send: Feed) -> Result<Verdict> {
     let fault = seat.attempt(|seat| {
         seat.begin(&script.origin)?;
         for steps in script.play.by_frame() {

@@ -12,15 +12,15 @@ pub fn simplify(search: &mut Search<'_>) -> Result<(), End> {
     // A success changes the parts, and may remove inputs, so they are listed again for each attempt.
     for nth in 0.. {
         let parts_at = |place| search.parts(place).into_iter().map(move |part| (place, part));
-        let mut parts = search.open_places().into_iter().flat_map(parts_at);
-        let Some((place, part)) = parts.nth(nth) else { break };
+        let parts = Vec::from_iter(search.open_places().into_iter().flat_map(parts_at).skip(nth));
+        let Some(&(place, ref part)) = parts.first() else { break };
         match part.token {
-            Token::Number(number) => lower(search, place, &part, number)?,
-            Token::Length(_) => shorten(search, place, &part)?,
-            Token::Choice(_) | Token::Char(_) => {
+            Token::Number(number) => lower(search, &parts, number)?,
+            Token::Length(_) => shorten(search, place, part)?,
+            Token::Choice(_) | Token::Char => {
                 let (mut play, mut simplest) = (search.best().clone(), Vec::new());
-                search.shapes().put_simplest(part.site, &mut simplest);
-                play.steps[place].input.replace(&part, &simplest);
+                search.crew.engine.shapes.put_simplest(part.site, &mut simplest);
+                play.steps[place].input.replace(part, &simplest);
                 search.try_play(play, false)?;
             }
             Token::Fields => {}
@@ -29,8 +29,9 @@ pub fn simplify(search: &mut Search<'_>) -> Result<(), End> {
     Ok(())
 }
 
-/// Tries zero, and then finds the number nearest to it that still fails, by bisection.
-fn lower(search: &mut Search<'_>, place: usize, part: &Part, number: Number) -> Result<(), End> {
+/// Tries zero, and then finds the number nearest to it that still fails, by bisection. The number is in the first
+/// of the `parts`. Inputs that name one slot can only change together, so later equal numbers follow it if they can.
+fn lower(search: &mut Search<'_>, parts: &[(usize, Part)], number: Number) -> Result<(), End> {
     let (mut failing, from_steps): (_, fn(i128) -> Number) = match number {
         Number::Whole(whole) => (whole, Number::Whole),
         Number::Float(float) => {
@@ -40,13 +41,14 @@ fn lower(search: &mut Search<'_>, place: usize, part: &Part, number: Number) -> 
     };
     let (original, mut passing, mut next) = (search.best().clone(), 0, 0);
     loop {
-        let mut play = original.clone();
-        play.steps[place].input.set_number(search.shapes(), part, from_steps(next));
-        if search.try_play(play, false)? {
-            failing = next
-        } else {
-            passing = next
+        let (mut alone, mut together) = (original.clone(), original.clone());
+        let (shapes, (place, first)) = (&search.crew.engine.shapes, &parts[0]);
+        alone.steps[*place].input.set_number(shapes, first, from_steps(next));
+        for (place, equal) in parts.iter().rev().filter(|(_, part)| part.token == first.token) {
+            together.steps[*place].input.set_number(shapes, equal, from_steps(next));
         }
+        let fails = search.try_play(together, false)? || search.try_play(alone, false)?;
+        (passing, failing) = if fails { (passing, next) } else { (next, failing) };
         if passing.abs_diff(failing) <= 1 {
             return Ok(());
         }
@@ -56,9 +58,9 @@ fn lower(search: &mut Search<'_>, place: usize, part: &Part, number: Number) -> 
 
 /// Removes all items of a list or a text, then halves, and so on.
 fn shorten(search: &mut Search<'_>, place: usize, part: &Part) -> Result<(), End> {
-    let original = search.best().clone();
-    let is_text = search.shapes().sites[part.site].shape == Shape::String;
-    let mut items = search.shapes().items(part, &original.steps[place].input.bytes);
+    let (original, shapes) = (search.best().clone(), &search.crew.engine.shapes);
+    let is_text = shapes.sites[part.site].shape == Shape::String;
+    let mut items = shapes.items(part, &original.steps[place].input.bytes);
     let mut len = items.len();
     while len > 0 {
         let mut start = 0;
