@@ -112,6 +112,7 @@ fn run_passes(search: &mut Search<'_>) -> Result<(), End> {
         removals::remove_pairs(search)?;
         excerpts::gamble(search, 40 * search.open_places().len().max(10) as u64)?;
         values::simplify(search)?;
+        search.try_play(search.best().spread(), false)?;
         if *search.best() == before {
             return Ok(());
         }

@@ -1,7 +1,5 @@
 //! Guesses why a frame differs, from what it does when it is run many times from one save.
 
-use std::iter::repeat;
-
 use event_core::Mismatch;
 use event_core::tools::Snapshot;
 
@@ -26,7 +24,7 @@ pub struct Repeat {
 
 /// It is `None` if the frame does the same each time.
 pub fn likely_cause(repeats: &[Repeat]) -> Option<&'static str> {
-    let pairs = || (0..repeats.len()).flat_map(|at| repeats[..at].iter().zip(repeat(&repeats[at])));
+    let pairs = || (0..repeats.len()).flat_map(|a| (0..a).map(move |b| (&repeats[b], &repeats[a])));
     if pairs().all(|(a, b)| a.outcome == b.outcome) {
         return None;
     }

@@ -36,6 +36,13 @@ impl Play {
         [shorter, as_long]
     }
 
+    /// Gives each input a frame of its own, with no waits. An id can be mended only if an earlier frame announced it.
+    pub fn spread(&self) -> Self {
+        let steps = (0..).zip(&self.steps).map(|(frame, step)| Step { frame, ..step.clone() });
+        let last_wait = self.frames - self.steps.last().map_or(0, |last| last.frame + 1);
+        Self { steps: steps.collect(), frames: self.steps.len() as u64 + last_wait }
+    }
+
     /// The length of the wait before the input at `place`.
     pub fn wait_before(&self, place: usize) -> u64 {
         let start = place.checked_sub(1).map_or(0, |before| self.steps[before].frame + 1);

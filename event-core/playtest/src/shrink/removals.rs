@@ -7,7 +7,7 @@ use super::excerpts::gamble;
 use super::search::{End, Search};
 use super::sums::merge_chunks;
 
-/// Up to this many inputs, trials are cheap enough to remove each pair, and excerpts are not needed.
+/// Up to this many inputs, trials are cheap enough to remove each pair.
 const FEW_INPUTS: usize = 40;
 
 /// Delta debugging: removes halves of the inputs, then quarters, and so on down to single inputs.
@@ -16,19 +16,14 @@ pub fn remove_chunks(search: &mut Search<'_>) -> Result<(), End> {
     while len > 1 {
         // Each round has twice the trials of the last, so a stream must be caught before it uses up the budget.
         search.for_each_kind(thin_out)?;
-        let (mut places, spent) = (search.open_places(), search.spent);
-        let (mut start, before) = (0, places.len());
-        len = len.min(before).div_ceil(2);
+        let (mut places, mut start) = (search.open_places(), 0);
+        len = len.min(places.len()).div_ceil(2);
         while start < places.len() {
             if search.try_without(&places[start..places.len().min(start + len)])? {
                 places = search.open_places();
             } else {
                 start += len;
             }
-        }
-        // If removals work only by luck, excerpts may do better, so they get as many frames as the round took.
-        if places.len() > FEW_INPUTS.max(before * 7 / 8) {
-            gamble(search, search.spent - spent)?;
         }
     }
     Ok(())

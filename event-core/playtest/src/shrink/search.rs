@@ -111,8 +111,7 @@ impl<'a> Search<'a> {
     /// Looks for ids again. Among the many inputs of random play, the few that name ids did not stand out.
     pub fn survey_again(&mut self) -> Result<(), End> {
         self.spent += self.best().frames;
-        let Found { script, fault, .. } = &self.found;
-        match find(self.crew, script, Some(fault)).map_err(End::Error)? {
+        match find(self.crew, &self.found.script, Some(&self.found.fault)).map_err(End::Error)? {
             Some(found) if found.fault.is_fatal() => return Err(End::With(Shrinking::MetAHang)),
             Some(found) if found.fault.is_same(&self.found.fault) => self.found.ids = found.ids,
             _ => {}
@@ -133,7 +132,7 @@ impl<'a> Search<'a> {
     }
 
     /// Runs a trial, unless it was run before. Returns whether the candidate is now the best play.
-    /// Passes offer only candidates that are simpler than the best play, so the search always ends.
+    /// No pass undoes the work of another, so the search always ends.
     pub fn try_play(&mut self, play: Play, mends_ids: bool) -> Result<bool, End> {
         if play == *self.best() || !self.tried.insert(self.hash(&play, mends_ids)) {
             return Ok(false);
