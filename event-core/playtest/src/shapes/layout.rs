@@ -4,10 +4,14 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use event_core::Registry;
-use event_core::tools::{EventType, Shape, Tap, Types};
+use event_core::tools::Shape::{self, Enum, Struct, Tuple};
+use event_core::tools::{EventType, Tap, Types};
 
 /// Types that share other types can have very many places. Past this many, the uses of a type share its sites.
 const MAX_SITES: usize = 20_000;
+
+/// The site at which each named type was last laid out.
+type Uses = HashMap<String, usize>;
 
 pub struct Shapes {
     pub types: Vec<EventType>,
@@ -39,7 +43,7 @@ pub struct Site {
 impl Site {
     /// The sites of the payloads, if it is an enum.
     pub fn variants(&self) -> &[usize] {
-        if matches!(self.shape, Shape::Enum(_)) { &self.inside } else { &[] }
+        if matches!(self.shape, Enum(_)) { &self.inside } else { &[] }
     }
 }
 
@@ -53,16 +57,14 @@ pub struct Kind {
 impl Shapes {
     pub fn of<R: Registry>(tap: &Tap<R>) -> Self {
         let (types, named) = (tap.types().to_vec(), tap.named_shapes().clone());
-        let mut layout =
-            Layout { named: &named, sites: Vec::new(), open: Vec::new(), firsts: HashMap::new() };
-        let roots = Vec::from_iter(
-            types.iter().map(|event| layout.add(event.shape.as_ref().unwrap_or(&Shape::Unit), "")),
-        );
-        let mut shapes = Self { sites: layout.sites, types, named, roots, kinds: Vec::new() };
-        shapes.measure_heights();
-        for (index, root) in shapes.roots.clone().into_iter().enumerate() {
-            shapes.add_kinds(root, shapes.largest_enum(root), Kind { index, variants: Vec::new() });
+        let (roots, sites, kinds, mut uses) = Default::default();
+        let mut shapes = Self { types, named, roots, sites, kinds };
+        for (index, event) in tap.types().iter().enumerate() {
+            let root = shapes.add_site(event.shape.as_ref().unwrap_or(&Shape::Unit), "", &mut uses);
+            shapes.roots.push(root);
+            shapes.add_kinds(root, Kind { index, variants: Vec::new() });
         }
+        shapes.measure_heights();
         shapes
     }
 
@@ -77,24 +79,22 @@ impl Shapes {
     /// The enum with the most variants that each value at `site` has.
     fn largest_enum(&self, site: usize) -> Option<usize> {
         let Site { shape, inside, .. } = &self.sites[site];
+        let enums = inside.iter().filter(|&&it| it > site).filter_map(|&it| self.largest_enum(it));
         match shape {
-            Shape::Enum(_) => Some(site),
-            Shape::Struct(_) | Shape::Tuple(_) => (inside.iter().filter(|&&field| field > site))
-                .filter_map(|&field| self.largest_enum(field))
-                .max_by_key(|&it| self.sites[it].inside.len()),
+            Enum(_) => Some(site),
+            Struct(_) | Tuple(_) => enums.max_by_key(|&it| self.sites[it].inside.len()),
             _ => None,
         }
     }
 
-    fn add_kinds(&mut self, site: usize, chooser: Option<usize>, kind: Kind) {
-        let Some(chooser) = chooser.filter(|&it| matches!(self.sites[it].shape, Shape::Enum(_)))
-        else {
+    fn add_kinds(&mut self, site: usize, kind: Kind) {
+        let Some(chooser) = self.largest_enum(site) else {
             self.sites[site].kind = Some(self.kinds.len());
             return self.kinds.push(kind);
         };
         for (variant, payload) in self.sites[chooser].inside.clone().into_iter().enumerate() {
             let variants = [&kind.variants[..], &[(chooser, variant)]].concat();
-            self.add_kinds(payload, self.largest_enum(payload), Kind { variants, ..kind });
+            self.add_kinds(payload, Kind { variants, ..kind });
         }
     }
 
@@ -106,64 +106,46 @@ impl Shapes {
                 let Site { shape, inside, .. } = &self.sites[site];
                 let heights = inside.iter().map(|&it| self.sites[it].height.saturating_add(1));
                 let height = match shape {
-                    Shape::Struct(_) | Shape::Tuple(_) => heights.max().unwrap_or(0),
-                    Shape::Enum(_) => heights.min().unwrap_or(u32::MAX),
+                    Struct(_) | Tuple(_) => heights.max().unwrap_or(0),
+                    Enum(_) => heights.min().unwrap_or(u32::MAX),
                     _ => 0,
                 };
                 has_changed |= std::mem::replace(&mut self.sites[site].height, height) != height;
             }
         }
     }
-}
 
-struct Layout<'a> {
-    named: &'a Types,
-    sites: Vec<Site>,
-    /// The named types that are being laid out, with their sites.
-    open: Vec<(String, usize)>,
-    /// The site at which each named type was first used.
-    firsts: HashMap<String, usize>,
-}
-
-impl Layout<'_> {
-    fn add(&mut self, shape: &Shape, member: &str) -> usize {
-        let (site, depth) = (self.sites.len(), self.open.len());
-        self.sites.push(Site {
-            shape: Shape::Tuple(Vec::new()),
-            inside: Vec::new(),
-            member: member.to_owned(),
-            type_name: String::new(),
-            kind: None,
-            extent: 0..0,
-            height: u32::MAX,
-        });
-        self.sites[site].inside = self.fill(site, shape, member);
+    fn add_site(&mut self, shape: &Shape, member: &str, uses: &mut Uses) -> usize {
+        let site = self.sites.len();
+        let (inside, type_name, kind, extent) = Default::default();
+        let (empty, member, height) = (Tuple(Vec::new()), member.to_owned(), u32::MAX);
+        self.sites.push(Site { shape: empty, inside, member, type_name, kind, extent, height });
+        self.sites[site].inside = self.fill(site, shape, uses);
         self.sites[site].extent = site..self.sites.len();
-        self.open.truncate(depth);
         site
     }
 
     /// Gives a site its shape, and returns the sites inside it.
-    fn fill(&mut self, site: usize, shape: &Shape, member: &str) -> Vec<usize> {
+    fn fill(&mut self, site: usize, shape: &Shape, uses: &mut Uses) -> Vec<usize> {
         if let Shape::Type(reference) = shape {
-            let name = shape.to_string();
-            self.sites[site].type_name.clone_from(&name);
-            let first = *self.firsts.entry(name.clone()).or_insert(site);
-            let outer = self.open.iter().find(|(open, _)| *open == name).map(|&(_, outer)| outer);
-            if let Some(earlier) = outer.or((site > MAX_SITES && first != site).then_some(first)) {
+            self.sites[site].type_name = shape.to_string();
+            // A site has no extent while it is being laid out, so a type that meets such a site is recursive.
+            let is_shared = |used: &usize| self.sites[*used].extent.is_empty() || site > MAX_SITES;
+            if let Some(earlier) = uses.get(&shape.to_string()).copied().filter(is_shared) {
                 return vec![earlier];
             }
-            self.open.push((name, site));
-            return self.fill(site, self.named.entry(reference).unwrap_or(&Shape::Unit), member);
+            uses.insert(shape.to_string(), site);
+            let meaning = self.named.entry(reference).cloned().unwrap_or(Shape::Unit);
+            return self.fill(site, &meaning, uses);
         }
         self.sites[site].shape = shape.clone();
+        let member = self.sites[site].member.clone();
+        let mut add = |shape: &Shape, member: &str| self.add_site(shape, member, uses);
         match shape {
-            Shape::Option(inner) | Shape::Seq(inner) => vec![self.add(inner, member)],
-            Shape::Map(entry) => vec![self.add(&Shape::Tuple(entry.to_vec()), "")],
-            Shape::Tuple(members) => members.iter().map(|it| self.add(it, "")).collect(),
-            Shape::Struct(members) | Shape::Enum(members) => {
-                members.iter().map(|it| self.add(&it.shape, &it.name)).collect()
-            }
+            Shape::Option(inner) | Shape::Seq(inner) => vec![add(inner, &member)],
+            Shape::Map(entry) => vec![add(&Tuple(entry.to_vec()), "")],
+            Tuple(members) => members.iter().map(|it| add(it, "")).collect(),
+            Struct(all) | Enum(all) => all.iter().map(|it| add(&it.shape, &it.name)).collect(),
             _ => Vec::new(),
         }
     }

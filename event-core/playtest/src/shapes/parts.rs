@@ -1,14 +1,15 @@
 //! Finds the parts of a value in its bytes. Each part can be replaced without touching the others.
 
 use std::ops::Range;
+use std::vec::IntoIter;
 
 use event_core::tools::{self, Cursor, Scalar, Shape};
 
 use super::layout::{Shapes, Site};
-use super::number::{Number, put};
+use super::number::Number::{self, Float, Whole};
+use super::number::put;
 
 /// A value at one site.
-#[derive(Clone)]
 pub struct Part {
     pub site: usize,
     pub token: Token,
@@ -19,7 +20,7 @@ pub struct Part {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Token {
     Number(Number),
-    Char(char),
+    Char,
     /// The place of a variant, or 1 for `true` and for `Some`.
     Choice(usize),
     Length(usize),
@@ -49,28 +50,15 @@ impl Shapes {
         parts
     }
 
-    pub fn outer_parts_first(&self, index: usize, bytes: &[u8]) -> Vec<Part> {
-        let mut parts = self.parts(index, bytes);
-        parts.reverse();
-        parts.sort_by_key(|part| part.bytes.start);
-        parts
-    }
-
-    /// Where the elements of a list are in `bytes`, or the characters of a text.
-    pub fn items(&self, part: &Part, bytes: &[u8]) -> Vec<Range<usize>> {
-        let (site, bytes) = (&self.sites[part.site], &bytes[..part.bytes.end]);
-        let (len, rest) = postcard::take_from_bytes(&bytes[part.bytes.start..]).unwrap_or_default();
-        let mut end = bytes.len() - rest.len();
-        let next = || {
-            let start = end;
-            end = match (&site.shape, &site.inside[..]) {
-                (_, &[element]) => self.walk(element, bytes, start, drop)?,
-                (Shape::String, _) => start + (bytes.get(start)?.leading_ones() as usize).max(1),
-                _ => start + 1,
-            };
-            Some(start..end)
-        };
-        std::iter::from_fn(next).take(len).collect()
+    /// The bytes of each element of a list, or of each character of a text.
+    pub fn items<'a>(&self, part: &Part, bytes: &'a [u8]) -> Vec<&'a [u8]> {
+        let Site { shape, inside, .. } = &self.sites[part.site];
+        let (len, rest) = postcard::take_from_bytes(&bytes[part.bytes.clone()]).unwrap_or_default();
+        let continues_a_character = |byte: &u8| *shape == Shape::String && byte.leading_ones() == 1;
+        match inside[..] {
+            [element] => self.values(element, len, rest),
+            _ => rest.chunk_by(|_, next| continues_a_character(next)).collect(),
+        }
     }
 
     /// Appends zeros, empty lists and first variants. A site that has no value gets no bytes.
@@ -78,7 +66,7 @@ impl Shapes {
         let site @ Site { inside, .. } = &self.sites[site];
         match site.shape {
             _ if site.height == u32::MAX => {}
-            _ if site.bounds().is_some() => site.put_number(Number::Whole(0), bytes),
+            _ if site.bounds().is_some() => site.put_number(Whole(0), bytes),
             Shape::Char => put('a', bytes),
             Shape::Unit | Shape::Struct(_) | Shape::Tuple(_) => {
                 inside.iter().for_each(|&field| self.put_simplest(field, bytes));
@@ -105,18 +93,12 @@ impl Shapes {
     }
 
     /// The values of `count` events that stand end to end.
-    pub fn split<'a>(
-        &self,
-        index: usize,
-        count: usize,
-        bytes: &'a [u8],
-    ) -> impl Iterator<Item = &'a [u8]> {
-        let mut end = 0;
-        (0..count).map_while(move |_| {
-            let start = end;
-            end = self.walk(self.roots[index], bytes, start, drop)?;
-            Some(&bytes[start..end])
-        })
+    pub fn split<'a>(&self, index: usize, count: usize, bytes: &'a [u8]) -> IntoIter<&'a [u8]> {
+        self.values(self.roots[index], count, bytes).into_iter()
+    }
+
+    fn values<'a>(&self, site: usize, count: usize, mut bytes: &'a [u8]) -> Vec<&'a [u8]> {
+        (0..count).map_while(|_| bytes.split_off(..self.walk(site, bytes, 0, drop)?)).collect()
     }
 
     fn walk_site<'a>(
@@ -128,35 +110,28 @@ impl Shapes {
     ) -> Option<()> {
         use tools::Token as Read;
         let (start, Site { shape, inside, .. }) = (total - cursor.rest().len(), &self.sites[site]);
-        let (token, inside, times) = match cursor.token(shape).ok()? {
-            Read::Scalar(scalar) => (Token::of(scalar), &[][..], 0),
-            Read::Bytes(bytes) => (Token::Length(bytes.len()), &[][..], 0),
-            Read::Option(it) => {
-                (Token::Choice(it.is_some().into()), &inside[..], it.is_some().into())
+        let number = |number| (Token::Number(number), 0);
+        let (token, times) = match cursor.token(shape).ok()? {
+            Read::Scalar(Scalar::Bool(is_true)) => (Token::Choice(is_true.into()), 0),
+            Read::Scalar(Scalar::Unsigned(it)) => number(Whole(it.try_into().unwrap_or(i128::MAX))),
+            Read::Scalar(Scalar::Signed(whole)) => number(Whole(whole)),
+            Read::Scalar(Scalar::F32(bits)) => number(Float(f32::from_bits(bits).into())),
+            Read::Scalar(Scalar::F64(bits)) => number(Float(f64::from_bits(bits))),
+            Read::Scalar(Scalar::Char(_)) => (Token::Char, 0),
+            Read::Scalar(Scalar::String(text)) => (Token::Length(text.len()), 0),
+            Read::Bytes(bytes) => (Token::Length(bytes.len()), 0),
+            Read::Option(it) => (Token::Choice(it.is_some().into()), it.is_some().into()),
+            Read::Seq(len, _) | Read::Map(len, _) => (Token::Length(len), len),
+            Read::Unit | Read::Tuple(_) | Read::Struct(_) => (Token::Fields, 1),
+            Read::Variant(nth, _) => {
+                self.walk_site(inside[nth], total, cursor, each)?;
+                (Token::Choice(nth), 0)
             }
-            Read::Seq(len, _) | Read::Map(len, _) => (Token::Length(len), &inside[..], len),
-            Read::Unit | Read::Tuple(_) | Read::Struct(_) => (Token::Fields, &inside[..], 1),
-            Read::Variant(nth, _) => (Token::Choice(nth), &inside[nth..=nth], 1),
         };
         for _ in 0..times {
             inside.iter().try_for_each(|&inner| self.walk_site(inner, total, cursor, each))?;
         }
         each(Part { site, token, bytes: start..total - cursor.rest().len() });
         Some(())
-    }
-}
-
-impl Token {
-    #[inline]
-    fn of(scalar: Scalar<'_>) -> Self {
-        match scalar {
-            Scalar::Bool(is_true) => Self::Choice(is_true.into()),
-            Scalar::Unsigned(it) => Self::Number(Number::Whole(it.try_into().unwrap_or(i128::MAX))),
-            Scalar::Signed(whole) => Self::Number(Number::Whole(whole)),
-            Scalar::F32(bits) => Self::Number(Number::Float(f32::from_bits(bits).into())),
-            Scalar::F64(bits) => Self::Number(Number::Float(f64::from_bits(bits))),
-            Scalar::Char(letter) => Self::Char(letter),
-            Scalar::String(text) => Self::Length(text.len()),
-        }
     }
 }

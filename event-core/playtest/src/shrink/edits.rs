@@ -1,6 +1,20 @@
-//! Ways to make a play shorter. A *wait* is a run of frames with no input.
+//! Ways to change a play. A *wait* is a run of frames with no input.
 
-use crate::play::{Play, Step};
+use crate::play::{Input, Play, Step};
+use crate::shapes::{Number, Part, Shapes};
+
+impl Input {
+    pub fn replace(&mut self, part: &Part, bytes: &[u8]) {
+        self.bytes.drain(part.bytes.clone());
+        self.bytes.insert_from_slice(part.bytes.start, bytes);
+    }
+
+    pub fn set_number(&mut self, shapes: &Shapes, part: &Part, number: Number) {
+        let mut bytes = Vec::new();
+        shapes.sites[part.site].put_number(number, &mut bytes);
+        self.replace(part, &bytes);
+    }
+}
 
 impl Play {
     /// Removes the inputs at some sorted places, and returns two plays. In the second, every frame stays. In
@@ -20,6 +34,13 @@ impl Play {
             }
         }
         [shorter, as_long]
+    }
+
+    /// Gives each input a frame of its own, with no waits. An id can be mended only if an earlier frame announced it.
+    pub fn spread(&self) -> Self {
+        let steps = (0..).zip(&self.steps).map(|(frame, step)| Step { frame, ..step.clone() });
+        let last_wait = self.frames - self.steps.last().map_or(0, |last| last.frame + 1);
+        Self { steps: steps.collect(), frames: self.steps.len() as u64 + last_wait }
     }
 
     /// The length of the wait before the input at `place`.

@@ -21,20 +21,15 @@ pub fn merge_chunks(search: &mut Search<'_>, places: &[usize], least: usize) -> 
 
 /// Merges some inputs into the last of them, or else into the first. Each number is summed in a trial of its
 /// own, since a pad's state may have a position beside its time.
-pub fn merge(search: &mut Search<'_>, places: &[usize]) -> Result<bool, End> {
+fn merge(search: &mut Search<'_>, places: &[usize]) -> Result<bool, End> {
     let all = Vec::from_iter(places.iter().flat_map(|&place| search.parts(place)));
-    let last = places.len() - 1;
-    for (kept, removed) in [(places[last], &places[..last]), (places[0], &places[1..])] {
-        for Part { site, token, bytes } in search.parts(kept) {
-            let Token::Number(_) = token else { continue };
-            let sum = all.iter().filter(|part| part.site == site).fold(Number::Whole(0), add);
-            let (mut play, mut encoded) = (search.best().clone(), Vec::new());
-            search.engine.shapes.sites[site].put_number(sum, &mut encoded);
-            play.steps[kept].input.replace(bytes, &encoded);
+    for (&kept, removed) in [places.split_last(), places.split_first()].into_iter().flatten() {
+        for part in search.parts(kept).iter().filter(|part| amount(part).is_some()) {
+            let sum: f64 = all.iter().filter(|it| it.site == part.site).filter_map(amount).sum();
+            let mut play = search.best().clone();
+            play.steps[kept].input.set_number(&search.crew.engine.shapes, part, Number::Float(sum));
             let [shorter, as_long] = play.without(removed);
-            if sum.as_float().is_finite()
-                && (search.try_shorter(shorter)? || search.try_shorter(as_long)?)
-            {
+            if sum.is_finite() && (search.try_shorter(shorter)? || search.try_shorter(as_long)?) {
                 return Ok(true);
             }
         }
@@ -42,10 +37,6 @@ pub fn merge(search: &mut Search<'_>, places: &[usize]) -> Result<bool, End> {
     Ok(false)
 }
 
-fn add(sum: Number, part: &Part) -> Number {
-    match (sum, part.token) {
-        (Number::Whole(a), Token::Number(Number::Whole(b))) => Number::Whole(a.saturating_add(b)),
-        (_, Token::Number(b)) => Number::Float(sum.as_float() + b.as_float()),
-        _ => sum,
-    }
+fn amount(part: &Part) -> Option<f64> {
+    if let Token::Number(number) = part.token { Some(number.as_float()) } else { None }
 }

@@ -16,6 +16,9 @@ use crate::seat::{Seat, Verdict};
 /// Two hash maps can have the same order by chance, so two games are compared this many times.
 const TWIN_ATTEMPTS: usize = 4;
 
+/// Sends the inputs of one frame.
+type Feed<'a> = &'a mut dyn FnMut(&mut Seat, &[Step]) -> Result<(), Stop>;
+
 /// A play that fails, with what its first run showed.
 pub struct Found {
     pub script: Script,
@@ -25,88 +28,58 @@ pub struct Found {
     pub exempt: Arc<HashSet<usize>>,
 }
 
-impl Found {
-    /// Returns any failure of the play. If one is `expected`, only the slow checks that it needs are made.
-    pub fn in_script(
-        crew: &mut Crew,
-        script: Script,
-        expected: Option<&Fault>,
-    ) -> Result<Option<Self>> {
-        let expected = expected.cloned();
-        let found = crew.run_one(move |seat| Self::survey(seat, &script, expected.as_ref()))?;
-        Ok(found.unwrap_or_else(|Sighting { fault, script }| {
-            Some(Self { script, fault, ids: Arc::default(), exempt: Arc::default() })
-        }))
-    }
-
-    fn survey(seat: &mut Seat, script: &Script, expected: Option<&Fault>) -> Result<Option<Self>> {
-        let (engine, mut exempt) = (Arc::clone(&seat.engine), HashSet::default());
-        let mut survey = Survey::new(&engine.shapes, &script.play);
-        let Verdict { play, fault, .. } = run(seat, script, expected, |seat, steps| {
-            seat.game.for_each_sent(&mut |sent| survey.see(sent))?;
+/// Returns any failure of the play. If one is `expected`, only the slow checks that it needs are made.
+pub fn find(crew: &mut Crew, script: &Script, expected: Option<&Fault>) -> Result<Option<Found>> {
+    let (script, expected) = (script.clone(), expected.cloned());
+    let found = crew.run_one(move |seat| {
+        let mut survey = Survey::new(&seat.engine.shapes, &script.play);
+        let mut exempt = HashSet::default();
+        let verdict = run(seat, &script, expected.as_ref(), &mut |seat, steps| {
+            survey.see(seat, steps)?;
             for step in steps {
-                survey.send(step);
                 if !script.origin.source.obeys_rules() && !seat.allows(&step.input, step.tag)? {
                     exempt.insert(step.tag);
                 }
             }
             seat.send_all(steps)
         })?;
-        let script = Script { origin: script.origin.clone(), play };
         let (ids, exempt) = (Arc::new(survey.finish()), Arc::new(exempt));
-        Ok(fault.map(|fault| Self { script, fault, ids, exempt }))
-    }
-
-    /// Runs the script as a trial, in which only the exempt inputs may break the rules.
-    pub fn run_trial(&self, seat: &mut Seat, mends_ids: bool) -> Result<Verdict> {
-        let engine = Arc::clone(&seat.engine);
-        let mut mender = mends_ids.then(|| Mender::new(&engine.shapes, &self.ids));
-        run(seat, &self.script, Some(&self.fault), |seat, steps| {
-            if let Some(mender) = &mut mender {
-                seat.game.for_each_sent(&mut |sent| mender.see(sent))?;
-            }
-            for step in steps {
-                let mended = mender.as_mut().map(|mender| mender.mend(step));
-                let input = mended.as_ref().unwrap_or(&step.input);
-                if self.exempt.contains(&step.tag) || seat.allows(input, step.tag)? {
-                    seat.send(input, step.tag);
-                }
-            }
-            Ok(())
-        })
-    }
-}
-
-impl From<Found> for Sighting {
-    fn from(Found { fault, script, .. }: Found) -> Self {
-        Self { fault, script }
-    }
-}
-
-fn run(
-    seat: &mut Seat,
-    script: &Script,
-    expected: Option<&Fault>,
-    mut send: impl FnMut(&mut Seat, &[Step]) -> Result<(), Stop>,
-) -> Result<Verdict> {
-    let fault = seat.attempt(|seat| {
-        seat.begin(&script.origin)?;
-        script
-            .play
-            .by_frame()
-            .try_for_each(|steps| send(seat, steps).and_then(|()| seat.tick()))?;
-        seat.check_ending(expected)
+        Ok(verdict.fault.map(|fault| Found { script: verdict.script, fault, ids, exempt }))
     })?;
-    let played = Script { origin: script.origin.clone(), play: seat.take_play() };
-    let mut ticks = played.play.frames;
-    if expected.is_some_and(|fault| fault.kind == FaultKind::Difference) {
-        for _ in 0..TWIN_ATTEMPTS {
-            let verdict = compare_twins(seat, &played, Duration::ZERO)?;
-            ticks += verdict.ticks;
-            if verdict.fault.is_some() {
-                return Ok(Verdict { ticks, ..verdict });
+    Ok(found.unwrap_or_else(|Sighting { fault, script }| {
+        Some(Found { script, fault, ids: Arc::default(), exempt: Arc::default() })
+    }))
+}
+
+/// Runs the script as a trial, in which its ids are mended, and only the exempt inputs may break the rules.
+pub fn run_trial(seat: &mut Seat, trial: &Found) -> Result<Verdict> {
+    let mut mender = Mender::new(&trial.ids, &trial.script.play);
+    run(seat, &trial.script, Some(&trial.fault), &mut |seat, steps| {
+        for Step { input, tag, .. } in mender.mend(seat, steps)? {
+            if trial.exempt.contains(&tag) || seat.allows(&input, tag)? {
+                seat.send(&input, tag);
             }
         }
+        Ok(())
+    })
+}
+
+fn run(seat: &mut Seat, script: &Script, expected: Option<&Fault>, send: Feed) -> Result<Verdict> {
+    let fault = seat.attempt(|seat| {
+        seat.begin(&script.origin)?;
+        for steps in script.play.by_frame() {
+            send(seat, steps).and_then(|()| seat.tick())?;
+        }
+        seat.check_ending(expected)
+    })?;
+    let mut verdict = seat.take_verdict(fault);
+    let needs_twins = expected.is_some_and(|fault| fault.kind == FaultKind::Difference);
+    for _ in 0..if needs_twins { TWIN_ATTEMPTS } else { 0 } {
+        let compared = compare_twins(seat, &verdict.script, Duration::ZERO)?;
+        verdict.ticks += compared.ticks;
+        if compared.fault.is_some() {
+            return Ok(Verdict { ticks: verdict.ticks, ..compared });
+        }
     }
-    Ok(Verdict { play: played.play, fault, ticks })
+    Ok(verdict)
 }
