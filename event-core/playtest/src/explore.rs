@@ -32,7 +32,7 @@ use self::planner::Planner;
 use self::values::Inputs;
 use crate::crew::{Crew, Outcome};
 use crate::engine::Engine;
-use crate::error::PlaytestError;
+use crate::error::Result;
 use crate::fault::{FaultKind, Sighting};
 use crate::play::Script;
 use crate::progress::Progress;
@@ -53,7 +53,7 @@ pub struct Explorer {
 }
 
 impl Explorer {
-    pub fn new(engine: &Arc<Engine>) -> Result<Self, PlaytestError> {
+    pub fn new(engine: &Arc<Engine>) -> Result<Self> {
         let (inputs, (corpus, statistics, faults)) =
             (Arc::new(Inputs::of(&engine.shapes)?), Default::default());
         let knowledge =
@@ -63,7 +63,7 @@ impl Explorer {
     }
 
     /// Plays recordings, to go on from them later. Their ticks and their inputs are not counted.
-    pub fn follow(&mut self, scripts: &[Script], obeys_rules: bool) -> Result<(), PlaytestError> {
+    pub fn follow(&mut self, scripts: &[Script], obeys_rules: bool) -> Result<()> {
         for script in scripts {
             if !self.must_stop() {
                 let job = self.planner.follow(script, obeys_rules);
@@ -75,7 +75,7 @@ impl Explorer {
         Ok(())
     }
 
-    pub fn spend_budget(&mut self) -> Result<(), PlaytestError> {
+    pub fn spend_budget(&mut self) -> Result<()> {
         let budget = self.crew.engine.settings.frames;
         let mut progress = Progress::new("exploring", budget);
         while self.ticks < budget && !self.must_stop() {
@@ -86,7 +86,7 @@ impl Explorer {
     }
 
     /// Spends at least one tick, and at most `budget`.
-    pub fn round(&mut self, budget: u64) -> Result<(), PlaytestError> {
+    pub fn round(&mut self, budget: u64) -> Result<()> {
         let jobs = self.planner.plan(&self.knowledge, self.ticks, budget);
         self.run(jobs)
     }
@@ -132,7 +132,7 @@ impl Explorer {
         (report, self.sightings)
     }
 
-    fn run(&mut self, jobs: Vec<Job>) -> Result<(), PlaytestError> {
+    fn run(&mut self, jobs: Vec<Job>) -> Result<()> {
         let (jobs, known) =
             (Vec::from_iter(jobs.into_iter().map(Arc::new)), self.knowledge.clone());
         let Outcome { results, hang } =

@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 use crate::shapes::{Number, Part, Shapes, Site, Token};
 
 /// Totals count in steps of one over this, since a sum of floats would depend on the order of a hash map.
-pub const STEPS: f64 = 16.0;
+const STEPS: f64 = 16.0;
 /// A path of an event keeps between this many and twice as many of its latest values.
 const RECENT_VALUES: usize = 16;
 /// A longer text or value is no id, place or name.
@@ -52,8 +52,6 @@ pub struct Label {
     pub type_name: u64,
     /// How many steps the path has.
     pub depth: u16,
-    /// A hash of the outermost index or key on the way, which a unit's id and its position share.
-    pub owner: u64,
     /// A hash of all the indices and keys, so that a swap of two elements shows as a change.
     pub element: u64,
     /// The path that the next name is added to.
@@ -69,8 +67,7 @@ pub struct Path {
     pub count: u32,
     pub total: i64,
     pub digest: u64,
-    /// Each with its owner, by which they are sorted.
-    pub values: Vec<(u64, Value)>,
+    pub values: Vec<Value>,
 }
 
 /// The label of each site, and the names of the types that inputs hold.
@@ -89,8 +86,6 @@ pub struct Reading<'a> {
     pub clutter: u64,
     labels: &'a Labels,
     is_in_state: bool,
-    /// How many events have been read. Each is the owner of its values.
-    events: u64,
 }
 
 impl Labels {
@@ -116,8 +111,7 @@ impl Labels {
 
 impl<'a> Reading<'a> {
     pub fn new(labels: &'a Labels) -> Self {
-        let paths = IndexMap::default();
-        Self { paths, cost: 0, clutter: 0, labels, is_in_state: true, events: 0 }
+        Self { paths: IndexMap::default(), cost: 0, clutter: 0, labels, is_in_state: true }
     }
 
     /// Starts a new reading of the state, or else of the events.
@@ -139,7 +133,6 @@ impl<'a> Reading<'a> {
         seen.insert(shapes.roots[index]);
         // Events with no bytes are all alike, however many there are.
         for _ in 0..if bytes.is_empty() { 1 } else { count } {
-            self.events += 1;
             self.add_flag(Label { path: !(index as u64), ..Label::default() });
             let end = shapes.walk(shapes.roots[index], bytes, start, |part| {
                 self.add_part(&shapes.sites[part.site], &part, &bytes[part.bytes.clone()]);
@@ -151,7 +144,7 @@ impl<'a> Reading<'a> {
 
     #[inline]
     fn add_part(&mut self, site: &Site, part: &Part, bytes: &[u8]) {
-        let label = Label { owner: self.events, ..self.labels.of_sites[part.site] };
+        let label = self.labels.of_sites[part.site];
         match (part.token, site.variants()) {
             (Token::Number(number), _) => return self.add_number(label, number),
             (Token::Char, _) => return self.add_encoded(label, Sort::Char, bytes),
@@ -178,13 +171,12 @@ impl<'a> Reading<'a> {
             Number::Float(it) => (Sort::Float, Value::FloatBits(it.to_bits()), it.to_bits()),
         };
         let path = self.add(label, sort, number.as_float(), bits);
-        path.values.extend(number.as_float().is_finite().then_some((label.owner, value)));
+        path.values.extend(number.as_float().is_finite().then_some(value));
     }
 
     fn add_encoded(&mut self, label: Label, sort: Sort, bytes: &[u8]) {
         if bytes.len() <= LONGEST_VALUE {
-            let value = Value::Encoded(SmallVec::from_slice(bytes));
-            self.path(label, sort).values.push((label.owner, value));
+            self.path(label, sort).values.push(Value::Encoded(SmallVec::from_slice(bytes)));
         }
     }
 

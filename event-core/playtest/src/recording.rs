@@ -19,7 +19,8 @@ const SEED: &str = "seed";
 const FAILURE: &str = "failure";
 /// A recording that has this is played from a new game of this build, and its first state is not loaded.
 const NEW_GAME: (&str, &str) = ("start", "new game");
-const BY_SEARCH: (&str, &str) = ("played by", "search");
+/// Release 0.2 wrote no such value, and meant its stored state even where it said "new game".
+const AUTHOR: &str = "played by";
 const FLAKY: (&str, &str) = ("repeats", "not always");
 
 /// Calls `write` with the metadata that lets a recording of this origin be played again.
@@ -29,10 +30,10 @@ pub fn with_metadata<T>(
     write: impl FnOnce(&[(&str, &str)]) -> T,
 ) -> T {
     let (seed, message) = (origin.seed.to_string(), failure.map(|it| it.fault.to_string()));
-    let mut metadata = vec![(SEED, seed.as_str())];
+    let author = if origin.source.obeys_rules() { "search" } else { "player" };
+    let mut metadata = vec![(SEED, seed.as_str()), (AUTHOR, author)];
     metadata.extend(message.as_deref().map(|message| (FAILURE, message)));
     metadata.extend(matches!(origin.state, State::New).then_some(NEW_GAME));
-    metadata.extend(origin.source.obeys_rules().then_some(BY_SEARCH));
     metadata.extend(failure.filter(|it| it.shrinking == Shrinking::DoesNotRepeat).map(|_| FLAKY));
     write(&metadata)
 }
@@ -68,8 +69,9 @@ impl Recording {
         let has = |(name, value)| named(name) == Some(value);
         let parse = |seed: &str| seed.parse().map_err(|_| PlaytestError::BadSeed(seed.to_owned()));
         let seed = named(SEED).map_or(Ok(engine.settings.seed), parse)?;
-        let (is_new_game, failure) = (has(NEW_GAME), named(FAILURE).map(str::to_owned));
-        let author = if has(BY_SEARCH) { Author::Search } else { Author::Player };
+        let is_new_game = has(NEW_GAME) && named(AUTHOR).is_some();
+        let failure = named(FAILURE).map(str::to_owned);
+        let author = if has((AUTHOR, "search")) { Author::Search } else { Author::Player };
         let mut recording = Self { failure, is_flaky: has(FLAKY), ..Self::default() };
         let new_game = Origin { source: Source::NewGame(author), ..Origin::new_game(seed) };
         let result = recording.read_entries(&mut reader, engine, &new_game, author);

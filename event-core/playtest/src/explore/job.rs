@@ -8,7 +8,7 @@ use super::run::{Ending, Runs};
 use super::statistics::Statistics;
 use super::values::Inputs;
 use crate::engine::Engine;
-use crate::error::PlaytestError;
+use crate::error::Result;
 use crate::fault::{Fault, Sighting, Stage};
 use crate::game::Target;
 use crate::play::{Play, Script};
@@ -67,7 +67,7 @@ pub struct JobResult {
 impl Job {
     /// A thread that a tick has started may panic during a later run. Then the job is played again, with a
     /// wait after each run, to learn which one is to blame.
-    pub fn run(&self, seat: &mut Seat, known: &Knowledge) -> Result<JobResult, PlaytestError> {
+    pub fn run(&self, seat: &mut Seat, known: &Knowledge) -> Result<JobResult> {
         let mut result = self.play(seat, known, false)?;
         if result.sightings.iter().any(|it| it.fault.stage == Stage::OtherThread) {
             result.sightings.splice(..0, self.play(seat, known, true)?.sightings);
@@ -75,12 +75,7 @@ impl Job {
         Ok(result)
     }
 
-    fn play(
-        &self,
-        seat: &mut Seat,
-        known: &Knowledge,
-        waits: bool,
-    ) -> Result<JobResult, PlaytestError> {
+    fn play(&self, seat: &mut Seat, known: &Knowledge, waits: bool) -> Result<JobResult> {
         // Other jobs have the same start, and its count of ticks must not depend on which of them runs first.
         let mut start = Entry::new(self.start.origin.clone(), self.start.context.clone());
         let (mut runs, mut penalty) = (Runs::new(self, known), 0);
@@ -88,8 +83,8 @@ impl Job {
             let rng = &mut runs.player.draws.rng;
             let climbs = matches!(self.plan, Plan::Climb) && rng.f32() > 0.15;
             let chosen = runs.corpus.choose(rng).filter(|_| climbs);
-            let (feature, entry) =
-                (chosen.map(|it| it.0), chosen.map_or(&start, |it| it.1).clone());
+            let (feature, entry) = chosen.map(|it| (it.0, it.1.clone())).unzip();
+            let entry = entry.unwrap_or_else(|| start.clone());
             let mut ending = Ending::Crash;
             let fault = seat.attempt(|seat| {
                 runs.begin(seat, &entry)?.into_iter().for_each(|new_game| start = new_game);
@@ -98,11 +93,8 @@ impl Job {
                 if waits || is_last || ending == Ending::OverFromTheStart {
                     seat.finish_other_threads()?;
                 }
-                if is_last && self.seed.is_multiple_of(JOBS_FOR_A_SAVE) {
-                    seat.check_save()
-                } else {
-                    Ok(())
-                }
+                let saves = is_last && self.seed.is_multiple_of(JOBS_FOR_A_SAVE);
+                if saves { seat.check_save() } else { Ok(()) }
             })?;
             // A crash that is known hides those behind it, so it is avoided like the end of the game.
             let doom = match ending {
@@ -130,16 +122,15 @@ impl Job {
     }
 }
 
-fn note(runs: &mut Runs<'_>, seat: &mut Seat, fault: Fault) -> Result<(), PlaytestError> {
+fn note(runs: &mut Runs<'_>, seat: &mut Seat, fault: Fault) -> Result<()> {
     let own = runs.player.sightings.iter().map(|sighting| &sighting.fault);
     if own.chain(&runs.known.faults).any(|known| known.is_same(&fault)) {
         return Ok(());
     }
     let script @ Script { origin, play } = &lock(&seat.pulse.script).clone();
     let mut fails_in = |target| {
-        let again =
-            seat.attempt(|seat| seat.begin_in(origin, target).and_then(|_| seat.play(play)));
-        again.map(|again| again.is_some())
+        let again = |it: &mut Seat| it.begin_in(origin, target).and_then(|_| it.play(play));
+        seat.attempt(again).map(|fault| fault.is_some())
     };
     // An invariant may look at a field that `restore` has kept from another run.
     if !(runs.is_reused && fails_in(Target::LastGame)? && !fails_in(Target::NewGame)?) {

@@ -1,7 +1,5 @@
 //! Reads the game after each tick, and says what the tick did.
 
-use event_core::tools::Sent;
-
 use super::job::Knowledge;
 use super::player::Player;
 use super::statistics::{PathCounts, Statistics};
@@ -83,23 +81,10 @@ struct Watch {
     digest: u64,
 }
 
-impl Feature {
-    pub fn is_ranked(self) -> bool {
-        matches!(self.aspect, Aspect::Highest | Aspect::Lowest)
-    }
-}
-
 impl<'a> Observer<'a> {
     pub fn new(known: &'a Knowledge) -> Self {
-        let (watches, credit, is_current, has_ended) = Default::default();
-        Self {
-            known,
-            reading: Reading::new(&known.inputs.labels),
-            watches,
-            credit,
-            is_current,
-            has_ended,
-        }
+        let reading = Reading::new(&known.inputs.labels);
+        Self { known, reading, watches: Vec::new(), credit: 0, is_current: true, has_ended: false }
     }
 
     /// Reads a game that has just begun. That costs less than loading it did.
@@ -117,14 +102,13 @@ impl<'a> Observer<'a> {
 
     /// Looks at the game after a tick that had the player's inputs.
     pub fn look(&mut self, seat: &mut Seat, player: &mut Player) -> Result<Observation, Stop> {
-        let (cost, was_current, is_busy) =
-            (self.reading.cost, self.is_current, !player.sent.is_empty());
-        let earned = VALUES_FOR_A_TICK + VALUES_FOR_A_REFUSAL * player.refused.len() as u64;
-        self.credit = (self.credit + earned).min(8 * cost);
+        let (cost, was_current) = (self.reading.cost, self.is_current);
+        let (is_busy, refusals) = (!player.sent.is_empty(), player.refused.len() as u64);
+        self.credit += VALUES_FOR_A_TICK + VALUES_FOR_A_REFUSAL * refusals;
+        self.credit = self.credit.min(8 * cost);
         // Readings come in pairs at least, so that some ticks are watched. Under rules, some credit is kept
         // for a frame in which they refuse everything, since the game may then be over.
-        let reserve =
-            if seat.engine.has_rules && (is_busy || player.refused.is_empty()) { 3 } else { 0 };
+        let reserve = if seat.engine.has_rules && (is_busy || refusals == 0) { 3 } else { 0 };
         self.is_current = self.credit >= cost * (reserve + if was_current { 1 } else { 2 });
         self.credit -= if self.is_current { cost } else { 0 };
         self.read(seat, &mut player.own)?;
@@ -143,13 +127,12 @@ impl<'a> Observer<'a> {
     /// Whether the game is over, after `lull` tries that changed nothing. If so, that is held against each
     /// path of the state. In a new situation, the inputs that work may just not have been found yet.
     pub fn is_over(&mut self, lull: u64, player: &Player) -> bool {
-        let (known, situation) = (&self.known.statistics, player.context.situation);
-        let usual_lull = (known.busy + 2) / (known.moving + 1);
-        let visits =
-            [known, &player.own].iter().filter_map(|it| it.visits.get(&situation)).sum::<u64>();
-        let is_familiar = visits > 4 * self.known.inputs.kinds.len() as u64;
-        let is_over =
-            self.is_current && is_familiar && usual_lull < 32 && lull >= 6 + 4 * usual_lull;
+        let (known, kinds) = (&self.known.statistics, self.known.inputs.kinds.len() as u64);
+        let visits = |of: &Statistics| *of.visits.get(&player.context.situation).unwrap_or(&0);
+        let is_familiar = visits(known) + visits(&player.own) > 4 * kinds;
+        // Where most inputs do nothing anyway, a lull says nothing.
+        let usual = (known.busy + 2) / (known.moving + 1);
+        let is_over = self.is_current && is_familiar && usual < 32 && lull >= 6 + 4 * usual;
         self.watches.iter_mut().for_each(|it| it.own.endings += u64::from(is_over && it.count > 0));
         is_over || self.has_ended
     }
@@ -165,10 +148,12 @@ impl<'a> Observer<'a> {
     fn read(&mut self, seat: &mut Seat, own: &mut Statistics) -> Result<(), Stop> {
         let (shapes, reading) = (&seat.engine.shapes, &mut self.reading);
         reading.restart(false);
-        seat.game
-            .for_each_sent(&mut |sent: Sent<'_>| reading.add_events(shapes, sent, &mut own.seen))?;
+        seat.game.for_each_sent(&mut |sent| reading.add_events(shapes, sent, &mut own.seen))?;
         if self.is_current {
-            seat.storing(|| Ok(seat.game.read_state(reading)))?;
+            seat.storing(|| {
+                seat.game.read_state(reading);
+                Ok(())
+            })?;
         }
         let new_watch = |&key| Watch { known: self.known.statistics.path(key), ..Watch::default() };
         self.watches.extend(reading.paths.keys().skip(self.watches.len()).map(new_watch));
@@ -176,8 +161,7 @@ impl<'a> Observer<'a> {
     }
 
     fn compare(&mut self, is_watched: bool, is_busy: bool) -> Observation {
-        let (all, mut seen) =
-            (&self.known.statistics, Observation { is_watched, ..Observation::default() });
+        let (all, mut seen) = (&self.known.statistics, Observation::default());
         // How many paths differ from those of a new game, before the tick and after it.
         let (mut before, mut after) = (0, 0);
         for (watch, (&key, path)) in self.watches.iter_mut().zip(&self.reading.paths) {
@@ -194,8 +178,8 @@ impl<'a> Observer<'a> {
             own.changes += 1;
             own.idle += u64::from(is_watched && !is_busy);
             own.busy += u64::from(is_watched && is_busy);
-            let is_restless =
-                known.idle * 4 > all.idle * 3 + 1 && known.busy * 4 > all.busy * 3 + 1;
+            let is_mostly = |changes: u64, ticks: u64| changes * 4 > ticks * 3 + 1;
+            let is_restless = is_mostly(known.idle, all.idle) && is_mostly(known.busy, all.busy);
             seen.has_ticked = true;
             seen.has_sent |= !path.is_state && is_effect;
             seen.has_moved |= path.is_state && !is_restless;
@@ -203,17 +187,14 @@ impl<'a> Observer<'a> {
                 seen.change = Some(seen.change.unwrap_or(0).wrapping_add(mix(key, path.digest)));
             }
             features(path, path.is_state.then_some(watch), |aspect, level| {
-                seen.finds.push(Find {
-                    feature: Feature { path: key, aspect },
-                    level,
-                    is_restless,
-                });
+                let feature = Feature { path: key, aspect };
+                seen.finds.push(Find { feature, level, is_restless });
             });
         }
         // The paths are in the order in which they were met, which a hash map may have had a say in.
         seen.finds.sort_unstable_by_key(|find| find.feature);
-        seen.has_undone = before >= after + UNDONE_PATHS && before > 2 * after;
-        seen
+        let has_undone = before >= after + UNDONE_PATHS && before > 2 * after;
+        Observation { is_watched, has_undone, ..seen }
     }
 
     /// Keeps the reading of the state to compare the next one with, and tells the player the situation.
@@ -226,10 +207,9 @@ impl<'a> Observer<'a> {
             watch.own.survivals += u64::from(has_moved && watch.count > 0 && is_there);
             (watch.count, watch.total, watch.digest) = (path.count, path.total, path.digest);
             self.has_ended |= is_there && known.endings > known.survivals.max(1);
-            if path.sort == Sort::Flag && known.changes > 0 && is_there && path.label.depth <= depth
-            {
-                situation =
-                    if path.label.depth == depth { situation.wrapping_add(key) } else { key };
+            let tells_situation = path.sort == Sort::Flag && known.changes > 0 && is_there;
+            if tells_situation && path.label.depth <= depth {
+                situation = key ^ if path.label.depth == depth { situation } else { 0 };
                 depth = path.label.depth;
             }
         }
@@ -239,14 +219,12 @@ impl<'a> Observer<'a> {
 
 /// The features of a path that has changed. An event has no earlier reading to compare with.
 fn features(path: &Path, earlier: Option<&Watch>, mut each: impl FnMut(Aspect, i32)) {
-    let earlier_count = earlier.map_or(0, |earlier| earlier.count);
+    let is_alone = path.count.max(earlier.map_or(0, |earlier| earlier.count)) == 1;
     match path.sort {
-        Sort::Flag if path.count.max(earlier_count) == 1 && earlier_count == 0 => {
-            each(Aspect::Present, 0)
-        }
-        Sort::Flag if path.count.max(earlier_count) == 1 => {}
+        Sort::Flag if is_alone && path.count == 1 => each(Aspect::Present, 0),
+        Sort::Flag if is_alone => {}
         Sort::Point if path.values.len() <= FEW_VALUES => {
-            for (_, value) in &path.values {
+            for value in &path.values {
                 if let &Value::Whole(point) = value {
                     each(Aspect::Value(point as i32), 0);
                 }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::corpus::{Corpus, Entry, HOPELESS};
 use super::job::{Job, Knowledge, Plan};
-use super::observer::{Aspect, Feature, Find, Observation, Observer};
+use super::observer::Aspect::{Highest, Lowest, Present};
+use super::observer::{Feature, Find, Observation, Observer};
 use super::player::{Manner, Player};
 use crate::fault::Stop;
 use crate::game::Target;
@@ -132,24 +133,25 @@ impl<'a> Runs<'a> {
         Ok(Ending::Paused)
     }
 
-    pub fn chance(&mut self, chance: f32) -> bool {
+    fn chance(&mut self, chance: f32) -> bool {
         self.player.draws.rng.f32() < chance
     }
 
-    fn follow(&mut self, seat: &mut Seat, play: &Play, obeys_rules: bool) -> Result<Ending, Stop> {
-        let period = if obeys_rules { u64::MAX } else { play.frames.div_ceil(LANDMARKS) };
-        for steps in play.by_frame() {
-            for step in steps {
-                self.player.offer(seat, step.input.clone(), obeys_rules)?;
-            }
-            self.frame(seat)?;
-            let is_landmark = self.frames.is_multiple_of(period) || self.frames == play.frames;
+    /// Plays a recording. That of a player `obeys` no rules, and is saved at its landmarks as well as at its end.
+    fn follow(&mut self, seat: &mut Seat, play: &Play, obeys: bool) -> Result<Ending, Stop> {
+        let period = play.frames.div_ceil(LANDMARKS);
+        for steps in play.by_frame().map(Some).chain([None]) {
+            let is_landmark = self.frames.is_multiple_of(period) && !obeys || steps.is_none();
             if is_landmark && self.bytes < self.job.room {
-                let feature =
-                    Feature { path: self.player.draws.rng.u64(..), aspect: Aspect::Present };
+                let feature = Feature { path: self.player.draws.rng.u64(..), aspect: Present };
                 let entry = self.save(seat)?;
                 self.corpus.add(feature, 0, Some(&entry), &self.known.statistics);
             }
+            let Some(steps) = steps else { break };
+            for step in steps {
+                self.player.offer(seat, step.input.clone(), obeys)?;
+            }
+            self.frame(seat)?;
         }
         Ok(Ending::Paused)
     }
@@ -162,11 +164,12 @@ impl<'a> Runs<'a> {
         let mut seen = self.observer.look(seat, &mut self.player)?;
         let (clutter, is_current) = (self.player.context.clutter, self.observer.is_current);
         let is_new = |it: &Find| self.known.corpus.is_new(it.feature, it.level);
-        let is_record = |it: &Find| !it.is_restless && it.feature.is_ranked();
+        let is_record =
+            |it: &Find| !it.is_restless && matches!(it.feature.aspect, Highest | Lowest);
         // A clock, or a reset, would fill the job's corpus with entries that lead nowhere.
         seen.finds.retain(|it| {
             (is_new(it) || !it.is_restless && !seen.has_undone)
-                && (!self.observer.has_ended || it.feature.aspect == Aspect::Present)
+                && (!self.observer.has_ended || it.feature.aspect == Present)
                 && (self.corpus.is_new(it.feature, it.level)
                     || is_current && self.corpus.wants(it.feature, it.level, clutter))
         });
@@ -178,7 +181,7 @@ impl<'a> Runs<'a> {
         let is_saved = finds.clone().any(|it| climbs || is_new(it)) && self.bytes < self.job.room;
         self.player.learn(self.known, &seen, finds.clone().any(|it| is_record(it) && is_new(it)));
         // A new variant is the likeliest thing to make the state unfit to be saved.
-        if finds.any(|it| it.feature.aspect == Aspect::Present && is_new(it)) {
+        if finds.any(|it| it.feature.aspect == Present && is_new(it)) {
             seat.check_save()?;
         }
         let entry = is_saved.then(|| self.save(seat)).transpose()?;

@@ -10,7 +10,7 @@ use super::job::Knowledge;
 use super::ranges::{RANGES, Range, beside};
 use super::statistics::Choice;
 use crate::dice::{below, weighted};
-use crate::error::PlaytestError;
+use crate::error::{PlaytestError, Result};
 use crate::play::Input;
 use crate::reading::{Label, Labels, Path, Reading, Sort, Value};
 use crate::shapes::{Number, Shapes, Site, Token, put};
@@ -62,7 +62,7 @@ struct Maker<'a> {
 }
 
 impl Inputs {
-    pub fn of(shapes: &Shapes) -> Result<Self, PlaytestError> {
+    pub fn of(shapes: &Shapes) -> Result<Self> {
         let mut own = BTreeMap::<usize, BTreeSet<_>>::new();
         for (index, event) in shapes.types.iter().enumerate().filter(|(_, event)| event.is_input) {
             event.examples.first().ok_or(PlaytestError::NoValue { name: event.name })?;
@@ -152,7 +152,7 @@ impl Maker<'_> {
     fn take_from(&mut self, path: &Path, site: usize) -> bool {
         let (start, Self { shapes, known, draws, bytes, .. }) = (self.bytes.len(), self);
         let mut put_number = |number| shapes.sites[site].put_number(number, bytes);
-        match &path.values[below(&mut draws.rng, path.values.len())].1 {
+        match &path.values[below(&mut draws.rng, path.values.len())] {
             Value::Whole(whole) => put_number(Number::Whole(*whole)),
             Value::FloatBits(bits) => put_number(Number::Float(f64::from_bits(*bits))),
             // Two types may have one name.

@@ -49,8 +49,7 @@ impl Label {
 
     #[inline]
     fn at(self, index_or_key: u64) -> Self {
-        let element = mix(self.element, index_or_key);
-        Self { element, owner: if self.owner == 0 { element } else { self.owner }, ..self }
+        Self { element: mix(self.element, index_or_key), ..self }
     }
 
     fn read<T: Serialize + ?Sized>(self, reading: &mut Reading<'_>, value: &T) -> Read {
@@ -178,7 +177,7 @@ impl Reader<'_, '_> {
             self.reading.clutter += u64::from(label.element != 0) * (self.filled << 8).isqrt();
         } else if let Some(point) = self.point.filter(|_| (2..=3).contains(&len)) {
             let path = self.reading.add(label, Sort::Point, 0.0, point as u64);
-            path.values.push((label.owner, Value::Whole(point)));
+            path.values.push(Value::Whole(point));
         }
         Ok(Summary::Named(hash(self.name)))
     }
@@ -207,6 +206,12 @@ impl Serializer for Reader<'_, '_> {
 
     fn is_human_readable(&self) -> bool {
         false
+    }
+
+    /// Sets call this, and its type tells that they are sets even inside a `transparent` wrapper.
+    fn collect_seq<I: IntoIterator<Item: Serialize>>(self, items: I) -> Read {
+        let mut list = Self { name: type_name::<I>(), ..self }.list();
+        items.into_iter().try_for_each(|item| list.item(&item)).and_then(|()| list.close())
     }
 
     methods! { self;

@@ -19,6 +19,7 @@ use crate::shapes::{Number, Part, Shapes, Token};
 type Moment = (usize, usize);
 /// Where an input names an id: the id's site, and its index among the input's ids.
 type Mention = (usize, usize);
+type Match = (usize, Mention, Moment);
 /// For the tag of each input, the source and the moment that announced each of its ids.
 pub type Ids = HashMap<usize, BTreeMap<Mention, (usize, Moment)>>;
 type Listener<'a> = &'a mut dyn FnMut(usize, Moment, Value);
@@ -58,7 +59,7 @@ pub struct Survey {
     /// How many values each site has had, in events or in inputs.
     totals: HashMap<usize, usize>,
     /// For a site of an input and a source, the mentions whose value the source had before them.
-    matches: BTreeMap<(usize, usize), Vec<(usize, Mention, Moment)>>,
+    matches: BTreeMap<(usize, usize), Vec<Match>>,
 }
 
 impl Survey {

@@ -45,7 +45,8 @@ pub fn run() {
     sparse_row::<shop::Shop>();
     sparse_row::<switches::Switches>();
     for (controls, name) in Controls::ALL {
-        row(&format!("towers: {name}"), |seed| {
+        // With an input in every frame, a peer takes minutes for each seed.
+        row(&format!("towers: {name}"), 1, |seed| {
             let (frames, report) = towers::long_crash(controls, seed);
             let (game, minimum) = (Towers::with(controls), controls.minimum());
             Crash { game, frames, send: towers::Input::send, report, minimum }
@@ -55,7 +56,7 @@ pub fn run() {
 
 /// Most frames of these plays have no input.
 fn sparse_row<G: Crashable>() {
-    row(G::NAME, |seed| {
+    row(G::NAME, SEEDS, |seed| {
         let (seed, play) = long_crash::<G>(seed, FRAMES, INPUTS);
         Crash {
             game: G::new(seed),
@@ -67,10 +68,16 @@ fn sparse_row<G: Crashable>() {
     });
 }
 
-fn row<G: Planted, I: Clone>(name: &str, crash_of: impl Fn(u64) -> Crash<G, I>) {
+fn row<G: Planted, I: Clone>(
+    name: &str,
+    seeds_of_peers: u64,
+    crash_of: impl Fn(u64) -> Crash<G, I>,
+) {
     let crashes = Vec::from_iter((0..SEEDS).map(crash_of));
-    let shrinkers = [ours::<G, I>, halving_inputs, halving_frames, with_proptest];
-    let results = shrinkers.map(|shrink| Vec::from_iter(crashes.iter().map(shrink)));
+    let for_peers = &crashes[..seeds_of_peers as usize];
+    let peers = [halving_inputs::<G, I>, halving_frames, with_proptest];
+    let mut results = vec![Vec::from_iter(crashes.iter().map(ours))];
+    results.extend(peers.map(|shrink| Vec::from_iter(for_peers.iter().map(shrink))));
     print!("| {name} |");
     for (place, of_seeds) in results.iter().enumerate() {
         let least = crashes
