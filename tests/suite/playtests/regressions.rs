@@ -202,3 +202,24 @@ fn a_replay_waits_for_a_state_that_cannot_be_saved() {
     let failure = late.replay(file_of_failure(&early, &[]).as_slice()).unwrap().unwrap();
     assert_eq!(failure.place(), "forgotten");
 }
+
+/// The file is as a playtest wrote it. Never regenerate it.
+#[test]
+fn a_kept_failure_of_an_earlier_build_still_replays() {
+    let file = include_bytes!("../../data/v4.failure.evlog").as_slice();
+    let playtest = with_limit(count, 3);
+    assert_eq!(playtest.replay(file).unwrap().unwrap().inputs(), 1);
+    // The file says that the search made it, so a rule may mend it.
+    assert_eq!(playtest.allow(|_, key: &Key| *key == Key::B).replay(file).unwrap(), None);
+}
+
+#[test]
+fn a_failure_with_the_metadata_of_release_0_2_starts_from_its_stored_state() {
+    let mut game = Ruled::new(count);
+    game.count = 2;
+    let mut runner = Runner::new(game).unwrap();
+    play(&mut runner, [Some(Key::A)]);
+    let metadata = [("seed", "0"), ("failure", "too many"), ("start", "new game")];
+    let file = runner.reporter().write_to(Vec::new(), &metadata).unwrap();
+    assert_eq!(with_limit(count, 3).replay(file.as_slice()).unwrap().unwrap().frames(), 1);
+}
