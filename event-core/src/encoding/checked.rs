@@ -65,20 +65,25 @@ fn encode_unusual<T: Serialize + DeserializeOwned>(
     for value in values {
         if !append_if_expected(value, start, to)? {
             let written = Transcript::following(value, limits, start)?;
-            append_if_it_survives(&written, Transcript::of_reread::<T>, layout, line, to)?;
+            let left = read_back(&written, Transcript::of_reread::<T>, layout, line, to.budget)?;
+            // A transcript keeps the order of a hash map, so the value is written once more, sorted.
+            to.budget = Budget::new(limits);
+            to.value_from(start, value)?;
+            to.budget = left;
         }
     }
     Ok(())
 }
 
-fn append_if_it_survives(
+/// Checks that a value reads back the same, and returns what is left of the budget after it.
+fn read_back(
     written: &Transcript,
     reread: fn(&[u8], &mut Budget) -> Result<Transcript>,
     layout: &Layout,
     line: usize,
-    to: &mut Encoder,
-) -> Result {
-    let (mut budget, limits) = (to.budget, to.budget.limits);
+    mut left: Budget,
+) -> Result<Budget> {
+    let (mut budget, limits) = (left, left.limits);
     let content = |transcript: &Transcript| {
         let mut decoder = Decoder::new(&transcript.bytes, Budget::new(limits));
         let hash = hash_line(layout, line, &mut decoder, limits.depth)?;
@@ -91,9 +96,8 @@ fn append_if_it_survives(
     match reread(&written.bytes, &mut budget) {
         Ok(again) if is_same(&again) => {
             // These are the elements that the reader counts, which the writer's may not be.
-            to.budget.elements = budget.elements;
-            to.output.extend_from_slice(&written.bytes);
-            Ok(())
+            left.elements = budget.elements;
+            Ok(left)
         }
         // Misplaced bytes can pass for a huge length, which is no fault of the limits.
         Err(error)

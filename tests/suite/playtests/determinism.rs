@@ -169,3 +169,31 @@ fn a_global_that_a_new_game_resets() {
     let report = playtest.start_from(file).frames(0).check_determinism().unwrap();
     assert_says(only(&report), "a global that only a new game resets");
 }
+
+/// A field with two names takes the encoder's slowest path, which must sort a hash map like the others.
+#[test]
+fn a_hash_map_in_an_unusual_event_is_no_difference() {
+    use event_core::{Simulation, prelude::*};
+    use serde::{Deserialize, Serialize};
+
+    #[derive(Event, Serialize, Deserialize)]
+    struct Odds {
+        odds: std::collections::HashMap<u8, u8>,
+        #[serde(rename(serialize = "by", deserialize = "who"))]
+        by: u8,
+    }
+    events!(<Key, Odds>);
+    #[derive(Serialize, Deserialize)]
+    struct Game;
+    impl Simulation for Game {
+        type Events = Events;
+        fn tick(&mut self, events: &mut Events) {
+            events.send(Odds { odds: (0..9).map(|it| (it, it)).collect(), by: 1 });
+        }
+    }
+    event_playtest::Playtest::new(|_| Game)
+        .frames(200)
+        .check_determinism()
+        .unwrap()
+        .assert_passed();
+}

@@ -19,6 +19,7 @@ use crate::shapes::{Number, Part, Shapes, Token};
 type Moment = (usize, usize);
 /// Where an input names an id: the id's site, and its index among the input's ids.
 type Mention = (usize, usize);
+/// The tag of an input, where it names an id, and when a source had that value.
 type Match = (usize, Mention, Moment);
 /// For the tag of each input, the source and the moment that announced each of its ids.
 pub type Ids = HashMap<usize, BTreeMap<Mention, (usize, Moment)>>;
