@@ -32,7 +32,7 @@ fn finds_its_bug_by_its_rule<G: Planted>(frames: u64) -> bool {
 
 #[test]
 fn the_rule_check_leads_through_a_battle_and_through_a_silent_deal() {
-    assert!(finds_its_bug_by_its_rule::<skirmish::Skirmish>(4_000));
+    assert!(finds_its_bug_by_its_rule::<skirmish::Skirmish>(3_000));
     assert!(finds_its_bug_by_its_rule::<tricks::Tricks>(4_000));
 }
 

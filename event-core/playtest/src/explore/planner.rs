@@ -16,8 +16,7 @@ use crate::reading::mix;
 /// rounds before its own. Later ones have a job for each core.
 const ROUND_SHARE: u64 = 16;
 const LONGEST_ROUND: u64 = 1 << 16;
-/// A job has at least this many ticks, and one more for so many bytes of the state, which it must load.
-const SHORTEST_JOB: u64 = 64;
+/// A job's length grows by a tick for so many bytes of the state, which it must load.
 const BYTES_FOR_A_TICK: usize = 1 << 10;
 
 pub struct Planner {
@@ -73,9 +72,11 @@ impl Planner {
     }
 
     fn job(&mut self, known: &Knowledge, spent: u64, left: u64) -> Job {
+        // A small budget gets shorter jobs, so that there are still about a hundred.
+        let shortest = (known.engine.settings.frames / 100).clamp(16, 64);
         // New games get a third of the first ticks. Making one may mean generating a level, so later on it is
         // done about as seldom as in random play.
-        let needs_a_game = self.games <= (spent / (3 * SHORTEST_JOB)).min(48 + spent / 2000);
+        let needs_a_game = self.games <= (spent / (3 * shortest)).min(48 + spent / 2000);
         let chosen = known.corpus.choose(&mut self.rng);
         let (feature, entry) = chosen.filter(|_| !needs_a_game).unzip();
         let start = entry.cloned().unwrap_or_else(|| {
@@ -86,11 +87,11 @@ impl Planner {
         let bot = self.choose_player().checked_sub(1);
         let plan = if bot.is_some() || entry.is_none() { Plan::Roam(bot) } else { Plan::Climb };
         // No one length suits all games.
-        let mut ticks = SHORTEST_JOB + (self.state_bytes / BYTES_FOR_A_TICK).min(1024) as u64;
+        let mut ticks = shortest + (self.state_bytes / BYTES_FOR_A_TICK).min(1024) as u64;
         while ticks < spent / 64 && self.rng.bool() {
             ticks *= 2;
         }
-        let (ticks, limit) = (ticks.min(left), (2 * ticks + 256).min(left));
+        let (ticks, limit) = (ticks.min(left), (2 * ticks + 4 * shortest).min(left));
         start.spent.fetch_add(ticks, Relaxed);
         Job { start, feature, plan, ticks, limit, room: 0, seed: self.rng.u64(..) }
     }
