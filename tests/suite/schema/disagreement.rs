@@ -65,7 +65,13 @@ fn a_wider_field_is_written_while_its_bytes_are_the_same() {
     }
     wire_events! { struct Level { #[serde(serialize_with = "wide")] number: u8, seen: HashSet<u8> } }
     let level = |number| Level { number, seen: (0..32).collect() };
-    assert_eq!(sent!(Level: [level(127)]).unwrap(), [level(127)]);
+    // The set is written sorted, so the packet has other bytes than postcard's, and `sent!` would not pass.
+    events!(<Level>);
+    let mut packet = Vec::new();
+    let events = frame(|events: &mut Events| events.send(level(127)));
+    Codec::new().unwrap().encode(&events, &mut packet).unwrap();
+    assert!(packet.ends_with(&Vec::from_iter([127, 32].into_iter().chain(0..32))));
+    assert_eq!(decode::<Events>(&packet).read::<Level>(), [level(127)]);
     assert_refused(sent!(Level: [level(1), level(200)]), "Level.number");
 }
 

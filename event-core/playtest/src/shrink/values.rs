@@ -47,7 +47,17 @@ fn lower(search: &mut Search<'_>, parts: &[(usize, Part)], number: Number) -> Re
         for (place, equal) in parts.iter().rev().filter(|(_, part)| part.token == first.token) {
             together.steps[*place].input.set_number(shapes, equal, from_steps(next));
         }
-        let fails = search.try_play(together, false)? || search.try_play(alone, false)?;
+        // Two amounts that cancel, such as a blow and a healing, can only get smaller together.
+        let (mut offset, sign) = (alone.clone(), number.as_float());
+        if let Some((place, other)) =
+            parts.iter().find(|it| it.0 > *place && it.1.site == first.site)
+            && let (Number::Whole(old), Token::Number(Number::Whole(it))) = (number, other.token)
+            && sign * (it as f64) < 0.0
+        {
+            offset.steps[*place].input.set_number(shapes, other, Number::Whole(it + (old - next)));
+        }
+        let mut fails = |play| search.try_play(play, false);
+        let fails = fails(together)? || fails(alone)? || fails(offset)?;
         (passing, failing) = if fails { (passing, next) } else { (next, failing) };
         if passing.abs_diff(failing) <= 1 {
             return Ok(());
