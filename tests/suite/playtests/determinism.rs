@@ -191,9 +191,5 @@ fn a_hash_map_in_an_unusual_event_is_no_difference() {
             events.send(Odds { odds: (0..9).map(|it| (it, it)).collect(), by: 1 });
         }
     }
-    event_playtest::Playtest::new(|_| Game)
-        .frames(200)
-        .check_determinism()
-        .unwrap()
-        .assert_passed();
+    Playtest::new(|_| Game).frames(200).check_determinism().unwrap().assert_passed();
 }
