@@ -191,10 +191,12 @@ impl<'a> Reading<'a> {
 
     #[inline]
     fn path(&mut self, label: Label, sort: Sort) -> &mut Path {
-        let (is_state, values) = (self.is_in_state, Vec::new());
+        let is_state = self.is_in_state;
         let key = mix(label.path, (sort as u64) << 8 | u64::from(!is_state));
-        let new = || Path { label, is_state, sort, count: 0, total: 0, digest: 0, values };
-        self.paths.entry(key).or_insert_with(new)
+        let new = || Path { label, is_state, sort, count: 0, total: 0, digest: 0, values: vec![] };
+        let place = self.paths.get_index_of(&key);
+        let place = place.unwrap_or_else(|| self.paths.insert_full(key, new()).0);
+        &mut self.paths[place]
     }
 }
 

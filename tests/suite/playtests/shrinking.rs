@@ -64,9 +64,10 @@ fn a_cursor_a_frames_time_and_a_pad_shrink_to_the_minimum() {
 }
 
 #[test]
-fn a_frames_time_that_cannot_be_merged_does_not_use_up_the_budget() {
+fn a_frames_time_that_is_clamped_fills_the_fewest_frames() {
     let failure = shrunk_towers(Controls::ClampedFrameTime);
-    assert!(failure.inputs() <= failure.frames() as usize + 3, "{failure}");
+    assert_eq!(failure.inputs(), Controls::ClampedFrameTime.minimum(), "{failure}");
+    assert!(failure.to_string().contains("Elapsed(50)"), "{failure}");
 }
 
 /// An `A` lights a fuse, which `count` follows.

@@ -5,7 +5,7 @@
 
 use super::excerpts::gamble;
 use super::search::{End, Search};
-use super::sums::merge_chunks;
+use super::sums::{concentrate, merge_chunks};
 
 /// Up to this many inputs, trials are cheap enough to remove each pair.
 const FEW_INPUTS: usize = 40;
@@ -48,9 +48,9 @@ fn thin_out(search: &mut Search<'_>, places: &[usize]) -> Result<bool, End> {
             return Ok(true);
         }
     }
+    let is_merged = merge_chunks(search, places, places.len() / 4)? || concentrate(search, places)?;
     // Where removing any one toggle loses the failure, an excerpt may still keep it.
-    if merge_chunks(search, places, places.len() / 4)? || gamble(search, 40 * places.len() as u64)?
-    {
+    if is_merged || gamble(search, 40 * places.len() as u64)? {
         return Ok(true);
     }
     search.needed_kinds.insert(search.kind_at(places[0]));

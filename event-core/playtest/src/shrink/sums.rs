@@ -10,7 +10,8 @@ pub fn merge_chunks(search: &mut Search<'_>, places: &[usize], least: usize) -> 
     while len >= least {
         // At the end, every pair of neighbours is tried, since perhaps only one of them can merge.
         for chunk in places.chunks(len).chain(places.windows(2).filter(|_| len == 2)) {
-            if merge(search, chunk)? {
+            let (first, last) = (&chunk[..1], &chunk[chunk.len() - 1..]);
+            if merge(search, chunk, last)? || merge(search, chunk, first)? {
                 return Ok(true);
             }
         }
@@ -19,19 +20,43 @@ pub fn merge_chunks(search: &mut Search<'_>, places: &[usize], least: usize) -> 
     Ok(false)
 }
 
-/// Merges some inputs into the last of them, or else into the first. Each number is summed in a trial of its
-/// own, since a pad's state may have a position beside its time.
-fn merge(search: &mut Search<'_>, places: &[usize]) -> Result<bool, End> {
+/// Shares a stream's total among ever fewer of its inputs, since a game may clamp each, as it does a frame's
+/// time. Returns whether the stream became shorter.
+pub fn concentrate(search: &mut Search<'_>, places: &[usize]) -> Result<bool, End> {
+    let (kind, mut left, mut cut) = (search.kind_at(places[0]), places.to_vec(), places.len() / 8);
+    while cut > 0 && cut < left.len() {
+        let count = left.len() - cut;
+        let kept = Vec::from_iter((0..count).map(|nth| left[nth * left.len() / count]));
+        if merge(search, &left, &kept)? {
+            left =
+                (0..search.best().steps.len()).filter(|&it| search.kind_at(it) == kind).collect();
+        } else {
+            cut = if left == places { 0 } else { cut / 2 };
+        }
+    }
+    Ok(left != places)
+}
+
+/// Merges some inputs into those of them that are `kept`. Each number is summed in a trial of its own, since a
+/// pad's state may have a position beside its time.
+fn merge(search: &mut Search<'_>, places: &[usize], kept: &[usize]) -> Result<bool, End> {
     let all = Vec::from_iter(places.iter().flat_map(|&place| search.parts(place)));
-    for (&kept, removed) in [places.split_last(), places.split_first()].into_iter().flatten() {
-        for part in search.parts(kept).iter().filter(|part| amount(part).is_some()) {
-            let sum: f64 = all.iter().filter(|it| it.site == part.site).filter_map(amount).sum();
-            let mut play = search.best().clone();
-            play.steps[kept].input.set_number(&search.crew.engine.shapes, part, Number::Float(sum));
-            let [shorter, as_long] = play.without(removed);
-            if sum.is_finite() && (search.try_shorter(shorter)? || search.try_shorter(as_long)?) {
-                return Ok(true);
+    let removed =
+        Vec::from_iter(places.iter().copied().filter(|it| kept.binary_search(it).is_err()));
+    for (nth, first) in search.parts(kept[0]).iter().enumerate().filter(|it| amount(it.1).is_some())
+    {
+        let sum: f64 = all.iter().filter(|it| it.site == first.site).filter_map(amount).sum();
+        let (mut play, shapes) = (search.best().clone(), &search.crew.engine.shapes);
+        let share = sum / kept.len() as f64;
+        let share = if shapes.sites[first.site].is_float() { share } else { share.ceil() };
+        for &place in kept {
+            if let Some(part) = search.parts(place).get(nth).filter(|it| it.site == first.site) {
+                play.steps[place].input.set_number(shapes, part, Number::Float(share));
             }
+        }
+        let [shorter, as_long] = play.without(&removed);
+        if sum.is_finite() && (search.try_shorter(shorter)? || search.try_shorter(as_long)?) {
+            return Ok(true);
         }
     }
     Ok(false)
