@@ -59,14 +59,14 @@ impl<'a> Check<'a> {
         self.crew.engine.settings.frames.saturating_sub(self.explorer.ticks + self.compared)
     }
 
-    /// Returns the plays that got furthest, and then the longest of each round, the latest first.
+    /// Returns the plays that got furthest, and then the last run of each round, the latest round first.
     fn explore(&mut self, ticks: u64) -> Result<Vec<Script>> {
-        let (mut longest, end) = (Vec::new(), self.explorer.ticks + ticks);
+        let (mut last_runs, end) = (Vec::new(), self.explorer.ticks + ticks);
         while self.explorer.ticks < end && !self.explorer.must_stop() {
             self.explorer.round(end - self.explorer.ticks)?;
-            longest.extend(self.explorer.latest_play.clone());
+            last_runs.extend(self.explorer.latest_play.clone());
         }
-        Ok(self.explorer.furthest_plays().into_iter().chain(longest.into_iter().rev()).collect())
+        Ok(self.explorer.furthest_plays().into_iter().chain(last_runs.into_iter().rev()).collect())
     }
 
     /// Compares at most `left` frames of some plays, and returns the faults that it has told the explorer of.
@@ -91,7 +91,7 @@ impl<'a> Check<'a> {
             }
         }
         outcome.hang.into_iter().for_each(|hang| self.explorer.sight(hang));
-        let failures = self.explorer.failures();
+        let failures = self.explorer.sightings.len();
         self.progress.show(self.explorer.ticks + self.compared, || format!("{failures} failed"));
         Ok(faults)
     }

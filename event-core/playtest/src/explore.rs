@@ -46,7 +46,7 @@ pub struct Explorer {
     planner: Planner,
     knowledge: Arc<Knowledge>,
     /// The first of each fault.
-    sightings: Vec<Sighting>,
+    pub sightings: Vec<Sighting>,
     pub ticks: u64,
     /// The last run of the last round.
     pub latest_play: Option<Script>,
@@ -80,7 +80,7 @@ impl Explorer {
         let mut progress = Progress::new("exploring", budget);
         while self.ticks < budget && !self.must_stop() {
             self.round(budget - self.ticks)?;
-            progress.show(self.ticks, || format!("{} failed", self.failures()));
+            progress.show(self.ticks, || format!("{} failed", self.sightings.len()));
         }
         Ok(())
     }
@@ -94,10 +94,6 @@ impl Explorer {
     /// A hang has cost a thread, and after a difference no play can be trusted.
     pub fn must_stop(&self) -> bool {
         self.knowledge.faults.iter().any(|it| it.is_fatal() || it.kind == FaultKind::Difference)
-    }
-
-    pub fn failures(&self) -> usize {
-        self.sightings.len()
     }
 
     /// Keeps a fault, unless one like it is known.

@@ -106,10 +106,8 @@ impl Recording {
             if let Some(saved) = reader.checkpoint()?.filter(|it| it.kind != Manual) {
                 let state = State::Recorded(saved.state.into());
                 let source = Source::Recording(saved.frame, author);
-                self.add_state(
-                    Origin { state, source, ..new_game.clone() },
-                    saved.kind == Periodic,
-                );
+                let origin = Origin { state, source, ..new_game.clone() };
+                self.add_state(origin, saved.kind == Periodic);
                 (self.is_lost, self.has_died) = (false, false);
             }
             let (frame, refusal) = match reader.next_entry()? {

@@ -31,13 +31,15 @@ pub struct Seat {
     pub pulse: Arc<Pulse>,
     /// The inputs of the next frame, with their tags.
     pub waiting: Vec<(Input, usize)>,
+    /// Whether the game may have kept something of an earlier play.
+    pub is_reused: bool,
     obeys_rules: bool,
 }
 
 impl Seat {
     pub fn new(engine: Arc<Engine>, pulse: Arc<Pulse>, trace: Option<Trace>) -> Self {
-        let game = (engine.new_game)(trace);
-        Self { engine, game, twins: None, pulse, waiting: Vec::new(), obeys_rules: true }
+        let (game, waiting) = ((engine.new_game)(trace), Vec::new());
+        Self { engine, game, twins: None, pulse, waiting, is_reused: false, obeys_rules: true }
     }
 
     /// Runs a play, and returns how the game failed in it, if it did.
@@ -56,15 +58,14 @@ impl Seat {
 
     /// Begins a play that nothing of an earlier one can change.
     pub fn begin(&mut self, origin: &Origin) -> Result<(), Stop> {
-        self.begin_in(origin, Target::NewGame).map(drop)
+        self.begin_in(origin, Target::NewGame)
     }
 
-    /// Returns whether the game may have kept something of an earlier play.
-    pub fn begin_in(&mut self, origin: &Origin, target: Target) -> Result<bool, Stop> {
+    pub fn begin_in(&mut self, origin: &Origin, target: Target) -> Result<(), Stop> {
         self.waiting.clear();
-        self.obeys_rules = origin.source.obeys_rules();
+        (self.is_reused, self.obeys_rules) = (false, origin.source.obeys_rules());
         *lock(&self.pulse.script) = Script { origin: origin.clone(), play: Play::default() };
-        self.game.begin(origin, target)
+        self.game.begin(origin, target).map(|is_reused| self.is_reused = is_reused)
     }
 
     /// Asks the user's rules. While they run, and after they panic, the play ends with this input.

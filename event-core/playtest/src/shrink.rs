@@ -24,7 +24,7 @@ use crate::crew::Crew;
 use crate::engine::Engine;
 use crate::error::{PlaytestError, Result};
 use crate::failure::{Failure, Shrinking};
-use crate::fault::{Fault, FaultKind, Sighting};
+use crate::fault::{FaultKind, Sighting};
 use crate::panics::catch;
 use crate::play::{Play, Script, Source};
 use crate::recording::Recording;
@@ -124,9 +124,7 @@ pub fn shrink_recording(engine: &Arc<Engine>, recording: Recording) -> Result<Op
     let (crew, mut error) = (&mut Crew::new(engine, 1), recording.damage);
     let stretches = &recording.stretches;
     // A state that this build cannot load matters only if no other leads to a failure.
-    let mut search = |crew: &mut Crew, script: &Script, expected: Option<&Fault>| match find(
-        crew, script, expected,
-    ) {
+    let mut search = |crew: &mut _, play: &_, fault: Option<&_>| match find(crew, play, fault) {
         Err(PlaytestError::Recording(it)) => Ok(error.get_or_insert(it)).map(|_| None),
         found => found,
     };

@@ -48,10 +48,8 @@ pub enum Plan {
     Climb,
     /// One run for as long as the game goes on, by a bot or else in a new game.
     Roam(Option<usize>),
-    Follow {
-        play: Play,
-        obeys_rules: bool,
-    },
+    /// One run that plays a recording.
+    Follow { play: Play, obeys_rules: bool },
 }
 
 pub struct JobResult {
@@ -128,12 +126,13 @@ fn note(runs: &mut Runs<'_>, seat: &mut Seat, fault: Fault) -> Result<()> {
         return Ok(());
     }
     let script @ Script { origin, play } = &lock(&seat.pulse.script).clone();
+    let is_reused = seat.is_reused;
     let mut fails_in = |target| {
-        let again = |it: &mut Seat| it.begin_in(origin, target).and_then(|_| it.play(play));
+        let again = |it: &mut Seat| it.begin_in(origin, target).and_then(|()| it.play(play));
         seat.attempt(again).map(|fault| fault.is_some())
     };
     // An invariant may look at a field that `restore` has kept from another run.
-    if !(runs.is_reused && fails_in(Target::LastGame)? && !fails_in(Target::NewGame)?) {
+    if !(is_reused && fails_in(Target::LastGame)? && !fails_in(Target::NewGame)?) {
         runs.player.sightings.push(Sighting { fault, script: script.clone() });
     }
     Ok(())

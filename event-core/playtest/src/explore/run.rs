@@ -34,8 +34,6 @@ pub struct Runs<'a> {
     /// The ticks of the job, and those of this run.
     pub ticks: u64,
     pub frames: u64,
-    /// Whether this run's game may have kept something of an earlier one.
-    pub is_reused: bool,
     /// The bytes of the games that the job has saved.
     bytes: usize,
     /// The last saved game of this run, and the run's frames up to there.
@@ -48,30 +46,18 @@ impl<'a> Runs<'a> {
     pub fn new(job: &'a Job, known: &'a Knowledge) -> Self {
         let (mut player, observer) = (Player::default(), Observer::new(known));
         player.draws.rng.seed(job.seed);
-        let (corpus, ticks, frames, is_reused, bytes, unmoved) = Default::default();
+        let (corpus, ticks, frames, bytes, unmoved) = Default::default();
         let saved = (job.start.origin.clone(), 0);
-        Self {
-            job,
-            known,
-            player,
-            observer,
-            corpus,
-            ticks,
-            frames,
-            is_reused,
-            bytes,
-            saved,
-            unmoved,
-        }
+        Self { job, known, player, observer, corpus, ticks, frames, bytes, saved, unmoved }
     }
 
     /// If it makes a new game, it returns that as an entry. Later runs start from this very game, even if the
     /// user's closure would make another.
     pub fn begin(&mut self, seat: &mut Seat, entry: &Entry) -> Result<Option<Arc<Entry>>, Stop> {
-        (self.saved, self.frames, self.is_reused) = ((entry.origin.clone(), 0), 0, false);
+        (self.saved, self.frames) = ((entry.origin.clone(), 0), 0);
         self.unmoved.clear();
         self.player.begin(&entry.context);
-        self.is_reused = seat.begin_in(&entry.origin, Target::LastGame)?;
+        seat.begin_in(&entry.origin, Target::LastGame)?;
         let is_new = matches!(entry.origin.state, State::New);
         if is_new {
             self.saved.0.state = State::Taken(seat.snapshot()?);

@@ -28,8 +28,8 @@ pub fn concentrate(search: &mut Search<'_>, places: &[usize]) -> Result<bool, En
         let count = left.len() - cut;
         let kept = Vec::from_iter((0..count).map(|nth| left[nth * left.len() / count]));
         if merge(search, &left, &kept)? {
-            left =
-                (0..search.best().steps.len()).filter(|&it| search.kind_at(it) == kind).collect();
+            left = Vec::from_iter(0..search.best().steps.len());
+            left.retain(|&place| search.kind_at(place) == kind);
         } else {
             cut = if left == places { 0 } else { cut / 2 };
         }
@@ -41,10 +41,9 @@ pub fn concentrate(search: &mut Search<'_>, places: &[usize]) -> Result<bool, En
 /// pad's state may have a position beside its time.
 fn merge(search: &mut Search<'_>, places: &[usize], kept: &[usize]) -> Result<bool, End> {
     let all = Vec::from_iter(places.iter().flat_map(|&place| search.parts(place)));
-    let removed =
-        Vec::from_iter(places.iter().copied().filter(|it| kept.binary_search(it).is_err()));
-    for (nth, first) in search.parts(kept[0]).iter().enumerate().filter(|it| amount(it.1).is_some())
-    {
+    let (mut removed, firsts) = (places.to_vec(), search.parts(kept[0]));
+    removed.retain(|place| kept.binary_search(place).is_err());
+    for (nth, first) in firsts.iter().enumerate().filter(|(_, part)| amount(part).is_some()) {
         let sum: f64 = all.iter().filter(|it| it.site == first.site).filter_map(amount).sum();
         let (mut play, shapes) = (search.best().clone(), &search.crew.engine.shapes);
         let share = sum / kept.len() as f64;
