@@ -3,12 +3,11 @@
 
 use std::collections::BTreeMap;
 use std::env;
-use std::sync::Mutex;
 
 use backtrace::{BacktraceFrame as Frame, BacktraceSymbol as Symbol};
+use parking_lot::Mutex;
 
 use crate::pulse::patiently;
-use crate::sync::lock;
 
 /// With more, one bug that is reached in several ways would count as several.
 const NEAREST: usize = 3;
@@ -31,7 +30,7 @@ static RESOLVED: Mutex<BTreeMap<usize, Vec<Caller>>> = Mutex::new(BTreeMap::new(
 /// Returns the nearest place in the game's own code, and lines that describe the rest of the way there.
 pub fn describe(location: String, frames: &[Frame]) -> (String, Vec<String>) {
     // The first lookup reads the program's debug info.
-    let (_patience, resolved) = (patiently(), &mut *lock(&RESOLVED));
+    let (_patience, resolved) = (patiently(), &mut *RESOLVED.lock());
     let mut places = Vec::from_iter((!is_in_a_library(&location)).then(|| location.clone()));
     let callers = frames.iter().flat_map(|frame| {
         resolved.entry(frame.ip().addr()).or_insert_with(|| resolve(frame.clone())).clone()

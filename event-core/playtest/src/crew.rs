@@ -14,7 +14,6 @@ use crate::fault::{Fault, FaultKind, Sighting};
 use crate::folder::Trace;
 use crate::pulse::Pulse;
 use crate::seat::Seat;
-use crate::sync::lock;
 use crate::threads;
 
 /// Twice what a main thread has on Linux, where games usually run.
@@ -121,7 +120,7 @@ impl Crew {
                     stop();
                     let message = format!("{what} did not return within {limit:?}");
                     let fault = Fault::new(FaultKind::Hang, String::new(), message);
-                    let script = lock(&pulse.script).clone();
+                    let script = pulse.script.lock().clone();
                     hangs.insert(pulse.job.load(Relaxed), Sighting { fault, script });
                     *slot = None;
                 }

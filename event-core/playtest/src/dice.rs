@@ -18,8 +18,3 @@ pub fn weighted(rng: &mut Rng, weights: impl Iterator<Item = f32> + Clone) -> Op
     }
     chosen
 }
-
-/// One of some choices, by their weights.
-pub fn pick<T: Copy>(rng: &mut Rng, choices: &[(f32, T)]) -> T {
-    choices[weighted(rng, choices.iter().map(|&(weight, _)| weight)).unwrap_or_default()].1
-}

@@ -40,6 +40,8 @@ use crate::report::{InputCounts, Report};
 
 /// At most so many plays are kept in a folder.
 const FURTHEST_PLAYS: usize = 32;
+/// So many jobs share a game, which may be slow to make. No others do, or threads would change what it keeps.
+const JOBS_FOR_A_GAME: usize = 4;
 
 pub struct Explorer {
     crew: Crew,
@@ -131,9 +133,13 @@ impl Explorer {
     fn run(&mut self, jobs: Vec<Job>) -> Result<()> {
         let (jobs, known) =
             (Vec::from_iter(jobs.into_iter().map(Arc::new)), self.knowledge.clone());
-        let Outcome { results, hang } =
-            self.crew.run(jobs.iter().cloned(), move |seat, job| job.run(seat, &known))?;
-        for (job, result) in jobs.iter().zip(results) {
+        let by_seed = jobs.chunk_by(|one, next| one.start.origin.seed == next.start.origin.seed);
+        let batches = by_seed.flat_map(|jobs| jobs.chunks(JOBS_FOR_A_GAME)).map(Vec::from);
+        let Outcome { results, hang } = self.crew.run(batches, move |seat, batch| {
+            seat.game.retire();
+            batch.iter().map(|job| job.run(seat, &known)).collect::<Result<Vec<_>>>()
+        })?;
+        for (job, result) in jobs.iter().zip(results.into_iter().flatten()) {
             let Knowledge { corpus, statistics, .. } = Arc::make_mut(&mut self.knowledge);
             statistics.add(&result.statistics);
             corpus.charge(&job.start, job.feature, result.penalty);

@@ -10,14 +10,13 @@ use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 
 use event_core::inspect;
+use parking_lot::Mutex;
 use tempfile::{Builder, TempPath};
 
 pub use self::trace::Trace;
 use crate::error::{PlaytestError, Result};
-use crate::sync::lock;
 
 /// A play that failed. So is any recording that the user has added.
 pub const FAILURE: &str = "failure-";
@@ -64,7 +63,7 @@ impl Folder {
 
     /// A playtest's threads end in their own time, which may be after the process.
     pub fn remove_own_traces(&self) {
-        lock(&self.traces).clear();
+        self.traces.lock().clear();
     }
 }
 

@@ -39,6 +39,8 @@ pub enum Target {
 pub trait Game {
     /// Returns whether the game may have kept something of an earlier play.
     fn begin(&mut self, origin: &Origin, target: Target) -> Result<bool, Stop>;
+    /// Keeps the next play from reusing this game.
+    fn retire(&mut self);
     fn allows(&mut self, input: &Input) -> Stored<bool>;
     /// Returns whether the input's type accepted the bytes.
     fn send(&mut self, input: &Input) -> bool;
@@ -51,7 +53,7 @@ pub trait Game {
     fn read_state(&self, reading: &mut Reading);
     fn senders(&mut self, index: usize) -> Vec<Option<&'static Location<'static>>>;
     /// A transient event has only its name.
-    fn describe(&self, index: usize, bytes: &[u8]) -> String;
+    fn describe(&mut self, index: usize, bytes: &[u8]) -> String;
     fn migrate(&mut self, block: &Block<'_>) -> Stored<(usize, Vec<u8>)>;
     fn check_save(&self) -> Stored;
     fn snapshot(&self) -> Stored<Snapshot>;
@@ -144,6 +146,10 @@ impl<S: Simulation> Game for RunnerGame<S> {
         Ok(is_reused && !by_default)
     }
 
+    fn retire(&mut self) {
+        self.seed = None;
+    }
+
     fn allows(&mut self, input: &Input) -> Stored<bool> {
         if let Some(trace) = &mut self.trace {
             trace.note_question(self.tap.types()[input.index].name, input)?;
@@ -194,8 +200,9 @@ impl<S: Simulation> Game for RunnerGame<S> {
         self.tap.senders(index, self.runner.as_ref().expect(NOT_BEGUN).events())
     }
 
-    fn describe(&self, index: usize, bytes: &[u8]) -> String {
-        self.tap.describe(index, bytes).unwrap_or_else(|_| self.tap.types()[index].name.to_owned())
+    fn describe(&mut self, index: usize, bytes: &[u8]) -> String {
+        let text = catch(|| self.tap.describe(index, bytes).ok()).ok().flatten();
+        text.unwrap_or_else(|| self.tap.types()[index].name.to_owned())
     }
 
     fn migrate(&mut self, block: &Block<'_>) -> Stored<(usize, Vec<u8>)> {

@@ -27,7 +27,6 @@ mod session;
 mod shapes;
 mod shrink;
 mod story;
-mod sync;
 mod threads;
 
 pub use error::PlaytestError;

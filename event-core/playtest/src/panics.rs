@@ -7,13 +7,13 @@ use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe, PanicHookInfo};
 use std::ptr;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Weak};
 
 use backtrace::Backtrace;
+use parking_lot::Mutex;
 
 use crate::fault::{Fault, FaultKind, Stage};
 use crate::pulse::Pulse;
-use crate::sync::lock;
 use crate::{callers, threads};
 
 /// A game may catch panics of its own without end.
@@ -45,7 +45,7 @@ static INSTALLED: Mutex<Weak<AtomicUsize>> = Mutex::new(Weak::new());
 
 /// Hold the result while a playtest runs. The hook stays afterwards, since another may have been put over it.
 pub fn install_hook() -> impl Sized {
-    let (mut installed, address) = (lock(&INSTALLED), |hook: &Hook| ptr::from_ref(hook).addr());
+    let (mut installed, address) = (INSTALLED.lock(), |hook: &Hook| ptr::from_ref(hook).addr());
     // Looking at the hook removes it for a moment, which any playtest that also holds it would notice.
     if let Some(ours) = installed.upgrade().filter(|_| installed.strong_count() > 2) {
         return ours;
@@ -72,7 +72,7 @@ impl Notes {
     /// Takes the panic of a job from `rayon::spawn`, for which rayon would abort a real game.
     pub fn keep_unheard(&self, payload: &(dyn Any + Send)) {
         let fault = fault(payload);
-        lock(&self.unheard).get_or_insert(fault);
+        self.unheard.lock().get_or_insert(fault);
     }
 
     /// Returns a panic that has ended another thread or a job, and so reached no tick.
@@ -81,7 +81,7 @@ impl Notes {
             return None;
         }
         threads::wait_for_rayon();
-        lock(&self.unheard).take().map(|fault| Fault { stage: Stage::OtherThread, ..fault })
+        self.unheard.lock().take().map(|fault| Fault { stage: Stage::OtherThread, ..fault })
     }
 }
 
@@ -94,10 +94,10 @@ fn note(panic: &PanicHookInfo<'_>) -> bool {
     let note = Note { message: message(panic.payload()), location, stack };
     if own.is_none() {
         let fault = note.into_fault();
-        lock(&pulse.notes.unheard).get_or_insert(fault);
+        pulse.notes.unheard.lock().get_or_insert(fault);
     } else {
         let is_fatal = FATAL.iter().any(|start| note.message.starts_with(start));
-        let mut latest = lock(&pulse.notes.latest);
+        let mut latest = pulse.notes.latest.lock();
         let excess = latest.len().saturating_sub(if is_fatal { 2 } else { MAX_NOTES });
         latest.drain(..excess);
         latest.push_back(note);
@@ -124,7 +124,7 @@ pub fn catch<T>(work: impl FnOnce() -> T) -> Result<T, Fault> {
 fn fault(payload: &dyn Any) -> Fault {
     let message = message(payload);
     let note = Pulse::of_this_thread().and_then(|pulse| {
-        let mut latest = lock(&pulse.notes.latest);
+        let mut latest = pulse.notes.latest.lock();
         latest.iter().rposition(|note| note.message == message).and_then(|it| latest.remove(it))
     });
     let unknown = || Fault::new(FaultKind::Panic, "an unknown place".to_owned(), message);

@@ -162,9 +162,9 @@ impl<S: Simulation + 'static> Playtest<S> {
         self.run(|engine| session::search(engine, Goal::Failures, &self.recordings))
     }
 
-    /// Explores, and runs each frame of those plays again: in a second game, after a save and a load, and
-    /// after going back in a game that has run on. It stops at the first difference, and names the frame,
-    /// the path and the likely cause.
+    /// Explores, and runs as many of those plays again as its ticks allow, the furthest first: in a second game,
+    /// after a save and a load, and after going back in a game that has run on. It stops at the first
+    /// difference, and names the frame, the path and the likely cause.
     ///
     /// The comparing takes five sixths of its [`frames`](Self::frames). It takes at least a second,
     /// so that a clock of whole seconds shows.

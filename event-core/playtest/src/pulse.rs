@@ -2,11 +2,12 @@
 
 use std::cell::OnceCell;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Weak};
+
+use parking_lot::Mutex;
 
 use crate::panics::Notes;
 use crate::play::{Input, Origin, Play, Script, Step};
-use crate::sync::lock;
 use crate::threads;
 
 /// The alignment keeps the pulses of two seats off one cache line.
@@ -36,7 +37,7 @@ impl Pulse {
         let (beats, slow_tasks, job, notes) = Default::default();
         let script = Mutex::new(Script { origin: Origin::new_game(0), play: Play::default() });
         let pulse = Arc::new(Self { thread_name, beats, slow_tasks, job, script, notes });
-        let mut all = lock(&ALL);
+        let mut all = ALL.lock();
         all.retain(|pulse| pulse.strong_count() > 0);
         all.push(Arc::downgrade(&pulse));
         pulse
@@ -54,13 +55,13 @@ impl Pulse {
     /// The pulse of the seat whose game started the current thread.
     pub fn of_parent() -> Option<Arc<Self>> {
         let name = threads::inherited_name()?;
-        lock(&ALL).iter().filter_map(Weak::upgrade).find(|pulse| pulse.thread_name == name)
+        ALL.lock().iter().filter_map(Weak::upgrade).find(|pulse| pulse.thread_name == name)
     }
 
     /// Adds a frame that is about to run, with its inputs and their tags.
     pub fn log_frame(&self, inputs: impl IntoIterator<Item = (Input, usize)>) {
         self.beat();
-        let Play { steps, frames } = &mut lock(&self.script).play;
+        let Play { steps, frames } = &mut self.script.lock().play;
         steps.extend(inputs.into_iter().map(|(input, tag)| Step { frame: *frames, input, tag }));
         *frames += 1;
     }

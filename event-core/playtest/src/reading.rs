@@ -167,11 +167,11 @@ impl<'a> Reading<'a> {
     #[inline]
     fn add_number(&mut self, label: Label, number: Number) {
         let (sort, value, bits) = match number {
-            Number::Whole(whole) => (Sort::Whole, Value::Whole(whole), whole as u64),
-            Number::Float(it) => (Sort::Float, Value::FloatBits(it.to_bits()), it.to_bits()),
+            Number::Whole(it) => (Sort::Whole, Value::Whole(it), it),
+            Number::Float(it) => (Sort::Float, Value::FloatBits(it.to_bits()), it.to_bits().into()),
         };
-        let path = self.add(label, sort, number.as_float(), bits);
-        path.values.extend(number.as_float().is_finite().then_some(value));
+        let (amount, hash) = (number.as_float(), mix(bits as u64, 0) ^ (bits >> 64) as u64);
+        self.add(label, sort, amount, hash).values.extend(amount.is_finite().then_some(value));
     }
 
     fn add_encoded(&mut self, label: Label, sort: Sort, bytes: &[u8]) {

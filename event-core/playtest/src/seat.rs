@@ -13,7 +13,6 @@ use crate::game::{Game, Target};
 use crate::panics::catch;
 use crate::play::{Input, Origin, Play, Script, Step};
 use crate::pulse::Pulse;
-use crate::sync::lock;
 use crate::threads;
 
 pub struct Verdict {
@@ -64,7 +63,7 @@ impl Seat {
     pub fn begin_in(&mut self, origin: &Origin, target: Target) -> Result<(), Stop> {
         self.waiting.clear();
         (self.is_reused, self.obeys_rules) = (false, origin.source.obeys_rules());
-        *lock(&self.pulse.script) = Script { origin: origin.clone(), play: Play::default() };
+        *self.pulse.script.lock() = Script { origin: origin.clone(), play: Play::default() };
         self.game.begin(origin, target).map(|is_reused| self.is_reused = is_reused)
     }
 
@@ -82,7 +81,7 @@ impl Seat {
 
     /// Removes the input that `allows` added, so that the play can go on after a rule has panicked.
     pub fn take_back_question(&mut self) {
-        let play = &mut lock(&self.pulse.script).play;
+        let play = &mut self.pulse.script.lock().play;
         play.steps.pop();
         play.frames -= 1;
     }
@@ -159,7 +158,7 @@ impl Seat {
 
     /// Takes what was played since `begin`, which ended with `fault`.
     pub fn take_verdict(&self, fault: Option<Fault>) -> Verdict {
-        let Script { origin, play } = &mut *lock(&self.pulse.script);
+        let Script { origin, play } = &mut *self.pulse.script.lock();
         let script = Script { origin: origin.clone(), play: std::mem::take(play) };
         Verdict { ticks: script.play.frames, script, fault }
     }

@@ -2,9 +2,10 @@
 
 use std::fmt::Write as _;
 use std::io::{self, Write};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use event_core::tools::Sent;
+use parking_lot::Mutex;
 
 use crate::crew::Crew;
 use crate::engine::Engine;
@@ -14,7 +15,6 @@ use crate::fault::{Fault, FaultKind, Sighting, Stage, Stop};
 use crate::panics::catch;
 use crate::play::{Origin, Play, Script, Source, State, Step};
 use crate::seat::Seat;
-use crate::sync::lock;
 
 const INPUT_LINES: usize = 50;
 /// The last frames that sent anything are shown, if they are near the end.
@@ -33,7 +33,7 @@ struct SharedFile(Arc<Mutex<Vec<u8>>>);
 
 impl Write for SharedFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        lock(&self.0).write(bytes)
+        self.0.lock().write(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -54,7 +54,7 @@ pub fn record(engine: &Arc<Engine>, script: Script) -> Result<Option<Vec<u8>>> {
             Ok(seat.game.finish()?)
         })
     })?;
-    Ok(matches!(ending, Ok(None)).then(|| lock(&file.0).clone()))
+    Ok(matches!(ending, Ok(None)).then(|| file.0.lock().clone()))
 }
 
 pub fn narrate(engine: &Arc<Engine>, sighting: Sighting, shrinking: Shrinking) -> Result<Failure> {
@@ -70,7 +70,7 @@ pub fn narrate(engine: &Arc<Engine>, sighting: Sighting, shrinking: Shrinking) -
         return narrate(engine, sighting, Shrinking::DoesNotRepeat);
     }
     failure.story += &lines;
-    failure.recording.append(&mut lock(&file.0));
+    failure.recording.append(&mut file.0.lock());
     Ok(failure)
 }
 
@@ -104,7 +104,7 @@ fn tell(seat: &mut Seat, script: &Script, failure: &Failure, file: &SharedFile) 
     // A game that fails as it begins has written nothing. If even its state cannot be recorded, a new
     // game stands for it.
     for origin in [origin, &Origin { state: State::New, ..origin.clone() }] {
-        if lock(&file.0).is_empty() {
+        if file.0.lock().is_empty() {
             drop(catch(|| seat.game.record_start(writer.clone(), origin, Some(failure))));
         }
     }
@@ -140,7 +140,7 @@ fn watch(seat: &mut Seat, play: &Play, fault: &Fault, sent: &mut Vec<String>) ->
 }
 
 /// An input that is held takes one line.
-fn input_lines(seat: &Seat, play: &Play) -> String {
+fn input_lines(seat: &mut Seat, play: &Play) -> String {
     let is_held = |one: &Step, next: &Step| one.input == next.input && one.frame + 1 == next.frame;
     let holds = play.steps.chunk_by(is_held);
     let runs = holds.flat_map(|run| run.chunks(if run.len() > 3 { run.len() } else { 1 }));

@@ -123,13 +123,22 @@ impl<R: Registry> Tap<R> {
         self.codec.send_block(block, events)
     }
 
-    /// One value as a line that looks like Rust, with control characters escaped.
+    /// One value as a line that looks like Rust, with control characters escaped. An input is shown as the
+    /// game reads it, since its type may tidy a value, as `Duration` carries nanoseconds into seconds.
     ///
     /// # Errors
     ///
     /// If the type is not a stored one, or the bytes are not one value of its shape.
-    pub fn describe(&self, index: usize, bytes: &[u8]) -> Result<String> {
-        Values::of(self.one_value(index, bytes)?, self.codec.schema(), self.codec.limits)
+    pub fn describe(&mut self, index: usize, bytes: &[u8]) -> Result<String> {
+        let (mut block, limits) = (self.one_value(index, bytes)?, self.codec.limits);
+        let tidied;
+        if self.types[index].is_input {
+            let route = Route { index, version: self.codec.table[index].version() };
+            let encoder = Encoder::new(Vec::new(), limits);
+            tidied = self.codec.encode_anew(block, route, &mut Budget::new(limits), encoder)?;
+            block.payload = &tidied;
+        }
+        Values::of(block, self.codec.schema(), limits)
             .map(|value| value.map(|value| value.to_string()))
             .collect()
     }

@@ -97,6 +97,15 @@ fn a_global() {
 }
 
 #[test]
+fn a_hash_set_that_lives_for_one_tick() {
+    let rule: Rule = |game, _, _| {
+        let digits = std::collections::HashSet::<i64>::from_iter(0..16);
+        game.count = digits.into_iter().take(15).fold(0, |all, digit| all * 16 + digit);
+    };
+    assert_differs(rule, &["the likely cause is the order of a hash map or a hash set"]);
+}
+
+#[test]
 fn a_clock_of_whole_seconds_in_a_new_game() {
     let playtest = Playtest::new(|_| {
         let mut game = Ruled::new(count);

@@ -154,6 +154,37 @@ fn no_unsaved_field_outlives_its_run() {
 }
 
 #[test]
+fn a_field_that_restore_keeps_gives_one_report_on_any_threads() {
+    let playtest = playtest(|game, key, events| {
+        count(game, key, events);
+        game.unsaved += i64::from(key == Some(Key::A));
+    });
+    let playtest = playtest.invariant(|game, _| assert!(game.unsaved < 200)).shrink_frames(100);
+    let [one, four] = [1, 4].map(|it| playtest.clone().frames(6_000).threads(it).explore());
+    assert_eq!(one.unwrap(), four.unwrap());
+}
+
+/// No run from a save is long enough to fail in a new game, but the whole play is.
+#[test]
+fn a_failure_in_a_field_that_restore_keeps_is_found() {
+    let playtest = playtest(|game, key, _| {
+        game.count += i64::from(key == Some(Key::A));
+        game.unsaved += i64::from(key == Some(Key::A));
+    });
+    static HAS_FAILED: AtomicU64 = AtomicU64::new(0);
+    let playtest = playtest.frames(3_000).shrink_frames(100).invariant(|game, _| {
+        HAS_FAILED.fetch_max((game.unsaved >= 100 && game.count >= 100).into(), Relaxed);
+        assert!(game.unsaved < 100);
+    });
+    let failures = Vec::from_iter((0..8).map(|seed| {
+        let report = playtest.clone().seed(seed).explore().unwrap();
+        assert_eq!(report.failures().len() as u64, HAS_FAILED.swap(0, Relaxed), "{report}");
+        report.failures().len()
+    }));
+    assert!(failures.contains(&1));
+}
+
+#[test]
 fn a_failure_that_needs_a_load_says_so() {
     let playtest = playtest(|game, key, events| {
         assert!(game.frame == 0 || game.unsaved > 0);

@@ -135,3 +135,31 @@ fn a_seed_gives_one_report_though_the_state_has_hash_maps_and_sets() {
     only(&first);
     assert_eq!(first, second);
 }
+
+#[test]
+fn a_change_in_a_list_of_sets_a_high_bit_or_a_sign_is_an_effect() {
+    #[derive(Serialize, Deserialize)]
+    struct Board {
+        hands: Vec<HashSet<u8>>,
+        cells: u128,
+        side: i32,
+    }
+    impl Simulation for Board {
+        type Events = Events;
+        fn tick(&mut self, events: &mut Events) {
+            for key in events.read::<Key>() {
+                match key {
+                    Key::A => self.hands.swap(0, 1),
+                    Key::B => self.cells ^= 1 << 70,
+                    Key::Number(_) => self.side = -1 - self.side,
+                }
+            }
+        }
+    }
+    let playtest =
+        Playtest::new(|_| Board { hands: vec![[1].into(), [2, 3].into()], cells: 0, side: 0 });
+    let report = playtest.frames(300).explore().unwrap();
+    for kind in report.inputs() {
+        assert!(kind.watched > 0 && kind.had_an_effect == kind.watched, "{report}");
+    }
+}

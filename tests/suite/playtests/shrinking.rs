@@ -9,7 +9,7 @@ use planted::{
 };
 
 use super::ruled::{
-    Events, Key, Rule, Ruled, Said, assert_says, count, file_of, play, playtest, recording,
+    Events, Key, Rule, Ruled, Said, assert_says, count, file_of, only, play, playtest, recording,
 };
 
 fn shrinks_to_its_minimum<G: Crashable>() -> String {
@@ -224,4 +224,43 @@ fn amounts_that_add_up_become_one() {
     let failure = playtest.shrink(file.as_slice()).unwrap().unwrap();
     assert_says(failure.to_string(), "1 input in 1 frame");
     assert_says(failure.to_string(), "Key(Number(500))");
+}
+
+#[test]
+fn an_input_that_broke_a_rule_stays_as_it_was_or_else_obeys() {
+    let hits = (0..30).map(|frame| Some(Key::Number(if frame == 0 { 11 } else { 5 })));
+    let file = recording(count, hits);
+    let playtest = playtest(count)
+        .allow(|_, key: &Key| matches!(key, Key::Number(..=10)))
+        .invariant(|game, _| assert!(game.count < 100));
+    let shrunk = playtest.shrink(file.as_slice()).unwrap().unwrap();
+    let followed = playtest.start_from(file).frames(0).explore().unwrap();
+    for failure in [&shrunk, only(&followed)] {
+        assert!((10..20).contains(&failure.inputs()), "{failure}");
+    }
+}
+
+#[test]
+fn one_input_that_broke_a_rule_frees_no_other() {
+    let file = recording(count, [Key::Number(0), Key::A, Key::B].map(Some));
+    let playtest = playtest(|game, key, events| {
+        assert!(key != Some(Key::B));
+        count(game, key, events);
+    });
+    let playtest = playtest.allow(|game, key: &Key| *key == Key::A || game.count > 0);
+    let report = playtest.start_from(file).frames(0).explore().unwrap();
+    assert_says(only(&report), "frame 0: Key(A)\n  frame 1: Key(B)");
+}
+
+#[test]
+fn negative_amounts_that_are_clamped_fill_the_fewest_frames() {
+    let add_up: Rule = |game, key, _| {
+        if let Some(Key::Number(amount)) = key {
+            game.count += i64::from(amount.max(-20));
+        }
+    };
+    let file = recording(add_up, [Some(Key::Number(-5)); 400]);
+    let playtest = playtest(add_up).invariant(|game, _| assert!(game.count > -2_000));
+    let failure = playtest.shrink(file.as_slice()).unwrap().unwrap();
+    assert!((100..=110).contains(&failure.inputs()), "{failure}");
 }

@@ -102,3 +102,40 @@ fn a_registry_with_nothing_to_play_is_an_error() {
     enum Never {}
     assert_says(playtest!(Never, |_| false).check_determinism().unwrap_err(), "Never");
 }
+
+#[test]
+fn an_input_is_shown_as_the_game_reads_it() {
+    #[derive(Event, Serialize, Deserialize)]
+    #[event(input)]
+    struct Elapsed(#[serde(deserialize_with = "at_least_five")] u8);
+    fn at_least_five<'de, D: serde::Deserializer<'de>>(from: D) -> Result<u8, D::Error> {
+        u8::deserialize(from).map(|it| it.max(5))
+    }
+    let report = playtest!(Elapsed, |it: &Elapsed| it.0 >= 5).explore().unwrap();
+    assert_says(only(&report), "frame 0: Elapsed(5)");
+}
+
+#[test]
+fn the_numbers_in_a_list_never_grow() {
+    #[derive(Event, Serialize, Deserialize)]
+    #[event(input)]
+    struct Select(Vec<u32>);
+    events!(<Select>);
+    #[derive(Serialize, Deserialize)]
+    struct Game(usize);
+    impl Simulation for Game {
+        type Events = Events;
+        fn tick(&mut self, events: &mut Events) {
+            self.0 += events.read::<Select>().len();
+        }
+    }
+    let mut runner = event_core::Runner::new(Game(0)).unwrap();
+    for _ in 0..3 {
+        runner.inputs().send(Select(vec![1, 2]));
+        runner.step().unwrap();
+    }
+    let file = runner.reporter().write_to(Vec::new(), &[]).unwrap();
+    let playtest = Playtest::new(|_| Game(0)).invariant(|game, _| assert!(game.0 < 3));
+    let failure = playtest.shrink_frames(2_000).shrink(file.as_slice()).unwrap().unwrap();
+    assert_eq!(failure.to_string().matches("Select([])").count(), 3, "{failure}");
+}

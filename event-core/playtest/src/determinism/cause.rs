@@ -37,13 +37,11 @@ pub fn likely_cause(repeats: &[Repeat]) -> Option<&'static str> {
     let has_orders = pairs().any(|(a, b)| a.order != b.order && tally(&a.order) == tally(&b.order));
     // If no order came twice, any outcomes would seem to follow the order.
     let order_recurs = pairs().any(|(a, b)| a.order == b.order);
-    let recurs = pairs().any(|(a, b)| a.outcome == b.outcome);
     Some(match () {
         () if mismatches().any(|mismatch| mismatch.is_reordered) => HASH_ORDER,
         () if drifts && numbers.len() == repeats.len() => OUTSIDE,
         () if has_orders && follows_order && order_recurs => HASH_ORDER,
-        () if has_orders && follows_order || recurs => EITHER,
-        () => OUTSIDE,
+        () => EITHER,
     })
 }
 

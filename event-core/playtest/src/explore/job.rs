@@ -13,7 +13,6 @@ use crate::fault::{Fault, Sighting, Stage};
 use crate::game::Target;
 use crate::play::{Play, Script};
 use crate::seat::Seat;
-use crate::sync::lock;
 
 /// One job in so many ends with a real save, which is dear, and shows a state that would not load.
 const JOBS_FOR_A_SAVE: u64 = 4;
@@ -113,7 +112,7 @@ impl Job {
                 let Runs { mut player, observer, corpus, .. } = runs;
                 observer.finish(&mut player.own);
                 let (statistics, sightings) = (player.own, player.sightings);
-                let (penalty, last_run) = (penalty + ticks, lock(&seat.pulse.script).clone());
+                let (penalty, last_run) = (penalty + ticks, seat.pulse.script.lock().clone());
                 return Ok(JobResult { corpus, statistics, sightings, ticks, penalty, last_run });
             }
         }
@@ -125,15 +124,15 @@ fn note(runs: &mut Runs<'_>, seat: &mut Seat, fault: Fault) -> Result<()> {
     if own.chain(&runs.known.faults).any(|known| known.is_same(&fault)) {
         return Ok(());
     }
-    let script @ Script { origin, play } = &lock(&seat.pulse.script).clone();
-    let is_reused = seat.is_reused;
-    let mut fails_in = |target| {
-        let again = |it: &mut Seat| it.begin_in(origin, target).and_then(|()| it.play(play));
-        seat.attempt(again).map(|fault| fault.is_some())
+    let (script, is_reused) = (seat.pulse.script.lock().clone(), seat.is_reused);
+    let mut fault_in = |target, Script { origin, play }: &Script| {
+        seat.attempt(|seat| seat.begin_in(origin, target).and_then(|()| seat.play(play)))
     };
-    // An invariant may look at a field that `restore` has kept from another run.
-    if !(is_reused && fails_in(Target::LastGame)? && !fails_in(Target::NewGame)?) {
-        runs.player.sightings.push(Sighting { fault, script: script.clone() });
-    }
+    // An invariant may look at a field that `restore` has kept from another run. That is no failure of the game.
+    let is_from_reuse = is_reused
+        && fault_in(Target::LastGame, &script)?.is_some()
+        && fault_in(Target::NewGame, &script)?.is_none()
+        && fault_in(Target::NewGame, &script.whole())?.is_none_or(|it| !it.is_same(&fault));
+    runs.player.sightings.extend((!is_from_reuse).then_some(Sighting { fault, script }));
     Ok(())
 }

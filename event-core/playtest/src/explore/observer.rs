@@ -9,7 +9,7 @@ use crate::seat::Seat;
 
 /// Each tick pays for reading this many values of the state, so a large state is read in only some ticks.
 /// The work is counted and not timed, since one seed must give one report.
-const VALUES_FOR_A_TICK: u64 = 256;
+pub const VALUES_FOR_A_TICK: u64 = 256;
 /// An input that the rules refuse is work of the game's own, so it pays for some reading too.
 const VALUES_FOR_A_REFUSAL: u64 = 48;
 /// A record must be beaten by a sixteenth of a power of two. So up to 32, each whole number is one.
@@ -135,10 +135,6 @@ impl<'a> Observer<'a> {
         let is_over = self.is_current && is_familiar && usual < 32 && lull >= 6 + 4 * usual;
         self.watches.iter_mut().for_each(|it| it.own.endings += u64::from(is_over && it.count > 0));
         is_over || self.has_ended
-    }
-
-    pub fn ticks_for_a_reading(&self) -> u64 {
-        self.reading.cost / VALUES_FOR_A_TICK
     }
 
     pub fn finish(self, own: &mut Statistics) {

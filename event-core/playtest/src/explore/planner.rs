@@ -52,7 +52,7 @@ impl Planner {
             (wanted, left) = (wanted.saturating_sub(job.ticks), left - job.limit);
             jobs.push(job);
         }
-        // A thread can keep its game from job to job only while the seed stays the same.
+        // Jobs can share a game only if they have the same seed.
         jobs.sort_by_key(|job| job.start.origin.seed);
         let room = MAX_BYTES / jobs.len();
         jobs.into_iter().map(|job| Job { room, ..job }).collect()

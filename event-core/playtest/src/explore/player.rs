@@ -7,12 +7,11 @@ use super::job::Knowledge;
 use super::observer::Observation;
 use super::statistics::{Choice, Score, Statistics};
 use super::values::Draws;
-use crate::dice::{below, pick, weighted};
+use crate::dice::{below, weighted};
 use crate::fault::{Sighting, Stop};
 use crate::play::Input;
 use crate::reading::Reading;
 use crate::seat::Seat;
-use crate::sync::lock;
 
 /// A kind gets up to so many values before another is tried. If the kind were drawn anew with each value,
 /// the player would nearly always end its turn, or do whatever else is always legal.
@@ -79,7 +78,8 @@ impl Player {
             return 4;
         }
         let manners = [(10.0, Learned), (2.0, Bursts), (3.0, Even), (2.0, Repeat), (1.5, Wait)];
-        self.manner = bot.map_or_else(|| pick(&mut self.draws.rng, &manners), Manner::Bot);
+        let mut draw = || weighted(&mut self.draws.rng, manners.iter().map(|it| it.0)).unwrap_or(0);
+        self.manner = bot.map_or_else(|| manners[draw()].1, Manner::Bot);
         frames.min(self.draws.rng.u64(1..=frames + frames / 2))
     }
 
@@ -155,11 +155,12 @@ impl Player {
 
     /// Sends an input unless its type refuses it, or the rules if it `obeys` them. Returns whether it did.
     pub fn offer(&mut self, seat: &mut Seat, input: Input, obeys: bool) -> Result<bool, Stop> {
-        let is_allowed = match if obeys { seat.allows(&input, 0) } else { Ok(true) } {
+        let tag = seat.pulse.script.lock().play.steps.len() + seat.waiting.len();
+        let is_allowed = match if obeys { seat.allows(&input, tag) } else { Ok(true) } {
             // A rule changes nothing, so play goes on after it has panicked.
             Err(Stop::Fault(fault)) => {
                 if !self.sightings.iter().any(|known| known.fault.is_same(&fault)) {
-                    let script = lock(&seat.pulse.script).clone();
+                    let script = seat.pulse.script.lock().clone();
                     self.sightings.push(Sighting { fault, script });
                 }
                 seat.take_back_question();
@@ -167,7 +168,7 @@ impl Player {
             }
             answer => answer?,
         };
-        let (is_sent, shapes) = (is_allowed && seat.send(&input, 0), &seat.engine.shapes);
+        let (is_sent, shapes) = (is_allowed && seat.send(&input, tag), &seat.engine.shapes);
         let (kind, root) = (shapes.kind_of(input.index, &input.bytes), shapes.roots[input.index]);
         let counts = self.own.counts.entry(Some(kind)).or_default();
         if is_sent {

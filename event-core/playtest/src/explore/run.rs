@@ -5,13 +5,12 @@ use std::sync::Arc;
 use super::corpus::{Corpus, Entry, HOPELESS};
 use super::job::{Job, Knowledge, Plan};
 use super::observer::Aspect::{Highest, Lowest, Present};
-use super::observer::{Feature, Find, Observation, Observer};
+use super::observer::{Feature, Find, Observation, Observer, VALUES_FOR_A_TICK};
 use super::player::{Manner, Player};
 use crate::fault::Stop;
 use crate::game::Target;
 use crate::play::{History, Origin, Play, Source, State};
 use crate::seat::Seat;
-use crate::sync::lock;
 
 /// So many states of each recording are played on from, whatever they show.
 const LANDMARKS: u64 = 8;
@@ -61,7 +60,7 @@ impl<'a> Runs<'a> {
         let is_new = matches!(entry.origin.state, State::New);
         if is_new {
             self.saved.0.state = State::Taken(seat.snapshot()?);
-            lock(&seat.pulse.script).origin = self.saved.0.clone();
+            seat.pulse.script.lock().origin = self.saved.0.clone();
         }
         self.observer.begin(seat, &mut self.player)?;
         Ok(is_new.then(|| Entry::new(self.saved.0.clone(), self.player.context.clone())))
@@ -73,7 +72,9 @@ impl<'a> Runs<'a> {
             Plan::Follow { ref play, obeys_rules } => return self.follow(seat, play, obeys_rules),
             Plan::Roam(bot) => (left, bot),
             // The shortest run goes by what loading the state has cost.
-            Plan::Climb => (left.min(2 + 2 * self.observer.ticks_for_a_reading()), None),
+            Plan::Climb => {
+                (left.min(2 + 2 * (self.observer.reading.cost / VALUES_FOR_A_TICK)), None)
+            }
         };
         while end < left && self.chance(0.4) {
             end *= 2;
@@ -185,7 +186,7 @@ impl<'a> Runs<'a> {
         let history = History {
             first: earlier.history.as_ref().map_or(earlier, |history| &history.first).clone(),
             earlier: earlier.history.clone(),
-            play: lock(&seat.pulse.script).play.part(*since..self.frames),
+            play: seat.pulse.script.lock().play.part(*since..self.frames),
         };
         let (state, history) = (State::Taken(snapshot), Some(Arc::new(history)));
         let origin = Origin { seed: earlier.seed, state, source: Source::Branch, history };

@@ -13,7 +13,6 @@ use crate::engine::Engine;
 use crate::error::Result;
 use crate::play::{Input, Script};
 use crate::recording::Recording;
-use crate::sync::lock;
 
 pub struct Trace {
     /// The play since the game last began. It is locked, so that no other playtest takes it for a leftover.
@@ -27,7 +26,7 @@ impl Trace {
         let path = folder.path.join(file_name(RUNNING, RandomState::new().hash_one(())));
         let create = |path: PathBuf| {
             let file = File::create_new(&path)?;
-            lock(&folder.traces).push(TempPath::try_from_path(path)?);
+            folder.traces.lock().push(TempPath::try_from_path(path)?);
             Ok::<_, io::Error>(file)
         };
         let question = create(question_path(&path)).map_err(error_at(&path))?;

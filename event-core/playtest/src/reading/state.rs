@@ -4,6 +4,7 @@ use std::any::type_name;
 use std::fmt::Error;
 
 use serde::{Serialize, Serializer, ser};
+use smallvec::SmallVec;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{LONGEST_VALUE, Label, Reading, Sort, Value, hash, mix};
@@ -133,9 +134,10 @@ impl Reader<'_, '_> {
 
     /// The order of a set's elements must not show, since it may differ from run to run.
     fn list(self) -> Self {
-        let is_unordered = ["Set<", "Hash", "Heap<"].iter().any(|it| self.name.contains(it));
-        let layout = if is_unordered { Layout::Keyed(0) } else { Layout::List };
-        Self { layout, name: "", ..self }
+        let outer = self.name.split('<').next().unwrap_or_default();
+        let is_list = outer.ends_with("Vec") || outer.ends_with("VecDeque") || outer.contains('[');
+        let is_set = !is_list && ["Set<", "Hash", "Heap<"].iter().any(|it| self.name.contains(it));
+        Self { layout: if is_set { Layout::Keyed(0) } else { Layout::List }, name: "", ..self }
     }
 
     #[inline]
@@ -282,7 +284,7 @@ compounds! {
     SerializeStructVariant::serialize_field(name) => field;
     SerializeMap::serialize_value() => item,
         fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), Error> {
-            let hash = postcard::to_slice(key, &mut [0; LONGEST_VALUE]).map_or(0, |it| xxh3_64(it));
+            let hash = postcard::to_extend(key, SmallVec::<[u8; 64]>::new()).map_or(0, |it| xxh3_64(&it));
             self.layout = Layout::Keyed(hash);
             self.label.step(1).at(hash).read(self.reading, key).map(drop)
         };

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
+use std::sync::Arc;
 
 use foldhash::HashSet;
 use foldhash::quality::FixedState;
@@ -141,6 +142,11 @@ impl<'a> Search<'a> {
             return Err(End::With(Shrinking::OutOfFrames));
         }
         let Found { script, fault, ids, exempt } = &self.found;
+        // An input that a pass has changed is no longer the player's, so it must obey the rules.
+        let old = script.play.steps.iter().filter(|step| exempt.contains(&step.tag));
+        let old = HashSet::from_iter(old.map(|step| (step.tag, &step.input)));
+        let unchanged = play.steps.iter().filter(|step| old.contains(&(step.tag, &step.input)));
+        let exempt = Arc::new(HashSet::from_iter(unchanged.map(|step| step.tag)));
         let script = Script { origin: script.origin.clone(), play };
         let ids = if mends_ids { ids.clone() } else { Default::default() };
         let trial = Found { script, fault: fault.clone(), ids, exempt: exempt.clone() };
@@ -154,7 +160,7 @@ impl<'a> Search<'a> {
         self.progress.show(self.spent, || format!("{inputs} inputs left"));
         let same_fault = fault.filter(|fault| fault.is_same(&self.found.fault));
         let Some(fault) = same_fault else { return Ok(false) };
-        (self.found.script, self.found.fault) = (script, fault);
+        (self.found.script, self.found.fault, self.found.exempt) = (script, fault, exempt);
         Ok(true)
     }
 

@@ -11,7 +11,7 @@ pub fn merge_chunks(search: &mut Search<'_>, places: &[usize], least: usize) -> 
         // At the end, every pair of neighbours is tried, since perhaps only one of them can merge.
         for chunk in places.chunks(len).chain(places.windows(2).filter(|_| len == 2)) {
             let (first, last) = (&chunk[..1], &chunk[chunk.len() - 1..]);
-            if merge(search, chunk, last)? || merge(search, chunk, first)? {
+            if first != last && (merge(search, chunk, last)? || merge(search, chunk, first)?) {
                 return Ok(true);
             }
         }
@@ -47,7 +47,8 @@ fn merge(search: &mut Search<'_>, places: &[usize], kept: &[usize]) -> Result<bo
         let sum: f64 = all.iter().filter(|it| it.site == first.site).filter_map(amount).sum();
         let (mut play, shapes) = (search.best().clone(), &search.crew.engine.shapes);
         let share = sum / kept.len() as f64;
-        let share = if shapes.sites[first.site].is_float() { share } else { share.ceil() };
+        let is_float = shapes.sites[first.site].is_float();
+        let share = if is_float { share } else { share.abs().ceil().copysign(share) };
         for &place in kept {
             if let Some(part) = search.parts(place).get(nth).filter(|it| it.site == first.site) {
                 play.steps[place].input.set_number(shapes, part, Number::Float(share));

@@ -56,7 +56,7 @@ pub fn run_trial(seat: &mut Seat, trial: &Found) -> Result<Verdict> {
     let mut mender = Mender::new(&trial.ids, &trial.script.play);
     run(seat, &trial.script, Some(&trial.fault), &mut |seat, steps| {
         for Step { input, tag, .. } in mender.mend(seat, steps)? {
-            if trial.exempt.contains(&tag) || seat.allows(&input, tag)? {
+            if seat.allows(&input, tag)? || trial.exempt.contains(&tag) {
                 seat.send(&input, tag);
             }
         }
