@@ -155,13 +155,16 @@ fn no_unsaved_field_outlives_its_run() {
 
 #[test]
 fn a_field_that_restore_keeps_gives_one_report_on_any_threads() {
-    let playtest = playtest(|game, key, events| {
-        count(game, key, events);
+    let playtest = playtest(|game, key, _| {
+        game.count += i64::from(key == Some(Key::A));
         game.unsaved += i64::from(key == Some(Key::A));
     });
-    let playtest = playtest.invariant(|game, _| assert!(game.unsaved < 200)).shrink_frames(100);
-    let [one, four] = [1, 4].map(|it| playtest.clone().frames(6_000).threads(it).explore());
-    assert_eq!(one.unwrap(), four.unwrap());
+    let playtest = playtest.invariant(|game, _| assert!(game.unsaved < 300)).shrink_frames(0);
+    for seed in 0..3 {
+        let playtest = playtest.clone().seed(seed).frames(8_000);
+        let [one, four] = [1, 4].map(|it| playtest.clone().threads(it).explore().unwrap());
+        assert_eq!(one, four);
+    }
 }
 
 /// No run from a save is long enough to fail in a new game, but the whole play is.
