@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
-use std::{mem, thread};
+use std::{iter, mem, thread};
 
 use crate::engine::Engine;
 use crate::error::{PlaytestError, Result};
@@ -25,7 +25,8 @@ const PATIENCE: Duration = Duration::from_secs(120);
 /// The results of some jobs, in their order. After a hang, they are those of the jobs before it.
 pub struct Outcome<T> {
     pub results: Vec<T>,
-    pub hang: Option<Sighting>,
+    /// The failures that the job which hung had found, and then its hang.
+    pub hang: Vec<Sighting>,
 }
 
 pub struct Crew {
@@ -38,7 +39,7 @@ type Task = dyn Fn(&mut Seat) + Send + Sync;
 /// A worker's place, and any panic that it had outside of a play.
 type Done = (usize, thread::Result<()>);
 /// The hangs, by the index of their jobs.
-type Hangs = BTreeMap<usize, Sighting>;
+type Hangs = BTreeMap<usize, Vec<Sighting>>;
 
 struct Worker {
     orders: Sender<(Arc<Task>, Sender<Done>)>,
@@ -50,20 +51,23 @@ impl Crew {
         Self { engine: Arc::clone(engine), threads, workers: Vec::new() }
     }
 
-    /// Which jobs count as done does not depend on the number of threads.
+    /// The jobs of a batch run in turn, and share one game. Which jobs count as done does not depend on threads.
     pub fn run<J: Send + Sync + 'static, T: Send + 'static>(
         &mut self,
-        jobs: impl IntoIterator<Item = J>,
+        batches: impl IntoIterator<Item: IntoIterator<Item = J>>,
         work: impl Fn(&mut Seat, &J) -> Result<T> + Send + Sync + 'static,
     ) -> Result<Outcome<T>> {
-        let (jobs, next_job) = (Vec::from_iter(jobs), Arc::new(AtomicUsize::new(0)));
-        let (count, next, (sender, results)) = (jobs.len(), next_job.clone(), mpsc::channel());
+        let (mut indices, claimed) = (0.., Arc::new(AtomicUsize::new(0)));
+        let with_indices = |batch| Vec::from_iter(iter::zip(batch, &mut indices));
+        let batches = Vec::from_iter(batches.into_iter().map(with_indices));
+        let (count, next, (sender, results)) = (batches.len(), claimed.clone(), mpsc::channel());
         let task: Arc<Task> = Arc::new(move |seat| {
-            while let index = next.fetch_add(1, Relaxed)
-                && let Some(job) = jobs.get(index)
-            {
-                seat.pulse.job.store(index, Relaxed);
-                drop(sender.send((index, work(seat, job))));
+            while let Some(batch) = batches.get(next.fetch_add(1, Relaxed)) {
+                seat.game.retire();
+                for (job, index) in batch {
+                    seat.pulse.job.store(*index, Relaxed);
+                    drop(sender.send((*index, work(seat, job))));
+                }
             }
         });
         let (busy, (done, reports)) = (count.min(self.threads), mpsc::channel());
@@ -74,14 +78,14 @@ impl Crew {
             worker.pulse.job.store(0, Relaxed);
             drop(worker.orders.send((Arc::clone(&task), done.clone())));
         }
-        let first_hang = self.watch(busy, &reports, || next_job.store(count, Relaxed)).pop_first();
+        let first_hang = self.watch(busy, &reports, || claimed.store(count, Relaxed)).pop_first();
         let mut results_by_job = BTreeMap::from_iter(results.try_iter());
         if let Some((job, _)) = &first_hang {
             results_by_job.split_off(job);
             self.workers.clear();
         }
         let results = results_by_job.into_values().collect::<Result<_, _>>()?;
-        Ok(Outcome { results, hang: first_hang.map(|(_, hang)| hang) })
+        Ok(Outcome { results, hang: first_hang.unwrap_or_default().1 })
     }
 
     /// The result of one job, or its hang.
@@ -89,8 +93,8 @@ impl Crew {
         &mut self,
         work: impl Fn(&mut Seat) -> Result<T> + Send + Sync + 'static,
     ) -> Result<Result<T, Sighting>> {
-        let Outcome { mut results, hang } = self.run([()], move |seat, ()| work(seat))?;
-        Ok(if let Some(hang) = hang { Err(hang) } else { Ok(results.remove(0)) })
+        let Outcome { mut results, mut hang } = self.run([[()]], move |seat, ()| work(seat))?;
+        Ok(results.pop().ok_or_else(|| hang.remove(0)))
     }
 
     /// Waits until each of the first `busy` workers is done or hangs. After a hang, it calls `stop`.
@@ -120,8 +124,9 @@ impl Crew {
                     stop();
                     let message = format!("{what} did not return within {limit:?}");
                     let fault = Fault::new(FaultKind::Hang, String::new(), message);
-                    let script = pulse.script.lock().clone();
-                    hangs.insert(pulse.job.load(Relaxed), Sighting { fault, script });
+                    let hang = Sighting { fault, script: pulse.script.lock().clone() };
+                    let found = pulse.found.lock().drain(..).chain([hang]).collect();
+                    hangs.insert(pulse.job.load(Relaxed), found);
                     *slot = None;
                 }
             }

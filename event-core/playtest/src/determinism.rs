@@ -77,7 +77,7 @@ impl<'a> Check<'a> {
             let frames = play.frames.min(left.div_ceil(2));
             if frames > 0 {
                 let script = Script { origin: origin.clone(), play: play.part(0..frames) };
-                jobs.push((script.afresh().unwrap_or(script), std::mem::take(&mut self.pause)));
+                jobs.push([(script.afresh().unwrap_or(script), std::mem::take(&mut self.pause))]);
                 left -= frames;
             }
         }
@@ -91,7 +91,7 @@ impl<'a> Check<'a> {
             }
         }
         outcome.hang.into_iter().for_each(|hang| self.explorer.sight(hang));
-        let failures = self.explorer.sightings.len();
+        let failures = self.explorer.knowledge.sightings.len();
         self.progress.show(self.explorer.ticks + self.compared, || format!("{failures} failed"));
         Ok(faults)
     }

@@ -46,9 +46,7 @@ const JOBS_FOR_A_GAME: usize = 4;
 pub struct Explorer {
     crew: Crew,
     planner: Planner,
-    knowledge: Arc<Knowledge>,
-    /// The first of each fault.
-    pub sightings: Vec<Sighting>,
+    pub knowledge: Arc<Knowledge>,
     pub ticks: u64,
     /// The last run of the last round.
     pub latest_play: Option<Script>,
@@ -56,12 +54,12 @@ pub struct Explorer {
 
 impl Explorer {
     pub fn new(engine: &Arc<Engine>) -> Result<Self> {
-        let (inputs, (corpus, statistics, faults)) =
+        let (inputs, (corpus, statistics, sightings)) =
             (Arc::new(Inputs::of(&engine.shapes)?), Default::default());
         let knowledge =
-            Arc::new(Knowledge { engine: engine.clone(), inputs, corpus, statistics, faults });
+            Arc::new(Knowledge { engine: engine.clone(), inputs, corpus, statistics, sightings });
         let (crew, planner) = (Crew::new(engine, engine.settings.threads), Planner::new(engine));
-        Ok(Self { crew, planner, knowledge, sightings: Vec::new(), ticks: 0, latest_play: None })
+        Ok(Self { crew, planner, knowledge, ticks: 0, latest_play: None })
     }
 
     /// Plays recordings, to go on from them later. Their ticks and their inputs are not counted.
@@ -82,7 +80,7 @@ impl Explorer {
         let mut progress = Progress::new("exploring", budget);
         while self.ticks < budget && !self.must_stop() {
             self.round(budget - self.ticks)?;
-            progress.show(self.ticks, || format!("{} failed", self.sightings.len()));
+            progress.show(self.ticks, || format!("{} failed", self.knowledge.sightings.len()));
         }
         Ok(())
     }
@@ -95,14 +93,14 @@ impl Explorer {
 
     /// A hang has cost a thread, and after a difference no play can be trusted.
     pub fn must_stop(&self) -> bool {
-        self.knowledge.faults.iter().any(|it| it.is_fatal() || it.kind == FaultKind::Difference)
+        let mut faults = self.knowledge.sightings.iter().map(|it| &it.fault);
+        faults.any(|it| it.is_fatal() || it.kind == FaultKind::Difference)
     }
 
     /// Keeps a fault, unless one like it is known.
     pub fn sight(&mut self, sighting: Sighting) {
-        if !self.knowledge.faults.iter().any(|known| known.is_same(&sighting.fault)) {
-            Arc::make_mut(&mut self.knowledge).faults.push(sighting.fault.clone());
-            self.sightings.push(sighting);
+        if !self.knowledge.sightings.iter().any(|known| known.fault.is_same(&sighting.fault)) {
+            Arc::make_mut(&mut self.knowledge).sightings.push(sighting);
         }
     }
 
@@ -127,19 +125,17 @@ impl Explorer {
             idle: row(None),
             ..Report::empty(settings.seed)
         };
-        (report, self.sightings)
+        (report, self.knowledge.sightings.clone())
     }
 
     fn run(&mut self, jobs: Vec<Job>) -> Result<()> {
-        let (jobs, known) =
-            (Vec::from_iter(jobs.into_iter().map(Arc::new)), self.knowledge.clone());
+        let jobs = Vec::from_iter(jobs.into_iter().map(Arc::new));
+        let known = self.knowledge.clone();
         let by_seed = jobs.chunk_by(|one, next| one.start.origin.seed == next.start.origin.seed);
         let batches = by_seed.flat_map(|jobs| jobs.chunks(JOBS_FOR_A_GAME)).map(Vec::from);
-        let Outcome { results, hang } = self.crew.run(batches, move |seat, batch| {
-            seat.game.retire();
-            batch.iter().map(|job| job.run(seat, &known)).collect::<Result<Vec<_>>>()
-        })?;
-        for (job, result) in jobs.iter().zip(results.into_iter().flatten()) {
+        let Outcome { results, hang } =
+            self.crew.run(batches, move |seat, job| job.run(seat, &known))?;
+        for (job, result) in jobs.iter().zip(results) {
             let Knowledge { corpus, statistics, .. } = Arc::make_mut(&mut self.knowledge);
             statistics.add(&result.statistics);
             corpus.charge(&job.start, job.feature, result.penalty);
@@ -149,7 +145,7 @@ impl Explorer {
         }
         let Knowledge { corpus, statistics, .. } = Arc::make_mut(&mut self.knowledge);
         corpus.reassess(statistics);
-        self.ticks += hang.as_ref().map_or(0, |hang| hang.script.play.frames);
+        self.ticks += hang.last().map_or(0, |hang| hang.script.play.frames);
         hang.into_iter().for_each(|hang| self.sight(hang));
         Ok(())
     }

@@ -6,6 +6,7 @@ use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 
+use crate::fault::Sighting;
 use crate::panics::Notes;
 use crate::play::{Input, Origin, Play, Script, Step};
 use crate::threads;
@@ -22,6 +23,8 @@ pub struct Pulse {
     /// What has been played since the game last began, with the frame that is running.
     pub script: Mutex<Script>,
     pub notes: Notes,
+    /// The failures that the running job has found. They are kept here so that a hang does not lose them.
+    pub found: Mutex<Vec<Sighting>>,
 }
 
 thread_local! {
@@ -34,9 +37,9 @@ impl Pulse {
     pub fn new() -> Arc<Self> {
         static MADE: AtomicUsize = AtomicUsize::new(0);
         let thread_name = format!("play {}", MADE.fetch_add(1, Relaxed));
-        let (beats, slow_tasks, job, notes) = Default::default();
+        let (beats, slow_tasks, job, notes, found) = Default::default();
         let script = Mutex::new(Script { origin: Origin::new_game(0), play: Play::default() });
-        let pulse = Arc::new(Self { thread_name, beats, slow_tasks, job, script, notes });
+        let pulse = Arc::new(Self { thread_name, beats, slow_tasks, job, script, notes, found });
         let mut all = ALL.lock();
         all.retain(|pulse| pulse.strong_count() > 0);
         all.push(Arc::downgrade(&pulse));

@@ -264,6 +264,23 @@ fn a_tick_that_hangs_ends_the_run_with_its_recording() {
     STUCK.lock().unwrap().clear();
 }
 
+/// The crash comes in the job that hangs, or else in an earlier job that shared its game.
+#[test]
+fn a_hang_loses_no_failure_that_came_before_it() {
+    for ticks_between in [30, 150] {
+        let ticks = AtomicU64::new(0);
+        let playtest = playtest(count).invariant(move |_, _| match ticks.fetch_add(1, Relaxed) {
+            5_100 => panic!("crash"),
+            tick if tick == 5_100 + ticks_between => std::thread::sleep(Duration::MAX),
+            _ => {}
+        });
+        let playtest = playtest.frames(8_000).threads(1).tick_limit(Duration::from_secs(1));
+        let report = playtest.explore().unwrap();
+        let messages = Vec::from_iter(report.failures().iter().map(|it| it.message()));
+        assert_eq!(messages, ["crash", "a tick did not return within 1s"]);
+    }
+}
+
 /// The harness captures what its own threads print, so a child process looks.
 #[test]
 fn provoked_panics_print_nothing_and_others_still_do() {

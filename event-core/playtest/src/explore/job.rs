@@ -26,7 +26,8 @@ pub struct Knowledge {
     pub inputs: Arc<Inputs>,
     pub corpus: Corpus,
     pub statistics: Statistics,
-    pub faults: Vec<Fault>,
+    /// The first of each fault.
+    pub sightings: Vec<Sighting>,
 }
 
 pub struct Job {
@@ -104,14 +105,14 @@ impl Job {
                 penalty += if feature.is_none() { doom } else { runs.frames + COST_OF_DOOM };
             }
             runs.corpus.charge(&entry, feature, runs.frames + doom);
-            fault.map_or(Ok(()), |fault| note(&mut runs, seat, fault))?;
+            fault.map_or(Ok(()), |fault| note(seat, known, fault))?;
             // A game that fails before its first tick must still use the budget up.
             let ticks = runs.ticks + u64::from(runs.frames == 0);
             let is_done = runs.frames == 0 || matches!(self.plan, Plan::Follow { .. });
             if ticks >= self.ticks || penalty >= HOPELESS || is_done {
                 let Runs { mut player, observer, corpus, .. } = runs;
                 observer.finish(&mut player.own);
-                let (statistics, sightings) = (player.own, player.sightings);
+                let (statistics, sightings) = (player.own, seat.pulse.found.lock().split_off(0));
                 let (penalty, last_run) = (penalty + ticks, seat.pulse.script.lock().clone());
                 return Ok(JobResult { corpus, statistics, sightings, ticks, penalty, last_run });
             }
@@ -119,9 +120,8 @@ impl Job {
     }
 }
 
-fn note(runs: &mut Runs<'_>, seat: &mut Seat, fault: Fault) -> Result<()> {
-    let own = runs.player.sightings.iter().map(|sighting| &sighting.fault);
-    if own.chain(&runs.known.faults).any(|known| known.is_same(&fault)) {
+fn note(seat: &mut Seat, known: &Knowledge, fault: Fault) -> Result<()> {
+    if seat.pulse.found.lock().iter().chain(&known.sightings).any(|it| it.fault.is_same(&fault)) {
         return Ok(());
     }
     let (script, is_reused) = (seat.pulse.script.lock().clone(), seat.is_reused);
@@ -133,6 +133,6 @@ fn note(runs: &mut Runs<'_>, seat: &mut Seat, fault: Fault) -> Result<()> {
         && fault_in(Target::LastGame, &script)?.is_some()
         && fault_in(Target::NewGame, &script)?.is_none()
         && fault_in(Target::NewGame, &script.whole())?.is_none_or(|it| !it.is_same(&fault));
-    runs.player.sightings.extend((!is_from_reuse).then_some(Sighting { fault, script }));
+    seat.pulse.found.lock().extend((!is_from_reuse).then_some(Sighting { fault, script }));
     Ok(())
 }

@@ -50,7 +50,6 @@ pub struct Player {
     pub draws: Draws,
     /// What this job has counted.
     pub own: Statistics,
-    pub sightings: Vec<Sighting>,
     pub context: Context,
     pub manner: Manner,
     /// The inputs of this frame, and those that were refused.
@@ -159,9 +158,9 @@ impl Player {
         let is_allowed = match if obeys { seat.allows(&input, tag) } else { Ok(true) } {
             // A rule changes nothing, so play goes on after it has panicked.
             Err(Stop::Fault(fault)) => {
-                if !self.sightings.iter().any(|known| known.fault.is_same(&fault)) {
+                if !seat.pulse.found.lock().iter().any(|known| known.fault.is_same(&fault)) {
                     let script = seat.pulse.script.lock().clone();
-                    self.sightings.push(Sighting { fault, script });
+                    seat.pulse.found.lock().push(Sighting { fault, script });
                 }
                 seat.take_back_question();
                 false

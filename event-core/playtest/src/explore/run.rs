@@ -26,7 +26,7 @@ pub enum Ending {
 /// What the runs of one job share.
 pub struct Runs<'a> {
     job: &'a Job,
-    pub known: &'a Knowledge,
+    known: &'a Knowledge,
     pub player: Player,
     pub observer: Observer<'a>,
     pub corpus: Corpus,
