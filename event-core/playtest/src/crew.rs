@@ -63,7 +63,7 @@ impl Crew {
         let (count, next, (sender, results)) = (batches.len(), claimed.clone(), mpsc::channel());
         let task: Arc<Task> = Arc::new(move |seat| {
             while let Some(batch) = batches.get(next.fetch_add(1, Relaxed)) {
-                seat.game.retire();
+                seat.may_reuse = false;
                 for (job, index) in batch {
                     seat.pulse.job.store(*index, Relaxed);
                     drop(sender.send((*index, work(seat, job))));

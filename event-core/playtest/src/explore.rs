@@ -30,7 +30,7 @@ use std::sync::Arc;
 use self::job::{Job, Knowledge};
 use self::planner::Planner;
 use self::values::Inputs;
-use crate::crew::{Crew, Outcome};
+use crate::crew::Crew;
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::fault::{FaultKind, Sighting};
@@ -40,7 +40,8 @@ use crate::report::{InputCounts, Report};
 
 /// At most so many plays are kept in a folder.
 const FURTHEST_PLAYS: usize = 32;
-/// So many jobs share a game, which may be slow to make. No others do, or threads would change what it keeps.
+/// Making a game may be slow, so up to this many jobs reuse one. The batches are fixed, since `restore` may keep
+/// fields from job to job, and the report must not depend on which thread ran which jobs.
 const JOBS_FOR_A_GAME: usize = 4;
 
 pub struct Explorer {
@@ -54,11 +55,10 @@ pub struct Explorer {
 
 impl Explorer {
     pub fn new(engine: &Arc<Engine>) -> Result<Self> {
-        let (inputs, (corpus, statistics, sightings)) =
-            (Arc::new(Inputs::of(&engine.shapes)?), Default::default());
-        let knowledge =
-            Arc::new(Knowledge { engine: engine.clone(), inputs, corpus, statistics, sightings });
         let (crew, planner) = (Crew::new(engine, engine.settings.threads), Planner::new(engine));
+        let (engine, inputs) = (engine.clone(), Arc::new(Inputs::of(&engine.shapes)?));
+        let (corpus, statistics, sightings) = Default::default();
+        let knowledge = Arc::new(Knowledge { engine, inputs, corpus, statistics, sightings });
         Ok(Self { crew, planner, knowledge, ticks: 0, latest_play: None })
     }
 
@@ -133,9 +133,8 @@ impl Explorer {
         let known = self.knowledge.clone();
         let by_seed = jobs.chunk_by(|one, next| one.start.origin.seed == next.start.origin.seed);
         let batches = by_seed.flat_map(|jobs| jobs.chunks(JOBS_FOR_A_GAME)).map(Vec::from);
-        let Outcome { results, hang } =
-            self.crew.run(batches, move |seat, job| job.run(seat, &known))?;
-        for (job, result) in jobs.iter().zip(results) {
+        let outcome = self.crew.run(batches, move |seat, job| job.run(seat, &known))?;
+        for (job, result) in jobs.iter().zip(outcome.results) {
             let Knowledge { corpus, statistics, .. } = Arc::make_mut(&mut self.knowledge);
             statistics.add(&result.statistics);
             corpus.charge(&job.start, job.feature, result.penalty);
@@ -145,8 +144,8 @@ impl Explorer {
         }
         let Knowledge { corpus, statistics, .. } = Arc::make_mut(&mut self.knowledge);
         corpus.reassess(statistics);
-        self.ticks += hang.last().map_or(0, |hang| hang.script.play.frames);
-        hang.into_iter().for_each(|hang| self.sight(hang));
+        self.ticks += outcome.hang.last().map_or(0, |hang| hang.script.play.frames);
+        outcome.hang.into_iter().for_each(|hang| self.sight(hang));
         Ok(())
     }
 }

@@ -39,8 +39,6 @@ pub enum Target {
 pub trait Game {
     /// Returns whether the game may have kept something of an earlier play.
     fn begin(&mut self, origin: &Origin, target: Target) -> Result<bool, Stop>;
-    /// Keeps the next play from reusing this game.
-    fn retire(&mut self);
     fn allows(&mut self, input: &Input) -> Stored<bool>;
     /// Returns whether the input's type accepted the bytes.
     fn send(&mut self, input: &Input) -> bool;
@@ -144,10 +142,6 @@ impl<S: Simulation> Game for RunnerGame<S> {
             trace.emptied().and_then(|file| self.record_to(file, origin, None))?;
         }
         Ok(is_reused && !by_default)
-    }
-
-    fn retire(&mut self) {
-        self.seed = None;
     }
 
     fn allows(&mut self, input: &Input) -> Stored<bool> {

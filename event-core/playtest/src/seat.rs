@@ -1,6 +1,6 @@
 //! One thread's game. It logs what is played, so that the play is known even if a tick never returns.
 
-use std::sync::Arc;
+use std::{mem, sync::Arc};
 
 use event_core::RecordingError;
 use event_core::tools::Snapshot;
@@ -32,13 +32,16 @@ pub struct Seat {
     pub waiting: Vec<(Input, usize)>,
     /// Whether the game may have kept something of an earlier play.
     pub is_reused: bool,
+    /// If false, the next play gets a new game, whatever it asks for.
+    pub may_reuse: bool,
     obeys_rules: bool,
 }
 
 impl Seat {
     pub fn new(engine: Arc<Engine>, pulse: Arc<Pulse>, trace: Option<Trace>) -> Self {
-        let (game, waiting) = ((engine.new_game)(trace), Vec::new());
-        Self { engine, game, twins: None, pulse, waiting, is_reused: false, obeys_rules: true }
+        let game = (engine.new_game)(trace);
+        let (twins, waiting, is_reused, may_reuse) = Default::default();
+        Self { engine, game, twins, pulse, waiting, is_reused, may_reuse, obeys_rules: true }
     }
 
     /// Runs a play, and returns how the game failed in it, if it did.
@@ -61,6 +64,7 @@ impl Seat {
     }
 
     pub fn begin_in(&mut self, origin: &Origin, target: Target) -> Result<(), Stop> {
+        let target = if mem::replace(&mut self.may_reuse, true) { target } else { Target::NewGame };
         self.waiting.clear();
         (self.is_reused, self.obeys_rules) = (false, origin.source.obeys_rules());
         *self.pulse.script.lock() = Script { origin: origin.clone(), play: Play::default() };
@@ -159,7 +163,7 @@ impl Seat {
     /// Takes what was played since `begin`, which ended with `fault`.
     pub fn take_verdict(&self, fault: Option<Fault>) -> Verdict {
         let Script { origin, play } = &mut *self.pulse.script.lock();
-        let script = Script { origin: origin.clone(), play: std::mem::take(play) };
+        let script = Script { origin: origin.clone(), play: mem::take(play) };
         Verdict { ticks: script.play.frames, script, fault }
     }
 

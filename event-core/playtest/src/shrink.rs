@@ -47,6 +47,8 @@ pub fn shrink_all(engine: &Arc<Engine>, sightings: &[Sighting]) -> Result<Vec<Fa
 
 fn shrink_one(engine: &Arc<Engine>, sighting: &Sighting) -> Result<Failure> {
     let (Sighting { fault, script }, crew) = (sighting, &mut Crew::new(engine, 1));
+    // The search gives its inputs no tags, and `part` numbers them.
+    let script = &Script { play: script.play.part(0..script.play.frames), ..script.clone() };
     let (whole, is_branch) = (script.whole(), script.origin.source == Source::Branch);
     // The failure may need a game that was never loaded, or else the very load that came before it.
     let scripts = [Some(whole.clone()), whole.afresh(), is_branch.then(|| script.clone())];

@@ -8,7 +8,9 @@ use event_playtest::{Playtest, PlaytestError, Shrinking};
 use planted::{Planted, candle, lock, pets, skirmish, switches, tricks};
 use rayon::prelude::*;
 
-use super::ruled::{Key, Ruled, Said, Spark, assert_says, count, only, playtest, recording};
+use super::ruled::{
+    Events, Key, Ruled, Said, Spark, assert_says, count, only, playtest, recording,
+};
 
 fn inputs_of_failures<G: Planted>(frames: u64) -> Vec<usize> {
     let report = Playtest::new(G::new).seed(1).frames(frames).explore().unwrap();
@@ -153,12 +155,14 @@ fn no_unsaved_field_outlives_its_run() {
         .assert_passed();
 }
 
+fn count_saved_and_unsaved(game: &mut Ruled, key: Option<Key>, _: &mut Events) {
+    game.count += i64::from(key == Some(Key::A));
+    game.unsaved += i64::from(key == Some(Key::A));
+}
+
 #[test]
 fn a_field_that_restore_keeps_gives_one_report_on_any_threads() {
-    let playtest = playtest(|game, key, _| {
-        game.count += i64::from(key == Some(Key::A));
-        game.unsaved += i64::from(key == Some(Key::A));
-    });
+    let playtest = playtest(count_saved_and_unsaved);
     let playtest = playtest.invariant(|game, _| assert!(game.unsaved < 300)).shrink_frames(0);
     for seed in 0..3 {
         let playtest = playtest.clone().seed(seed).frames(8_000);
@@ -170,10 +174,7 @@ fn a_field_that_restore_keeps_gives_one_report_on_any_threads() {
 /// No run from a save is long enough to fail in a new game, but the whole play is.
 #[test]
 fn a_failure_in_a_field_that_restore_keeps_is_found() {
-    let playtest = playtest(|game, key, _| {
-        game.count += i64::from(key == Some(Key::A));
-        game.unsaved += i64::from(key == Some(Key::A));
-    });
+    let playtest = playtest(count_saved_and_unsaved);
     static HAS_FAILED: AtomicU64 = AtomicU64::new(0);
     let playtest = playtest.frames(3_000).shrink_frames(100).invariant(|game, _| {
         HAS_FAILED.fetch_max((game.unsaved >= 100 && game.count >= 100).into(), Relaxed);

@@ -154,8 +154,7 @@ impl Player {
 
     /// Sends an input unless its type refuses it, or the rules if it `obeys` them. Returns whether it did.
     pub fn offer(&mut self, seat: &mut Seat, input: Input, obeys: bool) -> Result<bool, Stop> {
-        let tag = seat.pulse.script.lock().play.steps.len() + seat.waiting.len();
-        let is_allowed = match if obeys { seat.allows(&input, tag) } else { Ok(true) } {
+        let is_allowed = match if obeys { seat.allows(&input, 0) } else { Ok(true) } {
             // A rule changes nothing, so play goes on after it has panicked.
             Err(Stop::Fault(fault)) => {
                 if !seat.pulse.found.lock().iter().any(|known| known.fault.is_same(&fault)) {
@@ -167,7 +166,7 @@ impl Player {
             }
             answer => answer?,
         };
-        let (is_sent, shapes) = (is_allowed && seat.send(&input, tag), &seat.engine.shapes);
+        let (is_sent, shapes) = (is_allowed && seat.send(&input, 0), &seat.engine.shapes);
         let (kind, root) = (shapes.kind_of(input.index, &input.bytes), shapes.roots[input.index]);
         let counts = self.own.counts.entry(Some(kind)).or_default();
         if is_sent {

@@ -68,13 +68,12 @@ impl<'a> Runs<'a> {
 
     pub fn play(&mut self, seat: &mut Seat) -> Result<Ending, Stop> {
         let left = self.job.ticks.saturating_sub(self.ticks).max(1);
+        // The shortest run goes by what loading the state has cost.
+        let shortest = 2 + 2 * (self.observer.reading.cost / VALUES_FOR_A_TICK);
         let (mut end, bot) = match self.job.plan {
             Plan::Follow { ref play, obeys_rules } => return self.follow(seat, play, obeys_rules),
             Plan::Roam(bot) => (left, bot),
-            // The shortest run goes by what loading the state has cost.
-            Plan::Climb => {
-                (left.min(2 + 2 * (self.observer.reading.cost / VALUES_FOR_A_TICK)), None)
-            }
+            Plan::Climb => (left.min(shortest), None),
         };
         while end < left && self.chance(0.4) {
             end *= 2;

@@ -132,7 +132,7 @@ impl Reader<'_, '_> {
         label.read(self.reading, value).map(|_| Summary::Nothing)
     }
 
-    /// The order of a set's elements must not show, since it may differ from run to run.
+    /// A set's order may differ from run to run, so it is ignored. That of a list counts, even if it holds sets.
     fn list(self) -> Self {
         let outer = self.name.split('<').next().unwrap_or_default();
         let is_list = outer.ends_with("Vec") || outer.ends_with("VecDeque") || outer.contains('[');

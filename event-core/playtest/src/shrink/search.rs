@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
-use std::sync::Arc;
 
 use foldhash::HashSet;
 use foldhash::quality::FixedState;
@@ -146,7 +145,7 @@ impl<'a> Search<'a> {
         let old = script.play.steps.iter().filter(|step| exempt.contains(&step.tag));
         let old = HashSet::from_iter(old.map(|step| (step.tag, &step.input)));
         let unchanged = play.steps.iter().filter(|step| old.contains(&(step.tag, &step.input)));
-        let exempt = Arc::new(HashSet::from_iter(unchanged.map(|step| step.tag)));
+        let exempt = HashSet::from_iter(unchanged.map(|step| step.tag));
         let script = Script { origin: script.origin.clone(), play };
         let ids = if mends_ids { ids.clone() } else { Default::default() };
         let trial = Found { script, fault: fault.clone(), ids, exempt: exempt.clone() };

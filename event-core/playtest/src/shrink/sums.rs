@@ -9,9 +9,10 @@ pub fn merge_chunks(search: &mut Search<'_>, places: &[usize], least: usize) -> 
     let mut len = places.len();
     while len >= least {
         // At the end, every pair of neighbours is tried, since perhaps only one of them can merge.
-        for chunk in places.chunks(len).chain(places.windows(2).filter(|_| len == 2)) {
+        let pairs = places.windows(2).filter(|_| len == 2);
+        for chunk in places.chunks(len).chain(pairs).filter(|chunk| chunk.len() > 1) {
             let (first, last) = (&chunk[..1], &chunk[chunk.len() - 1..]);
-            if first != last && (merge(search, chunk, last)? || merge(search, chunk, first)?) {
+            if merge(search, chunk, last)? || merge(search, chunk, first)? {
                 return Ok(true);
             }
         }
@@ -47,8 +48,8 @@ fn merge(search: &mut Search<'_>, places: &[usize], kept: &[usize]) -> Result<bo
         let sum: f64 = all.iter().filter(|it| it.site == first.site).filter_map(amount).sum();
         let (mut play, shapes) = (search.best().clone(), &search.crew.engine.shapes);
         let share = sum / kept.len() as f64;
-        let is_float = shapes.sites[first.site].is_float();
-        let share = if is_float { share } else { share.abs().ceil().copysign(share) };
+        let rounded_outwards = share.abs().ceil().copysign(share);
+        let share = if shapes.sites[first.site].is_float() { share } else { rounded_outwards };
         for &place in kept {
             if let Some(part) = search.parts(place).get(nth).filter(|it| it.site == first.site) {
                 play.steps[place].input.set_number(shapes, part, Number::Float(share));

@@ -25,7 +25,7 @@ pub struct Found {
     pub fault: Fault,
     pub ids: Arc<Ids>,
     /// The tags of the inputs that a player sent although the user's rules do not allow them.
-    pub exempt: Arc<HashSet<usize>>,
+    pub exempt: HashSet<usize>,
 }
 
 /// Returns any failure of the play. If one is `expected`, only the slow checks that it needs are made.
@@ -43,11 +43,11 @@ pub fn find(crew: &mut Crew, script: &Script, expected: Option<&Fault>) -> Resul
             }
             seat.send_all(steps)
         })?;
-        let (ids, exempt) = (Arc::new(survey.finish()), Arc::new(exempt));
+        let ids = Arc::new(survey.finish());
         Ok(verdict.fault.map(|fault| Found { script: verdict.script, fault, ids, exempt }))
     })?;
     Ok(found.unwrap_or_else(|Sighting { fault, script }| {
-        Some(Found { script, fault, ids: Arc::default(), exempt: Arc::default() })
+        Some(Found { script, fault, ids: Arc::default(), exempt: HashSet::default() })
     }))
 }
 
