@@ -40,8 +40,18 @@
 //! | compare two frames | [`Reader::first_difference`] |
 //! | print a name or metadata from the file | [`printable`] |
 
-pub use crate::record::file::{Bookmark, Entry, is_recording};
-pub use crate::record::inspect::{Block, Reader, printable};
-pub use crate::record::value::Value;
+mod block;
+mod reader;
 #[cfg(feature = "runner")]
-pub use crate::runner::{State, is_save};
+mod state;
+mod text;
+
+pub use crate::dynamic::Value;
+pub use crate::record::file::{Bookmark, Entry, is_recording};
+#[cfg(feature = "runner")]
+pub use crate::state::save_file::is_save;
+pub use block::Block;
+pub use reader::Reader;
+#[cfg(feature = "runner")]
+pub use state::State;
+pub use text::printable;

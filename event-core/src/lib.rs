@@ -12,9 +12,13 @@ mod access;
 #[cfg(feature = "schema")]
 mod catalog;
 mod delivery;
+#[cfg(feature = "record")]
+mod dynamic;
 #[cfg(feature = "schema")]
 mod encoding;
 mod event;
+#[cfg(feature = "schema")]
+mod frames;
 #[cfg(feature = "record")]
 pub mod inspect;
 #[cfg(feature = "alloc")]
@@ -25,6 +29,8 @@ mod key_table;
 pub mod manual;
 #[cfg(feature = "serde")]
 mod migration;
+#[cfg(feature = "record")]
+mod mismatch;
 #[cfg(feature = "schema")]
 mod packet;
 mod printable;
@@ -38,6 +44,8 @@ mod runner;
 mod saving;
 #[cfg(feature = "schema")]
 mod schema;
+#[cfg(feature = "runner")]
+mod state;
 #[cfg(feature = "alloc")]
 mod threads;
 #[cfg(feature = "serde")]
@@ -82,8 +90,9 @@ pub use {
 };
 
 #[cfg(feature = "record")]
-pub use record::{
-    Checkpoint, CheckpointKind, FlightRecorder, Mismatch, Recorder, RecordingError, Replay,
+pub use {
+    mismatch::Mismatch,
+    record::{Checkpoint, CheckpointKind, FlightRecorder, Recorder, RecordingError, Replay},
 };
 
 #[cfg(feature = "runner")]

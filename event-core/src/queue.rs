@@ -5,18 +5,16 @@ mod api;
 #[cfg(feature = "alloc")]
 mod coalescing;
 mod double_buffer;
-#[cfg(feature = "runner")]
-mod driven;
 mod editor;
 mod frame;
 #[cfg(feature = "alloc")]
 mod growable;
 #[cfg(feature = "alloc")]
 mod history;
-mod jump;
 mod origin;
 mod positions;
 mod ring;
+pub mod runner;
 mod sieve;
 #[cfg(feature = "serde")]
 mod state;
@@ -33,12 +31,9 @@ pub use self::{
     history::HistoryQueue,
 };
 pub use double_buffer::{DoubleBuffer, QueueWriter};
-#[cfg(feature = "runner")]
-pub use driven::{Fate, Mark};
 pub use editor::Editor;
 #[cfg(feature = "record")]
 pub use frame::Chains;
-pub use jump::{Jump, JumpId};
 pub use origin::Origin;
 #[cfg(any(feature = "rayon", feature = "trace"))]
 pub use origin::unstamp;
@@ -46,6 +41,7 @@ pub use origin::unstamp;
 pub use origin::{Stamped, stamp};
 pub use positions::Positions;
 pub use ring::{DropNewest, DropOldest, Overflow, RingQueue};
+pub use runner::{Jump, JumpId};
 #[cfg(feature = "serde")]
 pub use state::Counters;
 pub use store::Store;

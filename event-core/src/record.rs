@@ -7,17 +7,13 @@ pub(crate) mod feed;
 pub(crate) mod file;
 pub(crate) mod flight;
 mod frame_check;
-pub(crate) mod inspect;
-mod mismatch;
 mod recorder;
 mod replay;
 pub(crate) mod sink;
-pub(crate) mod value;
 mod verifier;
 
 pub use error::RecordingError;
 pub use file::{Checkpoint, CheckpointKind};
 pub use flight::FlightRecorder;
-pub use mismatch::Mismatch;
 pub use recorder::Recorder;
 pub use replay::Replay;

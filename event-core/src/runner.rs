@@ -15,16 +15,13 @@ mod inputs;
 mod journal;
 mod kept_games;
 mod live;
-mod opened;
 mod outputs;
 mod playback;
 mod reporter;
+mod restore_point;
 mod rollback;
-mod save_file;
 mod schedule;
 mod simulation;
-mod snapshot;
-mod state;
 mod steering;
 mod stored;
 mod tap;
@@ -34,20 +31,18 @@ mod watcher;
 pub use effects::Effects;
 pub use fork::Fork;
 pub use live::Runner;
-pub use opened::State;
 pub use playback::Playback;
 pub use reporter::Reporter;
 pub use rollback::Rollback;
-pub use save_file::is_save;
 pub use simulation::Simulation;
 
 /// What `event-playtest` needs to play a game whose types it does not know. It may change in any release.
 #[doc(hidden)]
 pub mod tools {
+    pub use super::restore_point::RestorePoint;
     pub use super::simulation::restores_by_default;
-    pub use super::snapshot::Snapshot;
     pub use super::steering::{abandon, load_with, record_inputs_and_halt};
     pub use super::tap::{EventType, Sent, Tap};
-    pub use crate::record::value::cursor::{Cursor, Scalar, Token};
+    pub use crate::dynamic::cursor::{Cursor, Scalar, Token};
     pub use crate::schema::shape::{Member, Reference, Shape, Types};
 }

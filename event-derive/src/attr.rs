@@ -10,8 +10,8 @@ use syn::spanned::Spanned;
 use syn::{Attribute, Error, Expr, Lit, LitInt, LitStr, Meta, Path, Result, Token, Type, UnOp};
 
 use crate::errors::Errors;
+pub use key::AttributeTarget;
 use key::Key;
-pub use key::Place;
 
 /// A value with the key that introduced it, for errors to point at.
 pub struct Keyed<T> {
@@ -46,7 +46,7 @@ pub fn is_event(attr: &Attribute) -> bool {
 }
 
 impl Attrs {
-    pub fn parse(attrs: &[Attribute], place: Place, errors: &mut Errors) -> Self {
+    pub fn parse(attrs: &[Attribute], place: AttributeTarget, errors: &mut Errors) -> Self {
         let mut parsed = Self::default();
         let mut seen = Vec::new();
         for attr in attrs.iter().filter(|attr| is_event(attr)) {
@@ -59,7 +59,12 @@ impl Attrs {
         parsed
     }
 
-    fn key(&mut self, meta: &ParseNestedMeta, place: Place, seen: &mut Vec<Key>) -> Result<()> {
+    fn key(
+        &mut self,
+        meta: &ParseNestedMeta,
+        place: AttributeTarget,
+        seen: &mut Vec<Key>,
+    ) -> Result<()> {
         let written = meta.path.to_token_stream().to_string();
         let at_key = |message: String| Error::new_spanned(&meta.path, message);
         let Some(&key) = place.keys().iter().find(|key| key.spelling().0 == written) else {

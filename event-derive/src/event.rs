@@ -7,12 +7,12 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::DeriveInput;
 
-use crate::attr::{Attrs, Place};
+use crate::attr::{AttributeTarget, Attrs};
 use crate::errors::Errors;
 
 pub fn derive(input: DeriveInput) -> TokenStream {
     let mut errors = Errors::default();
-    let mut attrs = Attrs::parse(&input.attrs, Place::Event, &mut errors);
+    let mut attrs = Attrs::parse(&input.attrs, AttributeTarget::Event, &mut errors);
     // A key that failed to parse looks absent, which would make its partner look wrong too.
     if errors.is_empty() {
         validate::keys(&attrs, &mut errors);

@@ -154,7 +154,7 @@ fn refused(recording: &Recording, frame: u64, reason: &str) -> String {
 fn describe(mismatch: &Mismatch, a: &str, b: &str) -> String {
     let Mismatch { frame, event, path, recorded, actual, .. } = mismatch;
     let [path, left, right] = [path, recorded, actual].map(printable);
-    let what = if event.is_empty() { "the state before " } else { "" };
+    let what = if event.is_none() { "the state before " } else { "" };
     let mut text = format!("{what}frame {frame} differs at {path}\n  {a}: {left}\n  {b}: {right}");
     if mismatch.is_reordered {
         text += "\nnote: only the order differs, which is likely that of a hash map or a hash set";

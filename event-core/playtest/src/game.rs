@@ -5,7 +5,7 @@ use std::mem;
 use std::panic::Location;
 
 use event_core::inspect::Block;
-use event_core::tools::{self, Sent, Snapshot, Tap};
+use event_core::tools::{self, RestorePoint, Sent, Tap};
 use event_core::{CodecError, Mismatch, Recorder, RecordingError, Registry, Runner, Simulation};
 use fastrand::Rng;
 
@@ -54,8 +54,8 @@ pub trait Game {
     fn describe(&mut self, index: usize, bytes: &[u8]) -> String;
     fn migrate(&mut self, block: &Block<'_>) -> Stored<(usize, Vec<u8>)>;
     fn check_save(&self) -> Stored;
-    fn snapshot(&self) -> Stored<Snapshot>;
-    fn first_difference(&self, snapshot: &Snapshot) -> Stored<Option<Mismatch>>;
+    fn snapshot(&self) -> Stored<RestorePoint>;
+    fn first_difference(&self, snapshot: &RestorePoint) -> Stored<Option<Mismatch>>;
     /// The state with its hash maps in their own order, which a save does not show.
     fn unsorted_state(&self) -> Vec<u8>;
     fn record_to(&mut self, file: File, origin: &Origin, failure: Option<&Failure>) -> Stored;
@@ -207,11 +207,11 @@ impl<S: Simulation> Game for RunnerGame<S> {
         self.runner().save().map(drop)
     }
 
-    fn snapshot(&self) -> Stored<Snapshot> {
-        Snapshot::of(self.runner())
+    fn snapshot(&self) -> Stored<RestorePoint> {
+        RestorePoint::of(self.runner())
     }
 
-    fn first_difference(&self, snapshot: &Snapshot) -> Stored<Option<Mismatch>> {
+    fn first_difference(&self, snapshot: &RestorePoint) -> Stored<Option<Mismatch>> {
         snapshot.first_difference(self.runner())
     }
 

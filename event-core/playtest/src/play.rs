@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use event_core::tools::Snapshot;
+use event_core::tools::RestorePoint;
 use smallvec::SmallVec;
 
 /// An event, as its type's place in the `Tap` and its bytes.
@@ -101,7 +101,7 @@ pub enum State {
     New,
     /// A checkpoint, which another build may have written.
     Recorded(Arc<[u8]>),
-    Taken(Snapshot),
+    Taken(RestorePoint),
 }
 
 /// Where an origin comes from, and so who made its play.

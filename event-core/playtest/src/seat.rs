@@ -3,7 +3,7 @@
 use std::{mem, sync::Arc};
 
 use event_core::RecordingError;
-use event_core::tools::Snapshot;
+use event_core::tools::RestorePoint;
 
 use crate::engine::Engine;
 use crate::error::Result;
@@ -145,7 +145,7 @@ impl Seat {
         self.check_other_threads()
     }
 
-    pub fn snapshot(&self) -> Result<Snapshot, Stop> {
+    pub fn snapshot(&self) -> Result<RestorePoint, Stop> {
         self.storing(|| self.game.snapshot())
     }
 

@@ -32,12 +32,12 @@ use crate::queue::{JumpId, Origin, Positions, ReadNotes, View};
 /// assert_eq!(reader.read(&events).len(), 0);
 /// ```
 pub struct EventReader<E> {
-    pub(crate) progress: Progress,
+    pub(crate) progress: ReaderPosition,
     event: PhantomData<fn() -> E>,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Progress {
+pub(crate) struct ReaderPosition {
     /// How often the queue had been reset at the last read. Like a checksum, `==` ignores it.
     pub resets: u32,
     jump: JumpId,
@@ -46,7 +46,7 @@ pub(crate) struct Progress {
     pub missed: u64,
 }
 
-impl Progress {
+impl ReaderPosition {
     pub const fn new(resets: u32, next: u64, missed: u64) -> Self {
         Self { resets, jump: JumpId::NONE, next, missed }
     }
@@ -81,17 +81,17 @@ impl<E> EventReader<E> {
     /// A reader at the start of its queue. What the queue no longer holds counts as missed.
     #[must_use]
     pub const fn new() -> Self {
-        Self::at(Progress::new(0, 0, 0))
+        Self::at(ReaderPosition::new(0, 0, 0))
     }
 
     /// A reader that sees only the events that become readable from now on.
     #[must_use]
     pub fn at_end(events: &impl Reads<E>) -> Self {
         let Positions { resets, jump, end, .. } = events.__view().positions;
-        Self::at(Progress { resets, jump: jump.id, next: end, missed: 0 })
+        Self::at(ReaderPosition { resets, jump: jump.id, next: end, missed: 0 })
     }
 
-    pub(crate) const fn at(progress: Progress) -> Self {
+    pub(crate) const fn at(progress: ReaderPosition) -> Self {
         Self { progress, event: PhantomData }
     }
 
@@ -145,7 +145,7 @@ pub struct Unread<'r, 'e, E> {
     first: usize,
     /// Whether each event leads the reader to the next, and past no other.
     is_plain: bool,
-    progress: &'r mut Progress,
+    progress: &'r mut ReaderPosition,
     positions: Positions<'e>,
     notes: ReadNotes<'e>,
     origin: Origin,

@@ -1,7 +1,7 @@
 //! Writes only what has the reader's shape.
 //!
 //! There are three checks, each slower than the last. Nearly every value makes exactly the calls
-//! that its layout expects, which a [`Signature`] shows. A [`Cursor`] also accepts one that leaves
+//! that its layout expects, which a [`Signature`] shows. A [`LayoutCursor`] also accepts one that leaves
 //! out names or adds them. Any other, such as one that writes bytes and reads a `Vec<u8>`, must be
 //! read back the same. `docs/architecture.md` has what each one saves.
 
@@ -11,13 +11,13 @@ use std::hash::DefaultHasher;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::cursor::Cursor;
+use super::cursor::LayoutCursor;
 use super::decoder::Decoder;
 use super::encoder::Encoder;
 use super::error::{CodecError, CodecErrorKind, Result};
 use super::layout::{Layout, Wire};
 use super::limits::Budget;
-use super::place::Place;
+use super::place::ShapePosition;
 use super::signature::Signature;
 use super::transcript::Transcript;
 
@@ -42,7 +42,11 @@ impl<T: Serialize + DeserializeOwned> EncodeChecked for T {
 }
 
 #[inline]
-fn append_if_expected(value: &impl Serialize, start: impl Place, to: &mut Encoder) -> Result<bool> {
+fn append_if_expected(
+    value: &impl Serialize,
+    start: impl ShapePosition,
+    to: &mut Encoder,
+) -> Result<bool> {
     let (len, elements) = (to.output.len(), to.budget.elements);
     let is_lost = to.value_from(start, value)?.leave(start).is_lost();
     if is_lost {
@@ -61,7 +65,7 @@ fn encode_unusual<T: Serialize + DeserializeOwned>(
     to: &mut Encoder,
 ) -> Result {
     let limits = to.budget.limits;
-    let start = Cursor::new(layout, line, limits.depth);
+    let start = LayoutCursor::new(layout, line, limits.depth);
     for value in values {
         if !append_if_expected(value, start, to)? {
             let written = Transcript::following(value, limits, start)?;

@@ -1,10 +1,10 @@
 //! A place that looks at each call, so it can allow for missing names and say where it was lost.
 
 use super::layout::{Expected, Layout, Wire, name_hash};
-use super::place::Place;
+use super::place::ShapePosition;
 
 #[derive(Clone, Copy)]
-pub struct Cursor<'a> {
+pub struct LayoutCursor<'a> {
     /// Empty once lost.
     ahead: &'a [Expected],
     /// How many levels the reader has left at the start of this line. It may nest more than the
@@ -13,7 +13,7 @@ pub struct Cursor<'a> {
     layout: &'a Layout,
 }
 
-impl<'a> Cursor<'a> {
+impl<'a> LayoutCursor<'a> {
     pub fn new(layout: &'a Layout, line: usize, depth_limit: usize) -> Self {
         let levels = depth_limit.try_into().unwrap_or(isize::MAX);
         Self { ahead: &layout.lines[line..], levels, layout }
@@ -35,7 +35,7 @@ impl<'a> Cursor<'a> {
     }
 }
 
-impl Place for Cursor<'_> {
+impl ShapePosition for LayoutCursor<'_> {
     #[inline]
     fn is_lost(self) -> bool {
         self.ahead.is_empty()

@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer};
 use super::error::{CodecError, Result, Step};
 use super::limits::{Budget, SMALL_VALUE};
 
-type Names = &'static [&'static str];
+type MemberNames = &'static [&'static str];
 
 /// Collections allocate for their size hint before they have read an element, so a length above
 /// this is given as a hint only if there are bytes to bear it out.
@@ -54,7 +54,7 @@ impl<'de> Decoder<'de> {
 
     /// A deserializer for the next value.
     pub fn next_value(&mut self) -> impl Deserializer<'de, Error = CodecError> {
-        Level { levels: self.budget.limits.depth, decoder: self }
+        ValueReader { levels: self.budget.limits.depth, decoder: self }
     }
 }
 
@@ -70,18 +70,19 @@ impl<T: DeserializeOwned> DecodeMany for T {
     #[inline(never)]
     fn decode_many(decoder: &mut Decoder<'_>, count: usize, values: &mut Vec<T>) -> Result<()> {
         let levels = decoder.budget.limits.depth;
-        (0..count)
-            .try_for_each(|_| T::deserialize(Level { levels, decoder }).map(|v| values.push(v)))
+        (0..count).try_for_each(|_| {
+            T::deserialize(ValueReader { levels, decoder }).map(|v| values.push(v))
+        })
     }
 }
 
 /// The decoder, with how many more levels a value may nest.
-struct Level<'a, 'de> {
+struct ValueReader<'a, 'de> {
     decoder: &'a mut Decoder<'de>,
     levels: usize,
 }
 
-impl<'de> Level<'_, 'de> {
+impl<'de> ValueReader<'_, 'de> {
     #[inline]
     fn deeper(mut self) -> Result<Self> {
         self.levels = self.decoder.budget.descend(self.levels)?;
@@ -90,21 +91,26 @@ impl<'de> Level<'_, 'de> {
 
     #[inline]
     fn member<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value> {
-        seed.deserialize(Level { decoder: self.decoder, levels: self.levels })
+        seed.deserialize(ValueReader { decoder: self.decoder, levels: self.levels })
     }
 
     #[inline]
-    fn members<V: Visitor<'de>>(self, len: usize, names: Names, visitor: V) -> Result<V::Value> {
-        visitor.visit_seq(Members { level: self.deeper()?, names, position: 0, len })
+    fn members<V: Visitor<'de>>(
+        self,
+        len: usize,
+        names: MemberNames,
+        visitor: V,
+    ) -> Result<V::Value> {
+        visitor.visit_seq(MembersReader { level: self.deeper()?, names, position: 0, len })
     }
 
     #[inline]
-    fn collection(self) -> Result<Collection<Self>> {
+    fn collection(self) -> Result<CollectionReader<Self>> {
         let left = self.decoder.collection_len()?;
         let claim = if left > SHORT_COLLECTION { left } else { 0 };
         let is_credible = claim <= self.decoder.unclaimed;
         self.decoder.unclaimed = self.decoder.unclaimed.saturating_sub(claim);
-        Ok(Collection { left, is_credible, level: self.deeper()? })
+        Ok(CollectionReader { left, is_credible, level: self.deeper()? })
     }
 
     /// An enum or an option can be one byte here and large in memory, such as inside a `Box`.
@@ -144,7 +150,7 @@ macro_rules! not_self_describing {
 }
 pub(crate) use not_self_describing;
 
-impl<'de> Deserializer<'de> for Level<'_, 'de> {
+impl<'de> Deserializer<'de> for ValueReader<'_, 'de> {
     type Error = CodecError;
 
     not_self_describing!();
@@ -214,7 +220,7 @@ impl<'de> Deserializer<'de> for Level<'_, 'de> {
     fn deserialize_struct<V: Visitor<'de>>(
         self,
         _: &str,
-        fields: Names,
+        fields: MemberNames,
         visitor: V,
     ) -> Result<V::Value> {
         self.members(fields.len(), fields, visitor)
@@ -224,22 +230,22 @@ impl<'de> Deserializer<'de> for Level<'_, 'de> {
     fn deserialize_enum<V: Visitor<'de>>(
         mut self,
         _: &str,
-        names: Names,
+        names: MemberNames,
         visitor: V,
     ) -> Result<V::Value> {
         self.spend_if_large::<V::Value>()?;
-        visitor.visit_enum(Variant { index: self.decoder.scalar()?, names, level: self })
+        visitor.visit_enum(VariantReader { index: self.decoder.scalar()?, names, level: self })
     }
 }
 
-struct Members<L> {
+struct MembersReader<L> {
     level: L,
-    names: Names,
+    names: MemberNames,
     position: usize,
     len: usize,
 }
 
-impl<'de> de::SeqAccess<'de> for Members<Level<'_, 'de>> {
+impl<'de> de::SeqAccess<'de> for MembersReader<ValueReader<'_, 'de>> {
     type Error = CodecError;
 
     /// Out of line, as it would be for a type that two structs have, it keeps `self` in memory.
@@ -266,13 +272,13 @@ impl<'de> de::SeqAccess<'de> for Members<Level<'_, 'de>> {
     }
 }
 
-struct Collection<L> {
+struct CollectionReader<L> {
     level: L,
     left: usize,
     is_credible: bool,
 }
 
-impl<'de> Collection<Level<'_, 'de>> {
+impl<'de> CollectionReader<ValueReader<'_, 'de>> {
     #[inline]
     fn item<S: DeserializeSeed<'de>>(&mut self, step: Step<'_>, seed: S) -> Result<S::Value> {
         self.level.decoder.budget.spend_memory(size_of::<S::Value>())?;
@@ -291,7 +297,7 @@ impl<'de> Collection<Level<'_, 'de>> {
     }
 }
 
-impl<'de> de::SeqAccess<'de> for Collection<Level<'_, 'de>> {
+impl<'de> de::SeqAccess<'de> for CollectionReader<ValueReader<'_, 'de>> {
     type Error = CodecError;
 
     #[inline]
@@ -304,7 +310,7 @@ impl<'de> de::SeqAccess<'de> for Collection<Level<'_, 'de>> {
     }
 }
 
-impl<'de> de::MapAccess<'de> for Collection<Level<'_, 'de>> {
+impl<'de> de::MapAccess<'de> for CollectionReader<ValueReader<'_, 'de>> {
     type Error = CodecError;
 
     fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
@@ -320,13 +326,13 @@ impl<'de> de::MapAccess<'de> for Collection<Level<'_, 'de>> {
     }
 }
 
-struct Variant<L> {
+struct VariantReader<L> {
     level: L,
-    names: Names,
+    names: MemberNames,
     index: u32,
 }
 
-impl<L> Variant<L> {
+impl<L> VariantReader<L> {
     #[inline]
     fn inside<T>(self, read: impl FnOnce(L) -> Result<T>) -> Result<T> {
         let Self { level, names, index } = self;
@@ -334,7 +340,7 @@ impl<L> Variant<L> {
     }
 }
 
-impl<'de> de::EnumAccess<'de> for Variant<Level<'_, 'de>> {
+impl<'de> de::EnumAccess<'de> for VariantReader<ValueReader<'_, 'de>> {
     type Error = CodecError;
     type Variant = Self;
 
@@ -344,7 +350,7 @@ impl<'de> de::EnumAccess<'de> for Variant<Level<'_, 'de>> {
     }
 }
 
-impl<'de> de::VariantAccess<'de> for Variant<Level<'_, 'de>> {
+impl<'de> de::VariantAccess<'de> for VariantReader<ValueReader<'_, 'de>> {
     type Error = CodecError;
 
     #[inline]
@@ -363,7 +369,7 @@ impl<'de> de::VariantAccess<'de> for Variant<Level<'_, 'de>> {
     }
 
     #[inline]
-    fn struct_variant<V: Visitor<'de>>(self, fields: Names, visitor: V) -> Result<V::Value> {
+    fn struct_variant<V: Visitor<'de>>(self, fields: MemberNames, visitor: V) -> Result<V::Value> {
         self.inside(|level| level.members(fields.len(), fields, visitor))
     }
 }

@@ -14,7 +14,7 @@ use super::error::{CodecError, Result, Step};
 use super::layout::Wire;
 use super::limits::{Budget, Limits};
 use super::output::{AsFlavor, Output};
-use super::place::Place;
+use super::place::ShapePosition;
 use super::unordered::Order;
 
 /// The one NaN of a checksum. The bits of others, and of `f32::NAN`, differ between platforms.
@@ -49,13 +49,13 @@ impl<O: Output> Encoder<O> {
 
     /// Writes a value, and returns the place that it leads to from `place`.
     #[inline]
-    pub fn value_from<T: Serialize + ?Sized, P: Place>(
+    pub fn value_from<T: Serialize + ?Sized, P: ShapePosition>(
         &mut self,
         place: P,
         value: &T,
     ) -> Result<P> {
         let levels = self.budget.limits.depth;
-        value.serialize(Level { encoder: self, levels, place, type_name: type_name::<T> })
+        value.serialize(ValueWriter { encoder: self, levels, place, type_name: type_name::<T> })
     }
 
     /// Writes a value that has no nesting to guard.
@@ -96,7 +96,12 @@ impl<O: Output> Encoder<O> {
     }
 
     #[inline]
-    fn note_loss<P: Place>(&mut self, before: P, after: P, step: impl Fn() -> Step<'static>) -> P {
+    fn note_loss<P: ShapePosition>(
+        &mut self,
+        before: P,
+        after: P,
+        step: impl Fn() -> Step<'static>,
+    ) -> P {
         if O::WANTS_PATH_TO_LOSS && after.is_lost() && !before.is_lost() {
             self.output.lost_within(step());
         }
@@ -107,7 +112,7 @@ impl<O: Output> Encoder<O> {
 /// The encoder, with how many more levels a value may nest, and its place in the shape.
 ///
 /// The place after a value is what `serialize` returns, which a `Serialize` cannot make up.
-struct Level<'a, O, P> {
+struct ValueWriter<'a, O, P> {
     encoder: &'a mut Encoder<O>,
     levels: usize,
     place: P,
@@ -116,22 +121,22 @@ struct Level<'a, O, P> {
 }
 
 /// The inside of a struct or a tuple.
-struct Members<'a, O, P> {
-    level: Level<'a, O, P>,
+struct MembersWriter<'a, O, P> {
+    level: ValueWriter<'a, O, P>,
     position: usize,
 }
 
 /// The inside of a variant.
-struct Payload<'a, O, P> {
-    members: Members<'a, O, P>,
+struct VariantWriter<'a, O, P> {
+    members: MembersWriter<'a, O, P>,
     variant: &'static str,
     before: P,
     after: P,
 }
 
 /// The inside of a sequence or a map.
-struct Collection<'a, O: Output, P> {
-    level: Level<'a, O, P>,
+struct CollectionWriter<'a, O: Output, P> {
+    level: ValueWriter<'a, O, P>,
     /// Where each element starts.
     start: P,
     after: P,
@@ -144,7 +149,7 @@ struct Collection<'a, O: Output, P> {
     unordered: Option<O::Unordered>,
 }
 
-impl<'a, O: Output, P: Place> Level<'a, O, P> {
+impl<'a, O: Output, P: ShapePosition> ValueWriter<'a, O, P> {
     #[inline]
     fn scalar<T: Serialize + ?Sized>(self, wire: Wire, value: &T) -> Result<P> {
         self.encoder.scalar(value)?;
@@ -173,7 +178,7 @@ impl<'a, O: Output, P: Place> Level<'a, O, P> {
         let before = mem::replace(&mut self.place, place.lost());
         let start = self.encoder.output.mark();
         let (encoder, levels) = (&mut *self.encoder, self.levels);
-        let level = Level { encoder, levels, place, type_name: type_name::<T> };
+        let level = ValueWriter { encoder, levels, place, type_name: type_name::<T> };
         let after = value.serialize(level).map_err(|error| {
             self.encoder.output.abandon(start);
             self.encoder.note_loss(before, self.place, &step);
@@ -184,13 +189,13 @@ impl<'a, O: Output, P: Place> Level<'a, O, P> {
     }
 
     #[inline]
-    fn members(self) -> Result<Members<'a, O, P>> {
+    fn members(self) -> Result<MembersWriter<'a, O, P>> {
         let place = self.place;
-        Ok(Members { level: self.deeper(place)?, position: 0 })
+        Ok(MembersWriter { level: self.deeper(place)?, position: 0 })
     }
 
     #[inline]
-    fn collection(self, len: Option<usize>, order: Order) -> Result<Collection<'a, O, P>> {
+    fn collection(self, len: Option<usize>, order: Order) -> Result<CollectionWriter<'a, O, P>> {
         let hides_order = order.needs_sorting(self.encoder.is_for_comparison);
         let left = len.unwrap_or(0);
         // A checksum adds up the hashes of such items, and needs no count of them.
@@ -205,7 +210,15 @@ impl<'a, O: Output, P: Place> Level<'a, O, P> {
         let (start, after) = self.place.enter(Wire::Collection);
         let level = self.deeper(start)?;
         let unordered = hides_order.then(|| level.encoder.output.begin_unordered());
-        Ok(Collection { level, start, after, left, has_lone_key: false, needs_end, unordered })
+        Ok(CollectionWriter {
+            level,
+            start,
+            after,
+            left,
+            has_lone_key: false,
+            needs_end,
+            unordered,
+        })
     }
 
     #[inline]
@@ -216,10 +229,10 @@ impl<'a, O: Output, P: Place> Level<'a, O, P> {
     }
 
     #[inline]
-    fn payload(mut self, index: u32, name: &'static str) -> Result<Payload<'a, O, P>> {
+    fn payload(mut self, index: u32, name: &'static str) -> Result<VariantWriter<'a, O, P>> {
         let (before, (start, after)) = (self.place, self.variant(index, name)?);
-        let members = Members { level: self.deeper(start)?, position: 0 };
-        Ok(Payload { members, variant: name, before, after })
+        let members = MembersWriter { level: self.deeper(start)?, position: 0 };
+        Ok(VariantWriter { members, variant: name, before, after })
     }
 }
 
@@ -233,16 +246,16 @@ macro_rules! scalars {
     )*};
 }
 
-impl<'a, O: Output, P: Place> Serializer for Level<'a, O, P> {
+impl<'a, O: Output, P: ShapePosition> Serializer for ValueWriter<'a, O, P> {
     type Ok = P;
     type Error = CodecError;
-    type SerializeSeq = Collection<'a, O, P>;
-    type SerializeMap = Collection<'a, O, P>;
-    type SerializeTuple = Members<'a, O, P>;
-    type SerializeTupleStruct = Members<'a, O, P>;
-    type SerializeStruct = Members<'a, O, P>;
-    type SerializeTupleVariant = Payload<'a, O, P>;
-    type SerializeStructVariant = Payload<'a, O, P>;
+    type SerializeSeq = CollectionWriter<'a, O, P>;
+    type SerializeMap = CollectionWriter<'a, O, P>;
+    type SerializeTuple = MembersWriter<'a, O, P>;
+    type SerializeTupleStruct = MembersWriter<'a, O, P>;
+    type SerializeStruct = MembersWriter<'a, O, P>;
+    type SerializeTupleVariant = VariantWriter<'a, O, P>;
+    type SerializeStructVariant = VariantWriter<'a, O, P>;
 
     scalars! { short_scalar: serialize_bool(bool) Bool  serialize_i8(i8) I8  serialize_u8(u8) U8 }
     scalars! { unsigned: serialize_u16(u16) U16  serialize_u32(u32) U32  serialize_u64(u64) U64 }
@@ -324,7 +337,9 @@ impl<'a, O: Output, P: Place> Serializer for Level<'a, O, P> {
         value: &T,
     ) -> Result<P> {
         let mut payload = self.payload(index, name)?;
-        payload.inside(|Members { level, .. }| level.part(level.place, || Step::Inside, value))?;
+        payload.inside(|MembersWriter { level, .. }| {
+            level.part(level.place, || Step::Inside, value)
+        })?;
         payload.close()
     }
 
@@ -436,7 +451,7 @@ fn print(value: &dyn Display, put: &mut dyn FnMut(&[u8])) -> Result<usize> {
     Ok(printer.0)
 }
 
-impl<O: Output, P: Place> Members<'_, O, P> {
+impl<O: Output, P: ShapePosition> MembersWriter<'_, O, P> {
     #[inline(always)]
     fn unnamed<T: Serialize + ?Sized>(&mut self, value: &T) -> Result {
         let position = self.position;
@@ -467,25 +482,25 @@ impl<O: Output, P: Place> Members<'_, O, P> {
     }
 }
 
-impl<'a, O: Output, P: Place> Payload<'a, O, P> {
+impl<'a, O: Output, P: ShapePosition> VariantWriter<'a, O, P> {
     #[inline(always)]
-    fn inside(&mut self, write: impl FnOnce(&mut Members<'a, O, P>) -> Result) -> Result {
+    fn inside(&mut self, write: impl FnOnce(&mut MembersWriter<'a, O, P>) -> Result) -> Result {
         let variant = self.variant;
         write(&mut self.members).map_err(move |error| error.within(Step::Variant(variant)))
     }
 
     #[inline]
     fn close(self) -> Result<P> {
-        let Level { encoder, place, .. } = self.members.level;
+        let ValueWriter { encoder, place, .. } = self.members.level;
         Ok(encoder.note_loss(self.before, place.leave(self.after), || Step::Variant(self.variant)))
     }
 }
 
-impl<O: Output, P: Place> Collection<'_, O, P> {
+impl<O: Output, P: ShapePosition> CollectionWriter<'_, O, P> {
     #[inline(always)]
     fn element<T: Serialize + ?Sized>(&mut self, value: &T) -> Result {
         self.level.part(self.level.place, || Step::Element, value)?;
-        let Level { encoder, place, .. } = &mut self.level;
+        let ValueWriter { encoder, place, .. } = &mut self.level;
         *place = encoder.note_loss(*place, place.leave(self.start), || Step::Element);
         if let Some(unordered) = &mut self.unordered {
             encoder.output.end_item(unordered);
@@ -523,7 +538,7 @@ fn skipped(field: &str) -> CodecError {
 
 macro_rules! compounds {
     ($($kind:ident for $ty:ident { $($method:item)* })*) => {$(
-        impl<O: Output, P: Place> ser::$kind for $ty<'_, O, P> {
+        impl<O: Output, P: ShapePosition> ser::$kind for $ty<'_, O, P> {
             type Ok = P;
             type Error = CodecError;
 
@@ -539,12 +554,12 @@ macro_rules! compounds {
 }
 
 compounds! {
-    SerializeSeq for Collection {
+    SerializeSeq for CollectionWriter {
         fn serialize_element<T: Serialize + ?Sized>(&mut self, value: &T) -> Result {
             self.element(value)
         }
     }
-    SerializeMap for Collection {
+    SerializeMap for CollectionWriter {
         fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result {
             self.has_lone_key = true;
             self.level.part(self.level.place, || Step::Key, key)
@@ -553,17 +568,17 @@ compounds! {
             self.element(value)
         }
     }
-    SerializeTuple for Members {
+    SerializeTuple for MembersWriter {
         fn serialize_element<T: Serialize + ?Sized>(&mut self, value: &T) -> Result {
             self.unnamed(value)
         }
     }
-    SerializeTupleStruct for Members {
+    SerializeTupleStruct for MembersWriter {
         fn serialize_field<T: Serialize + ?Sized>(&mut self, value: &T) -> Result {
             self.unnamed(value)
         }
     }
-    SerializeStruct for Members {
+    SerializeStruct for MembersWriter {
         fn serialize_field<T: Serialize + ?Sized>(&mut self, name: &'static str, value: &T) -> Result {
             self.named(name, value)
         }
@@ -571,12 +586,12 @@ compounds! {
             self.skip(name)
         }
     }
-    SerializeTupleVariant for Payload {
+    SerializeTupleVariant for VariantWriter {
         fn serialize_field<T: Serialize + ?Sized>(&mut self, value: &T) -> Result {
             self.inside(|members| members.unnamed(value))
         }
     }
-    SerializeStructVariant for Payload {
+    SerializeStructVariant for VariantWriter {
         fn serialize_field<T: Serialize + ?Sized>(&mut self, name: &'static str, value: &T) -> Result {
             self.inside(|members| members.named(name, value))
         }

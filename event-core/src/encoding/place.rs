@@ -6,7 +6,7 @@
 use super::layout::Wire;
 
 /// The place in a shape that a writer has reached. `()` is that of a writer that checks nothing.
-pub trait Place: Copy {
+pub trait ShapePosition: Copy {
     #[inline]
     fn is_lost(self) -> bool {
         false
@@ -46,4 +46,4 @@ pub trait Place: Copy {
     }
 }
 
-impl Place for () {}
+impl ShapePosition for () {}

@@ -4,7 +4,7 @@
 //! of any size costs one comparison.
 
 use super::layout::{Expected, Layout, Wire, name_hash, sign};
-use super::place::Place;
+use super::place::ShapePosition;
 
 /// Past every layout, with room to go on counting.
 const LOST: usize = usize::MAX / 2;
@@ -38,7 +38,7 @@ impl<'a> Signature<'a> {
     }
 }
 
-impl Place for Signature<'_> {
+impl ShapePosition for Signature<'_> {
     #[inline]
     fn is_lost(self) -> bool {
         self.at >= LOST

@@ -5,14 +5,14 @@ use core::ops::Range;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::cursor::Cursor;
+use super::cursor::LayoutCursor;
 use super::decoder::{DecodeMany, Decoder};
 use super::encoder::Encoder;
 use super::error::{Result, Step};
 use super::layout::Layout;
 use super::limits::{Budget, Limits};
 use super::output::Output;
-use super::place::Place;
+use super::place::ShapePosition;
 
 #[derive(Default)]
 pub struct Transcript {
@@ -47,10 +47,14 @@ impl Transcript {
     pub fn of(value: &impl Serialize, limits: Limits) -> Result<Self> {
         // A cursor where `()` would do, so that each type's `serialize` is compiled once less.
         let layout = Layout::default();
-        Self::following(value, limits, Cursor::new(&layout, 0, 0))
+        Self::following(value, limits, LayoutCursor::new(&layout, 0, 0))
     }
 
-    pub fn following(value: &impl Serialize, limits: Limits, start: impl Place) -> Result<Self> {
+    pub fn following(
+        value: &impl Serialize,
+        limits: Limits,
+        start: impl ShapePosition,
+    ) -> Result<Self> {
         let mut encoder = Encoder::new(Self::default(), limits);
         encoder.value_from(start, value)?;
         Ok(encoder.output)

@@ -1,11 +1,11 @@
 use core::fmt::{self, Debug, Formatter};
 
-use super::blocks::for_each_block;
-use super::frames::{FrameCodec, check_room};
-use super::peers::{Peers, Policy, not_an_input};
+use super::peers::{PacketPolicy, Peers, not_an_input};
 use crate::catalog::{PacketSink, SerdeRegistry};
 use crate::encoding::error::CodecError;
 use crate::encoding::limits::{Budget, Limits};
+use crate::frames::blocks::for_each_block;
+use crate::frames::{FrameCodec, check_room};
 use crate::registry::Registry;
 use crate::schema::{Schema, SchemaError};
 
@@ -40,7 +40,7 @@ use crate::schema::{Schema, SchemaError};
 pub struct Codec<R: Registry> {
     pub(super) frames: FrameCodec<R>,
     peers: Peers,
-    policy: Policy,
+    policy: PacketPolicy,
     skipped: u64,
 }
 
@@ -53,8 +53,10 @@ impl<R: SerdeRegistry> Codec<R> {
     /// As for [`Schema::of`].
     pub fn new() -> Result<Self, SchemaError> {
         let frames = FrameCodec::new(Limits::FOR_PACKETS)?;
-        let policy =
-            Policy { takes_only_inputs: frames.schema().marks_inputs(), skips_unknown: false };
+        let policy = PacketPolicy {
+            takes_only_inputs: frames.schema().marks_inputs(),
+            skips_unknown: false,
+        };
         Ok(Self { peers: Peers::new(frames.schema()), policy, skipped: 0, frames })
     }
 }

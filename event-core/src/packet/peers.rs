@@ -2,19 +2,19 @@
 
 use alloc::collections::BTreeMap;
 
-use super::routes::{Route, Routes, find_routes};
 use super::tag::Tag;
 use crate::encoding::error::{CodecError, CodecErrorKind, Step};
+use crate::frames::routes::{Route, Routes, find_routes};
 use crate::schema::{Schema, SchemaError};
 
 /// Which events a packet may hold.
 #[derive(Clone, Copy)]
-pub struct Policy {
+pub struct PacketPolicy {
     pub takes_only_inputs: bool,
     pub skips_unknown: bool,
 }
 
-pub struct Peer {
+pub struct AcceptedBuild {
     fingerprint: u64,
     names: Box<[String]>,
     pub routes: Box<Routes>,
@@ -23,14 +23,14 @@ pub struct Peer {
 pub struct Peers {
     pub own_tag: Tag,
     /// This build is one of them.
-    by_tag: BTreeMap<Tag, Peer>,
+    by_tag: BTreeMap<Tag, AcceptedBuild>,
 }
 
 impl Peers {
     pub fn new(own: &Schema) -> Self {
         let routes = own.events.iter().enumerate();
         let routes = routes.map(|(index, event)| Some(Route { index, version: event.version }));
-        let peer = Peer::new(own, routes.collect());
+        let peer = AcceptedBuild::new(own, routes.collect());
         let own_tag = Tag::of(peer.fingerprint);
         Self { own_tag, by_tag: [(own_tag, peer)].into() }
     }
@@ -40,7 +40,7 @@ impl Peers {
         &mut self,
         other: &Schema,
         own: &Schema,
-        policy: Policy,
+        policy: PacketPolicy,
     ) -> Result<(), SchemaError> {
         let other_marks_inputs = other.marks_inputs();
         let can_come = |name: &str| match (own.event(name), other.event(name)) {
@@ -49,7 +49,7 @@ impl Peers {
             (None, unknown) => !other_marks_inputs || unknown.is_some_and(|event| event.input),
         };
         let routes = find_routes(other, own, &can_come, policy.skips_unknown);
-        let peer = Peer::new(other, routes.map_err(SchemaError::Incompatible)?);
+        let peer = AcceptedBuild::new(other, routes.map_err(SchemaError::Incompatible)?);
 
         let tag = Tag::of(peer.fingerprint);
         match self.by_tag.get(&tag) {
@@ -66,13 +66,13 @@ impl Peers {
 
     /// The build that wrote a packet, and the packet's frame.
     #[inline]
-    pub fn open<'a>(&self, packet: &'a [u8]) -> Result<(&Peer, &'a [u8]), CodecError> {
+    pub fn open<'a>(&self, packet: &'a [u8]) -> Result<(&AcceptedBuild, &'a [u8]), CodecError> {
         let (tag, frame) = Tag::split(packet)?;
         Ok((self.by_tag.get(&tag).ok_or_else(|| tag.is_not(self.own_tag))?, frame))
     }
 }
 
-impl Peer {
+impl AcceptedBuild {
     fn new(schema: &Schema, routes: Box<Routes>) -> Self {
         let names = schema.events.iter().map(|event| event.name.clone()).collect();
         Self { fingerprint: schema.fingerprint(), names, routes }
@@ -84,7 +84,7 @@ impl Peer {
         &self,
         index: usize,
         own: &Schema,
-        policy: Policy,
+        policy: PacketPolicy,
     ) -> Result<Option<Route>, CodecError> {
         let name = &self.names[index];
         match self.routes[index] {

@@ -22,7 +22,7 @@ pub fn to_bytes(
 ) -> serde_json::Result<Vec<u8>> {
     let (mut reader, mut bytes) = (json_reader(json), Vec::new());
     let (shape, levels) = (types.resolve(shape), limits.levels_of_shapes());
-    Next { shape, types, levels, bytes: &mut bytes }.deserialize(&mut reader)?;
+    PrintedValueReader { shape, types, levels, bytes: &mut bytes }.deserialize(&mut reader)?;
     reader.end().map(|()| bytes)
 }
 
@@ -41,17 +41,17 @@ struct ExplicitSome<'a> {
 }
 
 /// Reads one value, and appends it to `bytes`.
-struct Next<'a> {
+struct PrintedValueReader<'a> {
     shape: &'a Shape,
     types: &'a Types,
     levels: usize,
     bytes: &'a mut Vec<u8>,
 }
 
-impl Next<'_> {
-    fn child<'b>(&'b mut self, shape: &'b Shape) -> Next<'b> {
+impl PrintedValueReader<'_> {
+    fn child<'b>(&'b mut self, shape: &'b Shape) -> PrintedValueReader<'b> {
         let (types, levels) = (self.types, self.levels - 1);
-        Next { shape: types.resolve(shape), types, levels, bytes: self.bytes }
+        PrintedValueReader { shape: types.resolve(shape), types, levels, bytes: self.bytes }
     }
 
     fn write<E: Error>(&mut self, value: impl Serialize) -> Result<(), E> {
@@ -84,7 +84,7 @@ impl Next<'_> {
                     if fields.iter().any(|it| it.is_called(&name)) { "a second" } else { "no" };
                 return Err(Error::custom(format_args!("it has {has} field `{name}`")));
             };
-            let mut apart = Next { bytes: values[at].insert(Vec::new()), ..self };
+            let mut apart = PrintedValueReader { bytes: values[at].insert(Vec::new()), ..self };
             map.next_value_seed(apart.child(&fields[at].shape))?;
         }
         for (Member { name, .. }, value) in fields.iter().zip(values) {
@@ -107,7 +107,7 @@ impl Next<'_> {
     }
 }
 
-impl<'de> DeserializeSeed<'de> for Next<'_> {
+impl<'de> DeserializeSeed<'de> for PrintedValueReader<'_> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(mut self, input: D) -> Result<(), D::Error> {
@@ -151,7 +151,7 @@ fn float<'de, F: FromStr + Into<f64> + Copy, D: Deserializer<'de>>(
     number.ok_or_else(|| Error::custom(r#"expected a float in range, "NaN", "inf" or "-inf""#))
 }
 
-impl<'de> Visitor<'de> for Next<'_> {
+impl<'de> Visitor<'de> for PrintedValueReader<'_> {
     type Value = ();
 
     fn expecting(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
@@ -194,7 +194,11 @@ impl<'de> Visitor<'de> for Next<'_> {
             Shape::Map(entry) => {
                 let pair = Shape::Tuple(entry.to_vec());
                 self.counted(|this| {
-                    seq.next_element_seed(Next { shape: &pair, bytes: this.bytes, ..*this })
+                    seq.next_element_seed(PrintedValueReader {
+                        shape: &pair,
+                        bytes: this.bytes,
+                        ..*this
+                    })
                 })
             }
             Shape::Tuple(members) => members.iter().enumerate().try_for_each(|(len, member)| {

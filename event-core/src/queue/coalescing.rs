@@ -193,7 +193,6 @@ impl<E: Coalesce> Store for Merging<E> {
         self.events.fill(held, events);
     }
 
-    #[cfg(feature = "runner")]
     fn take_all(&mut self) -> impl Iterator<Item = E> {
         self.forget_keys();
         self.events.take_all()

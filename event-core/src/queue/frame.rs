@@ -1,7 +1,7 @@
 //! The counters of a queue. They give each event a position, for readers to follow.
 
-use super::jump::Jump;
 use super::positions::{PositionList, Positions};
+use super::runner::Jump;
 use super::sieve::Sifted;
 use super::trace::ReadTrace;
 

@@ -96,7 +96,6 @@ impl<E> Store for VecPair<E> {
         self.pending = events.collect();
     }
 
-    #[cfg(feature = "runner")]
     #[inline]
     fn take_all(&mut self) -> impl Iterator<Item = E> {
         // This is a queue of inputs, which holds events only if the user swapped it by mistake. Those are put

@@ -129,7 +129,6 @@ impl<E, const N: usize> Store for History<E, N> {
         self.pending.extend(events);
     }
 
-    #[cfg(feature = "runner")]
     fn take_all(&mut self) -> impl Iterator<Item = E> {
         self.held.0.drain(..).chain(self.pending.drain(..))
     }

@@ -9,7 +9,7 @@
 use alloc::vec::Vec;
 use core::ops::{DerefMut, Range};
 
-use super::jump::Jump;
+use super::runner::Jump;
 use super::sieve::Sifted;
 
 /// The positions of the oldest held events. It is never longer than they are.

@@ -53,9 +53,9 @@ impl<E, const N: usize, O: Overflow> RingQueue<E, N, O> {
 }
 
 /// What a full [`RingQueue`] drops: [`DropNewest`] or [`DropOldest`]. This trait is sealed.
-pub trait Overflow: Policy {}
+pub trait Overflow: OverflowPolicy {}
 
-pub trait Policy: 'static {
+pub trait OverflowPolicy: 'static {
     const EVICTS: bool;
 }
 
@@ -70,11 +70,11 @@ pub enum DropOldest {}
 impl Overflow for DropNewest {}
 impl Overflow for DropOldest {}
 
-impl Policy for DropNewest {
+impl OverflowPolicy for DropNewest {
     const EVICTS: bool = false;
 }
 
-impl Policy for DropOldest {
+impl OverflowPolicy for DropOldest {
     const EVICTS: bool = true;
 }
 
@@ -212,7 +212,6 @@ impl<E, const N: usize, O: Overflow> Store for Ring<E, N, O> {
         write.extend(events);
     }
 
-    #[cfg(feature = "runner")]
     fn take_all(&mut self) -> impl Iterator<Item = E> {
         self.unwrap_pending();
         let (read, write, _) = self.parts();

@@ -49,7 +49,6 @@ pub trait Store: Sized {
     fn fill(&mut self, held: usize, events: impl Iterator<Item = Self::Event>);
 
     /// Takes the held and then the pending events.
-    #[cfg(feature = "runner")]
     fn take_all(&mut self) -> impl Iterator<Item = Self::Event>;
 
     /// Drops the held events first, since their frame has ended by then.

@@ -9,7 +9,7 @@ use super::sink::{Dispatcher, Sink};
 use crate::catalog::SerdeRegistry;
 use crate::encoding::error::CodecError;
 use crate::encoding::limits::Limits;
-use crate::packet::FrameCodec;
+use crate::frames::FrameCodec;
 use crate::registry::Registry;
 use crate::schema::Schema;
 

@@ -3,19 +3,19 @@
 use core::mem;
 
 use super::error::RecordingError;
-use super::mismatch::Mismatch;
-use super::value::{Values, first_difference};
 use crate::catalog::StoredEvent;
+use crate::dynamic::{Values, first_difference};
 use crate::encoding::encoder::Encoder;
 use crate::encoding::error::{CodecError, Step};
 use crate::encoding::limits::Budget;
-use crate::packet::FrameCodec;
-use crate::packet::blocks::{Block, blocks};
-use crate::packet::routes::{Route, Routes};
+use crate::frames::FrameCodec;
+use crate::frames::blocks::{EncodedBlock, blocks};
+use crate::frames::routes::{Route, Routes};
+use crate::mismatch::Mismatch;
 use crate::registry::Registry;
 
 /// A type that both builds have, with its place in this build's table.
-pub type Shared<R> = (usize, &'static dyn StoredEvent<R>);
+pub type SharedType<R> = (usize, &'static dyn StoredEvent<R>);
 
 /// `actual` encodes the game's events of one type, in the memory of `buffer`, and counts them.
 pub fn compare_frame<R: Registry>(
@@ -23,7 +23,7 @@ pub fn compare_frame<R: Registry>(
     routes: &Routes,
     (frame, packet): (u64, &[u8]),
     buffer: &mut Vec<u8>,
-    actual: impl FnMut(Shared<R>, &mut Encoder) -> Result<usize, CodecError>,
+    actual: impl FnMut(SharedType<R>, &mut Encoder) -> Result<usize, CodecError>,
 ) -> Result<(), RecordingError> {
     let mut encoder = Encoder::new(mem::take(buffer), codec.limits);
     let found = find_mismatch(codec, routes, (frame, packet), &mut encoder, actual);
@@ -39,7 +39,7 @@ fn find_mismatch<R: Registry>(
     routes: &Routes,
     (frame, packet): (u64, &[u8]),
     encoder: &mut Encoder,
-    mut actual: impl FnMut(Shared<R>, &mut Encoder) -> Result<usize, CodecError>,
+    mut actual: impl FnMut(SharedType<R>, &mut Encoder) -> Result<usize, CodecError>,
 ) -> Result<Option<Mismatch>, CodecError> {
     let mut blocks = blocks(packet, routes.len())?.into_iter().peekable();
     let mut budget = Budget::new(codec.limits);
@@ -52,7 +52,7 @@ fn find_mismatch<R: Registry>(
 
         encoder.output.clear();
         let count = actual((index, event), encoder).map_err(at_event)?;
-        let actual = Block { index, count, payload: &encoder.output };
+        let actual = EncodedBlock { index, count, payload: &encoder.output };
         let is_comparable = route.version == event.version() || count == 0;
         if is_comparable && (count, actual.payload) == (recorded.count, recorded.payload) {
             continue;
@@ -68,8 +68,8 @@ fn find_mismatch<R: Registry>(
 fn between_blocks<R: Registry>(
     codec: &mut FrameCodec<R>,
     frame: u64,
-    (recorded, route): (Block<'_>, Route),
-    actual: Block<'_>,
+    (recorded, route): (EncodedBlock<'_>, Route),
+    actual: EncodedBlock<'_>,
     budget: &mut Budget,
 ) -> Result<Option<Mismatch>, CodecError> {
     let (event, limits) = (codec.table[route.index], codec.limits);
@@ -77,8 +77,8 @@ fn between_blocks<R: Registry>(
     // Writing the recorded events anew migrates them, and sorts their maps and sets.
     let payload = (codec.encode_anew(recorded, route, budget, encoder()))
         .map_err(|error| error.within(Step::Event(event.listing().name)))?;
-    let recorded = Block { index: route.index, count: recorded.count, payload: &payload };
-    let compare = |codec: &FrameCodec<R>, actual: Block<'_>| {
+    let recorded = EncodedBlock { index: route.index, count: recorded.count, payload: &payload };
+    let compare = |codec: &FrameCodec<R>, actual: EncodedBlock<'_>| {
         let sides = [recorded, actual].map(|block| Values::of(block, codec.schema(), limits));
         first_difference(frame, event.listing().name, sides)
     };
@@ -89,6 +89,6 @@ fn between_blocks<R: Registry>(
     let Ok(sorted) = codec.encode_anew(actual, own, &mut Budget::new(limits), encoder()) else {
         return Ok(Some(found));
     };
-    let in_any_order = compare(codec, Block { payload: &sorted, ..actual })?;
+    let in_any_order = compare(codec, EncodedBlock { payload: &sorted, ..actual })?;
     Ok(in_any_order.or((!found.is_reordered).then_some(found)))
 }

@@ -1,7 +1,7 @@
 use std::io;
 
-use super::mismatch::Mismatch;
 use crate::encoding::error::CodecError;
+use crate::mismatch::Mismatch;
 use crate::printable::Printable;
 use crate::schema::{Changes, SchemaError};
 

@@ -3,9 +3,9 @@
 use super::error::RecordingError;
 use super::file::FileReader;
 use crate::catalog::StoredEvent;
-use crate::packet::blocks::for_each_block;
-use crate::packet::routes::{Route, Routes};
-use crate::packet::{FrameCodec, check_room};
+use crate::frames::blocks::for_each_block;
+use crate::frames::routes::{Route, Routes};
+use crate::frames::{FrameCodec, check_room};
 use crate::registry::Registry;
 
 /// Sends all of them or, on an error, none. Returns how many were of types that this build lacks.

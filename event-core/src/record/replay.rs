@@ -10,8 +10,8 @@ use super::verifier::Verifier;
 use crate::catalog::SerdeRegistry;
 use crate::encoding::error::{CodecError, Step};
 use crate::encoding::limits::Limits;
-use crate::packet::FrameCodec;
-use crate::packet::routes::{Routes, find_routes};
+use crate::frames::FrameCodec;
+use crate::frames::routes::{Routes, find_routes};
 use crate::registry::Registry;
 use crate::schema::Schema;
 

@@ -6,19 +6,19 @@ use super::error::RecordingError;
 use super::file::{FileWriter, MAX_REASON_BYTES, PREFIX_LEN, RecordKind};
 use crate::encoding::error::CodecError;
 
-type Result = core::result::Result<(), RecordingError>;
+type SinkResult = Result<(), RecordingError>;
 
 /// Where records go. `number` is that of the next frame to start.
 pub trait Sink {
     /// Refuses a frame or a checkpoint of `len` bytes that it has no room for.
-    fn admit(&self, _kind: RecordKind, _len: usize) -> core::result::Result<(), CodecError> {
+    fn admit(&self, _kind: RecordKind, _len: usize) -> Result<(), CodecError> {
         Ok(())
     }
     /// Takes a frame, a part of one or the mark of a refused one, whose first `PREFIX_LEN` bytes are
     /// left free.
-    fn frame(&mut self, number: u64, kind: RecordKind, record: &mut [u8]) -> Result;
+    fn frame(&mut self, number: u64, kind: RecordKind, record: &mut [u8]) -> SinkResult;
     /// Takes the state before the frame `number`.
-    fn checkpoint(&mut self, number: u64, kind: RecordKind, state: &[u8]) -> Result;
+    fn checkpoint(&mut self, number: u64, kind: RecordKind, state: &[u8]) -> SinkResult;
 }
 
 /// Numbers the frames on their way to a sink.
@@ -30,7 +30,7 @@ pub struct Dispatcher<K> {
 
 impl<K: Sink> Dispatcher<K> {
     #[inline]
-    pub fn frame(&mut self, kind: RecordKind, record: &mut [u8]) -> Result {
+    pub fn frame(&mut self, kind: RecordKind, record: &mut [u8]) -> SinkResult {
         self.sink.frame(self.frames, kind, record)?;
         self.frames += u64::from(kind.starts_frame());
         Ok(())
@@ -38,11 +38,11 @@ impl<K: Sink> Dispatcher<K> {
 
     /// Marks the place of a frame that is missing.
     #[cold]
-    pub fn refuse(&mut self, reason: &str) -> Result {
+    pub fn refuse(&mut self, reason: &str) -> SinkResult {
         self.frame(RecordKind::Refused, &mut refusal(reason))
     }
 
-    pub fn checkpoint(&mut self, kind: RecordKind, state: &[u8]) -> Result {
+    pub fn checkpoint(&mut self, kind: RecordKind, state: &[u8]) -> SinkResult {
         self.sink.checkpoint(self.frames, kind, state)
     }
 }
@@ -54,11 +54,11 @@ pub fn refusal(reason: &str) -> Vec<u8> {
 }
 
 impl<W: Write> Sink for FileWriter<W> {
-    fn frame(&mut self, _: u64, kind: RecordKind, record: &mut [u8]) -> Result {
+    fn frame(&mut self, _: u64, kind: RecordKind, record: &mut [u8]) -> SinkResult {
         Self::frame(self, kind, record)
     }
 
-    fn checkpoint(&mut self, _: u64, kind: RecordKind, state: &[u8]) -> Result {
+    fn checkpoint(&mut self, _: u64, kind: RecordKind, state: &[u8]) -> SinkResult {
         Self::checkpoint(self, kind, state)
     }
 }

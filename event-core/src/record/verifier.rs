@@ -4,8 +4,8 @@ use super::comparison::compare_frame;
 use super::error::RecordingError;
 use super::file::{FileReader, Format};
 use super::frame_check::{Fault, FrameCheck};
-use crate::packet::FrameCodec;
-use crate::packet::routes::Routes;
+use crate::frames::FrameCodec;
+use crate::frames::routes::Routes;
 use crate::registry::Registry;
 
 pub struct Verifier<R: Registry> {

@@ -27,14 +27,14 @@ pub struct EventFlow {
 impl Flow {
     pub fn of<R: RegistryLayout>(events: &R) -> Self {
         let mut flow = Vec::new();
-        R::__visit_all(Collect(events, &mut flow));
+        R::__visit_all(CollectFlows(events, &mut flow));
         Self(flow)
     }
 }
 
-struct Collect<'a, R>(&'a R, &'a mut Vec<EventFlow>);
+struct CollectFlows<'a, R>(&'a R, &'a mut Vec<EventFlow>);
 
-impl<R: RegistryLayout> VisitAll<R> for Collect<'_, R> {
+impl<R: RegistryLayout> VisitAll<R> for CollectFlows<'_, R> {
     fn visit<E: EventOf<R>>(&mut self) {
         let buffer = buffer::<R, E>(self.0);
         let reads = &buffer.frame.trace;

@@ -24,7 +24,7 @@ pub trait Registry: RegistryLayout + Default + 'static {
 
     /// Drops every event, pending or readable. Capacity is kept, and readers stay valid.
     fn clear(&mut self) {
-        Self::__visit_all(Clear(self));
+        Self::__visit_all(ClearQueues(self));
     }
 
     /// Starts over, as a new registry would, but keeps the capacity. Each reader starts over at its
@@ -35,7 +35,7 @@ pub trait Registry: RegistryLayout + Default + 'static {
 
     /// Frees the capacity that a burst of events left behind.
     fn shrink_to_fit(&mut self) {
-        Self::__visit_all(Shrink(self));
+        Self::__visit_all(ShrinkQueues(self));
     }
 
     /// Borrows the readable and the pending events apart, to read any type while sending any type.
@@ -118,8 +118,8 @@ pub trait Registry: RegistryLayout + Default + 'static {
 }
 
 struct Reset<'a, R>(&'a mut R);
-struct Clear<'a, R>(&'a mut R);
-struct Shrink<'a, R>(&'a mut R);
+struct ClearQueues<'a, R>(&'a mut R);
+struct ShrinkQueues<'a, R>(&'a mut R);
 
 impl<R: RegistryLayout> VisitAll<R> for Reset<'_, R> {
     fn visit<E: EventOf<R>>(&mut self) {
@@ -127,13 +127,13 @@ impl<R: RegistryLayout> VisitAll<R> for Reset<'_, R> {
     }
 }
 
-impl<R: RegistryLayout> VisitAll<R> for Clear<'_, R> {
+impl<R: RegistryLayout> VisitAll<R> for ClearQueues<'_, R> {
     fn visit<E: EventOf<R>>(&mut self) {
         buffer_mut::<R, E>(self.0).clear();
     }
 }
 
-impl<R: RegistryLayout> VisitAll<R> for Shrink<'_, R> {
+impl<R: RegistryLayout> VisitAll<R> for ShrinkQueues<'_, R> {
     fn visit<E: EventOf<R>>(&mut self) {
         buffer_mut::<R, E>(self.0).shrink_to_fit();
     }

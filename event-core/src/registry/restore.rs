@@ -5,7 +5,7 @@ use super::routing::walk::{Visit, Walk};
 /// A registry whose events are all `Clone`. Every such registry implements this trait, and has
 /// `restore` as an inherent method too.
 pub trait CloneRegistry: Registry {
-    /// Makes this registry a copy of `snapshot`, in the memory that it already has.
+    /// Makes this registry a copy of `source`, in the memory that it already has.
     ///
     /// A derived `Clone` does not forward `clone_from`, so it would allocate every queue anew.
     /// Saving is the same call the other way round.
@@ -17,31 +17,31 @@ pub trait CloneRegistry: Registry {
     /// struct Shot;
     /// events!(<Shot>);
     ///
-    /// let (mut events, mut snapshot) = (Events::new(), Events::new());
+    /// let (mut events, mut copy) = (Events::new(), Events::new());
     /// events.send(Shot);
-    /// snapshot.restore(&events);
+    /// copy.restore(&events);
     /// events.clear();
-    /// events.restore(&snapshot);
+    /// events.restore(&copy);
     /// assert_eq!(events.shot.pending_len(), 1);
     /// ```
-    fn restore(&mut self, snapshot: &Self);
+    fn restore(&mut self, source: &Self);
 }
 
 impl<R: Registry + for<'a> Walk<Restore<'a, R>>> CloneRegistry for R {
     #[inline]
-    fn restore(&mut self, snapshot: &Self) {
-        R::walk(&mut Restore { events: self, snapshot });
+    fn restore(&mut self, source: &Self) {
+        R::walk(&mut Restore { events: self, source });
     }
 }
 
 pub struct Restore<'a, R> {
     events: &'a mut R,
-    snapshot: &'a R,
+    source: &'a R,
 }
 
 impl<R: Registry, E: EventOf<R, Queue: Clone>> Visit<R, E> for Restore<'_, R> {
     #[inline]
     fn visit(&mut self) {
-        E::__queue_mut(self.events).clone_from(E::__queue(self.snapshot));
+        E::__queue_mut(self.events).clone_from(E::__queue(self.source));
     }
 }

@@ -57,9 +57,9 @@ pub(super) fn settle<R: RegistryLayout>(
     max_rounds: usize,
     mut round: impl FnMut(&mut R, &R::__Slots<Seen>),
 ) -> Result<(), FeedbackLoop> {
-    let (mut marks, mut seen) = (R::__fresh::<Each<Mark>>(), R::__fresh::<Seen>());
+    let (mut marks, mut seen) = (R::__fresh::<Each<RoundStart>>(), R::__fresh::<Seen>());
     let sealed = Sealed(events);
-    R::__visit_all(Begin { events: &mut *sealed.0, marks: &mut marks });
+    R::__visit_all(BeginSettling { events: &mut *sealed.0, marks: &mut marks });
     let mut unsettled = FeedbackLoop { rounds: 0, types: 0, listings: [None; MAX_NAMES] };
     loop {
         // Inlined, the addresses of every queue would be hoisted out of the loop, and copied back.
@@ -81,9 +81,9 @@ pub(super) fn settle<R: RegistryLayout>(
 /// A queue's pending events plus its evictions when a round began. Less the evictions by the end of
 /// the round, it is where that round's sends begin.
 #[derive(Default)]
-struct Mark(u64);
+struct RoundStart(u64);
 
-impl Mark {
+impl RoundStart {
     #[inline(always)]
     fn of(store: &impl Store) -> Self {
         Self(store.evicted().saturating_add(store.pending_len() as u64))
@@ -91,23 +91,23 @@ impl Mark {
 }
 
 /// Marks and seals the queues whose mark is not 0.
-struct Begin<'a, R: RegistryLayout> {
+struct BeginSettling<'a, R: RegistryLayout> {
     events: &'a mut R,
-    marks: &'a mut R::__Slots<Each<Mark>>,
+    marks: &'a mut R::__Slots<Each<RoundStart>>,
 }
 
-impl<R: RegistryLayout> VisitAll<R> for Begin<'_, R> {
+impl<R: RegistryLayout> VisitAll<R> for BeginSettling<'_, R> {
     const IS_SELECTIVE: bool = true;
 
     #[inline(always)]
     fn wants<E: EventOf<R>>(&self) -> bool {
-        Mark::of(&buffer::<R, E>(self.events).store).0 > 0
+        RoundStart::of(&buffer::<R, E>(self.events).store).0 > 0
     }
 
     #[inline]
     fn visit<E: EventOf<R>>(&mut self) {
         let store = &mut buffer_mut::<R, E>(self.events).store;
-        *slot_mut::<R, E, Each<Mark>>(self.marks) = Mark::of(store);
+        *slot_mut::<R, E, Each<RoundStart>>(self.marks) = RoundStart::of(store);
         store.seal_pending();
     }
 }
@@ -132,7 +132,7 @@ impl<R: RegistryLayout> VisitAll<R> for Unseal<'_, R> {
 
 struct EndRound<'a, R: RegistryLayout> {
     events: &'a mut R,
-    marks: &'a mut R::__Slots<Each<Mark>>,
+    marks: &'a mut R::__Slots<Each<RoundStart>>,
     seen: &'a mut R::__Slots<Seen>,
     unsettled: &'a mut FeedbackLoop,
     is_last: bool,
@@ -150,7 +150,7 @@ impl<R: RegistryLayout> VisitAll<R> for EndRound<'_, R> {
     #[inline(never)]
     fn visit<E: EventOf<R>>(&mut self) {
         let buffer = buffer_mut::<R, E>(self.events);
-        let mark = slot_mut::<R, E, Each<Mark>>(self.marks);
+        let mark = slot_mut::<R, E, Each<RoundStart>>(self.marks);
         *slot_mut::<R, E, Seen>(self.seen) = buffer.store.held().len();
         let (start, count) = promotable(buffer, mark);
         if count > 0 {
@@ -164,13 +164,13 @@ impl<R: RegistryLayout> VisitAll<R> for EndRound<'_, R> {
             }
             self.unsettled.types += 1;
         }
-        *mark = Mark::of(&buffer.store);
+        *mark = RoundStart::of(&buffer.store);
         buffer.store.seal_pending();
     }
 }
 
 /// Where this round's sends begin among the pending events, and how many the frame has room for.
-fn promotable<S: Store>(buffer: &DoubleBuffer<S>, mark: &Mark) -> (usize, usize) {
+fn promotable<S: Store>(buffer: &DoubleBuffer<S>, mark: &RoundStart) -> (usize, usize) {
     let store = &buffer.store;
     let start = mark.0.saturating_sub(store.evicted()) as usize;
     let room =

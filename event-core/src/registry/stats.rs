@@ -52,9 +52,9 @@ pub(super) fn stats_of<R: RegistryLayout, E: EventOf<R>>(events: &R) -> QueueSta
     }
 }
 
-struct Collect<'a, R: RegistryLayout>(&'a R, &'a mut R::__List<QueueStats>);
+struct CollectStats<'a, R: RegistryLayout>(&'a R, &'a mut R::__List<QueueStats>);
 
-impl<R: RegistryLayout> VisitAll<R> for Collect<'_, R> {
+impl<R: RegistryLayout> VisitAll<R> for CollectStats<'_, R> {
     fn visit<E: EventOf<R>>(&mut self) {
         self.1.extend([stats_of::<R, E>(self.0)]);
     }
@@ -73,7 +73,7 @@ impl<R: RegistryLayout> IntoIterator for Stats<'_, R> {
 
     fn into_iter(self) -> Self::IntoIter {
         let mut list = Default::default();
-        R::__visit_all(Collect(self.0, &mut list));
+        R::__visit_all(CollectStats(self.0, &mut list));
         list.into_iter()
     }
 }

@@ -5,9 +5,9 @@
 //! first not to open, and a few of the others.
 
 use super::simulation::Simulation;
-use super::state::Novelty;
 use super::stored::Live;
 use crate::encoding::error::Result;
+use crate::state::Novelty;
 
 /// A checkpoint with no more bytes than this is always read back.
 const SMALL_CHECKPOINT: usize = 64 << 10;

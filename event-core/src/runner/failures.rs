@@ -2,9 +2,9 @@
 
 use core::mem;
 
-use super::state::without_elements;
 use crate::encoding::error::CodecError;
 use crate::record::RecordingError;
+use crate::state::without_elements;
 
 #[derive(Default)]
 pub struct Failures {

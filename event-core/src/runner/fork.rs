@@ -6,8 +6,9 @@ use super::inputs::Inputs;
 use super::simulation::Simulation;
 use super::watcher::SwapWatcher;
 use crate::encoding::limits::Limits;
-use crate::packet::FrameCodec;
-use crate::record::{Mismatch, RecordingError};
+use crate::frames::FrameCodec;
+use crate::mismatch::Mismatch;
+use crate::record::RecordingError;
 use crate::registry::CloneRegistry;
 
 /// A copy of a game that records nothing: its state, its events, its waiting inputs and its frame number.

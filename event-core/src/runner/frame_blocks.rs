@@ -5,9 +5,9 @@ use core::ops::Range;
 use crate::catalog::Description;
 use crate::encoding::error::{CodecError, Result, Step};
 use crate::encoding::limits::Budget;
-use crate::packet::FrameCodec;
-use crate::packet::routes::Routes;
-use crate::packet::writer::PacketWriter;
+use crate::frames::FrameCodec;
+use crate::frames::routes::Routes;
+use crate::frames::writer::FrameWriter;
 use crate::record::RecordingError;
 use crate::record::comparison::compare_frame;
 use crate::record::file::{PREFIX_LEN, check_packet_len};
@@ -17,7 +17,7 @@ pub struct FrameBlocks<R: Registry> {
     pub codec: FrameCodec<R>,
     /// Whether it takes no events, since nothing would record them.
     pub is_off: bool,
-    writer: PacketWriter,
+    writer: FrameWriter,
     /// Why a block could not be encoded.
     failure: Option<CodecError>,
     /// The blocks as a packet. It is emptied when they change.
@@ -26,7 +26,7 @@ pub struct FrameBlocks<R: Registry> {
 
 impl<R: Registry> FrameBlocks<R> {
     pub fn new(codec: FrameCodec<R>) -> Self {
-        let mut writer = PacketWriter::default();
+        let mut writer = FrameWriter::default();
         writer.start(codec.table.len());
         Self { codec, is_off: false, writer, failure: None, record: Vec::new() }
     }

@@ -2,13 +2,13 @@
 
 use super::inputs::Inputs;
 use super::simulation::Simulation;
-use super::state::{Document, decode, encode};
 use super::stored::{Live, Loaded};
 use super::tick_events::TickEvents;
 use super::watcher::Watcher;
 use crate::delivery::EventReader;
 use crate::encoding::error::{CodecError, Result};
-use crate::packet::{Checksum, FrameCodec};
+use crate::frames::FrameCodec;
+use crate::packet::Checksum;
 use crate::queue::JumpId;
 use crate::record::RecordingError;
 use crate::record::file::RecordKind;
@@ -18,6 +18,7 @@ use crate::registry::routing::layout::RegistryLayout;
 use crate::registry::routing::walk::VisitAll;
 use crate::registry::{CloneRegistry, EventOf, Registry};
 use crate::saving::snapshot::reader::CURRENT_FORM;
+use crate::state::{Document, decode, encode};
 
 pub struct Game<S: Simulation> {
     pub state: S,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::catalog::StoredEvent;
 use crate::encoding::error::{CodecError, CodecErrorKind, Step};
-use crate::packet::FrameCodec;
+use crate::frames::FrameCodec;
 use crate::queue::Store;
 use crate::registry::routing::event_of::{buffer, buffer_mut, slot, slot_mut};
 use crate::registry::routing::slots::Each;

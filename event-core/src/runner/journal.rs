@@ -7,13 +7,13 @@ use super::failures::Failures;
 use super::game::FrameLog;
 use super::outputs::Outputs;
 use super::reporter::{NO_CHECKPOINT, Reporter};
-use super::save_file::pack;
-use super::schedule::Schedule;
+use super::schedule::CheckpointSchedule;
 use crate::encoding::error::CodecError;
 use crate::record::RecordingError;
 use crate::record::file::{FileWriter, Header, PREFIX_LEN, RecordKind};
 use crate::record::sink::{Dispatcher, refusal};
 use crate::schema::Schema;
+use crate::state::save_file::pack;
 
 /// The memory has room for two checkpoints, each with as many bytes of frames.
 const PARTS: usize = 4;
@@ -21,7 +21,7 @@ const PARTS: usize = 4;
 pub struct Journal {
     output: Dispatcher<Outputs>,
     pub failures: Failures,
-    pub schedule: Schedule,
+    pub schedule: CheckpointSchedule,
     pub continuity: Continuity,
     checkpoint_len: usize,
     bytes_since_checkpoint: usize,
@@ -43,7 +43,7 @@ impl Journal {
         Ok(Self {
             output: Dispatcher { sink: Outputs::new(schema)?, frames: frame },
             failures: Failures::default(),
-            schedule: Schedule::new(),
+            schedule: CheckpointSchedule::new(),
             continuity: Continuity::Broken,
             checkpoint_len: 0,
             bytes_since_checkpoint: 0,

@@ -10,7 +10,7 @@ use super::game::Game;
 use super::reporter::States;
 use super::simulation::Simulation;
 use crate::encoding::error::Result;
-use crate::packet::FrameCodec;
+use crate::frames::FrameCodec;
 use crate::registry::CloneRegistry;
 
 /// ggrs can report a desync for any of the last 32 checksums that it sent, and a few more may wait to be sent.

@@ -14,7 +14,7 @@ use super::stored::{Live, Loaded};
 use super::tick_events::TickEvents;
 use crate::encoding::error::CodecError;
 use crate::encoding::limits::Limits;
-use crate::packet::FrameCodec;
+use crate::frames::FrameCodec;
 use crate::record::RecordingError;
 use crate::record::file::{Header, MAX_FRAME};
 use crate::registry::CloneRegistry;

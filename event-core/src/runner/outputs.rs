@@ -3,20 +3,20 @@
 use std::io::{self, Write};
 
 use super::reporter::Reporter;
-use super::save_file::pack;
 use crate::record::RecordingError;
 use crate::record::file::{FileWriter, PREFIX_LEN, RecordKind};
 use crate::record::sink::Sink;
 use crate::schema::Schema;
+use crate::state::save_file::pack;
 
 const DEFAULT_MEMORY: usize = 16 << 20;
 
-pub type File = FileWriter<Box<dyn Write + Send>>;
+pub type RecordingFile = FileWriter<Box<dyn Write + Send>>;
 
 /// Memory takes each record. An error is that of the file, which is then given up.
 pub struct Outputs {
     pub reporter: Reporter,
-    pub file: Option<File>,
+    pub file: Option<RecordingFile>,
     /// Whether the memory may grow to fit a frame. That has a bound only while checkpoints succeed.
     pub may_grow: bool,
     /// That of the reporter's tape, which is read here without a lock.
@@ -42,7 +42,7 @@ impl Outputs {
     #[inline]
     pub fn write_to_file(
         &mut self,
-        write: impl FnOnce(&mut File) -> Result<(), RecordingError>,
+        write: impl FnOnce(&mut RecordingFile) -> Result<(), RecordingError>,
     ) -> Result<(), RecordingError> {
         let Some(file) = &mut self.file else { return Ok(()) };
         write(file).and_then(|()| Ok(file.flush()?)).inspect_err(|_| self.file = None)

@@ -4,17 +4,17 @@ use core::ops::Range;
 use std::io::{Read, Seek};
 
 use super::game::Game;
-use super::save_file::unpack;
 use super::simulation::Simulation;
-use super::stored::{Loaded, Part, Stored};
+use super::stored::{ComparedEvents, Loaded, StoredGame};
 use super::tick_events::TickEvents;
 use crate::encoding::limits::Limits;
-use crate::packet::routes::{Routes, find_routes};
+use crate::frames::routes::{Routes, find_routes};
 use crate::record::feed::{check_no_checkpoint_needed, feed_frame};
 use crate::record::file::{FileReader, RecordKind};
 use crate::record::{Checkpoint, CheckpointKind, RecordingError};
 use crate::registry::Registry;
 use crate::saving::save::saveable::checked_json;
+use crate::state::save_file::unpack;
 
 /// Plays a recording through a [`Simulation`], and checks that the game still does what it did.
 ///
@@ -290,11 +290,12 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
         let contents = unpack(&checkpoint.state).map_err(at_checkpoint)?.contents;
         actual.store(&mut self.scratch, None).map_err(at_checkpoint)?;
         // It is read even if its bytes are the game's, so that no later seek finds that it cannot be.
-        let recorded = Stored::<S>::read(self.tick.codec(), &contents).map_err(at_checkpoint)?;
+        let recorded =
+            StoredGame::<S>::read(self.tick.codec(), &contents).map_err(at_checkpoint)?;
         let (actual, types) =
             ((&actual, &*self.scratch), self.routes.iter().flatten().map(|it| it.index));
         // The events that were readable have been compared as frames.
-        (recorded.first_difference(frame, actual, types, &[Part::Pending]))
+        (recorded.first_difference(frame, actual, types, &[ComparedEvents::Pending]))
             .map_err(at_checkpoint)?
             .map_or(Ok(()), |mismatch| Err(mismatch.into()))
     }
@@ -356,7 +357,8 @@ impl<S: Simulation, Rd: Read + Seek> Playback<S, Rd> {
         }
         if let Some(HandWritten { start, .. }) = &self.hand_written {
             self.file.seek_frame(0)?;
-            let stored = Stored::read(self.tick.codec(), start).map_err(RecordingError::Store)?;
+            let stored =
+                StoredGame::read(self.tick.codec(), start).map_err(RecordingError::Store)?;
             return Ok(stored.loaded);
         }
         self.file.go_to(place)?;

@@ -4,12 +4,12 @@ use std::io::{self, BufWriter, Write};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::guessed_records::{GuessedRecord, GuessedRecords};
-use super::save_file::pack;
 use crate::record::RecordingError;
 use crate::record::file::{FIRST_GUESS_KEY, FileWriter, Header, RecordKind};
 use crate::record::flight::tape::Tape;
 use crate::record::sink::{Dispatcher, Sink};
 use crate::schema::Schema;
+use crate::state::save_file::pack;
 
 /// Why a frame is refused while no replay could get to the state before it.
 pub const NO_CHECKPOINT: &str = "no checkpoint could be taken to start it from";
@@ -42,9 +42,9 @@ pub type States = BTreeMap<u64, Arc<[u8]>>;
 /// # Ok::<(), event_core::RecordingError>(())
 /// ```
 #[derive(Clone)]
-pub struct Reporter(Arc<Shared>);
+pub struct Reporter(Arc<ReporterInner>);
 
-struct Shared {
+struct ReporterInner {
     schema: Schema,
     /// None of the game's code, and no writer, runs while it is locked.
     memory: Mutex<Memory>,
@@ -69,7 +69,7 @@ impl Reporter {
             guesses: GuessedRecords::default(),
             compared_states: States::new(),
         });
-        Ok(Self(Arc::new(Shared { schema: schema.clone(), memory })))
+        Ok(Self(Arc::new(ReporterInner { schema: schema.clone(), memory })))
     }
 
     /// Writes all that the runner holds, with these named values, and returns the writer. The frames

@@ -5,7 +5,7 @@ use core::num::NonZeroU64;
 /// Ten seconds, at 60 frames a second.
 const DEFAULT_PERIOD: NonZeroU64 = NonZeroU64::new(600).unwrap();
 
-pub struct Schedule {
+pub struct CheckpointSchedule {
     period: NonZeroU64,
     /// The frame before which the next one is due.
     next: u64,
@@ -13,7 +13,7 @@ pub struct Schedule {
     delay: u64,
 }
 
-impl Schedule {
+impl CheckpointSchedule {
     pub fn new() -> Self {
         Self { period: DEFAULT_PERIOD, next: 0, delay: 0 }
     }

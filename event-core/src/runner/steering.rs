@@ -5,7 +5,7 @@ use super::simulation::Simulation;
 use super::stored::Loaded;
 use crate::record::RecordingError;
 
-/// Loads a save in the way of [`Snapshot::resume_with`](super::snapshot::Snapshot::resume_with).
+/// Loads a save in the way of [`RestorePoint::resume_with`](super::restore_point::RestorePoint::resume_with).
 ///
 /// # Errors
 ///

@@ -2,24 +2,24 @@
 
 use core::iter;
 
-use super::save_file::{pack, unpack};
 use super::simulation::Simulation;
-use super::state::{
-    self, Document, Novelty, Original, Prober, Rules, check_read_back, decode, encode,
-    encode_noting, encode_to_compare,
-};
 use crate::catalog::{Description, QueueState};
+use crate::dynamic::{self, Values};
 use crate::encoding::encoder::Encoder;
 use crate::encoding::error::{CodecError, Result};
 use crate::encoding::limits::Limits;
-use crate::packet::FrameCodec;
-use crate::packet::blocks::Block;
-use crate::record::Mismatch;
+use crate::frames::FrameCodec;
+use crate::frames::blocks::EncodedBlock;
+use crate::mismatch::Mismatch;
 use crate::record::file::MAX_STATE_BYTES;
-use crate::record::value::{self, Values};
 use crate::registry::Registry;
 use crate::saving::save::registry::{DecodedQueues, Described};
 use crate::saving::save::saveable::{open, seal};
+use crate::state::save_file::{pack, unpack};
+use crate::state::{
+    self, Document, Novelty, Prober, RecordedState, Rules, check_read_back, decode, encode,
+    encode_noting, encode_to_compare,
+};
 
 /// A save holds the readable and the pending events, the inputs that wait, and some history. So it may take
 /// this many times the limits on one frame.
@@ -44,12 +44,12 @@ impl<S: Simulation> Loaded<S> {
     /// Reads a save or a file's checkpoint. Also returns the number of its next frame, if it has one.
     pub fn read(codec: &FrameCodec<S::Events>, save: &[u8]) -> Result<(Self, Option<u64>)> {
         let save = unpack(save)?;
-        Ok((Stored::read(codec, &save.contents)?.loaded, save.frame))
+        Ok((StoredGame::read(codec, &save.contents)?.loaded, save.frame))
     }
 }
 
 /// A save or a checkpoint, as this build reads it.
-pub struct Stored<'a, S: Simulation> {
+pub struct StoredGame<'a, S: Simulation> {
     pub loaded: Loaded<S>,
     /// The state as it was written, and the offsets of the removed fields in that.
     original: Document<'a>,
@@ -58,7 +58,7 @@ pub struct Stored<'a, S: Simulation> {
 
 /// The events of a queue that are compared.
 #[derive(Clone, Copy)]
-pub enum Part {
+pub enum ComparedEvents {
     Pending,
     Readable,
 }
@@ -83,7 +83,8 @@ impl<S: Simulation> Live<'_, S> {
     pub fn first_difference(&self, frame: u64, actual: &Self) -> Result<Option<Mismatch>> {
         let in_state = compare_states(frame, [self.state, actual.state], None);
         // The readable events are those of the frame before.
-        let parts = [(frame.saturating_sub(1), Part::Readable), (frame, Part::Pending)];
+        let parts =
+            [(frame.saturating_sub(1), ComparedEvents::Readable), (frame, ComparedEvents::Pending)];
         let (sides, types) = ([self.events, actual.events], 0..self.codec.table.len());
         let in_events = parts.into_iter().flat_map(|(frame, part)| {
             types.clone().map(move |index| compare_events(frame, sides, self.codec, (index, part)))
@@ -99,7 +100,7 @@ impl<S: Simulation> Live<'_, S> {
     }
 
     /// The state as a checkpoint has it, and then the queues in postcard, with no schema.
-    pub fn snapshot(&self) -> Result<Vec<u8>> {
+    pub fn restore_point(&self) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         encode(self.state, &mut bytes)?;
         let queues = described(self.codec).queues(self.events).map_err(CodecError::about_a_save)?;
@@ -116,7 +117,7 @@ impl<S: Simulation> Live<'_, S> {
     }
 }
 
-impl<'a, S: Simulation> Stored<'a, S> {
+impl<'a, S: Simulation> StoredGame<'a, S> {
     pub fn read(codec: &FrameCodec<S::Events>, mut bytes: &'a [u8]) -> Result<Self> {
         let original = Document::take(&mut bytes)?;
         let events = take_registry(codec, &mut bytes)?;
@@ -128,7 +129,7 @@ impl<'a, S: Simulation> Stored<'a, S> {
         Ok(Self { loaded: Loaded { state, events, inputs }, original, dropped })
     }
 
-    pub fn read_snapshot(codec: &FrameCodec<S::Events>, mut bytes: &'a [u8]) -> Result<Self> {
+    pub fn read_restore_point(codec: &FrameCodec<S::Events>, mut bytes: &'a [u8]) -> Result<Self> {
         let original = Document::take(&mut bytes)?;
         let queues: Vec<_> = postcard::from_bytes(bytes).map_err(CodecError::postcard)?;
         let events = described(codec).decode_queues(&queues, None)?;
@@ -144,10 +145,11 @@ impl<'a, S: Simulation> Stored<'a, S> {
         frame: u64,
         (actual, stored): (&Live<'_, S>, &[u8]),
         types: impl Iterator<Item = usize>,
-        parts: &[Part],
+        parts: &[ComparedEvents],
     ) -> Result<Option<Mismatch>> {
         let prober = Prober::new::<S>(rules::<S>(actual.codec).memory);
-        let original = Original { state: self.original.root(), dropped: &self.dropped, prober };
+        let original =
+            RecordedState { state: self.original.root(), dropped: &self.dropped, prober };
         // No value is the start of a longer one, so this says that the two states have the same bytes.
         let in_state = if stored.starts_with(original.state.bytes()) {
             Ok(None)
@@ -178,15 +180,15 @@ fn compare_events<R: Registry>(
     frame: u64,
     sides: [&R; 2],
     codec: &FrameCodec<R>,
-    (index, part): (usize, Part),
+    (index, part): (usize, ComparedEvents),
 ) -> Result<Option<Mismatch>> {
     let (event, Description { layout, lines, .. }) = (codec.table[index], &codec.description);
     let limits = described(codec).limits;
     let [left, right] = sides.map(|events| {
         let QueueState { held, pending, frame_len, .. } = event.state(events);
         let compared = match part {
-            Part::Pending => held..held + pending,
-            Part::Readable => held.saturating_sub(frame_len)..held,
+            ComparedEvents::Pending => held..held + pending,
+            ComparedEvents::Readable => held.saturating_sub(frame_len)..held,
         };
         let mut encoder = Encoder::for_comparison(Vec::new(), limits);
         (event.encode_part(events, compared.clone(), layout, lines[index], &mut encoder))
@@ -194,15 +196,15 @@ fn compare_events<R: Registry>(
     });
     let sides = [left?, right?];
     let values = sides.each_ref().map(|&(count, ref payload)| {
-        Values::of(Block { index, count, payload }, codec.schema(), limits)
+        Values::of(EncodedBlock { index, count, payload }, codec.schema(), limits)
     });
-    value::first_difference(frame, event.listing().name, values)
+    dynamic::first_difference(frame, event.listing().name, values)
 }
 
 fn compare_states<S: Simulation>(
     frame: u64,
     [recorded, actual]: [&S; 2],
-    original: Option<Original<'_>>,
+    original: Option<RecordedState<'_>>,
 ) -> Result<Option<Mismatch>> {
     let (recorded, actual) = (encode_to_compare(recorded)?, encode_to_compare(actual)?);
     if recorded == actual {

@@ -6,14 +6,15 @@ use core::panic::Location;
 use std::collections::HashMap;
 
 use crate::catalog::{Description, SerdeRegistry};
+use crate::dynamic::Values;
 use crate::encoding::encoder::Encoder;
 use crate::encoding::error::{CodecError, Result, Step};
 use crate::encoding::limits::{Budget, Limits};
-use crate::packet::FrameCodec;
-use crate::packet::blocks::Block;
-use crate::packet::routes::{Route, find_routes};
-use crate::record::value::Values;
-use crate::record::{RecordingError, inspect};
+use crate::frames::FrameCodec;
+use crate::frames::blocks::EncodedBlock;
+use crate::frames::routes::{Route, find_routes};
+use crate::inspect;
+use crate::record::RecordingError;
 use crate::registry::routing::event_of::{buffer, slot_mut};
 use crate::registry::routing::slots::Each;
 use crate::registry::routing::walk::VisitAll;
@@ -95,7 +96,7 @@ impl<R: SerdeRegistry> Tap<R> {
         let (places, encoder) =
             (Box::new(R::__fresh::<Each<usize>>()), Encoder::new(Vec::new(), codec.limits));
         let mut tap = Self { codec, types, places, encoder, routes: HashMap::new() };
-        R::__visit_all(Place(&mut tap));
+        R::__visit_all(IndexEvents(&mut tap));
         Ok(tap)
     }
 }
@@ -202,11 +203,11 @@ impl<R: Registry> Tap<R> {
         Ok((route.index, bytes))
     }
 
-    fn one_value<'a>(&self, index: usize, payload: &'a [u8]) -> Result<Block<'a>> {
+    fn one_value<'a>(&self, index: usize, payload: &'a [u8]) -> Result<EncodedBlock<'a>> {
         if index >= self.codec.table.len() {
             return Err(CodecError::invalid(format_args!("type {index} is no stored event")));
         }
-        Ok(Block { index, count: 1, payload })
+        Ok(EncodedBlock { index, count: 1, payload })
     }
 }
 
@@ -216,9 +217,9 @@ impl<R: Registry> Debug for Tap<R> {
     }
 }
 
-struct Place<'a, R: Registry>(&'a mut Tap<R>);
+struct IndexEvents<'a, R: Registry>(&'a mut Tap<R>);
 
-impl<R: Registry> VisitAll<R> for Place<'_, R> {
+impl<R: Registry> VisitAll<R> for IndexEvents<'_, R> {
     fn visit<E: EventOf<R>>(&mut self) {
         let (Tap { codec, types, places, .. }, listing) = (&mut *self.0, E::__LISTING);
         *slot_mut::<R, E, Each<usize>>(places) = codec.position(listing).unwrap_or_else(|| {

@@ -7,8 +7,9 @@ use super::watcher::{SwapWatcher, Watcher, swapped};
 use crate::catalog::SerdeRegistry;
 use crate::encoding::error::Result;
 use crate::encoding::limits::Limits;
-use crate::packet::FrameCodec;
-use crate::queue::{Fate, Mark, Store};
+use crate::frames::FrameCodec;
+use crate::queue::Store;
+use crate::queue::runner::{Fate, SwapCounts};
 use crate::registry::routing::event_of::{buffer, slot_mut};
 use crate::registry::routing::slots::Each;
 use crate::registry::routing::walk::VisitAll;
@@ -27,7 +28,7 @@ pub struct TickEvents<R: Registry> {
 struct Slot {
     /// The event's place in the table, unless it is transient.
     index: Option<usize>,
-    mark: Mark,
+    mark: SwapCounts,
     /// Whether its latest inputs joined events that the game had sent.
     is_mixed: bool,
 }
@@ -69,12 +70,12 @@ impl<R: Registry> Watcher<R> for TickEvents<R> {
     fn begin(&mut self, events: &mut R) {
         self.swapped = None;
         self.swaps.begin(events);
-        R::__visit_all(Begin { tick: self, events });
+        R::__visit_all(BeginTick { tick: self, events });
     }
 
     /// Takes what has changed since `begin`, unless the game swapped a queue.
     fn end(&mut self, events: &mut R) -> Result {
-        R::__visit_all(End { tick: self, events });
+        R::__visit_all(EndTick { tick: self, events });
         let of_any_queue = self.swaps.end(events);
         self.swapped.map_or(of_any_queue, |event| Err(swapped(event)))
     }
@@ -112,12 +113,12 @@ impl<R: Registry> VisitAll<R> for EncodeInputs<'_, R> {
     }
 }
 
-struct Begin<'a, R: Registry> {
+struct BeginTick<'a, R: Registry> {
     tick: &'a mut TickEvents<R>,
     events: &'a R,
 }
 
-impl<R: Registry> VisitAll<R> for Begin<'_, R> {
+impl<R: Registry> VisitAll<R> for BeginTick<'_, R> {
     #[inline]
     fn visit<E: EventOf<R>>(&mut self) {
         let (queue, slot) = (buffer::<R, E>(self.events), self.tick.slot::<E>());
@@ -132,12 +133,12 @@ impl<R: Registry> VisitAll<R> for Begin<'_, R> {
     }
 }
 
-struct End<'a, R: Registry> {
+struct EndTick<'a, R: Registry> {
     tick: &'a mut TickEvents<R>,
     events: &'a R,
 }
 
-impl<R: Registry> VisitAll<R> for End<'_, R> {
+impl<R: Registry> VisitAll<R> for EndTick<'_, R> {
     #[inline]
     fn visit<E: EventOf<R>>(&mut self) {
         let (queue, slot) = (buffer::<R, E>(self.events), self.tick.slot::<E>());

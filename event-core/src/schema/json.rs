@@ -14,13 +14,13 @@ pub const MAX_SCHEMA_BYTES: usize = 16 << 20;
 /// Whatever has an order is a list, so the order of keys never matters.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct File {
+struct SchemaFile {
     format: u64,
     events: Vec<EventSchema>,
     types: Vec<Member>,
 }
 
-impl File {
+impl SchemaFile {
     fn has_aliases(&self) -> bool {
         let old_versions = self.events.iter().flat_map(|event| &event.migrates_from);
         (self.events.iter().map(|event| &event.shape))
@@ -48,10 +48,10 @@ impl Schema {
         serde_json::to_string(&self.file()).expect("a schema is plain data")
     }
 
-    fn file(&self) -> File {
+    fn file(&self) -> SchemaFile {
         let (events, types) = (self.events.clone(), self.types.entries().to_vec());
-        let file = File { format: 1, events, types };
-        File { format: if file.has_aliases() { FORMAT } else { 1 }, ..file }
+        let file = SchemaFile { format: 1, events, types };
+        SchemaFile { format: if file.has_aliases() { FORMAT } else { 1 }, ..file }
     }
 
     /// Reads the contents of a schema file, in UTF-8 or, with a byte order mark, in UTF-16.
@@ -79,11 +79,11 @@ fn invalid(reason: impl Display) -> SchemaError {
     SchemaError::InvalidFile { reason: reason.to_string() }
 }
 
-fn validate(file: File) -> Result<Schema, SchemaError> {
+fn validate(file: SchemaFile) -> Result<Schema, SchemaError> {
     if file.format == 1 && file.has_aliases() {
         return Err(invalid("`aliases` need format 2"));
     }
-    let File { mut events, types, .. } = file;
+    let SchemaFile { mut events, types, .. } = file;
     if let Some(entry) = types.iter().find(|entry| !entry.aliases.is_empty()) {
         let name = &entry.name;
         return Err(invalid(format_args!("the type `{name}` has `aliases`, as only members do")));

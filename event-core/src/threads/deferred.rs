@@ -77,12 +77,12 @@ impl<R: Registry> Deferred<R> {
 
     /// Drops the kept events. Capacity is kept.
     pub fn clear(&mut self) {
-        R::__visit_all(Clear(self));
+        R::__visit_all(ClearDeferred(self));
     }
 
     /// Frees the capacity that a burst of events left behind.
     pub fn shrink_to_fit(&mut self) {
-        R::__visit_all(Shrink(self));
+        R::__visit_all(ShrinkDeferred(self));
     }
 
     #[inline]
@@ -106,17 +106,17 @@ impl<R: Registry> VisitAll<R> for Apply<'_, R> {
     }
 }
 
-struct Clear<'a, R: Registry>(&'a mut Deferred<R>);
+struct ClearDeferred<'a, R: Registry>(&'a mut Deferred<R>);
 
-impl<R: Registry> VisitAll<R> for Clear<'_, R> {
+impl<R: Registry> VisitAll<R> for ClearDeferred<'_, R> {
     fn visit<E: EventOf<R>>(&mut self) {
         self.0.buffer::<E>().clear();
     }
 }
 
-struct Shrink<'a, R: Registry>(&'a mut Deferred<R>);
+struct ShrinkDeferred<'a, R: Registry>(&'a mut Deferred<R>);
 
-impl<R: Registry> VisitAll<R> for Shrink<'_, R> {
+impl<R: Registry> VisitAll<R> for ShrinkDeferred<'_, R> {
     fn visit<E: EventOf<R>>(&mut self) {
         self.0.buffer::<E>().shrink_to_fit();
     }

@@ -2,7 +2,7 @@
 
 /// Where an attribute stands.
 #[derive(Clone, Copy)]
-pub enum Place {
+pub enum AttributeTarget {
     Event,
     Entry,
     GroupEntry,
@@ -51,7 +51,7 @@ impl Key {
     }
 }
 
-impl Place {
+impl AttributeTarget {
     pub fn keys(self) -> &'static [Key] {
         use Key::*;
         match self {

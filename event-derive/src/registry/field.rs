@@ -6,7 +6,7 @@ use syn::ext::IdentExt;
 use syn::{LitStr, Type};
 
 use super::span::Location;
-use crate::attr::{Attrs, Place};
+use crate::attr::{AttributeTarget, Attrs};
 use crate::errors::Errors;
 
 pub struct Field<'a> {
@@ -23,8 +23,8 @@ impl<'a> Field<'a> {
     pub fn of(field: &'a syn::Field, errors: &mut Errors) -> Option<Self> {
         let is_group = field.attrs.iter().any(|attr| attr.path().is_ident("__group"));
         let (ty, place) = match &field.ty {
-            group if is_group => (group, Place::GroupEntry),
-            Type::Path(queue) => (&*queue.qself.as_ref()?.ty, Place::Entry),
+            group if is_group => (group, AttributeTarget::GroupEntry),
+            Type::Path(queue) => (&*queue.qself.as_ref()?.ty, AttributeTarget::Entry),
             _ => return None,
         };
         let attrs = Attrs::parse(&field.attrs, place, errors);

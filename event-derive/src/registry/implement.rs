@@ -6,12 +6,12 @@ use syn::{Data, DeriveInput};
 
 use super::field::Field;
 use super::tree;
-use crate::attr::{Attrs, Place};
+use crate::attr::{AttributeTarget, Attrs};
 use crate::errors::Errors;
 
 pub fn implement(input: &DeriveInput) -> TokenStream {
     let mut errors = Errors::default();
-    let attrs = Attrs::parse(&input.attrs, Place::Registry, &mut errors);
+    let attrs = Attrs::parse(&input.attrs, AttributeTarget::Registry, &mut errors);
     let Data::Struct(data) = &input.data else { return errors.to_token_stream() };
     let entries: Vec<_> = data.fields.iter().filter_map(|f| Field::of(f, &mut errors)).collect();
 

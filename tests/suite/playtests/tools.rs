@@ -1,4 +1,4 @@
-use event_core::tools::{Snapshot, Tap};
+use event_core::tools::{RestorePoint, Tap};
 use event_core::{Playback, Runner, Simulation, prelude::*};
 use serde::{Deserialize, Serialize};
 
@@ -78,7 +78,7 @@ fn replayed(file: &[u8]) -> (u64, i64) {
 #[test]
 fn what_a_runner_records_around_a_resume_replays() {
     let mut runner = Runner::new(Ruled::new(count)).unwrap().with_checkpoint_period(2);
-    let (first, disk) = (Snapshot::of(&runner).unwrap(), Disk::of_size(usize::MAX));
+    let (first, disk) = (RestorePoint::of(&runner).unwrap(), Disk::of_size(usize::MAX));
     play(&mut runner, [Some(Key::A); 3]);
     runner.inputs().send(Key::A);
     first.resume_with(&mut runner, Ruled::restore).unwrap();
@@ -97,7 +97,7 @@ fn what_a_runner_records_around_a_resume_replays() {
 #[test]
 fn a_crash_report_goes_on_after_a_resume() {
     let mut runner = Runner::new(Ruled::new(count)).unwrap();
-    let first = Snapshot::of(&runner).unwrap();
+    let first = RestorePoint::of(&runner).unwrap();
     play(&mut runner, [Some(Key::A)]);
     first.resume(&mut runner).unwrap();
     play(&mut runner, [Some(Key::Number(10)); 3]);

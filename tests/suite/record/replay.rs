@@ -56,7 +56,7 @@ fn verify_names_the_frame_the_event_and_the_field() {
     else {
         panic!()
     };
-    assert_eq!((mismatch.frame, mismatch.event.as_str()), (6, "Damage"));
+    assert_eq!((mismatch.frame, mismatch.event.as_deref()), (6, Some("Damage")));
     assert_eq!(
         mismatch.to_string(),
         "frame 6 differs at `Damage[1].amount`: recorded 10, but got 9"

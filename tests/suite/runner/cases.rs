@@ -149,7 +149,7 @@ fn a_rule_that_changes_the_world_but_no_event_is_found() {
     let [found] = &differences(game(|level, _| level.world.bodies[3].x += 0.25), &file)[..] else {
         panic!()
     };
-    assert_eq!((found.frame, &*found.event, &*found.path), (4, "", "world.bodies[3].x"));
+    assert_eq!((found.frame, found.event.as_deref(), &*found.path), (4, None, "world.bodies[3].x"));
     assert_eq!((&*found.recorded, &*found.actual), ("2.0", "1.0"));
 }
 

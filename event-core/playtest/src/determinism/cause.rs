@@ -1,7 +1,7 @@
 //! Guesses why a frame differs, from what it does when it is run many times from one save.
 
 use event_core::Mismatch;
-use event_core::tools::Snapshot;
+use event_core::tools::RestorePoint;
 
 pub const HASH_ORDER: &str =
     "the order of a hash map or a hash set; use `BTreeMap` or `BTreeSet`, or sort";
@@ -18,7 +18,7 @@ pub struct Repeat {
     /// The state before the frame, with its hash maps in their own order. Each load gives them another.
     pub order: Vec<u8>,
     /// The game after the frame, unless that failed.
-    pub outcome: Option<Snapshot>,
+    pub outcome: Option<RestorePoint>,
     pub mismatch: Option<Mismatch>,
 }
 

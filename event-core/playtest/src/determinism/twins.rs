@@ -4,7 +4,7 @@ use std::time::Duration;
 use std::{mem, thread};
 
 use event_core::Mismatch;
-use event_core::tools::Snapshot;
+use event_core::tools::RestorePoint;
 
 use super::cause::{HASH_ORDER, KEPT, NOT_SAVED, OUTSIDE, Repeat, likely_cause};
 use crate::error::Result;
@@ -37,7 +37,7 @@ struct Moment {
     frames: u64,
     inputs: Vec<Input>,
     before: Origin,
-    snapshot: Snapshot,
+    snapshot: RestorePoint,
 }
 
 /// The twins start after `pause`.

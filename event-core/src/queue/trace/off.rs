@@ -28,19 +28,6 @@ impl SendTrace {
         identity
     }
 
-    #[cfg(feature = "runner")]
-    pub fn take(&mut self, _held: usize) -> impl FnMut() -> Origin {
-        || Origin::UNKNOWN
-    }
-
-    #[cfg(feature = "runner")]
-    pub fn pending(
-        &self,
-        store: &impl crate::queue::store::Store,
-    ) -> impl Iterator<Item = Option<&'static Location<'static>>> {
-        core::iter::repeat_n(None, store.pending_len())
-    }
-
     pub fn end_run<S>(&mut self, _store: &S) {}
     pub fn restart(&mut self) {}
     pub fn shrink_to_fit(&mut self) {}

@@ -15,11 +15,11 @@ pub struct ReadTrace {
     pub unread: u64,
     /// The calls of `retain` that consumed events.
     pub consumed: Tally,
-    reads: Mutex<Reads>,
+    reads: Mutex<ReadMarks>,
 }
 
 /// What a read through `&self` changes.
-struct Reads {
+struct ReadMarks {
     /// From this place on, all held events were read. That covers most reads.
     all_read_from: usize,
     /// For the events before it, as far as any was read.
@@ -37,7 +37,11 @@ impl ReadTrace {
         senders: VecDeque::new(),
         unread: 0,
         consumed: Tally::NEW,
-        reads: Mutex::new(Reads { is_read: VecDeque::new(), all_read_from: 0, tally: Tally::NEW }),
+        reads: Mutex::new(ReadMarks {
+            is_read: VecDeque::new(),
+            all_read_from: 0,
+            tally: Tally::NEW,
+        }),
     };
 
     /// The trace of events that were deserialized.
@@ -56,11 +60,11 @@ impl ReadTrace {
     }
 
     /// No user code runs under the lock, so poison means nothing.
-    fn lock(&self) -> MutexGuard<'_, Reads> {
+    fn lock(&self) -> MutexGuard<'_, ReadMarks> {
         self.reads.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn parts(&mut self) -> (&mut VecDeque<Origin>, &mut Reads) {
+    fn parts(&mut self) -> (&mut VecDeque<Origin>, &mut ReadMarks) {
         (&mut self.senders, self.reads.get_mut().unwrap_or_else(PoisonError::into_inner))
     }
 

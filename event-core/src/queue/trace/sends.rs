@@ -13,23 +13,23 @@ use crate::queue::writer::{StoreWriter, Writer};
 
 pub struct SendTrace {
     /// One for each event that was pending at the last `catch_up`.
-    senders: VecDeque<Origin>,
+    pub(in crate::queue) senders: VecDeque<Origin>,
     /// How many events the store had evicted by then.
     evicted: u64,
-    run: Run,
+    run: SendRun,
     /// The sends of earlier runs.
     tally: Tally,
 }
 
 #[derive(Clone, Copy)]
-struct Run {
+struct SendRun {
     origin: Origin,
     /// What `address` gives for the origin, if the run is open.
     address: usize,
     sends: usize,
 }
 
-impl Run {
+impl SendRun {
     const CLOSED: Self = Self { origin: Origin::UNKNOWN, address: usize::MAX, sends: 0 };
 
     fn add_to(self, tally: &mut Tally) {
@@ -46,7 +46,7 @@ fn address(origin: Origin) -> usize {
 
 impl SendTrace {
     pub const NEW: Self =
-        Self { senders: VecDeque::new(), evicted: 0, run: Run::CLOSED, tally: Tally::NEW };
+        Self { senders: VecDeque::new(), evicted: 0, run: SendRun::CLOSED, tally: Tally::NEW };
 
     #[inline]
     pub fn wrap<W>(&mut self, writer: W) -> TracedWriter<'_, W> {
@@ -59,7 +59,7 @@ impl SendTrace {
     }
 
     fn catch_up(&mut self, pending: usize, evicted: u64) {
-        let run = mem::replace(&mut self.run, Run::CLOSED);
+        let run = mem::replace(&mut self.run, SendRun::CLOSED);
         run.add_to(&mut self.tally);
         let gone = evicted.saturating_sub(mem::replace(&mut self.evicted, evicted));
         if gone > 0 {
@@ -75,24 +75,6 @@ impl SendTrace {
         } else {
             to.extend(self.senders.drain(taken));
         }
-    }
-
-    /// Gives the sender of each event in turn. Those of the `held` ones are not known here.
-    #[cfg(feature = "runner")]
-    pub fn take(&mut self, held: usize) -> impl FnMut() -> Origin {
-        let mut senders = core::iter::repeat_n(Origin::UNKNOWN, held).chain(self.senders.drain(..));
-        move || senders.next().unwrap_or(Origin::UNKNOWN)
-    }
-
-    /// The sender of each pending event.
-    #[cfg(feature = "runner")]
-    pub fn pending(
-        &self,
-        store: &impl Store,
-    ) -> impl Iterator<Item = Option<&'static core::panic::Location<'static>>> {
-        let mut caught_up = self.clone();
-        caught_up.end_run(store);
-        caught_up.senders.into_iter().map(|origin| origin.location)
     }
 
     /// Hears whether each pending event from `start` on is kept, and returns that.
@@ -153,7 +135,7 @@ impl<W> TracedWriter<'_, W> {
     {
         if self.trace.run.address != address(origin) {
             self.trace.catch_up(self.writer.pending_len(), self.writer.evicted());
-            self.trace.run = Run { origin, address: address(origin), sends: 0 };
+            self.trace.run = SendRun { origin, address: address(origin), sends: 0 };
         }
     }
 }

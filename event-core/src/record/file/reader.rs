@@ -9,14 +9,14 @@ use super::framing::{
 };
 use super::header::{Header, PREAMBLE_LEN, is_recording};
 use super::index::{Bookmark, Index, MAX_INDEX_BYTES, end_bytes};
-use super::source::{Body, Failure, Source};
+use super::source::{Body, Source, SourceError};
 use crate::encoding::error::CodecError;
 use crate::encoding::limits::Limits;
 use crate::record::error::RecordingError;
 use crate::schema::MAX_SCHEMA_BYTES;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum State {
+pub(super) enum ReaderStatus {
     Reading,
     Ended,
     Stopped,
@@ -26,7 +26,7 @@ pub struct FileReader<Rd> {
     pub header: Header,
     pub limits: Limits,
     pub(super) source: Source<Rd>,
-    pub(super) state: State,
+    pub(super) state: ReaderStatus,
     /// The number of the next frame.
     pub(super) frames: u64,
     /// Where the next entry starts. The end mark and damage stay the next.
@@ -54,7 +54,7 @@ impl<Rd: Read> FileReader<Rd> {
         let (header, source) = Header::read(reader)?;
         Ok(Self {
             limits: Limits::FOR_RECORDINGS,
-            state: State::Reading,
+            state: ReaderStatus::Reading,
             frames: header.first_frame,
             position: source.position(),
             start: Bookmark::new(header.first_frame, source.position()),
@@ -125,21 +125,21 @@ impl<Rd: Read> FileReader<Rd> {
             return Ok(Some(RecordKind::End));
         }
         let next = match self.source.peek(self.header.format, self.frames + 1) {
-            Err(Failure::Io(error)) => return Err(error.into()),
+            Err(SourceError::Io(error)) => return Err(error.into()),
             prefix => prefix.ok().map(|prefix| prefix.kind),
         };
-        self.state = State::Reading;
+        self.state = ReaderStatus::Reading;
         Ok(next)
     }
 
     /// At the end mark, refuses a file in which another recording follows, and stops.
     pub fn check_alone(&mut self) -> Result<(), RecordingError> {
-        if self.state == State::Ended
+        if self.state == ReaderStatus::Ended
             && let next = self.source.look_past_end(PREAMBLE_LEN)?
             && next.len() == PREAMBLE_LEN
             && is_recording(next)
         {
-            self.state = State::Stopped;
+            self.state = ReaderStatus::Stopped;
             return Err(RecordingError::SecondRecording { offset: self.source.position().offset });
         }
         Ok(())
@@ -147,16 +147,16 @@ impl<Rd: Read> FileReader<Rd> {
 
     /// The bytes after the end mark, or 0 before it.
     pub fn drain_after_end(&mut self) -> io::Result<u64> {
-        if self.state == State::Ended { self.source.drain() } else { Ok(0) }
+        if self.state == ReaderStatus::Ended { self.source.drain() } else { Ok(0) }
     }
 
     /// Returns `false` at the end. Else the reader stays stopped unless the read then succeeds,
     /// which covers a panic in it too.
     fn begin_reading(&mut self) -> Result<bool, RecordingError> {
         match self.state {
-            State::Reading => self.state = State::Stopped,
-            State::Ended => return Ok(false),
-            State::Stopped => return Err(RecordingError::Stopped),
+            ReaderStatus::Reading => self.state = ReaderStatus::Stopped,
+            ReaderStatus::Ended => return Ok(false),
+            ReaderStatus::Stopped => return Err(RecordingError::Stopped),
         }
         Ok(true)
     }
@@ -199,7 +199,7 @@ impl<Rd: Read> FileReader<Rd> {
             (RecordKind::Jump, true) => checkpoint(CheckpointKind::Jump),
             // The checksum of an end mark does not tie it to its recording, and that of its index does.
             (RecordKind::End, _) if is_indexed || self.header.format < Format::Four => {
-                self.state = State::Ended;
+                self.state = ReaderStatus::Ended;
                 return Ok(None);
             }
             _ => return Err(corrupt()),
@@ -217,7 +217,7 @@ impl<Rd: Read> FileReader<Rd> {
             self.follows_checkpoint = self.after_checkpoint.take().is_some();
             (self.last_frame, self.frames) = (Some(kind), frame + 1);
         }
-        (self.state, self.position) = (State::Reading, self.source.position());
+        (self.state, self.position) = (ReaderStatus::Reading, self.source.position());
         Ok(Some(entry))
     }
 
@@ -225,9 +225,9 @@ impl<Rd: Read> FileReader<Rd> {
     fn has_outcome(&mut self) -> Result<bool, RecordingError> {
         match self.source.peek(self.header.format, 0).map(|prefix| prefix.kind) {
             Ok(kind) => Ok(matches!(kind, RecordKind::Outcome | RecordKind::RefusedOutcome)),
-            Err(Failure::Truncated) if self.source.is_at_blank() => Ok(false),
+            Err(SourceError::Truncated) if self.source.is_at_blank() => Ok(false),
             // A game that was killed leaves whatever the file held before. The next read reports that.
-            Err(Failure::Corrupt) => Ok(false),
+            Err(SourceError::Corrupt) => Ok(false),
             Err(failure) => Err(failure.after(self.frames)),
         }
     }
@@ -302,7 +302,7 @@ impl<Rd> FileReader<Rd> {
     /// Whether a read has failed since the last seek.
     #[cfg(feature = "runner")]
     pub fn is_stopped(&self) -> bool {
-        self.state == State::Stopped
+        self.state == ReaderStatus::Stopped
     }
 
     /// Whether that frame's tick never ended.
@@ -311,7 +311,7 @@ impl<Rd> FileReader<Rd> {
     }
 
     fn current_frame(&self) -> Option<RecordKind> {
-        self.last_frame.filter(|_| self.state != State::Stopped)
+        self.last_frame.filter(|_| self.state != ReaderStatus::Stopped)
     }
 
     /// Whether a checkpoint came right before the frame read last.

@@ -5,15 +5,16 @@ use std::io::{self, Read, Seek};
 use super::entry::{Checkpoint, Entry};
 use super::framing::{Format, PREFIX_LEN, Position, RecordKind};
 use super::index::{Bookmark, Index, MAX_INDEX_BYTES, end_bytes};
-use super::reader::{FileReader, State};
-use super::source::{Body, Failure};
+use super::reader::{FileReader, ReaderStatus};
+use super::source::{Body, SourceError};
 use crate::record::error::RecordingError;
 
 impl<Rd: Read + Seek> FileReader<Rd> {
     pub fn go_to(&mut self, place: Bookmark) -> io::Result<()> {
-        (self.state, self.last_frame) = (State::Stopped, None);
+        (self.state, self.last_frame) = (ReaderStatus::Stopped, None);
         self.source.move_to(place.position)?;
-        (self.state, self.frames, self.position) = (State::Reading, place.frame, place.position);
+        (self.state, self.frames, self.position) =
+            (ReaderStatus::Reading, place.frame, place.position);
         self.after_checkpoint = place.after_checkpoint;
         Ok(())
     }
@@ -27,7 +28,7 @@ impl<Rd: Read + Seek> FileReader<Rd> {
                 result @ (Ok(Some(_)) | Err(RecordingError::Io(_))) => return result,
                 _ => scan_from = self.start,
             },
-            Err(Failure::Io(error)) => return Err(error.into()),
+            Err(SourceError::Io(error)) => return Err(error.into()),
             Err(_) => {}
         }
         let found = self.scan(scan_from, frame)?;
@@ -39,13 +40,13 @@ impl<Rd: Read + Seek> FileReader<Rd> {
         let frame = frame.max(self.start.frame);
         let here = Bookmark::new(self.frames, self.after_checkpoint.unwrap_or(self.position));
         let found = match self.search_index(frame) {
-            Err(Failure::Io(error)) => return Err(error.into()),
+            Err(SourceError::Io(error)) => return Err(error.into()),
             found => found.ok().flatten().unwrap_or(self.known_place(frame)),
         };
         let is_nearer = here.frame <= frame && here.position.offset > found.position.offset;
         self.go_to(if is_nearer { here } else { found })?;
         self.skip_frames(frame.saturating_sub(self.frames))?;
-        if self.state == State::Reading {
+        if self.state == ReaderStatus::Reading {
             let place = self.bookmark();
             let last_checkpoint = self.scan(place, frame)?;
             self.go_to(last_checkpoint.map_or(place, |it| Bookmark::new(frame, it.position)))?;
@@ -83,8 +84,8 @@ impl<Rd: Read + Seek> FileReader<Rd> {
     }
 
     /// The last checkpoint at or before `frame`. `go_to` must follow.
-    fn search_index(&mut self, frame: u64) -> Result<Option<Bookmark>, Failure> {
-        self.state = State::Stopped;
+    fn search_index(&mut self, frame: u64) -> Result<Option<Bookmark>, SourceError> {
+        self.state = ReaderStatus::Stopped;
         if self.header.format == Format::One {
             return Ok(None);
         }
@@ -99,7 +100,7 @@ impl<Rd: Read + Seek> FileReader<Rd> {
                     |link: &Bookmark| link.frame <= self.start.frame && *link != self.start;
                 let found = index.links().last();
                 return if found.as_ref().is_some_and(is_stale) {
-                    Err(Failure::Corrupt)
+                    Err(SourceError::Corrupt)
                 } else {
                     Ok(found)
                 };
@@ -109,28 +110,29 @@ impl<Rd: Read + Seek> FileReader<Rd> {
     }
 
     /// The index that the end mark names, if the stream ends with this recording's.
-    fn last_index(&mut self) -> Result<Index, Failure> {
+    fn last_index(&mut self) -> Result<Index, SourceError> {
         let len = end_bytes(self.header.format);
         let end = self.source.len()?.saturating_sub((PREFIX_LEN + len) as u64);
         self.read_at(Position { offset: end, chain: 0 }, RecordKind::End, len)?;
-        let (offset, chain) = self.other_body.split_first_chunk().ok_or(Failure::Corrupt)?;
+        let (offset, chain) = self.other_body.split_first_chunk().ok_or(SourceError::Corrupt)?;
         let (offset, chain) =
             (u64::from_le_bytes(*offset), chain.try_into().map_or(0, u32::from_le_bytes));
         if offset >= end {
-            return Err(Failure::Corrupt);
+            return Err(SourceError::Corrupt);
         }
         let index = self.index_at(Position { offset, chain })?;
         for &(offset, checksum) in &index.landmarks {
             if self.source.checksum_at(offset)? != checksum {
-                return Err(Failure::Corrupt);
+                return Err(SourceError::Corrupt);
             }
         }
         Ok(index)
     }
 
-    fn index_at(&mut self, position: Position) -> Result<Index, Failure> {
+    fn index_at(&mut self, position: Position) -> Result<Index, SourceError> {
         self.read_at(position, RecordKind::Index, MAX_INDEX_BYTES)?;
-        Index::parse(self.header.format, &self.other_body, position.offset).ok_or(Failure::Corrupt)
+        Index::parse(self.header.format, &self.other_body, position.offset)
+            .ok_or(SourceError::Corrupt)
     }
 
     fn read_at(
@@ -138,11 +140,11 @@ impl<Rd: Read + Seek> FileReader<Rd> {
         position: Position,
         kind: RecordKind,
         max_len: usize,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), SourceError> {
         self.source.move_to(position)?;
         let prefix = self.source.peek(self.header.format, 0)?;
         if prefix.kind != kind || prefix.len as usize > max_len {
-            return Err(Failure::Corrupt);
+            return Err(SourceError::Corrupt);
         }
         self.source.read_body(prefix, Body::Keep, &mut self.other_body)
     }

@@ -9,19 +9,19 @@ use crate::record::error::RecordingError;
 const PIECE: usize = 64 << 10;
 
 /// Why a record could not be read.
-pub enum Failure {
+pub enum SourceError {
     Io(io::Error),
     Truncated,
     Corrupt,
 }
 
-impl From<io::Error> for Failure {
+impl From<io::Error> for SourceError {
     fn from(error: io::Error) -> Self {
         Self::Io(error)
     }
 }
 
-impl Failure {
+impl SourceError {
     pub fn after(self, frames: u64) -> RecordingError {
         match self {
             Self::Io(error) => RecordingError::Io(error),
@@ -82,12 +82,13 @@ impl<Rd: Read> Source<Rd> {
 
     /// The prefix of the next record, which is record `number` in format 1. It stays the next until
     /// its body is read.
-    pub fn peek(&mut self, format: Format, number: u64) -> Result<Prefix, Failure> {
+    pub fn peek(&mut self, format: Format, number: u64) -> Result<Prefix, SourceError> {
         let missing = PREFIX_LEN - format.prefix_start() - self.prefix.len();
         if append(&mut self.reader, missing, &mut self.prefix)? < missing {
-            return Err(Failure::Truncated);
+            return Err(SourceError::Truncated);
         }
-        let failure = if self.is_at_blank() { Failure::Truncated } else { Failure::Corrupt };
+        let failure =
+            if self.is_at_blank() { SourceError::Truncated } else { SourceError::Corrupt };
         format.open(&self.prefix, number, self.position).ok_or(failure)
     }
 
@@ -97,20 +98,20 @@ impl<Rd: Read> Source<Rd> {
         mut prefix: Prefix,
         body: Body,
         bytes: &mut Vec<u8>,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), SourceError> {
         let mut left = prefix.len as usize;
         bytes.clear();
         while left > 0 {
             let len = if body == Body::Keep { left } else { left.min(PIECE) };
             bytes.clear();
             if append(&mut self.reader, len, bytes)? < len {
-                return Err(Failure::Truncated);
+                return Err(SourceError::Truncated);
             }
             prefix.checksum.update(bytes);
             left -= len;
         }
         if prefix.checksum.finalize() != prefix.expected {
-            return Err(Failure::Corrupt);
+            return Err(SourceError::Corrupt);
         }
         let offset = self.position.offset + self.prefix.len() as u64 + u64::from(prefix.len);
         self.position = Position { offset, chain: prefix.chain };

@@ -14,34 +14,34 @@ use crate::saving::snapshot::queue::closed_up;
 
 /// An enum, so that a later form can be told apart in formats that do not describe themselves.
 #[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub enum Save {
+#[serde(rename = "Save", deny_unknown_fields)]
+pub enum SavedEvents {
     SaveV1 { schema: String, contents: Contents<QueueV1> },
     SaveV2 { checksum: u32, schema: String, contents: Contents },
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub enum Contents<Q = Queue> {
+pub enum Contents<Q = SavedQueue> {
     Registry { queues: Vec<Q> },
     Timers { next_id: u64, timers: Vec<(TimerId, u64)>, payload: Payload },
     Intervals { next_id: u64, intervals: Vec<(TimerId, u64, NonZeroU64)>, payload: Payload },
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Queue {
+#[serde(rename = "Queue", deny_unknown_fields)]
+pub struct SavedQueue {
     pub name: String,
     pub field: String,
     pub counters: Counters,
     pub distances: Vec<u64>,
     /// `None` if the event is transient.
-    pub events: Option<Events>,
+    pub events: Option<QueueEvents>,
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Events {
+#[serde(rename = "Events", deny_unknown_fields)]
+pub struct QueueEvents {
     pub lengths: Lengths,
     pub payload: Payload,
 }
@@ -61,7 +61,7 @@ pub struct QueueV1 {
     name: String,
     field: String,
     counters: CountersV1,
-    events: Option<Events>,
+    events: Option<QueueEvents>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -75,7 +75,7 @@ struct CountersV1 {
     is_drained: bool,
 }
 
-impl Save {
+impl SavedEvents {
     /// The name of each variant, by which a save is found inside a runner's state.
     #[cfg(feature = "runner")]
     pub const VARIANTS: &[&str] = &["SaveV1", "SaveV2"];
@@ -125,18 +125,24 @@ impl Contents<QueueV1> {
 }
 
 impl QueueV1 {
-    fn upgrade(self, budget: &mut Budget) -> Result<Queue> {
+    fn upgrade(self, budget: &mut Budget) -> Result<SavedQueue> {
         let Self { name, field, counters, events } = self;
         let CountersV1 { total, removed, dropped, is_edited, is_closed_up, is_drained } = counters;
         let counters = Counters { total, removed, dropped, is_edited, is_drained, ..Counters::NEW };
         let listed = events.as_ref().filter(|_| is_closed_up).map_or(0, |it| it.lengths.readable);
         budget.spend_elements(listed)?;
-        Ok(Queue { name, field, counters, distances: closed_up(listed, removed).collect(), events })
+        Ok(SavedQueue {
+            name,
+            field,
+            counters,
+            distances: closed_up(listed, removed).collect(),
+            events,
+        })
     }
 }
 
-impl Queue {
-    pub fn held(&self) -> Option<&Events> {
+impl SavedQueue {
+    pub fn held(&self) -> Option<&QueueEvents> {
         self.events.as_ref().filter(|events| events.lengths.sum() > 0)
     }
 }

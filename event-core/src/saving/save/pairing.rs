@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::form::Queue;
+use super::form::SavedQueue;
 use super::queues::OwnQueue;
 use crate::encoding::error::{CodecError, Result, Step};
 use crate::registry::Registry;
@@ -13,8 +13,8 @@ use crate::registry::Registry;
 /// pair, and the others go by their fields.
 pub fn pair<'a, R: Registry>(
     queues: &[OwnQueue<R>],
-    saved: &'a [Queue],
-) -> Result<Vec<Option<&'a Queue>>> {
+    saved: &'a [SavedQueue],
+) -> Result<Vec<Option<&'a SavedQueue>>> {
     let mut by_name = by_name(saved)?;
     let mut sources = Vec::new();
     for own in queues.chunk_by(|a, b| a.listing.name == b.listing.name) {
@@ -40,10 +40,15 @@ pub fn pair<'a, R: Registry>(
 }
 
 /// Whether one of the transient queues `own` is meant to discard the saved events of their name.
-fn has_stub<R: Registry>(own: &[OwnQueue<R>], paired: &[Option<&Queue>], saved: &[&Queue]) -> bool {
-    let is_transient = |saved: &Queue| saved.events.is_none();
+fn has_stub<R: Registry>(
+    own: &[OwnQueue<R>],
+    paired: &[Option<&SavedQueue>],
+    saved: &[&SavedQueue],
+) -> bool {
+    let is_transient = |saved: &SavedQueue| saved.events.is_none();
     // A transient event that was there before is no stub, and it may have moved to another field.
-    let count_transient = |queues: &[&Queue]| queues.iter().filter(|it| is_transient(it)).count();
+    let count_transient =
+        |queues: &[&SavedQueue]| queues.iter().filter(|it| is_transient(it)).count();
     let found = Vec::from_iter(paired.iter().copied().flatten());
     let has_moved = count_transient(&found) < count_transient(saved);
     own.iter().zip(paired).any(|(queue, source)| match source {
@@ -53,7 +58,7 @@ fn has_stub<R: Registry>(own: &[OwnQueue<R>], paired: &[Option<&Queue>], saved: 
     })
 }
 
-fn check_removed(queue: &Queue) -> Result {
+fn check_removed(queue: &SavedQueue) -> Result {
     if queue.held().is_none() {
         return Ok(());
     }
@@ -65,7 +70,7 @@ fn check_removed(queue: &Queue) -> Result {
     .within(Step::Event(&queue.name)))
 }
 
-fn by_name(saved: &[Queue]) -> Result<BTreeMap<&str, Vec<&Queue>>> {
+fn by_name(saved: &[SavedQueue]) -> Result<BTreeMap<&str, Vec<&SavedQueue>>> {
     if !saved.is_sorted_by(|a, b| (&a.name, &a.field) < (&b.name, &b.field)) {
         return Err(CodecError::invalid(
             "the save is damaged: its queues are repeated or out of order",

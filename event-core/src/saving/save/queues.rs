@@ -18,22 +18,22 @@ pub struct OwnQueue<R: Registry> {
     pub capacity: Option<usize>,
     /// Its place in the table of stored events, with that event. `None` if it is transient.
     pub stored: Option<(usize, &'static dyn StoredEvent<R>)>,
-    pub state: fn(&R) -> State,
+    pub state: fn(&R) -> QueueBookkeeping,
     /// Turns the state of a queue of any kind into one that this kind can have.
-    pub adapt: fn(State) -> Result<State>,
+    pub adapt: fn(QueueBookkeeping) -> Result<QueueBookkeeping>,
     /// Gives the queue a state from `adapt`, and the events that are staged for it.
-    pub load: fn(&mut R, &State, &mut Staged<R>),
+    pub load: fn(&mut R, &QueueBookkeeping, &mut Staged<R>),
 }
 
 /// All of a queue but its events.
-pub struct State {
+pub struct QueueBookkeeping {
     pub counters: Counters,
     /// Those of the events whose positions are listed.
     pub distances: Vec<u64>,
     pub lengths: Lengths,
 }
 
-impl State {
+impl QueueBookkeeping {
     pub fn empty(counters: Counters) -> Self {
         Self { counters, distances: Vec::new(), lengths: Lengths::default() }
     }
@@ -42,7 +42,7 @@ impl State {
 /// Every queue of `R`, sorted by name and field.
 pub fn own_queues<R: Registry>(table: &[&'static dyn StoredEvent<R>]) -> Vec<OwnQueue<R>> {
     let mut queues = Vec::new();
-    R::__visit_all(Collect(&mut queues));
+    R::__visit_all(CollectQueues(&mut queues));
     let mut stored = table.iter().copied().enumerate().peekable();
     for queue in &mut queues {
         queue.stored = stored.next_if(|(_, event)| event.listing() == queue.listing);
@@ -56,9 +56,9 @@ fn insert_in_order<R: Registry>(queues: &mut Vec<OwnQueue<R>>, queue: OwnQueue<R
     queues.insert(queues.partition_point(|other| key(other) <= key(&queue)), queue);
 }
 
-struct Collect<'a, R: Registry>(&'a mut Vec<OwnQueue<R>>);
+struct CollectQueues<'a, R: Registry>(&'a mut Vec<OwnQueue<R>>);
 
-impl<R: Registry> VisitAll<R> for Collect<'_, R> {
+impl<R: Registry> VisitAll<R> for CollectQueues<'_, R> {
     fn visit<E: EventOf<R>>(&mut self) {
         insert_in_order(
             self.0,
@@ -77,16 +77,18 @@ impl<R: Registry> VisitAll<R> for Collect<'_, R> {
     }
 }
 
-fn state_of<S: Store>(buffer: &DoubleBuffer<S>) -> State {
+fn state_of<S: Store>(buffer: &DoubleBuffer<S>) -> QueueBookkeeping {
     let (view, pending) = (buffer.view(), buffer.store.pending_len());
-    State {
+    QueueBookkeeping {
         counters: buffer.counters(),
         distances: view.positions.distances().map(u64::from).collect(),
         lengths: Lengths { history: view.start, readable: view.readable().len(), pending },
     }
 }
 
-fn adapt<S: Store>(State { mut counters, mut distances, mut lengths }: State) -> Result<State> {
+fn adapt<S: Store>(
+    QueueBookkeeping { mut counters, mut distances, mut lengths }: QueueBookkeeping,
+) -> Result<QueueBookkeeping> {
     let expired = lengths.history.saturating_sub(S::HISTORY);
     lengths.history -= expired;
     distances.drain(..expired.min(distances.len()));
@@ -101,11 +103,15 @@ fn adapt<S: Store>(State { mut counters, mut distances, mut lengths }: State) ->
     }
     (counters.check::<S>(distances.iter().copied(), (lengths.history, lengths.readable)))
         .map_err(|reason| CodecError::invalid(format_args!("impossible queue: {reason}")))?;
-    Ok(State { counters, distances, lengths })
+    Ok(QueueBookkeeping { counters, distances, lengths })
 }
 
-fn load<S: Store>(buffer: &mut DoubleBuffer<S>, state: &State, mut events: Vec<S::Event>) {
-    let State { counters, ref distances, lengths } = *state;
+fn load<S: Store>(
+    buffer: &mut DoubleBuffer<S>,
+    state: &QueueBookkeeping,
+    mut events: Vec<S::Event>,
+) {
+    let QueueBookkeeping { counters, ref distances, lengths } = *state;
     // These are the oldest of the history, for which this kind of queue has no room.
     events.drain(..events.len() - lengths.sum());
     let (distances, held) = (distances.iter().copied(), (lengths.history, lengths.readable));

@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::form::{Contents, Events, Queue};
+use super::form::{Contents, QueueEvents, SavedQueue};
 use super::pairing::pair;
 use super::payload::Payload;
-use super::queues::{OwnQueue, State, own_queues};
+use super::queues::{OwnQueue, QueueBookkeeping, own_queues};
 use super::saveable::{LIMITS, Saveable, check_changes};
 use crate::catalog::{Description, SerdeRegistry, Staged, StoredEvent};
 use crate::encoding::encoder::Encoder;
@@ -52,7 +52,7 @@ pub struct Described<'a, R: Registry> {
 
 /// The queues of a save, decoded and checked. No registry has been built or changed for them.
 pub struct DecodedQueues<R: Registry> {
-    queues: Vec<(OwnQueue<R>, State)>,
+    queues: Vec<(OwnQueue<R>, QueueBookkeeping)>,
     staged: Staged<R>,
 }
 
@@ -72,7 +72,7 @@ impl<R: Registry> Described<'_, R> {
         Ok((Contents::Registry { queues }, schema))
     }
 
-    pub fn queues(&self, registry: &R) -> Result<Vec<Queue>> {
+    pub fn queues(&self, registry: &R) -> Result<Vec<SavedQueue>> {
         let Description { layout, lines, .. } = self.description;
         let mut encoder = Encoder::new(Vec::new(), self.limits);
         let (mut queues, mut staged) = (Vec::new(), Staged::new());
@@ -93,12 +93,13 @@ impl<R: Registry> Described<'_, R> {
                         )
                     })
                     .map_err(|error| error.within(Step::Event(listing.name)))?;
-                events = Some(Events { lengths, payload: Payload(mem::take(&mut encoder.output)) });
+                events =
+                    Some(QueueEvents { lengths, payload: Payload(mem::take(&mut encoder.output)) });
             } else {
                 state = without_frame(state.counters);
             }
             let (name, field) = (listing.name.into(), listing.field.into());
-            queues.push(Queue {
+            queues.push(SavedQueue {
                 name,
                 field,
                 counters: state.counters,
@@ -119,7 +120,7 @@ impl<R: Registry> Described<'_, R> {
     /// With no schema, the queues are this build's.
     pub fn decode_queues(
         &self,
-        saved: &[Queue],
+        saved: &[SavedQueue],
         written: Option<&Schema>,
     ) -> Result<DecodedQueues<R>> {
         let (current, queues) = (&self.description.schema, own_queues(self.table));
@@ -143,7 +144,7 @@ impl<R: Registry> Described<'_, R> {
         for (queue, source) in queues.into_iter().zip(sources) {
             let state = match source {
                 Some(saved) => stage(&queue, saved, written, &mut budget, &mut staged),
-                None => Ok(State::empty(anew)),
+                None => Ok(QueueBookkeeping::empty(anew)),
             };
             let state = (state.and_then(queue.adapt))
                 .map_err(|error| error.within(Step::Event(queue.listing.name)))?;
@@ -154,13 +155,13 @@ impl<R: Registry> Described<'_, R> {
 }
 
 /// What is left once the frame and its events are forgotten.
-fn without_frame(counters: Counters) -> State {
+fn without_frame(counters: Counters) -> QueueBookkeeping {
     let Counters { total, dropped, resets, .. } = counters;
-    State::empty(Counters { total, dropped, resets, ..Counters::NEW })
+    QueueBookkeeping::empty(Counters { total, dropped, resets, ..Counters::NEW })
 }
 
 /// An event whose queue is empty may change freely, so its shape is neither stored nor compared.
-fn schema_of_held<'a>(schema: &Schema, queues: impl IntoIterator<Item = &'a Queue>) -> Schema {
+fn schema_of_held<'a>(schema: &Schema, queues: impl IntoIterator<Item = &'a SavedQueue>) -> Schema {
     let held = queues.into_iter().filter(|queue| queue.held().is_some());
     let names = BTreeSet::from_iter(held.map(|queue| queue.name.as_str()));
     schema.as_written(&|name| names.contains(name))
@@ -169,26 +170,26 @@ fn schema_of_held<'a>(schema: &Schema, queues: impl IntoIterator<Item = &'a Queu
 /// Decodes the saved events for this queue, and returns the state that goes with them.
 fn stage<R: Registry>(
     queue: &OwnQueue<R>,
-    saved: &Queue,
+    saved: &SavedQueue,
     written: &Schema,
     budget: &mut Budget,
     staged: &mut Staged<R>,
-) -> Result<State> {
-    let Queue { ref name, counters, ref distances, .. } = *saved;
+) -> Result<QueueBookkeeping> {
+    let SavedQueue { ref name, counters, ref distances, .. } = *saved;
     let Some((_, event)) = queue.stored else { return Ok(without_frame(counters)) };
-    let Some(&Events { lengths, payload: Payload(ref payload) }) = saved.held() else {
+    let Some(&QueueEvents { lengths, payload: Payload(ref payload) }) = saved.held() else {
         return match &saved.events {
-            Some(Events { payload, .. }) if !payload.0.is_empty() => {
+            Some(QueueEvents { payload, .. }) if !payload.0.is_empty() => {
                 Err(CodecError::invalid("the save has a payload for it, but counts no events"))
             }
-            _ => Ok(State::empty(counters)),
+            _ => Ok(QueueBookkeeping::empty(counters)),
         };
     };
     let index = (written.position(name))
         .ok_or_else(|| CodecError::invalid("the save's schema lacks this event"))?;
     check_room(lengths.readable.max(lengths.pending), queue.capacity)?;
     event.stage(lengths.sum(), payload, written.events[index].version, budget, staged)?;
-    Ok(State { counters, distances: distances.clone(), lengths })
+    Ok(QueueBookkeeping { counters, distances: distances.clone(), lengths })
 }
 
 fn check_room(needed: usize, capacity: Option<usize>) -> Result {

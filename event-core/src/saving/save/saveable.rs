@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
-use super::form::{Contents, Save};
+use super::form::{Contents, SavedEvents};
 use crate::encoding::error::{CodecError, Step};
 use crate::encoding::limits::Limits;
 use crate::schema::Schema;
@@ -55,7 +55,7 @@ pub fn serialize<T: Saveable, S: Serializer>(value: &T, output: S) -> Result<S::
 /// with no migration, or that their ring has no room for. Also if it is damaged, holds something
 /// else, or is over the default [`Limits`]. postcard drops the message.
 pub fn deserialize<'de, T: Saveable, D: Deserializer<'de>>(input: D) -> Result<T, D::Error> {
-    (open(Save::deserialize(input)?, LIMITS))
+    (open(SavedEvents::deserialize(input)?, LIMITS))
         .and_then(|(contents, written)| T::__load(&contents, &written))
         .map_err(|error| de::Error::custom(error.about_a_save()))
 }
@@ -67,13 +67,17 @@ pub(crate) fn checked_json(schema: &Schema) -> Result<String, CodecError> {
 }
 
 /// `schema` is JSON that is known to open, such as the result of [`checked_json`].
-pub(crate) fn seal(contents: Contents, schema: String, limits: Limits) -> Result<Save, CodecError> {
+pub(crate) fn seal(
+    contents: Contents,
+    schema: String,
+    limits: Limits,
+) -> Result<SavedEvents, CodecError> {
     limits.check_bytes(contents.payload_len())?;
-    Save::seal(schema, contents)
+    SavedEvents::seal(schema, contents)
 }
 
 /// The contents of a save, and the schema that they were written with.
-pub(crate) fn open(save: Save, limits: Limits) -> Result<(Contents, Schema), CodecError> {
+pub(crate) fn open(save: SavedEvents, limits: Limits) -> Result<(Contents, Schema), CodecError> {
     let (schema, contents) = save.open()?;
     limits.check_bytes(contents.payload_len())?;
     Ok((contents, read_schema(&schema)?))

@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 use serde::de::{DeserializeSeed, Error};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::queue::{Expected, read, write};
+use super::queue::{ExpectedEvent, read, write};
 #[cfg(feature = "alloc")]
 use crate::queue::{Coalesce, CoalescingQueue, EventQueue, HistoryQueue};
 use crate::queue::{Overflow, Queue, RingQueue};
@@ -44,7 +44,7 @@ impl<'de> Deserialize<'de> for NoLabel {
     }
 }
 
-impl<'de, E: Deserialize<'de>> Expected<'de, E> for NoLabel {
+impl<'de, E: Deserialize<'de>> ExpectedEvent<'de, E> for NoLabel {
     type Label = Self;
 
     fn reader(_: Option<&Self>) -> impl DeserializeSeed<'de, Value = E> + Clone {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::group::current_prefix;
 use super::lists::AtVersion;
-use super::queue::{self, Expected};
+use super::queue::{self, ExpectedEvent};
 use crate::event::Event;
 use crate::migration::Migrate;
 use crate::printable::Printable;
@@ -78,7 +78,7 @@ impl Serialize for PrefixedField {
 /// An event that is listed in `R`.
 struct Listed<R>(PhantomData<R>);
 
-impl<'de, R: RegistryLayout, E: EventOf<R> + Migrate> Expected<'de, E> for Listed<R> {
+impl<'de, R: RegistryLayout, E: EventOf<R> + Migrate> ExpectedEvent<'de, E> for Listed<R> {
     type Label = Label<OwnName<R, E>, OwnField<R, E>>;
 
     fn reader(label: Option<&Self::Label>) -> impl DeserializeSeed<'de, Value = E> + Clone {
@@ -93,7 +93,7 @@ struct OwnField<R, E>(PhantomData<(R, E)>);
 impl<'de, R: RegistryLayout, E: EventOf<R>> Deserialize<'de> for OwnName<R, E> {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
         let own = E::__LISTING.name;
-        input.deserialize_str(Check { own, is_another: |name, own| name != own })?;
+        input.deserialize_str(CheckLabel { own, is_another: |name, own| name != own })?;
         Ok(Self(PhantomData))
     }
 }
@@ -101,16 +101,18 @@ impl<'de, R: RegistryLayout, E: EventOf<R>> Deserialize<'de> for OwnName<R, E> {
 /// A field may be renamed. It is stored for events that share a name, such as `Hit<A>` and `Hit<B>`.
 impl<'de, R: RegistryLayout, E: EventOf<R>> Deserialize<'de> for OwnField<R, E> {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        input
-            .deserialize_str(Check { own: E::__LISTING.field, is_another: is_other_field::<R> })?;
+        input.deserialize_str(CheckLabel {
+            own: E::__LISTING.field,
+            is_another: is_other_field::<R>,
+        })?;
         Ok(Self(PhantomData))
     }
 }
 
 fn is_other_field<R: RegistryLayout>(field: &str, own: &str) -> bool {
-    struct Find<'a>(&'a str, &'a mut bool);
+    struct FindField<'a>(&'a str, &'a mut bool);
 
-    impl<R: RegistryLayout> VisitAll<R> for Find<'_> {
+    impl<R: RegistryLayout> VisitAll<R> for FindField<'_> {
         fn visit<E: EventOf<R>>(&mut self) {
             *self.1 |= E::__LISTING.field == self.0;
         }
@@ -123,17 +125,17 @@ fn is_other_field<R: RegistryLayout>(field: &str, own: &str) -> bool {
     }
     let mut is_listed = false;
     if field != own {
-        R::__visit_all(Find(field, &mut is_listed));
+        R::__visit_all(FindField(field, &mut is_listed));
     }
     is_listed
 }
 
-struct Check {
+struct CheckLabel {
     own: &'static str,
     is_another: fn(&str, &str) -> bool,
 }
 
-impl Visitor<'_> for Check {
+impl Visitor<'_> for CheckLabel {
     type Value = ();
 
     fn expecting(&self, formatter: &mut Formatter<'_>) -> fmt::Result {

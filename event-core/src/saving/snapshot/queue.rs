@@ -12,7 +12,7 @@ use crate::unhashed::Unhashed;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Queue", deny_unknown_fields)]
-enum Form<List, Current> {
+enum QueueForm<List, CurrentQueue> {
     V1 {
         total: u64,
         drained: u64,
@@ -30,13 +30,13 @@ enum Form<List, Current> {
         readable: List,
         pending: List,
     },
-    /// A [`Head`], and then the history, the readable and the pending events.
-    V3(Current),
+    /// A [`QueueHead`], and then the history, the readable and the pending events.
+    V3(CurrentQueue),
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Head<Label, Distances> {
+#[serde(rename = "Head", deny_unknown_fields)]
+struct QueueHead<Label, Distances> {
     /// `None` for a bare queue.
     event: Option<Label>,
     counters: Counters,
@@ -44,7 +44,7 @@ struct Head<Label, Distances> {
 }
 
 /// What is known of the events `E` that are about to be read.
-pub trait Expected<'de, E> {
+pub trait ExpectedEvent<'de, E> {
     /// It refuses to be deserialized from another event's label.
     type Label: Deserialize<'de>;
 
@@ -57,30 +57,30 @@ pub fn write<S: Store<Event: Serialize>, O: Serializer>(
     output: O,
 ) -> Result<O::Ok, O::Error> {
     let distances = Sequence(queue.view().positions.distances());
-    let head = Head { event: label, counters: queue.counters(), distances };
+    let head = QueueHead { event: label, counters: queue.counters(), distances };
     let ((history, readable), pending) = (queue.held_parts(), Sequence(queue.store.pending()));
-    Form::<(), _>::V3((Unhashed(head), history, readable, pending)).serialize(output)
+    QueueForm::<(), _>::V3((Unhashed(head), history, readable, pending)).serialize(output)
 }
 
 pub fn read<'de, Q, X, D>(input: D) -> Result<Q, D::Error>
 where
     Q: Queue<__Store: Store<Listed: Deserialize<'de>>>,
-    X: Expected<'de, Q::Event>,
+    X: ExpectedEvent<'de, Q::Event>,
     D: Deserializer<'de>,
 {
-    match Form::<Unlabelled<Q::__Store, X>, Current<Q, X>>::deserialize(input)? {
-        Form::V1 { total, drained: removed, dropped, history, readable, pending } => {
+    match QueueForm::<Unlabelled<Q::__Store, X>, CurrentQueue<Q, X>>::deserialize(input)? {
+        QueueForm::V1 { total, drained: removed, dropped, history, readable, pending } => {
             let is_drained = removed > 0;
             let counters = Counters { total, removed, dropped, is_drained, ..Counters::NEW };
             assemble(counters, [].into_iter(), [history.0, readable.0, pending.0])
         }
-        Form::V2 { total, removed, dropped, is_drained, is_closed_up, readable, pending } => {
+        QueueForm::V2 { total, removed, dropped, is_drained, is_closed_up, readable, pending } => {
             let counters =
                 Counters { total, removed, dropped, is_drained, is_edited: true, ..Counters::NEW };
             let distances = closed_up(if is_closed_up { readable.0.len() } else { 0 }, removed);
             assemble(counters, distances, [Default::default(), readable.0, pending.0])
         }
-        Form::V3(Current(queue, _)) => Ok(queue),
+        QueueForm::V3(CurrentQueue(queue, _)) => Ok(queue),
     }
 }
 
@@ -106,28 +106,28 @@ fn assemble<Q: Queue, E: Error>(
 /// A list of an older form.
 struct Unlabelled<S: Store, X>(S::Buffer, PhantomData<X>);
 
-impl<'de, S: Store, X: Expected<'de, S::Event>> Deserialize<'de> for Unlabelled<S, X> {
+impl<'de, S: Store, X: ExpectedEvent<'de, S::Event>> Deserialize<'de> for Unlabelled<S, X> {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
         Ok(Self(ListSeed::new(X::reader(None), S::CAPACITY).deserialize(input)?, PhantomData))
     }
 }
 
-struct Current<Q, X>(Q, PhantomData<X>);
-struct CurrentVisitor<Q, X>(PhantomData<(Q, X)>);
+struct CurrentQueue<Q, X>(Q, PhantomData<X>);
+struct QueueFormVisitor<Q, X>(PhantomData<(Q, X)>);
 
-impl<'de, Q, X> Deserialize<'de> for Current<Q, X>
+impl<'de, Q, X> Deserialize<'de> for CurrentQueue<Q, X>
 where
-    CurrentVisitor<Q, X>: Visitor<'de, Value = Q>,
+    QueueFormVisitor<Q, X>: Visitor<'de, Value = Q>,
 {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        Ok(Self(input.deserialize_tuple(4, CurrentVisitor(PhantomData))?, PhantomData))
+        Ok(Self(input.deserialize_tuple(4, QueueFormVisitor(PhantomData))?, PhantomData))
     }
 }
 
-impl<'de, Q, X> Visitor<'de> for CurrentVisitor<Q, X>
+impl<'de, Q, X> Visitor<'de> for QueueFormVisitor<Q, X>
 where
     Q: Queue<__Store: Store<Listed: Deserialize<'de>>>,
-    X: Expected<'de, Q::Event>,
+    X: ExpectedEvent<'de, Q::Event>,
 {
     type Value = Q;
 
@@ -136,7 +136,8 @@ where
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut tuple: A) -> Result<Q, A::Error> {
-        let head: Head<X::Label, <Q::__Store as Store>::Listed> = member(&mut tuple, PhantomData)?;
+        let head: QueueHead<X::Label, <Q::__Store as Store>::Listed> =
+            member(&mut tuple, PhantomData)?;
         let mut list = || {
             member(&mut tuple, ListSeed::new(X::reader(head.event.as_ref()), Q::__Store::CAPACITY))
         };

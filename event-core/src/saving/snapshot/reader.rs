@@ -1,7 +1,7 @@
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::delivery::reader::{EventReader, Progress};
+use crate::delivery::reader::{EventReader, ReaderPosition};
 use crate::unhashed::Unhashed;
 
 /// The name of the variant that is written.
@@ -10,29 +10,29 @@ pub const CURRENT_FORM: &str = "V2";
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "EventReader", deny_unknown_fields)]
-enum Form {
+enum ReaderForm {
     V1 { next: Option<u64>, missed: u64 },
     V2 { resets: Unhashed<u32>, next: u64, missed: u64 },
 }
 
 impl<E> Serialize for EventReader<E> {
     fn serialize<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
-        let Progress { resets, next, missed, .. } = self.progress;
-        Form::V2 { resets: Unhashed(resets), next, missed }.serialize(output)
+        let ReaderPosition { resets, next, missed, .. } = self.progress;
+        ReaderForm::V2 { resets: Unhashed(resets), next, missed }.serialize(output)
     }
 }
 
 impl<'de, E> Deserialize<'de> for EventReader<E> {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        Ok(Self::at(match Form::deserialize(input)? {
-            Form::V1 { next: None, missed: 1.. } => {
+        Ok(Self::at(match ReaderForm::deserialize(input)? {
+            ReaderForm::V1 { next: None, missed: 1.. } => {
                 return Err(Error::custom(
                     "impossible reader: it missed events before it was bound",
                 ));
             }
-            Form::V1 { next, missed } => Progress::new(0, next.unwrap_or(0), missed),
-            Form::V2 { resets: Unhashed(resets), next, missed } => {
-                Progress::new(resets, next, missed)
+            ReaderForm::V1 { next, missed } => ReaderPosition::new(0, next.unwrap_or(0), missed),
+            ReaderForm::V2 { resets: Unhashed(resets), next, missed } => {
+                ReaderPosition::new(resets, next, missed)
             }
         }))
     }

@@ -23,22 +23,22 @@ pub const CURRENT_FORM: &str = "V2";
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Timers", deny_unknown_fields)]
-enum TimersForm<List, Current> {
+enum TimersForm<List, CurrentTimers> {
     V1 { next_id: u64, timers: List },
-    V2(Current),
+    V2(CurrentTimers),
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Intervals", deny_unknown_fields)]
-enum IntervalsForm<List, Current> {
+enum IntervalsForm<List, CurrentTimers> {
     V1 { next_id: u64, intervals: List },
-    V2(Current),
+    V2(CurrentTimers),
 }
 
 /// The first member of the current form. The second has an event for each of the `times`.
 #[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Head<Name, Times> {
+#[serde(rename = "Head", deny_unknown_fields)]
+struct TimersHead<Name, Times> {
     name: Name,
     version: u32,
     next_id: u64,
@@ -76,7 +76,8 @@ impl Period for NonZeroU64 {
 
 fn current_form<E: Event + Serialize>(schedule: &Schedule<E, impl Period>) -> impl Serialize {
     let times = Sequence(schedule.rows().map(|row| (row.id, row.ticks, row.period.stored())));
-    let head = Head { name: E::NAME, version: E::VERSION, next_id: schedule.next_id(), times };
+    let head =
+        TimersHead { name: E::NAME, version: E::VERSION, next_id: schedule.next_id(), times };
     (head, Sequence(schedule.rows().map(|row| row.event)))
 }
 
@@ -99,7 +100,7 @@ impl<'de, E: Migrate> Deserialize<'de> for Timers<E> {
                 let rows = timers.into_iter().map(|it| ((it.id, it.ticks, ()), it.event));
                 Schedule::rebuild(next_id, rows).map(Self).map_err(Error::custom)
             }
-            TimersForm::V2(Current(schedule)) => Ok(Self(schedule)),
+            TimersForm::V2(CurrentTimers(schedule)) => Ok(Self(schedule)),
         }
     }
 }
@@ -111,21 +112,21 @@ impl<'de, E: Migrate> Deserialize<'de> for Intervals<E> {
                 let rows = intervals.into_iter().map(|it| ((it.id, it.ticks, it.period), it.event));
                 Schedule::rebuild(next_id, rows).map(Self).map_err(Error::custom)
             }
-            IntervalsForm::V2(Current(schedule)) => Ok(Self(schedule)),
+            IntervalsForm::V2(CurrentTimers(schedule)) => Ok(Self(schedule)),
         }
     }
 }
 
-struct Current<E, P>(Schedule<E, P>);
-struct CurrentVisitor<E, P>(PhantomData<(E, P)>);
+struct CurrentTimers<E, P>(Schedule<E, P>);
+struct TimersFormVisitor<E, P>(PhantomData<(E, P)>);
 
-impl<'de, E: Migrate, P: Period> Deserialize<'de> for Current<E, P> {
+impl<'de, E: Migrate, P: Period> Deserialize<'de> for CurrentTimers<E, P> {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        input.deserialize_tuple(2, CurrentVisitor(PhantomData)).map(Self)
+        input.deserialize_tuple(2, TimersFormVisitor(PhantomData)).map(Self)
     }
 }
 
-impl<'de, E: Migrate, P: Period> Visitor<'de> for CurrentVisitor<E, P> {
+impl<'de, E: Migrate, P: Period> Visitor<'de> for TimersFormVisitor<E, P> {
     type Value = Schedule<E, P>;
 
     fn expecting(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
@@ -133,7 +134,7 @@ impl<'de, E: Migrate, P: Period> Visitor<'de> for CurrentVisitor<E, P> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut tuple: A) -> Result<Self::Value, A::Error> {
-        let Head::<String, Vec<Time>> { name, version, next_id, times } =
+        let TimersHead::<String, Vec<Time>> { name, version, next_id, times } =
             member(&mut tuple, PhantomData)?;
         if name != E::NAME && !times.is_empty() {
             return Err(Error::custom(OtherTimers { found: &name, own: E::NAME }));

@@ -63,14 +63,14 @@ impl<'a> Groupings<'a> {
 #[derive(Default)]
 pub struct Unfolded<'a> {
     /// The shape itself, and then each member before those inside it.
-    pub parts: Vec<Part<'a>>,
+    pub parts: Vec<ShapePart<'a>>,
     /// Places in `parts`.
     pub leaves: Vec<usize>,
     /// A measure of the work that the parts cause.
     pub size: usize,
 }
 
-pub struct Part<'a> {
+pub struct ShapePart<'a> {
     pub shape: &'a Shape,
     pub parent: usize,
     pub step: Step<'a>,
@@ -86,17 +86,17 @@ impl<'a> Unfolded<'a> {
     pub fn unfold(&mut self, types: &'a Types, shape: &'a Shape) -> bool {
         self.add(
             types,
-            Part { shape, parent: 0, step: Step::Inside, aliases: &[], leaves: 0..0 },
+            ShapePart { shape, parent: 0, step: Step::Inside, aliases: &[], leaves: 0..0 },
             MAX_DEPTH,
         )
     }
 
-    fn add(&mut self, types: &'a Types, part: Part<'a>, levels: usize) -> bool {
+    fn add(&mut self, types: &'a Types, part: ShapePart<'a>, levels: usize) -> bool {
         let (at, first, shape) = (self.parts.len(), self.leaves.len(), types.resolve(part.shape));
         if levels == 0 || at == MAX_PARTS {
             return false;
         }
-        self.parts.push(Part { shape, ..part });
+        self.parts.push(ShapePart { shape, ..part });
         let fits = if is_group(shape) {
             shape.children().enumerate().all(|(position, (name, member))| {
                 let (step, aliases) = match shape.members().get(position) {
@@ -105,7 +105,7 @@ impl<'a> Unfolded<'a> {
                 };
                 self.add(
                     types,
-                    Part { shape: member, parent: at, step, aliases, leaves: 0..0 },
+                    ShapePart { shape: member, parent: at, step, aliases, leaves: 0..0 },
                     levels - 1,
                 )
             })
@@ -124,7 +124,7 @@ impl<'a> Unfolded<'a> {
         self.leaves.iter().map(|&leaf| self.parts[leaf].shape)
     }
 
-    fn members(&self) -> impl Iterator<Item = &Part<'a>> {
+    fn members(&self) -> impl Iterator<Item = &ShapePart<'a>> {
         self.parts.iter().skip(1).filter(|part| part.parent == 0)
     }
 
@@ -140,8 +140,8 @@ impl<'a> Unfolded<'a> {
 
     /// Whether the two can be compared member by member. Members with no bytes may move freely.
     pub fn has_members_of(&self, old: &Self) -> bool {
-        let old_names: HashSet<_> = old.members().filter_map(Part::name).collect();
-        let stays = |(was, is): (&Part<'_>, &Part<'_>)| {
+        let old_names: HashSet<_> = old.members().filter_map(ShapePart::name).collect();
+        let stays = |(was, is): (&ShapePart<'_>, &ShapePart<'_>)| {
             !is.leaves.is_empty()
                 || was.name() == is.name()
                 || is.name().is_none_or(|name| !old_names.contains(name))
@@ -163,8 +163,8 @@ impl<'a> Unfolded<'a> {
     /// no names of their own are swapped. A comparison by members would see only renames.
     pub fn exchanged_since(&self, old: &Self) -> Vec<usize> {
         let (was, is) = (old.named(), self.named());
-        let old_names: HashSet<_> = old.members().filter_map(Part::name).collect();
-        let has_moved = |(was, is): (&Part<'_>, &Part<'_>)| {
+        let old_names: HashSet<_> = old.members().filter_map(ShapePart::name).collect();
+        let has_moved = |(was, is): (&ShapePart<'_>, &ShapePart<'_>)| {
             was.name() != is.name() && is.name().is_some_and(|name| old_names.contains(name))
         };
         if old.members().zip(self.members()).any(has_moved) {
@@ -223,9 +223,9 @@ impl<'a> Unfolded<'a> {
     fn arrivals(
         &self,
         was: &Named<'_>,
-        counts: impl Fn(&Part<'_>, &str, usize) -> bool,
+        counts: impl Fn(&ShapePart<'_>, &str, usize) -> bool,
     ) -> Vec<usize> {
-        let has_arrived = |part: &Part<'_>| {
+        let has_arrived = |part: &ShapePart<'_>| {
             let Some((name, before)) = part.name().and_then(|name| was.get_key_value(name)) else {
                 return false;
             };
@@ -235,7 +235,7 @@ impl<'a> Unfolded<'a> {
     }
 }
 
-impl<'a> Part<'a> {
+impl<'a> ShapePart<'a> {
     fn name(&self) -> Option<&'a str> {
         if let Step::Field(name) = self.step { Some(name) } else { None }
     }

@@ -9,12 +9,12 @@ const MAX_WORK: usize = 1 << 28;
 pub const ITEM_WORK: usize = 32;
 
 #[derive(Default)]
-pub struct Report {
+pub struct ChangeLog {
     pub changes: Vec<Change>,
     pub work: usize,
 }
 
-impl Report {
+impl ChangeLog {
     pub fn is_full(&self) -> bool {
         self.work > MAX_WORK
     }

@@ -3,15 +3,15 @@
 use core::ptr;
 use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 
-use super::regroup::{Groupings, Part, ShapePair, Unfolded};
-use super::report::{ITEM_WORK, Report};
+use super::regroup::{Groupings, ShapePair, ShapePart, Unfolded};
+use super::report::{ChangeLog, ITEM_WORK};
 use crate::encoding::error::Step;
 use crate::schema::changes::{Change, ChangeKind, MemberKind};
 use crate::schema::shape::{MAX_DEPTH, Member, Shape, Types};
 
 /// The last step of a path.
 #[derive(Clone, Copy)]
-struct Place<'a> {
+struct PathStep<'a> {
     parent: usize,
     step: Step<'a>,
     depth: usize,
@@ -20,11 +20,11 @@ struct Place<'a> {
 pub struct ShapeComparison<'a> {
     old_types: &'a Types,
     new_types: &'a Types,
-    places: Vec<Place<'a>>,
+    places: Vec<PathStep<'a>>,
     current: usize,
     /// The old and new shapes that are yet to be compared, each with its place.
     pairs: VecDeque<(usize, &'a Shape, &'a Shape)>,
-    pub report: Report,
+    pub report: ChangeLog,
     groupings: Groupings<'a>,
     /// Pairs that are known to be equal, so that a type that many events share is compared once.
     unchanged: HashSet<ShapePair>,
@@ -56,7 +56,7 @@ impl<'a> ShapeComparison<'a> {
         new: &'a Shape,
         old_version: Option<u32>,
     ) {
-        self.places = vec![Place { parent: 0, step: Step::Event(event), depth: 0 }];
+        self.places = vec![PathStep { parent: 0, step: Step::Event(event), depth: 0 }];
         (self.pairs, self.old_version) = (VecDeque::from([(0, old, new)]), old_version);
         let (found_before, mut seen) = (self.report.changes.len(), HashSet::new());
         while let Some((place, old, new)) = self.pairs.pop_front()
@@ -80,7 +80,7 @@ impl<'a> ShapeComparison<'a> {
     fn queue(&mut self, step: Step<'a>, old: &'a Shape, new: &'a Shape) {
         let depth = self.places[self.current].depth + 1;
         self.pairs.push_back((self.places.len(), old, new));
-        self.places.push(Place { parent: self.current, step, depth });
+        self.places.push(PathStep { parent: self.current, step, depth });
     }
 
     fn path(&self, mut place: usize) -> String {
@@ -174,9 +174,9 @@ impl<'a> ShapeComparison<'a> {
             return false;
         }
 
-        let (first, Place { depth, .. }) = (self.places.len(), self.places[self.current]);
-        self.places.push(Place { parent: self.current, step: Step::Inside, depth });
-        let place = |part: &Part<'a>| Place {
+        let (first, PathStep { depth, .. }) = (self.places.len(), self.places[self.current]);
+        self.places.push(PathStep { parent: self.current, step: Step::Inside, depth });
+        let place = |part: &ShapePart<'a>| PathStep {
             parent: first + part.parent,
             step: part.step,
             depth: depth + 1,

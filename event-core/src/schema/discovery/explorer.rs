@@ -9,7 +9,7 @@ use super::aliases::{self, Question};
 use super::graph::{Graph, NodeId, Structure};
 use super::root_type::RootType;
 use super::round_trip::check_round_trip;
-use super::run::{Hole, Outcome, Refusals, Run, two_shapes};
+use super::run::{DiscoveryRun, Hole, Outcome, Refusals, two_shapes};
 use crate::encoding::error::{CodecError, Result};
 use crate::encoding::transcript::Transcript;
 
@@ -73,7 +73,7 @@ impl Discovered {
             let Ok(members) = self.graph[node].member_names() else { continue };
             self.graph[node].aliases = aliases::find(names, &members, |identifier| {
                 let mut refusals = Refusals::default();
-                let mut run = Run::new(&mut self.graph, bytes, &mut refusals);
+                let mut run = DiscoveryRun::new(&mut self.graph, bytes, &mut refusals);
                 run.follow_all();
                 run.question = Some(Question { node, identifier, answer: None });
                 _ = run.enter(self.roots[*root_type], &[], root_types[*root_type].build);
@@ -132,7 +132,8 @@ impl Explorer<'_> {
     fn build(&mut self, hole: &Hole, sample: Option<Range<usize>>) -> Result<Vec<Hole>> {
         let mut refusals = Refusals::default();
         for _ in 0..MAX_RUNS {
-            let mut run = Run::new(&mut self.discovered.graph, self.samples, &mut refusals);
+            let mut run =
+                DiscoveryRun::new(&mut self.discovered.graph, self.samples, &mut refusals);
             if let Some(sample) = sample.clone() {
                 run.follow_sample(sample);
             }
@@ -167,7 +168,7 @@ impl Explorer<'_> {
     /// A run that reads what was written meets each member at the offset that its name has.
     fn learn_names(&mut self, written: &Transcript) -> Result {
         let (graph, mut refusals) = (&mut self.discovered.graph, Refusals::default());
-        let mut run = Run::new(graph, &written.bytes, &mut refusals);
+        let mut run = DiscoveryRun::new(graph, &written.bytes, &mut refusals);
         run.follow_all();
         // The members that it met before an error are in place all the same.
         _ = run.enter(self.root, &[], self.root_type.build);
@@ -206,7 +207,7 @@ impl Explorer<'_> {
         }
         graph.child(at.node, names.len());
         let (route, mut refusals) = ([&at.route[..], &[names.len()]].concat(), Refusals::default());
-        let built = Run::new(graph, self.samples, &mut refusals).enter(
+        let built = DiscoveryRun::new(graph, self.samples, &mut refusals).enter(
             self.root,
             &route,
             self.root_type.build,
@@ -217,6 +218,6 @@ impl Explorer<'_> {
 
 /// Whether the first byte that was not written as it was fed is 0, as that of nearly any default is.
 /// A field that is only read and one that is only written do that, and keep the shape.
-fn is_value_lost(run: &Run<'_>, written: &Transcript) -> bool {
+fn is_value_lost(run: &DiscoveryRun<'_>, written: &Transcript) -> bool {
     matches!(run.bytes.iter().zip(&written.bytes).find(|(fed, wrote)| fed != wrote), Some((_, 0)))
 }

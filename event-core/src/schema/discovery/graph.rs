@@ -53,7 +53,7 @@ impl Structure {
 }
 
 #[derive(Default)]
-pub struct Node {
+pub struct TypeNode {
     pub structure: Structure,
     pub children: Vec<NodeId>,
     /// Which type this is, if it is the definition of a named one.
@@ -78,7 +78,7 @@ pub struct Node {
     pub sample: Option<Range<usize>>,
 }
 
-impl Node {
+impl TypeNode {
     /// `Deserialize` lists the aliases of fields and variants among their names.
     pub fn names_with_aliases(&self) -> Option<Names> {
         match self.structure {
@@ -125,7 +125,7 @@ pub struct TypeKey {
 
 #[derive(Default)]
 pub struct Graph {
-    nodes: Vec<Node>,
+    nodes: Vec<TypeNode>,
     /// One visitor can be told to read several structures, so a key can have several definitions.
     definitions: HashMap<TypeKey, Vec<(Structure, NodeId)>>,
     pub sizes: CountedSizes,
@@ -133,7 +133,7 @@ pub struct Graph {
 
 impl Graph {
     pub fn add(&mut self) -> NodeId {
-        self.nodes.push(Node::default());
+        self.nodes.push(TypeNode::default());
         self.nodes.len() - 1
     }
 
@@ -151,21 +151,21 @@ impl Graph {
             return node;
         }
         known.push((structure.clone(), self.nodes.len()));
-        self.nodes.push(Node { key: Some(key), ..Node::default() });
+        self.nodes.push(TypeNode { key: Some(key), ..TypeNode::default() });
         self.nodes.len() - 1
     }
 }
 
 impl Index<NodeId> for Graph {
-    type Output = Node;
+    type Output = TypeNode;
 
-    fn index(&self, id: NodeId) -> &Node {
+    fn index(&self, id: NodeId) -> &TypeNode {
         &self.nodes[id]
     }
 }
 
 impl IndexMut<NodeId> for Graph {
-    fn index_mut(&mut self, id: NodeId) -> &mut Node {
+    fn index_mut(&mut self, id: NodeId) -> &mut TypeNode {
         &mut self.nodes[id]
     }
 }

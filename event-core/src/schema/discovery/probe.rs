@@ -9,7 +9,7 @@ use serde::de::{self, DeserializeSeed, IntoDeserializer, Visitor};
 
 use super::aliases::ask;
 use super::graph::{Names, NodeId, Structure, TypeKey};
-use super::run::{Run, two_shapes};
+use super::run::{DiscoveryRun, two_shapes};
 use crate::encoding::decoder::not_self_describing;
 use crate::encoding::error::{CodecError, Result};
 use crate::encoding::limits::SMALL_VALUE;
@@ -31,13 +31,13 @@ const BYTES: [&[u8]; 5] = [&[1; 16], &[1; 32], &[1; 8], &[1; 4], &[]];
 const LENGTHS: [usize; 5] = [0, 1, 2, 3, 4];
 
 pub struct Probe<'a, 't> {
-    pub run: &'a mut Run<'t>,
+    pub run: &'a mut DiscoveryRun<'t>,
     pub node: NodeId,
     /// The child indices from here to the hole. It is empty away from the route.
     pub route: &'a [usize],
 }
 
-impl<'t> Run<'t> {
+impl<'t> DiscoveryRun<'t> {
     /// Builds the child `index` of `parent`. The route goes on only if it leads through that child.
     pub fn enter_child<T>(
         &mut self,
@@ -85,7 +85,7 @@ impl<'de> Probe<'_, 'de> {
         label: &'static str,
         structure: Structure,
         visitor: V,
-        read: Read<'de, V>,
+        read: RunVisitor<'de, V>,
     ) -> Result<V::Value> {
         let key = TypeKey { source: Some(Location::caller()), ..type_key(label, read) };
         let definition = self.run.graph.definition(key, &structure);
@@ -101,7 +101,7 @@ impl<'de> Probe<'_, 'de> {
         mut self,
         structure: Structure,
         visitor: V,
-        read: Read<'de, V>,
+        read: RunVisitor<'de, V>,
     ) -> Result<V::Value> {
         let key = type_key("Recursive", read);
         // A visitor with a state may be counting down to an end.
@@ -132,10 +132,10 @@ impl<'de> Probe<'_, 'de> {
         Ok(())
     }
 
-    fn collection(self, structure: Structure) -> Result<Items<Self>> {
+    fn collection(self, structure: Structure) -> Result<ProbedItems<Self>> {
         self.run.declare(self.node, structure)?;
         let len = self.run.choose(self.node, &LENGTHS[usize::from(!self.route.is_empty())..])?;
-        Ok(Items { probe: self, len, taken: 0, is_collection: true })
+        Ok(ProbedItems { probe: self, len, taken: 0, is_collection: true })
     }
 
     fn note_enum_or_option(&mut self, size: usize) {
@@ -146,9 +146,9 @@ impl<'de> Probe<'_, 'de> {
 }
 
 /// Runs a visitor. Each is kept out of line, so that its address can stand for the visitor's type.
-type Read<'de, V> = fn(Probe<'_, 'de>, Structure, V) -> Result<<V as Visitor<'de>>::Value>;
+type RunVisitor<'de, V> = fn(Probe<'_, 'de>, Structure, V) -> Result<<V as Visitor<'de>>::Value>;
 
-fn type_key<'de, V: Visitor<'de>>(label: &'static str, read: Read<'de, V>) -> TypeKey {
+fn type_key<'de, V: Visitor<'de>>(label: &'static str, read: RunVisitor<'de, V>) -> TypeKey {
     let rust_names = [type_name::<V>(), type_name::<V::Value>()];
     TypeKey { label, rust_names, source: None, code: read as usize }
 }
@@ -165,7 +165,7 @@ fn read_members<'de, V: Visitor<'de>>(
         _ => 0,
     };
     probe.run.declare(probe.node, structure)?;
-    visitor.visit_seq(Items { probe, len, taken: 0, is_collection: false })
+    visitor.visit_seq(ProbedItems { probe, len, taken: 0, is_collection: false })
 }
 
 #[inline(never)]
@@ -199,7 +199,7 @@ fn read_enum<'de, V: Visitor<'de>>(
     probe.run.declare(probe.node, structure)?;
     probe.note_enum_or_option(size_of::<V::Value>());
     let index = probe.run.choose_variant(probe.node, probe.route)?;
-    visitor.visit_enum(Variant { probe, index })
+    visitor.visit_enum(ProbedVariant { probe, index })
 }
 
 #[inline(never)]
@@ -337,14 +337,14 @@ impl<'de> Deserializer<'de> for Probe<'_, 'de> {
 }
 
 /// The members of a struct or a tuple, or the elements of a collection, which share their nodes.
-struct Items<P> {
+struct ProbedItems<P> {
     probe: P,
     len: usize,
     taken: usize,
     is_collection: bool,
 }
 
-impl<'de> Items<Probe<'_, 'de>> {
+impl<'de> ProbedItems<Probe<'_, 'de>> {
     fn item<S: DeserializeSeed<'de>>(&mut self, child: usize, seed: S) -> Result<S::Value> {
         let Probe { run, node, .. } = &mut self.probe;
         let (start, mut field_names) = (run.bytes.len(), None);
@@ -362,7 +362,7 @@ impl<'de> Items<Probe<'_, 'de>> {
     }
 }
 
-impl<'de> de::SeqAccess<'de> for Items<Probe<'_, 'de>> {
+impl<'de> de::SeqAccess<'de> for ProbedItems<Probe<'_, 'de>> {
     type Error = CodecError;
 
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
@@ -378,7 +378,7 @@ impl<'de> de::SeqAccess<'de> for Items<Probe<'_, 'de>> {
     }
 }
 
-impl<'de> de::MapAccess<'de> for Items<Probe<'_, 'de>> {
+impl<'de> de::MapAccess<'de> for ProbedItems<Probe<'_, 'de>> {
     type Error = CodecError;
 
     fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
@@ -394,12 +394,12 @@ impl<'de> de::MapAccess<'de> for Items<Probe<'_, 'de>> {
     }
 }
 
-struct Variant<P> {
+struct ProbedVariant<P> {
     probe: P,
     index: usize,
 }
 
-impl<'de> de::EnumAccess<'de> for Variant<Probe<'_, 'de>> {
+impl<'de> de::EnumAccess<'de> for ProbedVariant<Probe<'_, 'de>> {
     type Error = CodecError;
     type Variant = Self;
 
@@ -416,7 +416,7 @@ impl<'de> de::EnumAccess<'de> for Variant<Probe<'_, 'de>> {
     }
 }
 
-impl<'de> de::VariantAccess<'de> for Variant<Probe<'_, 'de>> {
+impl<'de> de::VariantAccess<'de> for ProbedVariant<Probe<'_, 'de>> {
     type Error = CodecError;
 
     fn unit_variant(mut self) -> Result {

@@ -1,12 +1,16 @@
 //! Checks that a value which was built reads back from its own bytes, and else finds the type at fault.
 
 use super::root_type::RootType;
-use super::run::Run;
+use super::run::DiscoveryRun;
 use crate::encoding::error::{CodecError, Result, Step};
 use crate::encoding::limits::{Budget, Limits};
 use crate::encoding::transcript::{Transcript, WrittenField};
 
-pub fn check_round_trip(root_type: &RootType, written: &Transcript, run: &Run<'_>) -> Result {
+pub fn check_round_trip(
+    root_type: &RootType,
+    written: &Transcript,
+    run: &DiscoveryRun<'_>,
+) -> Result {
     let sorted = |bytes: &[u8]| {
         let mut bytes = bytes.to_vec();
         bytes.sort_unstable();
@@ -25,7 +29,7 @@ fn reread(root_type: &RootType, bytes: &[u8]) -> Result<Transcript> {
     (root_type.reread)(bytes, &mut Budget::new(Limits::FOR_RECORDINGS))
 }
 
-fn disagreement(root_type: &RootType, written: &Transcript, run: &Run<'_>) -> CodecError {
+fn disagreement(root_type: &RootType, written: &Transcript, run: &DiscoveryRun<'_>) -> CodecError {
     // Decoding what was fed, cut at some byte, fails with the path to that byte.
     let path_to = |offset: usize| {
         let error = reread(root_type, &run.bytes[..offset]).err();
@@ -56,7 +60,7 @@ fn disagreement(root_type: &RootType, written: &Transcript, run: &Run<'_>) -> Co
 /// The innermost field that was fed from the same byte on, and ended elsewhere.
 fn first_of_wrong_length<'a>(
     written: &'a [WrittenField],
-    run: &Run<'_>,
+    run: &DiscoveryRun<'_>,
 ) -> Option<&'a WrittenField> {
     // Nested fields may share a name and a start. Both lists have the inner one first.
     let mut unmatched: Vec<_> = run.fields.iter().filter(|(bytes, _)| !bytes.is_empty()).collect();

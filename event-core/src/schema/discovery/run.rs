@@ -43,7 +43,7 @@ enum SampleVerdict {
     Needed,
 }
 
-pub struct Run<'t> {
+pub struct DiscoveryRun<'t> {
     pub graph: &'t mut Graph,
     pub outcome: Outcome,
     /// What was fed so far, as postcard would have read it.
@@ -76,7 +76,7 @@ pub struct Run<'t> {
     forks: Vec<Hole>,
 }
 
-impl<'t> Run<'t> {
+impl<'t> DiscoveryRun<'t> {
     pub fn new(graph: &'t mut Graph, samples: &'t [u8], refusals: &'t mut Refusals) -> Self {
         Self {
             graph,

@@ -5,7 +5,7 @@ use core::time::Duration;
 use std::sync::PoisonError;
 
 use super::sender::MailboxSender;
-use super::shared::{Shared, State};
+use super::shared::{MailboxContents, SharedMailbox};
 use super::sync::MutexGuard;
 use crate::queue::{Store, Writer};
 use crate::registry::routing::event_of::{StoreOf, buffer, writer};
@@ -43,7 +43,7 @@ const HAS_CLOCK: bool = !cfg!(all(target_family = "wasm", target_os = "unknown")
 /// assert_eq!(mailbox.deliver(&mut events), 1);
 /// ```
 pub struct Mailbox<R: Registry> {
-    shared: Arc<Shared<R>>,
+    shared: Arc<SharedMailbox<R>>,
     /// Events taken from under the lock. Between deliveries, those that a ring had no room for.
     /// A ring's are newest first, so that taking the oldest moves no others.
     collected: Deferred<R>,
@@ -68,7 +68,7 @@ impl<R: Registry> Mailbox<R> {
     where
         Deferred<R>: Send,
     {
-        Self { shared: Arc::new(Shared::new(bound.max(1))), collected: Deferred::new() }
+        Self { shared: Arc::new(SharedMailbox::new(bound.max(1))), collected: Deferred::new() }
     }
 
     /// A new sender, to move to another thread.
@@ -125,7 +125,7 @@ impl<R: Registry> Mailbox<R> {
         let state = &mut *self.shared.lock();
         if state.len > 0 {
             let (arrived, collected) = (&mut state.arrived, &mut self.collected);
-            R::__visit_all(Collect { arrived, collected, takes_all });
+            R::__visit_all(CollectArrivals { arrived, collected, takes_all });
         }
         state.len > 0
     }
@@ -144,11 +144,11 @@ impl<R: Registry> Mailbox<R> {
         }
     }
 
-    fn sleep(&self, timeout: Duration) -> MutexGuard<'_, State<R>> {
+    fn sleep(&self, timeout: Duration) -> MutexGuard<'_, MailboxContents<R>> {
         // A receiver that comes straight back would take a few events at a time, and fight the
         // senders for the lock.
         (0..SPINS_BEFORE_WAIT).for_each(|_| core::hint::spin_loop());
-        let has_news = |state: &State<R>| state.len > 0 || state.senders == 0;
+        let has_news = |state: &MailboxContents<R>| state.len > 0 || state.senders == 0;
         let state = self.shared.lock_when(has_news);
         let woken = self.shared.has_news.wait_timeout_while(state, timeout, |state| {
             state.receiver_sleeps |= !has_news(state);
@@ -158,14 +158,14 @@ impl<R: Registry> Mailbox<R> {
     }
 }
 
-struct Collect<'a, R: Registry> {
+struct CollectArrivals<'a, R: Registry> {
     arrived: &'a mut Deferred<R>,
     collected: &'a mut Deferred<R>,
     /// Otherwise a ring's events are left where they are until the older ones run low.
     takes_all: bool,
 }
 
-impl<R: Registry> VisitAll<R> for Collect<'_, R> {
+impl<R: Registry> VisitAll<R> for CollectArrivals<'_, R> {
     #[inline]
     fn visit<E: EventOf<R>>(&mut self) {
         let (arrived, collected) = (self.arrived.buffer::<E>(), self.collected.buffer::<E>());

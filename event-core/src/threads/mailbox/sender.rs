@@ -5,7 +5,7 @@ use core::task::{Context, Poll};
 use std::sync::PoisonError;
 
 use super::error::{SendError, TrySendError};
-use super::shared::{Shared, State};
+use super::shared::{MailboxContents, SharedMailbox};
 use super::sync::MutexGuard;
 use super::waiting::Ticket;
 use crate::access::EventSink;
@@ -14,11 +14,11 @@ use crate::registry::{EventOf, Registry};
 
 /// Sends any event of `R` to a [`Mailbox`](crate::Mailbox). It is `Clone + Send + Sync`.
 pub struct MailboxSender<R: Registry> {
-    shared: Arc<Shared<R>>,
+    shared: Arc<SharedMailbox<R>>,
 }
 
 impl<R: Registry> MailboxSender<R> {
-    pub(super) fn new(shared: &Arc<Shared<R>>) -> Self {
+    pub(super) fn new(shared: &Arc<SharedMailbox<R>>) -> Self {
         shared.lock().senders += 1;
         Self { shared: Arc::clone(shared) }
     }
@@ -34,7 +34,7 @@ impl<R: Registry> MailboxSender<R> {
     #[inline]
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn send<E: EventOf<R>>(&self, event: E) -> Result<(), SendError<E>> {
-        let can_go_on = |state: &State<R>| !self.shared.is_full(state);
+        let can_go_on = |state: &MailboxContents<R>| !self.shared.is_full(state);
         let mut state = self.shared.lock_when(can_go_on);
         while !can_go_on(&state) {
             state.sender_sleeps = true;
@@ -127,7 +127,7 @@ impl<R: Registry> MailboxSender<R> {
     #[inline]
     fn hand_in<E: EventOf<R>>(
         &self,
-        mut state: MutexGuard<'_, State<R>>,
+        mut state: MutexGuard<'_, MailboxContents<R>>,
         event: E,
         origin: Origin,
     ) {
@@ -139,7 +139,7 @@ impl<R: Registry> MailboxSender<R> {
 
 /// An async send's place among those that wait for room.
 struct Turn<'a, R: Registry> {
-    shared: &'a Shared<R>,
+    shared: &'a SharedMailbox<R>,
     ticket: Option<Ticket>,
     has_sent: bool,
 }

@@ -9,14 +9,14 @@ use super::waiting::WaitingTasks;
 use crate::registry::Registry;
 use crate::threads::deferred::Deferred;
 
-pub struct Shared<R: Registry> {
-    state: Mutex<State<R>>,
+pub struct SharedMailbox<R: Registry> {
+    state: Mutex<MailboxContents<R>>,
     pub has_room: Condvar,
     pub has_news: Condvar,
     pub bound: usize,
 }
 
-pub struct State<R: Registry> {
+pub struct MailboxContents<R: Registry> {
     pub arrived: Deferred<R>,
     /// The events in `arrived` and in the mailbox's `collected`.
     pub len: usize,
@@ -28,9 +28,9 @@ pub struct State<R: Registry> {
     pub tasks: WaitingTasks,
 }
 
-impl<R: Registry> Shared<R> {
+impl<R: Registry> SharedMailbox<R> {
     pub fn new(bound: usize) -> Self {
-        let state = Mutex::new(State {
+        let state = Mutex::new(MailboxContents {
             arrived: Deferred::new(),
             len: 0,
             senders: 0,
@@ -44,20 +44,20 @@ impl<R: Registry> Shared<R> {
 
     /// Whether a send has to wait.
     #[inline]
-    pub fn is_full(&self, state: &State<R>) -> bool {
+    pub fn is_full(&self, state: &MailboxContents<R>) -> bool {
         state.len >= self.bound && !state.is_gone
     }
 
     /// No update of the state can be left half done, so poison means nothing.
     #[inline]
-    pub fn lock(&self) -> MutexGuard<'_, State<R>> {
+    pub fn lock(&self) -> MutexGuard<'_, MailboxContents<R>> {
         self.state.try_lock().ok().unwrap_or_else(|| self.lock_contended())
     }
 
     /// Stepping aside lets the other thread send a run of events while the lock is in its cache.
     /// Spinning would pass the lock back and forth for each one.
     #[cold]
-    fn lock_contended(&self) -> MutexGuard<'_, State<R>> {
+    fn lock_contended(&self) -> MutexGuard<'_, MailboxContents<R>> {
         for _ in 0..YIELDS_BEFORE_SLEEP {
             yield_now();
             if let Ok(state) = self.state.try_lock() {
@@ -69,7 +69,10 @@ impl<R: Registry> Shared<R> {
 
     /// Locks the state, after yielding a few times for `is_ready` to hold.
     #[inline]
-    pub fn lock_when(&self, is_ready: impl Fn(&State<R>) -> bool) -> MutexGuard<'_, State<R>> {
+    pub fn lock_when(
+        &self,
+        is_ready: impl Fn(&MailboxContents<R>) -> bool,
+    ) -> MutexGuard<'_, MailboxContents<R>> {
         for _ in 0..YIELDS_BEFORE_SLEEP {
             let state = self.lock();
             if is_ready(&state) {
@@ -82,7 +85,7 @@ impl<R: Registry> Shared<R> {
     }
 
     #[inline]
-    pub fn wake_receiver(&self, mut state: MutexGuard<'_, State<R>>) {
+    pub fn wake_receiver(&self, mut state: MutexGuard<'_, MailboxContents<R>>) {
         if mem::take(&mut state.receiver_sleeps) {
             drop(state);
             self.has_news.notify_all();
@@ -90,7 +93,7 @@ impl<R: Registry> Shared<R> {
     }
 
     /// Wakes the blocked threads, and a task for each free place, but no more than `places`.
-    pub fn wake_senders(&self, mut state: MutexGuard<'_, State<R>>, places: usize) {
+    pub fn wake_senders(&self, mut state: MutexGuard<'_, MailboxContents<R>>, places: usize) {
         let room = if state.is_gone { usize::MAX } else { self.bound - state.len };
         let mut wake_ups = WakeUps { shared: self, left: state.tasks.len().min(room).min(places) };
         let sender_sleeps = mem::take(&mut state.sender_sleeps);
@@ -104,7 +107,7 @@ impl<R: Registry> Shared<R> {
 
 /// Wakes tasks outside the lock, and goes on with the others if one's waker panics.
 struct WakeUps<'a, R: Registry> {
-    shared: &'a Shared<R>,
+    shared: &'a SharedMailbox<R>,
     left: usize,
 }
 

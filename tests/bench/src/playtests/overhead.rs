@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
-use event_core::tools::Snapshot;
+use event_core::tools::RestorePoint;
 use event_core::{Runner, Simulation, prelude::*};
 use event_playtest::Playtest;
 use serde::{Deserialize, Serialize};
@@ -114,7 +114,7 @@ fn stepped() -> f64 {
 fn resumed() -> f64 {
     let mut runner = Runner::new(Crowd::default()).unwrap();
     (0..2).for_each(|_| runner.step().unwrap());
-    let snapshot = Snapshot::of(&runner).unwrap();
+    let snapshot = RestorePoint::of(&runner).unwrap();
     seconds_each(10_000, || snapshot.resume(&mut runner).unwrap())
 }
 

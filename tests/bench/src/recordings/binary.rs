@@ -7,7 +7,7 @@ use crate::harness::cargo;
 pub const EVENTLOG: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../target/release/eventlog");
 
 pub fn build() {
-    let build = ["build", "--release", "-p", "eventlog", "--target-dir", "target"];
+    let build = ["build", "--release", "-p", "event-core-cli", "--target-dir", "target"];
     assert!(cargo().args(build).status().unwrap().success());
 }
 

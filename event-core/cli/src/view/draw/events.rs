@@ -112,7 +112,7 @@ fn comparison(viewer: &Viewer, page: &Page, area: Rect, buffer: &mut Buffer) -> 
 
 pub fn verdict(mismatch: &Mismatch) -> Line<'static> {
     let Mismatch { event, path, recorded, actual, is_reordered, .. } = mismatch;
-    let how = match (is_reordered, event.is_empty()) {
+    let how = match (is_reordered, event.is_none()) {
         (true, true) => "in the state only the order differs, at",
         (true, false) => "only the order differs, at",
         (false, true) => "the state differs at",

@@ -108,7 +108,7 @@ impl Search {
         groups.iter().rev().find_map(|group| {
             let lanes = group.lanes.iter().flatten();
             let lane = lanes.max_by_key(|lane| lane.block.count())?;
-            (lane.block.name() == mismatch.event).then(|| {
+            (Some(lane.block.name()) == mismatch.event.as_deref()).then(|| {
                 group.rows.start + lane.events().take_while(|event| event.index < index).count()
             })
         })
@@ -150,5 +150,6 @@ impl Search {
 
 /// The 2 of `Damage[2].amount`.
 fn index_of(mismatch: &Mismatch) -> Option<usize> {
-    mismatch.path.strip_prefix(&mismatch.event)?.strip_prefix('[')?.split_once(']')?.0.parse().ok()
+    let after_name = mismatch.path.strip_prefix(mismatch.event.as_ref()?)?;
+    after_name.strip_prefix('[')?.split_once(']')?.0.parse().ok()
 }

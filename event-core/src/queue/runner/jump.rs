@@ -1,0 +1,47 @@
+//! Lets a reader notice that a runner has replaced the queue that it reads.
+//!
+//! A load, a restart or a seek replaces the game's state and all its queues. That is a *jump*. A reader inside
+//! the state is replaced too, so its position fits the new queue. A reader outside the state, such as a
+//! renderer's, still has a position in the old queue, and must skip to the first event after the jump.
+//!
+//! To tell the two apart, a queue remembers its last jump, and a reader the id of the jump that it saw last.
+//! That id is never stored, so a reader that was just loaded has seen none.
+
+use core::sync::atomic::{AtomicU32, Ordering};
+
+/// The last jump of a queue.
+#[derive(Clone, Copy)]
+pub struct Jump {
+    pub id: JumpId,
+    /// The position of the first event that became readable after the jump.
+    pub position: u64,
+}
+
+/// Tells one jump from another. It is no part of a save or a checksum.
+#[derive(Clone, Copy, PartialEq)]
+pub struct JumpId(u32);
+
+impl Jump {
+    pub const NONE: Self = Self { id: JumpId::NONE, position: 0 };
+
+    /// Call this when the queue is reset, since its positions then count from 0 again.
+    pub fn restart(&mut self) {
+        self.position = 0;
+    }
+
+    /// The position to which a reader must skip, if the last jump that it has `seen` was another one.
+    #[inline]
+    pub fn position_after(self, seen: JumpId) -> Option<u64> {
+        (seen != self.id && seen != JumpId::NONE).then_some(self.position)
+    }
+}
+
+impl JumpId {
+    pub const NONE: Self = Self(0);
+
+    /// An id that is unique in the whole process, since one renderer may show a game and then a playback.
+    pub fn fresh() -> Self {
+        static NEXT: AtomicU32 = AtomicU32::new(1);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}

@@ -1,0 +1,135 @@
+//! Timers under `event_core::save` hold their events as bytes, with a schema. This lays them out as
+//! plain timers are, so that a path leads to the same field in both.
+
+use rmp::Marker;
+use rmp::encode::{self, ByteBuf};
+use serde::Serialize;
+
+use super::decoder::decode;
+use super::encoder::{check_len, encode, write_variant};
+use super::node::Node;
+use super::token::SOME;
+use crate::delivery::TimerId;
+use crate::dynamic::Values;
+use crate::dynamic::cursor::{Cursor, Scalar, Token};
+use crate::encoding::error::Result;
+use crate::frames::blocks::EncodedBlock;
+use crate::saving::save::form::{Contents, SavedEvents};
+use crate::saving::save::saveable::{LIMITS, open};
+use crate::saving::snapshot::timers::CURRENT_FORM;
+use crate::schema::Schema;
+use crate::schema::shape::Shape;
+
+#[derive(Serialize)]
+struct OpenedTimersHead {
+    next_id: u64,
+    /// The id, the ticks that are left, and the period.
+    times: Vec<(TimerId, u64, u64)>,
+}
+
+/// The state with its saved timers opened, if it has any. What only looks like a save stays as it is.
+pub fn open_saved_timers(state: Node<'_>) -> Option<Vec<u8>> {
+    let (mut output, mut copied) = (ByteBuf::new(), 0);
+    for save in state.variants_named(SavedEvents::VARIANTS) {
+        let (before, after) = save.surroundings();
+        output.as_mut_vec().extend_from_slice(&before[copied..]);
+        let start = output.as_slice().len();
+        let opened = decode(save, LIMITS.memory).and_then(|save| open(save, LIMITS));
+        if opened
+            .and_then(|(contents, schema)| write_timers(&contents, &schema, &mut output))
+            .is_ok()
+        {
+            copied = state.bytes().len() - after.len();
+        } else {
+            copied = before.len();
+            output.as_mut_vec().truncate(start);
+        }
+    }
+    (!output.as_slice().is_empty()).then(|| {
+        output.as_mut_vec().extend_from_slice(&state.bytes()[copied..]);
+        output.into_vec()
+    })
+}
+
+fn write_timers(contents: &Contents, schema: &Schema, output: &mut ByteBuf) -> Result {
+    let (&next_id, times, payload) = match contents {
+        Contents::Timers { next_id, timers, payload } => {
+            (next_id, Vec::from_iter(timers.iter().map(|&(id, ticks)| (id, ticks, 0))), payload)
+        }
+        Contents::Intervals { next_id, intervals, payload } => {
+            let times = intervals.iter().map(|&(id, ticks, period)| (id, ticks, period.get()));
+            (next_id, times.collect(), payload)
+        }
+        Contents::Registry { .. } => return Err(contents.is_not("timers")),
+    };
+    let block = EncodedBlock { index: 0, count: times.len(), payload: &payload.0 };
+    let events = Values::of(block, schema, LIMITS).collect::<Result<Vec<_>>>()?;
+    write_variant(CURRENT_FORM, output);
+    let Ok(_) = encode::write_array_len(output, 2);
+    encode(&OpenedTimersHead { next_id, times }, output.as_mut_vec())?;
+    let Ok(_) = encode::write_array_len(output, events.len() as u32);
+    events.iter().try_for_each(|event| write_value(&event.cursor(), &event.event.shape, output))
+}
+
+/// Writes the next value of a cursor as a state would hold it.
+fn write_value<'a>(cursor: &Cursor<'a>, shape: &'a Shape, output: &mut ByteBuf) -> Result {
+    check_len(output.as_slice().len())?;
+    match cursor.token(shape)? {
+        Token::Unit | Token::Option(None) => encode(&(), output.as_mut_vec()),
+        Token::Scalar(scalar) => write_scalar(scalar, output.as_mut_vec()),
+        Token::Bytes(bytes) => {
+            let Ok(()) = encode::write_bin(output, bytes);
+            Ok(())
+        }
+        Token::Option(Some(inner)) => {
+            if is_nil_inside(cursor, inner) {
+                output.as_mut_vec().extend(SOME);
+            }
+            write_value(cursor, inner, output)
+        }
+        Token::Seq(len, element) => {
+            let Ok(_) = encode::write_array_len(output, len as u32);
+            (0..len).try_for_each(|_| write_value(cursor, element, output))
+        }
+        Token::Tuple(members) => {
+            let Ok(_) = encode::write_array_len(output, members.len() as u32);
+            members.iter().try_for_each(|member| write_value(cursor, member, output))
+        }
+        Token::Map(len, entry) => {
+            output.as_mut_vec().push(Marker::Map32.to_u8());
+            output.as_mut_vec().extend((len as u32).to_be_bytes());
+            (0..len).flat_map(|_| entry).try_for_each(|part| write_value(cursor, part, output))
+        }
+        Token::Struct(fields) => {
+            let Ok(_) = encode::write_map_len(output, fields.len() as u32);
+            fields.iter().try_for_each(|field| {
+                encode(&field.name, output.as_mut_vec())?;
+                write_value(cursor, &field.shape, output)
+            })
+        }
+        Token::Variant(_, variant) if matches!(cursor.resolve(&variant.shape), Shape::Unit) => {
+            encode(&variant.name, output.as_mut_vec())
+        }
+        Token::Variant(_, variant) => {
+            write_variant(&variant.name, output);
+            write_value(cursor, &variant.shape, output)
+        }
+    }
+}
+
+/// Whether the next value is `()` or `None`, with any number of `Some`s around it.
+fn is_nil_inside<'a>(cursor: &Cursor<'a>, shape: &'a Shape) -> bool {
+    matches!(cursor.token_inside_options(shape), Ok(Token::Unit | Token::Option(None)))
+}
+
+fn write_scalar(scalar: Scalar<'_>, output: &mut Vec<u8>) -> Result {
+    match scalar {
+        Scalar::Bool(value) => encode(&value, output),
+        Scalar::Unsigned(value) => encode(&value, output),
+        Scalar::Signed(value) => encode(&value, output),
+        Scalar::F32(bits) => encode(&f32::from_bits(bits), output),
+        Scalar::F64(bits) => encode(&f64::from_bits(bits), output),
+        Scalar::Char(value) => encode(&value, output),
+        Scalar::String(value) => encode(&value, output),
+    }
+}
