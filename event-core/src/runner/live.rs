@@ -139,9 +139,14 @@ impl<S: Simulation> Runner<S> {
     /// One also comes early if the frames since the last take a quarter of the
     /// [memory](Self::with_memory).
     ///
-    /// A debug build reads each one back, as [`save`](Self::save) does. A release build reads back the
-    /// first and the last of a file, any of at most 64 KiB, any that may be near its limit on memory, and
-    /// any with a variant or a choice of fields that no earlier one had.
+    /// The runner reads checkpoints back, as [`save`](Self::save) does, to find a state that would not load.
+    /// A debug build reads back every checkpoint. A release build reads back:
+    ///
+    /// - the first and the last checkpoint of a file;
+    /// - any of at most 64 KiB;
+    /// - any that may be near the limit on decoded memory;
+    /// - any with an enum variant or a set of fields that no earlier checkpoint had;
+    /// - at least every 32nd of the others.
     #[must_use]
     pub fn with_checkpoint_period(mut self, frames: u64) -> Self {
         self.journal.schedule.set_period(frames, self.journal.frame());
