@@ -4,7 +4,8 @@ use event_core::{RecordingError, SchemaError};
 
 pub type Result<T, E = PlaytestError> = std::result::Result<T, E>;
 
-/// Why a playtest could not run. A fault of the game is no error, but a [`Failure`](crate::Failure).
+/// The reason why a playtest could not run. A bug that the playtest finds in the game is not an error: it
+/// is reported as a [`Failure`](crate::Failure).
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum PlaytestError {
@@ -14,7 +15,7 @@ pub enum PlaytestError {
          that a player sends"
     )]
     NoInputs,
-    /// An input has no value that could be sent.
+    /// The playtest cannot make any value that the type of one of the inputs accepts.
     #[error(
         "no value can be made for the input `{name}`; give it one with `#[event(samples = ..)]`"
     )]
@@ -23,20 +24,21 @@ pub enum PlaytestError {
         /// The event's name.
         name: &'static str,
     },
-    /// The registry has no schema.
+    /// The schema of the registry's events cannot be built.
     #[error(transparent)]
     Schema(#[from] SchemaError),
     /// A recording cannot be read, or a new game cannot be stored.
     #[error(transparent)]
     Recording(#[from] RecordingError),
-    /// A hand-written loop's recording starts in mid-game.
+    /// The recording was made without a `Runner` and starts after frame 0, so it has no first state that a
+    /// playtest can load.
     #[error(
         "the recording starts at frame {frame} with a state that only its own loop can read; record \
          with a `Runner`, or from frame 0"
     )]
     #[non_exhaustive]
     NoFirstState {
-        /// The number of its first frame.
+        /// The number of the recording's first frame.
         frame: u64,
     },
     /// The rules of `allow` refused every input that was tried, so the game was never played.
@@ -48,7 +50,7 @@ pub enum PlaytestError {
         /// How many inputs were tried.
         refused: u64,
     },
-    /// The `seed` in a recording's metadata is not a `u64`.
+    /// The `seed` in a recording's metadata is not a `u64`. This holds the text that was found.
     #[error("the recording's `seed` is {0:?}, but it must be a `u64` in decimal digits")]
     BadSeed(String),
     /// Something is wrong with the folder of [`keep_in`](crate::Playtest::keep_in), or with a file in it.
@@ -64,12 +66,12 @@ pub enum PlaytestError {
     #[error("{helper} of the playtest {panic}")]
     #[non_exhaustive]
     HelperPanicked {
-        /// What panicked.
+        /// Which of your helpers panicked, such as "a bot".
         helper: &'static str,
-        /// The place and the message.
+        /// The panic's source location and message.
         panic: String,
     },
-    /// The build has `panic = "abort"`.
+    /// The program was built with `panic = "abort"`, so the playtest cannot catch the game's panics.
     #[error(
         "a playtest must catch panics, so run it in a test or a profile with `panic = \"unwind\"`"
     )]

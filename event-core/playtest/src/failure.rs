@@ -6,73 +6,82 @@ use event_core::inspect::printable;
 use self::Shrinking::{DoesNotRepeat, Finished, MetAHang, OutOfFrames, Skipped};
 use crate::fault::{Fault, Stage};
 
-/// One way in which a game fails, with a play that leads there.
+/// One way in which a game fails, with a play (a sequence of inputs) that causes it.
 ///
-/// It displays as a story: the message, the place and its callers, the inputs by frame, and what the last frames
-/// sent. With event-core's feature `trace`, each of those events has the line that sent it.
+/// Printing a failure tells its story: the message, the source location and its callers, the inputs of each
+/// frame, and the events that the last frames sent. With event-core's feature `trace`, each of those events
+/// is shown with the line of code that sent it.
 #[derive(Clone, PartialEq)]
 pub struct Failure {
     pub(crate) fault: Fault,
     pub(crate) inputs: usize,
     pub(crate) frames: u64,
     pub(crate) shrinking: Shrinking,
+    /// The printed text that follows the message: the inputs, and the events of the last frames.
     pub(crate) story: String,
+    /// The bytes that `write_to` writes.
     pub(crate) recording: Vec<u8>,
 }
 
-/// How far a [`Failure`] was shrunk.
+/// Whether the shrinking of a [`Failure`] finished, and if not, why.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Shrinking {
-    /// No simpler play that was tried fails in the same place.
+    /// Shrinking finished: none of the simpler plays that it tried fails in the same place.
     Finished,
-    /// The [budget](crate::Playtest::shrink_frames) ran out first.
+    /// The [budget for shrinking](crate::Playtest::shrink_frames) ran out, so a simpler play may exist.
     OutOfFrames,
-    /// A simpler play hung, which ended the search.
+    /// Shrinking stopped early, because a tick hung in one of the simpler plays that it tried.
     MetAHang,
     /// The same play does not always fail, so the game is not deterministic.
     DoesNotRepeat,
-    /// It is a hang, an abort, a difference that needs a pause to show, or the result of a `replay`.
+    /// The failure was not shrunk. This is the case for a hang, for an abort, for the result of
+    /// [`replay`](crate::Playtest::replay), and for a difference between two runs that shows only if time
+    /// passes between them.
     Skipped,
 }
 
 impl Failure {
-    /// What went wrong, such as the message of a panic.
+    /// Returns what went wrong, such as the message of a panic.
     #[must_use]
     pub fn message(&self) -> &str {
         &self.fault.message
     }
 
-    /// The file, line and column of a panic, or the path of a value that differs or cannot be stored,
-    /// without its indices. It is empty for a hang or an abort.
+    /// Returns where the game failed. For a panic, this is the file, line and column. For a value that
+    /// differs between two runs or cannot be stored, it is the value's path without indices, such as
+    /// `bodies.x`. It is empty for a hang or an abort.
     ///
-    /// For a panic inside std or another library it is the line of your game that called it, if the build
-    /// has debug info. Two failures may have one place, and differ in its callers.
+    /// For a panic inside std or another library, it is the line of your game that called the library, if
+    /// the build has debug info. Two failures can have the same place if it was reached from different
+    /// callers.
     #[must_use]
     pub fn place(&self) -> &str {
         &self.fault.place
     }
 
-    /// How many inputs the play has.
+    /// Returns the number of inputs in the failing play.
     #[must_use]
     pub fn inputs(&self) -> usize {
         self.inputs
     }
 
-    /// How many frames it has, with the one that fails. They count from 0, in the story and in the recording.
+    /// Returns the number of frames in the failing play, including the frame that fails. The printed story
+    /// and the recording both number these frames from 0.
     #[must_use]
     pub fn frames(&self) -> u64 {
         self.frames
     }
 
-    /// How far it was shrunk.
+    /// Returns whether shrinking finished, and if not, why.
     #[must_use]
     pub fn shrinking(&self) -> Shrinking {
         self.shrinking
     }
 
-    /// Writes the play as an ordinary recording, for [`replay`](crate::Playtest::replay), a `Playback` or
-    /// `eventlog`, and returns the writer. Its metadata has the `seed` and the `failure`.
+    /// Writes the failing play as an ordinary recording, and returns the writer. You can open the file with
+    /// [`replay`](crate::Playtest::replay), a `Playback` or `eventlog`. Its metadata has the game's seed
+    /// under `seed`, and a description of the failure under `failure`.
     ///
     /// # Errors
     ///
@@ -103,13 +112,14 @@ impl Display for Failure {
     }
 }
 
-/// As it displays, so that a failed `assert!` or `unwrap` can be read.
+/// Prints the same text as `Display`, so that the message of a failed `assert_eq!` or `unwrap` is readable.
 impl Debug for Failure {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         Display::fmt(self, f)
     }
 }
 
+/// Formats a count with its noun, such as "1 frame" or "3 frames".
 pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

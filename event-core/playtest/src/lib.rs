@@ -31,7 +31,7 @@ mod threads;
 
 pub use error::PlaytestError;
 pub use failure::{Failure, Shrinking};
-/// The generator that a [bot](Playtest::bot) draws from.
+/// The random number generator that a [bot](Playtest::bot) is given.
 pub use fastrand::Rng;
 pub use playtest::Playtest;
 pub use report::{InputCounts, Report};

@@ -21,14 +21,18 @@ use crate::shapes::Shapes;
 type Events<S> = <S as Simulation>::Events;
 type Invariant<S> = dyn Fn(&S, &Events<S>) + Send + Sync;
 type Bot<S> = dyn Fn(&S, &Events<S>, &mut Events<S>, &mut Rng) + Send + Sync;
-/// It is given a registry in which one input is readable.
+/// A rule from `Playtest::allow`. Its arguments are the state, and a registry in which only the input to be
+/// checked is readable.
 type Rule<S> = dyn Fn(&S, &mut Events<S>) -> bool + Send + Sync;
 
-/// Plays a [`Simulation`] by itself. The [crate](crate) has an example.
+/// Plays a [`Simulation`] automatically to find its failures, and shrinks each failure to a few inputs. The
+/// [crate's front page](crate) has an example.
 ///
-/// A failure is a panic in the game, in an [`invariant`](Self::invariant) or in a rule of
-/// [`allow`](Self::allow), a tick that [hangs](Self::tick_limit), or a frame or a state that a `Runner`
-/// cannot store.
+/// Each of these counts as a failure:
+///
+/// - a panic in the game, in an [`invariant`](Self::invariant) or in a rule given to [`allow`](Self::allow)
+/// - a tick that takes longer than the [`tick_limit`](Self::tick_limit)
+/// - a frame or a state that a `Runner` cannot store
 #[must_use]
 pub struct Playtest<S: Simulation> {
     pub(crate) new_game: Arc<dyn Fn(u64) -> S + Send + Sync>,
@@ -41,11 +45,12 @@ pub struct Playtest<S: Simulation> {
 }
 
 impl<S: Simulation + 'static> Playtest<S> {
-    /// Takes the way to make a game from a seed.
+    /// Creates a playtest from a closure that makes a new game from a seed.
     ///
-    /// If the game overrides [`restore`](Simulation::restore), each saved state is restored into a game of
-    /// its own seed. The closure is then called more often, and for each trial of shrinking, so share what
-    /// is slow to load.
+    /// If your game overrides [`restore`](Simulation::restore), it may keep fields of the game that it
+    /// restores into. So the playtest restores each state only into a game that was made with the same seed
+    /// as that state. It then calls the closure much more often, including once for each attempt during
+    /// shrinking. Load slow assets once, outside the closure, and share them.
     pub fn new(new_game: impl Fn(u64) -> S + Send + Sync + 'static) -> Self {
         let settings = Settings {
             seed: 0,
@@ -59,38 +64,45 @@ impl<S: Simulation + 'static> Playtest<S> {
         Self { new_game: Arc::new(new_game), invariants, bots, rules, settings, recordings, folder }
     }
 
-    /// Adds a check that runs after each tick, and panics if something is wrong.
+    /// Adds a check that runs after each tick. The check should panic if something is wrong, as `assert!`
+    /// does, and the playtest reports that panic as a failure.
     pub fn invariant(mut self, check: impl Fn(&S, &S::Events) + Send + Sync + 'static) -> Self {
         self.invariants.push(Arc::new(check));
         self
     }
 
-    /// Chooses the plays. The default is 0. It is also the first game's seed, and that of a recording
-    /// that has no `seed` in its metadata.
+    /// Sets the seed for all of the playtest's random choices. The default is 0.
+    ///
+    /// This seed is also passed to the closure of [`new`](Self::new) for the first game, and for any
+    /// recording that has no `seed` in its metadata.
     pub fn seed(mut self, seed: u64) -> Self {
         self.settings.seed = seed;
         self
     }
 
-    /// How many ticks to spend on looking, over all runs. The default is 100,000. Shrinking comes on top.
+    /// Sets how many ticks to spend on searching for failures, in total over all games and threads. The
+    /// default is 100,000. Shrinking has a separate budget, [`shrink_frames`](Self::shrink_frames).
     pub fn frames(mut self, frames: u64) -> Self {
         self.settings.frames = frames;
         self
     }
 
-    /// How many ticks to spend on shrinking each failure. The default is 500,000, or 30 times the failing
-    /// play if that is more.
+    /// Sets how many ticks to spend on shrinking each failure. The default is 500,000, or 30 times the
+    /// number of frames in the failing play if that is more.
     pub fn shrink_frames(mut self, frames: u64) -> Self {
         self.settings.shrink_frames = Some(frames);
         self
     }
 
-    /// Says which values of one input a player can send in this state. Give it your game's own check of
-    /// its rules, and the search plays legal moves of every kind. A panic in it is a failure of the game.
+    /// Adds a rule that says whether a player may send an input of type `E` in the given state. Pass your
+    /// game's own check for legal moves, and the search plays legal moves of every kind. A panic in the
+    /// rule counts as a failure of the game.
     ///
-    /// It holds for bots, for shrinking and for the replay of a play that the search made, but a player's
-    /// recording is played as it is. It sees the state before the frame, so if one input can make the next
-    /// illegal, set `inputs_per_frame(1)`.
+    /// The rule also applies to the inputs of bots, to shrinking, and to the replay of a play that the
+    /// search made. It does not apply to a recording of a real player, whose inputs are all sent.
+    ///
+    /// The rule sees the state as it is before the frame. So if one input can make the next input of the
+    /// same frame illegal, set [`inputs_per_frame(1)`](Self::inputs_per_frame).
     pub fn allow<E: EventOf<S::Events>>(
         mut self,
         rule: impl Fn(&S, &E) -> bool + Send + Sync + 'static,
@@ -101,15 +113,23 @@ impl<S: Simulation + 'static> Playtest<S> {
         self
     }
 
-    /// The most inputs that your interface sends in one frame. By default a few frames have several. 0 counts
-    /// as 1. Like a rule of [`allow`](Self::allow), it also holds for the replay of a play that the search made.
+    /// Limits how many inputs the playtest sends in one frame. Set it to the most that your user interface
+    /// can send. A limit of 0 counts as 1. By default there is no limit, and a few frames get several
+    /// inputs.
+    ///
+    /// Like a rule of [`allow`](Self::allow), the limit also applies to the replay of a play that the
+    /// search made.
     pub fn inputs_per_frame(mut self, most: usize) -> Self {
         self.settings.inputs_per_frame = most.max(1);
         self
     }
 
-    /// Adds a player of your own, which gets more of the ticks the more it finds. Before a frame, it looks
-    /// at the game and its events, and sends to the registry of inputs. It draws only from the given generator.
+    /// Adds a bot: a player that you write, which shares the ticks with the built-in search. The more new
+    /// states a bot reaches, the larger its share becomes.
+    ///
+    /// The bot is called before a frame with the game's state, the game's events, a registry to send its
+    /// inputs to, and a random number generator. It must take all its randomness from that generator, or
+    /// the same seed will not give the same report.
     pub fn bot(
         mut self,
         bot: impl Fn(&S, &S::Events, &mut S::Events, &mut Rng) + Send + Sync + 'static,
@@ -118,56 +138,74 @@ impl<S: Simulation + 'static> Playtest<S> {
         self
     }
 
-    /// Adds the bytes of a recording of real play, to follow and to branch from. It is played whole, on top
-    /// of the [`frames`](Self::frames).
+    /// Adds the bytes of a recording of real play. The search first plays the whole recording, and then
+    /// explores from states along the way. Playing the recording does not count against
+    /// [`frames`](Self::frames).
     pub fn start_from(mut self, recording: impl AsRef<[u8]>) -> Self {
         self.recordings.push(recording.as_ref().into());
         self
     }
 
-    /// Makes the playtest last between runs, in a folder that it creates. Give each playtest its own.
+    /// Keeps the playtest's results between runs in a folder, which is created if it is missing. Give each
+    /// playtest a folder of its own.
     ///
-    /// Each failure is written there, shrunk, and is replayed first from then on, as is any recording
-    /// that you add outside of its subfolders. [`explore`](Self::explore) also keeps the plays that got
-    /// furthest, and goes on from them. To merge two folders, copy the files of one into the other.
+    /// Each failure is shrunk and written to the folder, and later runs replay it before they search. They
+    /// also replay any recording that you put in the folder yourself, but do not look in subfolders.
+    /// [`explore`](Self::explore) also stores the plays that got furthest, and the next run continues from
+    /// them. To merge two folders, copy the files of one into the other.
     ///
-    /// If the game aborts the process, that play stays in the folder too. The next run tries it in a
-    /// child process, which runs your test or your program again up to this playtest. If it still aborts,
-    /// it is reported as a failure, and nothing else is played.
+    /// If the game aborts the process, the play that was running stays in the folder. The next run tries
+    /// that play in a child process, which runs your test or your program again up to this playtest. If the
+    /// play still aborts, it is reported as a failure, and nothing else is played.
     pub fn keep_in(mut self, folder: impl AsRef<Path>) -> Self {
         self.folder = Some(folder.as_ref().to_owned());
         self
     }
 
-    /// How many games run at once. The default is one for each core. The report is the same.
+    /// Sets how many games run in parallel. The default is one for each core. The report does not depend on
+    /// this number.
     pub fn threads(mut self, threads: usize) -> Self {
         self.settings.threads = threads.max(1);
         self
     }
 
-    /// How long a tick may take. The default is 10 seconds. One that takes longer ends the playtest, and
-    /// its thread runs on until the process ends. Making or loading a game may take two minutes in any case.
+    /// Sets how long a tick may take before it counts as a hang. The default is 10 seconds.
+    ///
+    /// A hang is a failure, and ends the playtest. The thread of that tick cannot be stopped, so it keeps
+    /// running until the process ends. Making or loading a game may take two minutes, or this limit if it
+    /// is longer.
     pub fn tick_limit(mut self, limit: Duration) -> Self {
         self.settings.tick_limit = limit;
         self
     }
 
-    /// Plays the events that are marked `input`, and shrinks each failure.
+    /// Searches for failures by sending the events that are marked `#[event(input)]`, and shrinks each
+    /// failure that it finds.
+    ///
+    /// Unless a rule of [`allow`](Self::allow) refuses it, an input may have any value of its type, except
+    /// that generated floats are never NaN or infinite.
     ///
     /// # Errors
     ///
-    /// If no event is marked, an input has no value, the rules refuse every input, a new game cannot be
-    /// stored, a recording or the folder cannot be read, or a bot panics.
+    /// - No event is marked as an input, or no value can be made for one of the inputs.
+    /// - The rules of `allow` refuse every input.
+    /// - A new game cannot be stored.
+    /// - A recording, or the folder of [`keep_in`](Self::keep_in), cannot be read.
+    /// - A bot panics.
     pub fn explore(&self) -> Result<Report, PlaytestError> {
         self.run(|engine| session::search(engine, Goal::Failures, &self.recordings))
     }
 
-    /// Explores, and runs as many of those plays again as its ticks allow, the furthest first: in a second game,
-    /// after a save and a load, and after going back in a game that has run on. It stops at the first
-    /// difference, and names the frame, the path and the likely cause.
+    /// Checks that the same inputs always give the same game.
     ///
-    /// The comparing takes five sixths of its [`frames`](Self::frames). It takes at least a second,
-    /// so that a clock of whole seconds shows.
+    /// It explores as [`explore`](Self::explore) does, and then repeats as many of those plays as its
+    /// budget allows, starting with those that got furthest. Each play is repeated in three ways: in a
+    /// second game, with a save and a load before each frame, and by going back to each frame in a game
+    /// that has already run past it. The check stops at the first difference, and reports the frame, the
+    /// path of the value that differs, and the likely cause.
+    ///
+    /// Repeating the plays takes five sixths of the [`frames`](Self::frames). The check also pauses once
+    /// for a second, to catch a game that reads a clock in whole seconds.
     ///
     /// # Errors
     ///
@@ -176,10 +214,16 @@ impl<S: Simulation + 'static> Playtest<S> {
         self.run(|engine| session::search(engine, Goal::Differences, &self.recordings))
     }
 
-    /// Shrinks the first failure of a recording, or returns `None` if it has none.
+    /// Shrinks the first failure in a recording. Returns `None` if the recording does not fail in this
+    /// build.
     ///
-    /// It starts from the first state where that leads to the failure, and otherwise from a load or from
-    /// the latest checkpoint that does. A checkpoint that already breaks an invariant is passed over.
+    /// The shrunk play starts from the recording's first state, if playing from there reaches the failure.
+    /// Otherwise it starts from a state that was loaded during the recording, or from the latest checkpoint
+    /// that leads to a failure. A checkpoint whose state already breaks an invariant is skipped.
+    ///
+    /// If the player sent an input that a rule of [`allow`](Self::allow) refuses, that input may stay in
+    /// the result. All other inputs in the result pass the rules, and so does every input whose value
+    /// shrinking has changed.
     ///
     /// # Errors
     ///
@@ -188,22 +232,29 @@ impl<S: Simulation + 'static> Playtest<S> {
         self.run(|engine| session::shrink(engine, &mut recording))
     }
 
-    /// Feeds a recording's inputs to this build, and returns its first failure, unshrunk. It compares
-    /// nothing, so the rules of the game may have changed. The file of a failure from a new game is played
-    /// from this build's new game, and that of one that did not always repeat is played up to 200 times.
+    /// Plays a recording's inputs in this build, and returns the first failure without shrinking it.
+    /// Returns `None` if nothing fails. The results are not compared with the recorded ones, so the rules
+    /// of the game may have changed since the recording was made.
     ///
-    /// If the recording ended in a failure, a patch may only have delayed that. So the game then runs on
-    /// with no input, for 1,000 frames or the length of the play. The file of a [`Failure`] is also played
-    /// with its inputs repeated for as long, and there only a failure with the old message counts.
+    /// A recording normally starts from the state that it stores. But if the file was written for a
+    /// [`Failure`] that began with a new game, it starts from a new game of this build. If that failure did
+    /// not repeat each time, the file is played up to 200 times.
+    ///
+    /// If the recording ended in a failure, a fix may only have delayed that failure. So after the last
+    /// input, the game keeps running with no input for 1,000 frames, or for the length of the play if that
+    /// is more. The file of a [`Failure`] is then also played with its inputs repeated for about as long.
+    /// In that last run, only a failure with the original message counts.
     ///
     /// # Errors
     ///
-    /// If this build cannot read the recording's inputs or its first state, or its `seed` is not a `u64`.
-    /// Also if a part of it is damaged or missing, and the rest has no failure.
+    /// - This build cannot read the recording's inputs or its first state.
+    /// - The `seed` in the recording's metadata is not a `u64`.
+    /// - A part of the recording is damaged or missing, and the rest has no failure.
     pub fn replay(&self, mut recording: impl Read) -> Result<Option<Failure>, PlaytestError> {
         self.run(|engine| session::replay(engine, &mut recording))
     }
 
+    /// Builds the `Engine`, which hides the game's type, and runs `call` with it.
     fn run<T>(&self, call: impl FnOnce(&Arc<Engine>) -> Result<T>) -> Result<T> {
         if cfg!(panic = "abort") {
             return Err(PlaytestError::PanicsAbort);

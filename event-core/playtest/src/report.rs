@@ -2,7 +2,8 @@ use std::fmt::{self, Debug, Display, Formatter};
 
 use crate::failure::{Failure, counted};
 
-/// What a playtest found. It displays as a summary, a table of how play went, and each failure's story.
+/// The result of a playtest. Printing it shows a summary, a table of the inputs that were sent, and the
+/// story of each failure.
 #[derive(Clone, PartialEq)]
 #[must_use = "a report fails no test by itself; call `assert_passed`"]
 pub struct Report {
@@ -11,24 +12,27 @@ pub struct Report {
     pub(crate) failures: Vec<Failure>,
     pub(crate) never_seen: Vec<String>,
     pub(crate) inputs: Vec<InputCounts>,
+    /// The counts for the frames that had no input.
     pub(crate) idle: InputCounts,
 }
 
-/// How the search fared with one kind of input: an event, or one variant of it.
+/// Statistics about one kind of input in a playtest. A kind is a type of event, or one variant of an enum
+/// in that type.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct InputCounts {
-    /// Such as `Order::Move`.
+    /// The name of the kind, such as `Order::Move`.
     pub kind: String,
-    /// How many were sent, by the search or by a bot.
+    /// How many inputs of this kind were sent, by the search or by a bot.
     pub sent: u64,
-    /// How many were refused by a rule of `allow`, or by the input's own `Deserialize`.
+    /// How many inputs of this kind were refused, by a rule of `allow` or by the type's own `Deserialize`.
     pub refused: u64,
-    /// How many of those sent were watched for an effect. An input that shares its frame is not, and
-    /// a large state is read in only some frames.
+    /// How many of the sent inputs were checked for an effect. An input is not checked if it shares its
+    /// frame with another input. A large state is read in only some frames, so then fewer inputs are
+    /// checked.
     pub watched: u64,
-    /// How many of those watched were followed in their tick by an event or a change in the state, other
-    /// than those that come in most frames with no input.
+    /// How many of the `watched` inputs had an effect: their tick sent an event or changed the state.
+    /// Events and changes that are also common in frames with no input do not count.
     pub had_an_effect: u64,
 }
 
@@ -38,36 +42,39 @@ impl Report {
         Self { seed, frames, failures, never_seen, inputs, idle }
     }
 
-    /// How play went, for each kind of input. One that is never sent, or never has an effect, was not tested.
+    /// Returns the statistics for each kind of input. If a kind was never sent, or never had an effect, the
+    /// playtest did not test it.
     #[must_use]
     pub fn inputs(&self) -> &[InputCounts] {
         &self.inputs
     }
 
-    /// One for each way in which the game failed, in the order in which they were found.
+    /// Returns one failure for each distinct way in which the game failed, in the order in which they were
+    /// found.
     #[must_use]
     pub fn failures(&self) -> &[Failure] {
         &self.failures
     }
 
-    /// The events, such as `Victory`, and the variants, such as `Item::Key`, that no run sent. The
-    /// playtest says nothing about the code behind them.
+    /// Returns the names of the events (such as `Victory`) and the variants (such as `Item::Key`) that were
+    /// never sent during the playtest. The code that sends or handles them was not tested.
     #[must_use]
     pub fn never_seen(&self) -> &[String] {
         &self.never_seen
     }
 
-    /// How many ticks were spent on looking. A hang, an abort or a difference ends that early.
+    /// Returns how many ticks were spent on searching. This is less than the budget if a hang, an abort or
+    /// a difference between two runs ended the search early.
     #[must_use]
     pub fn frames(&self) -> u64 {
         self.frames
     }
 
-    /// Fails a test if anything failed.
+    /// Asserts that the playtest found no failure.
     ///
     /// # Panics
     ///
-    /// With the whole report.
+    /// If there is a failure. The panic's message is the whole report.
     #[track_caller]
     pub fn assert_passed(&self) {
         assert!(self.failures.is_empty(), "{self}");
@@ -94,7 +101,7 @@ impl Display for Report {
     }
 }
 
-/// As it displays.
+/// Prints the same text as `Display`.
 impl Debug for Report {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         Display::fmt(self, f)
