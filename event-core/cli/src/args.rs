@@ -33,9 +33,9 @@ pub enum Command {
         other: Option<PathBuf>,
     },
     /// Print the events of a recording
-    Dump(Dump),
+    Dump(DumpArgs),
     /// Print the state of a runner's game at a checkpoint, or in a save
-    State(State),
+    State(StateArgs),
     /// Find the first frame, and the field of an event or a state, where two recordings part
     Diff {
         /// A recording
@@ -61,7 +61,7 @@ pub enum Command {
 }
 
 #[derive(clap::Args)]
-pub struct Dump {
+pub struct DumpArgs {
     /// A recording
     pub file: PathBuf,
     /// Only events of this name, or of a variant such as `Msg::Moved`; may be repeated
@@ -79,7 +79,7 @@ pub struct Dump {
 }
 
 #[derive(clap::Args)]
-pub struct State {
+pub struct StateArgs {
     /// A recording, or the save of a runner
     pub file: PathBuf,
     /// Take the checkpoint at or before this frame, and not the last one

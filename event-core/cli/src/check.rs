@@ -1,10 +1,10 @@
 use std::path::Path;
 
 use crate::args::Deny;
-use crate::output::Output;
+use crate::output::StandardOutput;
 use crate::{Status, input};
 
-pub fn run([old, new]: [&Path; 2], deny: Deny, out: &mut Output) -> anyhow::Result<Status> {
+pub fn run([old, new]: [&Path; 2], deny: Deny, out: &mut StandardOutput) -> anyhow::Result<Status> {
     input::check_one_stdin([old, new])?;
     let old = input::schema(old)?;
     let changes = input::schema(new)?.changes_from(&old);

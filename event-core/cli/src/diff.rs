@@ -7,16 +7,16 @@ use event_core::{CheckpointKind, Limits, Mismatch};
 use crate::Status;
 use crate::checkpoints::open_pair;
 use crate::input::{self, Recording};
-use crate::output::Output;
-use crate::source::Mode;
+use crate::output::StandardOutput;
+use crate::source::ReadMode;
 
 const OTHER_INPUTS: &str = "note: the two games got other inputs in that frame, as peers do once their \
                             connection is lost";
 
-pub fn run(paths: [&Path; 2], limits: Limits, out: &mut Output) -> Result<Status> {
+pub fn run(paths: [&Path; 2], limits: Limits, out: &mut StandardOutput) -> Result<Status> {
     input::check_one_stdin(paths)?;
-    let mut a = Recording::open(paths[0], limits, Mode::WithProgress)?;
-    let mut b = Recording::open(paths[1], limits, Mode::Quiet)?;
+    let mut a = Recording::open(paths[0], limits, ReadMode::WithProgress)?;
+    let mut b = Recording::open(paths[1], limits, ReadMode::Quiet)?;
 
     let mut notes = Vec::new();
     let (status, verdict) = compare(&mut a, &mut b, &mut notes)?;

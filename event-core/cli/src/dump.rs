@@ -5,19 +5,19 @@ use anyhow::Result;
 use event_core::Limits;
 use event_core::inspect::{Block, Entry, printable};
 
-use crate::args::Dump;
+use crate::args::DumpArgs;
 use crate::filter::{self, Wanted};
 use crate::input::Recording;
-use crate::output::Output;
-use crate::source::Mode;
+use crate::output::StandardOutput;
+use crate::source::ReadMode;
 use crate::{Status, json};
 
-pub fn run(args: &Dump, limits: Limits, out: &mut Output) -> Result<Status> {
+pub fn run(args: &DumpArgs, limits: Limits, out: &mut StandardOutput) -> Result<Status> {
     let mode = match (args.follow, io::stdout().is_terminal()) {
-        (true, _) => Mode::Follow,
+        (true, _) => ReadMode::Follow,
         // On one terminal, a progress bar and the events would overwrite each other.
-        (false, true) => Mode::Quiet,
-        (false, false) => Mode::WithProgress,
+        (false, true) => ReadMode::Quiet,
+        (false, false) => ReadMode::WithProgress,
     };
     let mut recording = Recording::open(&args.file, limits, mode)?;
     let wanted = filter::by_names(&recording, &args.events)?;
@@ -72,10 +72,10 @@ fn print(
     block: &Block<'_>,
     wanted: &Wanted,
     is_json: bool,
-    out: &mut Output,
+    out: &mut StandardOutput,
 ) -> Result<()> {
     let (frame, dim) = (recording.reader.frames() - 1, out.style(Style::new().dimmed()));
-    let json = is_json.then(|| json::Lines::new(frame, block.name())).transpose()?;
+    let json = is_json.then(|| json::JsonLinesWriter::new(frame, block.name())).transpose()?;
     for event in block.events() {
         let event = event.map_err(|error| recording.named(error))?;
         match &json {

@@ -8,9 +8,9 @@ use event_core::{Limits, RecordingError};
 
 use crate::Status;
 use crate::input::Recording;
-use crate::kinds::{self, Count, Kind};
-use crate::output::{ERROR, Output};
-use crate::source::Mode;
+use crate::kinds::{self, Count, EventKind};
+use crate::output::{ERROR, StandardOutput};
+use crate::source::ReadMode;
 use crate::sparkline::bar;
 
 const COLUMNS: usize = 40;
@@ -20,14 +20,14 @@ const MAX_NAME_WIDTH: usize = 40;
 const MAX_LISTED: usize = 8;
 
 #[derive(Clone)]
-struct Tally {
+struct KindTotals {
     count: u128,
     bytes: u64,
     /// The events in each span of frames.
     columns: [u128; COLUMNS],
 }
 
-impl Tally {
+impl KindTotals {
     /// The length of a stream is not known ahead, so spans double whenever the columns run out.
     fn double_span(&mut self) {
         let old = self.columns;
@@ -42,13 +42,13 @@ impl Tally {
 
 /// How many entries of one kind there are, with the first few.
 #[derive(Default)]
-struct Listing {
+struct EntryList {
     count: u64,
     first: Vec<String>,
     last_frame: u64,
 }
 
-impl Listing {
+impl EntryList {
     fn add(&mut self, frame: u64, text: impl FnOnce() -> String) {
         (self.count, self.last_frame) = (self.count + 1, frame);
         if self.first.len() < MAX_LISTED {
@@ -65,22 +65,22 @@ impl Listing {
 
 struct Summary {
     first_frame: u64,
-    kinds: Vec<Kind>,
+    kinds: Vec<EventKind>,
     /// One for each kind.
-    tallies: Vec<Tally>,
+    tallies: Vec<KindTotals>,
     /// The frames in a column.
     span: u64,
-    checkpoints: Listing,
+    checkpoints: EntryList,
     checkpoint_bytes: u64,
-    refused: Listing,
-    unfinished: Listing,
+    refused: EntryList,
+    unfinished: EntryList,
     damage: Option<&'static str>,
     /// Why some events are not counted by variant.
     unreadable: Option<RecordingError>,
 }
 
-pub fn run(path: &Path, limits: Limits, out: &mut Output) -> Result<Status> {
-    let mut recording = Recording::open(path, limits, Mode::WithProgress)?;
+pub fn run(path: &Path, limits: Limits, out: &mut StandardOutput) -> Result<Status> {
+    let mut recording = Recording::open(path, limits, ReadMode::WithProgress)?;
     let summary = summarize(&mut recording)?;
     let mut report = overview(&recording, &summary, out)? + &table(&recording, &summary, out)?;
     if let Some(error) = &summary.unreadable {
@@ -97,17 +97,17 @@ pub fn run(path: &Path, limits: Limits, out: &mut Output) -> Result<Status> {
 }
 
 fn summarize(recording: &mut Recording) -> Result<Summary> {
-    let empty = Tally { count: 0, bytes: 0, columns: [0; COLUMNS] };
+    let empty = KindTotals { count: 0, bytes: 0, columns: [0; COLUMNS] };
     let ((kinds, places), mut counts) = (kinds::of(&[&recording.reader]), Vec::new());
     let mut summary = Summary {
         first_frame: recording.reader.frames(),
         tallies: vec![empty; kinds.len()],
         kinds,
         span: 1,
-        checkpoints: Listing::default(),
+        checkpoints: EntryList::default(),
         checkpoint_bytes: 0,
-        refused: Listing::default(),
-        unfinished: Listing::default(),
+        refused: EntryList::default(),
+        unfinished: EntryList::default(),
         damage: None,
         unreadable: None,
     };
@@ -121,7 +121,7 @@ fn summarize(recording: &mut Recording) -> Result<Summary> {
         };
         let frames = recording.reader.frames() - summary.first_frame;
         if frames.div_ceil(summary.span) > COLUMNS as u64 {
-            summary.tallies.iter_mut().for_each(Tally::double_span);
+            summary.tallies.iter_mut().for_each(KindTotals::double_span);
             summary.span *= 2;
         }
         if let Entry::Frame { frame, is_unfinished: true, .. } = entry {
@@ -154,7 +154,7 @@ fn summarize(recording: &mut Recording) -> Result<Summary> {
     Ok(summary)
 }
 
-fn overview(recording: &Recording, summary: &Summary, out: &Output) -> Result<String> {
+fn overview(recording: &Recording, summary: &Summary, out: &StandardOutput) -> Result<String> {
     let (reader, red) = (&recording.reader, out.style(ERROR));
     let Summary { first_frame, checkpoints, checkpoint_bytes, .. } = summary;
     let (fingerprint, frames) = (reader.schema().fingerprint(), reader.frames() - first_frame);
@@ -184,9 +184,9 @@ fn overview(recording: &Recording, summary: &Summary, out: &Output) -> Result<St
     Ok(text)
 }
 
-fn table(recording: &Recording, summary: &Summary, out: &Output) -> Result<String> {
+fn table(recording: &Recording, summary: &Summary, out: &StandardOutput) -> Result<String> {
     let (reader, span, bold) = (&recording.reader, summary.span, out.style(Style::new().bold()));
-    let label = |(at, kind): (usize, &Kind)| {
+    let label = |(at, kind): (usize, &EventKind)| {
         format!("{}{}", if kind.parent == at { "" } else { "  " }, printable(&kind.name))
     };
     let names: Vec<_> = summary.kinds.iter().enumerate().map(label).collect();
@@ -197,7 +197,7 @@ fn table(recording: &Recording, summary: &Summary, out: &Output) -> Result<Strin
         "event"
     );
     let columns = (reader.frames() - summary.first_frame).div_ceil(span) as usize;
-    for (name, tally @ Tally { count, bytes, .. }) in names.iter().zip(&summary.tallies) {
+    for (name, tally @ KindTotals { count, bytes, .. }) in names.iter().zip(&summary.tallies) {
         let row = format!("{name:width$} {count:10} {bytes:10}  {}", tally.sparkline(columns));
         write!(text, "\n{}", row.trim_end())?;
     }

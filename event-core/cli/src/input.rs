@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use event_core::inspect::{Block, Entry, Reader, is_recording, printable};
 use event_core::{Checkpoint, Limits, RecordingError, Schema};
 
-use crate::source::{Mode, Source, is_stdin};
+use crate::source::{ByteSource, ReadMode, is_stdin};
 
 /// Enough to tell a recording or a save from anything else.
 pub const PREAMBLE_BYTES: u64 = 16;
@@ -26,7 +26,7 @@ pub fn check_one_stdin(paths: [&Path; 2]) -> Result<()> {
 /// The schema of a recording or of a schema file.
 pub fn schema(path: &Path) -> Result<Schema> {
     let read = || -> Result<Schema> {
-        let (start, source) = Source::open(path, Mode::Quiet)?.peek(PREAMBLE_BYTES)?;
+        let (start, source) = ByteSource::open(path, ReadMode::Quiet)?.peek(PREAMBLE_BYTES)?;
         ensure!(!start.is_empty(), RecordingError::Empty);
         if is_recording(&start) {
             return Ok(Reader::new(source)?.schema().clone());
@@ -39,18 +39,18 @@ pub fn schema(path: &Path) -> Result<Schema> {
 }
 
 pub struct Recording {
-    pub reader: Reader<Source>,
+    pub reader: Reader<ByteSource>,
     pub name: String,
     can_seek: bool,
 }
 
 impl Recording {
-    pub fn open(path: &Path, limits: Limits, mode: Mode) -> Result<Self> {
-        let source = Source::open(path, mode).with_context(|| name(path))?;
+    pub fn open(path: &Path, limits: Limits, mode: ReadMode) -> Result<Self> {
+        let source = ByteSource::open(path, mode).with_context(|| name(path))?;
         Self::read(source, name(path), limits)
     }
 
-    pub fn read(source: Source, name: String, limits: Limits) -> Result<Self> {
+    pub fn read(source: ByteSource, name: String, limits: Limits) -> Result<Self> {
         let can_seek = source.can_seek();
         let reader = Reader::new(source).context(name.clone())?.with_limits(limits);
         Ok(Self { reader, name, can_seek })

@@ -8,11 +8,11 @@ use serde::Serialize;
 use serde_json::ser::Formatter;
 
 /// Writes the lines of one type in one frame, which all start alike.
-pub struct Lines {
+pub struct JsonLinesWriter {
     start: Vec<u8>,
 }
 
-impl Lines {
+impl JsonLinesWriter {
     pub fn new(frame: u64, event: &str) -> io::Result<Self> {
         let mut start = Vec::with_capacity(64);
         start.extend(b"{\"frame\":");

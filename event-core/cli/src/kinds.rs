@@ -11,7 +11,7 @@ const MAX_VARIANTS: usize = 4096;
 /// An enum with a longer name, or one in its variants, gets none.
 const MAX_NAME_BYTES: usize = 256;
 
-pub struct Kind {
+pub struct EventKind {
     /// `Msg` or `Msg::Moved`, as the file has it.
     pub name: String,
     /// The type, which for a type is itself.
@@ -29,7 +29,7 @@ pub struct TypeKinds {
 }
 
 /// The kinds of all the files, paired by name, and where each file's types are among them.
-pub fn of<Rd>(readers: &[&Reader<Rd>]) -> (Vec<Kind>, Vec<Vec<TypeKinds>>) {
+pub fn of<Rd>(readers: &[&Reader<Rd>]) -> (Vec<EventKind>, Vec<Vec<TypeKinds>>) {
     let mut types = BTreeMap::<_, Vec<_>>::new();
     for (file, reader) in readers.iter().enumerate() {
         for (index, name) in reader.event_names().enumerate() {
@@ -40,13 +40,13 @@ pub fn of<Rd>(readers: &[&Reader<Rd>]) -> (Vec<Kind>, Vec<Vec<TypeKinds>>) {
     let mut room = vec![MAX_VARIANTS; readers.len()];
     for (name, owners) in types {
         let (own, mut by_name) = (kinds.len(), HashMap::new());
-        kinds.push(Kind { name: name.to_owned(), parent: own, variants: 0..0 });
+        kinds.push(EventKind { name: name.to_owned(), parent: own, variants: 0..0 });
         for (file, index) in owners {
             let variants = variants_within(&mut room[file], readers[file], index, name);
             let variants = variants.into_iter().map(|variant| {
                 *by_name.entry(variant).or_insert_with(|| {
                     let name = format!("{name}::{variant}");
-                    kinds.push(Kind { name, parent: own, variants: 0..0 });
+                    kinds.push(EventKind { name, parent: own, variants: 0..0 });
                     kinds.len() - 1
                 })
             });

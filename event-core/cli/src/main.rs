@@ -23,7 +23,7 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use args::{Args, Command};
-use output::{ERROR, Output};
+use output::{ERROR, StandardOutput};
 
 /// What a command found, as in `diff` and `grep`: 1 is a finding, and 2 is trouble.
 #[derive(Clone, Copy)]
@@ -35,7 +35,7 @@ enum Status {
 
 fn main() -> ExitCode {
     let args = Args::parse();
-    let mut out = Output::stdout();
+    let mut out = StandardOutput::stdout();
     let result = run(args, &mut out);
     // What was read before an error is still shown, and comes first.
     let flushed = output::unless_closed(out.flush());
@@ -50,7 +50,7 @@ fn main() -> ExitCode {
     ExitCode::from(status as u8)
 }
 
-fn run(args: Args, out: &mut Output) -> anyhow::Result<Status> {
+fn run(args: Args, out: &mut StandardOutput) -> anyhow::Result<Status> {
     let limits = args.limits.into();
     match args.command {
         Command::Info { file } => info::run(&file, limits, out),

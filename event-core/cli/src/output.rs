@@ -9,13 +9,13 @@ use anstyle::{AnsiColor, Style};
 pub const ERROR: Style = AnsiColor::Red.on_default().bold();
 const BUFFER_BYTES: usize = 64 << 10;
 
-pub struct Output {
+pub struct StandardOutput {
     /// Not locked, or the panic hook of `view` would wait for it.
     stream: BufWriter<Stdout>,
     has_color: bool,
 }
 
-impl Output {
+impl StandardOutput {
     pub fn stdout() -> Self {
         // Asked once, since `AutoStream` would scan all of a long dump for styles to strip.
         let choice = AutoStream::auto(io::stdout()).current_choice();
@@ -42,7 +42,7 @@ impl Output {
     }
 }
 
-impl Write for Output {
+impl Write for StandardOutput {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.stream.write(bytes)
     }

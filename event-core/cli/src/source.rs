@@ -16,7 +16,7 @@ const LONG_FILE: u64 = 8 << 20;
 pub const POLL: Duration = Duration::from_millis(25);
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Mode {
+pub enum ReadMode {
     Quiet,
     WithProgress,
     /// At the end of a file, wait for more.
@@ -27,7 +27,7 @@ pub fn is_stdin(path: &Path) -> bool {
     path == Path::new("-")
 }
 
-pub enum Source {
+pub enum ByteSource {
     /// Standard input, a pipe or a device.
     Stream(Box<dyn Read + Send>),
     File {
@@ -38,8 +38,8 @@ pub enum Source {
     },
 }
 
-impl Source {
-    pub fn open(path: &Path, mode: Mode) -> io::Result<Self> {
+impl ByteSource {
+    pub fn open(path: &Path, mode: ReadMode) -> io::Result<Self> {
         if is_stdin(path) {
             return Ok(Self::Stream(Box::new(io::stdin())));
         }
@@ -49,13 +49,13 @@ impl Source {
             return Ok(Self::Stream(Box::new(file)));
         }
         // indicatif draws only if standard error is a terminal.
-        let progress = if mode == Mode::WithProgress && metadata.len() >= LONG_FILE {
+        let progress = if mode == ReadMode::WithProgress && metadata.len() >= LONG_FILE {
             ProgressBar::new(metadata.len()).with_finish(ProgressFinish::AndClear)
         } else {
             ProgressBar::hidden()
         };
         let file = Box::new(Watched::new(file, path)?);
-        Ok(Self::File { file, position: 0, progress, follows: mode == Mode::Follow })
+        Ok(Self::File { file, position: 0, progress, follows: mode == ReadMode::Follow })
     }
 
     /// Its first `len` bytes, and a source that starts with them again.
@@ -73,7 +73,7 @@ impl Source {
     }
 }
 
-impl Read for Source {
+impl Read for ByteSource {
     fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
         match self {
             Self::Stream(stream) => stream.read(bytes),
@@ -96,7 +96,7 @@ impl Read for Source {
     }
 }
 
-impl Seek for Source {
+impl Seek for ByteSource {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         let Self::File { file, position, .. } = self else {
             return Err(io::ErrorKind::NotSeekable.into());

@@ -5,16 +5,16 @@ use event_core::Limits;
 use event_core::inspect::{State, is_save};
 
 use crate::input::{self, Recording};
-use crate::output::Output;
-use crate::source::{Mode, Source};
+use crate::output::StandardOutput;
+use crate::source::{ByteSource, ReadMode};
 use crate::{Status, args, json};
 
 /// More than the largest save, so that the library refuses a longer file by its own limit.
 const MAX_SAVE_BYTES: u64 = 301 << 20;
 
-pub fn run(args: &args::State, limits: Limits, out: &mut Output) -> Result<Status> {
+pub fn run(args: &args::StateArgs, limits: Limits, out: &mut StandardOutput) -> Result<Status> {
     let name = input::name(&args.file);
-    let (start, source) = (Source::open(&args.file, Mode::WithProgress))
+    let (start, source) = (ByteSource::open(&args.file, ReadMode::WithProgress))
         .and_then(|source| source.peek(input::PREAMBLE_BYTES))
         .context(name.clone())?;
     let (mut state, end) = if is_save(&start) {
@@ -40,7 +40,7 @@ pub fn run(args: &args::State, limits: Limits, out: &mut Output) -> Result<Statu
     Ok(Status::Clean)
 }
 
-fn of_save(source: Source, frame: Option<u64>) -> Result<State> {
+fn of_save(source: ByteSource, frame: Option<u64>) -> Result<State> {
     ensure!(frame.is_none(), "it is a save, which holds one state; leave out `--frame`");
     let mut save = Vec::new();
     source.take(MAX_SAVE_BYTES).read_to_end(&mut save)?;

@@ -11,7 +11,7 @@ use same_file::Handle;
 const KEPT_BYTES: u64 = 64 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
-pub enum Change {
+pub enum FileChange {
     /// Only its name is gone, so it can still be read. The same goes for `Replaced`.
     #[error("the file was deleted or moved")]
     Deleted,
@@ -57,7 +57,11 @@ impl Watched {
                 stamp.0 < self.stamp.0 || self.ends_at(self.stamp.0)? != self.ends;
             (self.stamp, self.ends) = (stamp, ends);
         }
-        if self.is_written_over { Err(io::Error::other(Change::WrittenOver)) } else { Ok(stamp.0) }
+        if self.is_written_over {
+            Err(io::Error::other(FileChange::WrittenOver))
+        } else {
+            Ok(stamp.0)
+        }
     }
 
     /// Never gives a byte of another recording.
@@ -67,16 +71,16 @@ impl Watched {
     }
 
     /// What has become of the file, if anything. It looks at the name, and `len` at the bytes.
-    pub fn change(&self) -> Option<Change> {
+    pub fn change(&self) -> Option<FileChange> {
         if self.is_written_over {
-            return Some(Change::WrittenOver);
+            return Some(FileChange::WrittenOver);
         }
         // Opening a pipe of that name would wait for its writer.
         let is_same = fs::metadata(&self.path)
             .and_then(|found| Ok(found.is_file() && Handle::from_path(&self.path)? == self.handle));
         match is_same {
-            Ok(false) => Some(Change::Replaced),
-            Err(error) if error.kind() == ErrorKind::NotFound => Some(Change::Deleted),
+            Ok(false) => Some(FileChange::Replaced),
+            Err(error) if error.kind() == ErrorKind::NotFound => Some(FileChange::Deleted),
             Ok(true) | Err(_) => None,
         }
     }

@@ -58,22 +58,13 @@ fn settings(pty: &Pty) -> Vec<u8> {
 
 impl Terminal {
     fn view(file: &str, stdin: Option<Stdio>) -> Self {
-        Self::start(file, stdin, "")
-    }
-
-    fn start(file: &str, stdin: Option<Stdio>, thread_to_panic: &str) -> Self {
         let (pty, pts) = blocking::open().unwrap();
         pty.resize(Size::new(24, 80)).unwrap();
         let (settings, mut command) = (settings(&pty), blocking::Command::new(EVENTLOG));
         if let Some(stdin) = stdin {
             command = command.stdin(stdin);
         }
-        let child = command
-            .env("EVENTLOG_PANIC_IN", thread_to_panic)
-            .env("RUST_BACKTRACE", "0")
-            .args(["view", file])
-            .spawn(pts)
-            .unwrap();
+        let child = command.args(["view", file]).spawn(pts).unwrap();
         let (pty, (sender, output)) = (Arc::new(pty), mpsc::channel());
         let (reader, mut bytes) = (pty.clone(), [0; 4096]);
         thread::spawn(move || {
@@ -186,22 +177,6 @@ fn what_cannot_be_viewed_gets_an_error() {
     let piped = Command::new(EVENTLOG).args(["view", "game.evlog"]).output().unwrap();
     assert_eq!((piped.status.code(), piped.stdout.len()), (Some(2), 0));
     assert!(String::from_utf8(piped.stderr).unwrap().contains("`view` needs a terminal"));
-}
-
-#[cfg(debug_assertions)]
-#[test]
-fn a_panic_in_any_thread_is_printed_on_the_restored_terminal_and_fails() {
-    let file = saved(&of_length(20_000));
-    for thread in ["main", "scan", "read", "count"] {
-        let mut terminal = Terminal::start(file.path().to_str().unwrap(), None, thread);
-        if thread == "count" {
-            terminal.expect("", "20000 frames");
-            terminal.expect("++++++++++++", "panicked");
-        }
-        terminal.expect("", "as EVENTLOG_PANIC_IN asked");
-        assert!(terminal.parser.screen().contents().contains(&format!("thread '{thread}'")));
-        assert_eq!(terminal.finish("").code(), Some(101), "{thread}");
-    }
 }
 
 #[test]

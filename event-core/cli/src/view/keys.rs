@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use ratatui::crossterm::event::KeyCode::{self, *};
 use ratatui::crossterm::event::{KeyEvent, KeyModifiers};
 
-use super::model::{Mode, Pane, Subject, Viewer};
+use super::model::{Pane, Subject, ViewMode, Viewer};
 use super::read::page::PART_BYTES;
 use super::read::search::{Direction, Target};
 use super::read::text::{LINE_BYTES, Needle};
@@ -46,39 +46,43 @@ pub fn press(viewer: &mut Viewer, key: KeyEvent) -> ControlFlow<()> {
         (Char('h'), KeyModifiers::CONTROL) => Backspace,
         (Char('j'), KeyModifiers::CONTROL) => Enter,
         (Char(_), KeyModifiers::CONTROL) => return ControlFlow::Continue(()),
-        (Left, KeyModifiers::SHIFT) if viewer.mode == Mode::Browse => Char('H'),
-        (Right, KeyModifiers::SHIFT) if viewer.mode == Mode::Browse => Char('L'),
+        (Left, KeyModifiers::SHIFT) if viewer.mode == ViewMode::Browse => Char('H'),
+        (Right, KeyModifiers::SHIFT) if viewer.mode == ViewMode::Browse => Char('L'),
         (code, _) => code,
     };
     viewer.message = None;
     let lines = viewer.viewport.lines;
     match (&mut viewer.mode, code) {
-        (Mode::Browse, Char('q')) => return ControlFlow::Break(()),
-        (Mode::Browse, _) => browse(viewer, code),
-        (_, Esc) => viewer.mode = Mode::Browse,
-        (Mode::GoTo(_) | Mode::Find(_), Enter) => submit(viewer),
-        (Mode::GoTo(text) | Mode::Find(text), Backspace) => {
+        (ViewMode::Browse, Char('q')) => return ControlFlow::Break(()),
+        (ViewMode::Browse, _) => browse(viewer, code),
+        (_, Esc) => viewer.mode = ViewMode::Browse,
+        (ViewMode::GoTo(_) | ViewMode::Find(_), Enter) => submit(viewer),
+        (ViewMode::GoTo(text) | ViewMode::Find(text), Backspace) => {
             if text.pop().is_none() {
-                viewer.mode = Mode::Browse;
+                viewer.mode = ViewMode::Browse;
             }
         }
-        (Mode::GoTo(text), Char(c @ '0'..='9')) | (Mode::Find(text), Char(c)) => text.push(c),
-        (Mode::GoTo(_), Char('q')) => viewer.mode = Mode::Browse,
-        (Mode::GoTo(_) | Mode::Find(_), _) => {}
-        (_, Enter | Char('q' | '?')) => viewer.mode = Mode::Browse,
-        (Mode::Opened { subject: Subject::State, .. }, Char('s')) => viewer.mode = Mode::Browse,
-        (Mode::Opened { subject: Subject::State, .. }, Char('c' | 'C')) => {
+        (ViewMode::GoTo(text), Char(c @ '0'..='9')) | (ViewMode::Find(text), Char(c)) => {
+            text.push(c);
+        }
+        (ViewMode::GoTo(_), Char('q')) => viewer.mode = ViewMode::Browse,
+        (ViewMode::GoTo(_) | ViewMode::Find(_), _) => {}
+        (_, Enter | Char('q' | '?')) => viewer.mode = ViewMode::Browse,
+        (ViewMode::Opened { subject: Subject::State, .. }, Char('s')) => {
+            viewer.mode = ViewMode::Browse;
+        }
+        (ViewMode::Opened { subject: Subject::State, .. }, Char('c' | 'C')) => {
             other_state(viewer, code);
         }
-        (&mut Mode::Opened { subject, start, .. }, Right | Char('l')) => {
+        (&mut ViewMode::Opened { subject, start, .. }, Right | Char('l')) => {
             if viewer.opened_cells().into_iter().flatten().flatten().any(|cell| cell.has_more) {
-                viewer.mode = Mode::Opened { subject, start: start + PART_BYTES, scroll: 0 };
+                viewer.mode = ViewMode::Opened { subject, start: start + PART_BYTES, scroll: 0 };
             }
         }
-        (Mode::Opened { start, scroll, .. }, Left | Char('h')) => {
+        (ViewMode::Opened { start, scroll, .. }, Left | Char('h')) => {
             (*start, *scroll) = (start.saturating_sub(PART_BYTES), 0);
         }
-        (Mode::Help { scroll } | Mode::Opened { scroll, .. }, _) => {
+        (ViewMode::Help { scroll } | ViewMode::Opened { scroll, .. }, _) => {
             *scroll = scroll.saturating_add_signed(lines_down(code, lines));
         }
     }
@@ -89,10 +93,10 @@ fn browse(viewer: &mut Viewer, code: KeyCode) {
     let (frame, leap) = (viewer.place.frame, viewer.axis().span.max(MIN_LEAP));
     let (direction, is_hidden) = (direction(code), viewer.selection.is_chosen_hidden());
     match code {
-        Char(digit @ '0'..='9') => viewer.mode = Mode::GoTo(digit.into()),
-        Char('g' | ':') => viewer.mode = Mode::GoTo(String::new()),
-        Char('/') => viewer.mode = Mode::Find(String::new()),
-        Char('?') | F(1) => viewer.mode = Mode::Help { scroll: 0 },
+        Char(digit @ '0'..='9') => viewer.mode = ViewMode::GoTo(digit.into()),
+        Char('g' | ':') => viewer.mode = ViewMode::GoTo(String::new()),
+        Char('/') => viewer.mode = ViewMode::Find(String::new()),
+        Char('?') | F(1) => viewer.mode = ViewMode::Help { scroll: 0 },
         Left | Char('h') => viewer.go_to(frame.saturating_sub(1)),
         Right | Char('l') => viewer.go_to(frame.saturating_add(1)),
         Char('H') => viewer.go_to(frame.saturating_sub(leap)),
@@ -116,7 +120,9 @@ fn browse(viewer: &mut Viewer, code: KeyCode) {
             viewer.message = Some("this type is no enum; those are marked ▸".to_owned());
         }
         Char('v' | 'V') => viewer.selection.toggle_fold(code == Char('V')),
-        Char('s') => viewer.mode = Mode::Opened { subject: Subject::State, start: 0, scroll: 0 },
+        Char('s') => {
+            viewer.mode = ViewMode::Opened { subject: Subject::State, start: 0, scroll: 0 }
+        }
         Char('r') => viewer.reopen(),
         Char('n' | 'N') => match viewer.needle.clone() {
             Some(needle) => viewer.look_for(Target::Text(needle), direction),
@@ -168,18 +174,18 @@ fn open_event(viewer: &mut Viewer) {
     if viewer.row(viewer.place.row).is_some() {
         let offset = viewer.place.offset;
         let start = if offset < LINE_BYTES { 0 } else { offset - LEAD_IN_BYTES };
-        viewer.mode = Mode::Opened { subject: Subject::Event, start, scroll: 0 };
+        viewer.mode = ViewMode::Opened { subject: Subject::Event, start, scroll: 0 };
     }
 }
 
 fn submit(viewer: &mut Viewer) {
-    match mem::replace(&mut viewer.mode, Mode::Browse) {
-        Mode::GoTo(digits) if !digits.is_empty() => {
+    match mem::replace(&mut viewer.mode, ViewMode::Browse) {
+        ViewMode::GoTo(digits) if !digits.is_empty() => {
             viewer.go_to(digits.parse().unwrap_or(u64::MAX));
             viewer.pane = Pane::Events;
         }
-        Mode::Find(text) if text.is_empty() => browse(viewer, Char('n')),
-        Mode::Find(text) => {
+        ViewMode::Find(text) if text.is_empty() => browse(viewer, Char('n')),
+        ViewMode::Find(text) => {
             let needle = viewer.needle.insert(Needle::new(text)).clone();
             viewer.look_for(Target::Text(needle), Direction::FromHere);
         }

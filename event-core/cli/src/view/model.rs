@@ -8,16 +8,16 @@ use std::sync::Arc;
 use anyhow::Result;
 use event_core::Limits;
 
-use self::reading::{Answer, Question};
+use self::reading::{ReadJob, ReadResult};
 use super::axis::Axis;
 use super::follow::Follow;
 use super::read::bytes::Bytes;
 use super::read::files::Files;
-use super::read::page::{Page, Request};
+use super::read::page::{Page, PageRequest};
 use super::read::scan;
 use super::read::search::{Direction, Place, Target};
-use super::read::state::{self, StatePage};
-use super::read::tally::Tally;
+use super::read::state::{StatePage, StateRequest};
+use super::read::tally::Histogram;
 use super::read::text::{Needle, line};
 use super::read::worker::Worker;
 use super::selection::Selection;
@@ -29,7 +29,7 @@ pub enum Pane {
 }
 
 #[derive(PartialEq)]
-pub enum Mode {
+pub enum ViewMode {
     Browse,
     GoTo(String),
     Find(String),
@@ -70,7 +70,7 @@ pub struct Viewer {
     /// The frames in a column, unless all frames are on view.
     pub zoom: Option<u64>,
     pub pane: Pane,
-    pub mode: Mode,
+    pub mode: ViewMode,
     pub needle: Option<Needle>,
     /// Shown until the next key.
     pub message: Option<String>,
@@ -81,12 +81,12 @@ pub struct Viewer {
     /// their answers, or a file that keeps growing would cancel every job.
     revision: u64,
     counted_revision: u64,
-    page: Option<(Request, Page)>,
-    state: Option<(state::Request, StatePage)>,
-    close_up: Option<((Axis, u64), Vec<Tally>)>,
+    page: Option<(PageRequest, Page)>,
+    state: Option<(StateRequest, StatePage)>,
+    close_up: Option<((Axis, u64), Vec<Histogram>)>,
     /// Pages and searches share their readers, since each reader may hold a large frame.
-    reader: Worker<Question, Answer>,
-    counter: Worker<(Axis, u64), Vec<Tally>>,
+    reader: Worker<ReadJob, ReadResult>,
+    counter: Worker<(Axis, u64), Vec<Histogram>>,
 }
 
 impl Viewer {
@@ -99,7 +99,7 @@ impl Viewer {
             selection: Selection::new(files.kinds.clone()),
             zoom: None,
             pane: Pane::Timeline,
-            mode: Mode::Browse,
+            mode: ViewMode::Browse,
             needle: None,
             message: None,
             viewport: Viewport::default(),

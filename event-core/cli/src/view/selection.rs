@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::kinds::Kind;
+use crate::kinds::EventKind;
 
 pub struct Selection {
-    kinds: Arc<[Kind]>,
+    kinds: Arc<[EventKind]>,
     /// Always one of `rows`.
     pub chosen: usize,
     /// An enum is hidden if all its variants are.
@@ -14,7 +14,7 @@ pub struct Selection {
 }
 
 impl Selection {
-    pub fn new(kinds: Arc<[Kind]>) -> Self {
+    pub fn new(kinds: Arc<[EventKind]>) -> Self {
         // One row would say nothing.
         let is_one_type = kinds.iter().all(|kind| kind.parent == 0);
         let (hidden, is_unfolded) = (vec![false; kinds.len()], vec![is_one_type; kinds.len()]);
@@ -50,7 +50,7 @@ impl Selection {
 
     /// Folds or unfolds the chosen enum, and with `all` the others like it.
     pub fn toggle_fold(&mut self, all: bool) {
-        let Some(&Kind { parent, .. }) = self.kinds.get(self.chosen) else { return };
+        let Some(&EventKind { parent, .. }) = self.kinds.get(self.chosen) else { return };
         let unfolds = !self.is_unfolded[parent];
         let changed = if all { 0..self.kinds.len() } else { parent..parent + 1 };
         self.is_unfolded[changed].fill(unfolds);

@@ -117,7 +117,8 @@ fn interact(
         if is_stale || viewer.has_news() {
             let (is_busy, columns) = (viewer.update(PATIENCE), viewer.viewport.columns);
             terminal.draw(|frame| draw(viewer, frame))?;
-            threads::panic_if_asked();
+            #[cfg(all(test, unix))]
+            crate::view::tests::panics::panic_if_asked();
             is_stale = is_busy || columns != viewer.viewport.columns;
         }
         let first = match events.recv_timeout(TICK) {

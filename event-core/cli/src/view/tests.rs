@@ -1,6 +1,6 @@
 mod growing;
 #[cfg(unix)]
-mod panics;
+pub mod panics;
 mod recordings;
 mod runners;
 mod screens;

@@ -7,7 +7,7 @@ use ratatui::prelude::*;
 use super::marked::Marked;
 use super::parts::{BAD, DIM, KEY, chosen, clipped, counted, scroll, titled, wrap};
 use crate::view::model::{Pane, Viewer};
-use crate::view::read::page::{Page, Row};
+use crate::view::read::page::{EventRow, Page};
 use crate::view::read::side::Content;
 use crate::view::read::text::line;
 
@@ -148,7 +148,7 @@ pub fn sides(viewer: &Viewer, area: Rect) -> [Rect; 2] {
     }
 }
 
-fn draw_row(viewer: &Viewer, row: &Row, style: Style, area: Rect, buffer: &mut Buffer) {
+fn draw_row(viewer: &Viewer, row: &EventRow, style: Style, area: Rect, buffer: &mut Buffer) {
     let areas = sides(viewer, area);
     for (side, cell) in row.cells.iter().enumerate() {
         let Some(cell) = cell else { continue };

@@ -5,11 +5,11 @@ use ratatui::prelude::*;
 use super::events::{draw_waiting, sides, verdict};
 use super::marked::Marked;
 use super::parts::{clipped, line_of, titled, wrap};
-use crate::view::model::{Mode, Subject, Viewer};
+use crate::view::model::{Subject, ViewMode, Viewer};
 use crate::view::read::text::line;
 
 pub fn draw(viewer: &mut Viewer, area: Rect, buffer: &mut Buffer) {
-    let Mode::Opened { subject, start, mut scroll } = viewer.mode else { return };
+    let ViewMode::Opened { subject, start, mut scroll } = viewer.mode else { return };
     let Some(cells) = viewer.opened_cells() else {
         return draw_waiting(title(viewer, subject, start), area, buffer);
     };
@@ -36,7 +36,7 @@ pub fn draw(viewer: &mut Viewer, area: Rect, buffer: &mut Buffer) {
             text.line(bytes).render(line_of(areas[side], at), buffer);
         }
     }
-    viewer.mode = Mode::Opened { subject, start, scroll };
+    viewer.mode = ViewMode::Opened { subject, start, scroll };
     viewer.viewport.lines = area.height.into();
 }
 

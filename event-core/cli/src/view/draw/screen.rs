@@ -6,10 +6,10 @@ use ratatui::prelude::*;
 use super::parts::{BAD, DIM, KEY, clipped, counted, line_of, titled};
 use super::{events, opened, timeline};
 use crate::view::keys::HELP;
-use crate::view::model::{Mode, Pane, Subject, Viewer};
+use crate::view::model::{Pane, Subject, ViewMode, Viewer};
 use crate::view::read::files::File;
 use crate::view::read::text::line;
-use crate::watched::Change;
+use crate::watched::FileChange;
 
 /// In a lower window, the events get the timeline's room.
 const MIN_HEIGHT_FOR_TIMELINE: u16 = 8;
@@ -22,8 +22,8 @@ pub fn draw(viewer: &mut Viewer, frame: &mut Frame<'_>) {
         title(file, area, buffer);
     }
     match &mut viewer.mode {
-        Mode::Help { scroll } => viewer.viewport.lines = help(scroll, body, buffer),
-        Mode::Opened { .. } => opened::draw(viewer, body, buffer),
+        ViewMode::Help { scroll } => viewer.viewport.lines = help(scroll, body, buffer),
+        ViewMode::Opened { .. } => opened::draw(viewer, body, buffer),
         _ => {
             let room = if body.height < MIN_HEIGHT_FOR_TIMELINE { 0 } else { body.height };
             let height = timeline::height(viewer).min(usize::from(room) * 3 / 5) as u16;
@@ -50,7 +50,7 @@ fn title(file: &File, area: Rect, buffer: &mut Buffer) {
         facts.push_span(Span::styled(format!(", {damage}"), BAD));
     }
     match outline.change {
-        Some(Change::Deleted) => facts.push_span(Span::styled(", deleted", BAD)),
+        Some(FileChange::Deleted) => facts.push_span(Span::styled(", deleted", BAD)),
         Some(_) => facts.push_span(Span::styled(", replaced", BAD)),
         None if outline.has_grown && outline.is_cut => facts.push_span(" so far".yellow()),
         None => {}
@@ -85,8 +85,8 @@ fn help(scroll: &mut usize, area: Rect, buffer: &mut Buffer) -> usize {
 /// Returns the column of the cursor, if something is being typed.
 fn draw_footer(viewer: &Viewer, area: Rect, buffer: &mut Buffer) -> Option<u16> {
     let typed = match &viewer.mode {
-        Mode::GoTo(text) => Span::styled("go to frame: ", KEY) + Span::raw(text),
-        Mode::Find(text) => Span::styled("search: ", KEY) + Span::raw(line(text)),
+        ViewMode::GoTo(text) => Span::styled("go to frame: ", KEY) + Span::raw(text),
+        ViewMode::Find(text) => Span::styled("search: ", KEY) + Span::raw(line(text)),
         _ => {
             clipped(status(viewer, area.width.into()), area, buffer);
             return None;
@@ -101,13 +101,13 @@ fn status(viewer: &Viewer, width: usize) -> Line<'_> {
     if let Some(message) = &viewer.message {
         return Line::from(message.as_str()).yellow();
     }
-    if let (Some((target, _)), Mode::Browse) = (&viewer.search, &viewer.mode) {
+    if let (Some((target, _)), ViewMode::Browse) = (&viewer.search, &viewer.mode) {
         let (what, frame) = (viewer.describe(target), viewer.search_progress());
         return Line::from(format!("looking for the nearest {what}, at frame {frame}; Esc stops"))
             .yellow();
     }
     let mut changes = viewer.files.files.iter().filter_map(|file| file.outline().change);
-    if viewer.mode == Mode::Browse && changes.any(|change| change != Change::Deleted) {
+    if viewer.mode == ViewMode::Browse && changes.any(|change| change != FileChange::Deleted) {
         return Line::styled("another recording has this name now; r opens it, q quits", BAD);
     }
     let mut line = Line::default();
@@ -123,8 +123,8 @@ fn status(viewer: &Viewer, width: usize) -> Line<'_> {
 
 /// The most useful first, since a narrow window drops the rest.
 fn hints(viewer: &Viewer) -> Vec<(&'static str, &'static str)> {
-    if viewer.mode != Mode::Browse {
-        let is_state = matches!(viewer.mode, Mode::Opened { subject: Subject::State, .. });
+    if viewer.mode != ViewMode::Browse {
+        let is_state = matches!(viewer.mode, ViewMode::Opened { subject: Subject::State, .. });
         let others = is_state.then_some(("c C", "next or previous checkpoint"));
         return [("Esc", "back"), ("↑↓", "scroll")].into_iter().chain(others).collect();
     }

@@ -4,11 +4,11 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::prelude::*;
 
 use super::parts::{BAD, DIM, chosen, clipped, counted, line_of, scroll, titled};
-use crate::kinds::Kind;
+use crate::kinds::EventKind;
 use crate::sparkline::bar;
 use crate::view::axis::Axis;
 use crate::view::model::{Pane, Viewer};
-use crate::view::read::tally::{Mark, Tally};
+use crate::view::read::tally::{Histogram, Mark};
 use crate::view::read::text::line;
 
 /// The title, the ruler and the marks.
@@ -85,7 +85,7 @@ pub fn draw(viewer: &mut Viewer, area: Rect, buffer: &mut Buffer) {
 
 /// A kind's name, between its indent and its sign of folding.
 fn label(viewer: &Viewer, kind: usize) -> [&str; 3] {
-    let Kind { name, parent, .. } = &viewer.files.kinds[kind];
+    let EventKind { name, parent, .. } = &viewer.files.kinds[kind];
     match viewer.selection.is_unfolded(kind) {
         _ if *parent != kind => [" ", &name[viewer.files.kinds[*parent].name.len()..], ""],
         Some(is_unfolded) => ["", name, if is_unfolded { " ▾" } else { " ▸" }],
@@ -119,7 +119,7 @@ fn ruler(axis: Axis, last: u64, area: Rect, buffer: &mut Buffer) {
 
 struct Chart<'a> {
     axis: Axis,
-    tallies: Vec<&'a Tally>,
+    tallies: Vec<&'a Histogram>,
     unscanned: Option<u64>,
     cursor: u64,
 }

@@ -7,15 +7,15 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{Mode, Pane, Subject, Viewer};
+use super::{Pane, Subject, ViewMode, Viewer};
 use crate::view::axis::Axis;
 use crate::view::read::files::Files;
 use crate::view::read::frames::Frames;
-use crate::view::read::page::{self, Cell, Page, Request, Row};
-use crate::view::read::search::{Direction, Place, Search, Target};
+use crate::view::read::page::{self, Cell, EventRow, Page, PageRequest};
+use crate::view::read::search::{Direction, Place, SearchRequest, Target};
 use crate::view::read::side::Side;
-use crate::view::read::state::{self, StatePage};
-use crate::view::read::tally::Tally;
+use crate::view::read::state::{self, StatePage, StateRequest};
+use crate::view::read::tally::Histogram;
 use crate::view::read::text::line;
 use crate::view::read::worker::{Control, Worker};
 
@@ -23,13 +23,13 @@ use crate::view::read::worker::{Control, Worker};
 const RUN: usize = 256;
 
 #[derive(Clone, PartialEq)]
-pub enum Question {
-    Page(Request),
-    Search(Search),
-    State(state::Request),
+pub enum ReadJob {
+    Page(PageRequest),
+    Search(SearchRequest),
+    State(StateRequest),
 }
 
-pub enum Answer {
+pub enum ReadResult {
     Page(Page),
     Found(Option<Place>),
     State(StatePage),
@@ -49,14 +49,14 @@ impl Viewer {
         loop {
             self.reader.ask(self.question());
             match self.reader.answer(patience) {
-                Some((Question::Page(request), Answer::Page(page))) => {
+                Some((ReadJob::Page(request), ReadResult::Page(page))) => {
                     self.page = Some((request, page));
                     self.set_row(self.place.row);
                 }
-                Some((Question::State(request), Answer::State(page))) => {
+                Some((ReadJob::State(request), ReadResult::State(page))) => {
                     self.state = Some((request, page));
                 }
-                Some((Question::Search(search), Answer::Found(found))) => {
+                Some((ReadJob::Search(search), ReadResult::Found(found))) => {
                     self.arrive(search, found);
                 }
                 _ => break,
@@ -78,7 +78,7 @@ impl Viewer {
             return;
         }
         self.revision = self.files.revision();
-        if self.search.is_some() || matches!(self.mode, Mode::Opened { .. }) {
+        if self.search.is_some() || matches!(self.mode, ViewMode::Opened { .. }) {
             return;
         }
         let (is_scanned, last) = (self.files.is_scanned(), self.files.last());
@@ -91,14 +91,14 @@ impl Viewer {
     }
 
     /// A search waits for the page that it starts from, so that there is something to look at.
-    fn question(&self) -> Option<Question> {
+    fn question(&self) -> Option<ReadJob> {
         let (run, reach) = (self.place.row / RUN * RUN, self.viewport.event_lines.max(RUN));
-        let request = Request {
+        let request = PageRequest {
             frame: self.place.frame,
             hidden: self.selection.hidden.clone(),
             rows: run.saturating_sub(reach)..run.saturating_add(RUN + reach),
             opened: match self.mode {
-                Mode::Opened { subject: Subject::Event, start, .. } => {
+                ViewMode::Opened { subject: Subject::Event, start, .. } => {
                     Some((self.place.row, start))
                 }
                 _ => None,
@@ -106,12 +106,12 @@ impl Viewer {
             revision: self.revision,
         };
         if self.page.as_ref().is_none_or(|(read, _)| *read != request) {
-            return Some(Question::Page(request));
+            return Some(ReadJob::Page(request));
         }
         let Some((target, direction)) = self.search.clone() else {
-            return self.wanted_state().filter(|_| self.state().is_none()).map(Question::State);
+            return self.wanted_state().filter(|_| self.state().is_none()).map(ReadJob::State);
         };
-        Some(Question::Search(Search {
+        Some(ReadJob::Search(SearchRequest {
             target,
             direction,
             from: self.place,
@@ -119,7 +119,7 @@ impl Viewer {
         }))
     }
 
-    fn arrive(&mut self, search: Search, found: Option<Place>) {
+    fn arrive(&mut self, search: SearchRequest, found: Option<Place>) {
         self.search = None;
         let Some(place) = found else {
             self.message = Some(self.nothing_found(&search));
@@ -127,7 +127,7 @@ impl Viewer {
         };
         self.place = place;
         if place.is_past_end || self.wanted_state().is_some() {
-            self.mode = Mode::Opened { subject: Subject::State, start: 0, scroll: 0 };
+            self.mode = ViewMode::Opened { subject: Subject::State, start: 0, scroll: 0 };
         }
         if place.offset >= usize::from(self.viewport.columns) / self.files.files.len() {
             self.message = (place.offset > 0).then(|| "Enter shows the match in full".to_owned());
@@ -137,7 +137,10 @@ impl Viewer {
         }
     }
 
-    fn nothing_found(&self, Search { target, direction, from, hidden }: &Search) -> String {
+    fn nothing_found(
+        &self,
+        SearchRequest { target, direction, from, hidden }: &SearchRequest,
+    ) -> String {
         let (what, is_text) = (self.describe(target), matches!(target, Target::Text(_)));
         let among = if is_text && hidden.contains(&true) { " in the types shown" } else { "" };
         match direction {
@@ -175,19 +178,21 @@ impl Viewer {
             .then_some(page)
     }
 
-    pub fn row(&self, row: usize) -> Option<&Row> {
+    pub fn row(&self, row: usize) -> Option<&EventRow> {
         self.page()?.rows.get(row.checked_sub(self.page.as_ref()?.0.rows.start)?)
     }
 
     /// The chosen row, once the part of it from `start` has been read.
-    pub fn opened_row(&self, start: usize) -> Option<&Row> {
+    pub fn opened_row(&self, start: usize) -> Option<&EventRow> {
         let is_read = self.page.as_ref()?.0.opened == Some((self.place.row, start));
         self.row(self.place.row).filter(|_| is_read)
     }
 
-    fn wanted_state(&self) -> Option<state::Request> {
-        let Mode::Opened { subject: Subject::State, start, .. } = self.mode else { return None };
-        Some(state::Request { frame: self.place.frame, start })
+    fn wanted_state(&self) -> Option<StateRequest> {
+        let ViewMode::Opened { subject: Subject::State, start, .. } = self.mode else {
+            return None;
+        };
+        Some(StateRequest { frame: self.place.frame, start })
     }
 
     /// The part of the opened state, once it has been read.
@@ -199,7 +204,7 @@ impl Viewer {
     /// The part of the opened text on each side, once it has been read.
     pub fn opened_cells(&self) -> Option<&[Option<Cell>; 2]> {
         match self.mode {
-            Mode::Opened { subject: Subject::Event, start, .. } => {
+            ViewMode::Opened { subject: Subject::Event, start, .. } => {
                 Some(&self.opened_row(start)?.cells)
             }
             _ => Some(&self.state()?.cells),
@@ -211,22 +216,22 @@ impl Viewer {
     }
 
     /// A tally of each file along `axis`, once they have been counted.
-    pub fn close_up(&self, axis: Axis) -> Option<&[Tally]> {
+    pub fn close_up(&self, axis: Axis) -> Option<&[Histogram]> {
         self.close_up.as_ref().filter(|((counted, _), _)| *counted == axis).map(|(_, it)| &it[..])
     }
 }
 
-pub fn reader(files: &Files) -> Result<Worker<Question, Answer>> {
+pub fn reader(files: &Files) -> Result<Worker<ReadJob, ReadResult>> {
     let mut frames = Frames::open(files, Arc::default())?;
     let reader = Worker::spawn("read", frames.control.clone(), move |question| match question {
-        Question::Page(request) => Answer::Page(page::read(&mut frames, &request)),
-        Question::Search(search) => Answer::Found(search.run(&mut frames)),
-        Question::State(request) => Answer::State(state::read(&mut frames, request)),
+        ReadJob::Page(request) => ReadResult::Page(page::read(&mut frames, &request)),
+        ReadJob::Search(search) => ReadResult::Found(search.run(&mut frames)),
+        ReadJob::State(request) => ReadResult::State(state::read(&mut frames, request)),
     })?;
     Ok(reader)
 }
 
-pub fn counter(files: Arc<Files>) -> io::Result<Worker<(Axis, u64), Vec<Tally>>> {
+pub fn counter(files: Arc<Files>) -> io::Result<Worker<(Axis, u64), Vec<Histogram>>> {
     let control = Arc::<Control>::default();
     Worker::spawn("count", control.clone(), move |(axis, _): (Axis, u64)| {
         let frames = axis.start..axis.frames(axis.columns).start;

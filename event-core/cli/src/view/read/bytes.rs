@@ -8,9 +8,9 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::thread;
 
 use super::worker::Control;
-use crate::source::{Mode, POLL, Source, position_after};
+use crate::source::{ByteSource, POLL, ReadMode, position_after};
 use crate::view::threads;
-use crate::watched::{Change, Watched};
+use crate::watched::{FileChange, Watched};
 
 pub enum Bytes {
     File {
@@ -30,11 +30,11 @@ pub struct Spool {
 
 impl Bytes {
     pub fn open(path: &Path) -> io::Result<Self> {
-        match Source::open(path, Mode::Quiet)? {
-            Source::File { mut file, .. } => {
+        match ByteSource::open(path, ReadMode::Quiet)? {
+            ByteSource::File { mut file, .. } => {
                 Ok(Self::File { visible: file.len()?.into(), file: file.into() })
             }
-            Source::Stream(mut stream) => {
+            ByteSource::Stream(mut stream) => {
                 let file = tempfile::tempfile().map_err(|error| {
                     io::Error::other(format!("cannot copy it to a temporary file: {error}"))
                 })?;
@@ -62,7 +62,7 @@ impl Bytes {
     }
 
     /// The file's length if it has grown, and what else has become of it.
-    pub fn news(&self) -> (Option<u64>, Option<Change>) {
+    pub fn news(&self) -> (Option<u64>, Option<FileChange>) {
         let Self::File { file, visible } = self else { return (None, None) };
         let mut file = file.lock().unwrap();
         (file.len().ok().filter(|&len| len > visible.load(Relaxed)), file.change())
@@ -107,13 +107,13 @@ impl Write for &Spool {
 }
 
 /// One reader's place. It fails once its job is cancelled, which cuts any seek or search short.
-pub struct Cursor {
+pub struct RecordingCursor {
     pub bytes: Arc<Bytes>,
     pub position: Arc<AtomicU64>,
     pub control: Arc<Control>,
 }
 
-impl Read for Cursor {
+impl Read for RecordingCursor {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while !self.control.is_cancelled() {
             if let Some(len) = self.bytes.read_at(self.position.load(Relaxed), buffer)? {
@@ -126,7 +126,7 @@ impl Read for Cursor {
     }
 }
 
-impl Seek for Cursor {
+impl Seek for RecordingCursor {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         let position = position_after(to, self.position.load(Relaxed), || self.bytes.len())?;
         self.position.store(position, Relaxed);

@@ -8,16 +8,16 @@ use anyhow::{Context, Result};
 use event_core::Limits;
 use event_core::inspect::Reader;
 
-use super::bytes::{Bytes, Cursor};
-use super::outline::Outline;
-use super::tally::Tally;
+use super::bytes::{Bytes, RecordingCursor};
+use super::outline::FileOutline;
+use super::tally::Histogram;
 use super::text::line;
 use super::worker::Control;
-use crate::kinds::{self, Count, Kind, TypeKinds};
+use crate::kinds::{self, Count, EventKind, TypeKinds};
 
 pub struct Files {
     pub files: Vec<Arc<File>>,
-    pub kinds: Arc<[Kind]>,
+    pub kinds: Arc<[EventKind]>,
     /// The first frame of either.
     pub start: u64,
 }
@@ -33,7 +33,7 @@ pub struct File {
     /// How far into the bytes the scan is.
     pub scanned: Arc<AtomicU64>,
     pub limits: Limits,
-    outline: Mutex<Outline>,
+    outline: Mutex<FileOutline>,
 }
 
 impl Files {
@@ -41,7 +41,7 @@ impl Files {
         let open = |path| -> Result<_> {
             let bytes = Arc::new(Bytes::open(path)?);
             let (position, control) = Default::default();
-            Ok((Reader::new(Cursor { bytes: bytes.clone(), position, control })?, bytes))
+            Ok((Reader::new(RecordingCursor { bytes: bytes.clone(), position, control })?, bytes))
         };
         let opened = named_paths.iter().map(|(path, name)| open(path).context(name.clone()));
         let opened = opened.collect::<Result<Vec<_>>>()?;
@@ -60,7 +60,8 @@ impl Files {
                 bytes,
                 scanned: Arc::default(),
                 limits,
-                outline: Outline::new(Tally::whole(start, kinds.len()), reader.bookmark()).into(),
+                outline: FileOutline::new(Histogram::whole(start, kinds.len()), reader.bookmark())
+                    .into(),
             })
         });
         Ok(Self { files: files.collect(), kinds: kinds.into(), start })
@@ -106,18 +107,22 @@ impl File {
         &self,
         position: Arc<AtomicU64>,
         control: Arc<Control>,
-    ) -> Result<Reader<Cursor>> {
-        let reader = Reader::new(Cursor { bytes: self.bytes.clone(), position, control });
+    ) -> Result<Reader<RecordingCursor>> {
+        let reader = Reader::new(RecordingCursor { bytes: self.bytes.clone(), position, control });
         Ok(reader.with_context(|| self.name.clone())?.with_limits(self.limits))
     }
 
-    pub fn outline(&self) -> MutexGuard<'_, Outline> {
+    pub fn outline(&self) -> MutexGuard<'_, FileOutline> {
         self.outline.lock().unwrap()
     }
 
     /// Replaces `counts` with those of the frame that `reader` holds, and returns the bytes of its
     /// events, unless it is no packet.
-    pub fn count(&self, reader: &Reader<Cursor>, counts: &mut Vec<Count>) -> Option<usize> {
+    pub fn count(
+        &self,
+        reader: &Reader<RecordingCursor>,
+        counts: &mut Vec<Count>,
+    ) -> Option<usize> {
         counts.clear();
         let blocks = reader.blocks().ok()?;
         // An event that cannot be read says so in its row.
@@ -127,7 +132,7 @@ impl File {
 
     /// The share that has been scanned, until the first scan ends.
     pub fn progress(&self) -> Option<f64> {
-        let Outline { is_complete, has_grown, .. } = *self.outline();
+        let FileOutline { is_complete, has_grown, .. } = *self.outline();
         let len = self.bytes.len().ok().filter(|_| !is_complete && !has_grown)?;
         Some(self.scanned.load(Relaxed).max(1) as f64 / len.max(1) as f64)
     }

@@ -16,25 +16,25 @@ use crate::kinds::TypeKinds;
 
 /// The events of one type in one file's frame, less those that are hidden.
 #[derive(Clone, Copy)]
-pub struct Lane<'a> {
+pub struct TypeLane<'a> {
     pub is_input: bool,
     pub block: Block<'a>,
     kinds: &'a TypeKinds,
     hidden: &'a [bool],
 }
 
-pub struct Event<'a> {
+pub struct LaneEvent<'a> {
     pub kind: usize,
     /// The place among the frame's events of its type.
     pub index: usize,
     pub value: Result<Value<'a>, RecordingError>,
 }
 
-impl<'a> Lane<'a> {
-    pub fn events(self) -> impl Iterator<Item = Event<'a>> {
+impl<'a> TypeLane<'a> {
+    pub fn events(self) -> impl Iterator<Item = LaneEvent<'a>> {
         let events = self.block.events().enumerate().map(move |(index, value)| {
             let kind = value.as_ref().map_or(self.kinds.own, |value| self.kinds.of(value));
-            Event { kind, index, value }
+            LaneEvent { kind, index, value }
         });
         events.filter(move |event| !self.hidden[event.kind])
     }
@@ -46,14 +46,14 @@ impl<'a> Lane<'a> {
 }
 
 /// The events of one type in a frame, on each side. They take a row each.
-pub struct Group<'a> {
+pub struct RowGroup<'a> {
     pub kind: usize,
     pub rows: Range<usize>,
-    pub lanes: [Option<Lane<'a>>; 2],
+    pub lanes: [Option<TypeLane<'a>>; 2],
 }
 
 /// The first row that has a type or a variant.
-pub fn first_row(groups: &[Group<'_>], kind: usize) -> Option<usize> {
+pub fn first_row(groups: &[RowGroup<'_>], kind: usize) -> Option<usize> {
     groups.iter().filter(|group| !group.rows.is_empty()).find_map(|group| {
         let lanes = group.lanes.iter().flatten().filter(|lane| lane.kinds.variants.contains(&kind));
         let places = lanes.filter_map(|lane| lane.events().position(|event| event.kind == kind));
@@ -80,7 +80,7 @@ impl Frames {
 
     /// A runner's inputs come first, unless they are just the frame's events of their type. The tick
     /// may have added to those, or changed or consumed them.
-    pub fn groups<'a>(&'a self, hidden: &'a [bool]) -> Vec<Group<'a>> {
+    pub fn groups<'a>(&'a self, hidden: &'a [bool]) -> Vec<RowGroup<'a>> {
         let mut places = BTreeMap::<_, [_; 2]>::new();
         for (at, side) in self.sides.iter().enumerate() {
             let (blocks, inputs) = (side.blocks(), side.inputs());
@@ -92,7 +92,7 @@ impl Frames {
             let mut add = |block: Block<'a>, is_in_frame, is_input| {
                 let kinds = &side.file.kinds[block.index()];
                 if !hidden[kinds.own] {
-                    let lane = Lane { is_input, block, kinds, hidden };
+                    let lane = TypeLane { is_input, block, kinds, hidden };
                     places.entry((is_in_frame, kinds.own)).or_default()[at] = Some(lane);
                 }
             };
@@ -105,10 +105,10 @@ impl Frames {
             }
         }
         let mut rows = 0..0_usize;
-        let group = |((_, kind), lanes): (_, [Option<Lane<'a>>; 2])| {
+        let group = |((_, kind), lanes): (_, [Option<TypeLane<'a>>; 2])| {
             let count = lanes.iter().flatten().map(|lane| lane.len()).max().unwrap_or(0);
             rows = rows.end..rows.end.saturating_add(count);
-            Group { kind, rows: rows.clone(), lanes }
+            RowGroup { kind, rows: rows.clone(), lanes }
         };
         places.into_iter().map(group).collect()
     }

@@ -2,23 +2,23 @@
 
 use event_core::inspect::Bookmark;
 
-use super::tally::{Mark, Tally};
+use super::tally::{Histogram, Mark};
 use crate::kinds::Count;
-use crate::watched::Change;
+use crate::watched::FileChange;
 
 /// Roughly how much is read to get from a bookmark to any frame, until there are too many.
 const BYTES_PER_BOOKMARK: usize = 64 << 10;
 const MAX_BOOKMARKS: usize = 1 << 16;
 
-pub struct Outline {
-    pub tally: Tally,
+pub struct FileOutline {
+    pub tally: Histogram,
     /// The frame after the last whole one.
     pub end: u64,
     pub is_complete: bool,
     /// Whether the bytes end before the end mark. In a file that grows, that is no damage.
     pub is_cut: bool,
     pub has_grown: bool,
-    pub change: Option<Change>,
+    pub change: Option<FileChange>,
     /// It rises whenever the scan ends, or the file is found to have changed.
     pub revision: u64,
     /// One word for the first damage, a cut aside.
@@ -34,8 +34,8 @@ pub struct Outline {
     bytes_since_bookmark: usize,
 }
 
-impl Outline {
-    pub fn new(tally: Tally, start: Bookmark) -> Self {
+impl FileOutline {
+    pub fn new(tally: Histogram, start: Bookmark) -> Self {
         Self {
             tally,
             end: start.frame(),
@@ -81,7 +81,7 @@ impl Outline {
         self.damage.get_or_insert(word);
     }
 
-    pub fn note_change(&mut self, change: Option<Change>) {
+    pub fn note_change(&mut self, change: Option<FileChange>) {
         self.revision += u64::from(self.change != change);
         self.change = change;
     }
@@ -153,7 +153,7 @@ mod tests {
     fn a_tick_that_is_under_way_shows_only_once_the_file_is_silent() {
         let file = Recorder::<Events, _>::new(Vec::new()).unwrap().finish().unwrap();
         let mut outline =
-            Outline::new(Tally::whole(0, 1), Reader::new(&file[..]).unwrap().bookmark());
+            FileOutline::new(Histogram::whole(0, 1), Reader::new(&file[..]).unwrap().bookmark());
         outline.resume(&[]);
         outline.advance_unfinished(7);
         outline.complete(true);

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use event_core::Mismatch;
 
-use super::frames::{Frames, Group};
+use super::frames::{Frames, RowGroup};
 use super::side::Content;
 use super::text::{LINE_BYTES, excerpt, line};
 use super::worker::Control;
@@ -14,7 +14,7 @@ use super::worker::Control;
 pub const PART_BYTES: usize = 32 << 10;
 
 #[derive(Clone, PartialEq)]
-pub struct Request {
+pub struct PageRequest {
     pub frame: u64,
     pub hidden: Vec<bool>,
     pub rows: Range<usize>,
@@ -36,10 +36,10 @@ pub struct Page {
     pub inputs: usize,
     /// How many rows the frame has.
     pub len: usize,
-    pub rows: Vec<Row>,
+    pub rows: Vec<EventRow>,
 }
 
-pub struct Row {
+pub struct EventRow {
     pub kind: usize,
     /// The place among the frame's events of its type.
     pub index: usize,
@@ -65,7 +65,7 @@ impl Cell {
     }
 }
 
-pub fn read(frames: &mut Frames, request: &Request) -> Page {
+pub fn read(frames: &mut Frames, request: &PageRequest) -> Page {
     frames.load(request.frame);
     let mut counts = vec![[0; 2]; request.hidden.len()];
     for (at, side) in frames.sides.iter().enumerate() {
@@ -92,7 +92,7 @@ pub fn read(frames: &mut Frames, request: &Request) -> Page {
     }
 }
 
-fn add_rows(group: &Group<'_>, request: &Request, job: &Control, rows: &mut Vec<Row>) {
+fn add_rows(group: &RowGroup<'_>, request: &PageRequest, job: &Control, rows: &mut Vec<EventRow>) {
     let wanted = request.rows.start.max(group.rows.start)..request.rows.end.min(group.rows.end);
     let skipped = wanted.start - group.rows.start;
     let mut sides = group.lanes.map(|lane| {
@@ -113,6 +113,6 @@ fn add_rows(group: &Group<'_>, request: &Request, job: &Control, rows: &mut Vec<
         let cells = events.map(|event| {
             Some(event?.value.map_or_else(Cell::error, |value| Cell::part(value, bytes.clone())))
         });
-        rows.push(Row { kind, index, cells, is_input });
+        rows.push(EventRow { kind, index, cells, is_input });
     }
 }

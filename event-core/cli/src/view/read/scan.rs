@@ -8,7 +8,7 @@ use anyhow::Result;
 use event_core::RecordingError;
 use event_core::inspect::{Bookmark, Entry, Reader};
 
-use super::bytes::Cursor;
+use super::bytes::RecordingCursor;
 use super::files::File;
 use super::tally::Mark;
 use crate::kinds::Count;
@@ -28,7 +28,7 @@ pub fn start(file: Arc<File>) -> Result<()> {
 
 struct Scan {
     file: Arc<File>,
-    reader: Reader<Cursor>,
+    reader: Reader<RecordingCursor>,
     /// Where to read on once the file has grown. What follows may have been incomplete.
     settled: Bookmark,
     /// Those of the last frame, which are taken back if its tick turns out to end.
@@ -37,7 +37,8 @@ struct Scan {
 
 impl Scan {
     fn run(&mut self) {
-        threads::panic_if_asked();
+        #[cfg(all(test, unix))]
+        crate::view::tests::panics::panic_if_asked();
         self.read_all();
         let mut grew = Instant::now();
         // Once the viewer has let go of the file, this is its last owner.
@@ -116,7 +117,7 @@ impl Scan {
 
 /// Moves from damage to the first checkpoint after it, which is the lowest frame that a seek can
 /// get past the damage to.
-fn next_checkpoint(reader: &mut Reader<Cursor>) -> Option<Bookmark> {
+fn next_checkpoint(reader: &mut Reader<RecordingCursor>) -> Option<Bookmark> {
     let damage = reader.bookmark();
     let mut get_past = |frame| {
         _ = reader.go_to(damage).and_then(|()| reader.seek_frame(frame));

@@ -39,14 +39,14 @@ pub struct Place {
 }
 
 #[derive(Clone, PartialEq)]
-pub struct Search {
+pub struct SearchRequest {
     pub target: Target,
     pub direction: Direction,
     pub from: Place,
     pub hidden: Vec<bool>,
 }
 
-impl Search {
+impl SearchRequest {
     pub fn run(&self, frames: &mut Frames) -> Option<Place> {
         let mut buffer = String::new();
         if self.direction != Direction::Backwards {

@@ -7,9 +7,9 @@ use anyhow::Result;
 use event_core::inspect::{Block, Entry, Reader};
 use event_core::{Checkpoint, CheckpointKind, RecordingError};
 
-use super::bytes::Cursor;
+use super::bytes::RecordingCursor;
 use super::files::File;
-use super::tally::{Mark, Tally};
+use super::tally::{Histogram, Mark};
 use super::text::line;
 use super::worker::Control;
 
@@ -39,7 +39,7 @@ pub struct Side {
     pub has_checkpoint: bool,
     /// That checkpoint, if it is a runner's and `keeps_states`.
     pub checkpoint: Option<Checkpoint>,
-    pub reader: Reader<Cursor>,
+    pub reader: Reader<RecordingCursor>,
     keeps_states: bool,
     /// The frame that the reader holds, if it holds one that a longer file cannot change.
     held: Option<u64>,
@@ -174,8 +174,14 @@ impl Side {
     }
 
     /// Counts `frames` in buckets of `span`, which is finer than the outline has them.
-    pub fn tally(&mut self, frames: Range<u64>, span: u64, kinds: usize, job: &Control) -> Tally {
-        let mut tally = Tally::part(frames.start, span, kinds);
+    pub fn tally(
+        &mut self,
+        frames: Range<u64>,
+        span: u64,
+        kinds: usize,
+        job: &Control,
+    ) -> Histogram {
+        let mut tally = Histogram::part(frames.start, span, kinds);
         for frame in frames.take_while(|_| !job.is_cancelled()) {
             self.load(frame);
             self.count(|kind, events| tally.add(frame, kind, events));

@@ -7,7 +7,7 @@ use super::frames::Frames;
 use super::page::{Cell, PART_BYTES};
 
 #[derive(Clone, Copy, PartialEq)]
-pub struct Request {
+pub struct StateRequest {
     /// The checkpoint is the one at or before this frame.
     pub frame: u64,
     /// Where in the text the part starts.
@@ -21,7 +21,7 @@ pub struct StatePage {
     pub mismatch: Option<Mismatch>,
 }
 
-pub fn read(frames: &mut Frames, Request { frame, start }: Request) -> StatePage {
+pub fn read(frames: &mut Frames, StateRequest { frame, start }: StateRequest) -> StatePage {
     let mut page = StatePage { frames: [None; 2], cells: [None, None], mismatch: None };
     let mut states = Vec::new();
     for (at, side) in frames.sides.iter_mut().enumerate() {

@@ -15,7 +15,7 @@ pub enum Mark {
     Damage,
 }
 
-pub struct Tally {
+pub struct Histogram {
     start: u64,
     /// The frames in a bucket. It doubles whenever the buckets run out.
     span: u64,
@@ -26,7 +26,7 @@ pub struct Tally {
     marks: Vec<Option<Mark>>,
 }
 
-impl Tally {
+impl Histogram {
     /// For a file of any length.
     pub fn whole(start: u64, kinds: usize) -> Self {
         let max_buckets = (MAX_COUNTS / kinds.max(1)).clamp(2, MAX_BUCKETS) as u64;

@@ -48,7 +48,8 @@ impl<Q: Clone + PartialEq + Send + 'static, A: Send + 'static> Worker<Q, A> {
         };
         threads::spawn(name, move || {
             for (job, question) in inbox {
-                threads::panic_if_asked();
+                #[cfg(all(test, unix))]
+                crate::view::tests::panics::panic_if_asked();
                 control.running_job.store(job, Relaxed);
                 if !control.is_cancelled() {
                     _ = outbox.send((job, work(question)));
