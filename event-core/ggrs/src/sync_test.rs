@@ -16,10 +16,10 @@ pub struct SyncTest<S: Simulation> {
     pub distance: u64,
     twin: Fork<S>,
     /// The twin as it was before each frame that the game may reach again.
-    expected: BTreeMap<u64, Expected<S>>,
+    expected: BTreeMap<u64, TwinAtFrame<S>>,
 }
 
-struct Expected<S: Simulation> {
+struct TwinAtFrame<S: Simulation> {
     checksum: u64,
     /// It is serialized, since the state's `Clone` may be what is at fault.
     state: State,
@@ -46,7 +46,7 @@ impl<S: Simulation<Events: CloneRegistry> + Clone> SyncTest<S> {
             // The game's own step has reported whatever goes wrong in this one.
             drop(self.twin.step());
             self.expected.retain(|&frame, _| frame >= game.confirmed_frames());
-            self.expected.insert(frame, Expected::of(&self.twin)?);
+            self.expected.insert(frame, TwinAtFrame::of(&self.twin)?);
         }
         let Some(expected) = self.expected.get(&frame) else { return Ok(()) };
         if expected.checksum == game.checksum()? {
@@ -68,7 +68,7 @@ impl<S: Simulation<Events: CloneRegistry> + Clone> SyncTest<S> {
     }
 }
 
-impl<S: Simulation<Events: CloneRegistry> + Clone> Expected<S> {
+impl<S: Simulation<Events: CloneRegistry> + Clone> TwinAtFrame<S> {
     fn of(twin: &Fork<S>) -> Result<Self, RecordingError> {
         let checksum =
             Checksum::new().events(twin.events()).and_then(|sum| sum.value(twin.state()));

@@ -5,11 +5,11 @@ use hecs::{Archetype, ColumnBatchBuilder, World};
 use crate::batch;
 use crate::list::ComponentList;
 use crate::named::NamedWorld;
-use crate::outline::{Outline, entities_in_order};
+use crate::outline::{WorldOutline, entities_in_order};
 
 /// `Clone::clone_from` for a world with the components of `L`.
 pub fn clone_from<L: ComponentList>(target: &mut NamedWorld, source: &NamedWorld) {
-    let outline = Outline::of(source, L::COMPONENTS)
+    let outline = WorldOutline::of(source, L::COMPONENTS)
         .unwrap_or_else(|obstacle| panic!("cannot clone the world: {obstacle}"));
     let target = target.start_over();
     target.flush();
@@ -20,7 +20,7 @@ pub fn clone_from<L: ComponentList>(target: &mut NamedWorld, source: &NamedWorld
     }
 }
 
-fn has_outline(world: &World, outline: &Outline<'_>) -> bool {
+fn has_outline(world: &World, outline: &WorldOutline<'_>) -> bool {
     world.archetypes().len() == outline.archetypes.len()
         && has_no_other_archetypes(world, outline)
         && world.archetypes().zip(&outline.archetypes).all(|(a, b)| a.ids() == b.storage.ids())
@@ -29,13 +29,13 @@ fn has_outline(world: &World, outline: &Outline<'_>) -> bool {
 }
 
 /// Whether the world's archetypes are the outline's first ones, in the same order.
-fn has_no_other_archetypes(world: &World, outline: &Outline<'_>) -> bool {
+fn has_no_other_archetypes(world: &World, outline: &WorldOutline<'_>) -> bool {
     world.archetypes().len() <= outline.archetypes.len()
         && (world.archetypes().zip(&outline.archetypes))
             .all(|(a, b)| a.component_types().eq(b.storage.component_types()))
 }
 
-fn overwrite(world: &mut World, outline: &Outline<'_>) {
+fn overwrite(world: &mut World, outline: &WorldOutline<'_>) {
     for (target, source) in world.archetypes().zip(&outline.archetypes) {
         for component in &source.components {
             (component.clone_in_place)(source.storage, target);
@@ -43,7 +43,7 @@ fn overwrite(world: &mut World, outline: &Outline<'_>) {
     }
 }
 
-fn rebuild(world: &mut World, outline: &Outline<'_>) {
+fn rebuild(world: &mut World, outline: &WorldOutline<'_>) {
     // A cleared world keeps its memory and its cached queries, but hecs cannot remove an archetype.
     if has_no_other_archetypes(world, outline) {
         world.clear();

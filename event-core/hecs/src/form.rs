@@ -17,7 +17,7 @@ pub const FREE: &str = "free";
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "World")]
-pub enum Versioned<T> {
+pub enum VersionedWorld<T> {
     V1(T),
 }
 

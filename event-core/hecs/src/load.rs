@@ -12,9 +12,9 @@ use hecs::World;
 use serde::de::{Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use self::column::{Column, ColumnSeed};
+use self::column::{ColumnSeed, LoadedColumn};
 use self::stored::{Archetype, StoredWorld, column_lengths};
-use crate::form::{ARCHETYPES, FREE, STRUCT, Versioned};
+use crate::form::{ARCHETYPES, FREE, STRUCT, VersionedWorld};
 use crate::list::{Component, ComponentList};
 
 /// `Deserialize::deserialize` for a world with the components of `L`.
@@ -25,13 +25,14 @@ use crate::list::{Component, ComponentList};
 pub fn deserialize<'de, L: ComponentList, D: Deserializer<'de>>(
     deserializer: D,
 ) -> Result<World, D::Error> {
-    let Versioned::V1(Fields::<L>(stored, _)) = Versioned::deserialize(deserializer)?;
+    let VersionedWorld::V1(LoadedFields::<L>(stored, _)) =
+        VersionedWorld::deserialize(deserializer)?;
     stored.into_world()
 }
 
-struct Fields<L>(StoredWorld, PhantomData<L>);
+struct LoadedFields<L>(StoredWorld, PhantomData<L>);
 
-impl<'de, L: ComponentList> Deserialize<'de> for Fields<L> {
+impl<'de, L: ComponentList> Deserialize<'de> for LoadedFields<L> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         // A runner notices a skipped field and asks for an entry in `REMOVED_FIELDS`. A text format would
         // lose it in silence.
@@ -110,7 +111,7 @@ fn unlisted<E: Error>(name: &str) -> E {
 }
 
 /// A runner learns the new name of a renamed component from this error.
-fn check_is_new<E: Error>(component: &Component, columns: &[Column]) -> Result<(), E> {
+fn check_is_new<E: Error>(component: &Component, columns: &[LoadedColumn]) -> Result<(), E> {
     if columns.iter().any(|column| column.component.name == component.name) {
         return Err(E::duplicate_field(component.name));
     }

@@ -12,7 +12,7 @@ use crate::named::NamedWorld;
 /// How many generations of an id are tried, to learn whether that id is reserved.
 const GENERATIONS_TO_TRY: u64 = 1024;
 
-pub struct Outline<'a> {
+pub struct WorldOutline<'a> {
     pub archetypes: Vec<ArchetypeOutline<'a>>,
     /// The entities of one archetype after another.
     pub entities: Vec<Entity>,
@@ -23,7 +23,7 @@ pub struct ArchetypeOutline<'a> {
     pub storage: &'a Archetype,
     /// They are sorted by name, since the order that hecs gives them depends on the build.
     pub components: Vec<&'a Component>,
-    /// Where its entities are in [`Outline::entities`].
+    /// Where its entities are in [`WorldOutline::entities`].
     pub range: Range<usize>,
 }
 
@@ -33,7 +33,7 @@ pub enum Obstacle {
     Reserved,
 }
 
-impl<'a> Outline<'a> {
+impl<'a> WorldOutline<'a> {
     pub fn of(named: &'a NamedWorld, list: &'a [Component]) -> Result<Self, Obstacle> {
         let world = &named.world;
         let (entities, free) = (entities_in_order(world), Vec::from_iter(world.freelist()));

@@ -7,10 +7,10 @@ use hecs::{Archetype, World};
 use serde::ser::{Error, SerializeSeq, SerializeStruct};
 use serde::{Serialize, Serializer};
 
-use crate::form::{ARCHETYPES, FREE, STRUCT, StoredArchetype, Versioned};
+use crate::form::{ARCHETYPES, FREE, STRUCT, StoredArchetype, VersionedWorld};
 use crate::list::{ComponentList, TypeVisitor};
 use crate::named::NamedWorld;
-use crate::outline::Outline;
+use crate::outline::WorldOutline;
 
 /// `Serialize::serialize` for a world with the components of `L`.
 ///
@@ -21,18 +21,18 @@ pub fn serialize<L: ComponentList, S: Serializer>(
     world: &NamedWorld,
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
-    Versioned::V1(Fields::<L> { world, list: PhantomData }).serialize(serializer)
+    VersionedWorld::V1(FieldsToSave::<L> { world, list: PhantomData }).serialize(serializer)
 }
 
-struct Fields<'a, L> {
+struct FieldsToSave<'a, L> {
     world: &'a NamedWorld,
     list: PhantomData<L>,
 }
 
-impl<L: ComponentList> Serialize for Fields<'_, L> {
+impl<L: ComponentList> Serialize for FieldsToSave<'_, L> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Self { world, list } = *self;
-        let outline = Outline::of(world, L::COMPONENTS).map_err(S::Error::custom)?;
+        let outline = WorldOutline::of(world, L::COMPONENTS).map_err(S::Error::custom)?;
         let archetypes =
             Vec::from_iter(outline.archetypes.iter().map(|archetype| StoredArchetype {
                 components: archetype.components.iter().map(|component| component.name).collect(),
@@ -44,19 +44,19 @@ impl<L: ComponentList> Serialize for Fields<'_, L> {
         fields.serialize_field(ARCHETYPES, &archetypes)?;
         fields.serialize_field(FREE, &outline.free)?;
         for name in names {
-            fields.serialize_field(name, &Column { name, world: &world.world, list })?;
+            fields.serialize_field(name, &ColumnToSave { name, world: &world.world, list })?;
         }
         fields.end()
     }
 }
 
-struct Column<'a, L> {
+struct ColumnToSave<'a, L> {
     name: &'a str,
     world: &'a World,
     list: PhantomData<L>,
 }
 
-impl<L: ComponentList> Serialize for Column<'_, L> {
+impl<L: ComponentList> Serialize for ColumnToSave<'_, L> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         L::visit_type(self.name, WriteValues { world: self.world, serializer })
     }

@@ -14,19 +14,19 @@ use crate::list::{Component, ComponentList, TypeVisitor};
 /// A stored length may be false, so it reserves no more memory than this.
 const MAX_RESERVED_BYTES: usize = 1 << 20;
 
-pub struct Column {
+pub struct LoadedColumn {
     /// The component's name or one of its aliases.
     pub stored_name: String,
     pub component: &'static Component,
-    pub values: Box<dyn Values>,
+    pub values: Box<dyn ColumnValues>,
 }
 
-pub trait Values {
+pub trait ColumnValues {
     fn remaining(&self) -> usize;
     fn move_to_batch(&mut self, count: usize, batch: &ColumnBatchBuilder);
 }
 
-impl<T: hecs::Component> Values for vec::IntoIter<T> {
+impl<T: hecs::Component> ColumnValues for vec::IntoIter<T> {
     fn remaining(&self) -> usize {
         self.len()
     }
@@ -51,12 +51,12 @@ impl<L> ColumnSeed<L> {
 }
 
 impl<'de, L: ComponentList> DeserializeSeed<'de> for ColumnSeed<L> {
-    type Value = Column;
+    type Value = LoadedColumn;
 
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Column, D::Error> {
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<LoadedColumn, D::Error> {
         let Self { stored_name, component, max_len, .. } = self;
         let read = ReadValues { deserializer, max_len, input: PhantomData };
-        Ok(Column { stored_name, component, values: L::visit_type(component.name, read)? })
+        Ok(LoadedColumn { stored_name, component, values: L::visit_type(component.name, read)? })
     }
 }
 
@@ -67,7 +67,7 @@ struct ReadValues<'de, D> {
 }
 
 impl<'de, D: Deserializer<'de>> TypeVisitor for ReadValues<'de, D> {
-    type Output = Result<Box<dyn Values>, D::Error>;
+    type Output = Result<Box<dyn ColumnValues>, D::Error>;
 
     fn visit<T: hecs::Component + DeserializeOwned>(self) -> Self::Output {
         let visitor = ValuesVisitor::<T> { max_len: self.max_len, value: PhantomData };

@@ -6,7 +6,7 @@ use std::mem;
 use hecs::{Entity, World};
 use serde::de::Error;
 
-use super::column::Column;
+use super::column::LoadedColumn;
 use crate::batch;
 use crate::form::StoredArchetype;
 
@@ -15,7 +15,7 @@ pub type Archetype = StoredArchetype<String, Vec<Entity>>;
 pub struct StoredWorld {
     pub archetypes: Vec<Archetype>,
     pub free: Vec<Entity>,
-    pub columns: Vec<Column>,
+    pub columns: Vec<LoadedColumn>,
     /// The names of the stored components that this build lacks.
     pub skipped: BTreeSet<String>,
 }
@@ -79,7 +79,7 @@ impl StoredWorld {
 
     fn check_lengths<E: Error>(&self) -> Result<(), E> {
         let mut lengths = column_lengths(&self.archetypes);
-        for Column { stored_name: name, values, .. } in &self.columns {
+        for LoadedColumn { stored_name: name, values, .. } in &self.columns {
             let (values, entities) = (values.remaining(), lengths.remove(&**name).unwrap_or(0));
             if values != entities {
                 return Err(E::custom(format_args!(
