@@ -13,12 +13,15 @@ use crate::frames::FrameCodec;
 use crate::registry::Registry;
 use crate::schema::Schema;
 
+/// The part that `Recorder` and `FlightRecorder` share. It checks and encodes each frame, and passes the
+/// record to a sink of type `K`.
 pub struct Capture<R: Registry, K> {
     pub codec: FrameCodec<R>,
     pub output: Dispatcher<K>,
     check: FrameCheck<R>,
     record: Vec<u8>,
-    /// Whether a panic cut the last frame short, which is a hole unless that frame comes again.
+    /// Whether a panic interrupted the encoding of the last frame. Unless that frame is recorded again, it
+    /// must be marked as refused.
     is_interrupted: bool,
     /// Whether a checkpoint came after the last frame.
     follows_checkpoint: bool,
@@ -43,18 +46,20 @@ impl<R: SerdeRegistry, K> Capture<R, K> {
 }
 
 impl<R: Registry, K: Sink> Capture<R, K> {
-    /// Why the last frame is missing, if that is not marked yet.
+    /// If a panic kept the last frame from being recorded, and the frame is not yet marked as refused,
+    /// returns the reason to mark it with.
     pub fn unmarked_hole(&self) -> Option<&'static str> {
         self.is_interrupted.then_some("a panic interrupted its encoding")
     }
 
     pub fn frame(&mut self, events: &R) -> Result<(), RecordingError> {
         let checked = match self.check.check(events) {
+            // The frame that a panic interrupted may be recorded again.
             Err(Fault::Repeated(_)) if self.is_interrupted => self.check.check_inputs(),
             Err(Fault::Repeated(error)) => {
                 return Err(RecordingError::Frame { frame: self.output.frames, error });
             }
-            Err(Fault::Unfaithful(error)) => self.mark_interrupted().map(|()| Err(error))?,
+            Err(Fault::Unreplayable(error)) => self.mark_interrupted().map(|()| Err(error))?,
             Ok(()) => self.mark_interrupted().map(Ok)?,
         };
         if mem::take(&mut self.follows_checkpoint) && self.check.has_jumped {
@@ -84,13 +89,16 @@ impl<R: Registry, K: Sink> Capture<R, K> {
         self.output.checkpoint(RecordKind::Checkpoint, state)
     }
 
+    /// Marks the last frame as refused if a panic interrupted its encoding.
     pub fn mark_interrupted(&mut self) -> Result<(), RecordingError> {
         let Some(reason) = self.unmarked_hole() else { return Ok(()) };
         self.is_interrupted = false;
         self.mark_refused(reason)
     }
 
-    /// Lets a replay see that it needs the checkpoint, unless its own queues made the same jump.
+    /// Records the position of each queue, for a frame that comes after a checkpoint and does not follow the
+    /// frame before. A replay whose own queues are at other positions then knows that it must restore that
+    /// checkpoint.
     fn put_positions(&mut self) -> Result<(), RecordingError> {
         self.record.resize(PREFIX_LEN, 0);
         let positions = self.check.positions();
@@ -101,7 +109,8 @@ impl<R: Registry, K: Sink> Capture<R, K> {
         self.output.frame(RecordKind::QueuePositions, &mut self.record)
     }
 
-    /// Returns the length of the packet.
+    /// Encodes the readable events into `self.record`, and returns the length of the packet without the
+    /// record's prefix.
     fn encode(&mut self, events: &R) -> Result<usize, CodecError> {
         self.record.resize(PREFIX_LEN, 0);
         self.is_interrupted = true;
@@ -114,7 +123,7 @@ impl<R: Registry, K: Sink> Capture<R, K> {
 
     #[cold]
     fn mark_refused(&mut self, reason: &str) -> Result<(), RecordingError> {
-        // This frees what a frame that was too large took.
+        // Free the buffer, which a frame that was over the limit may have made very large.
         self.record = Vec::new();
         self.output.refuse(reason)
     }

@@ -14,10 +14,14 @@ use crate::frames::routes::{Route, Routes};
 use crate::mismatch::Mismatch;
 use crate::registry::Registry;
 
-/// A type that both builds have, with its place in this build's table.
+/// A type of event that both the recording and this build have, with its index in this build's table.
 pub type SharedType<R> = (usize, &'static dyn StoredEvent<R>);
 
-/// `actual` encodes the game's events of one type, in the memory of `buffer`, and counts them.
+/// Compares the game's events with `packet`, the recorded events of `frame`, and returns the first difference
+/// as an error.
+///
+/// The callback `actual` must encode the game's events of one type, and return how many there are. `buffer`
+/// is scratch space for those bytes.
 pub fn compare_frame<R: Registry>(
     codec: &mut FrameCodec<R>,
     routes: &Routes,
@@ -33,7 +37,8 @@ pub fn compare_frame<R: Registry>(
         .map_or(Ok(()), |it| Err(it.into()))
 }
 
-/// Compares bytes, and decodes them only if they differ or are of an older version.
+/// Returns the first difference between the game's events and a recorded frame. It compares the encoded bytes
+/// of each type, and decodes them only if they differ or if the recorded events are of an older version.
 fn find_mismatch<R: Registry>(
     codec: &mut FrameCodec<R>,
     routes: &Routes,
@@ -65,6 +70,8 @@ fn find_mismatch<R: Registry>(
     Ok(None)
 }
 
+/// Returns the first difference between the recorded and the actual events of one type, compared value by
+/// value.
 fn between_blocks<R: Registry>(
     codec: &mut FrameCodec<R>,
     frame: u64,
@@ -74,7 +81,7 @@ fn between_blocks<R: Registry>(
 ) -> Result<Option<Mismatch>, CodecError> {
     let (event, limits) = (codec.table[route.index], codec.limits);
     let encoder = || Encoder::for_comparison(Vec::new(), limits);
-    // Writing the recorded events anew migrates them, and sorts their maps and sets.
+    // Decoding the recorded events and encoding them again migrates them, and sorts their maps and sets.
     let payload = (codec.encode_anew(recorded, route, budget, encoder()))
         .map_err(|error| error.within(Step::Event(event.listing().name)))?;
     let recorded = EncodedBlock { index: route.index, count: recorded.count, payload: &payload };
@@ -84,7 +91,8 @@ fn between_blocks<R: Registry>(
     };
     let Some(found) = compare(codec, actual)? else { return Ok(None) };
 
-    // The game's own events were encoded to be stored, which keeps the order of an unknown map.
+    // The difference may be only in the order of a map. The game's events were encoded as for storage, which
+    // does not sort a map of an unknown type. So sort them too, and compare again.
     let own = Route { version: event.version(), ..route };
     let Ok(sorted) = codec.encode_anew(actual, own, &mut Budget::new(limits), encoder()) else {
         return Ok(Some(found));

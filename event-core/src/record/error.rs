@@ -12,10 +12,10 @@ pub enum RecordingError {
     /// The reader or the writer failed.
     #[error(transparent)]
     Io(#[from] io::Error),
-    /// There are no bytes at all.
+    /// The file has no bytes at all.
     #[error("the file is empty")]
     Empty,
-    /// The bytes are something else.
+    /// The file does not start as a recording does.
     #[error("the file is not a recording of events")]
     NotARecording,
     /// The recording was written by a later release.
@@ -31,14 +31,14 @@ pub enum RecordingError {
     #[error("the recording is truncated {}", place(*frames))]
     #[non_exhaustive]
     Truncated {
-        /// How many good frames came before, counted from frame 0.
+        /// The number of the first frame that could not be read.
         frames: u64,
     },
     /// Bytes of the recording have changed since it was written.
     #[error("the recording is corrupt {}", place(*frames))]
     #[non_exhaustive]
     Corrupt {
-        /// How many good frames came before, counted from frame 0.
+        /// The number of the first frame that could not be read.
         frames: u64,
     },
     /// The recording has ended, and another was appended to its file.
@@ -51,7 +51,7 @@ pub enum RecordingError {
         /// How many bytes the first recording has.
         offset: u64,
     },
-    /// The schema and the metadata are too large, or are not valid.
+    /// The recording's header, which holds the schema and the metadata, is too large or is not valid.
     #[error("the recording's header: {0}")]
     Header(CodecError),
     /// The registry has no schema, or the one in the recording is not valid.
@@ -72,7 +72,7 @@ pub enum RecordingError {
         /// The cause.
         error: CodecError,
     },
-    /// The recorder could not record this frame, and marked its place. The frames after it can
+    /// The recorder could not record this frame, and wrote the reason in its place. The frames after it can
     /// be read.
     #[error("frame {frame} is missing, since the recorder refused it: {}", Printable(reason))]
     #[non_exhaustive]
@@ -91,19 +91,19 @@ pub enum RecordingError {
         /// The cause.
         error: CodecError,
     },
-    /// The recording starts in mid-game, and no checkpoint has given the game its state. No frame
-    /// was read.
+    /// The recording starts in mid-game, so its inputs cannot be replayed until a checkpoint has been
+    /// restored. No frame was read.
     #[error(
         "the recording starts in mid-game, at frame {frame}; before feeding inputs, restore the state \
          that `checkpoint` or `seek` of a `Replay` returns; with no checkpoint, it can only be viewed"
     )]
     #[non_exhaustive]
     StartsInMidGame {
-        /// The number of its first frame.
+        /// The number of the recording's first frame.
         frame: u64,
     },
-    /// A replay went past a checkpoint without which it runs from the wrong state. The frame after that
-    /// checkpoint was read, and not fed.
+    /// The replay skipped a checkpoint at which the recorded game jumped, so it would run on from the wrong
+    /// state. The frame after that checkpoint was read, but its events were not sent.
     #[error(
         "the recorded game jumped before frame {frame}, as at a loaded save or when recording begins in \
          mid-game, and the checkpoint with its state was passed over; restore what \
@@ -114,19 +114,21 @@ pub enum RecordingError {
         /// The number of the frame that follows the checkpoint.
         frame: u64,
     },
-    /// The state of a `Runner` or a `Playback` could not be stored. Nothing has changed.
+    /// A game's state or events could not be serialized, such as for a save or a checksum. Nothing has
+    /// changed.
     #[error("the game cannot be stored: {0}")]
     Store(CodecError),
     /// A save could not be loaded. Nothing has changed.
     #[error("the save cannot be loaded: {0}")]
     Load(CodecError),
-    /// A panic left the game's state half changed.
+    /// The game panicked earlier, and its state may be half changed.
     #[error(
         "the game panicked, and its state may be half changed; `load` or `restart` it, or go back to an \
          earlier copy"
     )]
     Panicked,
-    /// A `Rollback` was asked to go back to a frame that is confirmed or lies ahead. Nothing has changed.
+    /// A `Rollback` was asked to go back to a frame that is already confirmed, or that it has not reached.
+    /// Nothing has changed.
     #[error(
         "cannot rewind to frame {frame}, since {}",
         if frame < nearest {
@@ -139,7 +141,7 @@ pub enum RecordingError {
     CannotRewind {
         /// The frame that was asked for.
         frame: u64,
-        /// The nearest one that it can go to.
+        /// The nearest frame to which the `Rollback` can rewind.
         nearest: u64,
     },
     /// A `Rollback` holds as many unconfirmed frames as it can. No frame has run.
@@ -151,7 +153,7 @@ pub enum RecordingError {
         /// How many frames may wait.
         limit: usize,
     },
-    /// A `Playback` was asked for a place outside its recording, and has not moved.
+    /// A `Playback` was asked to seek to a frame outside its recording, and has not moved.
     #[error(
         "the recording has no frame {frame}, since it {} frame {nearest}",
         if frame < nearest { "starts at" } else { "ends before" }
@@ -166,13 +168,15 @@ pub enum RecordingError {
     /// The game did not do what the recording says.
     #[error(transparent)]
     Mismatch(Box<Mismatch>),
-    /// [`verify`](crate::Replay::verify) was called with no frame fed.
+    /// [`verify`](crate::Replay::verify) was called when no frame had been fed.
     #[error("there is no frame to verify; call `feed_inputs` first")]
     NothingToVerify,
-    /// An earlier call lost its place in the stream, and returned the cause.
+    /// Reading or writing cannot go on, because an earlier call failed or panicked. That call reported the
+    /// cause.
     #[error("the recording stopped at an earlier error")]
     Stopped,
-    /// More than one thing went wrong in one call of a `Runner`. They are in the order that they happened.
+    /// More than one thing went wrong in one call of a `Runner`, a `Fork` or a `Rollback`. The errors are in
+    /// the order in which they happened.
     #[error("{}", Vec::from_iter(.0.iter().map(ToString::to_string)).join("; also, "))]
     Several(Vec<RecordingError>),
 }

@@ -1,4 +1,4 @@
-//! Sends the events of the frame that was read last.
+//! Sends the events of a recorded frame to a registry. `Replay` and `Playback` share this code.
 
 use super::error::RecordingError;
 use super::file::FileReader;
@@ -8,7 +8,8 @@ use crate::frames::routes::{Route, Routes};
 use crate::frames::{FrameCodec, check_room};
 use crate::registry::Registry;
 
-/// Sends all of them or, on an error, none. Returns how many were of types that this build lacks.
+/// Sends the events of the frame that was last read from `file`, or only its inputs if `only_inputs` is set.
+/// On an error, no event is sent. Returns how many events were skipped because this build lacks their type.
 #[cfg_attr(feature = "trace", track_caller)]
 pub fn feed_frame<R: Registry, Rd>(
     codec: &mut FrameCodec<R>,
@@ -17,14 +18,17 @@ pub fn feed_frame<R: Registry, Rd>(
     only_inputs: bool,
     events: &mut R,
 ) -> Result<u64, RecordingError> {
-    // A runner's inputs are sends, which may merge or overflow as they did. The rest were a frame.
+    // A runner records its inputs as they were sent, so they are sent again, and may merge or overflow a ring
+    // as they did in the recorded game. Any other packet holds a frame as it was read, so its events must all
+    // fit, and must not merge again.
     let sends = file.inputs().filter(|_| only_inputs);
     let Some(packet) = sends.map_or_else(|| file.packet(), |sends| Ok(Some(sends)))? else {
         return Ok(0);
     };
-    let goes_by_marks = only_inputs && sends.is_none();
+    // A hand-written loop records no separate inputs, so they are the events whose type is marked `input`.
+    let only_marked_types = only_inputs && sends.is_none();
     let route = |table: &[&dyn StoredEvent<R>], index: usize| {
-        routes[index].filter(|route| !goes_by_marks || table[route.index].listing().input)
+        routes[index].filter(|route| !only_marked_types || table[route.index].listing().input)
     };
 
     let mut skipped = 0_u64;
@@ -49,8 +53,10 @@ pub fn feed_frame<R: Registry, Rd>(
     Ok(skipped)
 }
 
-/// For a game that was not given the checkpoint before the frame that was read last. It is an error if the
-/// recorded game jumped there, and this one has not made the same jump by itself.
+/// Checks that a game can play the frame that was last read from `file` without restoring the checkpoint
+/// before that frame. Fails if the recorded game jumped at that checkpoint, as by loading a save. The
+/// exception is a hand-written loop's jump that this game has also made by itself, so that its queues are at
+/// the recorded positions.
 pub fn check_no_checkpoint_needed<R: Registry, Rd>(
     codec: &FrameCodec<R>,
     routes: &Routes,

@@ -1,4 +1,10 @@
-//! The bytes of a recording, as `docs/formats.md` specifies them. Nothing here knows a registry.
+//! Reads and writes the bytes of a recording, as `docs/formats.md` specifies them. Nothing here knows a
+//! registry.
+//!
+//! A file is a `header`, then a series of records, and last an *end mark*. `framing` defines the bytes and
+//! the checksum of a record, and `index` the records that let a reader seek. `writer` writes a file. To read
+//! one, `source` takes single records from a stream, `reader` groups them into the frames and checkpoints of
+//! `entry`, and `seek` moves that reader to another place.
 
 mod entry;
 mod framing;

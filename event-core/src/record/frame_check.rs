@@ -1,32 +1,38 @@
-//! What the queues must be like before a frame is recorded or verified.
+//! Checks the queues before a frame is recorded or verified: the frame must directly follow the one before,
+//! and none of its inputs may have been edited.
 
 use crate::catalog::{QueueState, StoredEvent};
 use crate::encoding::error::{CodecError, CodecErrorKind, Step};
 use crate::queue::Chains;
 use crate::registry::Registry;
 
-/// Why the readable events are not the next frame.
+/// Why the readable events cannot be recorded or verified as the next frame.
 pub enum Fault {
-    /// They are the frame before, once more. Nothing is lost.
+    /// The readable events are still those of the previous frame. Nothing is missing from the recording.
     Repeated(CodecError),
-    /// They cannot stand for what the game did.
-    Unfaithful(CodecError),
+    /// A replay of these events would not do what the game did: events were skipped, a queue went back, or an
+    /// input was edited.
+    Unreplayable(CodecError),
 }
 
-/// Each recorder and `verify` pass every frame through here.
+/// Remembers where each queue's last frame ended, to check that the next frame starts there. Both recorders
+/// and `Replay::verify` check every frame with it.
 pub struct FrameCheck<R: Registry> {
-    /// Each type, with its frame at the last check.
+    /// Each type of event, with the span of its frame at the last check.
     queues: Vec<(&'static dyn StoredEvent<R>, Span)>,
-    /// Whether the next frame must start where that one ended.
+    /// Whether the next frame must start where the last checked frame ended. It is `false` at first, and
+    /// after `restart`.
     is_running: bool,
-    /// Whether the frame of the last check did not start where the one before it ended.
+    /// Whether the last checked frame did not start where the frame before it ended.
     pub has_jumped: bool,
 }
 
-/// A queue's frame as it was at a check. `settle` may add to it afterwards.
+/// The range of positions that one queue's frame covered when it was checked. `settle` may add events to the
+/// frame afterwards.
 #[derive(Clone, Copy)]
 struct Span {
-    /// The positions of its events, removed ones included.
+    /// The frame's events have the positions `start..end`. Events that were removed from the frame still
+    /// count.
     start: u64,
     end: u64,
     chains: Chains,
@@ -41,16 +47,19 @@ impl Span {
         Self { start: end.wrapping_sub(frame_len as u64), end, chains, is_edited }
     }
 
-    /// Whether all events between the two were added to the frame of `last`, by `settle`.
+    /// Whether this frame comes directly after `last`. The only events that may lie between the two are those
+    /// that `settle` added to the frame of `last` after it was checked.
     fn follows(&self, last: &Self) -> bool {
         let (now, then) = (self.chains, last.chains);
+        // Count the events that `settle` added since `last`, and the frames that it began to add to, leaving
+        // out this frame.
         let events = now.events.wrapping_sub(now.in_frame).wrapping_sub(then.events);
         let frames = now.frames.wrapping_sub((now.in_frame > 0).into()).wrapping_sub(then.frames);
         let between = self.start.wrapping_sub(last.end);
         between == 0 || (between == u64::from(events) && frames == u32::from(then.in_frame == 0))
     }
 
-    /// Whether it is the frame of `last`, with whatever `settle` has added since.
+    /// Whether this is the same frame as `last`, apart from events that `settle` has added since.
     fn repeats(&self, last: &Self) -> bool {
         let added = self.chains.events.wrapping_sub(last.chains.events);
         self.start == last.start && self.end.wrapping_sub(last.end) == u64::from(added)
@@ -63,12 +72,14 @@ impl<R: Registry> FrameCheck<R> {
         Self { queues, is_running: false, has_jumped: false }
     }
 
-    /// Lets the next frame start anywhere.
+    /// Lets the next frame start at any position, as it may after a checkpoint.
     pub fn restart(&mut self) {
         self.is_running = false;
     }
 
-    /// Whatever the result, the next frame is checked against this one, so a fault is told once.
+    /// Checks that the readable events directly follow the last checked frame, and that no input was edited.
+    /// Even if the check fails, the next frame is checked against this one, so each fault is reported only
+    /// once.
     pub fn check(&mut self, events: &R) -> Result<(), Fault> {
         let (mut error, mut is_repeated) = (None, true);
         self.has_jumped = false;
@@ -84,16 +95,16 @@ impl<R: Registry> FrameCheck<R> {
         self.is_running = true;
         match error {
             Some(error) if is_repeated => Err(Fault::Repeated(error)),
-            _ => self.check_inputs().and(error.map_or(Ok(()), Err)).map_err(Fault::Unfaithful),
+            _ => self.check_inputs().and(error.map_or(Ok(()), Err)).map_err(Fault::Unreplayable),
         }
     }
 
-    /// How many events each queue had had before the frame of the last check.
+    /// Returns, for each queue, how many events had become readable before the last checked frame.
     pub fn positions(&self) -> impl ExactSizeIterator<Item = u64> {
         self.queues.iter().map(|(_, span)| span.start)
     }
 
-    /// Refuses the frame of the last check if one of its inputs was edited.
+    /// Fails if an input of the last checked frame had been edited or consumed.
     pub fn check_inputs(&self) -> Result<(), CodecError> {
         match self.queues.iter().find(|(event, span)| span.is_edited && event.listing().input) {
             Some((event, _)) => Err(edited_too_early().within(Step::Event(event.listing().name))),
@@ -111,6 +122,7 @@ fn edited_too_early() -> CodecError {
     )
 }
 
+/// Returns the error for a queue whose frame `now` does not directly follow its frame `last`.
 #[cold]
 fn out_of_step(last: &Span, now: &Span) -> CodecError {
     if now.start > last.end {

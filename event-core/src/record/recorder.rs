@@ -10,9 +10,9 @@ use crate::registry::Registry;
 
 /// Writes each frame's events to a recording, which [`Replay`](crate::Replay) and `eventlog` read.
 ///
-/// It buffers nothing: the header and each frame go to the writer whole, in one `write_all`. With a
-/// bare `File`, a killed process loses at most the frame being written. With a `BufWriter`, it also
-/// loses the frames since the last [`flush`](Self::flush). Neither syncs to the disk.
+/// The recorder buffers nothing: the header and each frame go to the writer in a single `write_all`. With a
+/// bare `File`, a killed process loses at most the frame being written. With a `BufWriter`, it also loses the
+/// frames since the last [`flush`](Self::flush). In neither case is the file synced to the disk.
 ///
 /// # Record a game and watch it again
 ///
@@ -44,21 +44,22 @@ pub struct Recorder<R: Registry, W> {
 }
 
 impl<R: SerdeRegistry, W: Write> Recorder<R, W> {
-    /// Starts a recording. It writes the header, with these named values, and flushes.
+    /// Starts a recording: writes the header and flushes. `metadata` is pairs of a name and a value, which
+    /// are stored in the header.
     ///
-    /// The writer needs no `Seek`. Only a reader that seeks does. Frames are numbered from 0, so the
-    /// file does not say whether the game was already running.
+    /// The writer does not need `Seek`; only a reader that seeks does. Frames are always numbered from 0, so
+    /// the file does not say whether the game was already running.
     ///
     /// # Errors
     ///
-    /// If the registry has no [`Schema`](crate::Schema), no reader could open the header (it may
-    /// take 16 MiB), or the write fails.
+    /// If the registry has no [`Schema`](crate::Schema), if the header could not be read back (it is limited
+    /// to 16 MiB), or if the write fails.
     pub fn seekable(writer: W, metadata: &[(&str, &str)]) -> Result<Self, RecordingError> {
         let start = |schema: &_| FileWriter::start(writer, &Header::new(schema, metadata, 0));
         Ok(Self { capture: Capture::new(start)? })
     }
 
-    /// [`seekable`](Self::seekable) with no metadata.
+    /// Starts a recording with no metadata. It is otherwise the same as [`seekable`](Self::seekable).
     ///
     /// # Errors
     ///
@@ -69,19 +70,20 @@ impl<R: SerdeRegistry, W: Write> Recorder<R, W> {
 }
 
 impl<R: Registry, W: Write> Recorder<R, W> {
-    /// Changes the limits on a frame. The reader needs the same ones.
+    /// Changes the limits on a frame. Whatever reads the recording needs the same limits.
     #[must_use]
     pub fn with_limits(mut self, limits: Limits) -> Self {
         self.capture.codec.limits = limits.or(Limits::FOR_RECORDINGS);
         self
     }
 
-    /// Records the readable events as the next frame. Call it after the swap, and before any `drain`
-    /// or `clear`. Straight after the swap, the frame is in the file even if a system then panics.
-    /// After `settle`, the file also holds what the chain sent.
+    /// Records the readable events as the next frame. Call it after the swap, and before any `drain` or
+    /// `clear`. If you call it straight after the swap, the frame is in the file even if a system then
+    /// panics. If you call it after `settle`, the file also holds the events that `settle` added.
     ///
-    /// It checks that the frame follows the one before, by counting each queue's events. So it cannot
-    /// see that a frame was recorded twice, or not at all, if its swap made no event readable.
+    /// The recorder checks that the frame directly follows the one before, by counting each queue's events.
+    /// So if a frame has no readable events, the recorder cannot detect that it was recorded twice or left
+    /// out.
     ///
     /// # Errors
     ///
@@ -93,8 +95,8 @@ impl<R: Registry, W: Write> Recorder<R, W> {
     /// | a queue skipped events or went back | it is marked as refused |
     /// | there was no swap since the last call | nothing |
     ///
-    /// A marked frame keeps its number. So does one whose `Serialize` panicked, unless it is
-    /// recorded again.
+    /// A refused frame still takes up a frame number. If an event's `Serialize` panics, that frame is also
+    /// marked as refused, unless you record it again before the next swap.
     ///
     /// If the write fails, the earlier frames stay readable and the recorder stops.
     pub fn record(&mut self, events: &R) -> Result<(), RecordingError> {
@@ -102,17 +104,17 @@ impl<R: Registry, W: Write> Recorder<R, W> {
         self.capture.frame(events)
     }
 
-    /// Stores the game's state, so that a replay can [`seek`](crate::Replay::seek) here. Take it
-    /// before the next frame's inputs are sent, and include the registry, whose pending events
-    /// belong to that frame.
+    /// Stores the game's state, so that a replay can [`seek`](crate::Replay::seek) here. Call it before the
+    /// next frame's inputs are sent. Include the registry in `state`, since its pending events belong to the
+    /// next frame.
     ///
-    /// The next frame need not follow the last one, so also call this after a `reset` or a loaded
-    /// save. A level change by `clear` needs none.
+    /// After a checkpoint, the next frame need not follow the last one. So also call this after a `reset`, or
+    /// after loading a save. A level change that only calls `clear` needs no checkpoint.
     ///
     /// # Errors
     ///
-    /// [`Checkpoint`](RecordingError::Checkpoint) if the state is over 256 MiB, and the
-    /// recorder can go on. If the write fails, it stops.
+    /// [`Checkpoint`](RecordingError::Checkpoint) if the state is over 256 MiB. The recorder can then go on.
+    /// If the write fails, the recorder stops.
     pub fn checkpoint(&mut self, state: &[u8]) -> Result<(), RecordingError> {
         self.capture.checkpoint(state)
     }

@@ -17,9 +17,9 @@ use crate::schema::Schema;
 
 /// Reads a recording, frame by frame, and sends its events. Older versions of events migrate.
 ///
-/// A viewer uses [`feed_all`](Self::feed_all). A running simulation uses
-/// [`feed_inputs`](Self::feed_inputs), and [`verify`](Self::verify) to learn whether it still does
-/// what it did. The reader is buffered here, and memory does not grow with the recording.
+/// To view a recording without running the game, use [`feed_all`](Self::feed_all). To run the game again, use
+/// [`feed_inputs`](Self::feed_inputs), and call [`verify`](Self::verify) to learn whether the game still does
+/// what it did. A `Replay` buffers its reader, and its memory does not grow with the length of the recording.
 ///
 /// ```
 /// # use event_core::{Recorder, Replay, prelude::*};
@@ -41,9 +41,11 @@ pub struct Replay<R: Registry, Rd> {
     routes: Box<Routes>,
     skipped: u64,
     verifier: Verifier<R>,
-    /// Whether the game has been given a checkpoint since the replay was last at its start.
+    /// Whether `checkpoint` or `seek` has returned a checkpoint since the replay was last at the start of the
+    /// recording.
     has_checkpoint: bool,
-    /// Whether no frame was fed since the last checkpoint, so that all pending events are the checkpoint's.
+    /// Whether a checkpoint was returned and no frame has been fed since. Any pending events must then have
+    /// come from that checkpoint.
     is_just_restored: bool,
 }
 
@@ -52,25 +54,25 @@ impl<R: SerdeRegistry, Rd: Read> Replay<R, Rd> {
     ///
     /// # Errors
     ///
-    /// If the header cannot be read, or with the compatibility report if this build's events
-    /// cannot read the recording's.
+    /// If the header cannot be read, or if this build's events cannot read the recording's. In the second
+    /// case, the error has the compatibility report.
     pub fn new(reader: Rd) -> Result<Self, RecordingError> {
         Self::open(reader, false)
     }
 
-    /// Opens a recording that may hold events that this build lacks. They are passed over and
+    /// Opens a recording that may have types of event that this build lacks. Such events are skipped, and
     /// counted in [`skipped`](Self::skipped).
     ///
     /// # Errors
     ///
-    /// As for [`new`](Self::new), but for those events.
+    /// As for [`new`](Self::new), except that an unknown type of event is not an error.
     pub fn skipping_unknown(reader: Rd) -> Result<Self, RecordingError> {
         Self::open(reader, true)
     }
 
     fn open(reader: Rd, skips_unknown: bool) -> Result<Self, RecordingError> {
-        let (codec, file) =
-            (FrameCodec::<R>::new(Limits::FOR_RECORDINGS)?, FileReader::open(reader)?);
+        let codec = FrameCodec::<R>::new(Limits::FOR_RECORDINGS)?;
+        let file = FileReader::open(reader)?;
         let routes = find_routes(&file.header.schema, codec.schema(), &|_| true, skips_unknown)
             .map_err(RecordingError::Incompatible)?;
         let verifier = Verifier::new(&codec, &routes);
@@ -95,7 +97,7 @@ impl<R: Registry, Rd: Read> Replay<R, Rd> {
         self
     }
 
-    /// The named values that the recording was started with.
+    /// The names and values that were given as metadata when the recording was started.
     #[must_use]
     pub fn metadata(&self) -> &BTreeMap<String, String> {
         &self.file.header.metadata
@@ -107,46 +109,50 @@ impl<R: Registry, Rd: Read> Replay<R, Rd> {
         &self.file.header.schema
     }
 
-    /// The number of the next frame. It starts at 0, or later in the file of a
-    /// [`FlightRecorder`](crate::FlightRecorder).
+    /// The number of the next frame. It starts at 0 in a `Recorder`'s file, and may start later in that of a
+    /// [`FlightRecorder`](crate::FlightRecorder) or a `Runner`.
     #[must_use]
     pub fn frames(&self) -> u64 {
         self.file.frames()
     }
 
-    /// How many events of the frames fed so far were of types that this build lacks.
+    /// How many events were skipped because this build lacks their type, in all the frames fed so far.
     #[must_use]
     pub fn skipped(&self) -> u64 {
         self.skipped
     }
 
-    /// Sends all events of the next frame, without merging them again, or returns `false` at a
-    /// clean end. The game's own swap makes them readable.
+    /// Sends all events of the next frame and returns `true`, or returns `false` at the end of a complete
+    /// recording. Events that coalesce are not merged again. Your own swap then makes the events readable.
     ///
     /// # Errors
     ///
-    /// If the recording is truncated or corrupt here, the recorder refused this frame, it cannot
-    /// be decoded, or a queue has no room for all of its events. None of them are sent then. After
-    /// the last three, as after a panic in `Deserialize`, the next call reads the next frame.
+    /// No event is sent if there is an error. The causes are:
     ///
-    /// Right after a checkpoint, it is an error if its registry has pending events, since the frame
-    /// has them too. At the end it reads on, and it is an error if a second recording follows.
+    /// - The reader fails, or the recording is truncated or corrupt here.
+    /// - The recorder refused this frame, the frame cannot be decoded, or a queue has no room for all of its
+    ///   events. The next call then reads the following frame, as it does after a panic in `Deserialize`.
+    /// - A checkpoint was just read, and `events` has pending events. The frame has those events too, so they
+    ///   would be sent twice.
+    /// - The recording has ended, and a second recording follows it in the stream. To detect that, the replay
+    ///   reads past the end.
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn feed_all(&mut self, events: &mut R) -> Result<bool, RecordingError> {
         self.feed(events, false)
     }
 
-    /// Like [`feed_all`](Self::feed_all), for the events marked `#[event(input)]` alone. In the file
-    /// of a `Runner`, the inputs are what entered through its `inputs`, whatever their mark.
+    /// Sends the inputs of the next frame, and otherwise works like [`feed_all`](Self::feed_all). The inputs
+    /// are the events whose types are marked `#[event(input)]`. If a `Runner` wrote the file, they are the
+    /// events that were sent to its `inputs`, whether marked or not.
     ///
     /// # Errors
     ///
-    /// As for `feed_all`. Also if an input is pending already, or if the recording
-    /// [starts in mid-game](RecordingError::StartsInMidGame) and the game has taken no checkpoint.
-    /// The next call then reads the same frame.
+    /// As for `feed_all`. It is also an error if an input is already pending, or if the recording [starts in
+    /// mid-game](RecordingError::StartsInMidGame) and neither `checkpoint` nor `seek` has returned a
+    /// checkpoint. In these two cases, the next call reads the same frame.
     ///
-    /// [`CheckpointNeeded`](RecordingError::CheckpointNeeded) if the recorded game jumped before this
-    /// frame, and [`checkpoint`](Self::checkpoint) was not called there.
+    /// [`CheckpointNeeded`](RecordingError::CheckpointNeeded) if the recorded game jumped before this frame,
+    /// as by loading a save, and you did not call [`checkpoint`](Self::checkpoint) there.
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn feed_inputs(&mut self, events: &mut R) -> Result<bool, RecordingError> {
         let first_frame = self.file.header.first_frame;
@@ -156,7 +162,8 @@ impl<R: Registry, Rd: Read> Replay<R, Rd> {
         self.feed(events, true)
     }
 
-    /// Passes over frames without decoding them, and returns how many: fewer only at a clean end.
+    /// Skips frames without decoding them, and returns how many it skipped. That is fewer than `frames` only
+    /// if it reaches the end of a complete recording.
     ///
     /// # Errors
     ///
@@ -165,11 +172,12 @@ impl<R: Registry, Rd: Read> Replay<R, Rd> {
         self.file.skip_frames(frames)
     }
 
-    /// Reads the checkpoint that stands before the next frame, if there is one; of several, the
-    /// last. The other calls pass over checkpoints.
+    /// Returns the checkpoint that comes before the next frame, if there is one. If there are several, it
+    /// returns the last. The methods that feed or skip frames ignore checkpoints.
     ///
-    /// Restore it only where the recorded game jumped, as at its start or at a loaded save. Restoring
-    /// one that the game reached by playing would hide what a changed rule did up to there.
+    /// Restore a checkpoint only where the recorded game jumped, such as at its start or where it loaded a
+    /// save. If you restore one that the game reached by playing, you hide the effects that a changed rule
+    /// has had up to there.
     ///
     /// # Errors
     ///
@@ -182,9 +190,12 @@ impl<R: Registry, Rd: Read> Replay<R, Rd> {
         Ok(checkpoint)
     }
 
-    /// Compares the readable events with the frame fed last. Call it where the recording game
-    /// called `record`. Types that only one of the two builds has are not compared, hash maps
-    /// and sets have no order, and all NaNs are one value. A frame whose tick never ended passes.
+    /// Compares the readable events with the frame that was fed last. Call it at the point in your loop where
+    /// the recorded game called `record`.
+    ///
+    /// Types that only one of the two builds has are not compared. The order of hash maps and sets is
+    /// ignored, and all NaNs count as equal. A frame whose tick never ended in the recorded game always
+    /// passes.
     ///
     /// # Errors
     ///
@@ -217,8 +228,9 @@ impl<R: Registry, Rd: Read> Replay<R, Rd> {
         Ok(true)
     }
 
-    /// Whether a frame follows, and holds the events that were pending before it. A runner's inputs
-    /// do not.
+    /// Whether feeding the next frame would send events that are already pending a second time. A recorded
+    /// frame includes the events that were pending before it. The record of a runner's inputs does not, and
+    /// at the end of the recording there is no frame.
     fn could_repeat(&mut self, only_inputs: bool) -> Result<bool, RecordingError> {
         self.file.checkpoint()?;
         Ok(match self.file.next_kind()? {
@@ -228,8 +240,9 @@ impl<R: Registry, Rd: Read> Replay<R, Rd> {
         })
     }
 
-    /// A type whose pending events the next frame would repeat. A viewer may feed several frames
-    /// before a swap, so its events are suspect only if they came with a checkpoint.
+    /// Returns the name of a type whose pending events the next frame may also contain. For `feed_inputs`,
+    /// that is any input with pending events. For `feed_all`, pending events count only if they came from a
+    /// checkpoint, since a viewer may feed several frames before it swaps.
     fn pending_twice(&self, events: &R, only_inputs: bool) -> Option<&'static str> {
         let recorded = self.routes.iter().flatten().map(|route| self.codec.table[route.index]);
         let mut suspects = recorded.filter(|event| {
@@ -243,12 +256,12 @@ impl<R: Registry, Rd: Read + Seek> Replay<R, Rd> {
     /// Moves to the last checkpoint at or before `frame`, forwards or backwards, and returns it.
     /// Restore its state, and simulate from there to the frame that you want.
     ///
-    /// With no such checkpoint, as always in format 1, it moves to the start of the recording and
-    /// returns `None`.
+    /// If there is no such checkpoint, it moves to the start of the recording and returns `None`. A file of
+    /// format 1 never has checkpoints.
     ///
-    /// A finished file is searched by its index. One that is cut or damaged is read from the start
-    /// if it must be, and then gives the last checkpoint before the damage. A replay that
-    /// [stopped](RecordingError::Stopped) can seek, and go on.
+    /// A complete file is searched through its index. A truncated or damaged file may have to be read from
+    /// the start, and the result is then the last suitable checkpoint before the damage. A replay that has
+    /// [stopped](RecordingError::Stopped) at an error can seek, and then go on.
     ///
     /// # Start near the end
     ///

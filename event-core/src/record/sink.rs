@@ -1,4 +1,5 @@
-//! The one way from a recorder or a runner to a file or a tape.
+//! The interface through which recorders and runners write records, either to a file or to the ring buffer in
+//! memory.
 
 use std::io::Write;
 
@@ -8,20 +9,21 @@ use crate::encoding::error::CodecError;
 
 type SinkResult = Result<(), RecordingError>;
 
-/// Where records go. `number` is that of the next frame to start.
+/// A destination for records. In each method, `number` is the number of the next frame to start.
 pub trait Sink {
-    /// Refuses a frame or a checkpoint of `len` bytes that it has no room for.
+    /// Checks that there is room for a frame or a checkpoint of `len` bytes.
     fn admit(&self, _kind: RecordKind, _len: usize) -> Result<(), CodecError> {
         Ok(())
     }
-    /// Takes a frame, a part of one or the mark of a refused one, whose first `PREFIX_LEN` bytes are
-    /// left free.
+    /// Writes a record that belongs to a frame: all of its events, a part such as its inputs, or the reason
+    /// why it was refused. The first `PREFIX_LEN` bytes of `record` are not data, and the sink may overwrite
+    /// them with its own prefix.
     fn frame(&mut self, number: u64, kind: RecordKind, record: &mut [u8]) -> SinkResult;
-    /// Takes the state before the frame `number`.
+    /// Writes a checkpoint, which holds the state before frame `number`.
     fn checkpoint(&mut self, number: u64, kind: RecordKind, state: &[u8]) -> SinkResult;
 }
 
-/// Numbers the frames on their way to a sink.
+/// A sink with a frame counter, which gives each record its frame number.
 pub struct Dispatcher<K> {
     pub sink: K,
     /// The number of the next frame.
@@ -36,7 +38,7 @@ impl<K: Sink> Dispatcher<K> {
         Ok(())
     }
 
-    /// Marks the place of a frame that is missing.
+    /// Writes a record with this reason in place of a frame that could not be recorded.
     #[cold]
     pub fn refuse(&mut self, reason: &str) -> SinkResult {
         self.frame(RecordKind::Refused, &mut refusal(reason))
@@ -47,7 +49,8 @@ impl<K: Sink> Dispatcher<K> {
     }
 }
 
-/// The record that marks a refused frame.
+/// Builds the record that stands in for a refused frame: room for the prefix, and then the reason, cut to
+/// `MAX_REASON_BYTES`.
 pub fn refusal(reason: &str) -> Vec<u8> {
     let len = (0..=MAX_REASON_BYTES).rfind(|&len| reason.is_char_boundary(len)).unwrap_or(0);
     [&[0; PREFIX_LEN], &reason.as_bytes()[..len]].concat()

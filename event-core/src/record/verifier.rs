@@ -10,9 +10,10 @@ use crate::registry::Registry;
 
 pub struct Verifier<R: Registry> {
     check: FrameCheck<R>,
-    /// The frame after the one verified last. Only that one must follow it.
+    /// The number of the frame after the one that was verified last. A replay may skip frames or seek, so the
+    /// check that a frame directly follows the previous one is made only for this frame.
     next_frame: Option<u64>,
-    /// The bytes of the game's events of one type.
+    /// A reusable buffer for the game's encoded events of one type.
     actual: Vec<u8>,
 }
 
@@ -26,7 +27,8 @@ impl<R: Registry> Verifier<R> {
         self.next_frame = None;
     }
 
-    /// `routes` has the place in `codec` of each event of `file`.
+    /// Compares the readable `events` with the frame that was last read from `file`. `routes` gives, for each
+    /// type of event in `file`, its index in `codec`.
     pub fn verify<Rd>(
         &mut self,
         codec: &mut FrameCodec<R>,
@@ -43,7 +45,7 @@ impl<R: Registry> Verifier<R> {
         if !is_next || file.follows_checkpoint() || file.header.format == Format::One {
             self.check.restart();
         }
-        if let Err(Fault::Repeated(error) | Fault::Unfaithful(error)) = self.check.check(events) {
+        if let Err(Fault::Repeated(error) | Fault::Unreplayable(error)) = self.check.check(events) {
             return Err(file.in_frame(error));
         }
 

@@ -1,4 +1,4 @@
-//! What the readers of a recording hand out.
+//! The items that the readers of a recording return.
 
 /// The game's state at one point of a recording.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -6,21 +6,23 @@
 pub struct Checkpoint {
     /// The number of the frame that comes next.
     pub frame: u64,
-    /// Who took it, and why.
+    /// What took the checkpoint, and why.
     pub kind: CheckpointKind,
-    /// The bytes that the game gave. Those of a `Runner` are a save, which `Runner::load` opens.
+    /// The bytes that the game gave to the recorder. If a `Runner` took the checkpoint, they are a save,
+    /// which `Runner::load` opens.
     pub state: Vec<u8>,
 }
 
-/// Who took a checkpoint, and why.
+/// What took a checkpoint, and why.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum CheckpointKind {
-    /// A hand-written loop gave its own bytes to a recorder.
+    /// A game with its own loop passed these bytes to a recorder's `checkpoint`.
     Manual,
     /// A `Runner` reached this state by playing, so a replay must reach it too.
     Periodic,
-    /// A `Runner` started, loaded or restarted here, so a replay must restore it.
+    /// A `Runner` started, loaded or restarted here, or could not record the frames before. A replay must
+    /// restore this state.
     Jump,
 }
 
@@ -31,27 +33,27 @@ pub enum Entry {
     /// A frame, whose events are now in [`Reader::blocks`](crate::inspect::Reader::blocks).
     #[non_exhaustive]
     Frame {
-        /// Its number.
+        /// The frame's number.
         frame: u64,
-        /// Whether its tick never ended, as in a crash. Its events are then its inputs alone.
+        /// Whether the frame's tick never ended, as in a crash. The frame's only events are then its inputs.
         is_unfinished: bool,
     },
-    /// The place of a frame that the recorder refused.
+    /// A frame that the recorder could not record.
     #[non_exhaustive]
     Refused {
-        /// Its number.
+        /// The frame's number.
         frame: u64,
         /// The error that the recorder gave, as text for people.
         reason: String,
     },
-    /// A checkpoint. Its state was checked, but not kept.
+    /// A checkpoint. The reader has verified the checksum of its state, but has not kept the bytes.
     #[non_exhaustive]
     Checkpoint {
         /// The number of the frame that comes next.
         frame: u64,
-        /// Who took it, and why.
+        /// What took the checkpoint, and why.
         kind: CheckpointKind,
-        /// The size of its state.
+        /// The size of the checkpoint's state in bytes.
         bytes: usize,
     },
 }

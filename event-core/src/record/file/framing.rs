@@ -1,23 +1,28 @@
-//! A record is a head, a check of the head, a checksum, and a body. The head is the body's length,
-//! after the record's kind in every format but the first.
+//! The bytes around each record of a file.
 //!
-//! Without its own check, a damaged length would run off the end and look like truncation. The
-//! checksum covers the record's place, so a record that is lost, repeated or moved shows too. From format 4
-//! on it also covers the checksum of the record before. So a record of another recording does not pass,
-//! even at the same offset, though nothing in a file is random.
+//! A record is a *prefix* and a *body*. The prefix has a *head*, a 16-bit check of the head, and a checksum
+//! of the whole record. The head is the record's kind and the body's length, or in format 1 only the length.
+//!
+//! The head has its own check because a damaged length could otherwise point past the end of the file, and
+//! look like truncation. The checksum also covers the record's place in the file, so a record that is lost,
+//! repeated or moved is detected. From format 4 on, it covers the checksum of the previous record too. So a
+//! record of another recording is rejected even at the same offset, and files need no random id.
 
 use crc32fast::Hasher;
 use serde::{Deserialize, Serialize};
 
-/// The bytes before a body. Format 1 leaves out the first, which is the kind.
+/// The number of bytes before a record's body. Format 1 has one fewer, since it lacks the first byte, which
+/// is the record's kind.
 pub const PREFIX_LEN: usize = 11;
 
+/// The longest text that a record may give as the reason why a frame was refused.
 pub const MAX_REASON_BYTES: usize = 1024;
 pub const MAX_STATE_BYTES: usize = 256 << 20;
-/// A runner's state is compressed, which at worst makes it a sixth larger.
+/// The size limit for a runner's checkpoint or save. It is above `MAX_STATE_BYTES` because the state is
+/// compressed, which in the worst case makes it a sixth larger.
 pub const MAX_SAVE_BYTES: usize = 300 << 20;
 
-/// Only the last is written.
+/// The versions of the file format. All can be read, but only the latest is written.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Format {
     One = 1,
@@ -30,18 +35,27 @@ pub enum Format {
 pub enum RecordKind {
     Header = 0,
     Frame = 1,
+    /// Stands in for a frame that could not be recorded, and holds the reason.
     Refused = 2,
     Index = 3,
+    /// A checkpoint from a `Recorder` or a `FlightRecorder`, in the game's own format.
     Checkpoint = 4,
     End = 5,
-    /// What a runner writes before a tick. One of the next two follows, unless the tick never ends.
+    /// A frame's inputs, which a runner writes before the tick. An `Outcome` or a `RefusedOutcome` follows,
+    /// unless the tick never ends.
     Inputs = 6,
+    /// A frame's events, which a runner writes after the tick.
     Outcome = 7,
+    /// Stands in for an `Outcome` that could not be encoded, and holds the reason.
     RefusedOutcome = 8,
-    /// The checkpoints of a runner.
+    /// A runner's checkpoint of a state that the game reached by playing. A replay compares its own state
+    /// with it.
     Periodic = 9,
+    /// A runner's checkpoint of a state that a replay cannot reach by playing, as after a load. A replay
+    /// restores it.
     Jump = 10,
-    /// Where the queues of a hand-written loop stood, if they jumped at the checkpoint before.
+    /// How many events had become readable in each queue. A `Recorder` or a `FlightRecorder` writes this
+    /// between a checkpoint and its frame if the queues do not continue from the frame before.
     QueuePositions = 11,
 }
 
@@ -56,6 +70,7 @@ impl RecordKind {
         kinds.get(usize::from(byte)).copied()
     }
 
+    /// Whether a record of this kind is the first of its frame, and so takes up a frame number.
     pub fn starts_frame(self) -> bool {
         matches!(self, Self::Frame | Self::Refused | Self::Inputs)
     }
@@ -65,35 +80,38 @@ impl RecordKind {
     }
 }
 
-/// Where a record stands in its file.
+/// The place of a record in its file, with what is needed to verify its checksum there.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Position {
     pub offset: u64,
-    /// The checksum of the record before it. It is 0 for the header, and in formats 1 to 3.
+    /// The checksum of the previous record. It is 0 for the header, and in formats 1 to 3.
     pub chain: u32,
 }
 
-/// Where the checksum stands in a prefix.
+/// The offset of the checksum within a record's prefix.
 pub const CHECKSUM_START: usize = 7;
 
-/// What a record says of itself.
+/// The decoded prefix of a record, whose body has not been read yet.
 pub struct Prefix {
     pub kind: RecordKind,
     pub len: u32,
-    /// The checksum up to the body, and what it must be after it.
+    /// The running checksum, which covers everything but the body so far.
     pub checksum: Hasher,
+    /// The stored checksum, which `checksum` must equal once the body has been added.
     pub expected: u32,
-    /// The `chain` of the record after it.
+    /// The value of `Position::chain` for the next record.
     pub chain: u32,
 }
 
 impl Format {
-    /// Where this format's bytes start in a prefix.
+    /// Returns how many of the first `PREFIX_LEN` bytes this format leaves out: 1 for format 1, which stores
+    /// no kind, and otherwise 0.
     #[inline]
     pub fn prefix_start(self) -> usize {
         usize::from(self == Self::One)
     }
 
+    /// Returns the highest kind of record that this format has.
     fn last_kind(self) -> RecordKind {
         match self {
             Self::One | Self::Two => RecordKind::End,
@@ -102,7 +120,8 @@ impl Format {
         }
     }
 
-    /// The prefix of `body`, which is less than 4 GiB, and the position after the record.
+    /// Returns the prefix for a record with this `body` at position `at`, in the latest format, and the
+    /// position after that record. The body must be smaller than 4 GiB.
     pub fn seal(kind: RecordKind, at: Position, body: &[u8]) -> ([u8; PREFIX_LEN], Position) {
         let len = body.len() as u32;
         let (head_check, mut checksum) = Self::Four.start_checksum(kind, len, 0, at);
@@ -116,15 +135,15 @@ impl Format {
         (prefix, Position { offset: at.offset + (PREFIX_LEN + body.len()) as u64, chain })
     }
 
-    /// Reads a prefix as this format stores it, unless it fails its check. Only format 1 needs the
-    /// record's `number`.
+    /// Decodes a prefix in this format. Returns `None` if the kind is unknown or the check of the head fails.
+    /// Only format 1 uses `number`, the record's number in the file.
     pub fn open(self, prefix: &[u8], number: u64, at: Position) -> Option<Prefix> {
         let (kind, &[l0, l1, l2, l3, k0, k1, c0, c1, c2, c3]) = prefix.split_last_chunk()?;
         let len = u32::from_le_bytes([l0, l1, l2, l3]);
         let kind = match *kind {
             [kind] if kind > self.last_kind() as u8 => return None,
             [kind] => RecordKind::from_byte(kind)?,
-            // No packet is empty, so an empty record can be the end mark.
+            // Format 1 stores no kind. A frame's body is never empty, so an empty record is the end mark.
             _ if len == 0 => RecordKind::End,
             _ => RecordKind::Frame,
         };
@@ -140,7 +159,8 @@ impl Format {
         })
     }
 
-    /// The check of a record's head, and its checksum up to its body.
+    /// Returns the 16-bit check of a record's head, and a checksum that covers everything but the record's
+    /// body.
     fn start_checksum(
         self,
         kind: RecordKind,
@@ -154,10 +174,12 @@ impl Format {
             checksum.update(&len.to_le_bytes());
             return (crc32fast::hash(&len.to_le_bytes()) as u16, checksum);
         }
-        // One word, since a CRC stalls on bytes that were stored apart.
+        // The kind and the length are packed into one `u64`, since the CRC is slower on bytes that were just
+        // written to memory separately.
         checksum.update(&(u64::from(len) << 8 | kind as u64).to_le_bytes()[..5]);
         let head_alone = checksum.clone();
-        // A search begins at the end mark, and knows nothing of the record before it.
+        // The end mark's checksum does not depend on the previous record, since a seek reads the end mark
+        // first.
         let chain = if kind == RecordKind::End { 0 } else { u64::from(at.chain) };
         checksum.update(&(at.offset ^ chain << 32).to_le_bytes());
         let head = if self >= Self::Four { checksum.clone() } else { head_alone };

@@ -1,4 +1,5 @@
-//! Everything before the first frame.
+//! The start of a recording: a fixed preamble that identifies the format, and then a record with the schema
+//! and the metadata.
 
 use alloc::collections::BTreeMap;
 use std::io::Read;
@@ -10,11 +11,12 @@ use crate::encoding::error::{CodecError, CodecErrorKind};
 use crate::record::error::RecordingError;
 use crate::schema::{MAX_SCHEMA_BYTES, Schema};
 
-/// The high bit and the line ending show a transfer that took the file for text.
+/// The first bytes of every recording. The byte with its high bit set and the line ending reveal a transfer
+/// that changed the file as if it were text.
 const MAGIC: [u8; 8] = *b"\x89EVLOG\r\n";
 pub const PREAMBLE_LEN: usize = 16;
 
-/// In the metadata of a `Rollback`'s crash report, the number of the first frame that was not confirmed.
+/// The metadata key under which a `Rollback`'s crash report has the number of its first unconfirmed frame.
 pub const FIRST_GUESS_KEY: &str = "event-core.first-guess";
 
 pub type Metadata = BTreeMap<String, String>;
@@ -23,7 +25,7 @@ pub struct Header {
     pub format: Format,
     pub schema: Schema,
     pub metadata: Metadata,
-    /// Always 0 in format 1.
+    /// The number of the recording's first frame. It is always 0 in format 1.
     pub first_frame: u64,
 }
 
@@ -33,8 +35,8 @@ impl Header {
         Self { format: Format::Four, schema: schema.clone(), metadata, first_frame }
     }
 
-    /// The start of a file, and the position after that. It is read back first, so that no reader can
-    /// refuse it.
+    /// Returns the bytes with which a file starts, and the position of the record after them. The bytes are
+    /// read back first, so that no file is written whose header a reader would refuse.
     pub fn to_bytes(&self) -> Result<(Vec<u8>, Position), RecordingError> {
         let fields = (self.first_frame, self.schema.to_compact_json(), &self.metadata);
         let body = postcard::to_extend(&fields, Vec::new()).map_err(malformed)?;
@@ -51,7 +53,7 @@ impl Header {
         }
     }
 
-    /// Also returns the stream, at the record after the header.
+    /// Reads the preamble and the header. Also returns the stream, positioned at the record after the header.
     pub fn read<Rd: Read>(reader: Rd) -> Result<(Self, Source<Rd>), RecordingError> {
         let (mut source, mut bytes) = Source::new(reader, PREAMBLE_LEN)?;
         let format = check_preamble(&bytes)?;
@@ -88,18 +90,20 @@ fn check_len(len: usize) -> Result<(), RecordingError> {
     Err(RecordingError::Header(CodecError::new(CodecErrorKind::OverLimit, message)))
 }
 
-/// The magic, the format version, and a checksum of both. Every later format starts this way too.
+/// Returns the first 16 bytes of a file: the magic bytes, the format version, and a checksum of both. Every
+/// future format will start this way too.
 fn preamble(format: u32) -> Vec<u8> {
     let mut bytes = [&MAGIC[..], &format.to_le_bytes()].concat();
     bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
     bytes
 }
 
-/// Whether a file that starts with these bytes is a recording, even a damaged one. It looks at the
-/// first 16.
+/// Whether a file that starts with these bytes is a recording, even a damaged one. Only the first 16 bytes
+/// are looked at.
 #[must_use]
 pub fn is_recording(start: &[u8]) -> bool {
-    // A right checksum behind a wrong magic is a recording all the same.
+    // The checksum is computed from the correct magic bytes. If it matches, the file is a recording even
+    // though its own magic bytes are damaged.
     has_magic(start) || checked_format(start).is_some()
 }
 
@@ -107,7 +111,8 @@ fn has_magic(bytes: &[u8]) -> bool {
     !bytes.is_empty() && MAGIC.iter().zip(bytes).all(|(expected, found)| expected == found)
 }
 
-/// The format in a preamble, if its checksum is right.
+/// Returns the format version in a preamble, if the preamble's checksum is right for that version and the
+/// true magic bytes.
 fn checked_format(bytes: &[u8]) -> Option<u32> {
     let tail = bytes.get(MAGIC.len()..PREAMBLE_LEN)?;
     let format = u32::from_le_bytes(*tail.first_chunk()?);

@@ -1,22 +1,25 @@
-//! The index is spread over the file. Each checkpoint, and the end mark, has a record
-//! before it that links to a few earlier checkpoints, at distances that double.
+//! The index that lets a reader find a checkpoint without reading the whole file.
 //!
-//! So a search reads a logarithmic number of records, a writer keeps at most 64 links, and any
-//! checkpoint that survives a crash leads to all before it.
+//! The index is spread over the file. Before each checkpoint, and before the end mark, is an index record
+//! that links to a few earlier checkpoints, at distances that double. So a search reads a logarithmic number
+//! of records, a writer keeps at most 64 links, and any checkpoint that survives a crash leads to all earlier
+//! ones.
 //!
-//! A file that was cut and written anew can still end in the index of the recording that it held before,
-//! if the writer of that finished late. So the last index has *landmarks*: the checksums of a few records
-//! from all over the file. A search trusts it only if the file still has them.
+//! A file that was truncated and written again can still end with the index of the recording that it held
+//! before, if the old writer finished late. So the last index has *landmarks*: the offsets and checksums of a
+//! few records from all over the file. A search trusts that index only if the file still has those checksums
+//! at those offsets.
 
 use serde::{Deserialize, Serialize};
 
 use super::framing::{Format, Position};
 
-/// No game counts this far, and below it no frame number can overflow.
+/// The highest frame number that a header or an index may hold. No real game counts this far, and counting on
+/// from here cannot overflow a `u64` in practice.
 pub const MAX_FRAME: u64 = 1 << 63;
 pub const MAX_INDEX_BYTES: usize = 4096;
 
-/// The length of the end mark's body, which is the position of the last index.
+/// Returns the length of the end mark's body, which holds the position of the last index.
 pub fn end_bytes(format: Format) -> usize {
     if format >= Format::Four { 12 } else { 8 }
 }
@@ -26,7 +29,7 @@ pub fn end_bytes(format: Format) -> usize {
 pub struct Bookmark {
     pub(super) frame: u64,
     pub(super) position: Position,
-    /// The position of the checkpoint that ends here, if one does.
+    /// If a checkpoint comes directly before this place, the position where that checkpoint starts.
     pub(super) after_checkpoint: Option<Position>,
 }
 
@@ -42,18 +45,22 @@ impl Bookmark {
     }
 }
 
+/// The body of an index record, which comes before each checkpoint and before the end mark.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Index {
     /// The number of the next frame.
     pub frame: u64,
-    /// The frame and the position of earlier indexes, oldest first. The last is the one before this.
+    /// The frame numbers and positions of some earlier indexes, oldest first. The last link leads to the
+    /// index directly before this one.
     links: Vec<(u64, Position)>,
-    /// The offset and the checksum of each. Only the index before the end mark has any.
+    /// The offsets and checksums of a few frame records, by which a reader checks that this index belongs to
+    /// the rest of the file. Only the index before the end mark has any.
     pub landmarks: Vec<(u64, u32)>,
 }
 
 impl Index {
-    /// Reads the body of the record at `offset`. Links that lead only backwards cannot loop.
+    /// Parses the body of the index record at `offset`, or returns `None` if it is not valid. Every link must
+    /// lead backwards in the file, so that a search cannot loop.
     pub fn parse(format: Format, body: &[u8], offset: u64) -> Option<Self> {
         let index = if format >= Format::Four {
             postcard::from_bytes(body).ok()?
@@ -74,7 +81,9 @@ impl Index {
         self.links.iter().map(|&(frame, position)| Bookmark::new(frame, position))
     }
 
-    /// Turns the index of checkpoint `number`, counted from 1 and written at `position`, into the next.
+    /// Updates the links for the next index, after this one was written at `position` for checkpoint `number`
+    /// (counted from 1). It adds a link to this index, and drops recent links so that the distances of the
+    /// rest keep doubling.
     pub fn link_back_to(&mut self, number: u64, position: Position) {
         self.links.truncate(self.links.len() - number.trailing_zeros() as usize);
         self.links.push((self.frame, position));

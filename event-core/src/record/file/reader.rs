@@ -1,4 +1,4 @@
-//! Reads the records of a file in order.
+//! Reads a file's records in order, and groups them into *entries*: frames, refused frames and checkpoints.
 
 use core::mem;
 use std::io::{self, Read};
@@ -18,7 +18,9 @@ use crate::schema::MAX_SCHEMA_BYTES;
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum ReaderStatus {
     Reading,
+    /// The end mark has been read.
     Ended,
+    /// A read has failed or panicked, so the place in the stream is unknown until the next seek.
     Stopped,
 }
 
@@ -26,26 +28,33 @@ pub struct FileReader<Rd> {
     pub header: Header,
     pub limits: Limits,
     pub(super) source: Source<Rd>,
-    pub(super) state: ReaderStatus,
+    pub(super) status: ReaderStatus,
     /// The number of the next frame.
     pub(super) frames: u64,
-    /// Where the next entry starts. The end mark and damage stay the next.
+    /// The position of the next entry. It does not move past the end mark or a damaged record.
     pub(super) position: Position,
+    /// The place of the first entry after the header.
     pub(super) start: Bookmark,
-    /// The latest checkpoint seen, which stands in for the index of a file that was cut.
+    /// The furthest checkpoint that has been read. A seek can start from it in a truncated file, which has no
+    /// final index.
     pub(super) furthest_checkpoint: Option<Bookmark>,
-    /// The last record of the frame before `frames`, until the reader moves on.
+    /// The kind of the last record of the frame that was just read. It is `None` once the reader moves on
+    /// from that frame.
     pub(super) last_frame: Option<RecordKind>,
     inputs_body: Vec<u8>,
     frame_body: Vec<u8>,
-    /// Other records are read here, so that looking for a checkpoint keeps the frame.
+    /// The buffer for the bodies of indexes, checkpoints and the end mark. It is separate so that looking for
+    /// a checkpoint does not overwrite the current frame.
     pub(super) other_body: Vec<u8>,
-    /// The position of the entry before the next, if that is a checkpoint.
+    /// If the entry that was read last is a checkpoint, the position where it starts.
     pub(super) after_checkpoint: Option<Position>,
+    /// Whether a checkpoint came directly before the frame that was read last.
     follows_checkpoint: bool,
-    /// The frame before which a runner last jumped, other than at the start of the file.
+    /// The number of the frame after the last `Jump` checkpoint that was read, not counting one at the start
+    /// of the file.
     last_jump: Option<u64>,
-    /// The body of the queues' positions before the last frame. It is empty if there were none.
+    /// The body of the `QueuePositions` record before the frame that was read last. It is empty if that frame
+    /// had none.
     positions_body: Vec<u8>,
 }
 
@@ -54,7 +63,7 @@ impl<Rd: Read> FileReader<Rd> {
         let (header, source) = Header::read(reader)?;
         Ok(Self {
             limits: Limits::FOR_RECORDINGS,
-            state: ReaderStatus::Reading,
+            status: ReaderStatus::Reading,
             frames: header.first_frame,
             position: source.position(),
             start: Bookmark::new(header.first_frame, source.position()),
@@ -72,13 +81,15 @@ impl<Rd: Read> FileReader<Rd> {
         })
     }
 
-    /// Returns `None` at the end mark.
+    /// Reads the next frame or checkpoint, or returns `None` at the end mark. A checkpoint's state is
+    /// verified but not kept.
     pub fn next_entry(&mut self) -> Result<Option<Entry>, RecordingError> {
         self.last_frame = None;
         self.read_entry(Body::Discard)
     }
 
-    /// Moves to the next frame, refused or not, or returns `false` at the end mark.
+    /// Reads the next frame, even a refused one, and skips any checkpoints before it. Returns `false` at the
+    /// end mark.
     pub fn next_frame(&mut self) -> Result<bool, RecordingError> {
         loop {
             match self.next_entry()? {
@@ -88,7 +99,8 @@ impl<Rd: Read> FileReader<Rd> {
         }
     }
 
-    /// Returns how many frames it passed over: fewer only at the end mark.
+    /// Skips frames, and returns how many it skipped. That is fewer than `frames` only if it reaches the end
+    /// mark.
     pub fn skip_frames(&mut self, frames: u64) -> Result<u64, RecordingError> {
         let mut passed = 0;
         while passed < frames && self.next_frame()? {
@@ -97,7 +109,7 @@ impl<Rd: Read> FileReader<Rd> {
         Ok(passed)
     }
 
-    /// Reads the checkpoints before the next frame, and returns the last.
+    /// Reads all checkpoints that come before the next frame, and returns the last of them.
     pub fn checkpoint(&mut self) -> Result<Option<Checkpoint>, RecordingError> {
         let mut last = None;
         while let Some(checkpoint) = self.next_checkpoint()? {
@@ -106,7 +118,8 @@ impl<Rd: Read> FileReader<Rd> {
         Ok(last)
     }
 
-    /// Reads the next entry if it is a checkpoint. Damage is left for the call that reads on.
+    /// Reads the next entry if it is a checkpoint. If the next record's prefix is damaged, this returns
+    /// `None`, and the call that reads that record reports the damage.
     pub fn next_checkpoint(&mut self) -> Result<Option<Checkpoint>, RecordingError> {
         if self.next_kind()? != Some(RecordKind::Index) {
             return Ok(None);
@@ -119,7 +132,8 @@ impl<Rd: Read> FileReader<Rd> {
         })
     }
 
-    /// The kind of the next record, unless that is damaged.
+    /// Returns the kind of the next record without consuming it, or `None` if its prefix is damaged or
+    /// missing.
     pub fn next_kind(&mut self) -> Result<Option<RecordKind>, RecordingError> {
         if !self.begin_reading()? {
             return Ok(Some(RecordKind::End));
@@ -128,59 +142,65 @@ impl<Rd: Read> FileReader<Rd> {
             Err(SourceError::Io(error)) => return Err(error.into()),
             prefix => prefix.ok().map(|prefix| prefix.kind),
         };
-        self.state = ReaderStatus::Reading;
+        self.status = ReaderStatus::Reading;
         Ok(next)
     }
 
-    /// At the end mark, refuses a file in which another recording follows, and stops.
+    /// If the reader is at the end mark and another recording follows in the stream, stops the reader and
+    /// returns an error.
     pub fn check_alone(&mut self) -> Result<(), RecordingError> {
-        if self.state == ReaderStatus::Ended
+        if self.status == ReaderStatus::Ended
             && let next = self.source.look_past_end(PREAMBLE_LEN)?
             && next.len() == PREAMBLE_LEN
             && is_recording(next)
         {
-            self.state = ReaderStatus::Stopped;
+            self.status = ReaderStatus::Stopped;
             return Err(RecordingError::SecondRecording { offset: self.source.position().offset });
         }
         Ok(())
     }
 
-    /// The bytes after the end mark, or 0 before it.
+    /// Reads the rest of the stream, and returns how many bytes follow the end mark. Returns 0 if the end
+    /// mark has not been reached.
     pub fn drain_after_end(&mut self) -> io::Result<u64> {
-        if self.state == ReaderStatus::Ended { self.source.drain() } else { Ok(0) }
+        if self.status == ReaderStatus::Ended { self.source.drain() } else { Ok(0) }
     }
 
-    /// Returns `false` at the end. Else the reader stays stopped unless the read then succeeds,
-    /// which covers a panic in it too.
+    /// Prepares for a read, or returns `false` if the end mark has been read. It marks the reader as stopped,
+    /// and the caller undoes that once its read succeeds. So both an error and a panic leave the reader
+    /// stopped.
     fn begin_reading(&mut self) -> Result<bool, RecordingError> {
-        match self.state {
-            ReaderStatus::Reading => self.state = ReaderStatus::Stopped,
+        match self.status {
+            ReaderStatus::Reading => self.status = ReaderStatus::Stopped,
             ReaderStatus::Ended => return Ok(false),
             ReaderStatus::Stopped => return Err(RecordingError::Stopped),
         }
         Ok(true)
     }
 
-    fn read_entry(&mut self, state: Body) -> Result<Option<Entry>, RecordingError> {
+    /// Reads the records of one entry. `checkpoint_body` says whether to keep a checkpoint's state, in
+    /// `other_body`.
+    fn read_entry(&mut self, checkpoint_body: Body) -> Result<Option<Entry>, RecordingError> {
         if !self.begin_reading()? {
             return Ok(None);
         }
         let (place, frame) = (self.bookmark(), self.frames);
         let corrupt = || RecordingError::Corrupt { frames: frame };
-        let mut record = self.read_record(state)?;
+        let mut record = self.read_record(checkpoint_body)?;
         let is_indexed = record.0 == RecordKind::Index;
         if is_indexed {
             let index = Index::parse(self.header.format, &self.other_body, place.position.offset);
             index.filter(|index| index.frame == frame).ok_or_else(corrupt)?;
-            record = self.read_record(state)?;
+            record = self.read_record(checkpoint_body)?;
         } else if record.0 == RecordKind::QueuePositions {
-            record = self.read_record(state)?;
+            record = self.read_record(checkpoint_body)?;
         } else {
             self.positions_body.clear();
         }
         let (kind, bytes) = match record {
-            (RecordKind::Inputs, _) if self.has_outcome()? => self.read_record(state)?,
-            // The file ended after this frame's inputs when they were read, and has grown since.
+            (RecordKind::Inputs, _) if self.has_outcome()? => self.read_record(checkpoint_body)?,
+            // An outcome with no inputs before it: the file ended after this frame's inputs when they were
+            // read, and has grown since.
             (RecordKind::Outcome | RecordKind::RefusedOutcome, _) => {
                 return Err(RecordingError::Truncated { frames: frame });
             }
@@ -197,9 +217,10 @@ impl<Rd: Read> FileReader<Rd> {
             (RecordKind::Checkpoint, true) => checkpoint(CheckpointKind::Manual),
             (RecordKind::Periodic, true) => checkpoint(CheckpointKind::Periodic),
             (RecordKind::Jump, true) => checkpoint(CheckpointKind::Jump),
-            // The checksum of an end mark does not tie it to its recording, and that of its index does.
+            // From format 4 on, an end mark must follow an index. The end mark's own checksum does not depend
+            // on the earlier records, so only the index shows that it belongs to this recording.
             (RecordKind::End, _) if is_indexed || self.header.format < Format::Four => {
-                self.state = ReaderStatus::Ended;
+                self.status = ReaderStatus::Ended;
                 return Ok(None);
             }
             _ => return Err(corrupt()),
@@ -217,23 +238,28 @@ impl<Rd: Read> FileReader<Rd> {
             self.follows_checkpoint = self.after_checkpoint.take().is_some();
             (self.last_frame, self.frames) = (Some(kind), frame + 1);
         }
-        (self.state, self.position) = (ReaderStatus::Reading, self.source.position());
+        (self.status, self.position) = (ReaderStatus::Reading, self.source.position());
         Ok(Some(entry))
     }
 
-    /// Whether the tick of the inputs that were just read came to its end.
+    /// Whether an outcome follows the record of inputs that was just read, which means that the frame's tick
+    /// ended.
     fn has_outcome(&mut self) -> Result<bool, RecordingError> {
         match self.source.peek(self.header.format, 0).map(|prefix| prefix.kind) {
             Ok(kind) => Ok(matches!(kind, RecordKind::Outcome | RecordKind::RefusedOutcome)),
             Err(SourceError::Truncated) if self.source.is_at_blank() => Ok(false),
-            // A game that was killed leaves whatever the file held before. The next read reports that.
+            // If a game was killed while it overwrote an older file, the old bytes follow its last inputs.
+            // Treat the frame as unfinished, and let the next read report the damage.
             Err(SourceError::Corrupt) => Ok(false),
             Err(failure) => Err(failure.after(self.frames)),
         }
     }
 
-    /// Returns the record's kind and the length of its body.
-    fn read_record(&mut self, state: Body) -> Result<(RecordKind, usize), RecordingError> {
+    /// Reads one record into the buffer for its kind. Returns the kind, and the length of the body.
+    fn read_record(
+        &mut self,
+        checkpoint_body: Body,
+    ) -> Result<(RecordKind, usize), RecordingError> {
         let (format, frame) = (self.header.format, self.frames);
         let prefix = self.source.peek(format, frame + 1).map_err(|failure| failure.after(frame))?;
         let (max_len, body, bytes) = match prefix.kind {
@@ -246,9 +272,9 @@ impl<Rd: Read> FileReader<Rd> {
             }
             RecordKind::QueuePositions => (MAX_SCHEMA_BYTES, Body::Keep, &mut self.positions_body),
             RecordKind::Index => (MAX_INDEX_BYTES, Body::Keep, &mut self.other_body),
-            RecordKind::Checkpoint => (MAX_STATE_BYTES, state, &mut self.other_body),
+            RecordKind::Checkpoint => (MAX_STATE_BYTES, checkpoint_body, &mut self.other_body),
             RecordKind::Periodic | RecordKind::Jump => {
-                (MAX_SAVE_BYTES, state, &mut self.other_body)
+                (MAX_SAVE_BYTES, checkpoint_body, &mut self.other_body)
             }
             RecordKind::End | RecordKind::Header => {
                 (end_bytes(format), Body::Discard, &mut self.other_body)
@@ -282,7 +308,8 @@ impl<Rd> FileReader<Rd> {
         }
     }
 
-    /// The packet of the frame read last, unless the reader has moved on or failed since.
+    /// Returns the encoded events of the frame that was read last, or `None` if the reader has moved on or
+    /// failed since. For a frame whose tick never ended, they are its inputs. Fails if the frame was refused.
     pub fn packet(&self) -> Result<Option<&[u8]>, RecordingError> {
         match self.current_frame() {
             Some(RecordKind::Refused | RecordKind::RefusedOutcome) => {
@@ -293,7 +320,8 @@ impl<Rd> FileReader<Rd> {
         }
     }
 
-    /// The packet of that frame's inputs, if a runner wrote it.
+    /// Returns the encoded inputs of the frame that was read last. Only a runner records inputs separately,
+    /// so this is `None` for other files.
     pub fn inputs(&self) -> Option<&[u8]> {
         let has_inputs = !matches!(self.current_frame()?, RecordKind::Frame | RecordKind::Refused);
         has_inputs.then_some(&self.inputs_body)
@@ -302,16 +330,16 @@ impl<Rd> FileReader<Rd> {
     /// Whether a read has failed since the last seek.
     #[cfg(feature = "runner")]
     pub fn is_stopped(&self) -> bool {
-        self.state == ReaderStatus::Stopped
+        self.status == ReaderStatus::Stopped
     }
 
-    /// Whether that frame's tick never ended.
+    /// Whether the frame that was read last has inputs but no outcome, because its tick never ended.
     pub fn is_unfinished(&self) -> bool {
         self.current_frame() == Some(RecordKind::Inputs)
     }
 
     fn current_frame(&self) -> Option<RecordKind> {
-        self.last_frame.filter(|_| self.state != ReaderStatus::Stopped)
+        self.last_frame.filter(|_| self.status != ReaderStatus::Stopped)
     }
 
     /// Whether a checkpoint came right before the frame read last.
@@ -319,17 +347,20 @@ impl<Rd> FileReader<Rd> {
         self.follows_checkpoint
     }
 
-    /// Whether a runner loaded or restarted right before the frame read last.
+    /// Whether a runner's `Jump` checkpoint, as for a load or a restart, came directly before the frame that
+    /// was read last.
     pub fn follows_jump(&self) -> bool {
         self.last_jump.is_some_and(|frame| frame + 1 == self.frames)
     }
 
-    /// If the queues of a hand-written loop jumped before the frame read last, how many events each had
-    /// had by then, in the order of the schema.
+    /// Returns how many events had become readable in each queue before the frame that was read last, in the
+    /// order of the schema. A file has these numbers only where a hand-written loop's queues jumped, as after
+    /// a loaded save.
     pub fn queue_positions(&self) -> Option<Vec<u64>> {
         postcard::from_bytes(&self.positions_body).ok()
     }
 
+    /// Wraps an error with the number of the frame that was read last.
     pub fn in_frame(&self, error: CodecError) -> RecordingError {
         RecordingError::Frame { frame: self.frames.saturating_sub(1), error }
     }

@@ -1,4 +1,5 @@
-//! Finds a place in a file: by its index where that is whole, and else by reading.
+//! Finds a frame or a checkpoint in a file. It uses the file's index if that is undamaged, and otherwise
+//! reads the records in order.
 
 use std::io::{self, Read, Seek};
 
@@ -11,15 +12,16 @@ use crate::record::error::RecordingError;
 
 impl<Rd: Read + Seek> FileReader<Rd> {
     pub fn go_to(&mut self, place: Bookmark) -> io::Result<()> {
-        (self.state, self.last_frame) = (ReaderStatus::Stopped, None);
+        (self.status, self.last_frame) = (ReaderStatus::Stopped, None);
         self.source.move_to(place.position)?;
-        (self.state, self.frames, self.position) =
+        (self.status, self.frames, self.position) =
             (ReaderStatus::Reading, place.frame, place.position);
         self.after_checkpoint = place.after_checkpoint;
         Ok(())
     }
 
-    /// Moves past the last checkpoint at or before `frame`, or else to the start.
+    /// Returns the last checkpoint at or before `frame`, and moves to just after it. If there is none, it
+    /// moves to the start of the recording.
     pub fn seek_checkpoint(&mut self, frame: u64) -> Result<Option<Checkpoint>, RecordingError> {
         let mut scan_from = self.known_place(frame);
         match self.search_index(frame) {
@@ -35,7 +37,8 @@ impl<Rd: Read + Seek> FileReader<Rd> {
         self.checkpoint_at(found)
     }
 
-    /// Moves to before `frame` and the checkpoint that counts for it, or to the end that comes first.
+    /// Moves to just before `frame`, or to the end of the recording if that comes first. If checkpoints come
+    /// directly before the frame, it stops before the last of them, so that this checkpoint is read next.
     pub fn seek_frame(&mut self, frame: u64) -> Result<(), RecordingError> {
         let frame = frame.max(self.start.frame);
         let here = Bookmark::new(self.frames, self.after_checkpoint.unwrap_or(self.position));
@@ -46,7 +49,7 @@ impl<Rd: Read + Seek> FileReader<Rd> {
         let is_nearer = here.frame <= frame && here.position.offset > found.position.offset;
         self.go_to(if is_nearer { here } else { found })?;
         self.skip_frames(frame.saturating_sub(self.frames))?;
-        if self.state == ReaderStatus::Reading {
+        if self.status == ReaderStatus::Reading {
             let place = self.bookmark();
             let last_checkpoint = self.scan(place, frame)?;
             self.go_to(last_checkpoint.map_or(place, |it| Bookmark::new(frame, it.position)))?;
@@ -54,11 +57,13 @@ impl<Rd: Read + Seek> FileReader<Rd> {
         Ok(())
     }
 
-    /// The latest place at or before `frame` that needs no search.
+    /// Returns a place at or before `frame` that is known without a search: the furthest checkpoint read so
+    /// far if that is early enough, or else the start.
     fn known_place(&self, frame: u64) -> Bookmark {
         self.furthest_checkpoint.filter(|place| place.frame <= frame).unwrap_or(self.start)
     }
 
+    /// Moves to `place` and reads the checkpoint there. If `place` is `None`, it moves to the start.
     fn checkpoint_at(
         &mut self,
         place: Option<Bookmark>,
@@ -67,7 +72,8 @@ impl<Rd: Read + Seek> FileReader<Rd> {
         if place.is_some() { self.next_checkpoint() } else { Ok(None) }
     }
 
-    /// The last checkpoint at or before `frame` that comes before any damage.
+    /// Reads the records in order from `from`, and returns the place of the last checkpoint at or before
+    /// `frame`. It stops at any damage.
     fn scan(&mut self, from: Bookmark, frame: u64) -> io::Result<Option<Bookmark>> {
         self.go_to(from)?;
         let mut found = None;
@@ -83,9 +89,10 @@ impl<Rd: Read + Seek> FileReader<Rd> {
         Ok(found)
     }
 
-    /// The last checkpoint at or before `frame`. `go_to` must follow.
+    /// Follows the index's links to find the last checkpoint at or before `frame`. This leaves the stream at
+    /// an arbitrary place, so the caller must call `go_to` afterwards.
     fn search_index(&mut self, frame: u64) -> Result<Option<Bookmark>, SourceError> {
-        self.state = ReaderStatus::Stopped;
+        self.status = ReaderStatus::Stopped;
         if self.header.format == Format::One {
             return Ok(None);
         }
@@ -95,7 +102,9 @@ impl<Rd: Read + Seek> FileReader<Rd> {
         };
         loop {
             let Some(later) = index.links().find(|link| link.frame > frame) else {
-                // An older format has no landmarks, so only this shows the index of another recording.
+                // A link to the first frame or an earlier one should lead to the first record. If it does
+                // not, the index may be left over from another recording. Formats 2 and 3 have no landmarks,
+                // so this is their only check for that.
                 let is_stale =
                     |link: &Bookmark| link.frame <= self.start.frame && *link != self.start;
                 let found = index.links().last();
@@ -109,7 +118,8 @@ impl<Rd: Read + Seek> FileReader<Rd> {
         }
     }
 
-    /// The index that the end mark names, if the stream ends with this recording's.
+    /// Reads the end mark at the end of the stream, and returns the index that it points to. Fails if there
+    /// is no end mark, or if the index's landmarks show that it belongs to another recording.
     fn last_index(&mut self) -> Result<Index, SourceError> {
         let len = end_bytes(self.header.format);
         let end = self.source.len()?.saturating_sub((PREFIX_LEN + len) as u64);
@@ -135,6 +145,8 @@ impl<Rd: Read + Seek> FileReader<Rd> {
             .ok_or(SourceError::Corrupt)
     }
 
+    /// Reads the body of the record at `position` into `other_body`. Fails if the record is not of this
+    /// `kind`, or is longer than `max_len`.
     fn read_at(
         &mut self,
         position: Position,

@@ -1,11 +1,11 @@
-//! Reads records from a stream, and knows how far into the recording it is.
+//! Reads single records from a stream, verifies their checksums, and tracks the position in the recording.
 
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 
 use super::framing::{CHECKSUM_START, Format, PREFIX_LEN, Position, Prefix};
 use crate::record::error::RecordingError;
 
-/// How much of a body is held at a time when it is only checked.
+/// How many bytes of a record's body are read at a time when the body is only verified, and not kept.
 const PIECE: usize = 64 << 10;
 
 /// Why a record could not be read.
@@ -22,6 +22,7 @@ impl From<io::Error> for SourceError {
 }
 
 impl SourceError {
+    /// Converts this error to the public one. `frames` is the number of the frame that was being read.
     pub fn after(self, frames: u64) -> RecordingError {
         match self {
             Self::Io(error) => RecordingError::Io(error),
@@ -31,17 +32,20 @@ impl SourceError {
     }
 }
 
-/// What to do with a body once it is checked.
+/// What to do with a record's body once its checksum is verified.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Body {
     Keep,
     Discard,
 }
 
-/// A recording need not start at the start of its stream, and `Read` alone cannot ask where it does.
+/// A reader that counts the bytes read. A recording need not begin at the start of its stream, and a plain
+/// `Read` cannot be asked for its position. So the first seek works out where the recording began, from the
+/// stream's position and this count.
 struct Counted<Rd> {
     reader: Rd,
     bytes_read: u64,
+    /// The offset in the stream at which the recording begins, once a seek has needed it.
     origin: Option<u64>,
 }
 
@@ -53,9 +57,9 @@ impl<Rd: Read> Read for Counted<Rd> {
 
 pub struct Source<Rd> {
     reader: BufReader<Counted<Rd>>,
-    /// That of the next record.
+    /// The position of the next record.
     position: Position,
-    /// As much of that record's prefix as has been read.
+    /// The bytes of the next record's prefix that have been read so far.
     prefix: Vec<u8>,
 }
 
@@ -64,14 +68,16 @@ impl<Rd> Source<Rd> {
         self.position
     }
 
-    /// Whether `peek` found nothing of a record: the end of the stream, or the zeros that fill a hole.
+    /// Whether `peek` found no trace of a record: either the stream had ended, or the prefix was all zeros,
+    /// as in a part of a file that was never written.
     pub fn is_at_blank(&self) -> bool {
         self.prefix.is_empty() || self.prefix == [0; PREFIX_LEN]
     }
 }
 
 impl<Rd: Read> Source<Rd> {
-    /// Also returns the `len` bytes before the first record, or as many as there are.
+    /// Creates a source whose first record comes after `len` bytes. Also returns those bytes, which are fewer
+    /// if the stream ends early.
     pub fn new(reader: Rd, len: usize) -> io::Result<(Self, Vec<u8>)> {
         let mut reader = BufReader::new(Counted { reader, bytes_read: 0, origin: None });
         let mut bytes = Vec::new();
@@ -80,8 +86,8 @@ impl<Rd: Read> Source<Rd> {
         Ok((Self { reader, position, prefix: Vec::new() }, bytes))
     }
 
-    /// The prefix of the next record, which is record `number` in format 1. It stays the next until
-    /// its body is read.
+    /// Returns the prefix of the next record. Further calls return the same prefix until `read_body` is
+    /// called. Only format 1 uses `number`, the record's number in the file.
     pub fn peek(&mut self, format: Format, number: u64) -> Result<Prefix, SourceError> {
         let missing = PREFIX_LEN - format.prefix_start() - self.prefix.len();
         if append(&mut self.reader, missing, &mut self.prefix)? < missing {
@@ -119,7 +125,8 @@ impl<Rd: Read> Source<Rd> {
         Ok(())
     }
 
-    /// After the end mark: the next `len` bytes, or as many as there are. No `peek` may follow.
+    /// Returns up to `len` bytes that follow the end mark. Do not call `peek` afterwards, since these bytes
+    /// are held in the buffer for a prefix.
     pub fn look_past_end(&mut self, len: usize) -> io::Result<&[u8]> {
         append(&mut self.reader, len - self.prefix.len(), &mut self.prefix)?;
         Ok(&self.prefix)
@@ -133,17 +140,19 @@ impl<Rd: Read> Source<Rd> {
 }
 
 impl<Rd: Read + Seek> Source<Rd> {
-    /// The bytes from the start of the recording to the end of the stream. `move_to` must follow.
+    /// Returns the number of bytes from the start of the recording to the end of the stream. This moves the
+    /// stream, so the caller must call `move_to` before reading on.
     pub fn len(&mut self) -> io::Result<u64> {
         let origin = self.origin()?;
         Ok(self.reader.get_mut().reader.seek(SeekFrom::End(0))?.saturating_sub(origin))
     }
 
-    /// The checksum of the record at `offset`, which it does not check. `move_to` must follow.
+    /// Returns the stored checksum of the record at `offset`, without verifying it. This moves the stream, so
+    /// the caller must call `move_to` before reading on.
     pub fn checksum_at(&mut self, offset: u64) -> io::Result<u32> {
         self.move_to(Position { offset: offset + CHECKSUM_START as u64, chain: 0 })?;
         let mut checksum = [0; 4];
-        // This goes around the buffer, which would read thousands of bytes for these four.
+        // Bypass the `BufReader`, which would read thousands of bytes to get these four.
         self.reader.get_mut().read_exact(&mut checksum).map(|()| u32::from_le_bytes(checksum))
     }
 
@@ -164,7 +173,8 @@ impl<Rd: Read + Seek> Source<Rd> {
     }
 }
 
-/// Appends up to `len` bytes. Memory follows what arrives, not what a length claims.
+/// Reads up to `len` bytes onto the end of `bytes`, and returns how many it read. It allocates only for bytes
+/// that arrive, so a false length in a file cannot cause a huge allocation.
 #[inline]
 fn append(reader: &mut BufReader<impl Read>, len: usize, bytes: &mut Vec<u8>) -> io::Result<usize> {
     let Some(buffered) = reader.buffer().get(..len) else {

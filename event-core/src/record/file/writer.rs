@@ -1,3 +1,5 @@
+//! Writes a recording's header, frames, checkpoints, indexes and end mark.
+
 use std::io::{self, Write};
 
 use super::framing::{Format, PREFIX_LEN, Position, RecordKind};
@@ -9,16 +11,19 @@ use crate::record::error::RecordingError;
 /// Writes the records of a file, and buffers nothing.
 pub struct FileWriter<W> {
     writer: W,
-    /// That of the next record.
+    /// The position of the next record.
     position: Position,
-    /// What the next checkpoint or the end mark is preceded by. It counts the frames.
+    /// The index record to write before the next checkpoint or the end mark. Its `frame` also serves as the
+    /// frame counter.
     index: Index,
     checkpoints: u64,
-    /// The offset and the checksum of some frames, each at least twice as far from the first as the
-    /// one before, and those of the last frame.
+    /// The offsets and checksums of some frame records, each at least twice as far from the first as the one
+    /// before. They go into the last index, so that a reader can check that the index belongs to this file.
     landmarks: heapless::Vec<(u64, u32), 64>,
+    /// The offset and the checksum of the latest frame record, which becomes the last landmark.
     last_frame: Option<(u64, u32)>,
-    /// A failed write may have left part of a record, and nothing after that could be read.
+    /// Whether a write has failed or panicked. It may have left part of a record, and nothing after that
+    /// could be read, so nothing more is written.
     is_stopped: bool,
 }
 
@@ -44,14 +49,15 @@ impl<W: Write> FileWriter<W> {
         if self.is_stopped { Err(RecordingError::Stopped) } else { Ok(()) }
     }
 
-    /// Writes a frame or a part of one, whose first `PREFIX_LEN` bytes are left free.
+    /// Writes a frame or a part of one. The first `PREFIX_LEN` bytes of `record` are overwritten with the
+    /// record's prefix.
     pub fn frame(&mut self, kind: RecordKind, record: &mut [u8]) -> Result<(), RecordingError> {
         let offset = self.position.offset;
         self.write_whole(kind, record)?;
         let landmark = (offset, self.position.chain);
         let first = self.landmarks.first().map_or(offset, |&(first, _)| first);
         if self.landmarks.last().is_none_or(|&(last, _)| (offset - first) / 2 >= last - first) {
-            // A distance cannot double 64 times, so there is room.
+            // The push cannot fail, since a `u64` distance cannot double 64 times.
             _ = self.landmarks.push(landmark);
         }
         self.last_frame = Some(landmark);
@@ -59,7 +65,8 @@ impl<W: Write> FileWriter<W> {
         Ok(())
     }
 
-    /// For a state within the limit of its kind.
+    /// Writes an index and then a checkpoint. The caller must have checked that `state` is within the size
+    /// limit for this `kind` of record.
     pub fn checkpoint(&mut self, kind: RecordKind, state: &[u8]) -> Result<(), RecordingError> {
         let index = self.write_index()?;
         let (prefix, end) = Format::seal(kind, self.position, state);
@@ -85,7 +92,7 @@ impl<W: Write> FileWriter<W> {
         Ok(self.writer)
     }
 
-    /// Returns its position.
+    /// Writes the current index as a record, and returns the position of that record.
     fn write_index(&mut self) -> Result<Position, RecordingError> {
         let position = self.position;
         let record = postcard::to_extend(&self.index, vec![0; PREFIX_LEN]);
@@ -116,7 +123,8 @@ pub fn check_len(len: usize, limit: usize) -> Result<(), CodecError> {
     Err(CodecError::new(CodecErrorKind::OverLimit, message))
 }
 
-/// A record has 32 bits for its length, however high the limits are set.
+/// Fails if a packet's length does not fit in the 32 bits that a record has for it, which can happen if the
+/// limits are set very high.
 #[inline]
 pub fn check_packet_len(len: usize) -> Result<(), CodecError> {
     u32::try_from(len).map(drop).map_err(|_| CodecError::over_limit("bytes", u32::MAX as usize))

@@ -9,12 +9,13 @@ use crate::record::error::RecordingError;
 use crate::record::file::{FileWriter, Header};
 use crate::registry::Registry;
 
-/// Holds the last stretch of a game in a fixed number of bytes, and writes it as a recording on
-/// demand, such as after a panic. Once warm it allocates nothing, so it can always be on.
+/// Keeps a game's most recent frames in a fixed number of bytes, and writes them as a recording on demand,
+/// such as after a panic. Once its buffer has grown to fit a frame it allocates nothing, so it can always be
+/// on.
 ///
-/// It makes room by dropping its oldest checkpoint with the frames after it, so what it holds can
-/// always be replayed. Until the first checkpoint it holds just the latest frames, which is enough
-/// for `eventlog`.
+/// It makes room by dropping its oldest checkpoint together with the frames up to the next one, so what it
+/// holds can always be replayed. Before the first checkpoint it simply holds the latest frames, which is
+/// enough to view them with `eventlog`.
 ///
 /// # Keep the last moments before a crash
 ///
@@ -47,23 +48,23 @@ pub struct FlightRecorder<R: Registry> {
 }
 
 impl<R: SerdeRegistry> FlightRecorder<R> {
-    /// A recorder that holds at most `bytes` of frames and checkpoints, and allocates them now.
-    /// Beside them it keeps the schema, and a buffer for one frame.
+    /// Creates a recorder that holds at most `bytes` of frames and checkpoints, and allocates that memory
+    /// now. The schema and a buffer for one frame take some more.
     ///
-    /// Give it room for at least two checkpoints with their frames. With less, it holds nothing
-    /// from before the latest checkpoint.
+    /// Give it room for at least two checkpoints with their frames. With less, it holds nothing from before
+    /// the latest checkpoint.
     ///
     /// # Errors
     ///
-    /// If the registry has no [`Schema`](crate::Schema) that a recording can hold, or the memory
-    /// cannot be had.
+    /// If the registry has no [`Schema`](crate::Schema) that a recording can hold, or the memory cannot be
+    /// allocated.
     pub fn new(bytes: usize) -> Result<Self, RecordingError> {
         Ok(Self { capture: Capture::new(|schema| Tape::new(schema, bytes))? })
     }
 }
 
 impl<R: Registry> FlightRecorder<R> {
-    /// Changes the limits on a frame. The reader needs the same ones.
+    /// Changes the limits on a frame. Whatever reads the recording needs the same limits.
     #[must_use]
     pub fn with_limits(mut self, limits: Limits) -> Self {
         self.capture.codec.limits = limits.or(Limits::FOR_RECORDINGS);
@@ -75,8 +76,8 @@ impl<R: Registry> FlightRecorder<R> {
     ///
     /// # Errors
     ///
-    /// As there. A frame is also refused if it does not fit beside the latest checkpoint and the
-    /// frames since. Those stay, and the next checkpoint makes room again.
+    /// As for `Recorder::record`. A frame is also refused if it does not fit beside the latest checkpoint and
+    /// the frames since. That checkpoint and those frames are kept, and the next checkpoint makes room again.
     pub fn record(&mut self, events: &R) -> Result<(), RecordingError> {
         self.capture.frame(events)
     }
@@ -90,14 +91,16 @@ impl<R: Registry> FlightRecorder<R> {
         self.capture.checkpoint(state)
     }
 
-    /// How many frames were recorded or refused, held or not, which is the number of the next one.
+    /// The number of the next frame. It counts all frames that were recorded or refused, including those that
+    /// have since been dropped.
     #[must_use]
     pub fn frames(&self) -> u64 {
         self.capture.output.frames
     }
 
-    /// Writes what it holds as a whole recording, and returns the writer. It starts at
-    /// the oldest checkpoint, and the frames keep their numbers. Recording can go on.
+    /// Writes the frames and checkpoints that are held as a complete recording, and returns the writer. The
+    /// file starts at the oldest checkpoint, and the frames keep their numbers. You can go on recording
+    /// afterwards.
     ///
     /// # Errors
     ///

@@ -1,4 +1,5 @@
-//! A ring of records that makes room by dropping its oldest checkpoint with the frames after it.
+//! The *tape*: a ring buffer of records in memory. It makes room by dropping its oldest checkpoint together
+//! with the frames up to the next checkpoint.
 
 use alloc::collections::VecDeque;
 use std::io;
@@ -9,24 +10,30 @@ use crate::record::file::{Header, PREFIX_LEN, RecordKind};
 use crate::record::sink::{Dispatcher, Sink};
 use crate::schema::Schema;
 
-/// What a record takes beside its body: its kind, and its length as `u32le`.
+/// The size of the label before each record's body on the tape: one byte for the kind, and the body's length
+/// as a little-endian `u32`.
 const LABEL_LEN: usize = 5;
 
 #[derive(Clone)]
 pub struct Tape {
-    /// Starts with a checkpoint, once there has been one.
+    /// The records, oldest first, each as a label and a body. Once there has been a checkpoint, the first
+    /// record is always a checkpoint.
     bytes: VecDeque<u8>,
     capacity: usize,
+    /// The number of the oldest frame that is held.
     first_frame: u64,
-    /// The bytes from the newest checkpoint on, which must stay. It is 0 until there is one.
+    /// The size of the newest checkpoint and all records after it, which must not be dropped. It is 0 until
+    /// there is a checkpoint.
     pinned: usize,
-    /// Whether a frame is missing at the end, with no room even for its mark. No other may follow.
+    /// Whether a frame's record was lost because it did not fit. No later frame may be appended after that
+    /// gap, so the tape must start over before it takes another.
     has_overflowed: bool,
 }
 
 impl Tape {
     pub fn new(schema: &Schema, capacity: usize) -> Result<Self, RecordingError> {
-        // After a crash it would be too late to learn that the schema cannot be written.
+        // Check now that a header with this schema can be written. After a crash, it would be too late to
+        // find out.
         Header::new(schema, &[], 0).to_bytes()?;
         let mut bytes = VecDeque::new();
         bytes.try_reserve_exact(capacity).map_err(io::Error::from)?;
@@ -46,7 +53,8 @@ impl Tape {
         self.has_overflowed
     }
 
-    /// Gives all that it holds to `sink`, which can then take what follows.
+    /// Writes all records on the tape to `sink`. Returns the sink with its frame counter, so that the caller
+    /// can append more records.
     pub fn copy_to<K: Sink>(&self, sink: K) -> Result<Dispatcher<K>, RecordingError> {
         let mut output = Dispatcher { sink, frames: self.first_frame };
         let (mut at, mut record) = (0, Vec::new());
@@ -66,8 +74,8 @@ impl Tape {
         Ok(output)
     }
 
-    /// Keeps a frame or a part of one, whose first `PREFIX_LEN` bytes are left free, or else notes that
-    /// the frames end here.
+    /// Appends a frame or a part of one. The first `PREFIX_LEN` bytes of `record` are not data, and may be
+    /// overwritten. If the record does not fit, the tape only notes that it has overflowed.
     #[inline]
     pub fn put_frame(&mut self, kind: RecordKind, record: &mut [u8]) {
         let len = record.len() - PREFIX_LEN;
@@ -84,7 +92,8 @@ impl Tape {
         }
     }
 
-    /// For a state that fits.
+    /// Appends a checkpoint that comes before frame `number`. The caller must have checked that `state` fits
+    /// in the tape's capacity.
     pub fn put_checkpoint(&mut self, number: u64, kind: RecordKind, state: &[u8]) {
         if self.pinned == 0 || self.has_overflowed {
             self.restart_at(number);
@@ -95,13 +104,14 @@ impl Tape {
         self.bytes.extend(state);
     }
 
-    /// Keeps what it has until the next checkpoint, and starts over with that.
+    /// Makes the next checkpoint clear the tape. Until then, the tape keeps the records that it has.
     #[cfg(feature = "runner")]
     pub fn end_here(&mut self) {
         self.pinned = 0;
     }
 
-    /// Changes the capacity, but to no less than the newest checkpoint with its frames.
+    /// Changes the capacity, and drops old records to fit. The tape always stays large enough for the newest
+    /// checkpoint and the frames after it.
     #[cfg(feature = "runner")]
     pub fn resize(&mut self, capacity: usize) -> io::Result<()> {
         let capacity = capacity.max(self.pinned);
@@ -112,7 +122,8 @@ impl Tape {
         Ok(())
     }
 
-    /// The capacity that the next record needs, if its body has `len` bytes.
+    /// Returns the capacity that the tape needs to append a record whose body has `len` bytes, and still keep
+    /// the newest checkpoint with its frames.
     #[inline]
     pub fn needed_for(&self, len: usize) -> usize {
         self.pinned + LABEL_LEN + len
@@ -123,7 +134,7 @@ impl Tape {
         !(self.has_overflowed && self.pinned > 0) && self.needed_for(len) <= self.capacity
     }
 
-    /// The kind of the record that starts at `at`, and its length with the label.
+    /// Returns the kind of the record that starts at offset `at`, and its length including the label.
     fn label_at(&self, at: usize) -> Option<(RecordKind, usize)> {
         let kind = RecordKind::from_byte(*self.bytes.get(at)?)?;
         let len = u32::from_le_bytes(core::array::from_fn(|byte| self.bytes[at + 1 + byte]));
@@ -142,15 +153,17 @@ impl Tape {
         }
     }
 
+    /// Drops the oldest records until `needed` more bytes fit. Once a checkpoint is dropped, so are all
+    /// frames up to the next checkpoint, since they could not be replayed.
     fn drop_oldest(&mut self, needed: usize) {
-        let (mut dropped, mut is_headless) = (0, false);
+        let (mut dropped, mut lacks_checkpoint) = (0, false);
         while let Some((oldest, len)) = self.label_at(dropped) {
-            is_headless &= !oldest.is_checkpoint();
-            if !is_headless && self.bytes.len() - dropped + needed <= self.capacity {
+            lacks_checkpoint &= !oldest.is_checkpoint();
+            if !lacks_checkpoint && self.bytes.len() - dropped + needed <= self.capacity {
                 break;
             }
             dropped += len;
-            is_headless |= oldest.is_checkpoint();
+            lacks_checkpoint |= oldest.is_checkpoint();
             self.first_frame += u64::from(oldest.starts_frame());
         }
         self.bytes.drain(..dropped);
