@@ -1,8 +1,27 @@
-//! Runs a game's frames, and so can record, save, replay and report them.
+//! Runs a game's frames, which lets the library record, save and replay the game, and write crash reports.
 //!
-//! A `Game` is a state with its events, and the only code that runs a frame. Four types drive one: a
-//! `Runner` records it, a `Playback` checks it against a recording, a `Fork` only plays it, and a
-//! `Rollback` keeps a copy for each frame that may yet be taken back.
+//! The user implements `Simulation` (in `simulation`) for their state. A `Game` (in `game`) is that state
+//! with its registry, and has the only code that runs a frame. Four public types drive a `Game`:
+//!
+//! - `Runner` (in `live`) plays it and records it.
+//! - `Playback` plays it from a recording, and checks it against that recording.
+//! - `Fork` plays a copy of it, and records nothing.
+//! - `Rollback` keeps a copy of it for each frame that may still be taken back.
+//!
+//! The other files are the parts of those four:
+//!
+//! | files | what they do |
+//! |---|---|
+//! | `inputs` | hold the inputs that wait for the next frame |
+//! | `watcher`, `tick_events`, `frame_blocks` | encode a frame's events, and detect a swap inside a tick |
+//! | `journal`, `schedule`, `failures` | decide what is recorded and when, and collect the errors |
+//! | `stored`, `checkpointer` | write, read and compare saves and checkpoints |
+//! | `outputs`, `reporter` | put records in memory and in a file, and write crash reports |
+//! | `guessed_records`, `kept_games`, `effects` | serve `Rollback` alone |
+//! | `tap`, `restore_point`, `steering` | serve `event-playtest` alone, through the module `tools` |
+//!
+//! The *tape* is the ring buffer in memory that holds the latest records for a crash report. A game is
+//! *intact* unless a panic may have left its state half changed.
 
 mod checkpointer;
 mod effects;

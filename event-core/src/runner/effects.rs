@@ -5,39 +5,44 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use crate::access::Reads;
 use crate::delivery::{Effect, EffectGate};
 
-/// The sounds or particles of one type of event, each given once however often its frame is run.
+/// The effects, such as sounds or particles, of one type of event. Each effect is given out once, however
+/// often its frame is run again after a rewind.
 ///
-/// [`Rollback::effects`](crate::Rollback::effects) makes it, and fills it from then on. It may go to
-/// another thread, such as the one that plays sounds.
+/// [`Rollback::effects`](crate::Rollback::effects) creates this handle, and the `Rollback` fills it from then
+/// on. You can send it to another thread, such as the one that plays sounds.
 pub struct Effects<E, K = ()>(Arc<Mutex<EffectGate<E, K>>>);
 
 impl<E: Clone, K: Eq + Hash> Effects<E, K> {
-    /// The user's end, and the end that the game feeds.
+    /// Clears the gate, and returns two handles to it: one for the user to drain, and one for the `Rollback`
+    /// to fill.
     pub(super) fn pair(mut gate: EffectGate<E, K>) -> [Self; 2] {
         gate.clear();
         let gate = Arc::new(Mutex::new(gate));
         [Self(Arc::clone(&gate)), Self(gate)]
     }
 
-    /// Takes what is ready to play or cancel, in order. What the iterator does not yield stays.
+    /// Takes the effects that are ready to be played or cancelled, in order. If the iterator is dropped
+    /// early, the rest stay for the next call.
     pub fn drain(&mut self) -> impl Iterator<Item = Effect<E>> {
         core::iter::from_fn(|| self.gate().drain().next())
     }
 
     fn gate(&self) -> MutexGuard<'_, EffectGate<E, K>> {
-        // A gate stays right through a panic in an event's `Clone` or in its key.
+        // Poisoning can be ignored, since a gate stays valid if an event's `Clone` or its key function
+        // panics.
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-/// The game's end of some `Effects`, whatever their type.
+/// The end of an `Effects` that a `Rollback` fills. It is a trait so that one list can hold effects of
+/// different event types.
 pub trait Feed<R>: Send {
     fn submit(&self, frame: u64, events: &R);
     fn confirm(&self, frame: u64);
-    /// Says that `frame` and all later ones did not happen.
+    /// Cancels the effects of `frame` and of all later frames.
     fn cancel_from(&self, frame: u64);
-    /// Whether the user still has the other end.
-    fn is_heard(&self) -> bool;
+    /// Whether the user still holds the `Effects` that this feed fills.
+    fn has_receiver(&self) -> bool;
 }
 
 impl<R: Reads<E>, E: Clone + Send, K: Eq + Hash> Feed<R> for Effects<E, K> {
@@ -50,13 +55,14 @@ impl<R: Reads<E>, E: Clone + Send, K: Eq + Hash> Feed<R> for Effects<E, K> {
     }
 
     fn cancel_from(&self, frame: u64) {
-        // When a submitted frame skips over others, the gate takes those as empty and cancels their effects.
+        // The gate treats the frames between two submitted ones as empty, and cancels their effects. So
+        // submitting `frame` and then `u64::MAX`, both empty, cancels everything from `frame` on.
         let mut gate = self.gate();
         gate.submit(frame, &[]);
         gate.submit(u64::MAX, &[]);
     }
 
-    fn is_heard(&self) -> bool {
+    fn has_receiver(&self) -> bool {
         Arc::strong_count(&self.0) > 1
     }
 }

@@ -13,9 +13,9 @@ use crate::registry::CloneRegistry;
 
 /// A copy of a game that records nothing: its state, its events, its waiting inputs and its frame number.
 ///
-/// It is made by `Clone`, so unlike a save it also has the `serde(skip)` fields and the transient events.
+/// A fork is made by cloning, so unlike a save it also has the `serde(skip)` fields and the transient events.
 /// The state and every event must be `Clone`. A fork plays as its runner would, and never changes that
-/// runner. To go back to it, [`load`](crate::Runner::load) its [`save`](Self::save).
+/// runner. To take the runner back to a fork, [`load`](crate::Runner::load) the fork's [`save`](Self::save).
 ///
 /// # Look ahead, and undo
 ///
@@ -57,9 +57,10 @@ pub struct Fork<S: Simulation> {
     inputs: Inputs<S::Events>,
     frame: u64,
     swaps: SwapWatcher<S::Events>,
-    /// Those of the runner, which hold for a save.
+    /// The limits of the runner that was forked, which apply when the fork is saved.
     limits: Limits,
-    /// It is `false` while the game's code runs, and so stays after a panic.
+    /// Whether the game is safe to use. It is `false` while the game's code runs, so a panic leaves it
+    /// `false`.
     is_intact: bool,
 }
 
@@ -76,7 +77,8 @@ impl<S: Simulation<Events: CloneRegistry> + Clone> Fork<S> {
 }
 
 impl<S: Simulation> Fork<S> {
-    /// The registry that takes the next frame's inputs, as [`Runner::inputs`](crate::Runner::inputs) is.
+    /// Returns the registry that takes the next frame's inputs, like
+    /// [`Runner::inputs`](crate::Runner::inputs).
     #[inline]
     pub fn inputs(&mut self) -> &mut S::Events {
         self.inputs.lend()
@@ -86,13 +88,14 @@ impl<S: Simulation> Fork<S> {
     ///
     /// # Errors
     ///
-    /// [`Panicked`](RecordingError::Panicked) from a panic until the next `clone_from`. With any other
-    /// error the tick has run: an input was dropped or `inputs()` was swapped, as in
+    /// [`Panicked`](RecordingError::Panicked) if the game has panicked, until `clone_from` replaces it. With
+    /// any other error the tick has run: an input was dropped or `inputs()` was swapped, as in
     /// [`Runner::step`](crate::Runner::step), or the tick swapped the whole registry.
     #[inline]
     pub fn step(&mut self) -> Result<(), RecordingError> {
         self.check_intact()?;
-        let (frame, mut failures) = (self.frame, Vec::new());
+        let frame = self.frame;
+        let mut failures = Vec::new();
         let mut fail = |error| failures.push(RecordingError::Frame { frame, error });
         (self.is_intact, self.frame) = (false, frame + 1);
         self.inputs.hand_over(&mut self.game.events, &mut fail);
@@ -119,8 +122,8 @@ impl<S: Simulation> Fork<S> {
         self.frame
     }
 
-    /// The save that its runner would write for this game. A fork is `Send` if the state and the events
-    /// are, so another thread can do this work.
+    /// Returns the save that a runner would write for this game. A fork is `Send` if the state and the events
+    /// are, so you can save it on another thread.
     ///
     /// # Errors
     ///
@@ -134,12 +137,15 @@ impl<S: Simulation> Fork<S> {
             .map_err(RecordingError::Store)
     }
 
-    /// The first place where this game, as `recorded`, parts from `other`, as `actual`. It looks at what a
-    /// [`Checksum`](crate::Checksum) covers: the state, and the events that are readable or pending.
+    /// Returns the first difference between this game and `other`, or `None` if they are equal. In the
+    /// result, `recorded` is this game's value and `actual` is that of `other`.
+    ///
+    /// It compares what a [`Checksum`](crate::Checksum) covers: the state, and the events that are readable
+    /// or pending.
     ///
     /// # Errors
     ///
-    /// If either has panicked, or cannot be encoded.
+    /// If either game has panicked, or cannot be encoded.
     pub fn first_difference(&self, other: &Self) -> Result<Option<Mismatch>, RecordingError> {
         self.check_intact().and(other.check_intact())?;
         let codec = FrameCodec::new(self.limits)?;
@@ -161,7 +167,8 @@ impl<S: Simulation<Events: CloneRegistry> + Clone> Clone for Fork<S> {
         }
     }
 
-    /// Copies the events into the memory that this fork already has, and the state by its own `clone_from`.
+    /// Copies `source` into this fork. The events reuse this fork's allocations, and the state is copied by
+    /// its own `clone_from`.
     #[inline]
     fn clone_from(&mut self, source: &Self) {
         self.is_intact = false;

@@ -1,4 +1,5 @@
-//! The events of the frame that is running, as the packet that is recorded or compared.
+//! The encoded events of the frame that is running, with one block for each type. The blocks are joined into
+//! a packet to be recorded, or are compared with a recorded frame.
 
 use core::ops::Range;
 
@@ -15,12 +16,12 @@ use crate::registry::Registry;
 
 pub struct FrameBlocks<R: Registry> {
     pub codec: FrameCodec<R>,
-    /// Whether it takes no events, since nothing would record them.
+    /// Whether `encode` does nothing, which saves time while recording is paused.
     pub is_off: bool,
     writer: FrameWriter,
-    /// Why a block could not be encoded.
+    /// The first error in encoding a block of this frame.
     failure: Option<CodecError>,
-    /// The blocks as a packet. It is emptied when they change.
+    /// A cache of the blocks joined into a packet. It is cleared whenever a block changes.
     record: Vec<u8>,
 }
 
@@ -43,13 +44,14 @@ impl<R: Registry> FrameBlocks<R> {
         self.writer.block(index).0
     }
 
-    /// The events so far as a packet, after `PREFIX_LEN` free bytes.
+    /// Returns the events that are encoded so far, as a packet. `PREFIX_LEN` bytes before the packet are
+    /// reserved for the record's prefix.
     #[inline]
     pub fn record(&mut self) -> Result<&mut [u8]> {
         match self.failure.take().map_or_else(|| self.assemble(), Err) {
             Ok(()) => Ok(&mut self.record),
             Err(error) => {
-                // This frees what a frame that was too large took.
+                // Free the buffers, which a frame that was over the limit may have made very large.
                 (self.record, self.writer) = Default::default();
                 self.clear();
                 Err(error)
@@ -57,7 +59,7 @@ impl<R: Registry> FrameBlocks<R> {
         }
     }
 
-    /// Compares the events so far with a recorded frame.
+    /// Compares the events that are encoded so far with `recorded`, which is a frame's number and its packet.
     pub fn compare(
         &mut self,
         routes: &Routes,
@@ -83,16 +85,18 @@ impl<R: Registry> FrameBlocks<R> {
         check_packet_len(self.record.len() - PREFIX_LEN)
     }
 
-    /// Makes the block at `index` hold `part` of its queue. `is_kept` says that it holds their start.
-    pub fn encode(&mut self, index: usize, events: &R, part: Range<usize>, is_kept: bool) {
+    /// Makes the block at `index` hold the events in the range `part` of their queue. If `keeps_encoded` is
+    /// set, the block already holds the first events of that range, and only the rest are encoded.
+    pub fn encode(&mut self, index: usize, events: &R, part: Range<usize>, keeps_encoded: bool) {
         if self.is_off {
             return;
         }
         self.record.clear();
-        if !is_kept {
+        if !keeps_encoded {
             self.writer.forget(index);
         }
-        let (event, rest) = (self.codec.table[index], part.start + self.count(index)..part.end);
+        let event = self.codec.table[index];
+        let rest = part.start + self.count(index)..part.end;
         let Description { layout, lines, .. } = &self.codec.description;
         let encoded = self.writer.extend(index, &mut Budget::new(self.codec.limits), |encoder| {
             let count = rest.len();

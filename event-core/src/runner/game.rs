@@ -1,4 +1,4 @@
-//! A state with its registry: how the two start, run a frame, and go on from a save.
+//! A game, which is a state with its registry: how it starts, runs a frame, and is restored from a save.
 
 use super::inputs::Inputs;
 use super::simulation::Simulation;
@@ -22,30 +22,37 @@ use crate::state::{Document, decode, encode};
 
 pub struct Game<S: Simulation> {
     pub state: S,
-    /// Rings are inline, so a registry can be too large to move around the stack.
+    /// The registry is boxed because rings store their events inline, which can make it too large to move
+    /// around on the stack.
     pub events: Box<S::Events>,
+    /// Identifies the last start, load or seek. Readers outside the state use it to notice that the queues
+    /// were replaced.
     jump: JumpId,
 }
 
-/// Takes what one frame gives a recording.
+/// Receives the records and the errors of a frame while the frame runs.
 pub trait FrameLog {
-    /// Takes the inputs before the tick, and then its outcome. Either may be the mark of a refusal.
+    /// Takes one record. It is called with the frame's inputs before the tick, and with the frame's events
+    /// (its outcome) after the tick. If either cannot be encoded, the record holds the reason instead.
     fn put(&mut self, kind: RecordKind, record: &mut [u8]);
-    /// Hears of something that went wrong in the frame, which runs all the same.
+    /// Takes an error that occurred in `frame`. The frame still runs.
     fn fail(&mut self, frame: u64, error: CodecError);
 }
 
 impl<S: Simulation> Game<S> {
-    /// A game with no events, to restore a save into.
+    /// Creates a game with no events and does not call `Simulation::start`, so that a save can be restored
+    /// into it.
     pub fn without_start(state: S) -> Self {
         let mut game = Self { state, events: Box::default(), jump: JumpId::fresh() };
         game.mark_jump();
         game
     }
 
+    /// Creates a new game, and calls `Simulation::start`. Fails if that swaps the buffers.
     pub fn start(state: S, tick: &mut TickEvents<S::Events>) -> Result<Self> {
         let mut game = Self::without_start(state);
-        // A state that cannot be encoded is refused afterwards, with the path of the cause.
+        // An error in encoding the state is ignored here. The caller stores the state next, and reports the
+        // error with the path of its cause.
         if let Ok(Some(resets)) = resets_seen_by_readers(&game.state) {
             S::Events::__visit_all(SetResets(&mut *game.events, resets.wrapping_add(1)));
         }
@@ -55,7 +62,8 @@ impl<S: Simulation> Game<S> {
         tick.end(&mut game.events).map(|()| game)
     }
 
-    /// Runs a frame whose inputs have been sent: it swaps, and ticks. It fails if the tick swapped too.
+    /// Swaps the buffers and runs the tick. The frame's inputs must have been sent already. Fails if the tick
+    /// swapped the buffers too.
     #[inline]
     pub fn run_frame<W: Watcher<S::Events>>(
         &mut self,
@@ -69,7 +77,8 @@ impl<S: Simulation> Game<S> {
         watcher.end(&mut self.events)
     }
 
-    /// Runs a frame with the inputs that wait. `log` has those before the tick starts.
+    /// Runs a frame with the waiting inputs, and records it in `log`. The log gets the inputs before the tick
+    /// starts, so it has them even if the tick never ends.
     #[inline]
     pub fn record_frame(
         &mut self,
@@ -85,7 +94,7 @@ impl<S: Simulation> Game<S> {
         }
     }
 
-    /// Sends the inputs that wait to the game's own registry, and gives them to `log`.
+    /// Moves the waiting inputs into the game's own registry, and records them in `log`.
     #[inline]
     pub fn record_inputs(
         &mut self,
@@ -110,6 +119,7 @@ impl<S: Simulation> Game<S> {
         Ok(checksum.map_err(RecordingError::Store)?.finish())
     }
 
+    /// Borrows the game in the form that is stored or compared.
     pub fn live<'a>(&'a self, codec: &'a FrameCodec<S::Events>) -> Live<'a, S> {
         Live { state: &self.state, events: &self.events, codec }
     }
@@ -125,14 +135,15 @@ impl<S: Simulation> Game<S> {
         restore(&mut self.state, *saved.state);
     }
 
-    /// Has the readers outside the state go on from here, if they have not read since the last jump.
+    /// Makes each reader outside the state skip to the next new event, unless that reader has already read
+    /// since the last jump (a start, a load or a seek).
     pub fn mark_jump(&mut self) {
         S::Events::__visit_all(MarkJump(&mut *self.events, self.jump));
     }
 }
 
 impl<S: Simulation<Events: CloneRegistry> + Clone> Game<S> {
-    /// A copy, in the memory of `spare` if there is one.
+    /// Returns a copy of the game, which reuses the allocations of `spare` if one is given.
     #[inline]
     pub fn copy_into(&self, spare: Option<Box<Self>>) -> Box<Self> {
         let Some(mut spare) = spare else { return Box::new(self.clone()) };
@@ -156,18 +167,24 @@ impl<S: Simulation<Events: CloneRegistry> + Clone> Clone for Game<S> {
     }
 }
 
+/// Logs a record of this `kind` that says why the real record is missing, and reports the error.
 #[cold]
 fn refuse(log: &mut impl FrameLog, kind: RecordKind, frame: u64, error: CodecError) {
     log.put(kind, &mut refusal(&error.to_string()));
     log.fail(frame, error);
 }
 
-/// A new game's state may have readers from an earlier game. They start over only in a queue that counts
-/// more resets than they have seen. This is the most that any has seen, if any has moved.
+/// Finds the `EventReader`s in a state, and returns the highest number of queue resets that any of them has
+/// seen. Returns `None` if all of them are still at the very start.
+///
+/// A new game's state may hold readers that were used in an earlier game. Such a reader starts over only if
+/// its queue counts more resets than the reader has seen, so the new queues must count more than this number.
 fn resets_seen_by_readers<S: Simulation>(state: &S) -> Result<Option<u32>> {
     let mut bytes = Vec::new();
     encode(state, &mut bytes)?;
     let state = Document::of(bytes)?;
+    // A reader is serialized as an enum variant with this name. Other values with such a variant fail to
+    // decode below.
     let candidates = state.root().variants_named(&[CURRENT_FORM]);
     let readers = candidates.filter_map(|node| decode::<EventReader<()>>(node, usize::MAX).ok());
     let moved = readers.map(|reader| reader.progress).filter(|it| it.resets > 0 || it.next > 0);

@@ -1,5 +1,5 @@
-//! The records of a `Rollback`'s frames that are not confirmed. They wait beside the tape, where a crash
-//! report can reach them.
+//! The records of a `Rollback`'s unconfirmed frames. They are kept in the reporter's memory, beside the
+//! confirmed frames, so that a crash report can include them.
 
 use alloc::collections::VecDeque;
 
@@ -9,9 +9,9 @@ use crate::record::file::RecordKind;
 pub struct GuessedRecords {
     /// The number of the first frame that is not confirmed.
     pub confirmed_frames: u64,
-    /// Oldest first.
+    /// The records of the unconfirmed frames, oldest first.
     records: VecDeque<GuessedRecord>,
-    /// The buffers of records that are gone, kept for their capacity.
+    /// The buffers of removed records, kept so that new records can reuse their allocations.
     spare: Vec<Vec<u8>>,
 }
 
@@ -30,13 +30,13 @@ impl GuessedRecords {
         self.records.push_back(GuessedRecord { frame, kind, bytes });
     }
 
-    /// Forgets `frame` and those after it.
+    /// Removes the records of `frame` and of all later frames.
     pub fn forget_from(&mut self, frame: u64) {
         let kept = self.records.partition_point(|record| record.frame < frame);
         self.spare.extend(self.records.drain(kept..).map(|record| record.bytes));
     }
 
-    /// Forgets the frames before `frame`.
+    /// Removes the records of all frames before `frame`, and notes that those frames are confirmed.
     pub fn forget_before(&mut self, frame: u64) {
         self.confirmed_frames = frame;
         let gone = self.records.partition_point(|record| record.frame < frame);
@@ -51,7 +51,8 @@ impl GuessedRecords {
         self.records.iter()
     }
 
-    /// The last frame, if its tick has not ended.
+    /// Returns the number of the last frame if its tick has not ended. Such a frame has a record of its
+    /// inputs, but none of its outcome.
     pub fn unfinished_frame(&self) -> Option<u64> {
         self.records.back().filter(|last| last.kind.starts_frame()).map(|last| last.frame)
     }

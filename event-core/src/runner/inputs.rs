@@ -14,10 +14,13 @@ use crate::saving::save::registry::DecodedQueues;
 
 pub struct Inputs<R: Registry> {
     registry: Box<R>,
-    /// Whether the registry may hold events. If not, a frame and a copy can skip it.
+    /// Whether the registry may hold events. While this is `false`, running a frame or copying the inputs
+    /// skips the registry.
     is_in_use: bool,
-    /// The event whose queue carries the mark by which a `Codec` knows a registry of inputs.
+    /// The type of event whose queue carries a flag that says that this registry holds a runner's inputs. A
+    /// `Codec` looks for that flag, since it must encode inputs while they are still pending.
     marked: Option<&'static dyn StoredEvent<R>>,
+    /// For each type of event, whether it is transient, and so cannot be an input.
     are_transient: Arc<R::__Slots<Each<bool>>>,
 }
 
@@ -33,13 +36,13 @@ impl<R: Registry> Inputs<R> {
         }
     }
 
-    /// Empty inputs for the same game.
+    /// Creates an empty set of inputs for the same type of registry.
     pub fn empty_like(&self) -> Self {
         let are_transient = Arc::clone(&self.are_transient);
         Self { registry: Box::default(), is_in_use: false, marked: self.marked, are_transient }
     }
 
-    /// The registry, for the user to send to.
+    /// Returns the registry, so that the user can send inputs to it.
     #[inline]
     pub fn lend(&mut self) -> &mut R {
         self.is_in_use = true;
@@ -49,7 +52,7 @@ impl<R: Registry> Inputs<R> {
         &mut self.registry
     }
 
-    /// The registry, unless it holds no event.
+    /// Returns the registry, or `None` if no input waits in it.
     #[inline]
     pub fn waiting(&self) -> Option<&R> {
         let mut any = AnyWaits { inputs: &*self.registry, is_found: false };
@@ -67,7 +70,7 @@ impl<R: Registry> Inputs<R> {
         }
     }
 
-    /// Replaces the inputs with those that waited in a save.
+    /// Replaces the inputs with the ones that were waiting when a save was made.
     pub fn restore(&mut self, saved: Option<DecodedQueues<R>>) {
         self.clear();
         if let Some(saved) = saved {
@@ -75,7 +78,8 @@ impl<R: Registry> Inputs<R> {
         }
     }
 
-    /// Moves the inputs into `events`. It tells `fail` of each type that lost some, and of a swap.
+    /// Moves the inputs into `events`. It calls `fail` for each type of which inputs were dropped, and once
+    /// more if the user swapped the registry of inputs.
     #[inline]
     pub fn hand_over(&mut self, events: &mut R, mut fail: impl FnMut(CodecError)) {
         if self.is_in_use {
@@ -109,7 +113,8 @@ impl<R: CloneRegistry> Clone for Inputs<R> {
     }
 }
 
-/// Whether any events of this type wait in `inputs`. Some are readable if the user swapped it.
+/// Whether any events of type `E` wait in `inputs`. They are normally pending, but are readable if the user
+/// swapped that registry.
 #[inline]
 pub fn has_waiting<R: Registry, E: EventOf<R>>(inputs: &R) -> bool {
     let queue = buffer::<R, E>(inputs);
@@ -143,7 +148,7 @@ impl<R: Registry> VisitAll<R> for &mut AnyWaits<'_, R> {
 struct HandOver<'a, R: Registry> {
     inputs: &'a mut Inputs<R>,
     events: &'a mut R,
-    /// The first event whose queue in the inputs was swapped.
+    /// The name of the first event whose queue in the registry of inputs turned out to have been swapped.
     swapped: &'a mut Option<&'static str>,
     fail: &'a mut dyn FnMut(CodecError),
 }

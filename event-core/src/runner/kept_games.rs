@@ -1,7 +1,7 @@
 //! Copies of recent confirmed games, such as those whose checksums a peer may still compare.
 //!
-//! Word of a desync comes some frames after the state that differs, and only that state can name the field.
-//! A copy costs far less than a checkpoint, so each is serialized only once a report may need it.
+//! A desync is reported some frames after the state that differs, and only that state shows which field it
+//! was. A copy costs far less than a checkpoint, so a copy is serialized only when a report may need it.
 
 use alloc::collections::VecDeque;
 use std::sync::{Arc, OnceLock};
@@ -13,23 +13,27 @@ use crate::encoding::error::Result;
 use crate::frames::FrameCodec;
 use crate::registry::CloneRegistry;
 
-/// ggrs can report a desync for any of the last 32 checksums that it sent, and a few more may wait to be sent.
+/// The most copies that are held. ggrs can report a desync for any of the last 32 checksums that it sent, and
+/// a few more checksums may wait to be sent.
 const MAX_COPIES: usize = 48;
-/// A copy goes once it is this many frames old, unless fewer than `MIN_COPIES` would be left. The packet
-/// with a checksum can be lost, so one peer may learn of a desync a few checksums later than the other.
+/// A copy is dropped once it is older than this many frames, unless fewer than `MIN_COPIES` would be left.
+/// Copies must last a while because the packet with a checksum can be lost, so one peer may learn of a desync
+/// a few checksums later than the other.
 const MAX_AGE: u64 = 256;
 const MIN_COPIES: usize = 4;
 
 pub struct KeptGames<S: Simulation> {
-    /// Oldest first.
+    /// The kept games, oldest first.
     copies: VecDeque<KeptGame<S>>,
-    /// The states that were held at the first desync. They stay, since they are the nearest to its cause.
+    /// The states that were held when the first desync was noted. They are never dropped, since they are the
+    /// nearest to its cause.
     at_first_desync: States,
 }
 
 struct KeptGame<S: Simulation> {
     frame: u64,
     game: Box<Game<S>>,
+    /// The game serialized as in a checkpoint, once a report has needed it.
     stored: OnceLock<Result<Arc<[u8]>>>,
 }
 
@@ -38,7 +42,8 @@ impl<S: Simulation<Events: CloneRegistry> + Clone> KeptGames<S> {
         Self { copies: VecDeque::new(), at_first_desync: States::new() }
     }
 
-    /// Keeps a copy of the game before `frame`.
+    /// Keeps a copy of `game`, whose next frame is `frame`, and drops the copies that are too old or too
+    /// many.
     pub fn keep(&mut self, frame: u64, game: &Game<S>) {
         if self.copies.back().is_some_and(|newest| newest.frame == frame) {
             return;
@@ -56,7 +61,8 @@ impl<S: Simulation<Events: CloneRegistry> + Clone> KeptGames<S> {
         });
     }
 
-    /// The states for a report, and the first error of those that could not be stored.
+    /// Returns the serialized states for a crash report. A game that cannot be serialized is left out, and
+    /// the first such error is returned beside the states.
     pub fn states(&self, codec: &FrameCodec<S::Events>) -> (States, Result) {
         let (mut states, mut result) = (self.at_first_desync.clone(), Ok(()));
         for KeptGame { frame, game, stored } in &self.copies {

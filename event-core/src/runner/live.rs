@@ -1,3 +1,5 @@
+//! The `Runner`, which plays a game live and records it.
+
 use core::fmt::{self, Debug, Formatter};
 use std::io::Write;
 use std::panic::{self, AssertUnwindSafe};
@@ -19,10 +21,10 @@ use crate::record::RecordingError;
 use crate::record::file::{Header, MAX_FRAME};
 use crate::registry::CloneRegistry;
 
-/// Runs a [`Simulation`] frame by frame, and keeps its last minutes in memory for a crash report.
+/// Runs a [`Simulation`] frame by frame, and keeps the last minutes of play in memory for a crash report.
 ///
-/// It owns the registry and lends the state only as `&`. So all that changes the game goes through
-/// [`inputs`](Self::inputs), and whatever was played can be replayed.
+/// The runner owns the registry, and gives out only shared references to the state. So the only way to affect
+/// the game is to send to [`inputs`](Self::inputs), and whatever was played can be replayed.
 ///
 /// # Play, save and replay
 ///
@@ -60,13 +62,15 @@ use crate::registry::CloneRegistry;
 /// # Ok::<(), event_core::RecordingError>(())
 /// ```
 pub struct Runner<S: Simulation> {
-    /// It is boxed so that a `Rollback` can exchange it for a later one, however large the state is.
+    /// The game is boxed so that a `Rollback` can cheaply exchange it for a later one, however large the
+    /// state is.
     pub(super) game: Box<Game<S>>,
     pub(super) inputs: Inputs<S::Events>,
     pub(super) tick: TickEvents<S::Events>,
     pub(super) journal: Journal,
     checkpointer: Checkpointer,
-    /// It is `false` while the game's code runs, and so stays after a panic.
+    /// Whether the game is safe to use. It is `false` while the game's code runs, so a panic leaves it
+    /// `false`.
     pub(super) is_intact: bool,
 }
 
@@ -75,42 +79,47 @@ impl<S: Simulation> Runner<S> {
     ///
     /// # Errors
     ///
-    /// If the events have no [`Schema`](crate::Schema), `start` swaps them, or the state cannot be
-    /// [saved](Self::save). A game that is only over its [limits](Self::with_limits) starts, so that you
-    /// can raise them, and otherwise its first `step` says so.
+    /// If the events have no [`Schema`](crate::Schema), if `start` swaps the buffers, or if the state cannot
+    /// be [saved](Self::save). A game whose only fault is that it exceeds the [limits](Self::with_limits)
+    /// still starts, so that you can raise them. If you do not, the first `step` returns the error.
     pub fn new(state: S) -> Result<Self, RecordingError> {
         let mut tick = TickEvents::new()?;
         let journal = Journal::new(tick.codec().schema(), 0)?;
         Self::of(start(state, &mut tick, 0)?, tick, journal)
     }
 
-    /// Goes on from a save, at the save's own frame number and with the inputs that waited in it. The
-    /// saved game is [restored](Simulation::restore) into `state`, and `start` is not called.
+    /// Creates a runner that continues from a save, at the save's frame number and with the inputs that were
+    /// waiting when it was made. The saved game is [restored](Simulation::restore) into `state`, and `start`
+    /// is not called.
     ///
-    /// This is how a game continues at start-up, how play goes on from a [replay](crate::Playback::save),
-    /// and how a player joins a match. A save of release 0.2 has no frame number, and starts at 0.
+    /// Use it to continue a game when the program starts, to play on from a [replay](crate::Playback::save),
+    /// or to let a player join a match. A save from release 0.2 has no frame number, and starts at frame 0.
     ///
     /// # Errors
     ///
-    /// As for [`new`](Self::new) and [`load`](Self::load). It reads under the default limits, so give a
-    /// save that needs higher ones to `load`, after [`with_limits`](Self::with_limits).
+    /// As for [`new`](Self::new) and [`load`](Self::load). The save is read under the default limits. If it
+    /// needs higher ones, call `new`, then [`with_limits`](Self::with_limits), and then `load`.
     pub fn from_save(state: S, save: &[u8]) -> Result<Self, RecordingError> {
         let tick = TickEvents::new()?;
         let (mut loaded, frame) = Loaded::read(tick.codec(), save).map_err(RecordingError::Load)?;
         let frame = frame.unwrap_or(0);
-        // The game must be able to count on, within what a recording can hold.
+        // Leave room for the game to keep counting frames without passing the highest number that a recording
+        // can hold.
         if frame > MAX_FRAME / 2 {
             let error = CodecError::invalid(format_args!("no game comes to its frame, {frame}"));
             return Err(RecordingError::Load(error));
         }
         let journal = Journal::new(tick.codec().schema(), frame)?;
-        let (inputs, mut game) = (loaded.inputs.take(), Box::new(Game::without_start(state)));
+        let inputs = loaded.inputs.take();
+        let mut game = Box::new(Game::without_start(state));
         game.restore(loaded);
         let mut runner = Self::of(game, tick, journal)?;
         runner.inputs.restore(inputs);
         Ok(runner)
     }
 
+    /// Builds a runner around a game, and takes its first checkpoint. A state that is only over a limit is
+    /// accepted, since `with_limits` may still raise that limit.
     fn of(
         game: Box<Game<S>>,
         tick: TickEvents<S::Events>,
@@ -134,9 +143,10 @@ impl<S: Simulation> Runner<S> {
     }
 
     /// Takes a checkpoint before each frame whose number is a multiple of `frames`. The default is 600.
-    /// With a shorter period, a replay seeks sooner and places a difference in the state more closely.
+    /// With a shorter period, a replay seeks faster, and finds a difference in the state nearer to the frame
+    /// that caused it.
     ///
-    /// One also comes early if the frames since the last take a quarter of the
+    /// A checkpoint is also taken early once the frames since the last one fill a quarter of the
     /// [memory](Self::with_memory).
     ///
     /// The runner reads checkpoints back, as [`save`](Self::save) does, to find a state that would not load.
@@ -153,19 +163,24 @@ impl<S: Simulation> Runner<S> {
         self
     }
 
-    /// Keeps at most `bytes` of the last play. The default is 16 MiB. It grows to four times the largest
-    /// checkpoint, and to fit a larger frame. Beside it are buffers for one checkpoint and one frame.
+    /// Sets how many bytes of recent play are kept for a crash report. The default is 16 MiB.
     ///
-    /// If the memory cannot be had, the next [`step`](Self::step) says so.
+    /// The memory grows beyond `bytes` if it must: to four times the size of the largest checkpoint, and to
+    /// fit a large frame. The runner also has buffers for one checkpoint and one frame, which do not count
+    /// toward `bytes`.
+    ///
+    /// If the memory cannot be allocated, the next [`step`](Self::step) returns the error.
     #[must_use]
     pub fn with_memory(mut self, bytes: usize) -> Self {
         self.journal.set_memory(bytes);
         self
     }
 
-    /// Changes the limits on a frame, and so those on a save or a checkpoint. A state may take four times
-    /// `memory` once it is decoded. The events in a save may take four times each limit, or four times its
-    /// default if that is more. The reader needs the same limits.
+    /// Changes the limits on a frame, from which the limits on a save or a checkpoint follow.
+    ///
+    /// A decoded state may take four times the limit `memory`. The events in a save may take four times each
+    /// limit, or four times that limit's default if that is more. Whatever reads the recording or the save
+    /// needs the same limits.
     #[must_use]
     pub fn with_limits(mut self, limits: Limits) -> Self {
         self.tick.blocks.codec.limits = limits.or(Limits::FOR_RECORDINGS);
@@ -173,10 +188,11 @@ impl<S: Simulation> Runner<S> {
         self
     }
 
-    /// The registry that takes the next frame's inputs. Whatever is sent to it is an input, marked
-    /// or not, and the next tick reads it after the events that the game sent itself.
+    /// Returns the registry that takes the next frame's inputs. Every event that is sent to it is an input,
+    /// whether or not its type is marked `input`. The next tick reads the inputs after the events that the
+    /// game sent itself.
     ///
-    /// To relay the inputs that wait, give it to [`Codec::encode`](crate::Codec::encode).
+    /// To relay the waiting inputs to a peer, give this registry to [`Codec::encode`](crate::Codec::encode).
     #[inline]
     pub fn inputs(&mut self) -> &mut S::Events {
         self.inputs.lend()
@@ -186,19 +202,19 @@ impl<S: Simulation> Runner<S> {
     ///
     /// # Errors
     ///
-    /// [`Panicked`](RecordingError::Panicked) from a panic until the next [`load`](Self::load) or
-    /// [`restart`](Self::restart). With any other error the tick has run, and the game can go on. If
-    /// more than one thing went wrong, they come together as [`Several`](RecordingError::Several).
+    /// [`Panicked`](RecordingError::Panicked) if the game has panicked since the last [`load`](Self::load) or
+    /// [`restart`](Self::restart). With any other error the tick has run, and the game can go on. If more
+    /// than one thing went wrong, the errors come together as [`Several`](RecordingError::Several).
     ///
     /// | cause | what follows |
     /// |---|---|
-    /// | the file's writer failed | The file ends there. Memory is still kept. |
-    /// | the frame's events cannot be encoded, or are over a limit | A replay runs it, but cannot check it. |
-    /// | the same for its inputs | A replay goes on from the next checkpoint, which comes early. |
-    /// | a checkpoint cannot be taken | It is tried again, and the same cause is not returned twice. |
-    /// | the tick swapped | A replay does the same. |
-    /// | `inputs()` was swapped | Its events are delivered, unless a second swap dropped them. |
-    /// | an input is transient, or the game's own events have filled its ring | It is dropped. |
+    /// | the file's writer failed | The file ends there. Recent play is still kept in memory. |
+    /// | the frame's events cannot be encoded, or are over a limit | A replay runs the frame, but cannot check it. |
+    /// | the frame's inputs cannot be encoded, or are over a limit | A replay continues from the next checkpoint, which is taken early. |
+    /// | a checkpoint cannot be taken | It is tried again later, and the same cause is not returned twice. |
+    /// | the tick swapped the buffers | The tick swaps them in a replay too. |
+    /// | `inputs()` was swapped | The inputs are still delivered, unless a second swap dropped them. |
+    /// | an input is transient, or the game's own events have filled its ring | The input is dropped. |
     pub fn step(&mut self) -> Result<(), RecordingError> {
         self.check_intact()?;
         self.is_intact = false;
@@ -222,32 +238,35 @@ impl<S: Simulation> Runner<S> {
         &self.game.events
     }
 
-    /// The number of the next frame. It counts on through a load, a restart and a panic.
+    /// The number of the next frame. It keeps counting up through a load, a restart and a panic.
     #[must_use]
     pub fn frame(&self) -> u64 {
         self.journal.frame()
     }
 
-    /// The state, the events and the inputs that wait, compressed and under a checksum. Transient
-    /// events are left out. It reads the state back first, so this build can load what it returns.
+    /// Returns a save: the state, the events and the waiting inputs, compressed and with a checksum.
+    /// Transient events are left out. The state is read back first, to make sure that this build can load the
+    /// save.
     ///
     /// # Errors
     ///
-    /// [`Store`](RecordingError::Store), with the path, if a value is over a limit or, by all that its
-    /// `Serialize` shows, would not read back the same. [`Panicked`](RecordingError::Panicked) as
-    /// for `step`.
+    /// [`Store`](RecordingError::Store), with the path of the value, if a value is over a limit or would load
+    /// as a different value. That check sees only what the value's `Serialize` writes.
+    /// [`Panicked`](RecordingError::Panicked) as for `step`.
     pub fn save(&self) -> Result<Vec<u8>, RecordingError> {
         self.intact_game()?.save(self.frame(), self.inputs.waiting()).map_err(RecordingError::Store)
     }
 
-    /// Goes on from a save, through [`restore`](Simulation::restore). The inputs that waited in it
-    /// replace those that wait now.
+    /// Replaces the game with a saved one, whose state is passed to [`restore`](Simulation::restore). The
+    /// inputs that were waiting when the save was made replace those that are waiting now.
     ///
     /// # Errors
     ///
-    /// [`Load`](RecordingError::Load), with the cause, if the save is damaged, is over a limit, or this
-    /// build would drop or change a part of it, other than its
-    /// [`REMOVED_FIELDS`](Simulation::REMOVED_FIELDS). Nothing has changed then. A failure to record the load comes from the next `step`.
+    /// [`Load`](RecordingError::Load), with the cause, if the save is damaged or over a limit, or if this
+    /// build would drop or change a part of it that [`REMOVED_FIELDS`](Simulation::REMOVED_FIELDS) does not
+    /// list. Nothing has changed then.
+    ///
+    /// If the load succeeds but cannot be recorded, the next `step` returns that error.
     pub fn load(&mut self, save: &[u8]) -> Result<(), RecordingError> {
         let (loaded, _) = Loaded::read(self.tick.codec(), save).map_err(RecordingError::Load)?;
         self.resume(loaded, S::restore);
@@ -258,16 +277,16 @@ impl<S: Simulation> Runner<S> {
         Ok(())
     }
 
-    /// Starts a new game, with no events or inputs but those of its [`start`](Simulation::start).
-    /// All of the state is replaced, `serde(skip)` fields too. Readers that it brings from an earlier game
-    /// start over.
+    /// Starts a new game, with no inputs, and no events but those that its [`start`](Simulation::start)
+    /// sends. All of the state is replaced, including `serde(skip)` fields. If `state` has readers that were
+    /// used in an earlier game, they start over at the new game's first event.
     ///
     /// # Errors
     ///
-    /// As for [`new`](Self::new). Nothing has changed then.
+    /// As for [`new`](Self::new), and also if the game is over its limits. Nothing has changed then.
     pub fn restart(&mut self, state: S) -> Result<(), RecordingError> {
-        let (game, mut checkpointer) =
-            (start(state, &mut self.tick, self.journal.frame())?, Checkpointer::new());
+        let game = start(state, &mut self.tick, self.journal.frame())?;
+        let mut checkpointer = Checkpointer::new();
         (checkpointer.take(&game.live(self.tick.codec()), ReadBack::Always))
             .map_err(RecordingError::Store)?;
         self.leave_state();
@@ -278,11 +297,11 @@ impl<S: Simulation> Runner<S> {
         Ok(())
     }
 
-    /// Records all play from here on, with these named values, after it has [finished](Self::finish)
-    /// any earlier recording.
+    /// Records all further play to `writer`, with `metadata` as pairs of a name and a value. Any earlier
+    /// recording is [finished](Self::finish) first.
     ///
-    /// The writer is flushed before and after each tick. So if the process is killed, the file has
-    /// the inputs of the frame that it was in. Nothing is synced, so a power cut can lose more.
+    /// The writer is flushed before and after each tick. So if the process is killed, the file has the inputs
+    /// of the frame that was running. Nothing is synced to the disk, so a power cut can lose more.
     ///
     /// # Errors
     ///
@@ -294,7 +313,8 @@ impl<S: Simulation> Runner<S> {
         metadata: &[(&str, &str)],
     ) -> Result<(), RecordingError> {
         self.check_intact()?;
-        // The new file may be the old one, cut short, and would not survive a late write to that.
+        // Finish the old recording before anything is written to the new one. Both may be the same file,
+        // reopened and truncated, and a later write by the old writer would damage the new recording.
         self.finish()?;
         let stored = (self.checkpointer.take(&self.game.live(self.tick.codec()), ReadBack::Always))
             .map_err(RecordingError::Store)?;
@@ -302,8 +322,9 @@ impl<S: Simulation> Runner<S> {
         self.journal.start_file(Box::new(writer), &header, stored)
     }
 
-    /// Ends the file of [`record_to`](Self::record_to), if there is one, with the state for a replay
-    /// to check. The game can go on. Dropping the runner does the same, but cannot return an error.
+    /// Ends the recording that [`record_to`](Self::record_to) started, if there is one. The final state is
+    /// written too, so that a replay can check it. The game can go on. Dropping the runner also ends the
+    /// recording, but cannot return an error.
     ///
     /// # Errors
     ///
@@ -315,7 +336,8 @@ impl<S: Simulation> Runner<S> {
         self.journal.failures.take()
     }
 
-    /// A handle that writes the play that is in memory, from a panic hook or from another thread.
+    /// Returns a handle that writes the recent play as a crash report. It works from a panic hook or from
+    /// another thread.
     #[must_use]
     pub fn reporter(&self) -> Reporter {
         self.journal.reporter().clone()
@@ -325,11 +347,13 @@ impl<S: Simulation> Runner<S> {
         self.tick.codec()
     }
 
+    /// Borrows the game to store or compare it, or fails if it has panicked.
     pub(super) fn intact_game(&self) -> Result<Live<'_, S>, RecordingError> {
         self.check_intact().map(|()| self.game.live(self.tick.codec()))
     }
 
-    /// Like `load`, but it leaves the checkpoint to the next `step`.
+    /// Replaces the game and the waiting inputs with `loaded`. Unlike `load`, it takes no checkpoint of the
+    /// new game, and leaves that to the next `step`.
     pub(super) fn resume(&mut self, mut loaded: Loaded<S>, restore: impl FnOnce(&mut S, S)) {
         self.leave_state();
         self.inputs.restore(loaded.inputs.take());
@@ -345,7 +369,8 @@ impl<S: Simulation> Runner<S> {
     #[inline]
     pub(super) fn checkpoint_if_due(&mut self) {
         if self.journal.schedule.is_due(self.frame()) {
-            // A replay cannot get past a jump that does not open, as it can past any other checkpoint.
+            // A replay must restore the checkpoint after a jump, and cannot continue if that fails, so such a
+            // checkpoint is always read back. A replay can skip any other checkpoint that does not load.
             let is_jump = self.journal.continuity != Continuity::Whole;
             self.checkpoint(if is_jump { ReadBack::Always } else { ReadBack::IfInDoubt });
         }
@@ -356,12 +381,16 @@ impl<S: Simulation> Runner<S> {
         self.journal.checkpoint(self.checkpointer.take(&game, read_back));
     }
 
+    /// Prepares for a load or a restart: writes the old game's last state to the file, and tells the journal
+    /// of the jump. The runner is not intact until the caller has put the new game in place.
     fn leave_state(&mut self) {
         self.close_stretch(ReadBack::IfInDoubt);
         self.is_intact = false;
         self.journal.jump();
     }
 
+    /// Writes the current state to the file if frames have run since the last checkpoint. A replay can then
+    /// check what those frames did, before a jump or the end of the recording.
     fn close_stretch(&mut self, read_back: ReadBack) {
         if self.is_intact && self.journal.has_open_stretch() {
             match self.checkpointer.take(&self.game.live(self.tick.codec()), read_back) {
@@ -373,7 +402,8 @@ impl<S: Simulation> Runner<S> {
 }
 
 impl<S: Simulation<Events: CloneRegistry> + Clone> Runner<S> {
-    /// An exact copy of the game that records nothing: to undo, to look ahead, or to save on another thread.
+    /// Returns an exact copy of the game. The copy can be played on, and records nothing. Use it to undo, to
+    /// look ahead, or to save on another thread.
     ///
     /// # Errors
     ///
@@ -395,8 +425,9 @@ fn start<S: Simulation>(
 impl<S: Simulation> Drop for Runner<S> {
     fn drop(&mut self) {
         if thread::panicking() {
-            // A second panic that left this function would abort the process. So the game's `Serialize`
-            // does not run, and a panic of the writer ends here, once the hook has printed it.
+            // A second panic that escaped from this function would abort the process. So the game is marked
+            // as not intact, which keeps `finish` from running its `Serialize`. A panic in the writer is
+            // caught here, after the panic hook has printed it.
             self.is_intact = false;
             drop(panic::catch_unwind(AssertUnwindSafe(|| self.finish())));
         } else {

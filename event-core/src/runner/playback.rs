@@ -1,3 +1,5 @@
+//! The `Playback`, which replays a recording and checks the game against it.
+
 use alloc::collections::BTreeMap;
 use core::fmt::{self, Debug, Formatter};
 use core::ops::Range;
@@ -18,10 +20,10 @@ use crate::state::save_file::unpack;
 
 /// Plays a recording through a [`Simulation`], and checks that the game still does what it did.
 ///
-/// It compares each frame's events, and the state at each periodic checkpoint and at the end. Only
-/// the events and the fields that both builds have are compared. The order of a
-/// [map or a hash set](crate::manual::rollback#maps-and-sets) does not count unless its type is known to
-/// keep one, and all NaNs are one value.
+/// It compares each frame's events with the recorded ones, and compares the state at each periodic checkpoint
+/// and at the end. Only the events and the fields that both the recording and this build have are compared.
+/// The order of a [map or a hash set](crate::manual::rollback#maps-and-sets) is ignored, unless its type is
+/// known to keep an order. All NaNs count as equal.
 ///
 /// # List every difference
 ///
@@ -59,71 +61,85 @@ pub struct Playback<S: Simulation, Rd> {
     tick: TickEvents<S::Events>,
     file: FileReader<Rd>,
     routes: Box<Routes>,
+    /// Extra data for playing a file that a `Recorder` or a `FlightRecorder` wrote. It is `None` if a runner
+    /// wrote the file.
     hand_written: Option<HandWritten>,
     bad_start: Option<BadStart>,
-    /// It is `false` while the state changes, and so stays after a panic.
+    /// Whether the game's state is usable. It is `false` while the state changes, so a panic leaves it
+    /// `false`. So does a checkpoint that could not be restored.
     is_intact: bool,
-    /// Whether a frame was not run with its inputs, so that the state is not the recorded game's until the
-    /// next jump or seek.
+    /// Whether a frame's inputs could not be sent. The state may then differ from the recorded game's until
+    /// the next jump or seek.
     has_missed_frame: bool,
+    /// How many events were skipped because this build lacks their type.
     skipped: u64,
     scratch: Vec<u8>,
 }
 
-/// What the first `step` has to say or to do, if the first checkpoint did not open.
+/// Why the recording's first checkpoint was not restored. The first call of `step` tries that checkpoint
+/// again, or returns the error.
 enum BadStart {
-    /// It is over a limit, which `with_limits` may still raise.
+    /// This checkpoint is over a limit. It is tried again, since `with_limits` may still raise that limit.
     OverLimit(Checkpoint),
-    /// The playback starts at a later checkpoint, for this reason.
+    /// The checkpoint failed with this error, so the playback starts at a later checkpoint.
     PassedOver(RecordingError),
 }
 
-/// For a file from a `Recorder` or a `FlightRecorder`, whose states only their game can read.
+/// What a playback needs for a file that a hand-written loop wrote with a `Recorder` or a `FlightRecorder`.
+/// The checkpoints of such a file are in the game's own format, so a playback cannot read them.
 struct HandWritten {
-    /// The contents of a checkpoint before the first frame.
+    /// The game as it was before the first frame, stored like a checkpoint. Every seek starts from here.
     start: Vec<u8>,
-    /// Whether a frame has shown that the loop recorded at the end of its ticks.
+    /// Whether the loop is known to have recorded each frame after its tick, and not before. This is set once
+    /// a recorded frame matches the events at the end of a tick but not those at its start.
     records_late: bool,
 }
 
 impl<S: Simulation, Rd: Read> Playback<S, Rd> {
     /// Opens a recording, and [restores](Simulation::restore) its first state into `state`.
     ///
-    /// The file of a hand-written loop has no state that it can read. It is played from `state`, after
-    /// [`start`](Simulation::start). Its inputs are the events marked `input`,
-    /// and a frame passes if it matches the start or the end of its tick.
+    /// A file that a hand-written loop wrote with a `Recorder` has no state that a playback can read. Such a
+    /// file is played from `state`, after a call of [`start`](Simulation::start). Its inputs are the events
+    /// whose types are marked `input`. A recorded frame passes the check if it matches the events at either
+    /// the start or the end of the tick.
     ///
     /// # Errors
     ///
-    /// If the header or the first state cannot be read, or with the compatibility report if this
-    /// build's events cannot read the recording's. [`StartsInMidGame`](RecordingError::StartsInMidGame)
-    /// for the file of a hand-written loop that does not begin at frame 0.
+    /// If the header or the first state cannot be read, or if this build's events cannot read the
+    /// recording's, in which case the error has the compatibility report.
+    /// [`StartsInMidGame`](RecordingError::StartsInMidGame) if a hand-written loop wrote the file, and the
+    /// file does not begin at frame 0.
     ///
-    /// In two cases the first `step` returns the error instead. A first state that is over a limit waits
-    /// for [`with_limits`](Self::with_limits). A crash report whose first state does not open starts at a
-    /// later one that does.
+    /// In two cases `new` succeeds, and the first `step` returns the error instead:
+    ///
+    /// - The first state is over a limit. You can raise the limit with [`with_limits`](Self::with_limits)
+    ///   before that step.
+    /// - The first state of a crash report cannot be read, but a later one can. The playback then starts at
+    ///   the later one.
     pub fn new(state: S, reader: Rd) -> Result<Self, RecordingError> {
         Self::open(state, reader, false)
     }
 
-    /// Opens a recording that may hold events that this build lacks. They are passed over, and inputs
-    /// among them are counted in [`skipped`](Self::skipped).
-    /// A checkpoint that holds one still needs a [stub](crate::save#transient-events) for it.
+    /// Opens a recording that may have types of event that this build lacks. Such events are skipped, and the
+    /// inputs among them are counted in [`skipped`](Self::skipped). If a checkpoint holds such an event, this
+    /// build still needs a [stub](crate::save#transient-events) for its type.
     ///
     /// # Errors
     ///
-    /// As for [`new`](Self::new), but for those events.
+    /// As for [`new`](Self::new), except that an unknown type of event is not an error.
     pub fn skipping_unknown(state: S, reader: Rd) -> Result<Self, RecordingError> {
         Self::open(state, reader, true)
     }
 
     fn open(state: S, reader: Rd, skips_unknown: bool) -> Result<Self, RecordingError> {
-        let (mut tick, mut file) = (TickEvents::new()?, FileReader::open(reader)?);
+        let mut tick = TickEvents::new()?;
+        let mut file = FileReader::open(reader)?;
         let routes =
             find_routes(&file.header.schema, tick.codec().schema(), &|_| true, skips_unknown)
                 .map_err(RecordingError::Incompatible)?;
         if file.next_kind()?.is_none() {
-            // The first record is damaged, so there is no telling which state the file starts from.
+            // The first record is damaged, so the state that the file starts from is unknown. Reading the
+            // record returns the error that describes the damage.
             file.next_entry()?;
         }
         let first = file.next_checkpoint()?.filter(|first| first.kind != CheckpointKind::Manual);
@@ -152,13 +168,16 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
         first.map_or(Ok(()), |first| playback.start_from(first)).map(|()| playback)
     }
 
+    /// Restores the recording's first checkpoint. If that fails but the playback may still be able to run,
+    /// the failure is kept in `bad_start` and not returned.
     fn start_from(&mut self, first: Checkpoint) -> Result<(), RecordingError> {
         let Err(error) = self.restore_checkpoint(&first) else { return Ok(()) };
         self.bad_start = Some(match error {
             RecordingError::Checkpoint { error, .. } if error.limit().is_some() => {
                 BadStart::OverLimit(first)
             }
-            // A release build does not read back each periodic checkpoint, so one alone may be at fault.
+            // A release build does not read back every periodic checkpoint that it takes. So this one may be
+            // the only bad one, and a later one may load.
             _ if first.kind == CheckpointKind::Periodic && self.restore_any_later() => {
                 BadStart::PassedOver(error)
             }
@@ -167,6 +186,8 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
         Ok(())
     }
 
+    /// Reads on until it finds a checkpoint that can be restored, and restores it. Returns `false` if there
+    /// is none.
     fn restore_any_later(&mut self) -> bool {
         loop {
             match self.file.next_checkpoint() {
@@ -180,21 +201,22 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
         }
     }
 
-    /// Runs the next frame, after any load or restart that came before it, or returns `false` at the
-    /// end. A frame whose tick never ended runs too, so a recorded panic happens again.
+    /// Runs the next frame and returns `true`, or returns `false` at the end of the recording. If the
+    /// recorded game was loaded or restarted before this frame, that state is restored first. A frame whose
+    /// tick never ended in the recorded game runs too, so a recorded panic happens again.
     ///
     /// # Errors
     ///
-    /// | error | the next call |
+    /// | error | what the next call does |
     /// |---|---|
-    /// | [`Mismatch`](RecordingError::Mismatch) in a frame's events | runs the frame after it |
-    /// | `Mismatch` in a state | runs the frame that this call did not, with the game's own state |
-    /// | the frame's inputs were [`Refused`](RecordingError::Refused), or cannot be decoded | runs the frame after it |
-    /// | a periodic [`Checkpoint`](RecordingError::Checkpoint) does not open | runs the frame that this call did not |
+    /// | [`Mismatch`](RecordingError::Mismatch) in a frame's events | runs the following frame |
+    /// | `Mismatch` in the state, which is compared before a frame runs | runs that frame, from the game's own state and not the recorded one |
+    /// | the frame's inputs were [`Refused`](RecordingError::Refused), or cannot be decoded | runs the following frame |
+    /// | a periodic [`Checkpoint`](RecordingError::Checkpoint) cannot be read | runs the frame after that checkpoint |
     /// | the file is truncated or corrupt here, or a second recording follows its end | returns `false` |
     ///
-    /// After a panic it returns [`Stopped`](RecordingError::Stopped) until a seek, unless a load or a
-    /// restart comes next in the recording.
+    /// After a tick has panicked, `step` returns [`Stopped`](RecordingError::Stopped) until you seek, unless
+    /// a load or a restart comes next in the recording.
     pub fn step(&mut self) -> Result<bool, RecordingError> {
         match self.bad_start.take() {
             Some(BadStart::OverLimit(first)) => self.restore_checkpoint(&first)?,
@@ -224,20 +246,26 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
         Ok(true)
     }
 
+    /// Runs the frame that was just read from a runner's file, and compares its events with the recorded
+    /// ones.
     fn play(&mut self) -> Result<(), RecordingError> {
         self.send_inputs()?;
         self.run_frame(|_, _, _, _| {})?;
-        // Where only the frame's events are missing, the next checkpoint checks what they did.
+        // If the recording has this frame's inputs but not its events, there is nothing to compare. The next
+        // checkpoint still checks what the frame did to the state.
         if self.file.is_unfinished() || self.file.packet().is_err() {
             return Ok(());
         }
         self.compare_events()
     }
 
+    /// Runs the frame that was just read from a hand-written loop's file. The loop may have recorded before
+    /// or after its tick, so the frame passes if it matches the events at either point.
     fn play_hand_written(&mut self) -> Result<(), RecordingError> {
         check_no_checkpoint_needed(self.tick.codec(), &self.routes, &self.file, &self.game.events)
             .inspect_err(|_| self.is_intact = false)?;
-        // The recorded game ran this tick even if its inputs are lost.
+        // The recorded game ran this tick, so run it even if its inputs cannot be sent. That error is
+        // returned afterwards.
         let sent = self.send_inputs();
         let mut at_start = Ok(());
         self.run_frame(|tick, file, routes, scratch| {
@@ -285,16 +313,19 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
     }
 
     fn compare_state(&mut self, checkpoint: &Checkpoint) -> Result<(), RecordingError> {
-        let (frame, actual) = (checkpoint.frame, self.game.live(self.tick.codec()));
+        let frame = checkpoint.frame;
+        let actual = self.game.live(self.tick.codec());
         let at_checkpoint = |error| RecordingError::Checkpoint { frame, error };
         let contents = unpack(&checkpoint.state).map_err(at_checkpoint)?.contents;
         actual.store(&mut self.scratch, None).map_err(at_checkpoint)?;
-        // It is read even if its bytes are the game's, so that no later seek finds that it cannot be.
+        // Decode the checkpoint even if its bytes equal the game's. A checkpoint that cannot be decoded is
+        // then reported here, and not only by a later seek.
         let recorded =
             StoredGame::<S>::read(self.tick.codec(), &contents).map_err(at_checkpoint)?;
-        let (actual, types) =
-            ((&actual, &*self.scratch), self.routes.iter().flatten().map(|it| it.index));
-        // The events that were readable have been compared as frames.
+        let actual = (&actual, &*self.scratch);
+        let types = self.routes.iter().flatten().map(|it| it.index);
+        // Of the events, only the pending ones are compared. The readable ones were compared with their
+        // frame.
         (recorded.first_difference(frame, actual, types, &[ComparedEvents::Pending]))
             .map_err(at_checkpoint)?
             .map_or(Ok(()), |mismatch| Err(mismatch.into()))
@@ -302,18 +333,19 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
 }
 
 impl<S: Simulation, Rd: Read + Seek> Playback<S, Rd> {
-    /// Moves to the state before `frame`, forwards or backwards. The end of the recording is a place
-    /// too, also in a file that was cut.
+    /// Moves forwards or backwards to the state before `frame`. You can also seek to the end of the
+    /// recording, even if the file was truncated.
     ///
-    /// It restores the last checkpoint at or before the frame, and runs the ticks from there. The file
-    /// of a hand-written loop is run from its start. The end of a crash report lies behind its
-    /// fatal tick, so a seek to there panics as the game did.
+    /// It restores the last checkpoint at or before the frame, and runs the ticks from there. A file that a
+    /// hand-written loop wrote is run from its start. The end of a crash report comes after the tick that
+    /// crashed, so a seek to that end panics as the game did.
     ///
     /// # Errors
     ///
-    /// [`NoSuchFrame`](RecordingError::NoSuchFrame), or the damage that lies before the frame. It has
-    /// not moved then. If a tick on the way fails as in [`step`](Self::step), it moves all the same,
-    /// and returns the first such error.
+    /// [`NoSuchFrame`](RecordingError::NoSuchFrame) if `frame` is outside the recording, or the error for any
+    /// damage that keeps the playback from reaching it. The playback has not moved then. If a frame on the
+    /// way fails as it would in [`step`](Self::step), the playback still moves, and the first such error is
+    /// returned.
     pub fn seek(&mut self, frame: u64) -> Result<(), RecordingError> {
         let here = self.file.bookmark();
         match self.go_to_state_before(frame) {
@@ -327,11 +359,13 @@ impl<S: Simulation, Rd: Read + Seek> Playback<S, Rd> {
                 break;
             }
         }
+        // Readers outside the state must skip the events of the frames that the seek ran.
         self.game.mark_jump();
         result
     }
 
-    /// The numbers of the recording's frames, up to its end or to any damage in its last stretch.
+    /// Returns the range of the recording's frame numbers. If the file is damaged after the last checkpoint
+    /// that can be found, the range ends at the damage.
     ///
     /// # Errors
     ///
@@ -347,7 +381,9 @@ impl<S: Simulation, Rd: Read + Seek> Playback<S, Rd> {
         }
     }
 
-    /// Moves the file to the last state from which `frame` can be reached, and reads that.
+    /// Moves the file to the last checkpoint at or before `frame`, and returns the game in that checkpoint.
+    /// For a hand-written loop's file, it moves to the start and returns the game as it was there. Fails if
+    /// the recording does not reach `frame`.
     fn go_to_state_before(&mut self, frame: u64) -> Result<Loaded<S>, RecordingError> {
         let checkpoint = self.file.seek_checkpoint(frame)?;
         let place = self.file.bookmark();
@@ -381,7 +417,7 @@ impl<S: Simulation, Rd> Playback<S, Rd> {
     }
 
     fn restore_checkpoint(&mut self, checkpoint: &Checkpoint) -> Result<(), RecordingError> {
-        // Without this state, the frames after it mean nothing.
+        // If this checkpoint cannot be read, the frames after it must not run on the old state.
         self.is_intact = false;
         read(&self.tick, checkpoint).map(|loaded| self.restore(loaded))
     }
@@ -410,13 +446,14 @@ impl<S: Simulation, Rd> Playback<S, Rd> {
         self.file.frames()
     }
 
-    /// A save of the game as it is now, with the events on their way. To play on from here, give it to
-    /// [`Runner::from_save`](crate::Runner::from_save).
+    /// Returns a save of the game as it is now, including the events in its queues. To play on from here,
+    /// give the save to [`Runner::from_save`](crate::Runner::from_save).
     ///
     /// # Errors
     ///
-    /// As for [`Runner::save`](crate::Runner::save). [`Stopped`](RecordingError::Stopped) after a panic, a
-    /// frame that could not be run or a jump that did not open, until the next jump or seek.
+    /// As for [`Runner::save`](crate::Runner::save). [`Stopped`](RecordingError::Stopped) if a tick has
+    /// panicked, a frame could not be run, or a recorded load or restart could not be restored. That lasts
+    /// until the next seek, or the next load or restart in the recording.
     pub fn save(&self) -> Result<Vec<u8>, RecordingError> {
         if !self.is_intact || self.has_missed_frame {
             return Err(RecordingError::Stopped);
@@ -426,21 +463,21 @@ impl<S: Simulation, Rd> Playback<S, Rd> {
             .map_err(RecordingError::Store)
     }
 
-    /// How many inputs were passed over because this build lacks their type, in all the frames that it
-    /// has run. In the file of a hand-written loop, other such events count too.
+    /// How many inputs were skipped because this build lacks their type, in all the frames that this playback
+    /// has run. If a hand-written loop wrote the file, all events of such types count, and not only inputs.
     #[must_use]
     pub fn skipped(&self) -> u64 {
         self.skipped
     }
 
-    /// The named values that the recording was started with.
+    /// The names and values that were given as metadata when the recording was started.
     #[must_use]
     pub fn metadata(&self) -> &BTreeMap<String, String> {
         &self.file.header.metadata
     }
 }
 
-/// Compares the events that `tick` has taken with those of the frame that was read last.
+/// Compares the events that `tick` has encoded with the frame that was last read from `file`.
 fn compare_events<R: Registry, Rd>(
     tick: &mut TickEvents<R>,
     file: &FileReader<Rd>,

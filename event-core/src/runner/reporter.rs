@@ -1,3 +1,5 @@
+//! Crash reports: the records that a runner keeps in memory, and the `Reporter` that writes them to a file.
+
 use alloc::collections::BTreeMap;
 use core::fmt::{self, Debug, Formatter};
 use std::io::{self, BufWriter, Write};
@@ -11,16 +13,17 @@ use crate::record::sink::{Dispatcher, Sink};
 use crate::schema::Schema;
 use crate::state::save_file::pack;
 
-/// Why a frame is refused while no replay could get to the state before it.
+/// The reason that is recorded for a refused frame if no checkpoint lets a replay reach the state before that
+/// frame.
 pub const NO_CHECKPOINT: &str = "no checkpoint could be taken to start it from";
 
-/// The contents of checkpoints, by the number of the frame that comes next.
+/// Games that are stored as in a checkpoint, each under the number of the frame that comes after it.
 pub type States = BTreeMap<u64, Arc<[u8]>>;
 
-/// Writes the last stretch of a [`Runner`](crate::Runner)'s play as a recording.
+/// Writes a [`Runner`](crate::Runner)'s most recent play as a recording, such as a crash report.
 ///
-/// It runs none of the game's code and never waits for a tick. So it works in a panic hook, with
-/// `panic = "abort"` too, on another thread while a tick hangs, and after the runner is gone.
+/// It runs none of the game's code and never waits for a tick. So it works in a panic hook (even with
+/// `panic = "abort"`), on another thread while a tick hangs, and after the runner has been dropped.
 ///
 /// # Write a report on any panic
 ///
@@ -46,18 +49,23 @@ pub struct Reporter(Arc<ReporterInner>);
 
 struct ReporterInner {
     schema: Schema,
-    /// None of the game's code, and no writer, runs while it is locked.
+    /// Neither the game's code nor a user's writer ever runs while this lock is held, so a panic hook or
+    /// another thread can always take it.
     memory: Mutex<Memory>,
 }
 
-/// All that a report is written from.
+/// Everything that a crash report is written from.
 #[derive(Clone)]
 pub struct Memory {
+    /// The latest checkpoints and frames. For a `Rollback`, these are the confirmed frames only.
     pub tape: Tape,
-    /// Whether the game has left the state at the end of the tape, so that no guess follows from it.
+    /// Whether the game has a state that replaying the tape would not reach, as after a load whose checkpoint
+    /// has not been taken yet. A report then cannot include a `Rollback`'s guesses, since they start from
+    /// that state.
     pub awaits_checkpoint: bool,
     pub guesses: GuessedRecords,
-    /// The states that a `Rollback` has kept, to compare with those of a peer. A report has each as a checkpoint.
+    /// The states that a `Rollback` has kept, to compare with those of a peer. A report includes each of them
+    /// as a checkpoint.
     pub compared_states: States,
 }
 
@@ -72,12 +80,14 @@ impl Reporter {
         Ok(Self(Arc::new(ReporterInner { schema: schema.clone(), memory })))
     }
 
-    /// Writes all that the runner holds, with these named values, and returns the writer. The frames
-    /// keep their numbers, and the last may be one whose tick has not ended. The report of a
-    /// [`Rollback`](crate::Rollback) ends with the frames that are still guesses, and its metadata says
-    /// where those begin.
+    /// Writes all the play that the runner has in memory as a recording, and returns the writer. `metadata`
+    /// is pairs of a name and a value.
     ///
-    /// It works on a copy, so the game can go on meanwhile.
+    /// The frames keep their numbers, and the last frame may be one whose tick has not ended. The report of a
+    /// [`Rollback`](crate::Rollback) ends with the frames that are not yet confirmed, and its metadata has
+    /// the number of the first of those.
+    ///
+    /// It writes from a copy of the memory, so the game can go on meanwhile.
     ///
     /// # Errors
     ///
@@ -89,8 +99,8 @@ impl Reporter {
     ) -> Result<W, RecordingError> {
         let Memory { tape, awaits_checkpoint, guesses, compared_states } = self.memory().clone();
         let mut header = Header::new(&self.0.schema, metadata, tape.first_frame());
-        // Peers seldom stop at the same frame, so a peer's report says where its confirmed frames end
-        // even if no guess follows. `eventlog diff` stops there.
+        // Note where the confirmed frames end, since `eventlog diff` stops comparing there. Peers seldom stop
+        // at the same frame, so a report with states kept for a peer says so even if it has no guesses.
         if !guesses.is_empty() || !compared_states.is_empty() {
             header.metadata.insert(FIRST_GUESS_KEY.into(), guesses.confirmed_frames.to_string());
         }
@@ -112,7 +122,8 @@ impl Reporter {
     }
 }
 
-/// While a guess is being confirmed, the tape has its records too. So this adds only those that come next.
+/// Appends the records of the unconfirmed frames to a report. While a guess is being confirmed, its records
+/// are both on the tape and among the guesses, so any record that the report already has is skipped.
 fn put_guesses(
     guesses: &GuessedRecords,
     report: &mut Dispatcher<ReportFile<impl Write>>,
@@ -130,7 +141,8 @@ fn put_guesses(
     Ok(())
 }
 
-/// Compresses the checkpoints of a report, and puts each compared state before its frame.
+/// The file of a crash report. It compresses each checkpoint, and inserts each of `compared_states` as a
+/// checkpoint before its frame.
 struct ReportFile<W> {
     file: FileWriter<W>,
     compared_states: States,
@@ -138,7 +150,9 @@ struct ReportFile<W> {
 }
 
 impl<W: Write> ReportFile<W> {
-    /// A state is left out where the tape has a checkpoint of its own, or where no replay would reach it.
+    /// Writes the state that was kept for `frame`, if there is one, as a checkpoint. The state is left out if
+    /// a checkpoint was just written, or if a replay would not reach it because the frame before was refused
+    /// or did not end.
     fn put_compared_state(&mut self, frame: u64) -> Result<(), RecordingError> {
         let follows_frame =
             matches!(self.last_kind, Some(RecordKind::Outcome | RecordKind::RefusedOutcome));

@@ -1,4 +1,4 @@
-//! A runner's game in memory, for going back to it many times.
+//! A runner's game as bytes in memory, to which a playtest can go back many times.
 
 use core::fmt::{self, Debug, Formatter};
 use std::sync::Arc;
@@ -10,30 +10,31 @@ use super::stored::{ComparedEvents, Loaded, StoredGame};
 use crate::mismatch::Mismatch;
 use crate::record::RecordingError;
 
-/// What a checkpoint holds, for this build alone. It has no schema, and is neither compressed nor read back,
-/// so it is several times quicker than a save. A clone shares its bytes.
+/// A game's state and events as bytes that only this build can read. It has no schema, is not compressed and
+/// is not read back, so it is several times faster than a save. Clones share the bytes.
 ///
-/// Playtests use it, since their games need not be `Clone`. A game uses a [`Fork`](crate::Fork).
+/// Playtests use restore points because the games that they test need not be `Clone`. In a game's own code,
+/// use a [`Fork`](crate::Fork).
 #[derive(Clone, PartialEq, Eq)]
 pub struct RestorePoint(Arc<[u8]>);
 
 impl RestorePoint {
-    /// Takes the state and the events, but not the inputs that wait.
+    /// Stores the runner's state and events, but not its waiting inputs.
     ///
     /// # Errors
     ///
-    /// As for [`Runner::save`], but a state that would not read back shows only in `resume`.
+    /// As for [`Runner::save`], except that a state that cannot be read back is not detected until `resume`.
     pub fn of<S: Simulation>(runner: &Runner<S>) -> Result<Self, RecordingError> {
         Ok(Self(runner.intact_game()?.restore_point().map_err(RecordingError::Store)?.into()))
     }
 
-    /// How many bytes it takes.
+    /// The size of this restore point in bytes.
     #[must_use]
     pub fn bytes(&self) -> usize {
         self.0.len()
     }
 
-    /// Like [`Runner::load`].
+    /// Takes the runner back to this restore point, as [`Runner::load`] does with a save.
     ///
     /// # Errors
     ///
@@ -42,9 +43,10 @@ impl RestorePoint {
         self.read(runner).map(|loaded| runner.resume(loaded, S::restore))
     }
 
-    /// Like `resume`, but `restore` takes the place of [`Simulation::restore`]. Unless the runner records to
-    /// a file, it then keeps no frames for a crash report until the next `load`, `restart`, `resume` or
-    /// `record_to`. That makes a step quicker.
+    /// Takes the runner back to this restore point, and calls `restore` in place of [`Simulation::restore`].
+    ///
+    /// Unless the runner records to a file, it then keeps no frames for a crash report until the next `load`,
+    /// `restart`, `resume` or `record_to`. That makes each step faster.
     ///
     /// # Errors
     ///
@@ -63,8 +65,9 @@ impl RestorePoint {
             .loaded)
     }
 
-    /// The first place where this, as `recorded`, parts from a runner's game, as `actual`: in the state, or in
-    /// the events that are readable or pending.
+    /// Returns the first difference between this restore point and the runner's game, in the state or in the
+    /// events that are readable or pending. In the result, `recorded` is the restore point's value and
+    /// `actual` is the runner's.
     ///
     /// # Errors
     ///
@@ -73,11 +76,14 @@ impl RestorePoint {
         &self,
         runner: &Runner<S>,
     ) -> Result<Option<Mismatch>, RecordingError> {
-        let (game, codec, actual) = (runner.intact_game()?, runner.codec(), Self::of(runner)?);
+        let game = runner.intact_game()?;
+        let codec = runner.codec();
+        let actual = Self::of(runner)?;
         if actual == *self {
             return Ok(None);
         }
-        let (frame, types) = (runner.frame(), 0..codec.table.len());
+        let frame = runner.frame();
+        let types = 0..codec.table.len();
         StoredGame::read_restore_point(codec, &self.0)
             .and_then(|stored| {
                 stored.first_difference(

@@ -1,3 +1,5 @@
+//! The `Rollback`, which runs frames as guesses, and records them once they are confirmed.
+
 use alloc::collections::VecDeque;
 use core::fmt::{self, Debug, Formatter};
 use core::hash::Hash;
@@ -19,16 +21,16 @@ use crate::record::RecordingError;
 use crate::record::file::RecordKind;
 use crate::registry::CloneRegistry;
 
-/// About four seconds, at 60 frames a second.
+/// The most frames that may wait to be confirmed. That is about four seconds, at 60 frames a second.
 const MAX_GUESSES: usize = 256;
 
 /// A [`Runner`] whose latest frames are *guesses*, which can be taken back until they are *confirmed*.
 ///
-/// It knows nothing of any network. The crate `event-ggrs` drives one under ggrs.
+/// It does no networking. The crate `event-ggrs` drives a `Rollback` with ggrs.
 ///
 /// It keeps a copy of the game for each guess, so the state and every event must be `Clone`. At most 256
-/// frames may wait to be confirmed. The runner's file gets confirmed frames only, in the very bytes that a
-/// plain runner writes for the same inputs. A crash report also gets the guesses.
+/// frames may wait to be confirmed. Only confirmed frames are written to the runner's file, with exactly the
+/// bytes that a plain runner writes for the same inputs. A crash report also has the guesses.
 ///
 /// # Correct a wrong guess
 ///
@@ -64,27 +66,31 @@ const MAX_GUESSES: usize = 256;
 /// # Ok::<(), event_core::RecordingError>(())
 /// ```
 pub struct Rollback<S: Simulation> {
-    /// Holds the confirmed game, and records it. It never runs a tick of its own.
+    /// Holds the game as it is after the last confirmed frame, and records the confirmed frames. Its own
+    /// `step` is never called.
     runner: Runner<S>,
     /// The game after each frame that is not confirmed, oldest first.
     guesses: VecDeque<Box<Game<S>>>,
-    /// Games that are no longer needed, kept for their memory.
+    /// Games that are not needed any more, kept so that later copies can reuse their allocations.
     spare: Vec<Box<Game<S>>>,
     inputs: Inputs<S::Events>,
+    /// The game's end of each `Effects` that was handed out.
     feeds: Vec<Box<dyn Feed<S::Events>>>,
     kept: KeptGames<S>,
-    /// A record on its way from the guesses to the runner, kept for its capacity.
+    /// A reusable buffer for a record that is being passed from the guesses to the runner.
     record: Vec<u8>,
-    /// It is `false` while the newest guess runs, and so stays after a panic.
+    /// Whether the newest guess ran to its end. It is `false` while that guess runs, so a panic leaves it
+    /// `false`.
     is_intact: bool,
 }
 
 impl<S: Simulation<Events: CloneRegistry> + Clone> Rollback<S> {
-    /// Goes on from the runner's game, all of whose frames count as confirmed. It keeps the runner's file,
-    /// memory, reporter and waiting inputs.
+    /// Continues the runner's game, all of whose frames so far count as confirmed. The runner's file, recent
+    /// play, reporter and waiting inputs all carry over.
     #[must_use]
     pub fn new(mut runner: Runner<S>) -> Self {
-        // A report can only replay guesses that follow from a checkpoint.
+        // If the game has jumped and has no checkpoint yet, take one now. Without it, the guesses in a crash
+        // report could not be replayed.
         if runner.is_intact && runner.journal.continuity == Continuity::Broken {
             runner.checkpoint_if_due();
         }
@@ -102,7 +108,7 @@ impl<S: Simulation<Events: CloneRegistry> + Clone> Rollback<S> {
         }
     }
 
-    /// The registry that takes the next frame's inputs, as [`Runner::inputs`] is.
+    /// Returns the registry that takes the next frame's inputs, like [`Runner::inputs`].
     #[inline]
     pub fn inputs(&mut self) -> &mut S::Events {
         self.inputs.lend()
@@ -113,9 +119,9 @@ impl<S: Simulation<Events: CloneRegistry> + Clone> Rollback<S> {
     /// # Errors
     ///
     /// [`TooManyGuesses`](RecordingError::TooManyGuesses) if 256 frames wait to be confirmed, and
-    /// [`Panicked`](RecordingError::Panicked) from a panic until that frame is rewound. Nothing has
-    /// changed then. With any other error the tick has run, as in [`Runner::step`]. The failures of the
-    /// file and of checkpoints come from [`confirm`](Self::confirm).
+    /// [`Panicked`](RecordingError::Panicked) if a frame has panicked and has not been rewound. Nothing has
+    /// changed then. With any other error the tick has run, as in [`Runner::step`]. Errors in writing the
+    /// file or in taking a checkpoint are returned by [`confirm`](Self::confirm).
     pub fn step(&mut self) -> Result<(), RecordingError> {
         self.check_intact()?;
         if self.guesses.len() == MAX_GUESSES {
@@ -139,12 +145,14 @@ impl<S: Simulation<Events: CloneRegistry> + Clone> Rollback<S> {
         journal.failures.take()
     }
 
-    /// Goes back to the state before `frame`, and drops the inputs that wait. It runs no tick, so send the
-    /// inputs of each frame from there on again, and `step`. It also takes back a frame that panicked.
+    /// Goes back to the state before `frame`, and drops the waiting inputs. It runs no tick, so for each
+    /// frame from there on, send the inputs again and call `step`. A frame that panicked can be taken back
+    /// too.
     ///
     /// # Errors
     ///
-    /// [`CannotRewind`](RecordingError::CannotRewind) if that frame is confirmed, or lies ahead.
+    /// [`CannotRewind`](RecordingError::CannotRewind) if `frame` is already confirmed, or is later than the
+    /// next frame.
     pub fn rewind(&mut self, frame: u64) -> Result<(), RecordingError> {
         let nearest = frame.clamp(self.confirmed_frames(), self.frame());
         if nearest != frame {
@@ -157,13 +165,13 @@ impl<S: Simulation<Events: CloneRegistry> + Clone> Rollback<S> {
         Ok(())
     }
 
-    /// Makes `frame` and all before it final, and records them. It stops at the last frame that has run,
-    /// even if that one panicked.
+    /// Makes `frame` and all earlier frames final, and records them. If `frame` has not run yet, it confirms
+    /// all the frames that have, including one that panicked.
     ///
     /// # Errors
     ///
     /// If the file's writer fails or a checkpoint cannot be taken, as in [`Runner::step`]. The frames are
-    /// confirmed all the same.
+    /// still confirmed.
     pub fn confirm(&mut self, frame: u64) -> Result<(), RecordingError> {
         while self.runner.frame() <= frame && !self.guesses.is_empty() {
             self.runner.check_intact()?;
@@ -172,13 +180,15 @@ impl<S: Simulation<Events: CloneRegistry> + Clone> Rollback<S> {
         self.runner.journal.failures.take()
     }
 
-    /// Has the runner record the oldest guess as if it had run that frame itself.
+    /// Makes the runner record the oldest guess and take over its game, as if the runner had run that frame
+    /// itself.
     fn confirm_oldest(&mut self) {
-        let (frame, runner) = (self.runner.frame(), &mut self.runner);
+        let frame = self.runner.frame();
+        let runner = &mut self.runner;
         runner.is_intact = false;
         runner.checkpoint_if_due();
-        // A frame has two records: its inputs, and its outcome unless it panicked. They stay among the guesses
-        // until the tape has them, so that a report from another thread misses neither.
+        // A frame has two records: its inputs and, unless it panicked, its events. Both stay among the
+        // guesses until the runner's memory has them, so that a report from another thread misses neither.
         for index in 0..2 {
             let memory = runner.journal.reporter().memory();
             let Some(guessed) = memory.guesses.iter().nth(index) else { break };
@@ -192,20 +202,23 @@ impl<S: Simulation<Events: CloneRegistry> + Clone> Rollback<S> {
         let game = self.guesses.pop_front().expect("there is a guess");
         self.spare.push(mem::replace(&mut runner.game, game));
         if self.guesses.is_empty() && !mem::replace(&mut self.is_intact, true) {
-            // The frame that panicked is now final, so the runner stays as a panic leaves it.
+            // The frame that was just confirmed had panicked, so leave the runner not intact, as a panic in
+            // its own `step` would.
             return;
         }
         runner.is_intact = true;
-        self.feeds.retain(|feed| feed.is_heard());
+        self.feeds.retain(|feed| feed.has_receiver());
         self.feeds.iter().for_each(|feed| feed.confirm(frame));
     }
 
-    /// Gives the events of type `E` to the effects that it returns, through this gate. A
-    /// [`predicted`](EffectGate::predicted) gate plays each at once, and cancels it if the guess was
-    /// wrong. A [`confirmed`](EffectGate::confirmed) one waits until its frame is confirmed.
+    /// Returns a handle from which you take the events of type `E` as effects, such as sounds. `gate` decides
+    /// when an effect is ready. A [`predicted`](EffectGate::predicted) gate plays each effect at once, and
+    /// cancels it if the guess was wrong. A [`confirmed`](EffectGate::confirmed) gate waits until the
+    /// effect's frame is confirmed.
     ///
-    /// They get the events that are readable when a tick ends, from the first frame that is not yet
-    /// confirmed. Call this once, and [`drain`](Effects::drain) them in each frame.
+    /// The handle gets the events that are readable when each tick ends, starting with the first frame that
+    /// is not yet confirmed. Call this method once, keep the handle, and [`drain`](Effects::drain) it in each
+    /// frame.
     pub fn effects<E, K>(&mut self, gate: EffectGate<E, K>) -> Effects<E, K>
     where
         S::Events: Reads<E>,
@@ -245,8 +258,8 @@ impl<S: Simulation<Events: CloneRegistry> + Clone> Rollback<S> {
         self.runner.frame()
     }
 
-    /// The state after the last confirmed frame. Use it for what cannot be taken back, such as the end of
-    /// the match.
+    /// The state after the last confirmed frame. Use it for anything that cannot be taken back, such as
+    /// ending the match.
     #[must_use]
     pub fn confirmed_state(&self) -> &S {
         self.runner.state()
@@ -262,18 +275,20 @@ impl<S: Simulation<Events: CloneRegistry> + Clone> Rollback<S> {
         Ok(Fork::of(self.newest(), &self.inputs, self.frame(), self.runner.codec().limits))
     }
 
-    /// The [`Checksum`](crate::Checksum) of the events and then the state, as they are now.
+    /// Returns the [`Checksum`](crate::Checksum) of the events and then the state, as they are after the
+    /// newest guess.
     ///
     /// # Errors
     ///
-    /// If they cannot be encoded, or [`Panicked`](RecordingError::Panicked) as for `step`.
+    /// If the events or the state cannot be encoded, or [`Panicked`](RecordingError::Panicked) as for `step`.
     pub fn checksum(&self) -> Result<u64, RecordingError> {
         self.check_intact()?;
         self.newest().checksum()
     }
 
-    /// The same for the confirmed game, which is the checksum to compare with a peer's. It also
-    /// [keeps](Self::keep_confirmed) that game.
+    /// Returns the [`Checksum`](crate::Checksum) of the events and then the state, as they are after the last
+    /// confirmed frame. This is the checksum to compare with a peer's. The call also [keeps a
+    /// copy](Self::keep_confirmed) of that game.
     ///
     /// # Errors
     ///
@@ -284,24 +299,27 @@ impl<S: Simulation<Events: CloneRegistry> + Clone> Rollback<S> {
         self.runner.game.checksum()
     }
 
-    /// Keeps a copy of the confirmed game, which [`note_desync`](Self::note_desync),
-    /// [`reporter`](Self::reporter) and [`finish`](Self::finish) add to the crash report. If peers keep the same
-    /// frames, `eventlog diff` compares their states there.
+    /// Keeps a copy of the game as it is after the last confirmed frame. A later call of
+    /// [`note_desync`](Self::note_desync), [`reporter`](Self::reporter) or [`finish`](Self::finish) adds the
+    /// copy to the crash report. If two peers keep the same frames, `eventlog diff` compares their states at
+    /// those frames.
     ///
-    /// It holds the copies of the last 256 frames, but at least 4 and at most 48.
+    /// A copy is dropped once it is more than 256 frames old, but the newest 4 always stay, and at most 48
+    /// are held.
     pub fn keep_confirmed(&mut self) {
         if self.runner.is_intact {
             self.kept.keep(self.runner.frame(), &self.runner.game);
         }
     }
 
-    /// Says that a peer's checksum differs from one that [`confirmed_checksum`](Self::confirmed_checksum)
-    /// gave. The crash report then holds each [kept](Self::keep_confirmed) state, so that `eventlog diff` can
-    /// name the field. Those of the first desync stay for as long as their frames do.
+    /// Adds every [kept](Self::keep_confirmed) state to the crash report, so that `eventlog diff` can name
+    /// the field that differs. Call it when a peer's checksum differs from one that
+    /// [`confirmed_checksum`](Self::confirmed_checksum) returned. The states that were kept at the first
+    /// desync stay in the report for as long as their frames do.
     ///
     /// # Errors
     ///
-    /// [`Store`](RecordingError::Store) if one of those states cannot be encoded.
+    /// [`Store`](RecordingError::Store) if one of the kept states cannot be encoded.
     pub fn note_desync(&mut self) -> Result<(), RecordingError> {
         self.kept.note_desync(self.runner.codec());
         self.report_kept_states().map_err(RecordingError::Store)
@@ -316,13 +334,14 @@ impl<S: Simulation<Events: CloneRegistry> + Clone> Rollback<S> {
         self.runner.save()
     }
 
-    /// The runner's [reporter](Runner::reporter), whose reports also hold the guesses.
+    /// Returns the runner's [reporter](Runner::reporter), whose reports also hold the guesses.
     ///
-    /// This call adds the [kept](Self::keep_confirmed) states to them, as [`note_desync`](Self::note_desync)
-    /// does, since the other peer may have seen a desync that this one has not.
+    /// Like [`note_desync`](Self::note_desync), this call adds the [kept](Self::keep_confirmed) states to the
+    /// reports, since the other peer may have seen a desync that this peer has not.
     #[must_use]
     pub fn reporter(&self) -> Reporter {
-        // A state that cannot be encoded also spoils the checkpoints, so `confirm` reports it.
+        // The error can be ignored here. A state that cannot be encoded also makes checkpoints fail, and
+        // `confirm` reports that.
         drop(self.report_kept_states());
         self.runner.reporter()
     }
@@ -330,7 +349,7 @@ impl<S: Simulation<Events: CloneRegistry> + Clone> Rollback<S> {
     /// Ends the runner's file after the last confirmed frame, as [`Runner::finish`] does. If a guess has
     /// panicked, the file says so in its last frame, which is marked as refused.
     ///
-    /// Predicted effects of frames that were rewound and not run again are cancelled now.
+    /// It also cancels the predicted effects of any frames that were rewound and not run again.
     ///
     /// # Errors
     ///
@@ -341,6 +360,7 @@ impl<S: Simulation<Events: CloneRegistry> + Clone> Rollback<S> {
         self.runner.finish()
     }
 
+    /// Serializes the kept games, and makes them a part of later crash reports.
     fn report_kept_states(&self) -> Result<(), CodecError> {
         let (states, result) = self.kept.states(self.runner.codec());
         self.runner.journal.reporter().memory().compared_states = states;
@@ -356,7 +376,8 @@ impl<S: Simulation<Events: CloneRegistry> + Clone> Rollback<S> {
     }
 }
 
-/// Holds the records of a guess back from the journal, and passes its failures on.
+/// The log of a frame that runs as a guess. Its records are set aside until the frame is confirmed, and its
+/// errors go to the journal at once.
 struct GuessLog<'a> {
     frame: u64,
     journal: &'a mut Journal,

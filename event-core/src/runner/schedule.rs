@@ -7,9 +7,10 @@ const DEFAULT_PERIOD: NonZeroU64 = NonZeroU64::new(600).unwrap();
 
 pub struct CheckpointSchedule {
     period: NonZeroU64,
-    /// The frame before which the next one is due.
+    /// The next checkpoint is due before this frame runs.
     next: u64,
-    /// How many frames pass before another try. It is 0 unless the last try failed.
+    /// How many frames to wait before a failed checkpoint is tried again. It is 0 unless the last attempt
+    /// failed.
     delay: u64,
 }
 
@@ -18,7 +19,8 @@ impl CheckpointSchedule {
         Self { period: DEFAULT_PERIOD, next: 0, delay: 0 }
     }
 
-    /// A period of 0 counts as 1. A checkpoint that was hurried stays due.
+    /// Sets the number of frames between checkpoints, where 0 counts as 1. `frame` is the next frame to run.
+    /// If `hurry` has made a checkpoint due, it stays due.
     pub fn set_period(&mut self, period: u64, frame: u64) {
         self.period = NonZeroU64::new(period).unwrap_or(NonZeroU64::MIN);
         if self.next > 0 {
@@ -31,18 +33,19 @@ impl CheckpointSchedule {
         frame >= self.next
     }
 
+    /// Whether the last attempt to take a checkpoint failed.
     pub fn is_failing(&self) -> bool {
         self.delay > 0
     }
 
-    /// Asks for one before the next frame, unless tries are failing.
+    /// Makes a checkpoint due before the next frame, unless the last attempt failed.
     pub fn hurry(&mut self) {
         if !self.is_failing() {
             self.next = 0;
         }
     }
 
-    /// Asks for none until the next `hurry`.
+    /// Makes no checkpoint due until the next call of `hurry`.
     pub fn pause(&mut self) {
         (self.next, self.delay) = (u64::MAX, 0);
     }
@@ -51,12 +54,14 @@ impl CheckpointSchedule {
         (self.next, self.delay) = (self.next_period(frame), 0);
     }
 
-    /// A try can cost a whole checkpoint, so they get rarer.
+    /// Schedules another attempt after a checkpoint has failed. A failed attempt can cost as much as a whole
+    /// checkpoint, so the wait doubles each time, up to one period.
     pub fn failed(&mut self, frame: u64) {
         self.delay = self.delay.saturating_mul(2).clamp(1, self.period.get());
         self.next = frame.saturating_add(self.delay);
     }
 
+    /// Returns the first multiple of the period that is greater than `frame`.
     fn next_period(&self, frame: u64) -> u64 {
         (frame - frame % self.period).saturating_add(self.period.get())
     }

@@ -1,11 +1,13 @@
-//! What a playtest does to a runner, and a game never does.
+//! Operations on a runner that only a playtest needs.
 
 use super::live::Runner;
 use super::simulation::Simulation;
 use super::stored::Loaded;
 use crate::record::RecordingError;
 
-/// Loads a save in the way of [`RestorePoint::resume_with`](super::restore_point::RestorePoint::resume_with).
+/// Loads a save like [`Runner::load`], but calls `restore` in place of [`Simulation::restore`]. Unless the
+/// runner records to a file, it then keeps no frames for a crash report, as after
+/// [`RestorePoint::resume_with`](super::restore_point::RestorePoint::resume_with).
 ///
 /// # Errors
 ///
@@ -20,6 +22,7 @@ pub fn load_with<S: Simulation>(
     Ok(())
 }
 
+/// Replaces the runner's game with `loaded`, and pauses recording unless the runner records to a file.
 pub(super) fn jump<S: Simulation>(
     runner: &mut Runner<S>,
     loaded: Loaded<S>,
@@ -29,8 +32,8 @@ pub(super) fn jump<S: Simulation>(
     runner.journal.pause();
 }
 
-/// Records the next frame's inputs, and does not run its tick. The recording and the runner are then as
-/// they would be after a tick that never ended.
+/// Records the next frame's inputs, but does not run its tick. The recording and the runner are left as they
+/// would be by a tick that never ended.
 pub fn record_inputs_and_halt(runner: &mut Runner<impl Simulation>) {
     runner.checkpoint_if_due();
     runner.is_intact = false;
@@ -39,8 +42,9 @@ pub fn record_inputs_and_halt(runner: &mut Runner<impl Simulation>) {
     game.record_inputs(journal.frame(), inputs, tick, journal);
 }
 
-/// Gives the game up until the next load or restart. Any file ends without the last checkpoint that
-/// `finish` would take, and no failure is left for a later `step` to return.
+/// Stops the game until the next load or restart, as a panic would. If the runner records to a file, the file
+/// ends without the final checkpoint that `finish` would take. Errors that `step` has not yet returned are
+/// discarded.
 pub fn abandon(runner: &mut Runner<impl Simulation>) {
     runner.is_intact = false;
     drop(runner.finish());

@@ -22,8 +22,8 @@ use crate::registry::{EventOf, Registry};
 use crate::schema::SchemaError;
 use crate::schema::shape::{Shape, Types};
 
-/// Sends and watches a registry's events as bytes. A type goes by its place in [`types`](Self::types),
-/// and a value is in postcard's encoding of its [`Shape`].
+/// Sends and inspects a registry's events as bytes. A type of event is identified by its index in
+/// [`types`](Self::types), and a value is the postcard encoding of that type's [`Shape`].
 ///
 /// # Send a value, and see it
 ///
@@ -44,24 +44,26 @@ use crate::schema::shape::{Shape, Types};
 pub struct Tap<R: Registry> {
     codec: FrameCodec<R>,
     types: Vec<EventType>,
-    /// Each event's place in `types`.
+    /// For each type of event, its index in `types`.
     places: Box<R::__Slots<Each<usize>>>,
     encoder: Encoder,
-    /// By the fingerprint of a recording's schema, and a type's place in that.
+    /// A cache for `migrate`, which says where a recording's type of event is in this build. The key is the
+    /// fingerprint of the recording's schema, and the type's index in that schema.
     routes: HashMap<(u64, usize), Route>,
 }
 
-/// One type of a registry's events.
+/// A description of one of a registry's types of event.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct EventType {
     /// The event's name.
     pub name: &'static str,
-    /// Whether it is marked `input`.
+    /// Whether the event is marked `input`.
     pub is_input: bool,
-    /// It is `None` for a transient event, which has no bytes.
+    /// The event's shape, or `None` for a transient event, which is never encoded.
     pub shape: Option<Shape>,
-    /// Values that the type accepts: its `samples`, and those that its shape was found with.
+    /// Encoded values that the type accepts: its `samples`, and the values that were built to discover its
+    /// shape.
     pub examples: Vec<Vec<u8>>,
 }
 
@@ -69,16 +71,17 @@ pub struct EventType {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Sent<'a> {
-    /// The type's place in [`Tap::types`].
+    /// The type's index in [`Tap::types`].
     pub index: usize,
-    /// How many there are. It is 0 if `settle` added some to the frame, and all were consumed.
+    /// How many events there are. It can be 0, if `settle` added events to the frame and all of them were
+    /// consumed.
     pub count: usize,
-    /// Their values, end to end, unless they are transient.
+    /// The encoded events, one after another. This is empty for a transient type.
     pub bytes: &'a [u8],
 }
 
 impl<R: SerdeRegistry> Tap<R> {
-    /// A tap with the default [`Limits`].
+    /// Creates a tap with the default [`Limits`].
     ///
     /// # Errors
     ///
@@ -102,34 +105,37 @@ impl<R: SerdeRegistry> Tap<R> {
 }
 
 impl<R: Registry> Tap<R> {
-    /// The stored events by name, and then the transient ones.
+    /// The registry's types of event: first the stored ones, sorted by name, and then the transient ones.
     #[must_use]
     pub fn types(&self) -> &[EventType] {
         &self.types
     }
 
-    /// The shapes that the names in this registry's shapes stand for.
+    /// The table of named shapes, to which the shapes of this registry's events refer.
     #[must_use]
     pub fn named_shapes(&self) -> &Types {
         &self.codec.schema().types
     }
 
-    /// Sends one event.
+    /// Decodes `bytes` as one event of the type at `index`, and sends it to `events`.
     ///
     /// # Errors
     ///
-    /// If the type is not a stored one, or does not accept the bytes as one value.
+    /// If `index` is not that of a stored type, or the bytes do not decode as exactly one value of that type.
     pub fn send(&mut self, index: usize, bytes: &[u8], events: &mut R) -> Result {
         let block = self.one_value(index, bytes)?;
         self.codec.send_block(block, events)
     }
 
-    /// One value as a line that looks like Rust, with control characters escaped. An input is shown as the
-    /// game reads it, since its type may tidy a value, as `Duration` carries nanoseconds into seconds.
+    /// Formats one encoded event of the type at `index` as a line that looks like Rust, with control
+    /// characters escaped.
+    ///
+    /// An input is shown as the game would read it, since deserializing may normalize a value. For example,
+    /// `Duration` carries excess nanoseconds into its seconds.
     ///
     /// # Errors
     ///
-    /// If the type is not a stored one, or the bytes are not one value of its shape.
+    /// If `index` is not that of a stored type, or the bytes are not exactly one value of that type's shape.
     pub fn describe(&mut self, index: usize, bytes: &[u8]) -> Result<String> {
         let (mut block, limits) = (self.one_value(index, bytes)?, self.codec.limits);
         let tidied;
@@ -144,12 +150,12 @@ impl<R: Registry> Tap<R> {
             .collect()
     }
 
-    /// Shows what was sent since the last swap, type by type: the events that `settle` added to the
-    /// frame, and then the pending ones. After a tick, that is what the tick sent.
+    /// Calls `each` for every type of which events were sent since the last swap. The events are those that
+    /// `settle` added to the frame, and then the pending ones. After a tick, they are what the tick sent.
     ///
     /// # Errors
     ///
-    /// If an event cannot be encoded, or they are over a limit.
+    /// If an event cannot be encoded, or the events are over a limit.
     pub fn for_each_sent(&mut self, events: &R, mut each: impl FnMut(Sent<'_>)) -> Result {
         let mut result = Ok(());
         self.encoder.budget = Budget::new(self.codec.limits);
@@ -168,15 +174,17 @@ impl<R: Registry> Tap<R> {
         result
     }
 
-    /// The line that sent each of those events of one type. All are `None` without the feature `trace`.
+    /// Returns the source location that sent each event of the type at `index` since the last swap, in the
+    /// order of `for_each_sent`. Without the feature `trace`, all locations are `None`.
     pub fn senders(&mut self, index: usize, events: &R) -> Vec<Option<&'static Location<'static>>> {
         let mut senders = Vec::new();
         R::__visit_all(Senders { events, places: &mut self.places, index, senders: &mut senders });
         senders
     }
 
-    /// A recording's events as this build has them: the place of their type, and their values end to
-    /// end. The recording's other types need not be readable.
+    /// Converts a block of a recording to this build's version of its event. Returns the type's index in this
+    /// build, and the encoded events, one after another. This build need not be able to read the recording's
+    /// other types.
     ///
     /// # Errors
     ///

@@ -1,5 +1,7 @@
-//! Encodes a frame's events as its tick goes by: the inputs, then what is readable at its start, then
-//! what the tick changed. An event that stays as it is gets encoded once.
+//! Encodes a frame's events in three stages: the inputs before the swap, the readable events when the tick
+//! begins, and whatever the tick changed when it ends. An event that does not change is encoded only once.
+//!
+//! Encoding cannot wait for the end of the tick, since the tick may drain events that must be recorded.
 
 use super::frame_blocks::FrameBlocks;
 use super::inputs::has_waiting;
@@ -16,20 +18,24 @@ use crate::registry::routing::walk::VisitAll;
 use crate::registry::{EventOf, Registry};
 use crate::schema::SchemaError;
 
+/// Watches a tick, and keeps `blocks` up to date with the frame's events.
 pub struct TickEvents<R: Registry> {
     pub blocks: FrameBlocks<R>,
     slots: Box<R::__Slots<Each<Slot>>>,
     swaps: SwapWatcher<R>,
-    /// The first event whose counts show that the tick swapped its queue.
+    /// The name of the first event whose queue the tick swapped, as that queue's counters show.
     swapped: Option<&'static str>,
 }
 
+/// What `TickEvents` knows about one type of event.
 #[derive(Default)]
 struct Slot {
-    /// The event's place in the table, unless it is transient.
+    /// The event's index in the codec's table, or `None` if the event is transient.
     index: Option<usize>,
+    /// The queue's counters when the tick began.
     mark: SwapCounts,
-    /// Whether its latest inputs joined events that the game had sent.
+    /// Whether events of this type that the game itself had sent were pending when inputs of this type last
+    /// arrived. If so, the encoded inputs are not all of the frame's events.
     is_mixed: bool,
 }
 
@@ -48,12 +54,12 @@ impl<R: Registry> TickEvents<R> {
         &self.blocks.codec
     }
 
-    /// Forgets the frame before.
+    /// Discards the encoded events of the previous frame.
     pub fn clear(&mut self) {
         self.blocks.clear();
     }
 
-    /// Takes the inputs, before they are moved into `events`.
+    /// Encodes the waiting inputs. Call it before they are moved into `events`, the game's own registry.
     #[inline]
     pub fn encode_inputs(&mut self, inputs: &R, events: &R) {
         R::__visit_all(EncodeInputs { tick: self, inputs, events });
@@ -66,14 +72,15 @@ impl<R: Registry> TickEvents<R> {
 }
 
 impl<R: Registry> Watcher<R> for TickEvents<R> {
-    /// Takes what is readable.
+    /// Encodes the readable events, and notes each queue's counters.
     fn begin(&mut self, events: &mut R) {
         self.swapped = None;
         self.swaps.begin(events);
         R::__visit_all(BeginTick { tick: self, events });
     }
 
-    /// Takes what has changed since `begin`, unless the game swapped a queue.
+    /// Encodes the events that the tick has added to the frame or changed since `begin`. Fails if the tick
+    /// swapped a queue.
     fn end(&mut self, events: &mut R) -> Result {
         R::__visit_all(EndTick { tick: self, events });
         let of_any_queue = self.swaps.end(events);
@@ -124,6 +131,7 @@ impl<R: Registry> VisitAll<R> for BeginTick<'_, R> {
         let (queue, slot) = (buffer::<R, E>(self.events), self.tick.slot::<E>());
         slot.mark = queue.mark();
         let readable = queue.readable_range();
+        // If the readable events are exactly this frame's inputs, their block is already encoded.
         if !readable.is_empty()
             && let Some(index) = slot.index
             && (slot.is_mixed || self.tick.blocks.count(index) != readable.len())

@@ -1,21 +1,22 @@
-//! What looks at a game's events before and after each tick.
+//! Hooks that look at a game's events before and after each tick.
 
 use crate::encoding::error::{CodecError, CodecErrorKind, Result, Step};
 use crate::registry::routing::event_of::buffer_mut;
 use crate::registry::routing::walk::VisitAll;
 use crate::registry::{EventOf, Registry};
 
+/// A pair of hooks that `Game::run_frame` calls around the tick.
 pub trait Watcher<R> {
-    /// Comes after the swap, and before the tick.
+    /// Called after the frame's swap, and before the tick.
     fn begin(&mut self, events: &mut R);
-    /// Comes after the tick, and fails if the tick swapped.
+    /// Called after the tick. Fails if the tick swapped the buffers.
     fn end(&mut self, events: &mut R) -> Result;
 }
 
-/// Notices a `swap_buffers` inside a tick, by a mark that only a swap removes. It marks one queue,
-/// since marking all would keep `settle` from passing over the idle ones.
+/// Detects a call of `swap_buffers` inside a tick. Before the tick it sets a flag on a queue, which only a
+/// swap clears. It flags just one queue, since `settle` could not skip the idle queues if all were flagged.
 pub struct SwapWatcher<R> {
-    /// Sets the mark, and returns whether it was set already.
+    /// Sets the flag on the watched queue, and returns whether the flag was already set.
     mark: fn(&mut R) -> bool,
 }
 
@@ -45,7 +46,8 @@ impl<R> Watcher<R> for SwapWatcher<R> {
     }
 }
 
-/// The error for a tick that swapped the queue of `event`, which is empty if it is not known.
+/// Returns the error for a tick that swapped the queue of the event named `event`. The name is empty if it is
+/// not known which queue was swapped.
 #[cold]
 pub fn swapped(event: &str) -> CodecError {
     let message = "the game swapped or replaced its events, which passes over those of a frame; \
