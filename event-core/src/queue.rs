@@ -1,4 +1,19 @@
-//! The queues. Each kind supplies a [`Store`]; [`DoubleBuffer`] and `queue_api!` add what they share.
+//! The queues, each of which holds the events of one type.
+//!
+//! A public queue type wraps a [`DoubleBuffer`], which has the frame logic that all kinds of queue share.
+//! The `DoubleBuffer` contains a [`Store`], which owns the events and differs for each kind. A queue can
+//! be borrowed as two halves at once: the *read half* has the held events, and the *write half* has the
+//! pending ones.
+//!
+//! - `growable`, `ring`, `history` and `coalescing` each define one kind of queue and its store.
+//! - `store` and `double_buffer` define what the kinds share. `api` has the macros that generate their
+//!   public methods, and `traits` the public traits that they implement.
+//! - `frame` has a queue's counters, and `positions` the numbering of events that readers rely on.
+//!   `state` converts both to plain values and back, for serialization.
+//! - `view` reads events, `editor` changes or removes them, and `writer` sends them. `sieve` updates the
+//!   lists that have one item for each event, when events are removed.
+//! - `origin` and `trace` record which line of code sent or read an event, with the feature `trace`.
+//! - `runner` has the operations that only a runner needs.
 
 #[macro_use]
 mod api;

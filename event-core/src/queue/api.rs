@@ -1,6 +1,7 @@
-//! The methods and trait impls that every kind of queue has.
+//! Macros that generate the public methods and trait impls that the kinds of queue share.
 
-/// `$queue` is a tuple struct around a `DoubleBuffer<$store>`, and its event type is named `E`.
+/// Generates the methods and trait impls that every kind of queue has. The queue must be a tuple struct
+/// around a `DoubleBuffer<$store>`, and its type parameter for the event must be named `E`.
 macro_rules! queue_api {
     ([$($generics:tt)*] $name:ident<$($argument:ident),*>, $store:ty) => {
         queue_api!(@impls [$($generics)*] $name<$($argument),*>, $store, stringify!($name));
@@ -14,7 +15,7 @@ macro_rules! queue_api {
             use $crate::queue::origin::Origin;
 
             impl<$($generics)*> $queue {
-                /// An empty queue. It allocates nothing.
+                /// Creates an empty queue, without allocating.
                 #[must_use]
                 pub const fn new() -> Self {
                     Self(DoubleBuffer::new())
@@ -34,8 +35,8 @@ macro_rules! queue_api {
                     self.0.writer().push_all(events, Origin::caller());
                 }
 
-                /// Ends the frame: what was sent becomes readable, in place of what was readable.
-                /// Capacity is kept.
+                /// Ends the frame: the events that were sent become readable, and replace those that were
+                /// readable. Capacity is kept.
                 #[inline]
                 pub fn swap_buffers(&mut self) {
                     if !self.0.is_idle() {
@@ -43,7 +44,8 @@ macro_rules! queue_api {
                     }
                 }
 
-                /// This frame's events, oldest first, for any number of readers.
+                /// Returns this frame's events, oldest first. Reading does not remove them, so any number
+                /// of systems can read them.
                 #[inline]
                 #[must_use]
                 #[cfg_attr(feature = "trace", track_caller)]
@@ -51,8 +53,8 @@ macro_rules! queue_api {
                     self.0.view().read()
                 }
 
-                /// The events sent since the last swap, oldest first. It is for tests: a system that
-                /// looks here depends on the order of systems.
+                /// Returns the events sent since the last swap, oldest first. This is meant for tests:
+                /// what a system would see here depends on which systems ran before it.
                 pub fn pending(
                     &self,
                 ) -> impl ExactSizeIterator<Item = &E> + DoubleEndedIterator + Clone {
@@ -61,7 +63,7 @@ macro_rules! queue_api {
                         .map(|index| older.get(index).unwrap_or_else(|| &newer[index - older.len()]))
                 }
 
-                /// How many events were sent, and become readable at the next swap.
+                /// Returns how many events have been sent and will become readable at the next swap.
                 #[must_use]
                 pub fn pending_len(&self) -> usize {
                     self.0.store.pending_len()
@@ -100,7 +102,8 @@ macro_rules! queue_api {
                     self.0.clear();
                 }
 
-                /// Starts over, as a new queue would, but keeps the capacity. Readers start over too.
+                /// Drops every event and restarts the counters, so that the queue acts like a new one.
+                /// Capacity is kept. Each reader starts over at its next read.
                 pub fn reset(&mut self) {
                     self.0.reset();
                 }
@@ -174,22 +177,23 @@ macro_rules! queue_api {
 macro_rules! edit_api {
     ([$($generics:tt)*] $queue:ty) => {
         impl<$($generics)*> $queue {
-            /// Takes this frame's events by value, for a single consumer. Those that the iterator
-            /// has not yielded when it is dropped are dropped with it; to take only some, use
+            /// Takes this frame's events by value, for a single consumer. Dropping the iterator also
+            /// drops the events that it has not yielded. To remove only some events, use
             /// [`retain`](Self::retain).
             #[cfg_attr(feature = "trace", track_caller)]
             pub fn drain(&mut self) -> impl ExactSizeIterator<Item = E> + DoubleEndedIterator {
                 self.0.editor().drain(0)
             }
 
-            /// This frame's events, to change before later systems read them.
+            /// Returns this frame's events mutably, so that they can be changed before later systems read
+            /// them.
             #[inline]
             #[cfg_attr(feature = "trace", track_caller)]
             pub fn read_mut(&mut self) -> &mut [E] {
                 self.0.editor().read_mut(0)
             }
 
-            /// Consumes those of this frame's events for which `keep` returns `false`.
+            /// Removes each of this frame's events for which `keep` returns `false`.
             #[inline]
             #[cfg_attr(feature = "trace", track_caller)]
             pub fn retain(&mut self, keep: impl FnMut(&mut E) -> bool) {
@@ -206,7 +210,7 @@ macro_rules! edit_api {
 macro_rules! shrink_api {
     ([$($generics:tt)*] $queue:ty) => {
         impl<$($generics)*> $queue {
-            /// Frees the capacity that a burst of events left behind.
+            /// Frees unused capacity, such as what is left after a burst of events.
             pub fn shrink_to_fit(&mut self) {
                 self.0.shrink_to_fit();
             }

@@ -1,3 +1,5 @@
+//! The queue that merges events with equal keys as they are sent.
+
 use alloc::vec::Vec;
 use core::hash::Hash;
 use core::mem;
@@ -15,18 +17,19 @@ use crate::key_table::KeyTable;
     label = "add `impl Coalesce for {Self}`, with `key` and `merge`"
 )]
 pub trait Coalesce {
-    /// What events that merge have in common. With `()`, all events of a frame become one.
+    /// The value that decides which events merge: those with equal keys do. With `()`, all events of a
+    /// frame become one.
     type Key: Eq + Hash;
 
-    /// This event's key. It is called often, so it should be cheap.
+    /// Returns this event's key. The queue calls this method often, so it should be cheap.
     fn key(&self) -> Self::Key;
 
     /// Folds a later event with the same key into this one. It must not change the key.
     fn merge(&mut self, later: Self);
 }
 
-/// The queue of `#[event(coalesce)]`: events of one frame with equal keys become one, at the place
-/// of the first. A frame can have up to 2³² keys.
+/// The queue of `#[event(coalesce)]`: events of one frame with equal keys are merged into one event,
+/// which keeps the place of the first in the order. A frame can have up to 2³² keys.
 ///
 /// ```
 /// use event_core::{Coalesce, CoalescingQueue};
@@ -51,11 +54,15 @@ queue_api!([E: Coalesce] CoalescingQueue<E>, Merging<E>);
 edit_api!([E: Coalesce] CoalescingQueue<E>);
 shrink_api!([E: Coalesce] CoalescingQueue<E>);
 
+/// The store of a [`CoalescingQueue`]: the buffers of a default queue, and an index of the pending events
+/// by key.
 pub struct Merging<E> {
     events: VecPair<E>,
+    /// The index of the pending events that a new event may merge into.
     index: KeyIndex,
-    /// While the pending events are sealed, their index waits here, or each `settle` would have to
-    /// hash them all again. Otherwise this is the empty index for the rounds of the next one.
+    /// While `settle` has sealed the pending events against merging, their index is kept here, so that
+    /// their keys need not be hashed again after every `settle`. At other times this is an empty index,
+    /// which the rounds of the next `settle` will use.
     set_aside: KeyIndex,
     is_sealed: bool,
 }
@@ -73,24 +80,26 @@ impl<E: Coalesce> Merging<E> {
     }
 }
 
-/// Finds a pending event by its key. It catches up with the events lazily, so restoring a snapshot runs
-/// no user code.
+/// An index that finds a pending event by its key. It may lag behind the events, and adds the missing
+/// ones at the next send. So restoring a queue from a snapshot or a copy does not call the user's `key`.
 struct KeyIndex {
     keys: KeyTable,
-    /// The place of the first event that the table has yet to be told of.
+    /// The index of the first pending event that has not yet been added to `keys`.
     end: usize,
 }
 
 impl KeyIndex {
     const EMPTY: Self = Self { keys: KeyTable::EMPTY, end: 0 };
 
-    /// Forgets every key, and the events before `start` for good.
+    /// Empties the index, and makes it ignore the pending events before `start`, so that nothing merges
+    /// into them.
     #[inline]
     fn restart_at(&mut self, start: usize) {
         self.end = start;
         self.keys.clear();
     }
 
+    /// Adds the events that are not in the index yet.
     #[cold]
     fn catch_up<E: Coalesce>(&mut self, events: &[E]) {
         while let Some(key) = events.get(self.end).map(E::key) {
@@ -205,7 +214,8 @@ impl<E: Coalesce> Store for Merging<E> {
 
     fn shrink_to_fit(&mut self) {
         self.events.shrink_to_fit();
-        // Only `settle` seals events, and it holds the queue meanwhile. The next send catches up.
+        // Both indexes can be discarded. No events are sealed now, because only `settle` seals them and
+        // it borrows the queue until it has unsealed them. The next send rebuilds the index.
         (self.index, self.set_aside) = (KeyIndex::EMPTY, KeyIndex::EMPTY);
     }
 

@@ -10,8 +10,13 @@ use super::store::Store;
 use super::trace::{SendTrace, TracedWriter};
 use super::view::View;
 
-/// A [`Store`], and the rules for its frame. `Listed` is a parameter so that a queue can be covariant.
-// In this order, the two words that `is_idle` reads share a cache line.
+/// The inside of every queue: a [`Store`] with the events, the counters of the current frame, and the
+/// trace.
+///
+/// `Listed` is always `S::Listed`. It is a type parameter because a field whose type named `S::Listed`
+/// would make a queue invariant in its event type, where it should be covariant.
+// `repr(C)` keeps the fields in this order, so that the two words that `is_idle` reads share a cache
+// line.
 #[repr(C)]
 pub struct DoubleBuffer<S, Listed = <S as Store>::Listed> {
     pub(crate) store: S,
@@ -19,6 +24,7 @@ pub struct DoubleBuffer<S, Listed = <S as Store>::Listed> {
     pub(crate) sends: SendTrace,
 }
 
+/// The write half of a queue whose store is `S`. With the feature `trace`, it also records who sends.
 pub type QueueWriter<'a, S> = TracedWriter<'a, <S as Store>::Writer<'a>>;
 
 impl<S: Store> DoubleBuffer<S> {
@@ -47,17 +53,20 @@ impl<S: Store> DoubleBuffer<S> {
         self.split().0
     }
 
-    /// Whether nothing is pending and nothing became readable in this frame.
+    /// Returns whether a swap would have nothing to do: no event is pending, none became readable in this
+    /// frame, and the frame has no marks (flags such as `CLEARED`) to remove.
     #[inline(always)]
     pub(crate) fn is_idle(&self) -> bool {
         self.frame.is_idle(self.store.pending_len())
     }
 
-    /// The old events are dropped last, so a panicking `Drop` finds the queue in its new frame.
+    /// Ends the frame and makes the pending events readable. The old events are dropped last, so that the
+    /// queue is already in its new frame if an event's `Drop` panics.
     #[inline]
     pub(crate) fn swap(&mut self) {
         let sent = self.store.pending_len();
-        // With no history that is all of them, and a constant lets the compiler see so.
+        // `expired` is the number of held events that this swap drops. A queue without history drops all
+        // of them, and using a constant for that case lets the compiler see it.
         let expired = match S::HISTORY {
             0 => usize::MAX,
             kept => self.store.held().len().saturating_sub(kept),
@@ -71,7 +80,8 @@ impl<S: Store> DoubleBuffer<S> {
         self.store.retire(sent);
     }
 
-    /// Adds `count` pending events, from index `start`, to the current frame.
+    /// Makes `count` pending events, starting at index `start`, readable in the current frame. `settle`
+    /// does this after each round.
     pub(crate) fn promote(&mut self, start: usize, count: usize) {
         self.sends.end_run(&self.store);
         self.frame.trace.take_over(&mut self.sends, start..start + count);
@@ -79,7 +89,8 @@ impl<S: Store> DoubleBuffer<S> {
         self.frame.extend_by_chain(count);
     }
 
-    /// Merges the pending events from index `start` as if nothing had been sealed.
+    /// Coalesces the pending events from index `start` on with earlier pending events, which `settle` had
+    /// sealed to prevent that. It does nothing to the events of a queue that does not coalesce.
     pub(crate) fn merge_pending(&mut self, start: usize) {
         self.sends.end_run(&self.store);
         self.store.merge_pending(start, self.sends.sieve(start));
@@ -97,7 +108,7 @@ impl<S: Store> DoubleBuffer<S> {
         self.store.bytes() + self.frame.listed.heap_bytes()
     }
 
-    /// How many more pending events fit before one is dropped.
+    /// Returns how many more events can be sent before the queue is full and drops one.
     #[cfg(feature = "std")]
     pub(crate) fn room(&self) -> usize {
         S::CAPACITY.map_or(usize::MAX, |capacity| capacity - self.store.pending_len())
@@ -118,7 +129,7 @@ impl<S: Store> DoubleBuffer<S> {
         self.sends.restart();
     }
 
-    /// The history and the readable events.
+    /// Returns the held events as two slices: the history, and the readable events.
     pub(crate) fn held_parts(&self) -> (&[S::Event], &[S::Event]) {
         let view = self.view();
         view.held.split_at(view.start)
@@ -153,7 +164,8 @@ impl<S: Store + Clone> Clone for DoubleBuffer<S> {
 
     #[inline]
     fn clone_from(&mut self, source: &Self) {
-        /// After a panic the events are from two timelines, and the counters fit neither.
+        /// Clears the queue if `clone_from` panics partway. The queue would otherwise have a mix of its
+        /// old events and the source's, with counters that match neither.
         struct ClearOnPanic<'a, S: Store>(&'a mut DoubleBuffer<S>);
 
         impl<S: Store> Drop for ClearOnPanic<'_, S> {

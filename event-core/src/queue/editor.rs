@@ -1,4 +1,4 @@
-//! Changes to the readable events.
+//! Changes or removes a queue's readable events: the implementation of `read_mut`, `retain` and `drain`.
 
 #[cfg(feature = "alloc")]
 use alloc::vec::Vec;
@@ -10,7 +10,8 @@ use super::sieve::Sieve;
 use super::store::Store;
 use super::view::ReadHalf;
 
-/// A buffer of readable events that a single consumer may change.
+/// A buffer of readable events that can be changed or removed. Each method leaves the events before index
+/// `start` alone.
 pub trait Removable<E>: DerefMut<Target = [E]> {
     fn retain_from(&mut self, start: usize, keep: impl FnMut(&mut E) -> bool);
     fn drain_from(
@@ -55,7 +56,10 @@ impl<E, const N: usize> Removable<E> for heapless::Vec<E, N> {
     }
 }
 
-/// The read half of a queue, borrowed to be changed. Each change covers the events from `start` on.
+/// A mutable borrow of a queue's held events and counters, but not of its pending events.
+///
+/// Each edit affects only the events from index `start` on. `start` is 0 except in `settle_mut`, where it
+/// skips the events of earlier rounds.
 pub struct Editor<'a, S: Store<Held: 'a>> {
     pub(super) held: &'a mut S::Held,
     pub(super) frame: &'a mut Frame<S::Listed>,
@@ -77,7 +81,8 @@ impl<'a, S: Store> Editor<'a, S> {
         Editor { held: self.held, frame: self.frame }
     }
 
-    /// Counts the events from `start` on as read, and lends them out with their frame.
+    /// Records in the trace that the caller read the events from index `start` on, and returns the held
+    /// events and the frame for editing.
     #[inline]
     #[cfg_attr(feature = "trace", track_caller)]
     fn open(self, start: usize) -> (&'a mut S::Held, &'a mut Frame<S::Listed>) {

@@ -1,49 +1,70 @@
-//! The counters of a queue. They give each event a position, for readers to follow.
+//! The counters of a queue, which give each event the position that readers use to track their progress.
+//!
+//! A *mark* is a flag that says something about the current frame, such as that it was edited. Marks are
+//! stored in the high bits of the frame's length, and every swap removes them all.
 
 use super::positions::{PositionList, Positions};
 use super::runner::Jump;
 use super::sieve::Sifted;
 use super::trace::ReadTrace;
 
-/// Some of the frame's events were lent out to be changed or consumed.
+/// Marks a frame in which `read_mut` or `retain` was given some of the events, whether or not it changed
+/// them.
 pub const EDITED: u64 = 1 << 63;
+/// Marks a frame from which `drain` took events.
 pub const DRAINED: u64 = 1 << 62;
-/// `settle` added events to the frame.
+/// Marks a frame to which `settle` added events.
 pub const CHAINED: u64 = 1 << 61;
-/// `clear` ended the frame's events, which the counts alone cannot tell from a swap.
+/// Marks a frame whose events were dropped by `clear`. From the counters alone, that would look like a
+/// swap.
 pub const CLEARED: u64 = 1 << 60;
-/// Only a swap removes it, so a runner sees even one that moves no event.
+/// A mark that a runner sets before a tick, to detect a swap inside the tick. Only a swap removes the
+/// mark, so the runner notices even a swap that moved no event.
 pub const WATCHED: u64 = 1 << 59;
-/// The queue is in a runner's `inputs`, whose pending events are what there is to encode.
+/// Marks a queue of a runner's `inputs` registry. Events there never become readable, so a codec that
+/// finds this mark encodes the pending events instead.
 pub const OF_INPUTS: u64 = 1 << 58;
+/// The bits of `Frame::len_and_marks` that hold the length, which are all those below the marks.
 pub const LEN: u64 = OF_INPUTS - 1;
 
+/// Everything that a queue knows about its held events, apart from the events themselves. `P` is the type
+/// of the list of positions.
 #[repr(C)]
 pub struct Frame<P> {
-    /// How many events became readable in this frame, removed ones included, and the marks above.
-    /// They share a word so that one store clears them.
+    /// The low bits count the events that became readable in this frame, including any that were removed
+    /// since. The high bits are marks, such as `EDITED`. They share a word so that a swap clears both
+    /// with one write.
     pub(super) len_and_marks: u64,
-    /// How many events became readable since the last reset, which is the position after the newest.
+    /// How many events have become readable since the last reset. This is also the position that the next
+    /// readable event will get.
     pub(super) end: u64,
-    /// Tells a reader that the positions have started over. It wraps.
+    /// How many times the queue was reset, wrapping on overflow. When this changes, a reader knows that
+    /// positions have started again from 0.
     pub(super) resets: u32,
-    /// Its `in_frame` holds only while the frame is marked `CHAINED`.
+    /// What `settle` has added to the queue. A swap does not clear `chains.in_frame`, so that count is
+    /// valid only while the frame is marked `CHAINED`. The method `chains` allows for this.
     pub(super) chains: Chains,
     pub(super) jump: Jump,
+    /// The low 32 bits of the positions of the oldest held events. It is empty unless `retain` or `drain`
+    /// may have left gaps between the positions.
     pub listed: P,
     pub trace: ReadTrace,
 }
 
-/// What `settle` has added to a queue's frames. A frame that grew after it was looked at can so be
-/// told from one that was passed over. Only differences matter, so the counts wrap.
+/// Counts what `settle` has added to a queue's frames.
+///
+/// A recorder that finds a gap in the positions uses these counts to tell whether `settle` extended the
+/// previous frame after it was recorded, or a whole frame was skipped. Only the differences between two
+/// readings matter, so the counts wrap on overflow.
 #[derive(Clone, Copy)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(deny_unknown_fields))]
 pub struct Chains {
-    /// The frames that it added to, and the events that it added, since the last reset.
+    /// How many frames `settle` has added events to since the last reset.
     pub frames: u32,
+    /// How many events `settle` has added since the last reset.
     pub events: u32,
-    /// How many of those events are in this frame.
+    /// How many events `settle` has added to the current frame.
     pub in_frame: u32,
 }
 
@@ -64,7 +85,7 @@ impl<P: PositionList> Frame<P> {
         }
     }
 
-    /// Puts the counts back to the start, for a queue that is empty.
+    /// Starts the positions again from 0, and counts one more reset. The caller must empty the queue too.
     #[inline]
     pub fn reset(&mut self) {
         self.len_and_marks &= WATCHED | OF_INPUTS;
@@ -90,7 +111,7 @@ impl<P: PositionList> Frame<P> {
         (self.len_and_marks & LEN) as usize
     }
 
-    /// The positions of the `held` events.
+    /// Returns the positions of the held events. `held` is the number of events that the queue holds.
     #[inline]
     pub fn positions(&self, held: usize) -> Positions<'_> {
         Positions {
@@ -102,8 +123,9 @@ impl<P: PositionList> Frame<P> {
         }
     }
 
-    /// Lists the positions of the first `count` of the `held` events, and no others, so that they
-    /// keep them when later events are removed.
+    /// Makes `listed` contain the positions of exactly the first `count` held events, so that those
+    /// events keep their positions when later ones are removed. `held` is the number of events that the
+    /// queue holds.
     #[inline]
     pub fn list_positions(&mut self, count: usize, held: usize) {
         let first = (self.end as u32).wrapping_sub(held as u32);
@@ -112,13 +134,14 @@ impl<P: PositionList> Frame<P> {
         self.listed.truncate(count);
     }
 
-    /// Whether a swap has nothing to do, given how many events are pending.
+    /// Returns whether a swap would have nothing to do, given the number of pending events.
     #[inline(always)]
     pub fn is_idle(&self, pending: usize) -> bool {
         pending as u64 | self.len_and_marks == 0
     }
 
-    /// Starts the next frame, with no events yet, and without the oldest `expired` of those held.
+    /// Starts the next frame, with no events and no marks. It also forgets the listed positions of the
+    /// oldest `expired` held events, which the swap drops.
     #[inline]
     pub fn restart(&mut self, expired: usize) {
         self.len_and_marks = 0;
@@ -129,20 +152,23 @@ impl<P: PositionList> Frame<P> {
         }
     }
 
-    /// Forgets the frame's events. It stays the frame that `settle` added to.
+    /// Forgets the frame's events, and marks the frame `CLEARED`. The mark `CHAINED` is kept, because
+    /// this is still the same frame, and a later `settle` must not count it a second time.
     pub fn clear(&mut self) {
         self.len_and_marks = self.len_and_marks & (CHAINED | WATCHED | OF_INPUTS) | CLEARED;
         self.listed.truncate(0);
     }
 
+    /// Counts `count` more events as having become readable in this frame.
     #[inline]
     pub fn extend(&mut self, count: usize) {
-        // Only zero-sized events could count this far, and wrapping is cheaper than saturating.
+        // Only zero-sized events could be numerous enough to overflow these counts, and wrapping is
+        // cheaper than saturating.
         self.len_and_marks = self.len_and_marks.wrapping_add(count as u64);
         self.end = self.end.wrapping_add(count as u64);
     }
 
-    /// Adds the events of a round of `settle`.
+    /// Counts `count` events that a round of `settle` made readable in this frame.
     pub fn extend_by_chain(&mut self, count: usize) {
         let Chains { frames, events, in_frame } = self.chains();
         self.chains = Chains {
@@ -159,6 +185,7 @@ impl<P: PositionList> Frame<P> {
         Chains { in_frame, ..self.chains }
     }
 
+    /// Returns whether any of the bits of `mark` is set.
     pub fn has(&self, mark: u64) -> bool {
         self.len_and_marks & mark != 0
     }
@@ -168,7 +195,8 @@ impl<P: PositionList> Frame<P> {
         self.len_and_marks |= mark;
     }
 
-    /// Behind a branch, the mark becomes a store of one byte, which slows a short edit by a tenth.
+    /// Sets `mark` if `condition` is true, without branching. With an `if`, the compiler writes the mark
+    /// as a single byte, which makes a short edit about 10% slower.
     #[inline]
     pub fn mark_if(&mut self, condition: bool, mark: u64) {
         self.mark(u64::from(condition) * mark);

@@ -1,3 +1,5 @@
+//! The default queue, whose buffers grow as needed.
+
 use alloc::vec::Vec;
 use core::mem;
 
@@ -7,7 +9,7 @@ use super::writer::Writer;
 
 /// The default queue: two `Vec`s, one read while the other is written.
 ///
-/// It stands alone for any `E`, derived or not.
+/// It can also be used without a registry, and then `E` need not derive `Event`.
 ///
 /// ```
 /// use event_core::EventQueue;
@@ -29,15 +31,18 @@ edit_api!([E] EventQueue<E>);
 shrink_api!([E] EventQueue<E>);
 
 impl<E> EventQueue<E> {
-    /// The `Vec` behind [`read`](Self::read).
+    /// Returns the same events as [`read`](Self::read), as the `Vec` that holds them.
     #[must_use]
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn read_buffer(&self) -> &Vec<E> {
+        // This call only records the read in the trace.
         self.0.view().read();
         &self.0.store.held
     }
 }
 
+/// The store of an [`EventQueue`]. A swap exchanges the two `Vec`s, and then clears the one with the old
+/// events.
 pub struct VecPair<E> {
     held: Vec<E>,
     pub(super) pending: Vec<E>,
@@ -92,14 +97,15 @@ impl<E> Store for VecPair<E> {
     #[cfg(feature = "serde")]
     fn fill(&mut self, held: usize, mut events: impl Iterator<Item = E>) {
         self.held = events.by_ref().take(held).collect();
-        // A `Vec`'s iterator is collected in place.
+        // If `events` comes from a `Vec`, `collect` can reuse that allocation.
         self.pending = events.collect();
     }
 
     #[inline]
     fn take_all(&mut self) -> impl Iterator<Item = E> {
-        // This is a queue of inputs, which holds events only if the user swapped it by mistake. Those are put
-        // in front of the pending ones here, since chaining two drains would slow every fork's step.
+        // Only a runner's queues of inputs are emptied this way, and they have held events only if the
+        // user swapped them by mistake. In that rare case the held events are moved in front of the
+        // pending ones, because returning a chain of two drains would slow down every step of a fork.
         if !self.held.is_empty() {
             self.held.append(&mut self.pending);
             self.publish();

@@ -1,3 +1,5 @@
+//! The queue that keeps events of earlier frames for slow readers.
+
 use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 use core::mem;
@@ -10,8 +12,8 @@ use super::writer::Writer;
 /// The queue of `#[event(history = N)]`: it also keeps the last `N` events of earlier frames, for
 /// [`EventReader`](crate::EventReader)s that do not run every frame.
 ///
-/// `read` still gives this frame alone. There is no `drain`, since other readers may not have seen
-/// the events yet.
+/// `read` still returns only this frame's events. There is no `drain`, since other readers may not have
+/// seen the events yet.
 ///
 /// ```
 /// use event_core::{EventReader, HistoryQueue};
@@ -29,14 +31,18 @@ pub struct HistoryQueue<E, const N: usize>(DoubleBuffer<History<E, N>, Vec<u32>>
 queue_api!([E, const N: usize] HistoryQueue<E, N>, History<E, N>);
 shrink_api!([E, const N: usize] HistoryQueue<E, N>);
 
+/// The store of a [`HistoryQueue`]. A swap appends the pending events to the held ones, and drops the
+/// oldest.
 pub struct History<E, const N: usize> {
     held: Contiguous<E>,
-    /// At most how far the held events start from the start of its allocation.
+    /// An upper bound on the offset of the first held event within the deque's allocation. The offset
+    /// grows as old events are dropped from the front, and `VecDeque` does not expose it.
     retired: usize,
     pending: Vec<E>,
 }
 
-/// A deque, which drops from its front in place. It never wraps, so that a reader gets one slice.
+/// A deque that is never left wrapped around, so that a reader can get its events as one slice. It is a
+/// deque because old events can then be dropped from the front without moving the others.
 pub struct Contiguous<E>(VecDeque<E>);
 
 impl<E> Deref for Contiguous<E> {
@@ -49,16 +55,20 @@ impl<E> Deref for Contiguous<E> {
 }
 
 impl<E, const N: usize> History<E, N> {
-    /// Makes room for `count` events at the end, so that the deque does not wrap. With room for twice
-    /// its length, it moves no more events than were sent since it last moved.
+    /// Makes room for `count` more events after the held ones, so that appending does not wrap the deque
+    /// around.
+    ///
+    /// When there is no room, it moves the events to the start of an allocation with space for twice the
+    /// new length. This amortizes the cost: a move handles no more events than were sent since the
+    /// previous move.
     fn reserve(&mut self, count: usize) {
         if size_of::<E>() > 0 && self.retired + self.held.len() + count > self.held.0.capacity() {
-            self.at_front(|held| held.reserve(held.len() + 2 * count));
+            self.edit_as_vec(|held| held.reserve(held.len() + 2 * count));
         }
     }
 
-    /// Lends the events out as a `Vec`, which moves them to the start of their allocation.
-    fn at_front(&mut self, change: impl FnOnce(&mut Vec<E>)) {
+    /// Moves the held events to the start of their allocation, and lets `change` work on them as a `Vec`.
+    fn edit_as_vec(&mut self, change: impl FnOnce(&mut Vec<E>)) {
         let mut held = Vec::from(mem::take(&mut self.held.0));
         change(&mut held);
         (self.held.0, self.retired) = (held.into(), 0);
@@ -105,12 +115,14 @@ impl<E, const N: usize> Store for History<E, N> {
     }
 
     fn publish(&mut self) {
-        // If dropping runs no user code, doing it first leaves less to move.
+        // `publish` must run no user code. If the events have no `Drop`, the expired ones can be dropped
+        // already, which leaves fewer for `reserve` to move.
         if !mem::needs_drop::<E>() {
             self.retire(0);
         }
         self.reserve(self.pending.len());
-        // As a deque, the buffer moves in one copy. Both conversions keep its allocation.
+        // The pending `Vec` is converted to a deque so that `append` can move its events in one bulk
+        // copy. The conversions there and back both keep its allocation.
         let mut sent = VecDeque::from(mem::take(&mut self.pending));
         self.held.0.append(&mut sent);
         self.pending = sent.into();
@@ -125,7 +137,7 @@ impl<E, const N: usize> Store for History<E, N> {
 
     #[cfg(feature = "serde")]
     fn fill(&mut self, held: usize, mut events: impl Iterator<Item = E>) {
-        self.at_front(|front| front.extend(events.by_ref().take(held)));
+        self.edit_as_vec(|vec| vec.extend(events.by_ref().take(held)));
         self.pending.extend(events);
     }
 
@@ -139,7 +151,7 @@ impl<E, const N: usize> Store for History<E, N> {
     }
 
     fn shrink_to_fit(&mut self) {
-        self.at_front(Vec::shrink_to_fit);
+        self.edit_as_vec(Vec::shrink_to_fit);
         self.pending.shrink_to_fit();
     }
 
@@ -156,7 +168,7 @@ impl<E: Clone, const N: usize> Clone for History<E, N> {
 
     fn clone_from(&mut self, source: &Self) {
         self.held.0.clear();
-        self.at_front(|held| held.extend_from_slice(source.held()));
+        self.edit_as_vec(|held| held.extend_from_slice(source.held()));
         self.pending.clone_from(&source.pending);
     }
 }

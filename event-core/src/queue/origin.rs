@@ -1,9 +1,11 @@
-//! Where in the user's code a send or a read stands. Without the feature `trace`, that is nothing.
+//! The line of the user's code that sent or read an event. Without the feature `trace`, nothing is
+//! recorded.
 
 use core::hash::{Hash, Hasher};
 #[cfg(feature = "trace")]
 use core::panic::Location;
 
+/// The source location of a send or a read. Without the feature `trace`, this type is empty.
 #[doc(hidden)]
 #[derive(Clone, Copy)]
 pub struct Origin {
@@ -13,7 +15,7 @@ pub struct Origin {
 
 #[doc(hidden)]
 impl Origin {
-    /// That of an event that was deserialized.
+    /// The origin of an event whose sender is not known, such as an event that was deserialized.
     #[cfg(any(feature = "trace", all(feature = "serde", feature = "alloc")))]
     pub(crate) const UNKNOWN: Self = Self {
         #[cfg(feature = "trace")]
@@ -30,7 +32,8 @@ impl Origin {
     }
 }
 
-/// The trace never shows in a comparison or a hash.
+/// All origins are equal and hash alike, so that the feature `trace` never affects a comparison or a
+/// hash.
 impl PartialEq for Origin {
     fn eq(&self, _: &Self) -> bool {
         true
@@ -44,7 +47,8 @@ impl Hash for Origin {
 #[cfg(feature = "alloc")]
 pub use stamps::{Stamped, stamp, unstamp};
 
-/// An event that waits in a buffer is the bare event, so a whole buffer can move into its queue.
+/// Without the feature `trace`, an event that waits in a buffer has no origin attached. `Stamped<E>` is
+/// then just `E`, so a whole buffer can be moved into its queue at once.
 #[cfg(all(feature = "alloc", not(feature = "trace")))]
 mod stamps {
     use super::Origin;
@@ -68,7 +72,8 @@ mod stamps {
 
     use super::Origin;
 
-    /// An event that waits in a buffer.
+    /// An event together with the origin of its send, for an event that waits in a buffer before it
+    /// reaches its queue.
     #[derive(Clone)]
     pub struct Stamped<E>(E, Origin);
 

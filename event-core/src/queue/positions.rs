@@ -1,9 +1,10 @@
-//! An event's *position* is how many events became readable before it. It never changes, and it is
-//! all that a reader holds.
+//! An event's *position* is the number of events that became readable in its queue before it. A position
+//! never changes, so a reader tracks its progress by storing one.
 //!
-//! Positions count back from the newest held event, so a plain frame stores none. Removing an event
-//! would move the earlier ones up, so their positions are *listed* first. The list has only the low
-//! 32 bits of each, since a ring keeps it inline.
+//! Usually no positions are stored: they are consecutive, so they can be counted back from the newest
+//! held event. Removing an event would then change the positions of all earlier events. So before
+//! `retain` or `drain` removes any, the positions are stored in a list, and are said to be *listed*. The
+//! list has only the low 32 bits of each position, to save space in a ring, which keeps the list inline.
 
 #[cfg(feature = "alloc")]
 use alloc::vec::Vec;
@@ -12,7 +13,8 @@ use core::ops::{DerefMut, Range};
 use super::runner::Jump;
 use super::sieve::Sifted;
 
-/// The positions of the oldest held events. It is never longer than they are.
+/// A list with the low 32 bits of the positions of a queue's oldest held events. It never has more items
+/// than the queue has held events.
 pub trait PositionList: DerefMut<Target = [u32]> + Extend<u32> + 'static {
     const EMPTY: Self;
 
@@ -64,38 +66,44 @@ impl<const N: usize> PositionList for heapless::Vec<u32, N> {
     }
 }
 
-/// Where a queue's held events stand.
+/// Converts between the index of a held event and its position, which is its number among all the events
+/// that the queue has made readable.
 #[derive(Clone, Copy)]
 pub struct Positions<'a> {
-    /// Positions from before and after a reset have nothing to do with each other.
+    /// How many times the queue was reset. Positions from before and after a reset cannot be compared.
     pub resets: u32,
     pub jump: Jump,
     /// The position of the next event to become readable.
     pub end: u64,
+    /// The number of held events.
     pub held: usize,
+    /// The low 32 bits of the positions of the oldest held events. The remaining events have consecutive
+    /// positions, which end just before `end`.
     pub listed: &'a [u32],
 }
 
 impl Positions<'_> {
-    /// The position of the held event at `index`, or `end` for the index after the last.
+    /// Returns the position of the held event at `index`, or `end` if `index` is one past the last event.
     #[inline]
     pub fn of(self, index: usize) -> u64 {
         match self.listed.get(index) {
-            Some(&listed) => self.in_full(listed),
+            Some(&listed) => self.full_position(listed),
             None => self.counted_back(index),
         }
     }
 
-    /// The same for an index that is not listed.
+    /// Returns the position of the held event at `index` by counting back from `end`. The result is right
+    /// only for an index that `listed` does not cover.
     #[inline]
     pub fn counted_back(self, index: usize) -> u64 {
         self.end.wrapping_sub((self.held - index) as u64)
     }
 
-    /// The index of the first held event at or after `position`.
+    /// Returns the index of the first held event whose position is at least `position`, or `held` if
+    /// there is no such event.
     #[inline]
     pub fn first_from(self, position: u64) -> usize {
-        let passed = self.listed.partition_point(|&listed| self.in_full(listed) < position);
+        let passed = self.listed.partition_point(|&listed| self.full_position(listed) < position);
         if passed < self.listed.len() {
             return passed;
         }
@@ -103,14 +111,16 @@ impl Positions<'_> {
         self.held - self.end.saturating_sub(position).min(unlisted) as usize
     }
 
-    /// How far before `end` each listed position is, oldest first.
+    /// Returns `end - position` for each position in `listed`, oldest first. Positions are serialized in
+    /// this form.
     #[cfg(feature = "serde")]
     pub fn distances(self) -> impl Iterator<Item = u32> + Clone {
         self.listed.iter().map(move |&listed| (self.end as u32).wrapping_sub(listed))
     }
 
+    /// Recovers a full position from its low 32 bits, assuming that it is less than 2³² before `end`.
     #[inline]
-    fn in_full(self, listed: u32) -> u64 {
+    fn full_position(self, listed: u32) -> u64 {
         self.end.wrapping_sub((self.end as u32).wrapping_sub(listed).into())
     }
 }

@@ -1,3 +1,5 @@
+//! The queue with a fixed capacity, which needs no allocator.
+
 use core::marker::PhantomData;
 use core::mem;
 
@@ -11,12 +13,13 @@ use super::writer::{StoreWriter, Writer};
 /// The queue of `#[event(capacity = N)]`: at most `N` events a frame, and it never allocates.
 ///
 /// When it is full, a send drops the new event, or with [`DropOldest`] the oldest pending one.
-/// [`dropped`](Self::dropped) counts them, and [`try_send`](Self::try_send) drops nothing.
+/// [`dropped`](Self::dropped) counts the dropped events, and [`try_send`](Self::try_send) drops nothing.
 ///
-/// Both buffers are inline, as are the positions that readers follow through an edit. So the queue
-/// takes `N * (2 * size_of::<E>() + 4)` bytes wherever it lives, the stack included: `new`, `clone`
-/// and deserializing build it there even on the way into a `Box`, and a debug build makes several
-/// copies. A `static` is the one place where a very large ring never touches the stack.
+/// Both buffers are stored inline, and so is a list of `N` positions, which lets readers keep their place
+/// when events are removed. So the queue takes `N * (2 * size_of::<E>() + 4)` bytes wherever it lives.
+/// That includes the stack: `new`, `clone` and deserializing build the queue on the stack even if it then
+/// moves into a `Box`, and a debug build makes several copies there. A `static` is the one place where a
+/// very large ring never touches the stack.
 ///
 /// ```
 /// use event_core::{DropOldest, RingQueue};
@@ -45,7 +48,8 @@ impl<E, const N: usize, O: Overflow> RingQueue<E, N, O> {
         self.0.writer().try_push(event, Origin::caller())
     }
 
-    /// How many events were ever dropped because the ring was full.
+    /// Returns how many events were dropped because the ring was full, since it was created or last
+    /// reset.
     #[must_use]
     pub fn dropped(&self) -> u64 {
         self.0.store.dropped()
@@ -55,7 +59,9 @@ impl<E, const N: usize, O: Overflow> RingQueue<E, N, O> {
 /// What a full [`RingQueue`] drops: [`DropNewest`] or [`DropOldest`]. This trait is sealed.
 pub trait Overflow: OverflowPolicy {}
 
+/// The supertrait that seals [`Overflow`]: other crates cannot name it, so they cannot implement it.
 pub trait OverflowPolicy: 'static {
+    /// Whether a full ring drops its oldest pending event, instead of the event being sent.
     const EVICTS: bool;
 }
 
@@ -78,17 +84,21 @@ impl OverflowPolicy for DropOldest {
     const EVICTS: bool = true;
 }
 
+/// The store of a [`RingQueue`]: two inline buffers, which take turns at holding the pending events.
 pub struct Ring<E, const N: usize, O> {
     buffers: [Vec<E, N>; 2],
-    /// A swap flips this, since moving inline buffers would cost their whole capacity.
+    /// Whether `buffers[1]` has the pending events. A swap flips this flag instead of exchanging the
+    /// buffers, because moving an inline buffer copies its whole capacity.
     second_is_pending: bool,
     overflowed: Overflowed,
     policy: PhantomData<O>,
 }
 
+/// What a ring has to remember about the sends that found it full.
 #[derive(Clone, Copy)]
 struct Overflowed {
-    /// Where the oldest pending event is. It leaves 0 only while the buffer is full.
+    /// The index of the oldest event in the pending buffer. It is 0 unless the buffer is full and new
+    /// events have overwritten old ones.
     oldest: usize,
     dropped: u64,
 }
@@ -130,15 +140,16 @@ impl<E, const N: usize, O: Overflow> StoreWriter<E> for RingWriter<'_, E, N, O> 
 }
 
 impl<E, const N: usize, O: Overflow> Ring<E, N, O> {
-    /// The readable buffer, the pending one, and the state of its overflow.
+    /// Borrows the readable buffer, the pending buffer and the overflow state, in that order.
     #[inline]
     fn parts(&mut self) -> (&mut Vec<E, N>, &mut Vec<E, N>, &mut Overflowed) {
         let (read, writer) = self.split();
         (read, writer.events, writer.overflowed)
     }
 
+    /// Rotates the pending buffer, if it has wrapped around, so that its oldest event is at index 0.
     #[inline]
-    fn unwrap_pending(&mut self) {
+    fn put_pending_in_order(&mut self) {
         let (_, write, overflowed) = self.parts();
         if overflowed.oldest > 0 {
             write.rotate_left(mem::take(&mut overflowed.oldest));
@@ -195,12 +206,12 @@ impl<E, const N: usize, O: Overflow> Store for Ring<E, N, O> {
 
     #[inline]
     fn publish(&mut self) {
-        self.unwrap_pending();
+        self.put_pending_in_order();
         self.second_is_pending = !self.second_is_pending;
     }
 
     fn promote(&mut self, start: usize, count: usize) {
-        self.unwrap_pending();
+        self.put_pending_in_order();
         let (read, write, _) = self.parts();
         read.extend(write.drain(start..start + count));
     }
@@ -213,7 +224,7 @@ impl<E, const N: usize, O: Overflow> Store for Ring<E, N, O> {
     }
 
     fn take_all(&mut self) -> impl Iterator<Item = E> {
-        self.unwrap_pending();
+        self.put_pending_in_order();
         let (read, write, _) = self.parts();
         read.drain(..).chain(write.drain(..))
     }

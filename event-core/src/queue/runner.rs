@@ -1,4 +1,9 @@
-//! What a queue has only for the sake of a runner. No other file of `queue` tests for that feature.
+//! The parts of a queue that only a runner needs. No other file of `queue` tests for the feature
+//! `runner`.
+//!
+//! `tick` has the operations that a runner performs around a tick, and `senders` finds who sent the
+//! pending events. `jump` lets a reader notice a load, a restart or a seek, and `no_jump` replaces it
+//! when the feature is off.
 
 #[cfg(feature = "runner")]
 mod jump;

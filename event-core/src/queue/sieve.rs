@@ -1,27 +1,35 @@
-//! Keeps a list that has an item for each event in step with a pass that removes events.
+//! Some lists have one item for each event of a queue, such as its position or its sender. When an
+//! operation such as `retain` removes events, a [`Sieve`] removes the matching items from such a list.
 
 use core::ops::Range;
 
+/// A list with one item for each event, from which a [`Sieve`] can remove items.
 pub trait Sifted {
+    /// Overwrites the item at index `to` with the item at index `from`.
     fn copy(&mut self, from: usize, to: usize);
     fn remove(&mut self, range: Range<usize>);
 }
 
-/// Removes the items of the events that the pass removes, on a panic too.
+/// Follows a pass that removes some events, such as `retain`, and removes the matching items from a list
+/// that has one item for each event. It finishes when it is dropped, so the list is right even if the
+/// pass panics.
 pub struct Sieve<'a, L: Sifted> {
     list: &'a mut L,
+    /// The index to which the next kept item is moved.
     kept: usize,
+    /// The index of the item for the next event of the pass.
     passed: usize,
 }
 
 impl<'a, L: Sifted> Sieve<'a, L> {
-    /// For a pass from index `start` on.
+    /// Creates a sieve for a pass that begins with the event at index `start`.
     #[inline]
     pub fn new(list: &'a mut L, start: usize) -> Self {
         Self { list, kept: start, passed: start }
     }
 
-    /// Hears what becomes of the next event, and returns that.
+    /// Keeps or discards the item of the next event. Returns `is_kept` unchanged, so that the call can
+    /// wrap the predicate of a `retain`.
     #[inline]
     pub fn next(&mut self, is_kept: bool) -> bool {
         self.list.copy(self.passed, self.kept);

@@ -1,4 +1,5 @@
-//! A queue's state as plain values, and the way back from values that are not trusted.
+//! Converts a queue's counters to plain values for serialization, and restores a queue from such values.
+//! Deserialized values are not trusted, so they are checked first.
 
 use serde::{Deserialize, Serialize};
 
@@ -7,15 +8,20 @@ use super::frame::{CHAINED, Chains, DRAINED, EDITED, LEN};
 use super::store::Store;
 use super::trace::ReadTrace;
 
-/// No real queue counts this far, and below it no counter can overflow.
+/// The largest counter that is accepted from deserialized data. No real queue counts this far, and a
+/// counter that starts at or below it will not overflow.
 const MAX_COUNT: u64 = 1 << 63;
 
-/// Its serde form is a part of snapshots and saves.
+/// A queue's counters as plain values. The serde form of this struct is part of snapshots and saved
+/// events, so a change to it changes those formats.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Counters {
+    /// How many events have become readable since the last reset.
     pub total: u64,
+    /// How many of this frame's events `retain` or `drain` has removed.
     pub removed: u64,
+    /// How many events were dropped because the queue is a ring and was full.
     pub dropped: u64,
     pub is_edited: bool,
     pub is_drained: bool,
@@ -37,8 +43,13 @@ impl<S: Store> DoubleBuffer<S> {
         }
     }
 
-    /// Puts the queue in a state that has passed [`Counters::check`]. It works in place, since a ring
-    /// can be too large for the stack. A ring must have room for the pending events.
+    /// Replaces the queue's contents with deserialized ones, which must have passed [`Counters::check`].
+    /// It works in place, because a ring can be too large for the stack.
+    ///
+    /// `events` yields `history` events of earlier frames, then `readable` events of this frame, and then
+    /// the pending events. If the queue is a ring, the caller must make sure that the pending events fit.
+    /// `distances` has `counters.total - position` for each of the oldest held events whose position is
+    /// stored.
     pub(crate) fn load(
         &mut self,
         counters: Counters,
@@ -47,7 +58,8 @@ impl<S: Store> DoubleBuffer<S> {
         events: impl Iterator<Item = S::Event>,
     ) {
         self.reset();
-        let (held, frame) = (history + readable, &mut self.frame);
+        let held = history + readable;
+        let frame = &mut self.frame;
         frame.len_and_marks = (counters.removed + readable as u64) | counters.marks();
         (frame.end, frame.resets, frame.chains) =
             (counters.total, counters.resets, counters.chains);
@@ -76,7 +88,9 @@ impl Counters {
             | bit(self.chains.in_frame > 0, CHAINED)
     }
 
-    /// Says why no queue of this kind can have these counters, with events at these distances.
+    /// Checks that a queue with the store `S` could have these counters, while it holds `history` events
+    /// of earlier frames and `readable` events of this frame. `distances` has `total - position` for each
+    /// of the oldest held events whose position is stored. The error says what is impossible.
     pub(crate) fn check<S: Store>(
         self,
         distances: impl Iterator<Item = u64>,
@@ -105,7 +119,9 @@ impl Counters {
         if S::CAPACITY.is_some_and(|capacity| frame_len > capacity as u64) {
             return Err("the drained and the readable events are more than a frame holds");
         }
-        let (held, mut furthest) = (history + readable, total.min(u32::MAX.into()));
+        let held = history + readable;
+        let mut furthest = total.min(u32::MAX.into());
+        // Distances must strictly decrease, and each must leave a position for every later held event.
         for (index, distance) in distances.enumerate() {
             if index >= held || !((held - index) as u64..=furthest).contains(&distance) {
                 return Err("its events cannot have these positions");

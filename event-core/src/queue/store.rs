@@ -1,23 +1,29 @@
-//! What differs between the kinds of queue.
+//! The trait for a queue's storage, which is the part that differs between the kinds of queue.
 
 use core::ops::Deref;
 
 use super::positions::PositionList;
 use super::writer::StoreWriter;
 
-/// Where one kind of queue keeps its events. An event's `Drop` may panic in any method, so each
-/// leaves the store valid at every point where it drops one.
+/// The buffers in which one kind of queue keeps its events.
+///
+/// An event's `Drop` may panic, so every method must have the store in a valid state at each point where
+/// it drops an event.
 pub trait Store: Sized {
     type Event;
-    /// The history and then the readable events.
+    /// The buffer of held events: first the history, then the readable events.
     type Held: Deref<Target = [Self::Event]>;
+    /// The list that stores the positions of held events, once `retain` or `drain` may have left gaps
+    /// between them.
     type Listed: PositionList;
-    /// Holds as many events as one of its buffers, while a snapshot is read.
+    /// A temporary list of events, used while a snapshot is deserialized. It has room for as many events
+    /// as one of the store's own buffers.
     #[cfg(feature = "serde")]
     type Buffer: Default
         + Extend<Self::Event>
         + IntoIterator<Item = Self::Event>
         + Deref<Target = [Self::Event]>;
+    /// The write half of the store, which adds to the pending events.
     type Writer<'a>: StoreWriter<Self::Event>
     where
         Self: 'a;
@@ -29,47 +35,60 @@ pub trait Store: Sized {
     const CAPACITY: Option<usize> = None;
 
     fn held(&self) -> &Self::Held;
-    /// The events sent since the last swap, oldest first, in two runs.
+    /// Returns the events sent since the last swap, oldest first. They come as two consecutive slices
+    /// because a ring's buffer can wrap around.
     fn pending_runs(&self) -> [&[Self::Event]; 2];
     fn pending(&self) -> impl Iterator<Item = &Self::Event> + Clone {
         let [older, newer] = self.pending_runs();
         older.iter().chain(newer)
     }
     fn pending_len(&self) -> usize;
+    /// Borrows the held events and the write half at the same time.
     fn split(&mut self) -> (&mut Self::Held, Self::Writer<'_>);
 
-    /// Makes all pending events readable, and runs no user code. `retire` must follow.
+    /// The first step of a swap: makes all pending events readable. It runs no user code, not even an
+    /// event's `Drop`. The caller must call `retire` next.
     fn publish(&mut self);
-    /// Drops the events of earlier frames, beyond `HISTORY`.
+    /// The second step of a swap: drops the events of earlier frames, except for the newest `HISTORY` of
+    /// them. `frame_len` is the number of events that `publish` has just made readable.
     fn retire(&mut self, frame_len: usize);
-    /// Makes `count` pending events readable, from index `start`, and runs no user code.
+    /// Moves `count` pending events, starting at index `start`, to the end of the readable events. It
+    /// runs no user code.
     fn promote(&mut self, start: usize, count: usize);
-    /// For an empty store with room for the events. Those after the first `held` are pending.
+    /// Puts deserialized events into the store, which must be empty and have room for them. The first
+    /// `held` of `events` become the held events, and the rest become pending.
     #[cfg(feature = "serde")]
     fn fill(&mut self, held: usize, events: impl Iterator<Item = Self::Event>);
 
-    /// Takes the held and then the pending events.
+    /// Removes and returns all events: first the held ones, then the pending ones.
     fn take_all(&mut self) -> impl Iterator<Item = Self::Event>;
 
-    /// Drops the held events first, since their frame has ended by then.
+    /// Drops all events. The held events must be dropped first: the caller has already ended their frame,
+    /// so they must not remain if the `Drop` of a pending event panics.
     fn clear(&mut self);
     fn shrink_to_fit(&mut self) {}
-    /// The size of the buffers, without what the events themselves own.
+    /// Returns the capacity of the buffers in bytes, not counting memory that the events themselves own.
     fn bytes(&self) -> usize;
+    /// Returns how many events were dropped because the store was full. Only a ring can be full.
     fn dropped(&self) -> u64 {
         0
     }
     fn set_dropped(&mut self, _count: u64) {}
-    /// How many of the dropped events were pending once. Each moved the later ones up by one.
+    /// Returns how many pending events were dropped to make room for newer ones, which only a
+    /// `DropOldest` ring does. Each such eviction lowers the index of every remaining pending event by
+    /// one.
     fn evicted(&self) -> u64 {
         0
     }
 
-    /// Keeps later sends from merging into the events that are pending now.
+    /// Seals the events that are pending now, so that later sends are not coalesced with them. `settle`
+    /// uses this to keep each round's events separate.
     fn seal_pending(&mut self) {}
     /// Undoes `seal_pending`, and runs no user code.
     fn unseal_pending(&mut self) {}
-    /// Merges the pending events from index `start` as if nothing had been sealed, and tells
-    /// `each` whether the next of them kept its place.
+    /// Coalesces the pending events from index `start` on with earlier pending events, as if
+    /// `seal_pending` had never been called. If there is anything to merge, it calls `each` for those
+    /// events in order, with `true` if the event stayed separate and `false` if it was merged into an
+    /// earlier one.
     fn merge_pending(&mut self, _start: usize, _each: impl FnMut(bool) -> bool) {}
 }

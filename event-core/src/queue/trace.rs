@@ -1,6 +1,9 @@
-//! Who sent a queue's events, and who read them. The two halves are apart, as the queue's are.
+//! Records which lines of code sent a queue's events, and which lines read them.
 //!
-//! Without the feature `trace`, the same types are empty and do nothing.
+//! The trace has two halves, so that they can be borrowed separately like the halves of the queue.
+//! `sends` covers the pending events, and `reads` the held ones. Both count events by line with a
+//! `tally`. Without the feature `trace`, `off` supplies types of the same names that are empty and do
+//! nothing.
 
 #[cfg(not(feature = "trace"))]
 mod off;

@@ -1,8 +1,10 @@
+//! The public traits that generic code uses to name a kind of queue.
+
 use super::double_buffer::DoubleBuffer;
 use super::editor::Removable;
 use super::store::Store;
 
-/// A kind of queue. Only this crate implements it; an event chooses one by its attributes.
+/// A kind of queue. Only this crate implements it; an event's `#[event(..)]` attributes choose its kind.
 pub trait Queue: Sized {
     /// What the queue holds.
     type Event;

@@ -1,4 +1,4 @@
-//! The read half of a queue.
+//! Read-only access to a queue's held events.
 
 use super::frame::Frame;
 use super::origin::Origin;
@@ -6,13 +6,14 @@ use super::positions::Positions;
 use super::store::Store;
 use super::trace::ReadNotes;
 
-/// The read half as an inbox keeps it.
+/// A shared borrow of a queue's held events and counters, but not of its pending events. An inbox stores
+/// one for each queue, and makes a [`View`] of it for each read.
 pub struct ReadHalf<'a, S: Store<Held: 'a>> {
     pub(super) held: &'a S::Held,
     pub(super) frame: &'a Frame<S::Listed>,
 }
 
-/// The read half, whatever the kind of queue.
+/// A queue's held events and their positions, in a form that is the same for every kind of queue.
 pub struct View<'a, E> {
     pub(crate) held: &'a [E],
     /// Where the events that `read` returns begin in `held`.
@@ -36,13 +37,14 @@ impl<'a, E> View<'a, E> {
         Self { held, start, positions: frame.positions(held.len()), notes: frame.trace.notes() }
     }
 
-    /// Keeps the first `count` held events out of `readable`.
+    /// Excludes the first `count` held events from what `read` and `readable` return. `settle` uses this
+    /// to hide the events of earlier rounds.
     #[inline]
     pub(crate) fn hiding(self, count: usize) -> Self {
         Self { start: if count > self.start { count } else { self.start }, ..self }
     }
 
-    /// The readable events, for the user.
+    /// Returns the readable events, and records in the trace that the caller read them.
     #[inline]
     #[cfg_attr(feature = "trace", track_caller)]
     pub(crate) fn read(self) -> &'a [E] {
@@ -50,10 +52,11 @@ impl<'a, E> View<'a, E> {
         self.readable()
     }
 
-    /// The readable events, for a look by the library, which the trace does not count.
+    /// Returns the readable events without recording a read in the trace. This is for the library's own
+    /// use, such as in stats and logs.
     #[inline]
     pub(crate) fn readable(self) -> &'a [E] {
-        // In a debug build, slicing costs several calls.
+        // The common case avoids slicing, which costs several function calls in a debug build.
         if self.start == 0 { self.held } else { &self.held[self.start..] }
     }
 }

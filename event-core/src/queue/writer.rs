@@ -1,4 +1,4 @@
-//! The one path that every send takes.
+//! The trait `Writer`, which every send goes through, and its impls for plain `Vec`s.
 
 #[cfg(feature = "alloc")]
 use alloc::vec::Vec;
@@ -7,7 +7,8 @@ use super::origin::Origin;
 #[cfg(feature = "alloc")]
 use super::origin::{Stamped, unstamp};
 
-/// The write half of a queue, borrowed apart from the read half, or whatever stands in for it.
+/// A destination for sent events: the write half of a queue, or a stand-in such as a deferred buffer or a
+/// user's sink. Each `origin` is the line of code that sent the event, for the feature `trace`.
 #[doc(hidden)]
 pub trait Writer<E>: Sized {
     fn push(&mut self, event: E, origin: Origin);
@@ -23,21 +24,22 @@ pub trait Writer<E>: Sized {
         events.into_iter().for_each(|event| self.push(event, origin));
     }
 
-    /// Sends events that waited in a buffer, each from its own origin.
+    /// Sends events that waited in a buffer, each with the origin of its original send.
     #[cfg(feature = "alloc")]
     #[inline]
     fn push_stamped(&mut self, events: impl Iterator<Item = Stamped<E>>) {
         events.map(unstamp).for_each(|(event, origin)| self.push(event, origin));
     }
 
-    /// Moves a buffer's events in, and leaves it empty.
+    /// Sends all the events of a buffer, and leaves the buffer empty.
     #[cfg(feature = "alloc")]
     #[inline]
     fn append(&mut self, events: &mut Vec<Stamped<E>>) {
         self.push_stamped(events.drain(..));
     }
 
-    /// Moves in events that were a finished frame once, and so never merge with each other.
+    /// Sends events that already made up a whole frame elsewhere, such as in a packet or a recording, and
+    /// leaves `events` empty. A coalescing queue does not merge these events with each other.
     #[cfg(feature = "alloc")]
     #[inline]
     fn append_frame(&mut self, events: &mut Vec<E>, origin: Origin) {
@@ -45,18 +47,20 @@ pub trait Writer<E>: Sized {
     }
 }
 
-/// The writer of a store, which tells the trace what became of a send.
+/// The write half of a queue's store. From its counts, the trace works out whether sent events were
+/// added, merged or dropped.
 #[cfg_attr(not(feature = "trace"), allow(dead_code))]
 pub trait StoreWriter<E>: Writer<E> {
     fn pending_len(&self) -> usize;
 
-    /// As for the store.
+    /// Returns how many pending events were dropped to make room for newer ones, like `Store::evicted`.
     fn evicted(&self) -> u64 {
         0
     }
 }
 
-/// Lets an outbox lend out a writer that it keeps.
+/// A mutable reference to a writer, which is itself a writer. An outbox owns its writers, and returns
+/// this type where a writer is needed by value.
 pub struct Reborrowed<'a, W>(pub &'a mut W);
 
 impl<E, W: Writer<E>> Writer<E> for Reborrowed<'_, W> {
@@ -102,8 +106,10 @@ impl<E> Writer<E> for &mut Vec<E> {
 
     #[inline]
     fn append_frame(&mut self, events: &mut Vec<E>, _: Origin) {
-        // Between equal capacities a swap changes no one's allocations, and it saves the copy. So
-        // grow to the buffer's capacity, unless that is left over from a burst.
+        // Exchanging the two `Vec`s avoids copying the events. It is done only if their capacities are
+        // equal, so that neither side loses capacity and has to allocate again. To make that possible, a
+        // queue that must grow anyway grows to exactly the capacity of `events`, unless more than half of
+        // that capacity is unused, as after a burst.
         let is_well_used = events.len() >= events.capacity() / 2;
         if self.is_empty() && self.capacity() < events.len() && is_well_used {
             self.reserve_exact(events.capacity());

@@ -9,7 +9,7 @@
 
 use core::sync::atomic::{AtomicU32, Ordering};
 
-/// The last jump of a queue.
+/// A queue's record of its last jump, which is a load, a restart or a seek by a runner.
 #[derive(Clone, Copy)]
 pub struct Jump {
     pub id: JumpId,
@@ -17,19 +17,22 @@ pub struct Jump {
     pub position: u64,
 }
 
-/// Tells one jump from another. It is no part of a save or a checksum.
+/// Identifies one jump (a load, a restart or a seek). It is never part of a save or a checksum.
 #[derive(Clone, Copy, PartialEq)]
 pub struct JumpId(u32);
 
 impl Jump {
     pub const NONE: Self = Self { id: JumpId::NONE, position: 0 };
 
-    /// Call this when the queue is reset, since its positions then count from 0 again.
+    /// Moves the jump's position to 0. Call this when the queue is reset, since its positions then count
+    /// from 0 again.
     pub fn restart(&mut self) {
         self.position = 0;
     }
 
-    /// The position to which a reader must skip, if the last jump that it has `seen` was another one.
+    /// Returns the position to which a reader must skip, given the id of the last jump that it has
+    /// `seen`. Returns `None` if the reader has already seen this jump, or if it has seen none because it
+    /// is new or was just loaded.
     #[inline]
     pub fn position_after(self, seen: JumpId) -> Option<u64> {
         (seen != self.id && seen != JumpId::NONE).then_some(self.position)
@@ -39,7 +42,8 @@ impl Jump {
 impl JumpId {
     pub const NONE: Self = Self(0);
 
-    /// An id that is unique in the whole process, since one renderer may show a game and then a playback.
+    /// Returns a new id. Ids are unique in the whole process, and not just in one runner, since one
+    /// renderer may show a game and then a playback.
     pub fn fresh() -> Self {
         static NEXT: AtomicU32 = AtomicU32::new(1);
         Self(NEXT.fetch_add(1, Ordering::Relaxed))

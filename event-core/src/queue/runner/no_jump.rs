@@ -1,4 +1,5 @@
-//! Stands in for `jump` in a build with no runner. No queue jumps there, so these types take no memory.
+//! Replaces the module `jump` in a build without the feature `runner`. Only a runner loads, restarts or
+//! seeks, so there is nothing to record, and these types take no memory.
 
 #[derive(Clone, Copy)]
 pub struct Jump {

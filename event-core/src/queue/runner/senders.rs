@@ -1,4 +1,5 @@
-//! Tells a runner which line of code sent each pending event. Only the feature `trace` knows that.
+//! Tells a runner which line of code sent each pending event. Without the feature `trace`, every sender
+//! is unknown.
 
 use core::iter;
 use core::panic::Location;
@@ -9,14 +10,16 @@ use crate::queue::trace::SendTrace;
 
 #[cfg(feature = "trace")]
 impl SendTrace {
-    /// Returns a function that gives the sender of each event in turn, and forgets it. The first `held`
-    /// events are no longer pending, so their senders are not known here.
+    /// Removes the senders of the pending events, and returns a function that yields one sender on each
+    /// call, in the order of `Store::take_all`. That order starts with the held events, of which there
+    /// are `held`. This half of the trace does not have their senders, so the first `held` calls yield
+    /// `Origin::UNKNOWN`.
     pub fn take(&mut self, held: usize) -> impl FnMut() -> Origin {
         let mut senders = iter::repeat_n(Origin::UNKNOWN, held).chain(self.senders.drain(..));
         move || senders.next().unwrap_or(Origin::UNKNOWN)
     }
 
-    /// The sender of each pending event.
+    /// Returns the line that sent each pending event, oldest first.
     pub fn pending(
         &self,
         store: &impl Store,

@@ -1,4 +1,4 @@
-//! What a runner does to a queue around a tick.
+//! The operations that a runner performs on a queue before and after a tick.
 
 use core::ops::Range;
 use core::panic::Location;
@@ -11,12 +11,14 @@ use crate::queue::positions::PositionList;
 use crate::queue::store::Store;
 use crate::queue::writer::Writer;
 
-/// The counts that only a swap changes.
+/// A reading of a queue's counters, taken before a tick so that a swap or a reset inside the tick can be
+/// detected. Sends, edits and `settle` do not change these counts.
 #[derive(Clone, Copy, Default)]
 pub struct SwapCounts {
     /// The position of the frame's first event.
     start: u64,
-    /// How many events swaps have made readable. It wraps.
+    /// How many events swaps have made readable, which excludes those that `settle` added. It wraps on
+    /// overflow.
     published: u32,
     resets: u32,
 }
@@ -25,41 +27,49 @@ pub struct SwapCounts {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Fate {
     Untouched,
-    /// `settle` added to them.
+    /// `settle` added events to the frame, and the earlier events are unchanged.
     Extended,
+    /// The frame's events were edited or cleared, or the queue was reset.
     Changed,
+    /// `drain` took events from the frame.
     Drained,
+    /// The tick swapped the queue, which only the runner should do.
     Swapped,
 }
 
 impl<S: Store> DoubleBuffer<S> {
-    /// The places of the readable events among the held and the pending ones.
+    /// Returns the indices of the readable events, in the sequence of all held events followed by all
+    /// pending ones.
     #[inline]
     pub(crate) fn readable_range(&self) -> Range<usize> {
         let view = self.view();
         view.start..view.held.len()
     }
 
-    /// Whether anything was sent since the last swap.
+    /// Returns whether any event was sent since the last swap, including events that `settle` has already
+    /// made readable.
     #[inline]
     pub(crate) fn has_sent(&self) -> bool {
         (self.store.pending_len() > 0) | self.frame.has(CHAINED)
     }
 
-    /// The places of those events, if they are still there.
+    /// Returns the indices of the events that were sent since the last swap and are still in the queue:
+    /// those that `settle` made readable, and the pending ones. The indices refer to the sequence of all
+    /// held events followed by all pending ones.
     #[inline]
     pub(crate) fn sent_range(&self) -> Range<usize> {
         let held = self.store.held().len();
         held - self.chained_len()..held + self.store.pending_len()
     }
 
+    /// Returns the line that sent each event of `sent_range`, in the same order.
     pub(crate) fn senders_of_sent(
         &self,
     ) -> impl Iterator<Item = Option<&'static Location<'static>>> {
         self.frame.trace.newest_senders(self.chained_len()).chain(self.sends.pending(&self.store))
     }
 
-    /// How many of the held events `settle` added to this frame.
+    /// Returns how many of the events that `settle` added to this frame are still held.
     #[inline]
     fn chained_len(&self) -> usize {
         let (added, held) = (self.frame.chains().in_frame, self.store.held().len());
@@ -67,6 +77,7 @@ impl<S: Store> DoubleBuffer<S> {
         held - positions.first_from(self.frame.end.saturating_sub(added.into()))
     }
 
+    /// Reads the counts that `fate_since` later compares against.
     #[inline]
     pub(crate) fn mark(&self) -> SwapCounts {
         let frame = &self.frame;
@@ -77,7 +88,8 @@ impl<S: Store> DoubleBuffer<S> {
         }
     }
 
-    /// For a mark that was taken straight after a swap.
+    /// Returns what has happened to the readable events since `mark` returned `then`. That call of `mark`
+    /// must have come straight after a swap.
     #[inline]
     pub(crate) fn fate_since(&self, then: SwapCounts) -> Fate {
         let (now, frame) = (self.mark(), &self.frame);
@@ -97,7 +109,8 @@ impl<S: Store> DoubleBuffer<S> {
         }
     }
 
-    /// Returns whether it was watched already, and so has not been swapped since.
+    /// Sets the mark `WATCHED`, which only a swap removes. Returns whether the mark was already set,
+    /// which means that the queue has not been swapped since the previous call.
     #[inline]
     pub(crate) fn watch(&mut self) -> bool {
         let was_watched = self.frame.has(WATCHED);
@@ -105,13 +118,15 @@ impl<S: Store> DoubleBuffer<S> {
         was_watched
     }
 
-    /// Whether an event has become readable since the queue was new or handed over.
+    /// Returns whether any event has become readable since the queue was created, reset or emptied by
+    /// `hand_over`.
     #[inline]
     pub(crate) fn has_published(&self) -> bool {
         self.frame.end != 0
     }
 
-    /// Marks the registry of this queue as a runner's inputs, until it is swapped.
+    /// Marks this queue, to show that its registry holds a runner's inputs. The next swap removes the
+    /// mark.
     #[inline]
     pub(crate) fn mark_as_inputs(&mut self) {
         self.frame.mark(OF_INPUTS);
@@ -121,8 +136,9 @@ impl<S: Store> DoubleBuffer<S> {
         self.frame.has(OF_INPUTS)
     }
 
-    /// Sends all its events to `other`, each from its own sender. Returns how many of them a full ring
-    /// turned away.
+    /// Empties this queue by sending all its events, held and pending, to `other`. Each event keeps its
+    /// sender in the trace, if that is known. Returns how many of the events `other` rejected because it
+    /// is a full `DropNewest` ring.
     #[inline]
     pub(crate) fn hand_over(&mut self, other: &mut Self) -> u64 {
         let turned_away = |store: &S| store.dropped() - store.evicted();
@@ -136,12 +152,14 @@ impl<S: Store> DoubleBuffer<S> {
         turned_away(&other.store) - before
     }
 
-    /// For a new queue.
+    /// Sets the reset count of a new queue. A runner sets it higher than any reader in a new game's state
+    /// has seen, so that readers carried over from an earlier game start over.
     pub(crate) fn set_resets(&mut self, resets: u32) {
         self.frame.resets = resets;
     }
 
-    /// Has the readers that saw another jump go on with the next event.
+    /// Records the jump `id` (a load, a restart or a seek) at the queue's current position. A reader that
+    /// last saw a different jump will skip to the next event that becomes readable.
     pub(crate) fn mark_jump(&mut self, id: JumpId) {
         self.frame.jump = Jump { id, position: self.frame.end };
     }

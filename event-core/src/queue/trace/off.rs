@@ -1,3 +1,6 @@
+//! Empty stand-ins for the trace's types, for a build without the feature `trace`. `sends.rs` and
+//! `reads.rs` document the real methods.
+
 use core::convert::identity;
 use core::marker::PhantomData;
 use core::ops::Range;

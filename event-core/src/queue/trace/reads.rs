@@ -1,3 +1,5 @@
+//! The half of the trace that covers a queue's held events.
+
 use core::ops::Range;
 use core::panic::Location;
 use std::collections::VecDeque;
@@ -8,26 +10,32 @@ use super::tally::Tally;
 use crate::queue::origin::Origin;
 use crate::queue::sieve::Sieve;
 
+/// Records who sent each held event of a queue, which of those events were read, and which lines read or
+/// consumed events.
 pub struct ReadTrace {
-    /// One for each held event.
+    /// The sender of each held event, oldest first.
     senders: VecDeque<Origin>,
-    /// How many events went away with no read.
+    /// How many events left the queue without having been read.
     pub unread: u64,
-    /// The calls of `retain` that consumed events.
+    /// How many events each call site of `retain` has removed.
     pub consumed: Tally,
     reads: Mutex<ReadMarks>,
 }
 
-/// What a read through `&self` changes.
+/// The part of the trace that a read updates. It is kept behind a mutex, because a read has only `&self`.
 struct ReadMarks {
-    /// From this place on, all held events were read. That covers most reads.
+    /// Every held event from this index on has been read. Most reads extend to the newest event, so they
+    /// only need to lower this index.
     all_read_from: usize,
-    /// For the events before it, as far as any was read.
+    /// Whether each held event before `all_read_from` has been read. Events beyond the end of this list,
+    /// but before `all_read_from`, are unread.
     is_read: VecDeque<bool>,
+    /// How many events each line has read.
     tally: Tally,
 }
 
-/// Where a view notes that it was read.
+/// A handle through which a `View` records reads in its queue's trace. It is `None` for events that come
+/// from a plain slice.
 #[derive(Clone, Copy)]
 pub struct ReadNotes<'a>(Option<&'a ReadTrace>);
 
@@ -44,7 +52,7 @@ impl ReadTrace {
         }),
     };
 
-    /// The trace of events that were deserialized.
+    /// Creates the trace for `held` deserialized events, which have no known sender and count as unread.
     #[cfg(feature = "serde")]
     pub fn of_unknown(held: usize) -> Self {
         let mut trace = Self::NEW;
@@ -59,7 +67,7 @@ impl ReadTrace {
         ReadNotes(Some(self))
     }
 
-    /// No user code runs under the lock, so poison means nothing.
+    /// Locks the record of reads. It ignores poisoning, because no user code runs while the lock is held.
     fn lock(&self) -> MutexGuard<'_, ReadMarks> {
         self.reads.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -68,9 +76,12 @@ impl ReadTrace {
         (&mut self.senders, self.reads.get_mut().unwrap_or_else(PoisonError::into_inner))
     }
 
-    /// The pending events `taken` become readable.
+    /// Records that the pending events at the indices `taken` have become readable: moves their senders
+    /// here from `sent`, and notes the events as unread.
     pub fn take_over(&mut self, sent: &mut SendTrace, taken: Range<usize>) {
         let (senders, reads) = self.parts();
+        // `all_read_from` is about to move past the new events, so the reads that it stood for become
+        // flags.
         reads.is_read.truncate(reads.all_read_from);
         if reads.all_read_from < senders.len() {
             reads.is_read.resize(reads.all_read_from, false);
@@ -80,7 +91,7 @@ impl ReadTrace {
         reads.all_read_from = senders.len();
     }
 
-    /// All held events go away but the newest `count`.
+    /// Forgets all held events except the newest `count`. Those that nobody read are added to `unread`.
     pub fn keep_newest(&mut self, count: usize) {
         let (senders, reads) = self.parts();
         let gone = senders.len().saturating_sub(count);
@@ -94,19 +105,22 @@ impl ReadTrace {
         self.lose(unread);
     }
 
-    /// Counts events that go away unread.
+    /// Counts `count` more events as having left the queue unread.
     pub fn lose(&mut self, count: usize) {
         self.unread = self.unread.saturating_add(count as u64);
     }
 
-    /// The held events from `len` on, which were read, go away.
+    /// Forgets the held events from index `len` on. The caller must already have recorded them as read.
     pub fn truncate(&mut self, len: usize) {
         self.senders.truncate(len);
     }
 
-    /// Hears whether the `retain` at `origin` keeps each held event from `start` on, and returns that.
+    /// Returns a function for `retain` to call on each held event from index `start` on, with whether the
+    /// event is kept. For a removed event, the function forgets the sender and counts the event as
+    /// consumed by the line `origin`. The function returns its argument.
     pub fn sieve(&mut self, start: usize, origin: Origin) -> impl FnMut(bool) -> bool {
-        let (mut senders, consumed) = (Sieve::new(&mut self.senders, start), &mut self.consumed);
+        let mut senders = Sieve::new(&mut self.senders, start);
+        let consumed = &mut self.consumed;
         move |is_kept| {
             if !is_kept {
                 consumed.add(origin, 1);
@@ -115,7 +129,7 @@ impl ReadTrace {
         }
     }
 
-    /// The senders of the last `count` held events.
+    /// Returns the lines that sent the newest `count` held events, oldest first.
     pub fn newest_senders(
         &self,
         count: usize,
@@ -150,7 +164,8 @@ impl Clone for ReadTrace {
     fn clone_from(&mut self, source: &Self) {
         self.unread = source.unread;
         self.consumed.0.clone_from(&source.consumed.0);
-        let ((senders, reads), source_reads) = (self.parts(), source.lock());
+        let (senders, reads) = self.parts();
+        let source_reads = source.lock();
         senders.clone_from(&source.senders);
         reads.is_read.clone_from(&source_reads.is_read);
         reads.all_read_from = source_reads.all_read_from;
@@ -161,7 +176,7 @@ impl Clone for ReadTrace {
 impl ReadNotes<'_> {
     pub const NONE: Self = Self(None);
 
-    /// Notes that the code at `origin` was given these of the held events.
+    /// Records that the code at `origin` read the held events at the indices `events`.
     pub fn note(self, events: Range<usize>, origin: Origin) {
         let Some(trace) = self.0 else { return };
         let reads = &mut *trace.lock();

@@ -1,4 +1,8 @@
-//! Sends come in runs from one line. A send only counts, and the senders catch up when a run ends.
+//! The half of the trace that covers a queue's pending events.
+//!
+//! A *run* is a series of consecutive sends from the same line of code. To keep sending cheap, a send
+//! only increments the count of the current run. The list with the sender of each pending event is
+//! brought up to date when the run ends.
 
 use core::mem;
 use core::ops::Range;
@@ -11,25 +15,29 @@ use crate::queue::sieve::{Sieve, Sifted};
 use crate::queue::store::Store;
 use crate::queue::writer::{StoreWriter, Writer};
 
+/// Records who sent each pending event of a queue, and how many events each line has sent.
 pub struct SendTrace {
-    /// One for each event that was pending at the last `catch_up`.
+    /// The sender of each event that was pending at the last `catch_up`, oldest first.
     pub(in crate::queue) senders: VecDeque<Origin>,
-    /// How many events the store had evicted by then.
+    /// The store's count of evicted events at the last `catch_up`.
     evicted: u64,
     run: SendRun,
-    /// The sends of earlier runs.
+    /// How many events each line has sent, not counting the current `run`.
     tally: Tally,
 }
 
+/// A series of consecutive sends from the same line of code.
 #[derive(Clone, Copy)]
 struct SendRun {
     origin: Origin,
-    /// What `address` gives for the origin, if the run is open.
+    /// `address(origin)`, cached so that a send needs only one comparison. In `CLOSED`, it is a value
+    /// that matches no origin.
     address: usize,
     sends: usize,
 }
 
 impl SendRun {
+    /// The value for when no run is in progress, so that the next send starts one.
     const CLOSED: Self = Self { origin: Origin::UNKNOWN, address: usize::MAX, sends: 0 };
 
     fn add_to(self, tally: &mut Tally) {
@@ -39,6 +47,8 @@ impl SendRun {
     }
 }
 
+/// Returns the address of the origin's `Location`, or 0 if it has none. An address is cheaper to compare
+/// than a file name and a line.
 #[inline]
 fn address(origin: Origin) -> usize {
     origin.location.map_or(0, |location| ptr::from_ref(location).addr())
@@ -53,11 +63,15 @@ impl SendTrace {
         TracedWriter { writer, trace: self }
     }
 
-    /// Must come before any change to the pending events that is not a send.
+    /// Ends the current run of sends, and brings `senders` up to date with `store`. Call this before
+    /// changing the pending events in any way other than a send.
     pub fn end_run(&mut self, store: &impl Store) {
         self.catch_up(store.pending_len(), store.evicted());
     }
 
+    /// Ends the current run of sends, given the store's counts of `pending` and `evicted` events. It
+    /// forgets the senders of newly evicted events, and attributes each new pending event to the run's
+    /// origin.
     fn catch_up(&mut self, pending: usize, evicted: u64) {
         let run = mem::replace(&mut self.run, SendRun::CLOSED);
         run.add_to(&mut self.tally);
@@ -68,7 +82,7 @@ impl SendTrace {
         self.senders.resize(pending, run.origin);
     }
 
-    /// Moves the senders of the events `taken` to the end of `to`.
+    /// Moves the senders of the pending events at the indices `taken` to the end of `to`.
     pub(super) fn hand_over(&mut self, taken: Range<usize>, to: &mut VecDeque<Origin>) {
         if to.is_empty() && taken.len() == self.senders.len() {
             mem::swap(to, &mut self.senders);
@@ -77,7 +91,8 @@ impl SendTrace {
         }
     }
 
-    /// Hears whether each pending event from `start` on is kept, and returns that.
+    /// Returns a function to call on each pending event from index `start` on, with whether the event is
+    /// kept. The function forgets the sender of each event that is not kept, and returns its argument.
     pub fn sieve(&mut self, start: usize) -> impl FnMut(bool) -> bool {
         let mut senders = Sieve::new(&mut self.senders, start);
         move |is_kept| senders.next(is_kept)
@@ -121,13 +136,14 @@ impl Sifted for VecDeque<Origin> {
     }
 }
 
-/// A store's writer, with the trace that it keeps in step.
+/// Wraps a store's writer, and records each send in the trace.
 pub struct TracedWriter<'a, W> {
     writer: W,
     trace: &'a mut SendTrace,
 }
 
 impl<W> TracedWriter<'_, W> {
+    /// Starts a new run of sends, unless the current run is already from `origin`.
     #[inline]
     fn join_run<E>(&mut self, origin: Origin)
     where

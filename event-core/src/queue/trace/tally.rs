@@ -1,16 +1,20 @@
+//! Counts of events by line of source code.
+
 use core::panic::Location;
 use core::ptr;
 
 use crate::queue::origin::Origin;
 
-/// How many events each line sent, read or consumed. It grows with the lines, not with the frames.
+/// How many events each line of code sent, read or consumed. Its size depends on the number of such
+/// lines, and does not grow as frames pass.
 #[derive(Clone)]
 pub struct Tally(pub Vec<(Option<&'static Location<'static>>, u64)>);
 
 impl Tally {
     pub const NEW: Self = Self(Vec::new());
 
-    /// It goes by addresses, so one line may come to be listed more than once.
+    /// Adds `count` to the total for a line. Lines are compared by the address of their `Location`, which
+    /// is not always unique, so the same line may get more than one entry.
     #[inline]
     pub fn add(&mut self, Origin { location }: Origin, count: usize) {
         let address = |line: Option<&Location<'static>>| line.map(ptr::from_ref);
