@@ -1,4 +1,12 @@
-//! What `events!` implements, and the operations that cover every queue of a registry.
+//! The macro `events!`, and the operations that cover every queue of a registry.
+//!
+//! - `macros` has `events!` and the methods that it generates. `features` has the parts of the generated
+//!   code that depend on Cargo features.
+//! - `routing` is how generic code reaches one event's queue, or visits all queues. `group` extends that
+//!   to the events of plugins.
+//! - `operations` has the trait `Registry`, whose larger methods are in `swap`, `split`, `split_mut` and
+//!   `settle`. `restore` copies one registry into another.
+//! - `stats`, `log`, `visitor`, `trace` and `flow` inspect a registry without changing it.
 
 mod features;
 #[cfg(feature = "trace")]

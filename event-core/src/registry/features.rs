@@ -1,4 +1,6 @@
-//! Generated code cannot test this crate's features, so these macros are defined once for each case.
+//! The parts of generated code that depend on this crate's Cargo features. A `cfg` in generated code
+//! would test the features of the user's crate, so each macro here is defined twice: with its feature and
+//! without.
 
 #[cfg(feature = "trace")]
 #[doc(hidden)]

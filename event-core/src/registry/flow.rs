@@ -10,12 +10,14 @@ use super::routing::layout::RegistryLayout;
 use super::routing::walk::VisitAll;
 use crate::queue::{Store, Tally};
 
-/// Where the events of a deserialized timer come from.
+/// The file name that is shown for events with no known sender, such as those from a deserialized timer.
 const UNKNOWN_FILE: &str = "unknown";
 
 /// What the trace has counted, for each type of event.
 pub struct Flow(pub Vec<EventFlow>);
 
+/// What the trace has counted for one type of event. `senders` and `readers` count events by source file,
+/// and `consumers` counts them by call site of `retain`.
 pub struct EventFlow {
     pub name: &'static str,
     pub unread: u64,
@@ -52,6 +54,7 @@ fn file_of(line: Option<&'static Location<'static>>) -> Option<&'static str> {
     Some(line.map_or(UNKNOWN_FILE, Location::file))
 }
 
+/// Adds up the counts of the lines that have the same `key`. It leaves out a line whose key is `None`.
 fn sum_by<K: Ord>(
     tally: &Tally,
     key: fn(Option<&'static Location<'static>>) -> Option<K>,
@@ -90,7 +93,7 @@ impl Display for Flow {
             for (file, count) in readers {
                 writeln!(f, "    e{number} -->|{count}| f{}", files[file])?;
             }
-            // A `retain` is a read too, so its file is known.
+            // A `retain` also counts as a read, so its file is always in `files`.
             for (line, count) in consumers {
                 let (file, line) = (files[&line.file()], line.line());
                 writeln!(f, "    e{number} -.->|{count} consumed in line {line}| f{file}")?;
@@ -100,7 +103,8 @@ impl Display for Flow {
     }
 }
 
-/// Mermaid reads a label as Markdown and as HTML, so all but plain characters become its entities.
+/// Displays text as a Mermaid label. Mermaid interprets a label as Markdown and as HTML, so any character
+/// that could have a meaning there is written as a numeric entity, such as `#60;` for `<`.
 struct Escaped<'a>(&'a str);
 
 impl Display for Escaped<'_> {

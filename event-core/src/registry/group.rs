@@ -1,5 +1,6 @@
-//! A group is one field and one subtree of the registry that includes it. Its events route through it,
-//! by impls in its own crate, so that the including crate never names them.
+//! Groups: registries, usually from plugins, that another registry includes as one field and as one
+//! subtree of its entries. The impls that lead to a group's events are in the group's own crate, so the
+//! crate that includes the group never has to name those events.
 
 use super::operations::Registry;
 use super::routing::listing::Listing;
@@ -36,11 +37,12 @@ use super::routing::tree::Tree;
     label = "add `..{G}` to the `events!` list of `{Self}`"
 )]
 pub trait Includes<G>: Registry {
+    /// The path from the root of this registry's slots to the slots of the group.
     #[doc(hidden)]
     type __GroupPath: Path<Self, G>
     where
         G: Tree;
-    /// `Transient` if the group's entry says so, and otherwise `Stored`.
+    /// `Transient` if the group's entry in this registry is marked `transient`, and otherwise `Stored`.
     #[doc(hidden)]
     type __GroupListedAs;
     #[doc(hidden)]
@@ -51,6 +53,7 @@ pub trait Includes<G>: Registry {
     fn __group_mut(&mut self) -> &mut G;
 }
 
+/// A registry that was declared with `#[event(group)]`, so that other registries can include it.
 #[doc(hidden)]
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a group of events",
@@ -59,7 +62,7 @@ pub trait Includes<G>: Registry {
     note = "if it is a registry, put `#[event(group)]` before its `struct`"
 )]
 pub trait Group {
-    /// For generated code to name, which proves that this is a group.
+    /// Always `Self`. Generated code names this type to check that an entry after `..` really is a group.
     type __Itself;
     const __EMPTY: Self;
 }

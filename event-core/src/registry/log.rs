@@ -1,3 +1,5 @@
+//! Prints the events of the current frame, for debugging.
+
 use core::fmt::{self, Debug, Display, Formatter};
 
 use super::operations::Registry;
@@ -6,7 +8,7 @@ use super::routing::listing::DebugFn;
 use super::routing::walk::VisitAll;
 use crate::printable::Printable;
 
-/// Prints a registry's readable events, one a line. An event that is not `Debug` shows as its name
+/// Prints a registry's readable events, one on each line. An event that is not `Debug` shows as its name
 /// and `..`. With the feature `trace`, each line ends with the event's sender. It needs no allocator.
 ///
 /// ```
@@ -31,12 +33,13 @@ pub struct Log<'a, R> {
 }
 
 impl<'a, R: Registry> Log<'a, R> {
-    /// The log of this frame. One with no events prints nothing.
+    /// Creates the log of the current frame. If no event is readable, the log prints nothing.
     pub fn of(events: &'a R) -> Self {
         Self { events, only: None }
     }
 
-    /// Keeps only the events with these names. A name that no event has gets a line that says so.
+    /// Keeps only the events with these names. If one of the names belongs to no event of the registry,
+    /// the log prints a line that says so.
     #[must_use]
     pub fn only(self, names: &'a [&'a str]) -> Self {
         Self { only: Some(names), ..self }
@@ -62,6 +65,8 @@ impl<R> Debug for Log<'_, R> {
     }
 }
 
+/// Writes escaped lines with a newline between them. It keeps the first error in `result`, because a
+/// visitor cannot return one.
 struct Lines<'a, 'f> {
     formatter: &'a mut Formatter<'f>,
     is_first: bool,
@@ -83,7 +88,8 @@ struct Print<'a, 'l, 'f, R> {
 
 impl<R: Registry> VisitAll<R> for Print<'_, '_, '_, R> {
     fn visit<E: EventOf<R>>(&mut self) {
-        let (name, buffer) = (E::__LISTING.name, buffer::<R, E>(self.log.events));
+        let name = E::__LISTING.name;
+        let buffer = buffer::<R, E>(self.log.events);
         if self.log.only.is_some_and(|names| !names.contains(&name)) {
             return;
         }
@@ -102,6 +108,7 @@ impl<R: Registry> VisitAll<R> for Print<'_, '_, '_, R> {
     }
 }
 
+/// Formats an event with its `Debug` function, or as `..` if it has none.
 struct Shown<'a, E>(&'a E, Option<DebugFn<E>>);
 
 impl<E> Debug for Shown<'_, E> {

@@ -45,19 +45,23 @@ macro_rules! events {
     };
 }
 
-// `$checked` is `$name`, unless an entry is wrong: see `routing/checked.rs`. rustc then cannot tell that the
-// registry is `Sized`, and would say so for every method. The `for<'s>` bounds let it assume that.
+// Generates the methods and trait impls of the registry `$name`. `$empty` is an expression that builds an
+// empty one. `$checked` is an alias of `$name`, unless an entry is invalid: see `routing/checked.rs`.
+//
+// With an invalid entry, rustc cannot prove that the registry is `Sized`, and would report that for every
+// method. The `for<'s> Self: Sized` bounds let rustc assume it instead.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __registry {
     ($name:ident, $checked:ident, $empty:expr) => {
-        // While it is generic, rustc's lints do not evaluate every queue's constant.
+        // The unused parameter `__T` keeps this function generic, so that rustc's lints do not spend
+        // build time evaluating the constant of every queue.
         const fn __empty<__T>() -> $checked {
             $empty
         }
 
         impl $name where for<'s> Self: ::core::marker::Sized {
-            /// An empty registry. It allocates nothing.
+            /// Creates an empty registry, without allocating.
             #[must_use]
             pub const fn new() -> Self {
                 __empty::<()>()
@@ -65,15 +69,15 @@ macro_rules! __registry {
 
             $crate::__located_methods!();
 
-            /// Ends the frame for every queue: what was sent becomes readable, and what was
-            /// readable goes.
+            /// Ends the frame for every queue: the events that were sent become readable, and replace
+            /// those that were readable.
             #[inline]
             pub fn swap_buffers(&mut self) {
                 $crate::Registry::swap_buffers(self);
             }
 
-            /// Borrows the readable and the pending events apart, to read any type while sending
-            /// any type.
+            /// Borrows the registry as an inbox and an outbox, so that you can read any type of event
+            /// while sending any type.
             #[inline]
             pub fn split(&mut self) -> ($crate::Inbox<'_, Self>, $crate::Outbox<'_, Self>) {
                 $crate::Registry::split(self)
@@ -85,8 +89,8 @@ macro_rules! __registry {
                 $crate::Registry::split_mut(self)
             }
 
-            /// Runs `systems` on this frame's events, then on what they sent, until they send
-            /// nothing. Afterwards all those events are readable.
+            /// Runs `systems` on this frame's events, then again on the events that they sent, and so on
+            /// until a round sends nothing. Afterwards the events of all rounds are readable.
             ///
             /// # Errors
             ///
@@ -105,7 +109,8 @@ macro_rules! __registry {
             ///
             /// # Errors
             ///
-            /// As for `settle`.
+            /// If round `max_rounds` still sends events, they stay pending and the error names their
+            /// types.
             #[inline]
             pub fn settle_mut(
                 &mut self,
@@ -115,7 +120,8 @@ macro_rules! __registry {
                 $crate::Registry::settle_mut(self, max_rounds, systems)
             }
 
-            /// Starts over, as a new registry would, but keeps the capacity.
+            /// Drops every event and restarts the counters, so that the registry acts like a new one.
+            /// Capacity is kept.
             #[inline]
             pub fn reset(&mut self) {
                 $crate::Registry::reset(self);
@@ -127,25 +133,26 @@ macro_rules! __registry {
                 $crate::Registry::clear(self);
             }
 
-            /// Frees the capacity that a burst of events left behind.
+            /// Frees unused capacity, such as what is left after a burst of events.
             #[inline]
             pub fn shrink_to_fit(&mut self) {
                 $crate::Registry::shrink_to_fit(self);
             }
 
-            /// A view of each queue's counts, which prints as a table.
+            /// Returns a view of each queue's counts, which prints as a table.
             #[inline]
             #[must_use]
             pub fn stats(&self) -> $crate::Stats<'_, Self> {
                 $crate::Registry::stats(self)
             }
 
-            /// Makes this registry a copy of `snapshot`, in the memory that it already has. Every
-            /// event must be `Clone`.
+            /// Makes this registry a copy of `snapshot`, reusing the memory that it has already
+            /// allocated. Every event must be `Clone`.
             #[inline]
             pub fn restore(&mut self, snapshot: &Self)
             where
-                // The binder puts the check off until a call.
+                // `for<'a>` makes rustc check this bound only where the method is called, so a registry
+                // whose events are not all `Clone` still compiles.
                 for<'a> Self: $crate::CloneRegistry,
             {
                 $crate::CloneRegistry::restore(self, snapshot);
@@ -153,7 +160,8 @@ macro_rules! __registry {
 
             $crate::__deferred_method!();
 
-            // serde takes the path of a function as a string, in which `$crate` cannot stand.
+            // These functions exist so that serde's field attributes can name them through the registry.
+            // Those attributes take a function's path as a string, which cannot contain `$crate`.
             $crate::__if_serde! {
                 #[doc(hidden)]
                 pub fn __serialize_queue<__S: $crate::__private::Serializer>(
@@ -236,7 +244,8 @@ macro_rules! __registry {
     };
 }
 
-/// The methods whose caller's line the feature `trace` notes.
+/// Generates a registry's methods that send, read and edit events. With the feature `trace`, `$track` is
+/// `track_caller`, so that the trace can record the line that called each method.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __send_and_read_methods {
@@ -273,7 +282,7 @@ macro_rules! __send_and_read_methods {
             $crate::SendEvents::try_send(self, event)
         }
 
-        /// This frame's events of type `E`, oldest first.
+        /// Returns this frame's events of type `E`, oldest first.
         #[inline]
         #[must_use]
         $(#[$track])?
@@ -290,14 +299,15 @@ macro_rules! __send_and_read_methods {
             $crate::__private::buffer_mut::<Self, E>(self).editor().drain(0)
         }
 
-        /// This frame's events of type `E`, to change before later systems read them.
+        /// Returns this frame's events of type `E` mutably, so that they can be changed before later
+        /// systems read them.
         #[inline]
         $(#[$track])?
         pub fn read_mut<E: $crate::EventOf<Self, Queue: $crate::DrainableQueue>>(&mut self) -> &mut [E] {
             $crate::EditEvents::read_mut(self)
         }
 
-        /// Consumes those of this frame's events for which `keep` returns `false`.
+        /// Removes each of this frame's events for which `keep` returns `false`.
         #[inline]
         $(#[$track])?
         pub fn retain<E: $crate::EventOf<Self, Queue: $crate::DrainableQueue>>(

@@ -1,3 +1,5 @@
+//! The trait `Registry`, whose methods apply to all the queues of a registry.
+
 use super::routing::event_of::{EventOf, buffer_mut};
 use super::routing::layout::RegistryLayout;
 use super::routing::walk::VisitAll;
@@ -16,7 +18,8 @@ use super::swap::swap;
     label = "expected a struct declared with `events!`"
 )]
 pub trait Registry: RegistryLayout + Default + 'static {
-    /// Ends the frame for every queue: what was sent becomes readable, and what was readable goes.
+    /// Ends the frame for every queue: the events that were sent become readable, and replace those that
+    /// were readable.
     #[inline]
     fn swap_buffers(&mut self) {
         swap(self);
@@ -27,18 +30,19 @@ pub trait Registry: RegistryLayout + Default + 'static {
         Self::__visit_all(ClearQueues(self));
     }
 
-    /// Starts over, as a new registry would, but keeps the capacity. Each reader starts over at its
-    /// next read.
+    /// Drops every event and restarts the counters, so that the registry acts like a new one. Capacity is
+    /// kept. Each reader starts over at its next read.
     fn reset(&mut self) {
         Self::__visit_all(Reset(self));
     }
 
-    /// Frees the capacity that a burst of events left behind.
+    /// Frees unused capacity, such as what is left after a burst of events.
     fn shrink_to_fit(&mut self) {
         Self::__visit_all(ShrinkQueues(self));
     }
 
-    /// Borrows the readable and the pending events apart, to read any type while sending any type.
+    /// Borrows the registry as an inbox and an outbox, so that you can read any type of event while
+    /// sending any type.
     #[inline]
     fn split(&mut self) -> (Inbox<'_, Self>, Outbox<'_, Self>) {
         split(self, None)
@@ -52,13 +56,13 @@ pub trait Registry: RegistryLayout + Default + 'static {
 
     /// Runs a chain of events (hit, death, loot) to its end within this frame.
     ///
-    /// The first round of `systems` reads the readable events, and each later round only those
-    /// that the round before sent. Afterwards all of them are readable, in order.
+    /// The first round of `systems` reads the readable events, and each later round only those that the
+    /// round before sent. Afterwards the events of all rounds are readable, in order.
     ///
-    /// Events that were pending before the call stay pending, and so does what a ring took but its
-    /// frame has no room for. A ring's pending events, those included, are at most its capacity, and
-    /// further sends count as drops. Coalescing merges within one round, so the frame can hold a key
-    /// more than once.
+    /// Events that were pending before the call stay pending. So do events that a round sends to a ring
+    /// whose frame is already full. Both sorts count toward the ring's capacity for pending events, and
+    /// each send beyond that capacity drops an event. A coalescing queue merges only events of the same
+    /// round, so the frame can hold a key more than once.
     ///
     /// ```
     /// use event_core::prelude::*;
@@ -99,7 +103,8 @@ pub trait Registry: RegistryLayout + Default + 'static {
     ///
     /// # Errors
     ///
-    /// As for `settle`.
+    /// If round `max_rounds` (0 counts as 1) still sends events, they stay pending and the error names
+    /// their types.
     fn settle_mut(
         &mut self,
         max_rounds: usize,
@@ -111,7 +116,7 @@ pub trait Registry: RegistryLayout + Default + 'static {
         })
     }
 
-    /// A view of each queue's counts, which prints as a table.
+    /// Returns a view of each queue's counts, which prints as a table.
     fn stats(&self) -> Stats<'_, Self> {
         Stats(self)
     }

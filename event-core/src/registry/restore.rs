@@ -1,3 +1,5 @@
+//! Copies one registry into another, reusing the destination's memory.
+
 use super::operations::Registry;
 use super::routing::event_of::EventOf;
 use super::routing::walk::{Visit, Walk};
@@ -5,10 +7,11 @@ use super::routing::walk::{Visit, Walk};
 /// A registry whose events are all `Clone`. Every such registry implements this trait, and has
 /// `restore` as an inherent method too.
 pub trait CloneRegistry: Registry {
-    /// Makes this registry a copy of `source`, in the memory that it already has.
+    /// Makes this registry a copy of `source`, reusing the memory that it has already allocated.
     ///
-    /// A derived `Clone` does not forward `clone_from`, so it would allocate every queue anew.
-    /// Saving is the same call the other way round.
+    /// Prefer this to `clone_from`: a derived `Clone` does not forward that method to the fields, so it
+    /// would allocate every queue anew. To take a copy that you can go back to, call `restore` on the
+    /// copy, with the live registry as `source`.
     ///
     /// ```
     /// use event_core::prelude::*;

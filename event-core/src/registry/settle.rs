@@ -1,5 +1,8 @@
-//! Same-frame chains. A round sends to the pending buffers as usual, and what it added is then
-//! moved to the end of the readable ones.
+//! Implements `settle`, which runs a chain of events to its end within one frame.
+//!
+//! A *round* is one call of the user's systems. It sends to the pending buffers as usual, and the events
+//! that it added are then moved to the end of the readable ones. Events that were pending before the
+//! round are *sealed*, which means that a coalescing queue does not merge the round's events into them.
 
 use core::error::Error;
 use core::fmt::{self, Display, Formatter};
@@ -12,19 +15,22 @@ use super::routing::walk::{VisitAll, out_of_line};
 use super::split::Seen;
 use crate::queue::{DoubleBuffer, Store};
 
-/// How many names fit in an error that is small and needs no allocator.
+/// The most event names that a `FeedbackLoop` stores. The limit keeps the error small, and it needs no
+/// allocator.
 const MAX_NAMES: usize = 12;
 
 /// The error of [`settle`](crate::Registry::settle): its last round still sent events.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FeedbackLoop {
     rounds: usize,
+    /// How many event types the last round sent. It can be more than `listings` has room for.
     types: usize,
     listings: [Option<&'static Listing>; MAX_NAMES],
 }
 
 impl FeedbackLoop {
-    /// The names of the events that were still being sent: the first 12, in registry order.
+    /// Returns the names of the events that the last round still sent, in the order of the registry's
+    /// fields. Only the first 12 are kept.
     pub fn events(&self) -> impl Iterator<Item = &'static str> {
         self.listings.iter().flatten().map(|listing| listing.name)
     }
@@ -51,24 +57,28 @@ impl Display for FeedbackLoop {
 
 impl Error for FeedbackLoop {}
 
-/// `round` runs the systems once, and hides from them what they have seen.
+/// Calls `round` until it sends nothing that can become readable, or `max_rounds` have run. `round` must
+/// run the systems once. Its second argument says, for each queue, how many held events to hide from the
+/// systems because earlier rounds have seen them.
 pub(super) fn settle<R: RegistryLayout>(
     events: &mut R,
     max_rounds: usize,
     mut round: impl FnMut(&mut R, &R::__Slots<Seen>),
 ) -> Result<(), FeedbackLoop> {
-    let (mut marks, mut seen) = (R::__fresh::<Each<RoundStart>>(), R::__fresh::<Seen>());
+    let mut round_starts = R::__fresh::<Each<RoundStart>>();
+    let mut seen = R::__fresh::<Seen>();
     let sealed = Sealed(events);
-    R::__visit_all(BeginSettling { events: &mut *sealed.0, marks: &mut marks });
+    R::__visit_all(BeginSettling { events: &mut *sealed.0, round_starts: &mut round_starts });
     let mut unsettled = FeedbackLoop { rounds: 0, types: 0, listings: [None; MAX_NAMES] };
     loop {
-        // Inlined, the addresses of every queue would be hoisted out of the loop, and copied back.
+        // If the round were inlined, the compiler would compute the addresses of all queues before the
+        // loop, and then copy them back in for each round, which is slower.
         out_of_line(|| round(sealed.0, &seen));
         unsettled.rounds += 1;
         unsettled.types = 0;
         let is_last = unsettled.rounds >= max_rounds;
-        let (events, marks, seen) = (&mut *sealed.0, &mut marks, &mut seen);
-        R::__visit_all(EndRound { events, marks, seen, unsettled: &mut unsettled, is_last });
+        let (events, round_starts, seen) = (&mut *sealed.0, &mut round_starts, &mut seen);
+        R::__visit_all(EndRound { events, round_starts, seen, unsettled: &mut unsettled, is_last });
         if unsettled.types == 0 {
             return Ok(());
         }
@@ -78,8 +88,11 @@ pub(super) fn settle<R: RegistryLayout>(
     }
 }
 
-/// A queue's pending events plus its evictions when a round began. Less the evictions by the end of
-/// the round, it is where that round's sends begin.
+/// Remembers where a round's sends begin among a queue's pending events.
+///
+/// The value is the number of pending events plus the number of evicted events, both taken when the round
+/// began. A plain index would go stale, because a full `DropOldest` ring evicts events from the front.
+/// Subtracting the store's eviction count after the round gives the right index.
 #[derive(Default)]
 struct RoundStart(u64);
 
@@ -90,10 +103,12 @@ impl RoundStart {
     }
 }
 
-/// Marks and seals the queues whose mark is not 0.
+/// A visitor that prepares each queue for the first round: it notes the queue's `RoundStart`, and seals
+/// the pending events against coalescing. It skips the queues whose `RoundStart` would be the default of
+/// 0.
 struct BeginSettling<'a, R: RegistryLayout> {
     events: &'a mut R,
-    marks: &'a mut R::__Slots<Each<RoundStart>>,
+    round_starts: &'a mut R::__Slots<Each<RoundStart>>,
 }
 
 impl<R: RegistryLayout> VisitAll<R> for BeginSettling<'_, R> {
@@ -107,12 +122,13 @@ impl<R: RegistryLayout> VisitAll<R> for BeginSettling<'_, R> {
     #[inline]
     fn visit<E: EventOf<R>>(&mut self) {
         let store = &mut buffer_mut::<R, E>(self.events).store;
-        *slot_mut::<R, E, Each<RoundStart>>(self.marks) = RoundStart::of(store);
+        *slot_mut::<R, E, Each<RoundStart>>(self.round_starts) = RoundStart::of(store);
         store.seal_pending();
     }
 }
 
-/// Unseals on a panic too, so that coalescing goes on as usual afterwards.
+/// A guard that unseals every queue's pending events when `settle` returns or panics, so that later sends
+/// coalesce as usual.
 struct Sealed<'a, R: RegistryLayout>(&'a mut R);
 
 impl<R: RegistryLayout> Drop for Sealed<'_, R> {
@@ -130,9 +146,12 @@ impl<R: RegistryLayout> VisitAll<R> for Unseal<'_, R> {
     }
 }
 
+/// A visitor that ends a round for each queue. It makes the events that the round sent readable, or
+/// leaves them pending if the round was the last one allowed. It also counts the types that were sent, in
+/// `unsettled`.
 struct EndRound<'a, R: RegistryLayout> {
     events: &'a mut R,
-    marks: &'a mut R::__Slots<Each<RoundStart>>,
+    round_starts: &'a mut R::__Slots<Each<RoundStart>>,
     seen: &'a mut R::__Slots<Seen>,
     unsettled: &'a mut FeedbackLoop,
     is_last: bool,
@@ -141,7 +160,8 @@ struct EndRound<'a, R: RegistryLayout> {
 impl<R: RegistryLayout> VisitAll<R> for EndRound<'_, R> {
     const IS_SELECTIVE: bool = true;
 
-    /// An idle queue has only its history, which no round reads, and its mark still holds.
+    /// Skips idle queues. An idle queue holds at most its history, which no round reads, and its
+    /// `RoundStart` is still correct.
     #[inline(always)]
     fn wants<E: EventOf<R>>(&self) -> bool {
         !buffer::<R, E>(self.events).is_idle()
@@ -150,9 +170,9 @@ impl<R: RegistryLayout> VisitAll<R> for EndRound<'_, R> {
     #[inline(never)]
     fn visit<E: EventOf<R>>(&mut self) {
         let buffer = buffer_mut::<R, E>(self.events);
-        let mark = slot_mut::<R, E, Each<RoundStart>>(self.marks);
+        let round_start = slot_mut::<R, E, Each<RoundStart>>(self.round_starts);
         *slot_mut::<R, E, Seen>(self.seen) = buffer.store.held().len();
-        let (start, count) = promotable(buffer, mark);
+        let (start, count) = promotable(buffer, round_start);
         if count > 0 {
             if self.is_last {
                 if let Some(listing) = self.unsettled.listings.get_mut(self.unsettled.types) {
@@ -164,15 +184,16 @@ impl<R: RegistryLayout> VisitAll<R> for EndRound<'_, R> {
             }
             self.unsettled.types += 1;
         }
-        *mark = RoundStart::of(&buffer.store);
+        *round_start = RoundStart::of(&buffer.store);
         buffer.store.seal_pending();
     }
 }
 
-/// Where this round's sends begin among the pending events, and how many the frame has room for.
-fn promotable<S: Store>(buffer: &DoubleBuffer<S>, mark: &RoundStart) -> (usize, usize) {
+/// Returns the index at which this round's sends begin among the pending events, and how many of those
+/// sends the frame has room for.
+fn promotable<S: Store>(buffer: &DoubleBuffer<S>, round_start: &RoundStart) -> (usize, usize) {
     let store = &buffer.store;
-    let start = mark.0.saturating_sub(store.evicted()) as usize;
+    let start = round_start.0.saturating_sub(store.evicted()) as usize;
     let room =
         S::CAPACITY.map_or(usize::MAX, |capacity| capacity.saturating_sub(buffer.frame.len()));
     (start, room.min(store.pending_len() - start))

@@ -1,3 +1,5 @@
+//! Splits a registry into an `Inbox` and an `Outbox`, which can be used at the same time.
+
 use core::fmt::{self, Debug, Formatter};
 use core::mem::ManuallyDrop;
 
@@ -8,9 +10,11 @@ use super::routing::tree::Tree;
 use crate::access::{ReadEvents, Reads, SendEvents, Sends};
 use crate::queue::{Origin, Reborrowed, View, Writer};
 
-/// How many of each queue's held events an inbox hides, because earlier rounds of `settle` read them.
+/// One count for each queue: how many of its held events an inbox hides, because earlier rounds of
+/// `settle` have already seen them.
 pub(super) type Seen = Each<usize>;
 
+/// The counts of events to hide for the registry `R`, or `None` outside of `settle`.
 pub(super) type SeenOf<'a, R> = Option<&'a <R as Tree>::__Slots<Seen>>;
 
 #[inline]
@@ -54,12 +58,15 @@ pub struct Inbox<'a, R: RegistryLayout> {
 
 /// The sending half of a registry, from [`split`](crate::Registry::split).
 pub struct Outbox<'a, R: RegistryLayout> {
-    /// They own nothing. Generic code cannot see that, and would keep the registry borrowed for a `Drop`.
+    /// The write half of each queue. The writers only borrow, so they need no drop. Code that is generic
+    /// over `R` cannot see that, and without `ManuallyDrop` it would keep the registry borrowed until the
+    /// outbox goes out of scope.
     pub(super) writers: ManuallyDrop<R::__Slots<Writers<'a>>>,
 }
 
 impl<'a, R: RegistryLayout> Inbox<'a, R> {
-    /// This frame's events of type `E`, oldest first. They outlive this inbox.
+    /// Returns this frame's events of type `E`, oldest first. The slice borrows the registry, so it can
+    /// outlive this inbox.
     #[inline]
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn read<E: EventOf<R>>(&self) -> &'a [E] {

@@ -1,3 +1,5 @@
+//! Splits a registry into an `InboxMut`, which can edit the readable events, and an `Outbox`.
+
 use core::fmt::{self, Debug, Formatter};
 use core::mem::ManuallyDrop;
 
@@ -18,8 +20,9 @@ pub(super) fn split_mut<'a, R: RegistryLayout>(
     (InboxMut { editors, seen }, Outbox { writers })
 }
 
-/// The readable half of a registry, with leave to change it, from
-/// [`split_mut`](crate::Registry::split_mut). It serves systems that take [`Edits`] or [`Reads`].
+/// The readable half of a registry, borrowed mutably so that its events can be changed or removed. It
+/// comes from [`split_mut`](crate::Registry::split_mut), and can be passed to systems that take [`Edits`]
+/// or [`Reads`].
 ///
 /// # Example: take events by value while sending others
 ///
@@ -43,20 +46,22 @@ pub(super) fn split_mut<'a, R: RegistryLayout>(
 /// assert!(events.loaded.has_pending());
 /// ```
 pub struct InboxMut<'a, R: RegistryLayout> {
-    /// As for the writers of an outbox.
+    /// The editor of each queue. The editors only borrow, so they need no drop. Code that is generic over
+    /// `R` cannot see that, and without `ManuallyDrop` it would keep the registry borrowed until the
+    /// inbox goes out of scope.
     editors: ManuallyDrop<R::__Slots<Editors<'a>>>,
     seen: SeenOf<'a, R>,
 }
 
 impl<'a, R: RegistryLayout> InboxMut<'a, R> {
-    /// This frame's events of type `E`, oldest first, as earlier edits left them.
+    /// Returns this frame's events of type `E`, oldest first, as earlier edits left them.
     #[inline]
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn read<E: EventOf<R>>(&self) -> &[E] {
         self.__view().read()
     }
 
-    /// See [`EditEvents::read_mut`].
+    /// Returns this frame's events of type `E` mutably. See [`EditEvents::read_mut`].
     #[inline]
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn read_mut<E: EventOf<R, Queue: DrainableQueue>>(&mut self) -> &mut [E] {
@@ -64,7 +69,7 @@ impl<'a, R: RegistryLayout> InboxMut<'a, R> {
         self.editor::<E>().read_mut(start)
     }
 
-    /// See [`EditEvents::retain`].
+    /// Removes each of this frame's events for which `keep` returns `false`. See [`EditEvents::retain`].
     #[inline]
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn retain<E: EventOf<R, Queue: DrainableQueue>>(
@@ -75,8 +80,8 @@ impl<'a, R: RegistryLayout> InboxMut<'a, R> {
         self.editor::<E>().retain(start, keep);
     }
 
-    /// Takes this frame's events of type `E` by value. Those that the iterator has not yielded when
-    /// it is dropped are dropped with it.
+    /// Takes this frame's events of type `E` by value. Dropping the iterator also drops the events that
+    /// it has not yielded.
     #[inline]
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn drain<E: EventOf<R, Queue: DrainableQueue>>(
@@ -86,7 +91,8 @@ impl<'a, R: RegistryLayout> InboxMut<'a, R> {
         self.editor::<E>().drain(start)
     }
 
-    /// The same events, for code that names [`Inbox`]. It costs about as much as a `split`.
+    /// Returns a read-only [`Inbox`] with this inbox's events, for code that takes that type. The call
+    /// costs about as much as a `split`.
     #[inline]
     #[must_use]
     pub fn as_inbox(&self) -> Inbox<'_, R> {

@@ -1,3 +1,5 @@
+//! Counts of the events and the memory in each queue of a registry.
+
 use core::fmt::{self, Debug, Display, Formatter};
 
 use super::routing::event_of::{EventOf, buffer};
@@ -27,16 +29,17 @@ pub struct Stats<'a, R>(pub(super) &'a R);
 pub struct QueueStats {
     /// The event's name.
     pub name: &'static str,
-    /// The registry's field, which tells `Hit<A>` from `Hit<B>`. In a group, it is like
-    /// `physics.collision`.
+    /// The name of the registry's field for this queue, which distinguishes events with the same name,
+    /// such as `Hit<A>` and `Hit<B>`. For an event of a group, it is a path such as `physics.collision`.
     pub field: &'static str,
-    /// Events sent since the last swap.
+    /// How many events were sent since the last swap.
     pub pending: usize,
-    /// Events of this frame.
+    /// How many events are readable in this frame.
     pub readable: usize,
-    /// Events ever dropped because a ring was full.
+    /// How many events were dropped because the queue is a ring and was full, since it was created or
+    /// last reset.
     pub dropped: u64,
-    /// The capacity of the queue's buffers, without what the events themselves own.
+    /// The capacity of the queue's buffers in bytes, not counting memory that the events themselves own.
     pub bytes: usize,
 }
 

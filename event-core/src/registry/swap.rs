@@ -1,5 +1,8 @@
-//! Ends the frame for every queue, even if an event's `Drop` panics on the way. A queue that was left
-//! out would deliver its events a second time.
+//! Swaps every queue of a registry, even if an event's `Drop` panics partway. A queue that missed the
+//! swap would deliver its events a second time.
+//!
+//! There are two passes. The first swaps the queues whose events have no `Drop`, and so cannot panic. The
+//! second swaps the other queues, under a guard that finishes the pass after a panic.
 
 use core::mem::{forget, needs_drop};
 
@@ -9,17 +12,18 @@ use super::routing::walk::VisitAll;
 
 #[inline]
 pub(super) fn swap<R: RegistryLayout>(events: &mut R) {
-    R::__visit_all(PlainData(events));
+    R::__visit_all(SwapWithoutDrop(events));
     if R::__NEEDS_DROP {
         let mut guard = FinishOnPanic { events, started: 0 };
-        guard.go_on();
+        guard.swap_remaining();
         forget(guard);
     }
 }
 
-struct PlainData<'a, R>(&'a mut R);
+/// A visitor that swaps the queues whose events run no code when they are dropped.
+struct SwapWithoutDrop<'a, R>(&'a mut R);
 
-impl<R: RegistryLayout> VisitAll<R> for PlainData<'_, R> {
+impl<R: RegistryLayout> VisitAll<R> for SwapWithoutDrop<'_, R> {
     const IS_SELECTIVE: bool = true;
 
     #[inline(always)]
@@ -33,14 +37,17 @@ impl<R: RegistryLayout> VisitAll<R> for PlainData<'_, R> {
     }
 }
 
-/// Swaps the queues that it reaches, beyond those that an earlier walk has started on.
-struct WithDrop<'a, R> {
+/// A visitor that swaps the queues whose events run code when they are dropped. After a panic, a second
+/// such visitor skips the queues whose swap has already started.
+struct SwapWithDrop<'a, R> {
     events: &'a mut R,
+    /// How many queues with such events this walk has come to so far.
     reached: usize,
+    /// The value that `reached` had when the latest swap started, in this walk or in one that panicked.
     started: &'a mut usize,
 }
 
-impl<R: RegistryLayout> VisitAll<R> for WithDrop<'_, R> {
+impl<R: RegistryLayout> VisitAll<R> for SwapWithDrop<'_, R> {
     #[inline]
     fn visit<E: EventOf<R>>(&mut self) {
         if const { needs_drop::<E>() } {
@@ -54,6 +61,8 @@ impl<R: RegistryLayout> VisitAll<R> for WithDrop<'_, R> {
     }
 }
 
+/// A guard that swaps the remaining queues if an event's `Drop` panics. It is forgotten if nothing
+/// panics.
 struct FinishOnPanic<'a, R: RegistryLayout> {
     events: &'a mut R,
     started: usize,
@@ -61,13 +70,17 @@ struct FinishOnPanic<'a, R: RegistryLayout> {
 
 impl<R: RegistryLayout> FinishOnPanic<'_, R> {
     #[inline]
-    fn go_on(&mut self) {
-        R::__visit_all(WithDrop { events: self.events, reached: 0, started: &mut self.started });
+    fn swap_remaining(&mut self) {
+        R::__visit_all(SwapWithDrop {
+            events: self.events,
+            reached: 0,
+            started: &mut self.started,
+        });
     }
 }
 
 impl<R: RegistryLayout> Drop for FinishOnPanic<'_, R> {
     fn drop(&mut self) {
-        self.go_on();
+        self.swap_remaining();
     }
 }

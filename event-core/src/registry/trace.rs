@@ -1,3 +1,5 @@
+//! The public view of what the feature `trace` has recorded in a registry's queues.
+
 use core::fmt::{self, Debug, Formatter};
 use core::panic::Location;
 
@@ -5,8 +7,8 @@ use super::flow::Flow;
 use super::operations::Registry;
 use super::routing::event_of::{EventOf, buffer};
 
-/// Who sent a registry's events, which of them nobody read, who consumed them, and how they flow.
-/// Turning the feature `trace` on is all that it takes.
+/// Shows who sent a registry's events, which of them nobody read, who consumed them, and how they flow
+/// between source files. With the feature `trace` on, every registry records this without any setup.
 ///
 /// The trace is part of the registry: a clone or a `restore` carries it along, and `reset` starts it
 /// over. Equality, hashing, serde and checksums ignore it.
@@ -33,13 +35,13 @@ pub struct Trace<'a, R> {
     events: &'a R,
 }
 
-/// How many events of one type went away unread, from [`Trace::unread`].
+/// How many events of one type left their queue without being read, from [`Trace::unread`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct UnreadCount {
     /// The event's name.
     pub name: &'static str,
-    /// How many, since the registry was new.
+    /// How many events were never read, since the registry was created or last reset.
     pub count: u64,
 }
 
@@ -49,23 +51,24 @@ pub struct UnreadCount {
 pub struct ConsumedCount {
     /// The event's name.
     pub name: &'static str,
-    /// How many, since the registry was new.
+    /// How many events the call has removed, since the registry was created or last reset.
     pub count: u64,
-    /// Where that call stands.
+    /// The source location of the call of `retain`.
     pub line: &'static Location<'static>,
 }
 
 impl<'a, R: Registry> Trace<'a, R> {
-    /// The trace of a registry. Looking at it is not a read.
+    /// Returns the trace of a registry. Looking at the trace does not count as reading any event.
     pub fn of(events: &'a R) -> Self {
         Self { events }
     }
 
-    /// The line that sent each event of `read::<E>()`, in the same order.
+    /// Returns the line that sent each event of `read::<E>()`, in the same order.
     ///
-    /// For an event from a timer, that is the line that set it. For one from a packet or a replay,
-    /// it is the line that decoded or fed it. Events that merged have the first one's line. An event
-    /// that was deserialized has none. The lines stay in their places if an edit reorders the events.
+    /// The sender of an event from a timer is the line that set the timer. The sender of an event from a
+    /// packet or a replay is the line that decoded or fed it. Events that were coalesced have the sender
+    /// of the first. A deserialized event has no sender. If an edit reorders the events, the senders are
+    /// not reordered with them.
     pub fn senders<E: EventOf<R>>(
         &self,
     ) -> impl ExactSizeIterator<Item = Option<&'static Location<'static>>> + use<'a, R, E> {
@@ -73,18 +76,20 @@ impl<'a, R: Registry> Trace<'a, R> {
         buffer.frame.trace.newest_senders(buffer.view().readable().len())
     }
 
-    /// The types of which any event went away with no read: at a swap, by `clear`, or dropped by a
-    /// full ring. They come in the order of the registry's fields.
+    /// Returns a count for each event type that has lost events before anybody read them: at a swap,
+    /// through `clear`, or because a full ring dropped them. The types come in the order of the
+    /// registry's fields.
     ///
-    /// `read`, `drain`, an edit or `Workers` reads all that it returns, and an `EventReader` those
-    /// that it yields. Stats, logs, visitors, packets, checksums and recordings read nothing.
+    /// An event counts as read once `read`, `drain`, an edit or `Workers` has handed it out, or an
+    /// `EventReader` has yielded it. Stats, logs, visitors, packets, checksums and recordings do not
+    /// count as reads.
     pub fn unread(&self) -> impl Iterator<Item = UnreadCount> + use<R> {
         let types = Flow::of(self.events).0.into_iter().filter(|event| event.unread > 0);
         types.map(|event| UnreadCount { name: event.name, count: event.unread })
     }
 
-    /// Each `retain` that has consumed events, in the order of the registry's fields, and then by
-    /// file and line. A `drain` delivers its events, and so is not listed.
+    /// Returns a count for each call site of `retain` that has removed events, in the order of the
+    /// registry's fields, and then by file and line. A `drain` delivers its events, and so is not listed.
     pub fn consumed(&self) -> impl Iterator<Item = ConsumedCount> + use<R> {
         Flow::of(self.events).0.into_iter().flat_map(|event| {
             let name = event.name;
@@ -96,8 +101,8 @@ impl<'a, R: Registry> Trace<'a, R> {
         })
     }
 
-    /// A [Mermaid](https://mermaid.js.org) flowchart of which source files sent, read and consumed
-    /// which events, and how many. It marks the events that were never sent or never read.
+    /// Returns a [Mermaid](https://mermaid.js.org) flowchart of which source files sent, read and
+    /// consumed which events, and how many. It marks the events that were never sent or never read.
     ///
     /// Events come in the order of the registry's fields, and files by name.
     #[must_use]

@@ -1,4 +1,4 @@
-//! Every queue of a registry, without naming the types.
+//! Lets users inspect every queue of a registry, without listing the event types.
 
 use core::fmt::{self, Debug, Formatter};
 
@@ -8,8 +8,8 @@ use super::routing::walk::{Visit, Walk};
 use super::stats::{QueueStats, stats_of};
 use crate::queue::Store;
 
-/// Looks at one queue. Implement it for every `E` with the bounds that you need, and pass it to
-/// [`VisitQueues::visit_queues`].
+/// A visitor that inspects the queue of the event `E`. Implement it for every `E` with the bounds that
+/// you need, and pass it to [`VisitQueues::visit_queues`].
 ///
 /// # Example: an inspector
 ///
@@ -35,17 +35,20 @@ use crate::queue::Store;
 /// assert_eq!(inspector.0, ["Damage: [Damage(5)]"]);
 /// ```
 pub trait QueueVisitor<E> {
-    /// Is called once for the queue of `E`.
+    /// Inspects the queue of `E`. `visit_queues` calls this once for each queue.
     fn visit(&mut self, queue: QueueView<'_, E>);
 }
 
-/// A registry all of whose events `V` can visit. Every such registry implements this trait.
+/// A registry that the visitor `V` can inspect. It is implemented automatically if `V` is a
+/// [`QueueVisitor`] for every event of the registry.
 pub trait VisitQueues<V>: Registry {
-    /// Shows `visitor` each queue, private and transient ones too, in the order of the fields.
+    /// Calls `visitor` for each queue in the order of the registry's fields, including the queues of
+    /// private and transient events.
     fn visit_queues(&self, visitor: &mut V);
 }
 
-/// One queue, as a [`QueueVisitor`] sees it. The feature `trace` does not count this as a read.
+/// One queue, as a [`QueueVisitor`] sees it. The feature `trace` does not count looking at these events
+/// as a read.
 pub struct QueueView<'a, E> {
     stats: QueueStats,
     readable: &'a [E],
@@ -97,6 +100,7 @@ impl<V, R: Registry + for<'a> Walk<Showing<'a, R, V>>> VisitQueues<V> for R {
     }
 }
 
+/// Adapts a user's [`QueueVisitor`] to the internal walk over a registry's events.
 pub struct Showing<'a, R, V> {
     events: &'a R,
     visitor: &'a mut V,

@@ -1,7 +1,8 @@
-//! Keeps one wrong entry from causing an error in every generated item.
+//! Keeps one invalid entry in `events!` from causing a compile error in every generated item.
 //!
-//! Generated code names its types as `IfValid<Checked<{ .. }>, T>`, with a constant that mentions each
-//! entry. If that constant does not compile, rustc takes the type for an error that it has reported.
+//! Generated code writes a type `T` as `IfValid<Checked<{ .. }>, T>`, where the constant in braces
+//! mentions every entry. If the constant compiles, that type is simply `T`. If it does not, rustc treats
+//! the type as an error that it has already reported, and says nothing more about the code that uses it.
 
 pub struct Checked<const IS_VALID: bool>;
 

@@ -1,4 +1,5 @@
-//! The way from a registry to one event's queue and slot.
+//! The trait `EventOf`, which links an event to a registry, and functions that use it to find the event's
+//! queue or slot.
 
 use super::listing::{Joined, Listing, Written};
 use super::path::{Here, Path};
@@ -14,15 +15,22 @@ use crate::queue::{DoubleBuffer, Queue, QueueWriter};
     label = "add `{Self}` to the `events!` list of `{R}`"
 )]
 pub trait EventOf<R: Tree>: Event {
+    /// The path from the root of the registry's slots to this event's slot.
     #[doc(hidden)]
     type __Path: Path<R, Leaf<Self>>;
-    /// `Stored` or `Transient`. In a group it is a pair: that of the group's entry, and the event's.
+    /// Whether the registry lists this event as `Stored` or as `Transient`. For an event of a group, it
+    /// is a pair: the marker of the group's entry in the registry, and the marker of the event within the
+    /// group.
     #[doc(hidden)]
     type __ListedAs;
+    /// What the event's own entry in `events!` says.
     #[doc(hidden)]
     const __WRITTEN: Written<Self>;
+    /// The listing of the group that contains the event, or `Listing::NONE` if the registry lists the
+    /// event directly.
     #[doc(hidden)]
     const __GROUP: Listing = Listing::NONE;
+    /// The event's final name, field and input flag, combined from its type, its entry and its group.
     #[doc(hidden)]
     const __LISTING: &'static Listing = &Listing {
         name: const { &Joined::new(Self::__GROUP.name, "", Self::__WRITTEN.name()) }.as_str(),
@@ -36,8 +44,9 @@ pub trait EventOf<R: Tree>: Event {
     fn __queue_mut(events: &mut R) -> &mut Self::Queue;
 }
 
-/// A decoy, which nothing calls. If an event had only one impl, rustc would take `R` from it before it
-/// looked at a call's arguments, and blame a registry that the caller never passed.
+/// A decoy impl, which is never called and only improves compile errors. If an event had just one impl of
+/// `EventOf<R>`, rustc would infer `R` from that impl before it looked at a call's arguments. Its error
+/// would then name a registry that the caller never passed.
 #[doc(hidden)]
 #[diagnostic::do_not_recommend]
 impl<E: Event> EventOf<Leaf<E>> for E {

@@ -1,11 +1,15 @@
-//! The routing that `events!` generates once for each registry. It uses the names of `__private::names`.
+//! The macros that implement the routing traits, once for each registry. They expect the names of
+//! `__private::names` to be in scope.
 
-/// `$tree` has the entries, and `$fields` borrows their fields from `$events` in the same shape.
+/// Makes the registry `$name` the root of a tree, and declares `$slots`, the struct of its slots. `$tree`
+/// is the type that lists the entries as nested tuples. `$fields` is an expression that borrows each
+/// entry's field from `$events`, in tuples of the same shape.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __routing {
     ($name:ident, $slots:ident, $tree:ident, $checked:ident, |$events:ident| $fields:expr) => {
-        // An associated type could not name the tree's own slots if an event is private.
+        // The tree's slots are wrapped in a struct because they may mention a private event, which a
+        // public associated type is not allowed to name.
         #[doc(hidden)]
         pub struct $slots<__F: __Family>(<$tree as __Tree>::__Slots<__F>);
 
@@ -88,6 +92,7 @@ macro_rules! __routing {
     };
 }
 
+// Generates the additional items for a registry `$name` that is declared with `#[event(group)]`.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __group {
@@ -97,7 +102,7 @@ macro_rules! __group {
             const __EMPTY: Self = __empty::<()>();
         }
 
-        // So that its systems can be tested on the group alone.
+        // A group includes itself, so that its systems can be tested on the group alone, without a game.
         impl __Includes<Self> for $name {
             type __GroupPath = __Here;
             type __GroupListedAs = __Stored;
@@ -114,7 +119,9 @@ macro_rules! __group {
             }
         }
 
-        // Steps from any registry to this group. An event's path could not name a private group.
+        // A path that leads from any registry that includes this group to the group, and then follows
+        // `__P`. It is a struct of its own because an event's path is not allowed to name a private group
+        // directly.
         #[doc(hidden)]
         pub struct $via<__P>(__P);
 

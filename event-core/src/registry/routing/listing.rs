@@ -1,14 +1,17 @@
-//! The names that a registry gives its events.
+//! What a registry knows about each of its events at compile time: its name, its field, whether it is an
+//! input, and how to print it.
 
 use core::fmt::{self, Debug, Formatter};
 use core::marker::PhantomData;
 
 use crate::event::Event;
 
-/// The most bytes in the name of a group's event with its prefix, or in its field with the group's.
+/// The maximum length in bytes of an event's name together with its group's prefix, and of a field path
+/// such as `physics.collision`.
 const MAX_JOINED: usize = 256;
 
-/// What a registry says about one of its events, or about a group. A group's name is its prefix.
+/// How a registry lists one of its events or groups. For a group, `name` is the prefix that goes before
+/// the names of the group's events.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Listing {
     pub name: &'static str,
@@ -20,12 +23,14 @@ impl Listing {
     pub const NONE: Self = Self { name: "", field: "", input: false };
 }
 
-/// An event's entry as it was written, with nothing from its type or its group.
+/// An event's entry in `events!` as the user wrote it, before it is combined with the attributes of the
+/// event's type and group.
 pub struct Written<E> {
     pub field: &'static str,
-    /// Empty if none was given.
+    /// The name given by `#[event(name = "..")]` on the entry, or an empty string if there is none.
     pub name: &'static str,
     pub input: bool,
+    /// The event's `Debug::fmt`, if it implements `Debug`.
     pub debug: Option<DebugFn<E>>,
 }
 
@@ -37,22 +42,25 @@ impl<E: Event> Written<E> {
 
 pub type DebugFn<E> = fn(&E, &mut Formatter<'_>) -> fmt::Result;
 
-/// `DebugOf::<E>::FMT` is `Some` if `E` is known to be `Debug`, since an inherent constant goes before
-/// a trait's. That needs a concrete `E`, as generated code has.
+/// Detects whether `E` implements `Debug`. If it does, `DebugOf::<E>::FMT` is the inherent constant,
+/// which is `Some`. Otherwise the name falls back to the constant of [`LacksDebug`], which is `None`.
+/// This works only where `E` is a concrete type, as it is in generated code.
 pub struct DebugOf<E>(PhantomData<E>);
 
 impl<E: Debug> DebugOf<E> {
     pub const FMT: Option<DebugFn<E>> = Some(E::fmt);
 }
 
+/// Supplies the fallback `DebugOf::<E>::FMT` for an `E` that does not implement `Debug`.
 pub trait LacksDebug<E> {
     const FMT: Option<DebugFn<E>> = None;
 }
 
 impl<E> LacksDebug<E> for DebugOf<E> {}
 
-/// `outer`, a separator and `inner` as one constant. Its length depends on generic parameters, as
-/// that of an array cannot, so it has a fixed room.
+/// The concatenation of `outer`, a separator and `inner`, computed at compile time. The buffer has a
+/// fixed size, because the real length depends on generic parameters, which the length of an array may
+/// not.
 #[expect(clippy::large_enum_variant, reason = "it exists only as a constant")]
 pub(super) enum Joined {
     InnerAlone(&'static str),
@@ -83,6 +91,7 @@ impl Joined {
     }
 }
 
+/// Copies `text` to the start of `room`, and returns the rest of `room`.
 const fn put<'a>(room: &'a mut [u8], text: &str) -> &'a mut [u8] {
     let (start, rest) = room.split_at_mut(text.len());
     start.copy_from_slice(text.as_bytes());

@@ -1,20 +1,22 @@
-//! Paths through a tree's slots, as types. They take the place of generated accessors, whose bodies
-//! rustc would have to check one by one.
+//! Types that describe the path from the root of a tree's slots to one slot, such as
+//! `Root<Child1<Here>>`. Generating an accessor function for each event would build more slowly, since
+//! rustc would have to check each function's body.
 
 use core::marker::PhantomData;
 
 use super::slots::Family;
 use super::tree::{BranchSlots, Tree, with_children};
 
-/// The way from the slots of the tree `From` down to those of `To`, which is a part of it.
+/// A path from the slots of the tree `From` to the slots of its subtree `To`.
 pub trait Path<From: Tree, To: Tree> {
     fn get<'s, F: Family + 's>(slots: &'s From::__Slots<F>) -> &'s To::__Slots<F>;
     fn get_mut<'s, F: Family + 's>(slots: &'s mut From::__Slots<F>) -> &'s mut To::__Slots<F>;
 }
 
-/// Ends a path.
+/// The empty path, which ends every longer path.
 pub struct Here;
-/// Steps from a registry to its tree, and goes on along `Rest`. `events!` implements it.
+/// A path that goes from a registry into its tree of entries, and then follows `Rest`. `events!`
+/// implements `Path` for it.
 pub struct Root<Rest>(PhantomData<Rest>);
 
 impl<T: Tree> Path<T, T> for Here {
@@ -37,7 +39,7 @@ macro_rules! steps {
         $(steps!(@one $branch $index $child $step);)*
     };
     (@one ($($sibling:ident),*) $index:tt $child:ident $step:ident) => {
-        /// Steps from a branch to this child, and goes on along `Rest`.
+        /// A path that goes from a branch to the child with this number, and then follows `Rest`.
         pub struct $step<Rest>(PhantomData<Rest>);
 
         impl<$($sibling: Tree,)* To: Tree, Rest: Path<$child, To>> Path<($($sibling),*), To>

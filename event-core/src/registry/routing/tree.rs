@@ -1,5 +1,6 @@
-//! The macro writes a registry's entries as one type: a tree of tuples, eight wide. All that is done
-//! for each entry is generic code over that tree, which rustc checks once, here.
+//! `events!` writes a registry's entries as one type: a tree of nested tuples, each with eight members.
+//! Whatever has to be done for each entry is generic code over that tree. rustc checks that code once, in
+//! this crate, and not again for each entry.
 
 use core::marker::PhantomData;
 
@@ -7,33 +8,40 @@ use super::slots::{Editors, Family, Fresh, FromEditor, ReadHalves, Writers};
 use crate::event::Event;
 use crate::queue::Queue;
 
-/// Some events: those of a [`Leaf`], of a branch of eight trees, or of a registry or a group.
+/// A set of event types, arranged as a tree. It is either a [`Leaf`] with one event, a branch (a tuple of
+/// eight trees), or a whole registry or group.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a registry of events",
     label = "expected a struct declared with `events!`"
 )]
 pub trait Tree: 'static {
+    /// One value for each event of the tree, of the type that the family `F` chooses.
     #[doc(hidden)]
     type __Slots<F: Family>;
-    /// The queues of these events, borrowed.
+    /// Mutable borrows of the queues of this tree's events.
     #[doc(hidden)]
     type __Fields<'a>;
+    /// The number of event types in the tree.
     #[doc(hidden)]
     const __LEN: usize;
-    /// Whether dropping any of the events runs code, which may panic.
+    /// Whether any event type in the tree runs code when it is dropped. Such code may panic.
     #[doc(hidden)]
     const __NEEDS_DROP: bool;
 
     #[doc(hidden)]
     fn __fresh<F: Fresh>() -> Self::__Slots<F>;
+    /// Splits each queue in two, and returns the slots of the read halves and the slots of the write
+    /// halves.
     #[doc(hidden)]
     fn __split<'a, F: FromEditor<'a>>(
         fields: Self::__Fields<'a>,
     ) -> (Self::__Slots<F>, Self::__Slots<Writers<'a>>);
+    /// Reborrows the slots of an `InboxMut` as the read-only slots of an `Inbox`.
     #[doc(hidden)]
     fn __share<'a>(editors: &'a Self::__Slots<Editors<'_>>) -> Self::__Slots<ReadHalves<'a>>;
 }
 
+/// The tree that has only the event `E`.
 pub struct Leaf<E>(PhantomData<E>);
 
 impl<E: Event> Tree for Leaf<E> {
@@ -61,7 +69,7 @@ impl<E: Event> Tree for Leaf<E> {
     }
 }
 
-/// Pads a branch.
+/// The empty tree, which fills the unused places of a branch with fewer than eight children.
 impl Tree for () {
     type __Slots<F: Family> = ();
     type __Fields<'a> = ();
@@ -77,7 +85,8 @@ impl Tree for () {
     fn __share<'a>((): &'a Self::__Slots<Editors<'_>>) -> Self::__Slots<ReadHalves<'a>> {}
 }
 
-/// Calls a macro with the index, a type parameter and the step of a path for each child of a branch.
+/// Calls `$macro` with three tokens for each of a branch's eight children: its index in the tuple, a name
+/// for its type parameter, and the name of the path type that leads to it.
 macro_rules! with_children {
     ($macro:ident) => {
         $macro!(0 T0 Child0 1 T1 Child1 2 T2 Child2 3 T3 Child3 4 T4 Child4 5 T5 Child5 6 T6 Child6 7 T7 Child7);
@@ -85,8 +94,9 @@ macro_rules! with_children {
 }
 pub(super) use with_children;
 
-/// The slots of a branch. As a type of its own, it spares rustc from working out the type of every slot
-/// wherever it meets the root's.
+/// The slots of a branch, which are those of its eight children. Wrapping the tuple in a struct saves
+/// build time: rustc would otherwise work out the type of every slot wherever the slots of the root are
+/// mentioned.
 pub struct BranchSlots<B: Branch, F: Family>(pub B::Children<F>);
 
 pub trait Branch {
@@ -136,7 +146,9 @@ macro_rules! branch {
 
 with_children!(branch);
 
-/// Splits, and wraps each half. Generated code that held a half would take longer to check.
+/// Splits the queues of the tree `T` into read and write halves, and passes each set of halves to its
+/// wrapper function. Generated code calls this helper because it takes rustc longer to check if it holds
+/// the halves in variables of its own.
 #[inline(always)]
 pub fn split_tree<'a, T: Tree, F: FromEditor<'a>, Read, Write>(
     fields: T::__Fields<'a>,

@@ -1,17 +1,19 @@
 //! Visits each event of a tree in turn, with static dispatch.
 //!
-//! Each use names the registry in a single bound. A bound for each event would make type checking
-//! quadratic.
+//! Code that walks a registry needs only the one bound `R: Walk<Visitor>`. With a separate bound for each
+//! event, the time for type checking would be quadratic in the number of events.
 
 use super::event_of::EventOf;
 use super::tree::{Leaf, Tree, with_children};
 
-/// A visitor's step for one event of `R`. An impl can ask more of `E`, such as `Clone`.
+/// What a visitor does for the event type `E` of the registry `R`. An impl can put further bounds on `E`,
+/// such as `Clone`.
 pub trait Visit<R, E> {
-    /// Whether only the events that it `wants` are visited.
+    /// Whether the walk calls `wants`, and skips the events for which it returns `false`.
     const IS_SELECTIVE: bool = false;
 
-    /// It is asked about a whole branch first, so that eight idle queues take one jump.
+    /// Returns whether this event needs a visit. The walk asks this for all eight events of a branch
+    /// before it visits any, so that skipping eight idle queues takes a single conditional branch.
     fn wants(&self) -> bool {
         true
     }
@@ -20,7 +22,8 @@ pub trait Visit<R, E> {
     fn visit(&mut self);
 }
 
-/// `Visit` for every `E`, which Rust has no bound for. Code that knows only `R: Registry` needs this.
+/// A visitor that accepts every event type of `R`, with no further bounds. Rust cannot express the bound
+/// "`Visit<R, E>` for every `E`", so code that knows only `R: Registry` uses this trait.
 pub trait VisitAll<R: Tree> {
     const IS_SELECTIVE: bool = false;
 
@@ -31,7 +34,7 @@ pub trait VisitAll<R: Tree> {
     fn visit<E: EventOf<R>>(&mut self);
 }
 
-/// Makes a `Visit` of a [`VisitAll`].
+/// Wraps a [`VisitAll`] so that it implements [`Visit`] for every event.
 pub struct All<V>(pub V);
 
 impl<R: Tree, E: EventOf<R>, V: VisitAll<R>> Visit<R, E> for All<V> {
@@ -48,16 +51,21 @@ impl<R: Tree, E: EventOf<R>, V: VisitAll<R>> Visit<R, E> for All<V> {
     }
 }
 
-/// Holds if `V` can visit every event of this tree, as an event of `R`.
+/// Implemented for a tree if the visitor `V` can visit each of the tree's events, as events of the
+/// registry `R`.
 pub trait Walk<V, R = Self> {
-    /// Whether `is_wanted` can tell that there is nothing to do here.
+    /// Whether `is_wanted` gives a real answer for this tree, so that a `false` from it lets the parent
+    /// skip the tree.
     const CAN_SKIP: bool = false;
 
     fn is_wanted(_: &V) -> bool {
         true
     }
 
-    /// A sink takes no origin, so this is how it learns the user's line.
+    /// Visits each event of the tree, in order.
+    ///
+    /// With the feature `trace`, this is `#[track_caller]`, because a visitor may send to an `EventSink`,
+    /// which has no other way to learn the line of the user's call.
     #[cfg_attr(feature = "trace", track_caller)]
     fn walk(visitor: &mut V);
 }
@@ -88,6 +96,7 @@ impl<R, V> Walk<V, R> for () {
     fn walk(_: &mut V) {}
 }
 
+/// Calls `work`, and keeps the compiler from inlining it into the caller.
 #[inline(never)]
 pub fn out_of_line(work: impl FnOnce()) {
     work();
@@ -101,7 +110,8 @@ macro_rules! branch {
                 if const { $(!$child::CAN_SKIP)||* } {
                     $($child::walk(visitor);)*
                 } else if $($child::is_wanted(visitor))|* {
-                    // Inlined, the visits would have the test hold on to all that it loads.
+                    // If the visits were inlined, the compiler would save every value that the test above
+                    // loads, for the visits to reuse. That would slow down the test for idle queues.
                     out_of_line(|| { $($child::walk(visitor);)* });
                 }
             }
