@@ -1,4 +1,5 @@
-//! For the macros, which pin this crate's exact version. Not public API.
+//! The items that generated code refers to. They are not public API: the macros and this crate are always
+//! used at exactly the same version.
 
 pub use event_derive::{Registry, declare_registry};
 pub use heapless::Vec as InlineVec;
@@ -21,7 +22,8 @@ pub use {
     serde::{Deserializer, Serializer},
 };
 
-/// Short names for the code that is generated for each entry, which shadow none of the user's.
+/// Short names for use in the code that `events!` generates for each entry. They start with `__` so that
+/// they do not shadow any of the user's names.
 pub mod names {
     pub use crate::event::{Event as __Event, Stored as __Stored, Transient as __Transient};
     pub use crate::queue::Queue as __Queue;
@@ -39,7 +41,8 @@ pub mod names {
     pub use crate::registry::routing::slots::Family as __Family;
     pub use crate::registry::routing::tree::{Leaf as __Leaf, Tree as __Tree};
 
-    /// An empty queue, as a constant that depends on `T`, so that lints pass over it.
+    /// Provides an empty queue `Q` as the constant `VALUE`. The unused parameter `T` keeps the constant
+    /// generic, so that rustc's lints do not spend build time evaluating it for every queue.
     pub struct __Empty<Q, T>(core::marker::PhantomData<(Q, T)>);
     impl<Q: __Queue, T> __Empty<Q, T> {
         pub const VALUE: Q = Q::__EMPTY;

@@ -1,3 +1,5 @@
+//! The trait `Event`, and the hidden items that its derive refers to.
+
 use crate::queue::Queue;
 
 /// A type that a registry can hold. Implement it with `#[derive(Event)]`, never by hand.
@@ -26,29 +28,35 @@ use crate::queue::Queue;
 pub trait Event: Sized + 'static {
     /// The kind of queue that holds this event in a registry.
     type Queue: Queue<Event = Self>;
-    /// What identifies this event in schemas and recordings, unless its entry renames it.
+    /// The name that identifies this event in schemas and recordings, unless its entry in `events!` gives
+    /// it another.
     const NAME: &'static str;
     /// The version of this event's shape. The first is 1.
     const VERSION: u32 = 1;
 
+    /// Whether the type has `#[event(input)]`.
     #[doc(hidden)]
     const __INPUT: bool = false;
     /// Whether `NAME` was given with `#[event(name = "..")]`.
     #[doc(hidden)]
     const __IS_NAMED: bool = false;
-    /// [`Stored`] or [`Transient`].
+    /// [`Transient`] if the type has `#[event(transient)]`, and otherwise [`Stored`].
     #[doc(hidden)]
     type __Persistence;
-    /// [`Original`] or [`Migrated`].
+    /// [`Migrated`] if the type names an earlier version with `#[event(from = ..)]`, and otherwise
+    /// [`Original`].
     #[doc(hidden)]
     type __Lineage;
+    /// Returns the example values given with `#[event(samples = ..)]`, which help to discover the event's
+    /// shape.
     #[doc(hidden)]
     fn __samples() -> impl IntoIterator<Item = Self> {
         None
     }
 }
 
-// These are types, not constants, because they decide which bounds an event has to meet.
+// The next four markers are types, and not constants, because they select which trait bounds an event has
+// to meet. For example, only a stored event needs serde's traits.
 #[doc(hidden)]
 pub enum Stored {}
 #[doc(hidden)]
@@ -58,19 +66,22 @@ pub enum Original {}
 #[doc(hidden)]
 pub enum Migrated {}
 
-/// Names the version before an event to `F`. An associated type could not name a private one.
+/// Passes the type of an event's previous version to `F`, by calling `F`'s impl of [`WithPrevious`]. The
+/// derive implements it for `#[event(from = ..)]`. An associated type would be simpler, but could not
+/// name a previous version that is private.
 #[doc(hidden)]
 pub trait MigratesFrom<F> {
     fn with_previous(finder: &mut F);
 }
 
-/// Is told that `Old` is the version before `New`.
+/// The callback of [`MigratesFrom`]: a call of `found` tells the implementor that `Old` is the previous
+/// version of the event `New`.
 #[doc(hidden)]
 pub trait WithPrevious<New, Old> {
     fn found(&mut self);
 }
 
-/// `==`, which constants cannot use on strings.
+/// Returns whether two strings are equal. It exists because `==` on strings cannot be used in a constant.
 pub const fn same_name(left: &str, right: &str) -> bool {
     let (mut left, mut right) = (left.as_bytes(), right.as_bytes());
     while let ([a, left_rest @ ..], [b, right_rest @ ..]) = (left, right) {

@@ -1,13 +1,16 @@
-//! Reads an event that was written at an older version. Snapshots, saves and recordings share it.
+//! Deserializes an event that was written at an older version, and converts it to the current type.
+//! Snapshots, saved events and recordings all use this module.
 
 use serde::de::{DeserializeOwned, Error};
 use serde::{Deserialize, Deserializer};
 
 use crate::event::{Event, Migrated, Original};
 
-/// An event that can be deserialized, as can all the versions that it migrates from.
+/// An event that can be deserialized, and whose earlier versions (named by `#[event(from = ..)]`) can be
+/// too.
 pub trait Migrate: Event + DeserializeOwned {
-    /// Reads an event of another version than this one.
+    /// Deserializes an event that was written at a `version` other than `Self::VERSION`, and converts it.
+    /// It fails if that version is newer, or has no migration.
     fn read_other<'de, D: Deserializer<'de>>(version: u32, input: D) -> Result<Self, D::Error>;
 
     #[inline]
@@ -33,6 +36,8 @@ impl<E: Event<__Lineage: ReadOlder<E>> + DeserializeOwned> Migrate for E {
     }
 }
 
+/// Deserializes an older version of `E`. It is implemented for the two types that `E::__Lineage` can be:
+/// `Original` always fails, and `Migrated` reads the previous version and converts it.
 pub trait ReadOlder<E> {
     fn read_older<'de, D: Deserializer<'de>>(version: u32, input: D) -> Result<E, D::Error>;
 }
@@ -53,18 +58,23 @@ impl<E: MigratesOnRead<Converting>> ReadOlder<E> for Migrated {
     }
 }
 
-/// Has `F` read the version before an event, as [`MigratesFrom`](crate::event::MigratesFrom) names it.
+/// Deserializes an event from an earlier version, by passing the type of the previous version to `F`'s
+/// impl of [`ReadPrevious`]. The derive implements it for `#[event(from = ..)]`. As in
+/// [`MigratesFrom`](crate::event::MigratesFrom), the indirection lets the previous version be a private
+/// type.
 #[doc(hidden)]
 pub trait MigratesOnRead<F>: Sized {
     fn read_previous<'de, D: Deserializer<'de>>(version: u32, input: D) -> Result<Self, D::Error>;
 }
 
+/// The callback of [`MigratesOnRead`]: deserializes an `Old`, and converts it to `New`.
 #[doc(hidden)]
 pub trait ReadPrevious<New, Old> {
     fn read_and_convert<'de, D: Deserializer<'de>>(version: u32, input: D)
     -> Result<New, D::Error>;
 }
 
+/// The only implementor of [`ReadPrevious`]. It converts with `From`.
 pub enum Converting {}
 
 impl<New: From<Old>, Old: Migrate> ReadPrevious<New, Old> for Converting {

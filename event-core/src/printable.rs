@@ -1,7 +1,10 @@
+//! Escapes untrusted text before it is printed.
+
 use core::fmt::{self, Display, Formatter, Write};
 
-/// Displays text from a file with its control characters escaped, so that it cannot drive a
-/// terminal, forge a line or reorder what is shown.
+/// Displays untrusted text, such as a name from a file, with its control characters escaped. The text
+/// then cannot send commands to a terminal, fake a line of output, or reorder the characters that are
+/// shown.
 pub struct Printable<T>(pub T);
 
 impl<T: Display> Display for Printable<T> {
@@ -22,7 +25,8 @@ impl Write for Escaper<'_, '_> {
     }
 }
 
-/// Control characters, line separators and bidirectional overrides.
+/// Returns whether `c` is unsafe to print as it is: a control character, a line or paragraph separator,
+/// or a character that overrides the direction of text.
 pub fn is_hazard(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }

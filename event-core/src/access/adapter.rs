@@ -1,15 +1,17 @@
-//! `Reads` and `Sends` have generic methods, for speed. These twins of theirs are open and
-//! dyn-compatible.
+//! `EventSource` and `EventSink`, the counterparts of `Reads` and `Sends` that users can implement and
+//! can use as trait objects. `Reads` and `Sends` are not dyn-compatible, because they have generic
+//! methods for speed. `Adapter` converts between the two pairs.
 
 use core::fmt::{self, Debug, Formatter};
 
 use super::traits::{ReadEvents, Reads, SendEvents, Sends};
 use crate::queue::{Jump, Origin, Positions, ReadNotes, View, Writer};
 
-/// Takes events of type `E`. It is [`Sends`] for a type of your own, or for a trait object.
+/// A destination for events of type `E`. It is the counterpart of [`Sends`] that you can implement for a
+/// type of your own, or use as a trait object. Wrap it in an [`Adapter`] to pass it to a system.
 ///
-/// With the feature `trace`, an event that it passes on has the system's line as its sender. One that
-/// waited in a timer or a buffer has the line of the `tick` or the `apply`.
+/// With the feature `trace`, an event that a sink forwards to a queue has the line of the system's `send`
+/// as its sender. An event that waited in a timer or a buffer has the line that called `tick` or `apply`.
 ///
 /// # Example: discard what a client does not need
 ///
@@ -34,7 +36,8 @@ pub trait EventSink<E> {
     fn put(&mut self, event: E);
 
     /// Takes an event from `try_send`. The default calls [`put`](Self::put), which suits a sink that
-    /// always has room. One that forwards does so with `try_send` here.
+    /// always has room. A sink that forwards its events should override this method, and forward with
+    /// `try_send`.
     ///
     /// # Errors
     ///
@@ -46,7 +49,8 @@ pub trait EventSink<E> {
     }
 }
 
-/// Has events of type `E`. It is [`Reads`] for a type of your own, or for a trait object.
+/// A source of events of type `E`. It is the counterpart of [`Reads`] that you can implement for a type
+/// of your own, or use as a trait object. Wrap it in an [`Adapter`] to pass it to a system.
 ///
 /// # Example: a context that forwards
 ///
@@ -67,22 +71,23 @@ pub trait EventSink<E> {
 /// assert_eq!(Adapter(Context { inbox: &keys }).read::<char>(), ['w']);
 /// ```
 pub trait EventSource<E> {
-    /// This frame's events.
+    /// Returns this frame's events.
     fn readable(&self) -> Readable<'_, E>;
 }
 
-/// What an [`EventSource`] gives: the events, with the positions that an
-/// [`EventReader`](crate::EventReader) follows.
+/// The events that an [`EventSource`] returns, together with the positions by which an
+/// [`EventReader`](crate::EventReader) tracks which of them it has seen.
 pub struct Readable<'a, E>(View<'a, E>);
 
 impl<'a, E> Readable<'a, E> {
-    /// The events of a registry, an inbox or a queue.
+    /// Borrows the events of a registry, an inbox or a queue.
     pub fn of(events: &'a (impl Reads<E> + ?Sized)) -> Self {
         Self(events.__view())
     }
 }
 
-/// A slice has no frames. A reader takes it for a list that only grows.
+/// Makes all the events of a slice readable. A slice has no frames, so an `EventReader` treats it as a
+/// list that only grows: the reader remembers an index, and continues from there at its next read.
 impl<'a, E> From<&'a [E]> for Readable<'a, E> {
     fn from(events: &'a [E]) -> Self {
         let held = events.len();
@@ -98,7 +103,8 @@ impl<E: Debug> Debug for Readable<'_, E> {
     }
 }
 
-/// Converts between the traits of systems and their open twins, in either direction.
+/// Converts, in either direction, between the traits that systems use ([`Reads`] and [`Sends`]) and the
+/// traits that you can implement or use as trait objects ([`EventSource`] and [`EventSink`]).
 ///
 /// | around | it implements |
 /// |---|---|
@@ -162,8 +168,9 @@ impl<E, T: Sends<E>> EventSink<E> for Adapter<T> {
 
 struct SinkWriter<'a, T>(&'a mut T);
 
-/// A sink takes no origin, so the caller's line reaches it through `track_caller` alone. A closure
-/// would break that chain.
+/// The methods of `EventSink` have no `Origin` parameter, so the sender's line reaches the sink only
+/// through an unbroken chain of `#[track_caller]` functions. A closure would break that chain, so these
+/// methods never call the sink from one.
 impl<E, T: EventSink<E>> Writer<E> for SinkWriter<'_, T> {
     #[inline]
     #[cfg_attr(feature = "trace", track_caller)]

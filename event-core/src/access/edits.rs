@@ -1,10 +1,13 @@
+//! The traits for systems that change or remove readable events.
+
 use super::traits::Reads;
 
 /// Something whose readable events of type `E` can be changed or consumed: a registry, an
 /// [`InboxMut`](crate::InboxMut) or a bare queue, or a mutable reference to one.
 ///
-/// Later systems of the frame read what is left, so the bound also says that order matters for this
-/// type. An event with `history` cannot be edited. The methods are on [`EditEvents`].
+/// Systems that run later in the frame see the edited events, so this bound also tells you that the order
+/// of systems matters for `E`. An event with `history` cannot be edited. The methods are on
+/// [`EditEvents`].
 ///
 /// # Example: armour softens a blow
 ///
@@ -40,10 +43,12 @@ pub trait Edits<E>: Reads<E> + EditEvents {
 
 /// The methods of [`Edits`]. They have a trait of their own so that each call can choose the type.
 ///
-/// A recording holds what is readable at `record`, edited or not. It refuses an `input` that either
-/// method has reached by then, changed or not, since a replay would edit it a second time.
+/// A recording holds the events as they are when `record` is called, including any edits. But `record`
+/// fails if either method has already been given this frame's events of an `input` type, even if it
+/// changed nothing, because a replay would edit those events a second time.
 pub trait EditEvents {
-    /// This frame's events of type `E`, to change before later systems read them.
+    /// Returns this frame's events of type `E` mutably, so that they can be changed before later systems
+    /// read them.
     #[inline]
     #[cfg_attr(feature = "trace", track_caller)]
     fn read_mut<E>(&mut self) -> &mut [E]
@@ -53,8 +58,8 @@ pub trait EditEvents {
         self.__read_mut()
     }
 
-    /// Consumes those of this frame's events for which `keep` returns `false`. It is called once for
-    /// each, in order, and may change them.
+    /// Removes each of this frame's events for which `keep` returns `false`. `keep` is called once for
+    /// each event, in order, and may change the event.
     #[inline]
     #[cfg_attr(feature = "trace", track_caller)]
     fn retain<E>(&mut self, keep: impl FnMut(&mut E) -> bool)

@@ -1,4 +1,5 @@
-//! Bare queues stand in for an inbox or an outbox.
+//! Implements `Reads`, `Sends` and `Edits` for the queues themselves, so that a system can be given a
+//! single queue in place of an inbox or an outbox.
 
 use super::edits::{EditEvents, Edits};
 use super::traits::{ReadEvents, Reads, SendEvents, Sends};

@@ -1,3 +1,5 @@
+//! The traits for systems that read and send events.
+
 use crate::queue::{Origin, View, Writer};
 
 /// Something that events of type `E` can be read from: a registry, an [`Inbox`](crate::Inbox) or
@@ -57,10 +59,11 @@ pub trait Sends<E>: SendEvents {
 
 /// The method of [`Reads`]. It has a trait of its own so that `read::<E>()` can choose the type.
 pub trait ReadEvents {
-    /// This frame's events of type `E`, oldest first.
+    /// Returns this frame's events of type `E`, oldest first.
     ///
-    /// Called on a variable of type `&mut Game`, the slice borrows that variable (E0515). To return the
-    /// slice from a function, write `(*events).read::<E>()`.
+    /// If you call this on a variable `events` of type `&mut Game`, the slice borrows the variable and
+    /// not the registry, so returning the slice from the function fails with error E0515. To return it,
+    /// write `(*events).read::<E>()`.
     #[inline]
     #[cfg_attr(feature = "trace", track_caller)]
     fn read<E>(&self) -> &[E]
