@@ -1,9 +1,15 @@
-//! Writes only what has the reader's shape.
+//! Encodes events, and refuses any event that its type's `Deserialize` would not read back correctly.
 //!
-//! There are three checks, each slower than the last. Nearly every value makes exactly the calls
-//! that its layout expects, which a [`Signature`] shows. A [`LayoutCursor`] also accepts one that leaves
-//! out names or adds them. Any other, such as one that writes bytes and reads a `Vec<u8>`, must be
-//! read back the same. `docs/architecture.md` has what each one saves.
+//! There are three checks, each slower than the one before. A value is accepted as soon as it passes one.
+//!
+//! 1. A [`Signature`] checks that `Serialize` makes exactly the calls that the type's layout expects.
+//!    Nearly every value passes.
+//! 2. A [`LayoutCursor`] also accepts a value that omits or adds names, such as a struct written as a
+//!    tuple.
+//! 3. Any other value, such as one that writes bytes and reads a `Vec<u8>`, is decoded and encoded again.
+//!    Both encodings must agree.
+//!
+//! `docs/architecture.md` says how much time the faster checks save.
 
 use core::hash::{Hash, Hasher};
 use std::hash::DefaultHasher;
@@ -21,10 +27,14 @@ use super::place::ShapePosition;
 use super::signature::Signature;
 use super::transcript::Transcript;
 
-/// A trait for the reason that [`DecodeMany`](super::decoder::DecodeMany) is one.
+/// Encodes values of one type, and checks that each can be read back.
+///
+/// Like [`DecodeMany`](super::decoder::DecodeMany), this is a trait so that rustc compiles the loop in
+/// the codegen unit of the type, where the type's serde code can be inlined.
 pub trait EncodeChecked: Sized {
-    /// Appends values of the type whose shape starts at `line` of `layout`. After an error the
-    /// output ends in a part of one, which the caller must cut off.
+    /// Appends `values` to the output of `to`. `line` is the index in `layout` at which their type's
+    /// entries start. After an error the output may end in a partial value, which the caller must
+    /// truncate.
     fn encode_checked(values: &[Self], layout: &Layout, line: usize, to: &mut Encoder) -> Result;
 }
 
@@ -41,6 +51,8 @@ impl<T: Serialize + DeserializeOwned> EncodeChecked for T {
     }
 }
 
+/// Appends `value` if its serializer calls match the layout from `start`, and returns whether they did.
+/// If they did not, the output and the count of elements are left as they were.
 #[inline]
 fn append_if_expected(
     value: &impl Serialize,
@@ -56,6 +68,8 @@ fn append_if_expected(
     Ok(!is_lost)
 }
 
+/// Appends `values` using the two slower checks: following the layout call by call, and then reading
+/// back. It takes over from the first value that fails the fast check.
 #[cold]
 #[inline(never)]
 fn encode_unusual<T: Serialize + DeserializeOwned>(
@@ -70,7 +84,8 @@ fn encode_unusual<T: Serialize + DeserializeOwned>(
         if !append_if_expected(value, start, to)? {
             let written = Transcript::following(value, limits, start)?;
             let left = read_back(&written, Transcript::of_reread::<T>, layout, line, to.budget)?;
-            // A transcript keeps the order of a hash map, so the value is written once more, sorted.
+            // The transcript has hash maps in iteration order, so write the value again, this time
+            // sorted. Reading back has already counted the value, so this write gets a temporary budget.
             to.budget = Budget::new(limits);
             to.value_from(start, value)?;
             to.budget = left;
@@ -79,7 +94,8 @@ fn encode_unusual<T: Serialize + DeserializeOwned>(
     Ok(())
 }
 
-/// Checks that a value reads back the same, and returns what is left of the budget after it.
+/// Checks that the bytes in `written` decode to a value that is written in the same way again. Returns
+/// the budget `left`, with that value's elements counted.
 fn read_back(
     written: &Transcript,
     reread: fn(&[u8], &mut Budget) -> Result<Transcript>,
@@ -99,11 +115,12 @@ fn read_back(
     };
     match reread(&written.bytes, &mut budget) {
         Ok(again) if is_same(&again) => {
-            // These are the elements that the reader counts, which the writer's may not be.
+            // Use the decoder's count of elements, which can differ from the encoder's.
             left.elements = budget.elements;
             Ok(left)
         }
-        // Misplaced bytes can pass for a huge length, which is no fault of the limits.
+        // Report an exceeded limit only if it is the depth, or if the bytes fit the layout. Otherwise
+        // misplaced bytes were probably read as a huge length, and the type is at fault.
         Err(error)
             if error.kind() == CodecErrorKind::OverLimit
                 && (error.limit() == Some("depth") || content(written).is_ok()) =>
@@ -121,7 +138,8 @@ fn read_back(
     }
 }
 
-/// Reads a line by the layout alone. The order within a collection does not show in the hash.
+/// Decodes one value by the entries of `layout` from index `line`, without its Rust type, and returns a
+/// hash of its content. The order of the items in a collection does not affect the hash.
 fn hash_line(layout: &Layout, line: usize, from: &mut Decoder<'_>, levels: usize) -> Result<u64> {
     fn scalar<'de, T: Deserialize<'de> + Hash>(
         from: &mut Decoder<'de>,
@@ -138,7 +156,7 @@ fn hash_line(layout: &Layout, line: usize, from: &mut Decoder<'_>, levels: usize
     for next in &layout.lines[line..] {
         match next.wire {
             Wire::End => break,
-            Wire::Name | Wire::Doubt => {}
+            Wire::Name | Wire::NeedsReadBack => {}
             Wire::Option => {
                 if scalar(from, hash)? {
                     content(next.content, from, next.depth)?.hash(hash);

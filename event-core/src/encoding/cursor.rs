@@ -1,14 +1,18 @@
-//! A place that looks at each call, so it can allow for missing names and say where it was lost.
+//! The slower way to follow a layout, which compares each serializer call with the next entry.
+//!
+//! Unlike a `Signature`, it accepts a `Serialize` that omits or adds field names, and it notices a
+//! mismatch at the call that causes it, so that an error can give the path.
 
 use super::layout::{Expected, Layout, Wire, name_hash};
 use super::place::ShapePosition;
 
+/// A place in a layout that checks each serializer call as it is made.
 #[derive(Clone, Copy)]
 pub struct LayoutCursor<'a> {
-    /// Empty once lost.
+    /// The entries of the layout from the next expected one on. It is empty once a call has not matched.
     ahead: &'a [Expected],
-    /// How many levels the reader has left at the start of this line. It may nest more than the
-    /// writer does.
+    /// How many levels of the depth limit the decoder will have left at the start of the current line of
+    /// the layout. This is tracked here because `Deserialize` may nest more deeply than `Serialize` does.
     levels: isize,
     layout: &'a Layout,
 }
@@ -19,7 +23,8 @@ impl<'a> LayoutCursor<'a> {
         Self { ahead: &layout.lines[line..], levels, layout }
     }
 
-    /// What is ahead, from its first entry on if that is `wire`, or else nothing.
+    /// Returns the entries from the next one on, skipping names, if that entry is of the kind `wire`.
+    /// Otherwise returns an empty slice.
     #[inline]
     fn find(self, wire: Wire) -> &'a [Expected] {
         match self.ahead {
@@ -28,6 +33,7 @@ impl<'a> LayoutCursor<'a> {
         }
     }
 
+    /// Returns a cursor at index `line` of the layout, `depth` levels deeper than this one.
     #[inline]
     fn content(self, line: usize, depth: isize) -> Self {
         let ahead = self.layout.lines.get(line..).unwrap_or_default();
@@ -60,26 +66,26 @@ impl ShapePosition for LayoutCursor<'_> {
         let name = name_hash(name);
         let ahead = match self.ahead {
             [next, rest @ ..] if next.hash == name => rest,
-            ahead => pass_other_name(ahead, name),
+            ahead => skip_to_name(ahead, name),
         };
         Self { ahead, ..self }
     }
 
     #[inline]
     fn enter(self, wire: Wire) -> (Self, Self) {
-        let [fork, ahead @ ..] = self.find(wire) else { return (self.lost(), self.lost()) };
-        (self.content(fork.content, fork.depth), Self { ahead, ..self })
+        let [branch, ahead @ ..] = self.find(wire) else { return (self.lost(), self.lost()) };
+        (self.content(branch.content, branch.depth), Self { ahead, ..self })
     }
 
     #[inline]
     fn enter_variant(self, index: u32, name: &str) -> (Self, Self) {
         let name = name_hash(name);
-        if let [fork, ahead @ ..] = self.find(Wire::Enum)
-            && index < fork.variants
-            && let Some(variant) = self.layout.lines.get(fork.content + index as usize)
+        if let [branch, ahead @ ..] = self.find(Wire::Enum)
+            && index < branch.variants
+            && let Some(variant) = self.layout.lines.get(branch.content + index as usize)
             && variant.hash == name
         {
-            (self.content(variant.content, fork.depth + variant.depth), Self { ahead, ..self })
+            (self.content(variant.content, branch.depth + variant.depth), Self { ahead, ..self })
         } else {
             (self.lost(), self.lost())
         }
@@ -98,7 +104,8 @@ fn count_names(ahead: &[Expected]) -> usize {
     ahead.iter().take_while(|next| next.wire == Wire::Name).count()
 }
 
-/// A writer need not name what the reader names, as when it writes a struct as a tuple.
+/// Skips the names at the start of `ahead`. Returns the rest if it starts with `wire`, and otherwise an
+/// empty slice. `Serialize` may omit names that `Deserialize` has, as when it writes a struct as a tuple.
 #[cold]
 fn find_after_names(ahead: &[Expected], wire: Wire) -> &[Expected] {
     match &ahead[count_names(ahead)..] {
@@ -107,9 +114,14 @@ fn find_after_names(ahead: &[Expected], wire: Wire) -> &[Expected] {
     }
 }
 
-/// The writer may have left out the names of outer fields, or name what the reader does not.
+/// Handles a field whose name is not the next entry of `ahead`, and returns the entries that are then
+/// expected.
+///
+/// If `name` comes later in a run of names, `Serialize` omitted the names of outer fields, which are
+/// skipped. If no name is expected here, the extra name is ignored. Any other name is a mismatch, and the
+/// result is empty.
 #[cold]
-fn pass_other_name(ahead: &[Expected], name: u64) -> &[Expected] {
+fn skip_to_name(ahead: &[Expected], name: u64) -> &[Expected] {
     let names = &ahead[..count_names(ahead)];
     match names.iter().position(|next| next.hash == name) {
         Some(found) => &ahead[found + 1..],

@@ -1,5 +1,6 @@
-//! A deserializer that reads what postcard writes, within limits. As in the encoder, postcard does
-//! the scalars.
+//! A deserializer that reads postcard's format, enforces the `Limits`, and gives each error a path.
+//!
+//! postcard itself decodes the scalars. Structs, tuples, enums, options and collections are read here.
 
 use core::marker::PhantomData;
 
@@ -12,14 +13,17 @@ use super::limits::{Budget, SMALL_VALUE};
 
 type MemberNames = &'static [&'static str];
 
-/// Collections allocate for their size hint before they have read an element, so a length above
-/// this is given as a hint only if there are bytes to bear it out.
+/// The greatest length that a collection always gets as its size hint. Collections allocate for the hint
+/// before they read any element, so a greater length is passed on only if the input has enough bytes to
+/// make it plausible.
 const SHORT_COLLECTION: usize = 256;
 
 pub struct Decoder<'de> {
     postcard: postcard::Deserializer<'de, Slice<'de>>,
     pub budget: Budget,
-    /// The bytes that no long collection has claimed, at one for each element.
+    /// The length of the input, less one byte for each element of the long collections met so far. A long
+    /// collection gets a size hint only if its length fits in this, so false lengths cannot allocate
+    /// much.
     unclaimed: usize,
 }
 
@@ -29,13 +33,14 @@ impl<'de> Decoder<'de> {
         Self { postcard: postcard::Deserializer::from_bytes(bytes), budget, unclaimed: bytes.len() }
     }
 
-    /// Reads a value that has no nesting to guard.
+    /// Reads a value directly with postcard, which applies no limits. Use it only for types that do not
+    /// nest.
     #[inline]
     pub fn scalar<T: Deserialize<'de>>(&mut self) -> Result<T> {
         T::deserialize(&mut self.postcard).map_err(CodecError::postcard)
     }
 
-    /// Reads the length of a sequence or a map.
+    /// Reads the length of a sequence or a map, and counts it against the `elements` limit.
     #[inline]
     pub fn collection_len(&mut self) -> Result<usize> {
         let len = self.scalar()?;
@@ -43,7 +48,8 @@ impl<'de> Decoder<'de> {
         Ok(len)
     }
 
-    /// Refuses bytes that are left over, and returns the budget for the rest of the frame.
+    /// Ends decoding, and returns the budget to use for the rest of the frame. Fails if any bytes are
+    /// left over.
     #[inline]
     pub fn finish(self) -> Result<Budget> {
         match self.postcard.finalize().map_err(CodecError::postcard)?.len() {
@@ -52,16 +58,17 @@ impl<'de> Decoder<'de> {
         }
     }
 
-    /// A deserializer for the next value.
+    /// Returns a deserializer for the next value in the input.
     pub fn next_value(&mut self) -> impl Deserializer<'de, Error = CodecError> {
         ValueReader { levels: self.budget.limits.depth, decoder: self }
     }
 }
 
-/// Reads many values of one type.
+/// Decodes `count` values of one type, and appends them to a `Vec`.
 ///
-/// rustc compiles a trait method in the unit of its `Self` type. There this loop is the only caller
-/// of the type's `deserialize`, which is then inlined; as a free function it takes a third longer.
+/// This is a trait for the sake of speed. rustc compiles a trait method in the codegen unit of its `Self`
+/// type. In that unit this loop is the only caller of the type's `deserialize`, which is therefore
+/// inlined. As a free function, the loop takes a third longer.
 pub trait DecodeMany: Sized {
     fn decode_many(decoder: &mut Decoder<'_>, count: usize, values: &mut Vec<Self>) -> Result<()>;
 }
@@ -76,7 +83,7 @@ impl<T: DeserializeOwned> DecodeMany for T {
     }
 }
 
-/// The decoder, with how many more levels a value may nest.
+/// The `Deserializer` for one value. `levels` is how many more levels the value may nest.
 struct ValueReader<'a, 'de> {
     decoder: &'a mut Decoder<'de>,
     levels: usize,
@@ -113,7 +120,8 @@ impl<'de> ValueReader<'_, 'de> {
         Ok(CollectionReader { left, is_credible, level: self.deeper()? })
     }
 
-    /// An enum or an option can be one byte here and large in memory, such as inside a `Box`.
+    /// Counts the size of `T`, an enum or an option, against the `memory` limit if `T` is large. Such a
+    /// value can take one byte in the input and much more in memory, for example inside a `Box`.
     #[inline]
     fn spend_if_large<T>(&mut self) -> Result<()> {
         if size_of::<T>() > SMALL_VALUE {
@@ -133,7 +141,8 @@ macro_rules! scalars {
     )*};
 }
 
-/// The methods of a deserializer for a format that is binary and does not describe itself.
+/// Generates the `Deserializer` methods that are the same for any binary format without type marks.
+/// `deserialize_any` and its relatives fail, and `is_human_readable` returns `false`.
 macro_rules! not_self_describing {
     () => {
         not_self_describing!(deserialize_any deserialize_identifier deserialize_ignored_any);
@@ -238,6 +247,8 @@ impl<'de> Deserializer<'de> for ValueReader<'_, 'de> {
     }
 }
 
+/// Reads the members of a struct or a tuple. `names` is empty for a tuple, and is used only for error
+/// paths.
 struct MembersReader<L> {
     level: L,
     names: MemberNames,
@@ -248,7 +259,8 @@ struct MembersReader<L> {
 impl<'de> de::SeqAccess<'de> for MembersReader<ValueReader<'_, 'de>> {
     type Error = CodecError;
 
-    /// Out of line, as it would be for a type that two structs have, it keeps `self` in memory.
+    /// Overrides serde's default method only to force inlining. Otherwise, when two structs have a field
+    /// of the same type, the compiler leaves this call out of line, and `self` cannot stay in registers.
     #[inline(always)]
     fn next_element<T: Deserialize<'de>>(&mut self) -> Result<Option<T>> {
         self.next_element_seed(PhantomData)
@@ -272,9 +284,11 @@ impl<'de> de::SeqAccess<'de> for MembersReader<ValueReader<'_, 'de>> {
     }
 }
 
+/// Reads the elements of a sequence, or the entries of a map.
 struct CollectionReader<L> {
     level: L,
     left: usize,
+    /// Whether the collection's length is plausible enough to be given out as a size hint.
     is_credible: bool,
 }
 
@@ -333,6 +347,7 @@ struct VariantReader<L> {
 }
 
 impl<L> VariantReader<L> {
+    /// Runs `read` on the variant's payload, and adds the variant's name to the path of any error.
     #[inline]
     fn inside<T>(self, read: impl FnOnce(L) -> Result<T>) -> Result<T> {
         let Self { level, names, index } = self;

@@ -9,6 +9,7 @@ use super::limits::Limits;
 use super::output::Output;
 use crate::unhashed::ForChecksum;
 
+/// An encoder that feeds its bytes to a hash, to compute a checksum.
 pub type Digest = Encoder<ForChecksum<Xxh64>>;
 
 pub fn digest() -> Digest {
@@ -23,11 +24,13 @@ impl Digest {
     }
 }
 
-/// Each item of an unordered collection is hashed alone, since a sum does not depend on their order.
+/// The running sum of the hashes of an unordered collection's items. Each item is hashed separately and
+/// the hashes are added, because a sum does not depend on the order of the items.
 #[derive(Default)]
 pub struct ItemSum {
     sum: u64,
-    /// The hash of all that came before the collection.
+    /// The hasher with everything that came before the collection. It is set aside until the collection
+    /// ends.
     outer: Xxh64,
 }
 

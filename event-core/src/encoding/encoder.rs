@@ -1,7 +1,12 @@
-//! A serializer that writes what postcard writes, and follows its place in a shape as it goes.
+//! A serializer that writes postcard's format, and can check each call against a layout as it goes.
 //!
-//! postcard encodes the scalars. Its compound values are plain concatenation, which is done here
-//! to keep the limits, the path, and the messages that postcard's error type drops.
+//! postcard itself encodes the scalars. A compound value is just its parts, one after another. Those are
+//! written here, in order to enforce the limits, to give errors a path, and to keep the messages that
+//! postcard's error type drops.
+//!
+//! The type parameter `O` is the `Output` that receives the bytes. `P` is the *place*: how far the value
+//! has got through its layout. Each serializer method returns the place after what it wrote, and that
+//! place is *lost* if the calls did not match the layout. With `P = ()`, nothing is checked.
 
 use core::any::type_name;
 use core::fmt::{self, Display, Write};
@@ -17,18 +22,20 @@ use super::output::{AsFlavor, Output};
 use super::place::ShapePosition;
 use super::unordered::Order;
 
-/// The one NaN of a checksum. The bits of others, and of `f32::NAN`, differ between platforms.
+/// The NaN that a checksum hashes in place of every `f32` NaN. The bits of a computed NaN, and even those
+/// of `f32::NAN`, differ between platforms.
 const NAN_32: f32 = f32::from_bits(0x7fc0_0000);
 const NAN_64: f64 = f64::from_bits(0x7ff8_0000_0000_0000);
 
-/// What a checksum hashes for a field that is skipped, and around a list of unknown length. A runner's state may
-/// have both, though postcard has no form for them.
+/// The marker that a checksum hashes in place of a skipped field, and before and after a collection of
+/// unknown length. postcard cannot encode either, but a runner's state may have both.
 const GAP: [u8; 8] = *b"\xff\xffabsent";
 
 pub struct Encoder<O = Vec<u8>> {
     pub output: O,
     pub budget: Budget,
-    /// Whether the bytes are only compared, so that a map of an unknown kind may lose its order.
+    /// Whether the bytes will only be compared, and not stored. If so, a map or a hash set of an
+    /// unrecognized type is sorted too, although its order might have a meaning.
     is_for_comparison: bool,
 }
 
@@ -41,13 +48,13 @@ impl<O: Output> Encoder<O> {
         Self { is_for_comparison: true, ..Self::new(output, limits) }
     }
 
-    /// Writes a value without regard to any shape.
+    /// Writes a value without checking it against a layout.
     #[inline]
     pub fn value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result {
         self.value_from((), value)
     }
 
-    /// Writes a value, and returns the place that it leads to from `place`.
+    /// Writes a value while following a layout from `place`, and returns the place after the value.
     #[inline]
     pub fn value_from<T: Serialize + ?Sized, P: ShapePosition>(
         &mut self,
@@ -58,7 +65,8 @@ impl<O: Output> Encoder<O> {
         value.serialize(ValueWriter { encoder: self, levels, place, type_name: type_name::<T> })
     }
 
-    /// Writes a value that has no nesting to guard.
+    /// Writes a value directly with postcard, which applies no limits. Use it only for types that do not
+    /// nest.
     #[inline]
     pub fn scalar<T: Serialize + ?Sized>(&mut self, value: &T) -> Result {
         let mut postcard = postcard::Serializer { output: AsFlavor(&mut self.output) };
@@ -70,13 +78,15 @@ impl<O: Output> Encoder<O> {
         self.scalar(&value)
     }
 
-    /// Out of line, so that its callers are small enough to inline and a place stays in registers.
+    /// Writes a scalar whose encoding takes a lot of code. It is never inlined, so that its callers stay
+    /// small enough to be inlined themselves, and their place in the layout stays in registers.
     #[inline(never)]
     fn long_scalar<T: Serialize>(&mut self, value: T) -> Result {
         self.scalar(&value)
     }
 
-    /// Most integers are varints of one or two bytes, for which a call would double the cost.
+    /// Writes an unsigned integer as a varint. Most take one or two bytes, and are written inline because
+    /// a function call would double their cost.
     #[inline(always)]
     fn unsigned(&mut self, value: impl Into<u64>) -> Result {
         match value.into() {
@@ -95,6 +105,8 @@ impl<O: Output> Encoder<O> {
         self.long_scalar(value)
     }
 
+    /// Returns `after`. If the value matched its layout at `before` and does not at `after`, this also
+    /// reports `step` to the output, as a part of the path to the mismatch.
     #[inline]
     fn note_loss<P: ShapePosition>(
         &mut self,
@@ -109,24 +121,28 @@ impl<O: Output> Encoder<O> {
     }
 }
 
-/// The encoder, with how many more levels a value may nest, and its place in the shape.
+/// The `Serializer` for one value.
 ///
-/// The place after a value is what `serialize` returns, which a `Serialize` cannot make up.
+/// Its `Ok` type is the place in the layout after the value. A `Serialize` impl cannot construct that
+/// type, so it can only return a place that this serializer gave to it.
 struct ValueWriter<'a, O, P> {
     encoder: &'a mut Encoder<O>,
+    /// How many more levels the value may nest.
     levels: usize,
     place: P,
-    /// The Rust type of the value, which tells a set from a list.
+    /// Returns the name of the value's Rust type. serde writes a set like a list, so only this name shows
+    /// that a sequence is a hash set.
     type_name: fn() -> &'static str,
 }
 
-/// The inside of a struct or a tuple.
+/// Writes the members of a struct or a tuple.
 struct MembersWriter<'a, O, P> {
     level: ValueWriter<'a, O, P>,
     position: usize,
 }
 
-/// The inside of a variant.
+/// Writes the payload of a variant. `before` and `after` are the places in the layout before and after
+/// the whole enum.
 struct VariantWriter<'a, O, P> {
     members: MembersWriter<'a, O, P>,
     variant: &'static str,
@@ -134,18 +150,23 @@ struct VariantWriter<'a, O, P> {
     after: P,
 }
 
-/// The inside of a sequence or a map.
+/// Writes the elements of a sequence, or the entries of a map.
 struct CollectionWriter<'a, O: Output, P> {
     level: ValueWriter<'a, O, P>,
-    /// Where each element starts.
+    /// The place in the layout at which each element starts.
     start: P,
+    /// The place in the layout after the whole collection.
     after: P,
-    /// Of the elements that were announced. It wraps if there are more.
+    /// How many elements are still to come, according to the announced length. It wraps around if too
+    /// many are written, so it ends at 0 only if the length was right.
     left: usize,
+    /// Whether a map's key has been written, and its value has not.
     has_lone_key: bool,
-    /// Whether no length came before the items, so that a checksum must mark their end.
+    /// Whether the collection goes into a checksum with no length before it, so that its end must be
+    /// marked.
     needs_end: bool,
-    /// It is `None` if the order of the items shows.
+    /// The output's state for hiding the order of the items, or `None` if they are written in the order
+    /// given.
     unordered: Option<O::Unordered>,
 }
 
@@ -166,7 +187,8 @@ impl<'a, O: Output, P: ShapePosition> ValueWriter<'a, O, P> {
         Self { type_name: type_name::<T>, ..self }
     }
 
-    /// Writes one part of a compound value, which starts at `place`.
+    /// Writes one field, element or key, which starts at `place` in the layout, and moves `self.place`
+    /// past it. `step` names the part in the path of an error.
     #[inline(always)]
     fn part<T: Serialize + ?Sized>(
         &mut self,
@@ -174,7 +196,8 @@ impl<'a, O: Output, P: ShapePosition> ValueWriter<'a, O, P> {
         step: impl Fn() -> Step<'static>,
         value: &T,
     ) -> Result {
-        // It stays lost if the caller goes on after an error or a panic.
+        // Mark the place as lost until the part succeeds, in case the caller goes on after an error or a
+        // panic.
         let before = mem::replace(&mut self.place, place.lost());
         let start = self.encoder.output.mark();
         let (encoder, levels) = (&mut *self.encoder, self.levels);
@@ -198,7 +221,8 @@ impl<'a, O: Output, P: ShapePosition> ValueWriter<'a, O, P> {
     fn collection(self, len: Option<usize>, order: Order) -> Result<CollectionWriter<'a, O, P>> {
         let hides_order = order.needs_sorting(self.encoder.is_for_comparison);
         let left = len.unwrap_or(0);
-        // A checksum adds up the hashes of such items, and needs no count of them.
+        // A checksum needs no length for an unordered collection, since it adds up the hashes of the
+        // items.
         let needs_end = O::IS_CHECKSUM && !hides_order && len.is_none();
         if needs_end {
             self.encoder.output.put(&GAP);
@@ -221,6 +245,8 @@ impl<'a, O: Output, P: ShapePosition> ValueWriter<'a, O, P> {
         })
     }
 
+    /// Writes a variant's index. Returns the places in the layout at the start of the payload and after
+    /// the enum.
     #[inline]
     fn variant(&mut self, index: u32, name: &'static str) -> Result<(P, P)> {
         self.encoder.output.name(name, true);
@@ -230,7 +256,8 @@ impl<'a, O: Output, P: ShapePosition> ValueWriter<'a, O, P> {
 
     #[inline]
     fn payload(mut self, index: u32, name: &'static str) -> Result<VariantWriter<'a, O, P>> {
-        let (before, (start, after)) = (self.place, self.variant(index, name)?);
+        let before = self.place;
+        let (start, after) = self.variant(index, name)?;
         let members = MembersWriter { level: self.deeper(start)?, position: 0 };
         Ok(VariantWriter { members, variant: name, before, after })
     }
@@ -287,12 +314,14 @@ impl<'a, O: Output, P: ShapePosition> Serializer for ValueWriter<'a, O, P> {
         Ok(self.place.scalar(Wire::Bytes))
     }
 
-    /// The length comes first, so the value is printed twice, and may not print the same.
+    /// Writes the `Display` text of `value` as a string. The length must come first, so the value is
+    /// formatted twice. If the second text has another length, the value is treated as not matching its
+    /// layout.
     fn collect_str<T: Display + ?Sized>(self, value: &T) -> Result<P> {
         let len = print(&value, &mut |_| {})?;
         self.encoder.scalar(&len)?;
-        let is_true = print(&value, &mut |text| self.encoder.output.put(text))? == len;
-        Ok(if is_true { self.place.scalar(Wire::String) } else { self.place.lost() })
+        let has_same_len = print(&value, &mut |text| self.encoder.output.put(text))? == len;
+        Ok(if has_same_len { self.place.scalar(Wire::String) } else { self.place.lost() })
     }
 
     #[inline]
@@ -359,8 +388,9 @@ impl<'a, O: Output, P: ShapePosition> Serializer for ValueWriter<'a, O, P> {
     fn collect_seq<I: IntoIterator<Item: Serialize>>(self, items: I) -> Result<P> {
         let (mut items, order) = (items.into_iter(), Order::of_sequence(type_name::<I>()));
         if O::IS_CHECKSUM && exact_len(&items).is_none() {
-            // A filter over an empty list knows its length, and one that drops every item does not. Both
-            // must have one checksum, so the items are counted first.
+            // Count the items first, so that equal lists have equal checksums. Otherwise a filter over an
+            // empty list, which knows its length, would differ from a filter that drops every item, which
+            // does not.
             let items = Vec::from_iter(items);
             let mut list = self.collection(Some(items.len()), order)?;
             return items
@@ -380,7 +410,8 @@ impl<'a, O: Output, P: ShapePosition> Serializer for ValueWriter<'a, O, P> {
     {
         let (mut entries, order) = (entries.into_iter(), Order::of_map(type_name::<I>()));
         if O::IS_CHECKSUM && exact_len(&entries).is_none() {
-            // They are counted first for the same reason as the items of a list.
+            // Count the entries first, so that the checksum does not depend on whether the iterator knows
+            // its length.
             let entries = Vec::from_iter(entries);
             let mut map = self.collection(Some(entries.len()), order)?;
             entries.iter().try_for_each(|(key, value)| map.serialize_entry(key, value))?;
@@ -434,7 +465,7 @@ pub fn exact_len(items: &impl Iterator) -> Option<usize> {
     most.filter(|&most| most == least)
 }
 
-/// Hands the text of `value` to `put`, and returns its length.
+/// Passes the text of `value` to `put`, piece by piece, and returns its length in bytes.
 fn print(value: &dyn Display, put: &mut dyn FnMut(&[u8])) -> Result<usize> {
     struct Printer<'a>(usize, &'a mut dyn FnMut(&[u8]));
 
@@ -542,7 +573,8 @@ macro_rules! compounds {
             type Ok = P;
             type Error = CodecError;
 
-            // A debug build would give each field stack of its own, at every level of a deep value.
+            // Inlining is forced only in release builds. A debug build would reserve separate stack space
+            // for each inlined field, at every level of a deeply nested value.
             $(#[cfg_attr(not(debug_assertions), inline(always))] $method)*
 
             #[inline]

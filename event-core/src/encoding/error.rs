@@ -1,3 +1,5 @@
+//! The error of encoding and decoding, and the steps that make up its path.
+
 use core::fmt::{self, Display, Formatter};
 
 use crate::printable::Printable;
@@ -21,22 +23,22 @@ struct Details {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum CodecErrorKind {
-    /// The bytes are not these events, or a type refused a value.
+    /// The bytes are not a valid encoding of these events, or a type's own serde code refused a value.
     Invalid,
     /// The frame is over one of the [`Limits`](crate::Limits).
     OverLimit,
-    /// A type uses a part of serde that postcard cannot carry.
+    /// A type uses a feature of serde that postcard's format cannot represent.
     Unsupported,
     /// Events of this frame were drained before it was encoded.
     Drained,
     /// An input was edited or consumed before its frame was recorded or verified.
     Edited,
-    /// A registry that a `Runner` swaps was swapped by the game.
+    /// The game swapped the buffers of a registry that only its `Runner` may swap.
     Swapped,
-    /// The packet is from a build whose schema was not accepted, has an event that this build lacks,
-    /// or has no schema's tag.
+    /// The packet comes from a build whose schema was not accepted, holds an event that this build lacks,
+    /// or lacks the tag that identifies its schema.
     OtherSchema,
-    /// The registry marks its inputs, and this event is not one.
+    /// The registry marks some events as `input`, and this event is not one of them.
     NotAnInput,
 }
 
@@ -48,13 +50,14 @@ pub enum Step<'a> {
     Position(usize),
     Variant(&'a str),
     Element,
+    /// The element at a known index, shown as `[3]`.
     #[cfg(feature = "record")]
     Index(usize),
-    /// The value of a map, by the text of its key.
+    /// The value of a map's entry, shown as the text of its key in brackets.
     #[cfg(feature = "runner")]
     Entry(&'a dyn Display),
     Key,
-    /// Options and newtypes do not show in a path.
+    /// A step into an option or a newtype, which adds nothing to the text of the path.
     Inside,
 }
 
@@ -77,20 +80,22 @@ impl Display for Step<'_> {
 }
 
 impl<'a> Step<'a> {
-    /// The step to a member of a struct with these field names, or of a tuple.
+    /// Returns the step to the member at `position`: a field if `names` has a name for it, and otherwise
+    /// a position in a tuple.
     pub fn member(names: &[&'a str], position: usize) -> Self {
         names.get(position).map_or(Self::Position(position), |name| Self::Field(name))
     }
 }
 
 impl CodecError {
-    /// The cause.
+    /// Returns the cause of the error.
     #[must_use]
     pub fn kind(&self) -> CodecErrorKind {
         self.0.kind
     }
 
-    /// The place, such as `Damage.source.kind`. It is empty if no one event is at fault.
+    /// Returns the path to the value at fault, such as `Damage.source.kind`. The path is empty if no
+    /// single event is at fault.
     #[must_use]
     pub fn path(&self) -> &str {
         &self.0.path
@@ -122,7 +127,8 @@ impl CodecError {
         self.0.limit.map(|(name, _)| name)
     }
 
-    /// Two limits are measured on the reader's types, so they can refuse what another build wrote.
+    /// Adds advice to an error about the `memory` or `depth` limit. Those two are measured on the types
+    /// of the build that decodes, so they can refuse a frame that another build was allowed to write.
     #[cold]
     pub(crate) fn with_advice_on_limits(mut self) -> Self {
         self.0.message += match self.limit() {
@@ -140,7 +146,8 @@ impl CodecError {
         self
     }
 
-    /// The limits of a save hold for all of its events together, and not for one frame.
+    /// Rewords an error about a limit for a save or saved events, where the limits apply to all the
+    /// events together and not to one frame. Other errors are unchanged.
     #[cold]
     pub(crate) fn about_a_save(mut self) -> Self {
         if let Some((name, limit)) = self.0.limit {
@@ -170,7 +177,8 @@ impl CodecError {
         )
     }
 
-    /// Paths are built from the inside out, as an error returns, so success pays nothing for them.
+    /// Prepends `step` to the error's path. Paths are built from the inside out as an error propagates,
+    /// so they cost nothing when there is no error.
     #[cold]
     pub(crate) fn within(mut self, step: Step<'_>) -> Self {
         self.0.path.insert_str(0, &step.to_string());
@@ -184,7 +192,7 @@ impl CodecError {
         self
     }
 
-    /// For a state that this build has just written.
+    /// Rewords the error to say that it came from decoding a state that this build has just written.
     #[cfg(feature = "runner")]
     #[cold]
     pub(crate) fn on_reading_back(mut self) -> Self {
@@ -192,7 +200,8 @@ impl CodecError {
         self
     }
 
-    /// For a path that starts at a struct, and not at an event.
+    /// Turns a path such as `.world.time` into `world.time`. This is for a path that starts at a struct,
+    /// and so has no event's name in front.
     #[cfg(feature = "runner")]
     #[cold]
     pub(crate) fn without_leading_dot(mut self) -> Self {

@@ -1,22 +1,27 @@
-//! Values that a person typed.
+//! Parses JSON that a person typed, more strictly than serde does.
+//!
+//! The text of an event can have two forms: the one that `eventlog` prints, and the one that the type's
+//! own `Deserialize` reads. The caller tries both, and uses `Refusal` to choose which error to report.
 
 use serde::de::DeserializeOwned;
 
 use super::CodecError;
 
-/// Why a text is not an event in one of its forms, and how far into the text that showed.
+/// An error from parsing an event's JSON in one of its accepted forms, with how far into the text the
+/// parser got.
 pub struct Refusal {
     error: CodecError,
     line_and_column: (usize, usize),
 }
 
 impl Refusal {
-    /// The whole text was read.
+    /// Wraps an error that was found after the whole text had been parsed.
     pub fn at_end(error: CodecError) -> Self {
         Self { error, line_and_column: (usize::MAX, 0) }
     }
 
-    /// The form that got further is the one that was meant.
+    /// Returns the error of the attempt that got further into the text, since that attempt probably used
+    /// the form that the author meant. A tie goes to `self`.
     pub fn or_further(self, other: Self) -> CodecError {
         if other.line_and_column > self.line_and_column { other.error } else { self.error }
     }
@@ -28,7 +33,8 @@ impl From<serde_json::Error> for Refusal {
     }
 }
 
-/// Refuses a field that `T` lacks, which serde would skip: it is likely a misspelt optional one.
+/// Parses `json` as a `T`. A field that `T` lacks is an error, although serde would skip it, because it
+/// is probably a misspelt optional field.
 pub fn from_json<T: DeserializeOwned>(json: &str) -> Result<T, Refusal> {
     let (mut reader, mut unknown) = (serde_json::Deserializer::from_str(json), None);
     let note = |path: serde_ignored::Path<'_>| _ = unknown.get_or_insert_with(|| path.to_string());

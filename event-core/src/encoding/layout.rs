@@ -1,17 +1,30 @@
-//! What a reader expects, in a form that a writer can follow at full speed.
+//! The serializer calls that are expected for a type, in a flat form that the encoder can check quickly.
+//! A layout is made from what the type's `Deserialize` reads.
 //!
-//! Structs, tuples and newtypes do not show in the bytes, so a shape is flattened into a *line*
-//! of expectations that ends with [`Wire::End`]. An option, a collection or a variant has a line of
-//! its own for its content.
+//! Structs, tuples and newtypes add no bytes of their own, so their members are flattened into one
+//! *line*: a run of entries that ends with [`Wire::End`]. The content of an option, a collection or a
+//! variant may be written any number of times, so it has a separate line, to which a *branch* entry
+//! points. For example, `struct Hit { amount: u32, tags: Vec<String> }` has two lines:
+//!
+//! ```text
+//! 0: Name("amount"), U32, Name("tags"), Collection(content: 5), End
+//! 5: String, End
+//! ```
+//!
+//! An `Enum` entry points to a table with one `Name` entry for each variant, and each of those points to
+//! the line of that variant's payload.
 
-/// A kind of value that takes bytes.
+/// The kind of an entry in a layout. Most are kinds of values that take bytes; the first three are
+/// markers.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Wire {
+    /// The end of a line, which is the run of entries for one value, element or payload.
     End,
-    /// The name of a field or a variant, which takes none.
+    /// The name of a field or a variant. A name takes no bytes.
     Name,
-    /// No call matches it, so a value that gets here must be read back to be trusted.
-    Doubt,
+    /// A marker that no serializer call matches. It forces each value that reaches it to be checked by
+    /// decoding it again.
+    NeedsReadBack,
     Option,
     /// A sequence, or a map as a sequence of its entries.
     Collection,
@@ -34,16 +47,21 @@ pub enum Wire {
     Bytes,
 }
 
+/// One entry of a layout: a serializer call that is expected, or a marker.
 #[derive(Clone, Copy)]
 pub struct Expected {
     pub wire: Wire,
-    /// The [`name_hash`] of a name, or at the end of a line the hash of its entries.
+    /// For a `Name`, its [`name_hash`]. For an `End`, the hash of the entries of the line that it ends.
+    /// Otherwise 0.
     pub hash: u64,
-    /// How many levels below the line's start the reader is in the content. At the end of a line,
-    /// the most that it was anywhere in the line.
+    /// For an entry with content, how many levels of nesting the decoder counts from the start of this
+    /// line to that content. For an `End`, the deepest nesting anywhere in the line, relative to its
+    /// start.
     pub depth: isize,
-    /// Where the line of the content starts, or for an enum the list of its variants.
+    /// The index in `Layout::lines` at which the entries for the content start. For an `Enum`, this is
+    /// the index of its table of variants.
     pub content: usize,
+    /// For an `Enum`, how many variants it has.
     pub variants: u32,
 }
 
@@ -58,36 +76,43 @@ impl Expected {
         Self { hash: name_hash(name), ..Self::new(Wire::Name) }
     }
 
+    /// Returns the `End` entry for `line`, whose deepest nesting is `depth`.
     pub fn end_of(line: &[Self], depth: isize) -> Self {
         let hash = Self::end_hash(line.iter().copied().fold(0, sign));
         Self { hash, depth, ..Self::new(Wire::End) }
     }
 
-    /// Its last two bits keep it apart from the hash of any other entry.
+    /// Converts the hash of a line's entries to the hash that its `End` entry stores. The low two bits
+    /// are always `10`, so the result never equals a name's hash, which is odd, or the 0 of any other
+    /// entry.
     #[inline]
     pub fn end_hash(signature: u64) -> u64 {
         signature << 2 | 2
     }
 }
 
+/// The serializer calls that are expected for a set of types.
 #[derive(Default)]
 pub struct Layout {
+    /// The entries of all lines, end to end. A line is identified by the index of its first entry.
     pub lines: Vec<Expected>,
 }
 
-/// It is this simple so that the compiler computes it for constants.
+/// Mixes `word` into `hash`. The function is kept simple so that the compiler can evaluate it for
+/// constants.
 #[inline]
 pub fn mix(hash: u64, word: u64) -> u64 {
     (hash ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29)
 }
 
-/// Adds an entry to the hash of a line.
+/// Adds `entry` to `signature`, the running hash of a line's entries.
 #[inline]
 pub fn sign(signature: u64, entry: Expected) -> u64 {
     mix(signature, entry.hash ^ entry.wire as u64)
 }
 
-/// Always odd.
+/// Hashes the name of a field or a variant. The result is always odd, so it never equals the hash of a
+/// layout entry that is not a name.
 #[inline]
 pub fn name_hash(name: &str) -> u64 {
     let (mut hash, mut rest) = (mix(0, name.len() as u64), name.as_bytes());

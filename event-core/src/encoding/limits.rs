@@ -1,9 +1,12 @@
+//! The limits on the size of a frame, and the budget that counts how much of them has been used.
+
 use super::error::CodecError;
 
-/// How much one frame may hold. Decoding refuses more, and encoding refuses what decoding would.
+/// Limits on how much one frame may hold. Decoding refuses a frame that is over a limit, and encoding
+/// refuses any frame that decoding would refuse.
 ///
-/// Start from the default and set the fields that you want to change. The others keep the default of
-/// the codec, the recorder or the runner that is given the limits.
+/// Start from the default and set the fields that you want to change. The other fields keep the default
+/// of the codec, the recorder or the runner that is given the limits.
 ///
 /// ```
 /// let mut limits = event_core::Limits::default();
@@ -12,16 +15,18 @@ use super::error::CodecError;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Limits {
-    /// The encoded size. The default is 16 MiB.
+    /// The greatest encoded size of a frame, in bytes. The default is 16 MiB.
     pub bytes: usize,
-    /// The events, plus the elements of all their sequences and maps. It starts as
-    /// [`UNSET`](Self::UNSET), which is 65,536 for a [`Codec`](crate::Codec) and 4,194,304 elsewhere.
+    /// The greatest number of events in a frame, plus the elements of all their sequences and maps. The
+    /// default is [`UNSET`](Self::UNSET), which means 65,536 for a [`Codec`](crate::Codec) and 4,194,304
+    /// elsewhere.
     pub elements: usize,
-    /// How deep structs, tuples, variants, options and collections nest. The default is 128.
-    /// Each level takes stack, so raise it with care.
+    /// How deeply structs, tuples, variants, options and collections may nest. The default is 128. Each
+    /// level uses stack space, so raise this limit with care.
     pub depth: usize,
-    /// The decoded size of the events and their elements, by `size_of`, since one byte can stand
-    /// for a large `None`. The default is 64 MiB. A runner's state may take four times as much.
+    /// The greatest size of the decoded events and their elements, in bytes, as measured by `size_of`.
+    /// `bytes` does not bound this, since one encoded byte can decode to a large `None`. The default is
+    /// 64 MiB. A runner's state may take four times this limit.
     pub memory: usize,
 }
 
@@ -32,24 +37,28 @@ impl Default for Limits {
 }
 
 impl Limits {
-    /// The value of `elements` until you set it. That limit alone has no single default, since a packet
-    /// may come from a stranger and a recording does not. For no limit, set `usize::MAX`.
+    /// The value of `elements` until you set it, which selects the default of whatever is given the
+    /// limits. `elements` is the only limit with two defaults: a packet may come from a stranger, so it
+    /// gets a lower one than a recording. For no limit, set `usize::MAX`.
     pub const UNSET: usize = usize::MAX - 1;
 
     /// The defaults of recordings and saves.
     pub(crate) const FOR_RECORDINGS: Self =
         Self { bytes: 16 << 20, elements: 1 << 22, depth: 128, memory: 64 << 20 };
 
-    /// The defaults of a `Codec`. Events with no fields take no bytes, so `bytes` cannot bound them.
+    /// The defaults of a `Codec`. `elements` is lower than for recordings, because an event with no
+    /// fields takes no bytes, so `bytes` cannot bound how many of them a packet holds.
     pub(crate) const FOR_PACKETS: Self = Self { elements: 1 << 16, ..Self::FOR_RECORDINGS };
 
-    /// The user's limits, with what was left unset taken from `defaults`.
+    /// Returns these limits, with `elements` taken from `defaults` if the user left it unset.
     pub(crate) fn or(self, defaults: Self) -> Self {
         let elements = if self.elements == Self::UNSET { defaults.elements } else { self.elements };
         Self { elements, ..self }
     }
 
-    /// A variant and its payload are two shapes, where typed decoding counts one level.
+    /// Returns the depth limit for code that walks shapes instead of Rust types. It is about twice
+    /// `depth`, because an enum and its payload are two nested shapes where typed decoding counts one
+    /// level.
     pub(crate) fn levels_of_shapes(&self) -> usize {
         self.depth.saturating_mul(2).saturating_add(2)
     }
@@ -59,11 +68,13 @@ impl Limits {
     }
 }
 
-/// Enums and options up to this size are not counted as memory, beyond what holds them. They take
-/// a byte each, so `bytes` bounds them.
+/// The size in bytes up to which an enum or an option is not counted separately against the `memory`
+/// limit. Each takes at least one encoded byte, so the `bytes` limit already bounds the memory of the
+/// small ones.
 pub const SMALL_VALUE: usize = 64;
 
-/// The sizes of the largest values that decoding counts as memory.
+/// The largest `size_of` that decoding counts against the `memory` limit, for each kind of nested value
+/// in a set of event types.
 #[derive(Clone, Copy, Default)]
 pub struct CountedSizes {
     pub element: usize,
@@ -71,14 +82,15 @@ pub struct CountedSizes {
 }
 
 impl CountedSizes {
-    /// The most memory that this many elements, in this many bytes, can count as.
+    /// Returns an upper bound on the memory that decoding counts for nested values, in a frame of `bytes`
+    /// encoded bytes whose collections hold `elements` elements in all.
     pub fn memory_bound(self, elements: usize, bytes: usize) -> usize {
         let keys_and_values = elements.saturating_mul(2 * self.element);
         keys_and_values.saturating_add(bytes.saturating_mul(self.enum_or_option))
     }
 }
 
-/// What one frame has used of its limits.
+/// The limits of one frame, and how many elements and bytes of memory the frame has used so far.
 #[derive(Clone, Copy)]
 pub struct Budget {
     pub limits: Limits,
@@ -106,7 +118,7 @@ impl Budget {
         self.spend_memory(count.saturating_mul(size_of::<E>()))
     }
 
-    /// The levels that are left after going one deeper.
+    /// Returns how many levels of nesting are left after going one deeper, or an error if none was left.
     #[inline]
     pub(crate) fn descend(&self, levels: usize) -> Result<usize, CodecError> {
         levels.checked_sub(1).ok_or_else(|| CodecError::over_limit("depth", self.limits.depth))

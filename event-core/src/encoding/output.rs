@@ -1,16 +1,24 @@
-//! Where encoded bytes go.
+//! The trait for what the encoder writes to, and its implementation for a plain buffer.
 
 use postcard::ser_flavors::Flavor;
 
 use super::error::Step;
 use super::unordered::sort_items;
 
+/// A destination for encoded bytes: a buffer, a hash or a `Transcript`.
+///
+/// The encoder also reports what the bytes do not show, such as the names of fields. Only a `Transcript`
+/// records those reports, so by default they do nothing.
 pub trait Output {
-    /// Whether equal values must give equal bytes, though those then cannot be read back.
+    /// Whether the bytes are only hashed for a checksum, and never decoded. If so, the encoder departs
+    /// from postcard's format to give equal values equal bytes. For example, it writes all NaNs alike.
     const IS_CHECKSUM: bool = false;
+    /// Whether the encoder should call `lost_within`, to report where a value stopped matching its
+    /// layout.
     const WANTS_PATH_TO_LOSS: bool = false;
 
-    /// What it keeps while it takes a collection whose order must not show.
+    /// The state that the output keeps while it receives a collection, such as a hash map, whose order of
+    /// items must not affect the result.
     type Unordered: Default;
 
     fn put(&mut self, bytes: &[u8]);
@@ -20,52 +28,55 @@ pub trait Output {
         self.put(&[byte]);
     }
 
-    /// Comes before the first item of a collection whose order must not show.
+    /// Called before the first item of a collection whose order must not affect the result.
     fn begin_unordered(&mut self) -> Self::Unordered {
         Self::Unordered::default()
     }
 
-    /// Comes after each item of that collection.
+    /// Called after each item of a collection that `begin_unordered` began.
     fn end_item(&mut self, _: &mut Self::Unordered) {}
 
-    /// Comes after its last item.
+    /// Called after the last item of a collection that `begin_unordered` began.
     fn end_unordered(&mut self, _: Self::Unordered) {}
 
-    /// Hears the name of each field and variant, before its bytes.
+    /// Called with the name of each field and variant, before its bytes are written.
     #[inline]
     fn name(&mut self, _name: &'static str, _is_variant: bool) {}
 
-    /// Hears of each field after its bytes, with the [`mark`](Self::mark) from before them, and the Rust
-    /// types of the field and of its struct.
+    /// Called after the bytes of each named field. `start` is what [`mark`](Self::mark) returned before
+    /// those bytes. `types` gives the Rust type names of the field and of the struct that holds it.
     #[inline]
     fn end_field(&mut self, _name: &'static str, _start: usize, _types: [fn() -> &'static str; 2]) {
     }
 
-    /// Hears of each integer whose bytes would be another number if it had no sign.
+    /// Called before each nonzero signed integer of 16 bits or more. postcard zigzag-encodes those, so
+    /// the same bytes would be a different number if they were read as unsigned.
     #[inline]
     fn zigzag(&mut self) {}
 
-    /// A mark to give to [`abandon`](Self::abandon).
+    /// Returns the current offset in the output, to pass to [`abandon`](Self::abandon) or `end_field`
+    /// later. An output that ignores those calls returns 0.
     #[inline]
     fn mark(&self) -> usize {
         0
     }
 
-    /// Hears that a part of a value failed, which the `Serialize` around it may keep quiet.
+    /// Called when a field or an element failed to serialize, with what `mark` returned before it. The
+    /// enclosing `Serialize` may ignore the error and go on, which leaves a partial value in the output.
     #[inline]
     fn abandon(&mut self, _part: usize) {}
 
-    /// Hears each step of the path to where a cursor was lost, innermost first.
+    /// Called with each step of the path to where the value stopped matching its layout, innermost first.
     fn lost_within(&mut self, _: Step<'static>) {}
 }
 
 impl Output for Vec<u8> {
-    /// Where each item starts, and where the next one will.
+    /// The offset at which each item starts, followed by the offset at which the next item would start.
     type Unordered = Vec<usize>;
 
     #[inline]
     fn put(&mut self, bytes: &[u8]) {
-        // Most integers are this short, and a copy of a known length needs no call.
+        // Most integers take one or two bytes, and copying a constant length needs no call to `memcpy`.
         match *bytes {
             [byte] => self.push(byte),
             [low, high] => self.extend_from_slice(&[low, high]),
@@ -91,6 +102,7 @@ impl Output for Vec<u8> {
     }
 }
 
+/// Adapts an `Output` to postcard's own output trait, so that postcard can write scalars to it.
 pub struct AsFlavor<'a, O>(pub &'a mut O);
 
 impl<O: Output> Flavor for AsFlavor<'_, O> {

@@ -1,17 +1,22 @@
-//! How a writer keeps track of a shape.
+//! The trait by which the encoder tracks its *place*: how far a value has got through its layout, which
+//! is the list of serializer calls that the type's `Deserialize` expects.
 //!
-//! A call that the reader does not expect is no error, since its bytes may be right all the same.
-//! The place is *lost* from there on, and the value gets a closer look when it is complete.
+//! An unexpected call is not an error, since the bytes that it writes may still be right. Instead the
+//! place is *lost* from that call on, and `checked` applies a slower check once the value is complete.
 
 use super::layout::Wire;
 
-/// The place in a shape that a writer has reached. `()` is that of a writer that checks nothing.
+/// The place that the encoder has reached in a layout, which is the list of expected serializer calls.
+/// The encoder reports each call to a method here, and gets back the place after that call. The
+/// implementation for `()` checks nothing.
 pub trait ShapePosition: Copy {
+    /// Returns whether the calls so far are known not to match the layout.
     #[inline]
     fn is_lost(self) -> bool {
         false
     }
 
+    /// Returns this place, marked as not matching the layout.
     #[inline]
     fn lost(self) -> Self {
         self
@@ -27,19 +32,22 @@ pub trait ShapePosition: Copy {
         self
     }
 
-    /// The start of the content of an option or a collection, and the place after it.
+    /// Enters an option or a collection. Returns the place where its content starts, and the place after
+    /// the whole option or collection.
     #[inline]
     fn enter(self, _: Wire) -> (Self, Self) {
         (self, self)
     }
 
-    /// The start of a variant's payload, and the place after it.
+    /// Enters a variant of an enum. Returns the place where its payload starts, and the place after the
+    /// enum.
     #[inline]
     fn enter_variant(self, _index: u32, _name: &str) -> (Self, Self) {
         (self, self)
     }
 
-    /// Goes on at `next`, if this is the end of a line.
+    /// Ends a value, an element or a payload. Returns `next` if everything that the layout expects there
+    /// was written, and otherwise a lost place.
     #[inline]
     fn leave(self, next: Self) -> Self {
         next

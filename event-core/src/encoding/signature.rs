@@ -1,21 +1,27 @@
-//! A place that hashes the calls of a line, and compares once, at its end.
+//! The fast way to follow a layout. It hashes the serializer calls of a line of the layout, and compares
+//! the hash once, at the end of that line.
 //!
-//! The calls of a derived `Serialize` are constants, so the compiler computes the hash, and a struct
-//! of any size costs one comparison.
+//! A derived `Serialize` always makes the same calls for a struct, so the compiler computes the hash at
+//! compile time, and checking a struct of any size costs one comparison.
 
 use super::layout::{Expected, Layout, Wire, name_hash, sign};
 use super::place::ShapePosition;
 
-/// Past every layout, with room to go on counting.
+/// The value of `Signature::at` after a mismatch. It is past the end of any layout, and far enough from
+/// `usize::MAX` that further calls can keep adding to it.
 const LOST: usize = usize::MAX / 2;
 
+/// A place in a layout that only counts and hashes the serializer calls, until `leave` checks the hash.
 #[derive(Clone, Copy)]
 pub struct Signature<'a> {
     lines: &'a [Expected],
-    /// Each call stands for one entry. Only the hash says whether they were the right ones.
+    /// The index of the next entry in `lines`. Each call advances it by one without checking the entry;
+    /// only the hash shows whether the calls were the expected ones.
     at: usize,
+    /// The hash of the calls since the start of the current line of the layout.
     hash: u64,
-    /// How many levels the reader has left at the start of this line.
+    /// How many levels of the depth limit the decoder will have left at the start of the current line of
+    /// the layout.
     levels: isize,
 }
 
@@ -31,6 +37,8 @@ impl<'a> Signature<'a> {
         Self { at: self.at.wrapping_add(1), hash: sign(self.hash, call), ..self }
     }
 
+    /// Returns the place at the start of nested content, given the content's index in the layout and its
+    /// relative depth. `None` gives a lost place.
     #[inline]
     fn content(self, found: Option<(usize, isize)>) -> Self {
         let (at, depth) = found.unwrap_or((LOST, 0));
@@ -61,18 +69,18 @@ impl ShapePosition for Signature<'_> {
 
     #[inline]
     fn enter(self, wire: Wire) -> (Self, Self) {
-        let fork = self.lines.get(self.at);
-        (self.content(fork.map(|fork| (fork.content, fork.depth))), self.scalar(wire))
+        let branch = self.lines.get(self.at);
+        (self.content(branch.map(|branch| (branch.content, branch.depth))), self.scalar(wire))
     }
 
     #[inline]
     fn enter_variant(self, index: u32, name: &str) -> (Self, Self) {
-        let found = if let Some(fork) = self.lines.get(self.at)
-            && index < fork.variants
-            && let Some(variant) = self.lines.get(fork.content + index as usize)
+        let found = if let Some(branch) = self.lines.get(self.at)
+            && index < branch.variants
+            && let Some(variant) = self.lines.get(branch.content + index as usize)
             && variant.hash == name_hash(name)
         {
-            Some((variant.content, fork.depth + variant.depth))
+            Some((variant.content, branch.depth + variant.depth))
         } else {
             None
         };

@@ -1,4 +1,7 @@
-//! The bytes of one value, with what the bytes alone do not show.
+//! A detailed record of how one value was serialized.
+//!
+//! Discovery and the slowest check of the encoder both write a value, decode it, and write it again. They
+//! compare the two transcripts to learn whether the value survived.
 
 use core::ops::Range;
 
@@ -14,23 +17,27 @@ use super::limits::{Budget, Limits};
 use super::output::Output;
 use super::place::ShapePosition;
 
+/// The encoded bytes of one value, with what the bytes do not show, such as the names of its fields and
+/// variants. Hash maps are left in their iteration order.
 #[derive(Default)]
 pub struct Transcript {
     pub bytes: Vec<u8>,
     pub names: Vec<WrittenName>,
-    /// In the order in which they ended.
+    /// The named fields, in the order in which they ended, so an inner field comes before the one that
+    /// holds it.
     pub fields: Vec<WrittenField>,
-    /// The offsets of the integers that only their type makes signed.
+    /// The offsets of the zigzag-encoded signed integers, whose bytes would be other numbers if read as
+    /// unsigned.
     zigzags: Vec<usize>,
-    /// A part failed after it had written bytes.
+    /// Whether a field or an element failed after it had written some bytes, which are still in `bytes`.
     has_fragment: bool,
-    /// The steps to where the cursor was lost, innermost first.
+    /// The steps of the path to where the value stopped matching its layout, innermost first.
     pub path_to_loss: Vec<Step<'static>>,
 }
 
 #[derive(PartialEq)]
 pub struct WrittenName {
-    /// Where in the bytes the field or the variant starts.
+    /// The offset in the transcript's bytes at which the field or the variant starts.
     pub offset: usize,
     pub name: &'static str,
     pub is_variant: bool,
@@ -39,17 +46,19 @@ pub struct WrittenName {
 pub struct WrittenField {
     pub name: &'static str,
     pub bytes: Range<usize>,
-    /// The names of its Rust type, and of that of its struct.
+    /// Functions that return the Rust type names of the field and of the struct that holds it.
     pub types: [fn() -> &'static str; 2],
 }
 
 impl Transcript {
     pub fn of(value: &impl Serialize, limits: Limits) -> Result<Self> {
-        // A cursor where `()` would do, so that each type's `serialize` is compiled once less.
+        // Nothing is checked here, so `()` would do as the place. But each type's `serialize` is already
+        // compiled for a `LayoutCursor`, and using one saves compiling another copy.
         let layout = Layout::default();
         Self::following(value, limits, LayoutCursor::new(&layout, 0, 0))
     }
 
+    /// Records `value` while following a layout from `start`, so that `path_to_loss` shows any mismatch.
     pub fn following(
         value: &impl Serialize,
         limits: Limits,
@@ -60,7 +69,7 @@ impl Transcript {
         Ok(encoder.output)
     }
 
-    /// Reads `bytes` as one `T`, and writes that again.
+    /// Decodes `bytes` as one `T`, and returns the transcript of serializing that value again.
     pub fn of_reread<T: Serialize + DeserializeOwned>(
         bytes: &[u8],
         budget: &mut Budget,
@@ -71,7 +80,11 @@ impl Transcript {
         Self::of(&value[0], budget.limits)
     }
 
-    /// Whether the two would be one value if their bytes were, the order of collections aside.
+    /// Returns whether the two transcripts agree in what their bytes do not show: the names, and which
+    /// integers are signed. The caller must compare the bytes itself.
+    ///
+    /// If the bytes differ, a collection may have been reordered, so offsets are ignored. A transcript
+    /// that holds a partly written value agrees with nothing.
     pub fn has_meaning_of(&self, other: &Self) -> bool {
         if self.has_fragment || other.has_fragment {
             false
@@ -82,7 +95,8 @@ impl Transcript {
         }
     }
 
-    /// The order is left out, since that of a hash map differs from one map to the next.
+    /// Returns whether both transcripts have the same names of fields and variants. Their order is
+    /// ignored, since two equal hash maps may iterate differently.
     pub fn has_names_of(&self, other: &Self) -> bool {
         let sorted = |transcript: &Self| {
             let mut names = Vec::from_iter(transcript.names.iter().map(|written| written.name));

@@ -1,5 +1,9 @@
-//! serde has no sets, and does not say whether the order of a map means anything. The name of the
-//! collection's Rust type does.
+//! Recognizes collections whose order means nothing, so that equal values can be given equal bytes.
+//!
+//! Two equal `HashSet`s may iterate in different orders, so the encoder sorts their items by their bytes.
+//! It must not do that to a `Vec` or an `IndexMap`. serde cannot tell these cases apart: it writes a set
+//! as a sequence, and does not say whether a map's order matters. So this file decides by the name of the
+//! collection's Rust type, such as `std::collections::hash::set::HashSet<u32>`.
 
 /// What is known of the order in which a collection gives its items.
 #[derive(Clone, Copy, PartialEq)]
@@ -8,13 +12,14 @@ pub enum Order {
     Meaningful,
     /// The items come sorted, as from a `BTreeMap`, so equal collections already agree.
     Sorted,
-    /// The collection may have an order. It is stored as it is, and compared in any order.
+    /// The type is not recognized, so its order may have a meaning. The items keep their order when they
+    /// are stored, and are sorted when they are only compared.
     Unknown,
-    /// It is a hash table, whose order means nothing. It is stored sorted.
+    /// The collection is a hash table, whose order means nothing. Its items are always written sorted.
     Arbitrary,
 }
 
-/// Crates whose types with `Hash` or `Dash` in their names keep no order.
+/// Crates in which a type with `Hash` or `Dash` in its name is known to iterate in an arbitrary order.
 const CRATES_OF_HASH_TABLES: [&str; 11] = [
     "ahash",
     "bevy_platform",
@@ -28,9 +33,10 @@ const CRATES_OF_HASH_TABLES: [&str; 11] = [
     "rpds",
     "scc",
 ];
-/// A map or a set with one of these in its name keeps the order in which it was filled.
+/// A map or a set with one of these words in its type's name is taken to keep its insertion order.
 const WORDS_FOR_AN_ORDER: [&str; 3] = ["Index", "Linked", "Order"];
-/// Types that serialize as their first parameter does, or that adapt that iterator.
+/// Path prefixes of wrappers, such as `Box<T>` and iterator adapters. The order of a wrapper's items is
+/// decided by its first type parameter.
 const WRAPPERS: [&str; 6] = [
     "alloc::boxed::",
     "alloc::rc::",
@@ -41,10 +47,10 @@ const WRAPPERS: [&str; 6] = [
 ];
 
 impl Order {
-    /// For a sequence, by the name of its type or of its iterator.
+    /// Classifies a sequence, given the type name of the collection or of its iterator.
     #[inline]
     pub fn of_sequence(type_name: &str) -> Self {
-        // The compiler folds this test, so that a `Vec` or a slice pays nothing.
+        // The compiler evaluates this test at compile time, so it costs nothing for a `Vec` or a slice.
         if type_name.starts_with("&alloc::vec::") || type_name.starts_with("&[") {
             return Self::Meaningful;
         }
@@ -52,6 +58,7 @@ impl Order {
     }
 
     fn of_other_sequence(type_name: &str) -> Self {
+        // A quick test for "Hash", "hash" and "Dash" at once.
         if !type_name.contains("ash") {
             return Self::Meaningful;
         }
@@ -60,7 +67,7 @@ impl Order {
         Self::known_for(path).unwrap_or(if is_hash_set { Self::Unknown } else { Self::Meaningful })
     }
 
-    /// For a map, by the name of its type or of its iterator.
+    /// Classifies a map, given the type name of the collection or of its iterator.
     pub fn of_map(type_name: &str) -> Self {
         Self::known_for(collection_path(type_name)).unwrap_or(Self::Unknown)
     }
@@ -84,7 +91,8 @@ impl Order {
         }
     }
 
-    /// Whether the items are written sorted by their bytes, to be stored or else to be compared.
+    /// Returns whether the items must be written sorted by their bytes. `is_for_comparison` says that the
+    /// bytes will only be compared, and not stored.
     #[inline]
     pub fn needs_sorting(self, is_for_comparison: bool) -> bool {
         self == Self::Arbitrary || self == Self::Unknown && is_for_comparison
@@ -101,7 +109,8 @@ fn is_called_set_or_map(path: &str) -> bool {
     path.ends_with("Set") || path.ends_with("Map")
 }
 
-/// The path of a type, such as `im::hash::set::HashSet`, without its parameters and its wrappers.
+/// Strips references, wrappers and type parameters from a type name. For example,
+/// `&alloc::boxed::Box<im::hash::set::HashSet<u32>>` becomes `im::hash::set::HashSet`.
 fn collection_path(mut name: &str) -> &str {
     loop {
         name = name.trim_start_matches('&');
@@ -122,7 +131,8 @@ fn own_name(path: &str) -> &str {
     path.rsplit(':').next().unwrap_or(path)
 }
 
-/// Sorts the encoded items at the end of `bytes`, each of which begins at one of `starts`.
+/// Sorts the encoded items at the end of `bytes`, by their bytes. `starts` has the offset of each item,
+/// and the last item runs to the end of `bytes`.
 pub fn sort_items(bytes: &mut Vec<u8>, starts: &[usize]) {
     let &[first, _, ..] = starts else { return };
     let unsorted = bytes.split_off(first);

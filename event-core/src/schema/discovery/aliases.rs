@@ -1,7 +1,12 @@
-//! Learns which member each alias belongs to.
+//! Learns which field or variant each `#[serde(alias)]` belongs to.
 //!
-//! serde lists all names in one row. But a derived `Deserialize` reads a member's index and each of
-//! its names as one variant of a private enum, and discriminants can be compared for any type.
+//! serde gives the real names and the aliases in one flat list, such as `["amount", "dmg", "source"]`.
+//! But a derived `Deserialize` first decodes each identifier into a private enum, with one variant for
+//! each member. A member's index, its name and its aliases all decode to the same variant. That enum
+//! cannot be named here, but `mem::discriminant` works on any type. So if index 0 and `"dmg"` give the
+//! same discriminant, then `"dmg"` is a name of member 0.
+//!
+//! Each identifier is looked up in a run of its own, which stops as soon as it has the answer.
 
 use core::hash::BuildHasher;
 use core::mem;
@@ -19,15 +24,17 @@ pub enum Identifier {
     Name(&'static str),
 }
 
-/// Which member of `node` is this?
+/// A request to find out which member of the struct or enum `node` the `identifier` selects.
 pub struct Question {
     pub node: NodeId,
     pub identifier: Identifier,
-    /// It is the same for all identifiers of one member.
+    /// A hash that is the same for the index, the name and the aliases of one member. It is `None` until
+    /// the question has been asked, or if the type refused the identifier.
     pub answer: Option<u64>,
 }
 
-/// Each of `names` that is not among `members`, after the index of its member, in order.
+/// Returns the aliases among `names`, each paired with the index of its member, sorted. `members` has the
+/// real name of each member. `answer` must return the same number for all identifiers of one member.
 pub fn find(
     names: Names,
     members: &[&str],
@@ -44,7 +51,8 @@ pub fn find(
     aliases
 }
 
-/// Has `seed` answer the question, and returns the error that ends the run.
+/// Feeds the question's identifier to `seed`, and stores the answer in `question`. Returns an error for
+/// the caller to propagate, since the rest of the value need not be built.
 pub fn ask<'de>(question: &mut Question, seed: impl DeserializeSeed<'de>) -> CodecError {
     let member: Result<_> = match question.identifier {
         Identifier::Index(index) => seed.deserialize((index as u32).into_deserializer()),
@@ -59,6 +67,8 @@ fn asked() -> CodecError {
     CodecError::unsupported("the run was only to ask for a name")
 }
 
+/// Poses as a map whose first key is the question's identifier, since a struct decodes identifiers only
+/// from a map.
 impl<'de> MapAccess<'de> for Question {
     type Error = CodecError;
 

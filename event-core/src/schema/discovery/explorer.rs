@@ -1,4 +1,5 @@
-//! Runs each type until no hole is left.
+//! The main loop of discovery. It builds values of each root type until every part of the type has been
+//! visited, so that no hole is left.
 
 use alloc::collections::VecDeque;
 use core::ops::Range;
@@ -13,24 +14,27 @@ use super::run::{DiscoveryRun, Hole, Outcome, Refusals, two_shapes};
 use crate::encoding::error::{CodecError, Result};
 use crate::encoding::transcript::Transcript;
 
-/// Far more tries than any real type needs for one hole.
+/// The most attempts to build one value. This is far more than any real type needs.
 const MAX_RUNS: usize = 10_000;
 
 pub struct Discovered {
     pub graph: Graph,
-    /// One for each root type.
+    /// The node in `graph` of each root type, in the order in which the types were given.
     pub roots: Vec<NodeId>,
-    /// For each root type, the bytes of the values of it that were built.
+    /// For each root type, the encoded bytes of each value that discovery built.
     pub examples: Vec<Vec<Vec<u8>>>,
-    /// For each struct and enum, a root type and the bytes of a value of it that leads there.
+    /// For each struct and enum, a value that contains it: the index of a root type, and the bytes that
+    /// were fed to build the value. These bytes are fed again to reach the node when its aliases are
+    /// looked up.
     witnesses: BTreeMap<NodeId, (usize, Rc<[u8]>)>,
 }
 
-/// Explores types together, so that what they share is discovered once. An error comes with the place
-/// of its root type.
+/// Discovers the shapes of `root_types` together, so that a type which they share is explored once. An
+/// error comes with the index of the root type that failed.
 ///
-/// What one root type cannot reach, another may, or its samples may. So one that fails is tried again
-/// after the others, and their order does not decide whether discovery succeeds.
+/// A root type may be unable to build a part that another root type, or another's samples, can build. So
+/// a type that fails is tried again after the others, and their order does not decide whether discovery
+/// succeeds.
 pub fn discover(root_types: &[&RootType]) -> core::result::Result<Discovered, (usize, CodecError)> {
     let mut graph = Graph::default();
     let roots = root_types.iter().map(|_| graph.add()).collect();
@@ -49,7 +53,7 @@ pub fn discover(root_types: &[&RootType]) -> core::result::Result<Discovered, (u
             let explorer = Explorer {
                 discovered: &mut discovered,
                 root_type: root_types[at],
-                place: at,
+                root_index: at,
                 root,
                 samples: &samples,
                 marked: Vec::new(),
@@ -67,6 +71,7 @@ pub fn discover(root_types: &[&RootType]) -> core::result::Result<Discovered, (u
 }
 
 impl Discovered {
+    /// Finds out which member each alias belongs to, in every struct and enum that has aliases.
     fn with_aliases(mut self, root_types: &[&RootType]) -> Self {
         for (&node, (root_type, bytes)) in &self.witnesses {
             let Some(names) = self.graph[node].names_with_aliases() else { continue };
@@ -84,24 +89,26 @@ impl Discovered {
     }
 }
 
+/// One attempt to explore all of one root type.
 struct Explorer<'t> {
     discovered: &'t mut Discovered,
     root_type: &'t RootType,
-    /// Its place among the root types.
-    place: usize,
+    /// The index of `root_type` among all root types.
+    root_index: usize,
     root: NodeId,
-    /// The samples of all root types, end to end.
+    /// The encoded samples of all root types, concatenated.
     samples: &'t [u8],
-    /// The nodes that this root type is the first to explore.
+    /// The nodes that this attempt has marked as explored. The marks are removed if the attempt fails.
     marked: Vec<NodeId>,
-    /// The enums that it is the first to reach.
+    /// The enums that this attempt was the first to reach, each with the route to it.
     new_enums: Vec<Hole>,
 }
 
 impl Explorer<'_> {
     fn run(mut self, first_sample: usize) -> Result {
         self.fill_holes(first_sample).inspect_err(|_| {
-            // The holes that are left must be found again, by whichever root type comes next.
+            // Unmark the nodes, so that the next root type to reach them finds their unexplored children
+            // again.
             for &node in &self.marked {
                 let node = &mut self.discovered.graph[node];
                 (node.is_explored, node.is_expanded) = (false, false);
@@ -109,6 +116,8 @@ impl Explorer<'_> {
         })
     }
 
+    /// Builds the root type's samples, and then a value for each part of the type that is still
+    /// unexplored. `start` is the offset of its first sample in `self.samples`.
     fn fill_holes(&mut self, mut start: usize) -> Result {
         let node = self.root;
         let root = || Hole { node, route: Vec::new() };
@@ -122,13 +131,15 @@ impl Explorer<'_> {
                 holes.extend(self.build(&hole, None)?);
             }
         }
-        for fork in core::mem::take(&mut self.new_enums) {
-            self.trim_catch_all(fork);
+        for branch in core::mem::take(&mut self.new_enums) {
+            self.trim_catch_all(branch);
         }
         Ok(())
     }
 
-    /// Builds one value, for `hole` or from the bytes of a user's sample, and returns new holes.
+    /// Builds one value that reaches `hole`, or the user's sample at the range `sample` of
+    /// `self.samples`. It retries with other made-up values while the type refuses them. Returns the
+    /// unexplored nodes that it found.
     fn build(&mut self, hole: &Hole, sample: Option<Range<usize>>) -> Result<Vec<Hole>> {
         let mut refusals = Refusals::default();
         for _ in 0..MAX_RUNS {
@@ -142,18 +153,18 @@ impl Explorer<'_> {
                 (Ok(written), _) => {
                     let written = written?;
                     check_round_trip(self.root_type, &written, &run)?;
-                    let (fed, is_value_lost) =
-                        (Rc::from(&run.bytes[..]), is_value_lost(&run, &written));
+                    let fed = Rc::from(&run.bytes[..]);
+                    let is_value_lost = is_value_lost(&run, &written);
                     for &(_, node, _) in &run.members {
                         self.discovered
                             .witnesses
                             .entry(node)
-                            .or_insert((self.place, Rc::clone(&fed)));
+                            .or_insert((self.root_index, Rc::clone(&fed)));
                     }
                     let holes = run.succeed(&mut self.marked, &mut self.new_enums);
                     self.discovered.graph[hole.node].loses_values |= is_value_lost;
                     self.learn_names(&written)?;
-                    self.discovered.examples[self.place].push(written.bytes);
+                    self.discovered.examples[self.root_index].push(written.bytes);
                     return Ok(holes);
                 }
                 (Err(_), Outcome::Retry) => {}
@@ -164,13 +175,17 @@ impl Explorer<'_> {
         Err(CodecError::unsupported("no made-up value was accepted; add `#[event(samples = ..)]`"))
     }
 
-    /// `Deserialize` lists aliases among the names of members, and `Serialize` gives the true ones.
-    /// A run that reads what was written meets each member at the offset that its name has.
+    /// Records the real name of each field and variant in the value `written`.
+    ///
+    /// `Deserialize` lists aliases mixed in with the real names, whereas `Serialize` writes only the real
+    /// ones. So this decodes the written bytes, and gives each member the name that was written at the
+    /// member's offset.
     fn learn_names(&mut self, written: &Transcript) -> Result {
         let (graph, mut refusals) = (&mut self.discovered.graph, Refusals::default());
         let mut run = DiscoveryRun::new(graph, &written.bytes, &mut refusals);
         run.follow_all();
-        // The members that it met before an error are in place all the same.
+        // An error is ignored, since the offsets of the members that were reached before it are still
+        // right.
         _ = run.enter(self.root, &[], self.root_type.build);
         let mut unmatched = written.names.as_slice();
         for (offset, node, index) in run.members {
@@ -196,8 +211,12 @@ impl Explorer<'_> {
         Ok(())
     }
 
-    /// An enum shows where its variants end by refusing the next index, unless the last one is
-    /// `#[serde(other)]`. Then an index past all its names builds that variant.
+    /// Corrects the number of variants of an enum that has both aliases and a `#[serde(other)]` variant.
+    ///
+    /// Aliases make an enum's list of names longer than its list of variants. Normally the enum reveals
+    /// the real number by refusing the first index that is too high, but with `other` it accepts every
+    /// index. So this tries an index past all the names. If that is accepted, only the variants that
+    /// `Serialize` has written are kept.
     fn trim_catch_all(&mut self, at: Hole) {
         let graph = &mut self.discovered.graph;
         let Structure::Enum(names) = graph[at.node].structure else { return };
@@ -206,7 +225,8 @@ impl Explorer<'_> {
             return;
         }
         graph.child(at.node, names.len());
-        let (route, mut refusals) = ([&at.route[..], &[names.len()]].concat(), Refusals::default());
+        let route = [&at.route[..], &[names.len()]].concat();
+        let mut refusals = Refusals::default();
         let built = DiscoveryRun::new(graph, self.samples, &mut refusals).enter(
             self.root,
             &route,
@@ -216,8 +236,12 @@ impl Explorer<'_> {
     }
 }
 
-/// Whether the first byte that was not written as it was fed is 0, as that of nearly any default is.
-/// A field that is only read and one that is only written do that, and keep the shape.
+/// Returns whether a value that the run fed seems to have been replaced with a default when it was
+/// written. The sign is that the first written byte to differ from the fed bytes is 0, as nearly every
+/// default starts with 0.
+///
+/// This happens when a struct has one field that is only deserialized, and another of the same shape that
+/// is only serialized. The shapes of the two directions then agree, although data is lost.
 fn is_value_lost(run: &DiscoveryRun<'_>, written: &Transcript) -> bool {
     matches!(run.bytes.iter().zip(&written.bytes).find(|(fed, wrote)| fed != wrote), Some((_, 0)))
 }

@@ -1,4 +1,4 @@
-//! Turns discovered nodes into shapes and named types.
+//! Converts the discovered graph to the shapes and the named types of a schema.
 
 use std::collections::{HashMap, HashSet};
 
@@ -8,11 +8,15 @@ use crate::schema::shape::{Member, Shape};
 
 pub struct Exporter<'a> {
     graph: &'a Graph,
+    /// The name in the schema of each named type that has been exported.
     labels: HashMap<NodeId, String>,
+    /// The labels that are in use.
     taken: HashSet<String>,
-    /// How many types have each of serde's names, as `Hit<A>` and `Hit<B>` both have "Hit".
+    /// How many types have been labelled with each serde name. `Hit<A>` and `Hit<B>` are both called
+    /// "Hit", and get the labels `Hit` and `Hit#2`.
     uses: HashMap<&'static str, usize>,
-    /// The labelled definitions, by their names alone.
+    /// The exported definitions, grouped by their serde name and Rust names. The keys have no code
+    /// address or source location.
     namesakes: HashMap<TypeKey, Vec<NodeId>>,
     pub types: Vec<Member>,
 }
@@ -23,9 +27,12 @@ impl<'a> Exporter<'a> {
         Self { graph, labels, taken, uses, namesakes, types }
     }
 
+    /// Returns the shape of `node`. For a named type this is a reference, and the definition is added to
+    /// `types` unless it is there already.
     pub fn shape(&mut self, node: NodeId) -> Result<Shape> {
         let Some(key) = self.graph[node].key else { return self.definition(node) };
-        // Addresses and paths differ from build to build, so they must not show in the list of types.
+        // Code addresses and source locations differ from build to build, and must not affect the list of
+        // types. So definitions with the same names and the same shape are exported as one type.
         let namesakes = self.namesakes.entry(TypeKey { code: 0, source: None, ..key }).or_default();
         if let Some(twin) = namesakes.iter().find(|&&other| have_one_shape(self.graph, node, other))
         {
@@ -66,11 +73,11 @@ impl<'a> Exporter<'a> {
                 Member { name: name.into(), aliases, shape }
             })
         };
-        // A `Deserialize` that asked for nothing reads no bytes.
+        // A node with no child belongs to a `Deserialize` that asked for no data, so its shape is a unit.
         let mut next = || if shapes.is_empty() { Shape::Unit } else { shapes.remove(0) };
         Ok(match &node.structure {
             Structure::Scalar(shape) => shape.clone(),
-            Structure::Unknown | Structure::Alias | Structure::Newtype => next(),
+            Structure::Unknown | Structure::Reference | Structure::Newtype => next(),
             Structure::Option => Shape::Option(Box::new(next())),
             Structure::Seq => Shape::Seq(Box::new(next())),
             Structure::Map => Shape::Map(Box::new([next(), next()])),
@@ -81,6 +88,7 @@ impl<'a> Exporter<'a> {
     }
 }
 
+/// Returns whether two nodes have the same structure, names and aliases at every level.
 fn have_one_shape(graph: &Graph, left: NodeId, right: NodeId) -> bool {
     let (mut pairs, mut seen) = (vec![(left, right)], HashSet::new());
     while let Some((left, right)) = pairs.pop() {

@@ -1,7 +1,8 @@
-//! Turns discovered nodes into the layout that the encoder follows.
+//! Converts the discovered graph to the `Layout` that the encoder checks values against.
+//! `encoding::layout` explains its lines and branches.
 //!
-//! It starts from the nodes and not from the shapes, which have lost the newtypes that the decoder
-//! counts as levels.
+//! The layout is made from the graph and not from the exported shapes, because shapes omit newtypes, and
+//! the decoder counts each newtype as a level of depth.
 
 use std::collections::HashMap;
 
@@ -12,19 +13,19 @@ use crate::encoding::error::Result;
 use crate::encoding::layout::{Expected, Layout, Wire};
 use crate::schema::shape::Shape;
 
-/// The layout, and the line at which each of `roots` starts.
+/// Returns the layout of `roots`, and the index in that layout at which each root's entries start.
 pub fn flatten(discovered: &Discovered, roots: &[NodeId]) -> Result<(Layout, Vec<usize>)> {
     let graph = &discovered.graph;
-    let (lines, forks, open) = Default::default();
-    let mut flattener = Flattener { graph, lines, forks, open };
+    let (lines, branches, open) = Default::default();
+    let mut flattener = Flattener { graph, lines, branches, open };
     let starts = roots.iter().map(|&root| flattener.line(&[root])).collect::<Result<_>>()?;
     let mut contents = HashMap::new();
-    while let Some((entry, fork)) = flattener.forks.pop() {
-        let content = match contents.get(&fork) {
+    while let Some((entry, branch)) = flattener.branches.pop() {
+        let content = match contents.get(&branch) {
             Some(&known) => known,
-            None => flattener.content(fork)?,
+            None => flattener.content(branch)?,
         };
-        contents.insert(fork, content);
+        contents.insert(branch, content);
         flattener.lines[entry].content = content;
     }
     Ok((Layout { lines: flattener.lines }, starts))
@@ -33,18 +34,21 @@ pub fn flatten(discovered: &Discovered, roots: &[NodeId]) -> Result<(Layout, Vec
 struct Flattener<'a> {
     graph: &'a Graph,
     lines: Vec<Expected>,
-    /// The entries whose content has no line yet, with their nodes.
-    forks: Vec<(usize, NodeId)>,
-    /// The nodes around the one being added.
+    /// The entries for options, collections and enums whose content has not been laid out yet. Each item
+    /// has the entry's index in `lines`, and its node.
+    branches: Vec<(usize, NodeId)>,
+    /// The nodes that enclose the one being added, to detect a type that directly contains itself.
     open: Vec<NodeId>,
 }
 
 impl Flattener<'_> {
-    fn content(&mut self, fork: NodeId) -> Result<usize> {
-        let fork = &self.graph[fork];
-        let Structure::Enum(_) = fork.structure else { return self.line(&fork.children) };
+    /// Lays out the content of an option, a collection or an enum, and returns the index at which it
+    /// starts. For an enum, that is the index of a table with one entry for each variant.
+    fn content(&mut self, branch: NodeId) -> Result<usize> {
+        let branch = &self.graph[branch];
+        let Structure::Enum(_) = branch.structure else { return self.line(&branch.children) };
         let mut variants = Vec::new();
-        for (name, &payload) in fork.member_names()?.into_iter().zip(&fork.children) {
+        for (name, &payload) in branch.member_names()?.into_iter().zip(&branch.children) {
             let depth = self.graph[payload].is_newtype_payload.into();
             variants.push(Expected {
                 content: self.line(&[payload])?,
@@ -56,6 +60,7 @@ impl Flattener<'_> {
         Ok(self.lines.len() - variants.len())
     }
 
+    /// Appends the entries for `nodes` and an `End` entry, and returns the index of the first entry.
     fn line(&mut self, nodes: &[NodeId]) -> Result<usize> {
         let start = self.lines.len();
         let depth = self.add_all(nodes, &[], 0)?;
@@ -72,29 +77,33 @@ impl Flattener<'_> {
         Ok(deepest)
     }
 
-    /// Adds a node that the decoder meets at `depth`, and returns the depth that it always reaches.
+    /// Appends the entries for a node that the decoder meets at nesting level `depth`. Returns the
+    /// deepest level that decoding the node reaches whatever its value, which excludes the content of
+    /// options, collections and enums.
     fn add(&mut self, id: NodeId, depth: isize) -> Result<isize> {
         let node = &self.graph[id];
-        self.lines.extend(node.loses_values.then(|| Expected::new(Wire::Doubt)));
-        let mut fork = |wire, depth| {
+        self.lines.extend(node.loses_values.then(|| Expected::new(Wire::NeedsReadBack)));
+        let mut branch = |wire, depth| {
             let variants = node.children.len() as u32;
-            self.forks.push((self.lines.len(), id));
+            self.branches.push((self.lines.len(), id));
             self.lines.push(Expected { depth, variants, ..Expected::new(wire) });
         };
         match &node.structure {
             Structure::Unknown => {}
             Structure::Scalar(shape) => self.lines.extend(wire(shape).map(Expected::new)),
-            Structure::Option => fork(Wire::Option, depth + 1),
-            Structure::Enum(_) => fork(Wire::Enum, depth),
+            Structure::Option => branch(Wire::Option, depth + 1),
+            Structure::Enum(_) => branch(Wire::Enum, depth),
             Structure::Seq | Structure::Map => {
-                fork(Wire::Collection, depth + 1);
+                branch(Wire::Collection, depth + 1);
                 return Ok(depth + 1);
             }
-            // Only a `Deserialize` that looks at its values can end this, which no shape can say.
+            // The type contains itself with no option, collection or enum in between. Its values can be
+            // finite only if its `Deserialize` decides by the data when to stop, and no shape can
+            // describe that.
             _ if self.open.contains(&id) => return Err(two_shapes()),
             structure => {
                 self.open.push(id);
-                let inside = depth + isize::from(!matches!(structure, Structure::Alias));
+                let inside = depth + isize::from(!matches!(structure, Structure::Reference));
                 let deepest = self.add_all(&node.children, &node.member_names()?, inside);
                 self.open.pop();
                 return deepest;

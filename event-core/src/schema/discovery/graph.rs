@@ -1,4 +1,8 @@
-//! What is known so far of the shapes being discovered.
+//! The graph in which discovery collects what it has learned about the types.
+//!
+//! There is a node for each root type, field, element and variant payload. A named type, such as a struct
+//! or an enum, also has one node for its definition, which all its uses point to. So a recursive type is
+//! a cycle.
 
 use core::ops::{Index, IndexMut, Range};
 use core::panic::Location;
@@ -11,13 +15,15 @@ use crate::schema::shape::Shape;
 pub type NodeId = usize;
 pub type Names = &'static [&'static str];
 
+/// The kind of a node, according to the `Deserializer` method that was called for it.
 #[derive(Clone, Default)]
 pub enum Structure {
+    /// No `Deserializer` method has been called for the node yet.
     #[default]
     Unknown,
     Scalar(Shape),
-    /// The use of a named type.
-    Alias,
+    /// A use of a named type. The node's only child is the definition of that type.
+    Reference,
     Newtype,
     Option,
     Seq,
@@ -28,7 +34,8 @@ pub enum Structure {
 }
 
 impl Structure {
-    /// Comparing every name on every run would be quadratic in the size of an enum.
+    /// Returns whether two structures are equal. Lists of names are compared by address first, because
+    /// comparing every name on every run would take time quadratic in the size of an enum.
     pub fn matches(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Scalar(a), Self::Scalar(b)) => a == b,
@@ -40,6 +47,7 @@ impl Structure {
         }
     }
 
+    /// Returns the step of an error's path that leads to the child with this index.
     pub fn step(&self, child: usize) -> Step<'static> {
         match self {
             Self::Struct(names) => Step::member(names, child),
@@ -56,30 +64,38 @@ impl Structure {
 pub struct TypeNode {
     pub structure: Structure,
     pub children: Vec<NodeId>,
-    /// Which type this is, if it is the definition of a named one.
+    /// The identity of the named type that this node defines, or `None` if the node is not a definition.
     pub key: Option<TypeKey>,
-    /// The name that `Serialize` gave to each member.
+    /// For each member, the name that `Serialize` wrote for it, if that has been seen. Unlike the names
+    /// that `Deserialize` lists, these are never aliases.
     pub written_names: Vec<Option<&'static str>>,
-    /// Each alias, after the index of its member.
+    /// The aliases of the members, as sorted pairs of a member's index and an alias.
     pub aliases: Vec<(usize, &'static str)>,
-    /// A value was fed here and not written back, so it may have gone to a field that is only read.
+    /// Whether the run that explored this node fed a value that `Serialize` did not write back. The value
+    /// may have gone to a field that is only deserialized, so the encoder reads back every event that
+    /// reaches this node.
     pub loses_values: bool,
-    /// It is what a newtype variant holds, which the decoder counts as a level.
+    /// Whether this node is the payload of a newtype variant, which the decoder counts as a level of
+    /// depth.
     pub is_newtype_payload: bool,
-    /// Which made-up value, length or variant is used when no route says otherwise.
+    /// The index of the made-up value, length or variant to use for this node, unless a run must take
+    /// another to reach its target.
     pub choice: usize,
-    /// For an enum: the variant `choice` is known to end.
+    /// For an enum, whether the variant `choice` is known to give a finite value, and not to recurse
+    /// forever.
     pub choice_ends: bool,
-    /// Some whole value has included this node.
+    /// Whether a successful run has built a value that includes this node.
     pub is_explored: bool,
-    /// Its children have been queued as holes.
+    /// Whether the node's children have been queued for exploration.
     pub is_expanded: bool,
-    /// This node's part of a user's sample, which is used in place of made-up values.
+    /// The bytes of a valid value for this node, as a range of the user's encoded samples. They are fed
+    /// in place of made-up values.
     pub sample: Option<Range<usize>>,
 }
 
 impl TypeNode {
-    /// `Deserialize` lists the aliases of fields and variants among their names.
+    /// Returns the names that `Deserialize` lists for a struct or an enum, if there are more names than
+    /// members. The extra names are aliases.
     pub fn names_with_aliases(&self) -> Option<Names> {
         match self.structure {
             Structure::Struct(names) | Structure::Enum(names)
@@ -91,7 +107,7 @@ impl TypeNode {
         }
     }
 
-    /// The names of a struct's fields or an enum's variants, without their aliases.
+    /// Returns the names of a struct's fields or an enum's variants, without their aliases.
     pub fn member_names(&self) -> Result<Vec<&'static str>> {
         let (Structure::Struct(names) | Structure::Enum(names)) = self.structure else {
             return Ok(Vec::new());
@@ -108,25 +124,29 @@ impl TypeNode {
     }
 }
 
-/// Tells types apart.
+/// The identity of a Rust type during discovery, which stands in for a `TypeId`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct TypeKey {
-    /// serde's name.
+    /// The name that the type gives to serde, such as "Damage".
     pub label: &'static str,
-    /// The Rust names of the visitor and of its value. Two versions of one crate share them.
+    /// The Rust type names of the visitor and of the value that it builds. These are not unique, since
+    /// two versions of one crate have the same names.
     pub rust_names: [&'static str; 2],
-    /// Where its `Deserialize` stands. It keeps types apart whose code is otherwise the same, as when
-    /// their aliases mirror each other, so the compiler merges neither them nor types that hold them.
+    /// The source location of the type's `Deserialize`. It distinguishes two types whose code is
+    /// otherwise identical, as when each has the other's names as aliases. Using the location also makes
+    /// their machine code differ, so the compiler cannot merge their functions, nor those of types that
+    /// contain them.
     pub source: Option<&'static Location<'static>>,
-    /// The address of a function that runs the visitor. Two types share it only if the compiler
-    /// found their code to be the same. If one type has two, it is merely discovered twice.
+    /// The address of the function that runs the visitor. Two types share an address only if the compiler
+    /// found their code to be identical. If one type gets two addresses, it is merely discovered twice.
     pub code: usize,
 }
 
 #[derive(Default)]
 pub struct Graph {
     nodes: Vec<TypeNode>,
-    /// One visitor can be told to read several structures, so a key can have several definitions.
+    /// The definition nodes of each named type. A key can have several, because one visitor can be used
+    /// to read several structures.
     definitions: HashMap<TypeKey, Vec<(Structure, NodeId)>>,
     pub sizes: CountedSizes,
 }
@@ -137,6 +157,8 @@ impl Graph {
         self.nodes.len() - 1
     }
 
+    /// Returns the child of `parent` at `index`, after adding any children that are missing up to that
+    /// index.
     pub fn child(&mut self, parent: NodeId, index: usize) -> NodeId {
         while self[parent].children.len() <= index {
             let child = self.add();
@@ -145,6 +167,8 @@ impl Graph {
         self[parent].children[index]
     }
 
+    /// Returns the node that defines the named type with this key and structure, and adds it if it is
+    /// new.
     pub fn definition(&mut self, key: TypeKey, structure: &Structure) -> NodeId {
         let known = self.definitions.entry(key).or_default();
         if let Some(&(_, node)) = known.iter().find(|(known, _)| known.matches(structure)) {

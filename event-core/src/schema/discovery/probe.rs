@@ -1,4 +1,5 @@
-//! The deserializer of a run: it declares each node's structure, and answers with the run's choices.
+//! The `Deserializer` of a run. Each of its methods records in the graph what the type asked for, and
+//! then gives the visitor a value that the run chooses.
 
 use core::any::type_name;
 use core::mem;
@@ -15,8 +16,11 @@ use crate::encoding::error::{CodecError, Result};
 use crate::encoding::limits::SMALL_VALUE;
 use crate::schema::shape::Shape;
 
-/// Both halves are nonzero, as the generation and the index of an entity id may have to be.
+/// A made-up `u64` for entity ids. Both 32-bit halves are nonzero, since an id may require that of its
+/// generation and its index.
 const HANDLE: u64 = (1 << 32) | 1;
+/// The made-up strings, in the order in which they are tried. They include common validated formats: a
+/// version, a time, a date, a URL and a UUID.
 const STRINGS: [&str; 8] = [
     "1",
     "a",
@@ -30,15 +34,18 @@ const STRINGS: [&str; 8] = [
 const BYTES: [&[u8]; 5] = [&[1; 16], &[1; 32], &[1; 8], &[1; 4], &[]];
 const LENGTHS: [usize; 5] = [0, 1, 2, 3, 4];
 
+/// The `Deserializer` that builds the value of one node of the graph.
 pub struct Probe<'a, 't> {
     pub run: &'a mut DiscoveryRun<'t>,
     pub node: NodeId,
-    /// The child indices from here to the hole. It is empty away from the route.
+    /// The child indices that lead from this node to the node that the run is to explore. It is empty if
+    /// this node is that target, or is not on the way to it.
     pub route: &'a [usize],
 }
 
 impl<'t> DiscoveryRun<'t> {
-    /// Builds the child `index` of `parent`. The route goes on only if it leads through that child.
+    /// Builds the child `index` of `parent`. The child gets the rest of `route` if `route` starts with
+    /// `index`, and otherwise an empty route.
     pub fn enter_child<T>(
         &mut self,
         (parent, index): (NodeId, usize),
@@ -78,7 +85,9 @@ impl<'de> Probe<'_, 'de> {
         self.run.enter_child((self.node, index), self.route, build)
     }
 
-    /// Goes from the use of a named type to its one definition.
+    /// Builds a value of a named type, such as a struct or an enum. The current node becomes a reference
+    /// to the type's definition, which all uses of the type share, and the value is built at that
+    /// definition.
     #[track_caller]
     fn named<V: Visitor<'de>>(
         mut self,
@@ -96,7 +105,9 @@ impl<'de> Probe<'_, 'de> {
         built
     }
 
-    /// A `transparent` type can contain itself with no name in between. It is given one here.
+    /// Builds an option or a collection. A `#[serde(transparent)]` type can contain itself through these
+    /// without any named type in between. If that happens, the outer node becomes a named type called
+    /// "Recursive", so that the inner node can refer to it.
     fn unnamed<V: Visitor<'de>>(
         mut self,
         structure: Structure,
@@ -104,7 +115,8 @@ impl<'de> Probe<'_, 'de> {
         read: RunVisitor<'de, V>,
     ) -> Result<V::Value> {
         let key = type_key("Recursive", read);
-        // A visitor with a state may be counting down to an end.
+        // Only a zero-sized visitor counts as recursion. A visitor with state may be counting down to a
+        // fixed depth.
         let outer =
             self.run.open_unnamed.iter().find(|(open, _)| *open == key && size_of::<V>() == 0);
         match outer {
@@ -122,8 +134,9 @@ impl<'de> Probe<'_, 'de> {
         }
     }
 
+    /// Makes the current node a reference to `definition`. Fails if it already refers to another one.
     fn link(&mut self, definition: NodeId) -> Result {
-        self.run.declare(self.node, Structure::Alias)?;
+        self.run.declare(self.node, Structure::Reference)?;
         match &mut self.run.graph[self.node].children {
             linked if linked.is_empty() => linked.push(definition),
             linked if linked[0] != definition => return Err(two_shapes()),
@@ -134,10 +147,12 @@ impl<'de> Probe<'_, 'de> {
 
     fn collection(self, structure: Structure) -> Result<ProbedItems<Self>> {
         self.run.declare(self.node, structure)?;
+        // Skip the length 0 if the node to explore is inside this collection.
         let len = self.run.choose(self.node, &LENGTHS[usize::from(!self.route.is_empty())..])?;
         Ok(ProbedItems { probe: self, len, taken: 0, is_collection: true })
     }
 
+    /// Keeps track of the largest enum or option that the decoder will count against the `memory` limit.
     fn note_enum_or_option(&mut self, size: usize) {
         if size > SMALL_VALUE {
             self.run.graph.sizes.enum_or_option = self.run.graph.sizes.enum_or_option.max(size);
@@ -145,7 +160,8 @@ impl<'de> Probe<'_, 'de> {
     }
 }
 
-/// Runs a visitor. Each is kept out of line, so that its address can stand for the visitor's type.
+/// A function that runs a visitor of type `V`. All such functions are `#[inline(never)]`, so that the
+/// address of each instance can identify the visitor's type.
 type RunVisitor<'de, V> = fn(Probe<'_, 'de>, Structure, V) -> Result<<V as Visitor<'de>>::Value>;
 
 fn type_key<'de, V: Visitor<'de>>(label: &'static str, read: RunVisitor<'de, V>) -> TypeKey {
@@ -210,6 +226,7 @@ fn read_option<'de, V: Visitor<'de>>(
 ) -> Result<V::Value> {
     probe.run.declare(probe.node, structure)?;
     probe.note_enum_or_option(size_of::<V::Value>());
+    // Skip `None` if the node to explore is inside this option.
     if probe.run.choose(probe.node, &[false, true][usize::from(!probe.route.is_empty())..])? {
         probe.child(0, |inner| visitor.visit_some(inner))
     } else {
@@ -336,7 +353,9 @@ impl<'de> Deserializer<'de> for Probe<'_, 'de> {
     }
 }
 
-/// The members of a struct or a tuple, or the elements of a collection, which share their nodes.
+/// Feeds a visitor the members of a struct or a tuple, or the items of a collection. Each member has its
+/// own child node. All elements or keys of a collection share child 0, and all values of a map share
+/// child 1.
 struct ProbedItems<P> {
     probe: P,
     len: usize,

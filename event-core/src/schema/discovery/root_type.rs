@@ -1,4 +1,5 @@
-//! All that discovery needs of a type, so that the rest is compiled once and not for each event.
+//! Erases the type of an event, so that the rest of discovery is compiled once and not once for each
+//! event.
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -8,10 +9,14 @@ use crate::encoding::error::Result;
 use crate::encoding::limits::{Budget, Limits};
 use crate::encoding::transcript::Transcript;
 
+/// A type whose shape is to be discovered, reduced to the functions and samples that discovery needs.
 pub struct RootType {
-    /// Builds a value, and then writes it.
+    /// Deserializes a value from the probe, and then serializes it. The outer error comes from
+    /// deserializing, and the inner error from serializing.
     pub(super) build: fn(Probe<'_, '_>) -> Result<Result<Transcript>>,
+    /// Decodes a value from bytes, and serializes it again.
     pub(super) reread: fn(&[u8], &mut Budget) -> Result<Transcript>,
+    /// The encoded bytes of each sample that the user gave for the type.
     pub(super) samples: Result<Vec<Vec<u8>>>,
 }
 
@@ -22,7 +27,8 @@ impl RootType {
         }
 
         fn write_all(samples: impl IntoIterator<Item: Serialize>) -> Result<Vec<Vec<u8>>> {
-            // `collect` would compile a dozen adapters for each event.
+            // This is a loop because `collect` would instantiate a dozen iterator adapters for each type
+            // of event.
             let mut written = Vec::new();
             for sample in samples {
                 written.push(write(sample)?.bytes);

@@ -1,4 +1,5 @@
-//! Checks that a value which was built reads back from its own bytes, and else finds the type at fault.
+//! Checks that a value which discovery built can be decoded from its own bytes. If it cannot, this finds
+//! the field and the type at fault, for the error message.
 
 use super::root_type::RootType;
 use super::run::DiscoveryRun;
@@ -16,7 +17,9 @@ pub fn check_round_trip(
         bytes.sort_unstable();
         bytes
     };
-    // A hash map may come back in another order, and a type may normalize its floats again.
+    // The comparison is loose on purpose. A hash map may come back in another order, so the bytes are
+    // sorted. A type may normalize its floats each time it is read, so if there are floats, only the
+    // length and names count.
     let survives = reread(root_type, &written.bytes).is_ok_and(|again| {
         again.has_names_of(written)
             && again.bytes.len() == written.bytes.len()
@@ -29,8 +32,11 @@ fn reread(root_type: &RootType, bytes: &[u8]) -> Result<Transcript> {
     (root_type.reread)(bytes, &mut Budget::new(Limits::FOR_RECORDINGS))
 }
 
+/// Builds the error for a type whose `Serialize` and `Deserialize` disagree. Its path leads to where the
+/// written bytes first differ from those that the run fed.
 fn disagreement(root_type: &RootType, written: &Transcript, run: &DiscoveryRun<'_>) -> CodecError {
-    // Decoding what was fed, cut at some byte, fails with the path to that byte.
+    // To find the path to a byte, decode the fed bytes truncated at that byte, and take the path of the
+    // error.
     let path_to = |offset: usize| {
         let error = reread(root_type, &run.bytes[..offset]).err();
         error.map_or(String::new(), |error| error.path().to_owned())
@@ -38,14 +44,16 @@ fn disagreement(root_type: &RootType, written: &Transcript, run: &DiscoveryRun<'
     let agreed = run.bytes.iter().zip(&written.bytes).take_while(|(fed, wrote)| fed == wrote);
     let (mut path, mut culprit) = (path_to(agreed.count()), String::new());
 
-    // A field that writes too many bytes or too few can first show in the field after it.
+    // If a field writes too many bytes or too few, the first byte that differs may be in the next field.
+    // So prefer the path of a field whose length is wrong.
     if let Some(field) = first_of_wrong_length(&written.fields, run) {
         let (inside, step) = (path_to(field.bytes.start), Step::Field(field.name).to_string());
         let own_path = &inside[..inside.rfind(&step).map_or(inside.len(), |at| at + step.len())];
         if !path.starts_with(own_path) {
             path = own_path.to_owned();
         }
-        // A number always writes what it reads, so then its struct is at fault.
+        // A primitive type, whose name has no `::`, always writes what it reads, so blame its struct
+        // instead.
         let [own, holder] = field.types.map(|name| name());
         culprit = format!(" for `{}`", if own.contains("::") { own } else { holder });
     }
@@ -57,12 +65,14 @@ fn disagreement(root_type: &RootType, written: &Transcript, run: &DiscoveryRun<'
     .within(Step::Event(&path))
 }
 
-/// The innermost field that was fed from the same byte on, and ended elsewhere.
+/// Returns the first field that starts at the same offset in the written bytes as in the bytes that `run`
+/// fed, but ends at a different offset. Inner fields are checked before the fields that hold them.
 fn first_of_wrong_length<'a>(
     written: &'a [WrittenField],
     run: &DiscoveryRun<'_>,
 ) -> Option<&'a WrittenField> {
-    // Nested fields may share a name and a start. Both lists have the inner one first.
+    // Nested fields may have the same name and the same start. Both lists have the inner field first, so
+    // removing each match pairs them correctly.
     let mut unmatched: Vec<_> = run.fields.iter().filter(|(bytes, _)| !bytes.is_empty()).collect();
     written.iter().filter(|field| !field.bytes.is_empty()).find(|field| {
         let index = (unmatched.iter()).position(|(bytes, names)| {

@@ -1,4 +1,12 @@
-//! One attempt to build a value: the choices that it makes, and what to change if it fails.
+//! The state of one run, which is one attempt to build a value.
+//!
+//! Whenever the type asks for a scalar, a length or a variant, the run chooses one. If the run has a
+//! *guide*, which is a range of encoded bytes such as a user's sample, it decodes the next value from
+//! there. Otherwise it takes a made-up value from a short list.
+//!
+//! If the type returns an error, the run *blames* the choices made inside the value that was refused, and
+//! moves each to its next candidate for the next run. For example, a type that accepts only even numbers
+//! refuses 1, and the next run offers it 0.
 
 use core::ops::Range;
 use std::collections::HashMap;
@@ -10,70 +18,85 @@ use super::graph::{Graph, Names, NodeId, Structure, TypeKey};
 use crate::encoding::error::{CodecError, CodecErrorKind, Result, Step};
 use crate::schema::shape::MAX_DEPTH;
 
-/// A child that no value has included yet, and the child indices that lead to it.
+/// A node to be explored, usually one that no value has included yet, with the child indices that lead to
+/// it from the root.
 pub struct Hole {
     pub node: NodeId,
     pub route: Vec<usize>,
 }
 
-/// What a failed run says about the next one.
+/// Whether a failed run should be tried again.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Outcome {
-    /// No choice has been blamed.
+    /// No choice has been blamed for an error so far.
     Open,
+    /// A choice has been changed, so another run may succeed.
     Retry,
-    /// The route leads to a name that was only an alias.
+    /// The run was sent to a variant that does not exist. The enum seemed to have more variants because
+    /// its list of names includes aliases.
     NoSuchVariant,
+    /// No other choice is left to try.
     GiveUp,
 }
 
-/// What the failed runs for one hole have shown.
+/// What the failed runs have learned, which is kept between the attempts to build one value.
 #[derive(Default)]
 pub struct Refusals {
-    /// How often each node was blamed.
+    /// How many times the made-up value of each node has been blamed for an error.
     counts: HashMap<NodeId, usize>,
     samples: HashMap<NodeId, SampleVerdict>,
 }
 
-/// A sample was valid where it came from, but may not be inside another type.
+/// Whether to use a node's part of a user's sample, after a run that used it has failed. The part was
+/// valid in the sample that it came from, but may be invalid inside another type.
 #[derive(Clone, Copy, PartialEq)]
 enum SampleVerdict {
+    /// The sample may have caused the failure, so made-up values are tried instead.
     Suspect,
-    /// Made-up values did no better.
+    /// Made-up values were refused too, so the sample is used again.
     Needed,
 }
 
+/// One attempt to build a value of a root type, by feeding values to its `Deserialize`.
 pub struct DiscoveryRun<'t> {
     pub graph: &'t mut Graph,
     pub outcome: Outcome,
-    /// What was fed so far, as postcard would have read it.
+    /// The values that have been fed so far, in postcard's encoding.
     pub bytes: Vec<u8>,
     pub has_floats: bool,
-    /// Each field and variant that was met: the offset of its bytes, its parent, and its index.
+    /// Each field and variant that the run has met: its offset in `bytes`, the node of its struct or
+    /// enum, and its index in that node.
     pub members: Vec<(usize, NodeId, usize)>,
-    /// The bytes of each field that was built, and the names of its struct's fields.
+    /// For each field that was built, its range in `bytes`, and the names of all the fields of its
+    /// struct.
     pub fields: Vec<(Range<usize>, Names)>,
-    /// The options and collections being built since the innermost named type.
+    /// The options and collections that are being built inside the innermost named type. If one of them
+    /// comes up again, a type contains itself without a name in between.
     pub open_unnamed: Vec<(TypeKey, NodeId)>,
-    /// Ends the run at a struct or an enum, to learn about one of its names.
+    /// If this is set, the run stops at the question's struct or enum, to learn which member an
+    /// identifier selects.
     pub question: Option<Question>,
     refusals: &'t mut Refusals,
-    /// The bytes that guides and the samples of nodes are ranges of.
+    /// The buffer that `guide` and each node's `sample` are ranges of.
     samples: &'t [u8],
-    /// Bytes to follow in place of made-up values, from the next one on.
+    /// The range of `samples` from which the next values are decoded, or `None` if values are being made
+    /// up.
     guide: Option<Range<usize>>,
-    /// The nodes whose samples were used so far.
+    /// The nodes for which this run has used a part of a user's sample.
     sampled: Vec<NodeId>,
+    /// Whether the whole run follows a user's sample, and records each node's part of it.
     is_users_sample: bool,
-    /// The child indices from the root to here.
+    /// The child indices that lead from the root to the node being built.
     pub route: Vec<usize>,
-    /// The made-up values so far: each node, and how many values it has to choose from.
+    /// The nodes that have been given a made-up value so far, each with its number of candidate values.
     choices: Vec<(NodeId, usize)>,
-    /// The enums being built whose variant is not yet known to end.
+    /// The enums being built whose chosen variant is not yet known to give a finite value.
     open_enums: Vec<NodeId>,
+    /// The nodes whose values have been built. They are marked as explored if the run succeeds.
     completed: Vec<NodeId>,
-    /// Options, collections and enums that were met for the first time.
-    forks: Vec<Hole>,
+    /// The options, collections and enums that the run met and whose children have not been queued for
+    /// exploration, each with the route to it.
+    branches: Vec<Hole>,
 }
 
 impl<'t> DiscoveryRun<'t> {
@@ -96,21 +119,25 @@ impl<'t> DiscoveryRun<'t> {
             choices: Vec::new(),
             open_enums: Vec::new(),
             completed: Vec::new(),
-            forks: Vec::new(),
+            branches: Vec::new(),
         }
     }
 
-    /// Builds a user's sample, and leaves each node its part of it.
+    /// Makes this run build the user's sample at the range `sample`, and record in each node its part of
+    /// those bytes.
     pub fn follow_sample(&mut self, sample: Range<usize>) {
         (self.guide, self.is_users_sample) = (Some(sample), true);
     }
 
-    /// Builds the one value that this run's bytes hold.
+    /// Makes this run decode all its values from the buffer that it was created with, which must hold one
+    /// value.
     pub fn follow_all(&mut self) {
         self.guide = Some(0..self.samples.len());
     }
 
-    /// Marks what this run explored, and returns the holes that it found.
+    /// Ends a successful run, and returns the children of the options, collections and enums that it was
+    /// the first to meet. It marks the nodes that it built as explored, and adds the newly marked ones to
+    /// `marked`. The enums that it was the first to meet are added to `new_enums`.
     pub fn succeed(self, marked: &mut Vec<NodeId>, new_enums: &mut Vec<Hole>) -> Vec<Hole> {
         for node in self.completed {
             if !core::mem::replace(&mut self.graph[node].is_explored, true) {
@@ -118,26 +145,27 @@ impl<'t> DiscoveryRun<'t> {
             }
         }
         let mut holes = Vec::new();
-        for fork in self.forks {
-            let node = &mut self.graph[fork.node];
+        for branch in self.branches {
+            let node = &mut self.graph[branch.node];
             if !core::mem::replace(&mut node.is_expanded, true) {
                 let hole =
-                    |(index, &node)| Hole { node, route: [&fork.route[..], &[index]].concat() };
+                    |(index, &node)| Hole { node, route: [&branch.route[..], &[index]].concat() };
                 holes.extend(node.children.iter().enumerate().map(hole));
                 if let Structure::Enum(..) = node.structure {
-                    new_enums.push(fork);
+                    new_enums.push(branch);
                 }
             }
         }
         holes
     }
 
-    /// Notes the end of an item that began at `start`, if it is a field of a struct with these names.
+    /// Records a field whose bytes began at `start` and end here. `names` lists the fields of its struct.
+    /// It is `None` for an item of a tuple or a collection, and then nothing is recorded.
     pub fn end_field(&mut self, start: usize, names: Option<Names>) {
         self.fields.extend(names.map(|names| (start..self.bytes.len(), names)));
     }
 
-    /// Records what `node` is. Every run must find it to be the same.
+    /// Records the structure of `node`. Fails if a different structure was found for that node before.
     pub fn declare(&mut self, node: NodeId, structure: Structure) -> Result {
         let arity = match (&self.graph[node].structure, &structure) {
             (Structure::Unknown, Structure::Option | Structure::Seq) => 1,
@@ -150,17 +178,19 @@ impl<'t> DiscoveryRun<'t> {
         if arity > 0 {
             self.graph.child(node, arity - 1);
         }
-        let is_fork = matches!(
+        let is_branch = matches!(
             structure,
             Structure::Option | Structure::Seq | Structure::Map | Structure::Enum(..)
         );
-        if is_fork && !self.graph[node].is_expanded {
-            self.forks.push(Hole { node, route: self.route.clone() });
+        if is_branch && !self.graph[node].is_expanded {
+            self.branches.push(Hole { node, route: self.route.clone() });
         }
         self.graph[node].structure = structure;
         Ok(())
     }
 
+    /// Starts to build `node`. `route` leads from there to the node being explored. If `route` is empty
+    /// and the node has a usable part of a user's sample, the node's value is decoded from that part.
     pub fn begin(&mut self, node: NodeId, route: &[usize]) -> Result<OpenNode> {
         if self.route.len() >= MAX_DEPTH {
             let message = format!("even its smallest value nests more than {MAX_DEPTH} deep");
@@ -179,6 +209,7 @@ impl<'t> DiscoveryRun<'t> {
         Ok(OpenNode { node, owns_guide, first_byte, first_choice, first_sampled })
     }
 
+    /// Records that the value of a node was built without an error.
     pub fn complete(&mut self, open: OpenNode) {
         self.completed.push(open.node);
         let node = &mut self.graph[open.node];
@@ -193,7 +224,11 @@ impl<'t> DiscoveryRun<'t> {
         }
     }
 
-    /// The innermost value that a type refused gets other choices in the next run.
+    /// Handles an error from building the node `open`, and returns the error to propagate.
+    ///
+    /// If a type refused a value, every made-up value inside the node moves to its next candidate, and
+    /// `outcome` says whether another run is worthwhile. Only the innermost node that contains a choice
+    /// is blamed; the nodes around it pass the error on.
     pub fn blame(&mut self, open: OpenNode, error: CodecError) -> CodecError {
         let is_refusal = self.outcome == Outcome::Open && error.kind() == CodecErrorKind::Invalid;
         let sampled = &self.sampled[open.first_sampled..];
@@ -223,7 +258,8 @@ impl<'t> DiscoveryRun<'t> {
         CodecError::unsupported(message).within(Step::Event(error.path()))
     }
 
-    /// The next value of the guide, or else one of `options`.
+    /// Returns the next value to feed for `node`, and appends it to `bytes`. The value is decoded from
+    /// the guide if there is one, and is otherwise the node's current choice among `options`.
     pub fn choose<T: Serialize + Deserialize<'t> + Copy>(
         &mut self,
         node: NodeId,
@@ -247,6 +283,8 @@ impl<'t> DiscoveryRun<'t> {
         Ok(value)
     }
 
+    /// Returns the index of the variant to build for the enum `node`. It comes from the guide, or else
+    /// from `route`, or else is the enum's current choice. Fails if that choice would recurse forever.
     pub fn choose_variant(&mut self, node: NodeId, route: &[usize]) -> Result<usize> {
         let (choice, variants) = (self.graph[node].choice, self.graph[node].children.len());
         let index = route.first().copied().unwrap_or(choice);
@@ -268,7 +306,8 @@ impl<'t> DiscoveryRun<'t> {
         self.choose(node, &[index]).inspect(|&index| self.members.push((offset, node, index)))
     }
 
-    /// The variants chosen so far never end, so the innermost open enum tries its next one.
+    /// Abandons a run whose chosen variants give no finite value, and returns the error that ends it. The
+    /// innermost enum that is still undecided will try its next variant in the next run.
     fn backtrack(&mut self) -> CodecError {
         self.outcome = Outcome::GiveUp;
         if let Some(&innermost) = self.open_enums.last() {
@@ -278,7 +317,8 @@ impl<'t> DiscoveryRun<'t> {
         CodecError::unsupported("this enum has no variants, or only ones that contain it")
     }
 
-    /// The enum has no variant `index`, so the rest of its names are aliases.
+    /// Records that the enum `node` refused the variant `index`. The enum therefore has only `index`
+    /// variants, and its remaining names are aliases.
     pub fn end_variants(&mut self, node: NodeId, index: usize) {
         if index > 0 && self.guide.is_none() {
             self.graph[node].children.truncate(index);
@@ -291,15 +331,24 @@ impl<'t> DiscoveryRun<'t> {
 #[derive(Clone, Copy)]
 pub struct OpenNode {
     node: NodeId,
-    /// The guide is this node's sample, and ends with it.
+    /// Whether the run began to follow this node's sample on entering the node, and must stop on leaving
+    /// it.
     owns_guide: bool,
+    /// The offset of the run's guide when the node began.
     first_byte: usize,
+    /// The length of the run's `choices` when the node began.
     first_choice: usize,
+    /// The length of the run's `sampled` when the node began.
     first_sampled: usize,
 }
 
 impl Refusals {
-    /// After `node` refused every made-up value around these samples, finds what else to try.
+    /// Changes which samples are used, after `node` has refused all made-up values. Returns whether
+    /// anything changed, so that another run is worthwhile.
+    ///
+    /// First the samples of the nodes in `sampled`, which were used inside `node`, are set aside. If that
+    /// changes nothing and the sample of `node` itself was set aside before, that sample is put back into
+    /// use.
     fn reconsider_samples(&mut self, node: NodeId, sampled: &[NodeId]) -> bool {
         let mut changed = false;
         for &sample in sampled {
@@ -316,6 +365,7 @@ impl Refusals {
     }
 }
 
+/// Returns the error for a `Deserialize` that does not always ask for the same structure.
 #[cold]
 pub fn two_shapes() -> CodecError {
     CodecError::unsupported(
