@@ -1,4 +1,14 @@
-//! A description of the bytes of every event.
+//! Describes the bytes of every event, and compares two such descriptions. This module knows no registry.
+//!
+//! A *shape* is the structure of a type as serde sees it. For example, `struct Damage { amount: u32 }`
+//! has the shape "a struct with a field `amount`, which is a `u32`". A *schema* holds the name, version
+//! and shape of each event. A *member* is a field, a variant or an element of a tuple.
+//!
+//! - `shape` and `model` define shapes and the `Schema`.
+//! - `discovery` learns the shape of a Rust type from its `Deserialize`.
+//! - `json` writes and reads the schema file, and `fingerprint` hashes a schema.
+//! - `compare` finds the differences between two schemas, and `changes` says what each difference breaks.
+//! - `error` has the error of making, reading or accepting a schema.
 
 mod changes;
 mod compare;

@@ -1,4 +1,5 @@
-//! The compatibility report: each kind of change, whom it breaks, and what to do.
+//! The compatibility report: the kinds of change, whether each breaks recordings or peers, and the advice
+//! for each.
 
 use core::fmt::{self, Display, Formatter};
 use core::slice;
@@ -15,7 +16,8 @@ pub struct Changes(pub(crate) Vec<Change>);
 pub struct Change {
     pub(super) path: String,
     pub(crate) kind: ChangeKind,
-    /// The version whose shape this is about, if it is no longer the current one.
+    /// The version of the event whose shape changed, or `None` if the change is not about an old
+    /// version's shape.
     pub(super) old_version: Option<u32>,
 }
 
@@ -38,13 +40,17 @@ pub enum ChangeKind {
     MigrationAdded(u32),
     MigrationRemoved(u32),
     VariantAppended,
-    /// Unless the new type vouches for it, a new name may be another thing in the same place.
+    /// A field or a variant has another name at the same index. `is_same` says that it is known to be the
+    /// same member, because it has the old name as an alias or is a field with no data. Otherwise it may
+    /// be an unrelated member that took the old one's index.
     Renamed {
         from: String,
         is_same: bool,
     },
     AliasAdded(String),
     AliasRemoved(String),
+    /// The shape changed, but the old bytes still decode to the same values, as when a struct becomes a
+    /// tuple.
     Regrouped {
         from: String,
         to: String,
@@ -66,14 +72,14 @@ pub enum MemberKind {
 }
 
 impl Changes {
-    /// Whether recordings that the old schema's build could open may fail to open now.
+    /// Returns whether a recording that the old build could open may fail to open in the new build.
     #[must_use]
     pub fn breaks_recordings(&self) -> bool {
         self.iter().any(Change::breaks_recordings)
     }
 
-    /// Whether the two builds refuse each other's packets, unless one calls
-    /// [`accept`](crate::Codec::accept). It holds whenever their fingerprints differ.
+    /// Returns whether the two builds refuse each other's packets, unless one of them calls
+    /// [`accept`](crate::Codec::accept). This is true whenever their fingerprints differ.
     #[must_use]
     pub fn breaks_peers(&self) -> bool {
         self.iter().any(Change::breaks_peers)
@@ -85,7 +91,7 @@ impl Changes {
         self.0.is_empty()
     }
 
-    /// The changes, by the name of their event.
+    /// Iterates over the changes, sorted by the name of their event.
     pub fn iter(&self) -> slice::Iter<'_, Change> {
         self.0.iter()
     }
@@ -101,13 +107,14 @@ impl<'a> IntoIterator for &'a Changes {
 }
 
 impl Change {
-    /// The place, such as `Damage.source.kind`.
+    /// Returns the path to what changed, such as `Damage.source.kind`.
     #[must_use]
     pub fn path(&self) -> &str {
         &self.path
     }
 
-    /// See [`Changes::breaks_recordings`].
+    /// Returns whether this change may keep an old recording from opening. See
+    /// [`Changes::breaks_recordings`].
     #[must_use]
     pub fn breaks_recordings(&self) -> bool {
         !matches!(
@@ -123,7 +130,8 @@ impl Change {
         )
     }
 
-    /// See [`Changes::breaks_peers`].
+    /// Returns whether this change makes the two builds refuse each other's packets. See
+    /// [`Changes::breaks_peers`].
     #[must_use]
     pub fn breaks_peers(&self) -> bool {
         !matches!(

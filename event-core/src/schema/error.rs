@@ -7,7 +7,7 @@ use crate::printable::Printable;
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum SchemaError {
-    /// Two events of the registry have one name.
+    /// Two events of the registry have the same name.
     #[error(
         "the fields `{}` and `{}` both hold an event named `{name}`; give one `#[event(name = \"..\")]`, \
          or its group's entry `#[event(prefix = \"..\")]`",
@@ -15,19 +15,20 @@ pub enum SchemaError {
     )]
     #[non_exhaustive]
     DuplicateName {
-        /// The name.
+        /// The name that both events have.
         name: &'static str,
-        /// The registry's two fields.
+        /// The two fields of the registry that hold those events.
         fields: [&'static str; 2],
     },
-    /// A type could not be discovered, or postcard cannot carry it. The error has its path.
+    /// The shape of a type could not be discovered, or postcard cannot represent the type. The inner
+    /// error has the path to it.
     #[error(transparent)]
     Type(#[from] CodecError),
     /// The text is not a valid schema file.
     #[error("not a valid schema file: {}", Printable(reason))]
     #[non_exhaustive]
     InvalidFile {
-        /// What is wrong, and where.
+        /// What is wrong with the file, and where.
         reason: String,
     },
     /// The file was written by a later release.
@@ -39,12 +40,13 @@ pub enum SchemaError {
         /// The file's format version.
         found: u64,
     },
-    /// This build cannot read the packets of that schema. It holds the changes that are in the way.
+    /// This build cannot read the packets of the other schema. The variant holds the changes that prevent it.
     #[error(
         "this build cannot read the packets of that one, which the report takes for the older\n\n{0}"
     )]
     Incompatible(Changes),
-    /// Packets of two schemas would have one tag, which happens by chance once in four billion.
+    /// The packets of two schemas would start with the same tag, which is the low 32 bits of the fingerprint.
+    /// For two different schemas, the chance of this is one in four billion.
     #[error(
         "the fingerprint {:016x} ends like {:016x}, which this codec reads already, so their packets \
          cannot be told apart; use a codec for each",
@@ -52,7 +54,8 @@ pub enum SchemaError {
     )]
     #[non_exhaustive]
     SameTag {
-        /// That of the refused schema, and that of the other.
+        /// The fingerprint of the refused schema, and then that of the schema which the codec already
+        /// reads.
         fingerprints: [u64; 2],
     },
 }

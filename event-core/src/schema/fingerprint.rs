@@ -1,7 +1,8 @@
-//! The fingerprint, as `docs/formats.md` specifies it. It must never change.
+//! Computes the fingerprint of a schema, as `docs/formats.md` specifies it. The result must never change.
 //!
-//! A shape is hashed as the tree that it unfolds to, cut at a fixed depth. So neither the names of
-//! types nor which of them are shared can show, and recursion needs no special case.
+//! A shape is hashed as the tree that results from replacing each reference with its definition, cut off
+//! at a fixed depth. So the hash depends neither on the names of types nor on which types are shared, and
+//! recursive types need no special case.
 
 use xxhash_rust::xxh64::Xxh64;
 
@@ -9,8 +10,8 @@ use super::model::Schema;
 use super::shape::{MAX_DEPTH, Shape, Types};
 
 impl Schema {
-    /// A hash of the names, versions and shapes. Peers with equal fingerprints read each other's
-    /// packets. It is the same on every platform and in every release.
+    /// Returns a hash of the events' names, versions and shapes. Peers with equal fingerprints can read
+    /// each other's packets. The hash is the same on every platform and in every release.
     #[must_use]
     pub fn fingerprint(&self) -> u64 {
         hash_events(self)
@@ -18,8 +19,9 @@ impl Schema {
 }
 
 fn hash_events(schema: &Schema) -> u64 {
-    let (types, places) = (&schema.types, schema.types.entries().len() * MAX_DEPTH);
-    let mut digests = Digests { types, known: vec![0; places], is_known: vec![false; places] };
+    let types = &schema.types;
+    let slots = types.entries().len() * MAX_DEPTH;
+    let mut digests = Digests { types, known: vec![0; slots], is_known: vec![false; slots] };
     let mut hash = Xxh64::new(0);
     for event in &schema.events {
         put_text(&mut hash, &event.name);
@@ -29,26 +31,28 @@ fn hash_events(schema: &Schema) -> u64 {
     hash.digest()
 }
 
+/// Hashes shapes, and caches the hashes of named types.
 struct Digests<'a> {
     types: &'a Types,
-    /// A row for each named type, with a place for each level. Without it, shared and recursive
-    /// types would take exponential time.
+    /// The cached hash of each named type for each number of levels left, in rows of `MAX_DEPTH`. Without
+    /// this cache, hashing shared and recursive types would take exponential time.
     known: Vec<u64>,
     is_known: Vec<bool>,
 }
 
 impl Digests<'_> {
+    /// Returns the hash of the top `levels` levels of `shape`.
     fn of(&mut self, shape: &Shape, levels: usize) -> u64 {
         let Some(below) = levels.checked_sub(1) else { return 0 };
         if let Shape::Type(reference) = shape
             && let Some(entry) = self.types.definition(reference)
         {
-            let place = entry * MAX_DEPTH + below;
-            if !self.is_known[place] {
-                self.known[place] = self.of(&self.types.entries()[entry].shape, levels);
-                self.is_known[place] = true;
+            let slot = entry * MAX_DEPTH + below;
+            if !self.is_known[slot] {
+                self.known[slot] = self.of(&self.types.entries()[entry].shape, levels);
+                self.is_known[slot] = true;
             }
-            return self.known[place];
+            return self.known[slot];
         }
 
         let mut hash = Xxh64::new(0);

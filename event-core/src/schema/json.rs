@@ -1,4 +1,4 @@
-//! The schema file.
+//! Writes a schema as JSON, and reads and validates such a schema file.
 
 use core::fmt::Display;
 use std::collections::HashSet;
@@ -11,7 +11,8 @@ use super::shape::{EventSchema, Member, Shape, Types};
 
 pub const MAX_SCHEMA_BYTES: usize = 16 << 20;
 
-/// Whatever has an order is a list, so the order of keys never matters.
+/// The contents of a schema file. Everything that has an order is stored as a list, so the order of the
+/// keys in a JSON object never matters.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct SchemaFile {
@@ -30,7 +31,8 @@ impl SchemaFile {
     }
 }
 
-/// The part that every format has.
+/// The part of a schema file that all format versions share. It is parsed first, so that a newer file is
+/// reported as newer and not as malformed.
 #[derive(Deserialize)]
 #[serde(expecting = "an object with `format`, `events` and `types`")]
 struct Preamble {
@@ -38,7 +40,8 @@ struct Preamble {
 }
 
 impl Schema {
-    /// The text of a schema file: stable, sorted and made to be committed and diffed.
+    /// Returns the text of a schema file. The text is stable and sorted, so that it can be committed and
+    /// diffed.
     #[must_use]
     pub fn to_json(&self) -> String {
         serde_json::to_string_pretty(&self.file()).expect("a schema is plain data") + "\n"
@@ -120,7 +123,8 @@ fn check_unique<'a>(
     }
 }
 
-/// `serde_json` has already limited how deep this goes.
+/// Checks that every reference in `shape` leads to a definition. The recursion needs no depth limit,
+/// since `serde_json` applied one when it parsed the shape.
 fn check_names(shape: &Shape, types: &Types) -> Result<(), SchemaError> {
     if matches!(shape, Shape::Type(reference) if types.definition(reference).is_none()) {
         return Err(invalid(format_args!("the type `{shape}` does not lead to a definition")));

@@ -1,11 +1,13 @@
 use super::shape::{EventSchema, Shape, Types};
 
-/// The newest format of schema files. It adds aliases to format 1, and is written only for them.
+/// The newest format version of schema files. Format 2 adds aliases to format 1, and a schema with no
+/// aliases is still written as format 1.
 pub const FORMAT: u64 = 2;
 
-/// The name, version and wire shape of every event of a registry, transient ones aside.
+/// The name, version and shape of every event of a registry, except the transient ones. A shape is the
+/// structure of a type as serde sees it: its fields, variants and scalars.
 ///
-/// Shapes are discovered from `Deserialize`, so they are true to the bytes, and the types of fields
+/// Shapes are discovered from `Deserialize`, so they describe the actual bytes, and the types of fields
 /// need no further derive. Modules, Rust type names and the order of the registry do not matter.
 ///
 /// ```
@@ -30,7 +32,7 @@ pub const FORMAT: u64 = 2;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Schema {
-    /// Sorted by name. A packet names a type by its place here.
+    /// The events, sorted by name. A packet identifies a type of event by its index in this list.
     pub(crate) events: Vec<EventSchema>,
     pub(crate) types: Types,
 }
@@ -48,8 +50,8 @@ impl Schema {
         self.events.iter().any(|event| event.input)
     }
 
-    /// What describes the bytes of the events to `keep`. Old versions and aliases are left out, since
-    /// they say only what else a build can read.
+    /// Returns a schema with only what is needed to decode the events whose names `keep` accepts. Old
+    /// versions and aliases are left out: they say what else a build can read, and not what it writes.
     pub(crate) fn as_written(&self, keep: &dyn Fn(&str) -> bool) -> Self {
         let kept = self.events.iter().filter(|event| keep(&event.name));
         let mut events = Vec::from_iter(kept.cloned());

@@ -1,4 +1,7 @@
-//! The model of a schema. Its serde form is the schema file.
+//! The parts of a schema: events, shapes and named types. Their serde form is what the schema file holds.
+//!
+//! A `Shape` is a tree. To share a type or to make it recursive, a shape refers to it by name, and
+//! `Types` holds the definition of each name.
 
 use core::fmt::{self, Display, Formatter};
 use core::slice;
@@ -6,7 +9,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-/// How many levels of shapes are discovered, hashed and compared.
+/// How many levels of nested shapes are discovered, hashed and compared.
 pub const MAX_DEPTH: usize = 128;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -17,7 +20,7 @@ pub struct EventSchema {
     #[serde(default, skip_serializing_if = "core::ops::Not::not")]
     pub input: bool,
     pub shape: Shape,
-    /// Newest first.
+    /// The older versions that this event can be migrated from, newest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub migrates_from: Vec<OldVersion>,
 }
@@ -30,8 +33,10 @@ pub struct OldVersion {
 }
 
 impl EventSchema {
+    /// Returns the event's shape at `version`, if that is the current version or one that it migrates
+    /// from.
     pub(crate) fn shape_at(&self, version: u32) -> Option<&Shape> {
-        // Versions fall by one along `migrates_from`.
+        // `migrates_from` has no gaps: its first entry is one version old, its second is two, and so on.
         match self.version.checked_sub(version)? {
             0 => Some(&self.shape),
             age => self.migrates_from.get(age as usize - 1).map(|old| &old.shape),
@@ -39,24 +44,26 @@ impl EventSchema {
     }
 }
 
-/// What the bytes of a value are, in postcard's encoding. It displays as a short description.
+/// The structure of a type as serde sees it, which determines its bytes in postcard's encoding. It
+/// displays as a short description, such as `seq<u32>`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[allow(missing_docs, reason = "the scalars are Rust's")]
 pub enum Shape {
-    /// 0, or 1 and the value.
+    /// An option, encoded as the byte 0, or as the byte 1 and then the value.
     Option(Box<Shape>),
-    /// A length and the elements.
+    /// A sequence, encoded as its length and then its elements.
     Seq(Box<Shape>),
-    /// A length, and each key with its value.
+    /// A map, with the shapes of its keys and of its values. It is encoded as its length, and then each
+    /// key followed by its value.
     Map(Box<[Shape; 2]>),
-    /// The members of a tuple, a tuple struct or an array.
+    /// A tuple, a tuple struct or an array, encoded as its members in order.
     Tuple(Vec<Shape>),
-    /// The fields.
+    /// A struct, encoded as its fields in order, without their names.
     Struct(Vec<Member>),
-    /// The place of a variant, and its payload.
+    /// An enum, encoded as the index of a variant and then that variant's payload.
     Enum(Vec<Member>),
-    /// A named type, which may be shared or recursive. It displays as its name.
+    /// A reference to a named type, which may be shared or recursive. It displays as the type's name.
     Type(Reference),
     Unit,
     Bool,
@@ -77,13 +84,15 @@ pub enum Shape {
     Bytes,
 }
 
-/// A use of a named type.
+/// A reference from a shape to a named type of the same schema.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Reference {
-    /// A label for people, which means nothing more.
+    /// The name under which the schema lists the type. It is a label for people, and affects neither the
+    /// fingerprint nor which changes are found.
     name: String,
-    /// Found once, so that following a reference does not cost the length of its name.
+    /// The type's index in `Types`, or `None` if the name is undefined or not yet linked. It is cached so
+    /// that following a reference needs no comparison of strings.
     #[serde(skip)]
     entry: Option<usize>,
 }
@@ -93,12 +102,12 @@ pub struct Reference {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Member {
-    /// The name that it is serialized with.
+    /// The name that the field or the variant is serialized with, or the label of the named type.
     pub name: String,
     /// The other names that `Deserialize` accepts for a field or a variant, sorted.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub aliases: Vec<String>,
-    /// What it holds.
+    /// The shape of the field, of the variant's payload, or of the named type.
     pub shape: Shape,
 }
 
@@ -113,7 +122,7 @@ impl Shape {
         Self::Type(Reference { name, entry: None })
     }
 
-    /// The word for this kind of shape, in the schema file and in the fingerprint.
+    /// Returns the word for this kind of shape, as the schema file and the fingerprint use it.
     pub(crate) fn keyword(&self) -> &'static str {
         match self {
             Self::Option(_) => "option",
@@ -143,7 +152,8 @@ impl Shape {
         }
     }
 
-    /// The shapes directly inside this one, each with its name or "".
+    /// Returns the shapes directly inside this one. Each comes with the name of its field or variant, or
+    /// with `""` if it has none.
     pub(crate) fn children(&self) -> impl Iterator<Item = (&str, &Self)> {
         let (unnamed, named): (&[Self], &[Member]) = match self {
             Self::Option(inner) | Self::Seq(inner) => (slice::from_ref(inner), &[]),
@@ -156,7 +166,7 @@ impl Shape {
         unnamed.iter().map(|shape| ("", shape)).chain(named)
     }
 
-    /// The fields or the variants.
+    /// Returns the fields of a struct or the variants of an enum. Any other shape has none.
     pub(crate) fn members(&self) -> &[Member] {
         match self {
             Self::Struct(members) | Self::Enum(members) => members,
@@ -169,7 +179,8 @@ impl Shape {
             || self.children().any(|(_, child)| child.has_aliases())
     }
 
-    /// Calls `change` on this shape and all that are inside it, without following names.
+    /// Calls `change` on this shape and on every shape inside it. References to named types are not
+    /// followed.
     pub(crate) fn change_all(&mut self, change: &impl Fn(&mut Self)) {
         change(self);
         let inside = |shape: &mut Self| shape.change_all(change);
@@ -205,12 +216,14 @@ impl Display for Shape {
     }
 }
 
-/// The named types, through which shapes are shared and can be recursive.
+/// The definitions of a schema's named types, sorted by name. Shapes refer to these, which lets a type be
+/// shared or recursive.
 #[derive(Clone, Debug)]
 pub struct Types(Vec<Member>);
 
 impl Types {
-    /// Sorts the types by name, and points the references in them and in `events` at their entries.
+    /// Sorts `types` by name, and stores in each reference, both in `types` and in `events`, the index of
+    /// the type that it names.
     pub fn link(mut types: Vec<Member>, events: &mut [EventSchema]) -> Self {
         types.sort_by(|a, b| a.name.cmp(&b.name));
         let names: Vec<_> = types.iter().map(|member| member.name.clone()).collect();
@@ -226,7 +239,7 @@ impl Types {
         &self.0
     }
 
-    /// The entries that `shapes` lead to.
+    /// Returns copies of the named types that `shapes` refer to, directly or through other named types.
     pub fn used_by<'a>(&'a self, mut shapes: Vec<&'a Shape>) -> Vec<Member> {
         let mut used = BTreeSet::new();
         while let Some(shape) = shapes.pop() {
@@ -240,13 +253,13 @@ impl Types {
         used.into_iter().map(|entry| self.0[entry].clone()).collect()
     }
 
-    /// The shape that a name stands for. It may be another name.
+    /// Returns the shape of the type that `reference` names. That shape may itself be a reference.
     pub fn entry(&self, reference: &Reference) -> Option<&Shape> {
         Some(&self.0.get(reference.entry?)?.shape)
     }
 
-    /// Follows names to the entry that defines a shape, unless one is undefined or they only lead to
-    /// each other.
+    /// Follows a chain of references, and returns the index of the first named type whose shape is not a
+    /// reference. Returns `None` if a name is undefined, or if the chain is circular or too long.
     pub fn definition<'a>(&'a self, mut reference: &'a Reference) -> Option<usize> {
         for _ in 1..MAX_DEPTH {
             match self.entry(reference)? {
@@ -257,7 +270,9 @@ impl Types {
         None
     }
 
-    /// For a shape of a schema, all of whose names were checked when it was made.
+    /// Returns the shape that `shape` refers to, or `shape` itself if it is not a reference. All
+    /// references of a schema are checked when the schema is made, so for its shapes the result is never
+    /// a reference.
     pub fn resolve<'a>(&'a self, shape: &'a Shape) -> &'a Shape {
         let Shape::Type(reference) = shape else { return shape };
         self.definition(reference).map_or(shape, |entry| &self.0[entry].shape)

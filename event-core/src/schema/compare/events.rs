@@ -1,4 +1,5 @@
-//! Pairs the events of two schemas, and their versions.
+//! Pairs the events of two schemas by name, and compares their versions, their migrations and their
+//! shapes.
 
 use std::collections::BTreeSet;
 
@@ -8,7 +9,8 @@ use crate::schema::model::Schema;
 use crate::schema::shape::EventSchema;
 
 impl Schema {
-    /// What changed since `old`, and whom each change breaks.
+    /// Returns what changed from `old` to this schema, and whether each change breaks recordings or
+    /// peers.
     #[must_use]
     pub fn changes_from(&self, old: &Self) -> Changes {
         compare_schemas(old, self)

@@ -1,5 +1,20 @@
-//! Structs, tuples and units only *group* the values that take bytes, their *leaves*. Two groupings
-//! of the same leaves have the same bytes, and the same meaning unless a name shows that one moved.
+//! Compares structs and tuples that nest the same values in different ways.
+//!
+//! Structs, tuples and units add no bytes of their own. They only *group* other shapes, and so are called
+//! *groups* here, which has nothing to do with a plugin's registry. A *leaf* is any other shape: a
+//! scalar, an option, a collection or an enum. Leaves are numbered in the order in which they are
+//! written.
+//!
+//! Two shapes with the same leaves have the same bytes, however the leaves are grouped. They are taken to
+//! have the same meaning too, unless the name of a field shows that a value has moved. With `f32` leaves:
+//!
+//! | old | new | result |
+//! |---|---|---|
+//! | `{ x, y, speed }` | `{ at: { x, y }, speed }` | regrouped: each old name still covers its leaf |
+//! | `{ x, y, speed }` | `{ speed, at: { x, y } }` | moved: `speed` was leaf 2, and is leaf 0 |
+//!
+//! `Groupings` quickly recognizes the usual case, in which the grouping has not changed. Otherwise each
+//! shape is expanded into an `Unfolded`, which knows the leaves that each field covers.
 
 use core::ops::Range;
 use core::ptr;
@@ -8,16 +23,19 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use crate::encoding::error::Step;
 use crate::schema::shape::{MAX_DEPTH, Shape, Types};
 
-/// A crafted schema can unfold without end. A larger group is compared member by member.
+/// The most parts that one struct or tuple is expanded into, since a crafted schema could expand without
+/// end. A shape with more parts is compared member by member instead.
 const MAX_PARTS: usize = 1 << 16;
 
+/// The addresses of an old shape and a new shape, as a key for caching their comparison.
 pub type ShapePair = (*const Shape, *const Shape);
 
 fn is_group(shape: &Shape) -> bool {
     matches!(shape, Shape::Struct(_) | Shape::Tuple(_) | Shape::Unit)
 }
 
-/// Knows which pairs of shapes group their leaves alike and under the same names.
+/// Checks whether an old and a new shape have the same nesting of structs and tuples, with the same field
+/// names, and caches the answers.
 pub struct Groupings<'a> {
     old: &'a Types,
     new: &'a Types,
@@ -29,7 +47,11 @@ impl<'a> Groupings<'a> {
         Self { old, new, known: HashMap::new() }
     }
 
-    /// `spend` is told the size of each pair that is looked at, and says whether to go on.
+    /// Returns whether `old` and `new` have the same nesting of structs and tuples and the same field
+    /// names, down to `levels` levels. The other shapes inside them are not compared.
+    ///
+    /// `spend` is called with the size of each pair that is examined. If it returns `false`, so does this
+    /// method.
     pub fn are_alike(
         &mut self,
         old: &Shape,
@@ -45,6 +67,8 @@ impl<'a> Groupings<'a> {
         if let Some(&known) = self.known.get(&pair) {
             return known;
         }
+        // Assume that the pair is alike while its members are examined, so that a recursive type
+        // terminates.
         self.known.insert(pair, true);
         let members = || old.children().zip(new.children());
         let are_alike =
@@ -59,30 +83,36 @@ impl<'a> Groupings<'a> {
     }
 }
 
-/// A shape, unfolded down to its leaves.
+/// A shape with all its nested structs and tuples expanded into a flat list. The shapes that remain, such
+/// as scalars, options and collections, are its *leaves*.
 #[derive(Default)]
 pub struct Unfolded<'a> {
-    /// The shape itself, and then each member before those inside it.
+    /// The shape itself, followed by all its nested members. Each member comes before the members inside
+    /// it.
     pub parts: Vec<ShapePart<'a>>,
-    /// Places in `parts`.
+    /// The index in `parts` of each leaf, in the order in which the leaves are written.
     pub leaves: Vec<usize>,
-    /// A measure of the work that the parts cause.
+    /// An estimate of the work of comparing these parts, to count against the comparison's limit.
     pub size: usize,
 }
 
+/// The root of an unfolded shape, or a member of a struct or a tuple inside it.
 pub struct ShapePart<'a> {
     pub shape: &'a Shape,
+    /// The index in `Unfolded::parts` of the struct or the tuple that holds this part. It is 0 for the
+    /// root too.
     pub parent: usize,
     pub step: Step<'a>,
     aliases: &'a [String],
+    /// The leaves that this part covers, as a range of `Unfolded::leaves`.
     leaves: Range<usize>,
 }
 
-/// For each name of a field, the leaves in fields of that name.
+/// Maps each field name to the numbers of the leaves that lie inside fields of that name.
 type Named<'a> = HashMap<&'a str, HashSet<usize>>;
 
 impl<'a> Unfolded<'a> {
-    /// Returns whether all of the shape fits.
+    /// Expands `shape` into this list. Returns `false` if the shape is too deep or has too many parts.
     pub fn unfold(&mut self, types: &'a Types, shape: &'a Shape) -> bool {
         self.add(
             types,
@@ -92,7 +122,9 @@ impl<'a> Unfolded<'a> {
     }
 
     fn add(&mut self, types: &'a Types, part: ShapePart<'a>, levels: usize) -> bool {
-        let (at, first, shape) = (self.parts.len(), self.leaves.len(), types.resolve(part.shape));
+        let at = self.parts.len();
+        let first_leaf = self.leaves.len();
+        let shape = types.resolve(part.shape);
         if levels == 0 || at == MAX_PARTS {
             return false;
         }
@@ -114,7 +146,7 @@ impl<'a> Unfolded<'a> {
             true
         };
         let part = &mut self.parts[at];
-        part.leaves = first..self.leaves.len();
+        part.leaves = first_leaf..self.leaves.len();
         self.size +=
             1 + part.aliases.len() + part.name().map_or(0, |name| name.len() + part.leaves.len());
         fits
@@ -124,6 +156,7 @@ impl<'a> Unfolded<'a> {
         self.leaves.iter().map(|&leaf| self.parts[leaf].shape)
     }
 
+    /// Returns the direct members of the root shape.
     fn members(&self) -> impl Iterator<Item = &ShapePart<'a>> {
         self.parts.iter().skip(1).filter(|part| part.parent == 0)
     }
@@ -138,7 +171,11 @@ impl<'a> Unfolded<'a> {
         named
     }
 
-    /// Whether the two can be compared member by member. Members with no bytes may move freely.
+    /// Returns whether this shape and `old` can be compared member by member: they are of the same kind,
+    /// and each direct member covers the same leaves as the old member at its index.
+    ///
+    /// The result is also `false` if a field that takes no bytes has moved. Such a move is harmless, but
+    /// a comparison by members would report it as a break.
     pub fn has_members_of(&self, old: &Self) -> bool {
         let old_names: HashSet<_> = old.members().filter_map(ShapePart::name).collect();
         let stays = |(was, is): (&ShapePart<'_>, &ShapePart<'_>)| {
@@ -151,36 +188,43 @@ impl<'a> Unfolded<'a> {
             && old.members().zip(self.members()).all(stays)
     }
 
-    /// The fields that are elsewhere than in `old`, as places in `parts`.
+    /// Returns the fields that have moved since `old`, as indices in `parts`. A field has moved if its
+    /// name covers a leaf that it did not cover in `old`, and either has given up another leaf, or has
+    /// taken this leaf from a name that still exists.
     pub fn moved_since(&self, old: &Self) -> Vec<usize> {
         let (was, is) = (old.named(), self.named());
-        let left = losses(&was, &is);
-        let (names, leaves): (HashSet<_>, HashSet<_>) = left.into_iter().unzip();
+        let lost = losses(&was, &is);
+        let (names, leaves): (HashSet<_>, HashSet<_>) = lost.into_iter().unzip();
         self.arrivals(&was, |_, name, leaf| names.contains(name) || leaves.contains(&leaf))
     }
 
-    /// The inner fields that changed places with those of another member, as when two members with
-    /// no names of their own are swapped. A comparison by members would see only renames.
+    /// Returns the nested fields that have traded places with fields of another direct member, as indices
+    /// in `parts`. An example is `({ x }, { dx })` becoming `({ dx }, { x })`, where a comparison member
+    /// by member would see only two renames.
     pub fn exchanged_since(&self, old: &Self) -> Vec<usize> {
         let (was, is) = (old.named(), self.named());
         let old_names: HashSet<_> = old.members().filter_map(ShapePart::name).collect();
         let has_moved = |(was, is): (&ShapePart<'_>, &ShapePart<'_>)| {
             was.name() != is.name() && is.name().is_some_and(|name| old_names.contains(name))
         };
+        // If a direct member has moved under its own name, the comparison by members reports that.
         if old.members().zip(self.members()).any(has_moved) {
             return Vec::new();
         }
+        // For each leaf, the index of the direct member that covers it.
         let member_of = Vec::from_iter(
             self.members()
                 .enumerate()
                 .flat_map(|(at, member)| member.leaves.clone().map(move |_| at)),
         );
-        let (left, arrived) = (losses(&was, &is), losses(&is, &was));
-        let within: HashSet<_> = left.iter().map(|&(name, leaf)| (name, member_of[leaf])).collect();
-        let [gone, come] = [&left, &arrived]
+        let (lost, gained) = (losses(&was, &is), losses(&is, &was));
+        // A name that moved within one direct member is left to the comparison of that member.
+        let within: HashSet<_> = lost.iter().map(|&(name, leaf)| (name, member_of[leaf])).collect();
+        let [gone, come] = [&lost, &gained]
             .map(|changes| changes.iter().map(|change| change.0).collect::<HashSet<_>>());
+        // The leaves that lost a name which has also gained some other leaf.
         let vacated: HashSet<_> =
-            left.iter().filter(|(name, _)| come.contains(name)).map(|change| change.1).collect();
+            lost.iter().filter(|(name, _)| come.contains(name)).map(|change| change.1).collect();
         self.arrivals(&was, |part, name, leaf| {
             part.parent != 0
                 && gone.contains(name)
@@ -189,25 +233,27 @@ impl<'a> Unfolded<'a> {
         })
     }
 
-    /// The fields that hold just what a field of another name held, as places in `parts`. Each comes
-    /// with that name, and whether an alias vouches for it.
+    /// Returns the fields that cover exactly the leaves that a field of another name covered in `old`.
+    /// Each item has the field's index in `parts`, the old name, and whether the field has that name as
+    /// an alias.
     pub fn renamed_since(&self, old: &Self) -> Vec<(usize, &'a str, bool)> {
         let (was, is) = (old.fields_by_leaves(), self.fields_by_leaves());
         let renamed = is.iter().filter_map(|(leaves, is)| {
             let was = was.get(leaves)?;
             let gone = || was.keys().filter(|name| !is.contains_key(*name));
             let come = || is.iter().filter(|(name, _)| !was.contains_key(*name)).map(|it| *it.1);
-            let vouched = come().find_map(|at| {
+            let by_alias = come().find_map(|at| {
                 let mut aliases = self.parts[at].aliases.iter();
                 let alias = aliases.find(|alias| was.contains_key(alias.as_str()))?;
                 Some((at, alias.as_str(), true))
             });
-            vouched.or_else(|| Some((come().next()?, *gone().next()?, false)))
+            by_alias.or_else(|| Some((come().next()?, *gone().next()?, false)))
         });
         renamed.collect()
     }
 
-    /// For each run of leaves, the fields that hold just it, with their places in `parts`.
+    /// Groups the fields by the range of leaves that they cover. Each range maps to the names of those
+    /// fields and their indices in `parts`.
     fn fields_by_leaves(&self) -> BTreeMap<(usize, usize), BTreeMap<&'a str, usize>> {
         let mut fields = BTreeMap::<_, BTreeMap<_, _>>::new();
         for (at, part) in self.parts.iter().enumerate().filter(|(_, part)| !part.leaves.is_empty())
@@ -219,7 +265,8 @@ impl<'a> Unfolded<'a> {
         fields
     }
 
-    /// The fields with an old name that now cover another leaf, for which `counts` holds.
+    /// Returns the indices in `parts` of the fields whose name is in `was`, and which cover a leaf that
+    /// the name did not cover there. Only the leaves for which `counts` returns `true` are considered.
     fn arrivals(
         &self,
         was: &Named<'_>,
@@ -241,7 +288,8 @@ impl<'a> ShapePart<'a> {
     }
 }
 
-/// Each name that both sides have, with each leaf that has it only in `from`.
+/// Returns each pair of a field name and a leaf that the name covers in `from` but not in `to`. Names
+/// that `to` lacks altogether are left out.
 fn losses<'a>(from: &Named<'a>, to: &Named<'_>) -> Vec<(&'a str, usize)> {
     let shared = from.iter().filter_map(|(&name, leaves)| Some((name, leaves, to.get(name)?)));
     shared.flat_map(|(name, from, to)| from.difference(to).map(move |&leaf| (name, leaf))).collect()

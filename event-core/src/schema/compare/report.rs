@@ -1,11 +1,12 @@
-//! The changes found so far, and the work that they took.
+//! Collects the changes that a comparison finds, and counts its work against a limit.
 
 use crate::schema::changes::Change;
 
-/// Two crafted schemas can pair each type of one with each type of the other, so the work has a
-/// limit, counted in bytes of names and paths. The largest schema file compares with itself within it.
+/// The limit on the work of one comparison, counted in bytes of names and paths. Without a limit, two
+/// crafted schemas could have each type of one compared with each type of the other. The limit is high
+/// enough to compare the largest allowed schema file with itself.
 const MAX_WORK: usize = 1 << 28;
-/// What a shape or a change counts as, beside its text.
+/// The work that is counted for each shape or change, in addition to the length of its text.
 pub const ITEM_WORK: usize = 32;
 
 #[derive(Default)]
@@ -15,6 +16,7 @@ pub struct ChangeLog {
 }
 
 impl ChangeLog {
+    /// Returns whether the work is over its limit, so that the comparison must stop.
     pub fn is_full(&self) -> bool {
         self.work > MAX_WORK
     }

@@ -1,4 +1,9 @@
-//! Finds the changes between two shapes.
+//! Finds the changes between an old shape and a new shape.
+//!
+//! The comparison keeps a queue of pairs of shapes, and starts with the two shapes of an event. For each
+//! pair, it first checks whether structs and tuples were regrouped. If not, it matches the members of the
+//! two shapes, reports those that were added, removed, renamed or moved, and queues the matched members
+//! as new pairs.
 
 use core::ptr;
 use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
@@ -9,7 +14,8 @@ use crate::encoding::error::Step;
 use crate::schema::changes::{Change, ChangeKind, MemberKind};
 use crate::schema::shape::{MAX_DEPTH, Member, Shape, Types};
 
-/// The last step of a path.
+/// A node in a tree of paths: the last step of one path, and the index of the node for the path before
+/// that step.
 #[derive(Clone, Copy)]
 struct PathStep<'a> {
     parent: usize,
@@ -20,25 +26,31 @@ struct PathStep<'a> {
 pub struct ShapeComparison<'a> {
     old_types: &'a Types,
     new_types: &'a Types,
-    places: Vec<PathStep<'a>>,
+    /// The tree of the paths visited in the current event. A path is identified by its index here, and is
+    /// turned into text only if a change is reported at it.
+    paths: Vec<PathStep<'a>>,
+    /// The index in `paths` of the path to the pair that is being compared.
     current: usize,
-    /// The old and new shapes that are yet to be compared, each with its place.
+    /// The old and new shapes that are yet to be compared, each pair with the index of its path in
+    /// `paths`.
     pairs: VecDeque<(usize, &'a Shape, &'a Shape)>,
     pub report: ChangeLog,
     groupings: Groupings<'a>,
     /// Pairs that are known to be equal, so that a type that many events share is compared once.
     unchanged: HashSet<ShapePair>,
+    /// The version of the event that is being compared, if it is older than the new schema's current
+    /// version.
     old_version: Option<u32>,
 }
 
 impl<'a> ShapeComparison<'a> {
     pub fn new(old_types: &'a Types, new_types: &'a Types) -> Self {
         let groupings = Groupings::new(old_types, new_types);
-        let (places, current, pairs, report, unchanged, old_version) = Default::default();
+        let (paths, current, pairs, report, unchanged, old_version) = Default::default();
         Self {
             old_types,
             new_types,
-            places,
+            paths,
             current,
             pairs,
             report,
@@ -48,7 +60,8 @@ impl<'a> ShapeComparison<'a> {
         }
     }
 
-    /// Goes breadth first, so each changed type is reported once, at its shortest path.
+    /// Compares two shapes of `event`, and adds the changes to the report. The search is breadth first,
+    /// so each changed type is reported once, at its shortest path.
     pub fn run(
         &mut self,
         event: &'a str,
@@ -56,15 +69,16 @@ impl<'a> ShapeComparison<'a> {
         new: &'a Shape,
         old_version: Option<u32>,
     ) {
-        self.places = vec![PathStep { parent: 0, step: Step::Event(event), depth: 0 }];
+        self.paths = vec![PathStep { parent: 0, step: Step::Event(event), depth: 0 }];
         (self.pairs, self.old_version) = (VecDeque::from([(0, old, new)]), old_version);
-        let (found_before, mut seen) = (self.report.changes.len(), HashSet::new());
+        let found_before = self.report.changes.len();
+        let mut seen = HashSet::new();
         while let Some((place, old, new)) = self.pairs.pop_front()
             && !self.report.is_full()
         {
             let (old, new) = (self.old_types.resolve(old), self.new_types.resolve(new));
             let pair = (ptr::from_ref(old), ptr::from_ref(new));
-            if self.places[place].depth < MAX_DEPTH
+            if self.paths[place].depth < MAX_DEPTH
                 && !self.unchanged.contains(&pair)
                 && seen.insert(pair)
             {
@@ -78,16 +92,16 @@ impl<'a> ShapeComparison<'a> {
     }
 
     fn queue(&mut self, step: Step<'a>, old: &'a Shape, new: &'a Shape) {
-        let depth = self.places[self.current].depth + 1;
-        self.pairs.push_back((self.places.len(), old, new));
-        self.places.push(PathStep { parent: self.current, step, depth });
+        let depth = self.paths[self.current].depth + 1;
+        self.pairs.push_back((self.paths.len(), old, new));
+        self.paths.push(PathStep { parent: self.current, step, depth });
     }
 
     fn path(&self, mut place: usize) -> String {
-        let mut steps = vec![self.places[place].step];
+        let mut steps = vec![self.paths[place].step];
         while place != 0 {
-            place = self.places[place].parent;
-            steps.push(self.places[place].step);
+            place = self.paths[place].parent;
+            steps.push(self.paths[place].step);
         }
         steps.iter().rev().map(Step::to_string).collect()
     }
@@ -110,8 +124,9 @@ impl<'a> ShapeComparison<'a> {
         );
     }
 
-    /// If `new` reads the bytes of `old`, a shape of another kind, as what they meant: the pairs of
-    /// shapes inside them, which must agree too.
+    /// Checks whether `new` reads the bytes of `old` with the same meaning, although they are different
+    /// kinds of shape, such as a `char` and a string. If so, returns the pairs of shapes inside them that
+    /// must still be compared.
     fn recast(
         &self,
         old: &'a Shape,
@@ -135,7 +150,8 @@ impl<'a> ShapeComparison<'a> {
                 }
                 _ => return None,
             },
-            // The other way round, entries with one key would be lost.
+            // A map may become a sequence of pairs, but not the reverse: pairs with equal keys would be
+            // lost.
             (Shape::Map(entry), Shape::Seq(element)) => match is(element) {
                 pair @ (Shape::Tuple(_) | Shape::Struct(_)) if pair.children().count() == 2 => {
                     entry
@@ -150,8 +166,9 @@ impl<'a> ShapeComparison<'a> {
         })
     }
 
-    /// Compares two groupings of the same leaves. Returns `false` if their members are yet to be
-    /// compared one by one.
+    /// Handles structs and tuples that nest the same values differently, by reporting the regrouping or
+    /// the fields that moved. Returns `false` if it reported nothing, and the caller must compare the
+    /// shapes member by member.
     fn regroup(&mut self, old: &'a Shape, new: &'a Shape) -> bool {
         let mut spend = |size| {
             self.report.work += ITEM_WORK + size;
@@ -174,14 +191,16 @@ impl<'a> ShapeComparison<'a> {
             return false;
         }
 
-        let (first, PathStep { depth, .. }) = (self.places.len(), self.places[self.current]);
-        self.places.push(PathStep { parent: self.current, step: Step::Inside, depth });
+        // Give each part of the new shape a path, so that part `n` has the index `first + n` in `paths`.
+        let first = self.paths.len();
+        let depth = self.paths[self.current].depth;
+        self.paths.push(PathStep { parent: self.current, step: Step::Inside, depth });
         let place = |part: &ShapePart<'a>| PathStep {
             parent: first + part.parent,
             step: part.step,
             depth: depth + 1,
         };
-        self.places.extend(is.parts[1..].iter().map(place));
+        self.paths.extend(is.parts[1..].iter().map(place));
 
         let has_same_members = is.has_members_of(&was);
         let moved = if has_same_members { is.exchanged_since(&was) } else { is.moved_since(&was) };
@@ -236,7 +255,8 @@ impl<'a> ShapeComparison<'a> {
         }
     }
 
-    /// Compares the names by which a member opens old data, apart from the two that it has had.
+    /// Reports the aliases that a member gained or lost. An alias that equals the member's old or new
+    /// name is skipped, since it belongs to a rename.
     fn aliases(&mut self, step: Step<'a>, old: &Member, new: &Member) {
         let [was, is] = [old, new].map(|member| BTreeSet::from_iter(&member.aliases));
         for &alias in was.symmetric_difference(&is) {
@@ -251,7 +271,8 @@ impl<'a> ShapeComparison<'a> {
         }
     }
 
-    /// The bytes know members by position alone. Names tell a rename from a move.
+    /// Compares the fields of two structs, or the variants of two enums. The bytes identify a member only
+    /// by its index, so names and aliases are used to tell a rename from a move.
     fn members(&mut self, kind: MemberKind, old: &'a [Member], new: &'a [Member]) {
         let step = |member: &'a Member| match kind {
             MemberKind::Field => Step::Field(&member.name),
@@ -272,9 +293,12 @@ impl<'a> ShapeComparison<'a> {
             let old_position = |name: &String| old_positions.get(name.as_str()).copied();
             let is_alias_here = old.get(at).is_some_and(|was| member.aliases.contains(&was.name));
             let moved_alias = || {
-                let mut places = member.aliases.iter().filter_map(old_position);
-                places.find(|&was_at| !is_alias_here && is_gone(&old[was_at]))
+                let mut indices = member.aliases.iter().filter_map(old_position);
+                indices.find(|&was_at| !is_alias_here && is_gone(&old[was_at]))
             };
+            // Find the old member that this one continues: by its name, or else by an alias for a name
+            // that is gone from another index. Failing that, this member may be a rename of the one at
+            // its own index.
             match (in_place.or(old_position(&member.name)).or_else(moved_alias), old.get(at)) {
                 (Some(was_at), _) => {
                     taken.insert(was_at);
@@ -302,13 +326,15 @@ impl<'a> ShapeComparison<'a> {
             }
         }
         for (at, member) in old.iter().enumerate() {
-            // A repeated name, which serde allows, is gone if the list no longer reaches it.
+            // serde allows two members to have the same name, and then a name does not show that one was
+            // removed. In that case, each old member past the end of the new list counts as removed.
             let is_cut_off = at >= new.len() && old_positions.len() < old.len();
             if (is_gone(member) && !taken.contains(&at)) || is_cut_off {
                 self.report(step(member), ChangeKind::Removed(kind));
             }
         }
-        // An insertion or a removal shifts the members after it, which is no news.
+        // An insertion or a removal shifts all the members after it, so moves are reported only if there
+        // was neither.
         let shifts =
             |change: &Change| matches!(change.kind, ChangeKind::Added(_) | ChangeKind::Removed(_));
         if !self.report.changes[found_before..].iter().any(shifts) {
