@@ -1,5 +1,9 @@
-//! Reads any recording without the game's code, by the schema in its header. `eventlog` is built
-//! on this.
+//! Reads any recording without the game's code, using the schema in the recording's header. `eventlog` is
+//! built on this module.
+//!
+//! A [`Reader`] goes through the file entry by entry. Each frame has a [`Block`] for each type of event
+//! that occurs in it, and a block yields its events as [`Value`]s. With the feature `runner`, a `State`
+//! shows the game's state in a checkpoint or a save.
 //!
 //! # Print every event
 //!
@@ -32,9 +36,9 @@
 //! | to | use |
 //! |---|---|
 //! | go to a frame | [`Reader::seek_frame`] |
-//! | come back to a place at once, with no checkpoint near | [`Reader::bookmark`] and [`Reader::go_to`] |
-//! | see what entered a runner's frame | [`Reader::inputs`] |
-//! | tell an enum's events apart | [`Reader::variant_names`] and [`Value::variant`] |
+//! | return straight to an entry, even with no checkpoint near it | [`Reader::bookmark`] and [`Reader::go_to`] |
+//! | see the inputs of a runner's frame | [`Reader::inputs`] |
+//! | find which variant of an enum an event is | [`Reader::variant_names`] and [`Value::variant`] |
 //! | look into a runner's checkpoint | [`Reader::seek_checkpoint`] and `State::of` |
 //! | look into a runner's save | `State::of_save` |
 //! | compare two frames | [`Reader::first_difference`] |

@@ -1,7 +1,7 @@
-//! The first place where two games differ, and the text that describes it.
+//! Describes the first difference between two games.
 //!
-//! `dynamic::compare` finds such a place in events, and `state::compare` in states. Both word it with
-//! `difference`, so that their messages look alike.
+//! `dynamic::compare` finds such a difference in events, and `state::compare` finds one in states. Both
+//! build their text with the helpers in `difference`, so that their messages look alike.
 
 pub mod difference;
 
@@ -9,23 +9,25 @@ use core::fmt::{self, Display, Formatter};
 
 use crate::printable::Printable;
 
-/// The first place where a replayed game parted from its recording.
+/// The first difference between a replayed game and its recording.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Mismatch {
-    /// The frame's number. A state is the one before that frame.
+    /// The number of the frame that differs. If the difference is in the state, it is in the state before
+    /// this frame.
     pub frame: u64,
     /// The name of the event that differs, or `None` if the difference is in the game's state.
     pub event: Option<String>,
-    /// The event's place in the frame and the field that differs, such as `Damage[2].amount`. In
-    /// a state it is such as `world.bodies[3].x`.
+    /// The path to the value that differs. For an event it includes the event's index among those of its
+    /// type in the frame, as in `Damage[2].amount`. For a state it looks like `world.bodies[3].x`.
     pub path: String,
-    /// What the recording has there, as text for people.
+    /// The value that the recording has at `path`, as text for people.
     pub recorded: String,
-    /// What the game has there, as text for people. It never equals `recorded`.
+    /// The value that the game has at `path`, as text for people. It never equals `recorded`.
     pub actual: String,
-    /// Whether the frame's events of this type differ only in their order, or in the order of a
-    /// collection inside them. In a state, whether a list on the path has the same elements.
+    /// For an event, whether the frame's events of that type differ only in their order, or in the order
+    /// of a collection inside them. For a state, whether a list along `path` has the same elements in
+    /// another order.
     pub is_reordered: bool,
 }
 

@@ -1,8 +1,11 @@
-//! Finds the first field where two lists of events part.
+//! Finds the first field in which two lists of events differ. Each list may have its own schema.
 //!
-//! Like the bytes, this goes by position. A renamed field is no difference, nor is another grouping
-//! of the same fields into structs and tuples. `-0.0` is one, and so is a variant with another name
-//! that no alias vouches for.
+//! Fields are paired by their order, as in the bytes. Structs and tuples are expanded into their
+//! *leaves*, which are the values that take bytes of their own, and the two sides are compared leaf by
+//! leaf. So `{ x: 1, y: 2 }` equals `(1, 2)`, and a renamed field is not a difference.
+//!
+//! `-0.0` does differ from `0.0`. Two variants with the same index differ if their names do, unless one
+//! has the other's name as an alias.
 
 use core::slice;
 
@@ -18,6 +21,8 @@ use crate::schema::shape::Shape;
 
 type Found = Result<Option<Difference>, CodecError>;
 
+/// Returns the first difference between the recorded events, `sides[0]`, and the actual events,
+/// `sides[1]`. `frame` and `event` only label the result.
 pub fn first_difference(
     frame: u64,
     event: &str,
@@ -43,7 +48,9 @@ pub fn first_difference(
     Ok(None)
 }
 
-/// Compares two runs of shapes, leaf by leaf. `step` leads to a shape of the run, by its position.
+/// Compares the next values of two cursors, which have the given lists of shapes. Structs and tuples are
+/// expanded, so only the values inside them are compared. `step` gives the step of the path for an index
+/// in such a list.
 fn between_groups<'a>(
     cursors: [&Cursor<'a>; 2],
     shapes: [&'a [Shape]; 2],
@@ -60,6 +67,7 @@ fn between_groups<'a>(
             )),
         };
         if let Some(found) = found {
+            // The path uses the left side's names, unless that side has run out of values.
             let place = &leaves[usize::from(pair[0].is_none())];
             return Ok(Some(
                 place.steps().rfold(found, Difference::within).within(step(place.taken - 1)),
@@ -107,7 +115,9 @@ fn between_lists<'a>(cursors: [&Cursor<'a>; 2], elements: [&'a [Shape]; 2]) -> F
     Ok(between_lengths(lens))
 }
 
-/// What each element of a collection holds. Sequences, maps and bytes are all written alike.
+/// Returns the shapes that make up one item of a collection, or `None` if `shape` is not a collection.
+/// Sequences, maps and byte strings are all encoded as a length and then items, so they can be compared
+/// with each other.
 fn element(shape: &Shape) -> Option<&[Shape]> {
     match shape {
         Shape::Seq(element) => Some(slice::from_ref(element)),
@@ -117,7 +127,9 @@ fn element(shape: &Shape) -> Option<&[Shape]> {
     }
 }
 
-/// The index, the step and the payload of a variant. An option is written like an enum of two.
+/// Returns the index, the path step and the payload's shape of a variant, or `None` if the token is
+/// neither a variant nor an option. An option is encoded like an enum with the variants `None` and
+/// `Some`.
 fn choice(token: Token<'_>) -> Option<(usize, Step<'_>, &[Shape])> {
     match token {
         Token::Option(None) => Some((0, Step::Inside, &[])),
@@ -129,12 +141,15 @@ fn choice(token: Token<'_>) -> Option<(usize, Step<'_>, &[Shape])> {
     }
 }
 
+/// Returns whether the tokens are two variants with different names, and neither has the other's name as
+/// an alias.
 fn is_replaced(tokens: [Token<'_>; 2]) -> bool {
     let [Token::Variant(_, left), Token::Variant(_, right)] = tokens else { return false };
     !left.is_called(&right.name) && !right.is_called(&left.name)
 }
 
-/// The text of the next value, and what sets it apart from another with the same text.
+/// Returns the text of the cursor's next value, and its kind, such as `u32` or `variant 2`. The kind is
+/// shown when two different values have the same text.
 fn describe<'a>(cursor: &Cursor<'a>, shape: &'a Shape) -> (String, String) {
     let kind = match cursor.clone().token(shape) {
         Ok(Token::Variant(index, _)) => format!("variant {index}"),
@@ -143,11 +158,14 @@ fn describe<'a>(cursor: &Cursor<'a>, shape: &'a Shape) -> (String, String) {
     (shortened(Printable(Text(cursor, shape))), kind)
 }
 
-/// The shapes that take bytes of their own, with structs and tuples opened up.
+/// Iterates over a list of shapes, expanding structs and tuples and skipping units. It yields the
+/// *leaves*: the shapes that take bytes of their own.
 struct Leaves<'a> {
     run: &'a [Shape],
+    /// How many shapes of `run` have been started.
     taken: usize,
-    /// The structs and tuples around the last leaf, with how many members of each were taken.
+    /// The structs and tuples that enclose the last leaf, outermost first, each with how many of its
+    /// members have been started.
     open: Vec<(&'a Shape, usize)>,
 }
 
@@ -172,6 +190,8 @@ impl<'a> Leaves<'a> {
         }
     }
 
+    /// Returns the steps of the path through the enclosing structs and tuples to the last leaf, outermost
+    /// first.
     fn steps(&self) -> impl DoubleEndedIterator<Item = Step<'a>> {
         self.open.iter().filter_map(|&(group, taken)| Some(member(group, taken - 1)?.0))
     }

@@ -1,4 +1,7 @@
-//! Reads values by their shapes, one level at a time.
+//! Reads encoded values by their shapes, one token at a time.
+//!
+//! A token is one level of a value. For a `Vec<u32>`, the first token gives the length and the shape of
+//! an element, and the caller then reads one more token for each element.
 
 #![allow(missing_docs, clippy::missing_errors_doc, reason = "only the hidden `tools` exports it")]
 
@@ -9,13 +12,13 @@ use serde::Deserialize;
 use crate::encoding::error::CodecError;
 use crate::schema::shape::{Member, Shape, Types};
 
-/// A value with nothing inside it.
+/// A decoded value that contains no other values.
 #[derive(Clone, Copy, PartialEq, Hash)]
 pub enum Scalar<'a> {
     Bool(bool),
     Unsigned(u128),
     Signed(i128),
-    /// The bits, which are the same for every NaN.
+    /// The bits of an `f32`. Every NaN is stored with the same bits, so that all NaNs are equal.
     F32(u32),
     F64(u64),
     Char(char),
@@ -34,7 +37,8 @@ impl Scalar<'_> {
     }
 }
 
-/// The start of a value. What it holds is read next, by the shapes given here.
+/// The start of an encoded value. If the value contains others, the token has their shapes, and the
+/// caller reads them next.
 #[derive(Clone, Copy)]
 pub enum Token<'a> {
     Unit,
@@ -48,7 +52,8 @@ pub enum Token<'a> {
     Variant(usize, &'a Member),
 }
 
-/// It moves through `&self`, which is all that `Display` and `Serialize` get.
+/// A reader of encoded values. It advances through `&self`, because `Display` and `Serialize` get only a
+/// shared reference.
 #[derive(Clone)]
 pub struct Cursor<'a> {
     types: &'a Types,
@@ -68,7 +73,8 @@ impl<'a> Cursor<'a> {
 
     #[inline]
     pub fn resolve(&self, shape: &'a Shape) -> &'a Shape {
-        // Most shapes are not names, and for those the call would cost more than the value.
+        // Most shapes are not references, and for those the call to `Types::resolve` would cost more than
+        // decoding the value.
         if matches!(shape, Shape::Type(_)) { self.types.resolve(shape) } else { shape }
     }
 
@@ -79,7 +85,7 @@ impl<'a> Cursor<'a> {
         Ok(value)
     }
 
-    /// The start of the next value, behind any `Some`s. The cursor does not move.
+    /// Returns the first token of the next value that is not a `Some`, without advancing the cursor.
     pub fn token_inside_options(&self, mut shape: &'a Shape) -> Result<Token<'a>, CodecError> {
         let ahead = self.clone();
         loop {
@@ -90,7 +96,8 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    /// Inlined, so that this `match` and the caller's become one.
+    /// Reads the start of the next value, which has this shape. It is always inlined, so that the
+    /// compiler can merge the `match` here with the caller's `match` on the token.
     #[inline(always)]
     pub fn token(&self, shape: &'a Shape) -> Result<Token<'a>, CodecError> {
         Ok(Token::Scalar(match self.resolve(shape) {

@@ -1,4 +1,7 @@
-//! Tells whether two lists of events differ only in order, by a hash that order does not change.
+//! Checks whether two lists of events differ only in order.
+//!
+//! Each event is hashed separately, and the hashes are added, so their order does not affect the sum. The
+//! items of each collection inside an event are treated in the same way.
 
 use core::hash::{Hash, Hasher};
 use core::slice;

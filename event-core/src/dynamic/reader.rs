@@ -1,4 +1,4 @@
-//! Splits a block into its events, and checks each within the limits.
+//! Splits a block into its events, and checks each event against its shape and the limits.
 
 use super::cursor::{Cursor, Token};
 use crate::encoding::error::{CodecError, Step};
@@ -7,25 +7,26 @@ use crate::frames::blocks::EncodedBlock;
 use crate::schema::Schema;
 use crate::schema::shape::{EventSchema, Shape, Types};
 
-/// How many values each byte pays for, beyond the `elements` limit. Shapes that take no bytes could
-/// otherwise describe any amount of work.
+/// How many values a block may contain for each of its bytes, in addition to the `elements` limit. Shapes
+/// such as units take no bytes, so without this bound a crafted schema could make a few bytes cause any
+/// amount of work.
 const VALUES_PER_BYTE: usize = 16;
 
 /// One event of a recording, read by the recording's schema.
 ///
-/// It displays as one line that looks like Rust, such as `Damage { amount: 9 }`, with control
-/// characters escaped. It serializes without its name, in the form of `eventlog dump --json`, so
-/// `serde_json::to_value` gives a tree to look into.
+/// It displays as one line that looks like Rust, such as `Damage { amount: 9 }`, with control characters
+/// escaped. It serializes without the event's name, in the form that `eventlog dump --json` prints, so
+/// `serde_json::to_value` turns it into a tree that you can inspect.
 #[derive(Clone, Copy)]
 pub struct Value<'a> {
     pub(crate) event: &'a EventSchema,
     types: &'a Types,
-    /// Known to be one value of the event's shape.
+    /// The encoded event, which has been checked to be exactly one value of the event's shape.
     bytes: &'a [u8],
 }
 
 impl<'a> Value<'a> {
-    /// If the event is an enum, its variant's place in
+    /// If the event is an enum, returns the index of its variant in
     /// [`Reader::variant_names`](crate::inspect::Reader::variant_names).
     #[inline]
     #[must_use]
@@ -36,7 +37,7 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// How many bytes it takes in the file.
+    /// Returns how many bytes the event takes in the file.
     #[inline]
     #[must_use]
     pub fn bytes(&self) -> usize {
@@ -49,15 +50,17 @@ impl<'a> Value<'a> {
     }
 }
 
-/// The events of a block, one at a time, up to the first error.
+/// An iterator over the events of a block. It ends after the first error.
 #[derive(Clone)]
 pub struct Values<'a> {
     types: &'a Types,
-    /// `None` once the block has ended or failed.
+    /// The schema of the block's events, or `None` once the block has ended or an event has failed its
+    /// check.
     event: Option<&'a EventSchema>,
     checker: Checker<'a>,
     left: usize,
-    /// The events that the budget does not count yet, which the first one pays for.
+    /// The number of events that have not been counted against the `elements` limit. All of the block's
+    /// events are counted when the first one is read, and this is 0 from then on.
     uncounted: usize,
 }
 
@@ -93,11 +96,12 @@ impl<'a> Iterator for Values<'a> {
     }
 }
 
-/// Passes over values, and refuses those that are malformed or over a limit.
+/// Advances over encoded values without keeping them, and fails on one that is malformed or over a limit.
 #[derive(Clone)]
 struct Checker<'a> {
     cursor: Cursor<'a>,
     budget: Budget,
+    /// How many more values may be visited. Every nested value counts, even one that takes no bytes.
     values_left: usize,
 }
 

@@ -1,5 +1,8 @@
-//! Streams a value to a serializer. It follows `serde_json`'s habits, and writes what JSON lacks in
-//! a way that loses nothing.
+//! Streams an encoded value to a serializer.
+//!
+//! The output follows the conventions of `serde_json`, except where those would lose information. A map
+//! is a list of key-value pairs, since its keys need not be strings. NaN and the infinities are strings.
+//! `Some(None)` is `{"Some": null}`.
 
 use serde::ser::{Error, SerializeMap};
 use serde::{Serialize, Serializer};
@@ -15,7 +18,7 @@ impl Serialize for Value<'_> {
     }
 }
 
-/// The next value of a cursor, which moves past it.
+/// Serializes the next value of a cursor, which has the given shape. Serializing it advances the cursor.
 struct NextValue<'a, 'c>(&'c Cursor<'a>, &'a Shape);
 
 impl Serialize for NextValue<'_, '_> {
@@ -50,8 +53,10 @@ impl Serialize for NextValue<'_, '_> {
     }
 }
 
-/// Whether `Some` of the next value is written as `{"Some": value}`. It is if the value alone would be
-/// read as `None`, or as such an object.
+/// Returns whether a `Some` around the cursor's next value must be written as `{"Some": value}`.
+///
+/// Normally only the value is written. That is ambiguous if the value is a unit or another option, and
+/// would itself be written as `null` or as an object whose only key is "Some".
 fn needs_explicit_some<'a>(cursor: &Cursor<'a>, shape: &'a Shape) -> bool {
     if !matches!(cursor.resolve(shape), Shape::Unit | Shape::Option(_)) {
         return false;
@@ -67,7 +72,8 @@ fn needs_explicit_some<'a>(cursor: &Cursor<'a>, shape: &'a Shape) -> bool {
 pub fn serialize_scalar<S: Serializer>(scalar: Scalar<'_>, out: S) -> Result<S::Ok, S::Error> {
     match scalar {
         Scalar::Bool(value) => out.serialize_bool(value),
-        // Many formats lack 128-bit integers, and the rest are slow at them.
+        // Use 64 bits where the value fits. Many formats lack 128-bit integers, and the others are slow
+        // with them.
         Scalar::Unsigned(value) => match u64::try_from(value) {
             Ok(value) => out.serialize_u64(value),
             Err(_) => out.serialize_u128(value),

@@ -1,4 +1,4 @@
-//! A value as one line that looks like Rust.
+//! Displays an encoded value as one line that looks like Rust.
 
 use core::fmt::{self, Debug, Display, Formatter};
 
@@ -33,7 +33,7 @@ impl Display for Scalar<'_> {
     }
 }
 
-/// The next value of a cursor, which moves past it.
+/// Displays the next value of a cursor, which has the given shape. Displaying it advances the cursor.
 pub struct Text<'a, 'c>(pub &'c Cursor<'a>, pub &'a Shape);
 
 impl Display for Text<'_, '_> {
@@ -59,7 +59,8 @@ impl Display for Text<'_, '_> {
     }
 }
 
-/// The payload of a variant or an event, with its name: `Name`, `Name(1)` or `Name { a: 1 }`.
+/// Displays the payload of a variant or an event after its name, as in `Name`, `Name(1)` or
+/// `Name { a: 1 }`.
 struct Labelled<'a, 'c>(&'c Cursor<'a>, &'a str, &'a Shape);
 
 impl Display for Labelled<'_, '_> {

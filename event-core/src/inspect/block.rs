@@ -6,7 +6,8 @@ use crate::frames::blocks;
 use crate::record::RecordingError;
 use crate::schema::Schema;
 
-/// The events of one type in one frame. Nothing is decoded until [`events`](Self::events) is read.
+/// The events of one type in one frame. Nothing is decoded until you iterate over
+/// [`events`](Self::events).
 #[derive(Clone, Copy)]
 pub struct Block<'a> {
     pub(crate) schema: &'a Schema,
@@ -18,42 +19,43 @@ pub struct Block<'a> {
 }
 
 impl<'a> Block<'a> {
-    /// The type's place in [`Reader::event_names`](crate::inspect::Reader::event_names).
+    /// Returns the index of the events' type in
+    /// [`Reader::event_names`](crate::inspect::Reader::event_names).
     #[must_use]
     pub fn index(&self) -> usize {
         self.encoded.index
     }
 
-    /// The type's name.
+    /// Returns the name of the events' type.
     #[must_use]
     pub fn name(&self) -> &'a str {
         &self.schema.events[self.index()].name
     }
 
-    /// Whether the type is marked `#[event(input)]`. For a runner's frame, see
-    /// [`Reader::inputs`](crate::inspect::Reader::inputs) instead.
+    /// Returns whether the events' type is marked `#[event(input)]`. To find the inputs of a frame that a
+    /// runner recorded, use [`Reader::inputs`](crate::inspect::Reader::inputs) instead.
     #[must_use]
     pub fn is_marked_input(&self) -> bool {
         self.schema.events[self.index()].input
     }
 
-    /// How many events there are, which is at least 1.
+    /// Returns how many events the block holds, which is at least 1.
     #[must_use]
     pub fn count(&self) -> usize {
         self.encoded.count
     }
 
-    /// How many bytes they take in the file.
+    /// Returns how many bytes the block's events take in the file.
     #[must_use]
     pub fn bytes(&self) -> usize {
         self.encoded.payload.len()
     }
 
-    /// The events in order, each checked as it is taken, with no allocation. A clone of the
-    /// iterator keeps its place.
+    /// Iterates over the events in order, without allocating. Each event is checked when it is reached. A
+    /// clone of the iterator continues from the same event.
     ///
-    /// An event that does not match the schema, or takes the block over the `elements` or `depth`
-    /// limit, is an error and the last item.
+    /// If an event does not match the schema, or takes the block over the `elements` or `depth` limit,
+    /// the iterator yields an error and then ends.
     pub fn events(
         &self,
     ) -> impl Iterator<Item = Result<Value<'a>, RecordingError>> + Clone + use<'a> {
@@ -67,7 +69,7 @@ impl<'a> Block<'a> {
     }
 }
 
-/// Blocks are equal if they have one name and the same bytes for as many events.
+/// Two blocks are equal if they have the same event name, the same number of events and the same bytes.
 impl PartialEq for Block<'_> {
     fn eq(&self, other: &Self) -> bool {
         (self.name(), self.count(), self.encoded.payload)

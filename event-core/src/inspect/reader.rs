@@ -12,8 +12,8 @@ use crate::record::file::{Bookmark, Checkpoint, Entry, FIRST_GUESS_KEY, FileRead
 use crate::schema::Schema;
 use crate::schema::shape::Shape;
 
-/// Reads a recording of any format, entry by entry. It holds one frame at a time, and buffers
-/// the stream itself. The [module](crate::inspect) has an example.
+/// Reads a recording of any format version, entry by entry. It holds one frame in memory at a time, and
+/// does its own buffering. The [module](crate::inspect) has an example.
 pub struct Reader<Rd> {
     file: FileReader<Rd>,
     fingerprint: u64,
@@ -34,14 +34,14 @@ impl<Rd: Read> Reader<Rd> {
     ///
     /// # Errors
     ///
-    /// If the recording is truncated or corrupt here, or a frame is over the `bytes` limit. The
-    /// reader then stops until it seeks.
+    /// If the recording is truncated or corrupt here, or a frame is over the `bytes` limit. After
+    /// an error, the reader stays stopped until you seek.
     pub fn next_entry(&mut self) -> Result<Option<Entry>, RecordingError> {
         self.file.next_entry()
     }
 
-    /// Reads the checkpoint before the next frame with its state, as
-    /// [`Replay::checkpoint`](crate::Replay::checkpoint) does.
+    /// Reads the checkpoint that comes before the next frame, if there is one, including its state. This
+    /// works like [`Replay::checkpoint`](crate::Replay::checkpoint).
     ///
     /// # Errors
     ///
@@ -50,17 +50,18 @@ impl<Rd: Read> Reader<Rd> {
         self.file.checkpoint()
     }
 
-    /// At the end mark, checks that no other recording was appended to this one.
+    /// Once the reader is at the end mark, checks that no other recording was appended to this one.
     ///
     /// # Errors
     ///
-    /// [`SecondRecording`](RecordingError::SecondRecording) if one was, or if the reader fails.
+    /// [`SecondRecording`](RecordingError::SecondRecording) if another recording follows. It also fails if
+    /// the underlying reader does.
     pub fn check_alone(&mut self) -> Result<(), RecordingError> {
         self.file.check_alone()
     }
 
-    /// At the end mark, reads what follows it, such as a second recording, and returns how many
-    /// bytes that is. Anywhere else it reads nothing.
+    /// Once the reader is at the end mark, reads and discards whatever follows, such as a second
+    /// recording, and returns the number of bytes. Before the end mark, it reads nothing.
     ///
     /// # Errors
     ///
@@ -71,45 +72,47 @@ impl<Rd: Read> Reader<Rd> {
 }
 
 impl<Rd> Reader<Rd> {
-    /// Changes the limits on a frame. `memory` does not apply, since no value is built.
+    /// Changes the limits on a frame. The `memory` limit does not apply, since this reader builds no Rust
+    /// values.
     #[must_use]
     pub fn with_limits(mut self, limits: Limits) -> Self {
         self.file.limits = limits.or(Limits::FOR_RECORDINGS);
         self
     }
 
-    /// The version of the file's format.
+    /// Returns the version of the file's format.
     #[must_use]
     pub fn format(&self) -> u32 {
         self.file.header.format as u32
     }
 
-    /// The named values that the recording was started with.
+    /// Returns the named values in the recording's header, which were set when the recording was started.
     #[must_use]
     pub fn metadata(&self) -> &BTreeMap<String, String> {
         &self.file.header.metadata
     }
 
-    /// In the crash report of a `Rollback`, the number of the first frame that was not confirmed. From there
-    /// on, two peers can differ and still be in sync.
+    /// In the crash report of a `Rollback`, returns the number of the first frame that was not confirmed.
+    /// From that frame on, the reports of two peers can differ even though the peers are in sync.
     #[must_use]
     pub fn first_guess(&self) -> Option<u64> {
         self.metadata().get(FIRST_GUESS_KEY)?.parse().ok()
     }
 
-    /// The schema of the build that wrote the recording.
+    /// Returns the schema of the build that wrote the recording.
     #[must_use]
     pub fn schema(&self) -> &Schema {
         &self.file.header.schema
     }
 
-    /// The name of each type of event in the schema, sorted.
+    /// Returns the name of each type of event in the schema, sorted.
     pub fn event_names(&self) -> impl ExactSizeIterator<Item = &str> {
         self.schema().events.iter().map(|event| event.name.as_str())
     }
 
-    /// The variants of the type at this place in [`event_names`](Self::event_names), in their
-    /// order. There are none unless it is an enum, or a newtype around one.
+    /// Returns the names of the variants of the event type at `index` in
+    /// [`event_names`](Self::event_names), in declaration order. There are none unless the type is an
+    /// enum, or a newtype around an enum.
     pub fn variant_names(&self, index: usize) -> impl ExactSizeIterator<Item = &str> {
         let Schema { events, types } = self.schema();
         let variants = match events.get(index).map(|event| types.resolve(&event.shape)) {
@@ -119,21 +122,22 @@ impl<Rd> Reader<Rd> {
         variants.iter().map(|variant| variant.name.as_str())
     }
 
-    /// The number of the next frame. It starts at 0, or later in the file of a
-    /// [`FlightRecorder`](crate::FlightRecorder).
+    /// Returns the number of the next frame. A recording starts at frame 0, except that the file of a
+    /// [`FlightRecorder`](crate::FlightRecorder) may start later.
     #[must_use]
     pub fn frames(&self) -> u64 {
         self.file.frames()
     }
 
-    /// The place before the next entry, to come back to with [`go_to`](Self::go_to).
+    /// Returns a bookmark for the point before the next entry. Pass it to [`go_to`](Self::go_to) to come
+    /// back.
     #[must_use]
     pub fn bookmark(&self) -> Bookmark {
         self.file.bookmark()
     }
 
-    /// The events of the frame that was just read, with one block for each type that has any, in
-    /// the order of their names. It is empty if the last entry was no frame.
+    /// Returns the events of the frame that was just read, with one block for each type that has any,
+    /// sorted by name. The list is empty if the last entry was not a frame.
     ///
     /// # Errors
     ///
@@ -142,8 +146,9 @@ impl<Rd> Reader<Rd> {
         self.file.packet()?.map_or(Ok(Vec::new()), |packet| self.blocks_of(packet))
     }
 
-    /// What entered that frame through the `inputs` of a `Runner`, in the same form. It is `None`
-    /// for the frame of a hand-written loop, whose inputs are the events marked `input`.
+    /// Returns the events that entered the frame just read through the `inputs` of a `Runner`, with one
+    /// block for each type. Returns `None` for a frame that a hand-written loop recorded; the inputs of
+    /// such a frame are its events that are marked `input`.
     ///
     /// # Errors
     ///
@@ -162,10 +167,11 @@ impl<Rd> Reader<Rd> {
         Ok(blocks)
     }
 
-    /// Compares the frame that was just read, as `recorded`, with that of `other`, as `actual`.
+    /// Compares the frame that this reader just read with the frame that `other` just read. In the
+    /// result, this reader's side is `recorded`, and the side of `other` is `actual`.
     ///
-    /// Events are paired by name and fields by position, so the schemas may differ. Nothing is
-    /// migrated, and all NaNs are one value.
+    /// Events are paired by name and fields by their order, so the schemas may differ. No event is
+    /// migrated, and all NaNs count as equal.
     ///
     /// # Errors
     ///
@@ -177,6 +183,7 @@ impl<Rd> Reader<Rd> {
         if self.fingerprint == other.fingerprint && self.file.packet()? == other.file.packet()? {
             return Ok(None);
         }
+        // A type that occurs in only one of the frames is compared with an empty block.
         let none = [self.block(Default::default()), other.block(Default::default())];
         let mut pairs = BTreeMap::new();
         for (side, blocks) in [self.blocks()?, other.blocks()?].into_iter().enumerate() {
@@ -205,9 +212,12 @@ impl<Rd> Reader<Rd> {
 }
 
 impl<Rd: Read + Seek> Reader<Rd> {
-    /// Moves to before `frame`, forwards or backwards, or to the nearer end of the recording if it
-    /// has no such frame. If the frame has a checkpoint, that is the next entry. It reads on from the
-    /// nearest checkpoint that the index leads to, or else from here or from the start.
+    /// Moves forwards or backwards to just before `frame`. If the recording has no such frame, it moves
+    /// to the start or the end, whichever is nearer. If the frame has a checkpoint, that checkpoint is
+    /// the next entry.
+    ///
+    /// To get there, it reads on from the nearest checkpoint that the file's index leads to, or else from
+    /// the current entry or from the start.
     ///
     /// # Errors
     ///
@@ -216,8 +226,8 @@ impl<Rd: Read + Seek> Reader<Rd> {
         self.file.seek_frame(frame)
     }
 
-    /// Reads the last checkpoint at or before `frame`, as [`Replay::seek`](crate::Replay::seek) does.
-    /// With none, it moves to the start.
+    /// Reads the last checkpoint at or before `frame`, as [`Replay::seek`](crate::Replay::seek) does. If
+    /// there is no such checkpoint, it moves to the start and returns `None`.
     ///
     /// # Errors
     ///
@@ -226,8 +236,8 @@ impl<Rd: Read + Seek> Reader<Rd> {
         self.file.seek_checkpoint(frame)
     }
 
-    /// Moves to a bookmark at once, in any format. It may come from another reader of the same
-    /// file, such as one that scans it on another thread.
+    /// Moves straight to a bookmark, whatever the file's format version. The bookmark may come from
+    /// another reader of the same file, such as one that scans the file on another thread.
     ///
     /// # Come back to any frame
     ///

@@ -1,4 +1,4 @@
-//! The state in a runner's checkpoint or save, for a tool that has none of the game's code.
+//! Reads the state in a runner's checkpoint or save, for a tool that has none of the game's code.
 
 use core::fmt::{self, Debug, Display, Formatter};
 
@@ -13,11 +13,11 @@ use crate::state::{
     open_saved_timers,
 };
 
-/// The state of a game at a [`Runner`](crate::Runner)'s checkpoint or in its save, or a part of it, read by the names
-/// that are stored with it.
+/// The state of a game, or a part of that state, from a [`Runner`](crate::Runner)'s checkpoint or save.
+/// It is read without the game's types, using the field names that are stored with it.
 ///
-/// It displays as one line that looks like Rust, or with `{:#}` as indented lines. Control characters
-/// are escaped. It serializes as a [`Value`](crate::inspect::Value) does.
+/// It displays as one line that looks like Rust, or with `{:#}` as indented lines. Control characters are
+/// escaped. It serializes in the same form as a [`Value`](crate::inspect::Value).
 ///
 /// # Example: look at a field
 ///
@@ -47,11 +47,11 @@ pub struct State {
 }
 
 impl State {
-    /// Opens a checkpoint.
+    /// Opens the state in a checkpoint.
     ///
     /// # Errors
     ///
-    /// If it is [`Manual`](CheckpointKind::Manual), or its state cannot be read.
+    /// If the checkpoint is [`Manual`](CheckpointKind::Manual), or its state cannot be read.
     pub fn of(checkpoint: &Checkpoint) -> Result<Self, RecordingError> {
         let frame = checkpoint.frame;
         let opened = if checkpoint.kind == CheckpointKind::Manual {
@@ -65,21 +65,21 @@ impl State {
         Ok(Self { frame: Some(frame), ..opened })
     }
 
-    /// Opens what [`Runner::save`](crate::Runner::save) returned.
+    /// Opens the state in the bytes that [`Runner::save`](crate::Runner::save) returned.
     ///
     /// # Errors
     ///
-    /// [`Load`](RecordingError::Load) if it is damaged, or is no such save.
+    /// [`Load`](RecordingError::Load) if the bytes are damaged, or are not a runner's save.
     pub fn of_save(save: &[u8]) -> Result<Self, RecordingError> {
         Self::open(save).map_err(RecordingError::Load)
     }
 
-    /// A state as it is now, to compare with another that was taken this way. It holds what a
-    /// [`Checksum`](crate::Checksum) covers, and has no frame number.
+    /// Captures a state that is in memory, to compare it with another that was captured by this function.
+    /// The result holds the data that a [`Checksum`](crate::Checksum) covers, and has no frame number.
     ///
     /// # Errors
     ///
-    /// [`Store`](RecordingError::Store) if it cannot be encoded.
+    /// [`Store`](RecordingError::Store) if the state cannot be encoded.
     pub fn of_value(state: &impl Serialize) -> Result<Self, RecordingError> {
         let document =
             encode_to_compare(state).and_then(Document::of).map_err(RecordingError::Store)?;
@@ -93,31 +93,34 @@ impl State {
         Ok(Self { frame, document })
     }
 
-    /// The number of the frame that comes next. A save of release 0.2 has none.
+    /// Returns the number of the frame that comes after this state. It is `None` for a save of release
+    /// 0.2, and for a state from `of_value`.
     #[must_use]
     pub fn frame(&self) -> Option<u64> {
         self.frame
     }
 
-    /// The part at a path, as a [`Mismatch`] has it: `.field`, `[3]` in a list or a tuple, `[key]`
-    /// in a map, and `::Variant`.
+    /// Returns the part of the state at `path`. Paths are written as in a [`Mismatch`]: `.field` in a
+    /// struct, `[3]` in a list or a tuple, `[key]` in a map, and `::Variant` in an enum.
     ///
     /// # Errors
     ///
-    /// With what is there instead, if the path leads nowhere.
+    /// If the state has nothing at `path`. The error says what it has instead.
     pub fn at(&self, path: &str) -> Result<Self, CodecError> {
         let document = Document::of(follow(self.node(), path)?.bytes().to_vec())?;
         Ok(Self { frame: self.frame, document })
     }
 
-    /// Compares this, as `recorded`, with `other`, as `actual`. Fields go by their names, and
-    /// nothing is migrated.
+    /// Returns the first difference between this state, as `recorded`, and `other`, as `actual`. Fields
+    /// are paired by name, and nothing is migrated.
     #[must_use]
     pub fn first_difference(&self, other: &Self) -> Option<Mismatch> {
         first_difference(self.frame.unwrap_or(0), [self.node(), other.node()], None)
     }
 
-    /// The same, but it passes over a field that only one side has, as after a change of build.
+    /// Returns the first difference between this state, as `recorded`, and `other`, as `actual`, skipping
+    /// any field that only one of them has. Use it to compare the states of builds that have added or
+    /// removed fields.
     #[must_use]
     pub fn first_shared_difference(&self, other: &Self) -> Option<Mismatch> {
         first_shared_difference(self.frame.unwrap_or(0), [self.node(), other.node()])

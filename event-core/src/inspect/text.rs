@@ -2,8 +2,11 @@ use core::fmt::Display;
 
 use crate::printable::Printable;
 
-/// Displays text with its control characters escaped, so that it cannot drive a terminal, forge a
-/// line or reorder what is shown. Names, metadata and reasons are as the file has them, and need it.
+/// Displays text with its control characters escaped, so that the text cannot send commands to a
+/// terminal, forge a line of output or reorder what is shown.
+///
+/// Use it to print the names, metadata and reasons from a recording, which are returned exactly as the
+/// file has them.
 ///
 /// # Show a file's metadata
 ///

@@ -1,14 +1,16 @@
-//! Two values that differ, as text of a bounded length.
+//! Describes two values that differ, as text of a bounded length.
 
 use core::fmt::{self, Display, Write};
 
 use crate::encoding::error::Step;
 
-/// How many bytes of a value are shown.
+/// How many bytes of a value's text are shown before it is cut off.
 const MAX_SHOWN: usize = 400;
-/// How many characters of two long strings are shown before the first that differs.
+/// When two long strings differ only after the part that would be shown, how many characters are shown
+/// before the first one that differs.
 const LEAD_IN: usize = 20;
 
+/// The path to a value that differs, and the text of that value on each of the two sides.
 pub struct Difference {
     pub path: String,
     pub sides: [String; 2],
@@ -19,7 +21,9 @@ impl Difference {
         Self { path: String::new(), sides }
     }
 
-    /// From each side's text and kind, if it has a value. The kinds are shown if the texts are alike.
+    /// Builds a difference from the text and the kind of each side's value. A side that is `None` is
+    /// shown as "nothing". If the two texts are equal, the kinds are appended, as in `1 (u32)` and
+    /// `1 (i32)`.
     pub fn of(sides: [Option<(String, impl Display)>; 2]) -> Self {
         let texts = sides.each_ref().map(|side| side.as_ref().map_or("nothing", |(text, _)| text));
         Self::new([0, 1].map(|side| match &sides[side] {
@@ -34,6 +38,8 @@ impl Difference {
     }
 }
 
+/// Returns the text of `value`. If it is longer than `MAX_SHOWN` bytes, it is cut off there and ends in
+/// `..`.
 pub fn shortened(value: impl Display) -> String {
     struct Capped(String);
 
@@ -55,6 +61,8 @@ pub fn between_lengths(lens: [usize; 2]) -> Option<Difference> {
     (lens[0] != lens[1]).then(|| Difference::new(lens.map(|len| format!("{len} elements"))))
 }
 
+/// Describes two strings that differ. If their shortened texts would look the same, both are shown from
+/// just before the first character that differs.
 pub fn between_strings(strings: [&str; 2]) -> Difference {
     let sides = strings.map(|text| shortened(format_args!("{text:?}")));
     if sides[0] != sides[1] {
