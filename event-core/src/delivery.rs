@@ -1,4 +1,11 @@
-//! Values beside a registry that decide when and how often its events are seen.
+//! Values that a game keeps beside its registry, and that decide when and how often events are seen.
+//!
+//! The four parts are independent of each other:
+//!
+//! - `reader`: `EventReader`, a position in one queue, for a system that does not run exactly once a frame.
+//! - `timers`: `Timers` and `Intervals`, which send events after a number of ticks.
+//! - `index`: `EventIndex`, which groups events by a key, such as the entity that they are aimed at.
+//! - `gate`: `EffectGate`, which plays a side effect once, however often a rollback simulates its frame.
 
 #[cfg(feature = "alloc")]
 mod gate;

@@ -1,4 +1,11 @@
-//! Sending while the registry is shared, or from outside the frame.
+//! Ways to send events while the registry is shared between threads, or from outside the game's loop.
+//!
+//! - `deferred` and `buffered_writer`: buffers that collect sends, to be applied to the registry later. A
+//!   `Deferred` takes every event of a registry, and a `BufferedWriter` one type of event.
+//! - `system_buffer`: the trait by which those buffers, and a user's own, are applied.
+//! - `workers`: runs a system over a queue's events on rayon's threads, with a `Deferred` for each batch of
+//!   events. `helpers` distributes the batches among the threads.
+//! - `mailbox`: a bounded channel into a registry, for other threads and for async tasks.
 
 mod buffered_writer;
 mod deferred;

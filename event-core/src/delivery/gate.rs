@@ -1,3 +1,5 @@
+//! `EffectGate`, which keeps a rollback from repeating side effects such as sounds.
+
 use alloc::borrow::ToOwned;
 use alloc::collections::{BTreeMap, VecDeque};
 use alloc::vec::Vec;
@@ -11,9 +13,10 @@ use hashbrown::HashMap;
 
 /// Lets side effects, such as sounds, happen once, however often a rollback simulates their frame.
 ///
-/// [`submit`](Self::submit) every frame's events each time it is simulated, even if there are none.
-/// Then [`confirm`](Self::confirm) the frames that can no longer change, and act on
-/// [`drain`](Self::drain). The gate lives outside the snapshot, and forgets confirmed frames.
+/// Call [`submit`](Self::submit) with a frame's events each time the frame is simulated, even if it has no
+/// events. Then [`confirm`](Self::confirm) the frames that can no longer change, and act on the effects
+/// that [`drain`](Self::drain) returns. Keep the gate outside the state that a rollback restores. The gate
+/// forgets a frame once it is confirmed.
 ///
 /// ```
 /// use event_core::{Effect, EffectGate};
@@ -31,13 +34,17 @@ use hashbrown::HashMap;
 /// gate.confirm(7);
 /// ```
 pub struct EffectGate<E, K = ()> {
-    /// Present in predicted mode.
+    /// Returns the key by which a resimulated event is recognized as a repeat. It is `Some` for a gate made
+    /// by `predicted`, and `None` for one made by `confirmed`.
     key: Option<fn(&E) -> K>,
     /// The events of each unconfirmed frame that has any.
     open: BTreeMap<u64, Vec<E>>,
-    /// The frame submitted last. Later ones in `open` belong to a timeline that was rolled back.
+    /// The frame that was submitted last. Any later frames in `open` belong to a timeline that was rolled
+    /// back.
     latest: Option<u64>,
+    /// The newest confirmed frame.
     confirmed: Option<u64>,
+    /// The effects that `drain` has yet to return, oldest first.
     ready: VecDeque<Effect<E>>,
 }
 
@@ -46,14 +53,15 @@ pub struct EffectGate<E, K = ()> {
 pub enum Effect<E> {
     /// Start this effect.
     Play {
-        /// The frame that it belongs to.
+        /// The frame for which the event was submitted.
         frame: u64,
         /// The event.
         event: E,
     },
-    /// This effect was played, but a rollback undid its cause. Only predicted mode cancels.
+    /// Stop this effect: it was played, but a rollback undid its cause. Only a gate made by
+    /// [`EffectGate::predicted`] cancels effects.
     Cancel {
-        /// The frame that it belonged to.
+        /// The frame for which the event was played.
         frame: u64,
         /// The event, as it was played.
         event: E,
@@ -61,7 +69,8 @@ pub enum Effect<E> {
 }
 
 impl<E: Clone> EffectGate<E> {
-    /// A gate that plays a frame's events when the frame is confirmed: late, but never wrong.
+    /// Creates a gate that plays a frame's events only when the frame is confirmed. Effects are then late,
+    /// but never have to be cancelled.
     #[must_use]
     pub const fn confirmed() -> Self {
         Self::new(None)
@@ -69,10 +78,12 @@ impl<E: Clone> EffectGate<E> {
 }
 
 impl<E: Clone, K: Eq + Hash> EffectGate<E, K> {
-    /// A gate that plays events at once, holds back repeats, and cancels what a rollback undid.
+    /// Creates a gate that plays events at once, suppresses their repeats when a frame is simulated again,
+    /// and cancels the events that a rollback undid.
     ///
-    /// A repeat has the same frame and the same `key`. Equal keys are matched by count, so a second
-    /// shot in a frame that had one plays once more.
+    /// An event is a repeat if an event with the same `key` was already played for the same frame. Events
+    /// with equal keys are counted: if a frame had one shot, and has two after a rollback, one more shot is
+    /// played.
     #[must_use]
     pub const fn predicted(key: fn(&E) -> K) -> Self {
         Self::new(Some(key))
@@ -84,12 +95,13 @@ impl<E: Clone, K: Eq + Hash> EffectGate<E, K> {
 
     /// Gives the gate all the events of `frame`, in place of those from an earlier simulation of it.
     ///
-    /// Frames passed over since the last call count as empty. A confirmed frame is ignored. If this
-    /// call panics, submit the frame again: no effect is then played twice.
+    /// Any frames between the previously submitted frame and `frame` count as having no events. The events
+    /// of a frame that is already confirmed are ignored. If this call panics, submit the frame again: no
+    /// effect is then played twice.
     pub fn submit(&mut self, frame: u64, events: &[E]) {
         if let Some(latest) = self.latest.max(self.confirmed).filter(|&latest| latest < frame) {
-            let passed_over = (Excluded(latest), Excluded(frame));
-            while let Some((&stale, _)) = self.open.range(passed_over).next() {
+            let skipped = (Excluded(latest), Excluded(frame));
+            while let Some((&stale, _)) = self.open.range(skipped).next() {
                 self.replace(stale, &[]);
             }
         }
@@ -99,6 +111,8 @@ impl<E: Clone, K: Eq + Hash> EffectGate<E, K> {
         }
     }
 
+    /// Replaces the stored events of the unconfirmed `frame`. A gate made by `predicted` also queues the
+    /// effects to cancel and to play.
     fn replace(&mut self, frame: u64, events: &[E]) {
         if events.is_empty() && !self.open.contains_key(&frame) {
             return;
@@ -107,7 +121,8 @@ impl<E: Clone, K: Eq + Hash> EffectGate<E, K> {
         match self.key {
             Some(key) => reconcile(frame, kept, events, key, &mut self.ready),
             None => {
-                // A panic must not leave a mix of two simulations.
+                // Clone into a vector that is outside the gate, so that a panic in `clone` cannot leave the
+                // frame with a mix of old and new events.
                 let mut spare = mem::take(kept);
                 events.clone_into(&mut spare);
                 *kept = spare;
@@ -118,10 +133,11 @@ impl<E: Clone, K: Eq + Hash> EffectGate<E, K> {
         }
     }
 
-    /// Says that `frame` and all before it will not change. Call it after any resimulation.
+    /// Tells the gate that `frame` and all earlier frames will not change. If a rollback is due, simulate
+    /// and submit its frames again before you call this.
     ///
-    /// Input can be confirmed before its frame is simulated, so this goes no further than the frame
-    /// submitted last.
+    /// A frame's input can be confirmed before the frame is simulated, so the gate confirms no frame later
+    /// than the one that was submitted last.
     pub fn confirm(&mut self, frame: u64) {
         self.confirmed = self.confirmed.max(self.latest.min(Some(frame)));
         while let Some(oldest) = self.open.first_entry()
@@ -134,7 +150,7 @@ impl<E: Clone, K: Eq + Hash> EffectGate<E, K> {
         }
     }
 
-    /// Forgets every frame and effect, for a new match whose frames start again.
+    /// Forgets every frame and effect. Call it for a new match whose frame numbers start again.
     pub fn clear(&mut self) {
         *self = Self::new(self.key);
     }
@@ -145,14 +161,18 @@ impl<E: Clone, K: Eq + Hash> EffectGate<E, K> {
         self.open.values_mut().for_each(Vec::shrink_to_fit);
     }
 
-    /// Takes what is ready to play or cancel, in order. What the iterator does not yield stays.
+    /// Removes and returns the effects that are ready to play or cancel, in order. Effects that you do not
+    /// take from the iterator stay in the gate.
     pub fn drain(&mut self) -> impl Iterator<Item = Effect<E>> {
         core::iter::from_fn(|| self.ready.pop_front())
     }
 }
 
-/// Cancels what was `played` and is not in `events`, and plays what is new. Wherever user code may
-/// panic, `played` holds exactly what was played and not cancelled.
+/// Compares a frame's new `events` with those already `played`, by key. Pushes to `ready` a `Cancel` for
+/// each played event that is gone, then a `Play` for each new event, and updates `played` to match.
+///
+/// User code (`key`, `Hash`, `clone`) may panic. At each such point, `played` holds exactly the events that
+/// were played and not cancelled.
 fn reconcile<E: Clone, K: Eq + Hash>(
     frame: u64,
     played: &mut Vec<E>,
@@ -160,7 +180,7 @@ fn reconcile<E: Clone, K: Eq + Hash>(
     key: fn(&E) -> K,
     ready: &mut VecDeque<Effect<E>>,
 ) {
-    // For each key: how many events the new frame has, and how many of those were played.
+    // For each key: how many of `events` have the key, and how many of those are repeats of a played event.
     let mut counts = HashMap::<K, (usize, usize), _>::with_hasher(FixedState::default());
     for event in events {
         counts.entry(key(event)).or_default().0 += 1;

@@ -1,3 +1,5 @@
+//! `EventReader`, which remembers how far a system has read in one queue, and its iterator `Unread`.
+
 use core::fmt::{self, Debug, Formatter};
 use core::hash::{Hash, Hasher};
 use core::iter::FusedIterator;
@@ -7,11 +9,12 @@ use core::{mem, slice};
 use crate::access::Reads;
 use crate::queue::{JumpId, Origin, Positions, ReadNotes, View};
 
-/// A position in one queue, for a system that must see each event once on a clock of its own.
+/// A position in one queue, for a system that must see each event once but does not run exactly once a
+/// frame.
 ///
-/// It works with every kind of queue, but only `#[event(history = ..)]` keeps events for a reader
-/// that skips frames. The queue knows nothing of its readers, so a stalled one costs no memory.
-/// Use a reader with one queue only.
+/// A reader works with every kind of queue, but only a queue with `#[event(history = ..)]` keeps events for
+/// a reader that skips frames. The queue knows nothing of its readers, so a reader that stops reading costs
+/// no memory. Use each reader with one queue only.
 ///
 /// ```
 /// use event_core::prelude::*;
@@ -36,13 +39,18 @@ pub struct EventReader<E> {
     event: PhantomData<fn() -> E>,
 }
 
+/// The state of an `EventReader`, without the type of its events.
 #[derive(Clone, Copy)]
 pub(crate) struct ReaderPosition {
-    /// How often the queue had been reset at the last read. Like a checksum, `==` ignores it.
+    /// How many times the queue had been reset when this reader last read it. Both checksums and the
+    /// reader's `==` ignore this field.
     pub resets: u32,
+    /// The id of the queue's latest jump (a runner's load, restart or seek) when this reader last read it.
+    /// It is never serialized, so a reader that was just loaded has `JumpId::NONE`.
     jump: JumpId,
-    /// The position of the next event.
+    /// The position of the next event to read: its number among all that the queue has made readable.
     pub next: u64,
+    /// How many events left the queue before this reader saw them.
     pub missed: u64,
 }
 
@@ -51,13 +59,17 @@ impl ReaderPosition {
         Self { resets, jump: JumpId::NONE, next, missed }
     }
 
-    /// Moves to the first held event that the reader has not seen, and returns its index.
+    /// Moves the reader to the first unseen event that the queue still holds, and returns that event's
+    /// index among the held events. It first accounts for any reset, rollback or jump of the queue since
+    /// the last read.
     #[inline]
     fn catch_up(&mut self, positions: Positions<'_>) -> usize {
         let seen = mem::replace(&mut self.jump, positions.jump.id);
         match positions.resets.wrapping_sub(self.resets).cast_signed() {
             0 => {}
+            // The queue was reset since the last read, so the reader starts over.
             1.. => (self.resets, self.next, self.missed) = (positions.resets, 0, 0),
+            // A rollback undid a reset, so the reader's position means nothing in this queue.
             ..0 => (self.resets, self.next) = (positions.resets, positions.end),
         }
         if let Some(position) = positions.jump.position_after(seen) {
@@ -68,7 +80,8 @@ impl ReaderPosition {
         first
     }
 
-    /// The events on the way count as missed, less `seen`.
+    /// Moves the reader to `position`. The events that it moves past count as missed, except for `seen` of
+    /// them, which the caller has yielded or skips on purpose.
     #[inline]
     fn move_to(&mut self, position: u64, seen: usize) {
         let passed = position.saturating_sub(self.next);
@@ -78,13 +91,14 @@ impl ReaderPosition {
 }
 
 impl<E> EventReader<E> {
-    /// A reader at the start of its queue. What the queue no longer holds counts as missed.
+    /// Creates a reader at the start of its queue. Events that the queue no longer holds at the first read
+    /// count as missed.
     #[must_use]
     pub const fn new() -> Self {
         Self::at(ReaderPosition::new(0, 0, 0))
     }
 
-    /// A reader that sees only the events that become readable from now on.
+    /// Creates a reader that sees only the events that become readable from now on.
     #[must_use]
     pub fn at_end(events: &impl Reads<E>) -> Self {
         let Positions { resets, jump, end, .. } = events.__view().positions;
@@ -95,40 +109,52 @@ impl<E> EventReader<E> {
         Self { progress, event: PhantomData }
     }
 
-    /// The events that this reader has not seen, oldest first. It advances only past those taken.
+    /// Returns the events that this reader has not seen, oldest first. The reader advances only past the
+    /// events that you take from the iterator.
     ///
-    /// It sees each event that survives a `retain` or a `drain` once, wherever it had stopped. If
-    /// `read_mut` reorders the events, it goes on from the same place among them.
+    /// If a `retain` or a `drain` removes some events, the reader still sees each remaining event once,
+    /// wherever it had stopped. If `read_mut` reorders the events, the reader continues from the same index
+    /// among them.
     ///
-    /// After its queue's `reset`, it starts over like a new reader. If it is ahead of its queue, as
-    /// after a rollback, even one that undid a reset, it moves to the end. A reader outside the state of
-    /// a `Runner` or a `Playback` goes on with the first event after a load, a restart or a seek.
+    /// After its queue's `reset`, the reader starts over like a new one. If the reader is ahead of its
+    /// queue, as after a rollback (even one that undid a reset), it moves to the end of the queue. When a
+    /// `Runner` or a `Playback` loads, restarts or seeks, a reader that is kept outside the game's state
+    /// continues with the first event that becomes readable afterwards.
     #[inline]
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn read<'r, 'e>(&'r mut self, events: &'e impl Reads<E>) -> Unread<'r, 'e, E> {
         let (View { held, positions, notes, .. }, progress) = (events.__view(), &mut self.progress);
         let first = progress.catch_up(positions);
         let origin = Origin::caller();
-        // So that the trace knows of a reader that finds nothing.
+        // Note an empty range, so that the trace records this reader even if it finds no events.
         notes.note(first..first, origin);
-        let is_plain = positions.listed.is_empty();
-        Unread { events: held[first..].iter(), first, is_plain, progress, positions, notes, origin }
+        let is_consecutive = positions.listed.is_empty();
+        Unread {
+            events: held[first..].iter(),
+            first,
+            is_consecutive,
+            progress,
+            positions,
+            notes,
+            origin,
+        }
     }
 
-    /// Passes over the unread events. Those that the queue still holds do not count as missed.
+    /// Skips all unread events. Skipped events that the queue still holds do not count as missed.
     pub fn skip_to_end(&mut self, events: &impl Reads<E>) {
         let View { positions, .. } = events.__view();
         let held = positions.held - self.progress.catch_up(positions);
         self.progress.move_to(positions.end, held);
     }
 
-    /// How many events went away before this reader saw them, consumed ones included, as of its
-    /// last read or skip.
+    /// Returns how many events left the queue before this reader saw them, including events that were
+    /// consumed. The count is updated only when the reader reads or skips.
     #[must_use]
     pub fn missed(&self) -> u64 {
         self.progress.missed
     }
 
+    /// Returns the fields that `==` and `Hash` use.
     fn compared(&self) -> (u64, u64) {
         (self.progress.next, self.progress.missed)
     }
@@ -136,15 +162,16 @@ impl<E> EventReader<E> {
 
 /// The iterator of [`EventReader::read`]. The reader moves past each event as it is yielded.
 ///
-/// Taking one from the back moves the reader to the end. Those that are never yielded then count as
-/// missed.
+/// Taking an event from the back moves the reader to the end of the queue. Any events that the iterator
+/// never yields then count as missed.
 #[must_use = "a reader advances only past the events taken; `skip_to_end` passes over them"]
 pub struct Unread<'r, 'e, E> {
     events: slice::Iter<'e, E>,
-    /// The index of the first of them among the held events.
+    /// The index of the first element of `events` among all the events that the queue holds.
     first: usize,
-    /// Whether each event leads the reader to the next, and past no other.
-    is_plain: bool,
+    /// Whether the fast path applies, in which each yielded event advances the reader by exactly one
+    /// position. It is false if removed events may have left gaps in the positions, or after `next_back`.
+    is_consecutive: bool,
     progress: &'r mut ReaderPosition,
     positions: Positions<'e>,
     notes: ReadNotes<'e>,
@@ -165,8 +192,9 @@ impl<'e, E> Iterator for Unread<'_, 'e, E> {
         let event = self.events.next()?;
         self.notes.note(self.first..self.first + 1, self.origin);
         self.first += 1;
-        if self.is_plain {
-            // A store with no load lets the caller's loop be vectorized.
+        if self.is_consecutive {
+            // Writing `progress.next` without reading it first lets the compiler vectorize the caller's
+            // loop.
             self.progress.next = self.positions.counted_back(self.first);
         } else {
             self.progress.move_to(self.positions.of(self.first).max(self.progress.next), 1);
@@ -187,7 +215,7 @@ impl<E> DoubleEndedIterator for Unread<'_, '_, E> {
         let index = self.first + self.events.len();
         self.notes.note(index..index + 1, self.origin);
         self.progress.move_to(self.positions.end, 1);
-        self.is_plain = false;
+        self.is_consecutive = false;
         Some(event)
     }
 }

@@ -1,10 +1,13 @@
+//! `BufferedWriter`, which collects events of one type to be sent later.
+
 use alloc::vec::Vec;
 
 use super::system_buffer::SystemBuffer;
 use crate::access::{SendEvents, Sends};
 use crate::queue::{Stamped, Writer};
 
-/// A [`Deferred`](crate::Deferred) for one type of event. It applies to anything that implements `Sends<E>`.
+/// A buffer that collects events to be sent later, like a [`Deferred`](crate::Deferred) but for one type of
+/// event. It can be applied to anything that implements `Sends<E>`.
 ///
 /// ```
 /// use event_core::{BufferedWriter, EventQueue};
@@ -21,32 +24,32 @@ pub struct BufferedWriter<E> {
 }
 
 impl<E> BufferedWriter<E> {
-    /// An empty buffer. It allocates nothing.
+    /// Creates an empty buffer, without allocating.
     #[must_use]
     pub const fn new() -> Self {
         Self { events: Vec::new() }
     }
 
-    /// Keeps an event until [`apply`](Self::apply).
+    /// Buffers an event until [`apply`](Self::apply) sends it.
     #[inline]
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn send(&mut self, event: E) {
         SendEvents::send(self, event);
     }
 
-    /// Keeps the events, in order, until [`apply`](Self::apply).
+    /// Buffers the events, in order, until [`apply`](Self::apply) sends them.
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn send_batch(&mut self, events: impl IntoIterator<Item = E>) {
         SendEvents::send_batch(self, events);
     }
 
-    /// Sends the kept events to `target`, and leaves this buffer empty. Capacity is kept.
+    /// Sends the buffered events to `target`, and leaves this buffer empty. Capacity is kept.
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn apply(&mut self, target: &mut impl Sends<E>) {
         target.__writer().append(&mut self.events);
     }
 
-    /// Drops the kept events. Capacity is kept.
+    /// Drops the buffered events. Capacity is kept.
     pub fn clear(&mut self) {
         self.events.clear();
     }

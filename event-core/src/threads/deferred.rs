@@ -1,3 +1,5 @@
+//! `Deferred`, which collects any of a registry's events to be sent later.
+
 use alloc::vec::Vec;
 use core::fmt::{self, Debug, Formatter};
 
@@ -11,9 +13,10 @@ use crate::registry::{EventOf, Registry};
 
 /// An owned, reusable buffer that takes every event of the registry `R`.
 ///
-/// With one each, systems run side by side on a shared `&events`. The order of the
-/// [`apply`](Self::apply) calls alone decides the order of the events. A buffer keeps every send;
-/// only `apply` merges or drops.
+/// Give each system its own buffer, and the systems can run in parallel on a shared `&events`. The order of
+/// the events then depends only on the order of the [`apply`](Self::apply) calls, and not on the threads. A
+/// buffer stores every event that is sent to it: events are merged, or dropped by a full ring, only in
+/// `apply`.
 ///
 /// ```
 /// use event_core::prelude::*;
@@ -37,6 +40,7 @@ pub struct Deferred<R: Registry> {
     buffers: R::__Slots<Buffers>,
 }
 
+/// Makes a registry's slots (one value for each type of event) hold a `Vec` of buffered events each.
 struct Buffers;
 
 impl Family for Buffers {
@@ -50,32 +54,32 @@ impl Fresh for Buffers {
 }
 
 impl<R: Registry> Deferred<R> {
-    /// An empty buffer. It allocates nothing.
+    /// Creates an empty buffer, without allocating.
     #[must_use]
     pub fn new() -> Self {
         Self { buffers: R::__fresh::<Buffers>() }
     }
 
-    /// Keeps an event until [`apply`](Self::apply).
+    /// Buffers an event until [`apply`](Self::apply) sends it.
     #[inline]
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn send<E: EventOf<R>>(&mut self, event: E) {
         self.buffer::<E>().push(stamp(event, Origin::caller()));
     }
 
-    /// Keeps the events, in order, until [`apply`](Self::apply).
+    /// Buffers the events, in order, until [`apply`](Self::apply) sends them.
     #[inline]
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn send_batch<E: EventOf<R>>(&mut self, events: impl IntoIterator<Item = E>) {
         self.buffer::<E>().push_all(events, Origin::caller());
     }
 
-    /// Sends the kept events to the registry, and leaves this buffer empty. Capacity is kept.
+    /// Sends the buffered events to the registry, and leaves this buffer empty. Capacity is kept.
     pub fn apply(&mut self, events: &mut R) {
         R::__visit_all(Apply { deferred: self, events });
     }
 
-    /// Drops the kept events. Capacity is kept.
+    /// Drops the buffered events. Capacity is kept.
     pub fn clear(&mut self) {
         R::__visit_all(ClearDeferred(self));
     }

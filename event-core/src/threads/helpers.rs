@@ -1,50 +1,66 @@
-//! Shares work between the calling thread and those of rayon's that are free.
+//! Shares work between the calling thread and those of rayon's threads that are free, which are its
+//! *helpers*.
 //!
-//! A job that borrows must be waited for, even if it starts when all the work is done. So from
-//! outside the pool, *scouts* that borrow nothing go first, and a job follows each one that finds a
-//! thread with nothing else to do.
+//! The caller must wait for every job that borrows its data, even for one that a busy pool starts only
+//! after all the work is done. So a caller outside the pool first spawns *scouts*: jobs that borrow
+//! nothing, and only report when they have reached a thread with nothing else to do. The caller then spawns
+//! one real job for each scout that has reported.
 
 use core::iter;
 use core::time::Duration;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
-/// Enough for a sleeping thread to wake on a loaded machine.
-const PATIENCE: Duration = Duration::from_millis(2);
-/// With this many items for each thread, little is lost if helpers join only after the first.
+/// How long a call waits for its scouts (jobs that probe for free threads) to report. It is long enough for
+/// a sleeping thread to wake on a loaded machine.
+const SCOUT_TIMEOUT: Duration = Duration::from_millis(2);
+/// With at least this many items for each thread, the caller starts to work without waiting to learn which
+/// threads are free. Little time is lost then if the other threads join only after its first item.
 const MANY_ITEMS: usize = 8;
 
+/// Runs work on the calling thread and on rayon's free threads. The shared state is allocated by the first
+/// call from outside the pool.
 pub struct Helpers(Option<Arc<Scouts>>);
 
+/// Tracks the scouts: jobs that borrow nothing, and only report when they have reached an idle thread of
+/// the pool.
 #[derive(Default)]
 struct Scouts {
-    out: Mutex<Out>,
+    outstanding: Mutex<Outstanding>,
+    /// Notified when the last outstanding scout reports.
     all_back: Condvar,
 }
 
-/// The scouts that have not reported yet. They may be left from an earlier call.
+/// The scouts (jobs that probe for a free thread) that were spawned and have not reported yet. Some may be
+/// left from an earlier call of `share`.
 #[derive(Default)]
-struct Out {
+struct Outstanding {
     count: usize,
-    /// A call has waited for them in vain, so the pool is busy.
+    /// Whether a call has timed out waiting for these scouts. The pool is then busy, so later calls do not
+    /// wait until all the scouts have reported.
     are_overdue: bool,
 }
 
 impl Helpers {
     pub const NEW: Self = Self(None);
 
-    /// Calls `work` once for each item. The calling thread takes part: with a parallel iterator it
-    /// would sleep, and the system often wakes two of rayon's threads on one core while its own
-    /// stays idle.
+    /// Calls `work` once for each item, with the item's index, on the calling thread and on rayon's free
+    /// threads.
+    ///
+    /// A parallel iterator would put the calling thread to sleep. The operating system then often wakes two
+    /// of rayon's threads on one core, while the caller's core stays idle.
     pub fn share<T: Send>(&mut self, items: &mut [T], work: impl Fn(usize, &mut T) + Sync) {
         let threads = rayon::current_num_threads().min(items.len());
         let wanted = threads - 1;
-        // A thread of the pool takes its own jobs back if no other has started on them.
+        // A caller inside the pool needs no scouts to find free threads. It never waits for a job to start,
+        // because it runs its own jobs if no other thread has taken them.
         let scouts = rayon::current_thread_index().is_none().then(|| {
             let scouts = self.0.get_or_insert_default();
             scouts.send(wanted, items.len() < threads * MANY_ITEMS);
             &*scouts
         });
-        let free = || wanted.saturating_sub(scouts.map_or(0, |scouts| lock(&scouts.out).count));
+        // Each scout that has reported stands for one free thread.
+        let free =
+            || wanted.saturating_sub(scouts.map_or(0, |scouts| lock(&scouts.outstanding).count));
 
         let items = Mutex::new(items.iter_mut().enumerate());
         let items = || iter::from_fn(|| lock(&items).next());
@@ -62,37 +78,42 @@ impl Helpers {
 }
 
 impl Scouts {
-    /// Brings those that are out up to `count`.
+    /// Spawns scouts until `count` of them are outstanding. If `is_worth_waiting`, it then waits briefly
+    /// for all of them to report, unless the pool is already known to be busy.
     fn send(self: &Arc<Self>, count: usize, is_worth_waiting: bool) {
-        let mut out = lock(&self.out);
-        while out.count < count {
-            out.count += 1;
+        let mut outstanding = lock(&self.outstanding);
+        while outstanding.count < count {
+            outstanding.count += 1;
             let scouts = Arc::downgrade(self);
             rayon::spawn(move || {
                 let Some(scouts) = scouts.upgrade() else { return };
-                // A job that came now would have to queue behind whatever this finds.
+                // Run the pool's other queued jobs before reporting this thread as free, since a real job
+                // spawned now would have to wait behind them.
                 while rayon::yield_now() == Some(rayon::Yield::Executed) {}
                 scouts.report();
             });
         }
-        if is_worth_waiting && !out.are_overdue {
-            (out, _) =
-                self.all_back.wait_timeout(out, PATIENCE).unwrap_or_else(PoisonError::into_inner);
-            out.are_overdue = out.count > 0;
+        if is_worth_waiting && !outstanding.are_overdue {
+            (outstanding, _) = self
+                .all_back
+                .wait_timeout(outstanding, SCOUT_TIMEOUT)
+                .unwrap_or_else(PoisonError::into_inner);
+            outstanding.are_overdue = outstanding.count > 0;
         }
     }
 
     fn report(&self) {
-        let mut out = lock(&self.out);
-        out.count -= 1;
-        if out.count == 0 {
-            out.are_overdue = false;
+        let mut outstanding = lock(&self.outstanding);
+        outstanding.count -= 1;
+        if outstanding.count == 0 {
+            outstanding.are_overdue = false;
             self.all_back.notify_one();
         }
     }
 }
 
-/// No user code runs under these locks, so poison means nothing.
+/// Locks `mutex`, and ignores poisoning. No user code runs under this module's locks, so a panic cannot
+/// leave their data half updated.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

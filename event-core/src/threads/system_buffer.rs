@@ -1,8 +1,11 @@
+//! The trait `SystemBuffer`, and its implementations for collections and tuples of buffers.
+
 use alloc::vec::Vec;
 
-/// Changes that a system collects while `Target` is shared, to apply once it is not.
+/// A buffer of changes that a system collects while `Target` is shared, to be applied once `Target` can be
+/// borrowed mutably.
 ///
-/// Tuples, slices, arrays and `Vec`s of buffers apply in order.
+/// Tuples, slices, arrays and `Vec`s of buffers implement this trait too, and apply their buffers in order.
 ///
 /// ```
 /// use event_core::SystemBuffer;
@@ -21,7 +24,7 @@ use alloc::vec::Vec;
 /// assert_eq!(world.names, ["orc", "elf"]);
 /// ```
 pub trait SystemBuffer<Target: ?Sized> {
-    /// Makes the changes, and leaves this buffer empty for reuse.
+    /// Applies the buffered changes to `target`, and leaves this buffer empty for reuse.
     fn apply(&mut self, target: &mut Target);
 }
 

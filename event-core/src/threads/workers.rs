@@ -1,3 +1,5 @@
+//! `Workers`, which runs a system over a queue's events in parallel, with a deterministic result.
+
 use alloc::vec::Vec;
 use core::fmt::{self, Debug, Formatter};
 use core::mem;
@@ -10,22 +12,28 @@ use crate::queue::{DrainableQueue, unstamp};
 use crate::registry::routing::event_of::{buffer, buffer_mut};
 use crate::registry::{EventOf, Inbox, Registry};
 
-/// Waking a thread takes some microseconds, which fewer cheap events than this would not repay.
+/// The default for the fewest events in a batch. Waking a thread takes some microseconds, which is more
+/// than it would save on a smaller batch of cheap events.
 const DEFAULT_MIN_BATCH: usize = 32;
-/// More batches than threads, so that a thread whose events were cheap can take over others.
+/// The most batches for each thread. With more batches than threads, a thread that finishes early can take
+/// batches that would otherwise wait for a slower thread.
 const BATCHES_PER_THREAD: usize = 32;
 
-/// Runs a system over one type of event on rayon's threads, with the result of a serial loop.
+/// Runs a system over one type of event on rayon's threads, with the same result as a serial loop.
 ///
-/// The events are cut into consecutive batches. Each batch sends to a buffer of its own, and the
-/// buffers are applied in order, so the thread count never shows. Keep a `Workers` between frames
-/// to reuse them. It runs on the current rayon pool: the global one, or the one in whose `install`
-/// it is called. Once warm, a call allocates only what rayon does to hand a job to each other thread.
-/// While the pool is busy with other work, the calling thread does not wait for it.
+/// The events are split into consecutive batches. Each batch sends to a buffer of its own, and the buffers
+/// are applied in order, so the result never depends on the number of threads. Keep a `Workers` between
+/// frames to reuse the buffers. Once they have grown, a call allocates only what rayon needs to hand a job
+/// to each other thread.
 ///
-/// Every event of the registry must be `Send + Sync`. If the system panics, the panic reaches the
-/// caller and none of the call's sends are applied. A buffer takes every send, so `try_send` always
-/// succeeds here, and a full ring drops the event later.
+/// The work runs on the calling thread and on the current rayon pool: the global pool, or the one in whose
+/// `install` the call is made. While the pool is busy with other work, the calling thread does the work
+/// itself. It may wait once, for about 2 ms, to find out that the pool is busy.
+///
+/// Every event of the registry must be `Send + Sync`. If the system panics, the panic reaches the caller
+/// and none of the call's sends are applied. A batch's buffer accepts every send, so `try_send` always
+/// succeeds inside the system. If the event's queue is a full ring, an event is dropped later, when the
+/// buffer is applied.
 ///
 /// ```
 /// use event_core::{Workers, prelude::*};
@@ -54,19 +62,23 @@ pub struct Workers<R: Registry> {
 /// The buffers of one batch, aligned so that two threads never write to one cache line.
 #[repr(align(128))]
 struct Lane<R: Registry> {
+    /// The events that `drain` has moved out of the queue for this batch. The other methods leave it empty.
     input: Deferred<R>,
+    /// The events that the system has sent during this batch.
     output: Deferred<R>,
 }
 
 impl<R: Registry> Workers<R> {
-    /// Workers that give a thread at least 32 events. They allocate nothing until they run.
+    /// Creates workers that split the events into batches of at least 32; the last batch may be shorter.
+    /// Nothing is allocated until they run.
     #[must_use]
     pub const fn new() -> Self {
         Self::with_min_batch(DEFAULT_MIN_BATCH)
     }
 
-    /// Workers that give a thread at least `events` events (0 counts as 1). With fewer than twice
-    /// that, the calling thread does all the work, so use 1 for a few heavy jobs.
+    /// Creates workers that split the events into batches of at least `events` (0 counts as 1); the last
+    /// batch may be shorter. If a call has fewer than twice that many events, the calling thread does all
+    /// the work. So pass 1 if the events are few and each takes long to handle.
     #[must_use]
     pub const fn with_min_batch(events: usize) -> Self {
         Self {
@@ -76,7 +88,8 @@ impl<R: Registry> Workers<R> {
         }
     }
 
-    /// Calls `system` once for each readable event of type `E`, and sends what it sent.
+    /// Calls `system` once for each readable event of type `E`. Then sends to `events` all that those calls
+    /// sent to their buffers.
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn for_each<E: EventOf<R> + Sync>(
         &mut self,
@@ -90,9 +103,11 @@ impl<R: Registry> Workers<R> {
         self.for_newest(count, events, system);
     }
 
-    /// Calls `system` once for each event that `reader` has not seen, and sends what it sent.
+    /// Calls `system` once for each event that `reader` has not seen. Then sends to `events` all that those
+    /// calls sent to their buffers.
     ///
-    /// The reader moves past the events first. So if the system panics, they do not come again.
+    /// The reader moves past the events before `system` runs. So if the system panics, the next call does
+    /// not see those events again.
     ///
     /// # Example: a fixed step that runs twice in a frame
     ///
@@ -148,8 +163,9 @@ impl<R: Registry> Workers<R> {
         });
     }
 
-    /// The work queue: takes the readable events of type `E`, and gives each to exactly one call of
-    /// `system`. In the inbox, `E` reads as empty. If a call panics, the events do not come again.
+    /// Uses the queue of `E` as a work queue: removes its readable events, and passes each by value to
+    /// exactly one call of `system`. In the inbox that `system` is given, `E` reads as empty. If a call
+    /// panics, the removed events are not put back.
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn drain<E: EventOf<R, Queue: DrainableQueue>>(
         &mut self,
@@ -178,8 +194,9 @@ impl<R: Registry> Workers<R> {
         self.lanes = Vec::new();
     }
 
-    /// Enough lanes for `count` events, and the length of a batch. The lanes are out of `self`
-    /// until `run` has emptied them, so a panic drops what they hold.
+    /// Takes the lanes (the buffers of each batch) out of `self`, with enough of them for `count` events.
+    /// Returns them with the number of events in a batch. `run` puts the lanes back only after it has
+    /// emptied them, so a panic drops their events and does not leave them for the next call.
     fn take_lanes(&mut self, count: usize) -> (Vec<Lane<R>>, usize) {
         let mut batches = (count / self.min_batch).max(1);
         if batches > 1 {
@@ -193,6 +210,8 @@ impl<R: Registry> Workers<R> {
         (lanes, count.div_ceil(batches).max(1))
     }
 
+    /// Calls `work` for each of the first `batches` lanes, in parallel if there are several. Then applies
+    /// the lanes' outputs to `events` in order, and keeps the lanes for reuse.
     fn run(
         &mut self,
         mut lanes: Vec<Lane<R>>,

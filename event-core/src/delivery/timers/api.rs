@@ -1,6 +1,9 @@
 //! The methods and traits that `Timers` and `Intervals` have in common.
 
-/// `$name` wraps a `Schedule` and adds to it with `$add`. `$row` is how it shows a timer.
+/// Implements the shared methods and traits for `$name`, which is a newtype around a `Schedule`.
+///
+/// `$add` is the name of its method that adds a timer, for use in the doc examples. `$row` is the struct as
+/// which `Debug` shows each timer.
 macro_rules! schedule_api {
     ($name:ident, $add:ident, $row:ident) => {
         schedule_api!(
@@ -22,19 +25,20 @@ macro_rules! schedule_api {
     };
     ($name:ident, $row:ident, $example:expr) => {
         impl<E> $name<E> {
-            /// No timers. It allocates nothing.
+            /// Creates an empty set of timers, without allocating.
             #[must_use]
             pub const fn new() -> Self {
                 Self(Schedule::new())
             }
 
-            /// Stops a timer and returns its event, or `None` if it is no longer waiting.
+            /// Stops a timer and returns its event, or returns `None` if the timer is no longer waiting.
             pub fn cancel(&mut self, id: TimerId) -> Option<E> {
                 self.0.cancel(id)
             }
 
-            /// How many calls of [`tick`](Self::tick) it takes until this timer sends its event, or
-            /// `None` if it is no longer waiting. It is 0 only if a panic cut the timer's tick short.
+            /// Returns how many calls of [`tick`](Self::tick) it takes until the timer sends its event, or
+            /// `None` if the timer is no longer waiting. The result is 0 only if the timer was due, and a
+            /// panic ended that tick before its event was sent.
             ///
             /// # Example: show a countdown
             ///
@@ -47,9 +51,9 @@ macro_rules! schedule_api {
                 self.0.remaining(id)
             }
 
-            /// Has the `ticks`-th call of [`tick`](Self::tick) from now send this timer's event; 0
-            /// counts as 1. Its id stays, as does an interval's period after that. Returns `false`
-            /// if it is no longer waiting.
+            /// Reschedules a timer, so that the `ticks`-th call of [`tick`](Self::tick) from now sends its
+            /// event. A `ticks` of 0 counts as 1. The timer keeps its id, and an interval keeps its period
+            /// for the sends after that one. Returns `false` if the timer is no longer waiting.
             ///
             /// # Example: make it last longer
             ///
@@ -61,8 +65,8 @@ macro_rules! schedule_api {
                 self.0.reschedule(id, at_least_one(ticks))
             }
 
-            /// Cancels the timers for whose event `keep` is false. It sees them in the order they
-            /// were added, and may change the events.
+            /// Cancels each timer for whose event `keep` returns false. `keep` sees the events in the order
+            /// they were added, and may change them.
             ///
             /// # Example: cancel without the ids
             ///
@@ -74,7 +78,7 @@ macro_rules! schedule_api {
                 self.0.retain(keep);
             }
 
-            /// The waiting timers, in the order they were added.
+            /// Returns the id and the event of each waiting timer, in the order they were added.
             ///
             /// # Example: list the active effects
             ///
@@ -85,13 +89,13 @@ macro_rules! schedule_api {
                 self.0.rows().map(|row| (row.id, row.event))
             }
 
-            /// Cancels every timer. Capacity is kept, and old ids never name a later timer.
+            /// Cancels every timer, and keeps the capacity. The ids of the cancelled timers are not reused.
             pub fn clear(&mut self) {
                 self.0.clear();
             }
 
-            /// Starts over exactly like [`new`](Self::new), but keeps the capacity. Ids start again
-            /// too, so forget the old ones.
+            /// Makes this value equal to a [`new`](Self::new) one, but keeps the capacity. Ids start again
+            /// too, so discard any that you have kept: an old id may identify a new timer.
             ///
             /// # Example: start a new match
             ///
@@ -108,13 +112,13 @@ macro_rules! schedule_api {
                 self.0.shrink_to_fit();
             }
 
-            /// How many timers are waiting.
+            /// Returns how many timers are waiting.
             #[must_use]
             pub fn len(&self) -> usize {
                 self.0.len()
             }
 
-            /// Whether no timers are waiting.
+            /// Returns whether no timers are waiting.
             #[must_use]
             pub fn is_empty(&self) -> bool {
                 self.len() == 0
@@ -134,13 +138,14 @@ macro_rules! schedule_api {
                 timers
             }
 
-            /// Reuses this value's memory.
+            /// Copies `source` into this value, and reuses this value's allocations.
             fn clone_from(&mut self, source: &Self) {
                 self.0.copy_from(&source.0);
             }
         }
 
-        /// Compares the waiting timers, with their ids and times, and the id that the next one gets.
+        /// Compares the waiting timers (ids, remaining ticks, periods and events), and the id that the next
+        /// new timer would get.
         impl<E: PartialEq> PartialEq for $name<E> {
             fn eq(&self, other: &Self) -> bool {
                 self.0 == other.0

@@ -1,13 +1,15 @@
+//! `Intervals`, whose events are each sent repeatedly.
+
 use core::num::NonZeroU64;
 
 use super::api::schedule_api;
 use super::schedule::{Row, Schedule, TimerId, at_least_one};
 use crate::access::Sends;
 
-/// Events that are sent again and again, each every so many ticks, until they are cancelled.
+/// Events that are sent repeatedly, each with its own period in ticks, until they are cancelled.
 ///
-/// It has the methods and the costs of [`Timers`](crate::Timers), and like them belongs in a
-/// rollback snapshot.
+/// This type has the same methods and costs as [`Timers`](crate::Timers). Like timers, intervals belong in
+/// the state that a rollback copies and restores.
 ///
 /// # Example: poison that hurts until it is cured
 ///
@@ -27,9 +29,9 @@ use crate::access::Sends;
 pub struct Intervals<E>(pub(crate) Schedule<E, NonZeroU64>);
 
 impl<E: Clone> Intervals<E> {
-    /// Has every `ticks`-th call of [`tick`](Self::tick) from now send a clone of `event`; 0 counts
-    /// as 1. The id stays the same. Events that are due together are sent in the order they were
-    /// added.
+    /// Schedules a clone of `event` to be sent by every `ticks`-th call of [`tick`](Self::tick) from now,
+    /// and returns an id that stays the same however often the event is sent. A `ticks` of 0 counts as 1.
+    /// Events that are due together are sent in the order they were added.
     #[inline]
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn every(&mut self, ticks: u64, event: E) -> TimerId {
@@ -39,8 +41,8 @@ impl<E: Clone> Intervals<E> {
 
     /// Advances time by one tick and sends the events that are due.
     ///
-    /// If a clone or a send panics, that interval misses one turn, and the next call first sends the
-    /// rest of this tick's events.
+    /// If cloning or sending an event panics, that interval loses this one send and keeps running. The next
+    /// call first sends the rest of this tick's events.
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn tick(&mut self, events: &mut impl Sends<E>) {
         self.0.tick(events);
@@ -49,7 +51,7 @@ impl<E: Clone> Intervals<E> {
 
 schedule_api!(Intervals, every, Interval);
 
-/// An interval as it is printed, and as a snapshot of form `V1` has it.
+/// One interval, as `Debug` shows it and as the old snapshot form `V1` stores it.
 #[derive(Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(deny_unknown_fields))]

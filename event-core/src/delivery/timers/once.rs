@@ -1,3 +1,5 @@
+//! `Timers`, whose events are each sent once.
+
 use super::api::schedule_api;
 use super::schedule::{Row, Schedule, TimerId, at_least_one};
 use crate::access::Sends;
@@ -5,10 +7,10 @@ use crate::access::Sends;
 /// Events that wait for a number of ticks before they are sent. To repeat one, use
 /// [`Intervals`](crate::Intervals).
 ///
-/// Adding a timer and ticking take constant time, and cancelling or rescheduling one at most logarithmic
-/// time, all amortized. Up to 2³¹ can wait.
+/// Adding a timer and ticking take constant time. Cancelling or rescheduling a timer takes at most
+/// logarithmic time. All these costs are amortized. Up to 2³¹ timers can wait at once.
 ///
-/// Timers are plain data, so they belong in a rollback snapshot.
+/// Timers are plain data, so keep them in the state that a rollback copies and restores.
 ///
 /// ```
 /// use event_core::prelude::*;
@@ -27,8 +29,9 @@ use crate::access::Sends;
 pub struct Timers<E>(pub(crate) Schedule<E, ()>);
 
 impl<E> Timers<E> {
-    /// Has the `ticks`-th call of [`tick`](Self::tick) from now send `event`; 0 counts as 1. Events
-    /// that are due together are sent in the order they were added.
+    /// Schedules `event` to be sent by the `ticks`-th call of [`tick`](Self::tick) from now, and returns
+    /// the new timer's id. A `ticks` of 0 counts as 1. Events that are due together are sent in the order
+    /// they were added.
     #[inline]
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn after(&mut self, ticks: u64, event: E) -> TimerId {
@@ -37,7 +40,8 @@ impl<E> Timers<E> {
 
     /// Advances time by one tick and sends the events that are due.
     ///
-    /// If a send panics, as in a `merge`, the next call first sends the rest of this tick's events.
+    /// If a send panics, for example in an event's `merge`, the next call first sends the rest of this
+    /// tick's events.
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn tick(&mut self, events: &mut impl Sends<E>) {
         self.0.tick(events);
@@ -46,7 +50,7 @@ impl<E> Timers<E> {
 
 schedule_api!(Timers, after, Timer);
 
-/// A timer as it is printed, and as a snapshot of form `V1` has it.
+/// One timer, as `Debug` shows it and as the old snapshot form `V1` stores it.
 #[derive(Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(deny_unknown_fields))]

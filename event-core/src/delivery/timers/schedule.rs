@@ -1,4 +1,5 @@
-//! What `Timers` and `Intervals` share: which event is due when.
+//! The implementation that `Timers` and `Intervals` share: it stores the timers, and sends each event when
+//! it is due.
 
 use alloc::vec::Vec;
 use core::hash::{Hash, Hasher};
@@ -9,48 +10,62 @@ use super::wheel::Wheel;
 use crate::access::Sends;
 use crate::queue::{Origin, Writer};
 
-/// Finished timers are forgotten once there are this many stored for each that waits.
-const MAX_STORED: usize = 4;
-/// Up to this many timers, a search for the next one costs less than the idle ticks that it saves.
-const FEW: usize = 16;
+/// The most timers that may be stored for each waiting timer. Finished timers stay in storage until this
+/// ratio is exceeded, and a compaction then removes them.
+const MAX_STORED_PER_WAITING: usize = 4;
+/// The most waiting timers for which a schedule scans them all to find the next one that is due. The scan
+/// lets the ticks before that one skip the wheel, but with more timers it would cost more than it saves.
+const MAX_TO_SCAN: usize = 16;
 
-/// Names a timer of one [`Timers`](crate::Timers) or [`Intervals`](crate::Intervals). Ids are not
-/// reused until a `reset`, and they stay valid in clones and serialized copies.
+/// Identifies a timer within one [`Timers`](crate::Timers) or [`Intervals`](crate::Intervals). Ids are not
+/// reused until a `reset`, and they stay valid when the timers are cloned, or serialized and read back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(transparent))]
 pub struct TimerId(u64);
 
-/// A waiting timer as users can observe it. `P` is `()` for a timer that fires once.
+/// A waiting timer as users can observe it, with the ticks that are left in place of an absolute time. `P`
+/// is the type of the period, which is `()` for a timer that fires once.
 #[derive(PartialEq, Hash)]
 pub struct Row<E, P> {
     pub id: TimerId,
-    /// 0 if a panic cut its tick short.
+    /// How many ticks are left. It is 0 only if the timer was due, and a panic ended that tick before the
+    /// timer's event was sent.
     pub ticks: u64,
     pub period: P,
     pub event: E,
     pub origin: Origin,
 }
 
-/// It is valid wherever user code runs, since that may panic.
+/// A set of timers with events of type `E`. `P` is the type of a timer's period: `()` for `Timers`, and
+/// `NonZeroU64` for `Intervals`.
+///
+/// User code, such as an event's `clone` or `merge`, may panic. So the fields must be consistent at every
+/// point where such code runs.
 pub struct Schedule<E, P> {
-    /// By rising id. Finished timers stay until the next compaction.
+    /// The timers, sorted by id. Finished timers (sent or cancelled) stay here until the next compaction.
     timers: Vec<Scheduled<E, P>>,
     wheel: Wheel,
-    /// The indices of the timers that are due now. Only a panic leaves any between ticks.
+    /// The indices in `timers` of the timers that are due now and have not been sent yet. Between ticks
+    /// this is empty, unless a panic interrupted the last tick.
     due: Vec<usize>,
+    /// How many of `timers` are still waiting.
     len: usize,
-    /// It wraps, and only distances from it matter, so a snapshot can leave it out.
+    /// The current tick. The counter wraps, and only differences from it matter, so a snapshot does not
+    /// store it.
     now: u64,
-    /// Until `now` is this, a tick has nothing to send.
+    /// The value of `now` at which `advance` must next look for due timers. Until then, a tick has nothing
+    /// to send and only increments `now`.
     wake: u64,
     next_id: u64,
 }
 
 struct Scheduled<E, P> {
     id: TimerId,
+    /// The tick at which the event is sent, on the clock `Schedule::now`.
     due: u64,
     period: P,
-    /// `None` once the timer has finished.
+    /// The event to send, or `None` once the timer has finished: it was cancelled, or has fired and does
+    /// not repeat.
     event: Option<E>,
     origin: Origin,
 }
@@ -74,7 +89,8 @@ impl<E, P: Copy> Schedule<E, P> {
         id
     }
 
-    /// The one way in. The id must be above all that are stored.
+    /// Stores a timer, whose id must be greater than all the stored ids. Every new or loaded timer goes
+    /// through here.
     #[inline(always)]
     fn store(&mut self, Row { id, ticks, period, event, origin }: Row<E, P>) {
         if self.wheel.is_full() {
@@ -87,28 +103,34 @@ impl<E, P: Copy> Schedule<E, P> {
         self.wake_within(ticks);
     }
 
+    /// Moves `wake` earlier if necessary, so that the `ticks`-th tick from now is not skipped as idle.
     #[inline]
     fn wake_within(&mut self, ticks: u64) {
         let idle = self.wake.wrapping_sub(self.now).min(ticks.saturating_sub(1));
         self.wake = self.now.wrapping_add(idle);
     }
 
-    /// How many ticks from now surely send nothing.
+    /// Returns how many of the coming ticks are certain to send nothing. It is 0 if there are too many
+    /// timers to scan.
     fn idle_ticks(&self) -> u64 {
-        if self.len > FEW {
+        if self.len > MAX_TO_SCAN {
             return 0;
         }
         let waiting = self.timers.iter().filter(|timer| timer.event.is_some());
         waiting.map(|timer| timer.due.wrapping_sub(self.now) - 1).min().unwrap_or(u64::MAX)
     }
 
+    /// Adds the first of `timers` that the wheel does not have yet to the wheel. If that timer is due now,
+    /// it goes in the list `self.due` and not in a slot.
     #[inline]
     fn link_next(&mut self, due: u64) {
         let index = self.wheel.add();
         if due == self.now { self.due.push(index) } else { self.wheel.link(index, due) }
     }
 
-    /// `fire` gives the event of the timer at an index, and finishes or repeats that timer.
+    /// Advances time by one tick, and sends the events that are due. `fire` is given the index of each due
+    /// timer. It finishes or reschedules that timer, and returns the event to send, or `None` if the timer
+    /// was cancelled.
     #[inline]
     #[cfg_attr(feature = "trace", track_caller)]
     fn advance(
@@ -123,6 +145,7 @@ impl<E, P: Copy> Schedule<E, P> {
         }
     }
 
+    /// The slow path of `advance`, for a tick in which a timer may be due.
     #[inline(never)]
     #[cfg_attr(feature = "trace", track_caller)]
     fn advance_awake(
@@ -130,6 +153,7 @@ impl<E, P: Copy> Schedule<E, P> {
         events: &mut impl Sends<E>,
         fire: impl Fn(&mut Self, usize) -> Option<E>,
     ) {
+        // Send the events that a panic in the previous tick left unsent.
         if !self.due.is_empty() {
             self.send_due(events, &fire);
         }
@@ -148,18 +172,21 @@ impl<E, P: Copy> Schedule<E, P> {
         self.wake = self.now.wrapping_add(self.idle_ticks());
     }
 
-    /// The one way out to a queue.
+    /// Sends the events of the timers in `self.due`, in the order in which the timers were added. Every
+    /// event that a timer sends goes through here.
     #[cfg_attr(feature = "trace", track_caller)]
     fn send_due(
         &mut self,
         events: &mut impl Sends<E>,
         fire: impl Fn(&mut Self, usize) -> Option<E>,
     ) {
-        // With a closure, the sort would be compiled anew for each event and each sink.
+        // Sort and then reverse, since a sort with a closure would be compiled again for each type of event
+        // and each type of `events`.
         self.due.sort_unstable();
         self.due.reverse();
         while let Some(index) = self.due.pop() {
-            // One that a panic left here may have been rescheduled since.
+            // Check the time again: a timer that a panic left in `self.due` may have been rescheduled
+            // since.
             if self.timers[index].due == self.now
                 && let Some(event) = fire(self, index)
             {
@@ -198,12 +225,13 @@ impl<E, P: Copy> Schedule<E, P> {
         true
     }
 
-    /// The index of a timer that is waiting.
+    /// Returns the index in `timers` of the timer with this id, or `None` if that timer is not waiting.
     fn find(&self, id: TimerId) -> Option<usize> {
-        // The ids of those added since the last compaction have no gaps.
-        let guess = self.timers.len().wrapping_sub(self.next_id.wrapping_sub(id.0) as usize);
-        let index = match self.timers.get(guess) {
-            Some(timer) if timer.id == id => guess,
+        // The timers added since the last compaction have consecutive ids, so their indices can be computed
+        // from the end of the list. Older timers may need a binary search.
+        let likely = self.timers.len().wrapping_sub(self.next_id.wrapping_sub(id.0) as usize);
+        let index = match self.timers.get(likely) {
+            Some(timer) if timer.id == id => likely,
             _ => self.timers.binary_search_by_key(&id, |timer| timer.id).ok()?,
         };
         self.timers[index].event.is_some().then_some(index)
@@ -220,12 +248,13 @@ impl<E, P: Copy> Schedule<E, P> {
 
     #[inline]
     fn compact_if_sparse(&mut self) {
-        if self.timers.len() > MAX_STORED * self.len {
+        if self.timers.len() > MAX_STORED_PER_WAITING * self.len {
             self.compact(self.len);
         }
     }
 
-    /// Forgets the finished timers, and sizes the wheel for `count`. It runs no user code.
+    /// Removes the finished timers, and rebuilds the wheel with a size that suits `count` timers. This runs
+    /// no user code, so no user's panic can interrupt it.
     fn compact(&mut self, count: usize) {
         self.timers.retain(|timer| timer.event.is_some());
         self.wheel.restart(count);
@@ -252,7 +281,8 @@ impl<E, P: Copy> Schedule<E, P> {
         self.due.shrink_to_fit();
     }
 
-    /// The waiting timers by rising id. With `next_id`, they are the whole state.
+    /// Returns the waiting timers, sorted by id. Together with `next_id`, they are all that is needed to
+    /// rebuild the schedule.
     pub fn rows(&self) -> impl ExactSizeIterator<Item = Row<&E, P>> + Clone {
         let mut waiting =
             self.timers.iter().filter_map(|Scheduled { id, due, period, event, origin }| {
@@ -268,7 +298,7 @@ impl<E, P: Copy> Schedule<E, P> {
         (0..self.len).map(move |_| waiting.next().expect("`len` counts the waiting timers"))
     }
 
-    /// Stores rows with rising ids in an empty schedule.
+    /// Stores `rows`, which must be sorted by id, in this schedule, which must be empty.
     fn fill(&mut self, rows: impl ExactSizeIterator<Item = Row<E, P>>) {
         self.timers.reserve(rows.len());
         self.wheel.restart(rows.len());
@@ -278,15 +308,16 @@ impl<E, P: Copy> Schedule<E, P> {
 
 #[cfg(feature = "serde")]
 impl<E, P: Copy> Schedule<E, P> {
-    /// No game adds this many timers, and below it the counter cannot overflow.
+    /// The largest `next_id` that is accepted from stored data. No real game adds this many timers, and a
+    /// counter that starts at or below it cannot overflow in practice.
     const MAX_ID: u64 = 1 << 63;
 
     pub fn next_id(&self) -> u64 {
         self.next_id
     }
 
-    /// The schedule with this `next_id` and these `timers`, in any order, or why there is none. Each
-    /// is its id, its ticks and its period, with its event.
+    /// Builds a schedule from deserialized values, or returns the reason why no schedule can have them.
+    /// Each item of `timers` is `((id, ticks left, period), event)`, and the items may be in any order.
     pub fn rebuild(
         next_id: u64,
         timers: impl Iterator<Item = ((TimerId, u64, P), E)>,
@@ -325,6 +356,8 @@ impl<E: Clone> Schedule<E, NonZeroU64> {
         self.advance(events, Self::repeat);
     }
 
+    /// Reschedules the interval at `index` for one period from now, and returns a clone of its event.
+    /// Returns `None` if the interval was cancelled.
     #[inline]
     fn repeat(&mut self, index: usize) -> Option<E> {
         let timer = &mut self.timers[index];
@@ -362,7 +395,7 @@ impl<E: Hash, P: Copy + Hash> Hash for Schedule<E, P> {
     }
 }
 
-/// A delay or a period: 0 counts as 1.
+/// Converts a delay or a period to a non-zero number of ticks, by treating 0 as 1.
 #[inline]
 pub fn at_least_one(ticks: u64) -> NonZeroU64 {
     NonZeroU64::new(ticks).unwrap_or(NonZeroU64::MIN)

@@ -1,25 +1,30 @@
-//! A hashed timing wheel whose size follows the number of timers.
+//! A hashed timing wheel, whose number of slots grows and shrinks with the number of timers.
 //!
-//! A turn of the wheel looks at each timer once, and takes about as many ticks as there are timers.
-//! So one level is enough for a constant cost a tick, amortized, whatever the delays.
+//! A timer is in the slot `due tick % number of slots`, and each tick examines one slot. A full turn of the
+//! wheel therefore examines each timer once, and takes about as many ticks as there are timers. So the
+//! amortized cost of a tick is constant whatever the delays, with no need for a hierarchy of wheels.
 //!
-//! It is our own because snapshots fix the ids and the order of ties, and must stay cheap for ten
-//! timers. `hierarchical_hash_wheel_timer` needs `std`, has no serde, and keeps 256 slots a level;
-//! `timing-wheel` is a heap of `Instant`s. Any crate would also add to the packages of every build.
+//! We do not use a crate for this, because copies and snapshots must preserve the timers' ids and the order
+//! of timers that are due together, and must stay cheap for as few as ten timers.
+//! `hierarchical_hash_wheel_timer` needs `std`, has no serde, and keeps 256 slots a level; `timing-wheel`
+//! is a heap of `Instant`s. Any crate would also add to the packages of every build.
 
 use alloc::vec::Vec;
 use core::mem;
 
-/// No timer. Indices have 32 bits, so that more links stay in the cache.
+/// The index that means "no timer", and so ends a slot's list. Indices have only 32 bits, so that more
+/// links fit in the CPU's cache.
 const END: u32 = u32::MAX;
 /// The most timers for each slot, on average, before the wheel must grow.
 const MAX_LOAD: usize = 4;
 
-/// Lists of timers by their due tick. A timer is known by its index: 0 for the first one added.
+/// A timing wheel: each slot has a doubly linked list of the timers whose due tick maps to that slot. The
+/// wheel knows a timer only by its index, which is 0 for the first timer added, 1 for the next, and so on.
 pub struct Wheel {
-    /// The first timer of each slot. The length is 0 or a power of two.
+    /// For each slot, the index of the first timer in its list, or `END`. The length is 0 or a power of
+    /// two.
     slots: Vec<u32>,
-    /// For each timer, its neighbours in its slot.
+    /// For each timer, the indices of the previous and the next timer in its slot's list.
     links: Vec<Link>,
 }
 
@@ -45,12 +50,13 @@ impl Wheel {
         }
     }
 
+    /// Returns whether the wheel must be rebuilt with `restart` before another timer is added.
     #[inline]
     pub fn is_full(&self) -> bool {
         self.links.len() >= self.slots.len() * MAX_LOAD
     }
 
-    /// Makes a place for one more timer, which is in no slot yet, and returns its index.
+    /// Adds a timer without putting it in a slot, and returns its index.
     #[inline]
     pub fn add(&mut self) -> usize {
         assert!(self.links.len() < END as usize, "over 2^32 timers");
@@ -58,7 +64,7 @@ impl Wheel {
         self.links.len() - 1
     }
 
-    /// Puts a timer that is in no slot into that of `tick`.
+    /// Puts the timer at `index` into the slot for `tick`. The timer must not be in a slot already.
     #[inline]
     pub fn link(&mut self, index: usize, tick: u64) {
         let slot = self.slot(tick);
@@ -69,7 +75,7 @@ impl Wheel {
         }
     }
 
-    /// Takes a timer out of the slot of `tick`, which it is in.
+    /// Removes the timer at `index` from its slot. `tick` must be the tick with which it was linked.
     #[inline]
     pub fn unlink(&mut self, index: usize, tick: u64) {
         let (Link { previous, next }, slot) = (self.links[index], self.slot(tick));
@@ -82,13 +88,14 @@ impl Wheel {
         }
     }
 
-    /// Takes the timers for which `leaves` holds out of the slot of `tick`. The slot also holds
-    /// timers of later turns.
+    /// Calls `should_unlink` with the index of each timer in the slot for `tick`, and removes the timer if
+    /// that returns true. The test is needed because the slot also holds timers that are due in later turns
+    /// of the wheel.
     #[inline]
-    pub fn unlink_if(&mut self, tick: u64, mut leaves: impl FnMut(usize) -> bool) {
+    pub fn unlink_if(&mut self, tick: u64, mut should_unlink: impl FnMut(usize) -> bool) {
         let mut index = self.slots.get(self.slot(tick)).copied().unwrap_or(END) as usize;
         while let Some(&Link { next, .. }) = self.links.get(index) {
-            if leaves(index) {
+            if should_unlink(index) {
                 self.unlink(index, tick);
             }
             index = next as usize;

@@ -1,4 +1,5 @@
-//! These errors are `Debug` for any event, so that `?` and `unwrap` ask nothing of it.
+//! The errors of sending to a mailbox. They implement `Debug` without showing the event, so that `?` and
+//! `unwrap` work even if the event is not `Debug`.
 
 use core::error::Error;
 use core::fmt::{self, Debug, Display, Formatter};
@@ -15,21 +16,21 @@ pub struct SendError<E>(pub(super) E);
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum TrySendError<E> {
-    /// The box is full.
+    /// The mailbox is full.
     Full(E),
     /// The mailbox was dropped.
     Closed(E),
 }
 
 impl<E> SendError<E> {
-    /// The event that was not sent.
+    /// Returns the event that was not sent.
     pub fn into_inner(self) -> E {
         self.0
     }
 }
 
 impl<E> TrySendError<E> {
-    /// The event that was not sent.
+    /// Returns the event that was not sent.
     pub fn into_inner(self) -> E {
         match self {
             Self::Full(event) | Self::Closed(event) => event,

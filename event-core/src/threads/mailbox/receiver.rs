@@ -1,3 +1,5 @@
+//! The receiving side of a mailbox, which moves the events that have arrived into a registry.
+
 use alloc::sync::Arc;
 use core::fmt::{self, Debug, Formatter};
 use core::mem;
@@ -13,18 +15,19 @@ use crate::registry::routing::walk::VisitAll;
 use crate::registry::{EventOf, Registry};
 use crate::threads::deferred::Deferred;
 
-/// A few microseconds.
+/// How many times `wait` spins before it takes the lock, to let more events arrive. That takes a few
+/// microseconds.
 const SPINS_BEFORE_WAIT: usize = 150;
-/// Where std has none, a timed wait panics.
+/// Whether std has a clock on this target. Without a clock, a wait with a timeout panics.
 const HAS_CLOCK: bool = !cfg!(all(target_family = "wasm", target_os = "unknown"));
 
-/// A bounded way in for threads and async tasks that run outside the frame.
+/// A bounded channel into a registry, for threads and async tasks that run outside the game's loop.
 ///
-/// Each sender's events of one type arrive in order. The order between senders is whatever the
-/// threads made it, so mark such events `#[event(input)]` if the game is replayed.
+/// Each sender's events of one type arrive in order. The order between senders depends on the timing of
+/// their threads, so mark such events `#[event(input)]` if the game is replayed.
 ///
-/// Every method takes a mutex briefly, and a send may allocate while the box warms up. No user code
-/// runs under the lock, but it is still not for a hard real-time callback.
+/// Every method takes a mutex briefly, and a send may allocate until the mailbox's buffers have grown. No
+/// user code runs under the lock, but a mailbox is still not suitable for a hard real-time callback.
 ///
 /// ```
 /// use event_core::{Mailbox, WaitStatus, prelude::*};
@@ -44,25 +47,26 @@ const HAS_CLOCK: bool = !cfg!(all(target_family = "wasm", target_os = "unknown")
 /// ```
 pub struct Mailbox<R: Registry> {
     shared: Arc<SharedMailbox<R>>,
-    /// Events taken from under the lock. Between deliveries, those that a ring had no room for.
-    /// A ring's are newest first, so that taking the oldest moves no others.
+    /// The events that were moved out of the shared state, so that they can be delivered without holding
+    /// the lock. Between deliveries, it holds only events for which a ring had no room. Events for a ring
+    /// are stored newest first, so that removing the oldest does not shift the others.
     collected: Deferred<R>,
 }
 
 /// Why [`Mailbox::wait`] returned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum WaitStatus {
-    /// The box holds events.
+    /// The mailbox holds events.
     Ready,
-    /// The box stayed empty for the whole timeout.
+    /// The mailbox stayed empty for the whole timeout.
     TimedOut,
-    /// The box is empty and has no senders.
+    /// The mailbox is empty and has no senders.
     Closed,
 }
 
 impl<R: Registry> Mailbox<R> {
-    /// A box for at most `bound` events of all types together; 0 counts as 1. Every event of the
-    /// registry must be `Send`.
+    /// Creates a mailbox that holds at most `bound` events of all types together. A `bound` of 0 counts as
+    /// 1. Every event of the registry must be `Send`.
     #[must_use]
     pub fn new(bound: usize) -> Self
     where
@@ -71,14 +75,14 @@ impl<R: Registry> Mailbox<R> {
         Self { shared: Arc::new(SharedMailbox::new(bound.max(1))), collected: Deferred::new() }
     }
 
-    /// A new sender, to move to another thread.
+    /// Returns a new sender, which can be moved to another thread.
     #[must_use]
     pub fn sender(&self) -> MailboxSender<R> {
         MailboxSender::new(&self.shared)
     }
 
-    /// Sends what has arrived to the registry, and returns how many events that was. What a ring
-    /// has no room for stays in the box, and still counts toward the bound.
+    /// Sends the events that have arrived to the registry, and returns how many it sent. Events for which a
+    /// ring has no room stay in the mailbox, and still count toward its bound.
     pub fn deliver(&mut self, events: &mut R) -> usize {
         if !self.collect(false) {
             return 0;
@@ -88,10 +92,10 @@ impl<R: Registry> Mailbox<R> {
         removal.count
     }
 
-    /// Drops the events in the box, and those that wait there for room in a ring. Capacity is kept.
+    /// Drops all the events in the mailbox, including those that wait for room in a ring. Capacity is kept.
     ///
-    /// The senders stay connected, so one that was waiting for room now puts its event in. To be rid
-    /// of those too, make a new mailbox.
+    /// The senders stay connected, so a sender that was waiting for room now puts its event in. To discard
+    /// such events too, make a new mailbox.
     ///
     /// # Example: leave a level's events behind
     ///
@@ -120,7 +124,9 @@ impl<R: Registry> Mailbox<R> {
         self.shared.lock().arrived.shrink_to_fit();
     }
 
-    /// Takes events from under the lock, and returns whether the box holds any.
+    /// Moves events from the shared state to `collected`, and returns whether the mailbox holds any events.
+    /// Unless `takes_all` is set, a ring's new events are not moved while `collected` has enough to fill
+    /// that ring.
     fn collect(&mut self, takes_all: bool) -> bool {
         let state = &mut *self.shared.lock();
         if state.len > 0 {
@@ -130,7 +136,7 @@ impl<R: Registry> Mailbox<R> {
         state.len > 0
     }
 
-    /// Sleeps until the box holds events, the last sender is gone, or `timeout` has passed.
+    /// Sleeps until the mailbox holds events, the last sender is dropped, or `timeout` has passed.
     ///
     /// On wasm32-unknown-unknown, which cannot sleep, every timeout counts as zero.
     #[must_use]
@@ -145,8 +151,8 @@ impl<R: Registry> Mailbox<R> {
     }
 
     fn sleep(&self, timeout: Duration) -> MutexGuard<'_, MailboxContents<R>> {
-        // A receiver that comes straight back would take a few events at a time, and fight the
-        // senders for the lock.
+        // Spin briefly before locking. A receiver that locked again right after each delivery would take
+        // only a few events at a time, and would contend with the senders for the lock.
         (0..SPINS_BEFORE_WAIT).for_each(|_| core::hint::spin_loop());
         let has_news = |state: &MailboxContents<R>| state.len > 0 || state.senders == 0;
         let state = self.shared.lock_when(has_news);
@@ -158,10 +164,13 @@ impl<R: Registry> Mailbox<R> {
     }
 }
 
+/// Moves each type's events from `arrived`, which is under the mailbox's lock, to `collected`, which is
+/// not.
 struct CollectArrivals<'a, R: Registry> {
     arrived: &'a mut Deferred<R>,
     collected: &'a mut Deferred<R>,
-    /// Otherwise a ring's events are left where they are until the older ones run low.
+    /// Whether to move every event. If false, a ring's events stay in `arrived` while `collected` has
+    /// enough older ones to fill that ring.
     takes_all: bool,
 }
 
@@ -179,8 +188,11 @@ impl<R: Registry> VisitAll<R> for CollectArrivals<'_, R> {
     }
 }
 
-/// Gives the room of `count` events back to the senders when it ends, on a panic too. Events are
-/// counted before they go: if a `merge` or a `drop` panics, the rest of its batch goes all the same.
+/// A guard that counts the events which leave the mailbox. When it is dropped, even by a panic, it frees
+/// their room and wakes the waiting senders.
+///
+/// Add a batch of events to `count` before delivering or dropping it: if a `merge` or a `drop` panics, the
+/// rest of the batch still leaves the mailbox.
 struct Removal<'a, R: Registry> {
     mailbox: &'a mut Mailbox<R>,
     count: usize,
@@ -196,6 +208,8 @@ impl<R: Registry> Drop for Removal<'_, R> {
     }
 }
 
+/// Sends each type's collected events to the registry. For a ring, it sends only the oldest events that
+/// fit.
 struct Delivery<'a, 'm, R: Registry> {
     removal: &'a mut Removal<'m, R>,
     events: &'a mut R,
@@ -235,7 +249,8 @@ impl<R: Registry> Drop for Mailbox<R> {
     fn drop(&mut self) {
         let mut state = self.shared.lock();
         state.is_gone = true;
-        // An event may own a sender, whose `Drop` takes the lock.
+        // Drop the events only after `wake_senders` has released the lock: an event may own a sender, whose
+        // `Drop` takes the lock.
         let undelivered = mem::take(&mut state.arrived);
         self.shared.wake_senders(state, usize::MAX);
         drop(undelivered);

@@ -1,3 +1,5 @@
+//! The sending side of a mailbox, with its blocking, async and non-blocking sends.
+
 use alloc::sync::Arc;
 use core::fmt::{self, Debug, Formatter};
 use core::future::poll_fn;
@@ -23,14 +25,14 @@ impl<R: Registry> MailboxSender<R> {
         Self { shared: Arc::clone(shared) }
     }
 
-    /// Puts an event in the box, and blocks while the box is full.
+    /// Puts an event in the mailbox, and blocks while the mailbox is full.
     ///
-    /// In an async task use [`send_async`](Self::send_async), and on the thread that delivers,
-    /// [`try_send`](Self::try_send).
+    /// In an async task, use [`send_async`](Self::send_async). On the thread that calls `deliver`, use
+    /// [`try_send`](Self::try_send), since blocking there on a full mailbox would deadlock.
     ///
     /// # Errors
     ///
-    /// Hands the event back if the mailbox was dropped.
+    /// Returns the event if the mailbox was dropped.
     #[inline]
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn send<E: EventOf<R>>(&self, event: E) -> Result<(), SendError<E>> {
@@ -47,15 +49,15 @@ impl<R: Registry> MailboxSender<R> {
         Ok(())
     }
 
-    /// Puts an event in the box, and waits without blocking while the box is full. It works on any
-    /// executor.
+    /// Puts an event in the mailbox, and waits without blocking while the mailbox is full. The future works
+    /// on any executor.
     ///
-    /// Waiting tasks are woken in the order they came. If the future is dropped before it is done,
-    /// the event is dropped unsent, and its turn passes to the next task.
+    /// Waiting tasks are woken in the order in which they began to wait. If the future is dropped before it
+    /// is done, the event is dropped unsent, and the future's turn passes to the next waiting task.
     ///
     /// # Errors
     ///
-    /// Hands the event back if the mailbox was dropped.
+    /// Returns the event if the mailbox was dropped.
     ///
     /// # Example: forward chat from the network
     ///
@@ -100,11 +102,11 @@ impl<R: Registry> MailboxSender<R> {
         Ok(())
     }
 
-    /// Puts an event in the box if there is room.
+    /// Puts an event in the mailbox if there is room, and never waits for room.
     ///
     /// # Errors
     ///
-    /// Hands the event back if the box is full, or if the mailbox was dropped.
+    /// Returns the event if the mailbox is full or was dropped.
     #[inline]
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn try_send<E: EventOf<R>>(&self, event: E) -> Result<(), TrySendError<E>> {
@@ -124,6 +126,8 @@ impl<R: Registry> MailboxSender<R> {
         Ok(())
     }
 
+    /// Stores an event, releases the lock, and wakes the receiver if it is asleep. The caller has checked
+    /// that the mailbox is open and has room.
     #[inline]
     fn hand_in<E: EventOf<R>>(
         &self,
@@ -137,14 +141,16 @@ impl<R: Registry> MailboxSender<R> {
     }
 }
 
-/// An async send's place among those that wait for room.
+/// An async send's place in the line of tasks that wait for room in a full mailbox.
 struct Turn<'a, R: Registry> {
     shared: &'a SharedMailbox<R>,
+    /// `None` until the send first has to wait.
     ticket: Option<Ticket>,
     has_sent: bool,
 }
 
 impl<R: Registry> Turn<'_, R> {
+    /// Returns `Ready` if the mailbox has room or was dropped. Otherwise it registers the task to be woken.
     fn poll_room(&mut self, context: &Context<'_>) -> Poll<()> {
         let waker = context.waker().clone();
         let mut state = self.shared.lock();
@@ -153,13 +159,15 @@ impl<R: Registry> Turn<'_, R> {
         }
         let ticket = *self.ticket.get_or_insert_with(|| state.tasks.new_ticket());
         let replaced = state.tasks.insert(ticket, waker);
+        // Dropping a waker runs user code, so release the lock first.
         drop(state);
         drop(replaced);
         Poll::Pending
     }
 }
 
-/// Leaves the line. A wake-up that went unused passes on.
+/// Removes the task from the line of those that wait for room. If the task was woken but did not send its
+/// event, the next task is woken in its place, so that the wake-up is not lost.
 impl<R: Registry> Drop for Turn<'_, R> {
     fn drop(&mut self) {
         let Some(ticket) = self.ticket else { return };
@@ -170,7 +178,8 @@ impl<R: Registry> Drop for Turn<'_, R> {
     }
 }
 
-/// `put` blocks as `send` does. `try_put` hands an event back if the box is full or was dropped.
+/// `put` blocks while the mailbox is full, as `send` does, and drops the event if the mailbox was dropped.
+/// `try_put` returns the event if the mailbox is full or was dropped.
 impl<R: Registry, E: EventOf<R>> EventSink<E> for MailboxSender<R> {
     fn put(&mut self, event: E) {
         _ = self.send(event);

@@ -1,4 +1,5 @@
-//! What a mailbox and its senders share: the lock, and who waits for whom.
+//! The state that a mailbox and its senders share, and the code that locks it and wakes waiting threads and
+//! tasks.
 
 use core::mem;
 use core::task::Waker;
@@ -11,18 +12,23 @@ use crate::threads::deferred::Deferred;
 
 pub struct SharedMailbox<R: Registry> {
     state: Mutex<MailboxContents<R>>,
+    /// Blocked senders wait on this until there is room, or the mailbox is dropped.
     pub has_room: Condvar,
+    /// The receiver waits on this until an event arrives, or the last sender is dropped.
     pub has_news: Condvar,
+    /// The most events that the mailbox may hold.
     pub bound: usize,
 }
 
 pub struct MailboxContents<R: Registry> {
     pub arrived: Deferred<R>,
-    /// The events in `arrived` and in the mailbox's `collected`.
+    /// How many events the mailbox holds: those in `arrived`, plus those in `Mailbox::collected`.
     pub len: usize,
     pub senders: usize,
+    /// Whether the `Mailbox` was dropped.
     pub is_gone: bool,
-    // Notifying is a system call even if nobody waits, so sleepers say that they do.
+    // A thread sets one of these two flags before it waits on a condition variable, which is notified only
+    // if its flag is set. Notifying is a system call even if no thread waits.
     pub sender_sleeps: bool,
     pub receiver_sleeps: bool,
     pub tasks: WaitingTasks,
@@ -42,20 +48,23 @@ impl<R: Registry> SharedMailbox<R> {
         Self { state, has_room: Condvar::default(), has_news: Condvar::default(), bound }
     }
 
-    /// Whether a send has to wait.
+    /// Returns whether a send has to wait for room. It is false once the mailbox is dropped, since a send
+    /// then fails at once.
     #[inline]
     pub fn is_full(&self, state: &MailboxContents<R>) -> bool {
         state.len >= self.bound && !state.is_gone
     }
 
-    /// No update of the state can be left half done, so poison means nothing.
+    /// Locks the state. Poisoning is ignored, since no panic can leave an update of the state half done.
     #[inline]
     pub fn lock(&self) -> MutexGuard<'_, MailboxContents<R>> {
         self.state.try_lock().ok().unwrap_or_else(|| self.lock_contended())
     }
 
-    /// Stepping aside lets the other thread send a run of events while the lock is in its cache.
-    /// Spinning would pass the lock back and forth for each one.
+    /// Locks the state after a first attempt has failed, and yields a few times before it blocks.
+    ///
+    /// Yielding lets the other thread send many events in a row while the lock is in its CPU's cache.
+    /// Spinning would pass the lock back and forth for each event.
     #[cold]
     fn lock_contended(&self) -> MutexGuard<'_, MailboxContents<R>> {
         for _ in 0..YIELDS_BEFORE_SLEEP {
@@ -67,7 +76,8 @@ impl<R: Registry> SharedMailbox<R> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Locks the state, after yielding a few times for `is_ready` to hold.
+    /// Locks the state, but first yields up to a few times while `is_ready` is false. The state that it
+    /// returns may still not be ready.
     #[inline]
     pub fn lock_when(
         &self,
@@ -92,10 +102,12 @@ impl<R: Registry> SharedMailbox<R> {
         }
     }
 
-    /// Wakes the blocked threads, and a task for each free place, but no more than `places`.
-    pub fn wake_senders(&self, mut state: MutexGuard<'_, MailboxContents<R>>, places: usize) {
+    /// Releases the lock, and wakes all the blocked sender threads. It also wakes one waiting async task
+    /// for each event that the mailbox has room for, but at most `max_tasks` of them.
+    pub fn wake_senders(&self, mut state: MutexGuard<'_, MailboxContents<R>>, max_tasks: usize) {
         let room = if state.is_gone { usize::MAX } else { self.bound - state.len };
-        let mut wake_ups = WakeUps { shared: self, left: state.tasks.len().min(room).min(places) };
+        let mut wake_ups =
+            WakeUps { shared: self, left: state.tasks.len().min(room).min(max_tasks) };
         let sender_sleeps = mem::take(&mut state.sender_sleeps);
         drop(state);
         if sender_sleeps {
@@ -105,7 +117,8 @@ impl<R: Registry> SharedMailbox<R> {
     }
 }
 
-/// Wakes tasks outside the lock, and goes on with the others if one's waker panics.
+/// Wakes the first `left` waiting tasks, and does not hold the lock while a waker runs. If a waker panics,
+/// this value's `Drop` wakes the remaining tasks.
 struct WakeUps<'a, R: Registry> {
     shared: &'a SharedMailbox<R>,
     left: usize,

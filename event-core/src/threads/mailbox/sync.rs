@@ -1,4 +1,5 @@
-//! What the mailbox waits with: std's, or in this crate's own tests loom's model of it.
+//! The synchronization primitives of the mailbox: std's, or in this crate's own tests those of the model
+//! checker loom.
 
 #[cfg(test)]
 pub use model::{Condvar, Mutex, MutexGuard, YIELDS_BEFORE_SLEEP, yield_now};
@@ -8,7 +9,8 @@ pub use std::{
     thread::yield_now,
 };
 
-/// How often a thread yields before it sleeps. Being woken costs far more than a yield.
+/// How many times a waiting thread yields and retries before it sleeps. Sleeping and being woken costs far
+/// more than a yield.
 #[cfg(not(test))]
 pub const YIELDS_BEFORE_SLEEP: usize = 8;
 
@@ -19,13 +21,15 @@ mod model {
 
     pub use loom::sync::{Mutex, MutexGuard};
 
-    /// Each further one would repeat the same step, and multiply the orders to try.
+    /// Under loom, a thread yields only once before it sleeps. More yields would only repeat the same step,
+    /// and would multiply the interleavings that loom has to try.
     pub const YIELDS_BEFORE_SLEEP: usize = 1;
 
-    /// loom's own always lets another thread run, and so would keep this one from sleeping.
+    /// Does nothing. loom's own `yield_now` always lets another thread run, which would keep the yielding
+    /// thread from ever reaching the code in which it sleeps.
     pub fn yield_now() {}
 
-    /// No time passes here, so a lost wake-up is a deadlock.
+    /// A condition variable whose timeouts never expire, so that loom reports a lost wake-up as a deadlock.
     #[derive(Default)]
     pub struct Condvar(loom::sync::Condvar);
 
