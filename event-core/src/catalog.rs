@@ -1,4 +1,16 @@
-//! A registry's stored events: their table, their migrations and their schema.
+//! A registry's *stored* events, which are those that are not transient: their table, their migrations and
+//! their schema. Packets, saved events and recordings are built on this module.
+//!
+//! - `persistence` visits only the stored events of a registry. `serde_registry` has the trait that starts
+//!   those visits: `table` lists the events, `sum` hashes them for a checksum, and `json` sends one by its
+//!   name.
+//! - `stored` has the entries of that table: one trait object for each type, which encodes and decodes its
+//!   events.
+//! - `lineage` lists the older versions of an event, and decodes events that were written at any version.
+//! - `describe` discovers the schema of the events, and `file_check` compares the schema with a committed
+//!   file.
+//! - `staged` holds *staged* events, which are decoded but not yet sent. `sink` passes them to a user's
+//!   sink.
 
 mod describe;
 mod file_check;

@@ -1,4 +1,4 @@
-//! The schema of a registry.
+//! Discovers the schema of a registry, and the other facts about its events that encoding needs.
 
 use super::serde_registry::SerdeRegistry;
 use super::stored::StoredEvent;
@@ -12,44 +12,53 @@ use crate::schema::shape::{EventSchema, OldVersion, Types};
 use crate::schema::{Schema, SchemaError};
 
 impl Schema {
-    /// Describes the registry `R`.
+    /// Returns the schema of the registry `R`.
     ///
     /// # Errors
     ///
-    /// If two events have one name, a type uses something that postcard cannot carry, or a type
-    /// refuses every made-up value and needs `#[event(samples = ..)]`.
+    /// If two events have the same name, or a type uses a feature of serde that postcard does not support.
+    /// Also if a type's `Deserialize` rejects every value that is generated to discover its shape; such a
+    /// type needs `#[event(samples = ..)]`.
     pub fn of<R: SerdeRegistry>() -> Result<Self, SchemaError> {
         Ok(Description::of_table(&R::__table())?.schema)
     }
 }
 
-/// All that discovery learns of some events.
+/// Everything that discovering the shapes of a list of events produces. `lines` and `examples` have one
+/// item for each of the schema's events, in the same order.
 pub struct Description {
     pub schema: Schema,
+    /// The shapes of the current versions, flattened so that the encoder can check each value against them.
     pub layout: Layout,
-    /// Where the current version of each event starts in the layout.
+    /// For each event, the index in `layout` at which the shape of its current version starts.
     pub lines: Vec<usize>,
+    /// The sizes of the largest nested values, which bound the memory that decoding a frame can take.
     pub sizes: CountedSizes,
-    /// Values of the current version of each event.
+    /// For each event, the encoded values of its current version that were built during discovery.
     #[cfg_attr(not(feature = "runner"), expect(dead_code))]
     pub examples: Vec<Vec<Vec<u8>>>,
 }
 
-/// An event to describe, which need not be in a registry.
+/// The name and the versions of an event whose shapes are to be discovered. The event need not be in a
+/// registry.
 pub struct EventVersions {
     pub name: &'static str,
     pub input: bool,
-    /// Oldest first.
+    /// The number and the type of each version, oldest first. The last is the current version.
     pub versions: Vec<(u32, RootType)>,
 }
 
 impl Description {
+    /// Describes the events of a registry's table, which is sorted by name. Two events with the same name
+    /// are an error.
     pub fn of_table<R: Registry>(table: &[&dyn StoredEvent<R>]) -> Result<Self, SchemaError> {
-        // A plain loop, since each iterator adapter here is compiled anew for each registry.
-        let (mut events, mut before) = (Vec::new(), None::<&Listing>);
+        // This is a plain loop to save build time: each iterator adapter here would be compiled again for
+        // each registry.
+        let mut events = Vec::new();
+        let mut previous = None::<&Listing>;
         for event in table {
             let listing @ &Listing { name, field, input, .. } = event.listing();
-            if let Some(other) = before.replace(listing).filter(|other| other.name == name) {
+            if let Some(other) = previous.replace(listing).filter(|other| other.name == name) {
                 return Err(SchemaError::DuplicateName { name, fields: [other.field, field] });
             }
             let mut versions = Vec::new();
@@ -59,7 +68,7 @@ impl Description {
         Ok(Self::of(&events)?)
     }
 
-    /// Describes events that are sorted by name.
+    /// Discovers the shapes of all versions of the events, which must be sorted by name.
     pub fn of(sorted: &[EventVersions]) -> Result<Self, CodecError> {
         let (names, versions): (Vec<_>, Vec<_>) = (sorted.iter())
             .flat_map(|event| event.versions.iter().map(|(_, version)| (event.name, version)))
@@ -67,14 +76,17 @@ impl Description {
         let mut discovered =
             discover(&versions).map_err(|(at, error)| error.within(Step::Event(names[at])))?;
 
-        let (mut exporter, mut roots) = (Exporter::new(&discovered.graph), discovered.roots.iter());
+        let mut exporter = Exporter::new(&discovered.graph);
+        // `roots` and `built` have one item for each version of each event, in the order of `sorted`.
+        let mut roots = discovered.roots.iter();
         let (mut events, mut current_roots, mut examples) = (Vec::new(), Vec::new(), Vec::new());
         let mut built = core::mem::take(&mut discovered.examples).into_iter();
         for &EventVersions { name, input, ref versions } in sorted {
             let versions = Vec::from_iter(versions.iter().zip(&mut roots));
             current_roots.extend(versions.last().map(|&(_, root)| root));
             examples.extend(built.by_ref().take(versions.len()).last());
-            // Newest first, so that the current version's types get the plain names.
+            // Export the newest version first. If types of several versions share a name, the current
+            // version's type then gets that name unchanged in the schema.
             let mut versions = versions.into_iter().rev().map(|(&(version, _), &root)| {
                 let shape =
                     exporter.shape(root).map_err(|error| error.within(Step::Event(name)))?;

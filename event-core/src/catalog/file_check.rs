@@ -1,3 +1,5 @@
+//! The test helper that compares a registry's schema with a committed schema file.
+
 use std::path::Path;
 use std::{env, fs};
 
@@ -19,8 +21,9 @@ const UPDATE: &str = "UPDATE_EVENT_SCHEMA";
 ///
 /// # Panics
 ///
-/// With the report of [`Schema::changes_from`] if anything changed, or with the cause if the schema
-/// or the file could not be had.
+/// If the schema differs from the file; the message is the report of [`Schema::changes_from`]. Also if the
+/// schema cannot be discovered, or the file cannot be read, parsed or written; the message then gives the
+/// cause.
 #[track_caller]
 pub fn assert_schema_file<R: SerdeRegistry>(path: impl AsRef<Path>) {
     let path = path.as_ref();

@@ -1,3 +1,5 @@
+//! The part of `Codec::send_json` that needs the event's Rust type: it parses the event and sends it.
+
 use super::lineage::{Versioned, decode_block};
 use super::persistence::VisitStored;
 use crate::encoding::error::{CodecError, CodecErrorKind, Result};
@@ -7,17 +9,20 @@ use crate::queue::{Origin, Writer};
 use crate::registry::routing::event_of::writer;
 use crate::registry::{EventOf, Registry};
 
-/// An event as JSON.
+/// An event to send, given as its name and its value in JSON.
 pub struct JsonEvent<'a> {
     pub name: &'a str,
     pub json: &'a str,
-    /// Its bytes, if the JSON is in the form that `eventlog` prints. Otherwise serde's is tried.
+    /// The event's encoded bytes, if `json` is in the form that `eventlog` prints. If this is an error, or
+    /// the bytes do not decode, `json` is parsed with the event's own `Deserialize`.
     pub printed: serde_json::Result<Vec<u8>>,
     pub limits: Limits,
     pub origin: Origin,
 }
 
 impl JsonEvent<'_> {
+    /// Parses the event in the form that `eventlog` prints, or else in serde's own form. If both fail,
+    /// returns the error of the attempt that got further into the text.
     fn parse<E: Versioned>(self) -> Result<E> {
         let printed = self.printed.map_err(Refusal::from).and_then(|bytes| {
             let mut events = Vec::new();
@@ -29,7 +34,8 @@ impl JsonEvent<'_> {
     }
 }
 
-/// Parses and sends the event with this name.
+/// A visitor that finds the type of event with the name in `event`, parses the JSON as that type, and sends
+/// it. It leaves the result in `sent`.
 pub struct JsonSend<'a, R> {
     pub events: &'a mut R,
     pub event: Option<JsonEvent<'a>>,

@@ -1,4 +1,5 @@
-//! The versions that an event migrates from.
+//! Lists the older versions that an event migrates from, and decodes events that were written at any of
+//! them.
 
 use serde::Serialize;
 
@@ -9,9 +10,9 @@ use crate::event::{Migrated, MigratesFrom, Original, WithPrevious};
 use crate::migration::Migrate;
 use crate::schema::discovery::RootType;
 
-/// An event with serde's traits, as are all the versions that it migrates from.
+/// An event that implements serde's traits, and whose older versions (those it migrates from) all do too.
 pub trait Versioned: Migrate + Serialize {
-    /// Adds each version with its number, oldest first.
+    /// Appends the number and the type of each version of this event to `versions`, oldest first.
     fn root_types(versions: &mut Vec<(u32, RootType)>);
 }
 
@@ -22,7 +23,8 @@ impl<E: Migrate<__Lineage: Lineage<E>> + Serialize> Versioned for E {
     }
 }
 
-/// Decodes exactly `count` events, which were written at `version`.
+/// Decodes exactly `count` events from `payload`, and appends them to `events`. They were written at
+/// `version`, and are migrated if that is not the current version.
 pub fn decode_block<E: Versioned>(
     count: usize,
     payload: &[u8],
@@ -31,13 +33,13 @@ pub fn decode_block<E: Versioned>(
     events: &mut Vec<E>,
 ) -> Result {
     budget.spend_events::<E>(count)?;
-    // Only as many as there are bytes to bear out.
+    // `count` is not trusted, so reserve room for at most one event for each byte of the payload.
     events.reserve(count.min(payload.len()));
     let mut decoder = Decoder::new(payload, *budget);
     if version == E::VERSION {
         E::decode_many(&mut decoder, count, events)?;
     } else {
-        // One at a time, so that the versions on the way take no memory.
+        // Migrate each event as soon as it is decoded, so that no list of the older versions is allocated.
         for _ in 0..count {
             events.push(E::read_other(version, decoder.next_value())?);
         }
@@ -46,6 +48,8 @@ pub fn decode_block<E: Versioned>(
     Ok(())
 }
 
+/// Lists the versions of `E` before the current one, oldest first. It is implemented for the two marker
+/// types: `Original` for an event with no older version, and `Migrated` for an event that has one.
 pub trait Lineage<E> {
     fn older_root_types(versions: &mut Vec<(u32, RootType)>);
 }

@@ -1,15 +1,17 @@
-//! Visits the events that are not transient. Only those need serde's traits.
+//! Visits only the events of a registry that are not transient, so that transient events need not implement
+//! serde's traits.
 
 use super::lineage::Versioned;
 use crate::event::{Stored, Transient};
 use crate::registry::routing::walk::Visit;
 use crate::registry::{EventOf, Registry};
 
+/// A visitor that is called for each type of event in `R` that is not transient.
 pub trait VisitStored<R: Registry> {
     fn visit<E: EventOf<R> + Versioned>(&mut self);
 }
 
-/// Makes a [`Visit`] of a [`VisitStored`].
+/// Adapts a [`VisitStored`] to a [`Visit`] of all events, by skipping the transient ones.
 pub struct OnlyStored<V>(pub V);
 
 impl<R: Registry, E, V: VisitStored<R>> Visit<R, E> for OnlyStored<V>
@@ -21,6 +23,8 @@ where
     }
 }
 
+/// Calls a visitor for `E`, unless `E` is transient. It is implemented for the marker types `Stored` and
+/// `Transient`, and for the pair `(the group's marker, the event's own)` that an event in a group has.
 pub trait Persistence<R: Registry, E> {
     fn visit(_: &mut impl VisitStored<R>) {}
 }

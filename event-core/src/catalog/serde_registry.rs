@@ -1,3 +1,5 @@
+//! `SerdeRegistry`, the bound on a registry whose events are to be encoded.
+
 use super::json::{JsonEvent, JsonSend};
 use super::persistence::OnlyStored;
 use super::stored::StoredEvent;
@@ -10,14 +12,17 @@ use crate::registry::routing::walk::Walk;
 /// A registry whose events are each `Serialize + Deserialize` or `#[event(transient)]`.
 ///
 /// Every such registry implements this trait.
-// Each method is a walk of its own, so that a program compiles only those that it calls.
+// Each method has a separate visitor, so that a program compiles only the visitors of the methods that it
+// calls.
 pub trait SerdeRegistry: Registry {
-    /// The events that are not transient, sorted by name.
+    /// Returns one entry for each type of event that is not transient, sorted by name.
     #[doc(hidden)]
     fn __table() -> Vec<&'static dyn StoredEvent<Self>>;
+    /// Returns a hash of the readable and the pending events of all types that are not transient.
     #[doc(hidden)]
     fn __sum(&self) -> Result<u64>;
-    /// The name must be that of a stored event.
+    /// Parses `event` and sends it. The caller must check that an event of this name exists and is not
+    /// transient; otherwise this sends nothing and returns `Ok`.
     #[doc(hidden)]
     fn __send_json(&mut self, event: JsonEvent<'_>) -> Result;
 }

@@ -1,4 +1,4 @@
-//! Hands decoded events to a sink of the user's.
+//! Passes the decoded events of a packet to a user's `EventSink`.
 
 use super::staged::Staged;
 use crate::access::EventSink;
@@ -6,17 +6,18 @@ use crate::event::{Stored, Transient};
 use crate::registry::routing::walk::{Visit, Walk};
 use crate::registry::{EventOf, Registry};
 
-/// An [`EventSink`] for each event of `R` that is not transient, as
+/// A type that is an [`EventSink`] for each event of `R` that is not transient, as
 /// [`Codec::decode_into`](crate::Codec::decode_into) needs.
 ///
-/// Every such type implements this trait. Name it in generic code.
+/// Every such type implements this trait automatically. Use it as a bound in generic code.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not take every event of `{R}`",
     note = "implement `EventSink` for each event that is not transient",
     note = "a registry or an outbox becomes a sink as `&mut Adapter(&mut events)`"
 )]
 pub trait PacketSink<R: Registry> {
-    /// Empties `staged`, and returns how many events were handed back.
+    /// Offers every event in `staged` to this sink, and leaves `staged` empty. Returns how many events the
+    /// sink refused.
     #[doc(hidden)]
     #[cfg_attr(feature = "trace", track_caller)]
     fn __take(&mut self, staged: &mut Staged<R>) -> usize;
@@ -33,6 +34,7 @@ where
     }
 }
 
+/// A visitor that offers each type's staged events to `sink`, and counts the events that the sink refuses.
 pub struct Handover<'a, R: Registry, S: ?Sized> {
     staged: &'a mut Staged<R>,
     sink: &'a mut S,
@@ -48,7 +50,9 @@ where
     }
 }
 
-/// Asks nothing of the sink for a transient event.
+/// Offers events of type `E` to a sink `S`, and returns how many the sink refused. It is implemented for
+/// the markers that say whether `E` is stored or transient, so that `S` need not be an `EventSink` of
+/// transient events.
 pub trait Offer<E, S: ?Sized> {
     #[cfg_attr(feature = "trace", track_caller)]
     fn offer(_: &mut Vec<E>, _: &mut S) -> usize {
@@ -59,7 +63,8 @@ pub trait Offer<E, S: ?Sized> {
 impl<E, S: EventSink<E> + ?Sized> Offer<E, S> for Stored {
     fn offer(events: &mut Vec<E>, sink: &mut S) -> usize {
         let mut handed_back = 0;
-        // A closure would become the events' sender in a trace.
+        // This is a `for` loop because `track_caller` does not reach into a closure: the trace would name
+        // the closure as the sender of the events, and not the user's call.
         for event in events.drain(..) {
             handed_back += usize::from(sink.try_put(event).is_err());
         }

@@ -1,12 +1,16 @@
+//! A holding area for events that have been decoded but not yet sent.
+
 use crate::queue::Queue;
 use crate::registry::routing::event_of::slot_mut;
 use crate::registry::routing::slots::{Family, Fresh};
 use crate::registry::routing::walk::VisitAll;
 use crate::registry::{EventOf, Registry};
 
-/// Decoded events, which wait here until their whole packet is known to be good.
+/// Decoded events, in one list for each type. They wait here until all of their packet, recorded frame or
+/// saved events has decoded, so that an error leaves the registry unchanged.
 pub struct Staged<R: Registry>(R::__Slots<StagedLists>);
 
+/// Makes a registry's slots (one value for each type of event) hold a `Vec` of decoded events each.
 struct StagedLists;
 
 impl Family for StagedLists {

@@ -1,4 +1,5 @@
-//! Erases an event's type once, so that packets, saves and recordings are plain loops over a table.
+//! Hides each type of event behind a trait object, so that the code for packets, saved events and
+//! recordings can be plain loops over a table of those objects.
 
 use core::marker::PhantomData;
 use core::ops::Range;
@@ -16,32 +17,36 @@ use crate::registry::routing::listing::Listing;
 use crate::registry::{EventOf, Registry};
 use crate::schema::discovery::RootType;
 
-/// What is known of a queue, whatever it holds.
+/// The counters and lengths of a queue, which do not depend on the type of its events.
 pub struct QueueState {
     pub counters: Counters,
-    /// How many events became readable in this frame, removed ones included.
+    /// How many events became readable in this frame, including any that were removed since.
     pub frame_len: usize,
-    /// The history and the readable events.
+    /// How many events the queue holds as history or as readable events.
     pub held: usize,
     pub pending: usize,
     /// How many more pending events fit before one is dropped.
     pub room: usize,
 }
 
+/// The operations on one type of event in the registry `R`, with that type erased. Only events that are not
+/// transient have this.
 pub trait StoredEvent<R: Registry>: Sync {
     fn listing(&self) -> &'static Listing;
     fn version(&self) -> u32;
     fn state(&self, events: &R) -> QueueState;
-    /// Marks `events` as the inputs of a runner.
+    /// Marks the registry `events` as a runner's inputs, by setting a flag on this event's queue.
     #[cfg(feature = "runner")]
     fn mark_as_inputs(&self, events: &mut R);
-    /// Whether the mark of this event is on `events`.
+    /// Returns whether this event's queue in `events` has the flag that marks the registry as a runner's
+    /// inputs.
     fn is_of_inputs(&self, _events: &R) -> bool {
         false
     }
-    /// Adds each version with its number, oldest first.
+    /// Appends the number and the type of each version of this event to `versions`, oldest first.
     fn root_types(&self, versions: &mut Vec<(u32, RootType)>);
-    /// Encodes the readable events, whose shape starts at `line`, and returns their count.
+    /// Encodes the readable events, and returns their count. Each is checked against the event's shape,
+    /// which starts at the index `line` of `layout`.
     fn encode_checked(
         &self,
         events: &R,
@@ -49,10 +54,13 @@ pub trait StoredEvent<R: Registry>: Sync {
         line: usize,
         encoder: &mut Encoder,
     ) -> Result<usize>;
-    /// The same without a shape, for bytes that are only compared.
+    /// Encodes the readable events without checking them against their shape, and returns their count. It
+    /// is for bytes that are only compared, and never decoded.
     #[cfg(feature = "record")]
     fn encode(&self, events: &R, encoder: &mut Encoder) -> Result<usize>;
-    /// Encodes a part of the history, the readable and the pending events, counted in that order.
+    /// Encodes the events in the range `part`, which indexes the queue's history, readable and pending
+    /// events as one list, in that order. Each is checked against the shape that starts at the index `line`
+    /// of `layout`.
     fn encode_part(
         &self,
         events: &R,
@@ -61,7 +69,7 @@ pub trait StoredEvent<R: Registry>: Sync {
         line: usize,
         to: &mut Encoder,
     ) -> Result;
-    /// Decodes a block that was written at `version`.
+    /// Decodes `count` events from `payload`, which was written at `version`, and appends them to `staged`.
     fn stage(
         &self,
         count: usize,
@@ -70,13 +78,19 @@ pub trait StoredEvent<R: Registry>: Sync {
         budget: &mut Budget,
         staged: &mut Staged<R>,
     ) -> Result;
+    /// Sends this type's staged events to `events`. They were a finished frame when they were encoded, so
+    /// they do not merge with each other.
     fn commit(&self, staged: &mut Staged<R>, events: &mut R, origin: Origin);
+    /// Sends this type's staged events to `events` as ordinary sends, which may merge with each other.
     #[cfg(feature = "record")]
     fn send_staged(&self, staged: &mut Staged<R>, events: &mut R, origin: Origin);
+    /// Removes this type's events from `staged`, and encodes them without checking them against their
+    /// shape.
     #[cfg(feature = "record")]
     fn encode_staged(&self, staged: &mut Staged<R>, encoder: &mut Encoder) -> Result;
 }
 
+/// The implementation of `StoredEvent` for the event `E`.
 pub struct Erased<E>(pub PhantomData<fn() -> E>);
 
 impl<R: Registry, E: EventOf<R> + Versioned> StoredEvent<R> for Erased<E> {
@@ -143,7 +157,9 @@ impl<R: Registry, E: EventOf<R> + Versioned> StoredEvent<R> for Erased<E> {
     ) -> Result {
         let store = &buffer::<R, E>(events).store;
         to.budget.spend_events::<E>(part.len())?;
-        let ([older, newer], Range { mut start, mut end }) = (store.pending_runs(), part);
+        let [older, newer] = store.pending_runs();
+        // The events are in three slices. `start` and `end` are kept relative to the current slice.
+        let Range { mut start, mut end } = part;
         for run in [&**store.held(), older, newer] {
             if let Some(run @ [_, ..]) = run.get(start..end.min(run.len())) {
                 E::encode_checked(run, layout, line, to)?;
@@ -179,7 +195,8 @@ impl<R: Registry, E: EventOf<R> + Versioned> StoredEvent<R> for Erased<E> {
     }
 }
 
-/// The readable events, if none is missing and the budget has room for them.
+/// Returns the readable events of type `E`, and charges them to `budget`. It fails if the queue was drained
+/// since the swap, which leaves the frame incomplete, or if the events exceed the budget.
 fn whole_frame<'a, R: Registry, E: EventOf<R>>(
     events: &'a R,
     budget: &mut Budget,

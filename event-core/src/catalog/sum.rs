@@ -1,4 +1,4 @@
-//! A registry's part of a checksum.
+//! Hashes a registry's events for a checksum.
 
 use serde::Serialize;
 
@@ -10,7 +10,8 @@ use crate::queue::{DoubleBuffer, Store};
 use crate::registry::routing::event_of::buffer;
 use crate::registry::{EventOf, Registry};
 
-/// Adds up the hashes of the queues, since a sum does not depend on their order.
+/// A visitor that hashes each queue that is not transient. It combines the hashes by addition, so that the
+/// result does not depend on the order of the registry's entries.
 pub struct EventSums<'a, R> {
     pub events: &'a R,
     pub sum: Result<u64>,
@@ -25,6 +26,8 @@ impl<R: Registry> VisitStored<R> for EventSums<'_, R> {
     }
 }
 
+/// Hashes an event's name with its readable and pending events. A queue with no such events hashes to 0, so
+/// it does not change the sum.
 fn hash_queue<S: Store<Event: Serialize>>(name: &str, buffer: &DoubleBuffer<S>) -> Result<u64> {
     let (readable, store) = (buffer.view().readable(), &buffer.store);
     if readable.is_empty() && store.pending_len() == 0 {

@@ -1,3 +1,5 @@
+//! Builds a registry's table, which has one type-erased entry for each event that is not transient.
+
 use core::marker::PhantomData;
 
 use super::lineage::Versioned;
@@ -5,11 +7,12 @@ use super::persistence::VisitStored;
 use super::stored::{Erased, StoredEvent};
 use crate::registry::{EventOf, Registry};
 
-/// Collects the stored events of `R`, sorted by name.
+/// A visitor that collects an entry for each event of `R` that is not transient, sorted by name.
 pub struct Table<R: Registry>(pub Vec<&'static dyn StoredEvent<R>>);
 
 impl<R: Registry> Table<R> {
-    /// It keeps the order, since a sort would be compiled anew for each registry.
+    /// Inserts `event` at its place in the order of names. Sorting afterwards would cost build time, since
+    /// the sort would be compiled again for each registry.
     fn insert(&mut self, event: &'static dyn StoredEvent<R>) {
         let place = self.0.partition_point(|other| other.listing().name <= event.listing().name);
         self.0.insert(place, event);

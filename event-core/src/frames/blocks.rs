@@ -1,24 +1,25 @@
-//! The layout of a frame: a count of blocks, then one block for each type that has events.
+//! Parses an encoded frame, which is a count of blocks, and then one block for each type that has events.
 
 use crate::encoding::error::CodecError;
 
-/// The events of one type in one frame.
+/// The encoded events of one type in one frame.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct EncodedBlock<'a> {
-    /// The type's place among the schema's events.
+    /// The index of the type among the events of the schema with which the frame was written.
     pub index: usize,
     pub count: usize,
     pub payload: &'a [u8],
 }
 
-/// Calls `each` with the blocks of a packet whose schema has `types` events.
+/// Calls `each` with every block of an encoded frame, and fails if the frame is malformed. `types` is the
+/// number of events in the schema with which the frame was written.
 pub fn for_each_block<'a>(
-    packet: &'a [u8],
+    frame: &'a [u8],
     types: usize,
     mut each: impl FnMut(EncodedBlock<'a>) -> Result<(), CodecError>,
 ) -> Result<(), CodecError> {
     let (blocks, mut rest) =
-        postcard::take_from_bytes::<usize>(packet).map_err(CodecError::postcard)?;
+        postcard::take_from_bytes::<usize>(frame).map_err(CodecError::postcard)?;
     let mut lowest = 0;
     for _ in 0..blocks {
         let (index, count, payload);
@@ -40,11 +41,12 @@ pub fn for_each_block<'a>(
     }
 }
 
-/// The blocks of a packet whose schema has `types` events.
+/// Returns the blocks of an encoded frame. `types` is the number of events in the schema with which the
+/// frame was written.
 #[cfg(feature = "record")]
-pub fn blocks(packet: &[u8], types: usize) -> Result<Vec<EncodedBlock<'_>>, CodecError> {
+pub fn blocks(frame: &[u8], types: usize) -> Result<Vec<EncodedBlock<'_>>, CodecError> {
     let mut blocks = Vec::new();
-    for_each_block(packet, types, |block| {
+    for_each_block(frame, types, |block| {
         blocks.push(block);
         Ok(())
     })?;

@@ -1,4 +1,4 @@
-//! A frame's events as bytes and back, for packets and recordings alike.
+//! Encodes a registry's frame, and decodes a frame into a registry, for packets and recordings alike.
 
 use core::mem;
 
@@ -14,25 +14,29 @@ use crate::queue::Origin;
 use crate::registry::Registry;
 use crate::schema::{Schema, SchemaError};
 
+/// Encodes and decodes frames of the registry `R`. To decode, call `stage`, and then one of `commit`,
+/// `send_staged` and `hand_over` to send the decoded events.
 pub struct FrameCodec<R: Registry> {
     pub description: Description,
-    /// In the order of the schema's events.
+    /// One entry for each event that is not transient, in the order of the schema's events.
     pub table: Vec<&'static dyn StoredEvent<R>>,
     pub limits: Limits,
+    /// The events that have been decoded but not yet sent.
     staged: Staged<R>,
-    /// The types that `staged` holds.
+    /// The indices in `table` of the types that have events in `staged`.
     staged_types: Vec<usize>,
-    /// It is kept for its capacity.
+    /// The scratch buffers of `append`, kept between calls only to reuse their allocations.
     writer: FrameWriter,
 }
 
-/// Cuts a buffer back to the length to keep, also after a panic.
-struct CutBack<'a> {
+/// A guard that truncates `bytes` to the length `keep` when it is dropped, which undoes a partial write
+/// after an error or a panic.
+struct TruncateOnDrop<'a> {
     bytes: &'a mut Vec<u8>,
     keep: usize,
 }
 
-impl Drop for CutBack<'_> {
+impl Drop for TruncateOnDrop<'_> {
     fn drop(&mut self) {
         self.bytes.truncate(self.keep);
     }
@@ -52,20 +56,22 @@ impl<R: Registry> FrameCodec<R> {
         &self.description.schema
     }
 
-    /// Whether `events` are a runner's inputs. Those never become readable, so they are encoded as they wait.
+    /// Returns whether the registry `events` holds a runner's inputs. Events never become readable in such
+    /// a registry, so its pending events are the ones to encode.
     pub fn are_inputs(&self, events: &R) -> bool {
         self.table.first().is_some_and(|event| event.is_of_inputs(events))
     }
 
-    /// Adds `head` and the readable events to `bytes`, or on an error or a panic nothing. Both count
-    /// toward the limit on bytes.
+    /// Appends `head` and then the encoded frame of `events` to `bytes`. After an error or a panic, `bytes`
+    /// is unchanged. `head` counts toward the limit on bytes, as the frame does.
     pub fn append(
         &mut self,
         events: &R,
         head: &[u8],
         bytes: &mut Vec<u8>,
     ) -> Result<(), CodecError> {
-        // An error drops the writer, which frees what a frame that was too large took.
+        // Take the writer out of `self`, so that an error drops it. That frees the memory which an
+        // oversized frame made it allocate.
         let mut writer = mem::take(&mut self.writer);
         self.encode_blocks(events, &mut writer)?;
         self.append_blocks(&writer, head, bytes)?;
@@ -75,7 +81,8 @@ impl<R: Registry> FrameCodec<R> {
 
     fn encode_blocks(&self, events: &R, writer: &mut FrameWriter) -> Result<(), CodecError> {
         let Description { layout, lines, .. } = &self.description;
-        let (mut budget, are_inputs) = (Budget::new(self.limits), self.are_inputs(events));
+        let mut budget = Budget::new(self.limits);
+        let are_inputs = self.are_inputs(events);
         writer.start(self.table.len());
         for (index, event) in self.table.iter().enumerate() {
             let encoded = writer.extend(index, &mut budget, |encoder| {
@@ -91,7 +98,8 @@ impl<R: Registry> FrameCodec<R> {
         Ok(())
     }
 
-    /// Like `append`, for the events that `writer` holds.
+    /// Appends `head` and then the frame that `writer` holds to `bytes`, and checks the result against the
+    /// limits. After an error or a panic, `bytes` is unchanged.
     #[inline]
     pub fn append_blocks(
         &mut self,
@@ -99,7 +107,7 @@ impl<R: Registry> FrameCodec<R> {
         head: &[u8],
         bytes: &mut Vec<u8>,
     ) -> Result<(), CodecError> {
-        let mut guard = CutBack { keep: bytes.len(), bytes };
+        let mut guard = TruncateOnDrop { keep: bytes.len(), bytes };
         guard.bytes.extend_from_slice(head);
         let (count, spent) = writer.assemble(self.limits, guard.bytes)?;
         let added = &guard.bytes[guard.keep..];
@@ -109,41 +117,50 @@ impl<R: Registry> FrameCodec<R> {
         Ok(())
     }
 
-    /// Refuses a packet of `count` events, which took `spent` to encode, if it is too large to decode.
+    /// Fails if decoding the encoded `frame` would exceed the limit on memory. `count` is the number of
+    /// events in the frame, and `spent` is what encoding them used of the limits.
     #[inline]
     fn check_memory(
         &mut self,
-        packet: &[u8],
+        frame: &[u8],
         count: usize,
         spent: Budget,
     ) -> Result<(), CodecError> {
-        // Only decoding sees the sizes of nested values. It runs if they might be over the limit.
-        let nested = self.description.sizes.memory_bound(spent.elements - count, packet.len());
+        // Only decoding measures the memory of nested values. So compute an upper bound, and decode the
+        // frame as a test only if that bound is over the limit.
+        let nested = self.description.sizes.memory_bound(spent.elements - count, frame.len());
         if spent.memory.saturating_add(nested) > self.limits.memory {
-            self.stage_own(packet)?;
+            self.stage_own(frame)?;
             self.discard_staged();
         }
         Ok(())
     }
 
-    fn stage_own(&mut self, packet: &[u8]) -> Result<(), CodecError> {
-        self.stage(packet, self.table.len(), |table, index| {
+    /// Decodes a frame that was written with this build's schema into `staged`.
+    fn stage_own(&mut self, frame: &[u8]) -> Result<(), CodecError> {
+        self.stage(frame, self.table.len(), |table, index| {
             Some(Route { index, version: table[index].version() })
         })
     }
 
-    /// Decodes the blocks for which `route`, given a block's index, has a place.
+    /// Decodes the blocks of `frame` into `staged`, without sending their events. After an error, nothing
+    /// is staged.
+    ///
+    /// `types` is the number of events in the schema with which the frame was written. `route` is given the
+    /// table and a block's index in that schema. It returns which of this build's events the block holds,
+    /// or `None` to skip the block.
     pub fn stage(
         &mut self,
-        packet: &[u8],
+        frame: &[u8],
         types: usize,
         route: impl Fn(&[&dyn StoredEvent<R>], usize) -> Option<Route>,
     ) -> Result<(), CodecError> {
-        // A panic in an event's `Deserialize` or `merge` leaves events here.
+        // An earlier call may have left staged events behind, if an event's `Deserialize` or `merge`
+        // panicked.
         self.discard_staged();
-        self.limits.check_bytes(packet.len())?;
+        self.limits.check_bytes(frame.len())?;
         let mut budget = Budget::new(self.limits);
-        for_each_block(packet, types, |block| {
+        for_each_block(frame, types, |block| {
             let Some(route) = route(&self.table, block.index) else { return Ok(()) };
             (self.stage_block(block, route, &mut budget))
                 .map_err(|error| error.within(Step::Event(self.table[route.index].listing().name)))
@@ -151,6 +168,8 @@ impl<R: Registry> FrameCodec<R> {
         .inspect_err(|_| self.discard_staged())
     }
 
+    /// Sends the staged events to `events`. They were a finished frame when they were encoded, so they do
+    /// not merge with each other.
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn commit(&mut self, events: &mut R) {
         for &index in &self.staged_types {
@@ -159,7 +178,7 @@ impl<R: Registry> FrameCodec<R> {
         self.staged_types.clear();
     }
 
-    /// Like `commit`, to a sink. Returns how many events it handed back.
+    /// Offers the staged events to `sink`, and returns how many of them the sink refused.
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn hand_over(&mut self, sink: &mut (impl PacketSink<R> + ?Sized)) -> usize {
         let handed_back = sink.__take(&mut self.staged);
@@ -167,7 +186,8 @@ impl<R: Registry> FrameCodec<R> {
         handed_back
     }
 
-    /// Like `commit`, for events that may merge with each other.
+    /// Sends the staged events to `events` as ordinary sends. Unlike with `commit`, they may merge with
+    /// each other.
     #[cfg(feature = "record")]
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn send_staged(&mut self, events: &mut R) {
@@ -177,13 +197,13 @@ impl<R: Registry> FrameCodec<R> {
         self.staged_types.clear();
     }
 
-    /// The place in the table of an event that is not transient.
+    /// Returns the index in `table` of the event with this listing, or `None` if the event is transient.
     #[cfg(feature = "runner")]
     pub fn position(&self, listing: &crate::registry::routing::listing::Listing) -> Option<usize> {
         self.schema().position(listing.name).filter(|&index| self.table[index].listing() == listing)
     }
 
-    /// Sends the events of one of this build's blocks.
+    /// Decodes a block that was written with this build's schema, and sends its events to `events`.
     #[cfg(feature = "runner")]
     pub fn send_block(
         &mut self,
@@ -199,7 +219,8 @@ impl<R: Registry> FrameCodec<R> {
         Ok(())
     }
 
-    /// The payload of a block, as `encoder` writes this build's events.
+    /// Decodes `block` as the event that `route` names, which migrates an older version. Then encodes the
+    /// events again with `encoder`, and returns that new payload.
     #[cfg(feature = "record")]
     pub fn encode_anew(
         &mut self,
@@ -235,7 +256,7 @@ impl<R: Registry> FrameCodec<R> {
     }
 }
 
-/// Refuses `count` events if their queue would drop one.
+/// Fails if the queue of `event` has no room for `count` more pending events, and so would drop some.
 pub fn check_room<R: Registry>(
     event: &dyn StoredEvent<R>,
     count: usize,

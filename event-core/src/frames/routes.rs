@@ -1,20 +1,26 @@
-//! Finds the events of another build in this one, for its packets and its recordings alike.
+//! Maps the events of another build's schema to this build's events, to read that build's packets and
+//! recordings.
 
 use crate::schema::{ChangeKind, Changes, Schema};
 
-/// Where the events of a block go.
+/// Says how to decode a block: as which of this build's events, and from which version.
 #[derive(Clone, Copy)]
 pub struct Route {
-    /// The type's place in the codec's table.
+    /// The index of the event in this build's table, `FrameCodec::table`.
     pub index: usize,
     /// The version that the block was written at.
     pub version: u32,
 }
 
-/// For each event of the other build, its place in this one.
+/// For each event in another build's schema, its route to one of this build's events, or `None` if this
+/// build lacks the event or does not read it.
 pub type Routes = [Option<Route>];
 
-/// Routes the events that `is_read` names. The error has the changes that this build cannot read.
+/// Matches the events of the schema `other` to those of `own` by name. Only events for whose name `is_read`
+/// returns true are compared and get a route.
+///
+/// The error lists the changes that keep this build from reading those events. With `skips_unknown`, an
+/// event that `own` lacks is not an error, and gets no route.
 pub fn find_routes(
     other: &Schema,
     own: &Schema,

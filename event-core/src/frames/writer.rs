@@ -1,5 +1,5 @@
-//! Writes a packet. Each type of event is encoded apart, so that a runner can encode one type anew
-//! after a tick has changed it, and keep the others.
+//! Builds an encoded frame. Each type of event is encoded separately, so that a runner can encode one type
+//! again after a tick has changed its events, and keep the blocks of the other types.
 
 use core::ops::Range;
 
@@ -7,19 +7,23 @@ use crate::encoding::encoder::Encoder;
 use crate::encoding::error::Result;
 use crate::encoding::limits::{Budget, Limits};
 
+/// The blocks of a frame that is being encoded. `assemble` joins them into the frame's bytes.
 pub struct FrameWriter {
-    /// One for each type, in the order of the schema.
+    /// One block for each type of event, in the order of the schema.
     blocks: Vec<GrowingBlock>,
-    /// The payloads of the blocks, and of those that they have replaced.
+    /// The encoder whose output holds the payloads of all blocks. A payload that was replaced or forgotten
+    /// stays there, unused, until the next `start`.
     payloads: Encoder,
 }
 
 #[derive(Clone, Default)]
 struct GrowingBlock {
     count: usize,
+    /// Where the block's bytes are in the output of `FrameWriter::payloads`.
     payload: Range<usize>,
-    /// What the block takes of the limits.
+    /// How much the block counts toward `Limits::elements`.
     elements: usize,
+    /// How much the block counts toward `Limits::memory`.
     memory: usize,
 }
 
@@ -30,7 +34,7 @@ impl Default for FrameWriter {
 }
 
 impl FrameWriter {
-    /// Starts an empty packet, for a schema with this many types.
+    /// Starts an empty frame, for a schema with `types` events.
     #[inline]
     pub fn start(&mut self, types: usize) {
         self.blocks.clear();
@@ -38,7 +42,7 @@ impl FrameWriter {
         self.payloads.output.clear();
     }
 
-    /// How many events of the type at `index` it holds, and their bytes.
+    /// Returns the number of events in the block at `index`, and their encoded bytes.
     #[cfg(feature = "runner")]
     #[inline]
     pub fn block(&self, index: usize) -> (usize, &[u8]) {
@@ -53,8 +57,8 @@ impl FrameWriter {
         self.blocks[index] = GrowingBlock::default();
     }
 
-    /// Adds the events that `encode` writes and counts to the block at `index`. The whole block is
-    /// charged to `budget`.
+    /// Appends events to the block at `index`. `encode` writes the events, and returns how many it wrote.
+    /// The whole block is charged to `budget`, including the events that it already had.
     #[inline]
     pub fn extend(
         &mut self,
@@ -66,6 +70,8 @@ impl FrameWriter {
         let start = to.output.len();
         to.budget = *budget;
         if block.count > 0 {
+            // A payload must be contiguous, so copy the existing bytes to the end, where the new ones will
+            // follow.
             to.output.extend_from_within(block.payload.clone());
             to.budget.elements += block.elements;
             to.budget.memory += block.memory;
@@ -80,7 +86,8 @@ impl FrameWriter {
         Ok(())
     }
 
-    /// Adds the packet to `bytes`. Returns how many events it has, and what they take of the limits.
+    /// Appends the encoded frame to `bytes`. Returns how many events the frame has, and how much of
+    /// `limits` they use.
     #[inline]
     pub fn assemble(&self, limits: Limits, bytes: &mut Vec<u8>) -> Result<(usize, Budget)> {
         let blocks = self.blocks.iter().enumerate().filter(|(_, block)| block.count > 0);
@@ -99,7 +106,8 @@ impl FrameWriter {
     }
 }
 
-/// Through an `Encoder`, these few numbers would take a tenth of a small frame's step.
+/// Appends `number` as a varint, as postcard writes it. Writing a frame's few counts and lengths through an
+/// `Encoder` would take a tenth of the time of a runner's step, for a small frame.
 #[inline]
 fn put_varint(bytes: &mut Vec<u8>, mut number: usize) {
     while number >= 0x80 {

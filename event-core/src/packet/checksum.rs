@@ -1,3 +1,5 @@
+//! `Checksum`, which peers compare to find a desync.
+
 use core::fmt::{self, Debug, Formatter};
 
 use serde::Serialize;
@@ -6,10 +8,11 @@ use crate::catalog::SerdeRegistry;
 use crate::encoding::digest::{Digest, digest};
 use crate::encoding::error::CodecError;
 
-/// A checksum of a snapshot that is the same on every platform, to find desyncs.
+/// A checksum of a game's events and state, to find desyncs. It is the same on every platform.
 ///
-/// It hashes what `Serialize` writes. The order of a [map or a hash set](crate::manual::rollback#maps-and-sets)
-/// does not count, at any depth, unless its type is known to keep one. All NaNs are one value.
+/// It hashes what `Serialize` writes. The order of the entries in a
+/// [map or a hash set](crate::manual::rollback#maps-and-sets) does not affect the checksum, at any depth,
+/// unless the collection's type is known to keep an order. All NaNs hash as the same value.
 ///
 /// ```
 /// use event_core::{Checksum, prelude::*};
@@ -28,7 +31,7 @@ use crate::encoding::error::CodecError;
 pub struct Checksum(Digest);
 
 impl Checksum {
-    /// A checksum of nothing.
+    /// Creates a checksum to which nothing has been added.
     #[must_use]
     pub fn new() -> Self {
         Self(digest())
@@ -44,7 +47,7 @@ impl Checksum {
         self.value(&events.__sum()?.to_le_bytes())
     }
 
-    /// Adds any other part of a snapshot, such as timers, readers or the world.
+    /// Adds any serializable part of the game, such as timers, readers or the world.
     ///
     /// # Errors
     ///
@@ -54,7 +57,8 @@ impl Checksum {
         Ok(self)
     }
 
-    /// The checksum of all that was added, in that order.
+    /// Returns the checksum of everything that was added. It depends on the order in which the parts were
+    /// added.
     #[must_use]
     pub fn finish(&self) -> u64 {
         self.0.hash()

@@ -1,3 +1,5 @@
+//! `Codec`, the public API that encodes and decodes packets.
+
 use core::fmt::{self, Debug, Formatter};
 
 use super::peers::{PacketPolicy, Peers, not_an_input};
@@ -9,13 +11,14 @@ use crate::frames::{FrameCodec, check_room};
 use crate::registry::Registry;
 use crate::schema::{Schema, SchemaError};
 
-/// Turns a frame's events into a packet of bytes, and a packet into sends.
+/// Encodes a frame's events as a packet of bytes, and decodes a packet by sending its events to a registry.
 ///
-/// A packet carries a tag of its schema, so one from another build is refused until you
-/// [`accept`](Self::accept) that build. If the registry marks any event `input`, packets hold inputs
-/// alone, unless you ask for [`with_all_events`](Self::with_all_events).
+/// A packet starts with a tag that identifies its schema, so a packet from a build with another schema is
+/// refused until you [`accept`](Self::accept) that schema. If the registry marks any event as `input`,
+/// packets may hold only inputs, unless you call [`with_all_events`](Self::with_all_events).
 ///
-/// Keep the codec between frames: once warm, it allocates nothing for plain data.
+/// Keep the codec between frames: once its buffers have grown, it allocates nothing for events that own no
+/// heap memory.
 ///
 /// ```
 /// use event_core::{Codec, prelude::*};
@@ -45,12 +48,12 @@ pub struct Codec<R: Registry> {
 }
 
 impl<R: SerdeRegistry> Codec<R> {
-    /// A codec whose [`Limits`] suit packets from strangers: the default ones, but with at most
-    /// 65,536 `elements`.
+    /// Creates a codec whose [`Limits`] suit packets from untrusted peers: the default limits, but with at
+    /// most 65,536 `elements`.
     ///
     /// # Errors
     ///
-    /// As for [`Schema::of`].
+    /// If the registry's schema cannot be discovered, for any of the reasons that [`Schema::of`] lists.
     pub fn new() -> Result<Self, SchemaError> {
         let frames = FrameCodec::new(Limits::FOR_PACKETS)?;
         let policy = PacketPolicy {
@@ -62,33 +65,36 @@ impl<R: SerdeRegistry> Codec<R> {
 }
 
 impl<R: Registry> Codec<R> {
-    /// Changes the limits. Give both ends of a connection the same ones.
+    /// Sets the limits on a packet. Give both ends of a connection the same limits.
     #[must_use]
     pub fn with_limits(mut self, limits: Limits) -> Self {
         self.frames.limits = limits.or(Limits::FOR_PACKETS);
         self
     }
 
-    /// Lets packets hold every event that is not transient, and not only inputs. That suits both
-    /// ends of the link from a server to a spectator, and no codec that reads a client's packets.
+    /// Lets packets hold every event that is not transient, and not only inputs. Use it on both ends of the
+    /// link from a server to a spectator. Do not use it on a codec that decodes a client's packets, since
+    /// the client could then forge the server's events.
     #[must_use]
     pub fn with_all_events(mut self) -> Self {
         self.policy.takes_only_inputs = false;
         self
     }
 
-    /// Lets [`accept`](Self::accept) take a build that has events which this one lacks. Decoding
-    /// passes over them, and counts them in [`skipped`](Self::skipped).
+    /// Lets [`accept`](Self::accept) accept a build that has events which this build lacks. Decoding skips
+    /// those events, and counts them in [`skipped`](Self::skipped).
     #[must_use]
     pub fn skipping_unknown(mut self) -> Self {
         self.policy.skips_unknown = true;
         self
     }
 
-    /// Decodes the packets of another build too, from now on. Their events are found by name, and
-    /// older versions are migrated. What this codec encodes stays the same.
+    /// Makes this codec also decode the packets of the build that has `schema`. That build's events are
+    /// matched to this build's by name, and older versions are migrated. What this codec encodes stays the
+    /// same.
     ///
-    /// Only the events that a packet may hold are compared: the inputs, if the registry marks any.
+    /// The two schemas are compared only in the events that a packet may hold. Those are the inputs, if the
+    /// registry marks any and [`with_all_events`](Self::with_all_events) was not called.
     ///
     /// # Example: a client that has not been updated
     ///
@@ -117,38 +123,42 @@ impl<R: Registry> Codec<R> {
     ///
     /// # Errors
     ///
-    /// [`Incompatible`](SchemaError::Incompatible), with the report, if this build cannot read one of
-    /// those events, or lacks one and is not [`skipping_unknown`](Self::skipping_unknown). The codec
-    /// is then as it was.
+    /// [`Incompatible`](SchemaError::Incompatible), with a report of the changes, if this build cannot read
+    /// an event that the other build's packets may hold. That includes an event which this build lacks,
+    /// unless the codec is [`skipping_unknown`](Self::skipping_unknown). [`SameTag`](SchemaError::SameTag)
+    /// if a different schema that the codec already decodes has the same tag. After an error, the codec is
+    /// unchanged.
     pub fn accept(&mut self, schema: &Schema) -> Result<(), SchemaError> {
         self.peers.accept(schema, self.frames.schema(), self.policy)
     }
 
-    /// How many events that this build lacks were passed over, in all packets that decoded.
+    /// Returns how many events were skipped because this build lacks their type, in all the packets that
+    /// were decoded successfully.
     #[must_use]
     pub fn skipped(&self) -> u64 {
         self.skipped
     }
 
-    /// The schema of the packets that it encodes.
+    /// Returns this build's schema, with which the codec encodes its packets.
     #[must_use]
     pub fn schema(&self) -> &Schema {
         self.frames.schema()
     }
 
-    /// Replaces the contents of `packet` with the readable events, transient ones aside. Of the `inputs()`
-    /// of a runner, it takes the events that wait for the next step.
+    /// Replaces the contents of `packet` with the readable events, except for transient ones. If `events`
+    /// is the `inputs()` of a runner, it encodes the pending events instead, which wait for the next step.
     ///
     /// # Errors
     ///
-    /// If an event cannot be encoded, was drained since the swap or is not an input where only those
-    /// may be sent, or if the frame is over a limit. `packet` is then empty.
+    /// If an event cannot be encoded, a queue was drained since the swap, or the frame is over a limit.
+    /// Also if packets may hold only inputs, and the frame has another event. `packet` is then empty.
     pub fn encode(&mut self, events: &R, packet: &mut Vec<u8>) -> Result<(), CodecError> {
         packet.clear();
         let are_inputs = self.frames.are_inputs(events);
         for (event, described) in self.frames.table.iter().zip(&self.schema().events) {
             if self.policy.takes_only_inputs && !described.input {
                 let state = event.state(events);
+                // Fail if this type has any events to encode: readable ones, or a runner's pending inputs.
                 if state.frame_len as u64 > state.counters.removed
                     || are_inputs && state.pending > 0
                 {
@@ -159,16 +169,16 @@ impl<R: Registry> Codec<R> {
         self.frames.append(events, &self.peers.own_tag.0, packet)
     }
 
-    /// Sends the events of a packet: all of them, or on an error none.
+    /// Decodes a packet, and sends its events to `events`: all of them, or on an error none.
     ///
-    /// They can coalesce with events that are pending. They do not merge with each other, since they
-    /// were a frame already.
+    /// The packet's events can merge with events that are already pending. They do not merge with each
+    /// other, since they were a finished frame when they were encoded.
     ///
     /// # Errors
     ///
-    /// If the bytes are not exactly one packet of this schema or an accepted one, or are over a limit.
-    /// Also if an event is not an input where only those may be sent, or a ring has no room for all of
-    /// its events.
+    /// If the bytes are not exactly one packet of this schema or of an accepted one, or are over a limit.
+    /// Also if packets may hold only inputs and this one has another event, or if a ring has no room for
+    /// all of its events.
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn decode(&mut self, packet: &[u8], events: &mut R) -> Result<(), CodecError> {
         self.stage(packet, Some(events))?;
@@ -176,11 +186,12 @@ impl<R: Registry> Codec<R> {
         Ok(())
     }
 
-    /// Offers each event of a packet to `try_put` of a sink, and returns how many it handed back.
-    /// Those are dropped. The sink gets nothing unless the whole packet decodes.
+    /// Decodes a packet, and offers each of its events to the `try_put` of `sink`. Returns how many events
+    /// the sink refused; those are dropped. The sink gets nothing unless the whole packet decodes.
     ///
-    /// It must be an [`EventSink`](crate::EventSink) for each event of the registry that is not
-    /// transient. Types come in the order of the registry, and events in the order of their sends.
+    /// The sink must be an [`EventSink`](crate::EventSink) for each event of the registry that is not
+    /// transient. It gets the events type by type, in the order of the registry's entries, and within a
+    /// type in the order they were sent.
     ///
     /// # Example: give a client a quota
     ///
@@ -216,7 +227,8 @@ impl<R: Registry> Codec<R> {
     ///
     /// # Errors
     ///
-    /// As for [`decode`](Self::decode), but room is the sink's affair.
+    /// The same as those of [`decode`](Self::decode), except that a lack of room is not an error: the sink
+    /// decides which events it has room for.
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn decode_into(
         &mut self,
@@ -227,11 +239,15 @@ impl<R: Registry> Codec<R> {
         Ok(self.frames.hand_over(sink))
     }
 
-    /// Decodes a packet, once its blocks are known to be allowed and to fit in `destination`.
+    /// Decodes a packet into the staging buffers of `frames`, without sending its events. It first checks
+    /// that the packet may hold each of its blocks and, if a `destination` is given, that the events fit in
+    /// its queues.
     fn stage(&mut self, packet: &[u8], destination: Option<&R>) -> Result<(), CodecError> {
         self.frames.limits.check_bytes(packet.len())?;
         let (peer, frame) = self.peers.open(packet)?;
-        let (types, mut skipped) = (peer.routes.len(), Budget::new(self.frames.limits));
+        let types = peer.routes.len();
+        // Skipped events are counted in a budget, so that the limit on elements applies to them too.
+        let mut skipped = Budget::new(self.frames.limits);
         for_each_block(frame, types, |block| {
             match (peer.admit(block.index, self.schema(), self.policy)?, destination) {
                 (None, _) => skipped.spend_elements(block.count),

@@ -1,4 +1,4 @@
-//! Sending by name, from a console, a script or a mod.
+//! `Codec::send_json`, with which a console, a script or a mod sends an event by its name.
 
 use super::codec::Codec;
 use super::printed;
@@ -7,12 +7,13 @@ use crate::encoding::error::{CodecError, Step};
 use crate::encoding::limits::Limits;
 use crate::queue::Origin;
 
-/// No more of an unknown name is compared or shown.
+/// How many characters of an unknown event name are compared with the known names, and shown in the error.
 const MAX_NAME_CHARS: usize = 256;
 
 impl<R: SerdeRegistry> Codec<R> {
-    /// Sends the event named `name`, whose value is `json` as `eventlog dump --json` prints it, or
-    /// else as `serde_json` reads it. For a unit struct, `json` may be empty.
+    /// Parses `json` as the event named `name`, and sends that event. The JSON may be in the form that
+    /// `eventlog dump --json` prints, which is tried first, or in the form that `serde_json` reads. For a
+    /// unit struct, `json` may be empty.
     ///
     /// The send comes from outside the simulation, so a replay repeats it only if the event is
     /// marked `input`.
@@ -33,17 +34,18 @@ impl<R: SerdeRegistry> Codec<R> {
     ///
     /// # Errors
     ///
-    /// With the nearest name if no event has this one, and with the line and column if the JSON is
-    /// not that event. Also if a field is unknown, the event is transient, its ring is full, or the
-    /// text is over the `bytes` limit. Nothing is sent then.
+    /// If no event has this name; the error suggests the most similar name. If the JSON is not a value of
+    /// that event; the error gives the line and column. Also if a field is unknown, the event is transient,
+    /// its ring is full, or the text is over the `bytes` limit. After an error, nothing has been sent.
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn send_json(&mut self, name: &str, json: &str, events: &mut R) -> Result<(), CodecError> {
         let (json, _) = encoding_rs::UTF_8.decode_with_bom_removal(json.as_bytes());
         let json = if json.trim().is_empty() { "null" } else { &json };
         let Some(event) = self.schema().event(name) else { return Err(self.unknown(name, events)) };
-        // Each element takes some of the text, so the limit on that bounds them.
-        let (limits, origin) =
-            (Limits { elements: usize::MAX, ..self.frames.limits }, Origin::caller());
+        // No limit on elements is needed: each element takes at least one byte of the JSON, so the limit on
+        // bytes bounds their number.
+        let limits = Limits { elements: usize::MAX, ..self.frames.limits };
+        let origin = Origin::caller();
         let sent = limits.check_bytes(json.len()).and_then(|()| {
             let printed = printed::to_bytes(json, &event.shape, &self.schema().types, limits);
             events.__send_json(JsonEvent { name, json, printed, limits, origin })
@@ -51,6 +53,8 @@ impl<R: SerdeRegistry> Codec<R> {
         sent.map_err(|error| error.within(Step::Event(name)))
     }
 
+    /// Returns the error for a name that is not in the schema, because its event is transient or does not
+    /// exist.
     fn unknown(&self, name: &str, events: &R) -> CodecError {
         if events.stats().iter().any(|queue| queue.name == name) {
             let error = CodecError::unsupported("a transient event cannot be sent as JSON");

@@ -1,4 +1,4 @@
-//! The builds whose packets a codec reads, and which of their events it lets in.
+//! Keeps the builds whose packets a codec decodes, and decides which of their events a packet may hold.
 
 use alloc::collections::BTreeMap;
 
@@ -10,10 +10,14 @@ use crate::schema::{Schema, SchemaError};
 /// Which events a packet may hold.
 #[derive(Clone, Copy)]
 pub struct PacketPolicy {
+    /// Whether a packet with an event that is not marked `input` is refused.
     pub takes_only_inputs: bool,
+    /// Whether events that this build lacks are skipped, and not refused.
     pub skips_unknown: bool,
 }
 
+/// A build whose packets a codec decodes. `names` and `routes` have one item for each event of that build's
+/// schema.
 pub struct AcceptedBuild {
     fingerprint: u64,
     names: Box<[String]>,
@@ -22,7 +26,7 @@ pub struct AcceptedBuild {
 
 pub struct Peers {
     pub own_tag: Tag,
-    /// This build is one of them.
+    /// The accepted builds, including this build, by the tag that their packets start with.
     by_tag: BTreeMap<Tag, AcceptedBuild>,
 }
 
@@ -35,7 +39,9 @@ impl Peers {
         Self { own_tag, by_tag: [(own_tag, peer)].into() }
     }
 
-    /// Compares only the events that can come through, so a server is free to change the rest.
+    /// Accepts the packets of the build with the schema `other`, or fails if this build cannot read them.
+    /// Only the events that `policy` allows in a packet are compared, so a server is free to change its
+    /// other events.
     pub fn accept(
         &mut self,
         other: &Schema,
@@ -46,6 +52,7 @@ impl Peers {
         let can_come = |name: &str| match (own.event(name), other.event(name)) {
             _ if !policy.takes_only_inputs => true,
             (Some(known), _) => known.input,
+            // This build lacks the event, so only the other build's marks say whether it can be sent.
             (None, unknown) => !other_marks_inputs || unknown.is_some_and(|event| event.input),
         };
         let routes = find_routes(other, own, &can_come, policy.skips_unknown);
@@ -64,7 +71,8 @@ impl Peers {
         Ok(())
     }
 
-    /// The build that wrote a packet, and the packet's frame.
+    /// Returns the accepted build that wrote `packet`, found by the packet's tag, and the encoded frame
+    /// after the tag.
     #[inline]
     pub fn open<'a>(&self, packet: &'a [u8]) -> Result<(&AcceptedBuild, &'a [u8]), CodecError> {
         let (tag, frame) = Tag::split(packet)?;
@@ -78,7 +86,8 @@ impl AcceptedBuild {
         Self { fingerprint: schema.fingerprint(), names, routes }
     }
 
-    /// Where a block of this peer's event `index` goes, or `None` to pass over it.
+    /// Returns the route for a block of the event at `index` in this accepted build's schema, or `None` if
+    /// the block is to be skipped. It fails if `policy` does not allow that event in a packet.
     #[inline]
     pub fn admit(
         &self,

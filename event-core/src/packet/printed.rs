@@ -1,7 +1,8 @@
 //! Turns the JSON that `eventlog dump --json` prints back into an event's bytes.
 //!
-//! It goes by the shape, as printing does. The event's own `Deserialize` would read another form: text
-//! for an IP address, and no map whose keys are structs.
+//! The conversion follows the event's shape, as the printing does. The event's own `Deserialize` cannot be
+//! used, because it may expect different JSON: it reads an IP address from a string, for example, and
+//! cannot read a map whose keys are structs.
 
 use core::fmt::{self, Formatter};
 use core::str::FromStr;
@@ -14,25 +15,31 @@ use serde_json::value::RawValue;
 use crate::encoding::limits::Limits;
 use crate::schema::shape::{Member, Shape, Types};
 
+/// Parses `json`, in the form that `eventlog` prints, as a value of `shape`. Returns the value's postcard
+/// bytes.
 pub fn to_bytes(
     json: &str,
     shape: &Shape,
     types: &Types,
     limits: Limits,
 ) -> serde_json::Result<Vec<u8>> {
-    let (mut reader, mut bytes) = (json_reader(json), Vec::new());
-    let (shape, levels) = (types.resolve(shape), limits.levels_of_shapes());
+    let mut reader = json_reader(json);
+    let mut bytes = Vec::new();
+    let shape = types.resolve(shape);
+    let levels = limits.levels_of_shapes();
     PrintedValueReader { shape, types, levels, bytes: &mut bytes }.deserialize(&mut reader)?;
     reader.end().map(|()| bytes)
 }
 
 fn json_reader(json: &str) -> serde_json::Deserializer<StrRead<'_>> {
     let mut reader = serde_json::Deserializer::from_str(json);
-    // serde_json's limit would count a map's entry and a variant as levels of their own.
+    // `PrintedValueReader` limits the depth itself. serde_json's limit would refuse values that are within
+    // `Limits::depth`, since it counts a map's entry and a variant as extra levels.
     reader.disable_recursion_limit();
     reader
 }
 
+/// The JSON `{"Some": ..}`, which is printed where the payload alone could be mistaken for `None`.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct ExplicitSome<'a> {
@@ -40,10 +47,11 @@ struct ExplicitSome<'a> {
     payload: &'a RawValue,
 }
 
-/// Reads one value, and appends it to `bytes`.
+/// Reads one JSON value of the given `shape`, and appends its postcard encoding to `bytes`.
 struct PrintedValueReader<'a> {
     shape: &'a Shape,
     types: &'a Types,
+    /// How many more levels of nesting are allowed.
     levels: usize,
     bytes: &'a mut Vec<u8>,
 }
@@ -60,7 +68,8 @@ impl PrintedValueReader<'_> {
         Ok(())
     }
 
-    /// Writes the items that `next` finds, after their count.
+    /// Writes a sequence or a map: its number of items, and then the items. Each call of `next` reads and
+    /// writes one item, or returns `None` at the end.
     fn counted<E: Error>(
         mut self,
         mut next: impl FnMut(&mut Self) -> Result<Option<()>, E>,
@@ -69,23 +78,26 @@ impl PrintedValueReader<'_> {
         while next(&mut self)?.is_some() {
             count += 1;
         }
+        // The count is known only now, so append it, and rotate it to the front of the items.
         let end = self.bytes.len();
         self.write(count)?;
         self.bytes[start..].rotate_left(end - start);
         Ok(())
     }
 
+    /// Reads a struct's fields, which JSON may have in any order, and writes them in the order of `fields`.
     fn fields<'de, A: MapAccess<'de>>(self, fields: &[Member], mut map: A) -> Result<(), A::Error> {
         let mut values = vec![None; fields.len()];
         while let Some(name) = map.next_key::<String>()? {
-            let is_open = |&at: &usize| values[at].is_none() && fields[at].is_called(&name);
-            let Some(at) = (0..fields.len()).find(is_open) else {
+            let is_unread_match = |&at: &usize| values[at].is_none() && fields[at].is_called(&name);
+            let Some(at) = (0..fields.len()).find(is_unread_match) else {
                 let has =
                     if fields.iter().any(|it| it.is_called(&name)) { "a second" } else { "no" };
                 return Err(Error::custom(format_args!("it has {has} field `{name}`")));
             };
-            let mut apart = PrintedValueReader { bytes: values[at].insert(Vec::new()), ..self };
-            map.next_value_seed(apart.child(&fields[at].shape))?;
+            let mut field_reader =
+                PrintedValueReader { bytes: values[at].insert(Vec::new()), ..self };
+            map.next_value_seed(field_reader.child(&fields[at].shape))?;
         }
         for (Member { name, .. }, value) in fields.iter().zip(values) {
             let missing = || Error::custom(format_args!("missing field `{name}`"));
@@ -94,7 +106,7 @@ impl PrintedValueReader<'_> {
         Ok(())
     }
 
-    /// Writes a variant's index, and returns the shape of its payload.
+    /// Writes the index of the variant called `name`, and returns the shape of that variant's payload.
     fn variant<'a, E: Error>(
         &mut self,
         variants: &'a [Member],
@@ -140,7 +152,8 @@ impl<'de> DeserializeSeed<'de> for PrintedValueReader<'_> {
     }
 }
 
-/// From its text, since an `f32` that is read as an `f64` is rounded twice.
+/// Reads a float from a JSON number, or from one of the strings `"NaN"`, `"inf"` and `"-inf"`. It parses
+/// the raw text, since `serde_json` would read an `f32` as an `f64` first, and so round it twice.
 fn float<'de, F: FromStr + Into<f64> + Copy, D: Deserializer<'de>>(
     input: D,
 ) -> Result<F, D::Error> {
@@ -171,7 +184,8 @@ impl<'de> Visitor<'de> for PrintedValueReader<'_> {
         if !matches!(payload.shape, Shape::Unit | Shape::Option(_)) {
             return payload.deserialize(input);
         }
-        // `null` is the outer `None`, so `Some(None)` and `Some(())` are written out.
+        // A plain `null` means the outer `None`, so `Some(None)` and `Some(())` are printed as
+        // `{"Some": null}`. Remove that wrapper if it is there.
         let text = <&RawValue>::deserialize(input)?;
         let explicit = text.get().starts_with('{').then(|| serde_json::from_str(text.get()));
         let text = explicit.and_then(Result::ok).map_or(text, |ExplicitSome { payload }| payload);

@@ -1,10 +1,14 @@
-//! What a packet starts with, so that it is never read by another schema than its own.
+//! The tag at the start of each packet. It identifies the schema that wrote the packet, so that the packet
+//! is never decoded with another schema.
 
 use core::fmt::{self, Display, Formatter};
 
 use crate::encoding::error::{CodecError, CodecErrorKind};
 
-/// A zero, and the low half of the schema's fingerprint. In a bare frame, nothing follows a zero.
+/// The first bytes of a packet: a zero byte, and the low 32 bits of its schema's fingerprint.
+///
+/// The zero keeps a frame without a tag from being mistaken for a packet. Such a frame starts with its
+/// count of blocks, so if its first byte is zero, no more bytes follow.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Tag(pub [u8; 5]);
 
@@ -14,7 +18,7 @@ impl Tag {
         Self([0, a, b, c, d])
     }
 
-    /// The tag of a packet, and its frame.
+    /// Splits a packet into its tag and the encoded frame that follows the tag.
     #[inline]
     pub fn split(packet: &[u8]) -> Result<(Self, &[u8]), CodecError> {
         match packet.split_first_chunk::<5>() {
@@ -27,6 +31,8 @@ impl Tag {
         }
     }
 
+    /// Returns the error for a packet with this tag, which is neither this build's tag, `own`, nor an
+    /// accepted one.
     #[cold]
     pub fn is_not(self, own: Self) -> CodecError {
         let message = format!(
