@@ -1,7 +1,14 @@
-//! What serde's plain derives write for queues, registries, readers and timers.
+//! Snapshots: what serde's plain derives write for queues, registries, readers and timers.
 //!
-//! `docs/formats.md` specifies the forms. Each is an enum, so that a later one can be told apart in
-//! formats that do not describe themselves. Only the last variant of each is written.
+//! `docs/formats.md` specifies their serialized forms. Each form is an enum with one variant for each
+//! version of the form, so that the version can be recognized even in a format that is not self-describing,
+//! such as postcard. All variants are read, and only the last is written.
+//!
+//! - `queue` has the form of a queue. `bare` uses it for a queue on its own. `named` uses it for a queue in
+//!   a registry, and adds a *label*: the event's name, field and version.
+//! - `group` passes a group's prefix down to the group's queues, for their labels.
+//! - `reader` and `timers` have the forms of an `EventReader`, and of `Timers` and `Intervals`.
+//! - `lists` has the helpers that write and read lists of events.
 
 mod bare;
 pub mod group;

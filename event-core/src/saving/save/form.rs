@@ -1,4 +1,4 @@
-//! The serialized form of a save. `docs/formats.md` specifies it.
+//! The serialized form of saved events, which `event_core::save` writes. `docs/formats.md` specifies it.
 
 use core::num::NonZeroU64;
 
@@ -12,7 +12,9 @@ use crate::encoding::limits::{Budget, Limits};
 use crate::queue::Counters;
 use crate::saving::snapshot::queue::closed_up;
 
-/// An enum, so that a later form can be told apart in formats that do not describe themselves.
+/// The value that `event_core::save` serializes, with one variant for each version of the form. Only the
+/// last is written. It is an enum so that the version can be recognized even in a format that is not
+/// self-describing, such as postcard.
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Save", deny_unknown_fields)]
 pub enum SavedEvents {
@@ -20,6 +22,8 @@ pub enum SavedEvents {
     SaveV2 { checksum: u32, schema: String, contents: Contents },
 }
 
+/// A saved registry, or saved timers. Each timer is its id, the ticks that are left, and for an interval
+/// its period; `payload` has the timers' events in the same order.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub enum Contents<Q = SavedQueue> {
@@ -34,8 +38,10 @@ pub struct SavedQueue {
     pub name: String,
     pub field: String,
     pub counters: Counters,
+    /// For each of the oldest held events whose position the queue lists, `counters.total` minus that
+    /// position.
     pub distances: Vec<u64>,
-    /// `None` if the event is transient.
+    /// The queue's encoded events, or `None` if the event is transient.
     pub events: Option<QueueEvents>,
 }
 
@@ -55,6 +61,7 @@ pub struct Lengths {
     pub pending: usize,
 }
 
+/// A queue as the old form `SaveV1` stores it.
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Queue", deny_unknown_fields)]
 pub struct QueueV1 {
@@ -76,15 +83,18 @@ struct CountersV1 {
 }
 
 impl SavedEvents {
-    /// The name of each variant, by which a save is found inside a runner's state.
+    /// The names of this enum's variants. A runner finds the saved timers in a serialized state by these
+    /// names.
     #[cfg(feature = "runner")]
     pub const VARIANTS: &[&str] = &["SaveV1", "SaveV2"];
 
+    /// Combines `schema` and `contents` with their checksum, in the current form.
     pub fn seal(schema: String, contents: Contents) -> Result<Self> {
         Ok(Self::SaveV2 { checksum: checksum(&schema, &contents)?, schema, contents })
     }
 
-    /// The schema and the contents, unless they are damaged.
+    /// Returns the schema's JSON and the contents, converted to the current form. It fails if the checksum
+    /// is wrong.
     pub fn open(self) -> Result<(String, Contents)> {
         match self {
             Self::SaveV1 { schema, contents } => Ok((schema, contents.upgrade()?)),
@@ -98,8 +108,9 @@ impl SavedEvents {
     }
 }
 
-/// It covers the values and not their text, so a file may be laid out anew. It has 32 bits so that
-/// every format and tool keeps it whole.
+/// Returns the checksum of saved events. It hashes the values and not the file's text, so reformatting a
+/// file does not invalidate it. It has only 32 bits, so that every format and tool can store it without
+/// rounding.
 fn checksum(schema: &str, contents: &Contents) -> Result<u32> {
     let mut digest = digest();
     digest.value(&(schema, contents))?;
@@ -142,6 +153,7 @@ impl QueueV1 {
 }
 
 impl SavedQueue {
+    /// Returns the queue's saved events, or `None` if the queue was empty or transient.
     pub fn held(&self) -> Option<&QueueEvents> {
         self.events.as_ref().filter(|events| events.lengths.sum() > 0)
     }
@@ -163,6 +175,7 @@ impl Contents {
         }
     }
 
+    /// Returns the error for contents of the wrong kind, such as timers where a registry is `expected`.
     pub fn is_not(&self, expected: &str) -> CodecError {
         let found = match self {
             Self::Registry { .. } => "a registry",

@@ -1,4 +1,7 @@
-//! Finds the queues of a save in another build.
+//! Matches the queues of a saved registry with this build's queues.
+//!
+//! A *stub* is a transient event that the user lists under the name of a removed event, to say that the
+//! saved events of that name are to be discarded.
 
 use std::collections::BTreeMap;
 
@@ -7,10 +10,13 @@ use super::queues::OwnQueue;
 use crate::encoding::error::{CodecError, Result, Step};
 use crate::registry::Registry;
 
-/// For each of `queues`, which are sorted by name, the saved queue that it certainly goes on from.
+/// Returns, for each of this build's `queues`, the saved queue to load it from, or `None` if there is no
+/// certain match. `queues` must be sorted by name. It fails if saved events would be lost without the user
+/// asking for that.
 ///
-/// Transient events may share a name. Among namesakes, the stored events of the two builds are a
-/// pair, and the others go by their fields.
+/// Queues are matched by name, but transient events may share a name. If either build has several queues
+/// with one name, the two queues that are not transient are matched with each other, and the rest are
+/// matched by their fields.
 pub fn pair<'a, R: Registry>(
     queues: &[OwnQueue<R>],
     saved: &'a [SavedQueue],
@@ -39,14 +45,20 @@ pub fn pair<'a, R: Registry>(
     Ok(sources)
 }
 
-/// Whether one of the transient queues `own` is meant to discard the saved events of their name.
+/// Returns whether one of this build's transient queues `own` is a stub: an event that the user lists in
+/// order to discard the saved events of its name.
+///
+/// All queues in `own` and `saved` have the same name. `paired` has the saved queue that each of `own` was
+/// matched with.
 fn has_stub<R: Registry>(
     own: &[OwnQueue<R>],
     paired: &[Option<&SavedQueue>],
     saved: &[&SavedQueue],
 ) -> bool {
     let is_transient = |saved: &SavedQueue| saved.events.is_none();
-    // A transient event that was there before is no stub, and it may have moved to another field.
+    // A transient event that the saving build already had is not a stub. If a saved transient queue has no
+    // match, that event may only have moved to another field, so only an explicit name proves that a queue
+    // is a stub.
     let count_transient =
         |queues: &[&SavedQueue]| queues.iter().filter(|it| is_transient(it)).count();
     let found = Vec::from_iter(paired.iter().copied().flatten());
@@ -58,6 +70,7 @@ fn has_stub<R: Registry>(
     })
 }
 
+/// Fails if `queue`, for which this build has no place, holds events that would be lost.
 fn check_removed(queue: &SavedQueue) -> Result {
     if queue.held().is_none() {
         return Ok(());
@@ -70,6 +83,8 @@ fn check_removed(queue: &SavedQueue) -> Result {
     .within(Step::Event(&queue.name)))
 }
 
+/// Groups the saved queues by name. It fails if they are not sorted by name and field, or if two with the
+/// same name are both not transient.
 fn by_name(saved: &[SavedQueue]) -> Result<BTreeMap<&str, Vec<&SavedQueue>>> {
     if !saved.is_sorted_by(|a, b| (&a.name, &a.field) < (&b.name, &b.field)) {
         return Err(CodecError::invalid(

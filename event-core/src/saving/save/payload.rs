@@ -1,11 +1,12 @@
-//! Encoded events inside the user's format.
+//! Serializes the bytes of encoded events in whichever serde format the user has chosen.
 
 use core::fmt::{self, Formatter};
 
 use serde::de::{Error, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-/// Hexadecimal in a text format, where a list of bytes would take a line for each.
+/// The bytes of encoded events. A human-readable format gets them as one hexadecimal string, since a
+/// pretty-printed list of bytes would take a line for each byte.
 pub struct Payload(pub Vec<u8>);
 
 impl Serialize for Payload {

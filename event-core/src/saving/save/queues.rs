@@ -1,4 +1,5 @@
-//! Erases the type of a queue, so that saving and loading are plain loops.
+//! Hides the type of each queue behind function pointers, so that saving and loading a registry are plain
+//! loops.
 
 use core::mem;
 
@@ -11,24 +12,30 @@ use crate::registry::routing::listing::Listing;
 use crate::registry::routing::walk::VisitAll;
 use crate::registry::{EventOf, Registry};
 
+/// One queue of this build's registry `R`, transient or not, with its type erased.
 pub struct OwnQueue<R: Registry> {
     pub listing: &'static Listing,
-    /// Whether its type or its entry has `#[event(name = "..")]`.
+    /// Whether the event has an explicit `#[event(name = "..")]`, on its type or on its entry in the
+    /// registry.
     pub is_named: bool,
     pub capacity: Option<usize>,
-    /// Its place in the table of stored events, with that event. `None` if it is transient.
+    /// The event's index in the table of events that are not transient, and its entry there. `None` if the
+    /// event is transient.
     pub stored: Option<(usize, &'static dyn StoredEvent<R>)>,
     pub state: fn(&R) -> QueueBookkeeping,
-    /// Turns the state of a queue of any kind into one that this kind can have.
+    /// Converts the state that was saved from any kind of queue to a state that this kind of queue can
+    /// have, or fails if the saved state is impossible.
     pub adapt: fn(QueueBookkeeping) -> Result<QueueBookkeeping>,
-    /// Gives the queue a state from `adapt`, and the events that are staged for it.
+    /// Replaces the queue's contents with a state that `adapt` returned, and with the events that were
+    /// decoded for it.
     pub load: fn(&mut R, &QueueBookkeeping, &mut Staged<R>),
 }
 
-/// All of a queue but its events.
+/// The state of a queue, without the events themselves.
 pub struct QueueBookkeeping {
     pub counters: Counters,
-    /// Those of the events whose positions are listed.
+    /// For each of the oldest held events whose position the queue lists, `counters.total` minus that
+    /// position. A queue lists positions when removing events has left gaps between them.
     pub distances: Vec<u64>,
     pub lengths: Lengths,
 }
@@ -39,7 +46,7 @@ impl QueueBookkeeping {
     }
 }
 
-/// Every queue of `R`, sorted by name and field.
+/// Returns every queue of `R`, including the transient ones, sorted by name and then by field.
 pub fn own_queues<R: Registry>(table: &[&'static dyn StoredEvent<R>]) -> Vec<OwnQueue<R>> {
     let mut queues = Vec::new();
     R::__visit_all(CollectQueues(&mut queues));
@@ -50,7 +57,8 @@ pub fn own_queues<R: Registry>(table: &[&'static dyn StoredEvent<R>]) -> Vec<Own
     queues
 }
 
-/// A sort would be compiled anew for each registry.
+/// Inserts `queue` at its place in the order of names and fields. Sorting afterwards would cost build time,
+/// since the sort would be compiled again for each registry.
 fn insert_in_order<R: Registry>(queues: &mut Vec<OwnQueue<R>>, queue: OwnQueue<R>) {
     let key = |queue: &OwnQueue<R>| (queue.listing.name, queue.listing.field);
     queues.insert(queues.partition_point(|other| key(other) <= key(&queue)), queue);
@@ -86,6 +94,8 @@ fn state_of<S: Store>(buffer: &DoubleBuffer<S>) -> QueueBookkeeping {
     }
 }
 
+/// Converts the state that was saved from any kind of queue to a state that a queue with the store `S` can
+/// have. It cuts off the history that `S` does not keep, and adjusts the counters that do not apply to `S`.
 fn adapt<S: Store>(
     QueueBookkeeping { mut counters, mut distances, mut lengths }: QueueBookkeeping,
 ) -> Result<QueueBookkeeping> {
@@ -112,7 +122,8 @@ fn load<S: Store>(
     mut events: Vec<S::Event>,
 ) {
     let QueueBookkeeping { counters, ref distances, lengths } = *state;
-    // These are the oldest of the history, for which this kind of queue has no room.
+    // Drop the oldest events of the history, which `adapt` left out of `lengths` because this kind of queue
+    // does not keep them.
     events.drain(..events.len() - lengths.sum());
     let (distances, held) = (distances.iter().copied(), (lengths.history, lengths.readable));
     buffer.load(counters, distances, held, events.into_iter());

@@ -1,4 +1,4 @@
-//! Saves and loads a registry.
+//! Converts a registry to saved events, and loads saved events into a registry.
 
 use core::mem;
 use std::collections::BTreeSet;
@@ -42,22 +42,25 @@ fn describe<R: Registry>(table: &[&dyn StoredEvent<R>]) -> Result<Description> {
     Description::of_table(table).map_err(CodecError::invalid)
 }
 
-/// The stored events of `R` with their shapes, which are slow to discover.
+/// Saves and loads registries of type `R`, given the table and the shapes of their events. Both are
+/// borrowed, so that a caller can reuse them: discovering the shapes is slow.
 pub struct Described<'a, R: Registry> {
     pub description: &'a Description,
     pub table: &'a [&'static dyn StoredEvent<R>],
-    /// The limits on all the events of a save together.
+    /// The limits, which apply to the events of all the registry's queues together.
     pub limits: Limits,
 }
 
-/// The queues of a save, decoded and checked. No registry has been built or changed for them.
+/// The queues of a saved registry, decoded and checked, but not yet put into a registry. `put_into` does
+/// that, and cannot fail.
 pub struct DecodedQueues<R: Registry> {
     queues: Vec<(OwnQueue<R>, QueueBookkeeping)>,
     staged: Staged<R>,
 }
 
 impl<R: Registry> DecodedQueues<R> {
-    /// Replaces all that `registry` holds. It works in place, since rings can be too large for the stack.
+    /// Replaces the contents of every queue of `registry`. It changes a registry in place and does not
+    /// return a new one, since a registry with large rings may not fit on the stack.
     pub fn put_into(mut self, registry: &mut R) {
         for (queue, state) in &self.queues {
             (queue.load)(registry, state, &mut self.staged);
@@ -66,12 +69,15 @@ impl<R: Registry> DecodedQueues<R> {
 }
 
 impl<R: Registry> Described<'_, R> {
+    /// Encodes `registry`, and returns the result with the schema of those events that it holds.
     pub fn contents(&self, registry: &R) -> Result<(Contents, Schema)> {
         let queues = self.queues(registry)?;
         let schema = schema_of_held(&self.description.schema, &queues);
         Ok((Contents::Registry { queues }, schema))
     }
 
+    /// Encodes every queue of `registry`, sorted by name and field. Of a transient queue, only some
+    /// counters are kept.
     pub fn queues(&self, registry: &R) -> Result<Vec<SavedQueue>> {
         let Description { layout, lines, .. } = self.description;
         let mut encoder = Encoder::new(Vec::new(), self.limits);
@@ -81,7 +87,8 @@ impl<R: Registry> Described<'_, R> {
             let (mut state, mut events) = (state(registry), None);
             if let Some((index, event)) = stored {
                 let (lengths, version) = (state.lengths, event.version());
-                // A registry can be too large to build for the check, so the events are only decoded.
+                // Check that the events will load by decoding them into `staged`. Loading them into a
+                // second registry would be a fuller check, but a registry can be too large to build here.
                 (event.encode_part(registry, 0..lengths.sum(), layout, lines[index], &mut encoder))
                     .and_then(|()| {
                         event.stage(
@@ -117,13 +124,16 @@ impl<R: Registry> Described<'_, R> {
         self.decode_queues(saved, Some(written))
     }
 
-    /// With no schema, the queues are this build's.
+    /// Decodes the `saved` queues, and adapts each to the kind of queue that its event has in this build.
+    /// `written` is the schema with which they were saved. Pass `None` if this build saved them, to skip
+    /// comparing the schemas.
     pub fn decode_queues(
         &self,
         saved: &[SavedQueue],
         written: Option<&Schema>,
     ) -> Result<DecodedQueues<R>> {
-        let (current, queues) = (&self.description.schema, own_queues(self.table));
+        let current = &self.description.schema;
+        let queues = own_queues(self.table);
         let sources = pair(&queues, saved)?;
         if let Some(written) = written {
             let decoded = queues.iter().zip(&sources).filter(|(queue, _)| queue.stored.is_some());
@@ -134,17 +144,18 @@ impl<R: Registry> Described<'_, R> {
         }
         let written = written.unwrap_or(current);
 
-        // A queue with no source may be a renamed one, whose readers are saved somewhere. It counts
-        // as reset, so wherever they stood, they go on with its first event.
+        // A queue that matches no saved queue may be a renamed one, whose readers were saved elsewhere with
+        // their old positions. Give it more resets than any saved queue has, so that those readers start
+        // over with its first event.
         let resets = saved.iter().map(|queue| queue.counters.resets).max().unwrap_or(0);
-        let anew = Counters { resets: resets.wrapping_add(1), ..Counters::NEW };
+        let after_reset = Counters { resets: resets.wrapping_add(1), ..Counters::NEW };
 
         let (mut adapted, mut staged) = (Vec::new(), Staged::new());
         let mut budget = Budget::new(self.limits);
         for (queue, source) in queues.into_iter().zip(sources) {
             let state = match source {
                 Some(saved) => stage(&queue, saved, written, &mut budget, &mut staged),
-                None => Ok(QueueBookkeeping::empty(anew)),
+                None => Ok(QueueBookkeeping::empty(after_reset)),
             };
             let state = (state.and_then(queue.adapt))
                 .map_err(|error| error.within(Step::Event(queue.listing.name)))?;
@@ -154,20 +165,23 @@ impl<R: Registry> Described<'_, R> {
     }
 }
 
-/// What is left once the frame and its events are forgotten.
+/// Returns the state of a queue whose events are not saved or not loaded. The queue is empty, and keeps
+/// only its counts of all events, of dropped events and of resets.
 fn without_frame(counters: Counters) -> QueueBookkeeping {
     let Counters { total, dropped, resets, .. } = counters;
     QueueBookkeeping::empty(Counters { total, dropped, resets, ..Counters::NEW })
 }
 
-/// An event whose queue is empty may change freely, so its shape is neither stored nor compared.
+/// Returns `schema` with only those events of which `queues` hold at least one. An event whose saved queue
+/// is empty may change freely, so its shape is neither stored nor compared.
 fn schema_of_held<'a>(schema: &Schema, queues: impl IntoIterator<Item = &'a SavedQueue>) -> Schema {
     let held = queues.into_iter().filter(|queue| queue.held().is_some());
     let names = BTreeSet::from_iter(held.map(|queue| queue.name.as_str()));
     schema.as_written(&|name| names.contains(name))
 }
 
-/// Decodes the saved events for this queue, and returns the state that goes with them.
+/// Decodes the events of `saved` into `staged`, as the type of `queue`. Returns the counters, distances and
+/// lengths that go with those events. If `queue` is transient, the events are discarded.
 fn stage<R: Registry>(
     queue: &OwnQueue<R>,
     saved: &SavedQueue,

@@ -1,4 +1,5 @@
-//! The steps that every kind of save shares.
+//! The entry points of `event_core::save`, and the steps that are the same for a registry, `Timers` and
+//! `Intervals`.
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
@@ -8,11 +9,12 @@ use crate::encoding::limits::Limits;
 use crate::schema::Schema;
 use crate::unhashed::is_checksum;
 
-/// The limits of `event_core::save`, which serde gives no way to change.
+/// The limits that `event_core::save` applies. They are fixed, since `#[serde(with = ..)]` has no way to
+/// pass other limits.
 pub const LIMITS: Limits = Limits::FOR_RECORDINGS;
 
-/// What a save can hold: a [`SerdeRegistry`](crate::SerdeRegistry), and the `Timers` or
-/// `Intervals` of an event with serde's traits. Never implement it by hand.
+/// A type that `event_core::save` can store: a [`SerdeRegistry`](crate::SerdeRegistry), or the `Timers` or
+/// `Intervals` of an event with serde's traits. Never implement this trait by hand.
 #[diagnostic::on_unimplemented(
     message = "`event_core::save` cannot save `{Self}`",
     label = "expected a registry, or the `Timers` or `Intervals` of an event",
@@ -20,24 +22,29 @@ pub const LIMITS: Limits = Limits::FOR_RECORDINGS;
     note = "for readers, remove `#[serde(with = ..)]`"
 )]
 pub trait Saveable: Sized {
-    /// The contents, which are known to load, and the part of the schema that they need.
+    /// Encodes this value, and checks that its events decode again. Returns the contents, and the part of
+    /// the schema that is needed to load them.
     #[doc(hidden)]
     fn __save(&self) -> Result<(Contents, Schema), CodecError>;
+    /// Builds a value from saved contents. `written` is the schema with which they were written.
     #[doc(hidden)]
     fn __load(contents: &Contents, written: &Schema) -> Result<Self, CodecError>;
-    /// What a checksum takes in place of the save, whose bytes can differ between equal states.
+    /// Returns what a checksum hashes in place of the saved events, whose bytes can differ between equal
+    /// states.
     #[doc(hidden)]
     fn __hashed(&self) -> Result<impl Serialize, CodecError>;
 }
 
-/// Writes a save. `#[serde(with = "event_core::save")]` calls it.
+/// Serializes a registry or timers together with the schema of their events.
+/// `#[serde(with = "event_core::save")]` calls this function.
 ///
-/// It decodes the events once before it writes anything, so this build can open all that it writes.
+/// It decodes the events once as a check before it writes anything, so this build can open all that it
+/// writes.
 ///
 /// # Errors
 ///
-/// If the events have no [`Schema`], one of them could not be read back, they are over the default
-/// [`Limits`], or `output` fails.
+/// If the events' [`Schema`] cannot be discovered, an event could not be read back, the events are over the
+/// default [`Limits`], or `output` fails.
 pub fn serialize<T: Saveable, S: Serializer>(value: &T, output: S) -> Result<S::Ok, S::Error> {
     if is_checksum::<S>() {
         return value.__hashed().map_err(ser::Error::custom)?.serialize(output);
@@ -47,26 +54,31 @@ pub fn serialize<T: Saveable, S: Serializer>(value: &T, output: S) -> Result<S::
     sealed.map_err(|error| ser::Error::custom(error.about_a_save()))?.serialize(output)
 }
 
-/// Reads a save. `#[serde(with = "event_core::save")]` calls it.
+/// Deserializes a registry or timers that [`serialize`] wrote, possibly in another build.
+/// `#[serde(with = "event_core::save")]` calls this function.
 ///
 /// # Errors
 ///
-/// With the event and the fix, if the save holds events that this build lacks, whose shape changed
-/// with no migration, or that their ring has no room for. Also if it is damaged, holds something
-/// else, or is over the default [`Limits`]. postcard drops the message.
+/// If the data holds events that this build lacks, events whose shape changed with no migration, or more
+/// events than their ring has room for. The message then names the event and the fix. Also if the data is
+/// damaged, holds another type than `T`, or is over the default [`Limits`].
+///
+/// postcard discards the messages of these errors.
 pub fn deserialize<'de, T: Saveable, D: Deserializer<'de>>(input: D) -> Result<T, D::Error> {
     (open(SavedEvents::deserialize(input)?, LIMITS))
         .and_then(|(contents, written)| T::__load(&contents, &written))
         .map_err(|error| de::Error::custom(error.about_a_save()))
 }
 
-/// The schema as JSON, unless it is too large or too deep for a reader to open.
+/// Returns the schema as JSON, after checking that the JSON can be parsed again. That fails if the schema
+/// is too large or too deeply nested.
 pub(crate) fn checked_json(schema: &Schema) -> Result<String, CodecError> {
     let json = schema.to_compact_json();
     read_schema(&json).map(|_| json)
 }
 
-/// `schema` is JSON that is known to open, such as the result of [`checked_json`].
+/// Checks the size of `contents` against `limits`, and combines them with their schema and a checksum.
+/// `schema` must be JSON that is known to parse, such as the result of [`checked_json`].
 pub(crate) fn seal(
     contents: Contents,
     schema: String,
@@ -76,9 +88,10 @@ pub(crate) fn seal(
     SavedEvents::seal(schema, contents)
 }
 
-/// The contents of a save, and the schema that they were written with.
-pub(crate) fn open(save: SavedEvents, limits: Limits) -> Result<(Contents, Schema), CodecError> {
-    let (schema, contents) = save.open()?;
+/// Checks the checksum and the size of saved events. Returns their contents, and the schema with which they
+/// were written.
+pub(crate) fn open(saved: SavedEvents, limits: Limits) -> Result<(Contents, Schema), CodecError> {
+    let (schema, contents) = saved.open()?;
     limits.check_bytes(contents.payload_len())?;
     Ok((contents, read_schema(&schema)?))
 }
@@ -88,7 +101,8 @@ fn read_schema(schema: &str) -> Result<Schema, CodecError> {
         .map_err(|error| CodecError::invalid(format_args!("the save's schema: {error}")))
 }
 
-/// Refuses the changes that would keep a recording of the events in `written` from opening.
+/// Fails if this build, whose schema is `current`, cannot read events that were written with the schema
+/// `written`. The rules are the same as for opening a recording.
 pub fn check_changes(written: &Schema, current: &Schema) -> Result<(), CodecError> {
     match current.changes_from(written).iter().find(|change| change.breaks_recordings()) {
         None => Ok(()),

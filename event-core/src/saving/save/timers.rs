@@ -1,4 +1,5 @@
-//! Saves timers and intervals. An empty set has no event to describe, so it always saves and opens.
+//! Converts `Timers` and `Intervals` to saved timers and back. If no timer is waiting, the event's shape is
+//! neither stored nor compared, so an empty set always saves and loads.
 
 use core::slice;
 
@@ -62,6 +63,8 @@ fn describe<E: Versioned>() -> Result<Description> {
     Description::of(&[EventVersions { name: E::NAME, input: false, versions }])
 }
 
+/// Encodes the events of the waiting timers, and checks that they decode again. Returns them with their
+/// schema.
 fn encode<E: Versioned, P: Copy>(schedule: &Schedule<E, P>) -> Result<(Payload, Schema)> {
     if schedule.len() == 0 {
         return Ok((Payload(Vec::new()), Description::of(&[])?.schema));
@@ -95,7 +98,8 @@ fn load<E: Versioned, P: Copy>(
         .map_err(|reason| CodecError::invalid(reason).within(Step::Event(E::NAME)))
 }
 
-/// Refuses a schema that is not that of `E`, or of a version that it migrates from.
+/// Returns the version of `E` at which saved timers were written, given their schema. It fails unless that
+/// schema has exactly one event, which is `E` or a version that `E` migrates from.
 fn written_version<E: Versioned>(written: &Schema) -> Result<u32> {
     let error = match written.events.as_slice() {
         [event] if event.name == E::NAME => {

@@ -1,4 +1,5 @@
-//! A queue outside a registry, whose events need not have a name or a version.
+//! Snapshots of a queue outside a registry. Its events need not implement `Event`, so no name or version is
+//! stored.
 
 use core::marker::PhantomData;
 
@@ -34,6 +35,8 @@ snapshot!([E, const N: usize] HistoryQueue<E, N>);
 #[cfg(feature = "alloc")]
 snapshot!([E: Coalesce] CoalescingQueue<E>);
 
+/// The label (the event's name, field and version) of a queue outside a registry, which must have none.
+/// Deserializing it always fails, so the snapshot of a registry's queue cannot be read as such a queue.
 enum NoLabel {}
 
 impl<'de> Deserialize<'de> for NoLabel {

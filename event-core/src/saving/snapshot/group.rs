@@ -1,8 +1,9 @@
 //! Tells a group's queues which prefix the group has in the registry that is being written or read.
 //!
-//! Two groups may hold events of one name, and then only their prefixes tell them apart. A group derives
-//! serde's traits in its own crate, where the prefix is unknown, and serde passes no context down. So the
-//! registry leaves the prefix in a thread-local, and without `std` a snapshot has no prefixes.
+//! Two groups may hold events with the same name, and then only the groups' prefixes distinguish them. A
+//! group derives serde's traits in its own crate, where the prefix is unknown, and serde cannot pass
+//! context to a field. So the registry puts the prefix in a thread-local. Without `std` there are no
+//! thread-locals, and a snapshot has no prefixes.
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -13,13 +14,14 @@ thread_local! {
     static PREFIX: core::cell::Cell<Option<&'static str>> = const { core::cell::Cell::new(None) };
 }
 
-/// A group of the registry `R` that can be written.
+/// Serializes a group of the registry `R`, and makes the group's prefix available to its queues meanwhile.
 #[doc(hidden)]
 pub trait SerializeGroup<R> {
     fn serialize_group<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error>;
 }
 
-/// A group of the registry `R` that can be read.
+/// Deserializes a group of the registry `R`, and makes the group's prefix available to its queues
+/// meanwhile.
 #[doc(hidden)]
 pub trait DeserializeGroup<'de, R>: Sized {
     fn deserialize_group<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error>;
@@ -39,8 +41,8 @@ impl<'de, R: Includes<G>, G: Deserialize<'de>> DeserializeGroup<'de, R> for G {
     }
 }
 
-/// The prefix of the group that is being written or read, which may be empty. Outside a group it is
-/// `None`.
+/// Returns the prefix of the group that this thread is serializing or deserializing; the prefix may be
+/// empty. Returns `None` outside a group, and always without the feature `std`.
 pub fn current_prefix() -> Option<&'static str> {
     #[cfg(feature = "std")]
     return PREFIX.get();
@@ -53,7 +55,8 @@ fn set_prefix(_prefix: Option<&'static str>) {
     PREFIX.set(_prefix);
 }
 
-/// Puts the earlier prefix back, after a panic too.
+/// A guard that sets the thread's current prefix, and restores the earlier prefix when it is dropped, even
+/// by a panic.
 struct Scope(Option<&'static str>);
 
 impl Scope {

@@ -1,4 +1,4 @@
-//! Writes and reads lists of events, with no allocator.
+//! Serializes and deserializes lists of events, without needing an allocator.
 
 use core::fmt::{self, Formatter};
 use core::marker::PhantomData;
@@ -9,7 +9,8 @@ use serde::{Deserializer, Serialize, Serializer};
 
 use crate::migration::Migrate;
 
-/// Writes an iterator whose size hint is exact as a sequence.
+/// Serializes the items of an iterator as a sequence. The iterator's size hint must be exact, since formats
+/// such as postcard write the length first.
 pub struct Sequence<I>(pub I);
 
 impl<I: Iterator<Item: Serialize> + Clone> Serialize for Sequence<I> {
@@ -18,7 +19,8 @@ impl<I: Iterator<Item: Serialize> + Clone> Serialize for Sequence<I> {
     }
 }
 
-/// Reads one event that was written at this version. With `None`, that is the current one.
+/// Deserializes one event that was written at the given version, and migrates it if that version is older.
+/// `None` stands for the current version.
 pub struct AtVersion<E>(Option<u32>, PhantomData<E>);
 
 impl<E> AtVersion<E> {
@@ -42,7 +44,8 @@ impl<'de, E: Migrate> DeserializeSeed<'de> for AtVersion<E> {
     }
 }
 
-/// Reads a sequence into an `L`, with `each` for its events.
+/// Deserializes a sequence into a list of type `L`, with the seed `each` for every event. It fails if the
+/// sequence has more events than `capacity`.
 pub struct ListSeed<Each, L> {
     each: Each,
     capacity: Option<usize>,
@@ -90,7 +93,10 @@ where
     }
 }
 
-/// The next member of a tuple. A form is a tuple so that its version always precedes its events.
+/// Deserializes the next member of a tuple, and fails if the tuple has ended.
+///
+/// The current forms of a snapshot are tuples because a format may reorder the fields of a struct, and the
+/// events' version must be read before the events.
 pub fn member<'de, A: SeqAccess<'de>, S: DeserializeSeed<'de>>(
     tuple: &mut A,
     seed: S,

@@ -1,5 +1,5 @@
-//! A queue in a registry is stored with its event's name and version. `events!` points serde's
-//! derives here.
+//! Snapshots of a queue in a registry, which store a *label* with the events: the event's name, field and
+//! version. The code that `events!` generates makes serde's derives call the traits of this file.
 
 use core::fmt::{self, Formatter};
 use core::marker::PhantomData;
@@ -18,13 +18,14 @@ use crate::registry::routing::event_of::EventOf;
 use crate::registry::routing::layout::RegistryLayout;
 use crate::registry::routing::walk::VisitAll;
 
-/// A queue of the registry `R` that can be written.
+/// Serializes a queue of the registry `R`, together with its event's name, field and version.
 #[doc(hidden)]
 pub trait SerializeIn<R> {
     fn serialize_in<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error>;
 }
 
-/// A queue of the registry `R` that can be read.
+/// Deserializes a queue of the registry `R`. It checks the stored name and field, and migrates events of an
+/// older version.
 #[doc(hidden)]
 pub trait DeserializeIn<R>: Sized {
     fn deserialize_in<'de, D: Deserializer<'de>>(input: D) -> Result<Self, D::Error>;
@@ -48,6 +49,8 @@ where
     }
 }
 
+/// Says which event a serialized queue holds, and at which version. The types of `name` and `field` differ
+/// between writing and reading, since reading only checks the two strings and does not keep them.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Label<Name, Field> {
@@ -56,9 +59,11 @@ struct Label<Name, Field> {
     version: u32,
 }
 
-/// Stands between a field and its group's prefix. No field can have it in its name.
+/// Separates a field's name from its group's prefix in a label, as in `hit@physics`. No field's name can
+/// contain this character.
 const BEFORE_PREFIX: char = '@';
 
+/// Serializes as `field@prefix`, or as `field` alone if the prefix is empty.
 struct PrefixedField {
     field: &'static str,
     prefix: &'static str,
@@ -75,7 +80,8 @@ impl Serialize for PrefixedField {
     }
 }
 
-/// An event that is listed in `R`.
+/// The `ExpectedEvent` for a queue of the registry `R`. It checks a stored label against the event's entry
+/// in `R`, and reads the events at the label's version.
 struct Listed<R>(PhantomData<R>);
 
 impl<'de, R: RegistryLayout, E: EventOf<R> + Migrate> ExpectedEvent<'de, E> for Listed<R> {
@@ -86,8 +92,12 @@ impl<'de, R: RegistryLayout, E: EventOf<R> + Migrate> ExpectedEvent<'de, E> for 
     }
 }
 
-// These check a string as it passes, since there may be no allocator to keep it in.
+/// Deserializes a label's name, and fails unless it is the name of `E` in `R`. The string is checked and
+/// not kept, since there may be no allocator.
 struct OwnName<R, E>(PhantomData<(R, E)>);
+
+/// Deserializes a label's field, and fails if it belongs to another queue than that of `E` in `R`. The
+/// string is checked and not kept, since there may be no allocator.
 struct OwnField<R, E>(PhantomData<(R, E)>);
 
 impl<'de, R: RegistryLayout, E: EventOf<R>> Deserialize<'de> for OwnName<R, E> {
@@ -98,7 +108,8 @@ impl<'de, R: RegistryLayout, E: EventOf<R>> Deserialize<'de> for OwnName<R, E> {
     }
 }
 
-/// A field may be renamed. It is stored for events that share a name, such as `Hit<A>` and `Hit<B>`.
+/// Accepts a stored field that the registry does not have, so that a field may be renamed. The field is
+/// stored in order to distinguish events that share a name, such as `Hit<A>` and `Hit<B>`.
 impl<'de, R: RegistryLayout, E: EventOf<R>> Deserialize<'de> for OwnField<R, E> {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
         input.deserialize_str(CheckLabel {
@@ -109,6 +120,8 @@ impl<'de, R: RegistryLayout, E: EventOf<R>> Deserialize<'de> for OwnField<R, E> 
     }
 }
 
+/// Returns whether the stored `field` belongs to another queue than the one whose field is `own`: it has
+/// another group's prefix, or it is another field of `R`.
 fn is_other_field<R: RegistryLayout>(field: &str, own: &str) -> bool {
     struct FindField<'a>(&'a str, &'a mut bool);
 
@@ -119,7 +132,8 @@ fn is_other_field<R: RegistryLayout>(field: &str, own: &str) -> bool {
     }
 
     let (field, prefix) = field.split_once(BEFORE_PREFIX).unwrap_or((field, ""));
-    // A queue with no prefix may be from a release that stored none.
+    // Compare the prefixes only if one was stored: the snapshot may be from a release that stored no
+    // prefixes.
     if !prefix.is_empty() && current_prefix().is_some_and(|own| own != prefix) {
         return true;
     }
@@ -130,6 +144,8 @@ fn is_other_field<R: RegistryLayout>(field: &str, own: &str) -> bool {
     is_listed
 }
 
+/// A visitor that reads a string of a label, and fails if `is_another(string, own)` says that it belongs to
+/// another queue.
 struct CheckLabel {
     own: &'static str,
     is_another: fn(&str, &str) -> bool,

@@ -1,4 +1,4 @@
-//! The form of a queue, which is the same for every kind.
+//! The serialized form of a queue in a snapshot, which is the same for every kind of queue.
 
 use core::fmt::{self, Formatter};
 use core::marker::PhantomData;
@@ -10,6 +10,8 @@ use super::lists::{ListSeed, Sequence, member};
 use crate::queue::{Counters, DoubleBuffer, Queue, Store};
 use crate::unhashed::Unhashed;
 
+/// The versions of a queue's serialized form. `V1` and `V2` are only read. `docs/formats.md` explains the
+/// fields.
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Queue", deny_unknown_fields)]
 enum QueueForm<List, CurrentQueue> {
@@ -30,24 +32,31 @@ enum QueueForm<List, CurrentQueue> {
         readable: List,
         pending: List,
     },
-    /// A [`QueueHead`], and then the history, the readable and the pending events.
+    /// The current form: a tuple of a [`QueueHead`], the history, the readable events and the pending
+    /// events.
     V3(CurrentQueue),
 }
 
+/// Everything in the snapshot of a queue except for its events.
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Head", deny_unknown_fields)]
 struct QueueHead<Label, Distances> {
-    /// `None` for a bare queue.
+    /// The event's name, field and version, or `None` for a queue outside a registry.
     event: Option<Label>,
     counters: Counters,
+    /// For each of the oldest held events whose position the queue lists, `counters.total` minus that
+    /// position.
     distances: Distances,
 }
 
-/// What is known of the events `E` that are about to be read.
+/// Says how to check the label (the event's name, field and version) of a serialized queue of `E`, and how
+/// to deserialize its events. This differs between a queue in a registry and a queue on its own.
 pub trait ExpectedEvent<'de, E> {
-    /// It refuses to be deserialized from another event's label.
+    /// The type as which the stored label is read. Deserializing it fails if the label is that of another
+    /// event.
     type Label: Deserialize<'de>;
 
+    /// Returns the seed that deserializes one event of a queue with this label.
     fn reader(label: Option<&Self::Label>) -> impl DeserializeSeed<'de, Value = E> + Clone;
 }
 
@@ -58,7 +67,8 @@ pub fn write<S: Store<Event: Serialize>, O: Serializer>(
 ) -> Result<O::Ok, O::Error> {
     let distances = Sequence(queue.view().positions.distances());
     let head = QueueHead { event: label, counters: queue.counters(), distances };
-    let ((history, readable), pending) = (queue.held_parts(), Sequence(queue.store.pending()));
+    let (history, readable) = queue.held_parts();
+    let pending = Sequence(queue.store.pending());
     QueueForm::<(), _>::V3((Unhashed(head), history, readable, pending)).serialize(output)
 }
 
@@ -84,18 +94,25 @@ where
     }
 }
 
-/// The distances of `events` in a form in which all `removed` ones count as later than they are.
+/// Converts the flag `is_closed_up` of the older forms to the distances of the current form, oldest event
+/// first. A distance is the queue's `total` minus an event's position.
+///
+/// The flag means that the `removed` events count as the newest of the frame. So the remaining `events`
+/// have consecutive positions, and the last of them is at the distance `removed + 1`.
 pub fn closed_up(events: usize, removed: u64) -> impl Iterator<Item = u64> + Clone {
     (1..=events as u64).rev().map(move |distance| distance.saturating_add(removed))
 }
 
+/// Builds a queue from deserialized parts, or fails if no queue of this kind can have them. `lists` holds
+/// the history, the readable and the pending events.
 fn assemble<Q: Queue, E: Error>(
     counters: Counters,
     distances: impl Iterator<Item = u64> + Clone,
     lists: [<Q::__Store as Store>::Buffer; 3],
 ) -> Result<Q, E> {
     let [history, readable, pending] = lists;
-    let (lengths, mut queue) = ((history.len(), readable.len()), Q::__EMPTY);
+    let lengths = (history.len(), readable.len());
+    let mut queue = Q::__EMPTY;
     let events = history.into_iter().chain(readable).chain(pending);
     (counters.check::<Q::__Store>(distances.clone(), lengths))
         .map_err(|reason| E::custom(format_args!("impossible queue: {reason}")))?;
@@ -103,7 +120,8 @@ fn assemble<Q: Queue, E: Error>(
     Ok(queue)
 }
 
-/// A list of an older form.
+/// A list of events in the form `V1` or `V2`. Those forms store no version, so the events are read as the
+/// current version.
 struct Unlabelled<S: Store, X>(S::Buffer, PhantomData<X>);
 
 impl<'de, S: Store, X: ExpectedEvent<'de, S::Event>> Deserialize<'de> for Unlabelled<S, X> {
@@ -112,6 +130,7 @@ impl<'de, S: Store, X: ExpectedEvent<'de, S::Event>> Deserialize<'de> for Unlabe
     }
 }
 
+/// A queue that is deserialized from the tuple of the current form, `V3`.
 struct CurrentQueue<Q, X>(Q, PhantomData<X>);
 struct QueueFormVisitor<Q, X>(PhantomData<(Q, X)>);
 

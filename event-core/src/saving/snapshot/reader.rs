@@ -1,10 +1,13 @@
+//! The serialized form of an `EventReader` in a snapshot.
+
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::delivery::reader::{EventReader, ReaderPosition};
 use crate::unhashed::Unhashed;
 
-/// The name of the variant that is written.
+/// The name of the variant of `ReaderForm` that is written. A runner finds the readers in a serialized
+/// state by this name.
 #[cfg(feature = "runner")]
 pub const CURRENT_FORM: &str = "V2";
 

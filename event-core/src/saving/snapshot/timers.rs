@@ -1,4 +1,4 @@
-//! The forms of timers and intervals.
+//! The serialized forms of `Timers` and `Intervals` in a snapshot.
 
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -17,7 +17,8 @@ use crate::event::Event;
 use crate::migration::Migrate;
 use crate::printable::Printable;
 
-/// The name of the variant that is written, for timers and intervals alike.
+/// The name of the variant that is written, of both `TimersForm` and `IntervalsForm`. A runner uses it to
+/// lay out saved timers like a snapshot.
 #[cfg(feature = "runner")]
 pub const CURRENT_FORM: &str = "V2";
 
@@ -35,7 +36,8 @@ enum IntervalsForm<List, CurrentTimers> {
     V2(CurrentTimers),
 }
 
-/// The first member of the current form. The second has an event for each of the `times`.
+/// The first member of the tuple that is the current form of timers. The second member is a list with one
+/// event for each item of `times`.
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Head", deny_unknown_fields)]
 struct TimersHead<Name, Times> {
@@ -45,10 +47,11 @@ struct TimersHead<Name, Times> {
     times: Times,
 }
 
-/// The id, the ticks that are left, and the period.
+/// One timer without its event: its id, the ticks that are left, and its period (0 if it fires once).
 type Time = (TimerId, u64, u64);
 
-/// A period is stored even where there is none, so that timers never load as intervals.
+/// Converts a timer's period to and from the number that is stored. A timer that fires once has no period
+/// and stores 0, so that `Timers` never load as `Intervals`, nor the other way round.
 trait Period: Copy {
     fn stored(self) -> u64;
     fn from_stored(period: u64) -> Result<Self, &'static str>;
@@ -117,6 +120,7 @@ impl<'de, E: Migrate> Deserialize<'de> for Intervals<E> {
     }
 }
 
+/// A schedule that is deserialized from the tuple of the current form, `V2`.
 struct CurrentTimers<E, P>(Schedule<E, P>);
 struct TimersFormVisitor<E, P>(PhantomData<(E, P)>);
 
@@ -151,7 +155,8 @@ impl<'de, E: Migrate, P: Period> Visitor<'de> for TimersFormVisitor<E, P> {
     }
 }
 
-/// The error for stored timers of another event, in snapshots and saves alike.
+/// The error message for stored timers that hold another event than the expected one. Both snapshots and
+/// saved timers use it.
 pub struct OtherTimers<'a> {
     pub found: &'a str,
     pub own: &'a str,
