@@ -1,5 +1,5 @@
-//! Finds the game's own code on the stack of a panic. Two bugs may panic in one line of std, or in one
-//! helper of the game, and then only their callers tell them apart.
+//! Finds the game's own code in the backtrace of a panic. Two different bugs may panic on the same line of
+//! std, or of a helper in the game, and can then be distinguished only by their callers.
 
 use std::collections::BTreeMap;
 use std::env;
@@ -9,36 +9,42 @@ use parking_lot::Mutex;
 
 use crate::pulse::patiently;
 
-/// With more, one bug that is reached in several ways would count as several.
+/// How many of the game's locations nearest to a panic are used to identify it. With more, one bug that can
+/// be reached in several ways would be reported several times.
 const NEAREST: usize = 3;
 const LIBRARY_FOLDERS: [&str; 4] = ["/rustc/", "/rustlib/", "/registry/src/", "/git/checkouts/"];
 const LIBRARY_CRATES: [&str; 7] =
     ["std", "core", "alloc", "__rustc", "backtrace", "event_core", "event_playtest"];
 
+/// Whose code a frame of a backtrace is in.
 #[derive(Clone)]
 enum Caller {
-    /// A file, a line and a column. In a build with no debug info, it is a function and an offset.
+    /// The game's code, as `file:line:column`. In a build without debug info, it is `function+offset`.
     Game(String),
     Library,
-    /// What lies below rayon's code depends on which thread took the job.
+    /// Rayon's code. The frames beyond it are ignored, because they depend on which thread ran the job.
     Rayon,
 }
 
-/// By return address. One address stands for several callers where the compiler has inlined.
+/// A cache of resolved backtrace frames, by return address. One address can stand for several callers if
+/// the compiler has inlined functions.
 static RESOLVED: Mutex<BTreeMap<usize, Vec<Caller>>> = Mutex::new(BTreeMap::new());
 
-/// Returns the nearest place in the game's own code, and lines that describe the rest of the way there.
+/// Describes a panic at `location` with the backtrace `frames`. Returns the nearest location in the game's
+/// own code, and lines such as `inside <library location>` and `called from <caller>`.
 pub fn describe(location: String, frames: &[Frame]) -> (String, Vec<String>) {
-    // The first lookup reads the program's debug info.
+    // This counts as a slow task, because the first lookup has to read the program's debug info.
     let (_patience, resolved) = (patiently(), &mut *RESOLVED.lock());
     let mut places = Vec::from_iter((!is_in_a_library(&location)).then(|| location.clone()));
     let callers = frames.iter().flat_map(|frame| {
         resolved.entry(frame.ip().addr()).or_insert_with(|| resolve(frame.clone())).clone()
     });
     for caller in callers.take_while(|caller| !matches!(caller, Caller::Rayon)) {
-        // The panic's own location may be a shorter path to the same line, with another column.
+        // Compare by suffix and ignore the column. The panic and the backtrace may give the same line with
+        // paths of different lengths, and with different columns.
         let is_same = |one: &str, other: &str| line(one).ends_with(line(other));
-        // With no debug info, the nearest function is that location again, so the two are counted apart.
+        // Without debug info, the first `function+offset` is the panic's own location again. So entries
+        // with a line and entries without one each have their own limit of `NEAREST`.
         if let Caller::Game(place) = caller
             && !places.iter().any(|known| is_same(known, &place) || is_same(&place, known))
             && places.iter().filter(|it| has_line(it) == has_line(&place)).count() < NEAREST
@@ -56,6 +62,7 @@ fn has_line(place: &str) -> bool {
     place.contains(".rs:")
 }
 
+/// Removes the column from a `file:line:column`.
 fn line(place: &str) -> &str {
     place.rsplit_once(':').filter(|_| has_line(place)).map_or(place, |(line, _)| line)
 }
@@ -76,7 +83,8 @@ fn resolve(mut frame: Frame) -> Vec<Caller> {
 
 fn classify(symbol: &Symbol, offset: usize) -> Caller {
     let name = symbol.name().map(|name| format!("{name:#}")).unwrap_or_default();
-    // The first path in a name such as `<u32 as core::ops::Sub>::sub` starts with the crate.
+    // Find the crate that owns the function: the word before the first `::`. In
+    // `<u32 as core::ops::Sub>::sub`, that is `core`.
     let owner = name.split_once("::").and_then(|(start, _)| start.rsplit(['<', '&', ' ']).next());
     let file = symbol.filename().map(|file| file.to_string_lossy()).unwrap_or_default();
     let is_library = owner.is_some_and(|it| LIBRARY_CRATES.contains(&it)) || is_in_a_library(&file);

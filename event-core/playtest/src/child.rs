@@ -1,7 +1,8 @@
-//! Tries a play that may abort the process, in a child process.
+//! Runs a play that may abort the process in a child process, to find out whether it does.
 //!
-//! Only the user's program can make the game. So the child is that program, or just the test that is running,
-//! and it plays the file in place of the first playtest that has the same folder.
+//! Only the user's program can make the game. So the child process is that same program, or only the
+//! current test if it is a test binary. When the child reaches the first playtest with the same folder, it
+//! plays the file and exits.
 
 use std::convert::Infallible;
 use std::ffi::OsString;
@@ -20,17 +21,22 @@ use crate::folder::{Trace, error_at};
 use crate::play::Script;
 use crate::story::narrate;
 
-/// The environment variable that gives a child its file, and so tells a process that it is one.
+/// The environment variable that holds the path of the file for a child process to play. A process knows
+/// that it is such a child because this variable is set.
 pub const FILE: &str = "EVENT_PLAYTEST_CHILD";
-/// Starts each line in which the child tells how many frames it has begun, or that it has survived.
+/// The prefix of the lines in which a child process reports its progress. It is followed by the number of
+/// frames that the child has begun, or by `SURVIVED`.
 const PROGRESS: &str = "event-playtest has begun frames: ";
+/// What a child process prints after `PROGRESS` if the play did not abort it.
 const SURVIVED: &str = "all";
+/// How many of the last lines of the child's stderr are included in the failure's message.
 const SHOWN_LINES: usize = 6;
 
-/// What a child does. A panic or a hang is no abort, so the parent can play those itself.
+/// Runs in the child process: plays the file, prints its progress, and exits. A panic or a hang counts as
+/// surviving, since only an abort needs a child process, and the parent can safely play the others itself.
 pub fn play_and_exit(engine: &Arc<Engine>, path: &Path) -> Result<Infallible> {
     let (Script { origin, play }, ticks) = Trace::read(path, engine)?;
-    // `println!` would go to the test harness, which holds it back.
+    // Write to stdout directly, because the test harness captures the output of `println!`.
     let tell = |progress: &str| _ = writeln!(io::stdout(), "\n{PROGRESS}{progress}");
     drop(Crew::new(engine, 1).run_one(move |seat| {
         seat.attempt(|seat| {
@@ -50,7 +56,8 @@ pub fn play_and_exit(engine: &Arc<Engine>, path: &Path) -> Result<Infallible> {
     process::exit(0)
 }
 
-/// Returns a failure if the play of this file, which is `script`, ends the child.
+/// Plays the file at `path` in a child process, and returns a failure if the child aborts. `script` must be
+/// the contents of that file.
 pub fn try_file(engine: &Arc<Engine>, path: &Path, mut script: Script) -> Result<Option<Failure>> {
     let run = |program: PathBuf| {
         let mut command = Command::new(&program);
@@ -59,7 +66,8 @@ pub fn try_file(engine: &Arc<Engine>, path: &Path, mut script: Script) -> Result
     };
     let output = env::current_exe().and_then(run).map_err(error_at(path))?;
     let [printed, errors] = [&output.stdout, &output.stderr].map(|it| String::from_utf8_lossy(it));
-    // A thread's name and number differ from run to run.
+    // Remove the thread's name and id from the message of a stack overflow, since they differ from run to
+    // run.
     let errors = errors.lines().map(|line| match line.ends_with("has overflowed its stack") {
         true => "a thread has overflowed its stack",
         false => line,
@@ -79,7 +87,11 @@ pub fn try_file(engine: &Arc<Engine>, path: &Path, mut script: Script) -> Result
     narrate(engine, Sighting { fault, script }, Shrinking::Skipped).map(Some)
 }
 
-/// Cargo builds tests into `deps`, and their harness names each thread after its test.
+/// Returns the arguments for the child process: those that run only the current test, or else this
+/// process's own arguments.
+///
+/// A test is recognized by two signs: Cargo builds test binaries into a folder named `deps`, and the test
+/// harness names each thread after its test.
 fn arguments(program: &Path) -> Vec<OsString> {
     let is_test = program.parent().is_some_and(|folder| folder.ends_with("deps"));
     match thread::current().name().filter(|&name| is_test && name != "main") {

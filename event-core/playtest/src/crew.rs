@@ -1,4 +1,5 @@
-//! Runs jobs on threads that can be left behind, and watches them for a tick that hangs.
+//! A *crew* is a pool of worker threads that run games. The calling thread watches the workers for a tick
+//! that hangs. A thread cannot be stopped, so a worker that hangs is abandoned.
 
 use std::collections::BTreeMap;
 use std::panic::{self, AssertUnwindSafe};
@@ -16,19 +17,27 @@ use crate::pulse::Pulse;
 use crate::seat::Seat;
 use crate::threads;
 
-/// Twice what a main thread has on Linux, where games usually run.
+/// The stack size of a worker. It is twice that of a main thread on Linux, since games usually run on the
+/// main thread.
 const STACK_SIZE: usize = 16 << 20;
+/// The longest time between two checks for a hang.
 const LONGEST_POLL: Duration = Duration::from_millis(50);
-/// Making a game may load its assets, so it gets this long even if the limit on a tick is lower.
+/// How long a slow task, such as making a game, may take even if the limit on a tick is lower. Making a
+/// game may have to load its assets.
 const PATIENCE: Duration = Duration::from_secs(120);
 
-/// The results of some jobs, in their order. After a hang, they are those of the jobs before it.
+/// What `Crew::run` returns.
 pub struct Outcome<T> {
+    /// The jobs' results, in the order of the jobs. If a job hung, these are only the results of the jobs
+    /// before it.
     pub results: Vec<T>,
-    /// The failures that the job which hung had found, and then its hang.
+    /// Empty unless a job hung. It then holds the faults which that job had already found, followed by the
+    /// hang itself.
     pub hang: Vec<Sighting>,
 }
 
+/// A pool of up to `threads` worker threads, each with its own game. Workers are started when they are
+/// first needed.
 pub struct Crew {
     pub engine: Arc<Engine>,
     threads: usize,
@@ -36,12 +45,14 @@ pub struct Crew {
 }
 
 type Task = dyn Fn(&mut Seat) + Send + Sync;
-/// A worker's place, and any panic that it had outside of a play.
+/// A worker's message that it has finished a task: its index, and any panic that happened outside of a
+/// play.
 type Done = (usize, thread::Result<()>);
-/// The hangs, by the index of their jobs.
+/// For the index of each job that hung, the faults that it had found, followed by the hang.
 type Hangs = BTreeMap<usize, Vec<Sighting>>;
 
 struct Worker {
+    /// Sends the worker a task, together with the channel on which to report that the task is done.
     orders: Sender<(Arc<Task>, Sender<Done>)>,
     pulse: Arc<Pulse>,
 }
@@ -51,7 +62,11 @@ impl Crew {
         Self { engine: Arc::clone(engine), threads, workers: Vec::new() }
     }
 
-    /// The jobs of a batch run in turn, and share one game. Which jobs count as done does not depend on threads.
+    /// Runs `work` for each job, on the worker threads. The jobs of one batch run in order on one thread,
+    /// and may reuse one game.
+    ///
+    /// The outcome does not depend on the number of threads. If a job hangs, the results of all later jobs
+    /// are discarded, even if they have finished.
     pub fn run<J: Send + Sync + 'static, T: Send + 'static>(
         &mut self,
         batches: impl IntoIterator<Item: IntoIterator<Item = J>>,
@@ -88,7 +103,7 @@ impl Crew {
         Ok(Outcome { results, hang: first_hang.unwrap_or_default().1 })
     }
 
-    /// The result of one job, or its hang.
+    /// Runs one job on a worker thread. The inner result is an error if the job hung.
     pub fn run_one<T: Send + 'static>(
         &mut self,
         work: impl Fn(&mut Seat) -> Result<T> + Send + Sync + 'static,
@@ -97,11 +112,13 @@ impl Crew {
         Ok(results.pop().ok_or_else(|| hang.remove(0)))
     }
 
-    /// Waits until each of the first `busy` workers is done or hangs. After a hang, it calls `stop`.
+    /// Waits until each of the first `busy` workers has finished or hangs. On a hang it calls `stop`, which
+    /// keeps the other workers from starting more batches.
     fn watch(&self, busy: usize, reports: &Receiver<Done>, stop: impl Fn()) -> Hangs {
         let tick_limit = self.engine.settings.tick_limit;
         let poll = (tick_limit / 4).min(LONGEST_POLL);
-        // For each worker that is busy: its beats, and for how long they have stood still.
+        // For each worker that is still busy: its last heartbeat count, and how long that count has not
+        // changed.
         let mut watched = vec![Some((0, Duration::ZERO)); busy];
         let (mut hangs, mut last_look) = (BTreeMap::new(), Instant::now());
         while watched.iter().any(Option::is_some) {
@@ -109,7 +126,8 @@ impl Crew {
                 result.unwrap_or_else(|panic| panic::resume_unwind(panic));
                 watched[worker] = None;
             }
-            // If this thread was stopped too, as by a debugger, that time is not the tick's.
+            // Cap the elapsed time. If the whole process was paused, for example by a debugger, the pause
+            // must not count against the tick.
             let waited = mem::replace(&mut last_look, Instant::now()).elapsed().min(poll * 2);
             for (slot, Worker { pulse, .. }) in watched.iter_mut().zip(&self.workers) {
                 let Some((beats, still_for)) = slot else { continue };
@@ -136,8 +154,9 @@ impl Crew {
 }
 
 impl Worker {
-    /// Each has a rayon pool of its own. So where a tick uses rayon, its panics are still caught here,
-    /// and it is never handed another worker's tick.
+    /// Starts a worker thread, inside a rayon pool of its own. If a tick uses rayon, its jobs then run in
+    /// that pool. So their panics are attributed to this worker, and a tick that waits for a job can never
+    /// steal another worker's work.
     fn start(engine: &Arc<Engine>, place: usize) -> Result<Self> {
         let (pulse, trace) = (Pulse::new(), engine.folder.as_ref().map(Trace::new).transpose()?);
         let [for_names, for_threads, for_jobs, for_seat] = [(); 4].map(|()| Arc::clone(&pulse));
@@ -154,7 +173,8 @@ impl Worker {
         pool.spawn(move || {
             let mut seat = Seat::new(engine, for_seat, trace);
             for (task, done) in inbox {
-                // The task is dropped before the report, so that the caller alone owns what it had shared.
+                // Drop the task before reporting that it is done, so that the caller is then the only owner
+                // of the data that the task captured.
                 let result = panic::catch_unwind(AssertUnwindSafe(|| task(&mut seat)));
                 drop(task);
                 drop(done.send((place, result)));

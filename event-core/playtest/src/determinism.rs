@@ -1,4 +1,8 @@
-//! Looks for plays that do not repeat. It explores first, so that rare branches are checked too.
+//! Checks that the same inputs always give the same game. It explores first, so that the plays which it
+//! checks also reach rarely run code.
+//!
+//! `twins` repeats one play in several games and compares them, and `cause` guesses the reason for a
+//! difference.
 
 mod cause;
 mod twins;
@@ -17,18 +21,23 @@ use crate::play::Script;
 use crate::progress::Progress;
 use crate::seat::Verdict;
 
-/// Comparing a frame takes so many ticks: one in each of three games, and two to go back to it.
+/// How many ticks it takes to check one frame: one in the first game, one in a second game, one after a
+/// save and a load, and two to run ahead and go back to the frame.
 const TICKS_FOR_A_FRAME: u64 = 5;
-/// The check ends after the first batch of plays that has a difference.
+/// How many plays are checked in parallel. The check stops after the first batch that shows a difference.
 const BATCH: usize = 16;
-/// One play's twins start this much later, so that a clock of whole seconds has moved.
+/// How long to wait between the first run of a play and its repetition, so that a clock which counts whole
+/// seconds has changed. Only the first play that is checked has this pause.
 const PAUSE: Duration = Duration::from_millis(1010);
 
+/// One run of `check_determinism`, which alternates between exploring and comparing.
 pub struct Check<'a> {
     explorer: &'a mut Explorer,
     crew: Crew,
     progress: Progress,
+    /// How many ticks of the budget have been spent on comparing.
     compared: u64,
+    /// The pause for the next play that is compared. It is zero after the first one.
     pause: Duration,
 }
 
@@ -39,8 +48,9 @@ impl<'a> Check<'a> {
         Self { explorer, crew, progress, compared: 0, pause: PAUSE }
     }
 
-    /// Compares the kept and the `recorded` plays whole, and then spends the budget. The explorer gets what is
-    /// found and spent.
+    /// Checks the plays of the folder's fixed failures and the user's `recorded` plays in full, outside of
+    /// the budget. Then it explores and checks until the budget is spent. The faults that it finds and the
+    /// ticks that it spends are added to the explorer.
     pub fn run(mut self, kept: &mut Kept, recorded: &[Script]) -> Result<()> {
         kept.written.extend(self.compare(&kept.failed_plays, u64::MAX)?);
         self.compare(recorded, u64::MAX)?;
@@ -59,7 +69,8 @@ impl<'a> Check<'a> {
         self.crew.engine.settings.frames.saturating_sub(self.explorer.ticks + self.compared)
     }
 
-    /// Returns the plays that got furthest, and then the last run of each round, the latest round first.
+    /// Explores for `ticks` ticks, and returns the plays to check. Those that got furthest come first,
+    /// followed by the last play of each round, from the latest round to the earliest.
     fn explore(&mut self, ticks: u64) -> Result<Vec<Script>> {
         let (mut last_runs, end) = (Vec::new(), self.explorer.ticks + ticks);
         while self.explorer.ticks < end && !self.explorer.must_stop() {
@@ -69,11 +80,13 @@ impl<'a> Check<'a> {
         Ok(self.explorer.furthest_plays().into_iter().chain(last_runs.into_iter().rev()).collect())
     }
 
-    /// Compares at most `left` frames of some plays, and returns the faults that it has told the explorer of.
+    /// Checks a batch of plays, using at most `left` of their frames in total. Each fault is added to the
+    /// explorer, and all but hangs are also returned.
     fn compare(&mut self, batch: &[Script], mut left: u64) -> Result<Vec<Fault>> {
         let (mut jobs, mut faults) = (Vec::new(), Vec::new());
         for Script { origin, play } in batch.iter().filter(|_| !self.explorer.must_stop()) {
-            // No one play takes all, so that the others get their turn.
+            // Give each play at most half of the remaining frames, so that a long play leaves some for the
+            // others.
             let frames = play.frames.min(left.div_ceil(2));
             if frames > 0 {
                 let script = Script { origin: origin.clone(), play: play.part(0..frames) };
@@ -84,7 +97,7 @@ impl<'a> Check<'a> {
         let outcome = self.crew.run(jobs, |seat, job| compare_twins(seat, &job.0, job.1))?;
         for Verdict { script, fault, ticks } in outcome.results {
             self.compared += ticks;
-            // One difference brings many others about.
+            // Report only the first difference, since one cause usually produces many.
             if let Some(fault) = fault.filter(|_| !self.explorer.must_stop()) {
                 faults.push(fault.clone());
                 self.explorer.sight(Sighting { fault, script });

@@ -1,18 +1,24 @@
-//! Searches a game for failures, as a coverage-guided fuzzer does, but with the game's state and events in
-//! place of code coverage.
+//! Searches a game for failures. It works like a coverage-guided fuzzer, but measures progress by the
+//! game's state and events in place of code coverage.
 //!
-//! - A *feature* is something that a tick can be the first to show: a variant, a position, or the highest or
-//!   the lowest total of a [path](crate::reading). The `observer` finds them.
-//! - The `corpus` keeps saved games, its *entries*, for each feature. A path that seldom changes, such as the
-//!   level, is worth more than one that often does.
-//! - The `planner` gives out jobs. A `job` starts from one entry and plays short *runs*. It has a corpus of
-//!   its own, which starts empty. So it climbs step by step even where the search sees nothing new, such as
-//!   along the corridor of each new level.
-//! - The `player` chooses a kind of input, and `values` draws values for it until the rules accept one. Both
-//!   go by the `statistics` of what came of each choice.
+//! - A *path* is a field of the state or of an event, such as `units[..].health`; see [`crate::reading`].
+//! - A *feature* is something about a path that the search tries to reach: a variant, a position, or the
+//!   path's highest or lowest total. Its *level* says how high or low that total is, and its *record* is
+//!   the best level so far. The `observer` finds the features of each tick.
+//! - The `corpus` keeps restore points, its *entries*, for each feature. A feature of a path that seldom
+//!   changes, such as the dungeon's floor, is worth more than one of a path that changes often.
+//! - The `planner` creates jobs. A `job` starts from one entry and plays several short *runs* (see `run`).
+//!   Each job has its own corpus, which starts empty. So a job can make progress step by step even where
+//!   nothing is new to the whole search, such as along the same corridor on each new floor.
+//! - The `player` chooses a kind of input, and `values` generates values for it, with the help of `ranges`,
+//!   until the user's rules accept one. Both use the `statistics` of how well each choice has worked.
+//! - A *situation* is a hash of the state's outermost enum variants and flags, which distinguishes a menu
+//!   from the map, for example. The statistics of each kind of input are also kept for each situation.
+//! - `unseen` lists the events and variants that never occurred, for the report.
 //!
-//! The search works in *rounds* of jobs. Each round is planned from the results of those before it, and its
-//! own results are taken in the order of its jobs. So the number of threads changes nothing.
+//! The search works in *rounds* of jobs. Each round is planned from the results of the earlier rounds, and
+//! its own results are merged in the order of its jobs. So the outcome does not depend on the number of
+//! threads.
 
 mod corpus;
 mod job;
@@ -38,18 +44,22 @@ use crate::play::Script;
 use crate::progress::Progress;
 use crate::report::{InputCounts, Report};
 
-/// At most so many plays are kept in a folder.
+/// The most plays that a run stores in the folder of `keep_in` for the next run to continue from.
 const FURTHEST_PLAYS: usize = 32;
-/// Making a game may be slow, so up to this many jobs reuse one. The batches are fixed, since `restore` may keep
-/// fields from job to job, and the report must not depend on which thread ran which jobs.
+/// The most jobs in one batch. The jobs of a batch reuse one game, because making a game may be slow.
+///
+/// Batches are formed before the jobs are given to threads. A game's `restore` may keep fields from one job
+/// to the next, and the report must not depend on which thread ran which jobs.
 const JOBS_FOR_A_GAME: usize = 4;
 
+/// Runs the search for failures, one round of parallel jobs at a time.
 pub struct Explorer {
     crew: Crew,
     planner: Planner,
     pub knowledge: Arc<Knowledge>,
+    /// How many ticks of the budget have been spent.
     pub ticks: u64,
-    /// The last run of the last round.
+    /// The last play that the most recent job ran.
     pub latest_play: Option<Script>,
 }
 
@@ -62,7 +72,8 @@ impl Explorer {
         Ok(Self { crew, planner, knowledge, ticks: 0, latest_play: None })
     }
 
-    /// Plays recordings, to go on from them later. Their ticks and their inputs are not counted.
+    /// Plays recorded scripts, so that the search can later continue from states in them. Their ticks do
+    /// not count against the budget, and their inputs do not appear in the report's table.
     pub fn follow(&mut self, scripts: &[Script], obeys_rules: bool) -> Result<()> {
         for script in scripts {
             if !self.must_stop() {
@@ -85,32 +96,36 @@ impl Explorer {
         Ok(())
     }
 
-    /// Spends at least one tick, and at most `budget`.
+    /// Plans and runs one round of jobs, which takes at least one tick and at most `budget` ticks.
     pub fn round(&mut self, budget: u64) -> Result<()> {
         let jobs = self.planner.plan(&self.knowledge, self.ticks, budget);
         self.run(jobs)
     }
 
-    /// A hang has cost a thread, and after a difference no play can be trusted.
+    /// Returns whether the search must end early. It must after a hang, which leaves a thread running for
+    /// good, and after a difference between two runs, which means that no play can be relied on to repeat.
     pub fn must_stop(&self) -> bool {
         let mut faults = self.knowledge.sightings.iter().map(|it| &it.fault);
         faults.any(|it| it.is_fatal() || it.kind == FaultKind::Difference)
     }
 
-    /// Keeps a fault, unless one like it is known.
+    /// Adds a fault to the results, unless the same bug has already been found.
     pub fn sight(&mut self, sighting: Sighting) {
         if !self.knowledge.sightings.iter().any(|known| known.fault.is_same(&sighting.fault)) {
             Arc::make_mut(&mut self.knowledge).sightings.push(sighting);
         }
     }
 
-    /// The latest play is among them, so that a search that goes on from these is never the same again.
+    /// Returns the plays that got furthest, each from its first state. The most recent play is always
+    /// included. So the set changes with each run, and a search that continues from it does not repeat the
+    /// previous search.
     pub fn furthest_plays(&self) -> Vec<Script> {
         let best = self.knowledge.corpus.furthest(FURTHEST_PLAYS - 1);
         best.iter().chain(&self.latest_play).map(Script::whole).collect()
     }
 
-    /// Returns a report with no failures yet, and frees the saved games and the threads.
+    /// Ends the search, and frees its corpus and threads. Returns the faults that it found, and a report
+    /// whose `failures` the caller still has to fill in.
     pub fn finish(self) -> (Report, Vec<Sighting>) {
         let Engine { shapes, settings, .. } = &*self.crew.engine;
         let Knowledge { inputs, statistics, .. } = &*self.knowledge;
@@ -128,6 +143,7 @@ impl Explorer {
         (report, self.knowledge.sightings.clone())
     }
 
+    /// Runs jobs in parallel, and merges their results into the shared knowledge in the order of the jobs.
     fn run(&mut self, jobs: Vec<Job>) -> Result<()> {
         let jobs = Vec::from_iter(jobs.into_iter().map(Arc::new));
         let known = self.knowledge.clone();

@@ -1,4 +1,4 @@
-//! What can end a play early.
+//! The things that can end a play early: a fault of the game, or an error of the playtest.
 
 use std::fmt::{self, Display, Formatter};
 
@@ -7,13 +7,15 @@ use event_core::{CodecError, RecordingError};
 use crate::error::PlaytestError;
 use crate::play::Script;
 
-/// Something that the game did wrong.
+/// Something that the game did wrong, such as a panic or a hang. The public `Failure` adds the play that
+/// causes it.
 #[derive(Clone, PartialEq)]
 pub struct Fault {
     pub kind: FaultKind,
-    /// With the kind and the callers, this tells one fault from another.
+    /// The source location of a panic, or the path of a value that differs or cannot be stored. Two faults
+    /// count as the same bug if their kind, place and callers are equal.
     pub place: String,
-    /// For a panic, lines that say how the game came to that place.
+    /// For a panic, lines of text that describe the nearest callers, such as `called from src/shop.rs:9:5`.
     pub callers: Vec<String>,
     pub message: String,
     pub stage: Stage,
@@ -23,9 +25,11 @@ pub struct Fault {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Stage {
     Tick,
-    /// A rule of `allow`, which was asked about the play's last input.
+    /// A rule of `allow`, while it was checking the play's last input.
     Rule,
+    /// The serialization of the game, for a save, a restore point or a reading of its state.
     Save,
+    /// A thread or a rayon job that a tick had started.
     OtherThread,
 }
 
@@ -33,11 +37,11 @@ pub enum Stage {
 pub enum FaultKind {
     Panic,
     Hang,
-    /// The game ended the process.
+    /// The game aborted the process.
     Abort,
     /// A `Runner` could not record a frame or save the game.
     Unrecordable,
-    /// Two games parted, though they had the same inputs.
+    /// Two games had the same inputs, but their states or events came to differ.
     Difference,
 }
 
@@ -46,11 +50,14 @@ impl Fault {
         Self { kind, place, callers: Vec::new(), message, stage: Stage::Tick }
     }
 
-    /// Whether the frame that fails must never be run again in this process.
+    /// Returns whether the fault is a hang or an abort. The frame that caused such a fault must never be
+    /// run again in this process.
     pub fn is_fatal(&self) -> bool {
         matches!(self.kind, FaultKind::Hang | FaultKind::Abort)
     }
 
+    /// Returns whether two faults count as the same bug. Their messages may differ, since those often
+    /// contain values.
     pub fn is_same(&self, other: &Self) -> bool {
         (self.kind, &self.place, &self.callers) == (other.kind, &other.place, &other.callers)
     }
@@ -66,20 +73,24 @@ impl Display for Fault {
     }
 }
 
-/// A fault, with the play that led to it.
+/// One occurrence of a fault: the fault, and the script that caused it.
 #[derive(Clone)]
 pub struct Sighting {
     pub fault: Fault,
     pub script: Script,
 }
 
-/// A path such as `bodies[3].x` without its indices and keys, which change from play to play.
+/// Removes the indices and keys from a path, so that `bodies[3].x` becomes `bodies.x`. They vary from play
+/// to play, and would make one bug look like several.
 pub fn without_indices(path: &str) -> String {
     path.split('[').map(|piece| piece.rsplit(']').next().unwrap_or_default()).collect()
 }
 
+/// Why a play ended early.
 pub enum Stop {
+    /// The game failed, which is a result of the playtest.
     Fault(Fault),
+    /// The playtest itself cannot continue.
     Error(PlaytestError),
 }
 
@@ -96,7 +107,9 @@ impl From<CodecError> for Stop {
     }
 }
 
-/// A runner's frames count on from play to play, so their numbers are left out.
+/// Turns an error in storing the game into a fault of the game, and any other error into an error of the
+/// playtest. The fault omits the error's frame number, because a runner that is reused keeps counting
+/// frames from one play to the next.
 impl From<RecordingError> for Stop {
     fn from(error: RecordingError) -> Self {
         match error {

@@ -1,8 +1,9 @@
-//! The folder of `keep_in`. Its files are ordinary recordings, and a playtest names its own as in
+//! The folder of `keep_in`. Its files are ordinary recordings, with names such as
 //! `play-0123456789abcdef.evlog`.
 //!
-//! The start says what a file is for. The digits are a hash of its bytes, so two folders are merged by copying
-//! one into the other.
+//! The prefix says what a file is for. The digits are a hash of the file's bytes (or random, for a
+//! `running-` file), so two folders can be merged by copying one into the other. The submodule `trace`
+//! writes the `running-` files.
 
 mod trace;
 
@@ -18,19 +19,22 @@ use tempfile::{Builder, TempPath};
 pub use self::trace::Trace;
 use crate::error::{PlaytestError, Result};
 
-/// A play that failed. So is any recording that the user has added.
+/// The prefix of a file with a play that failed. Any recording that the user adds is treated like these
+/// files.
 pub const FAILURE: &str = "failure-";
-/// A play that ended the process, and so is tried in a child process first.
+/// The prefix of a file with a play that aborted the process. Such a play is tried in a child process
+/// first.
 pub const ABORT: &str = "abort-";
-/// One of the plays that got furthest.
+/// The prefix of a file with one of the plays that got furthest.
 pub const PLAY: &str = "play-";
-/// What one thread is playing now, or was playing when its process ended.
+/// The prefix of a file with the play that one thread is running, or was running when its process ended.
 pub const RUNNING: &str = "running-";
 const EXTENSION: &str = "evlog";
 
 pub struct Folder {
     pub path: PathBuf,
-    /// The files of this playtest's traces, which are deleted as they are dropped.
+    /// The paths of the `running-` files that this playtest writes, and of their `.input` files. Dropping a
+    /// `TempPath` deletes its file.
     traces: Mutex<Vec<TempPath>>,
 }
 
@@ -40,7 +44,8 @@ impl Folder {
         Ok(Self { path: path.canonicalize().map_err(error_at(path))?, traces: Mutex::default() })
     }
 
-    /// The recordings of one sort, in the order of their names.
+    /// Returns the paths of the recordings of one sort, ordered by name. `sort` is one of the prefixes,
+    /// such as `FAILURE`.
     pub fn files(&self, sort: &str) -> Result<Vec<PathBuf>> {
         let entries = fs::read_dir(&self.path).and_then(|entries| entries.collect());
         let entries: Vec<_> = entries.map_err(error_at(&self.path))?;
@@ -50,7 +55,9 @@ impl Folder {
         Ok(paths)
     }
 
-    /// The file appears whole or not at all, since another playtest may be reading the folder.
+    /// Writes a recording under a name that starts with the prefix `sort`, and returns its path. It writes
+    /// a temporary file and then renames it, so that another playtest which reads the folder never sees
+    /// half a file.
     pub fn write(&self, sort: &str, recording: &[u8]) -> Result<PathBuf> {
         let path = self.path.join(file_name(sort, xxhash_rust::xxh3::xxh3_64(recording)));
         let write = || {
@@ -61,7 +68,8 @@ impl Folder {
         write().map_err(error_at(&path)).map(|()| path)
     }
 
-    /// A playtest's threads end in their own time, which may be after the process.
+    /// Deletes this playtest's `running-` files. This cannot be left to the worker threads, because the
+    /// process may exit before they have finished.
     pub fn remove_own_traces(&self) {
         self.traces.lock().clear();
     }
@@ -71,17 +79,22 @@ fn file_name(sort: &str, hash: u64) -> String {
     format!("{sort}{hash:016x}.{EXTENSION}")
 }
 
-/// A playtest deletes some of its own files, so only a name of exactly its own form counts as one.
+/// Returns the prefix that says how to treat a file, or `None` if the file is to be ignored.
+///
+/// A file counts as `ABORT`, `PLAY` or `RUNNING` only if its name has exactly the form that a playtest
+/// writes, because a playtest deletes some of those files. Any other recording counts as a `FAILURE`.
 fn sort_of(path: &Path) -> Option<&'static str> {
     let name = path.file_name()?.to_string_lossy();
     let hash = name.split(['-', '.']).nth(1).and_then(|it| u64::from_str_radix(it, 16).ok());
     let is_own = |sort: &&str| hash.is_some_and(|hash| name == file_name(sort, hash));
-    // A hidden file may be one that another playtest is still writing.
+    // Skip hidden files, which may be temporary files that another playtest is still writing.
     let is_added = || !name.starts_with('.') && path.is_file() && is_recording(path);
     [ABORT, PLAY, RUNNING].into_iter().find(is_own).or_else(|| is_added().then_some(FAILURE))
 }
 
-/// The extension counts too, so that a recording with a damaged start is an error, and is not passed over.
+/// Returns whether a file has the extension of a recording, or starts with a recording's first bytes. The
+/// extension alone is enough, so that a recording whose start is damaged causes an error and is not
+/// silently skipped.
 fn is_recording(path: &Path) -> bool {
     let mut start = Vec::new();
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(EXTENSION))
@@ -89,6 +102,7 @@ fn is_recording(path: &Path) -> bool {
             && inspect::is_recording(&start)
 }
 
+/// Returns a function for `map_err` that turns an error into a `PlaytestError::Folder` about `path`.
 pub fn error_at<E: Display>(path: &Path) -> impl Fn(E) -> PlaytestError + use<E> {
     let path = path.to_owned();
     move |error| PlaytestError::Folder { path: path.clone(), cause: error.to_string() }

@@ -1,4 +1,5 @@
-//! The user's game behind a trait, so that the rest of the crate is compiled once, and not for each game.
+//! Hides the user's game behind a trait object, so that the rest of this crate is compiled only once, and
+//! not again for each type of game.
 
 use std::io::Write;
 use std::mem;
@@ -20,64 +21,91 @@ use crate::pulse::patiently;
 use crate::reading::Reading;
 use crate::recording::with_metadata;
 
-/// No report is written from the runner's memory, so a little will do.
+/// How many bytes of recent frames the runner keeps for crash reports. A playtest never writes such a
+/// report, so this can be small.
 const MEMORY: usize = 1 << 20;
 
 type Stored<T = ()> = Result<T, RecordingError>;
 type File = Box<dyn Write + Send>;
 type Visitor<'a> = &'a mut dyn FnMut(Sent<'_>);
 
-/// What a saved state is restored into. It matters only if the game's `restore` keeps some of its fields.
+/// Which game a stored state is restored into. The choice matters only if the game overrides `restore` to
+/// keep some of its own fields.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Target {
+    /// A game that the user's closure has just made.
     NewGame,
-    /// The game that was played last, unless that has another seed or has panicked.
+    /// The game that was played last, which saves making a new one. A new game is used anyway if the last
+    /// one had another seed, or has panicked.
     LastGame,
 }
 
-/// The methods that look at the game need one that has begun. Any of them may panic as the game does.
+/// The user's game, with its types erased. Events are passed as a type's index and bytes.
+///
+/// Call `begin` before any method that reads or runs the game. Any method may panic, since they run the
+/// user's code.
 pub trait Game {
-    /// Returns whether the game may have kept something of an earlier play.
+    /// Puts the game in the state `origin`, ready for a play. Returns whether the game may still hold data
+    /// from an earlier play, which happens if it was reused and has its own `restore`.
     fn begin(&mut self, origin: &Origin, target: Target) -> Result<bool, Stop>;
+    /// Returns whether the input's type accepts its bytes, and all rules of `allow` accept the input.
     fn allows(&mut self, input: &Input) -> Stored<bool>;
-    /// Returns whether the input's type accepted the bytes.
+    /// Sends an input for the next frame. Returns `false` if the input's type refuses the bytes.
     fn send(&mut self, input: &Input) -> bool;
+    /// Runs the bot with the index `bot`, and passes the inputs that it chose to `each`. They are not sent
+    /// to the game.
     fn ask_bot(&mut self, bot: usize, rng: &mut Rng, each: Visitor<'_>) -> Result<(), Stop>;
     fn tick(&mut self) -> Stored;
-    /// Records the next frame's inputs, and does not run its tick.
+    /// Records the next frame's inputs without running its tick. The recording then looks like that of a
+    /// game which died in that tick.
     fn halt(&mut self);
     fn check_invariants(&self);
+    /// Calls `each` with the events that the last tick sent, one type at a time.
     fn for_each_sent(&mut self, each: Visitor<'_>) -> Result<(), CodecError>;
     fn read_state(&self, reading: &mut Reading);
+    /// Returns the source location that sent each of the last tick's events of the type `index`. All are
+    /// `None` without event-core's feature `trace`.
     fn senders(&mut self, index: usize) -> Vec<Option<&'static Location<'static>>>;
-    /// A transient event has only its name.
+    /// Formats one event as text. For a transient event, or one that cannot be decoded, returns only the
+    /// name of its type.
     fn describe(&mut self, index: usize, bytes: &[u8]) -> String;
+    /// Converts a block from a recording to this build's version of its event. Returns the index of the
+    /// type, and the bytes of the events.
     fn migrate(&mut self, block: &Block<'_>) -> Stored<(usize, Vec<u8>)>;
+    /// Makes a real save and discards it, to check that the game can be saved and read back.
     fn check_save(&self) -> Stored;
     fn snapshot(&self) -> Stored<RestorePoint>;
+    /// Compares the game with a restore point, and returns the first value that differs.
     fn first_difference(&self, snapshot: &RestorePoint) -> Stored<Option<Mismatch>>;
-    /// The state with its hash maps in their own order, which a save does not show.
+    /// Serializes the state with each hash map in its iteration order. A save does not reveal that order.
     fn unsorted_state(&self) -> Vec<u8>;
+    /// Starts recording the play to `file`. The recording's metadata describes `origin` and `failure`.
     fn record_to(&mut self, file: File, origin: &Origin, failure: Option<&Failure>) -> Stored;
+    /// Ends the recording, if there is one.
     fn finish(&mut self) -> Stored;
-    /// Records a play of no frames without beginning it, for a game that may fail as it is made or restored.
+    /// Writes a recording that has the starting state and no frames. This needs no call of `begin`, and
+    /// does not run the game's `restore`, so it works for a game that fails while it is made or restored.
     fn record_start(&mut self, file: File, origin: &Origin, failure: Option<&Failure>) -> Stored;
 }
 
+/// Implements `ErasedGame` with a `Runner`.
 pub struct RunnerGame<S: Simulation> {
     playtest: Playtest<S>,
     tap: Tap<S::Events>,
-    /// It is kept from play to play, since a new one traces the schema.
+    /// The runner is reused from play to play, because creating one has to discover the schema again.
     runner: Option<Runner<S>>,
-    /// The seed that the runner's game was made with. It is `None` after a panic, which may have left the
-    /// game half changed.
+    /// The seed that the runner's current game was made with. It is `None` if that game must not be reused,
+    /// because a panic may have left it half changed.
     seed: Option<u64>,
-    /// With the default `restore`, a saved state never needs a new game.
+    /// Whether the game is known to use the default `restore`. That replaces the whole game, so there is no
+    /// need to make a new game to restore into.
     restores_by_default: bool,
-    /// The game that was played last, while the runner holds a state that was not restored.
+    /// The game that was played last, if `record_start` has taken it out of the runner and put a stored
+    /// state in its place. The next `begin` can still restore into it.
     set_aside: Option<S>,
-    /// Where a bot sends, and where a rule reads.
+    /// A spare registry. Bots send their inputs to it, and rules read the input to be checked from it.
     scratch: Box<S::Events>,
+    /// With `keep_in`, the files that each play is written to as it runs, in case the game aborts.
     trace: Option<Trace>,
 }
 
@@ -98,6 +126,7 @@ impl<S: Simulation> RunnerGame<S> {
         self.runner.as_mut().expect(NOT_BEGUN)
     }
 
+    /// Gives the runner a new game from the user's closure, and creates the runner if there is none yet.
     fn start(&mut self, seed: u64) -> Stored {
         let game = (self.playtest.new_game)(seed);
         if let Some(runner) = &mut self.runner {
@@ -121,7 +150,7 @@ impl<S: Simulation> Game for RunnerGame<S> {
         let (_patience, seed) = (patiently(), origin.seed);
         let is_new = matches!(origin.state, State::New);
         self.runner.iter_mut().for_each(tools::abandon);
-        // The game may abort as it is made or restored, so the trace gets the start before that.
+        // The game may abort while it is made or restored, so write the starting state to the trace first.
         if let Some(trace) = self.trace.as_mut().filter(|_| is_new || !self.restores_by_default) {
             trace.emptied().and_then(|file| self.record_start(file, origin, None))?;
         }
@@ -243,7 +272,8 @@ impl<S: Simulation> Game for RunnerGame<S> {
     }
 }
 
-/// A type whose `Deserialize` panics on a value has refused it, since no recording could hold that.
+/// Sends an input to `events`, and returns whether its type accepted the bytes. A panic in the type's
+/// `Deserialize` counts as a refusal and not as a failure, since no recording could hold such a value.
 fn accepts<R: Registry>(tap: &mut Tap<R>, input: &Input, events: &mut R) -> bool {
     matches!(catch(|| tap.send(input.index, &input.bytes, events)), Ok(Ok(())))
 }

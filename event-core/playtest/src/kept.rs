@@ -1,4 +1,4 @@
-//! What a playtest takes from its folder before it searches, and what it leaves there.
+//! Reads the folder of `keep_in` before a search, and writes the search's results to it afterwards.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -14,17 +14,22 @@ use crate::play::{Script, State};
 use crate::recording::Recording;
 use crate::{child, replay, story};
 
+/// What earlier runs left in the folder of `keep_in`, after it has been replayed in this build.
 #[derive(Default)]
 pub struct Kept {
-    /// If a play still aborts, nothing else is played, since the search would soon abort too.
+    /// The stored plays that still abort the process. If there are any, nothing else is played, because the
+    /// search would soon abort too.
     pub aborts: Vec<Failure>,
-    /// The kept failures that still fail.
+    /// The faults of the stored recordings that still fail.
     pub sightings: Vec<Sighting>,
-    /// The faults that a file already shows, so that they need no new one.
+    /// The faults that already have a file in the folder, and so need no new one.
     pub written: Vec<Fault>,
-    /// The plays of the other kept failures. Mended bugs often have siblings nearby.
+    /// The plays of the stored failures that pass in this build. The search explores from them, because a
+    /// fixed bug often has similar bugs nearby.
     pub failed_plays: Vec<Script>,
+    /// The plays that got furthest in earlier runs.
     pub furthest_plays: Vec<Script>,
+    /// The `play-` files that the folder had at the start, which `write_plays` replaces.
     files_of_plays: Vec<PathBuf>,
 }
 
@@ -37,7 +42,8 @@ impl Kept {
             kept.aborts.extend(child::try_file(engine, path, Trace::read(path, engine)?.0)?);
         }
         for path in folder.files(RUNNING)?.iter().filter(|path| Trace::is_left_over(path)) {
-            // A trace that no longer opens is not worth stopping for. Most come from Ctrl-C.
+            // Ignore a trace that cannot be read. Most traces are left by Ctrl-C, so it is not worth an
+            // error.
             if let Ok((script, _)) = Trace::read(path, engine)
                 && let Some(abort) = child::try_file(engine, path, script)?
             {
@@ -54,7 +60,7 @@ impl Kept {
             kept.replay(path, engine)?;
         }
         kept.files_of_plays = folder.files(PLAY)?;
-        // These plays only save time, so one that this build cannot read or load is passed over.
+        // These plays only give the search a head start, so skip any that this build cannot read or load.
         let recordings = kept.files_of_plays.iter().flat_map(|path| Recording::open(path, engine));
         let mut crew = Crew::new(engine, 1);
         let can_begin = |script: &Script| {
@@ -67,9 +73,12 @@ impl Kept {
         Ok(kept)
     }
 
+    /// Replays the recording at `path`, and adds it to `sightings` if it fails, or to `failed_plays` if it
+    /// passes.
     fn replay(&mut self, path: &Path, engine: &Arc<Engine>) -> Result<()> {
         let mut recording = Recording::open(path, engine)?;
-        // Each hang costs the whole limit, and a thread for good.
+        // After one hang, replay nothing more. Each hang takes the whole time limit, and leaves a thread
+        // running for good.
         if self.sightings.iter().any(|sighting| sighting.fault.is_fatal()) {
             return Ok(());
         }
@@ -89,7 +98,8 @@ impl Kept {
         all.iter().filter(is_new).try_for_each(|it| folder.write(FAILURE, &it.recording).map(drop))
     }
 
-    /// Replaces the plays that this run began with. Those that another has added meanwhile stay.
+    /// Writes the plays that got furthest to the folder, and deletes the `play-` files that this run
+    /// started with. Files that another process has added in the meantime are kept.
     pub fn write_plays(&self, engine: &Arc<Engine>, all: Vec<Script>) -> Result<()> {
         let Some(folder) = &engine.folder else { return Ok(()) };
         let mut new = Vec::new();

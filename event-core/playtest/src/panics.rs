@@ -1,5 +1,5 @@
-//! Catches the panics of a playtest's own threads, silently and with their places. All others go to
-//! the hook that was there before.
+//! Catches the panics on a playtest's own threads, and records their locations without printing them.
+//! Panics on all other threads are passed to the panic hook that was installed before.
 
 use std::any::Any;
 use std::collections::VecDeque;
@@ -16,37 +16,49 @@ use crate::fault::{Fault, FaultKind, Stage};
 use crate::pulse::Pulse;
 use crate::{callers, threads};
 
-/// A game may catch panics of its own without end.
+/// About how many recent panics are remembered for each worker. There must be a limit, because a game may
+/// catch any number of its own panics.
 const MAX_NOTES: usize = 64;
-/// The messages of the panics after which std aborts the process.
+/// How the messages begin of the panics after which std aborts the process.
 const FATAL: [&str; 4] =
     ["panic in a ", "unsafe precondition", "misaligned pointer", "null pointer dereference"];
 
-/// The panics of one seat's threads.
+/// The panics that have happened on one worker's threads, or on threads that its game started.
 #[derive(Default)]
 pub struct Notes {
+    /// The most recent panics on the worker's own threads, oldest first.
     latest: Mutex<VecDeque<Note>>,
+    /// Whether any panic has happened since `take_background_panic` last checked.
     has_news: AtomicBool,
-    /// The first panic on another thread that no tick was told of.
+    /// The first panic that ended a rayon job or a thread which the game started. Such a panic does not
+    /// unwind through the tick, so `catch` does not see it.
     unheard: Mutex<Option<Fault>>,
 }
 
+/// What the panic hook records about one panic.
 struct Note {
     message: String,
     location: String,
-    /// Its names are looked up only if the panic ends a play, since that is slow.
+    /// The unresolved backtrace. Resolving its symbols is slow, so that is done only if the panic ends a
+    /// play.
     stack: Backtrace,
 }
 
 type Hook = dyn Fn(&PanicHookInfo<'_>) + Send + Sync;
 
-/// The address of our hook. The hook owns it, so it is gone once that memory could hold another hook.
+/// The address of this crate's panic hook, which is used to check whether that hook is still the current
+/// one. The hook holds a strong reference to the value. So the value is gone once the hook is freed, and a
+/// new hook at the same address cannot be mistaken for ours.
 static INSTALLED: Mutex<Weak<AtomicUsize>> = Mutex::new(Weak::new());
 
-/// Hold the result while a playtest runs. The hook stays afterwards, since another may have been put over it.
+/// Installs this crate's panic hook, unless it is already the current hook. Keep the returned guard while
+/// the playtest runs.
+///
+/// The hook is never uninstalled, because other code may have installed its own hook on top of it.
 pub fn install_hook() -> impl Sized {
     let (mut installed, address) = (INSTALLED.lock(), |hook: &Hook| ptr::from_ref(hook).addr());
-    // Looking at the hook removes it for a moment, which any playtest that also holds it would notice.
+    // More than two references (the hook's and this one) mean that another playtest is running. Return
+    // early then: `take_hook` removes the hook for a moment, and that playtest could miss a panic.
     if let Some(ours) = installed.upgrade().filter(|_| installed.strong_count() > 2) {
         return ours;
     }
@@ -56,6 +68,7 @@ pub fn install_hook() -> impl Sized {
     if on_top.is_none() {
         let owned = Arc::clone(&ours);
         hook = Box::new(move |panic| {
+            // Makes the closure capture `owned`, so that the address lives as long as the hook.
             let _ = &owned;
             if !note(panic) {
                 hook(panic);
@@ -69,13 +82,14 @@ pub fn install_hook() -> impl Sized {
 }
 
 impl Notes {
-    /// Takes the panic of a job from `rayon::spawn`, for which rayon would abort a real game.
+    /// Records the panic of a job from `rayon::spawn`. It counts as a failure, because outside of a
+    /// playtest rayon would abort the process.
     pub fn keep_unheard(&self, payload: &(dyn Any + Send)) {
         let fault = fault(payload);
         self.unheard.lock().get_or_insert(fault);
     }
 
-    /// Returns a panic that has ended another thread or a job, and so reached no tick.
+    /// Takes the panic, if any, that ended a rayon job or a thread which the game started.
     pub fn take_unheard(&self) -> Option<Fault> {
         if !self.has_news.swap(false, Relaxed) {
             return None;
@@ -85,7 +99,8 @@ impl Notes {
     }
 }
 
-/// Returns whether the panic should be silent.
+/// The body of the panic hook: logs the panic if it belongs to a playtest. Returns `true` if the panic is
+/// on a worker's own thread, and so must not be passed to the previous hook to be printed.
 fn note(panic: &PanicHookInfo<'_>) -> bool {
     let own = Pulse::of_this_thread();
     let Some(pulse) = own.clone().or_else(Pulse::of_parent) else { return false };
@@ -102,7 +117,8 @@ fn note(panic: &PanicHookInfo<'_>) -> bool {
         latest.drain(..excess);
         latest.push_back(note);
         for Note { message, location, .. } in latest.iter().filter(|_| is_fatal) {
-            // The test harness would hold back what `eprintln!` writes, and lose it in the abort.
+            // The process is about to abort, so print the last panics. Write to stderr directly, because
+            // the test harness captures the output of `eprintln!` and would lose it in the abort.
             _ = writeln!(io::stderr(), "the game panicked at {location}: {message}");
         }
     }
@@ -115,12 +131,16 @@ fn message(payload: &dyn Any) -> String {
     text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("a value that is no text").to_owned()
 }
 
+/// Runs `work`, and turns a panic into a fault that has the panic's location and callers.
 #[inline]
 pub fn catch<T>(work: impl FnOnce() -> T) -> Result<T, Fault> {
     panic::catch_unwind(AssertUnwindSafe(work)).map_err(|payload| fault(&*payload))
 }
 
-/// The game may have caught other panics, and rayon passes on only one of several.
+/// Builds the fault for a caught panic, with the location that the hook logged for it.
+///
+/// The log is searched by message, since its last entry may be another panic: the game may have caught some
+/// itself, and if several rayon jobs panic, rayon passes on only one of them.
 fn fault(payload: &dyn Any) -> Fault {
     let message = message(payload);
     let note = Pulse::of_this_thread().and_then(|pulse| {

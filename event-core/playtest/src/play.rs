@@ -1,4 +1,5 @@
-//! A stretch of play as plain data: where it starts, and what is sent when.
+//! Plays as plain data. A *play* is the inputs of one game, each with the frame in which it is sent. A
+//! *script* is a play together with the state that it starts from.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -6,10 +7,12 @@ use std::sync::Arc;
 use event_core::tools::RestorePoint;
 use smallvec::SmallVec;
 
-/// An event, as its type's place in the `Tap` and its bytes.
+/// One input event, without its Rust type.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Input {
+    /// The index of the event's type in `Tap::types`.
     pub index: usize,
+    /// The event's value, in postcard's encoding.
     pub bytes: SmallVec<[u8; 16]>,
 }
 
@@ -19,28 +22,33 @@ impl Input {
     }
 }
 
+/// One input of a play, with the frame in which it is sent. A frame may have any number of these.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Step {
     pub frame: u64,
     pub input: Input,
-    /// Its place in the play that is being shrunk, which stays when others are removed.
+    /// Identifies this input during shrinking. It is the input's index in the play before shrinking began,
+    /// and does not change when other inputs are removed.
     pub tag: usize,
 }
 
-/// Frames count from 0. The steps are in their order, and within `frames`.
+/// The inputs of one game, and the number of frames that the game runs for.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Play {
+    /// The inputs in the order in which they are sent. Their frame numbers count from 0, and are less than
+    /// `frames`.
     pub steps: Vec<Step>,
     pub frames: u64,
 }
 
 impl Play {
-    /// Adds an input to the frame that comes next.
+    /// Adds an input to the frame after the play's last one. The caller must then increase `frames` to
+    /// include that frame.
     pub fn push(&mut self, input: Input) {
         self.steps.push(Step { frame: self.frames, input, tag: self.steps.len() });
     }
 
-    /// Adds other plays, one after another.
+    /// Appends other plays to this one, one after another, and gives their inputs new tags.
     pub fn extend<'a>(&mut self, others: impl IntoIterator<Item = &'a Self>) {
         for other in others {
             for Step { frame, input, .. } in &other.steps {
@@ -51,6 +59,7 @@ impl Play {
         }
     }
 
+    /// Returns a range of frames as a play of its own, whose frames and tags are numbered from 0.
     pub fn part(&self, Range { start, end }: Range<u64>) -> Self {
         let place = |frame| self.steps.partition_point(|step| step.frame < frame);
         let steps = self.steps[place(start)..place(end)].iter().cloned().zip(0..);
@@ -58,7 +67,7 @@ impl Play {
         Self { steps: steps.collect(), frames: end - start }
     }
 
-    /// The steps of each frame in turn.
+    /// Returns the inputs of each frame in turn. A frame with no input gives an empty slice.
     pub fn by_frame(&self) -> impl Iterator<Item = &[Step]> {
         let mut rest = self.steps.as_slice();
         (0..self.frames).map(move |frame| {
@@ -71,23 +80,28 @@ impl Play {
 /// The state that a play starts from.
 #[derive(Clone)]
 pub struct Origin {
-    /// For the user's closure, which makes the game or the value that a save is restored into.
+    /// The seed for the user's closure. The closure makes the new game, or the game that a stored state is
+    /// restored into.
     pub seed: u64,
     pub state: State,
     pub source: Source,
-    /// The play that led to a state that the search saved.
+    /// If the search reached this state by playing, the inputs that led to it.
     pub history: Option<Arc<History>>,
 }
 
-/// The play from a first state to a later one. Plays share their beginnings, so they form a tree.
+/// The inputs that led from a first state to a state that the search has stored, as a linked list with the
+/// latest part first. Histories share their earlier parts, so together they form a tree.
 pub struct History {
+    /// The state in which the whole history starts.
     pub first: Origin,
+    /// The history of the previous stored state, or `None` if this part starts from `first`.
     pub earlier: Option<Arc<History>>,
-    /// What was played since the earlier state.
+    /// The inputs since the previous stored state.
     pub play: Play,
 }
 
-/// A long history would overflow the stack if each part dropped the one before it.
+/// Drops the linked list in a loop. The default drop is recursive, and would overflow the stack on a long
+/// history.
 impl Drop for History {
     fn drop(&mut self) {
         while let Some(mut earlier) = self.earlier.take().and_then(Arc::into_inner) {
@@ -96,33 +110,39 @@ impl Drop for History {
     }
 }
 
+/// How to get the game that a play starts from.
 #[derive(Clone)]
 pub enum State {
+    /// Call the user's closure to make a new game.
     New,
-    /// A checkpoint, which another build may have written.
+    /// Load this checkpoint of a recording, which another build may have written.
     Recorded(Arc<[u8]>),
+    /// Go back to this restore point, which was taken during this playtest.
     Taken(RestorePoint),
 }
 
-/// Where an origin comes from, and so who made its play.
+/// Where a play's starting state came from, and who chose the play's inputs.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Source {
     NewGame(Author),
-    /// The state before this frame of a recording.
+    /// The state that a recording had before the frame with this number.
     Recording(u64, Author),
-    /// A state that the search had saved.
+    /// A state that the search reached and stored, in order to play on from it.
     Branch,
 }
 
+/// Who chose a play's inputs. This decides whether the rules of `allow` apply when it is replayed.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Author {
-    /// It sends only what the rules allow, so an input that they come to refuse is left out of its plays.
+    /// The search, which sends only inputs that the rules allow. If the rules have changed since and refuse
+    /// one of its inputs, a replay leaves that input out.
     Search,
-    /// What a player did is a fact, so it is played whatever the rules say.
+    /// A real player. Their inputs did happen, so a replay sends them even if the rules refuse them.
     Player,
 }
 
 impl Source {
+    /// Returns whether the rules of `allow` apply to the play, which they do unless a real player made it.
     pub fn obeys_rules(self) -> bool {
         !matches!(self, Self::NewGame(Author::Player) | Self::Recording(_, Author::Player))
     }
@@ -134,7 +154,7 @@ impl Origin {
     }
 }
 
-/// A play with its start.
+/// A play together with the state that it starts from, which is all that is needed to run it.
 #[derive(Clone)]
 pub struct Script {
     pub origin: Origin,
@@ -142,7 +162,8 @@ pub struct Script {
 }
 
 impl Script {
-    /// The same play, told from the first state of its origin's history.
+    /// Returns a script that also includes the inputs which led to this script's starting state. It starts
+    /// from the first state of that history, such as a new game.
     pub fn whole(&self) -> Self {
         let Some(history) = &self.origin.history else { return self.clone() };
         let histories = std::iter::successors(Some(history), |it| it.earlier.as_ref());
@@ -152,7 +173,8 @@ impl Script {
         Self { origin: history.first.clone(), play }
     }
 
-    /// If the play starts from a stored copy of a new game, returns it with that game made anew.
+    /// If this script starts from a stored form of a new game, returns a script with the same inputs that
+    /// calls the user's closure to make the game. Otherwise returns `None`.
     pub fn afresh(&self) -> Option<Self> {
         let Origin { state, source, .. } = &self.origin;
         let is_stored = matches!(source, Source::NewGame(_)) && !matches!(state, State::New);
@@ -160,7 +182,7 @@ impl Script {
         is_stored.then(|| Self { origin, play: self.play.clone() })
     }
 
-    /// The same play, as one that the search made.
+    /// Marks the script as made by the search, so that the rules of `allow` apply when it is replayed.
     pub fn under_rules(mut self) -> Self {
         if let Source::NewGame(author) | Source::Recording(_, author) = &mut self.origin.source {
             *author = Author::Search;

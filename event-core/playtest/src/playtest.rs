@@ -140,7 +140,7 @@ impl<S: Simulation + 'static> Playtest<S> {
 
     /// Adds the bytes of a recording of real play. The search first plays the whole recording, and then
     /// explores from states along the way. Playing the recording does not count against
-    /// [`frames`](Self::frames).
+    /// [`frames`](Self::frames). If the file is cut short or damaged, the part that can be read is used.
     pub fn start_from(mut self, recording: impl AsRef<[u8]>) -> Self {
         self.recordings.push(recording.as_ref().into());
         self

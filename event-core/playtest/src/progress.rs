@@ -1,4 +1,5 @@
-//! A line on the terminal while a long playtest runs. Nothing is written to a pipe or a file.
+//! Shows a progress bar on the terminal during a long playtest. Nothing is written if the output is a pipe
+//! or a file.
 
 use std::cell::LazyCell;
 use std::sync::LazyLock;
@@ -6,14 +7,15 @@ use std::time::{Duration, Instant};
 
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
+/// The bar appears only after this much time, so short playtests print nothing.
 const QUIET_FOR: Duration = Duration::from_secs(2);
 
-/// Tests run side by side, and each gets a line.
+/// The bars of all playtests in the process. Tests run in parallel, and each gets a line of its own.
 static LINES: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
 pub struct Progress {
     started: Instant,
-    /// It clears its line as it is dropped.
+    /// The bar is created when it is first shown, and clears its line when it is dropped.
     bar: LazyCell<ProgressBar, Box<dyn FnOnce() -> ProgressBar>>,
 }
 

@@ -1,4 +1,4 @@
-//! What a seat's threads share with the thread that watches them, and with the panic hook.
+//! The data that a worker's threads share with the thread that watches for hangs, and with the panic hook.
 
 use std::cell::OnceCell;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
@@ -11,26 +11,35 @@ use crate::panics::Notes;
 use crate::play::{Input, Origin, Play, Script, Step};
 use crate::threads;
 
-/// The alignment keeps the pulses of two seats off one cache line.
+/// One worker's heartbeat, current play and panics, which other threads can read even while its tick hangs.
+/// The alignment keeps the data of two workers from sharing a cache line.
 #[repr(align(128))]
 pub struct Pulse {
+    /// The unique name of the worker's threads. On Linux, the threads that its game starts inherit this
+    /// name.
     pub thread_name: String,
-    /// It moves at least once for each tick.
+    /// A heartbeat counter, which increases at least once for each tick. If it stops changing, the worker
+    /// hangs.
     pub beats: AtomicU64,
-    /// How many tasks are under way that are not ticks, and so may rightly take long.
+    /// How many slow tasks, such as making a game, are running. While there is one, a longer time limit
+    /// applies than for a tick.
     pub slow_tasks: AtomicUsize,
+    /// The index of the job that the worker is running.
     pub job: AtomicUsize,
-    /// What has been played since the game last began, with the frame that is running.
+    /// The log of the current play, including the frame that is running.
     pub script: Mutex<Script>,
     pub notes: Notes,
-    /// The failures that the running job has found. They are kept here so that a hang does not lose them.
+    /// The faults that the running job has found so far. They are stored here, and not in the job, so that
+    /// they survive if the job hangs.
     pub found: Mutex<Vec<Sighting>>,
 }
 
 thread_local! {
+    /// The pulse of the worker that this thread belongs to, if any.
     static OWN: OnceCell<Arc<Pulse>> = const { OnceCell::new() };
 }
 
+/// The pulses of all workers in the process, so that `of_parent` can find one by its thread name.
 static ALL: Mutex<Vec<Weak<Pulse>>> = Mutex::new(Vec::new());
 
 impl Pulse {
@@ -46,7 +55,8 @@ impl Pulse {
         pulse
     }
 
-    /// Makes this the pulse of the current thread, whose panics are silent from now on.
+    /// Marks the current thread as one of this pulse's worker threads. The panic hook then logs the
+    /// thread's panics, and does not print them.
     pub fn adopt_thread(self: &Arc<Self>) {
         OWN.with(|own| drop(own.set(Arc::clone(self))));
     }
@@ -55,13 +65,14 @@ impl Pulse {
         OWN.try_with(|own| own.get().cloned()).ok().flatten()
     }
 
-    /// The pulse of the seat whose game started the current thread.
+    /// If a worker's game started the current thread, returns that worker's pulse. This works only on
+    /// Linux, and only for a thread that was given no name of its own.
     pub fn of_parent() -> Option<Arc<Self>> {
         let name = threads::inherited_name()?;
         ALL.lock().iter().filter_map(Weak::upgrade).find(|pulse| pulse.thread_name == name)
     }
 
-    /// Adds a frame that is about to run, with its inputs and their tags.
+    /// Adds a frame that is about to run to the log of the play. `inputs` are its inputs with their tags.
     pub fn log_frame(&self, inputs: impl IntoIterator<Item = (Input, usize)>) {
         self.beat();
         let Play { steps, frames } = &mut self.script.lock().play;
@@ -69,13 +80,15 @@ impl Pulse {
         *frames += 1;
     }
 
-    /// Only a change matters, so a beat may be lost in a race, and needs no atomic addition.
+    /// Increases the heartbeat counter. The watcher only checks whether the counter has changed, so losing
+    /// an increment in a race is harmless, and no atomic addition is needed.
     pub fn beat(&self) {
         self.beats.store(self.beats.load(Relaxed) + 1, Relaxed);
     }
 }
 
-/// Until the result is dropped, this thread's seat is not held to the limit on a tick.
+/// Marks the start of a slow task, such as making a game. Until the returned guard is dropped, this
+/// thread's worker gets the longer time limit for slow tasks in place of the limit on a tick.
 pub fn patiently() -> impl Sized {
     struct Patience(Arc<Pulse>);
     impl Drop for Patience {

@@ -1,7 +1,10 @@
-//! Sums a game's state and events up by path, so that the search can treat both alike.
+//! Summarizes a game's state and events by path, so that the search can treat both in the same way.
 //!
-//! A *path* is a place such as `units[..].health`, whatever the index or the key. A *reading* has for each
-//! path the total of its numbers, a hash that shows any change, and the values themselves, for use in inputs.
+//! A *path* is a position in the state or in an event with the indices and keys left out, such as
+//! `units[..].health`. For each path, a *reading* has the total of its numbers, a hash that reveals any
+//! change, and the values themselves, which the search reuses in inputs.
+//!
+//! This file reads events from their bytes. The submodule `state` reads the state through serde.
 
 mod state;
 
@@ -13,84 +16,113 @@ use smallvec::SmallVec;
 
 use crate::shapes::{Number, Part, Shapes, Site, Token};
 
-/// Totals count in steps of one over this, since a sum of floats would depend on the order of a hash map.
+/// Totals are fixed-point integers, in units of 1 / `STEPS`. A sum of floats would depend on the order of
+/// addition, and so on the iteration order of a hash map.
 const STEPS: f64 = 16.0;
-/// A path of an event keeps between this many and twice as many of its latest values.
+/// How many of its most recent values a path of an event keeps for reuse in inputs. The list is trimmed to
+/// this length whenever it has grown to more than twice that.
 const RECENT_VALUES: usize = 16;
-/// A longer text or value is no id, place or name.
+/// The most bytes that a string or a struct may have to be kept for reuse in inputs. Anything longer is
+/// unlikely to be an id, a position or a name.
 const LONGEST_VALUE: usize = 64;
 
-/// What a path holds.
+/// What sort of value a path holds.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Sort {
-    /// Something that is there or not: an event, a variant, a `Some` or a `true`. Its total is a count.
+    /// Something that is either present or absent: an event, a variant, a `Some` or a `true`. The path's
+    /// total counts how many are present.
     Flag,
+    /// The length of a collection.
     Length,
     Whole,
     Float,
     Char,
     Text,
-    /// A whole struct or enum, of a type that some input has too.
+    /// A whole struct or enum whose type also occurs in an input, so that it can be copied into that input.
     Named,
-    /// A struct or a tuple of two or three small numbers, as most positions are.
+    /// A struct or a tuple of two or three small numbers, which is probably a position.
     Point,
 }
 
+/// A value that was read from the game, and that can be reused in an input.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Value {
     Whole(i128),
     FloatBits(u64),
-    /// In postcard's encoding.
+    /// A character, a string or a whole struct or enum, in postcard's encoding.
     Encoded(SmallVec<[u8; 16]>),
 }
 
-/// The hashes of a path, of the name of its last field, and of the name of its type. No name is 0.
+/// Identifies a path, and carries the names by which it is matched with the fields of inputs.
 #[derive(Clone, Copy, Default)]
 pub struct Label {
+    /// Identifies the path. In the state, it is a hash of the path's segments. In an event, it comes from
+    /// the index of the site or the type.
     pub path: u64,
+    /// The hash of the name of the path's last field, or 0 if there is none.
     pub member: u64,
+    /// The hash of the name of the value's type, or 0 if there is none.
     pub type_name: u64,
-    /// How many steps the path has.
+    /// How many segments the path has.
     pub depth: u16,
-    /// A hash of all the indices and keys, so that a swap of two elements shows as a change.
+    /// A hash of the indices and keys that lead to the current element. It goes into the path's digest, so
+    /// that swapping two elements counts as a change.
     pub element: u64,
-    /// The path that the next name is added to.
+    /// The hash that the next segment is mixed into. It equals `path` until the depth reaches
+    /// `NAMED_DEPTH`, and then stays fixed.
     stem: u64,
 }
 
+/// What the latest reading found at one path, such as `units[..].health`.
 pub struct Path {
     pub label: Label,
-    /// If not, it is a path of an event.
+    /// Whether the path is in the state. Otherwise it is in an event.
     pub is_state: bool,
     pub sort: Sort,
-    /// How many values the last reading had here.
+    /// How many values the latest reading found at this path.
     pub count: u32,
+    /// The sum of those values, in units of 1 / `STEPS`.
     pub total: i64,
+    /// A hash of the values with their indices and keys, which does not depend on the order in which they
+    /// were read.
     pub digest: u64,
+    /// Values to reuse in inputs: the current ones for a path of the state, and the most recent ones for a
+    /// path of an event.
     pub values: Vec<Value>,
 }
 
-/// The label of each site, and the names of the types that inputs hold.
+/// The labels that can be computed from the schema, once for the whole playtest.
 pub struct Labels {
+    /// The label of each site, in the order of `Shapes::sites`.
     pub of_sites: Vec<Label>,
+    /// The hashes of the names of the types that occur in inputs. Values of these types are kept whole, so
+    /// that they can be copied into an input.
     input_types: HashSet<u64>,
 }
 
+/// A summary, by path, of a game's state and of the events that its last tick sent.
 pub struct Reading<'a> {
-    /// Paths are never removed, so each keeps its place.
+    /// The summary of each path, by a hash of the path and its sort. Paths are never removed, so their
+    /// indices stay valid.
     pub paths: IndexMap<u64, Path, FixedState>,
-    /// About how many values the last reading of the state went through.
+    /// Roughly how many values the latest reading of the state visited, as a measure of how long a reading
+    /// takes.
     pub cost: u64,
-    /// How full the state's lists of lists are, such as the rows of a board. Each counts by the root of its
-    /// filled elements, so a few full rows are less clutter than many with gaps.
+    /// A measure of how full the state's nested lists are, such as the rows of a board. The search prefers
+    /// states with less clutter.
+    ///
+    /// Each inner list adds the square root of its number of filled elements. So a few full rows are less
+    /// clutter than many rows with gaps.
     pub clutter: u64,
     labels: &'a Labels,
+    /// Whether the state is being read at the moment, and not the events.
     is_in_state: bool,
 }
 
 impl Labels {
     pub fn of(shapes: &Shapes) -> Self {
-        // The schema numbers the types that share a name, as in `Id#2`.
+        // The schema adds a number to types that share a name, as in `Id#2`. Remove it, to match the plain
+        // name that serde gives in the state.
         let label = |(path, site): (u64, &Site)| Label {
             path,
             member: hash(&site.member),
@@ -98,7 +130,8 @@ impl Labels {
             ..Label::default()
         };
         let of_sites = Vec::from_iter((0..).zip(&shapes.sites).map(label));
-        // A list inside a value may come from a hash set, whose order would change the search.
+        // Do not keep whole values of types that contain a list or a map. It might be a hash set, whose
+        // random order would make the search differ from run to run.
         let is_list = |site: &Site| matches!(site.shape, Shape::Seq(_) | Shape::Map(_));
         let nested = |site: usize| shapes.sites[site].extent.clone();
         let is_wanted = |&site: &usize| !shapes.sites[nested(site)].iter().any(is_list);
@@ -114,7 +147,8 @@ impl<'a> Reading<'a> {
         Self { paths: IndexMap::default(), cost: 0, clutter: 0, labels, is_in_state: true }
     }
 
-    /// Starts a new reading of the state, or else of the events.
+    /// Clears the totals of the state's paths if `is_state` is true, or else those of the events' paths,
+    /// ready for a new reading of them.
     pub fn restart(&mut self, is_state: bool) {
         self.is_in_state = is_state;
         for path in self.paths.values_mut().filter(|path| path.is_state == is_state) {
@@ -127,11 +161,12 @@ impl<'a> Reading<'a> {
         }
     }
 
-    /// Adds the events of one type, and notes the sites of that type and of their variants in `seen`.
+    /// Adds the events of one type to the reading. Also inserts the sites of that type, and of each variant
+    /// in the events, into `seen`.
     pub fn add_events(&mut self, shapes: &Shapes, sent: Sent<'_>, seen: &mut HashSet<usize>) {
         let (Sent { index, count, bytes, .. }, mut start) = (sent, 0);
         seen.insert(shapes.roots[index]);
-        // Events with no bytes are all alike, however many there are.
+        // Events that have no bytes are all identical, so only one of them is added.
         for _ in 0..if bytes.is_empty() { 1 } else { count } {
             self.add_flag(Label { path: !(index as u64), ..Label::default() });
             let end = shapes.walk(shapes.roots[index], bytes, start, |part| {
@@ -174,12 +209,15 @@ impl<'a> Reading<'a> {
         self.add(label, sort, amount, hash).values.extend(amount.is_finite().then_some(value));
     }
 
+    /// Keeps an encoded value for reuse in inputs, unless it is too long. This does not change the path's
+    /// count, total or digest.
     fn add_encoded(&mut self, label: Label, sort: Sort, bytes: &[u8]) {
         if bytes.len() <= LONGEST_VALUE {
             self.path(label, sort).values.push(Value::Encoded(SmallVec::from_slice(bytes)));
         }
     }
 
+    /// Counts one value at a path: adds `amount` to the path's total, and `hash` to its digest.
     #[inline]
     fn add(&mut self, label: Label, sort: Sort, amount: f64, hash: u64) -> &mut Path {
         let path = self.path(label, sort);
@@ -200,13 +238,15 @@ impl<'a> Reading<'a> {
     }
 }
 
-/// A seed must give one report on any machine, so no hasher is used whose results may differ between them.
+/// Combines two numbers into a hash. It is written by hand because a seed must give the same report on
+/// every machine, and general-purpose hashers do not promise the same results everywhere.
 #[inline]
 pub fn mix(one: u64, other: u64) -> u64 {
     let product = (one.rotate_left(23) ^ other ^ 0x2545_f491).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     product ^ product >> 29
 }
 
+/// Hashes a name. The empty name gives 0, which stands for "no name".
 #[inline]
 fn hash(name: &str) -> u64 {
     if name.is_empty() { 0 } else { xxhash_rust::xxh3::xxh3_64(name.as_bytes()) }

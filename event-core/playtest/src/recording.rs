@@ -1,4 +1,5 @@
-//! Reads the inputs and the states of a recording.
+//! Reads a recording as scripts that a playtest can run, and defines the metadata that a playtest writes to
+//! its own recordings.
 
 use std::fs::File;
 use std::io::{BufReader, Read};
@@ -14,16 +15,23 @@ use crate::failure::{Failure, Shrinking};
 use crate::folder::error_at;
 use crate::play::{Author, Input, Origin, Play, Script, Source, State};
 
-/// The name of the value in a recording's metadata that the user's closure is given.
+/// The metadata key for the seed that is passed to the user's closure.
 const SEED: &str = "seed";
+/// The metadata key for the description of the failure that the recording ends in.
 const FAILURE: &str = "failure";
-/// A recording that has this is played from a new game of this build, and its first state is not loaded.
+/// The metadata entry which says that the recording is to be played from a new game of this build, and not
+/// from the state that it stores.
 const NEW_GAME: (&str, &str) = ("start", "new game");
-/// Release 0.2 wrote no such value, and meant its stored state even where it said "new game".
+/// The metadata key that says whether the "search" or a "player" chose the inputs.
+///
+/// Files from release 0.2 lack this key. They are always played from their stored state, even if they have
+/// the entry `NEW_GAME`.
 const AUTHOR: &str = "played by";
+/// The metadata entry which says that the recorded failure did not happen on every run.
 const FLAKY: (&str, &str) = ("repeats", "not always");
 
-/// Calls `write` with the metadata that lets a recording of this origin be played again.
+/// Builds the metadata that is needed to replay a recording which starts at `origin`, and calls `write`
+/// with it.
 pub fn with_metadata<T>(
     origin: &Origin,
     failure: Option<&Failure>,
@@ -38,26 +46,29 @@ pub fn with_metadata<T>(
     write(&metadata)
 }
 
+/// The inputs and states of a recording, as scripts that a playtest can run.
 #[derive(Default)]
 pub struct Recording {
-    /// Each load or restart begins another.
+    /// The recording, split into one script for each stretch of uninterrupted play. Each load or restart
+    /// begins a new stretch.
     pub stretches: Vec<Script>,
-    /// The same play, cut at the periodic checkpoints too.
+    /// The same inputs as in `stretches`, but also split at each periodic checkpoint.
     pub pieces: Vec<Script>,
-    /// Why some of its play is missing.
+    /// If some inputs could not be read, the first error that says why.
     pub damage: Option<RecordingError>,
-    /// How its play failed, if a playtest wrote it.
+    /// If a playtest wrote the recording for a failure, the description of that failure.
     pub failure: Option<String>,
-    /// Whether that failure did not repeat each time.
+    /// Whether the recorded failure did not happen on every run.
     pub is_flaky: bool,
-    /// Whether the last frame's tick never ended.
+    /// Whether the recorded game died in the tick of its last frame.
     pub has_died: bool,
-    /// Whether inputs are missing since the last state that was read.
+    /// Whether a frame's inputs were unreadable since the last checkpoint. Frames are then skipped until
+    /// the next checkpoint.
     is_lost: bool,
 }
 
 impl Recording {
-    /// Reads a file of the playtest's folder.
+    /// Reads the recording at `path`, which is in the folder of `keep_in`. Errors name the file.
     pub fn open(path: &Path, engine: &Engine) -> Result<Self> {
         let mut file = BufReader::new(File::open(path).map_err(error_at(path))?);
         Self::read(&mut file, engine).map_err(error_at(path))
@@ -77,7 +88,8 @@ impl Recording {
         let result = recording.read_entries(&mut reader, engine, &new_game, author);
         let has_play = !recording.stretches.is_empty();
         match result {
-            // A game that is killed in a tick writes no end mark, and loses nothing.
+            // A game that was killed during a tick could not write the file's end mark, but no input is
+            // missing.
             Err(PlaytestError::Recording(Truncated { .. })) if recording.has_died => {}
             Err(PlaytestError::Recording(it @ (Truncated { .. } | Corrupt { .. }))) if has_play => {
                 recording.damage = Some(it);
@@ -120,7 +132,8 @@ impl Recording {
                 Some(_) => continue,
             };
             if self.stretches.is_empty() {
-                // A hand-written loop has no state that a runner can load.
+                // No checkpoint came before the first frame, so the recording is from a hand-written loop.
+                // It can only be played from a new game, at frame 0.
                 if frame > 0 {
                     return Err(PlaytestError::NoFirstState { frame });
                 }
@@ -150,6 +163,8 @@ impl Recording {
         }
     }
 
+    /// Starts a new piece at `origin`. It also starts a new stretch, unless `origin` is a periodic
+    /// checkpoint in the middle of uninterrupted play.
     fn add_state(&mut self, origin: Origin, is_periodic: bool) {
         let script = Script { origin, play: Play::default() };
         if !is_periodic || self.is_lost || self.stretches.is_empty() {

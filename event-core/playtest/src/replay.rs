@@ -10,11 +10,15 @@ use crate::fault::Sighting;
 use crate::recording::Recording;
 use crate::shrink::{Found, find};
 
-/// A play that used to fail goes on for this many frames more, or for its own length if that is more.
+/// When a recording of a failure passes, the game runs for this many more frames in case the failure was
+/// only delayed. A longer play runs on for its own length.
 const EXTRA_FRAMES: u64 = 1000;
-/// A play that did not fail each time is run as often as these frames allow, but from 10 to 200 times.
+/// The budget of frames for replaying a failure that did not happen on every run. The play is repeated as
+/// often as fits in this budget, but at least 10 and at most 200 times.
 const FRAMES_FOR_LUCK: u64 = 100_000;
 
+/// Plays the recording, and returns its first failure. Damage to the recording is an error only if the
+/// readable part does not fail.
 pub fn first_failure(engine: &Arc<Engine>, recording: &mut Recording) -> Result<Option<Sighting>> {
     let crew = &mut Crew::new(engine, 1);
     for stretch in &recording.stretches {
@@ -30,7 +34,8 @@ pub fn first_failure(engine: &Arc<Engine>, recording: &mut Recording) -> Result<
     Ok(found.map(|Found { fault, script, .. }| Sighting { fault, script }))
 }
 
-/// A patch may only have put the failure off, so that it needs more time or more of the same inputs.
+/// Checks whether a fix has only delayed the failure that the recording ended in. It plays the last stretch
+/// with idle frames added, and then with its inputs repeated.
 fn delayed_failure(crew: &mut Crew, recording: &Recording) -> Result<Option<Found>> {
     let has_failed = recording.has_died || recording.failure.is_some();
     let Some(last) = recording.stretches.last().filter(|_| has_failed) else { return Ok(None) };
@@ -43,7 +48,8 @@ fn delayed_failure(crew: &mut Crew, recording: &Recording) -> Result<Option<Foun
     };
     let mut repeating = last.clone();
     repeating.play.extend(repeat_n(play, EXTRA_FRAMES.div_ceil(play.frames) as usize));
-    // No player may be able to repeat those inputs, so only the old failure counts, under the rules.
+    // A real player might be unable to repeat these inputs. So a failure counts only if it has the original
+    // message (ignoring digits), and the rules allowed all of the repeated inputs.
     let words = |text: &str| text.trim().replace(|it: char| it.is_ascii_digit(), "");
     Ok(find(crew, &repeating, None)?.filter(|found| {
         words(old_failure).ends_with(&words(&found.fault.message))

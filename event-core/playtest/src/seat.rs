@@ -1,4 +1,5 @@
-//! One thread's game. It logs what is played, so that the play is known even if a tick never returns.
+//! A *seat* is one worker thread's game, with the methods to play it. A seat logs each frame before running
+//! it, so that the play is known even if a tick never returns.
 
 use std::{mem, sync::Arc};
 
@@ -15,25 +16,30 @@ use crate::play::{Input, Origin, Play, Script, Step};
 use crate::pulse::Pulse;
 use crate::threads;
 
+/// The result of running one play.
 pub struct Verdict {
-    /// What was played, up to any failure.
+    /// The inputs that were really sent, up to and including the frame that failed, if one did.
     pub script: Script,
     pub fault: Option<Fault>,
+    /// How many ticks it took, which counts against the budget.
     pub ticks: u64,
 }
 
+/// One worker thread's game, with a log of the play that is running in it.
 pub struct Seat {
     pub engine: Arc<Engine>,
     pub game: Box<dyn Game>,
-    /// Two more games, for those who compare.
+    /// Two more games, which the determinism check compares with `game`. They are made on first use.
     pub twins: Option<[Box<dyn Game>; 2]>,
     pub pulse: Arc<Pulse>,
-    /// The inputs of the next frame, with their tags.
+    /// The inputs that have been sent for the next frame, each with its `PlayStep::tag`.
     pub waiting: Vec<(Input, usize)>,
-    /// Whether the game may have kept something of an earlier play.
+    /// Whether the game may still hold data from an earlier play, in fields that its `restore` keeps.
     pub is_reused: bool,
-    /// If false, the next play gets a new game, whatever it asks for.
+    /// If this is false, the next play gets a new game even if it asks for `RestoreTarget::LastGame`.
     pub may_reuse: bool,
+    /// Whether the rules of `allow` and `inputs_per_frame` apply to the current play. They do not apply to
+    /// a real player's.
     obeys_rules: bool,
 }
 
@@ -44,7 +50,8 @@ impl Seat {
         Self { engine, game, twins, pulse, waiting, is_reused, may_reuse, obeys_rules: true }
     }
 
-    /// Runs a play, and returns how the game failed in it, if it did.
+    /// Runs the closure and catches its panics. Returns the game's fault, or `None` if the game did not
+    /// fail.
     pub fn attempt(
         &mut self,
         play: impl FnOnce(&mut Self) -> Result<(), Stop>,
@@ -53,16 +60,18 @@ impl Seat {
             Ok(Ok(())) => Ok(None),
             Ok(Err(Stop::Fault(fault))) => Ok(Some(fault)),
             Ok(Err(Stop::Error(error))) => Err(error),
-            // If another thread has panicked, the tick is likely passing that on, as `thread::scope` does.
+            // Prefer a panic from another thread, if there was one. The tick's own panic then probably just
+            // passes it on, as `thread::scope` does.
             Err(panic) => Ok(Some(self.pulse.notes.take_unheard().unwrap_or(panic))),
         }
     }
 
-    /// Begins a play that nothing of an earlier one can change.
+    /// Begins a play in a new game, so that no data from an earlier play can affect it.
     pub fn begin(&mut self, origin: &Origin) -> Result<(), Stop> {
         self.begin_in(origin, Target::NewGame)
     }
 
+    /// Begins a play from `origin`, which is restored into the game that `target` selects.
     pub fn begin_in(&mut self, origin: &Origin, target: Target) -> Result<(), Stop> {
         let target = if mem::replace(&mut self.may_reuse, true) { target } else { Target::NewGame };
         self.waiting.clear();
@@ -71,7 +80,10 @@ impl Seat {
         self.game.begin(origin, target).map(|is_reused| self.is_reused = is_reused)
     }
 
-    /// Asks the user's rules. While they run, and after they panic, the play ends with this input.
+    /// Returns whether the user's rules allow an input.
+    ///
+    /// While the rules run, the input is logged as an extra last frame of the play, so that a hang or a
+    /// panic in a rule is reported with that input. After a panic, the extra frame stays in the log.
     pub fn allows(&mut self, input: &Input, tag: usize) -> Result<bool, Stop> {
         if !self.engine.has_rules {
             return Ok(true);
@@ -83,19 +95,23 @@ impl Seat {
         Ok(is_allowed)
     }
 
-    /// Removes the input that `allows` added, so that the play can go on after a rule has panicked.
+    /// Removes the extra frame that `allows` added to the logged play. Call this to continue the play after
+    /// a rule has panicked.
     pub fn take_back_question(&mut self) {
         let play = &mut self.pulse.script.lock().play;
         play.steps.pop();
         play.frames -= 1;
     }
 
+    /// Returns whether `inputs_per_frame` permits another input in the next frame.
     pub fn has_room(&self) -> bool {
         self.waiting.len() < self.engine.settings.inputs_per_frame
     }
 
-    /// Sends an input whatever the rules say, and returns whether its type accepted it. A play of the search
-    /// must also have room for it, since `inputs_per_frame` may be lower than when that play was made.
+    /// Sends an input without asking the rules, and returns whether it was sent.
+    ///
+    /// It is not sent if its type refuses the bytes. In a play that the search made, it is also not sent if
+    /// the frame is full, which can happen if `inputs_per_frame` was lowered after that play was stored.
     pub fn send(&mut self, input: &Input, tag: usize) -> bool {
         let is_accepted = (self.has_room() || !self.obeys_rules) && self.game.send(input);
         if is_accepted {
@@ -104,7 +120,8 @@ impl Seat {
         is_accepted
     }
 
-    /// Sends the inputs of a frame, without those that the rules refuse if the search made this play.
+    /// Sends the inputs of one frame. If the search made this play, inputs that the rules refuse are left
+    /// out.
     pub fn send_all(&mut self, steps: &[Step]) -> Result<(), Stop> {
         for Step { input, tag, .. } in steps {
             if !self.obeys_rules || self.allows(input, *tag)? {
@@ -127,8 +144,9 @@ impl Seat {
         play.by_frame().try_for_each(|steps| self.send_all(steps).and_then(|()| self.tick()))
     }
 
-    /// Looks for the failures that show only after the last tick. That is slow, so if one failure is
-    /// `expected`, it looks only for that.
+    /// Runs the checks that belong at the end of a play: that no thread which a tick started panics, and
+    /// that the game can be saved. Both are slow, so if a fault is `expected`, only the check that could
+    /// find that fault is run.
     pub fn check_ending(&self, expected: Option<&Fault>) -> Result<(), Stop> {
         if expected.is_none_or(|fault| fault.stage == Stage::OtherThread) {
             self.finish_other_threads()?;
@@ -139,7 +157,8 @@ impl Seat {
         Ok(())
     }
 
-    /// Waits for what the ticks have left running, and fails if any of that has panicked.
+    /// Waits for the threads and rayon jobs that the ticks have left running, and fails if any of them has
+    /// panicked.
     pub fn finish_other_threads(&self) -> Result<(), Stop> {
         threads::wait_for_all();
         self.check_other_threads()
@@ -149,18 +168,20 @@ impl Seat {
         self.storing(|| self.game.snapshot())
     }
 
-    /// Unlike a snapshot, a save is read back and compared.
+    /// Checks that the game can be saved. This finds more than taking a restore point does, because a save
+    /// is also read back and compared with the game.
     pub fn check_save(&self) -> Result<(), Stop> {
         self.storing(|| self.game.check_save())
     }
 
-    /// Runs something that serializes the game.
+    /// Runs `store`, which serializes the game. A panic in it becomes a fault with the stage `Save`.
     pub fn storing<T>(&self, store: impl FnOnce() -> Result<T, RecordingError>) -> Result<T, Stop> {
         self.pulse.beat();
         Ok(catch(store).map_err(|panic| Stop::Fault(Fault { stage: Stage::Save, ..panic }))??)
     }
 
-    /// Takes what was played since `begin`, which ended with `fault`.
+    /// Takes the log of the play since `begin`, and returns it together with `fault`, which is how the play
+    /// ended.
     pub fn take_verdict(&self, fault: Option<Fault>) -> Verdict {
         let Script { origin, play } = &mut *self.pulse.script.lock();
         let script = Script { origin: origin.clone(), play: mem::take(play) };

@@ -1,4 +1,4 @@
-//! One call of a `Playtest`, from opening its folder to its report.
+//! The top-level steps of each `Playtest` method, from opening the folder to returning the result.
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -23,7 +23,10 @@ pub enum Goal {
     Differences,
 }
 
-/// Opens the folder, and runs `call` with the game's panics caught.
+/// Installs the panic hook, opens the folder of `keep_in`, and runs `call`.
+///
+/// In a child process that was started to try a file of this same folder, it plays that file and exits
+/// instead.
 pub fn run<T>(
     mut engine: Engine,
     folder: Option<&Path>,
@@ -35,7 +38,8 @@ pub fn run<T>(
         Some(file) if folder.is_some_and(|folder| file.parent() == Some(&folder.path)) => {
             match child::play_and_exit(&Arc::new(engine), &file)? {}
         }
-        // A child leaves the folders of other playtests to its parent.
+        // This is a child process, but its file belongs to a later playtest. Run this playtest without its
+        // folder, since only the parent process should change that.
         Some(_) => {}
     }
     let engine = Arc::new(engine);
@@ -55,10 +59,12 @@ pub fn replay(engine: &Arc<Engine>, file: &mut dyn Read) -> Result<Option<Failur
     found.map(|found| story::narrate(engine, found, Shrinking::Skipped)).transpose()
 }
 
+/// Replays the folder's files and the user's `recordings`, searches until the budget is spent, and shrinks
+/// what was found.
 pub fn search(engine: &Arc<Engine>, goal: Goal, recordings: &[Arc<[u8]>]) -> Result<Report> {
     let (mut explorer, mut recorded) = (Explorer::new(engine)?, Vec::new());
     for file in recordings {
-        // Real play is of use up to where its file is cut.
+        // Damage is ignored here, because a recording is still useful up to the point where it is cut off.
         recorded.extend(Recording::read(&mut &**file, engine)?.stretches);
     }
     let mut kept = Kept::read(engine)?;
@@ -84,7 +90,8 @@ pub fn search(engine: &Arc<Engine>, goal: Goal, recordings: &[Arc<[u8]>]) -> Res
 
     let (mut report, sightings) = explorer.finish();
     let refused = report.inputs.iter().map(|kind| kind.refused).sum();
-    // Such a run got nowhere, so its plays must not replace those in the folder.
+    // The rules refused every input. Return before `write_plays`, so that the empty plays of this run do
+    // not replace the ones in the folder.
     if refused > 0 && sightings.is_empty() && report.inputs.iter().all(|it| it.sent == 0) {
         return Err(PlaytestError::NothingSent { refused });
     }

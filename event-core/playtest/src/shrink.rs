@@ -1,9 +1,16 @@
-//! Makes a failing play as short and plain as it can.
+//! Makes a failing play as short and simple as possible.
 //!
-//! The *best* play is the simplest one known to fail. A *pass* makes simpler candidates from it in one way,
-//! such as by removing inputs. A *trial* runs a candidate, which becomes the best play if it fails in the same
-//! place. The passes take turns until none makes progress, or until the budget of frames is spent. An input's
-//! *place* is its index in a play, and its *tag* is the place that it had before any input was removed.
+//! The *best* play is the simplest one that is known to fail. A *pass* derives simpler candidates from it
+//! in one way, such as by removing inputs. A *trial* runs one candidate, which becomes the best play if it
+//! fails with the same fault. The passes take turns until none of them makes progress, or the budget of
+//! frames is spent.
+//!
+//! An input's *place* is its current index in a play. Its *tag* is the index that it had before any input
+//! was removed. A *wait* is a run of frames with no input.
+//!
+//! `shrinker` holds the best play and the budget, and `trial` runs a candidate. The passes are in
+//! `excerpts`, `removals`, `sums` and `values`, and use `edits` to build their candidates. `ids` updates
+//! the ids in inputs when a removal has changed them.
 
 mod edits;
 mod excerpts;
@@ -30,12 +37,15 @@ use crate::play::{Play, Script, Source};
 use crate::recording::Recording;
 use crate::story::narrate;
 
-/// How often a play is run before its failure counts as one that does not repeat.
+/// How many times a play is run to reproduce its failure, before the failure counts as one that does not
+/// repeat.
 const ATTEMPTS: usize = 3;
-/// The result is run again as often as these frames allow, but from 4 to 200 times. A failure that depends on
-/// the order of a hash set may show in most runs, so a few runs prove little.
+/// The budget of frames for checking that a shrunk play fails every time. The play is repeated as often as
+/// fits in this budget, but at least 4 and at most 200 times. A few runs would prove little, because a
+/// failure that depends on the order of a hash set may still happen in most runs.
 const FRAMES_FOR_REPEATS: u64 = 4_000;
 
+/// Shrinks each fault's play, on several threads. The failures are returned in the order of `sightings`.
 pub fn shrink_all(engine: &Arc<Engine>, sightings: &[Sighting]) -> Result<Vec<Failure>> {
     let shares = sightings.chunks(sightings.len().div_ceil(engine.settings.threads).max(1));
     let shrink = |share: &[_]| Vec::from_iter(share.iter().map(|it| shrink_one(engine, it)));
@@ -45,18 +55,23 @@ pub fn shrink_all(engine: &Arc<Engine>, sightings: &[Sighting]) -> Result<Vec<Fa
     })
 }
 
+/// Reproduces a fault that the search found, and shrinks its play. If it cannot be reproduced, the play is
+/// returned unshrunk.
 fn shrink_one(engine: &Arc<Engine>, sighting: &Sighting) -> Result<Failure> {
     let (Sighting { fault, script }, crew) = (sighting, &mut Crew::new(engine, 1));
-    // The search gives its inputs no tags, and `part` numbers them.
+    // The search leaves every input's tag at 0. Copying the play with `part` numbers the tags.
     let script = &Script { play: script.play.part(0..script.play.frames), ..script.clone() };
     let (whole, is_branch) = (script.whole(), script.origin.source == Source::Branch);
-    // The failure may need a game that was never loaded, or else the very load that came before it.
+    // Try up to three starts: the play's first state, a game freshly made by the user's closure, and the
+    // restore point that the search continued from. The failure may happen only in a game that was never
+    // loaded, or only after that particular load.
     let scripts = [Some(whole.clone()), whole.afresh(), is_branch.then(|| script.clone())];
     let attempts = if fault.kind == FaultKind::Hang { 0 } else { ATTEMPTS };
     for script in repeat_n(&scripts, attempts).flatten().flatten() {
         match find(crew, script, Some(fault))? {
             Some(mut found) if found.fault.is_same(fault) => {
-                // A branch from a player's play is the search's own, unless that player broke a rule.
+                // The search may have branched off a real player's recording. If all inputs obey the rules
+                // anyway, mark the play as the search's own, so that the rules apply when it is replayed.
                 let has_room = |steps: &[_]| steps.len() <= engine.settings.inputs_per_frame;
                 if is_branch && found.exempt.is_empty() && script.play.by_frame().all(has_room) {
                     found.script = found.script.under_rules();
@@ -69,11 +84,13 @@ fn shrink_one(engine: &Arc<Engine>, sighting: &Sighting) -> Result<Failure> {
     }
     let is_skipped = matches!(fault.kind, FaultKind::Hang | FaultKind::Difference);
     let shrinking = if is_skipped { Shrinking::Skipped } else { Shrinking::DoesNotRepeat };
-    // A play of no frames failed in loading its state, so it needs that state.
+    // A play with no frames failed while loading its state, so it must keep that state and not start from a
+    // new game.
     let script = whole.afresh().filter(|it| it.play.frames > 0).unwrap_or(whole);
     narrate(engine, Sighting { fault: fault.clone(), script }, shrinking)
 }
 
+/// Shrinks a play that has just been seen to fail, and checks that the result fails every time.
 fn shrink_found(crew: &mut Crew, found: Found) -> Result<Failure> {
     let mut search = Search::new(crew, found);
     let ending = run_passes(&mut search);
@@ -84,20 +101,22 @@ fn shrink_found(crew: &mut Crew, found: Found) -> Result<Failure> {
     };
     let repeats = (FRAMES_FOR_REPEATS / script.play.frames.max(1)).clamp(4, 200) as usize;
     let shrinking = match ending {
-        // A difference between two games is not expected to repeat.
+        // A difference between two games may depend on chance, so it does not have to repeat every time.
         Ok(()) if fault.kind == FaultKind::Difference => Shrinking::Finished,
         Ok(()) if always_fails(&script, repeats) => Shrinking::Finished,
         Ok(()) => Shrinking::DoesNotRepeat,
         Err(End::With(shrinking)) => shrinking,
         Err(End::Error(error)) => return Err(error),
     };
-    // Trials load a stored copy of a new game, since making one may be slow. The result does without that
-    // copy if it can, so that a replay tests the constructor of a later build.
+    // Trials load a restore point of the new game, because making a game may be slow. If the failure also
+    // happens in a freshly made game, start the result from that, so that replaying it in a later build
+    // tests that build's constructor too.
     let is_flaky = shrinking == Shrinking::DoesNotRepeat;
     let afresh = script.afresh().filter(|it| is_flaky || always_fails(it, ATTEMPTS));
     narrate(&crew.engine, Sighting { fault, script: afresh.unwrap_or(script) }, shrinking)
 }
 
+/// Runs all passes in turn, again and again, until a whole round leaves the best play unchanged.
 fn run_passes(search: &mut Search<'_>) -> Result<(), End> {
     if search.found.fault.kind == FaultKind::Hang {
         return Err(End::With(Shrinking::Skipped));
@@ -105,7 +124,8 @@ fn run_passes(search: &mut Search<'_>) -> Result<(), End> {
     excerpts::gamble(search, search.best().frames / 2)?;
     loop {
         let before = search.best().clone();
-        // A trial costs as much as it has frames, so the passes that remove the most come first.
+        // The cost of a trial is its number of frames, so the passes that remove the most frames come
+        // first.
         search.try_shorter(before.with_waits(|_| 0))?;
         search.for_each_kind(|search, places| search.try_without(places))?;
         removals::remove_chunks(search)?;
@@ -122,10 +142,13 @@ fn run_passes(search: &mut Search<'_>) -> Result<(), End> {
     }
 }
 
+/// Finds the first failure in a recording, and shrinks it. It plays each stretch between loads first. If
+/// none of them fails, it tries each checkpoint, starting with the latest.
 pub fn shrink_recording(engine: &Arc<Engine>, recording: Recording) -> Result<Option<Failure>> {
     let (crew, mut error) = (&mut Crew::new(engine, 1), recording.damage);
     let stretches = &recording.stretches;
-    // A state that this build cannot load matters only if no other leads to a failure.
+    // If this build cannot load one of the states, remember the error and go on. It is returned only if no
+    // other state leads to a failure.
     let mut search = |crew: &mut _, play: &_, fault: Option<&_>| match find(crew, play, fault) {
         Err(PlaytestError::Recording(it)) => Ok(error.get_or_insert(it)).map(|_| None),
         found => found,
@@ -133,7 +156,8 @@ pub fn shrink_recording(engine: &Arc<Engine>, recording: Recording) -> Result<Op
     for (place, stretch) in stretches.iter().enumerate() {
         let Some(mut found) = search(crew, stretch, None)? else { continue };
         if place > 0 && found.fault.kind != FaultKind::Hang {
-            // A story from the first state hides nothing, and the loads on the way may not matter.
+            // Try all inputs from the recording's first state, without the loads in between. The loads may
+            // not matter, and a play from the start is easier to understand.
             let mut play = Play::default();
             play.extend(stretches[..place].iter().chain([&found.script]).map(|it| &it.play));
             let whole = Script { origin: stretches[0].origin.clone(), play };
@@ -143,7 +167,8 @@ pub fn shrink_recording(engine: &Arc<Engine>, recording: Recording) -> Result<Op
         return shrink_found(crew, found).map(Some);
     }
     for piece in recording.pieces.iter().skip(1).rev().filter(|piece| piece.play.frames > 0) {
-        // If a state already breaks an invariant, an older build is to blame.
+        // Skip a checkpoint that already breaks an invariant. The build that recorded it caused that, and
+        // not the inputs that follow.
         let origin = piece.origin.clone();
         let is_broken = crew.run_one(move |seat| {
             let has_begun = matches!(seat.attempt(|seat| seat.begin(&origin)), Ok(None));

@@ -1,4 +1,5 @@
-//! Plays a failure once more, to record it and to tell what happened.
+//! Plays a failure one last time, to write its recording and its *story*: the text that lists its inputs,
+//! and the events of its last frames.
 
 use std::fmt::Write as _;
 use std::io::{self, Write};
@@ -16,18 +17,23 @@ use crate::panics::catch;
 use crate::play::{Origin, Play, Script, Source, State, Step};
 use crate::seat::Seat;
 
+/// The most lines of inputs that a story shows. Earlier inputs are only counted.
 const INPUT_LINES: usize = 50;
-/// The last frames that sent anything are shown, if they are near the end.
+/// A story shows the events of this many frames: the last ones that sent any.
 const SHOWN_FRAMES: usize = 4;
+/// A story shows events only from this many frames at the end of the play.
 const WATCHED_FRAMES: u64 = 64;
+/// The most events of one type that a story shows for one frame.
 const EVENTS_OF_A_TYPE: usize = 8;
-/// Events are cut to this many characters. Inputs are shown whole, since all that is left of them matters.
+/// A story cuts the text of an event to this many characters. Inputs are never cut, because after shrinking
+/// every part of them matters.
 const LONGEST_EVENT: usize = 200;
 
-/// The lines of a story, and whether its play failed as it had before.
+/// The lines of a story, and whether the play failed in the expected way when it was run to produce them.
 type Told = (String, bool);
 
-/// The file that a game records to, which outlives a thread that hangs.
+/// An in-memory file that a game records to. It is shared with the calling thread, so its bytes can be read
+/// even if the game's thread hangs.
 #[derive(Clone, Default)]
 struct SharedFile(Arc<Mutex<Vec<u8>>>);
 
@@ -41,11 +47,11 @@ impl Write for SharedFile {
     }
 }
 
-/// Returns the recording of a play, unless it fails this time.
+/// Plays a script and returns its recording, or `None` if the game fails or hangs.
 pub fn record(engine: &Arc<Engine>, script: Script) -> Result<Option<Vec<u8>>> {
     let file = SharedFile::default();
     let writer = Box::new(file.clone());
-    // A new crew has a new runner, which counts its frames from 0.
+    // Use a new crew, because its new runner numbers the frames from 0.
     let ending = Crew::new(engine, 1).run_one(move |seat| {
         seat.attempt(|seat| {
             seat.begin(&script.origin)?;
@@ -57,6 +63,8 @@ pub fn record(engine: &Arc<Engine>, script: Script) -> Result<Option<Vec<u8>>> {
     Ok(matches!(ending, Ok(None)).then(|| file.0.lock().clone()))
 }
 
+/// Turns a fault and its script into a `Failure`, by playing the script again to get its story and its
+/// recording.
 pub fn narrate(engine: &Arc<Engine>, sighting: Sighting, shrinking: Shrinking) -> Result<Failure> {
     let (Sighting { fault, script }, file) = (sighting.clone(), SharedFile::default());
     let (inputs, frames) = (script.play.steps.len(), script.play.frames);
@@ -66,7 +74,8 @@ pub fn narrate(engine: &Arc<Engine>, sighting: Sighting, shrinking: Shrinking) -
     let told = Crew::new(engine, 1).run_one(move |seat| tell(seat, &script, &expected, &writer))?;
     let (lines, repeats) = told.unwrap_or_default();
     if !repeats && !failure.fault.is_fatal() && shrinking != Shrinking::DoesNotRepeat {
-        // The recording must say so too, and its metadata is written before its frames.
+        // The failure did not repeat. Start again, because the recording's metadata must say so, and that
+        // is written before the frames.
         return narrate(engine, sighting, Shrinking::DoesNotRepeat);
     }
     failure.story += &lines;
@@ -74,10 +83,12 @@ pub fn narrate(engine: &Arc<Engine>, sighting: Sighting, shrinking: Shrinking) -
     Ok(failure)
 }
 
+/// Returns the story's first line, such as "3 inputs in 3 frames, from a new game with seed 7:".
 fn heading(Script { origin, play }: &Script, fault: &Fault) -> String {
     let start = match origin.source {
         _ if matches!(origin.state, State::New) => &format!("a new game with seed {}", origin.seed),
-        // An abort is known only by its trace, which holds nothing of the play before the last load.
+        // An abort's play comes from a trace file, which starts at the last loaded state and does not say
+        // how that state was reached.
         _ if fault.kind == FaultKind::Abort => "a saved game, which its recording holds",
         Source::Recording(0, _) => "the start of the recording",
         Source::Recording(frame, _) => &format!("the recording's state before frame {frame}"),
@@ -88,7 +99,7 @@ fn heading(Script { origin, play }: &Script, fault: &Fault) -> String {
     format!("{inputs} in {}, from {start}{colon}", counted(play.frames, "frame"))
 }
 
-/// Records the play, and tells its story.
+/// Plays the script while recording it to `file`, and returns the lines of its story.
 fn tell(seat: &mut Seat, script: &Script, failure: &Failure, file: &SharedFile) -> Result<Told> {
     let (Script { origin, play }, fault, writer) = (script, &failure.fault, Box::new(file.clone()));
     let (mut lines, mut last_frames) = (input_lines(seat, play), Vec::new());
@@ -101,8 +112,8 @@ fn tell(seat: &mut Seat, script: &Script, failure: &Failure, file: &SharedFile) 
         watch(seat, play, fault, &mut last_frames)
     })?;
     drop(catch(|| seat.game.finish()));
-    // A game that fails as it begins has written nothing. If even its state cannot be recorded, a new
-    // game stands for it.
+    // If the game failed in `begin`, nothing has been recorded, so write a recording with only the starting
+    // state. If that state cannot be recorded either, write one that starts from a new game.
     for origin in [origin, &Origin { state: State::New, ..origin.clone() }] {
         if file.0.lock().is_empty() {
             drop(catch(|| seat.game.record_start(writer.clone(), origin, Some(failure))));
@@ -119,10 +130,11 @@ fn tell(seat: &mut Seat, script: &Script, failure: &Failure, file: &SharedFile) 
     Ok((lines, fault.kind == FaultKind::Difference || repeated.is_some_and(|it| it.is_same(fault))))
 }
 
-/// Plays up to the failure, and keeps the lines of what the last frames have `sent`.
+/// Plays up to the failure, and collects in `sent` the text of the events that the last few frames sent.
 fn watch(seat: &mut Seat, play: &Play, fault: &Fault, sent: &mut Vec<String>) -> Result<(), Stop> {
     for (frame, steps) in (0..).zip(play.by_frame()) {
-        // The last tick must not run if it is fatal, or if a rule failed before it.
+        // Record the last frame's inputs without running its tick, if that tick would hang or abort, or if
+        // the failure was in a rule and so came before the tick.
         if frame + 1 == play.frames && (fault.is_fatal() || fault.stage == Stage::Rule) {
             steps.iter().for_each(|step| _ = seat.send(&step.input, step.tag));
             seat.game.halt();
@@ -139,7 +151,8 @@ fn watch(seat: &mut Seat, play: &Play, fault: &Fault, sent: &mut Vec<String>) ->
     seat.check_ending(Some(fault))
 }
 
-/// An input that is held takes one line.
+/// Formats a play's inputs, one on each line. The same input in more than three consecutive frames, such as
+/// a held key, takes only one line.
 fn input_lines(seat: &mut Seat, play: &Play) -> String {
     let is_held = |one: &Step, next: &Step| one.input == next.input && one.frame + 1 == next.frame;
     let holds = play.steps.chunk_by(is_held);
@@ -161,10 +174,11 @@ fn input_lines(seat: &mut Seat, play: &Play) -> String {
     lines
 }
 
+/// Formats the events that the last tick sent, one on each line.
 fn sent_lines(seat: &mut Seat, frame: u64) -> String {
     let (mut blocks, mut lines) = (Vec::new(), String::new());
     let mut keep = |sent: Sent<'_>| blocks.push((sent.index, sent.count, sent.bytes.to_vec()));
-    // The events that could be encoded are shown all the same.
+    // Ignore an error in encoding an event, and show the events that could be encoded.
     drop(seat.game.for_each_sent(&mut keep));
     for (index, count, bytes) in blocks {
         let senders = seat.game.senders(index);

@@ -1,4 +1,5 @@
-//! The work that a tick leaves running when it returns: jobs from `rayon::spawn`, and threads of its own.
+//! Waits for the work that a tick leaves running when it returns: jobs from `rayon::spawn`, and threads
+//! that the game has started.
 
 use std::cell::Cell;
 use std::sync::mpsc;
@@ -7,21 +8,24 @@ use std::{fs, thread};
 
 use crate::pulse::patiently;
 
-/// A seat has so many threads. The second runs the jobs that a tick gives to rayon, and lets a race show.
+/// How many threads each worker's rayon pool has. One runs the game. The other runs the jobs that a tick
+/// gives to rayon, so that a race between jobs can show up.
 pub const OF_A_SEAT: usize = 2;
-/// Some work is meant to run for as long as the game does.
+/// The longest time to wait for a game's background work. Some of that work is meant to run for as long as
+/// the game does.
 const LONGEST_WAIT: Duration = Duration::from_secs(1);
 
-/// Waits for the jobs that this thread has spawned.
+/// Waits for the rayon jobs that this thread has spawned, for up to `LONGEST_WAIT`.
 pub fn wait_for_rayon() {
-    // The other thread takes the oldest job first, so it comes to this one last.
+    // Spawn a marker job and wait for it. The pool's other thread takes the oldest job first, so it reaches
+    // the marker only after all earlier jobs.
     let (_patience, (sender, receiver)) = (patiently(), mpsc::channel::<()>());
     rayon_core::spawn(|| drop(sender));
     _ = receiver.recv_timeout(LONGEST_WAIT);
 }
 
-/// Waits for those jobs, and for the threads that this one has started. If they once outlast the wait, this
-/// thread never waits again.
+/// Waits for the rayon jobs and the threads that this thread has started. If the wait ever times out, the
+/// game probably has permanent background work, so later calls on this thread return at once.
 pub fn wait_for_all() {
     thread_local!(static IS_IN_VAIN: Cell<bool> = const { Cell::new(false) });
     if IS_IN_VAIN.get() {
@@ -40,8 +44,10 @@ pub fn wait_for_all() {
     IS_IN_VAIN.set(start.elapsed() >= LONGEST_WAIT);
 }
 
-/// Rust does not tell which thread started another. Linux does, since it gives a thread with no name of
-/// its own the name of its parent.
+/// Returns the current thread's name in Linux, or `None` on other systems.
+///
+/// Rust cannot tell which thread started another. But Linux gives an unnamed thread the name of the thread
+/// that started it, so this name shows which worker a game's thread belongs to.
 pub fn inherited_name() -> Option<String> {
     name_in("/proc/thread-self".as_ref())
 }

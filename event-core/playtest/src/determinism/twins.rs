@@ -1,4 +1,5 @@
-//! Plays one script in several games, the *twins*, and compares each frame with that of the first game.
+//! Plays one script in a first game, repeats it in other games (the *twins*), and compares each of their
+//! frames with the first game's.
 
 use std::time::Duration;
 use std::{mem, thread};
@@ -15,32 +16,39 @@ use crate::play::{Input, Origin, Script, State, Step};
 use crate::pulse::patiently;
 use crate::seat::{Seat, Verdict};
 
-/// The first game runs ahead by so many saves, or bytes of them. In step with it, the others would read
-/// the same time off a clock.
+/// How far the first game runs ahead before the twins catch up: at most this many frames, or this many
+/// bytes of restore points. If the games ran in lockstep, they would read nearly the same time from a
+/// clock, and that bug would be missed.
 const WINDOW: (usize, usize) = (256, 32 << 20);
-/// How often the frame that differs is run again, to see what it depends on.
+/// How many times a frame that differs is run again, to guess the cause.
 const REPEATS: usize = 32;
 
+/// A way of repeating the first game's play in another game.
 #[derive(Clone, Copy, PartialEq)]
 enum Twin {
-    /// It plays the same inputs again.
+    /// Play the same inputs from the start in a second game.
     Again,
-    /// It loads the first game's save into a new game before each frame.
+    /// Before each frame, load the first game's restore point into a new game.
     Reloaded,
-    /// It loads that save into a game that has run on, as a seek or an undo does.
+    /// Before each frame, load the first game's restore point into a game that has already run a later
+    /// frame, as a seek or an undo does.
     GoneBack,
 }
 
-/// The first game's state, and what led there from the one before.
+/// One frame of the first game, which the twins must reproduce: the state before it, its inputs, and the
+/// game after it.
 struct Moment {
-    /// How many frames have been played. It is 0 for the start.
+    /// How many frames have been played, including this one. The value 0 stands for the start of the play,
+    /// which has no inputs and no tick.
     frames: u64,
     inputs: Vec<Input>,
     before: Origin,
+    /// The first game after this frame.
     snapshot: RestorePoint,
 }
 
-/// The twins start after `pause`.
+/// Plays a script, repeats it in each way that `Twin` lists, and returns the earliest difference or other
+/// fault. It sleeps for `pause` before the first repetition.
 pub fn compare_twins(seat: &mut Seat, script: &Script, mut pause: Duration) -> Result<Verdict> {
     let mut twins = seat.twins.take().unwrap_or_else(|| [None, None].map(&seat.engine.new_game));
     let mut frames = (0..).zip([&[][..]].into_iter().chain(script.play.by_frame())).peekable();
@@ -55,7 +63,8 @@ pub fn compare_twins(seat: &mut Seat, script: &Script, mut pause: Duration) -> R
             let game = &mut *twins[usize::from(twin != Twin::Again)];
             let mut visits = Vec::from_iter(0..window.len());
             if twin == Twin::GoneBack {
-                // The game runs the window's last frame before each of the others.
+                // Run the window's last frame before each of the other frames, so that each load goes back
+                // in time.
                 visits = (1..window.len()).flat_map(|next| [window.len() - 1, next - 1]).collect();
                 visits.retain(|&place| window[place].frames > 0);
             }
@@ -64,7 +73,7 @@ pub fn compare_twins(seat: &mut Seat, script: &Script, mut pause: Duration) -> R
                 if let Some(parting) = window[place].follow(seat, game, twin)? {
                     let last = if twin == Twin::GoneBack { window.len() - 1 } else { place };
                     (fault, end) = (Some(parting), Some(window[last].frames));
-                    // Another twin counts only if it parts sooner.
+                    // The remaining twins only need to check for an earlier difference.
                     window.truncate(place);
                     break;
                 }
@@ -81,6 +90,8 @@ pub fn compare_twins(seat: &mut Seat, script: &Script, mut pause: Duration) -> R
     Ok(Verdict { script, fault, ticks: ticks + twin_ticks })
 }
 
+/// Plays the next frames of the script in the first game, up to the limits of `WINDOW`, and adds them to
+/// `window`. `before` is the state before the next frame, and is kept up to date.
 fn run_ahead<'a>(
     seat: &mut Seat,
     script: &mut impl Iterator<Item = (u64, &'a [Step])>,
@@ -104,7 +115,9 @@ fn run_ahead<'a>(
 }
 
 impl Moment {
-    /// Takes a twin here, from its own state or from the first game's save, and returns how it differs.
+    /// Runs this frame in a twin's game, and returns a fault if the result differs from the first game's.
+    /// `Twin::Again` continues from its own state, and the other twins first load the state before the
+    /// frame.
     fn follow(&self, seat: &mut Seat, game: &mut dyn Game, twin: Twin) -> Result<Option<Fault>> {
         let mut mismatch = None;
         let fault = seat.attempt(|seat| {
@@ -119,7 +132,8 @@ impl Moment {
             return Ok(None);
         }
         let repeats = Vec::from_iter((0..REPEATS).map(|_| self.repeat(seat, game)));
-        // If the frame does the same each time that it is loaded, the twin's way there is the cause.
+        // If all repeats agree, the frame itself is deterministic. The cause is then the way in which this
+        // twin reached the state before the frame.
         let (cause, how) = match (likely_cause(&repeats), twin) {
             (None, Twin::GoneBack) => (KEPT, "after a load into a game that had run on"),
             (None, Twin::Reloaded) if self.frames > 0 => (NOT_SAVED, "after a save and a load"),
@@ -138,6 +152,7 @@ impl Moment {
         Ok(Some(Fault::new(FaultKind::Difference, place, message)))
     }
 
+    /// Runs this frame's inputs and tick in `game`, and compares the result with the first game's.
     fn tick(&self, seat: &Seat, game: &mut dyn Game) -> Result<Option<Mismatch>, Stop> {
         seat.pulse.beat();
         if self.frames > 0 {
@@ -147,7 +162,8 @@ impl Moment {
         Ok(game.first_difference(&self.snapshot)?)
     }
 
-    /// A repeat that fails has no outcome, which is all that its failure tells of the cause.
+    /// Runs this frame once more in a new game, for `likely_cause`. If it fails, the fault is dropped and
+    /// `outcome` stays `None`, which is all that the guess needs.
     fn repeat(&self, seat: &Seat, game: &mut dyn Game) -> Repeat {
         let mut repeat = Repeat::default();
         drop(catch(|| {

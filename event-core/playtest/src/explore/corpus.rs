@@ -1,4 +1,4 @@
-//! The features that play has shown, each with saved games to go on from.
+//! The corpus: the features that the search has reached, each with a few game states to continue from.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -14,42 +14,54 @@ use super::statistics::Statistics;
 use crate::dice::weighted;
 use crate::play::{Origin, Play, Script, State};
 
-/// The corpus keeps this many bytes of saved games, and the jobs of a round may save as many again.
+/// The most bytes of restore points that the corpus keeps. The jobs of one round may together take the same
+/// amount again.
 pub const MAX_BYTES: usize = 256 << 20;
-/// An entry in which the game is over counts as if it had had this many ticks, and is dropped.
+/// A count of spent ticks that marks a corpus entry as useless, because its game is over or there is no
+/// room for it. An entry whose `spent` reaches this is never chosen, and is dropped.
 pub const HOPELESS: u64 = 1 << 30;
-/// A path that takes ever new values stops being news after this many.
+/// The most distinct values of one path that count as features. Without a limit, a position that keeps
+/// changing would look like progress for ever.
 const VALUES_OF_A_PATH: u32 = 256;
-/// The best entry may be a lost game, so those of the next best levels are kept too.
+/// How many entries are kept for each feature, one for each of its best levels. One is not enough, because
+/// the game with the best level may already be lost.
 const LEVELS_OF_A_FEATURE: usize = 3;
-/// After this many ticks an entry gives way to its equal, and after that many to one with twice its clutter.
+/// Once this many ticks have been spent on a corpus entry, a new state with the same level may replace it
+/// even without having less clutter.
 const FAIR_TRIAL: u64 = 64;
+/// The more ticks have been spent on a corpus entry, the more clutter its replacement may have. After this
+/// many ticks, the replacement may have twice the entry's clutter.
 const PATIENCE: u64 = 4096;
 
-/// A saved game, with what the player knew there.
+/// A game state that the search can continue from, with what the search's player knew at that point.
 pub struct Entry {
     pub origin: Origin,
     pub context: Context,
-    /// The ticks that were played from here. Those that led to the end of the game count several times.
+    /// How many ticks have been spent on playing from this entry. The more there are, the less often it is
+    /// chosen. Ticks that led to the end of the game count several times.
     pub spent: AtomicU64,
 }
 
+/// The features that have been reached, each with the game states that reached it best.
 #[derive(Clone, Default)]
 pub struct Corpus {
     goals: IndexMap<Feature, Goal, FixedState>,
-    /// For each path, how many of its values are features.
+    /// For each path, how many of its distinct values have become features.
     values: HashMap<u64, u32>,
 }
 
-/// What the corpus has of one feature.
+/// The best results so far for one feature, and the corpus entries that achieved them.
 #[derive(Clone, Default)]
 struct Goal {
+    /// The best level that has been reached.
     record: i32,
-    /// How often the record was beaten, and the ticks that were spent on this feature since.
+    /// How many times `record` has been beaten.
     wins: u32,
+    /// How many ticks have been spent on this feature since `record` was last beaten.
     spent: u64,
-    /// One entry for each of the best levels, the best first.
+    /// The best few levels, each with an entry that reached it. The best level comes first.
     entries: Vec<(i32, Arc<Entry>)>,
+    /// How much of the search's time this feature deserves, relative to the others.
     worth: f32,
 }
 
@@ -68,6 +80,8 @@ impl Entry {
 }
 
 impl Corpus {
+    /// Returns whether the feature has never been reached, or `level` beats its record. A new value does
+    /// not count if its path already has `VALUES_OF_A_PATH` of them.
     pub fn is_new(&self, feature: Feature, level: i32) -> bool {
         match (self.goals.get(&feature), feature.aspect) {
             (Some(goal), _) => level > goal.record,
@@ -76,8 +90,11 @@ impl Corpus {
         }
     }
 
-    /// Whether a game that shows this would become an entry. Of two that have come equally far, the one with
-    /// less clutter is kept. But an entry that has had many ticks gives way, so that play does not stall.
+    /// Returns whether the corpus would keep a state that reaches `feature` at `level`.
+    ///
+    /// If an entry already has that level, the state with less clutter (see `GameReading::clutter`) wins.
+    /// But an entry on which many ticks have been spent is replaced more easily, so that the search does
+    /// not get stuck on it.
     pub fn wants(&self, feature: Feature, level: i32, clutter: u64) -> bool {
         let Some(goal) = self.goals.get(&feature) else { return self.is_new(feature, level) };
         match goal.entries.binary_search_by(|(other, _)| level.cmp(other)) {
@@ -91,7 +108,9 @@ impl Corpus {
         }
     }
 
-    /// Adds a feature that it [wants](Self::wants). With no entry, the feature only stops being news.
+    /// Records that `feature` was reached at `level`, which the caller has checked with
+    /// [`wants`](Self::wants). If `entry` is `None`, the feature stops counting as new, but gets no state
+    /// to continue from.
     pub fn add(
         &mut self,
         feature: Feature,
@@ -116,15 +135,18 @@ impl Corpus {
         goal.assess(feature, *values, known);
     }
 
-    /// Counts ticks against an entry, and against the feature that it was chosen for.
+    /// Adds `ticks` to the ticks spent on an entry, and on the feature that the entry was chosen for. Both
+    /// then become less likely to be chosen.
     pub fn charge(&mut self, entry: &Entry, feature: Option<Feature>, ticks: u64) {
         entry.spent.fetch_add(ticks, Relaxed);
         if let Some(goal) = feature.and_then(|feature| self.goals.get_mut(&feature)) {
+            // `HOPELESS` only marks the entry, and must not count against the feature.
             goal.spent += ticks % HOPELESS;
         }
     }
 
-    /// Takes what it wants from the corpus of a job, and returns how many of the entries were new.
+    /// Merges a job's corpus into this one. Returns how many of the job's entries reached a feature or a
+    /// level that was new to this corpus.
     pub fn take_in(&mut self, other: &Self, known: &Statistics) -> usize {
         let mut new = HashSet::default();
         for (&feature, goal) in &other.goals {
@@ -138,7 +160,8 @@ impl Corpus {
         new.len()
     }
 
-    /// Brings each feature's worth up to date, and drops the worst entries if they take too much room.
+    /// Recomputes the worth of each feature, and drops the entries that are marked `HOPELESS`. If the
+    /// entries take more than `MAX_BYTES`, the least valuable ones are dropped too.
     pub fn reassess(&mut self, known: &Statistics) {
         let mut bytes = 0;
         for entry in self.best_first() {
@@ -151,8 +174,11 @@ impl Corpus {
         }
     }
 
-    /// Chooses by chance, so that a new entry soon gets a turn. With these powers, the ticks of each feature
-    /// come to be in proportion to its worth.
+    /// Picks a feature and one of its entries to continue from. The choice is random, so that a new entry
+    /// soon gets a turn.
+    ///
+    /// An entry's weight is worth³ / spent². Over time, this gives each feature a share of the ticks in
+    /// proportion to its worth.
     pub fn choose(&self, rng: &mut Rng) -> Option<(Feature, &Arc<Entry>)> {
         let weights = Vec::from_iter(self.entries().map(|(_, goal, rank, entry)| {
             let spent = rank * (entry.spent() + goal.spent + 8) as f32;
@@ -162,7 +188,8 @@ impl Corpus {
         Some((feature, entry))
     }
 
-    /// The plays to the entries that are worth most, less those that lie on the way to another.
+    /// Returns up to `count` of the most valuable entries, as scripts with no inputs of their own. An entry
+    /// is skipped if the play to a more valuable entry already passes through it.
     pub fn furthest(&self, count: usize) -> Vec<Script> {
         let mut passed = HashSet::default();
         let is_further = |entry: &Arc<Entry>| {
@@ -174,7 +201,8 @@ impl Corpus {
         entries.map(|it| Script { origin: it.origin.clone(), play: Play::default() }).collect()
     }
 
-    /// Each entry once, in the order of what all its features are worth.
+    /// Returns each entry once, the most valuable first. An entry's value is the sum over its features of
+    /// their worth, reduced where it is not the feature's best entry.
     fn best_first(&self) -> Vec<Arc<Entry>> {
         let mut entries = IndexMap::<_, _, FixedState>::default();
         for (_, goal, rank, entry) in self.entries() {
@@ -185,7 +213,7 @@ impl Corpus {
         entries.values().map(|(entry, _)| Arc::clone(entry)).collect()
     }
 
-    /// Each entry of each feature, with its rank from 1.
+    /// Returns each usable entry of each feature, with its rank in that feature. The best entry has rank 1.
     fn entries(&self) -> impl Iterator<Item = (Feature, &Goal, f32, &Arc<Entry>)> {
         self.goals.iter().flat_map(|(&feature, goal)| {
             let entries = goal.entries.iter().filter(|(_, entry)| entry.spent() < HOPELESS);
@@ -195,8 +223,12 @@ impl Corpus {
 }
 
 impl Goal {
-    /// A path that seldom changes says more about progress, and a record that was beaten often is likely to be
-    /// beaten again. The `values` of a path share its worth.
+    /// Recomputes the feature's worth. It is higher if the feature's path seldom changes, since such a path
+    /// says more about progress. It is also higher if the record has often been beaten, since it is then
+    /// likely to be beaten again.
+    ///
+    /// If the feature is one of the distinct values of a path, the worth is divided by `values`, the number
+    /// of those values.
     fn assess(&mut self, feature: Feature, values: u32, known: &Statistics) {
         let sharers = if matches!(feature.aspect, Aspect::Value(_)) { values } else { 1 };
         let changes = (known.path(feature.path).changes + 1) as f32;

@@ -1,4 +1,5 @@
-//! One job: runs from an entry of the corpus, and from the saved games that those runs lead to.
+//! A *job* is the unit of work that a worker thread gets. It plays runs from one corpus entry, and from the
+//! states that those runs reach.
 
 use std::sync::Arc;
 
@@ -14,41 +15,48 @@ use crate::game::Target;
 use crate::play::{Play, Script};
 use crate::seat::Seat;
 
-/// One job in so many ends with a real save, which is dear, and shows a state that would not load.
+/// One in this many jobs ends with a real save. That finds a state which cannot be loaded, but is too slow
+/// to do in every job.
 const JOBS_FOR_A_SAVE: u64 = 4;
-/// A run that ends the game counts as about this many ticks more, so that the search turns to healthier games.
+/// The base penalty, in ticks, for a run that ends in a crash or a game over. It is added to the ticks
+/// spent on the run's starting entry, so that the search prefers states in which the game can go on.
 const COST_OF_DOOM: u64 = 32;
 
-/// What all jobs of a round go by.
+/// What the search has learned in earlier rounds. All jobs of a round read it, and none changes it.
 #[derive(Clone)]
 pub struct Knowledge {
     pub engine: Arc<Engine>,
     pub inputs: Arc<Inputs>,
     pub corpus: Corpus,
     pub statistics: Statistics,
-    /// The first of each fault.
+    /// The first occurrence of each distinct fault.
     pub sightings: Vec<Sighting>,
 }
 
+/// A unit of work for one thread: where to start playing, how, and for how long.
 pub struct Job {
     pub start: Arc<Entry>,
-    /// What the start was chosen for.
+    /// The feature that `start` was chosen for, or `None` if the job starts from a new game or a recording.
     pub feature: Option<Feature>,
     pub plan: Plan,
-    /// The ticks that it is meant to take, and the most that it may while it sets records.
+    /// How many ticks the job should take.
     pub ticks: u64,
+    /// The most ticks that the job may take. It runs past `ticks` while it keeps making progress.
     pub limit: u64,
-    /// How many bytes of saved games it may keep.
+    /// How many bytes of restore points the job may take.
     pub room: usize,
     pub seed: u64,
 }
 
+/// How a job spends its ticks.
 pub enum Plan {
-    /// Short runs, each from a promising game that the job has saved.
+    /// Play many short runs. Most of them start from a promising state that an earlier run of this job
+    /// reached.
     Climb,
-    /// One run for as long as the game goes on, by a bot or else in a new game.
+    /// Play from the job's start for as long as the game goes on. The value is the index of the bot that
+    /// plays. With `None`, the search's own player plays a new game.
     Roam(Option<usize>),
-    /// One run that plays a recording.
+    /// Play the inputs of a recording, once.
     Follow { play: Play, obeys_rules: bool },
 }
 
@@ -57,14 +65,18 @@ pub struct JobResult {
     pub statistics: Statistics,
     pub sightings: Vec<Sighting>,
     pub ticks: u64,
-    /// The ticks to count against its start, which are more if runs from there were doomed.
+    /// How many ticks to charge to the job's starting entry: the ticks played, plus a penalty for each run
+    /// that ended in a crash or a game over.
     pub penalty: u64,
     pub last_run: Script,
 }
 
 impl Job {
-    /// A thread that a tick has started may panic during a later run. Then the job is played again, with a
-    /// wait after each run, to learn which one is to blame.
+    /// Runs the job.
+    ///
+    /// A thread that a tick started may panic only later, during another run. So if such a panic is seen,
+    /// the job is played a second time, waiting for the game's threads after each run, to find the run that
+    /// caused it.
     pub fn run(&self, seat: &mut Seat, known: &Knowledge) -> Result<JobResult> {
         let mut result = self.play(seat, known, false)?;
         if result.sightings.iter().any(|it| it.fault.stage == Stage::OtherThread) {
@@ -73,8 +85,11 @@ impl Job {
         Ok(result)
     }
 
+    /// Plays runs until the job's ticks are spent. If `waits` is true, it waits for the game's background
+    /// threads after each run.
     fn play(&self, seat: &mut Seat, known: &Knowledge, waits: bool) -> Result<JobResult> {
-        // Other jobs have the same start, and its count of ticks must not depend on which of them runs first.
+        // Use a private copy of the starting entry. Other jobs share the original, and this job's choices
+        // must not depend on how many ticks they have charged to it so far.
         let mut start = Entry::new(self.start.origin.clone(), self.start.context.clone());
         let (mut runs, mut penalty) = (Runs::new(self, known), 0);
         loop {
@@ -94,7 +109,8 @@ impl Job {
                 let saves = is_last && self.seed.is_multiple_of(JOBS_FOR_A_SAVE);
                 if saves { seat.check_save() } else { Ok(()) }
             })?;
-            // A crash that is known hides those behind it, so it is avoided like the end of the game.
+            // A crash is penalized like a game over. Hitting a known crash again and again would hide the
+            // bugs that lie beyond it.
             let doom = match ending {
                 Ending::Paused => 0,
                 Ending::Over | Ending::Crash => 3 * runs.frames + 2 * COST_OF_DOOM,
@@ -106,7 +122,8 @@ impl Job {
             }
             runs.corpus.charge(&entry, feature, runs.frames + doom);
             fault.map_or(Ok(()), |fault| note(seat, known, fault))?;
-            // A game that fails before its first tick must still use the budget up.
+            // A run with no frames still counts as one tick. Otherwise a game that fails before its first
+            // tick would never use up the budget.
             let ticks = runs.ticks + u64::from(runs.frames == 0);
             let is_done = runs.frames == 0 || matches!(self.plan, Plan::Follow { .. });
             if ticks >= self.ticks || penalty >= HOPELESS || is_done {
@@ -120,6 +137,7 @@ impl Job {
     }
 }
 
+/// Adds a fault to the job's results, unless it is already known or was caused only by reusing a game.
 fn note(seat: &mut Seat, known: &Knowledge, fault: Fault) -> Result<()> {
     if seat.pulse.found.lock().iter().chain(&known.sightings).any(|it| it.fault.is_same(&fault)) {
         return Ok(());
@@ -128,7 +146,8 @@ fn note(seat: &mut Seat, known: &Knowledge, fault: Fault) -> Result<()> {
     let mut fault_in = |target, Script { origin, play }: &Script| {
         seat.attempt(|seat| seat.begin_in(origin, target).and_then(|()| seat.play(play)))
     };
-    // An invariant may look at a field that `restore` has kept from another run. That is no failure of the game.
+    // An invariant may fail on a field that `restore` kept from an unrelated run. So ignore a fault that
+    // repeats in a reused game but not in a new one: the playtest's reuse caused it.
     let is_from_reuse = is_reused
         && fault_in(Target::LastGame, &script)?.is_some()
         && fault_in(Target::NewGame, &script)?.is_none()

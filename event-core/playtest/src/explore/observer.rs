@@ -1,4 +1,5 @@
-//! Reads the game after each tick, and says what the tick did.
+//! Reads the game's state and events after each tick, and works out what the tick changed and which
+//! features it reached.
 
 use super::job::Knowledge;
 use super::player::Player;
@@ -7,38 +8,52 @@ use crate::fault::Stop;
 use crate::reading::{Path, Reading, Sort, Value, mix};
 use crate::seat::Seat;
 
-/// Each tick pays for reading this many values of the state, so a large state is read in only some ticks.
-/// The work is counted and not timed, since one seed must give one report.
+/// How many values of the state may be read for each tick, on average. A state with more values than this
+/// is read in only some ticks. The limit counts values and not time, because the same seed must always give
+/// the same report.
 pub const VALUES_FOR_A_TICK: u64 = 256;
-/// An input that the rules refuse is work of the game's own, so it pays for some reading too.
+/// How many more values of the state may be read for each input that the rules refuse. Checking an input
+/// takes the game some time too, so this keeps reading in proportion to the game's own work.
 const VALUES_FOR_A_REFUSAL: u64 = 48;
-/// A record must be beaten by a sixteenth of a power of two. So up to 32, each whole number is one.
+/// How many bits after its leading bit a total keeps when it is rounded to a level. With 4, there are 16
+/// levels between one power of two and the next, so each whole number up to 32 has a level of its own.
 const LEVEL_BITS: u32 = 4;
-/// A position is a feature only if its path has at most this many at a time.
+/// Positions count as features only if their path holds at most this many at once. So a few heroes'
+/// positions count, but not those of a hundred bullets.
 const FEW_VALUES: usize = 8;
-/// A tick undoes progress if it takes at least so many paths, and most that had moved, back to a new game's.
+/// A tick counts as undoing progress, as a restart does, if it resets at least this many paths to their
+/// values in a new game. Those must also be more than half of the paths that differed from a new game.
 const UNDONE_PATHS: u32 = 4;
 
+/// Something that the search tries to reach, such as the highest total of `player.gold`. It plays the role
+/// that a branch has in a coverage-guided fuzzer.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Feature {
+    /// The path's key in `GameReading::paths`.
     pub path: u64,
     pub aspect: Aspect,
 }
 
+/// What a feature measures about its path.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Aspect {
+    /// The event, variant, `Some` or `true` occurred.
     Present,
+    /// How high the path's total got.
     Highest,
+    /// How low the path's total got.
     Lowest,
+    /// The path held this position, whose coordinates are packed into one number.
     Value(i32),
 }
 
-/// A feature that a tick showed.
+/// A feature that one tick reached.
 pub struct Find {
     pub feature: Feature,
-    /// For `Highest` and `Lowest`, a greater level is a better one. For the others it is 0.
+    /// For `Highest` and `Lowest`, how far the total got. A greater level is better for both. For the other
+    /// aspects, it is 0.
     pub level: i32,
-    /// Whether its path changes in most ticks whatever is sent, as a clock does.
+    /// Whether the feature's path changes in most ticks, with or without input, as a clock does.
     pub is_restless: bool,
 }
 
@@ -46,36 +61,47 @@ pub struct Find {
 #[derive(Default)]
 pub struct Observation {
     pub finds: Vec<Find>,
-    /// Whether the state was read before and after this tick, so that any change came from it.
+    /// Whether the state was read both before and after this tick, so that any change is known to come from
+    /// this tick.
     pub is_watched: bool,
-    /// Whether it sent an event that does not come by itself.
+    /// Whether the tick sent an event that is not also common in ticks without input.
     pub has_sent: bool,
-    /// If the state changed in ways that it does not by itself, a hash of them.
+    /// A hash of the changes to the state, leaving out paths that also change often without input. It is
+    /// `None` if there were no such changes.
     pub change: Option<u64>,
-    /// Whether the state changed in more than its restless paths, and whether anything at all happened.
+    /// Whether the state changed, apart from paths that change in most ticks, such as clocks.
     pub has_moved: bool,
+    /// Whether the tick sent any event or changed any path, even a clock.
     pub has_ticked: bool,
+    /// Whether the tick reset most of the game's progress, as a restart does.
     pub has_undone: bool,
 }
 
+/// Reads the game after each tick of one job, and compares each reading with the one before.
 pub struct Observer<'a> {
     known: &'a Knowledge,
     pub reading: Reading<'a>,
-    /// In the order of the reading's paths.
+    /// One watch for each path, in the same order as `reading.paths`.
     watches: Vec<Watch>,
-    /// How many values may be read now.
+    /// The remaining budget for reading the state, in values. Each tick adds to it, and each reading spends
+    /// from it.
     credit: u64,
-    /// Whether the reading has the state as it is now.
+    /// Whether the state was read after the latest tick, so that `reading` is up to date.
     pub is_current: bool,
-    /// Whether the state has a path that is known to come only when the game is over.
+    /// Whether the game seems to be over, because the state has a path (such as a `GameOver` variant) that
+    /// has mostly been seen in games that were over.
     pub has_ended: bool,
 }
 
-/// What is kept of one path from reading to reading.
+/// What the observer remembers about one path between readings.
 #[derive(Default)]
 struct Watch {
+    /// The path's counts from earlier rounds.
     known: PathCounts,
+    /// The path's counts from this job.
     own: PathCounts,
+    /// The path's count in the previous reading of the state. `total` and `digest` are from that reading
+    /// too.
     count: u32,
     total: i64,
     digest: u64,
@@ -87,7 +113,8 @@ impl<'a> Observer<'a> {
         Self { known, reading, watches: Vec::new(), credit: 0, is_current: true, has_ended: false }
     }
 
-    /// Reads a game that has just begun. That costs less than loading it did.
+    /// Reads the game at the start of a run. This reading is not charged to the budget, since it costs less
+    /// than loading the state did.
     pub fn begin(&mut self, seat: &mut Seat, player: &mut Player) -> Result<(), Stop> {
         let is_first = self.known.statistics.paths.is_empty() && self.watches.is_empty();
         self.is_current = true;
@@ -100,14 +127,16 @@ impl<'a> Observer<'a> {
         Ok(())
     }
 
-    /// Looks at the game after a tick that had the player's inputs.
+    /// Reads the game after a tick, and returns what the tick did. `player` must still hold the inputs that
+    /// it sent for that tick.
     pub fn look(&mut self, seat: &mut Seat, player: &mut Player) -> Result<Observation, Stop> {
         let (cost, was_current) = (self.reading.cost, self.is_current);
         let (is_busy, refusals) = (!player.sent.is_empty(), player.refused.len() as u64);
         self.credit += VALUES_FOR_A_TICK + VALUES_FOR_A_REFUSAL * refusals;
         self.credit = self.credit.min(8 * cost);
-        // Readings come in pairs at least, so that some ticks are watched. Under rules, some credit is kept
-        // for a frame in which they refuse everything, since the game may then be over.
+        // Start reading only when the budget covers two readings in a row, since a tick's effect is known
+        // only if the state is read before and after it. If there are rules, also keep a reserve for a
+        // frame in which they refuse every input, because the game may then be over.
         let reserve = if seat.engine.has_rules && (is_busy || refusals == 0) { 3 } else { 0 };
         self.is_current = self.credit >= cost * (reserve + if was_current { 1 } else { 2 });
         self.credit -= if self.is_current { cost } else { 0 };
@@ -124,23 +153,30 @@ impl<'a> Observer<'a> {
         Ok(seen)
     }
 
-    /// Whether the game is over, after `lull` tries that changed nothing. If so, that is held against each
-    /// path of the state. In a new situation, the inputs that work may just not have been found yet.
+    /// Guesses whether the game is over, given that the last `lull` attempts changed nothing. If the lull
+    /// is long enough, this also counts an ending for each path that the state has, to learn which paths
+    /// mean "game over".
+    ///
+    /// A lull does not count in a situation that the search has seldom visited, since it may just not have
+    /// found the inputs that work there.
     pub fn is_over(&mut self, lull: u64, player: &Player) -> bool {
         let (known, kinds) = (&self.known.statistics, self.known.inputs.kinds.len() as u64);
         let visits = |of: &Statistics| *of.visits.get(&player.context.situation).unwrap_or(&0);
         let is_familiar = visits(known) + visits(&player.own) > 4 * kinds;
-        // Where most inputs do nothing anyway, a lull says nothing.
+        // `usual` is how many ticks with input it normally takes to change the state. If that is large,
+        // most inputs do nothing anyway, and a lull is no sign that the game is over.
         let usual = (known.busy + 2) / (known.moving + 1);
         let is_over = self.is_current && is_familiar && usual < 32 && lull >= 6 + 4 * usual;
         self.watches.iter_mut().for_each(|it| it.own.endings += u64::from(is_over && it.count > 0));
         is_over || self.has_ended
     }
 
+    /// Moves this job's counts for each path into the job's statistics.
     pub fn finish(self, own: &mut Statistics) {
         own.paths.extend(self.reading.paths.into_keys().zip(self.watches.iter().map(|it| it.own)));
     }
 
+    /// Reads the events that the last tick sent, and also the state if `is_current` is set.
     fn read(&mut self, seat: &mut Seat, own: &mut Statistics) -> Result<(), Stop> {
         let (shapes, reading) = (&seat.engine.shapes, &mut self.reading);
         reading.restart(false);
@@ -156,13 +192,15 @@ impl<'a> Observer<'a> {
         Ok(())
     }
 
+    /// Compares the new reading with the previous one. `is_busy` says whether the tick had any input.
     fn compare(&mut self, is_watched: bool, is_busy: bool) -> Observation {
         let (all, mut seen) = (&self.known.statistics, Observation::default());
-        // How many paths differ from those of a new game, before the tick and after it.
+        // How many paths had another total than in a new game, before the tick and after it.
         let (mut before, mut after) = (0, 0);
         for (watch, (&key, path)) in self.watches.iter_mut().zip(&self.reading.paths) {
             let Watch { known, own, .. } = watch;
-            // If a path changes in a third of the ticks that have no input, a change is no effect of one.
+            // If a path changes in over a third of the ticks without input, its changes do not count as the
+            // effect of an input.
             let is_effect = known.idle * 3 <= all.idle + 1;
             if path.is_state && is_effect {
                 before += u32::from(watch.total != known.first_total);
@@ -187,13 +225,15 @@ impl<'a> Observer<'a> {
                 seen.finds.push(Find { feature, level, is_restless });
             });
         }
-        // The paths are in the order in which they were met, which a hash map may have had a say in.
+        // Sort the finds, because the order of the paths may depend on the iteration order of a hash map in
+        // the game.
         seen.finds.sort_unstable_by_key(|find| find.feature);
         let has_undone = before >= after + UNDONE_PATHS && before > 2 * after;
         Observation { is_watched, has_undone, ..seen }
     }
 
-    /// Keeps the reading of the state to compare the next one with, and tells the player the situation.
+    /// Remembers the current reading of the state, to compare the next reading with. Also updates
+    /// `has_ended`, and the player's situation and clutter.
     fn take_stock(&mut self, has_moved: bool, player: &mut Player) {
         let (mut depth, mut situation) = (u16::MAX, 0_u64);
         self.has_ended = false;
@@ -203,6 +243,8 @@ impl<'a> Observer<'a> {
             watch.own.survivals += u64::from(has_moved && watch.count > 0 && is_there);
             (watch.count, watch.total, watch.digest) = (path.count, path.total, path.digest);
             self.has_ended |= is_there && known.endings > known.survivals.max(1);
+            // The situation is a hash of the least deeply nested flags that are set and have been seen to
+            // change.
             let tells_situation = path.sort == Sort::Flag && known.changes > 0 && is_there;
             if tells_situation && path.label.depth <= depth {
                 situation = key ^ if path.label.depth == depth { situation } else { 0 };
@@ -213,7 +255,9 @@ impl<'a> Observer<'a> {
     }
 }
 
-/// The features of a path that has changed. An event has no earlier reading to compare with.
+/// Calls `each` with the aspect and the level of each feature that a changed path has reached. `earlier` is
+/// the path's previous reading. It is `None` for a path of an event, since events do not last from tick to
+/// tick.
 fn features(path: &Path, earlier: Option<&Watch>, mut each: impl FnMut(Aspect, i32)) {
     let is_alone = path.count.max(earlier.map_or(0, |earlier| earlier.count)) == 1;
     match path.sort {
@@ -239,7 +283,8 @@ fn features(path: &Path, earlier: Option<&Watch>, mut each: impl FnMut(Aspect, i
     }
 }
 
-/// It rises with the total, and more slowly the larger that is.
+/// Rounds a total to a level on a logarithmic scale, by keeping its sign, its exponent and `LEVEL_BITS` of
+/// its mantissa. So a large total has to grow by more than a small one to reach the next level.
 fn level(total: i64) -> i32 {
     let bits = (total as f64).abs().to_bits() >> (f64::MANTISSA_DIGITS - 1 - LEVEL_BITS);
     bits as i32 * total.signum() as i32

@@ -1,5 +1,8 @@
-//! Chooses the inputs of a run. It keeps to one manner for a while, since a fault that needs one input a
-//! hundred times, or none for ten seconds, is not met by drawing each frame anew.
+//! The search's own player, which chooses the inputs of each frame.
+//!
+//! It keeps to one *manner* of playing, such as repeating an input or waiting, for several frames. Choosing
+//! each frame independently would almost never find a bug that needs the same input a hundred times, or no
+//! input for ten seconds.
 
 use foldhash::{HashMap, HashSet};
 
@@ -13,53 +16,68 @@ use crate::play::Input;
 use crate::reading::Reading;
 use crate::seat::Seat;
 
-/// A kind gets up to so many values before another is tried. If the kind were drawn anew with each value,
-/// the player would nearly always end its turn, or do whatever else is always legal.
+/// The most values that are tried for one kind of input before the player moves on to another kind. If it
+/// picked a new kind after each refusal, it would nearly always send the kinds that are always legal, such
+/// as ending the turn.
 const MOST_VALUES: f32 = 150.0;
-/// A kind has run out of values once so many in a row were refused before.
+/// The player gives up on a kind of input after it generates this many values in a row that were already
+/// refused in this frame. The kind then probably has no other values.
 const MOST_REPEATS: u32 = 6;
-/// After so many refusals, a frame goes without an input.
+/// Once this many inputs have been refused in one frame, the player tries no further kinds in that frame.
 const MOST_REFUSALS: usize = 600;
 
+/// A strategy for choosing inputs, which the player keeps to for several frames.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Manner {
-    /// The kinds that have done well in this situation.
+    /// Send one input in each frame, and prefer the kinds that have had an effect in the current situation.
     #[default]
     Learned,
-    /// The same, with several inputs in a frame.
+    /// Choose kinds as `Learned` does, but often send several inputs in one frame.
     Bursts,
+    /// Send one input in each frame, without preferring the kinds that have had an effect.
     Even,
-    /// What the last frame had, again and again, or else another input of its kind.
+    /// Send the previous frame's input again. If it is refused, try another value of the same kind.
     Repeat,
+    /// Send nothing.
     Wait,
+    /// Let the user's bot with this index choose the inputs, in all but a few frames.
     Bot(usize),
 }
 
-/// What the player knows of the game at one moment.
+/// What the player knows about the game at one moment. It is stored with each corpus entry, so that a run
+/// can continue with it.
 #[derive(Clone, Default)]
 pub struct Context {
-    /// A hash of the state's outermost flags. They tell a menu from the map, or one phase from the next.
+    /// A hash of the state's outermost enum variants and flags. It distinguishes a menu from the map, or
+    /// one phase of a turn from the next.
     pub situation: u64,
+    /// The state's `GameReading::clutter`.
     pub clutter: u64,
     last_input: Option<Input>,
+    /// The hash of the most recent change to the state, which is the key into `Statistics::dictionary`.
     last_change: u64,
 }
 
+/// Chooses and sends the inputs of one job, and collects statistics on what they did.
 #[derive(Default)]
 pub struct Player {
     pub draws: Draws,
-    /// What this job has counted.
+    /// The statistics that this job has collected.
     pub own: Statistics,
     pub context: Context,
     pub manner: Manner,
-    /// The inputs of this frame, and those that were refused.
+    /// The inputs that have been sent in the current frame.
     pub sent: Vec<Input>,
+    /// The inputs that have been refused in the current frame.
     pub refused: HashSet<Input>,
-    /// By situation, and by whether the manner is even, the weight of each kind of input.
+    /// A cache of the weight of each kind of input. The key is the situation, and whether the manner is
+    /// `Even`.
     weights: HashMap<(u64, bool), Vec<f32>>,
-    /// Whether this frame's input came from the dictionary, so that `Repeat` goes on with the one before.
+    /// Whether this frame's input came from `Statistics::dictionary`. Such an input does not replace
+    /// `last_input`, so `Manner::Repeat` afterwards continues with the input that it was repeating.
     is_aside: bool,
-    /// The choices behind the last change of the state.
+    /// The choices that produced the last input to change the state. They get the blame if the game later
+    /// ends in a frame without input.
     suspects: Vec<Choice>,
 }
 
@@ -69,10 +87,12 @@ impl Player {
         self.context = context.clone();
     }
 
-    /// Returns for how many frames the manner holds, in a run of `frames`.
+    /// Picks the manner of playing, and returns for how many frames to keep it. `frames` is the planned
+    /// length of the run.
     pub fn choose_manner(&mut self, frames: u64, bot: Option<usize>, known: &Knowledge) -> u64 {
         use Manner::{Bursts, Even, Learned, Repeat, Wait};
         if !known.statistics.tells_clocks() {
+            // Alternate between waiting and sending, to learn which paths change without any input.
             self.manner = if self.own.idle < self.own.busy { Wait } else { Even };
             return 4;
         }
@@ -82,6 +102,7 @@ impl Player {
         frames.min(self.draws.rng.u64(1..=frames + frames / 2))
     }
 
+    /// Chooses the inputs of the next frame according to the current manner, and sends them.
     pub fn send(&mut self, seat: &mut Seat, known: &Knowledge, game: &Reading) -> Result<(), Stop> {
         let (rng, dictionary) = (&mut self.draws.rng, &known.statistics.dictionary);
         match (self.manner, dictionary.get(&self.context.last_change)) {
@@ -112,9 +133,11 @@ impl Player {
         Ok(())
     }
 
-    /// Learns from the tick that had this frame's inputs, and which may have set a record for the whole search.
+    /// Updates the statistics with what the last tick did, and gets ready for the next frame. `is_record`
+    /// says whether that tick reached a higher or lower total than the whole search had seen.
     pub fn learn(&mut self, known: &Knowledge, seen: &Observation, is_record: bool) {
-        // Of several inputs, there is no telling which had the effect.
+        // Learn only from frames with at most one input. With several, it is unknown which one had the
+        // effect.
         if let ([] | [_], input) = (&self.sent[..], self.sent.first()) {
             let kind = input.map(|it| known.engine.shapes.kind_of(it.index, &it.bytes));
             let is_judged = seen.is_watched && known.statistics.tells_clocks();
@@ -123,7 +146,8 @@ impl Player {
             counts.watched += u64::from(is_judged);
             counts.had_an_effect +=
                 u64::from(is_judged && (seen.has_sent || seen.change.is_some()));
-            // A game may refuse an input with an event, so a change of the state counts for more.
+            // A change of the state scores higher than an event, because a game may also answer an invalid
+            // input with an event.
             let effects = match seen.is_watched {
                 true => f32::from(seen.change.is_some()).max(0.3 * f32::from(seen.has_sent)),
                 false => f32::from(seen.has_sent || known.engine.has_rules).max(0.3),
@@ -145,17 +169,20 @@ impl Player {
         self.draws.choices.clear();
     }
 
-    /// Holds a crash, the end of the game or the loss of its progress against the input that came last.
+    /// Counts a harm against the choices behind the latest input, so that they are made less often. It is
+    /// called after a crash, a game over, or a loss of progress.
     pub fn blame(&mut self) {
         let latest = &mut self.draws.choices;
         let culprits = std::mem::take(if latest.is_empty() { &mut self.suspects } else { latest });
         self.own.add_score(&culprits, Score { harms: 1.0, ..Score::default() });
     }
 
-    /// Sends an input unless its type refuses it, or the rules if it `obeys` them. Returns whether it did.
+    /// Tries to send an input, counts the result, and returns whether the input was sent. The input's type
+    /// may refuse it, and so may the user's rules if `obeys` is true.
     pub fn offer(&mut self, seat: &mut Seat, input: Input, obeys: bool) -> Result<bool, Stop> {
         let is_allowed = match if obeys { seat.allows(&input, 0) } else { Ok(true) } {
-            // A rule changes nothing, so play goes on after it has panicked.
+            // A rule has panicked. Record the fault and treat the input as refused. Play can continue,
+            // because a rule cannot change the game.
             Err(Stop::Fault(fault)) => {
                 if !seat.pulse.found.lock().iter().any(|known| known.fault.is_same(&fault)) {
                     let script = seat.pulse.script.lock().clone();
@@ -181,7 +208,8 @@ impl Player {
         Ok(is_sent)
     }
 
-    /// Draws values of one kind until the rules accept one, and returns whether they did.
+    /// Generates values for one kind of input until one is accepted and sent. Returns `false` if it gives
+    /// up first.
     fn search(
         &mut self,
         kind: usize,
@@ -190,7 +218,7 @@ impl Player {
         game: &Reading,
     ) -> Result<bool, Stop> {
         let search = Choice::Search(kind, self.context.situation);
-        // A kind that is seldom legal here gets only a part of a search, since there is seldom a value to find.
+        // Try fewer values for a kind that has seldom had a legal value in this situation.
         let part = (2.0 * known.statistics.score(search).rate()).min(1.0);
         let (mut left, mut repeats) = (part * MOST_VALUES, 0);
         while left > 0.0 && repeats < MOST_REPEATS {
@@ -210,14 +238,15 @@ impl Player {
         Ok(false)
     }
 
-    /// The weight of each kind of input, here and in this manner.
+    /// Returns the weight with which to pick each kind of input, in the current situation and manner.
     fn weights(&mut self, known: &Knowledge) -> &Vec<f32> {
         let key @ (situation, is_even) = (self.context.situation, self.manner == Manner::Even);
         let weigh = |&kind: &usize| {
             let score = |choice| known.statistics.score(choice);
             let [all, anywhere, here] = Choice::of_kind(kind, situation).map(score);
             let legality = score(Choice::Search(kind, situation)).rate();
-            // A kind that seldom works, or is seldom legal, needs the right moment, and so gets more tries.
+            // Dividing by `ease` gives more tries to a kind that is seldom legal or seldom has an effect
+            // anywhere. Such a kind probably works only at the right moment.
             let ease = (anywhere.merit(anywhere, all) * legality.max(0.1)).sqrt();
             let merit = if is_even { 1.0 } else { here.merit(anywhere, all) / ease };
             merit * (10.0 * legality).min(1.0) * here.safety(anywhere)

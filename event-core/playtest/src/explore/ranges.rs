@@ -1,20 +1,28 @@
-//! The ranges that numbers, lengths and letters are drawn from, when they are not taken from the game.
+//! Generates random numbers, lengths and characters, for the parts of an input that are not copied from the
+//! game.
 
 use fastrand::Rng;
 
 use crate::dice::below;
 use crate::shapes::{Number, Site};
 
+/// A distribution of random values. The variants describe its numbers; lengths and characters vary in a
+/// similar way.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Range {
+    /// Below 4.
     Tiny,
+    /// Below 12.
     Digit,
+    /// Below 32, 64, 128 or 256.
     Byte,
+    /// Of any magnitude.
     Wide,
+    /// A boundary case: a limit of the type, a power of two or one less, or a power of ten.
     Edge,
 }
 
-/// Each with how often it is used before anything is learned.
+/// Each range, with its initial weight. The search then scales the weights by how well each range works.
 pub const RANGES: [(Range, f32); 5] = [
     (Range::Tiny, 4.0),
     (Range::Digit, 4.0),
@@ -24,7 +32,8 @@ pub const RANGES: [(Range, f32); 5] = [
 ];
 
 impl Range {
-    /// Generated floats are never NaN or infinite, like those from a mouse or a stick.
+    /// Generates a number for the site `of`. Floats are never NaN or infinite, since a real mouse or stick
+    /// does not produce such values.
     pub fn number(self, of: &Site, rng: &mut Rng) -> Number {
         let (least, greatest) =
             of.bounds().filter(|_| !of.is_float()).unwrap_or((-1 << 32, 1 << 32));
@@ -35,7 +44,8 @@ impl Range {
                 let bound = 32 << rng.u32(..4);
                 rng.i128(0..=greatest.min(bound - 1))
             }
-            // Each magnitude is as likely as any other, but those of games' numbers come more often.
+            // Pick the number of bits first, so that every magnitude is equally likely. Half the time, stay
+            // within 16 bits, as most numbers in games do.
             Self::Wide => {
                 let bits = if rng.bool() { greatest.ilog2().min(15) } else { greatest.ilog2() };
                 let top = 1 << rng.u32(..=bits);
@@ -51,12 +61,14 @@ impl Range {
         };
         let whole = if least < 0 && rng.u8(..5) < 2 { -size } else { size };
         if of.is_float() && rng.bool() {
-            // With the tiny ones, that covers the range of a stick.
+            // Add a fraction and halve the result. For tiny numbers, this covers a stick's range of -1 to
+            // 1.
             return Number::Float((whole as f64 + rng.f64() - 0.5) / 2.0);
         }
         Number::Whole(whole)
     }
 
+    /// Generates the length of a list or a string.
     pub fn len(self, rng: &mut Rng) -> usize {
         let most = match self {
             Self::Tiny => return 1,
@@ -68,7 +80,8 @@ impl Range {
         below(rng, bound + 1)
     }
 
-    /// Some letters or bytes.
+    /// Generates a list of random length, and calls `item` for each element. It is used for strings and
+    /// byte strings.
     pub fn some<T>(self, rng: &mut Rng, item: fn(Self, &mut Rng) -> T) -> Vec<T> {
         (0..self.len(rng)).map(|_| item(self, rng)).collect()
     }
@@ -83,7 +96,8 @@ impl Range {
     }
 }
 
-/// The next cell, one too many, or a little more than last time.
+/// Returns a random number near `number`: within 1 of it, or within about a third of its size. This finds
+/// the neighboring cell, an off-by-one error, or a slightly larger amount than last time.
 pub fn beside(number: Number, rng: &mut Rng) -> Number {
     let reach = if rng.bool() { 1.0 } else { (number.as_float().abs() / 3.0).max(3.0) };
     let step = ((2.0 * reach + 1.0) * (rng.f64() - 0.5)).round();

@@ -1,4 +1,5 @@
-//! Plays one run of a job frame by frame, saves the games that show something, and tells when the game is over.
+//! A *run* is one uninterrupted stretch of play within a job. This module plays a run frame by frame, adds
+//! the states that reach new features to the job's corpus, and ends the run when the game is over.
 
 use std::sync::Arc;
 
@@ -12,32 +13,42 @@ use crate::game::Target;
 use crate::play::{History, Origin, Play, Source, State};
 use crate::seat::Seat;
 
-/// So many states of each recording are played on from, whatever they show.
+/// How many evenly spaced states of a real player's recording become corpus entries, even if they reach no
+/// new feature.
 const LANDMARKS: u64 = 8;
 
+/// How a run ended.
 #[derive(PartialEq)]
 pub enum Ending {
+    /// The run used up its frames, and the game could have gone on.
     Paused,
+    /// The game made progress, and then seemed to be over.
     Over,
+    /// The game seemed to be over, and its state had never changed during the run.
     OverFromTheStart,
+    /// The game failed.
     Crash,
 }
 
-/// What the runs of one job share.
+/// Plays the runs of one job, and holds the data that they share.
 pub struct Runs<'a> {
     job: &'a Job,
     known: &'a Knowledge,
     pub player: Player,
     pub observer: Observer<'a>,
+    /// The job's own corpus, which starts empty.
     pub corpus: Corpus,
-    /// The ticks of the job, and those of this run.
+    /// How many ticks the job has played, over all its runs.
     pub ticks: u64,
+    /// How many frames the current run has played.
     pub frames: u64,
-    /// The bytes of the games that the job has saved.
+    /// The total size of the restore points that the job has added to its corpus.
     bytes: usize,
-    /// The last saved game of this run, and the run's frames up to there.
+    /// The latest state that this run stored (or else its starting state), and the value that `frames` had
+    /// at that point.
     saved: (Origin, u64),
-    /// The entries that were saved since the state last changed.
+    /// The corpus entries that were created since the state last changed. If the game turns out to be over,
+    /// it was already over in these.
     unmoved: Vec<Arc<Entry>>,
 }
 
@@ -50,8 +61,10 @@ impl<'a> Runs<'a> {
         Self { job, known, player, observer, corpus, ticks, frames, bytes, saved, unmoved }
     }
 
-    /// If it makes a new game, it returns that as an entry. Later runs start from this very game, even if the
-    /// user's closure would make another.
+    /// Starts a run from `entry`.
+    ///
+    /// If that makes a new game, it returns an entry with a restore point of that game. Later runs can then
+    /// start from exactly the same state, even if the user's closure is not deterministic.
     pub fn begin(&mut self, seat: &mut Seat, entry: &Entry) -> Result<Option<Arc<Entry>>, Stop> {
         (self.saved, self.frames) = ((entry.origin.clone(), 0), 0);
         self.unmoved.clear();
@@ -66,9 +79,10 @@ impl<'a> Runs<'a> {
         Ok(is_new.then(|| Entry::new(self.saved.0.clone(), self.player.context.clone())))
     }
 
+    /// Plays one run, until it has used its frames or the game seems to be over.
     pub fn play(&mut self, seat: &mut Seat) -> Result<Ending, Stop> {
         let left = self.job.ticks.saturating_sub(self.ticks).max(1);
-        // The shortest run goes by what loading the state has cost.
+        // A larger state takes longer to load, so its shortest run is longer.
         let shortest = 2 + 2 * (self.observer.reading.cost / VALUES_FOR_A_TICK);
         let (mut end, bot) = match self.job.plan {
             Plan::Follow { ref play, obeys_rules } => return self.follow(seat, play, obeys_rules),
@@ -78,6 +92,7 @@ impl<'a> Runs<'a> {
         while end < left && self.chance(0.4) {
             end *= 2;
         }
+        // `lull` measures for how long the player has tried inputs without changing the state.
         let (mut ending, mut lull) = (Ending::OverFromTheStart, 0);
         let (mut manner_ends, mut reprieve_ends) = (0, 0);
         while self.frames < end && self.ticks < self.job.limit {
@@ -87,7 +102,8 @@ impl<'a> Runs<'a> {
             self.player.send(seat, self.known, &self.observer.reading)?;
             let (has_sent, refusals) = (!self.player.sent.is_empty(), self.player.refused.len());
             let (seen, record) = self.frame(seat)?;
-            // A run goes on while it sets records, and past the job's ticks if they are new to the search.
+            // Extend the run while it keeps beating the job's records. It may exceed the job's planned
+            // ticks only if it also found something that is new to the whole search.
             if let Some(is_new) = record.filter(|_| self.known.statistics.tells_clocks()) {
                 let (more, left) = (3 + self.frames / 8, self.job.ticks.saturating_sub(self.ticks));
                 end = end.max(self.frames + if is_new { more } else { more.min(left) });
@@ -99,13 +115,15 @@ impl<'a> Runs<'a> {
             if seen.has_moved {
                 (lull, ending) = (0, Ending::Over);
             } else if !has_sent && seen.is_watched && !seen.has_ticked {
-                // Waiting is of no use in a game that stands still. If it also refuses all inputs, it is over.
+                // Nothing happens in this game without input, so pick a new manner in place of waiting. If
+                // the rules also refused every input, that is a strong sign that the game is over.
                 (manner_ends, lull) = (0, lull + if refusals > 0 { 10 } else { 0 });
             } else if self.player.manner != Manner::Repeat && (has_sent || refusals > 0) {
                 lull += 1;
             }
             if self.frames >= reprieve_ends && self.observer.is_over(lull, &self.player) {
-                // A game may only seem to be over, and bugs wait behind its end, so now and then play goes on.
+                // Now and then, keep playing anyway. The game may only seem to be over, and there can be
+                // bugs after its end.
                 if !self.chance(0.06) {
                     self.unmoved.iter().for_each(|it| self.corpus.charge(it, None, HOPELESS));
                     return Ok(ending);
@@ -123,12 +141,15 @@ impl<'a> Runs<'a> {
         self.player.draws.rng.f32() < chance
     }
 
-    /// Plays a recording. That of a player `obeys` no rules, and is saved at its landmarks as well as at its end.
+    /// Plays the inputs of a recording, and adds its final state to the corpus. For a real player's
+    /// recording, `obeys` is false: the rules are then not applied, and `LANDMARKS` states along the way
+    /// are added too.
     fn follow(&mut self, seat: &mut Seat, play: &Play, obeys: bool) -> Result<Ending, Stop> {
         let period = play.frames.div_ceil(LANDMARKS);
         for steps in play.by_frame().map(Some).chain([None]) {
             let is_landmark = self.frames.is_multiple_of(period) && !obeys || steps.is_none();
             if is_landmark && self.bytes < self.job.room {
+                // A made-up, random feature makes the corpus keep this entry.
                 let feature = Feature { path: self.player.draws.rng.u64(..), aspect: Present };
                 let entry = self.save(seat)?;
                 self.corpus.add(feature, 0, Some(&entry), &self.known.statistics);
@@ -142,8 +163,11 @@ impl<'a> Runs<'a> {
         Ok(Ending::Paused)
     }
 
-    /// Runs a frame with the inputs that were sent. If it sets a record for this job, the second result says
-    /// whether it showed the whole search something new.
+    /// Runs one frame with the inputs that have been sent, and adds the features that it reached to the
+    /// job's corpus.
+    ///
+    /// The second result is `Some` if the frame beat one of this job's records for a highest or lowest
+    /// total. It then says whether the frame also reached something that is new to the whole search.
     fn frame(&mut self, seat: &mut Seat) -> Result<(Observation, Option<bool>), Stop> {
         (self.frames, self.ticks) = (self.frames + 1, self.ticks + 1);
         seat.tick()?;
@@ -152,7 +176,8 @@ impl<'a> Runs<'a> {
         let is_new = |it: &Find| self.known.corpus.is_new(it.feature, it.level);
         let is_record =
             |it: &Find| !it.is_restless && matches!(it.feature.aspect, Highest | Lowest);
-        // A clock, or a reset, would fill the job's corpus with entries that lead nowhere.
+        // Keep only the finds that are worth an entry. Changes from a clock or from a restart count only if
+        // they are new to the whole search, or they would fill the job's corpus with useless entries.
         seen.finds.retain(|it| {
             (is_new(it) || !it.is_restless && !seen.has_undone)
                 && (!self.observer.has_ended || it.feature.aspect == Present)
@@ -166,7 +191,8 @@ impl<'a> Runs<'a> {
         let climbs = matches!(self.job.plan, Plan::Climb) && is_current && !self.observer.has_ended;
         let is_saved = finds.clone().any(|it| climbs || is_new(it)) && self.bytes < self.job.room;
         self.player.learn(self.known, &seen, finds.clone().any(|it| is_record(it) && is_new(it)));
-        // A new variant is the likeliest thing to make the state unfit to be saved.
+        // Check that the game can still be saved whenever a new variant appears, since that is the most
+        // likely cause of a state that cannot be saved.
         if finds.any(|it| it.feature.aspect == Present && is_new(it)) {
             seat.check_save()?;
         }
@@ -179,6 +205,7 @@ impl<'a> Runs<'a> {
         Ok((seen, has_record.then_some(has_news)))
     }
 
+    /// Takes a restore point of the game, and returns it as a corpus entry with the inputs that led to it.
     fn save(&mut self, seat: &mut Seat) -> Result<Arc<Entry>, Stop> {
         let (snapshot, (earlier, since)) = (seat.snapshot()?, &self.saved);
         self.bytes += snapshot.bytes();

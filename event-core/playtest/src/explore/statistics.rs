@@ -1,65 +1,84 @@
-//! Counts what play has shown: how often each path changes, and what came of each choice of the player.
+//! Statistics that guide the search: how often each path changes, and how well each of the player's choices
+//! has worked.
 //!
-//! Each job counts for itself, and goes by the sum of the rounds before its own.
+//! Each job collects statistics of its own, and bases its choices on the sum of those from earlier rounds.
 
 use foldhash::{HashMap, HashSet};
 
 use crate::play::Input;
 use crate::report::InputCounts;
 
-/// What is known of a choice in general counts like so many tries of it in one situation.
+/// The weight of the prior in `Score::merit`. A choice's general success rate counts as much as this many
+/// tries in one particular situation.
 const PRIOR_TRIES: f32 = 3.0;
 
 #[derive(Clone, Default)]
 pub struct Statistics {
     pub paths: HashMap<u64, PathCounts>,
-    /// The *watched* ticks, in which the state was read before and after: those with no input, and the others.
+    /// How many ticks without input were *watched*, which means that the state was read both before and
+    /// after them.
     pub idle: u64,
+    /// How many ticks with input were watched.
     pub busy: u64,
-    /// How many of the busy ones changed the state.
+    /// How many of the `busy` ticks changed the state, apart from clocks and the like.
     pub moving: u64,
-    /// How many ticks ended in each situation.
+    /// How many ticks ended in each situation (see `Context::situation`).
     pub visits: HashMap<u64, u64>,
-    /// For a change of the state, the inputs that have set a record right after it.
+    /// For the hash of a change to the state, the inputs that set a new record when they were sent after
+    /// that change. When the same change happens again, the player often retries one of them.
     pub dictionary: HashMap<u64, Vec<Input>>,
     pub scores: HashMap<Choice, Score>,
-    /// By kind of input. `None` stands for frames that had none.
+    /// The rows of the report's table, by kind of input. The key `None` is for frames without input.
     pub counts: HashMap<Option<usize>, InputCounts>,
-    /// The sites of the types and the variants that an event or an input had.
+    /// The indices of the sites of all event types and variants that have been sent, as inputs or by the
+    /// game.
     pub seen: HashSet<usize>,
 }
 
+/// Statistics about one path of the state or of an event.
 #[derive(Clone, Copy, Default)]
 pub struct PathCounts {
+    /// In how many readings the path had changed.
     pub changes: u64,
-    /// The changes in watched ticks: in those with no input, and in the others.
+    /// How many of the `changes` were in watched ticks without input. A tick is watched if the state was
+    /// read before and after it.
     pub idle: u64,
+    /// How many of the `changes` were in watched ticks with input.
     pub busy: u64,
-    /// How often the game was found to be over while the state had this path, and how often it went on.
+    /// How often the game seemed to be over while the state had this path.
     pub endings: u64,
+    /// How often the game made progress while the state had this path.
     pub survivals: u64,
-    /// Its total at the start of the first game.
+    /// The path's total at the start of the first game. It is used to notice when a game resets.
     pub first_total: i64,
 }
 
+/// A decision of the player, for which the statistics keep a `Score`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Choice {
-    /// An input of any kind, of one kind, and of one kind in one situation.
+    /// Sending an input of any kind. Its score is the baseline for the scores of single kinds.
     AnyKind,
+    /// Sending an input of this kind.
     Kind(usize),
+    /// Sending an input of this kind in this situation.
     KindIn(usize, u64),
-    /// To look for a legal value of a kind in a situation. Its effect is to find one.
+    /// Looking for a legal value of this kind in this situation. It counts as having an effect if a value
+    /// is found.
     Search(usize, u64),
-    /// A value for a site from any source, and from one source.
+    /// Generating a value for this site from any source. Its score is the baseline for the scores of single
+    /// sources.
     Site(usize),
+    /// Generating a value for this site from the source with this key.
     Source(usize, u64),
 }
 
+/// How well one of the player's choices has worked.
 #[derive(Clone, Copy, Default)]
 pub struct Score {
     pub tries: f32,
+    /// How many of the tries had an effect. A weak or uncertain effect counts as a fraction.
     pub effects: f32,
-    /// How many of them ended the game, crashed it, or undid its progress.
+    /// How many of the tries ended the game, crashed it, or undid its progress.
     pub harms: f32,
 }
 
@@ -102,18 +121,24 @@ impl Statistics {
         self.paths.get(&path).copied().unwrap_or_default()
     }
 
+    /// Returns the factor by which to scale the weight of one source of values for a site. It is higher if
+    /// values from that source have often had an effect, and lower if they have done harm.
     pub fn weight_of_source(&self, site: usize, source: Choice) -> f32 {
         let [all, own] = [Choice::Site(site), source].map(|choice| self.score(choice));
         own.merit(own, all) * own.safety(all)
     }
 
-    /// Until a few ticks with no input were watched, a clock would pass for an effect, and for progress.
+    /// Returns whether enough ticks without input have been watched to know which paths change by
+    /// themselves. Until then, a clock in the state would be mistaken for the effect of an input, and for
+    /// progress.
     pub fn tells_clocks(&self) -> bool {
         self.idle >= 4
     }
 }
 
 impl Choice {
+    /// Returns the three choices that are scored when an input of `kind` is sent, from the most general to
+    /// the most specific.
     pub fn of_kind(kind: usize, situation: u64) -> [Self; 3] {
         [Self::AnyKind, Self::Kind(kind), Self::KindIn(kind, situation)]
     }
@@ -122,25 +147,29 @@ impl Choice {
 impl Score {
     pub const TRY: Self = Self { tries: 1.0, effects: 0.0, harms: 0.0 };
 
-    /// How often a try has had an effect. With no tries, it is 1.
+    /// Returns the fraction of tries that had an effect, smoothed so that it is 1 when there are no tries.
     pub fn rate(self) -> f32 {
         (self.effects + 1.0) / (self.tries + 1.0)
     }
 
-    /// How often a choice has had an effect, as a multiple of how often `all` have. While it has few tries,
-    /// `wider` stands in for it. What seems to do nothing may need the right moment, so it keeps a chance.
+    /// Returns this choice's success rate, as a multiple of the rate of the baseline `all`.
+    ///
+    /// While this choice has few tries, the estimate leans on `wider`, the score of a more general choice.
+    /// The result is never 0, because a choice that seems to do nothing may only need the right moment.
     pub fn merit(self, wider: Self, all: Self) -> f32 {
         let wider = (wider.effects + 4.0 * all.rate()) / (wider.tries + 1.0);
         0.02 + (self.effects + PRIOR_TRIES * wider) / (self.tries + PRIOR_TRIES) / all.rate()
     }
 
-    /// From 1 down to nearly 0, for a choice whose effect is always harm.
+    /// Returns a factor for this choice's weight: 1 if it has never done harm, and nearly 0 if all its
+    /// effects were harmful. While there is little data, the estimate leans on `wider`, the score of a more
+    /// general choice.
     pub fn safety(self, wider: Self) -> f32 {
         let harmless = |it: Self, untried: f32| {
             ((it.effects - it.harms).max(0.0) + 2.0 * untried) / (it.effects.max(it.harms) + 2.0)
         };
         let harmless = harmless(self, harmless(wider, 1.0)).max(0.15);
-        // `powi` may round differently from platform to platform.
+        // Multiply by hand, because `powi` may round differently on different platforms.
         harmless * harmless * harmless
     }
 }

@@ -1,4 +1,4 @@
-//! The events and the variants that no run saw.
+//! Lists the events and the variants that were never sent during a playtest.
 
 use std::collections::BTreeMap;
 
@@ -6,8 +6,11 @@ use foldhash::HashSet;
 
 use crate::shapes::Shapes;
 
-/// A variant that was seen in any event counts as seen. An enum of
-/// which none was seen is not listed, since what holds it is.
+/// Returns the names of the event types and the variants whose sites are not in `seen`.
+///
+/// If an enum is used in several events, a variant counts as seen once any of those events had it. If no
+/// variant of an enum was seen, its variants are not listed, because the event or the variant that contains
+/// the enum is listed already.
 pub fn list(shapes: &Shapes, seen: &HashSet<usize>) -> Vec<String> {
     let mut enums = BTreeMap::<&str, Vec<(&str, bool)>>::new();
     for site in &shapes.sites {

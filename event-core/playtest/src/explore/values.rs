@@ -1,4 +1,5 @@
-//! Makes the value of an input from its shape. Each part comes from a *source*: a range, or a path of the game.
+//! Generates the bytes of an input from its shape. Each part of the value comes from a *source*: a random
+//! range, an example from the schema, or a value that was read from the game's state or events.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -15,44 +16,54 @@ use crate::play::Input;
 use crate::reading::{Label, Labels, Path, Reading, Sort, Value};
 use crate::shapes::{Number, Shapes, Site, Token, put};
 
-/// Past this depth, or this many bytes, a value takes the shortest way out.
+/// Once a generated value nests deeper than this, it is finished as quickly as possible, with empty lists,
+/// `None`s and the least nested variants.
 const MAX_DEPTH: u32 = 8;
+/// Once a generated value has more bytes than this, it is finished as quickly as possible, as for
+/// `MAX_DEPTH`.
 const MAX_BYTES: usize = 1024;
-/// The keys in the statistics for taking a path's value as it is, and for taking one beside it.
+/// The keys in `Choice::Source` for the two ways to use a value from the game: copying it exactly, and
+/// changing its numbers a little.
 const EXACT_OR_BESIDE: [u64; 2] = [10, 11];
-/// The weight that all paths share which are like a site in one way. It goes by the results of `likeness`.
+/// The initial weights for copying a value from the game, indexed by the result of `likeness`. All paths
+/// with the same likeness share that one weight.
 const WEIGHTS_OF_LIKENESS: [f32; 4] = [16.0, 8.0, 4.0, 3.0];
 
-/// What the schema says of the inputs.
+/// What the generator of inputs needs to know from the schema.
 pub struct Inputs {
-    /// The kinds that are inputs.
+    /// The indices in `Shapes::kinds` of the kinds whose events are marked `input`.
     pub kinds: Vec<usize>,
     pub labels: Labels,
-    /// For each site, values that its type is known to accept.
+    /// For each site, encoded values that its type is known to accept.
     examples: Vec<Vec<Vec<u8>>>,
 }
 
+/// Where the value for one site of an input comes from.
 #[derive(Clone, Copy)]
 enum Source {
+    /// It is generated at random.
     Range(Range),
+    /// It is one of the schema's examples.
     Example,
-    /// The place of a path in the reading.
+    /// It is copied from the game, from the path with this index in `GameReading::paths`.
     Path(usize),
 }
 
-/// What a player draws with.
+/// Generates a player's inputs. It holds the random number generator, and a cache of the sources of values.
 #[derive(Default)]
 pub struct Draws {
     pub rng: Rng,
-    /// The choices that made the last input.
+    /// The choices that were made in generating the latest input, to be scored once its effect is known.
     pub choices: Vec<Choice>,
-    /// For each site, its sources with their keys in the statistics and the running sum of their weights.
+    /// A cache of the result of `weigh` for each site: its sources, each with its key in the statistics and
+    /// its cumulative weight.
     sources: HashMap<usize, Vec<(Source, u64, f32)>>,
-    /// How many paths the reading had when they were weighed.
+    /// How many paths the reading had when `sources` was filled. The cache is cleared when that number
+    /// changes.
     paths: usize,
 }
 
-/// Makes one input.
+/// Builds the bytes of one input.
 struct Maker<'a> {
     shapes: &'a Shapes,
     known: &'a Knowledge,
@@ -72,7 +83,8 @@ impl Inputs {
                 }
             }
         }
-        // A variant may have no example, though the types inside it have.
+        // A site may have no example of its own, for instance inside a variant that no example uses. It
+        // then borrows the examples of another site with the same type.
         let examples_of = |(place, site): (usize, &Site)| {
             let is_alike = |it: &Site| it.type_name == site.type_name && it.shape == site.shape;
             let twin = || own.iter().find(|it| is_alike(&shapes.sites[*it.0])).map(|it| it.1);
@@ -87,6 +99,7 @@ impl Inputs {
 }
 
 impl Draws {
+    /// Generates a random input of the given kind, which may reuse values from `reading`.
     pub fn input(&mut self, kind: usize, known: &Knowledge, reading: &Reading<'_>) -> Input {
         if std::mem::replace(&mut self.paths, reading.paths.len()) != reading.paths.len() {
             self.sources.clear();
@@ -101,7 +114,8 @@ impl Draws {
 }
 
 impl Maker<'_> {
-    /// `variants` are those that the input's kind prescribes.
+    /// Appends a random value for the site with the index `place`. `variants` lists the enums whose variant
+    /// is fixed by the input's kind, as pairs of the enum's site and the variant's index.
     fn value(&mut self, place: usize, depth: u32, variants: &[(usize, usize)]) {
         let site @ Site { inside, .. } = &self.shapes.sites[place];
         let fixed = variants.iter().find(|(chooser, _)| site.extent.contains(chooser));
@@ -135,7 +149,8 @@ impl Maker<'_> {
             Shape::Enum(_) => {
                 let highest = heights.clone().min().filter(|_| must_end).unwrap_or(u32::MAX - 1);
                 let draw = || weighted(rng, heights.map(|height| f32::from(height <= highest)));
-                // With no variant, the bytes are cut short and so refused.
+                // If no variant can be generated, leave the bytes incomplete. The input's type will then
+                // refuse them.
                 let Some(nth) = fixed.map(|it| it.1).or_else(draw) else { return };
                 put(nth, bytes);
                 (&inside[nth..=nth], 1)
@@ -143,19 +158,22 @@ impl Maker<'_> {
             _ => return site.put_number(range.number(site, rng), bytes),
         };
         for &inner in std::iter::repeat_n(inside, times).flatten() {
-            // The kind says nothing of a recursive use of its type, which leads back to an earlier site.
+            // A site with a lower index is a recursive use of a type. The kind fixes variants only at the
+            // outer level, so they are not passed on to it.
             self.value(inner, depth + 1, if inner < place { &[] } else { variants });
         }
     }
 
-    /// Appends one of a path's values, or one beside it. Returns whether there was one that fits.
+    /// Appends one of the values that the game has at `path`, sometimes with its numbers changed a little.
+    /// Returns `false`, and appends nothing, if the chosen value does not fit the site.
     fn take_from(&mut self, path: &Path, site: usize) -> bool {
         let (start, Self { shapes, known, draws, bytes, .. }) = (self.bytes.len(), self);
         let mut put_number = |number| shapes.sites[site].put_number(number, bytes);
         match &path.values[below(&mut draws.rng, path.values.len())] {
             Value::Whole(whole) => put_number(Number::Whole(*whole)),
             Value::FloatBits(bits) => put_number(Number::Float(f64::from_bits(*bits))),
-            // Two types may have one name.
+            // The path was matched by its type's name, but two different types can share a name. So check
+            // that the bytes have this site's shape.
             Value::Encoded(it) if shapes.walk(site, it, 0, drop) != Some(it.len()) => return false,
             Value::Encoded(it) => bytes.extend_from_slice(it),
         }
@@ -175,6 +193,7 @@ impl Maker<'_> {
         true
     }
 
+    /// Picks a source for a site's value at random, by weight, and records that choice for scoring.
     fn source(&mut self, site: usize) -> Source {
         let (Draws { rng, choices, sources, .. }, paths) = (&mut *self.draws, &self.reading.paths);
         let sources = sources.entry(site).or_insert_with(|| weigh(site, self.known, self.reading));
@@ -183,7 +202,7 @@ impl Maker<'_> {
         let mut drawn = drawn.map(|sum| sources[sources[..last].partition_point(|it| it.2 <= sum)]);
         let is_empty = |source| matches!(source, Source::Path(at) if paths[at].values.is_empty());
         let (source, key, _) = drawn.find(|it| !is_empty(it.0)).unwrap_or(sources[0]);
-        // The elements of a list count once.
+        // Record each choice only once for an input, even if a list has many elements at this site.
         if last > 0 && !choices.contains(&Choice::Source(site, key)) {
             choices.extend([Choice::Site(site), Choice::Source(site, key)]);
         }
@@ -191,7 +210,8 @@ impl Maker<'_> {
     }
 }
 
-/// The sources of a site, each with its key and the running sum of the weights.
+/// Lists the possible sources of values for the site with the index `place`. Each comes with its key in the
+/// statistics and its cumulative weight, which is the sum of the weights up to and including its own.
 fn weigh(place: usize, known: &Knowledge, reading: &Reading<'_>) -> Vec<(Source, u64, f32)> {
     use Shape::{Bytes, Char, Map, Seq, String};
     let (site, label) = (&known.engine.shapes.sites[place], known.inputs.labels.of_sites[place]);
@@ -199,7 +219,8 @@ fn weigh(place: usize, known: &Knowledge, reading: &Reading<'_>) -> Vec<(Source,
         site.bounds().is_some() || matches!(site.shape, Char | String | Bytes | Seq(_) | Map(_));
     let ranges = (0..).zip(if has_ranges { &RANGES[..] } else { &[(Range::Tiny, 10.0)] });
     let mut sources = Vec::from_iter(ranges.map(|(key, it)| (Source::Range(it.0), key, it.1)));
-    // The words of a console are found nowhere but in its samples, and a parsed type may accept no others.
+    // Examples matter most for strings. Random text would never hit a console's commands, and a type that
+    // parses its text may accept nothing but its samples.
     if !known.inputs.examples[place].is_empty() && (has_ranges || label.type_name != 0) {
         let weight = if site.shape == String { 2.0 } else { 0.3 };
         sources.push((Source::Example, RANGES.len() as u64, weight));
@@ -219,8 +240,13 @@ fn weigh(place: usize, known: &Knowledge, reading: &Reading<'_>) -> Vec<(Source,
     sources
 }
 
-/// If a path's values can stand at a site, the first of these that holds: their types have one name, their
-/// fields have one name, the path is an event's, or none of those.
+/// Ranks how closely a path of the game matches a site of an input, or returns `None` if the path's values
+/// do not fit the site. The result is the first of these that applies:
+///
+/// - 0: their types have the same name
+/// - 1: their fields have the same name
+/// - 2: the path belongs to an event
+/// - 3: the values merely fit
 fn likeness(site: &Site, label: Label, path: &Path) -> Option<usize> {
     let has_type = label.type_name != 0 && label.type_name == path.label.type_name;
     let has_member = label.member != 0 && label.member == path.label.member;

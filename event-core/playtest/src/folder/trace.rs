@@ -1,4 +1,5 @@
-//! Writes each play to the folder before it runs, since nothing can be written once a game has aborted.
+//! Writes each play to a `running-` file as it is played, because nothing can be written once the game has
+//! aborted. If the process dies, the next run finds the file and tries that play again.
 
 use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
@@ -14,10 +15,13 @@ use crate::error::Result;
 use crate::play::{Input, Script};
 use crate::recording::Recording;
 
+/// The two files in which one worker keeps its current play, in case the game aborts the process.
 pub struct Trace {
-    /// The play since the game last began. It is locked, so that no other playtest takes it for a leftover.
+    /// The recording of the current play. The file is locked, so that another playtest does not mistake it
+    /// for one that a dead process left behind.
     recording: File,
-    /// The last input that the rules were asked about. A recording holds only those that were sent.
+    /// The file with the *question*: the last input that the rules were asked to check. A rule may abort
+    /// too, and the recording holds only the inputs that were sent.
     question: File,
 }
 
@@ -35,27 +39,33 @@ impl Trace {
         Ok(Self { recording, question })
     }
 
-    /// The bytes of a longer question may stay behind it, and are never read.
+    /// Writes the input that the rules are about to check over the previous one. The file is not truncated,
+    /// since any bytes left over from a longer input are never read.
     pub fn note_question(&mut self, event: &str, input: &Input) -> Result<(), RecordingError> {
         let bytes = postcard::to_allocvec(&(event, &input.bytes[..])).map_err(io::Error::other)?;
         Ok(self.question.rewind().and_then(|()| self.question.write_all(&bytes))?)
     }
 
-    /// Discards the last play, and returns the file for the next.
+    /// Empties the recording's file, and returns a handle for writing the next play to it.
     pub fn emptied(&mut self) -> Result<Box<File>, RecordingError> {
         self.recording.set_len(0)?;
         self.recording.rewind()?;
         Ok(Box::new(self.recording.try_clone()?))
     }
 
-    /// Whether no running playtest writes this trace. An empty one may not have been locked yet.
+    /// Returns whether the trace at `path` was left behind by a process that has ended, which shows in the
+    /// file being unlocked. An empty file does not count, because its playtest may have just created it and
+    /// not locked it yet.
     pub fn is_left_over(path: &Path) -> bool {
         let is_unused = |file: File| fs4::FileExt::try_lock_shared(&file).is_ok();
         fs::metadata(path).is_ok_and(|it| it.len() > 0) && File::open(path).is_ok_and(is_unused)
     }
 
-    /// Returns the play of a file that may abort, and how many ticks it had. If the last tick ended, the
-    /// rules may have aborted on the next input, so the play has one more frame with the question.
+    /// Reads the play of a file that may abort the process. Returns the script, and how many of its frames
+    /// had a tick.
+    ///
+    /// If the last tick finished, the abort may have come from a rule that was checking the next input. The
+    /// script then has one more frame, which holds that input and must not be ticked.
     pub fn read(path: &Path, engine: &Engine) -> Result<(Script, u64)> {
         let mut recording = Recording::open(path, engine)?;
         let mut script = recording.stretches.swap_remove(0);
@@ -67,7 +77,8 @@ impl Trace {
         Ok((script, ticks))
     }
 
-    /// The question beside a trace, if this build has that input.
+    /// Reads the last input that the rules were asked to check, from the file next to the trace at `path`.
+    /// Returns `None` if that file cannot be read, or this build has no event of that name.
     fn read_question(path: &Path, engine: &Engine) -> Option<Input> {
         let file = fs::read(question_path(path)).ok()?;
         let (event, bytes): (&str, &[u8]) = postcard::from_bytes(&file).ok()?;
@@ -75,7 +86,8 @@ impl Trace {
         Some(Input::new(index, bytes))
     }
 
-    /// Another playtest may have removed it already.
+    /// Deletes both files of the trace at `path`. Errors are ignored, because another playtest may have
+    /// deleted them already.
     pub fn remove(path: &Path) {
         drop([fs::remove_file(question_path(path)), fs::remove_file(path)]);
     }

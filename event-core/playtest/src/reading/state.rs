@@ -1,4 +1,5 @@
-//! Reads a state through serde, which gives the name of each field, variant and type.
+//! Reads a game's state into a `GameReading`. It does so as a serde `Serializer`, which is told the name of
+//! each field, variant and type.
 
 use std::any::type_name;
 use std::fmt::Error;
@@ -10,30 +11,38 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::{LONGEST_VALUE, Label, Reading, Sort, Value, hash, mix};
 use crate::shapes::Number;
 
-/// From this depth on, a path has only its last name, so that a recursive type has few paths.
+/// From this depth on, a path is identified by its first segments and its last one, without those in
+/// between. This keeps a recursive type from having an unlimited number of paths.
 const NAMED_DEPTH: u16 = 16;
-/// No runner stores a deeper state, and reading one could overflow the stack.
+/// Reading stops at this depth, so that it cannot overflow the stack. A runner cannot store a deeper state
+/// anyway.
 const MAX_DEPTH: u16 = 1024;
-/// The members of a longer tuple or array share one path, like those of a list.
+/// In a tuple or an array of up to this many members, each member has its own path. In a longer one, all
+/// members share one path, as the elements of a list do.
 const SHORT_TUPLE: usize = 4;
 
 impl Reading<'_> {
-    /// A state that cannot be serialized is read as far as it goes. Saving it will name the cause.
+    /// Replaces the previous reading of the state with a new one. If the state fails to serialize, the part
+    /// before the error is used. The error is ignored here, because saving the state will report it.
     pub fn read_state<S: Serialize>(&mut self, state: &S) {
         self.restart(true);
         (self.cost, self.clutter) = (0, 0);
         _ = Label::default().read(self, state);
-        // The order of a hash map must not change which value is drawn.
+        // Sort the values, so that the iteration order of a hash map cannot affect which one the search
+        // picks.
         let paths = self.paths.values_mut().filter(|path| path.is_state);
         paths.for_each(|path| path.values.sort_unstable());
     }
 }
 
-/// What a value tells the one that holds it.
+/// What reading a value returns to the reader of the struct or the collection that contains it.
 enum Summary {
+    /// A number whose magnitude is below 128, which could be a coordinate of a position.
     SmallNumber(i8),
-    /// The hash of the name of a struct or an enum.
+    /// A struct, an enum, a tuple or a collection, with the hash of its type's name, or 0 if it has no
+    /// name.
     Named(u64),
+    /// Any other value.
     Nothing,
 }
 
@@ -41,6 +50,8 @@ type Name = &'static str;
 type Read = Result<Summary, Error>;
 
 impl Label {
+    /// Returns the label of a child path. `name` identifies the new segment, for example by the hash of a
+    /// field's name.
     #[inline]
     fn step(self, name: u64) -> Self {
         let (path, depth) = (mix(self.stem, name), self.depth + 1);
@@ -48,11 +59,14 @@ impl Label {
         Self { path, depth, stem, type_name: 0, ..self }
     }
 
+    /// Returns the label for one element of a collection. The path stays the same, and only `element`
+    /// changes.
     #[inline]
     fn at(self, index_or_key: u64) -> Self {
         Self { element: mix(self.element, index_or_key), ..self }
     }
 
+    /// Reads `value`, and everything in it, as the value at this label's path.
     fn read<T: Serialize + ?Sized>(self, reading: &mut Reading<'_>, value: &T) -> Read {
         if self.depth > MAX_DEPTH {
             return Err(Error);
@@ -71,25 +85,34 @@ impl Label {
     }
 }
 
-/// Reads one value, and then the items in it.
+/// A serde `Serializer` that adds one value of the state to a reading. For a struct or a collection, it
+/// also reads the items inside.
 struct Reader<'r, 'a> {
     reading: &'r mut Reading<'a>,
     label: Label,
-    /// The name that Rust has for its type, until serde has given its own.
+    /// The name of the value's type. It starts as Rust's `type_name`, which is needed to recognize sets,
+    /// and is replaced once serde gives a name.
     name: &'static str,
     layout: Layout,
+    /// How many items have been read.
     count: u64,
-    /// How many of its items are other than 0, `false` or `None`.
+    /// How many of the items are filled, for `GameReading::clutter`. A small nonzero number, a `true`, a
+    /// `Some`, an enum, a struct or a collection counts as filled.
     filled: u64,
-    /// The members so far, a byte for each, while all are small numbers.
+    /// The items so far, packed into one byte each, in case the value is a position. It becomes `None` at
+    /// the first item that is not a small number.
     point: Option<i128>,
 }
 
+/// How the items inside a value are assigned to paths.
 #[derive(Clone, Copy, PartialEq)]
 enum Layout {
+    /// Each item has its own path, as the fields of a struct do.
     Members,
+    /// All items share one path, and their order matters.
     List,
-    /// A map, with a hash of its last key, or a set.
+    /// All items share one path, and their order is ignored, as in a map or a set. For a map, this holds
+    /// the hash of the current entry's key.
     Keyed(u64),
 }
 
@@ -110,6 +133,7 @@ impl Reader<'_, '_> {
         Ok(Summary::Nothing)
     }
 
+    /// Counts a variant as present, and returns a reader for its payload. `name` is the name of the enum.
     #[inline]
     fn variant(self, name: &'static str, variant: &str) -> Self {
         let label = self.label.step(hash(variant));
@@ -123,6 +147,7 @@ impl Reader<'_, '_> {
         Ok(Summary::Nothing)
     }
 
+    /// Reads a variant's single payload, and finishes the variant.
     fn holding<T: Serialize + ?Sized>(mut self, payload: &T) -> Read {
         self.item(payload).and_then(|()| self.close())
     }
@@ -132,7 +157,11 @@ impl Reader<'_, '_> {
         label.read(self.reading, value).map(|_| Summary::Nothing)
     }
 
-    /// A set's order may differ from run to run, so it is ignored. That of a list counts, even if it holds sets.
+    /// Prepares to read a sequence. Serde does not say whether it is a list or a set, so this guesses from
+    /// the name of the Rust type.
+    ///
+    /// The order of a set is ignored, because it may differ from run to run. The order of a list counts,
+    /// even for a type such as `Vec<HashSet<u8>>`, whose name also mentions a set.
     fn list(self) -> Self {
         let outer = self.name.split('<').next().unwrap_or_default();
         let is_list = outer.ends_with("Vec") || outer.ends_with("VecDeque") || outer.contains('[');
@@ -171,6 +200,8 @@ impl Reader<'_, '_> {
         Ok(())
     }
 
+    /// Finishes a value that has items. It records the length of a collection, or the position if the value
+    /// is two or three small numbers.
     #[inline]
     fn close(self) -> Read {
         let (label, len) = (self.label, self.count);
@@ -185,7 +216,8 @@ impl Reader<'_, '_> {
     }
 }
 
-/// Writes the methods of a `Serializer`, one from each line of a table.
+/// Defines `Serializer` methods from a table, in which each line has the form
+/// `name(arguments) -> OkType = body;`.
 macro_rules! methods {
     ($this:ident; $($name:ident $(<$T:ident>)? ($($arg:tt: $ty:ty),*) -> $ok:ty = $body:expr;)*) => {$(
         #[inline]
@@ -210,7 +242,8 @@ impl Serializer for Reader<'_, '_> {
         false
     }
 
-    /// Sets call this, and its type tells that they are sets even inside a `transparent` wrapper.
+    /// Overridden to see the iterator's type. Sets are serialized through this method, and that type's name
+    /// reveals a set even inside a `#[serde(transparent)]` wrapper.
     fn collect_seq<I: IntoIterator<Item: Serialize>>(self, items: I) -> Read {
         let mut list = Self { name: type_name::<I>(), ..self }.list();
         items.into_iter().try_for_each(|item| list.item(&item)).and_then(|()| list.close())
@@ -256,6 +289,8 @@ impl Serializer for Reader<'_, '_> {
     }
 }
 
+/// Implements serde's traits for compound values. Each line names a trait, its method for one item, and the
+/// method of `StateReader` that it forwards to.
 macro_rules! compounds {
     ($($trait:ident::$method:ident($($name:ident)?) => $own:ident $(, $more:item)?;)*) => {$(
         impl ser::$trait for Reader<'_, '_> {

@@ -1,4 +1,5 @@
-//! Numbers the sites of all events, and sorts the events into kinds.
+//! Builds the table of all sites (the fields, variants and elements of every event), and divides the events
+//! into kinds.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -7,50 +8,61 @@ use event_core::Registry;
 use event_core::tools::Shape::{self, Enum, Struct, Tuple};
 use event_core::tools::{EventType, Tap, Types};
 
-/// Types that share other types can have very many places. Past this many, the uses of a type share its sites.
+/// Normally each use of a named type gets sites of its own, so nested types can multiply into a huge number
+/// of sites. Once there are more than this many, further uses of a type point to the sites of an earlier
+/// use.
 const MAX_SITES: usize = 20_000;
 
-/// The site at which each named type was last laid out.
+/// For the name of each type, the index of the site where that type was most recently laid out.
 type Uses = HashMap<String, usize>;
 
+/// The structure of all events of a registry, as tables of sites and kinds.
 pub struct Shapes {
     pub types: Vec<EventType>,
     pub(super) named: Types,
-    /// The site of each type's whole value.
+    /// For each event type, the index of the site that stands for the whole event.
     pub roots: Vec<usize>,
     pub sites: Vec<Site>,
     pub kinds: Vec<Kind>,
 }
 
-/// A place in an event. A variant's payload is one too.
+/// One position in an event's type: the whole event, a field, a list's element, or a variant's payload.
 pub struct Site {
-    /// Never a name. A map's entry is a tuple, and so is a type that only leads to an earlier site.
+    /// The shape of the values here. It is never a `Shape::Type`, since named types are resolved. A map's
+    /// entry is a tuple of key and value. A recursive or shared use of a type is an empty tuple here, with
+    /// the earlier site of that type in `inside`.
     pub shape: Shape,
-    /// The sites of its fields, of its variants' payloads, or of what an option or a list holds.
+    /// The indices of the sites directly inside this one: its fields, its variants' payloads, or the
+    /// element of an option, a list or a map.
     pub inside: Vec<usize>,
-    /// The name of the field or the variant that holds it, or "".
+    /// The name of the field or the variant that this site belongs to, or "" if there is none.
     pub member: String,
-    /// The name of its type, or "". That of a newtype gives way to the name of what it wraps.
+    /// The name of this site's type, or "" if there is none. For a newtype around another named type, it is
+    /// the name of the inner type.
     pub type_name: String,
-    /// The kind of the events that have this site, if the site alone tells.
+    /// If every event that has a value at this site is of one kind, and this is the innermost site that
+    /// decides the kind, the index of that kind.
     pub kind: Option<usize>,
-    /// This site and all that are nested in it.
+    /// The indices of this site and of all sites nested in it, which are consecutive.
     pub extent: Range<usize>,
-    /// How deep its smallest value nests, or `u32::MAX` if it has none.
+    /// How deeply the least nested value of this site nests. It is `u32::MAX` if no finite value exists, as
+    /// for an enum with no variants.
     pub height: u32,
 }
 
 impl Site {
-    /// The sites of the payloads, if it is an enum.
+    /// Returns the site of each variant's payload, or an empty slice if this site is not an enum.
     pub fn variants(&self) -> &[usize] {
         if matches!(self.shape, Enum(_)) { &self.inside } else { &[] }
     }
 }
 
+/// A type of event, or one variant of an enum in that type, such as `Order::Move`.
 pub struct Kind {
-    /// Its type's place among the types.
+    /// The index of the event's type in `Shapes::types`.
     pub index: usize,
-    /// The sites of the enums that tell it from its siblings, each with its variant.
+    /// The variants that select this kind within its type, outermost first. Each pair is the site of an
+    /// enum and the index of a variant.
     pub variants: Vec<(usize, usize)>,
 }
 
@@ -68,7 +80,7 @@ impl Shapes {
         shapes
     }
 
-    /// Such as `Order::Move`.
+    /// Returns the name of a kind, such as `Order::Move`.
     pub fn name_of(&self, kind: &Kind) -> String {
         let payloads = kind.variants.iter().map(|&(site, nth)| self.sites[site].inside[nth]);
         payloads.fold(self.types[kind.index].name.to_owned(), |name, payload| {
@@ -76,7 +88,8 @@ impl Shapes {
         })
     }
 
-    /// The enum with the most variants that each value at `site` has.
+    /// Returns the site of the enum with the most variants, among the enums that every value at `site`
+    /// contains. Enums inside options, lists or other enums do not count.
     fn largest_enum(&self, site: usize) -> Option<usize> {
         let Site { shape, inside, .. } = &self.sites[site];
         let enums = inside.iter().filter(|&&it| it > site).filter_map(|&it| self.largest_enum(it));
@@ -87,6 +100,8 @@ impl Shapes {
         }
     }
 
+    /// Adds one kind for each variant of the largest enum at `site`, and splits each variant's payload
+    /// further in the same way. If there is no enum, it adds `kind` itself.
     fn add_kinds(&mut self, site: usize, kind: Kind) {
         let Some(chooser) = self.largest_enum(site) else {
             self.sites[site].kind = Some(self.kinds.len());
@@ -98,7 +113,8 @@ impl Shapes {
         }
     }
 
-    /// Recursive types need several rounds.
+    /// Computes `Site::height` for all sites. It repeats until nothing changes, because the height of a
+    /// recursive type depends on itself.
     fn measure_heights(&mut self) {
         let mut has_changed = true;
         while std::mem::take(&mut has_changed) {
@@ -125,11 +141,12 @@ impl Shapes {
         site
     }
 
-    /// Gives a site its shape, and returns the sites inside it.
+    /// Sets the shape and the type name of `site`, adds the sites inside it, and returns their indices.
     fn fill(&mut self, site: usize, shape: &Shape, uses: &mut Uses) -> Vec<usize> {
         if let Shape::Type(reference) = shape {
             self.sites[site].type_name = shape.to_string();
-            // A site has no extent while it is being laid out, so a type that meets such a site is recursive.
+            // A site's extent is empty until the site is complete. So if an earlier use of this type has an
+            // empty extent, we are still inside that use, and the type is recursive.
             let is_shared = |used: &usize| self.sites[*used].extent.is_empty() || site > MAX_SITES;
             if let Some(earlier) = uses.get(&shape.to_string()).copied().filter(is_shared) {
                 return vec![earlier];

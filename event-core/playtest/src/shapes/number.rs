@@ -1,11 +1,12 @@
-//! Numbers of any of Rust's types, and their bytes.
+//! One type for the numbers of all Rust types, and functions that encode scalars with postcard.
 
 use event_core::tools::Shape;
 use serde::Serialize;
 
 use super::layout::Site;
 
-/// A `u128` that does not fit counts as the largest `i128`.
+/// A number of any integer or float type. A `u128` in an event that is too large for an `i128` is read as
+/// `i128::MAX`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Number {
     Whole(i128),
@@ -16,7 +17,8 @@ impl Number {
     #[inline]
     pub fn as_float(self) -> f64 {
         match self {
-            // Converting 128 bits is a call, and several times slower.
+            // Convert through `i64` if the number fits, because converting an `i128` calls a library
+            // function and is several times slower.
             Self::Whole(wide) => i64::try_from(wide).map_or_else(|_| wide as f64, |it| it as f64),
             Self::Float(float) => float,
         }
@@ -28,7 +30,8 @@ impl Site {
         matches!(self.shape, Shape::F32 | Shape::F64)
     }
 
-    /// If it holds a number, the least and the greatest whole one, as far as an `i128` goes.
+    /// Returns the least and the greatest whole number that this site can hold, limited to the range of an
+    /// `i128`. Returns `None` if the site is not a number.
     pub fn bounds(&self) -> Option<(i128, i128)> {
         let signed = |bits: u32| (i128::MIN >> (128 - bits), i128::MAX >> (128 - bits));
         Some(match self.shape {
@@ -46,14 +49,16 @@ impl Site {
         })
     }
 
-    /// Appends the nearest value that this site can hold, or nothing if it holds no number.
+    /// Appends the encoding of `number`, converted to this site's type and clamped to its range. Appends
+    /// nothing if the site is not a number.
     pub fn put_number(&self, number: Number, bytes: &mut Vec<u8>) {
         let Some((least, greatest)) = self.bounds() else { return };
         let whole = match number {
             Number::Whole(whole) => whole.clamp(least, greatest),
             Number::Float(float) => (float as i128).clamp(least, greatest),
         };
-        // Postcard writes all integers of one sign alike, but for those of 8 bits.
+        // Postcard writes an 8-bit integer as one byte. It writes wider integers as varints, whose bytes
+        // depend only on the value and on whether the type is signed.
         match self.shape {
             Shape::U8 | Shape::I8 => bytes.push(whole as u8),
             Shape::F32 => put((number.as_float() as f32).clamp(f32::MIN, f32::MAX), bytes),
@@ -64,7 +69,7 @@ impl Site {
     }
 }
 
-/// Appends a scalar, a text, a length or the place of a variant.
+/// Appends the postcard encoding of a scalar, a string, a length or a variant's index.
 pub fn put(scalar: impl Serialize, bytes: &mut Vec<u8>) {
     *bytes = postcard::to_extend(&scalar, std::mem::take(bytes)).expect("a `Vec` takes any scalar");
 }

@@ -1,4 +1,5 @@
-//! Finds the parts of a value in its bytes. Each part can be replaced without touching the others.
+//! Finds the parts of an encoded value, such as its fields and elements. Each part is a range of bytes,
+//! which can be replaced without changing the bytes around it.
 
 use std::ops::Range;
 use std::vec::IntoIter;
@@ -9,27 +10,32 @@ use super::layout::{Shapes, Site};
 use super::number::Number::{self, Float, Whole};
 use super::number::put;
 
-/// A value at one site.
+/// The value that an encoded event has at one site, such as one field.
 pub struct Part {
     pub site: usize,
     pub token: Token,
+    /// Where the part is in the event's bytes, including any parts nested in it.
     pub bytes: Range<usize>,
 }
 
-/// What a part holds, less the parts inside it.
+/// What a part holds itself, apart from the parts nested in it.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Token {
     Number(Number),
     Char,
-    /// The place of a variant, or 1 for `true` and for `Some`.
+    /// The index of an enum's variant. For a `bool` or an `Option`, it is 1 for `true` or `Some`, and
+    /// otherwise 0.
     Choice(usize),
+    /// The number of elements in a list or a map, or of bytes in a string or a byte string.
     Length(usize),
+    /// A struct, a tuple or a unit, which holds nothing but its fields.
     Fields,
 }
 
 impl Shapes {
-    /// Shows `each` the parts of the value of `site` that starts at `start`, the inner ones first. Returns
-    /// where the value ends, or `None` if the bytes do not have its shape.
+    /// Parses the value of `site` that begins at the offset `start` in `bytes`, and calls `each` for all
+    /// its parts, inner parts before the part that contains them. Returns the offset where the value ends,
+    /// or `None` if the bytes do not match the site's shape.
     #[inline]
     pub fn walk(
         &self,
@@ -43,14 +49,16 @@ impl Shapes {
         Some(bytes.len() - cursor.rest().len())
     }
 
-    /// The parts of an event of type `index`, the inner ones first.
+    /// Returns the parts of one encoded event of the type `index`. Inner parts come before the part that
+    /// contains them.
     pub fn parts(&self, index: usize, bytes: &[u8]) -> Vec<Part> {
         let mut parts = Vec::new();
         self.walk(self.roots[index], bytes, 0, |part| parts.push(part));
         parts
     }
 
-    /// The bytes of each element of a list, or of each character of a text.
+    /// Splits a part that is a list, a map, a string or a byte string into the bytes of each element,
+    /// entry, character or byte. `bytes` is the whole event.
     pub fn items<'a>(&self, part: &Part, bytes: &'a [u8]) -> Vec<&'a [u8]> {
         let Site { shape, inside, .. } = &self.sites[part.site];
         let (len, rest) = postcard::take_from_bytes(&bytes[part.bytes.clone()]).unwrap_or_default();
@@ -61,7 +69,8 @@ impl Shapes {
         }
     }
 
-    /// Appends zeros, empty lists and first variants. A site that has no value gets no bytes.
+    /// Appends the simplest value of a site, made of zeros, the letter `a`, empty lists, `None`s and the
+    /// least nested variants. Appends nothing if the site has no possible value.
     pub fn put_simplest(&self, site: usize, bytes: &mut Vec<u8>) {
         let site @ Site { inside, .. } = &self.sites[site];
         match site.shape {
@@ -80,19 +89,20 @@ impl Shapes {
         }
     }
 
-    /// The site of the payload, if the part is an enum.
+    /// If the part is an enum, returns the site of its variant's payload.
     pub fn variant_of(&self, part: &Part) -> Option<usize> {
         let Token::Choice(nth) = part.token else { return None };
         self.sites[part.site].variants().get(nth).copied()
     }
 
+    /// Returns the index in `kinds` of the kind of one encoded event of the type `index`.
     pub fn kind_of(&self, index: usize, bytes: &[u8]) -> usize {
         let mut kind = None;
         self.walk(self.roots[index], bytes, 0, |part| kind = self.sites[part.site].kind.or(kind));
         kind.unwrap_or_default()
     }
 
-    /// The values of `count` events that stand end to end.
+    /// Splits the concatenated bytes of `count` events of the type `index` into one slice for each event.
     pub fn split<'a>(&self, index: usize, count: usize, bytes: &'a [u8]) -> IntoIter<&'a [u8]> {
         self.values(self.roots[index], count, bytes).into_iter()
     }
@@ -101,6 +111,8 @@ impl Shapes {
         (0..count).map_while(|_| bytes.split_off(..self.walk(site, bytes, 0, drop)?)).collect()
     }
 
+    /// The recursive part of `walk`. `total` is the length of the whole buffer, which turns the cursor's
+    /// remaining bytes into an offset.
     fn walk_site<'a>(
         &'a self,
         site: usize,

@@ -1,4 +1,5 @@
-//! Ways to change a play. A *wait* is a run of frames with no input.
+//! Edits to plays and inputs, from which the shrinking passes build their candidates. A *wait* is a run of
+//! frames with no input.
 
 use crate::play::{Input, Play, Step};
 use crate::shapes::{Number, Part, Shapes};
@@ -17,8 +18,10 @@ impl Input {
 }
 
 impl Play {
-    /// Removes the inputs at some sorted places, and returns two plays. In the second, every frame stays. In
-    /// the first, a frame that loses all its inputs is removed too, with the wait after it.
+    /// Returns two versions of this play without the inputs at the indices `places`, which must be sorted.
+    ///
+    /// In the first version, a frame that loses all its inputs is removed, together with the idle frames
+    /// after it. The second version keeps every frame, so the remaining inputs keep their timing.
     pub fn without(&self, places: &[usize]) -> [Self; 2] {
         let start = self.steps.first().map_or(self.frames, |step| step.frame);
         let mut shorter = Self { steps: Vec::new(), frames: start };
@@ -36,21 +39,23 @@ impl Play {
         [shorter, as_long]
     }
 
-    /// Gives each input a frame of its own, with no waits. An id can be mended only if an earlier frame announced it.
+    /// Returns a play in which each input has a frame of its own, with no idle frames between inputs. This
+    /// helps later removals, because an id in an input can be updated only if an earlier frame's event
+    /// announced it.
     pub fn spread(&self) -> Self {
         let steps = (0..).zip(&self.steps).map(|(frame, step)| Step { frame, ..step.clone() });
         let last_wait = self.frames - self.steps.last().map_or(0, |last| last.frame + 1);
         Self { steps: steps.collect(), frames: self.steps.len() as u64 + last_wait }
     }
 
-    /// The length of the wait before the input at `place`.
+    /// Returns the number of idle frames directly before the input with the index `place`.
     pub fn wait_before(&self, place: usize) -> u64 {
         let start = place.checked_sub(1).map_or(0, |before| self.steps[before].frame + 1);
         self.steps[place].frame.saturating_sub(start)
     }
 
-    /// Cuts the wait before each input to what `longest` returns for its place. The wait after the last input
-    /// stays, since the failure came only at its end.
+    /// Returns a play with fewer idle frames: at most `longest(i)` of them before the input with the index
+    /// `i`. The idle frames after the last input are kept, because the failure happens only at their end.
     pub fn with_waits(&self, longest: impl Fn(usize) -> u64) -> Self {
         let (mut play, mut cut) = (self.clone(), 0);
         for (place, step) in play.steps.iter_mut().enumerate() {

@@ -1,7 +1,9 @@
-//! Removing a spawn changes the ids that later inputs must name.
+//! Keeps the ids in inputs valid while a play is shrunk. If an input that spawns a unit is removed, later
+//! units get different ids, and the inputs that name them must change too.
 //!
-//! So a `Survey` of the failing play finds the *source* of each id in an input: the site in the game's events
-//! that announced it. In a trial, a `Mender` replaces the id by the one that the source announces there.
+//! A `Survey` of the failing play finds the *source* of each id in an input: the site in the game's events
+//! that announced that id, such as `Spawned.id`. During a trial, a `Mender` replaces each id with the one
+//! that its source announces at the corresponding moment of that trial.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -15,25 +17,33 @@ use crate::reading::Value;
 use crate::seat::Seat;
 use crate::shapes::{Number, Part, Shapes, Token};
 
-/// When a source had a value: the tag of the last input so far, and how many values the source had since.
+/// When an event announced a value, in a form that stays comparable after inputs are removed. The first
+/// number is one more than the tag of the latest input, or 0 before any input. The second counts the values
+/// at the same site since that input, from 1.
 type Moment = (usize, usize);
-/// Where an input names an id: the id's site, and its index among the input's ids.
+/// Where an id is in an input: the id's site, and its index among all possible ids in that input.
 type Mention = (usize, usize);
-/// The tag of an input, where it names an id, and when a source had that value.
+/// An id in an input that an earlier event also had: the input's tag, where the id is in the input, and
+/// when the event announced it.
 type Match = (usize, Mention, Moment);
-/// For the tag of each input, the source and the moment that announced each of its ids.
+/// The origin of the ids in a play's inputs. For each input's tag, and each id in that input, it has the
+/// site in the game's events that announced the id, and when it did so.
 pub type Ids = HashMap<usize, BTreeMap<Mention, (usize, Moment)>>;
+/// A callback for a possible id in an event. Its arguments are the site, the moment and the value.
 type Listener<'a> = &'a mut dyn FnMut(usize, Moment, Value);
 
+/// Keeps track of the current `IdMoment` during a play.
 #[derive(Default)]
 struct Clock {
+    /// One more than the tag of the latest input, or 0 before any input.
     tag: usize,
+    /// For each site, how many values the game's events have had there since the latest input.
     counts: HashMap<usize, usize>,
 }
 
 impl Clock {
-    /// Shows `each` every value that the last tick sent and that could be an id, with its site and its moment.
-    /// Then the clock moves past the `next` frame's inputs.
+    /// Calls `each` for every possible id in the events that the last tick sent. Then it advances the clock
+    /// past `next`, the inputs of the coming frame.
     fn read(&mut self, seat: &mut Seat, next: &[Step], each: Listener<'_>) -> Result<(), Stop> {
         let shapes = &seat.engine.shapes;
         seat.game.for_each_sent(&mut |Sent { index, count, bytes, .. }| {
@@ -52,14 +62,18 @@ impl Clock {
     }
 }
 
+/// Watches one run of a failing play, to learn which of the game's events announce the ids that its inputs
+/// use.
 #[derive(Default)]
 pub struct Survey {
     clock: Clock,
-    /// For each value that any input has, the latest moment at which each source had it.
+    /// For each value that occurs in the play's inputs, the sites of the events that have had that value,
+    /// each with the latest moment at which it did.
     latest: HashMap<Value, BTreeMap<usize, Moment>>,
-    /// How many values each site has had, in events or in inputs.
+    /// How many values have occurred at each site, in events or in inputs.
     totals: HashMap<usize, usize>,
-    /// For a site of an input and a source, the mentions whose value the source had before them.
+    /// For each pair of a site in an input and a site in an event, the cases in which the input had a value
+    /// that the event had announced earlier.
     matches: BTreeMap<(usize, usize), Vec<Match>>,
 }
 
@@ -69,7 +83,8 @@ impl Survey {
         Self { latest: ids.map(|(_, _, id)| (id, BTreeMap::new())).collect(), ..Self::default() }
     }
 
-    /// Matches the ids in the next frame's inputs with what the game has sent so far.
+    /// Call this before each frame, with that frame's inputs. It reads the last tick's events, and matches
+    /// the ids in the inputs with the values that the game has sent so far.
     pub fn see(&mut self, seat: &mut Seat, steps: &[Step]) -> Result<(), Stop> {
         self.clock.read(seat, steps, &mut |source, moment, id| {
             *self.totals.entry(source).or_default() += 1;
@@ -86,13 +101,15 @@ impl Survey {
         Ok(())
     }
 
-    /// Gives each site the source that matched most often. In a tie, the source with fewer values wins, since
-    /// a frame counter matches any small id.
+    /// Decides, for each site in the inputs, which site in the events announces its ids: the one that
+    /// matched most often. In a tie, the site with fewer values wins, because something like a frame
+    /// counter matches every small id by chance.
     pub fn finish(self) -> Ids {
         let (mut ranking, totals) = (Vec::from_iter(self.matches), self.totals);
         ranking.sort_by_key(|((site, source), all)| (*site, Reverse(all.len()), totals[source]));
         ranking.dedup_by_key(|((site, _), _)| *site);
-        // A source that explains under three quarters of a site's values probably matched them by chance.
+        // If the best source explains less than three quarters of a site's values, it probably matched by
+        // chance, so drop it.
         ranking.retain(|((site, _), all)| all.len() >= totals[site] * 3 / 4);
         let mut ids = Ids::default();
         for ((_, source), matches) in ranking {
@@ -104,10 +121,13 @@ impl Survey {
     }
 }
 
+/// Rewrites the ids in a candidate's inputs during a trial, to match the ids that the game hands out in
+/// that trial.
 pub struct Mender<'a> {
     ids: &'a Ids,
     clock: Clock,
-    /// For each source that the play needs, what it has announced in this trial, in order.
+    /// For each event site that announces ids which the play uses, the values that it has had in this
+    /// trial, in order.
     announced: HashMap<usize, Vec<(Moment, Value)>>,
 }
 
@@ -118,7 +138,8 @@ impl<'a> Mender<'a> {
         Self { ids, clock: Clock::default(), announced }
     }
 
-    /// Returns the next frame's inputs, with the ids that the game has handed out in this trial.
+    /// Returns the next frame's inputs, with each id replaced by the corresponding one that the game has
+    /// handed out in this trial.
     pub fn mend(&mut self, seat: &mut Seat, steps: &[Step]) -> Result<Vec<Step>, Stop> {
         let mut steps = steps.to_vec();
         if self.announced.is_empty() {
@@ -129,7 +150,8 @@ impl<'a> Mender<'a> {
         })?;
         let shapes = &seat.engine.shapes;
         for Step { input, tag, .. } in &mut steps {
-            // A new id may have another length, so the last one is replaced first.
+            // Replace the last id first. A new id may have a different length, which would shift the
+            // offsets of the ids after it.
             for (mention, part, _) in ids_in(shapes, input).into_iter().rev() {
                 match self.choose(*tag, mention) {
                     Some(&Value::Whole(id)) => input.set_number(shapes, &part, Number::Whole(id)),
@@ -141,7 +163,8 @@ impl<'a> Mender<'a> {
         Ok(steps)
     }
 
-    /// The id that was announced nearest to the moment of the original one.
+    /// Picks the replacement for one id in the input with this tag. Among the values that the id's source
+    /// has announced in this trial, it is the one closest in time to when the original id was announced.
     fn choose(&self, tag: usize, mention: Mention) -> Option<&Value> {
         let &(source, wanted) = self.ids.get(&tag)?.get(&mention)?;
         let announced = &self.announced[&source];
@@ -151,7 +174,7 @@ impl<'a> Mender<'a> {
     }
 }
 
-/// A whole number, a text or a byte string can be an id.
+/// Returns a part's value if it could be an id, which any integer, string or byte string could be.
 fn id_of(shapes: &Shapes, part: &Part, bytes: &[u8]) -> Option<Value> {
     match (part.token, &shapes.sites[part.site].shape) {
         (Token::Number(Number::Whole(id)), _) => Some(Value::Whole(id)),
@@ -160,6 +183,7 @@ fn id_of(shapes: &Shapes, part: &Part, bytes: &[u8]) -> Option<Value> {
     }
 }
 
+/// Returns all parts of an input that could be ids, in the order of their bytes.
 fn ids_in(shapes: &Shapes, input: &Input) -> Vec<(Mention, Part, Value)> {
     let parts = shapes.parts(input.index, &input.bytes).into_iter();
     let ids = parts.filter_map(|part| Some((id_of(shapes, &part, &input.bytes)?, part)));

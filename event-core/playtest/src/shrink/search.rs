@@ -1,4 +1,5 @@
-//! Holds the best play, runs the trials that the passes ask for, and counts their cost.
+//! The state of shrinking one failure. It holds the best play so far, runs the trials that the passes ask
+//! for, and charges them to the budget.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -16,27 +17,34 @@ use crate::progress::Progress;
 use crate::seat::Verdict;
 use crate::shapes::Part;
 
-/// The default budget is this many frames, or this many times the play, whichever is more.
+/// The default budget for shrinking, in frames, is the larger of the first number, and the second number
+/// times the length of the failing play.
 const BUDGET: (u64, u64) = (500_000, 30);
-/// Starting a trial counts as this many frames, so that the budget also limits very short trials.
+/// Each trial is charged this many extra frames for its setup, so that the budget also limits the number of
+/// very short trials.
 const FRAMES_FOR_A_TRIAL: u64 = 4;
 
+/// Shrinks one failure: runs candidate plays within a budget, and keeps the simplest one that still fails.
 pub struct Search<'a> {
     pub crew: &'a mut Crew,
+    /// The simplest play so far that is known to fail.
     pub found: Found,
-    /// The kinds that were streams which no pass could shorten.
+    /// The very frequent kinds of input (see `is_stream`) that `thin_out` failed to reduce. The passes skip
+    /// their inputs.
     pub needed_kinds: HashSet<usize>,
-    /// The hashes of the candidates so far.
+    /// The hashes of the candidates that have been tried, so that none is run twice.
     tried: HashSet<u64>,
+    /// How many frames of the `budget` have been used.
     pub spent: u64,
     budget: u64,
     progress: Progress,
 }
 
-/// Tries to shorten the inputs at some places, and returns whether it did.
+/// A function that tries to remove or merge the inputs at the given indices, and returns whether it
+/// succeeded.
 type Attempt = fn(&mut Search<'_>, &[usize]) -> Result<bool, End>;
 
-/// Why the search ends early.
+/// Why shrinking ends before it has finished.
 pub enum End {
     With(Shrinking),
     Error(PlaytestError),
@@ -55,7 +63,8 @@ impl<'a> Search<'a> {
         &self.found.script.play
     }
 
-    /// The parts of the input at a place, the outer ones first.
+    /// Returns the parts of the best play's input at the index `place`, in the order of their bytes. A part
+    /// comes before the parts nested in it.
     pub fn parts(&self, place: usize) -> Vec<Part> {
         let Input { index, bytes } = &self.best().steps[place].input;
         let mut parts = self.crew.engine.shapes.parts(*index, bytes);
@@ -69,7 +78,7 @@ impl<'a> Search<'a> {
         self.crew.engine.shapes.kind_of(*index, bytes)
     }
 
-    /// The places of the best play's inputs, grouped by kind, with the commonest kind first.
+    /// Returns the indices of the best play's inputs, grouped by kind, with the most frequent kind first.
     pub fn places_by_kind(&self) -> Vec<Vec<usize>> {
         let mut kinds = BTreeMap::<_, Vec<_>>::new();
         for place in 0..self.best().steps.len() {
@@ -80,7 +89,9 @@ impl<'a> Search<'a> {
         kinds
     }
 
-    /// Gives `attempt` the places of each kind in turn, and again for as long as it makes progress.
+    /// Calls `attempt` with the indices of the inputs of each kind, from the most frequent kind to the
+    /// rarest. After a success, it regroups the inputs and repeats the call at the same rank. Kinds that
+    /// are set aside are skipped.
     pub fn for_each_kind(&mut self, attempt: Attempt) -> Result<(), End> {
         let mut nth = 0;
         while let Some(places) = self.places_by_kind().get(nth) {
@@ -91,16 +102,21 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    /// Whether a kind has so many inputs that the budget cannot pay for 50 trials of each.
+    /// Returns whether the inputs at `places`, which are all of one kind, are a *stream*: too many to
+    /// shrink one by one. That is the case if there are more than 32, and one trial for each would use over
+    /// a fiftieth of the budget.
     pub fn is_stream(&self, places: &[usize]) -> bool {
         places.len() > 32 && places.len() as u64 * self.best().frames > self.budget / 50
     }
 
+    /// Returns whether the inputs at `places` are a stream that could not be reduced, and that the passes
+    /// therefore skip.
     fn is_set_aside(&self, places: &[usize]) -> bool {
         self.is_stream(places) && self.needed_kinds.contains(&self.kind_at(places[0]))
     }
 
-    /// The places of all inputs that are not set aside, in order.
+    /// Returns the sorted indices of the inputs that the passes should work on, which is all of them except
+    /// the streams that could not be reduced.
     pub fn open_places(&self) -> Vec<usize> {
         let kinds = self.places_by_kind().into_iter().filter(|places| !self.is_set_aside(places));
         let mut places = Vec::from_iter(kinds.flatten());
@@ -108,7 +124,8 @@ impl<'a> Search<'a> {
         places
     }
 
-    /// Looks for ids again. Among the many inputs of random play, the few that name ids did not stand out.
+    /// Runs the best play again, to work out afresh which values in its inputs are ids. In the long
+    /// original play, the few inputs that used real ids may have been hidden among many random values.
     pub fn survey_again(&mut self) -> Result<(), End> {
         self.spent += self.best().frames;
         match find(self.crew, &self.found.script, Some(&self.found.fault)).map_err(End::Error)? {
@@ -119,20 +136,28 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    /// Removes some inputs with their time, or else alone, since a failure may need the time to pass.
+    /// Tries the best play without the inputs at the given indices, and returns whether it still fails. It
+    /// first removes their frames as well. If that passes, it keeps the frames, because the failure may
+    /// need the time to pass.
     pub fn try_without(&mut self, sorted_places: &[usize]) -> Result<bool, End> {
         let [shorter, as_long] = self.best().without(sorted_places);
         Ok(self.try_shorter(shorter)? || self.try_shorter(as_long)?)
     }
 
-    /// Tries a play that lacks inputs or time, in which the game may hand out other ids.
+    /// Tries a candidate from which inputs or frames were removed, and returns whether it still fails. The
+    /// game may hand out different ids in such a play, so it is tried first with its ids updated, and then
+    /// unchanged.
     pub fn try_shorter(&mut self, play: Play) -> Result<bool, End> {
         let has_ids = !self.found.ids.is_empty();
         Ok((has_ids && self.try_play(play.clone(), true)?) || self.try_play(play, false)?)
     }
 
-    /// Runs a trial, unless it was run before. Returns whether the candidate is now the best play.
-    /// No pass undoes the work of another, so the search always ends.
+    /// Runs a candidate, unless it has been tried before. If it fails with the same fault, it becomes the
+    /// best play, and this returns `true`. `mends_ids` says whether to update the ids in its inputs as it
+    /// runs.
+    ///
+    /// This does not check that the candidate is simpler. Shrinking still terminates, because no pass
+    /// undoes the work of another.
     pub fn try_play(&mut self, play: Play, mends_ids: bool) -> Result<bool, End> {
         if play == *self.best() || !self.tried.insert(self.hash(&play, mends_ids)) {
             return Ok(false);
@@ -141,7 +166,8 @@ impl<'a> Search<'a> {
             return Err(End::With(Shrinking::OutOfFrames));
         }
         let Found { script, fault, ids, exempt } = &self.found;
-        // An input that a pass has changed is no longer the player's, so it must obey the rules.
+        // A real player's input is exempt from the rules only while it is unchanged. Once a pass has
+        // altered it, it must obey them.
         let old = script.play.steps.iter().filter(|step| exempt.contains(&step.tag));
         let old = HashSet::from_iter(old.map(|step| (step.tag, &step.input)));
         let unchanged = play.steps.iter().filter(|step| old.contains(&(step.tag, &step.input)));
@@ -150,10 +176,12 @@ impl<'a> Search<'a> {
         let ids = if mends_ids { ids.clone() } else { Default::default() };
         let trial = Found { script, fault: fault.clone(), ids, exempt: exempt.clone() };
         let verdict = self.crew.run_one(move |seat| run_trial(seat, &trial)).map_err(End::Error)?;
-        // A hang ends the search, since each one costs the whole time limit and a thread.
+        // Stop shrinking after a hang, because each hang takes the whole time limit and leaves a thread
+        // running.
         let Verdict { script, fault, ticks } = verdict.or(Err(End::With(Shrinking::MetAHang)))?;
         self.spent += ticks + FRAMES_FOR_A_TRIAL;
-        // If mending changed nothing, this saves running the same play again without it.
+        // Also mark the inputs that were really sent as tried. If no id was changed, this avoids running
+        // the same play again with `mends_ids` off.
         self.tried.insert(self.hash(&script.play, false));
         let inputs = self.best().steps.len();
         self.progress.show(self.spent, || format!("{inputs} inputs left"));
@@ -163,8 +191,12 @@ impl<'a> Search<'a> {
         Ok(true)
     }
 
-    /// Tags matter only to mending. Without them, removing any one of a hundred equal inputs is one trial.
-    /// The sources of the ids count too, since a candidate deserves another trial once a survey finds more.
+    /// Hashes a candidate for the set `tried`.
+    ///
+    /// Tags are included only if ids are to be updated, since nothing else depends on them. Without tags,
+    /// removing any one of a hundred equal inputs gives the same hash, and costs only one trial. The
+    /// sources of the ids are included along with the tags, so that a candidate is tried again after
+    /// `survey_again` has found more ids.
     fn hash(&self, play: &Play, mends_ids: bool) -> u64 {
         let mending = |tag| mends_ids.then(|| (tag, self.found.ids.get(&tag)));
         let steps = play.steps.iter().map(|step| (step.frame, &step.input, mending(step.tag)));

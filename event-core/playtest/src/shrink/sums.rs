@@ -1,14 +1,16 @@
-//! The pass that replaces several inputs by one with the sum of their numbers. Where amounts add up, as
-//! damage and time do, no single input can be removed.
+//! The shrinking pass that replaces several inputs with one that holds the sum of their numbers. It helps
+//! where amounts add up, as damage and time do, so that no single input can simply be removed.
 
 use super::search::{End, Search};
 use crate::shapes::{Number, Part, Token};
 
-/// Merges all of some inputs, then halves of them, and so on down to `least` inputs. Stops at a success.
+/// Tries to merge all inputs at the indices `places` into one, then each half of them, and so on down to
+/// chunks of `least` inputs. Returns `true` at the first merge that keeps the failure.
 pub fn merge_chunks(search: &mut Search<'_>, places: &[usize], least: usize) -> Result<bool, End> {
     let mut len = places.len();
     while len >= least {
-        // At the end, every pair of neighbours is tried, since perhaps only one of them can merge.
+        // At chunk size 2, also try the overlapping pairs, since only one particular pair of neighbors may
+        // be mergeable.
         let pairs = places.windows(2).filter(|_| len == 2);
         for chunk in places.chunks(len).chain(pairs).filter(|chunk| chunk.len() > 1) {
             let (first, last) = (&chunk[..1], &chunk[chunk.len() - 1..]);
@@ -21,8 +23,9 @@ pub fn merge_chunks(search: &mut Search<'_>, places: &[usize], least: usize) -> 
     Ok(false)
 }
 
-/// Shares a stream's total among ever fewer of its inputs, since a game may clamp each, as it does a frame's
-/// time. Returns whether the stream became shorter.
+/// Spreads the total of a very frequent kind of input evenly over fewer and fewer of its inputs. This works
+/// where merging them into one does not, because the game clamps each value, as many do with a frame's
+/// elapsed time. Returns whether any inputs were removed.
 pub fn concentrate(search: &mut Search<'_>, places: &[usize]) -> Result<bool, End> {
     let (kind, mut left, mut cut) = (search.kind_at(places[0]), places.to_vec(), places.len() / 8);
     while cut > 0 && cut < left.len() {
@@ -38,8 +41,11 @@ pub fn concentrate(search: &mut Search<'_>, places: &[usize]) -> Result<bool, En
     Ok(left != places)
 }
 
-/// Merges some inputs into those of them that are `kept`. Each number is summed in a trial of its own, since a
-/// pad's state may have a position beside its time.
+/// Tries to replace the inputs at the indices `places` with the subset `kept`, whose inputs share the total
+/// equally. Returns whether the failure remains.
+///
+/// Each numeric field is summed in a separate trial, because an input may mix an amount such as elapsed
+/// time with a number that must not be summed, such as a stick's position.
 fn merge(search: &mut Search<'_>, places: &[usize], kept: &[usize]) -> Result<bool, End> {
     let all = Vec::from_iter(places.iter().flat_map(|&place| search.parts(place)));
     let (mut removed, firsts) = (places.to_vec(), search.parts(kept[0]));

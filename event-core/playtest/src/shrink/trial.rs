@@ -1,4 +1,4 @@
-//! Runs one play, and tells how it fails.
+//! Runs one play for the shrinker or for a replay, and reports whether and how it fails.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,22 +13,26 @@ use crate::fault::{Fault, FaultKind, Sighting, Stop};
 use crate::play::{Script, Step};
 use crate::seat::{Seat, Verdict};
 
-/// Two hash maps can have the same order by chance, so two games are compared this many times.
+/// How many times a play is compared with its repetitions when a difference is expected. Once is not
+/// enough, because two hash maps can have the same order by chance.
 const TWIN_ATTEMPTS: usize = 4;
 
-/// Sends the inputs of one frame.
+/// A callback that sends the inputs of one frame.
 type Feed<'a> = &'a mut dyn FnMut(&mut Seat, &[Step]) -> Result<(), Stop>;
 
-/// A play that fails, with what its first run showed.
+/// A play that fails, with what is needed to shrink it.
 pub struct Found {
     pub script: Script,
     pub fault: Fault,
+    /// Which events announced the ids that the play's inputs use.
     pub ids: Arc<Ids>,
-    /// The tags of the inputs that a player sent although the user's rules do not allow them.
+    /// The tags of the inputs that a real player sent even though the user's rules refuse them. They may
+    /// stay in the play.
     pub exempt: HashSet<usize>,
 }
 
-/// Returns any failure of the play. If one is `expected`, only the slow checks that it needs are made.
+/// Runs a script, and returns its failure if it has one, even if that is not the `expected` one. `expected`
+/// only selects which slow checks are made: those that could find that fault.
 pub fn find(crew: &mut Crew, script: &Script, expected: Option<&Fault>) -> Result<Option<Found>> {
     let (script, expected) = (script.clone(), expected.cloned());
     let found = crew.run_one(move |seat| {
@@ -51,7 +55,8 @@ pub fn find(crew: &mut Crew, script: &Script, expected: Option<&Fault>) -> Resul
     }))
 }
 
-/// Runs the script as a trial, in which its ids are mended, and only the exempt inputs may break the rules.
+/// Runs a candidate of the shrinker. The ids in its inputs are updated as `trial.ids` describes, and an
+/// input that the rules refuse is left out unless it is in `trial.exempt`.
 pub fn run_trial(seat: &mut Seat, trial: &Found) -> Result<Verdict> {
     let mut mender = Mender::new(&trial.ids, &trial.script.play);
     run(seat, &trial.script, Some(&trial.fault), &mut |seat, steps| {
@@ -64,6 +69,8 @@ pub fn run_trial(seat: &mut Seat, trial: &Found) -> Result<Verdict> {
     })
 }
 
+/// Plays a script, and calls `send` to send each frame's inputs. If the `expected` fault is a difference
+/// between two runs, it also runs the determinism check on the play.
 fn run(seat: &mut Seat, script: &Script, expected: Option<&Fault>, send: Feed) -> Result<Verdict> {
     let fault = seat.attempt(|seat| {
         seat.begin(&script.origin)?;

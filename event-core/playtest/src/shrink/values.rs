@@ -1,15 +1,16 @@
-//! The pass that makes each value plain, and takes each number down to where the failure stops.
+//! The shrinking pass that simplifies the values in inputs. It moves numbers towards zero, shortens lists
+//! and strings, and tries the simplest variant of each enum.
 
 use event_core::tools::Shape;
 
 use super::search::{End, Search};
 use crate::shapes::{Number, Part, Token, put};
 
-/// Floats are lowered in steps of one divided by this.
+/// The binary search on a float works in steps of 1 / `FLOAT_STEPS`.
 const FLOAT_STEPS: f64 = 1000.0;
 
 pub fn simplify(search: &mut Search<'_>) -> Result<(), End> {
-    // A success changes the parts, and may remove inputs, so they are listed again for each attempt.
+    // List the parts again for each attempt, because a success changes them and may even remove inputs.
     for nth in 0.. {
         let parts_at = |place| search.parts(place).into_iter().map(move |part| (place, part));
         let parts = Vec::from_iter(search.open_places().into_iter().flat_map(parts_at).skip(nth));
@@ -29,8 +30,12 @@ pub fn simplify(search: &mut Search<'_>) -> Result<(), End> {
     Ok(())
 }
 
-/// Tries zero, and then finds the number nearest to it that still fails, by bisection. The number is in the first
-/// of the `parts`. Inputs that name one slot can only change together, so later equal numbers follow it if they can.
+/// Moves `number`, which is the value of `parts[0]`, as close to zero as the failure allows. It tries zero
+/// first, and then uses binary search. `parts` holds that part and all later ones, each with the index of
+/// its input.
+///
+/// Each new value is first tried in all later parts that hold the same number too, because inputs that
+/// refer to the same slot or id can only change together.
 fn lower(search: &mut Search<'_>, parts: &[(usize, Part)], number: Number) -> Result<(), End> {
     let (mut failing, from_steps): (_, fn(i128) -> Number) = match number {
         Number::Whole(whole) => (whole, Number::Whole),
@@ -47,7 +52,8 @@ fn lower(search: &mut Search<'_>, parts: &[(usize, Part)], number: Number) -> Re
         for (place, equal) in parts.iter().rev().filter(|(_, part)| part.token == first.token) {
             together.steps[*place].input.set_number(shapes, equal, from_steps(next));
         }
-        // Two amounts that cancel, such as a blow and a healing, can only get smaller together.
+        // Two amounts that cancel out, such as damage and healing, can only shrink together. So if the next
+        // input with this field has the opposite sign, also try changing it to keep their sum the same.
         let (mut offset, sign) = (alone.clone(), number.as_float());
         if let Some((place, other)) =
             parts.iter().find(|it| it.0 > *place && it.1.site == first.site)
@@ -66,7 +72,8 @@ fn lower(search: &mut Search<'_>, parts: &[(usize, Part)], number: Number) -> Re
     }
 }
 
-/// Removes all items of a list or a text, then halves, and so on.
+/// Shortens a list or a string in the input at the index `place`. It tries to remove all items, then each
+/// half, and so on down to single items.
 fn shorten(search: &mut Search<'_>, place: usize, part: &Part) -> Result<(), End> {
     let (original, shapes) = (search.best().clone(), &search.crew.engine.shapes);
     let is_text = shapes.sites[part.site].shape == Shape::String;
