@@ -7,7 +7,7 @@ use std::env;
 use backtrace::{BacktraceFrame as Frame, BacktraceSymbol as Symbol};
 use parking_lot::Mutex;
 
-use crate::pulse::patiently;
+use crate::pulse::begin_slow_task;
 
 /// How many of the game's locations nearest to a panic are used to identify it. With more, one bug that can
 /// be reached in several ways would be reported several times.
@@ -34,7 +34,8 @@ static RESOLVED: Mutex<BTreeMap<usize, Vec<Caller>>> = Mutex::new(BTreeMap::new(
 /// own code, and lines such as `inside <library location>` and `called from <caller>`.
 pub fn describe(location: String, frames: &[Frame]) -> (String, Vec<String>) {
     // This counts as a slow task, because the first lookup has to read the program's debug info.
-    let (_patience, resolved) = (patiently(), &mut *RESOLVED.lock());
+    let _slow_task = begin_slow_task();
+    let resolved = &mut *RESOLVED.lock();
     let mut places = Vec::from_iter((!is_in_a_library(&location)).then(|| location.clone()));
     let callers = frames.iter().flat_map(|frame| {
         resolved.entry(frame.ip().addr()).or_insert_with(|| resolve(frame.clone())).clone()
@@ -68,7 +69,8 @@ fn line(place: &str) -> &str {
 }
 
 fn is_in_a_library(file: &str) -> bool {
-    let (file, own) = (file.replace('\\', "/"), env!("CARGO_MANIFEST_DIR").replace('\\', "/"));
+    let file = file.replace('\\', "/");
+    let own = env!("CARGO_MANIFEST_DIR").replace('\\', "/");
     let own = [format!("{own}/src/"), format!("{}src/", own.trim_end_matches("playtest"))];
     file.starts_with("library/")
         || LIBRARY_FOLDERS.iter().any(|folder| file.contains(folder))

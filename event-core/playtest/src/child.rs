@@ -14,10 +14,10 @@ use std::{env, thread};
 
 use crate::crew::Crew;
 use crate::engine::Engine;
-use crate::error::Result;
+use crate::error::PlaytestResult;
 use crate::failure::{Failure, Shrinking};
-use crate::fault::{Fault, FaultKind, Sighting};
-use crate::folder::{Trace, error_at};
+use crate::fault::{FaultKind, GameFault, Sighting};
+use crate::folder::{PlayTrace, error_at};
 use crate::play::Script;
 use crate::story::narrate;
 
@@ -34,8 +34,8 @@ const SHOWN_LINES: usize = 6;
 
 /// Runs in the child process: plays the file, prints its progress, and exits. A panic or a hang counts as
 /// surviving, since only an abort needs a child process, and the parent can safely play the others itself.
-pub fn play_and_exit(engine: &Arc<Engine>, path: &Path) -> Result<Infallible> {
-    let (Script { origin, play }, ticks) = Trace::read(path, engine)?;
+pub fn play_and_exit(engine: &Arc<Engine>, path: &Path) -> PlaytestResult<Infallible> {
+    let (Script { origin, play }, ticks) = PlayTrace::read(path, engine)?;
     // Write to stdout directly, because the test harness captures the output of `println!`.
     let tell = |progress: &str| _ = writeln!(io::stdout(), "\n{PROGRESS}{progress}");
     drop(Crew::new(engine, 1).run_one(move |seat| {
@@ -58,7 +58,11 @@ pub fn play_and_exit(engine: &Arc<Engine>, path: &Path) -> Result<Infallible> {
 
 /// Plays the file at `path` in a child process, and returns a failure if the child aborts. `script` must be
 /// the contents of that file.
-pub fn try_file(engine: &Arc<Engine>, path: &Path, mut script: Script) -> Result<Option<Failure>> {
+pub fn try_file(
+    engine: &Arc<Engine>,
+    path: &Path,
+    mut script: Script,
+) -> PlaytestResult<Option<Failure>> {
     let run = |program: PathBuf| {
         let mut command = Command::new(&program);
         command.args(arguments(&program)).env(FILE, path).env("RUST_BACKTRACE", "0");
@@ -83,7 +87,7 @@ pub fn try_file(engine: &Arc<Engine>, path: &Path, mut script: Script) -> Result
     let Ok(frames) = progress.parse() else { return Ok(None) };
     script.play = script.play.part(0..frames);
     let message = format!("the game ended the process ({})\n{errors}", output.status);
-    let fault = Fault::new(FaultKind::Abort, String::new(), message.trim_end().to_owned());
+    let fault = GameFault::new(FaultKind::Abort, String::new(), message.trim_end().to_owned());
     narrate(engine, Sighting { fault, script }, Shrinking::Skipped).map(Some)
 }
 

@@ -10,9 +10,9 @@ use std::time::{Duration, Instant};
 use std::{iter, mem, thread};
 
 use crate::engine::Engine;
-use crate::error::{PlaytestError, Result};
-use crate::fault::{Fault, FaultKind, Sighting};
-use crate::folder::Trace;
+use crate::error::{PlaytestError, PlaytestResult};
+use crate::fault::{FaultKind, GameFault, Sighting};
+use crate::folder::PlayTrace;
 use crate::pulse::Pulse;
 use crate::seat::Seat;
 use crate::threads;
@@ -24,10 +24,10 @@ const STACK_SIZE: usize = 16 << 20;
 const LONGEST_POLL: Duration = Duration::from_millis(50);
 /// How long a slow task, such as making a game, may take even if the limit on a tick is lower. Making a
 /// game may have to load its assets.
-const PATIENCE: Duration = Duration::from_secs(120);
+const SLOW_TASK_LIMIT: Duration = Duration::from_secs(120);
 
 /// What `Crew::run` returns.
-pub struct Outcome<T> {
+pub struct CrewOutcome<T> {
     /// The jobs' results, in the order of the jobs. If a job hung, these are only the results of the jobs
     /// before it.
     pub results: Vec<T>,
@@ -41,7 +41,7 @@ pub struct Outcome<T> {
 pub struct Crew {
     pub engine: Arc<Engine>,
     threads: usize,
-    workers: Vec<Worker>,
+    workers: Vec<CrewWorker>,
 }
 
 type Task = dyn Fn(&mut Seat) + Send + Sync;
@@ -51,7 +51,7 @@ type Done = (usize, thread::Result<()>);
 /// For the index of each job that hung, the faults that it had found, followed by the hang.
 type Hangs = BTreeMap<usize, Vec<Sighting>>;
 
-struct Worker {
+struct CrewWorker {
     /// Sends the worker a task, together with the channel on which to report that the task is done.
     orders: Sender<(Arc<Task>, Sender<Done>)>,
     pulse: Arc<Pulse>,
@@ -70,12 +70,15 @@ impl Crew {
     pub fn run<J: Send + Sync + 'static, T: Send + 'static>(
         &mut self,
         batches: impl IntoIterator<Item: IntoIterator<Item = J>>,
-        work: impl Fn(&mut Seat, &J) -> Result<T> + Send + Sync + 'static,
-    ) -> Result<Outcome<T>> {
-        let (mut indices, claimed) = (0.., Arc::new(AtomicUsize::new(0)));
+        work: impl Fn(&mut Seat, &J) -> PlaytestResult<T> + Send + Sync + 'static,
+    ) -> PlaytestResult<CrewOutcome<T>> {
+        let mut indices = 0..;
+        let claimed = Arc::new(AtomicUsize::new(0));
         let with_indices = |batch| Vec::from_iter(iter::zip(batch, &mut indices));
         let batches = Vec::from_iter(batches.into_iter().map(with_indices));
-        let (count, next, (sender, results)) = (batches.len(), claimed.clone(), mpsc::channel());
+        let count = batches.len();
+        let next = claimed.clone();
+        let (sender, results) = mpsc::channel();
         let task: Arc<Task> = Arc::new(move |seat| {
             while let Some(batch) = batches.get(next.fetch_add(1, Relaxed)) {
                 seat.may_reuse = false;
@@ -85,9 +88,10 @@ impl Crew {
                 }
             }
         });
-        let (busy, (done, reports)) = (count.min(self.threads), mpsc::channel());
+        let busy = count.min(self.threads);
+        let (done, reports) = mpsc::channel();
         while self.workers.len() < busy {
-            self.workers.push(Worker::start(&self.engine, self.workers.len())?);
+            self.workers.push(CrewWorker::start(&self.engine, self.workers.len())?);
         }
         for worker in &self.workers[..busy] {
             worker.pulse.job.store(0, Relaxed);
@@ -100,15 +104,15 @@ impl Crew {
             self.workers.clear();
         }
         let results = results_by_job.into_values().collect::<Result<_, _>>()?;
-        Ok(Outcome { results, hang: first_hang.unwrap_or_default().1 })
+        Ok(CrewOutcome { results, hang: first_hang.unwrap_or_default().1 })
     }
 
     /// Runs one job on a worker thread. The inner result is an error if the job hung.
     pub fn run_one<T: Send + 'static>(
         &mut self,
-        work: impl Fn(&mut Seat) -> Result<T> + Send + Sync + 'static,
-    ) -> Result<Result<T, Sighting>> {
-        let Outcome { mut results, mut hang } = self.run([[()]], move |seat, ()| work(seat))?;
+        work: impl Fn(&mut Seat) -> PlaytestResult<T> + Send + Sync + 'static,
+    ) -> PlaytestResult<Result<T, Sighting>> {
+        let CrewOutcome { mut results, mut hang } = self.run([[()]], move |seat, ()| work(seat))?;
         Ok(results.pop().ok_or_else(|| hang.remove(0)))
     }
 
@@ -120,7 +124,8 @@ impl Crew {
         // For each worker that is still busy: its last heartbeat count, and how long that count has not
         // changed.
         let mut watched = vec![Some((0, Duration::ZERO)); busy];
-        let (mut hangs, mut last_look) = (BTreeMap::new(), Instant::now());
+        let mut hangs = BTreeMap::new();
+        let mut last_look = Instant::now();
         while watched.iter().any(Option::is_some) {
             if let Ok((worker, result)) = reports.recv_timeout(poll) {
                 result.unwrap_or_else(|panic| panic::resume_unwind(panic));
@@ -129,19 +134,19 @@ impl Crew {
             // Cap the elapsed time. If the whole process was paused, for example by a debugger, the pause
             // must not count against the tick.
             let waited = mem::replace(&mut last_look, Instant::now()).elapsed().min(poll * 2);
-            for (slot, Worker { pulse, .. }) in watched.iter_mut().zip(&self.workers) {
+            for (slot, CrewWorker { pulse, .. }) in watched.iter_mut().zip(&self.workers) {
                 let Some((beats, still_for)) = slot else { continue };
                 let now = pulse.beats.load(Relaxed);
                 let has_moved = mem::replace(beats, now) != now || now == 0;
                 *still_for = if has_moved { Duration::ZERO } else { *still_for + waited };
                 let (what, limit) = match pulse.slow_tasks.load(Relaxed) {
                     0 => ("a tick", tick_limit),
-                    _ => ("making or loading a game", tick_limit.max(PATIENCE)),
+                    _ => ("making or loading a game", tick_limit.max(SLOW_TASK_LIMIT)),
                 };
                 if *still_for > limit {
                     stop();
                     let message = format!("{what} did not return within {limit:?}");
-                    let fault = Fault::new(FaultKind::Hang, String::new(), message);
+                    let fault = GameFault::new(FaultKind::Hang, String::new(), message);
                     let hang = Sighting { fault, script: pulse.script.lock().clone() };
                     let found = pulse.found.lock().drain(..).chain([hang]).collect();
                     hangs.insert(pulse.job.load(Relaxed), found);
@@ -153,22 +158,24 @@ impl Crew {
     }
 }
 
-impl Worker {
+impl CrewWorker {
     /// Starts a worker thread, inside a rayon pool of its own. If a tick uses rayon, its jobs then run in
     /// that pool. So their panics are attributed to this worker, and a tick that waits for a job can never
     /// steal another worker's work.
-    fn start(engine: &Arc<Engine>, place: usize) -> Result<Self> {
-        let (pulse, trace) = (Pulse::new(), engine.folder.as_ref().map(Trace::new).transpose()?);
+    fn start(engine: &Arc<Engine>, place: usize) -> PlaytestResult<Self> {
+        let pulse = Pulse::new();
+        let trace = engine.folder.as_ref().map(PlayTrace::new).transpose()?;
         let [for_names, for_threads, for_jobs, for_seat] = [(); 4].map(|()| Arc::clone(&pulse));
         let pool = rayon_core::ThreadPoolBuilder::new()
-            .num_threads(threads::OF_A_SEAT)
+            .num_threads(threads::PER_WORKER)
             .stack_size(STACK_SIZE)
             .thread_name(move |_| for_names.thread_name.clone())
             .start_handler(move |_| for_threads.adopt_thread())
-            .panic_handler(move |payload| for_jobs.notes.keep_unheard(&*payload))
+            .panic_handler(move |payload| for_jobs.notes.keep_background_panic(&*payload))
             .build()
             .map_err(|error| PlaytestError::Thread(error.to_string()))?;
-        let (engine, (orders, inbox)) = (Arc::clone(engine), mpsc::channel());
+        let engine = Arc::clone(engine);
+        let (orders, inbox) = mpsc::channel();
         let worker = Self { orders, pulse };
         pool.spawn(move || {
             let mut seat = Seat::new(engine, for_seat, trace);

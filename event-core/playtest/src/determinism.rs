@@ -13,9 +13,9 @@ use std::time::Duration;
 pub use self::twins::compare_twins;
 use crate::crew::Crew;
 use crate::engine::Engine;
-use crate::error::Result;
-use crate::explore::Explorer;
-use crate::fault::{Fault, Sighting};
+use crate::error::PlaytestResult;
+use crate::explore::GameExplorer;
+use crate::fault::{GameFault, Sighting};
 use crate::kept::Kept;
 use crate::play::Script;
 use crate::progress::Progress;
@@ -24,15 +24,16 @@ use crate::seat::Verdict;
 /// How many ticks it takes to check one frame: one in the first game, one in a second game, one after a
 /// save and a load, and two to run ahead and go back to the frame.
 const TICKS_FOR_A_FRAME: u64 = 5;
-/// How many plays are checked in parallel. The check stops after the first batch that shows a difference.
+/// How many plays are checked in one parallel batch. The check stops after the first batch that shows a
+/// difference.
 const BATCH: usize = 16;
 /// How long to wait between the first run of a play and its repetition, so that a clock which counts whole
 /// seconds has changed. Only the first play that is checked has this pause.
 const PAUSE: Duration = Duration::from_millis(1010);
 
 /// One run of `check_determinism`, which alternates between exploring and comparing.
-pub struct Check<'a> {
-    explorer: &'a mut Explorer,
+pub struct DeterminismCheck<'a> {
+    explorer: &'a mut GameExplorer,
     crew: Crew,
     progress: Progress,
     /// How many ticks of the budget have been spent on comparing.
@@ -41,8 +42,8 @@ pub struct Check<'a> {
     pause: Duration,
 }
 
-impl<'a> Check<'a> {
-    pub fn new(engine: &Arc<Engine>, explorer: &'a mut Explorer) -> Self {
+impl<'a> DeterminismCheck<'a> {
+    pub fn new(engine: &Arc<Engine>, explorer: &'a mut GameExplorer) -> Self {
         let crew = Crew::new(engine, engine.settings.threads);
         let progress = Progress::new("checking", engine.settings.frames);
         Self { explorer, crew, progress, compared: 0, pause: PAUSE }
@@ -51,7 +52,7 @@ impl<'a> Check<'a> {
     /// Checks the plays of the folder's fixed failures and the user's `recorded` plays in full, outside of
     /// the budget. Then it explores and checks until the budget is spent. The faults that it finds and the
     /// ticks that it spends are added to the explorer.
-    pub fn run(mut self, kept: &mut Kept, recorded: &[Script]) -> Result<()> {
+    pub fn run(mut self, kept: &mut Kept, recorded: &[Script]) -> PlaytestResult<()> {
         kept.written.extend(self.compare(&kept.failed_plays, u64::MAX)?);
         self.compare(recorded, u64::MAX)?;
         self.compared = 0;
@@ -71,8 +72,9 @@ impl<'a> Check<'a> {
 
     /// Explores for `ticks` ticks, and returns the plays to check. Those that got furthest come first,
     /// followed by the last play of each round, from the latest round to the earliest.
-    fn explore(&mut self, ticks: u64) -> Result<Vec<Script>> {
-        let (mut last_runs, end) = (Vec::new(), self.explorer.ticks + ticks);
+    fn explore(&mut self, ticks: u64) -> PlaytestResult<Vec<Script>> {
+        let mut last_runs = Vec::new();
+        let end = self.explorer.ticks + ticks;
         while self.explorer.ticks < end && !self.explorer.must_stop() {
             self.explorer.round(end - self.explorer.ticks)?;
             last_runs.extend(self.explorer.latest_play.clone());
@@ -82,15 +84,19 @@ impl<'a> Check<'a> {
 
     /// Checks a batch of plays, using at most `left` of their frames in total. Each fault is added to the
     /// explorer, and all but hangs are also returned.
-    fn compare(&mut self, batch: &[Script], mut left: u64) -> Result<Vec<Fault>> {
-        let (mut jobs, mut faults) = (Vec::new(), Vec::new());
+    fn compare(&mut self, batch: &[Script], mut left: u64) -> PlaytestResult<Vec<GameFault>> {
+        let mut jobs = Vec::new();
+        let mut faults = Vec::new();
         for Script { origin, play } in batch.iter().filter(|_| !self.explorer.must_stop()) {
             // Give each play at most half of the remaining frames, so that a long play leaves some for the
             // others.
             let frames = play.frames.min(left.div_ceil(2));
             if frames > 0 {
                 let script = Script { origin: origin.clone(), play: play.part(0..frames) };
-                jobs.push([(script.afresh().unwrap_or(script), std::mem::take(&mut self.pause))]);
+                jobs.push([(
+                    script.with_fresh_game().unwrap_or(script),
+                    std::mem::take(&mut self.pause),
+                )]);
                 left -= frames;
             }
         }
@@ -100,10 +106,10 @@ impl<'a> Check<'a> {
             // Report only the first difference, since one cause usually produces many.
             if let Some(fault) = fault.filter(|_| !self.explorer.must_stop()) {
                 faults.push(fault.clone());
-                self.explorer.sight(Sighting { fault, script });
+                self.explorer.add_sighting(Sighting { fault, script });
             }
         }
-        outcome.hang.into_iter().for_each(|hang| self.explorer.sight(hang));
+        outcome.hang.into_iter().for_each(|hang| self.explorer.add_sighting(hang));
         let failures = self.explorer.knowledge.sightings.len();
         self.progress.show(self.explorer.ticks + self.compared, || format!("{failures} failed"));
         Ok(faults)

@@ -11,9 +11,11 @@ pub fn below(rng: &mut Rng, bound: usize) -> usize {
 /// Picks an index at random, with a probability in proportion to its weight. Returns `None` if no weight is
 /// above 0.
 pub fn weighted(rng: &mut Rng, weights: impl Iterator<Item = f32> + Clone) -> Option<usize> {
-    let (mut left, mut chosen) = (rng.f32() * weights.clone().sum::<f32>(), None);
+    let mut left = rng.f32() * weights.clone().sum::<f32>();
+    let mut chosen = None;
     for (place, weight) in weights.enumerate().filter(|&(_, weight)| weight > 0.0) {
-        (left, chosen) = (left - weight, Some(place));
+        left -= weight;
+        chosen = Some(place);
         if left < 0.0 {
             break;
         }

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use crate::folder::{Folder, Trace};
-use crate::game::Game;
+use crate::folder::{Folder, PlayTrace};
+use crate::game::ErasedGame;
 use crate::shapes::Shapes;
 
 /// The values that the `Playtest` methods of the same names set.
@@ -29,5 +29,5 @@ pub struct Engine {
     pub folder: Option<Folder>,
     /// Makes a game. A game need not be `Send`, so each thread calls this to make its own. If a trace is
     /// passed, the game writes each of its plays to that trace.
-    pub new_game: Box<dyn Fn(Option<Trace>) -> Box<dyn Game> + Send + Sync>,
+    pub new_game: Box<dyn Fn(Option<PlayTrace>) -> Box<dyn ErasedGame> + Send + Sync>,
 }

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use event_core::{RecordingError, SchemaError};
 
-pub type Result<T, E = PlaytestError> = std::result::Result<T, E>;
+pub type PlaytestResult<T> = Result<T, PlaytestError>;
 
 /// The reason why a playtest could not run. A bug that the playtest finds in the game is not an error: it
 /// is reported as a [`Failure`](crate::Failure).

@@ -33,18 +33,20 @@ mod values;
 
 use std::sync::Arc;
 
+use self::corpus::Corpus;
 use self::job::{Job, Knowledge};
 use self::planner::Planner;
-use self::values::Inputs;
+use self::statistics::Statistics;
+use self::values::InputSchema;
 use crate::crew::Crew;
 use crate::engine::Engine;
-use crate::error::Result;
+use crate::error::PlaytestResult;
 use crate::fault::{FaultKind, Sighting};
 use crate::play::Script;
 use crate::progress::Progress;
 use crate::report::{InputCounts, Report};
 
-/// The most plays that a run stores in the folder of `keep_in` for the next run to continue from.
+/// The most plays that a playtest stores in the folder of `keep_in`, to continue from them the next time.
 const FURTHEST_PLAYS: usize = 32;
 /// The most jobs in one batch. The jobs of a batch reuse one game, because making a game may be slow.
 ///
@@ -53,7 +55,7 @@ const FURTHEST_PLAYS: usize = 32;
 const JOBS_FOR_A_GAME: usize = 4;
 
 /// Runs the search for failures, one round of parallel jobs at a time.
-pub struct Explorer {
+pub struct GameExplorer {
     crew: Crew,
     planner: Planner,
     pub knowledge: Arc<Knowledge>,
@@ -63,18 +65,23 @@ pub struct Explorer {
     pub latest_play: Option<Script>,
 }
 
-impl Explorer {
-    pub fn new(engine: &Arc<Engine>) -> Result<Self> {
-        let (crew, planner) = (Crew::new(engine, engine.settings.threads), Planner::new(engine));
-        let (engine, inputs) = (engine.clone(), Arc::new(Inputs::of(&engine.shapes)?));
-        let (corpus, statistics, sightings) = Default::default();
-        let knowledge = Arc::new(Knowledge { engine, inputs, corpus, statistics, sightings });
+impl GameExplorer {
+    pub fn new(engine: &Arc<Engine>) -> PlaytestResult<Self> {
+        let crew = Crew::new(engine, engine.settings.threads);
+        let planner = Planner::new(engine);
+        let knowledge = Arc::new(Knowledge {
+            engine: engine.clone(),
+            inputs: Arc::new(InputSchema::of(&engine.shapes)?),
+            corpus: Corpus::default(),
+            statistics: Statistics::default(),
+            sightings: Vec::new(),
+        });
         Ok(Self { crew, planner, knowledge, ticks: 0, latest_play: None })
     }
 
     /// Plays recorded scripts, so that the search can later continue from states in them. Their ticks do
     /// not count against the budget, and their inputs do not appear in the report's table.
-    pub fn follow(&mut self, scripts: &[Script], obeys_rules: bool) -> Result<()> {
+    pub fn follow(&mut self, scripts: &[Script], obeys_rules: bool) -> PlaytestResult<()> {
         for script in scripts {
             if !self.must_stop() {
                 let job = self.planner.follow(script, obeys_rules);
@@ -86,7 +93,7 @@ impl Explorer {
         Ok(())
     }
 
-    pub fn spend_budget(&mut self) -> Result<()> {
+    pub fn spend_budget(&mut self) -> PlaytestResult<()> {
         let budget = self.crew.engine.settings.frames;
         let mut progress = Progress::new("exploring", budget);
         while self.ticks < budget && !self.must_stop() {
@@ -97,7 +104,7 @@ impl Explorer {
     }
 
     /// Plans and runs one round of jobs, which takes at least one tick and at most `budget` ticks.
-    pub fn round(&mut self, budget: u64) -> Result<()> {
+    pub fn round(&mut self, budget: u64) -> PlaytestResult<()> {
         let jobs = self.planner.plan(&self.knowledge, self.ticks, budget);
         self.run(jobs)
     }
@@ -110,7 +117,7 @@ impl Explorer {
     }
 
     /// Adds a fault to the results, unless the same bug has already been found.
-    pub fn sight(&mut self, sighting: Sighting) {
+    pub fn add_sighting(&mut self, sighting: Sighting) {
         if !self.knowledge.sightings.iter().any(|known| known.fault.is_same(&sighting.fault)) {
             Arc::make_mut(&mut self.knowledge).sightings.push(sighting);
         }
@@ -144,7 +151,7 @@ impl Explorer {
     }
 
     /// Runs jobs in parallel, and merges their results into the shared knowledge in the order of the jobs.
-    fn run(&mut self, jobs: Vec<Job>) -> Result<()> {
+    fn run(&mut self, jobs: Vec<Job>) -> PlaytestResult<()> {
         let jobs = Vec::from_iter(jobs.into_iter().map(Arc::new));
         let known = self.knowledge.clone();
         let by_seed = jobs.chunk_by(|one, next| one.start.origin.seed == next.start.origin.seed);
@@ -154,14 +161,15 @@ impl Explorer {
             let Knowledge { corpus, statistics, .. } = Arc::make_mut(&mut self.knowledge);
             statistics.add(&result.statistics);
             corpus.charge(&job.start, job.feature, result.penalty);
-            self.planner.book(job, &result, corpus.take_in(&result.corpus, statistics));
-            (self.ticks, self.latest_play) = (self.ticks + result.ticks, Some(result.last_run));
-            result.sightings.into_iter().for_each(|sighting| self.sight(sighting));
+            self.planner.record_result(job, &result, corpus.merge_from(&result.corpus, statistics));
+            self.ticks += result.ticks;
+            self.latest_play = Some(result.last_run);
+            result.sightings.into_iter().for_each(|sighting| self.add_sighting(sighting));
         }
         let Knowledge { corpus, statistics, .. } = Arc::make_mut(&mut self.knowledge);
         corpus.reassess(statistics);
         self.ticks += outcome.hang.last().map_or(0, |hang| hang.script.play.frames);
-        outcome.hang.into_iter().for_each(|hang| self.sight(hang));
+        outcome.hang.into_iter().for_each(|hang| self.add_sighting(hang));
         Ok(())
     }
 }

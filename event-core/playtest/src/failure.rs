@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use event_core::inspect::printable;
 
 use self::Shrinking::{DoesNotRepeat, Finished, MetAHang, OutOfFrames, Skipped};
-use crate::fault::{Fault, Stage};
+use crate::fault::{GameFault, Stage};
 
 /// One way in which a game fails, with a play (a sequence of inputs) that causes it.
 ///
@@ -13,7 +13,7 @@ use crate::fault::{Fault, Stage};
 /// is shown with the line of code that sent it.
 #[derive(Clone, PartialEq)]
 pub struct Failure {
-    pub(crate) fault: Fault,
+    pub(crate) fault: GameFault,
     pub(crate) inputs: usize,
     pub(crate) frames: u64,
     pub(crate) shrinking: Shrinking,

@@ -10,7 +10,7 @@ use crate::play::Script;
 /// Something that the game did wrong, such as a panic or a hang. The public `Failure` adds the play that
 /// causes it.
 #[derive(Clone, PartialEq)]
-pub struct Fault {
+pub struct GameFault {
     pub kind: FaultKind,
     /// The source location of a panic, or the path of a value that differs or cannot be stored. Two faults
     /// count as the same bug if their kind, place and callers are equal.
@@ -45,7 +45,7 @@ pub enum FaultKind {
     Difference,
 }
 
-impl Fault {
+impl GameFault {
     pub fn new(kind: FaultKind, place: String, message: String) -> Self {
         Self { kind, place, callers: Vec::new(), message, stage: Stage::Tick }
     }
@@ -63,7 +63,7 @@ impl Fault {
     }
 }
 
-impl Display for Fault {
+impl Display for GameFault {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self.kind {
             FaultKind::Panic => write!(f, "panicked at {}: {}", self.place, self.message),
@@ -76,7 +76,7 @@ impl Display for Fault {
 /// One occurrence of a fault: the fault, and the script that caused it.
 #[derive(Clone)]
 pub struct Sighting {
-    pub fault: Fault,
+    pub fault: GameFault,
     pub script: Script,
 }
 
@@ -89,7 +89,7 @@ pub fn without_indices(path: &str) -> String {
 /// Why a play ended early.
 pub enum Stop {
     /// The game failed, which is a result of the playtest.
-    Fault(Fault),
+    Fault(GameFault),
     /// The playtest itself cannot continue.
     Error(PlaytestError),
 }
@@ -102,8 +102,9 @@ impl From<PlaytestError> for Stop {
 
 impl From<CodecError> for Stop {
     fn from(error: CodecError) -> Self {
-        let (place, message) = (without_indices(error.path()), error.to_string());
-        Self::Fault(Fault::new(FaultKind::Unrecordable, place, message))
+        let place = without_indices(error.path());
+        let message = error.to_string();
+        Self::Fault(GameFault::new(FaultKind::Unrecordable, place, message))
     }
 }
 

@@ -16,8 +16,8 @@ use event_core::inspect;
 use parking_lot::Mutex;
 use tempfile::{Builder, TempPath};
 
-pub use self::trace::Trace;
-use crate::error::{PlaytestError, Result};
+pub use self::trace::PlayTrace;
+use crate::error::{PlaytestError, PlaytestResult};
 
 /// The prefix of a file with a play that failed. Any recording that the user adds is treated like these
 /// files.
@@ -39,14 +39,14 @@ pub struct Folder {
 }
 
 impl Folder {
-    pub fn open(path: &Path) -> Result<Self> {
+    pub fn open(path: &Path) -> PlaytestResult<Self> {
         fs::create_dir_all(path).map_err(error_at(path))?;
         Ok(Self { path: path.canonicalize().map_err(error_at(path))?, traces: Mutex::default() })
     }
 
     /// Returns the paths of the recordings of one sort, ordered by name. `sort` is one of the prefixes,
     /// such as `FAILURE`.
-    pub fn files(&self, sort: &str) -> Result<Vec<PathBuf>> {
+    pub fn files(&self, sort: &str) -> PlaytestResult<Vec<PathBuf>> {
         let entries = fs::read_dir(&self.path).and_then(|entries| entries.collect());
         let entries: Vec<_> = entries.map_err(error_at(&self.path))?;
         let mut paths = Vec::from_iter(entries.iter().map(fs::DirEntry::path));
@@ -58,7 +58,7 @@ impl Folder {
     /// Writes a recording under a name that starts with the prefix `sort`, and returns its path. It writes
     /// a temporary file and then renames it, so that another playtest which reads the folder never sees
     /// half a file.
-    pub fn write(&self, sort: &str, recording: &[u8]) -> Result<PathBuf> {
+    pub fn write(&self, sort: &str, recording: &[u8]) -> PlaytestResult<PathBuf> {
         let path = self.path.join(file_name(sort, xxhash_rust::xxh3::xxh3_64(recording)));
         let write = || {
             let mut file = Builder::new().make_in(&self.path, |it| File::create_new(it))?;

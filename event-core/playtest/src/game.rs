@@ -13,26 +13,26 @@ use fastrand::Rng;
 use crate::error::PlaytestError;
 use crate::failure::Failure;
 use crate::fault::Stop;
-use crate::folder::Trace;
+use crate::folder::PlayTrace;
 use crate::panics::catch;
-use crate::play::{Input, Origin, State};
+use crate::play::{EncodedInput, PlayOrigin, StartState};
 use crate::playtest::Playtest;
-use crate::pulse::patiently;
-use crate::reading::Reading;
+use crate::pulse::begin_slow_task;
+use crate::reading::GameReading;
 use crate::recording::with_metadata;
 
 /// How many bytes of recent frames the runner keeps for crash reports. A playtest never writes such a
 /// report, so this can be small.
 const MEMORY: usize = 1 << 20;
 
-type Stored<T = ()> = Result<T, RecordingError>;
-type File = Box<dyn Write + Send>;
+type RecordingResult<T = ()> = Result<T, RecordingError>;
+type BoxedWriter = Box<dyn Write + Send>;
 type Visitor<'a> = &'a mut dyn FnMut(Sent<'_>);
 
 /// Which game a stored state is restored into. The choice matters only if the game overrides `restore` to
 /// keep some of its own fields.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Target {
+pub enum RestoreTarget {
     /// A game that the user's closure has just made.
     NewGame,
     /// The game that was played last, which saves making a new one. A new game is used anyway if the last
@@ -44,25 +44,25 @@ pub enum Target {
 ///
 /// Call `begin` before any method that reads or runs the game. Any method may panic, since they run the
 /// user's code.
-pub trait Game {
+pub trait ErasedGame {
     /// Puts the game in the state `origin`, ready for a play. Returns whether the game may still hold data
     /// from an earlier play, which happens if it was reused and has its own `restore`.
-    fn begin(&mut self, origin: &Origin, target: Target) -> Result<bool, Stop>;
+    fn begin(&mut self, origin: &PlayOrigin, target: RestoreTarget) -> Result<bool, Stop>;
     /// Returns whether the input's type accepts its bytes, and all rules of `allow` accept the input.
-    fn allows(&mut self, input: &Input) -> Stored<bool>;
+    fn allows(&mut self, input: &EncodedInput) -> RecordingResult<bool>;
     /// Sends an input for the next frame. Returns `false` if the input's type refuses the bytes.
-    fn send(&mut self, input: &Input) -> bool;
+    fn send(&mut self, input: &EncodedInput) -> bool;
     /// Runs the bot with the index `bot`, and passes the inputs that it chose to `each`. They are not sent
     /// to the game.
     fn ask_bot(&mut self, bot: usize, rng: &mut Rng, each: Visitor<'_>) -> Result<(), Stop>;
-    fn tick(&mut self) -> Stored;
+    fn tick(&mut self) -> RecordingResult;
     /// Records the next frame's inputs without running its tick. The recording then looks like that of a
     /// game which died in that tick.
     fn halt(&mut self);
     fn check_invariants(&self);
     /// Calls `each` with the events that the last tick sent, one type at a time.
     fn for_each_sent(&mut self, each: Visitor<'_>) -> Result<(), CodecError>;
-    fn read_state(&self, reading: &mut Reading);
+    fn read_state(&self, reading: &mut GameReading);
     /// Returns the source location that sent each of the last tick's events of the type `index`. All are
     /// `None` without event-core's feature `trace`.
     fn senders(&mut self, index: usize) -> Vec<Option<&'static Location<'static>>>;
@@ -71,21 +71,31 @@ pub trait Game {
     fn describe(&mut self, index: usize, bytes: &[u8]) -> String;
     /// Converts a block from a recording to this build's version of its event. Returns the index of the
     /// type, and the bytes of the events.
-    fn migrate(&mut self, block: &Block<'_>) -> Stored<(usize, Vec<u8>)>;
+    fn migrate(&mut self, block: &Block<'_>) -> RecordingResult<(usize, Vec<u8>)>;
     /// Makes a real save and discards it, to check that the game can be saved and read back.
-    fn check_save(&self) -> Stored;
-    fn snapshot(&self) -> Stored<RestorePoint>;
+    fn check_save(&self) -> RecordingResult;
+    fn restore_point(&self) -> RecordingResult<RestorePoint>;
     /// Compares the game with a restore point, and returns the first value that differs.
-    fn first_difference(&self, snapshot: &RestorePoint) -> Stored<Option<Mismatch>>;
+    fn first_difference(&self, restore_point: &RestorePoint) -> RecordingResult<Option<Mismatch>>;
     /// Serializes the state with each hash map in its iteration order. A save does not reveal that order.
     fn unsorted_state(&self) -> Vec<u8>;
     /// Starts recording the play to `file`. The recording's metadata describes `origin` and `failure`.
-    fn record_to(&mut self, file: File, origin: &Origin, failure: Option<&Failure>) -> Stored;
+    fn record_to(
+        &mut self,
+        file: BoxedWriter,
+        origin: &PlayOrigin,
+        failure: Option<&Failure>,
+    ) -> RecordingResult;
     /// Ends the recording, if there is one.
-    fn finish(&mut self) -> Stored;
+    fn finish(&mut self) -> RecordingResult;
     /// Writes a recording that has the starting state and no frames. This needs no call of `begin`, and
     /// does not run the game's `restore`, so it works for a game that fails while it is made or restored.
-    fn record_start(&mut self, file: File, origin: &Origin, failure: Option<&Failure>) -> Stored;
+    fn record_start(
+        &mut self,
+        file: BoxedWriter,
+        origin: &PlayOrigin,
+        failure: Option<&Failure>,
+    ) -> RecordingResult;
 }
 
 /// Implements `ErasedGame` with a `Runner`.
@@ -106,16 +116,24 @@ pub struct RunnerGame<S: Simulation> {
     /// A spare registry. Bots send their inputs to it, and rules read the input to be checked from it.
     scratch: Box<S::Events>,
     /// With `keep_in`, the files that each play is written to as it runs, in case the game aborts.
-    trace: Option<Trace>,
+    trace: Option<PlayTrace>,
 }
 
 const NOT_BEGUN: &str = "a play starts with `begin`";
 
 impl<S: Simulation> RunnerGame<S> {
-    pub fn new(playtest: Playtest<S>, trace: Option<Trace>) -> Self {
+    pub fn new(playtest: Playtest<S>, trace: Option<PlayTrace>) -> Self {
         let tap = Tap::new().expect("the schema was traced as the playtest began");
-        let (runner, seed, restores_by_default, set_aside, scratch) = Default::default();
-        Self { playtest, tap, runner, seed, restores_by_default, set_aside, scratch, trace }
+        Self {
+            playtest,
+            tap,
+            runner: None,
+            seed: None,
+            restores_by_default: false,
+            set_aside: None,
+            scratch: Box::default(),
+            trace,
+        }
     }
 
     fn runner(&self) -> &Runner<S> {
@@ -127,7 +145,7 @@ impl<S: Simulation> RunnerGame<S> {
     }
 
     /// Gives the runner a new game from the user's closure, and creates the runner if there is none yet.
-    fn start(&mut self, seed: u64) -> Stored {
+    fn start(&mut self, seed: u64) -> RecordingResult {
         let game = (self.playtest.new_game)(seed);
         if let Some(runner) = &mut self.runner {
             return runner.restart(game);
@@ -136,44 +154,50 @@ impl<S: Simulation> RunnerGame<S> {
         Ok(())
     }
 
-    fn load(&mut self, state: &State, restore: impl FnOnce(&mut S, S)) -> Stored {
+    fn load(&mut self, state: &StartState, restore: impl FnOnce(&mut S, S)) -> RecordingResult {
         match state {
-            State::New => Ok(()),
-            State::Recorded(save) => tools::load_with(self.runner_mut(), save, restore),
-            State::Taken(snapshot) => snapshot.resume_with(self.runner_mut(), restore),
+            StartState::New => Ok(()),
+            StartState::Recorded(save) => tools::load_with(self.runner_mut(), save, restore),
+            StartState::Taken(restore_point) => {
+                restore_point.resume_with(self.runner_mut(), restore)
+            }
         }
     }
 }
 
-impl<S: Simulation> Game for RunnerGame<S> {
-    fn begin(&mut self, origin: &Origin, target: Target) -> Result<bool, Stop> {
-        let (_patience, seed) = (patiently(), origin.seed);
-        let is_new = matches!(origin.state, State::New);
+impl<S: Simulation> ErasedGame for RunnerGame<S> {
+    fn begin(&mut self, origin: &PlayOrigin, target: RestoreTarget) -> Result<bool, Stop> {
+        let _slow_task = begin_slow_task();
+        let seed = origin.seed;
+        let is_new = matches!(origin.state, StartState::New);
         self.runner.iter_mut().for_each(tools::abandon);
         // The game may abort while it is made or restored, so write the starting state to the trace first.
         if let Some(trace) = self.trace.as_mut().filter(|_| is_new || !self.restores_by_default) {
             trace.emptied().and_then(|file| self.record_start(file, origin, None))?;
         }
-        let is_reused = self.seed.take() == Some(seed) && target == Target::LastGame && !is_new;
+        let is_reused =
+            self.seed.take() == Some(seed) && target == RestoreTarget::LastGame && !is_new;
         let must_start = is_new || self.runner.is_none();
         if must_start {
             self.start(seed).map_err(PlaytestError::from)?;
         }
-        let (mut by_default, last_game) = (self.restores_by_default, self.set_aside.take());
+        let mut by_default = self.restores_by_default;
+        let last_game = self.set_aside.take();
         let needs_game = !must_start && !is_reused && !by_default;
         let new_game = needs_game.then(|| (self.playtest.new_game)(seed));
         self.load(&origin.state, |game, saved| {
             new_game.or(last_game).into_iter().for_each(|target| *game = target);
             by_default = tools::restores_by_default(game, saved);
         })?;
-        (self.seed, self.restores_by_default) = (Some(seed), by_default);
+        self.seed = Some(seed);
+        self.restores_by_default = by_default;
         if let Some(trace) = &mut self.trace {
             trace.emptied().and_then(|file| self.record_to(file, origin, None))?;
         }
         Ok(is_reused && !by_default)
     }
 
-    fn allows(&mut self, input: &Input) -> Stored<bool> {
+    fn allows(&mut self, input: &EncodedInput) -> RecordingResult<bool> {
         if let Some(trace) = &mut self.trace {
             trace.note_question(self.tap.types()[input.index].name, input)?;
         }
@@ -184,20 +208,21 @@ impl<S: Simulation> Game for RunnerGame<S> {
         Ok(is_accepted && self.playtest.rules.iter().all(|rule| rule(game, &mut self.scratch)))
     }
 
-    fn send(&mut self, input: &Input) -> bool {
+    fn send(&mut self, input: &EncodedInput) -> bool {
         accepts(&mut self.tap, input, self.runner.as_mut().expect(NOT_BEGUN).inputs())
     }
 
     fn ask_bot(&mut self, bot: usize, rng: &mut Rng, each: Visitor<'_>) -> Result<(), Stop> {
         self.scratch.clear();
-        let (runner, bot) = (self.runner.as_ref().expect(NOT_BEGUN), &self.playtest.bots[bot]);
+        let runner = self.runner.as_ref().expect(NOT_BEGUN);
+        let bot = &self.playtest.bots[bot];
         let outcome = catch(|| bot(runner.state(), runner.events(), &mut self.scratch, rng));
         let error = |panic| PlaytestError::HelperPanicked { helper: "a bot", panic };
         outcome.map_err(|panic| error(panic.to_string()))?;
         Ok(self.tap.for_each_sent(&self.scratch, each)?)
     }
 
-    fn tick(&mut self) -> Stored {
+    fn tick(&mut self) -> RecordingResult {
         let seed = self.seed.take();
         self.runner_mut().step().map(|()| self.seed = seed)
     }
@@ -215,7 +240,7 @@ impl<S: Simulation> Game for RunnerGame<S> {
         self.tap.for_each_sent(self.runner.as_ref().expect(NOT_BEGUN).events(), each)
     }
 
-    fn read_state(&self, reading: &mut Reading) {
+    fn read_state(&self, reading: &mut GameReading) {
         reading.read_state(self.runner().state());
     }
 
@@ -228,37 +253,47 @@ impl<S: Simulation> Game for RunnerGame<S> {
         text.unwrap_or_else(|| self.tap.types()[index].name.to_owned())
     }
 
-    fn migrate(&mut self, block: &Block<'_>) -> Stored<(usize, Vec<u8>)> {
+    fn migrate(&mut self, block: &Block<'_>) -> RecordingResult<(usize, Vec<u8>)> {
         self.tap.migrate(block)
     }
 
-    fn check_save(&self) -> Stored {
+    fn check_save(&self) -> RecordingResult {
         self.runner().save().map(drop)
     }
 
-    fn snapshot(&self) -> Stored<RestorePoint> {
+    fn restore_point(&self) -> RecordingResult<RestorePoint> {
         RestorePoint::of(self.runner())
     }
 
-    fn first_difference(&self, snapshot: &RestorePoint) -> Stored<Option<Mismatch>> {
-        snapshot.first_difference(self.runner())
+    fn first_difference(&self, restore_point: &RestorePoint) -> RecordingResult<Option<Mismatch>> {
+        restore_point.first_difference(self.runner())
     }
 
     fn unsorted_state(&self) -> Vec<u8> {
         rmp_serde::to_vec(self.runner().state()).unwrap_or_default()
     }
 
-    fn record_to(&mut self, file: File, origin: &Origin, failure: Option<&Failure>) -> Stored {
+    fn record_to(
+        &mut self,
+        file: BoxedWriter,
+        origin: &PlayOrigin,
+        failure: Option<&Failure>,
+    ) -> RecordingResult {
         with_metadata(origin, failure, |metadata| self.runner_mut().record_to(file, metadata))
     }
 
-    fn finish(&mut self) -> Stored {
+    fn finish(&mut self) -> RecordingResult {
         self.runner.as_mut().map_or(Ok(()), Runner::finish)
     }
 
-    fn record_start(&mut self, file: File, origin: &Origin, failure: Option<&Failure>) -> Stored {
-        let _patience = patiently();
-        if matches!(origin.state, State::New) {
+    fn record_start(
+        &mut self,
+        file: BoxedWriter,
+        origin: &PlayOrigin,
+        failure: Option<&Failure>,
+    ) -> RecordingResult {
+        let _slow_task = begin_slow_task();
+        if matches!(origin.state, StartState::New) {
             let create = |it: &[(&str, &str)]| Recorder::<S::Events, _>::seekable(file, it);
             return with_metadata(origin, failure, create)?.finish().map(drop);
         }
@@ -274,6 +309,6 @@ impl<S: Simulation> Game for RunnerGame<S> {
 
 /// Sends an input to `events`, and returns whether its type accepted the bytes. A panic in the type's
 /// `Deserialize` counts as a refusal and not as a failure, since no recording could hold such a value.
-fn accepts<R: Registry>(tap: &mut Tap<R>, input: &Input, events: &mut R) -> bool {
+fn accepts<R: Registry>(tap: &mut Tap<R>, input: &EncodedInput, events: &mut R) -> bool {
     matches!(catch(|| tap.send(input.index, &input.bytes, events)), Ok(Ok(())))
 }

@@ -6,12 +6,12 @@ use std::sync::Arc;
 
 use crate::crew::Crew;
 use crate::engine::Engine;
-use crate::error::Result;
+use crate::error::PlaytestResult;
 use crate::failure::Failure;
-use crate::fault::{Fault, Sighting};
-use crate::folder::{ABORT, FAILURE, PLAY, RUNNING, Trace, error_at};
-use crate::play::{Script, State};
-use crate::recording::Recording;
+use crate::fault::{GameFault, Sighting};
+use crate::folder::{ABORT, FAILURE, PLAY, PlayTrace, RUNNING, error_at};
+use crate::play::{Script, StartState};
+use crate::recording::RecordedPlays;
 use crate::{child, replay, story};
 
 /// What earlier runs left in the folder of `keep_in`, after it has been replayed in this build.
@@ -23,7 +23,7 @@ pub struct Kept {
     /// The faults of the stored recordings that still fail.
     pub sightings: Vec<Sighting>,
     /// The faults that already have a file in the folder, and so need no new one.
-    pub written: Vec<Fault>,
+    pub written: Vec<GameFault>,
     /// The plays of the stored failures that pass in this build. The search explores from them, because a
     /// fixed bug often has similar bugs nearby.
     pub failed_plays: Vec<Script>,
@@ -34,23 +34,23 @@ pub struct Kept {
 }
 
 impl Kept {
-    pub fn read(engine: &Arc<Engine>) -> Result<Self> {
+    pub fn read(engine: &Arc<Engine>) -> PlaytestResult<Self> {
         let mut kept = Self::default();
         let Some(folder) = &engine.folder else { return Ok(kept) };
         let aborts = folder.files(ABORT)?;
         for path in &aborts {
-            kept.aborts.extend(child::try_file(engine, path, Trace::read(path, engine)?.0)?);
+            kept.aborts.extend(child::try_file(engine, path, PlayTrace::read(path, engine)?.0)?);
         }
-        for path in folder.files(RUNNING)?.iter().filter(|path| Trace::is_left_over(path)) {
+        for path in folder.files(RUNNING)?.iter().filter(|path| PlayTrace::is_left_over(path)) {
             // Ignore a trace that cannot be read. Most traces are left by Ctrl-C, so it is not worth an
             // error.
-            if let Ok((script, _)) = Trace::read(path, engine)
+            if let Ok((script, _)) = PlayTrace::read(path, engine)
                 && let Some(abort) = child::try_file(engine, path, script)?
             {
                 folder.write(ABORT, &abort.recording)?;
                 kept.aborts.push(abort);
             }
-            Trace::remove(path);
+            PlayTrace::remove(path);
         }
         kept.aborts.dedup_by(|one, other| one.recording == other.recording);
         if !kept.aborts.is_empty() {
@@ -61,11 +61,12 @@ impl Kept {
         }
         kept.files_of_plays = folder.files(PLAY)?;
         // These plays only give the search a head start, so skip any that this build cannot read or load.
-        let recordings = kept.files_of_plays.iter().flat_map(|path| Recording::open(path, engine));
+        let recordings =
+            kept.files_of_plays.iter().flat_map(|path| RecordedPlays::open(path, engine));
         let mut crew = Crew::new(engine, 1);
         let can_begin = |script: &Script| {
             let origin = script.origin.clone();
-            matches!(origin.state, State::New)
+            matches!(origin.state, StartState::New)
                 || crew.run_one(move |seat| seat.attempt(|seat| seat.begin(&origin))).is_ok()
         };
         let scripts = recordings.flat_map(|it| it.stretches).map(Script::under_rules);
@@ -75,8 +76,8 @@ impl Kept {
 
     /// Replays the recording at `path`, and adds it to `sightings` if it fails, or to `failed_plays` if it
     /// passes.
-    fn replay(&mut self, path: &Path, engine: &Arc<Engine>) -> Result<()> {
-        let mut recording = Recording::open(path, engine)?;
+    fn replay(&mut self, path: &Path, engine: &Arc<Engine>) -> PlaytestResult<()> {
+        let mut recording = RecordedPlays::open(path, engine)?;
         // After one hang, replay nothing more. Each hang takes the whole time limit, and leaves a thread
         // running for good.
         if self.sightings.iter().any(|sighting| sighting.fault.is_fatal()) {
@@ -92,7 +93,7 @@ impl Kept {
         Ok(())
     }
 
-    pub fn write_failures(&self, engine: &Engine, all: &[Failure]) -> Result<()> {
+    pub fn write_failures(&self, engine: &Engine, all: &[Failure]) -> PlaytestResult<()> {
         let Some(folder) = &engine.folder else { return Ok(()) };
         let is_new = |it: &&Failure| !self.written.iter().any(|old| old.is_same(&it.fault));
         all.iter().filter(is_new).try_for_each(|it| folder.write(FAILURE, &it.recording).map(drop))
@@ -100,11 +101,13 @@ impl Kept {
 
     /// Writes the plays that got furthest to the folder, and deletes the `play-` files that this run
     /// started with. Files that another process has added in the meantime are kept.
-    pub fn write_plays(&self, engine: &Arc<Engine>, all: Vec<Script>) -> Result<()> {
+    pub fn write_plays(&self, engine: &Arc<Engine>, all: Vec<Script>) -> PlaytestResult<()> {
         let Some(folder) = &engine.folder else { return Ok(()) };
         let mut new = Vec::new();
         for script in all {
-            if let Some(recording) = story::record(engine, script.afresh().unwrap_or(script))? {
+            if let Some(recording) =
+                story::record(engine, script.with_fresh_game().unwrap_or(script))?
+            {
                 new.push(folder.write(PLAY, &recording)?);
             }
         }

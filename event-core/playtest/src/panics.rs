@@ -12,31 +12,31 @@ use std::sync::{Arc, Weak};
 use backtrace::Backtrace;
 use parking_lot::Mutex;
 
-use crate::fault::{Fault, FaultKind, Stage};
+use crate::fault::{FaultKind, GameFault, Stage};
 use crate::pulse::Pulse;
 use crate::{callers, threads};
 
 /// About how many recent panics are remembered for each worker. There must be a limit, because a game may
 /// catch any number of its own panics.
 const MAX_NOTES: usize = 64;
-/// How the messages begin of the panics after which std aborts the process.
+/// If a panic's message starts with one of these, std is about to abort the process.
 const FATAL: [&str; 4] =
     ["panic in a ", "unsafe precondition", "misaligned pointer", "null pointer dereference"];
 
 /// The panics that have happened on one worker's threads, or on threads that its game started.
 #[derive(Default)]
-pub struct Notes {
+pub struct PanicLog {
     /// The most recent panics on the worker's own threads, oldest first.
-    latest: Mutex<VecDeque<Note>>,
+    latest: Mutex<VecDeque<PanicNote>>,
     /// Whether any panic has happened since `take_background_panic` last checked.
-    has_news: AtomicBool,
+    has_new_panic: AtomicBool,
     /// The first panic that ended a rayon job or a thread which the game started. Such a panic does not
     /// unwind through the tick, so `catch` does not see it.
-    unheard: Mutex<Option<Fault>>,
+    background_panic: Mutex<Option<GameFault>>,
 }
 
 /// What the panic hook records about one panic.
-struct Note {
+struct PanicNote {
     message: String,
     location: String,
     /// The unresolved backtrace. Resolving its symbols is slow, so that is done only if the panic ends a
@@ -56,7 +56,8 @@ static INSTALLED: Mutex<Weak<AtomicUsize>> = Mutex::new(Weak::new());
 ///
 /// The hook is never uninstalled, because other code may have installed its own hook on top of it.
 pub fn install_hook() -> impl Sized {
-    let (mut installed, address) = (INSTALLED.lock(), |hook: &Hook| ptr::from_ref(hook).addr());
+    let mut installed = INSTALLED.lock();
+    let address = |hook: &Hook| ptr::from_ref(hook).addr();
     // More than two references (the hook's and this one) mean that another playtest is running. Return
     // early then: `take_hook` removes the hook for a moment, and that playtest could miss a panic.
     if let Some(ours) = installed.upgrade().filter(|_| installed.strong_count() > 2) {
@@ -81,21 +82,24 @@ pub fn install_hook() -> impl Sized {
     ours
 }
 
-impl Notes {
+impl PanicLog {
     /// Records the panic of a job from `rayon::spawn`. It counts as a failure, because outside of a
     /// playtest rayon would abort the process.
-    pub fn keep_unheard(&self, payload: &(dyn Any + Send)) {
+    pub fn keep_background_panic(&self, payload: &(dyn Any + Send)) {
         let fault = fault(payload);
-        self.unheard.lock().get_or_insert(fault);
+        self.background_panic.lock().get_or_insert(fault);
     }
 
     /// Takes the panic, if any, that ended a rayon job or a thread which the game started.
-    pub fn take_unheard(&self) -> Option<Fault> {
-        if !self.has_news.swap(false, Relaxed) {
+    pub fn take_background_panic(&self) -> Option<GameFault> {
+        if !self.has_new_panic.swap(false, Relaxed) {
             return None;
         }
         threads::wait_for_rayon();
-        self.unheard.lock().take().map(|fault| Fault { stage: Stage::OtherThread, ..fault })
+        self.background_panic
+            .lock()
+            .take()
+            .map(|fault| GameFault { stage: Stage::OtherThread, ..fault })
     }
 }
 
@@ -106,23 +110,23 @@ fn note(panic: &PanicHookInfo<'_>) -> bool {
     let Some(pulse) = own.clone().or_else(Pulse::of_parent) else { return false };
     let location = panic.location().map(ToString::to_string).unwrap_or_default();
     let stack = Backtrace::new_unresolved();
-    let note = Note { message: message(panic.payload()), location, stack };
+    let note = PanicNote { message: message(panic.payload()), location, stack };
     if own.is_none() {
         let fault = note.into_fault();
-        pulse.notes.unheard.lock().get_or_insert(fault);
+        pulse.notes.background_panic.lock().get_or_insert(fault);
     } else {
         let is_fatal = FATAL.iter().any(|start| note.message.starts_with(start));
         let mut latest = pulse.notes.latest.lock();
         let excess = latest.len().saturating_sub(if is_fatal { 2 } else { MAX_NOTES });
         latest.drain(..excess);
         latest.push_back(note);
-        for Note { message, location, .. } in latest.iter().filter(|_| is_fatal) {
+        for PanicNote { message, location, .. } in latest.iter().filter(|_| is_fatal) {
             // The process is about to abort, so print the last panics. Write to stderr directly, because
             // the test harness captures the output of `eprintln!` and would lose it in the abort.
             _ = writeln!(io::stderr(), "the game panicked at {location}: {message}");
         }
     }
-    pulse.notes.has_news.store(true, Relaxed);
+    pulse.notes.has_new_panic.store(true, Relaxed);
     own.is_some()
 }
 
@@ -133,7 +137,7 @@ fn message(payload: &dyn Any) -> String {
 
 /// Runs `work`, and turns a panic into a fault that has the panic's location and callers.
 #[inline]
-pub fn catch<T>(work: impl FnOnce() -> T) -> Result<T, Fault> {
+pub fn catch<T>(work: impl FnOnce() -> T) -> Result<T, GameFault> {
     panic::catch_unwind(AssertUnwindSafe(work)).map_err(|payload| fault(&*payload))
 }
 
@@ -141,19 +145,19 @@ pub fn catch<T>(work: impl FnOnce() -> T) -> Result<T, Fault> {
 ///
 /// The log is searched by message, since its last entry may be another panic: the game may have caught some
 /// itself, and if several rayon jobs panic, rayon passes on only one of them.
-fn fault(payload: &dyn Any) -> Fault {
+fn fault(payload: &dyn Any) -> GameFault {
     let message = message(payload);
     let note = Pulse::of_this_thread().and_then(|pulse| {
         let mut latest = pulse.notes.latest.lock();
         latest.iter().rposition(|note| note.message == message).and_then(|it| latest.remove(it))
     });
-    let unknown = || Fault::new(FaultKind::Panic, "an unknown place".to_owned(), message);
-    note.map_or_else(unknown, Note::into_fault)
+    let unknown = || GameFault::new(FaultKind::Panic, "an unknown place".to_owned(), message);
+    note.map_or_else(unknown, PanicNote::into_fault)
 }
 
-impl Note {
-    fn into_fault(self) -> Fault {
+impl PanicNote {
+    fn into_fault(self) -> GameFault {
         let (place, callers) = callers::describe(self.location, self.stack.frames());
-        Fault { callers, ..Fault::new(FaultKind::Panic, place, self.message) }
+        GameFault { callers, ..GameFault::new(FaultKind::Panic, place, self.message) }
     }
 }

@@ -9,14 +9,14 @@ use smallvec::SmallVec;
 
 /// One input event, without its Rust type.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Input {
+pub struct EncodedInput {
     /// The index of the event's type in `Tap::types`.
     pub index: usize,
     /// The event's value, in postcard's encoding.
     pub bytes: SmallVec<[u8; 16]>,
 }
 
-impl Input {
+impl EncodedInput {
     pub fn new(index: usize, bytes: &[u8]) -> Self {
         Self { index, bytes: SmallVec::from_slice(bytes) }
     }
@@ -24,9 +24,9 @@ impl Input {
 
 /// One input of a play, with the frame in which it is sent. A frame may have any number of these.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Step {
+pub struct PlayStep {
     pub frame: u64,
-    pub input: Input,
+    pub input: EncodedInput,
     /// Identifies this input during shrinking. It is the input's index in the play before shrinking began,
     /// and does not change when other inputs are removed.
     pub tag: usize,
@@ -37,23 +37,24 @@ pub struct Step {
 pub struct Play {
     /// The inputs in the order in which they are sent. Their frame numbers count from 0, and are less than
     /// `frames`.
-    pub steps: Vec<Step>,
+    pub steps: Vec<PlayStep>,
     pub frames: u64,
 }
 
 impl Play {
     /// Adds an input to the frame after the play's last one. The caller must then increase `frames` to
     /// include that frame.
-    pub fn push(&mut self, input: Input) {
-        self.steps.push(Step { frame: self.frames, input, tag: self.steps.len() });
+    pub fn push(&mut self, input: EncodedInput) {
+        self.steps.push(PlayStep { frame: self.frames, input, tag: self.steps.len() });
     }
 
     /// Appends other plays to this one, one after another, and gives their inputs new tags.
     pub fn extend<'a>(&mut self, others: impl IntoIterator<Item = &'a Self>) {
         for other in others {
-            for Step { frame, input, .. } in &other.steps {
-                let (frame, tag) = (self.frames + frame, self.steps.len());
-                self.steps.push(Step { frame, input: input.clone(), tag });
+            for PlayStep { frame, input, .. } in &other.steps {
+                let frame = self.frames + frame;
+                let tag = self.steps.len();
+                self.steps.push(PlayStep { frame, input: input.clone(), tag });
             }
             self.frames += other.frames;
         }
@@ -63,12 +64,12 @@ impl Play {
     pub fn part(&self, Range { start, end }: Range<u64>) -> Self {
         let place = |frame| self.steps.partition_point(|step| step.frame < frame);
         let steps = self.steps[place(start)..place(end)].iter().cloned().zip(0..);
-        let steps = steps.map(|(step, tag)| Step { frame: step.frame - start, tag, ..step });
+        let steps = steps.map(|(step, tag)| PlayStep { frame: step.frame - start, tag, ..step });
         Self { steps: steps.collect(), frames: end - start }
     }
 
     /// Returns the inputs of each frame in turn. A frame with no input gives an empty slice.
-    pub fn by_frame(&self) -> impl Iterator<Item = &[Step]> {
+    pub fn by_frame(&self) -> impl Iterator<Item = &[PlayStep]> {
         let mut rest = self.steps.as_slice();
         (0..self.frames).map(move |frame| {
             let count = rest.iter().take_while(|step| step.frame == frame).count();
@@ -79,30 +80,30 @@ impl Play {
 
 /// The state that a play starts from.
 #[derive(Clone)]
-pub struct Origin {
+pub struct PlayOrigin {
     /// The seed for the user's closure. The closure makes the new game, or the game that a stored state is
     /// restored into.
     pub seed: u64,
-    pub state: State,
-    pub source: Source,
+    pub state: StartState,
+    pub source: OriginSource,
     /// If the search reached this state by playing, the inputs that led to it.
-    pub history: Option<Arc<History>>,
+    pub history: Option<Arc<PlayHistory>>,
 }
 
 /// The inputs that led from a first state to a state that the search has stored, as a linked list with the
 /// latest part first. Histories share their earlier parts, so together they form a tree.
-pub struct History {
+pub struct PlayHistory {
     /// The state in which the whole history starts.
-    pub first: Origin,
+    pub first: PlayOrigin,
     /// The history of the previous stored state, or `None` if this part starts from `first`.
-    pub earlier: Option<Arc<History>>,
+    pub earlier: Option<Arc<PlayHistory>>,
     /// The inputs since the previous stored state.
     pub play: Play,
 }
 
 /// Drops the linked list in a loop. The default drop is recursive, and would overflow the stack on a long
 /// history.
-impl Drop for History {
+impl Drop for PlayHistory {
     fn drop(&mut self) {
         while let Some(mut earlier) = self.earlier.take().and_then(Arc::into_inner) {
             self.earlier = earlier.earlier.take();
@@ -112,7 +113,7 @@ impl Drop for History {
 
 /// How to get the game that a play starts from.
 #[derive(Clone)]
-pub enum State {
+pub enum StartState {
     /// Call the user's closure to make a new game.
     New,
     /// Load this checkpoint of a recording, which another build may have written.
@@ -123,7 +124,7 @@ pub enum State {
 
 /// Where a play's starting state came from, and who chose the play's inputs.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Source {
+pub enum OriginSource {
     NewGame(Author),
     /// The state that a recording had before the frame with this number.
     Recording(u64, Author),
@@ -141,23 +142,28 @@ pub enum Author {
     Player,
 }
 
-impl Source {
+impl OriginSource {
     /// Returns whether the rules of `allow` apply to the play, which they do unless a real player made it.
     pub fn obeys_rules(self) -> bool {
         !matches!(self, Self::NewGame(Author::Player) | Self::Recording(_, Author::Player))
     }
 }
 
-impl Origin {
+impl PlayOrigin {
     pub fn new_game(seed: u64) -> Self {
-        Self { seed, state: State::New, source: Source::NewGame(Author::Search), history: None }
+        Self {
+            seed,
+            state: StartState::New,
+            source: OriginSource::NewGame(Author::Search),
+            history: None,
+        }
     }
 }
 
 /// A play together with the state that it starts from, which is all that is needed to run it.
 #[derive(Clone)]
 pub struct Script {
-    pub origin: Origin,
+    pub origin: PlayOrigin,
     pub play: Play,
 }
 
@@ -175,16 +181,19 @@ impl Script {
 
     /// If this script starts from a stored form of a new game, returns a script with the same inputs that
     /// calls the user's closure to make the game. Otherwise returns `None`.
-    pub fn afresh(&self) -> Option<Self> {
-        let Origin { state, source, .. } = &self.origin;
-        let is_stored = matches!(source, Source::NewGame(_)) && !matches!(state, State::New);
-        let origin = Origin { state: State::New, ..self.origin.clone() };
+    pub fn with_fresh_game(&self) -> Option<Self> {
+        let PlayOrigin { state, source, .. } = &self.origin;
+        let is_stored =
+            matches!(source, OriginSource::NewGame(_)) && !matches!(state, StartState::New);
+        let origin = PlayOrigin { state: StartState::New, ..self.origin.clone() };
         is_stored.then(|| Self { origin, play: self.play.clone() })
     }
 
     /// Marks the script as made by the search, so that the rules of `allow` apply when it is replayed.
     pub fn under_rules(mut self) -> Self {
-        if let Source::NewGame(author) | Source::Recording(_, author) = &mut self.origin.source {
+        if let OriginSource::NewGame(author) | OriginSource::Recording(_, author) =
+            &mut self.origin.source
+        {
             *author = Author::Search;
         }
         self

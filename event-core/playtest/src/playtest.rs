@@ -11,11 +11,11 @@ use event_core::{EventOf, Registry, Simulation};
 use fastrand::Rng;
 
 use crate::engine::{Engine, Settings};
-use crate::error::{PlaytestError, Result};
+use crate::error::{PlaytestError, PlaytestResult};
 use crate::failure::Failure;
 use crate::game::RunnerGame;
 use crate::report::Report;
-use crate::session::{self, Goal};
+use crate::session::{self, SearchGoal};
 use crate::shapes::Shapes;
 
 type Events<S> = <S as Simulation>::Events;
@@ -60,8 +60,15 @@ impl<S: Simulation + 'static> Playtest<S> {
             inputs_per_frame: usize::MAX,
             shrink_frames: None,
         };
-        let (invariants, bots, rules, recordings, folder) = Default::default();
-        Self { new_game: Arc::new(new_game), invariants, bots, rules, settings, recordings, folder }
+        Self {
+            new_game: Arc::new(new_game),
+            invariants: Vec::new(),
+            bots: Vec::new(),
+            rules: Vec::new(),
+            settings,
+            recordings: Vec::new(),
+            folder: None,
+        }
     }
 
     /// Adds a check that runs after each tick. The check should panic if something is wrong, as `assert!`
@@ -193,7 +200,7 @@ impl<S: Simulation + 'static> Playtest<S> {
     /// - A recording, or the folder of [`keep_in`](Self::keep_in), cannot be read.
     /// - A bot panics.
     pub fn explore(&self) -> Result<Report, PlaytestError> {
-        self.run(|engine| session::search(engine, Goal::Failures, &self.recordings))
+        self.run(|engine| session::search(engine, SearchGoal::Failures, &self.recordings))
     }
 
     /// Checks that the same inputs always give the same game.
@@ -211,7 +218,7 @@ impl<S: Simulation + 'static> Playtest<S> {
     ///
     /// As for [`explore`](Self::explore).
     pub fn check_determinism(&self) -> Result<Report, PlaytestError> {
-        self.run(|engine| session::search(engine, Goal::Differences, &self.recordings))
+        self.run(|engine| session::search(engine, SearchGoal::Differences, &self.recordings))
     }
 
     /// Shrinks the first failure in a recording. Returns `None` if the recording does not fail in this
@@ -255,7 +262,7 @@ impl<S: Simulation + 'static> Playtest<S> {
     }
 
     /// Builds the `Engine`, which hides the game's type, and runs `call` with it.
-    fn run<T>(&self, call: impl FnOnce(&Arc<Engine>) -> Result<T>) -> Result<T> {
+    fn run<T>(&self, call: impl FnOnce(&Arc<Engine>) -> PlaytestResult<T>) -> PlaytestResult<T> {
         if cfg!(panic = "abort") {
             return Err(PlaytestError::PanicsAbort);
         }

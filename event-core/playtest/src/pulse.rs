@@ -7,8 +7,8 @@ use std::sync::{Arc, Weak};
 use parking_lot::Mutex;
 
 use crate::fault::Sighting;
-use crate::panics::Notes;
-use crate::play::{Input, Origin, Play, Script, Step};
+use crate::panics::PanicLog;
+use crate::play::{EncodedInput, Play, PlayOrigin, PlayStep, Script};
 use crate::threads;
 
 /// One worker's heartbeat, current play and panics, which other threads can read even while its tick hangs.
@@ -28,7 +28,7 @@ pub struct Pulse {
     pub job: AtomicUsize,
     /// The log of the current play, including the frame that is running.
     pub script: Mutex<Script>,
-    pub notes: Notes,
+    pub notes: PanicLog,
     /// The faults that the running job has found so far. They are stored here, and not in the job, so that
     /// they survive if the job hangs.
     pub found: Mutex<Vec<Sighting>>,
@@ -46,9 +46,16 @@ impl Pulse {
     pub fn new() -> Arc<Self> {
         static MADE: AtomicUsize = AtomicUsize::new(0);
         let thread_name = format!("play {}", MADE.fetch_add(1, Relaxed));
-        let (beats, slow_tasks, job, notes, found) = Default::default();
-        let script = Mutex::new(Script { origin: Origin::new_game(0), play: Play::default() });
-        let pulse = Arc::new(Self { thread_name, beats, slow_tasks, job, script, notes, found });
+        let script = Mutex::new(Script { origin: PlayOrigin::new_game(0), play: Play::default() });
+        let pulse = Arc::new(Self {
+            thread_name,
+            beats: AtomicU64::new(0),
+            slow_tasks: AtomicUsize::new(0),
+            job: AtomicUsize::new(0),
+            script,
+            notes: PanicLog::default(),
+            found: Mutex::default(),
+        });
         let mut all = ALL.lock();
         all.retain(|pulse| pulse.strong_count() > 0);
         all.push(Arc::downgrade(&pulse));
@@ -73,10 +80,14 @@ impl Pulse {
     }
 
     /// Adds a frame that is about to run to the log of the play. `inputs` are its inputs with their tags.
-    pub fn log_frame(&self, inputs: impl IntoIterator<Item = (Input, usize)>) {
+    pub fn log_frame(&self, inputs: impl IntoIterator<Item = (EncodedInput, usize)>) {
         self.beat();
         let Play { steps, frames } = &mut self.script.lock().play;
-        steps.extend(inputs.into_iter().map(|(input, tag)| Step { frame: *frames, input, tag }));
+        steps.extend(inputs.into_iter().map(|(input, tag)| PlayStep {
+            frame: *frames,
+            input,
+            tag,
+        }));
         *frames += 1;
     }
 
@@ -89,9 +100,9 @@ impl Pulse {
 
 /// Marks the start of a slow task, such as making a game. Until the returned guard is dropped, this
 /// thread's worker gets the longer time limit for slow tasks in place of the limit on a tick.
-pub fn patiently() -> impl Sized {
-    struct Patience(Arc<Pulse>);
-    impl Drop for Patience {
+pub fn begin_slow_task() -> impl Sized {
+    struct SlowTask(Arc<Pulse>);
+    impl Drop for SlowTask {
         fn drop(&mut self) {
             self.0.beat();
             self.0.slow_tasks.fetch_sub(1, Relaxed);
@@ -100,5 +111,5 @@ pub fn patiently() -> impl Sized {
     let pulse = Pulse::of_this_thread()?;
     pulse.beat();
     pulse.slow_tasks.fetch_add(1, Relaxed);
-    Some(Patience(pulse))
+    Some(SlowTask(pulse))
 }

@@ -14,7 +14,7 @@ use foldhash::fast::FixedState;
 use indexmap::IndexMap;
 use smallvec::SmallVec;
 
-use crate::shapes::{Number, Part, Shapes, Site, Token};
+use crate::shapes::{Number, Part, PartToken, Shapes, Site};
 
 /// Totals are fixed-point integers, in units of 1 / `STEPS`. A sum of floats would depend on the order of
 /// addition, and so on the iteration order of a hash map.
@@ -46,7 +46,7 @@ pub enum Sort {
 
 /// A value that was read from the game, and that can be reused in an input.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Value {
+pub enum GameValue {
     Whole(i128),
     FloatBits(u64),
     /// A character, a string or a whole struct or enum, in postcard's encoding.
@@ -55,7 +55,7 @@ pub enum Value {
 
 /// Identifies a path, and carries the names by which it is matched with the fields of inputs.
 #[derive(Clone, Copy, Default)]
-pub struct Label {
+pub struct PathLabel {
     /// Identifies the path. In the state, it is a hash of the path's segments. In an event, it comes from
     /// the index of the site or the type.
     pub path: u64,
@@ -74,8 +74,8 @@ pub struct Label {
 }
 
 /// What the latest reading found at one path, such as `units[..].health`.
-pub struct Path {
-    pub label: Label,
+pub struct PathSummary {
+    pub label: PathLabel,
     /// Whether the path is in the state. Otherwise it is in an event.
     pub is_state: bool,
     pub sort: Sort,
@@ -88,23 +88,23 @@ pub struct Path {
     pub digest: u64,
     /// Values to reuse in inputs: the current ones for a path of the state, and the most recent ones for a
     /// path of an event.
-    pub values: Vec<Value>,
+    pub values: Vec<GameValue>,
 }
 
 /// The labels that can be computed from the schema, once for the whole playtest.
 pub struct Labels {
     /// The label of each site, in the order of `Shapes::sites`.
-    pub of_sites: Vec<Label>,
+    pub of_sites: Vec<PathLabel>,
     /// The hashes of the names of the types that occur in inputs. Values of these types are kept whole, so
     /// that they can be copied into an input.
     input_types: HashSet<u64>,
 }
 
 /// A summary, by path, of a game's state and of the events that its last tick sent.
-pub struct Reading<'a> {
+pub struct GameReading<'a> {
     /// The summary of each path, by a hash of the path and its sort. Paths are never removed, so their
     /// indices stay valid.
-    pub paths: IndexMap<u64, Path, FixedState>,
+    pub paths: IndexMap<u64, PathSummary, FixedState>,
     /// Roughly how many values the latest reading of the state visited, as a measure of how long a reading
     /// takes.
     pub cost: u64,
@@ -123,11 +123,11 @@ impl Labels {
     pub fn of(shapes: &Shapes) -> Self {
         // The schema adds a number to types that share a name, as in `Id#2`. Remove it, to match the plain
         // name that serde gives in the state.
-        let label = |(path, site): (u64, &Site)| Label {
+        let label = |(path, site): (u64, &Site)| PathLabel {
             path,
             member: hash(&site.member),
             type_name: hash(site.type_name.split('#').next().unwrap_or_default()),
-            ..Label::default()
+            ..PathLabel::default()
         };
         let of_sites = Vec::from_iter((0..).zip(&shapes.sites).map(label));
         // Do not keep whole values of types that contain a list or a map. It might be a hash set, whose
@@ -142,7 +142,7 @@ impl Labels {
     }
 }
 
-impl<'a> Reading<'a> {
+impl<'a> GameReading<'a> {
     pub fn new(labels: &'a Labels) -> Self {
         Self { paths: IndexMap::default(), cost: 0, clutter: 0, labels, is_in_state: true }
     }
@@ -164,11 +164,13 @@ impl<'a> Reading<'a> {
     /// Adds the events of one type to the reading. Also inserts the sites of that type, and of each variant
     /// in the events, into `seen`.
     pub fn add_events(&mut self, shapes: &Shapes, sent: Sent<'_>, seen: &mut HashSet<usize>) {
-        let (Sent { index, count, bytes, .. }, mut start) = (sent, 0);
+        let Sent { index, count, bytes, .. } = sent;
+        let mut start = 0;
         seen.insert(shapes.roots[index]);
         // Events that have no bytes are all identical, so only one of them is added.
-        for _ in 0..if bytes.is_empty() { 1 } else { count } {
-            self.add_flag(Label { path: !(index as u64), ..Label::default() });
+        let count = if bytes.is_empty() { 1 } else { count };
+        for _ in 0..count {
+            self.add_flag(PathLabel { path: !(index as u64), ..PathLabel::default() });
             let end = shapes.walk(shapes.roots[index], bytes, start, |part| {
                 self.add_part(&shapes.sites[part.site], &part, &bytes[part.bytes.clone()]);
                 seen.extend(shapes.variant_of(&part));
@@ -181,13 +183,15 @@ impl<'a> Reading<'a> {
     fn add_part(&mut self, site: &Site, part: &Part, bytes: &[u8]) {
         let label = self.labels.of_sites[part.site];
         match (part.token, site.variants()) {
-            (Token::Number(number), _) => return self.add_number(label, number),
-            (Token::Char, _) => return self.add_encoded(label, Sort::Char, bytes),
+            (PartToken::Number(number), _) => return self.add_number(label, number),
+            (PartToken::Char, _) => return self.add_encoded(label, Sort::Char, bytes),
             _ if site.shape == Shape::String => return self.add_encoded(label, Sort::Text, bytes),
-            (Token::Length(len), _) => _ = self.add(label, Sort::Length, len as f64, 0),
-            (Token::Choice(0), []) | (Token::Fields, _) => {}
-            (Token::Choice(_), []) => self.add_flag(label),
-            (Token::Choice(nth), payloads) => self.add_flag(self.labels.of_sites[payloads[nth]]),
+            (PartToken::Length(len), _) => _ = self.add(label, Sort::Length, len as f64, 0),
+            (PartToken::Choice(0), []) | (PartToken::Fields, _) => {}
+            (PartToken::Choice(_), []) => self.add_flag(label),
+            (PartToken::Choice(nth), payloads) => {
+                self.add_flag(self.labels.of_sites[payloads[nth]]);
+            }
         }
         if self.labels.input_types.contains(&label.type_name) {
             self.add_encoded(label, Sort::Named, bytes);
@@ -195,31 +199,34 @@ impl<'a> Reading<'a> {
     }
 
     #[inline]
-    fn add_flag(&mut self, label: Label) {
+    fn add_flag(&mut self, label: PathLabel) {
         self.add(label, Sort::Flag, 1.0, 0);
     }
 
     #[inline]
-    fn add_number(&mut self, label: Label, number: Number) {
+    fn add_number(&mut self, label: PathLabel, number: Number) {
         let (sort, value, bits) = match number {
-            Number::Whole(it) => (Sort::Whole, Value::Whole(it), it),
-            Number::Float(it) => (Sort::Float, Value::FloatBits(it.to_bits()), it.to_bits().into()),
+            Number::Whole(it) => (Sort::Whole, GameValue::Whole(it), it),
+            Number::Float(it) => {
+                (Sort::Float, GameValue::FloatBits(it.to_bits()), it.to_bits().into())
+            }
         };
-        let (amount, hash) = (number.as_float(), mix(bits as u64, 0) ^ (bits >> 64) as u64);
+        let amount = number.as_float();
+        let hash = mix(bits as u64, 0) ^ (bits >> 64) as u64;
         self.add(label, sort, amount, hash).values.extend(amount.is_finite().then_some(value));
     }
 
     /// Keeps an encoded value for reuse in inputs, unless it is too long. This does not change the path's
     /// count, total or digest.
-    fn add_encoded(&mut self, label: Label, sort: Sort, bytes: &[u8]) {
+    fn add_encoded(&mut self, label: PathLabel, sort: Sort, bytes: &[u8]) {
         if bytes.len() <= LONGEST_VALUE {
-            self.path(label, sort).values.push(Value::Encoded(SmallVec::from_slice(bytes)));
+            self.path(label, sort).values.push(GameValue::Encoded(SmallVec::from_slice(bytes)));
         }
     }
 
     /// Counts one value at a path: adds `amount` to the path's total, and `hash` to its digest.
     #[inline]
-    fn add(&mut self, label: Label, sort: Sort, amount: f64, hash: u64) -> &mut Path {
+    fn add(&mut self, label: PathLabel, sort: Sort, amount: f64, hash: u64) -> &mut PathSummary {
         let path = self.path(label, sort);
         path.count += 1;
         path.total = path.total.wrapping_add((amount * STEPS) as i64);
@@ -228,18 +235,19 @@ impl<'a> Reading<'a> {
     }
 
     #[inline]
-    fn path(&mut self, label: Label, sort: Sort) -> &mut Path {
+    fn path(&mut self, label: PathLabel, sort: Sort) -> &mut PathSummary {
         let is_state = self.is_in_state;
         let key = mix(label.path, (sort as u64) << 8 | u64::from(!is_state));
-        let new = || Path { label, is_state, sort, count: 0, total: 0, digest: 0, values: vec![] };
+        let new =
+            || PathSummary { label, is_state, sort, count: 0, total: 0, digest: 0, values: vec![] };
         let place = self.paths.get_index_of(&key);
         let place = place.unwrap_or_else(|| self.paths.insert_full(key, new()).0);
         &mut self.paths[place]
     }
 }
 
-/// Combines two numbers into a hash. It is written by hand because a seed must give the same report on
-/// every machine, and general-purpose hashers do not promise the same results everywhere.
+/// Combines two numbers into a hash. This crate has its own function for that, because a seed must give the
+/// same report on every machine, and general-purpose hashers do not promise the same results everywhere.
 #[inline]
 pub fn mix(one: u64, other: u64) -> u64 {
     let product = (one.rotate_left(23) ^ other ^ 0x2545_f491).wrapping_mul(0x9e37_79b9_7f4a_7c15);

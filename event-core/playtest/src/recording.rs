@@ -10,10 +10,10 @@ use event_core::RecordingError::{self, Corrupt, Truncated};
 use event_core::inspect::{Block, Entry, Reader};
 
 use crate::engine::Engine;
-use crate::error::{PlaytestError, Result};
+use crate::error::{PlaytestError, PlaytestResult};
 use crate::failure::{Failure, Shrinking};
 use crate::folder::error_at;
-use crate::play::{Author, Input, Origin, Play, Script, Source, State};
+use crate::play::{Author, EncodedInput, OriginSource, Play, PlayOrigin, Script, StartState};
 
 /// The metadata key for the seed that is passed to the user's closure.
 const SEED: &str = "seed";
@@ -33,22 +33,23 @@ const FLAKY: (&str, &str) = ("repeats", "not always");
 /// Builds the metadata that is needed to replay a recording which starts at `origin`, and calls `write`
 /// with it.
 pub fn with_metadata<T>(
-    origin: &Origin,
+    origin: &PlayOrigin,
     failure: Option<&Failure>,
     write: impl FnOnce(&[(&str, &str)]) -> T,
 ) -> T {
-    let (seed, message) = (origin.seed.to_string(), failure.map(|it| it.fault.to_string()));
+    let seed = origin.seed.to_string();
+    let message = failure.map(|it| it.fault.to_string());
     let author = if origin.source.obeys_rules() { "search" } else { "player" };
     let mut metadata = vec![(SEED, seed.as_str()), (AUTHOR, author)];
     metadata.extend(message.as_deref().map(|message| (FAILURE, message)));
-    metadata.extend(matches!(origin.state, State::New).then_some(NEW_GAME));
+    metadata.extend(matches!(origin.state, StartState::New).then_some(NEW_GAME));
     metadata.extend(failure.filter(|it| it.shrinking == Shrinking::DoesNotRepeat).map(|_| FLAKY));
     write(&metadata)
 }
 
 /// The inputs and states of a recording, as scripts that a playtest can run.
 #[derive(Default)]
-pub struct Recording {
+pub struct RecordedPlays {
     /// The recording, split into one script for each stretch of uninterrupted play. Each load or restart
     /// begins a new stretch.
     pub stretches: Vec<Script>,
@@ -67,14 +68,14 @@ pub struct Recording {
     is_lost: bool,
 }
 
-impl Recording {
+impl RecordedPlays {
     /// Reads the recording at `path`, which is in the folder of `keep_in`. Errors name the file.
-    pub fn open(path: &Path, engine: &Engine) -> Result<Self> {
+    pub fn open(path: &Path, engine: &Engine) -> PlaytestResult<Self> {
         let mut file = BufReader::new(File::open(path).map_err(error_at(path))?);
         Self::read(&mut file, engine).map_err(error_at(path))
     }
 
-    pub fn read(file: &mut dyn Read, engine: &Engine) -> Result<Self> {
+    pub fn read(file: &mut dyn Read, engine: &Engine) -> PlaytestResult<Self> {
         let mut reader = Reader::new(file)?;
         let named = |name| reader.metadata().get(name).map(|value| value.trim());
         let has = |(name, value)| named(name) == Some(value);
@@ -84,7 +85,8 @@ impl Recording {
         let failure = named(FAILURE).map(str::to_owned);
         let author = if has((AUTHOR, "search")) { Author::Search } else { Author::Player };
         let mut recording = Self { failure, is_flaky: has(FLAKY), ..Self::default() };
-        let new_game = Origin { source: Source::NewGame(author), ..Origin::new_game(seed) };
+        let new_game =
+            PlayOrigin { source: OriginSource::NewGame(author), ..PlayOrigin::new_game(seed) };
         let result = recording.read_entries(&mut reader, engine, &new_game, author);
         let has_play = !recording.stretches.is_empty();
         match result {
@@ -108,19 +110,21 @@ impl Recording {
         &mut self,
         reader: &mut Reader<&mut dyn Read>,
         engine: &Engine,
-        new_game: &Origin,
+        new_game: &PlayOrigin,
         author: Author,
-    ) -> Result<()> {
-        let (shapes, mut game) = (&engine.shapes, (engine.new_game)(None));
+    ) -> PlaytestResult<()> {
+        let shapes = &engine.shapes;
+        let mut game = (engine.new_game)(None);
         let marked = || shapes.types.iter().filter(|event| event.is_input);
         let is_marked = |block: &Block<'_>| marked().any(|event| event.name == block.name());
         loop {
             if let Some(saved) = reader.checkpoint()?.filter(|it| it.kind != Manual) {
-                let state = State::Recorded(saved.state.into());
-                let source = Source::Recording(saved.frame, author);
-                let origin = Origin { state, source, ..new_game.clone() };
+                let state = StartState::Recorded(saved.state.into());
+                let source = OriginSource::Recording(saved.frame, author);
+                let origin = PlayOrigin { state, source, ..new_game.clone() };
                 self.add_state(origin, saved.kind == Periodic);
-                (self.is_lost, self.has_died) = (false, false);
+                self.is_lost = false;
+                self.has_died = false;
             }
             let (frame, refusal) = match reader.next_entry()? {
                 None => return Ok(reader.check_alone()?),
@@ -155,7 +159,7 @@ impl Recording {
             for block in inputs {
                 let (index, bytes) = game.migrate(&block)?;
                 let values = shapes.split(index, block.count(), &bytes);
-                values.for_each(|value| frame.push(Input::new(index, value)));
+                values.for_each(|value| frame.push(EncodedInput::new(index, value)));
             }
             frame.frames = 1;
             let scripts = self.stretches.last_mut().into_iter().chain(self.pieces.last_mut());
@@ -165,7 +169,7 @@ impl Recording {
 
     /// Starts a new piece at `origin`. It also starts a new stretch, unless `origin` is a periodic
     /// checkpoint in the middle of uninterrupted play.
-    fn add_state(&mut self, origin: Origin, is_periodic: bool) {
+    fn add_state(&mut self, origin: PlayOrigin, is_periodic: bool) {
         let script = Script { origin, play: Play::default() };
         if !is_periodic || self.is_lost || self.stretches.is_empty() {
             self.stretches.push(script.clone());

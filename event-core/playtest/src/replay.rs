@@ -5,41 +5,49 @@ use std::sync::Arc;
 
 use crate::crew::Crew;
 use crate::engine::Engine;
-use crate::error::Result;
+use crate::error::PlaytestResult;
 use crate::fault::Sighting;
-use crate::recording::Recording;
-use crate::shrink::{Found, find};
+use crate::recording::RecordedPlays;
+use crate::shrink::{FailingPlay, find};
 
 /// When a recording of a failure passes, the game runs for this many more frames in case the failure was
 /// only delayed. A longer play runs on for its own length.
 const EXTRA_FRAMES: u64 = 1000;
 /// The budget of frames for replaying a failure that did not happen on every run. The play is repeated as
 /// often as fits in this budget, but at least 10 and at most 200 times.
-const FRAMES_FOR_LUCK: u64 = 100_000;
+const FRAMES_FOR_FLAKY_PLAY: u64 = 100_000;
 
 /// Plays the recording, and returns its first failure. Damage to the recording is an error only if the
 /// readable part does not fail.
-pub fn first_failure(engine: &Arc<Engine>, recording: &mut Recording) -> Result<Option<Sighting>> {
+pub fn first_failure(
+    engine: &Arc<Engine>,
+    recording: &mut RecordedPlays,
+) -> PlaytestResult<Option<Sighting>> {
     let crew = &mut Crew::new(engine, 1);
     for stretch in &recording.stretches {
-        let repeats = (FRAMES_FOR_LUCK / stretch.play.frames.max(1)).clamp(10, 200);
-        for _ in 0..if recording.is_flaky { repeats } else { 1 } {
-            if let Some(Found { fault, script, .. }) = find(crew, stretch, None)? {
+        let repeats = (FRAMES_FOR_FLAKY_PLAY / stretch.play.frames.max(1)).clamp(10, 200);
+        let runs = if recording.is_flaky { repeats } else { 1 };
+        for _ in 0..runs {
+            if let Some(FailingPlay { fault, script, .. }) = find(crew, stretch, None)? {
                 return Ok(Some(Sighting { fault, script }));
             }
         }
     }
     recording.damage.take().map_or(Ok(()), Err)?;
     let found = delayed_failure(crew, recording)?;
-    Ok(found.map(|Found { fault, script, .. }| Sighting { fault, script }))
+    Ok(found.map(|FailingPlay { fault, script, .. }| Sighting { fault, script }))
 }
 
 /// Checks whether a fix has only delayed the failure that the recording ended in. It plays the last stretch
 /// with idle frames added, and then with its inputs repeated.
-fn delayed_failure(crew: &mut Crew, recording: &Recording) -> Result<Option<Found>> {
+fn delayed_failure(
+    crew: &mut Crew,
+    recording: &RecordedPlays,
+) -> PlaytestResult<Option<FailingPlay>> {
     let has_failed = recording.has_died || recording.failure.is_some();
     let Some(last) = recording.stretches.last().filter(|_| has_failed) else { return Ok(None) };
-    let (play, mut waiting) = (&last.play, last.clone());
+    let play = &last.play;
+    let mut waiting = last.clone();
     waiting.play.frames += play.frames.max(EXTRA_FRAMES);
     let found = find(crew, &waiting, None)?;
     let may_repeat = found.is_none() && !play.steps.is_empty();

@@ -38,8 +38,14 @@ pub struct InputCounts {
 
 impl Report {
     pub(crate) fn empty(seed: u64) -> Self {
-        let (frames, failures, never_seen, inputs, idle) = Default::default();
-        Self { seed, frames, failures, never_seen, inputs, idle }
+        Self {
+            seed,
+            frames: 0,
+            failures: Vec::new(),
+            never_seen: Vec::new(),
+            inputs: Vec::new(),
+            idle: InputCounts::default(),
+        }
     }
 
     /// Returns the statistics for each kind of input. If a kind was never sent, or never had an effect, the

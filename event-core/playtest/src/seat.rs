@@ -7,12 +7,12 @@ use event_core::RecordingError;
 use event_core::tools::RestorePoint;
 
 use crate::engine::Engine;
-use crate::error::Result;
-use crate::fault::{Fault, FaultKind, Stage, Stop};
-use crate::folder::Trace;
-use crate::game::{Game, Target};
+use crate::error::PlaytestResult;
+use crate::fault::{FaultKind, GameFault, Stage, Stop};
+use crate::folder::PlayTrace;
+use crate::game::{ErasedGame, RestoreTarget};
 use crate::panics::catch;
-use crate::play::{Input, Origin, Play, Script, Step};
+use crate::play::{EncodedInput, Play, PlayOrigin, PlayStep, Script};
 use crate::pulse::Pulse;
 use crate::threads;
 
@@ -20,7 +20,7 @@ use crate::threads;
 pub struct Verdict {
     /// The inputs that were really sent, up to and including the frame that failed, if one did.
     pub script: Script,
-    pub fault: Option<Fault>,
+    pub fault: Option<GameFault>,
     /// How many ticks it took, which counts against the budget.
     pub ticks: u64,
 }
@@ -28,12 +28,12 @@ pub struct Verdict {
 /// One worker thread's game, with a log of the play that is running in it.
 pub struct Seat {
     pub engine: Arc<Engine>,
-    pub game: Box<dyn Game>,
+    pub game: Box<dyn ErasedGame>,
     /// Two more games, which the determinism check compares with `game`. They are made on first use.
-    pub twins: Option<[Box<dyn Game>; 2]>,
+    pub twins: Option<[Box<dyn ErasedGame>; 2]>,
     pub pulse: Arc<Pulse>,
     /// The inputs that have been sent for the next frame, each with its `PlayStep::tag`.
-    pub waiting: Vec<(Input, usize)>,
+    pub waiting: Vec<(EncodedInput, usize)>,
     /// Whether the game may still hold data from an earlier play, in fields that its `restore` keeps.
     pub is_reused: bool,
     /// If this is false, the next play gets a new game even if it asks for `RestoreTarget::LastGame`.
@@ -44,10 +44,18 @@ pub struct Seat {
 }
 
 impl Seat {
-    pub fn new(engine: Arc<Engine>, pulse: Arc<Pulse>, trace: Option<Trace>) -> Self {
+    pub fn new(engine: Arc<Engine>, pulse: Arc<Pulse>, trace: Option<PlayTrace>) -> Self {
         let game = (engine.new_game)(trace);
-        let (twins, waiting, is_reused, may_reuse) = Default::default();
-        Self { engine, game, twins, pulse, waiting, is_reused, may_reuse, obeys_rules: true }
+        Self {
+            engine,
+            game,
+            twins: None,
+            pulse,
+            waiting: Vec::new(),
+            is_reused: false,
+            may_reuse: false,
+            obeys_rules: true,
+        }
     }
 
     /// Runs the closure and catches its panics. Returns the game's fault, or `None` if the game did not
@@ -55,27 +63,30 @@ impl Seat {
     pub fn attempt(
         &mut self,
         play: impl FnOnce(&mut Self) -> Result<(), Stop>,
-    ) -> Result<Option<Fault>> {
+    ) -> PlaytestResult<Option<GameFault>> {
         match catch(|| play(self)) {
             Ok(Ok(())) => Ok(None),
             Ok(Err(Stop::Fault(fault))) => Ok(Some(fault)),
             Ok(Err(Stop::Error(error))) => Err(error),
             // Prefer a panic from another thread, if there was one. The tick's own panic then probably just
             // passes it on, as `thread::scope` does.
-            Err(panic) => Ok(Some(self.pulse.notes.take_unheard().unwrap_or(panic))),
+            Err(panic) => Ok(Some(self.pulse.notes.take_background_panic().unwrap_or(panic))),
         }
     }
 
-    /// Begins a play in a new game, so that no data from an earlier play can affect it.
-    pub fn begin(&mut self, origin: &Origin) -> Result<(), Stop> {
-        self.begin_in(origin, Target::NewGame)
+    /// Begins a play from `origin` without reusing the previous game, so that no data from an earlier play
+    /// can affect this one.
+    pub fn begin(&mut self, origin: &PlayOrigin) -> Result<(), Stop> {
+        self.begin_in(origin, RestoreTarget::NewGame)
     }
 
     /// Begins a play from `origin`, which is restored into the game that `target` selects.
-    pub fn begin_in(&mut self, origin: &Origin, target: Target) -> Result<(), Stop> {
-        let target = if mem::replace(&mut self.may_reuse, true) { target } else { Target::NewGame };
+    pub fn begin_in(&mut self, origin: &PlayOrigin, target: RestoreTarget) -> Result<(), Stop> {
+        let target =
+            if mem::replace(&mut self.may_reuse, true) { target } else { RestoreTarget::NewGame };
         self.waiting.clear();
-        (self.is_reused, self.obeys_rules) = (false, origin.source.obeys_rules());
+        self.is_reused = false;
+        self.obeys_rules = origin.source.obeys_rules();
         *self.pulse.script.lock() = Script { origin: origin.clone(), play: Play::default() };
         self.game.begin(origin, target).map(|is_reused| self.is_reused = is_reused)
     }
@@ -84,12 +95,12 @@ impl Seat {
     ///
     /// While the rules run, the input is logged as an extra last frame of the play, so that a hang or a
     /// panic in a rule is reported with that input. After a panic, the extra frame stays in the log.
-    pub fn allows(&mut self, input: &Input, tag: usize) -> Result<bool, Stop> {
+    pub fn allows(&mut self, input: &EncodedInput, tag: usize) -> Result<bool, Stop> {
         if !self.engine.has_rules {
             return Ok(true);
         }
         self.pulse.log_frame([(input.clone(), tag)]);
-        let in_rule = |panic| Stop::Fault(Fault { stage: Stage::Rule, ..panic });
+        let in_rule = |panic| Stop::Fault(GameFault { stage: Stage::Rule, ..panic });
         let is_allowed = catch(|| self.game.allows(input)).map_err(in_rule)??;
         self.take_back_question();
         Ok(is_allowed)
@@ -112,7 +123,7 @@ impl Seat {
     ///
     /// It is not sent if its type refuses the bytes. In a play that the search made, it is also not sent if
     /// the frame is full, which can happen if `inputs_per_frame` was lowered after that play was stored.
-    pub fn send(&mut self, input: &Input, tag: usize) -> bool {
+    pub fn send(&mut self, input: &EncodedInput, tag: usize) -> bool {
         let is_accepted = (self.has_room() || !self.obeys_rules) && self.game.send(input);
         if is_accepted {
             self.waiting.push((input.clone(), tag));
@@ -122,8 +133,8 @@ impl Seat {
 
     /// Sends the inputs of one frame. If the search made this play, inputs that the rules refuse are left
     /// out.
-    pub fn send_all(&mut self, steps: &[Step]) -> Result<(), Stop> {
-        for Step { input, tag, .. } in steps {
+    pub fn send_all(&mut self, steps: &[PlayStep]) -> Result<(), Stop> {
+        for PlayStep { input, tag, .. } in steps {
             if !self.obeys_rules || self.allows(input, *tag)? {
                 self.send(input, *tag);
             }
@@ -147,7 +158,7 @@ impl Seat {
     /// Runs the checks that belong at the end of a play: that no thread which a tick started panics, and
     /// that the game can be saved. Both are slow, so if a fault is `expected`, only the check that could
     /// find that fault is run.
-    pub fn check_ending(&self, expected: Option<&Fault>) -> Result<(), Stop> {
+    pub fn check_ending(&self, expected: Option<&GameFault>) -> Result<(), Stop> {
         if expected.is_none_or(|fault| fault.stage == Stage::OtherThread) {
             self.finish_other_threads()?;
         }
@@ -164,8 +175,8 @@ impl Seat {
         self.check_other_threads()
     }
 
-    pub fn snapshot(&self) -> Result<RestorePoint, Stop> {
-        self.storing(|| self.game.snapshot())
+    pub fn restore_point(&self) -> Result<RestorePoint, Stop> {
+        self.storing(|| self.game.restore_point())
     }
 
     /// Checks that the game can be saved. This finds more than taking a restore point does, because a save
@@ -177,18 +188,19 @@ impl Seat {
     /// Runs `store`, which serializes the game. A panic in it becomes a fault with the stage `Save`.
     pub fn storing<T>(&self, store: impl FnOnce() -> Result<T, RecordingError>) -> Result<T, Stop> {
         self.pulse.beat();
-        Ok(catch(store).map_err(|panic| Stop::Fault(Fault { stage: Stage::Save, ..panic }))??)
+        Ok(catch(store)
+            .map_err(|panic| Stop::Fault(GameFault { stage: Stage::Save, ..panic }))??)
     }
 
     /// Takes the log of the play since `begin`, and returns it together with `fault`, which is how the play
     /// ended.
-    pub fn take_verdict(&self, fault: Option<Fault>) -> Verdict {
+    pub fn take_verdict(&self, fault: Option<GameFault>) -> Verdict {
         let Script { origin, play } = &mut *self.pulse.script.lock();
         let script = Script { origin: origin.clone(), play: mem::take(play) };
         Verdict { ticks: script.play.frames, script, fault }
     }
 
     fn check_other_threads(&self) -> Result<(), Stop> {
-        self.pulse.notes.take_unheard().map_or(Ok(()), |fault| Err(Stop::Fault(fault)))
+        self.pulse.notes.take_background_panic().map_or(Ok(()), |fault| Err(Stop::Fault(fault)))
     }
 }

@@ -5,20 +5,20 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{env, slice};
 
-use crate::determinism::Check;
+use crate::determinism::DeterminismCheck;
 use crate::engine::Engine;
-use crate::error::{PlaytestError, Result};
-use crate::explore::Explorer;
+use crate::error::{PlaytestError, PlaytestResult};
+use crate::explore::GameExplorer;
 use crate::failure::{Failure, Shrinking};
 use crate::folder::Folder;
 use crate::kept::Kept;
 use crate::panics::install_hook;
-use crate::recording::Recording;
+use crate::recording::RecordedPlays;
 use crate::report::Report;
 use crate::{child, replay, shrink, story};
 
 /// What a search looks for.
-pub enum Goal {
+pub enum SearchGoal {
     Failures,
     Differences,
 }
@@ -30,9 +30,10 @@ pub enum Goal {
 pub fn run<T>(
     mut engine: Engine,
     folder: Option<&Path>,
-    call: impl FnOnce(&Arc<Engine>) -> Result<T>,
-) -> Result<T> {
-    let (_hook, folder) = (install_hook(), folder.map(Folder::open).transpose()?);
+    call: impl FnOnce(&Arc<Engine>) -> PlaytestResult<T>,
+) -> PlaytestResult<T> {
+    let _hook = install_hook();
+    let folder = folder.map(Folder::open).transpose()?;
     match env::var_os(child::FILE).map(PathBuf::from) {
         None => engine.folder = folder,
         Some(file) if folder.is_some_and(|folder| file.parent() == Some(&folder.path)) => {
@@ -48,38 +49,45 @@ pub fn run<T>(
     result
 }
 
-pub fn shrink(engine: &Arc<Engine>, file: &mut dyn Read) -> Result<Option<Failure>> {
-    let failure = shrink::shrink_recording(engine, Recording::read(file, engine)?)?;
+pub fn shrink(engine: &Arc<Engine>, file: &mut dyn Read) -> PlaytestResult<Option<Failure>> {
+    let failure = shrink::shrink_recording(engine, RecordedPlays::read(file, engine)?)?;
     Kept::default().write_failures(engine, failure.as_slice())?;
     Ok(failure)
 }
 
-pub fn replay(engine: &Arc<Engine>, file: &mut dyn Read) -> Result<Option<Failure>> {
-    let found = replay::first_failure(engine, &mut Recording::read(file, engine)?)?;
+pub fn replay(engine: &Arc<Engine>, file: &mut dyn Read) -> PlaytestResult<Option<Failure>> {
+    let found = replay::first_failure(engine, &mut RecordedPlays::read(file, engine)?)?;
     found.map(|found| story::narrate(engine, found, Shrinking::Skipped)).transpose()
 }
 
 /// Replays the folder's files and the user's `recordings`, searches until the budget is spent, and shrinks
 /// what was found.
-pub fn search(engine: &Arc<Engine>, goal: Goal, recordings: &[Arc<[u8]>]) -> Result<Report> {
-    let (mut explorer, mut recorded) = (Explorer::new(engine)?, Vec::new());
+pub fn search(
+    engine: &Arc<Engine>,
+    goal: SearchGoal,
+    recordings: &[Arc<[u8]>],
+) -> PlaytestResult<Report> {
+    let mut explorer = GameExplorer::new(engine)?;
+    let mut recorded = Vec::new();
     for file in recordings {
         // Damage is ignored here, because a recording is still useful up to the point where it is cut off.
-        recorded.extend(Recording::read(&mut &**file, engine)?.stretches);
+        recorded.extend(RecordedPlays::read(&mut &**file, engine)?.stretches);
     }
     let mut kept = Kept::read(engine)?;
     if !kept.aborts.is_empty() {
         return Ok(Report { failures: kept.aborts, ..Report::empty(engine.settings.seed) });
     }
-    kept.sightings.drain(..).for_each(|sighting| explorer.sight(sighting));
+    kept.sightings.drain(..).for_each(|sighting| explorer.add_sighting(sighting));
     for script in &recorded {
         explorer.follow(slice::from_ref(script), script.origin.source.obeys_rules())?;
     }
     explorer.follow(&kept.failed_plays, true)?;
     let mut furthest_plays = Vec::new();
     match goal {
-        Goal::Differences => Check::new(engine, &mut explorer).run(&mut kept, &recorded)?,
-        Goal::Failures => {
+        SearchGoal::Differences => {
+            DeterminismCheck::new(engine, &mut explorer).run(&mut kept, &recorded)?;
+        }
+        SearchGoal::Failures => {
             explorer.follow(&kept.furthest_plays, true)?;
             explorer.spend_budget()?;
             if engine.folder.is_some() && !explorer.must_stop() {

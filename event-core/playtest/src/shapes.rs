@@ -16,4 +16,4 @@ mod parts;
 
 pub use layout::{Shapes, Site};
 pub use number::{Number, put};
-pub use parts::{Part, Token};
+pub use parts::{Part, PartToken};

@@ -16,7 +16,7 @@ mod edits;
 mod excerpts;
 mod ids;
 mod removals;
-mod search;
+mod shrinker;
 mod sums;
 mod trial;
 mod values;
@@ -25,16 +25,16 @@ use std::iter::repeat_n;
 use std::sync::Arc;
 use std::thread;
 
-use self::search::{End, Search};
-pub use self::trial::{Found, find};
+use self::shrinker::{End, Shrinker};
+pub use self::trial::{FailingPlay, find};
 use crate::crew::Crew;
 use crate::engine::Engine;
-use crate::error::{PlaytestError, Result};
+use crate::error::{PlaytestError, PlaytestResult};
 use crate::failure::{Failure, Shrinking};
 use crate::fault::{FaultKind, Sighting};
 use crate::panics::catch;
-use crate::play::{Play, Script, Source};
-use crate::recording::Recording;
+use crate::play::{OriginSource, Play, Script};
+use crate::recording::RecordedPlays;
 use crate::story::narrate;
 
 /// How many times a play is run to reproduce its failure, before the failure counts as one that does not
@@ -46,7 +46,7 @@ const ATTEMPTS: usize = 3;
 const FRAMES_FOR_REPEATS: u64 = 4_000;
 
 /// Shrinks each fault's play, on several threads. The failures are returned in the order of `sightings`.
-pub fn shrink_all(engine: &Arc<Engine>, sightings: &[Sighting]) -> Result<Vec<Failure>> {
+pub fn shrink_all(engine: &Arc<Engine>, sightings: &[Sighting]) -> PlaytestResult<Vec<Failure>> {
     let shares = sightings.chunks(sightings.len().div_ceil(engine.settings.threads).max(1));
     let shrink = |share: &[_]| Vec::from_iter(share.iter().map(|it| shrink_one(engine, it)));
     thread::scope(|scope| {
@@ -57,15 +57,17 @@ pub fn shrink_all(engine: &Arc<Engine>, sightings: &[Sighting]) -> Result<Vec<Fa
 
 /// Reproduces a fault that the search found, and shrinks its play. If it cannot be reproduced, the play is
 /// returned unshrunk.
-fn shrink_one(engine: &Arc<Engine>, sighting: &Sighting) -> Result<Failure> {
-    let (Sighting { fault, script }, crew) = (sighting, &mut Crew::new(engine, 1));
+fn shrink_one(engine: &Arc<Engine>, sighting: &Sighting) -> PlaytestResult<Failure> {
+    let Sighting { fault, script } = sighting;
+    let crew = &mut Crew::new(engine, 1);
     // The search leaves every input's tag at 0. Copying the play with `part` numbers the tags.
     let script = &Script { play: script.play.part(0..script.play.frames), ..script.clone() };
-    let (whole, is_branch) = (script.whole(), script.origin.source == Source::Branch);
+    let whole = script.whole();
+    let is_branch = script.origin.source == OriginSource::Branch;
     // Try up to three starts: the play's first state, a game freshly made by the user's closure, and the
     // restore point that the search continued from. The failure may happen only in a game that was never
     // loaded, or only after that particular load.
-    let scripts = [Some(whole.clone()), whole.afresh(), is_branch.then(|| script.clone())];
+    let scripts = [Some(whole.clone()), whole.with_fresh_game(), is_branch.then(|| script.clone())];
     let attempts = if fault.kind == FaultKind::Hang { 0 } else { ATTEMPTS };
     for script in repeat_n(&scripts, attempts).flatten().flatten() {
         match find(crew, script, Some(fault))? {
@@ -86,16 +88,16 @@ fn shrink_one(engine: &Arc<Engine>, sighting: &Sighting) -> Result<Failure> {
     let shrinking = if is_skipped { Shrinking::Skipped } else { Shrinking::DoesNotRepeat };
     // A play with no frames failed while loading its state, so it must keep that state and not start from a
     // new game.
-    let script = whole.afresh().filter(|it| it.play.frames > 0).unwrap_or(whole);
+    let script = whole.with_fresh_game().filter(|it| it.play.frames > 0).unwrap_or(whole);
     narrate(engine, Sighting { fault: fault.clone(), script }, shrinking)
 }
 
 /// Shrinks a play that has just been seen to fail, and checks that the result fails every time.
-fn shrink_found(crew: &mut Crew, found: Found) -> Result<Failure> {
-    let mut search = Search::new(crew, found);
-    let ending = run_passes(&mut search);
-    let Found { fault, script, .. } = search.found;
-    let is_same = |found: Found| found.fault.is_same(&fault);
+fn shrink_found(crew: &mut Crew, found: FailingPlay) -> PlaytestResult<Failure> {
+    let mut shrinker = Shrinker::new(crew, found);
+    let ending = run_passes(&mut shrinker);
+    let FailingPlay { fault, script, .. } = shrinker.found;
+    let is_same = |found: FailingPlay| found.fault.is_same(&fault);
     let mut always_fails = |script: &Script, runs| {
         (0..runs).all(|_| find(crew, script, Some(&fault)).is_ok_and(|it| it.is_some_and(is_same)))
     };
@@ -112,56 +114,60 @@ fn shrink_found(crew: &mut Crew, found: Found) -> Result<Failure> {
     // happens in a freshly made game, start the result from that, so that replaying it in a later build
     // tests that build's constructor too.
     let is_flaky = shrinking == Shrinking::DoesNotRepeat;
-    let afresh = script.afresh().filter(|it| is_flaky || always_fails(it, ATTEMPTS));
+    let afresh = script.with_fresh_game().filter(|it| is_flaky || always_fails(it, ATTEMPTS));
     narrate(&crew.engine, Sighting { fault, script: afresh.unwrap_or(script) }, shrinking)
 }
 
 /// Runs all passes in turn, again and again, until a whole round leaves the best play unchanged.
-fn run_passes(search: &mut Search<'_>) -> Result<(), End> {
-    if search.found.fault.kind == FaultKind::Hang {
+fn run_passes(shrinker: &mut Shrinker<'_>) -> Result<(), End> {
+    if shrinker.found.fault.kind == FaultKind::Hang {
         return Err(End::With(Shrinking::Skipped));
     }
-    excerpts::gamble(search, search.best().frames / 2)?;
+    excerpts::try_random_excerpts(shrinker, shrinker.best().frames / 2)?;
     loop {
-        let before = search.best().clone();
+        let before = shrinker.best().clone();
         // The cost of a trial is its number of frames, so the passes that remove the most frames come
         // first.
-        search.try_shorter(before.with_waits(|_| 0))?;
-        search.for_each_kind(|search, places| search.try_without(places))?;
-        removals::remove_chunks(search)?;
-        removals::shorten_waits(search)?;
-        search.for_each_kind(|search, places| sums::merge_chunks(search, places, 2))?;
-        removals::remove_pairs(search)?;
-        excerpts::gamble(search, 40 * search.open_places().len().max(10) as u64)?;
-        values::simplify(search)?;
-        search.try_play(search.best().spread(), false)?;
-        if *search.best() == before {
+        shrinker.try_shorter(before.with_waits(|_| 0))?;
+        shrinker.for_each_kind(|shrinker, places| shrinker.try_without(places))?;
+        removals::remove_chunks(shrinker)?;
+        removals::shorten_waits(shrinker)?;
+        shrinker.for_each_kind(|shrinker, places| sums::merge_chunks(shrinker, places, 2))?;
+        removals::remove_pairs(shrinker)?;
+        excerpts::try_random_excerpts(shrinker, 40 * shrinker.open_places().len().max(10) as u64)?;
+        values::simplify(shrinker)?;
+        shrinker.try_play(shrinker.best().spread(), false)?;
+        if *shrinker.best() == before {
             return Ok(());
         }
-        search.survey_again()?;
+        shrinker.survey_again()?;
     }
 }
 
 /// Finds the first failure in a recording, and shrinks it. It plays each stretch between loads first. If
 /// none of them fails, it tries each checkpoint, starting with the latest.
-pub fn shrink_recording(engine: &Arc<Engine>, recording: Recording) -> Result<Option<Failure>> {
-    let (crew, mut error) = (&mut Crew::new(engine, 1), recording.damage);
+pub fn shrink_recording(
+    engine: &Arc<Engine>,
+    recording: RecordedPlays,
+) -> PlaytestResult<Option<Failure>> {
+    let crew = &mut Crew::new(engine, 1);
+    let mut error = recording.damage;
     let stretches = &recording.stretches;
     // If this build cannot load one of the states, remember the error and go on. It is returned only if no
     // other state leads to a failure.
-    let mut search = |crew: &mut _, play: &_, fault: Option<&_>| match find(crew, play, fault) {
+    let mut try_find = |crew: &mut _, play: &_, fault: Option<&_>| match find(crew, play, fault) {
         Err(PlaytestError::Recording(it)) => Ok(error.get_or_insert(it)).map(|_| None),
         found => found,
     };
     for (place, stretch) in stretches.iter().enumerate() {
-        let Some(mut found) = search(crew, stretch, None)? else { continue };
+        let Some(mut found) = try_find(crew, stretch, None)? else { continue };
         if place > 0 && found.fault.kind != FaultKind::Hang {
             // Try all inputs from the recording's first state, without the loads in between. The loads may
             // not matter, and a play from the start is easier to understand.
             let mut play = Play::default();
             play.extend(stretches[..place].iter().chain([&found.script]).map(|it| &it.play));
             let whole = Script { origin: stretches[0].origin.clone(), play };
-            let whole = search(crew, &whole, Some(&found.fault))?;
+            let whole = try_find(crew, &whole, Some(&found.fault))?;
             found = whole.filter(|whole| whole.fault.is_same(&found.fault)).unwrap_or(found);
         }
         return shrink_found(crew, found).map(Some);
@@ -175,7 +181,7 @@ pub fn shrink_recording(engine: &Arc<Engine>, recording: Recording) -> Result<Op
             Ok(has_begun && catch(|| seat.game.check_invariants()).is_err())
         })?;
         if !matches!(is_broken, Ok(true))
-            && let Some(found) = search(crew, piece, None)?
+            && let Some(found) = try_find(crew, piece, None)?
         {
             return shrink_found(crew, found).map(Some);
         }

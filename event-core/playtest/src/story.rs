@@ -10,11 +10,11 @@ use parking_lot::Mutex;
 
 use crate::crew::Crew;
 use crate::engine::Engine;
-use crate::error::Result;
+use crate::error::PlaytestResult;
 use crate::failure::{Failure, Shrinking, counted};
-use crate::fault::{Fault, FaultKind, Sighting, Stage, Stop};
+use crate::fault::{FaultKind, GameFault, Sighting, Stage, Stop};
 use crate::panics::catch;
-use crate::play::{Origin, Play, Script, Source, State, Step};
+use crate::play::{OriginSource, Play, PlayOrigin, PlayStep, Script, StartState};
 use crate::seat::Seat;
 
 /// The most lines of inputs that a story shows. Earlier inputs are only counted.
@@ -48,7 +48,7 @@ impl Write for SharedFile {
 }
 
 /// Plays a script and returns its recording, or `None` if the game fails or hangs.
-pub fn record(engine: &Arc<Engine>, script: Script) -> Result<Option<Vec<u8>>> {
+pub fn record(engine: &Arc<Engine>, script: Script) -> PlaytestResult<Option<Vec<u8>>> {
     let file = SharedFile::default();
     let writer = Box::new(file.clone());
     // Use a new crew, because its new runner numbers the frames from 0.
@@ -65,12 +65,20 @@ pub fn record(engine: &Arc<Engine>, script: Script) -> Result<Option<Vec<u8>>> {
 
 /// Turns a fault and its script into a `Failure`, by playing the script again to get its story and its
 /// recording.
-pub fn narrate(engine: &Arc<Engine>, sighting: Sighting, shrinking: Shrinking) -> Result<Failure> {
-    let (Sighting { fault, script }, file) = (sighting.clone(), SharedFile::default());
-    let (inputs, frames) = (script.play.steps.len(), script.play.frames);
-    let (story, recording) = (heading(&script, &fault), Vec::new());
+pub fn narrate(
+    engine: &Arc<Engine>,
+    sighting: Sighting,
+    shrinking: Shrinking,
+) -> PlaytestResult<Failure> {
+    let Sighting { fault, script } = sighting.clone();
+    let file = SharedFile::default();
+    let inputs = script.play.steps.len();
+    let frames = script.play.frames;
+    let story = heading(&script, &fault);
+    let recording = Vec::new();
     let mut failure = Failure { fault, inputs, frames, shrinking, story, recording };
-    let (expected, writer) = (failure.clone(), file.clone());
+    let expected = failure.clone();
+    let writer = file.clone();
     let told = Crew::new(engine, 1).run_one(move |seat| tell(seat, &script, &expected, &writer))?;
     let (lines, repeats) = told.unwrap_or_default();
     if !repeats && !failure.fault.is_fatal() && shrinking != Shrinking::DoesNotRepeat {
@@ -84,14 +92,16 @@ pub fn narrate(engine: &Arc<Engine>, sighting: Sighting, shrinking: Shrinking) -
 }
 
 /// Returns the story's first line, such as "3 inputs in 3 frames, from a new game with seed 7:".
-fn heading(Script { origin, play }: &Script, fault: &Fault) -> String {
+fn heading(Script { origin, play }: &Script, fault: &GameFault) -> String {
     let start = match origin.source {
-        _ if matches!(origin.state, State::New) => &format!("a new game with seed {}", origin.seed),
+        _ if matches!(origin.state, StartState::New) => {
+            &format!("a new game with seed {}", origin.seed)
+        }
         // An abort's play comes from a trace file, which starts at the last loaded state and does not say
         // how that state was reached.
         _ if fault.kind == FaultKind::Abort => "a saved game, which its recording holds",
-        Source::Recording(0, _) => "the start of the recording",
-        Source::Recording(frame, _) => &format!("the recording's state before frame {frame}"),
+        OriginSource::Recording(0, _) => "the start of the recording",
+        OriginSource::Recording(frame, _) => &format!("the recording's state before frame {frame}"),
         _ => "a save; it needs that load, so try `check_determinism`",
     };
     let inputs = counted(play.steps.len() as u64, "input");
@@ -100,9 +110,17 @@ fn heading(Script { origin, play }: &Script, fault: &Fault) -> String {
 }
 
 /// Plays the script while recording it to `file`, and returns the lines of its story.
-fn tell(seat: &mut Seat, script: &Script, failure: &Failure, file: &SharedFile) -> Result<Told> {
-    let (Script { origin, play }, fault, writer) = (script, &failure.fault, Box::new(file.clone()));
-    let (mut lines, mut last_frames) = (input_lines(seat, play), Vec::new());
+fn tell(
+    seat: &mut Seat,
+    script: &Script,
+    failure: &Failure,
+    file: &SharedFile,
+) -> PlaytestResult<Told> {
+    let Script { origin, play } = script;
+    let fault = &failure.fault;
+    let writer = Box::new(file.clone());
+    let mut lines = input_lines(seat, play);
+    let mut last_frames = Vec::new();
     let repeated = seat.attempt(|seat| {
         if fault.is_fatal() && play.frames == 0 {
             return Ok(());
@@ -114,7 +132,7 @@ fn tell(seat: &mut Seat, script: &Script, failure: &Failure, file: &SharedFile) 
     drop(catch(|| seat.game.finish()));
     // If the game failed in `begin`, nothing has been recorded, so write a recording with only the starting
     // state. If that state cannot be recorded either, write one that starts from a new game.
-    for origin in [origin, &Origin { state: State::New, ..origin.clone() }] {
+    for origin in [origin, &PlayOrigin { state: StartState::New, ..origin.clone() }] {
         if file.0.lock().is_empty() {
             drop(catch(|| seat.game.record_start(writer.clone(), origin, Some(failure))));
         }
@@ -131,7 +149,12 @@ fn tell(seat: &mut Seat, script: &Script, failure: &Failure, file: &SharedFile) 
 }
 
 /// Plays up to the failure, and collects in `sent` the text of the events that the last few frames sent.
-fn watch(seat: &mut Seat, play: &Play, fault: &Fault, sent: &mut Vec<String>) -> Result<(), Stop> {
+fn watch(
+    seat: &mut Seat,
+    play: &Play,
+    fault: &GameFault,
+    sent: &mut Vec<String>,
+) -> Result<(), Stop> {
     for (frame, steps) in (0..).zip(play.by_frame()) {
         // Record the last frame's inputs without running its tick, if that tick would hang or abort, or if
         // the failure was in a rule and so came before the tick.
@@ -154,7 +177,8 @@ fn watch(seat: &mut Seat, play: &Play, fault: &Fault, sent: &mut Vec<String>) ->
 /// Formats a play's inputs, one on each line. The same input in more than three consecutive frames, such as
 /// a held key, takes only one line.
 fn input_lines(seat: &mut Seat, play: &Play) -> String {
-    let is_held = |one: &Step, next: &Step| one.input == next.input && one.frame + 1 == next.frame;
+    let is_held =
+        |one: &PlayStep, next: &PlayStep| one.input == next.input && one.frame + 1 == next.frame;
     let holds = play.steps.chunk_by(is_held);
     let runs = holds.flat_map(|run| run.chunks(if run.len() > 3 { run.len() } else { 1 }));
     let runs = Vec::from_iter(runs);
@@ -164,7 +188,8 @@ fn input_lines(seat: &mut Seat, play: &Play) -> String {
         count => format!("\n  {count} earlier inputs, and then"),
     };
     for run in shown {
-        let (Step { frame, input, .. }, last) = (&run[0], run[run.len() - 1].frame);
+        let PlayStep { frame, input, .. } = &run[0];
+        let last = run[run.len() - 1].frame;
         let frames = match run.len() {
             1 => format!("frame {frame}"),
             _ => format!("frames {frame} to {last}"),
@@ -176,7 +201,8 @@ fn input_lines(seat: &mut Seat, play: &Play) -> String {
 
 /// Formats the events that the last tick sent, one on each line.
 fn sent_lines(seat: &mut Seat, frame: u64) -> String {
-    let (mut blocks, mut lines) = (Vec::new(), String::new());
+    let mut blocks = Vec::new();
+    let mut lines = String::new();
     let mut keep = |sent: Sent<'_>| blocks.push((sent.index, sent.count, sent.bytes.to_vec()));
     // Ignore an error in encoding an event, and show the events that could be encoded.
     drop(seat.game.for_each_sent(&mut keep));
@@ -192,7 +218,8 @@ fn sent_lines(seat: &mut Seat, frame: u64) -> String {
             lines.extend(sender.map(|sender| format!(", at {sender}")));
         }
         if count > EVENTS_OF_A_TYPE {
-            let (more, name) = (count - EVENTS_OF_A_TYPE, seat.engine.shapes.types[index].name);
+            let more = count - EVENTS_OF_A_TYPE;
+            let name = seat.engine.shapes.types[index].name;
             _ = write!(lines, "\n  frame {frame}: {more} more of {name}");
         }
     }

@@ -6,20 +6,21 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
-use crate::pulse::patiently;
+use crate::pulse::begin_slow_task;
 
 /// How many threads each worker's rayon pool has. One runs the game. The other runs the jobs that a tick
 /// gives to rayon, so that a race between jobs can show up.
-pub const OF_A_SEAT: usize = 2;
+pub const PER_WORKER: usize = 2;
 /// The longest time to wait for a game's background work. Some of that work is meant to run for as long as
 /// the game does.
 const LONGEST_WAIT: Duration = Duration::from_secs(1);
 
 /// Waits for the rayon jobs that this thread has spawned, for up to `LONGEST_WAIT`.
 pub fn wait_for_rayon() {
+    let _slow_task = begin_slow_task();
     // Spawn a marker job and wait for it. The pool's other thread takes the oldest job first, so it reaches
     // the marker only after all earlier jobs.
-    let (_patience, (sender, receiver)) = (patiently(), mpsc::channel::<()>());
+    let (sender, receiver) = mpsc::channel::<()>();
     rayon_core::spawn(|| drop(sender));
     _ = receiver.recv_timeout(LONGEST_WAIT);
 }
@@ -27,21 +28,22 @@ pub fn wait_for_rayon() {
 /// Waits for the rayon jobs and the threads that this thread has started. If the wait ever times out, the
 /// game probably has permanent background work, so later calls on this thread return at once.
 pub fn wait_for_all() {
-    thread_local!(static IS_IN_VAIN: Cell<bool> = const { Cell::new(false) });
-    if IS_IN_VAIN.get() {
+    thread_local!(static HAS_TIMED_OUT: Cell<bool> = const { Cell::new(false) });
+    if HAS_TIMED_OUT.get() {
         return;
     }
     let start = Instant::now();
     wait_for_rayon();
-    let (_patience, own) = (patiently(), inherited_name());
-    let namesakes = || {
+    let _slow_task = begin_slow_task();
+    let own = inherited_name();
+    let threads_with_own_name = || {
         let tasks = fs::read_dir("/proc/self/task").into_iter().flatten().flatten();
         tasks.filter(|task| own.is_some() && name_in(&task.path()) == own).count()
     };
-    while namesakes() > OF_A_SEAT && start.elapsed() < LONGEST_WAIT {
+    while threads_with_own_name() > PER_WORKER && start.elapsed() < LONGEST_WAIT {
         thread::sleep(Duration::from_millis(1));
     }
-    IS_IN_VAIN.set(start.elapsed() >= LONGEST_WAIT);
+    HAS_TIMED_OUT.set(start.elapsed() >= LONGEST_WAIT);
 }
 
 /// Returns the current thread's name in Linux, or `None` on other systems.

@@ -8,12 +8,12 @@ use event_core::Mismatch;
 use event_core::tools::RestorePoint;
 
 use super::cause::{HASH_ORDER, KEPT, NOT_SAVED, OUTSIDE, Repeat, likely_cause};
-use crate::error::Result;
-use crate::fault::{Fault, FaultKind, Stop, without_indices};
-use crate::game::{Game, Target};
+use crate::error::PlaytestResult;
+use crate::fault::{FaultKind, GameFault, Stop, without_indices};
+use crate::game::{ErasedGame, RestoreTarget};
 use crate::panics::catch;
-use crate::play::{Input, Origin, Script, State, Step};
-use crate::pulse::patiently;
+use crate::play::{EncodedInput, PlayOrigin, PlayStep, Script, StartState};
+use crate::pulse::begin_slow_task;
 use crate::seat::{Seat, Verdict};
 
 /// How far the first game runs ahead before the twins catch up: at most this many frames, or this many
@@ -37,28 +37,35 @@ enum Twin {
 
 /// One frame of the first game, which the twins must reproduce: the state before it, its inputs, and the
 /// game after it.
-struct Moment {
+struct ReferenceFrame {
     /// How many frames have been played, including this one. The value 0 stands for the start of the play,
     /// which has no inputs and no tick.
     frames: u64,
-    inputs: Vec<Input>,
-    before: Origin,
+    inputs: Vec<EncodedInput>,
+    before: PlayOrigin,
     /// The first game after this frame.
-    snapshot: RestorePoint,
+    restore_point: RestorePoint,
 }
 
 /// Plays a script, repeats it in each way that `Twin` lists, and returns the earliest difference or other
 /// fault. It sleeps for `pause` before the first repetition.
-pub fn compare_twins(seat: &mut Seat, script: &Script, mut pause: Duration) -> Result<Verdict> {
+pub fn compare_twins(
+    seat: &mut Seat,
+    script: &Script,
+    mut pause: Duration,
+) -> PlaytestResult<Verdict> {
     let mut twins = seat.twins.take().unwrap_or_else(|| [None, None].map(&seat.engine.new_game));
     let mut frames = (0..).zip([&[][..]].into_iter().chain(script.play.by_frame())).peekable();
-    let (mut before, mut fault, mut end, mut twin_ticks) = (script.origin.clone(), None, None, 0);
+    let mut before = script.origin.clone();
+    let mut fault = None;
+    let mut end = None;
+    let mut twin_ticks = 0;
     while fault.is_none() && frames.peek().is_some() {
         let mut window = Vec::new();
         fault = seat.attempt(|seat| run_ahead(seat, &mut frames, &mut before, &mut window))?;
-        let patience = patiently();
+        let slow_task = begin_slow_task();
         thread::sleep(mem::take(&mut pause));
-        drop(patience);
+        drop(slow_task);
         for twin in [Twin::Again, Twin::Reloaded, Twin::GoneBack] {
             let game = &mut *twins[usize::from(twin != Twin::Again)];
             let mut visits = Vec::from_iter(0..window.len());
@@ -70,9 +77,10 @@ pub fn compare_twins(seat: &mut Seat, script: &Script, mut pause: Duration) -> R
             }
             for place in visits {
                 twin_ticks += u64::from(window[place].frames > 0);
-                if let Some(parting) = window[place].follow(seat, game, twin)? {
+                if let Some(difference) = window[place].follow(seat, game, twin)? {
                     let last = if twin == Twin::GoneBack { window.len() - 1 } else { place };
-                    (fault, end) = (Some(parting), Some(window[last].frames));
+                    fault = Some(difference);
+                    end = Some(window[last].frames);
                     // The remaining twins only need to check for an earlier difference.
                     window.truncate(place);
                     break;
@@ -94,19 +102,25 @@ pub fn compare_twins(seat: &mut Seat, script: &Script, mut pause: Duration) -> R
 /// `window`. `before` is the state before the next frame, and is kept up to date.
 fn run_ahead<'a>(
     seat: &mut Seat,
-    script: &mut impl Iterator<Item = (u64, &'a [Step])>,
-    before: &mut Origin,
-    window: &mut Vec<Moment>,
+    script: &mut impl Iterator<Item = (u64, &'a [PlayStep])>,
+    before: &mut PlayOrigin,
+    window: &mut Vec<ReferenceFrame>,
 ) -> Result<(), Stop> {
     let mut bytes = 0;
     for (frames, steps) in script.take(WINDOW.0) {
         seat.send_all(steps)?;
         let inputs = seat.waiting.iter().map(|(input, _)| input.clone()).collect();
         if frames == 0 { seat.begin(before) } else { seat.tick() }?;
-        let snapshot = seat.snapshot()?;
-        bytes += snapshot.bytes();
-        let after = Origin { state: State::Taken(snapshot.clone()), ..before.clone() };
-        window.push(Moment { frames, inputs, before: mem::replace(before, after), snapshot });
+        let restore_point = seat.restore_point()?;
+        bytes += restore_point.bytes();
+        let after =
+            PlayOrigin { state: StartState::Taken(restore_point.clone()), ..before.clone() };
+        window.push(ReferenceFrame {
+            frames,
+            inputs,
+            before: mem::replace(before, after),
+            restore_point,
+        });
         if bytes >= WINDOW.1 {
             break;
         }
@@ -114,17 +128,22 @@ fn run_ahead<'a>(
     Ok(())
 }
 
-impl Moment {
+impl ReferenceFrame {
     /// Runs this frame in a twin's game, and returns a fault if the result differs from the first game's.
     /// `Twin::Again` continues from its own state, and the other twins first load the state before the
     /// frame.
-    fn follow(&self, seat: &mut Seat, game: &mut dyn Game, twin: Twin) -> Result<Option<Fault>> {
+    fn follow(
+        &self,
+        seat: &mut Seat,
+        game: &mut dyn ErasedGame,
+        twin: Twin,
+    ) -> PlaytestResult<Option<GameFault>> {
         let mut mismatch = None;
         let fault = seat.attempt(|seat| {
             match twin {
                 Twin::Again if self.frames > 0 => {}
-                Twin::GoneBack => _ = game.begin(&self.before, Target::LastGame)?,
-                _ => _ = game.begin(&self.before, Target::NewGame)?,
+                Twin::GoneBack => _ = game.begin(&self.before, RestoreTarget::LastGame)?,
+                _ => _ = game.begin(&self.before, RestoreTarget::NewGame)?,
             }
             self.tick(seat, game).map(|found| mismatch = found)
         })?;
@@ -149,28 +168,28 @@ impl Moment {
         let frame = self.frames.checked_sub(1);
         let when = frame.map_or("a new game".into(), |frame| format!("frame {frame}"));
         let message = format!("{when} {what}\nthe likely cause is {cause}");
-        Ok(Some(Fault::new(FaultKind::Difference, place, message)))
+        Ok(Some(GameFault::new(FaultKind::Difference, place, message)))
     }
 
     /// Runs this frame's inputs and tick in `game`, and compares the result with the first game's.
-    fn tick(&self, seat: &Seat, game: &mut dyn Game) -> Result<Option<Mismatch>, Stop> {
+    fn tick(&self, seat: &Seat, game: &mut dyn ErasedGame) -> Result<Option<Mismatch>, Stop> {
         seat.pulse.beat();
         if self.frames > 0 {
             self.inputs.iter().for_each(|input| _ = game.send(input));
             game.tick()?;
         }
-        Ok(game.first_difference(&self.snapshot)?)
+        Ok(game.first_difference(&self.restore_point)?)
     }
 
     /// Runs this frame once more in a new game, for `likely_cause`. If it fails, the fault is dropped and
     /// `outcome` stays `None`, which is all that the guess needs.
-    fn repeat(&self, seat: &Seat, game: &mut dyn Game) -> Repeat {
+    fn repeat(&self, seat: &Seat, game: &mut dyn ErasedGame) -> Repeat {
         let mut repeat = Repeat::default();
         drop(catch(|| {
-            game.begin(&self.before, Target::NewGame)?;
+            game.begin(&self.before, RestoreTarget::NewGame)?;
             repeat.order = game.unsorted_state();
             repeat.mismatch = self.tick(seat, game)?;
-            repeat.outcome = Some(game.snapshot()?);
+            repeat.outcome = Some(game.restore_point()?);
             Ok::<_, Stop>(())
         }));
         repeat

@@ -12,7 +12,7 @@ use super::observer::{Aspect, Feature};
 use super::player::Context;
 use super::statistics::Statistics;
 use crate::dice::weighted;
-use crate::play::{Origin, Play, Script, State};
+use crate::play::{Play, PlayOrigin, Script, StartState};
 
 /// The most bytes of restore points that the corpus keeps. The jobs of one round may together take the same
 /// amount again.
@@ -28,14 +28,14 @@ const VALUES_OF_A_PATH: u32 = 256;
 const LEVELS_OF_A_FEATURE: usize = 3;
 /// Once this many ticks have been spent on a corpus entry, a new state with the same level may replace it
 /// even without having less clutter.
-const FAIR_TRIAL: u64 = 64;
+const TICKS_BEFORE_REPLACING: u64 = 64;
 /// The more ticks have been spent on a corpus entry, the more clutter its replacement may have. After this
 /// many ticks, the replacement may have twice the entry's clutter.
-const PATIENCE: u64 = 4096;
+const TICKS_TO_DOUBLE_CLUTTER: u64 = 4096;
 
 /// A game state that the search can continue from, with what the search's player knew at that point.
-pub struct Entry {
-    pub origin: Origin,
+pub struct CorpusEntry {
+    pub origin: PlayOrigin,
     pub context: Context,
     /// How many ticks have been spent on playing from this entry. The more there are, the less often it is
     /// chosen. Ticks that led to the end of the game count several times.
@@ -45,14 +45,14 @@ pub struct Entry {
 /// The features that have been reached, each with the game states that reached it best.
 #[derive(Clone, Default)]
 pub struct Corpus {
-    goals: IndexMap<Feature, Goal, FixedState>,
+    features: IndexMap<Feature, FeatureStanding, FixedState>,
     /// For each path, how many of its distinct values have become features.
     values: HashMap<u64, u32>,
 }
 
 /// The best results so far for one feature, and the corpus entries that achieved them.
 #[derive(Clone, Default)]
-struct Goal {
+struct FeatureStanding {
     /// The best level that has been reached.
     record: i32,
     /// How many times `record` has been beaten.
@@ -60,18 +60,22 @@ struct Goal {
     /// How many ticks have been spent on this feature since `record` was last beaten.
     spent: u64,
     /// The best few levels, each with an entry that reached it. The best level comes first.
-    entries: Vec<(i32, Arc<Entry>)>,
+    entries: Vec<(i32, Arc<CorpusEntry>)>,
     /// How much of the search's time this feature deserves, relative to the others.
     worth: f32,
 }
 
-impl Entry {
-    pub fn new(origin: Origin, context: Context) -> Arc<Self> {
+impl CorpusEntry {
+    pub fn new(origin: PlayOrigin, context: Context) -> Arc<Self> {
         Arc::new(Self { origin, context, spent: AtomicU64::new(0) })
     }
 
     pub fn bytes(&self) -> usize {
-        if let State::Taken(snapshot) = &self.origin.state { snapshot.bytes() } else { 0 }
+        if let StartState::Taken(restore_point) = &self.origin.state {
+            restore_point.bytes()
+        } else {
+            0
+        }
     }
 
     pub fn spent(&self) -> u64 {
@@ -83,8 +87,8 @@ impl Corpus {
     /// Returns whether the feature has never been reached, or `level` beats its record. A new value does
     /// not count if its path already has `VALUES_OF_A_PATH` of them.
     pub fn is_new(&self, feature: Feature, level: i32) -> bool {
-        match (self.goals.get(&feature), feature.aspect) {
-            (Some(goal), _) => level > goal.record,
+        match (self.features.get(&feature), feature.aspect) {
+            (Some(standing), _) => level > standing.record,
             (None, Aspect::Value(_)) => self.values.get(&feature.path) < Some(&VALUES_OF_A_PATH),
             (None, _) => true,
         }
@@ -96,61 +100,67 @@ impl Corpus {
     /// But an entry on which many ticks have been spent is replaced more easily, so that the search does
     /// not get stuck on it.
     pub fn wants(&self, feature: Feature, level: i32, clutter: u64) -> bool {
-        let Some(goal) = self.goals.get(&feature) else { return self.is_new(feature, level) };
-        match goal.entries.binary_search_by(|(other, _)| level.cmp(other)) {
+        let Some(standing) = self.features.get(&feature) else {
+            return self.is_new(feature, level);
+        };
+        match standing.entries.binary_search_by(|(other, _)| level.cmp(other)) {
             Ok(place) => {
-                let rival = &goal.entries[place].1;
-                let (other, spent) = (rival.context.clutter, rival.spent());
+                let rival = &standing.entries[place].1;
+                let other = rival.context.clutter;
+                let spent = rival.spent();
                 clutter < other
-                    || spent >= FAIR_TRIAL && clutter <= other + other * spent / PATIENCE
+                    || spent >= TICKS_BEFORE_REPLACING
+                        && clutter <= other + other * spent / TICKS_TO_DOUBLE_CLUTTER
             }
             Err(place) => place < LEVELS_OF_A_FEATURE,
         }
     }
 
-    /// Records that `feature` was reached at `level`, which the caller has checked with
-    /// [`wants`](Self::wants). If `entry` is `None`, the feature stops counting as new, but gets no state
-    /// to continue from.
+    /// Records that `feature` was reached at `level`, without checking whether the corpus
+    /// [`wants`](Self::wants) it. If `entry` is `None`, the feature stops counting as new, but gets no
+    /// state to continue from.
     pub fn add(
         &mut self,
         feature: Feature,
         level: i32,
-        entry: Option<&Arc<Entry>>,
+        entry: Option<&Arc<CorpusEntry>>,
         known: &Statistics,
     ) {
         let values = self.values.entry(feature.path).or_default();
-        let goal = self.goals.entry(feature).or_insert_with(|| {
+        let standing = self.features.entry(feature).or_insert_with(|| {
             *values += u32::from(matches!(feature.aspect, Aspect::Value(_)));
-            Goal { record: level, ..Goal::default() }
+            FeatureStanding { record: level, ..FeatureStanding::default() }
         });
-        if level > goal.record {
-            (goal.record, goal.wins, goal.spent) = (level, goal.wins + 1, 0);
+        if level > standing.record {
+            standing.record = level;
+            standing.wins += 1;
+            standing.spent = 0;
         }
         if let Some(entry) = entry.filter(|entry| entry.spent() < HOPELESS) {
-            goal.entries.retain(|(other, entry)| *other != level && entry.spent() < HOPELESS);
-            let place = goal.entries.partition_point(|&(other, _)| other > level);
-            goal.entries.insert(place, (level, Arc::clone(entry)));
-            goal.entries.truncate(LEVELS_OF_A_FEATURE);
+            standing.entries.retain(|(other, entry)| *other != level && entry.spent() < HOPELESS);
+            let place = standing.entries.partition_point(|&(other, _)| other > level);
+            standing.entries.insert(place, (level, Arc::clone(entry)));
+            standing.entries.truncate(LEVELS_OF_A_FEATURE);
         }
-        goal.assess(feature, *values, known);
+        standing.assess(feature, *values, known);
     }
 
     /// Adds `ticks` to the ticks spent on an entry, and on the feature that the entry was chosen for. Both
     /// then become less likely to be chosen.
-    pub fn charge(&mut self, entry: &Entry, feature: Option<Feature>, ticks: u64) {
+    pub fn charge(&mut self, entry: &CorpusEntry, feature: Option<Feature>, ticks: u64) {
         entry.spent.fetch_add(ticks, Relaxed);
-        if let Some(goal) = feature.and_then(|feature| self.goals.get_mut(&feature)) {
+        if let Some(standing) = feature.and_then(|feature| self.features.get_mut(&feature)) {
             // `HOPELESS` only marks the entry, and must not count against the feature.
-            goal.spent += ticks % HOPELESS;
+            standing.spent += ticks % HOPELESS;
         }
     }
 
     /// Merges a job's corpus into this one. Returns how many of the job's entries reached a feature or a
     /// level that was new to this corpus.
-    pub fn take_in(&mut self, other: &Self, known: &Statistics) -> usize {
+    pub fn merge_from(&mut self, other: &Self, known: &Statistics) -> usize {
         let mut new = HashSet::default();
-        for (&feature, goal) in &other.goals {
-            for (level, entry) in goal.entries.iter().rev() {
+        for (&feature, standing) in &other.features {
+            for (level, entry) in standing.entries.iter().rev() {
                 new.extend(self.is_new(feature, *level).then_some(Arc::as_ptr(entry)));
                 if self.wants(feature, *level, entry.context.clutter) {
                     self.add(feature, *level, Some(entry), known);
@@ -168,9 +178,9 @@ impl Corpus {
             bytes += entry.bytes();
             entry.spent.fetch_max(if bytes > MAX_BYTES { HOPELESS } else { 0 }, Relaxed);
         }
-        for (&feature, goal) in &mut self.goals {
-            goal.assess(feature, self.values[&feature.path], known);
-            goal.entries.retain(|(_, entry)| entry.spent() < HOPELESS);
+        for (&feature, standing) in &mut self.features {
+            standing.assess(feature, self.values[&feature.path], known);
+            standing.entries.retain(|(_, entry)| entry.spent() < HOPELESS);
         }
     }
 
@@ -179,10 +189,10 @@ impl Corpus {
     ///
     /// An entry's weight is worth³ / spent². Over time, this gives each feature a share of the ticks in
     /// proportion to its worth.
-    pub fn choose(&self, rng: &mut Rng) -> Option<(Feature, &Arc<Entry>)> {
-        let weights = Vec::from_iter(self.entries().map(|(_, goal, rank, entry)| {
-            let spent = rank * (entry.spent() + goal.spent + 8) as f32;
-            goal.worth * goal.worth * goal.worth / (spent * spent)
+    pub fn choose(&self, rng: &mut Rng) -> Option<(Feature, &Arc<CorpusEntry>)> {
+        let weights = Vec::from_iter(self.entries().map(|(_, standing, rank, entry)| {
+            let spent = rank * (entry.spent() + standing.spent + 8) as f32;
+            standing.worth * standing.worth * standing.worth / (spent * spent)
         }));
         let (feature, _, _, entry) = self.entries().nth(weighted(rng, weights.iter().copied())?)?;
         Some((feature, entry))
@@ -192,7 +202,7 @@ impl Corpus {
     /// is skipped if the play to a more valuable entry already passes through it.
     pub fn furthest(&self, count: usize) -> Vec<Script> {
         let mut passed = HashSet::default();
-        let is_further = |entry: &Arc<Entry>| {
+        let is_further = |entry: &Arc<CorpusEntry>| {
             let way =
                 std::iter::successors(entry.origin.history.as_ref(), |it| it.earlier.as_ref());
             way.take_while(|history| passed.insert(Arc::as_ptr(history))).count() > 0
@@ -203,26 +213,28 @@ impl Corpus {
 
     /// Returns each entry once, the most valuable first. An entry's value is the sum over its features of
     /// their worth, reduced where it is not the feature's best entry.
-    fn best_first(&self) -> Vec<Arc<Entry>> {
+    fn best_first(&self) -> Vec<Arc<CorpusEntry>> {
         let mut entries = IndexMap::<_, _, FixedState>::default();
-        for (_, goal, rank, entry) in self.entries() {
+        for (_, standing, rank, entry) in self.entries() {
             entries.entry(Arc::as_ptr(entry)).or_insert((entry, 0.0)).1 +=
-                goal.worth / (rank * rank);
+                standing.worth / (rank * rank);
         }
         entries.sort_by(|_, (_, one), _, (_, other)| other.total_cmp(one));
         entries.values().map(|(entry, _)| Arc::clone(entry)).collect()
     }
 
     /// Returns each usable entry of each feature, with its rank in that feature. The best entry has rank 1.
-    fn entries(&self) -> impl Iterator<Item = (Feature, &Goal, f32, &Arc<Entry>)> {
-        self.goals.iter().flat_map(|(&feature, goal)| {
-            let entries = goal.entries.iter().filter(|(_, entry)| entry.spent() < HOPELESS);
-            (1_u8..).zip(entries).map(move |(rank, (_, entry))| (feature, goal, rank.into(), entry))
+    fn entries(&self) -> impl Iterator<Item = (Feature, &FeatureStanding, f32, &Arc<CorpusEntry>)> {
+        self.features.iter().flat_map(|(&feature, standing)| {
+            let entries = standing.entries.iter().filter(|(_, entry)| entry.spent() < HOPELESS);
+            (1_u8..)
+                .zip(entries)
+                .map(move |(rank, (_, entry))| (feature, standing, rank.into(), entry))
         })
     }
 }
 
-impl Goal {
+impl FeatureStanding {
     /// Recomputes the feature's worth. It is higher if the feature's path seldom changes, since such a path
     /// says more about progress. It is also higher if the record has often been beaten, since it is then
     /// likely to be beaten again.

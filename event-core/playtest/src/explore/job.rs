@@ -3,15 +3,15 @@
 
 use std::sync::Arc;
 
-use super::corpus::{Corpus, Entry, HOPELESS};
+use super::corpus::{Corpus, CorpusEntry, HOPELESS};
 use super::observer::Feature;
 use super::run::{Ending, Runs};
 use super::statistics::Statistics;
-use super::values::Inputs;
+use super::values::InputSchema;
 use crate::engine::Engine;
-use crate::error::Result;
-use crate::fault::{Fault, Sighting, Stage};
-use crate::game::Target;
+use crate::error::PlaytestResult;
+use crate::fault::{GameFault, Sighting, Stage};
+use crate::game::RestoreTarget;
 use crate::play::{Play, Script};
 use crate::seat::Seat;
 
@@ -20,13 +20,13 @@ use crate::seat::Seat;
 const JOBS_FOR_A_SAVE: u64 = 4;
 /// The base penalty, in ticks, for a run that ends in a crash or a game over. It is added to the ticks
 /// spent on the run's starting entry, so that the search prefers states in which the game can go on.
-const COST_OF_DOOM: u64 = 32;
+const GAME_OVER_PENALTY: u64 = 32;
 
 /// What the search has learned in earlier rounds. All jobs of a round read it, and none changes it.
 #[derive(Clone)]
 pub struct Knowledge {
     pub engine: Arc<Engine>,
-    pub inputs: Arc<Inputs>,
+    pub inputs: Arc<InputSchema>,
     pub corpus: Corpus,
     pub statistics: Statistics,
     /// The first occurrence of each distinct fault.
@@ -35,7 +35,7 @@ pub struct Knowledge {
 
 /// A unit of work for one thread: where to start playing, how, and for how long.
 pub struct Job {
-    pub start: Arc<Entry>,
+    pub start: Arc<CorpusEntry>,
     /// The feature that `start` was chosen for, or `None` if the job starts from a new game or a recording.
     pub feature: Option<Feature>,
     pub plan: Plan,
@@ -43,7 +43,7 @@ pub struct Job {
     pub ticks: u64,
     /// The most ticks that the job may take. It runs past `ticks` while it keeps making progress.
     pub limit: u64,
-    /// How many bytes of restore points the job may take.
+    /// How many bytes of restore points the job may add to its corpus.
     pub room: usize,
     pub seed: u64,
 }
@@ -77,7 +77,7 @@ impl Job {
     /// A thread that a tick started may panic only later, during another run. So if such a panic is seen,
     /// the job is played a second time, waiting for the game's threads after each run, to find the run that
     /// caused it.
-    pub fn run(&self, seat: &mut Seat, known: &Knowledge) -> Result<JobResult> {
+    pub fn run(&self, seat: &mut Seat, known: &Knowledge) -> PlaytestResult<JobResult> {
         let mut result = self.play(seat, known, false)?;
         if result.sightings.iter().any(|it| it.fault.stage == Stage::OtherThread) {
             result.sightings.splice(..0, self.play(seat, known, true)?.sightings);
@@ -87,11 +87,12 @@ impl Job {
 
     /// Plays runs until the job's ticks are spent. If `waits` is true, it waits for the game's background
     /// threads after each run.
-    fn play(&self, seat: &mut Seat, known: &Knowledge, waits: bool) -> Result<JobResult> {
+    fn play(&self, seat: &mut Seat, known: &Knowledge, waits: bool) -> PlaytestResult<JobResult> {
         // Use a private copy of the starting entry. Other jobs share the original, and this job's choices
         // must not depend on how many ticks they have charged to it so far.
-        let mut start = Entry::new(self.start.origin.clone(), self.start.context.clone());
-        let (mut runs, mut penalty) = (Runs::new(self, known), 0);
+        let mut start = CorpusEntry::new(self.start.origin.clone(), self.start.context.clone());
+        let mut runs = Runs::new(self, known);
+        let mut penalty = 0;
         loop {
             let rng = &mut runs.player.draws.rng;
             let climbs = matches!(self.plan, Plan::Climb) && rng.f32() > 0.15;
@@ -111,16 +112,20 @@ impl Job {
             })?;
             // A crash is penalized like a game over. Hitting a known crash again and again would hide the
             // bugs that lie beyond it.
-            let doom = match ending {
+            let ending_penalty = match ending {
                 Ending::Paused => 0,
-                Ending::Over | Ending::Crash => 3 * runs.frames + 2 * COST_OF_DOOM,
+                Ending::Over | Ending::Crash => 3 * runs.frames + 2 * GAME_OVER_PENALTY,
                 Ending::OverFromTheStart => HOPELESS,
             };
-            if doom > 0 {
+            if ending_penalty > 0 {
                 runs.player.blame();
-                penalty += if feature.is_none() { doom } else { runs.frames + COST_OF_DOOM };
+                penalty += if feature.is_none() {
+                    ending_penalty
+                } else {
+                    runs.frames + GAME_OVER_PENALTY
+                };
             }
-            runs.corpus.charge(&entry, feature, runs.frames + doom);
+            runs.corpus.charge(&entry, feature, runs.frames + ending_penalty);
             fault.map_or(Ok(()), |fault| note(seat, known, fault))?;
             // A run with no frames still counts as one tick. Otherwise a game that fails before its first
             // tick would never use up the budget.
@@ -129,8 +134,10 @@ impl Job {
             if ticks >= self.ticks || penalty >= HOPELESS || is_done {
                 let Runs { mut player, observer, corpus, .. } = runs;
                 observer.finish(&mut player.own);
-                let (statistics, sightings) = (player.own, seat.pulse.found.lock().split_off(0));
-                let (penalty, last_run) = (penalty + ticks, seat.pulse.script.lock().clone());
+                let statistics = player.own;
+                let sightings = seat.pulse.found.lock().split_off(0);
+                let penalty = penalty + ticks;
+                let last_run = seat.pulse.script.lock().clone();
                 return Ok(JobResult { corpus, statistics, sightings, ticks, penalty, last_run });
             }
         }
@@ -138,20 +145,21 @@ impl Job {
 }
 
 /// Adds a fault to the job's results, unless it is already known or was caused only by reusing a game.
-fn note(seat: &mut Seat, known: &Knowledge, fault: Fault) -> Result<()> {
+fn note(seat: &mut Seat, known: &Knowledge, fault: GameFault) -> PlaytestResult<()> {
     if seat.pulse.found.lock().iter().chain(&known.sightings).any(|it| it.fault.is_same(&fault)) {
         return Ok(());
     }
-    let (script, is_reused) = (seat.pulse.script.lock().clone(), seat.is_reused);
+    let script = seat.pulse.script.lock().clone();
+    let is_reused = seat.is_reused;
     let mut fault_in = |target, Script { origin, play }: &Script| {
         seat.attempt(|seat| seat.begin_in(origin, target).and_then(|()| seat.play(play)))
     };
     // An invariant may fail on a field that `restore` kept from an unrelated run. So ignore a fault that
     // repeats in a reused game but not in a new one: the playtest's reuse caused it.
     let is_from_reuse = is_reused
-        && fault_in(Target::LastGame, &script)?.is_some()
-        && fault_in(Target::NewGame, &script)?.is_none()
-        && fault_in(Target::NewGame, &script.whole())?.is_none_or(|it| !it.is_same(&fault));
+        && fault_in(RestoreTarget::LastGame, &script)?.is_some()
+        && fault_in(RestoreTarget::NewGame, &script)?.is_none()
+        && fault_in(RestoreTarget::NewGame, &script.whole())?.is_none_or(|it| !it.is_same(&fault));
     seat.pulse.found.lock().extend((!is_from_reuse).then_some(Sighting { fault, script }));
     Ok(())
 }

@@ -5,7 +5,7 @@ use super::job::Knowledge;
 use super::player::Player;
 use super::statistics::{PathCounts, Statistics};
 use crate::fault::Stop;
-use crate::reading::{Path, Reading, Sort, Value, mix};
+use crate::reading::{GameReading, GameValue, PathSummary, Sort, mix};
 use crate::seat::Seat;
 
 /// How many values of the state may be read for each tick, on average. A state with more values than this
@@ -72,7 +72,7 @@ pub struct Observation {
     /// Whether the state changed, apart from paths that change in most ticks, such as clocks.
     pub has_moved: bool,
     /// Whether the tick sent any event or changed any path, even a clock.
-    pub has_ticked: bool,
+    pub has_any_change: bool,
     /// Whether the tick reset most of the game's progress, as a restart does.
     pub has_undone: bool,
 }
@@ -80,7 +80,7 @@ pub struct Observation {
 /// Reads the game after each tick of one job, and compares each reading with the one before.
 pub struct Observer<'a> {
     known: &'a Knowledge,
-    pub reading: Reading<'a>,
+    pub reading: GameReading<'a>,
     /// One watch for each path, in the same order as `reading.paths`.
     watches: Vec<Watch>,
     /// The remaining budget for reading the state, in values. Each tick adds to it, and each reading spends
@@ -100,8 +100,8 @@ struct Watch {
     known: PathCounts,
     /// The path's counts from this job.
     own: PathCounts,
-    /// The path's count in the previous reading of the state. `total` and `digest` are from that reading
-    /// too.
+    /// How many values the path had in the previous reading of the state. `total` and `digest` are from
+    /// that reading too.
     count: u32,
     total: i64,
     digest: u64,
@@ -109,7 +109,7 @@ struct Watch {
 
 impl<'a> Observer<'a> {
     pub fn new(known: &'a Knowledge) -> Self {
-        let reading = Reading::new(&known.inputs.labels);
+        let reading = GameReading::new(&known.inputs.labels);
         Self { known, reading, watches: Vec::new(), credit: 0, is_current: true, has_ended: false }
     }
 
@@ -119,7 +119,7 @@ impl<'a> Observer<'a> {
         let is_first = self.known.statistics.paths.is_empty() && self.watches.is_empty();
         self.is_current = true;
         self.read(seat, &mut player.own)?;
-        self.take_stock(false, player);
+        self.remember_state(false, player);
         if is_first {
             self.watches.iter_mut().for_each(|watch| watch.own.first_total = watch.total);
         }
@@ -130,8 +130,10 @@ impl<'a> Observer<'a> {
     /// Reads the game after a tick, and returns what the tick did. `player` must still hold the inputs that
     /// it sent for that tick.
     pub fn look(&mut self, seat: &mut Seat, player: &mut Player) -> Result<Observation, Stop> {
-        let (cost, was_current) = (self.reading.cost, self.is_current);
-        let (is_busy, refusals) = (!player.sent.is_empty(), player.refused.len() as u64);
+        let cost = self.reading.cost;
+        let was_current = self.is_current;
+        let is_busy = !player.sent.is_empty();
+        let refusals = player.refused.len() as u64;
         self.credit += VALUES_FOR_A_TICK + VALUES_FOR_A_REFUSAL * refusals;
         self.credit = self.credit.min(8 * cost);
         // Start reading only when the budget covers two readings in a row, since a tick's effect is known
@@ -144,7 +146,7 @@ impl<'a> Observer<'a> {
 
         let seen = self.compare(was_current && self.is_current, is_busy);
         if self.is_current {
-            self.take_stock(seen.has_moved, player);
+            self.remember_state(seen.has_moved, player);
         }
         player.own.idle += u64::from(seen.is_watched && !is_busy);
         player.own.busy += u64::from(seen.is_watched && is_busy);
@@ -160,7 +162,8 @@ impl<'a> Observer<'a> {
     /// A lull does not count in a situation that the search has seldom visited, since it may just not have
     /// found the inputs that work there.
     pub fn is_over(&mut self, lull: u64, player: &Player) -> bool {
-        let (known, kinds) = (&self.known.statistics, self.known.inputs.kinds.len() as u64);
+        let known = &self.known.statistics;
+        let kinds = self.known.inputs.kinds.len() as u64;
         let visits = |of: &Statistics| *of.visits.get(&player.context.situation).unwrap_or(&0);
         let is_familiar = visits(known) + visits(&player.own) > 4 * kinds;
         // `usual` is how many ticks with input it normally takes to change the state. If that is large,
@@ -178,7 +181,8 @@ impl<'a> Observer<'a> {
 
     /// Reads the events that the last tick sent, and also the state if `is_current` is set.
     fn read(&mut self, seat: &mut Seat, own: &mut Statistics) -> Result<(), Stop> {
-        let (shapes, reading) = (&seat.engine.shapes, &mut self.reading);
+        let shapes = &seat.engine.shapes;
+        let reading = &mut self.reading;
         reading.restart(false);
         seat.game.for_each_sent(&mut |sent| reading.add_events(shapes, sent, &mut own.seen))?;
         if self.is_current {
@@ -194,7 +198,8 @@ impl<'a> Observer<'a> {
 
     /// Compares the new reading with the previous one. `is_busy` says whether the tick had any input.
     fn compare(&mut self, is_watched: bool, is_busy: bool) -> Observation {
-        let (all, mut seen) = (&self.known.statistics, Observation::default());
+        let all = &self.known.statistics;
+        let mut seen = Observation::default();
         // How many paths had another total than in a new game, before the tick and after it.
         let (mut before, mut after) = (0, 0);
         for (watch, (&key, path)) in self.watches.iter_mut().zip(&self.reading.paths) {
@@ -206,7 +211,9 @@ impl<'a> Observer<'a> {
                 before += u32::from(watch.total != known.first_total);
                 after += u32::from(path.total != known.first_total);
             }
-            if if path.is_state { path.digest == watch.digest } else { path.count == 0 } {
+            let is_unchanged =
+                if path.is_state { path.digest == watch.digest } else { path.count == 0 };
+            if is_unchanged {
                 continue;
             }
             own.changes += 1;
@@ -214,7 +221,7 @@ impl<'a> Observer<'a> {
             own.busy += u64::from(is_watched && is_busy);
             let is_mostly = |changes: u64, ticks: u64| changes * 4 > ticks * 3 + 1;
             let is_restless = is_mostly(known.idle, all.idle) && is_mostly(known.busy, all.busy);
-            seen.has_ticked = true;
+            seen.has_any_change = true;
             seen.has_sent |= !path.is_state && is_effect;
             seen.has_moved |= path.is_state && !is_restless;
             if path.is_state && is_effect {
@@ -234,12 +241,14 @@ impl<'a> Observer<'a> {
 
     /// Remembers the current reading of the state, to compare the next reading with. Also updates
     /// `has_ended`, and the player's situation and clutter.
-    fn take_stock(&mut self, has_moved: bool, player: &mut Player) {
-        let (mut depth, mut situation) = (u16::MAX, 0_u64);
+    fn remember_state(&mut self, has_moved: bool, player: &mut Player) {
+        let mut depth = u16::MAX;
+        let mut situation = 0_u64;
         self.has_ended = false;
         let paths = self.watches.iter_mut().zip(&self.reading.paths);
         for (watch, (&key, path)) in paths.filter(|(_, (_, path))| path.is_state) {
-            let (is_there, known) = (path.count > 0, &watch.known);
+            let is_there = path.count > 0;
+            let known = &watch.known;
             watch.own.survivals += u64::from(has_moved && watch.count > 0 && is_there);
             (watch.count, watch.total, watch.digest) = (path.count, path.total, path.digest);
             self.has_ended |= is_there && known.endings > known.survivals.max(1);
@@ -251,21 +260,22 @@ impl<'a> Observer<'a> {
                 depth = path.label.depth;
             }
         }
-        (player.context.situation, player.context.clutter) = (situation, self.reading.clutter);
+        player.context.situation = situation;
+        player.context.clutter = self.reading.clutter;
     }
 }
 
 /// Calls `each` with the aspect and the level of each feature that a changed path has reached. `earlier` is
 /// the path's previous reading. It is `None` for a path of an event, since events do not last from tick to
 /// tick.
-fn features(path: &Path, earlier: Option<&Watch>, mut each: impl FnMut(Aspect, i32)) {
+fn features(path: &PathSummary, earlier: Option<&Watch>, mut each: impl FnMut(Aspect, i32)) {
     let is_alone = path.count.max(earlier.map_or(0, |earlier| earlier.count)) == 1;
     match path.sort {
         Sort::Flag if is_alone && path.count == 1 => each(Aspect::Present, 0),
         Sort::Flag if is_alone => {}
         Sort::Point if path.values.len() <= FEW_VALUES => {
             for value in &path.values {
-                if let &Value::Whole(point) = value {
+                if let &GameValue::Whole(point) = value {
                     each(Aspect::Value(point as i32), 0);
                 }
             }

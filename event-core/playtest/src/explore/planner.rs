@@ -5,12 +5,12 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use fastrand::Rng;
 
-use super::corpus::{Entry, MAX_BYTES};
+use super::corpus::{CorpusEntry, MAX_BYTES};
 use super::job::{Job, JobResult, Knowledge, Plan};
 use super::player::Context;
 use crate::dice::weighted;
 use crate::engine::Engine;
-use crate::play::{Origin, Script};
+use crate::play::{PlayOrigin, Script};
 use crate::reading::mix;
 
 /// A round is planned to take the ticks spent so far, divided by this number. So early rounds are small,
@@ -18,8 +18,8 @@ use crate::reading::mix;
 /// core busy.
 const ROUND_SHARE: u64 = 16;
 const LONGEST_ROUND: u64 = 1 << 16;
-/// A job gets one more tick for each this many bytes of the game's state, so that loading a large state
-/// does not take most of the job's time.
+/// A job is lengthened by the size of the game's state divided by this number, so that loading a large
+/// state does not take most of the job's time.
 const BYTES_FOR_A_TICK: usize = 1 << 10;
 
 pub struct Planner {
@@ -37,7 +37,8 @@ pub struct Planner {
 
 impl Planner {
     pub fn new(Engine { settings, bots, .. }: &Engine) -> Self {
-        let (rng, earnings) = (Rng::with_seed(settings.seed), vec![(1.0, 10.0); 1 + bots]);
+        let rng = Rng::with_seed(settings.seed);
+        let earnings = vec![(1.0, 10.0); 1 + bots];
         Self { rng, first_seed: Some(settings.seed), games: 0, state_bytes: 0, earnings }
     }
 
@@ -47,7 +48,8 @@ impl Planner {
         let bytes = play.steps.iter().flat_map(|step| &step.input.bytes);
         let seed = bytes.fold(mix(self.rng.u64(..), play.frames), |seed, &it| mix(seed, it.into()));
         self.rng.seed(seed);
-        let (start, ticks) = (Entry::new(origin.clone(), Context::default()), play.frames);
+        let start = CorpusEntry::new(origin.clone(), Context::default());
+        let ticks = play.frames;
         let plan = Plan::Follow { play: play.clone(), obeys_rules };
         Job { start, feature: None, plan, ticks, limit: ticks, room: MAX_BYTES, seed }
     }
@@ -55,10 +57,12 @@ impl Planner {
     /// Plans the jobs of the next round. `spent` is how many ticks the search has used, and the jobs
     /// together cannot take more than `left` ticks.
     pub fn plan(&mut self, known: &Knowledge, spent: u64, mut left: u64) -> Vec<Job> {
-        let (mut wanted, mut jobs) = ((spent / ROUND_SHARE).clamp(1, LONGEST_ROUND), Vec::new());
+        let mut wanted = (spent / ROUND_SHARE).clamp(1, LONGEST_ROUND);
+        let mut jobs = Vec::new();
         while wanted > 0 && left > 0 && jobs.len() * 2 * self.state_bytes < MAX_BYTES {
             let job = self.job(known, spent, left);
-            (wanted, left) = (wanted.saturating_sub(job.ticks), left - job.limit);
+            wanted = wanted.saturating_sub(job.ticks);
+            left -= job.limit;
             jobs.push(job);
         }
         // Put jobs with the same seed next to each other, because only they can reuse one game.
@@ -69,7 +73,7 @@ impl Planner {
 
     /// Rewards the player that ran a job, which affects how many ticks that player gets later. `finds` is
     /// how many of the job's corpus entries were new to the search.
-    pub fn book(&mut self, job: &Job, result: &JobResult, finds: usize) {
+    pub fn record_result(&mut self, job: &Job, result: &JobResult, finds: usize) {
         self.state_bytes = self.state_bytes.max(job.start.bytes());
         let (earned, ticks) = match job.plan {
             Plan::Follow { .. } => return,
@@ -93,7 +97,7 @@ impl Planner {
         let start = entry.cloned().unwrap_or_else(|| {
             self.games += 1;
             let seed = self.first_seed.take().unwrap_or_else(|| self.rng.u64(..));
-            Entry::new(Origin::new_game(seed), Context::default())
+            CorpusEntry::new(PlayOrigin::new_game(seed), Context::default())
         });
         let bot = self.choose_player().checked_sub(1);
         let plan = if bot.is_some() || entry.is_none() { Plan::Roam(bot) } else { Plan::Climb };
@@ -102,7 +106,8 @@ impl Planner {
         while ticks < spent / 64 && self.rng.bool() {
             ticks *= 2;
         }
-        let (ticks, limit) = (ticks.min(left), (2 * ticks + 4 * shortest).min(left));
+        let limit = (2 * ticks + 4 * shortest).min(left);
+        let ticks = ticks.min(left);
         start.spent.fetch_add(ticks, Relaxed);
         Job { start, feature, plan, ticks, limit, room: 0, seed: self.rng.u64(..) }
     }

@@ -12,8 +12,8 @@ use super::statistics::{Choice, Score, Statistics};
 use super::values::Draws;
 use crate::dice::{below, weighted};
 use crate::fault::{Sighting, Stop};
-use crate::play::Input;
-use crate::reading::Reading;
+use crate::play::EncodedInput;
+use crate::reading::GameReading;
 use crate::seat::Seat;
 
 /// The most values that are tried for one kind of input before the player moves on to another kind. If it
@@ -53,7 +53,7 @@ pub struct Context {
     pub situation: u64,
     /// The state's `GameReading::clutter`.
     pub clutter: u64,
-    last_input: Option<Input>,
+    last_input: Option<EncodedInput>,
     /// The hash of the most recent change to the state, which is the key into `Statistics::dictionary`.
     last_change: u64,
 }
@@ -67,15 +67,15 @@ pub struct Player {
     pub context: Context,
     pub manner: Manner,
     /// The inputs that have been sent in the current frame.
-    pub sent: Vec<Input>,
+    pub sent: Vec<EncodedInput>,
     /// The inputs that have been refused in the current frame.
-    pub refused: HashSet<Input>,
+    pub refused: HashSet<EncodedInput>,
     /// A cache of the weight of each kind of input. The key is the situation, and whether the manner is
     /// `Even`.
     weights: HashMap<(u64, bool), Vec<f32>>,
     /// Whether this frame's input came from `Statistics::dictionary`. Such an input does not replace
     /// `last_input`, so `Manner::Repeat` afterwards continues with the input that it was repeating.
-    is_aside: bool,
+    is_from_dictionary: bool,
     /// The choices that produced the last input to change the state. They get the blame if the game later
     /// ends in a frame without input.
     suspects: Vec<Choice>,
@@ -91,7 +91,7 @@ impl Player {
     /// length of the run.
     pub fn choose_manner(&mut self, frames: u64, bot: Option<usize>, known: &Knowledge) -> u64 {
         use Manner::{Bursts, Even, Learned, Repeat, Wait};
-        if !known.statistics.tells_clocks() {
+        if !known.statistics.can_detect_clocks() {
             // Alternate between waiting and sending, to learn which paths change without any input.
             self.manner = if self.own.idle < self.own.busy { Wait } else { Even };
             return 4;
@@ -103,18 +103,24 @@ impl Player {
     }
 
     /// Chooses the inputs of the next frame according to the current manner, and sends them.
-    pub fn send(&mut self, seat: &mut Seat, known: &Knowledge, game: &Reading) -> Result<(), Stop> {
-        let (rng, dictionary) = (&mut self.draws.rng, &known.statistics.dictionary);
+    pub fn send(
+        &mut self,
+        seat: &mut Seat,
+        known: &Knowledge,
+        game: &GameReading,
+    ) -> Result<(), Stop> {
+        let rng = &mut self.draws.rng;
+        let dictionary = &known.statistics.dictionary;
         match (self.manner, dictionary.get(&self.context.last_change)) {
             (Manner::Wait, _) => return Ok(()),
             (Manner::Bot(bot), _) if rng.u8(..16) > 0 => return self.send_for_bot(bot, seat),
             (_, Some(inputs)) if rng.bool() => {
                 let input = inputs[below(rng, inputs.len())].clone();
-                self.is_aside = self.offer(seat, input, true)?;
+                self.is_from_dictionary = self.offer(seat, input, true)?;
             }
             _ => {}
         }
-        if self.manner == Manner::Repeat && !self.is_aside {
+        if self.manner == Manner::Repeat && !self.is_from_dictionary {
             let Some(last) = self.context.last_input.clone() else { return Ok(()) };
             let kind = seat.engine.shapes.kind_of(last.index, &last.bytes);
             _ = self.offer(seat, last, true)? || self.search(kind, seat, known, game)?;
@@ -140,7 +146,7 @@ impl Player {
         // effect.
         if let ([] | [_], input) = (&self.sent[..], self.sent.first()) {
             let kind = input.map(|it| known.engine.shapes.kind_of(it.index, &it.bytes));
-            let is_judged = seen.is_watched && known.statistics.tells_clocks();
+            let is_judged = seen.is_watched && known.statistics.can_detect_clocks();
             let counts = self.own.counts.entry(kind).or_default();
             counts.sent += u64::from(kind.is_none());
             counts.watched += u64::from(is_judged);
@@ -161,7 +167,7 @@ impl Player {
             std::mem::swap(&mut self.suspects, &mut self.draws.choices);
         }
         self.context.last_change = seen.change.unwrap_or(self.context.last_change);
-        if !std::mem::take(&mut self.is_aside) {
+        if !std::mem::take(&mut self.is_from_dictionary) {
             self.context.last_input = self.sent.pop();
         }
         self.sent.clear();
@@ -179,8 +185,14 @@ impl Player {
 
     /// Tries to send an input, counts the result, and returns whether the input was sent. The input's type
     /// may refuse it, and so may the user's rules if `obeys` is true.
-    pub fn offer(&mut self, seat: &mut Seat, input: Input, obeys: bool) -> Result<bool, Stop> {
-        let is_allowed = match if obeys { seat.allows(&input, 0) } else { Ok(true) } {
+    pub fn offer(
+        &mut self,
+        seat: &mut Seat,
+        input: EncodedInput,
+        obeys: bool,
+    ) -> Result<bool, Stop> {
+        let answer = if obeys { seat.allows(&input, 0) } else { Ok(true) };
+        let is_allowed = match answer {
             // A rule has panicked. Record the fault and treat the input as refused. Play can continue,
             // because a rule cannot change the game.
             Err(Stop::Fault(fault)) => {
@@ -193,8 +205,10 @@ impl Player {
             }
             answer => answer?,
         };
-        let (is_sent, shapes) = (is_allowed && seat.send(&input, 0), &seat.engine.shapes);
-        let (kind, root) = (shapes.kind_of(input.index, &input.bytes), shapes.roots[input.index]);
+        let is_sent = is_allowed && seat.send(&input, 0);
+        let shapes = &seat.engine.shapes;
+        let kind = shapes.kind_of(input.index, &input.bytes);
+        let root = shapes.roots[input.index];
         let counts = self.own.counts.entry(Some(kind)).or_default();
         if is_sent {
             counts.sent += 1;
@@ -215,16 +229,18 @@ impl Player {
         kind: usize,
         seat: &mut Seat,
         known: &Knowledge,
-        game: &Reading,
+        game: &GameReading,
     ) -> Result<bool, Stop> {
         let search = Choice::Search(kind, self.context.situation);
         // Try fewer values for a kind that has seldom had a legal value in this situation.
         let part = (2.0 * known.statistics.score(search).rate()).min(1.0);
-        let (mut left, mut repeats) = (part * MOST_VALUES, 0);
+        let mut left = part * MOST_VALUES;
+        let mut repeats = 0;
         while left > 0.0 && repeats < MOST_REPEATS {
             let input = self.draws.input(kind, known, game);
             let is_repeat = self.refused.contains(&input);
-            (left, repeats) = (left - 1.0, if is_repeat { repeats + 1 } else { 0 });
+            left -= 1.0;
+            repeats = if is_repeat { repeats + 1 } else { 0 };
             if !is_repeat && self.offer(seat, input, true)? {
                 self.draws.choices.extend(Choice::of_kind(kind, self.context.situation));
                 self.own.add_score(&[search], Score { effects: 1.0, ..Score::TRY });
@@ -255,10 +271,11 @@ impl Player {
     }
 
     fn send_for_bot(&mut self, bot: usize, seat: &mut Seat) -> Result<(), Stop> {
-        let (shapes, mut inputs) = (&seat.engine.shapes, Vec::new());
+        let shapes = &seat.engine.shapes;
+        let mut inputs = Vec::new();
         seat.game.ask_bot(bot, &mut self.draws.rng, &mut |sent| {
             let values = shapes.split(sent.index, sent.count, sent.bytes);
-            inputs.extend(values.map(|bytes| Input::new(sent.index, bytes)));
+            inputs.extend(values.map(|bytes| EncodedInput::new(sent.index, bytes)));
         })?;
         for input in inputs {
             _ = seat.has_room() && self.offer(seat, input, true)?;

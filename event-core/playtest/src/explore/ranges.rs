@@ -32,7 +32,7 @@ pub const RANGES: [(Range, f32); 5] = [
 ];
 
 impl Range {
-    /// Generates a number for the site `of`. Floats are never NaN or infinite, since a real mouse or stick
+    /// Generates a number for the field `of`. Floats are never NaN or infinite, since a real mouse or stick
     /// does not produce such values.
     pub fn number(self, of: &Site, rng: &mut Rng) -> Number {
         let (least, greatest) =

@@ -3,14 +3,14 @@
 
 use std::sync::Arc;
 
-use super::corpus::{Corpus, Entry, HOPELESS};
+use super::corpus::{Corpus, CorpusEntry, HOPELESS};
 use super::job::{Job, Knowledge, Plan};
 use super::observer::Aspect::{Highest, Lowest, Present};
 use super::observer::{Feature, Find, Observation, Observer, VALUES_FOR_A_TICK};
 use super::player::{Manner, Player};
 use crate::fault::Stop;
-use crate::game::Target;
-use crate::play::{History, Origin, Play, Source, State};
+use crate::game::RestoreTarget;
+use crate::play::{OriginSource, Play, PlayHistory, PlayOrigin, StartState};
 use crate::seat::Seat;
 
 /// How many evenly spaced states of a real player's recording become corpus entries, even if they reach no
@@ -46,37 +46,53 @@ pub struct Runs<'a> {
     bytes: usize,
     /// The latest state that this run stored (or else its starting state), and the value that `frames` had
     /// at that point.
-    saved: (Origin, u64),
+    saved: (PlayOrigin, u64),
     /// The corpus entries that were created since the state last changed. If the game turns out to be over,
     /// it was already over in these.
-    unmoved: Vec<Arc<Entry>>,
+    unmoved: Vec<Arc<CorpusEntry>>,
 }
 
 impl<'a> Runs<'a> {
     pub fn new(job: &'a Job, known: &'a Knowledge) -> Self {
-        let (mut player, observer) = (Player::default(), Observer::new(known));
+        let mut player = Player::default();
+        let observer = Observer::new(known);
         player.draws.rng.seed(job.seed);
-        let (corpus, ticks, frames, bytes, unmoved) = Default::default();
         let saved = (job.start.origin.clone(), 0);
-        Self { job, known, player, observer, corpus, ticks, frames, bytes, saved, unmoved }
+        Self {
+            job,
+            known,
+            player,
+            observer,
+            corpus: Corpus::default(),
+            ticks: 0,
+            frames: 0,
+            bytes: 0,
+            saved,
+            unmoved: Vec::new(),
+        }
     }
 
     /// Starts a run from `entry`.
     ///
     /// If that makes a new game, it returns an entry with a restore point of that game. Later runs can then
     /// start from exactly the same state, even if the user's closure is not deterministic.
-    pub fn begin(&mut self, seat: &mut Seat, entry: &Entry) -> Result<Option<Arc<Entry>>, Stop> {
-        (self.saved, self.frames) = ((entry.origin.clone(), 0), 0);
+    pub fn begin(
+        &mut self,
+        seat: &mut Seat,
+        entry: &CorpusEntry,
+    ) -> Result<Option<Arc<CorpusEntry>>, Stop> {
+        self.saved = (entry.origin.clone(), 0);
+        self.frames = 0;
         self.unmoved.clear();
         self.player.begin(&entry.context);
-        seat.begin_in(&entry.origin, Target::LastGame)?;
-        let is_new = matches!(entry.origin.state, State::New);
+        seat.begin_in(&entry.origin, RestoreTarget::LastGame)?;
+        let is_new = matches!(entry.origin.state, StartState::New);
         if is_new {
-            self.saved.0.state = State::Taken(seat.snapshot()?);
+            self.saved.0.state = StartState::Taken(seat.restore_point()?);
             seat.pulse.script.lock().origin = self.saved.0.clone();
         }
         self.observer.begin(seat, &mut self.player)?;
-        Ok(is_new.then(|| Entry::new(self.saved.0.clone(), self.player.context.clone())))
+        Ok(is_new.then(|| CorpusEntry::new(self.saved.0.clone(), self.player.context.clone())))
     }
 
     /// Plays one run, until it has used its frames or the game seems to be over.
@@ -92,32 +108,39 @@ impl<'a> Runs<'a> {
         while end < left && self.chance(0.4) {
             end *= 2;
         }
+        let mut ending = Ending::OverFromTheStart;
         // `lull` measures for how long the player has tried inputs without changing the state.
-        let (mut ending, mut lull) = (Ending::OverFromTheStart, 0);
-        let (mut manner_ends, mut reprieve_ends) = (0, 0);
+        let mut lull = 0;
+        let mut manner_ends = 0;
+        let mut reprieve_ends = 0;
         while self.frames < end && self.ticks < self.job.limit {
             if self.frames >= manner_ends {
                 manner_ends = self.frames + self.player.choose_manner(end, bot, self.known);
             }
             self.player.send(seat, self.known, &self.observer.reading)?;
-            let (has_sent, refusals) = (!self.player.sent.is_empty(), self.player.refused.len());
+            let has_sent = !self.player.sent.is_empty();
+            let refusals = self.player.refused.len();
             let (seen, record) = self.frame(seat)?;
             // Extend the run while it keeps beating the job's records. It may exceed the job's planned
             // ticks only if it also found something that is new to the whole search.
-            if let Some(is_new) = record.filter(|_| self.known.statistics.tells_clocks()) {
-                let (more, left) = (3 + self.frames / 8, self.job.ticks.saturating_sub(self.ticks));
+            if let Some(is_new) = record.filter(|_| self.known.statistics.can_detect_clocks()) {
+                let more = 3 + self.frames / 8;
+                let left = self.job.ticks.saturating_sub(self.ticks);
                 end = end.max(self.frames + if is_new { more } else { more.min(left) });
                 manner_ends = manner_ends.max(self.frames + more);
                 if bot.is_none() && self.chance(0.25) {
-                    (self.player.manner, manner_ends) = (Manner::Repeat, self.frames + more);
+                    self.player.manner = Manner::Repeat;
+                    manner_ends = self.frames + more;
                 }
             }
             if seen.has_moved {
-                (lull, ending) = (0, Ending::Over);
-            } else if !has_sent && seen.is_watched && !seen.has_ticked {
+                lull = 0;
+                ending = Ending::Over;
+            } else if !has_sent && seen.is_watched && !seen.has_any_change {
                 // Nothing happens in this game without input, so pick a new manner in place of waiting. If
                 // the rules also refused every input, that is a strong sign that the game is over.
-                (manner_ends, lull) = (0, lull + if refusals > 0 { 10 } else { 0 });
+                manner_ends = 0;
+                lull += if refusals > 0 { 10 } else { 0 };
             } else if self.player.manner != Manner::Repeat && (has_sent || refusals > 0) {
                 lull += 1;
             }
@@ -169,10 +192,12 @@ impl<'a> Runs<'a> {
     /// The second result is `Some` if the frame beat one of this job's records for a highest or lowest
     /// total. It then says whether the frame also reached something that is new to the whole search.
     fn frame(&mut self, seat: &mut Seat) -> Result<(Observation, Option<bool>), Stop> {
-        (self.frames, self.ticks) = (self.frames + 1, self.ticks + 1);
+        self.frames += 1;
+        self.ticks += 1;
         seat.tick()?;
         let mut seen = self.observer.look(seat, &mut self.player)?;
-        let (clutter, is_current) = (self.player.context.clutter, self.observer.is_current);
+        let clutter = self.player.context.clutter;
+        let is_current = self.observer.is_current;
         let is_new = |it: &Find| self.known.corpus.is_new(it.feature, it.level);
         let is_record =
             |it: &Find| !it.is_restless && matches!(it.feature.aspect, Highest | Lowest);
@@ -206,17 +231,20 @@ impl<'a> Runs<'a> {
     }
 
     /// Takes a restore point of the game, and returns it as a corpus entry with the inputs that led to it.
-    fn save(&mut self, seat: &mut Seat) -> Result<Arc<Entry>, Stop> {
-        let (snapshot, (earlier, since)) = (seat.snapshot()?, &self.saved);
-        self.bytes += snapshot.bytes();
-        let history = History {
+    fn save(&mut self, seat: &mut Seat) -> Result<Arc<CorpusEntry>, Stop> {
+        let restore_point = seat.restore_point()?;
+        let (earlier, since) = &self.saved;
+        self.bytes += restore_point.bytes();
+        let history = PlayHistory {
             first: earlier.history.as_ref().map_or(earlier, |history| &history.first).clone(),
             earlier: earlier.history.clone(),
             play: seat.pulse.script.lock().play.part(*since..self.frames),
         };
-        let (state, history) = (State::Taken(snapshot), Some(Arc::new(history)));
-        let origin = Origin { seed: earlier.seed, state, source: Source::Branch, history };
+        let state = StartState::Taken(restore_point);
+        let history = Some(Arc::new(history));
+        let origin =
+            PlayOrigin { seed: earlier.seed, state, source: OriginSource::Branch, history };
         self.saved = (origin.clone(), self.frames);
-        Ok(Entry::new(origin, self.player.context.clone()))
+        Ok(CorpusEntry::new(origin, self.player.context.clone()))
     }
 }

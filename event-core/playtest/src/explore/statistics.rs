@@ -5,7 +5,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use crate::play::Input;
+use crate::play::EncodedInput;
 use crate::report::InputCounts;
 
 /// The weight of the prior in `Score::merit`. A choice's general success rate counts as much as this many
@@ -22,16 +22,16 @@ pub struct Statistics {
     pub busy: u64,
     /// How many of the `busy` ticks changed the state, apart from clocks and the like.
     pub moving: u64,
-    /// How many ticks ended in each situation (see `Context::situation`).
+    /// How many ticks ended in each situation, which is a hash of the game's current screen or phase.
     pub visits: HashMap<u64, u64>,
     /// For the hash of a change to the state, the inputs that set a new record when they were sent after
     /// that change. When the same change happens again, the player often retries one of them.
-    pub dictionary: HashMap<u64, Vec<Input>>,
+    pub dictionary: HashMap<u64, Vec<EncodedInput>>,
     pub scores: HashMap<Choice, Score>,
     /// The rows of the report's table, by kind of input. The key `None` is for frames without input.
     pub counts: HashMap<Option<usize>, InputCounts>,
     /// The indices of the sites of all event types and variants that have been sent, as inputs or by the
-    /// game.
+    /// game. The report lists all others as never seen.
     pub seen: HashSet<usize>,
 }
 
@@ -60,15 +60,17 @@ pub enum Choice {
     AnyKind,
     /// Sending an input of this kind.
     Kind(usize),
-    /// Sending an input of this kind in this situation.
+    /// Sending an input of this kind in this situation, which is a hash of the game's current screen or
+    /// phase.
     KindIn(usize, u64),
     /// Looking for a legal value of this kind in this situation. It counts as having an effect if a value
     /// is found.
     Search(usize, u64),
-    /// Generating a value for this site from any source. Its score is the baseline for the scores of single
-    /// sources.
+    /// Generating a value for this site (a field of an input) in any way. Its score is the baseline for the
+    /// scores of single sources.
     Site(usize),
-    /// Generating a value for this site from the source with this key.
+    /// Generating a value for this site (a field of an input) from one `ValueSource`, which the number
+    /// identifies.
     Source(usize, u64),
 }
 
@@ -121,8 +123,9 @@ impl Statistics {
         self.paths.get(&path).copied().unwrap_or_default()
     }
 
-    /// Returns the factor by which to scale the weight of one source of values for a site. It is higher if
-    /// values from that source have often had an effect, and lower if they have done harm.
+    /// Returns the factor by which to scale the weight of one source of values for a site (a field of an
+    /// input). It is higher if values from that source have often had an effect, and lower if they have
+    /// done harm.
     pub fn weight_of_source(&self, site: usize, source: Choice) -> f32 {
         let [all, own] = [Choice::Site(site), source].map(|choice| self.score(choice));
         own.merit(own, all) * own.safety(all)
@@ -131,7 +134,7 @@ impl Statistics {
     /// Returns whether enough ticks without input have been watched to know which paths change by
     /// themselves. Until then, a clock in the state would be mistaken for the effect of an input, and for
     /// progress.
-    pub fn tells_clocks(&self) -> bool {
+    pub fn can_detect_clocks(&self) -> bool {
         self.idle >= 4
     }
 }

@@ -11,10 +11,10 @@ use super::job::Knowledge;
 use super::ranges::{RANGES, Range, beside};
 use super::statistics::Choice;
 use crate::dice::{below, weighted};
-use crate::error::{PlaytestError, Result};
-use crate::play::Input;
-use crate::reading::{Label, Labels, Path, Reading, Sort, Value};
-use crate::shapes::{Number, Shapes, Site, Token, put};
+use crate::error::{PlaytestError, PlaytestResult};
+use crate::play::EncodedInput;
+use crate::reading::{GameReading, GameValue, Labels, PathLabel, PathSummary, Sort};
+use crate::shapes::{Number, PartToken, Shapes, Site, put};
 
 /// Once a generated value nests deeper than this, it is finished as quickly as possible, with empty lists,
 /// `None`s and the least nested variants.
@@ -30,22 +30,22 @@ const EXACT_OR_BESIDE: [u64; 2] = [10, 11];
 const WEIGHTS_OF_LIKENESS: [f32; 4] = [16.0, 8.0, 4.0, 3.0];
 
 /// What the generator of inputs needs to know from the schema.
-pub struct Inputs {
+pub struct InputSchema {
     /// The indices in `Shapes::kinds` of the kinds whose events are marked `input`.
     pub kinds: Vec<usize>,
     pub labels: Labels,
-    /// For each site, encoded values that its type is known to accept.
+    /// For each site (a field of an event), encoded values that its type is known to accept.
     examples: Vec<Vec<Vec<u8>>>,
 }
 
-/// Where the value for one site of an input comes from.
+/// Where the value for one field of an input comes from.
 #[derive(Clone, Copy)]
-enum Source {
-    /// It is generated at random.
+enum ValueSource {
+    /// The value is generated at random.
     Range(Range),
-    /// It is one of the schema's examples.
+    /// The value is one of the schema's examples.
     Example,
-    /// It is copied from the game, from the path with this index in `GameReading::paths`.
+    /// The value is copied from the game, from the path with this index in `GameReading::paths`.
     Path(usize),
 }
 
@@ -57,7 +57,7 @@ pub struct Draws {
     pub choices: Vec<Choice>,
     /// A cache of the result of `weigh` for each site: its sources, each with its key in the statistics and
     /// its cumulative weight.
-    sources: HashMap<usize, Vec<(Source, u64, f32)>>,
+    sources: HashMap<usize, Vec<(ValueSource, u64, f32)>>,
     /// How many paths the reading had when `sources` was filled. The cache is cleared when that number
     /// changes.
     paths: usize,
@@ -67,13 +67,13 @@ pub struct Draws {
 struct Maker<'a> {
     shapes: &'a Shapes,
     known: &'a Knowledge,
-    reading: &'a Reading<'a>,
+    reading: &'a GameReading<'a>,
     draws: &'a mut Draws,
     bytes: Vec<u8>,
 }
 
-impl Inputs {
-    pub fn of(shapes: &Shapes) -> Result<Self> {
+impl InputSchema {
+    pub fn of(shapes: &Shapes) -> PlaytestResult<Self> {
         let mut own = BTreeMap::<usize, BTreeSet<_>>::new();
         for (index, event) in shapes.types.iter().enumerate().filter(|(_, event)| event.is_input) {
             event.examples.first().ok_or(PlaytestError::NoValue { name: event.name })?;
@@ -100,35 +100,43 @@ impl Inputs {
 
 impl Draws {
     /// Generates a random input of the given kind, which may reuse values from `reading`.
-    pub fn input(&mut self, kind: usize, known: &Knowledge, reading: &Reading<'_>) -> Input {
+    pub fn input(
+        &mut self,
+        kind: usize,
+        known: &Knowledge,
+        reading: &GameReading<'_>,
+    ) -> EncodedInput {
         if std::mem::replace(&mut self.paths, reading.paths.len()) != reading.paths.len() {
             self.sources.clear();
         }
         self.choices.clear();
-        let (shapes, kind) = (&known.engine.shapes, &known.engine.shapes.kinds[kind]);
+        let shapes = &known.engine.shapes;
+        let kind = &known.engine.shapes.kinds[kind];
         let mut maker =
             Maker { shapes, known, reading, draws: self, bytes: Vec::with_capacity(32) };
         maker.value(shapes.roots[kind.index], 0, &kind.variants);
-        Input::new(kind.index, &maker.bytes)
+        EncodedInput::new(kind.index, &maker.bytes)
     }
 }
 
 impl Maker<'_> {
-    /// Appends a random value for the site with the index `place`. `variants` lists the enums whose variant
-    /// is fixed by the input's kind, as pairs of the enum's site and the variant's index.
+    /// Appends a random value for the site (an input or a field of it) with the index `place`. `variants`
+    /// lists the enums whose variant is fixed by the input's kind, as pairs of the enum's site and the
+    /// variant's index.
     fn value(&mut self, place: usize, depth: u32, variants: &[(usize, usize)]) {
         let site @ Site { inside, .. } = &self.shapes.sites[place];
         let fixed = variants.iter().find(|(chooser, _)| site.extent.contains(chooser));
         let examples = &self.known.inputs.examples[place];
         let range = match fixed.is_none().then(|| self.source(place)) {
-            Some(Source::Range(range)) => range,
-            Some(Source::Path(at)) if self.take_from(&self.reading.paths[at], place) => return,
-            Some(Source::Path(_)) | None => Range::Tiny,
-            Some(Source::Example) => {
+            Some(ValueSource::Range(range)) => range,
+            Some(ValueSource::Path(at)) if self.take_from(&self.reading.paths[at], place) => return,
+            Some(ValueSource::Path(_)) | None => Range::Tiny,
+            Some(ValueSource::Example) => {
                 return self.bytes.extend(&examples[below(&mut self.draws.rng, examples.len())]);
             }
         };
-        let (rng, bytes) = (&mut self.draws.rng, &mut self.bytes);
+        let rng = &mut self.draws.rng;
+        let bytes = &mut self.bytes;
         let must_end = depth > MAX_DEPTH || bytes.len() > MAX_BYTES;
         let heights = inside.iter().map(|&inner| self.shapes.sites[inner].height);
         let (inside, times) = match site.shape {
@@ -166,24 +174,31 @@ impl Maker<'_> {
 
     /// Appends one of the values that the game has at `path`, sometimes with its numbers changed a little.
     /// Returns `false`, and appends nothing, if the chosen value does not fit the site.
-    fn take_from(&mut self, path: &Path, site: usize) -> bool {
-        let (start, Self { shapes, known, draws, bytes, .. }) = (self.bytes.len(), self);
+    fn take_from(&mut self, path: &PathSummary, site: usize) -> bool {
+        let start = self.bytes.len();
+        let Self { shapes, known, draws, bytes, .. } = self;
         let mut put_number = |number| shapes.sites[site].put_number(number, bytes);
         match &path.values[below(&mut draws.rng, path.values.len())] {
-            Value::Whole(whole) => put_number(Number::Whole(*whole)),
-            Value::FloatBits(bits) => put_number(Number::Float(f64::from_bits(*bits))),
+            GameValue::Whole(whole) => put_number(Number::Whole(*whole)),
+            GameValue::FloatBits(bits) => put_number(Number::Float(f64::from_bits(*bits))),
             // The path was matched by its type's name, but two different types can share a name. So check
             // that the bytes have this site's shape.
-            Value::Encoded(it) if shapes.walk(site, it, 0, drop) != Some(it.len()) => return false,
-            Value::Encoded(it) => bytes.extend_from_slice(it),
+            GameValue::Encoded(it) if shapes.walk(site, it, 0, drop) != Some(it.len()) => {
+                return false;
+            }
+            GameValue::Encoded(it) => bytes.extend_from_slice(it),
         }
         let ways = EXACT_OR_BESIDE.map(|key| Choice::Source(site, key));
         let [exact, near] = ways.map(|way| known.statistics.weight_of_source(site, way));
         let is_beside = draws.rng.f32() * (2.0 * exact + near) < near;
         draws.choices.push(ways[usize::from(is_beside)]);
-        let (value, mut end) = (if is_beside { bytes.split_off(start) } else { return true }, 0);
+        if !is_beside {
+            return true;
+        }
+        let value = bytes.split_off(start);
+        let mut end = 0;
         shapes.walk(site, &value, 0, |part| {
-            if let Token::Number(number) = part.token {
+            if let PartToken::Number(number) = part.token {
                 bytes.extend_from_slice(&value[end..part.bytes.start]);
                 shapes.sites[part.site].put_number(beside(number, &mut draws.rng), bytes);
                 end = part.bytes.end;
@@ -194,13 +209,15 @@ impl Maker<'_> {
     }
 
     /// Picks a source for a site's value at random, by weight, and records that choice for scoring.
-    fn source(&mut self, site: usize) -> Source {
-        let (Draws { rng, choices, sources, .. }, paths) = (&mut *self.draws, &self.reading.paths);
+    fn source(&mut self, site: usize) -> ValueSource {
+        let Draws { rng, choices, sources, .. } = &mut *self.draws;
+        let paths = &self.reading.paths;
         let sources = sources.entry(site).or_insert_with(|| weigh(site, self.known, self.reading));
         let last = sources.len() - 1;
         let drawn = std::iter::repeat_with(|| rng.f32() * sources[last].2).take(8);
         let mut drawn = drawn.map(|sum| sources[sources[..last].partition_point(|it| it.2 <= sum)]);
-        let is_empty = |source| matches!(source, Source::Path(at) if paths[at].values.is_empty());
+        let is_empty =
+            |source| matches!(source, ValueSource::Path(at) if paths[at].values.is_empty());
         let (source, key, _) = drawn.find(|it| !is_empty(it.0)).unwrap_or(sources[0]);
         // Record each choice only once for an input, even if a list has many elements at this site.
         if last > 0 && !choices.contains(&Choice::Source(site, key)) {
@@ -212,24 +229,29 @@ impl Maker<'_> {
 
 /// Lists the possible sources of values for the site with the index `place`. Each comes with its key in the
 /// statistics and its cumulative weight, which is the sum of the weights up to and including its own.
-fn weigh(place: usize, known: &Knowledge, reading: &Reading<'_>) -> Vec<(Source, u64, f32)> {
+fn weigh(
+    place: usize,
+    known: &Knowledge,
+    reading: &GameReading<'_>,
+) -> Vec<(ValueSource, u64, f32)> {
     use Shape::{Bytes, Char, Map, Seq, String};
-    let (site, label) = (&known.engine.shapes.sites[place], known.inputs.labels.of_sites[place]);
+    let site = &known.engine.shapes.sites[place];
+    let label = known.inputs.labels.of_sites[place];
     let has_ranges =
         site.bounds().is_some() || matches!(site.shape, Char | String | Bytes | Seq(_) | Map(_));
     let ranges = (0..).zip(if has_ranges { &RANGES[..] } else { &[(Range::Tiny, 10.0)] });
-    let mut sources = Vec::from_iter(ranges.map(|(key, it)| (Source::Range(it.0), key, it.1)));
+    let mut sources = Vec::from_iter(ranges.map(|(key, it)| (ValueSource::Range(it.0), key, it.1)));
     // Examples matter most for strings. Random text would never hit a console's commands, and a type that
     // parses its text may accept nothing but its samples.
     if !known.inputs.examples[place].is_empty() && (has_ranges || label.type_name != 0) {
         let weight = if site.shape == String { 2.0 } else { 0.3 };
-        sources.push((Source::Example, RANGES.len() as u64, weight));
+        sources.push((ValueSource::Example, RANGES.len() as u64, weight));
     }
     for (way, weight) in WEIGHTS_OF_LIKENESS.into_iter().enumerate() {
         let alike = reading.paths.iter().enumerate();
         let alike = alike.filter(|(_, (_, path))| likeness(site, label, path) == Some(way));
         let share = weight / alike.clone().count() as f32;
-        sources.extend(alike.map(|(at, (&key, _))| (Source::Path(at), key, share)));
+        sources.extend(alike.map(|(at, (&key, _))| (ValueSource::Path(at), key, share)));
     }
     sources.sort_by_key(|&(_, key, _)| key);
     let mut sum = 0.0;
@@ -240,14 +262,14 @@ fn weigh(place: usize, known: &Knowledge, reading: &Reading<'_>) -> Vec<(Source,
     sources
 }
 
-/// Ranks how closely a path of the game matches a site of an input, or returns `None` if the path's values
-/// do not fit the site. The result is the first of these that applies:
+/// Ranks how closely a path of the game matches a site (a field of an input), or returns `None` if the
+/// path's values do not fit the site. The result is the first of these that applies:
 ///
 /// - 0: their types have the same name
 /// - 1: their fields have the same name
 /// - 2: the path belongs to an event
 /// - 3: the values merely fit
-fn likeness(site: &Site, label: Label, path: &Path) -> Option<usize> {
+fn likeness(site: &Site, label: PathLabel, path: &PathSummary) -> Option<usize> {
     let has_type = label.type_name != 0 && label.type_name == path.label.type_name;
     let has_member = label.member != 0 && label.member == path.label.member;
     let fits = match path.sort {

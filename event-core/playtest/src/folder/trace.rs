@@ -11,12 +11,12 @@ use tempfile::TempPath;
 
 use super::{Folder, RUNNING, error_at, file_name};
 use crate::engine::Engine;
-use crate::error::Result;
-use crate::play::{Input, Script};
-use crate::recording::Recording;
+use crate::error::PlaytestResult;
+use crate::play::{EncodedInput, Script};
+use crate::recording::RecordedPlays;
 
 /// The two files in which one worker keeps its current play, in case the game aborts the process.
-pub struct Trace {
+pub struct PlayTrace {
     /// The recording of the current play. The file is locked, so that another playtest does not mistake it
     /// for one that a dead process left behind.
     recording: File,
@@ -25,8 +25,8 @@ pub struct Trace {
     question: File,
 }
 
-impl Trace {
-    pub fn new(folder: &Folder) -> Result<Self> {
+impl PlayTrace {
+    pub fn new(folder: &Folder) -> PlaytestResult<Self> {
         let path = folder.path.join(file_name(RUNNING, RandomState::new().hash_one(())));
         let create = |path: PathBuf| {
             let file = File::create_new(&path)?;
@@ -41,7 +41,11 @@ impl Trace {
 
     /// Writes the input that the rules are about to check over the previous one. The file is not truncated,
     /// since any bytes left over from a longer input are never read.
-    pub fn note_question(&mut self, event: &str, input: &Input) -> Result<(), RecordingError> {
+    pub fn note_question(
+        &mut self,
+        event: &str,
+        input: &EncodedInput,
+    ) -> Result<(), RecordingError> {
         let bytes = postcard::to_allocvec(&(event, &input.bytes[..])).map_err(io::Error::other)?;
         Ok(self.question.rewind().and_then(|()| self.question.write_all(&bytes))?)
     }
@@ -66,8 +70,8 @@ impl Trace {
     ///
     /// If the last tick finished, the abort may have come from a rule that was checking the next input. The
     /// script then has one more frame, which holds that input and must not be ticked.
-    pub fn read(path: &Path, engine: &Engine) -> Result<(Script, u64)> {
-        let mut recording = Recording::open(path, engine)?;
+    pub fn read(path: &Path, engine: &Engine) -> PlaytestResult<(Script, u64)> {
+        let mut recording = RecordedPlays::open(path, engine)?;
         let mut script = recording.stretches.swap_remove(0);
         let ticks = script.play.frames;
         if let Some(input) = Self::read_question(path, engine).filter(|_| !recording.has_died) {
@@ -79,11 +83,11 @@ impl Trace {
 
     /// Reads the last input that the rules were asked to check, from the file next to the trace at `path`.
     /// Returns `None` if that file cannot be read, or this build has no event of that name.
-    fn read_question(path: &Path, engine: &Engine) -> Option<Input> {
+    fn read_question(path: &Path, engine: &Engine) -> Option<EncodedInput> {
         let file = fs::read(question_path(path)).ok()?;
         let (event, bytes): (&str, &[u8]) = postcard::from_bytes(&file).ok()?;
         let index = engine.shapes.types.iter().position(|it| it.name == event)?;
-        Some(Input::new(index, bytes))
+        Some(EncodedInput::new(index, bytes))
     }
 
     /// Deletes both files of the trace at `path`. Errors are ignored, because another playtest may have

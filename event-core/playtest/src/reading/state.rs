@@ -8,7 +8,7 @@ use serde::{Serialize, Serializer, ser};
 use smallvec::SmallVec;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{LONGEST_VALUE, Label, Reading, Sort, Value, hash, mix};
+use super::{GameReading, GameValue, LONGEST_VALUE, PathLabel, Sort, hash, mix};
 use crate::shapes::Number;
 
 /// From this depth on, a path is identified by its first segments and its last one, without those in
@@ -21,13 +21,13 @@ const MAX_DEPTH: u16 = 1024;
 /// members share one path, as the elements of a list do.
 const SHORT_TUPLE: usize = 4;
 
-impl Reading<'_> {
+impl GameReading<'_> {
     /// Replaces the previous reading of the state with a new one. If the state fails to serialize, the part
     /// before the error is used. The error is ignored here, because saving the state will report it.
     pub fn read_state<S: Serialize>(&mut self, state: &S) {
         self.restart(true);
         (self.cost, self.clutter) = (0, 0);
-        _ = Label::default().read(self, state);
+        _ = PathLabel::default().read(self, state);
         // Sort the values, so that the iteration order of a hash map cannot affect which one the search
         // picks.
         let paths = self.paths.values_mut().filter(|path| path.is_state);
@@ -36,7 +36,7 @@ impl Reading<'_> {
 }
 
 /// What reading a value returns to the reader of the struct or the collection that contains it.
-enum Summary {
+enum ValueSummary {
     /// A number whose magnitude is below 128, which could be a coordinate of a position.
     SmallNumber(i8),
     /// A struct, an enum, a tuple or a collection, with the hash of its type's name, or 0 if it has no
@@ -46,15 +46,16 @@ enum Summary {
     Nothing,
 }
 
-type Name = &'static str;
-type Read = Result<Summary, Error>;
+type SerdeName = &'static str;
+type Read = Result<ValueSummary, Error>;
 
-impl Label {
+impl PathLabel {
     /// Returns the label of a child path. `name` identifies the new segment, for example by the hash of a
     /// field's name.
     #[inline]
     fn step(self, name: u64) -> Self {
-        let (path, depth) = (mix(self.stem, name), self.depth + 1);
+        let path = mix(self.stem, name);
+        let depth = self.depth + 1;
         let stem = if depth < NAMED_DEPTH { path } else { self.stem };
         Self { path, depth, stem, type_name: 0, ..self }
     }
@@ -67,15 +68,17 @@ impl Label {
     }
 
     /// Reads `value`, and everything in it, as the value at this label's path.
-    fn read<T: Serialize + ?Sized>(self, reading: &mut Reading<'_>, value: &T) -> Read {
+    fn read<T: Serialize + ?Sized>(self, reading: &mut GameReading<'_>, value: &T) -> Read {
         if self.depth > MAX_DEPTH {
             return Err(Error);
         }
         reading.cost += 1;
-        let (name, layout, point) = (type_name::<T>(), Layout::Members, Some(0));
-        let reader = Reader { reading, label: self, name, layout, count: 0, filled: 0, point };
+        let name = type_name::<T>();
+        let layout = ItemLayout::Members;
+        let point = Some(0);
+        let reader = StateReader { reading, label: self, name, layout, count: 0, filled: 0, point };
         let summary = value.serialize(reader)?;
-        if let Summary::Named(type_name) = summary
+        if let ValueSummary::Named(type_name) = summary
             && reading.labels.input_types.contains(&type_name)
             && let Ok(bytes) = postcard::to_slice(value, &mut [0; LONGEST_VALUE])
         {
@@ -87,13 +90,13 @@ impl Label {
 
 /// A serde `Serializer` that adds one value of the state to a reading. For a struct or a collection, it
 /// also reads the items inside.
-struct Reader<'r, 'a> {
-    reading: &'r mut Reading<'a>,
-    label: Label,
+struct StateReader<'r, 'a> {
+    reading: &'r mut GameReading<'a>,
+    label: PathLabel,
     /// The name of the value's type. It starts as Rust's `type_name`, which is needed to recognize sets,
     /// and is replaced once serde gives a name.
     name: &'static str,
-    layout: Layout,
+    layout: ItemLayout,
     /// How many items have been read.
     count: u64,
     /// How many of the items are filled, for `GameReading::clutter`. A small nonzero number, a `true`, a
@@ -106,7 +109,7 @@ struct Reader<'r, 'a> {
 
 /// How the items inside a value are assigned to paths.
 #[derive(Clone, Copy, PartialEq)]
-enum Layout {
+enum ItemLayout {
     /// Each item has its own path, as the fields of a struct do.
     Members,
     /// All items share one path, and their order matters.
@@ -116,12 +119,16 @@ enum Layout {
     Keyed(u64),
 }
 
-impl Reader<'_, '_> {
+impl StateReader<'_, '_> {
     #[inline]
     fn number(self, number: Number) -> Read {
         self.reading.add_number(self.label, number);
         let size = number.as_float();
-        Ok(if size.abs() < 128.0 { Summary::SmallNumber(size as i8) } else { Summary::Nothing })
+        Ok(if size.abs() < 128.0 {
+            ValueSummary::SmallNumber(size as i8)
+        } else {
+            ValueSummary::Nothing
+        })
     }
 
     fn text(self, sort: Sort, text: &str) -> Read {
@@ -130,7 +137,7 @@ impl Reader<'_, '_> {
         if let Ok(bytes) = postcard::to_slice(text, &mut [0; LONGEST_VALUE]) {
             self.reading.add_encoded(self.label, sort, bytes);
         }
-        Ok(Summary::Nothing)
+        Ok(ValueSummary::Nothing)
     }
 
     /// Counts a variant as present, and returns a reader for its payload. `name` is the name of the enum.
@@ -144,7 +151,7 @@ impl Reader<'_, '_> {
     fn bytes(self, bytes: &[u8]) -> Read {
         self.reading.cost += bytes.len() as u64 / 16;
         self.reading.add(self.label, Sort::Length, bytes.len() as f64, xxh3_64(bytes));
-        Ok(Summary::Nothing)
+        Ok(ValueSummary::Nothing)
     }
 
     /// Reads a variant's single payload, and finishes the variant.
@@ -152,9 +159,9 @@ impl Reader<'_, '_> {
         self.item(payload).and_then(|()| self.close())
     }
 
-    fn newtype<T: Serialize + ?Sized>(self, name: Name, value: &T) -> Read {
-        let label = Label { type_name: hash(name), ..self.label.step(0) };
-        label.read(self.reading, value).map(|_| Summary::Nothing)
+    fn newtype<T: Serialize + ?Sized>(self, name: SerdeName, value: &T) -> Read {
+        let label = PathLabel { type_name: hash(name), ..self.label.step(0) };
+        label.read(self.reading, value).map(|_| ValueSummary::Nothing)
     }
 
     /// Prepares to read a sequence. Serde does not say whether it is a list or a set, so this guesses from
@@ -166,20 +173,24 @@ impl Reader<'_, '_> {
         let outer = self.name.split('<').next().unwrap_or_default();
         let is_list = outer.ends_with("Vec") || outer.ends_with("VecDeque") || outer.contains('[');
         let is_set = !is_list && ["Set<", "Hash", "Heap<"].iter().any(|it| self.name.contains(it));
-        Self { layout: if is_set { Layout::Keyed(0) } else { Layout::List }, name: "", ..self }
+        Self {
+            layout: if is_set { ItemLayout::Keyed(0) } else { ItemLayout::List },
+            name: "",
+            ..self
+        }
     }
 
     #[inline]
-    fn tuple(self, name: Name, len: usize) -> Self {
-        let layout = if len <= SHORT_TUPLE { Layout::Members } else { Layout::List };
+    fn tuple(self, name: SerdeName, len: usize) -> Self {
+        let layout = if len <= SHORT_TUPLE { ItemLayout::Members } else { ItemLayout::List };
         Self { layout, name, ..self }
     }
 
     fn item<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Error> {
         let label = match self.layout {
-            Layout::Members => self.label.step(self.count),
-            Layout::List => self.label.step(0).at(self.count),
-            Layout::Keyed(key) => self.label.step(0).at(key),
+            ItemLayout::Members => self.label.step(self.count),
+            ItemLayout::List => self.label.step(0).at(self.count),
+            ItemLayout::Keyed(key) => self.label.step(0).at(key),
         };
         self.read(label, value)
     }
@@ -189,12 +200,13 @@ impl Reader<'_, '_> {
         self.read(self.label.step(self.label.member), value)
     }
 
-    fn read<T: Serialize + ?Sized>(&mut self, label: Label, value: &T) -> Result<(), Error> {
+    fn read<T: Serialize + ?Sized>(&mut self, label: PathLabel, value: &T) -> Result<(), Error> {
         self.count += 1;
         let summary = label.read(self.reading, value)?;
-        self.filled += u64::from(!matches!(summary, Summary::Nothing | Summary::SmallNumber(0)));
+        self.filled +=
+            u64::from(!matches!(summary, ValueSummary::Nothing | ValueSummary::SmallNumber(0)));
         self.point = match summary {
-            Summary::SmallNumber(it) => self.point.map(|all| all << 8 | i128::from(it as u8)),
+            ValueSummary::SmallNumber(it) => self.point.map(|all| all << 8 | i128::from(it as u8)),
             _ => None,
         };
         Ok(())
@@ -204,15 +216,16 @@ impl Reader<'_, '_> {
     /// is two or three small numbers.
     #[inline]
     fn close(self) -> Read {
-        let (label, len) = (self.label, self.count);
-        if self.layout != Layout::Members {
+        let label = self.label;
+        let len = self.count;
+        if self.layout != ItemLayout::Members {
             self.reading.add(label, Sort::Length, len as f64, len);
             self.reading.clutter += u64::from(label.element != 0) * (self.filled << 8).isqrt();
         } else if let Some(point) = self.point.filter(|_| (2..=3).contains(&len)) {
             let path = self.reading.add(label, Sort::Point, 0.0, point as u64);
-            path.values.push(Value::Whole(point));
+            path.values.push(GameValue::Whole(point));
         }
-        Ok(Summary::Named(hash(self.name)))
+        Ok(ValueSummary::Named(hash(self.name)))
     }
 }
 
@@ -227,8 +240,8 @@ macro_rules! methods {
     )*};
 }
 
-impl Serializer for Reader<'_, '_> {
-    type Ok = Summary;
+impl Serializer for StateReader<'_, '_> {
+    type Ok = ValueSummary;
     type Error = Error;
     type SerializeSeq = Self;
     type SerializeMap = Self;
@@ -250,42 +263,42 @@ impl Serializer for Reader<'_, '_> {
     }
 
     methods! { self;
-        serialize_u8(it: u8) -> Summary = self.serialize_i128(it.into());
-        serialize_u16(it: u16) -> Summary = self.serialize_i128(it.into());
-        serialize_u32(it: u32) -> Summary = self.serialize_i128(it.into());
-        serialize_u64(it: u64) -> Summary = self.serialize_i128(it.into());
-        serialize_u128(it: u128) -> Summary = self.serialize_i128(it.cast_signed());
-        serialize_i8(it: i8) -> Summary = self.serialize_i128(it.into());
-        serialize_i16(it: i16) -> Summary = self.serialize_i128(it.into());
-        serialize_i32(it: i32) -> Summary = self.serialize_i128(it.into());
-        serialize_i64(it: i64) -> Summary = self.serialize_i128(it.into());
-        serialize_i128(it: i128) -> Summary = self.number(Number::Whole(it));
-        serialize_f32(it: f32) -> Summary = self.number(Number::Float(it.into()));
-        serialize_f64(it: f64) -> Summary = self.number(Number::Float(it));
-        serialize_char(it: char) -> Summary = self.text(Sort::Char, it.encode_utf8(&mut [0; 4]));
-        serialize_str(it: &str) -> Summary = self.text(Sort::Text, it);
-        serialize_bytes(it: &[u8]) -> Summary = self.bytes(it);
+        serialize_u8(it: u8) -> ValueSummary = self.serialize_i128(it.into());
+        serialize_u16(it: u16) -> ValueSummary = self.serialize_i128(it.into());
+        serialize_u32(it: u32) -> ValueSummary = self.serialize_i128(it.into());
+        serialize_u64(it: u64) -> ValueSummary = self.serialize_i128(it.into());
+        serialize_u128(it: u128) -> ValueSummary = self.serialize_i128(it.cast_signed());
+        serialize_i8(it: i8) -> ValueSummary = self.serialize_i128(it.into());
+        serialize_i16(it: i16) -> ValueSummary = self.serialize_i128(it.into());
+        serialize_i32(it: i32) -> ValueSummary = self.serialize_i128(it.into());
+        serialize_i64(it: i64) -> ValueSummary = self.serialize_i128(it.into());
+        serialize_i128(it: i128) -> ValueSummary = self.number(Number::Whole(it));
+        serialize_f32(it: f32) -> ValueSummary = self.number(Number::Float(it.into()));
+        serialize_f64(it: f64) -> ValueSummary = self.number(Number::Float(it));
+        serialize_char(it: char) -> ValueSummary = self.text(Sort::Char, it.encode_utf8(&mut [0; 4]));
+        serialize_str(it: &str) -> ValueSummary = self.text(Sort::Text, it);
+        serialize_bytes(it: &[u8]) -> ValueSummary = self.bytes(it);
 
-        serialize_unit() -> Summary = Ok(Summary::Nothing);
-        serialize_none() -> Summary = Ok(Summary::Nothing);
-        serialize_unit_struct(_: Name) -> Summary = Ok(Summary::Nothing);
-        serialize_bool(it: bool) -> Summary = it.then_some(()).serialize(self);
-        serialize_some<T>(it: &T) -> Summary = self.variant("", "Some").holding(it);
-        serialize_newtype_struct<T>(name: Name, it: &T) -> Summary = self.newtype(name, it);
-        serialize_unit_variant(name: Name, _: u32, variant: Name) -> Summary =
+        serialize_unit() -> ValueSummary = Ok(ValueSummary::Nothing);
+        serialize_none() -> ValueSummary = Ok(ValueSummary::Nothing);
+        serialize_unit_struct(_: SerdeName) -> ValueSummary = Ok(ValueSummary::Nothing);
+        serialize_bool(it: bool) -> ValueSummary = it.then_some(()).serialize(self);
+        serialize_some<T>(it: &T) -> ValueSummary = self.variant("", "Some").holding(it);
+        serialize_newtype_struct<T>(name: SerdeName, it: &T) -> ValueSummary = self.newtype(name, it);
+        serialize_unit_variant(name: SerdeName, _: u32, variant: SerdeName) -> ValueSummary =
             self.variant(name, variant).close();
-        serialize_newtype_variant<T>(name: Name, _: u32, variant: Name, it: &T) -> Summary =
+        serialize_newtype_variant<T>(name: SerdeName, _: u32, variant: SerdeName, it: &T) -> ValueSummary =
             self.variant(name, variant).holding(it);
-        serialize_tuple_variant(name: Name, _: u32, variant: Name, _: usize) -> Self =
+        serialize_tuple_variant(name: SerdeName, _: u32, variant: SerdeName, _: usize) -> Self =
             Ok(self.variant(name, variant));
-        serialize_struct_variant(name: Name, _: u32, variant: Name, _: usize) -> Self =
+        serialize_struct_variant(name: SerdeName, _: u32, variant: SerdeName, _: usize) -> Self =
             Ok(self.variant(name, variant));
 
         serialize_seq(_: Option<usize>) -> Self = Ok(self.list());
-        serialize_map(_: Option<usize>) -> Self = Ok(Self { layout: Layout::Keyed(0), name: "", ..self });
+        serialize_map(_: Option<usize>) -> Self = Ok(Self { layout: ItemLayout::Keyed(0), name: "", ..self });
         serialize_tuple(len: usize) -> Self = Ok(self.tuple("", len));
-        serialize_tuple_struct(name: Name, len: usize) -> Self = Ok(self.tuple(name, len));
-        serialize_struct(name: Name, _: usize) -> Self = Ok(Self { name, ..self });
+        serialize_tuple_struct(name: SerdeName, len: usize) -> Self = Ok(self.tuple(name, len));
+        serialize_struct(name: SerdeName, _: usize) -> Self = Ok(Self { name, ..self });
     }
 }
 
@@ -293,8 +306,8 @@ impl Serializer for Reader<'_, '_> {
 /// method of `StateReader` that it forwards to.
 macro_rules! compounds {
     ($($trait:ident::$method:ident($($name:ident)?) => $own:ident $(, $more:item)?;)*) => {$(
-        impl ser::$trait for Reader<'_, '_> {
-            type Ok = Summary;
+        impl ser::$trait for StateReader<'_, '_> {
+            type Ok = ValueSummary;
             type Error = Error;
 
             fn $method<T: Serialize + ?Sized>(&mut self, $($name: &str,)? value: &T) -> Result<(), Error> {
@@ -320,7 +333,7 @@ compounds! {
     SerializeMap::serialize_value() => item,
         fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), Error> {
             let hash = postcard::to_extend(key, SmallVec::<[u8; 64]>::new()).map_or(0, |it| xxh3_64(&it));
-            self.layout = Layout::Keyed(hash);
+            self.layout = ItemLayout::Keyed(hash);
             self.label.step(1).at(hash).read(self.reading, key).map(drop)
         };
 }

@@ -23,7 +23,7 @@ pub struct Shapes {
     /// For each event type, the index of the site that stands for the whole event.
     pub roots: Vec<usize>,
     pub sites: Vec<Site>,
-    pub kinds: Vec<Kind>,
+    pub kinds: Vec<KindOfEvent>,
 }
 
 /// One position in an event's type: the whole event, a field, a list's element, or a variant's payload.
@@ -58,7 +58,7 @@ impl Site {
 }
 
 /// A type of event, or one variant of an enum in that type, such as `Order::Move`.
-pub struct Kind {
+pub struct KindOfEvent {
     /// The index of the event's type in `Shapes::types`.
     pub index: usize,
     /// The variants that select this kind within its type, outermost first. Each pair is the site of an
@@ -68,20 +68,22 @@ pub struct Kind {
 
 impl Shapes {
     pub fn of<R: Registry>(tap: &Tap<R>) -> Self {
-        let (types, named) = (tap.types().to_vec(), tap.named_shapes().clone());
-        let (roots, sites, kinds, mut uses) = Default::default();
-        let mut shapes = Self { types, named, roots, sites, kinds };
+        let types = tap.types().to_vec();
+        let named = tap.named_shapes().clone();
+        let mut uses = Uses::new();
+        let mut shapes =
+            Self { types, named, roots: Vec::new(), sites: Vec::new(), kinds: Vec::new() };
         for (index, event) in tap.types().iter().enumerate() {
             let root = shapes.add_site(event.shape.as_ref().unwrap_or(&Shape::Unit), "", &mut uses);
             shapes.roots.push(root);
-            shapes.add_kinds(root, Kind { index, variants: Vec::new() });
+            shapes.add_kinds(root, KindOfEvent { index, variants: Vec::new() });
         }
         shapes.measure_heights();
         shapes
     }
 
     /// Returns the name of a kind, such as `Order::Move`.
-    pub fn name_of(&self, kind: &Kind) -> String {
+    pub fn name_of(&self, kind: &KindOfEvent) -> String {
         let payloads = kind.variants.iter().map(|&(site, nth)| self.sites[site].inside[nth]);
         payloads.fold(self.types[kind.index].name.to_owned(), |name, payload| {
             format!("{name}::{}", self.sites[payload].member)
@@ -102,14 +104,14 @@ impl Shapes {
 
     /// Adds one kind for each variant of the largest enum at `site`, and splits each variant's payload
     /// further in the same way. If there is no enum, it adds `kind` itself.
-    fn add_kinds(&mut self, site: usize, kind: Kind) {
+    fn add_kinds(&mut self, site: usize, kind: KindOfEvent) {
         let Some(chooser) = self.largest_enum(site) else {
             self.sites[site].kind = Some(self.kinds.len());
             return self.kinds.push(kind);
         };
         for (variant, payload) in self.sites[chooser].inside.clone().into_iter().enumerate() {
             let variants = [&kind.variants[..], &[(chooser, variant)]].concat();
-            self.add_kinds(payload, Kind { variants, ..kind });
+            self.add_kinds(payload, KindOfEvent { variants, ..kind });
         }
     }
 
@@ -133,9 +135,15 @@ impl Shapes {
 
     fn add_site(&mut self, shape: &Shape, member: &str, uses: &mut Uses) -> usize {
         let site = self.sites.len();
-        let (inside, type_name, kind, extent) = Default::default();
-        let (empty, member, height) = (Tuple(Vec::new()), member.to_owned(), u32::MAX);
-        self.sites.push(Site { shape: empty, inside, member, type_name, kind, extent, height });
+        self.sites.push(Site {
+            shape: Tuple(Vec::new()),
+            inside: Vec::new(),
+            member: member.to_owned(),
+            type_name: String::new(),
+            kind: None,
+            extent: 0..0,
+            height: u32::MAX,
+        });
         self.sites[site].inside = self.fill(site, shape, uses);
         self.sites[site].extent = site..self.sites.len();
         site

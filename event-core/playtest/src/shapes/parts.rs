@@ -13,14 +13,14 @@ use super::number::put;
 /// The value that an encoded event has at one site, such as one field.
 pub struct Part {
     pub site: usize,
-    pub token: Token,
+    pub token: PartToken,
     /// Where the part is in the event's bytes, including any parts nested in it.
     pub bytes: Range<usize>,
 }
 
 /// What a part holds itself, apart from the parts nested in it.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Token {
+pub enum PartToken {
     Number(Number),
     Char,
     /// The index of an enum's variant. For a `bool` or an `Option`, it is 1 for `true` or `Some`, and
@@ -91,7 +91,7 @@ impl Shapes {
 
     /// If the part is an enum, returns the site of its variant's payload.
     pub fn variant_of(&self, part: &Part) -> Option<usize> {
-        let Token::Choice(nth) = part.token else { return None };
+        let PartToken::Choice(nth) = part.token else { return None };
         self.sites[part.site].variants().get(nth).copied()
     }
 
@@ -121,23 +121,24 @@ impl Shapes {
         each: &mut impl FnMut(Part),
     ) -> Option<()> {
         use tools::Token as Read;
-        let (start, Site { shape, inside, .. }) = (total - cursor.rest().len(), &self.sites[site]);
-        let number = |number| (Token::Number(number), 0);
+        let start = total - cursor.rest().len();
+        let Site { shape, inside, .. } = &self.sites[site];
+        let number = |number| (PartToken::Number(number), 0);
         let (token, times) = match cursor.token(shape).ok()? {
-            Read::Scalar(Scalar::Bool(is_true)) => (Token::Choice(is_true.into()), 0),
+            Read::Scalar(Scalar::Bool(is_true)) => (PartToken::Choice(is_true.into()), 0),
             Read::Scalar(Scalar::Unsigned(it)) => number(Whole(it.try_into().unwrap_or(i128::MAX))),
             Read::Scalar(Scalar::Signed(whole)) => number(Whole(whole)),
             Read::Scalar(Scalar::F32(bits)) => number(Float(f32::from_bits(bits).into())),
             Read::Scalar(Scalar::F64(bits)) => number(Float(f64::from_bits(bits))),
-            Read::Scalar(Scalar::Char(_)) => (Token::Char, 0),
-            Read::Scalar(Scalar::String(text)) => (Token::Length(text.len()), 0),
-            Read::Bytes(bytes) => (Token::Length(bytes.len()), 0),
-            Read::Option(it) => (Token::Choice(it.is_some().into()), it.is_some().into()),
-            Read::Seq(len, _) | Read::Map(len, _) => (Token::Length(len), len),
-            Read::Unit | Read::Tuple(_) | Read::Struct(_) => (Token::Fields, 1),
+            Read::Scalar(Scalar::Char(_)) => (PartToken::Char, 0),
+            Read::Scalar(Scalar::String(text)) => (PartToken::Length(text.len()), 0),
+            Read::Bytes(bytes) => (PartToken::Length(bytes.len()), 0),
+            Read::Option(it) => (PartToken::Choice(it.is_some().into()), it.is_some().into()),
+            Read::Seq(len, _) | Read::Map(len, _) => (PartToken::Length(len), len),
+            Read::Unit | Read::Tuple(_) | Read::Struct(_) => (PartToken::Fields, 1),
             Read::Variant(nth, _) => {
                 self.walk_site(inside[nth], total, cursor, each)?;
-                (Token::Choice(nth), 0)
+                (PartToken::Choice(nth), 0)
             }
         };
         for _ in 0..times {

@@ -1,10 +1,10 @@
 //! Edits to plays and inputs, from which the shrinking passes build their candidates. A *wait* is a run of
 //! frames with no input.
 
-use crate::play::{Input, Play, Step};
+use crate::play::{EncodedInput, Play, PlayStep};
 use crate::shapes::{Number, Part, Shapes};
 
-impl Input {
+impl EncodedInput {
     pub fn replace(&mut self, part: &Part, bytes: &[u8]) {
         self.bytes.drain(part.bytes.clone());
         self.bytes.insert_from_slice(part.bytes.start, bytes);
@@ -28,7 +28,7 @@ impl Play {
         let mut as_long = Self { steps: Vec::new(), frames: self.frames };
         for (place, step) in self.steps.iter().enumerate() {
             if places.binary_search(&place).is_err() {
-                shorter.steps.push(Step { frame: shorter.frames, ..step.clone() });
+                shorter.steps.push(PlayStep { frame: shorter.frames, ..step.clone() });
                 as_long.steps.push(step.clone());
             }
             if as_long.steps.last().is_some_and(|kept| kept.frame == step.frame) {
@@ -43,7 +43,7 @@ impl Play {
     /// helps later removals, because an id in an input can be updated only if an earlier frame's event
     /// announced it.
     pub fn spread(&self) -> Self {
-        let steps = (0..).zip(&self.steps).map(|(frame, step)| Step { frame, ..step.clone() });
+        let steps = (0..).zip(&self.steps).map(|(frame, step)| PlayStep { frame, ..step.clone() });
         let last_wait = self.frames - self.steps.last().map_or(0, |last| last.frame + 1);
         Self { steps: steps.collect(), frames: self.steps.len() as u64 + last_wait }
     }
@@ -57,7 +57,8 @@ impl Play {
     /// Returns a play with fewer idle frames: at most `longest(i)` of them before the input with the index
     /// `i`. The idle frames after the last input are kept, because the failure happens only at their end.
     pub fn with_waits(&self, longest: impl Fn(usize) -> u64) -> Self {
-        let (mut play, mut cut) = (self.clone(), 0);
+        let mut play = self.clone();
+        let mut cut = 0;
         for (place, step) in play.steps.iter_mut().enumerate() {
             cut += self.wait_before(place).saturating_sub(longest(place));
             step.frame -= cut;

@@ -3,7 +3,7 @@
 
 use fastrand::Rng;
 
-use super::search::{End, Search};
+use super::shrinker::{End, Shrinker};
 use crate::dice::below;
 use crate::play::Play;
 
@@ -12,12 +12,16 @@ use crate::play::Play;
 ///
 /// This helps where each input advances a random generator or toggles something. Removing inputs then keeps
 /// the failure only by luck, and a short candidate is as likely to be lucky as a long one.
-pub fn gamble(search: &mut Search<'_>, frames: u64) -> Result<bool, End> {
-    let (play, kinds, start) = (search.best().clone(), search.places_by_kind(), search.spent);
-    let (mut rng, inputs) = (Rng::with_seed(start), play.steps.len());
+pub fn try_random_excerpts(shrinker: &mut Shrinker<'_>, frames: u64) -> Result<bool, End> {
+    let play = shrinker.best().clone();
+    let kinds = shrinker.places_by_kind();
+    let start = shrinker.spent;
+    let mut rng = Rng::with_seed(start);
+    let inputs = play.steps.len();
     // Limit the number of attempts as well as the frames. An excerpt that was already tried costs no
     // frames, so the loop might otherwise never end.
-    for _ in 0..if inputs > 2 { frames / 4 } else { 0 } {
+    let attempts = if inputs > 2 { frames / 4 } else { 0 };
+    for _ in 0..attempts {
         let mut most = 4;
         while most < inputs && rng.u8(..5) < 3 {
             most *= 2;
@@ -33,9 +37,9 @@ pub fn gamble(search: &mut Search<'_>, frames: u64) -> Result<bool, End> {
         places.dedup();
         let steps = places.into_iter().map(|place| play.steps[place].clone()).collect();
         let excerpt = Play { steps, frames: play.frames }.with_waits(|_| 0);
-        if search.try_shorter(excerpt)? || search.spent >= start + frames {
+        if shrinker.try_shorter(excerpt)? || shrinker.spent >= start + frames {
             break;
         }
     }
-    Ok(*search.best() != play)
+    Ok(*shrinker.best() != play)
 }

@@ -12,25 +12,25 @@ use event_core::tools::{Sent, Shape};
 use foldhash::HashMap;
 
 use crate::fault::Stop;
-use crate::play::{Input, Play, Step};
-use crate::reading::Value;
+use crate::play::{EncodedInput, Play, PlayStep};
+use crate::reading::GameValue;
 use crate::seat::Seat;
-use crate::shapes::{Number, Part, Shapes, Token};
+use crate::shapes::{Number, Part, PartToken, Shapes};
 
 /// When an event announced a value, in a form that stays comparable after inputs are removed. The first
 /// number is one more than the tag of the latest input, or 0 before any input. The second counts the values
 /// at the same site since that input, from 1.
-type Moment = (usize, usize);
+type IdMoment = (usize, usize);
 /// Where an id is in an input: the id's site, and its index among all possible ids in that input.
 type Mention = (usize, usize);
 /// An id in an input that an earlier event also had: the input's tag, where the id is in the input, and
 /// when the event announced it.
-type Match = (usize, Mention, Moment);
+type Match = (usize, Mention, IdMoment);
 /// The origin of the ids in a play's inputs. For each input's tag, and each id in that input, it has the
 /// site in the game's events that announced the id, and when it did so.
-pub type Ids = HashMap<usize, BTreeMap<Mention, (usize, Moment)>>;
+pub type Ids = HashMap<usize, BTreeMap<Mention, (usize, IdMoment)>>;
 /// A callback for a possible id in an event. Its arguments are the site, the moment and the value.
-type Listener<'a> = &'a mut dyn FnMut(usize, Moment, Value);
+type Listener<'a> = &'a mut dyn FnMut(usize, IdMoment, GameValue);
 
 /// Keeps track of the current `IdMoment` during a play.
 #[derive(Default)]
@@ -44,7 +44,7 @@ struct Clock {
 impl Clock {
     /// Calls `each` for every possible id in the events that the last tick sent. Then it advances the clock
     /// past `next`, the inputs of the coming frame.
-    fn read(&mut self, seat: &mut Seat, next: &[Step], each: Listener<'_>) -> Result<(), Stop> {
+    fn read(&mut self, seat: &mut Seat, next: &[PlayStep], each: Listener<'_>) -> Result<(), Stop> {
         let shapes = &seat.engine.shapes;
         seat.game.for_each_sent(&mut |Sent { index, count, bytes, .. }| {
             let mut see = |part: Part| {
@@ -69,7 +69,7 @@ pub struct Survey {
     clock: Clock,
     /// For each value that occurs in the play's inputs, the sites of the events that have had that value,
     /// each with the latest moment at which it did.
-    latest: HashMap<Value, BTreeMap<usize, Moment>>,
+    latest: HashMap<GameValue, BTreeMap<usize, IdMoment>>,
     /// How many values have occurred at each site, in events or in inputs.
     totals: HashMap<usize, usize>,
     /// For each pair of a site in an input and a site in an event, the cases in which the input had a value
@@ -85,12 +85,12 @@ impl Survey {
 
     /// Call this before each frame, with that frame's inputs. It reads the last tick's events, and matches
     /// the ids in the inputs with the values that the game has sent so far.
-    pub fn see(&mut self, seat: &mut Seat, steps: &[Step]) -> Result<(), Stop> {
+    pub fn see(&mut self, seat: &mut Seat, steps: &[PlayStep]) -> Result<(), Stop> {
         self.clock.read(seat, steps, &mut |source, moment, id| {
             *self.totals.entry(source).or_default() += 1;
             self.latest.entry(id).and_modify(|sources| _ = sources.insert(source, moment));
         })?;
-        for Step { input, tag, .. } in steps {
+        for PlayStep { input, tag, .. } in steps {
             for (mention, Part { site, .. }, id) in ids_in(&seat.engine.shapes, input) {
                 *self.totals.entry(site).or_default() += 1;
                 for (&source, &moment) in &self.latest[&id] {
@@ -101,15 +101,16 @@ impl Survey {
         Ok(())
     }
 
-    /// Decides, for each site in the inputs, which site in the events announces its ids: the one that
-    /// matched most often. In a tie, the site with fewer values wins, because something like a frame
+    /// Decides, for each field of the inputs, which field of the events announces its ids: the one that
+    /// matched most often. In a tie, the field with fewer values wins, because something like a frame
     /// counter matches every small id by chance.
     pub fn finish(self) -> Ids {
-        let (mut ranking, totals) = (Vec::from_iter(self.matches), self.totals);
+        let mut ranking = Vec::from_iter(self.matches);
+        let totals = self.totals;
         ranking.sort_by_key(|((site, source), all)| (*site, Reverse(all.len()), totals[source]));
         ranking.dedup_by_key(|((site, _), _)| *site);
-        // If the best source explains less than three quarters of a site's values, it probably matched by
-        // chance, so drop it.
+        // If the best-matching event field explains less than three quarters of an input field's values, it
+        // probably matched by chance, so drop it.
         ranking.retain(|((site, _), all)| all.len() >= totals[site] * 3 / 4);
         let mut ids = Ids::default();
         for ((_, source), matches) in ranking {
@@ -128,7 +129,7 @@ pub struct Mender<'a> {
     clock: Clock,
     /// For each event site that announces ids which the play uses, the values that it has had in this
     /// trial, in order.
-    announced: HashMap<usize, Vec<(Moment, Value)>>,
+    announced: HashMap<usize, Vec<(IdMoment, GameValue)>>,
 }
 
 impl<'a> Mender<'a> {
@@ -140,7 +141,7 @@ impl<'a> Mender<'a> {
 
     /// Returns the next frame's inputs, with each id replaced by the corresponding one that the game has
     /// handed out in this trial.
-    pub fn mend(&mut self, seat: &mut Seat, steps: &[Step]) -> Result<Vec<Step>, Stop> {
+    pub fn mend(&mut self, seat: &mut Seat, steps: &[PlayStep]) -> Result<Vec<PlayStep>, Stop> {
         let mut steps = steps.to_vec();
         if self.announced.is_empty() {
             return Ok(steps);
@@ -149,13 +150,15 @@ impl<'a> Mender<'a> {
             self.announced.entry(source).and_modify(|all| all.push((moment, id)));
         })?;
         let shapes = &seat.engine.shapes;
-        for Step { input, tag, .. } in &mut steps {
+        for PlayStep { input, tag, .. } in &mut steps {
             // Replace the last id first. A new id may have a different length, which would shift the
             // offsets of the ids after it.
             for (mention, part, _) in ids_in(shapes, input).into_iter().rev() {
                 match self.choose(*tag, mention) {
-                    Some(&Value::Whole(id)) => input.set_number(shapes, &part, Number::Whole(id)),
-                    Some(Value::Encoded(id)) => input.replace(&part, id),
+                    Some(&GameValue::Whole(id)) => {
+                        input.set_number(shapes, &part, Number::Whole(id));
+                    }
+                    Some(GameValue::Encoded(id)) => input.replace(&part, id),
                     _ => {}
                 }
             }
@@ -165,26 +168,28 @@ impl<'a> Mender<'a> {
 
     /// Picks the replacement for one id in the input with this tag. Among the values that the id's source
     /// has announced in this trial, it is the one closest in time to when the original id was announced.
-    fn choose(&self, tag: usize, mention: Mention) -> Option<&Value> {
+    fn choose(&self, tag: usize, mention: Mention) -> Option<&GameValue> {
         let &(source, wanted) = self.ids.get(&tag)?.get(&mention)?;
         let announced = &self.announced[&source];
         let before = announced.partition_point(|&(moment, _)| moment < wanted).saturating_sub(1);
-        let distance = |(tag, count): Moment| (tag.abs_diff(wanted.0), count.abs_diff(wanted.1));
+        let distance = |(tag, count): IdMoment| (tag.abs_diff(wanted.0), count.abs_diff(wanted.1));
         announced[before..].iter().take(2).min_by_key(|it| distance(it.0)).map(|(_, id)| id)
     }
 }
 
 /// Returns a part's value if it could be an id, which any integer, string or byte string could be.
-fn id_of(shapes: &Shapes, part: &Part, bytes: &[u8]) -> Option<Value> {
+fn id_of(shapes: &Shapes, part: &Part, bytes: &[u8]) -> Option<GameValue> {
     match (part.token, &shapes.sites[part.site].shape) {
-        (Token::Number(Number::Whole(id)), _) => Some(Value::Whole(id)),
-        (_, Shape::String | Shape::Bytes) => Some(Value::Encoded(bytes[part.bytes.clone()].into())),
+        (PartToken::Number(Number::Whole(id)), _) => Some(GameValue::Whole(id)),
+        (_, Shape::String | Shape::Bytes) => {
+            Some(GameValue::Encoded(bytes[part.bytes.clone()].into()))
+        }
         _ => None,
     }
 }
 
 /// Returns all parts of an input that could be ids, in the order of their bytes.
-fn ids_in(shapes: &Shapes, input: &Input) -> Vec<(Mention, Part, Value)> {
+fn ids_in(shapes: &Shapes, input: &EncodedInput) -> Vec<(Mention, Part, GameValue)> {
     let parts = shapes.parts(input.index, &input.bytes).into_iter();
     let ids = parts.filter_map(|part| Some((id_of(shapes, &part, &input.bytes)?, part)));
     ids.enumerate().map(|(nth, (id, part))| ((part.site, nth), part, id)).collect()

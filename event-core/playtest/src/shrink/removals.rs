@@ -4,8 +4,8 @@
 //! cursor's position or each frame's elapsed time. Delta debugging would spend the whole budget on a
 //! stream, so `thin_out` handles it as a whole.
 
-use super::excerpts::gamble;
-use super::search::{End, Search};
+use super::excerpts::try_random_excerpts;
+use super::shrinker::{End, Shrinker};
 use super::sums::{concentrate, merge_chunks};
 
 /// If a play has at most this many inputs, `remove_pairs` tries every pair. With more, it tries only
@@ -14,17 +14,18 @@ const FEW_INPUTS: usize = 40;
 
 /// Removes inputs by delta debugging: it tries to remove each half of them, then each quarter, and so on
 /// down to single inputs.
-pub fn remove_chunks(search: &mut Search<'_>) -> Result<(), End> {
+pub fn remove_chunks(shrinker: &mut Shrinker<'_>) -> Result<(), End> {
     let mut len = usize::MAX;
     while len > 1 {
         // Each round takes twice as many trials as the one before. So first deal with any very frequent
         // kind of input, before it uses up the budget.
-        search.for_each_kind(thin_out)?;
-        let (mut places, mut start) = (search.open_places(), 0);
+        shrinker.for_each_kind(thin_out)?;
+        let mut places = shrinker.open_places();
+        let mut start = 0;
         len = len.min(places.len()).div_ceil(2);
         while start < places.len() {
-            if search.try_without(&places[start..places.len().min(start + len)])? {
-                places = search.open_places();
+            if shrinker.try_without(&places[start..places.len().min(start + len)])? {
+                places = shrinker.open_places();
             } else {
                 start += len;
             }
@@ -38,13 +39,14 @@ pub fn remove_chunks(search: &mut Search<'_>) -> Result<(), End> {
 /// help.
 ///
 /// If nothing works, the kind is *set aside*, which means that the other passes skip its inputs.
-fn thin_out(search: &mut Search<'_>, places: &[usize]) -> Result<bool, End> {
-    if !search.is_stream(places) {
+fn thin_out(shrinker: &mut Shrinker<'_>, places: &[usize]) -> Result<bool, End> {
+    if !shrinker.is_stream(places) {
         return Ok(false);
     }
     // First try keeping only the stream's last input before each input of a rarer kind. A click, for
     // example, needs only the cursor's latest position.
-    let rarer = search.places_by_kind().into_iter().filter(|other| other.len() * 2 < places.len());
+    let rarer =
+        shrinker.places_by_kind().into_iter().filter(|other| other.len() * 2 < places.len());
     let mut rarer = Vec::from_iter(rarer.flatten());
     rarer.sort_unstable();
     let run_of = |place: &usize| rarer.partition_point(|other| other < place);
@@ -53,28 +55,29 @@ fn thin_out(search: &mut Search<'_>, places: &[usize]) -> Result<bool, End> {
     // Then try removing each quarter of this stream while all other inputs stay, because two streams may
     // matter at different times.
     for chunk in [&outdated[..]].into_iter().chain(places.chunks(places.len().div_ceil(4))) {
-        if search.try_without(chunk)? {
+        if shrinker.try_without(chunk)? {
             return Ok(true);
         }
     }
-    let is_merged = merge_chunks(search, places, places.len() / 4)? || concentrate(search, places)?;
+    let is_merged =
+        merge_chunks(shrinker, places, places.len() / 4)? || concentrate(shrinker, places)?;
     // If the inputs are toggles, every removal may lose the failure, while a random excerpt may still keep
     // it.
-    if is_merged || gamble(search, 40 * places.len() as u64)? {
+    if is_merged || try_random_excerpts(shrinker, 40 * places.len() as u64)? {
         return Ok(true);
     }
-    search.needed_kinds.insert(search.kind_at(places[0]));
+    shrinker.needed_kinds.insert(shrinker.kind_at(places[0]));
     Ok(false)
 }
 
 /// Tries to remove two inputs at once, and stops at the first success. This handles inputs that cancel each
 /// other, such as two toggles, or opening and closing a menu.
-pub fn remove_pairs(search: &mut Search<'_>) -> Result<(), End> {
-    let places = search.open_places();
+pub fn remove_pairs(shrinker: &mut Shrinker<'_>) -> Result<(), End> {
+    let places = shrinker.open_places();
     let reach = if places.len() <= FEW_INPUTS { places.len() } else { 1 };
     for (nth, &first) in places.iter().enumerate() {
         for &second in places[nth + 1..].iter().take(reach) {
-            if search.try_without(&[first, second])? {
+            if shrinker.try_without(&[first, second])? {
                 return Ok(());
             }
         }
@@ -83,10 +86,10 @@ pub fn remove_pairs(search: &mut Search<'_>) -> Result<(), End> {
 }
 
 /// Shortens the idle frames before each input as far as the failure allows, by binary search.
-pub fn shorten_waits(search: &mut Search<'_>) -> Result<(), End> {
+pub fn shorten_waits(shrinker: &mut Shrinker<'_>) -> Result<(), End> {
     let mut place = 0;
-    while place < search.best().steps.len() {
-        let play = search.best().clone();
+    while place < shrinker.best().steps.len() {
+        let play = shrinker.best().clone();
         let (mut shortest, mut longest) = (0, play.wait_before(place));
         // Most waits can either be removed completely or not be shortened at all, so test those two cases
         // first.
@@ -94,7 +97,7 @@ pub fn shorten_waits(search: &mut Search<'_>) -> Result<(), End> {
         while shortest < longest {
             let wait = likely.next().unwrap_or(shortest.midpoint(longest));
             let shorter = play.with_waits(|it| if it == place { wait } else { u64::MAX });
-            if search.try_shorter(shorter)? { longest = wait } else { shortest = wait + 1 }
+            if shrinker.try_shorter(shorter)? { longest = wait } else { shortest = wait + 1 }
         }
         place += 1;
     }

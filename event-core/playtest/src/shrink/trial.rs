@@ -8,9 +8,9 @@ use foldhash::HashSet;
 use super::ids::{Ids, Mender, Survey};
 use crate::crew::Crew;
 use crate::determinism::compare_twins;
-use crate::error::Result;
-use crate::fault::{Fault, FaultKind, Sighting, Stop};
-use crate::play::{Script, Step};
+use crate::error::PlaytestResult;
+use crate::fault::{FaultKind, GameFault, Sighting, Stop};
+use crate::play::{PlayStep, Script};
 use crate::seat::{Seat, Verdict};
 
 /// How many times a play is compared with its repetitions when a difference is expected. Once is not
@@ -18,12 +18,12 @@ use crate::seat::{Seat, Verdict};
 const TWIN_ATTEMPTS: usize = 4;
 
 /// A callback that sends the inputs of one frame.
-type Feed<'a> = &'a mut dyn FnMut(&mut Seat, &[Step]) -> Result<(), Stop>;
+type SendInputs<'a> = &'a mut dyn FnMut(&mut Seat, &[PlayStep]) -> Result<(), Stop>;
 
 /// A play that fails, with what is needed to shrink it.
-pub struct Found {
+pub struct FailingPlay {
     pub script: Script,
-    pub fault: Fault,
+    pub fault: GameFault,
     /// Which events announced the ids that the play's inputs use.
     pub ids: Arc<Ids>,
     /// The tags of the inputs that a real player sent even though the user's rules refuse them. They may
@@ -33,8 +33,13 @@ pub struct Found {
 
 /// Runs a script, and returns its failure if it has one, even if that is not the `expected` one. `expected`
 /// only selects which slow checks are made: those that could find that fault.
-pub fn find(crew: &mut Crew, script: &Script, expected: Option<&Fault>) -> Result<Option<Found>> {
-    let (script, expected) = (script.clone(), expected.cloned());
+pub fn find(
+    crew: &mut Crew,
+    script: &Script,
+    expected: Option<&GameFault>,
+) -> PlaytestResult<Option<FailingPlay>> {
+    let script = script.clone();
+    let expected = expected.cloned();
     let found = crew.run_one(move |seat| {
         let mut survey = Survey::new(&seat.engine.shapes, &script.play);
         let mut exempt = HashSet::default();
@@ -48,19 +53,19 @@ pub fn find(crew: &mut Crew, script: &Script, expected: Option<&Fault>) -> Resul
             seat.send_all(steps)
         })?;
         let ids = Arc::new(survey.finish());
-        Ok(verdict.fault.map(|fault| Found { script: verdict.script, fault, ids, exempt }))
+        Ok(verdict.fault.map(|fault| FailingPlay { script: verdict.script, fault, ids, exempt }))
     })?;
     Ok(found.unwrap_or_else(|Sighting { fault, script }| {
-        Some(Found { script, fault, ids: Arc::default(), exempt: HashSet::default() })
+        Some(FailingPlay { script, fault, ids: Arc::default(), exempt: HashSet::default() })
     }))
 }
 
 /// Runs a candidate of the shrinker. The ids in its inputs are updated as `trial.ids` describes, and an
 /// input that the rules refuse is left out unless it is in `trial.exempt`.
-pub fn run_trial(seat: &mut Seat, trial: &Found) -> Result<Verdict> {
+pub fn run_trial(seat: &mut Seat, trial: &FailingPlay) -> PlaytestResult<Verdict> {
     let mut mender = Mender::new(&trial.ids, &trial.script.play);
     run(seat, &trial.script, Some(&trial.fault), &mut |seat, steps| {
-        for Step { input, tag, .. } in mender.mend(seat, steps)? {
+        for PlayStep { input, tag, .. } in mender.mend(seat, steps)? {
             if seat.allows(&input, tag)? || trial.exempt.contains(&tag) {
                 seat.send(&input, tag);
             }
@@ -71,7 +76,12 @@ pub fn run_trial(seat: &mut Seat, trial: &Found) -> Result<Verdict> {
 
 /// Plays a script, and calls `send` to send each frame's inputs. If the `expected` fault is a difference
 /// between two runs, it also runs the determinism check on the play.
-fn run(seat: &mut Seat, script: &Script, expected: Option<&Fault>, send: Feed) -> Result<Verdict> {
+fn run(
+    seat: &mut Seat,
+    script: &Script,
+    expected: Option<&GameFault>,
+    send: SendInputs,
+) -> PlaytestResult<Verdict> {
     let fault = seat.attempt(|seat| {
         seat.begin(&script.origin)?;
         for steps in script.play.by_frame() {
@@ -81,7 +91,8 @@ fn run(seat: &mut Seat, script: &Script, expected: Option<&Fault>, send: Feed) -
     })?;
     let mut verdict = seat.take_verdict(fault);
     let needs_twins = expected.is_some_and(|fault| fault.kind == FaultKind::Difference);
-    for _ in 0..if needs_twins { TWIN_ATTEMPTS } else { 0 } {
+    let attempts = if needs_twins { TWIN_ATTEMPTS } else { 0 };
+    for _ in 0..attempts {
         let compared = compare_twins(seat, &verdict.script, Duration::ZERO)?;
         verdict.ticks += compared.ticks;
         if compared.fault.is_some() {

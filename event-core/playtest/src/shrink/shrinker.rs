@@ -8,11 +8,11 @@ use std::hash::BuildHasher;
 use foldhash::HashSet;
 use foldhash::quality::FixedState;
 
-use super::trial::{Found, find, run_trial};
+use super::trial::{FailingPlay, find, run_trial};
 use crate::crew::Crew;
 use crate::error::PlaytestError;
 use crate::failure::Shrinking;
-use crate::play::{Input, Play, Script};
+use crate::play::{EncodedInput, Play, Script};
 use crate::progress::Progress;
 use crate::seat::Verdict;
 use crate::shapes::Part;
@@ -25,10 +25,10 @@ const BUDGET: (u64, u64) = (500_000, 30);
 const FRAMES_FOR_A_TRIAL: u64 = 4;
 
 /// Shrinks one failure: runs candidate plays within a budget, and keeps the simplest one that still fails.
-pub struct Search<'a> {
+pub struct Shrinker<'a> {
     pub crew: &'a mut Crew,
     /// The simplest play so far that is known to fail.
-    pub found: Found,
+    pub found: FailingPlay,
     /// The very frequent kinds of input (see `is_stream`) that `thin_out` failed to reduce. The passes skip
     /// their inputs.
     pub needed_kinds: HashSet<usize>,
@@ -42,7 +42,7 @@ pub struct Search<'a> {
 
 /// A function that tries to remove or merge the inputs at the given indices, and returns whether it
 /// succeeded.
-type Attempt = fn(&mut Search<'_>, &[usize]) -> Result<bool, End>;
+type Attempt = fn(&mut Shrinker<'_>, &[usize]) -> Result<bool, End>;
 
 /// Why shrinking ends before it has finished.
 pub enum End {
@@ -50,13 +50,20 @@ pub enum End {
     Error(PlaytestError),
 }
 
-impl<'a> Search<'a> {
-    pub fn new(crew: &'a mut Crew, found: Found) -> Self {
+impl<'a> Shrinker<'a> {
+    pub fn new(crew: &'a mut Crew, found: FailingPlay) -> Self {
         let by_length = found.script.play.frames.saturating_mul(BUDGET.1).max(BUDGET.0);
         let budget = crew.engine.settings.shrink_frames.unwrap_or(by_length);
-        let (needed_kinds, tried) = Default::default();
         let progress = Progress::new("shrinking", budget);
-        Self { crew, found, needed_kinds, tried, spent: 0, budget, progress }
+        Self {
+            crew,
+            found,
+            needed_kinds: HashSet::default(),
+            tried: HashSet::default(),
+            spent: 0,
+            budget,
+            progress,
+        }
     }
 
     pub fn best(&self) -> &Play {
@@ -66,7 +73,7 @@ impl<'a> Search<'a> {
     /// Returns the parts of the best play's input at the index `place`, in the order of their bytes. A part
     /// comes before the parts nested in it.
     pub fn parts(&self, place: usize) -> Vec<Part> {
-        let Input { index, bytes } = &self.best().steps[place].input;
+        let EncodedInput { index, bytes } = &self.best().steps[place].input;
         let mut parts = self.crew.engine.shapes.parts(*index, bytes);
         parts.reverse();
         parts.sort_by_key(|part| part.bytes.start);
@@ -74,7 +81,7 @@ impl<'a> Search<'a> {
     }
 
     pub fn kind_at(&self, place: usize) -> usize {
-        let Input { index, bytes } = &self.best().steps[place].input;
+        let EncodedInput { index, bytes } = &self.best().steps[place].input;
         self.crew.engine.shapes.kind_of(*index, bytes)
     }
 
@@ -165,7 +172,7 @@ impl<'a> Search<'a> {
         if self.spent + play.frames + FRAMES_FOR_A_TRIAL > self.budget {
             return Err(End::With(Shrinking::OutOfFrames));
         }
-        let Found { script, fault, ids, exempt } = &self.found;
+        let FailingPlay { script, fault, ids, exempt } = &self.found;
         // A real player's input is exempt from the rules only while it is unchanged. Once a pass has
         // altered it, it must obey them.
         let old = script.play.steps.iter().filter(|step| exempt.contains(&step.tag));
@@ -174,7 +181,7 @@ impl<'a> Search<'a> {
         let exempt = HashSet::from_iter(unchanged.map(|step| step.tag));
         let script = Script { origin: script.origin.clone(), play };
         let ids = if mends_ids { ids.clone() } else { Default::default() };
-        let trial = Found { script, fault: fault.clone(), ids, exempt: exempt.clone() };
+        let trial = FailingPlay { script, fault: fault.clone(), ids, exempt: exempt.clone() };
         let verdict = self.crew.run_one(move |seat| run_trial(seat, &trial)).map_err(End::Error)?;
         // Stop shrinking after a hang, because each hang takes the whole time limit and leaves a thread
         // running.
@@ -187,7 +194,9 @@ impl<'a> Search<'a> {
         self.progress.show(self.spent, || format!("{inputs} inputs left"));
         let same_fault = fault.filter(|fault| fault.is_same(&self.found.fault));
         let Some(fault) = same_fault else { return Ok(false) };
-        (self.found.script, self.found.fault, self.found.exempt) = (script, fault, exempt);
+        self.found.script = script;
+        self.found.fault = fault;
+        self.found.exempt = exempt;
         Ok(true)
     }
 
