@@ -1,3 +1,5 @@
+//! The command line. The doc comments in this file are the text of `--help`.
+
 use std::ops::Range;
 use std::path::PathBuf;
 
@@ -130,6 +132,7 @@ impl From<LimitArgs> for Limits {
     }
 }
 
+/// Parses the value of `--frames`, such as `7`, `10..20` or `10..=20`, into a range that is not empty.
 fn frame_range(text: &str) -> Result<Range<u64>, String> {
     let number = |text: &str| {
         let advice = "expected 7, 10..20, 10..=20, 10.. or ..20";

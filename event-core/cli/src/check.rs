@@ -1,3 +1,5 @@
+//! `eventlog check`: reports the changes between two schemas, and whether `--deny` forbids them.
+
 use std::path::Path;
 
 use crate::args::Deny;

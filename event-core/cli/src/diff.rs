@@ -1,3 +1,5 @@
+//! `eventlog diff`: finds the first difference between two recordings, in their events or their states.
+
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -27,17 +29,20 @@ pub fn run(paths: [&Path; 2], limits: Limits, out: &mut StandardOutput) -> Resul
         notes.push("note: the metadata differs; `eventlog info` shows it".to_owned());
     }
     notes.extend(a.trailing_bytes()?.into_iter().chain(b.trailing_bytes()?));
-    // The progress bar goes with its file.
+    // Dropping the recording clears its progress bar, which must be gone before the result is printed.
     drop(a);
     out.verdict(&[vec![verdict], notes].concat().join("\n"))?;
     Ok(status)
 }
 
-/// The metadata, less the library's own entry, which differs between any two peers.
+/// Returns the metadata that the game gave the recording. The library's own entries, whose keys start
+/// with `event-core.`, are left out, since they can differ between two peers that are in sync.
 fn named_values(recording: &Recording) -> impl Iterator<Item = (&String, &String)> {
     recording.reader.metadata().iter().filter(|(key, _)| !key.starts_with("event-core."))
 }
 
+/// Reads both recordings frame by frame, up to their first difference. Returns the exit status and the
+/// main text of the result, and adds any further remarks to `notes`.
 fn compare(
     a: &mut Recording,
     b: &mut Recording,
@@ -50,9 +55,14 @@ fn compare(
     a.skip_to(start)?;
     b.skip_to(start)?;
 
-    // A field that one build lacks must not hide where the games part.
-    let (mut agreed, mut lone_field, mut crash) = (0_u64, None, None);
-    // Checkpoints can be far apart, so a verdict of no difference says how far it holds for the states.
+    // `agreed` counts the frames that were equal so far. `lone_field` is the first field found in only
+    // one of the two states, as after a change of build. Such a field does not end the comparison,
+    // since it would hide a later, real difference between the games.
+    let mut agreed = 0_u64;
+    let mut lone_field = None;
+    let mut crash = None;
+    // The frame of the last checkpoints whose states were compared. Checkpoints can be far apart, so a
+    // result of "no difference" gets a note that says up to which frame it also holds for the states.
     let mut last_state = None;
     let unchecked_states = |last_state: Option<u64>, agreed| {
         let last = last_state.filter(|&last| last < start + agreed)?;
@@ -74,6 +84,8 @@ fn compare(
                 lone_field = lone_field.or_else(|| left.first_difference(&right));
             }
         }
+        // A rollback game's crash report ends with unconfirmed frames. The comparison stops before
+        // those, since they can differ between peers that are in sync.
         let first_guesses =
             [&*a, &*b].map(|it| it.reader.first_guess().map(|frame| (frame, &it.name)));
         if let Some(&(frame, name)) =
@@ -132,7 +144,8 @@ fn compare(
     Ok((Status::Finding, finding))
 }
 
-/// A note, if the tick of these frames ended in only one file.
+/// Returns a note for the user if the frame is unfinished (its tick never ended, as in a crash) in
+/// exactly one of the two recordings.
 fn lone_crash(frames: &[Option<Entry>; 2], names: [&str; 2]) -> Option<String> {
     let [
         Some(Entry::Frame { frame, is_unfinished: in_a, .. }),
@@ -162,7 +175,8 @@ fn describe(mismatch: &Mismatch, a: &str, b: &str) -> String {
     text
 }
 
-/// Whether two runners were given other inputs in the frames that were just read.
+/// Returns whether the frames that were just read from `a` and `b` have different inputs. Returns
+/// `false` unless runners wrote both frames, and all their inputs can be decoded.
 fn have_other_inputs(a: &Recording, b: &Recording) -> bool {
     let [left, right] = [a, b].map(|recording| {
         let blocks = recording.reader.inputs().ok().flatten()?;
@@ -172,7 +186,7 @@ fn have_other_inputs(a: &Recording, b: &Recording) -> bool {
     left.is_some() && right.is_some() && left != right
 }
 
-/// Whether the frame that was just read can be decoded.
+/// Returns whether every event of the frame that was just read can be decoded.
 fn is_readable(recording: &Recording) -> bool {
     let blocks = recording.reader.blocks();
     blocks.is_ok_and(|blocks| blocks.iter().flat_map(|block| block.events()).all(|it| it.is_ok()))

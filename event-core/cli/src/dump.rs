@@ -1,3 +1,5 @@
+//! `eventlog dump`: prints the events of a recording, one on each line.
+
 use std::io::{self, IsTerminal, Write};
 
 use anstyle::Style;
@@ -15,13 +17,15 @@ use crate::{Status, json};
 pub fn run(args: &DumpArgs, limits: Limits, out: &mut StandardOutput) -> Result<Status> {
     let mode = match (args.follow, io::stdout().is_terminal()) {
         (true, _) => ReadMode::Follow,
-        // On one terminal, a progress bar and the events would overwrite each other.
+        // Show no progress bar if the events go to the terminal, since the two would overwrite each
+        // other.
         (false, true) => ReadMode::Quiet,
         (false, false) => ReadMode::WithProgress,
     };
     let mut recording = Recording::open(&args.file, limits, mode)?;
     let wanted = filter::by_names(&recording, &args.events)?;
-    let (first_frame, mut status) = (recording.reader.frames(), Status::Clean);
+    let first_frame = recording.reader.frames();
+    let mut status = Status::Clean;
 
     recording.skip_to(args.frames.start)?;
     while recording.reader.frames() < args.frames.end {
@@ -58,7 +62,8 @@ pub fn run(args: &DumpArgs, limits: Limits, out: &mut StandardOutput) -> Result<
     } else if frames <= args.frames.start {
         out.remark(format_args!("note: {name} has only {frames} frames"))?;
     }
-    // A pipe that is followed may stay open after the end mark.
+    // With `--follow`, do not look for bytes after the end mark: a pipe may stay open, and the read
+    // would block.
     if !args.follow
         && let Some(note) = recording.trailing_bytes()?
     {
@@ -74,7 +79,8 @@ fn print(
     is_json: bool,
     out: &mut StandardOutput,
 ) -> Result<()> {
-    let (frame, dim) = (recording.reader.frames() - 1, out.style(Style::new().dimmed()));
+    let frame = recording.reader.frames() - 1;
+    let dim = out.style(Style::new().dimmed());
     let json = is_json.then(|| json::JsonLinesWriter::new(frame, block.name())).transpose()?;
     for event in block.events() {
         let event = event.map_err(|error| recording.named(error))?;

@@ -1,14 +1,15 @@
-//! The events that `--event` names.
+//! Turns the names given to `dump --event` into a filter on events.
 
 use anyhow::{Result, bail};
 use event_core::inspect::{Value, printable};
 
 use crate::input::Recording;
 
-/// Which events of one type are wanted.
+/// The events of one type that `dump` should print.
 #[derive(Clone)]
 pub enum Wanted {
     All,
+    /// Only the variants of an enum that have these indices.
     Variants(Vec<usize>),
 }
 
@@ -21,7 +22,9 @@ impl Wanted {
     }
 }
 
-/// For each type of the recording. With no names, all are wanted.
+/// Resolves the `--event` names against the recording's schema. The result has one element for each
+/// event type in the schema, which is `None` if no event of that type is wanted. If `names` is empty,
+/// every event is wanted.
 pub fn by_names(recording: &Recording, names: &[String]) -> Result<Vec<Option<Wanted>>> {
     let types = Vec::from_iter(recording.reader.event_names());
     let mut wanted = vec![names.is_empty().then_some(Wanted::All); types.len()];
@@ -40,9 +43,12 @@ pub fn by_names(recording: &Recording, names: &[String]) -> Result<Vec<Option<Wa
     Ok(wanted)
 }
 
-/// The places of the type and the variant in `Msg::Moved`. Either may have `::` in its own name.
+/// Resolves a name such as `Msg::Moved` to the index of the event type and the index of its variant.
+/// The name of a type or of a variant may itself contain `::`, so each type is tried as a prefix of
+/// `name`.
 fn find_variant(recording: &Recording, types: &[&str], name: &str) -> Result<(usize, usize)> {
-    let (file, variants) = (&recording.name, |index| recording.reader.variant_names(index));
+    let file = &recording.name;
+    let variants = |index| recording.reader.variant_names(index);
     let splits = types
         .iter()
         .enumerate()

@@ -1,3 +1,5 @@
+//! `eventlog info`: prints an overview of a recording, and a table of its events over time.
+
 use std::fmt::Write;
 use std::path::Path;
 
@@ -13,22 +15,27 @@ use crate::output::{ERROR, StandardOutput};
 use crate::source::ReadMode;
 use crate::sparkline::bar;
 
+/// The most columns that a sparkline has.
 const COLUMNS: usize = 40;
-/// A longer name runs past its column, and does not widen every row.
+/// The greatest width of the table's column of names. A longer name overflows the column in its own row
+/// only, so that it does not widen all the others.
 const MAX_NAME_WIDTH: usize = 40;
-/// How many checkpoints, and how many refused frames, are listed one by one.
+/// How many checkpoints, refused frames and unfinished frames are listed individually, for each of the
+/// three.
 const MAX_LISTED: usize = 8;
 
+/// The number and the encoded size of all events of one type, or of one variant of an enum.
 #[derive(Clone)]
 struct KindTotals {
     count: u128,
     bytes: u64,
-    /// The events in each span of frames.
+    /// The number of events in each column of the sparkline. A column covers `Summary::span` frames.
     columns: [u128; COLUMNS],
 }
 
 impl KindTotals {
-    /// The length of a stream is not known ahead, so spans double whenever the columns run out.
+    /// Merges each pair of neighbouring columns into one, so that a column covers twice as many frames.
+    /// The length of a recording is not known in advance, so this is done whenever the columns run out.
     fn double_span(&mut self) {
         let old = self.columns;
         self.columns = std::array::from_fn(|column| old.iter().skip(2 * column).take(2).sum());
@@ -40,7 +47,8 @@ impl KindTotals {
     }
 }
 
-/// How many entries of one kind there are, with the first few.
+/// A list of a recording's entries of one sort, such as its checkpoints. It counts all of them, but
+/// keeps a description of only the first `MAX_LISTED`.
 #[derive(Default)]
 struct EntryList {
     count: u64,
@@ -63,19 +71,21 @@ impl EntryList {
     }
 }
 
+/// All that `info` learns from one pass over a recording.
 struct Summary {
     first_frame: u64,
     kinds: Vec<EventKind>,
-    /// One for each kind.
-    tallies: Vec<KindTotals>,
-    /// The frames in a column.
+    /// The totals for each element of `kinds`, at the same index.
+    totals: Vec<KindTotals>,
+    /// The number of frames that one column of a sparkline covers.
     span: u64,
     checkpoints: EntryList,
     checkpoint_bytes: u64,
     refused: EntryList,
     unfinished: EntryList,
     damage: Option<&'static str>,
-    /// Why some events are not counted by variant.
+    /// The first error from decoding an enum event. After such an error, the counts of variants are too
+    /// low.
     unreadable: Option<RecordingError>,
 }
 
@@ -89,7 +99,7 @@ pub fn run(path: &Path, limits: Limits, out: &mut StandardOutput) -> Result<Stat
     if let Some(note) = recording.trailing_bytes()? {
         write!(report, "\n\n{note}")?;
     }
-    // The progress bar goes with its file.
+    // Dropping the recording clears its progress bar, which must be gone before the report is printed.
     drop(recording);
     out.verdict(&report)?;
     let is_whole = summary.damage.is_none() && summary.refused.count == 0;
@@ -98,10 +108,11 @@ pub fn run(path: &Path, limits: Limits, out: &mut StandardOutput) -> Result<Stat
 
 fn summarize(recording: &mut Recording) -> Result<Summary> {
     let empty = KindTotals { count: 0, bytes: 0, columns: [0; COLUMNS] };
-    let ((kinds, places), mut counts) = (kinds::of(&[&recording.reader]), Vec::new());
+    let (kinds, type_kinds) = kinds::of(&[&recording.reader]);
+    let mut counts = Vec::new();
     let mut summary = Summary {
         first_frame: recording.reader.frames(),
-        tallies: vec![empty; kinds.len()],
+        totals: vec![empty; kinds.len()],
         kinds,
         span: 1,
         checkpoints: EntryList::default(),
@@ -121,7 +132,7 @@ fn summarize(recording: &mut Recording) -> Result<Summary> {
         };
         let frames = recording.reader.frames() - summary.first_frame;
         if frames.div_ceil(summary.span) > COLUMNS as u64 {
-            summary.tallies.iter_mut().for_each(KindTotals::double_span);
+            summary.totals.iter_mut().for_each(KindTotals::double_span);
             summary.span *= 2;
         }
         if let Entry::Frame { frame, is_unfinished: true, .. } = entry {
@@ -137,16 +148,16 @@ fn summarize(recording: &mut Recording) -> Result<Summary> {
             }
             _ => {
                 for block in recording.blocks()? {
-                    if let Err(error) = places[0][block.index()].count(&block, &mut counts) {
+                    if let Err(error) = type_kinds[0][block.index()].count(&block, &mut counts) {
                         summary.unreadable.get_or_insert(error);
                     }
                 }
                 let column = ((frames - 1) / summary.span) as usize;
                 for Count { kind, events, bytes } in counts.drain(..) {
-                    let tally = &mut summary.tallies[kind];
-                    tally.count += events as u128;
-                    tally.bytes += bytes as u64;
-                    tally.columns[column] += events as u128;
+                    let total = &mut summary.totals[kind];
+                    total.count += events as u128;
+                    total.bytes += bytes as u64;
+                    total.columns[column] += events as u128;
                 }
             }
         }
@@ -155,7 +166,8 @@ fn summarize(recording: &mut Recording) -> Result<Summary> {
 }
 
 fn overview(recording: &Recording, summary: &Summary, out: &StandardOutput) -> Result<String> {
-    let (reader, red) = (&recording.reader, out.style(ERROR));
+    let reader = &recording.reader;
+    let red = out.style(ERROR);
     let Summary { first_frame, checkpoints, checkpoint_bytes, .. } = summary;
     let (fingerprint, frames) = (reader.schema().fingerprint(), reader.frames() - first_frame);
     let mut text = format!("fingerprint  {fingerprint:016x}\nframes       {frames}");
@@ -185,7 +197,9 @@ fn overview(recording: &Recording, summary: &Summary, out: &StandardOutput) -> R
 }
 
 fn table(recording: &Recording, summary: &Summary, out: &StandardOutput) -> Result<String> {
-    let (reader, span, bold) = (&recording.reader, summary.span, out.style(Style::new().bold()));
+    let reader = &recording.reader;
+    let span = summary.span;
+    let bold = out.style(Style::new().bold());
     let label = |(at, kind): (usize, &EventKind)| {
         format!("{}{}", if kind.parent == at { "" } else { "  " }, printable(&kind.name))
     };
@@ -197,8 +211,8 @@ fn table(recording: &Recording, summary: &Summary, out: &StandardOutput) -> Resu
         "event"
     );
     let columns = (reader.frames() - summary.first_frame).div_ceil(span) as usize;
-    for (name, tally @ KindTotals { count, bytes, .. }) in names.iter().zip(&summary.tallies) {
-        let row = format!("{name:width$} {count:10} {bytes:10}  {}", tally.sparkline(columns));
+    for (name, total @ KindTotals { count, bytes, .. }) in names.iter().zip(&summary.totals) {
+        let row = format!("{name:width$} {count:10} {bytes:10}  {}", total.sparkline(columns));
         write!(text, "\n{}", row.trim_end())?;
     }
     Ok(text)

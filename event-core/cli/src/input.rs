@@ -9,11 +9,12 @@ use event_core::{Checkpoint, Limits, RecordingError, Schema};
 
 use crate::source::{ByteSource, ReadMode, is_stdin};
 
-/// Enough to tell a recording or a save from anything else.
+/// How many bytes at the start of a file are enough to recognize a recording or a save.
 pub const PREAMBLE_BYTES: u64 = 16;
-/// The limit of `Schema::from_json`.
+/// The size of the largest schema file that `Schema::from_json` accepts.
 const MAX_SCHEMA_BYTES: u64 = 16 << 20;
 
+/// Returns the name by which messages refer to the file, with control characters escaped.
 pub fn name(path: &Path) -> String {
     if is_stdin(path) { "standard input".to_owned() } else { printable(path.display()).to_string() }
 }
@@ -23,7 +24,7 @@ pub fn check_one_stdin(paths: [&Path; 2]) -> Result<()> {
     Ok(())
 }
 
-/// The schema of a recording or of a schema file.
+/// Reads the schema from a file, which may be a recording or a schema file.
 pub fn schema(path: &Path) -> Result<Schema> {
     let read = || -> Result<Schema> {
         let (start, source) = ByteSource::open(path, ReadMode::Quiet)?.peek(PREAMBLE_BYTES)?;
@@ -38,6 +39,7 @@ pub fn schema(path: &Path) -> Result<Schema> {
     read().with_context(|| name(path))
 }
 
+/// An open recording. Its methods wrap those of the reader, and add the file's name to each error.
 pub struct Recording {
     pub reader: Reader<ByteSource>,
     pub name: String,
@@ -56,7 +58,8 @@ impl Recording {
         Ok(Self { reader, name, can_seek })
     }
 
-    /// The next frame, refused or not.
+    /// Reads the entry of the next frame, skipping checkpoints. That may be an `Entry::Refused`, for a
+    /// frame that the recorder refused to record. Returns `None` at the end of the recording.
     pub fn next_frame(&mut self) -> Result<Option<Entry>> {
         loop {
             match self.reader.next_entry().map_err(|error| self.named(error))? {
@@ -66,12 +69,13 @@ impl Recording {
         }
     }
 
-    /// The checkpoint before the next frame.
+    /// Reads the checkpoint that comes right before the next frame, if there is one.
     pub fn checkpoint(&mut self) -> Result<Option<Checkpoint>> {
         self.reader.checkpoint().map_err(|error| self.named(error))
     }
 
-    /// The last checkpoint at or before `frame` that damage does not hide.
+    /// Returns the last checkpoint at or before `frame`. Damage in the recording is not an error here:
+    /// checkpoints that cannot be reached because of it are ignored.
     pub fn last_checkpoint(&mut self, frame: u64) -> Result<Option<Checkpoint>> {
         if self.can_seek {
             return self.reader.seek_checkpoint(frame).map_err(|error| self.named(error));
@@ -88,12 +92,13 @@ impl Recording {
         Ok(last)
     }
 
-    /// Whether a runner wrote the frame that was just read. Only its checkpoints can be looked into.
+    /// Returns whether a runner, and not a hand-written game loop, wrote the frame that was just read.
+    /// Only a runner's checkpoints have a format that this tool can decode.
     pub fn is_from_runner(&self) -> bool {
         !matches!(self.reader.inputs(), Ok(None))
     }
 
-    /// Moves forwards to before `frame`, or to the end.
+    /// Moves forwards until `frame` is the next frame to be read, or until the recording ends.
     pub fn skip_to(&mut self, frame: u64) -> Result<()> {
         if self.can_seek && self.reader.frames() < frame {
             return self.reader.seek_frame(frame).map_err(|error| self.named(error));
@@ -106,7 +111,8 @@ impl Recording {
         self.reader.blocks().map_err(|error| self.named(error))
     }
 
-    /// At the end mark, a note on any bytes after it.
+    /// Returns a note for the user if the reader has reached the recording's end mark, and more bytes
+    /// follow it.
     pub fn trailing_bytes(&mut self) -> Result<Option<String>> {
         let len = self.reader.skip_trailing_bytes().map_err(|error| self.named(error))?;
         Ok((len > 0).then(|| {

@@ -1,4 +1,4 @@
-//! Events and states as JSON Lines.
+//! Writes events and states as JSON that is safe to print on a terminal.
 
 use std::borrow::Cow;
 use std::io::{self, Write};
@@ -7,7 +7,8 @@ use event_core::inspect::{Value, printable};
 use serde::Serialize;
 use serde_json::ser::Formatter;
 
-/// Writes the lines of one type in one frame, which all start alike.
+/// Writes the events of one type in one frame as JSON Lines. The lines all begin with the same text,
+/// such as `{"frame":7,"event":"Damage","value":`, so that prefix is built only once.
 pub struct JsonLinesWriter {
     start: Vec<u8>,
 }
@@ -34,7 +35,8 @@ pub fn write(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
     Ok(value.serialize(&mut serde_json::Serializer::with_formatter(out, Escaping))?)
 }
 
-/// JSON lets these characters stand in a string, but a terminal acts on them.
+/// Replaces each character that a terminal would act on, such as a C1 control character, with its
+/// `\uXXXX` escape. JSON allows those characters in a string, so serde_json does not escape them.
 #[inline]
 pub fn escape_hazards(json: &str) -> Cow<'_, str> {
     if json.bytes().all(|byte| byte <= b'~') || printable(json).to_string() == json {
@@ -45,6 +47,7 @@ pub fn escape_hazards(json: &str) -> Cow<'_, str> {
     json.chars().map(escape).collect::<String>().into()
 }
 
+/// A JSON formatter that passes the contents of strings through [`escape_hazards`].
 struct Escaping;
 
 impl Formatter for Escaping {

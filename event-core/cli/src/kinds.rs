@@ -1,4 +1,6 @@
-//! What events are counted by. A *kind* is a type, or a variant of a type that is an enum.
+//! Counts events by *kind*. Each event type is a kind, and so is each variant of a type that is an
+//! enum. An event of an enum counts towards both its type and its variant. Other modules refer to a
+//! kind by its index in the list that [`of`] returns.
 
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
@@ -6,29 +8,39 @@ use std::ops::Range;
 use event_core::RecordingError;
 use event_core::inspect::{Block, Reader, Value};
 
-/// Enums get kinds until there are this many variants, since a small schema can describe billions.
+/// The most enum variants of one file that are counted separately. An enum whose variants would exceed
+/// this total is counted only as a whole, since a small schema can describe billions of variants.
 const MAX_VARIANTS: usize = 4096;
-/// An enum with a longer name, or one in its variants, gets none.
+/// If the name of an enum or of any of its variants is longer than this, the enum is counted only as a
+/// whole, and not by variant.
 const MAX_NAME_BYTES: usize = 256;
 
+/// An event type, or one variant of an event type that is an enum.
 pub struct EventKind {
-    /// `Msg` or `Msg::Moved`, as the file has it.
+    /// The name, such as `Msg` or `Msg::Moved`. It comes straight from the file, so escape it before
+    /// printing.
     pub name: String,
-    /// The type, which for a type is itself.
+    /// For a variant, the index of its enum in the list of kinds. For a type, its own index.
     pub parent: usize,
-    /// The kinds of a type's variants, which follow it.
+    /// The indices of this type's variants in the list of kinds, where they come right after the type.
+    /// The range is empty if there are none.
     pub variants: Range<usize>,
 }
 
-/// The kinds of one type of one file.
+/// Maps one event type of one file, and its variants, to their indices in the list of [`EventKind`]s
+/// that all the files share.
 #[derive(Clone)]
 pub struct TypeKinds {
+    /// The index of the kind for the type as a whole.
     pub own: usize,
-    /// By a variant's place in this file.
+    /// The index of the kind for each variant, in the order in which this file's schema lists the
+    /// variants.
     pub variants: Vec<usize>,
 }
 
-/// The kinds of all the files, paired by name, and where each file's types are among them.
+/// Builds one list of kinds (event types and their variants) for all the files. Types or variants with
+/// the same name in different files share a kind. Also returns, for each file and each type in its
+/// schema, where that type and its variants are in the list.
 pub fn of<Rd>(readers: &[&Reader<Rd>]) -> (Vec<EventKind>, Vec<Vec<TypeKinds>>) {
     let mut types = BTreeMap::<_, Vec<_>>::new();
     for (file, reader) in readers.iter().enumerate() {
@@ -36,10 +48,11 @@ pub fn of<Rd>(readers: &[&Reader<Rd>]) -> (Vec<EventKind>, Vec<Vec<TypeKinds>>) 
             types.entry(name).or_default().push((file, index));
         }
     }
-    let (mut kinds, mut places) = (Vec::new(), vec![Vec::new(); readers.len()]);
+    let (mut kinds, mut type_kinds) = (Vec::new(), vec![Vec::new(); readers.len()]);
     let mut room = vec![MAX_VARIANTS; readers.len()];
     for (name, owners) in types {
-        let (own, mut by_name) = (kinds.len(), HashMap::new());
+        let own = kinds.len();
+        let mut by_name = HashMap::new();
         kinds.push(EventKind { name: name.to_owned(), parent: own, variants: 0..0 });
         for (file, index) in owners {
             let variants = variants_within(&mut room[file], readers[file], index, name);
@@ -50,13 +63,15 @@ pub fn of<Rd>(readers: &[&Reader<Rd>]) -> (Vec<EventKind>, Vec<Vec<TypeKinds>>) 
                     kinds.len() - 1
                 })
             });
-            places[file].push(TypeKinds { own, variants: variants.collect() });
+            type_kinds[file].push(TypeKinds { own, variants: variants.collect() });
         }
         kinds[own].variants = own + 1..kinds.len();
     }
-    (kinds, places)
+    (kinds, type_kinds)
 }
 
+/// Returns the names of the variants of the event type at `index`, and subtracts their number from the
+/// budget `room`. Returns no names if the variants exceed the budget, or if any name is too long.
 fn variants_within<'a, Rd>(
     room: &mut usize,
     reader: &'a Reader<Rd>,
@@ -70,7 +85,7 @@ fn variants_within<'a, Rd>(
     if is_short(&name) && variants.iter().all(is_short) { variants } else { Vec::new() }
 }
 
-/// Some events of one kind.
+/// A number of events of one type or variant, and their encoded size.
 #[derive(Clone, Copy)]
 pub struct Count {
     pub kind: usize,
@@ -79,13 +94,15 @@ pub struct Count {
 }
 
 impl TypeKinds {
-    /// The kind of its variant, or else of its type.
+    /// Returns the index of the event's most specific kind: that of its variant if variants are counted
+    /// for this type, and otherwise that of the type.
     pub fn of(&self, event: &Value<'_>) -> usize {
         event.variant().and_then(|variant| self.variants.get(variant).copied()).unwrap_or(self.own)
     }
 
-    /// Adds the type's count, and those of its variants up to an event that cannot be read. A kind
-    /// may be added several times.
+    /// Appends to `counts` one count for the whole block, and then counts for its variants. One variant
+    /// may get several counts, which the caller must add up. An event that cannot be decoded gives an
+    /// error, and the variants are then counted only up to that event.
     #[inline]
     pub fn count(&self, block: &Block<'_>, counts: &mut Vec<Count>) -> Result<(), RecordingError> {
         counts.push(Count { kind: self.own, events: block.count(), bytes: block.bytes() });
@@ -97,7 +114,7 @@ impl TypeKinds {
         block: &Block<'_>,
         counts: &mut Vec<Count>,
     ) -> Result<(), RecordingError> {
-        // Either way takes no more than the fewer of the events and the variants.
+        // Append one count for each event or one for each variant, whichever gives fewer.
         if block.count() <= self.variants.len() {
             return block.events().try_for_each(|event| {
                 event.map(|it| {

@@ -1,4 +1,8 @@
 //! Inspects, compares and checks recordings and schema files, without the game's code.
+//!
+//! `args` declares the command line. The commands are in `info`, `dump`, `state`, `diff`, `check` and
+//! `view`, and they share the other modules. Files are read through `input`, which builds on `source`
+//! and `watched`.
 
 mod args;
 mod check;
@@ -25,7 +29,8 @@ use clap::Parser;
 use args::{Args, Command};
 use output::{ERROR, StandardOutput};
 
-/// What a command found, as in `diff` and `grep`: 1 is a finding, and 2 is trouble.
+/// The exit code of a command. As with the Unix tools `diff` and `grep`, 1 means that the command found
+/// something to report, such as a difference, and 2 means that it failed with an error.
 #[derive(Clone, Copy)]
 enum Status {
     Clean = 0,
@@ -37,7 +42,7 @@ fn main() -> ExitCode {
     let args = Args::parse();
     let mut out = StandardOutput::stdout();
     let result = run(args, &mut out);
-    // What was read before an error is still shown, and comes first.
+    // Flush before printing any error, so that the output that came before the error is shown first.
     let flushed = output::unless_closed(out.flush());
     let status = match result.and_then(|status| Ok(flushed.map(|()| status)?)) {
         Ok(status) => status,

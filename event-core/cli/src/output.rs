@@ -10,14 +10,16 @@ pub const ERROR: Style = AnsiColor::Red.on_default().bold();
 const BUFFER_BYTES: usize = 64 << 10;
 
 pub struct StandardOutput {
-    /// Not locked, or the panic hook of `view` would wait for it.
+    /// Standard output is not kept locked, since the panic hook of `view` takes that lock and would
+    /// block forever.
     stream: BufWriter<Stdout>,
     has_color: bool,
 }
 
 impl StandardOutput {
     pub fn stdout() -> Self {
-        // Asked once, since `AutoStream` would scan all of a long dump for styles to strip.
+        // Ask `AutoStream` only whether to use colour. Writing through it would scan all of a long dump
+        // for escape sequences to strip.
         let choice = AutoStream::auto(io::stdout()).current_choice();
         Self {
             stream: BufWriter::with_capacity(BUFFER_BYTES, io::stdout()),
@@ -25,18 +27,21 @@ impl StandardOutput {
         }
     }
 
+    /// Returns `style`, or the plain style if colour is off.
     pub fn style(&self, style: Style) -> Style {
         if self.has_color { style } else { Style::new() }
     }
 
-    /// Prints to standard error, after all that was printed so far.
+    /// Prints a line to standard error. Standard output is flushed first, so that the two appear in
+    /// order.
     pub fn remark(&mut self, text: impl Display) -> io::Result<()> {
         self.flush()?;
         _ = writeln!(io::stderr(), "{text}");
         Ok(())
     }
 
-    /// Prints a result whose exit code must stand even if nobody reads it, as after `| head`.
+    /// Prints a command's result, and ignores a closed pipe. That way the exit code still reports the
+    /// result when nobody reads the output, as after `| head`.
     pub fn verdict(&mut self, text: &str) -> io::Result<()> {
         unless_closed(writeln!(self.stream.get_mut(), "{text}"))
     }
@@ -57,6 +62,7 @@ impl Write for StandardOutput {
     }
 }
 
+/// Turns a broken-pipe error into success, and passes any other result on.
 pub fn unless_closed(written: io::Result<()>) -> io::Result<()> {
     written.or_else(|error| if is_closed(&error) { Ok(()) } else { Err(error) })
 }

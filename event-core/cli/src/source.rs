@@ -1,4 +1,4 @@
-//! The bytes of a file or of standard input.
+//! Reads the bytes of a file, a pipe or standard input.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
@@ -10,16 +10,17 @@ use indicatif::{ProgressBar, ProgressFinish};
 
 use crate::watched::Watched;
 
-/// A smaller file is read before a progress bar could be seen.
+/// The size in bytes from which a file gets a progress bar. A smaller file is read too quickly to need
+/// one.
 const LONG_FILE: u64 = 8 << 20;
-/// How often a followed file is looked at.
+/// How long to sleep between checks for new bytes in a file or a pipe that is still being written.
 pub const POLL: Duration = Duration::from_millis(25);
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum ReadMode {
     Quiet,
     WithProgress,
-    /// At the end of a file, wait for more.
+    /// At the end of the file, wait for more bytes to be written, as `tail -f` does.
     Follow,
 }
 
@@ -28,7 +29,7 @@ pub fn is_stdin(path: &Path) -> bool {
 }
 
 pub enum ByteSource {
-    /// Standard input, a pipe or a device.
+    /// Standard input, a pipe or a device, none of which can seek.
     Stream(Box<dyn Read + Send>),
     File {
         file: Box<Watched>,
@@ -48,7 +49,7 @@ impl ByteSource {
         if !metadata.is_file() {
             return Ok(Self::Stream(Box::new(file)));
         }
-        // indicatif draws only if standard error is a terminal.
+        // There is no need to check for a terminal here: indicatif draws only if standard error is one.
         let progress = if mode == ReadMode::WithProgress && metadata.len() >= LONG_FILE {
             ProgressBar::new(metadata.len()).with_finish(ProgressFinish::AndClear)
         } else {
@@ -58,7 +59,7 @@ impl ByteSource {
         Ok(Self::File { file, position: 0, progress, follows: mode == ReadMode::Follow })
     }
 
-    /// Its first `len` bytes, and a source that starts with them again.
+    /// Reads up to `len` bytes from the start. Returns them, and a source that will yield them again.
     pub fn peek(mut self, len: u64) -> io::Result<(Vec<u8>, Self)> {
         let mut start = Vec::new();
         self.by_ref().take(len).read_to_end(&mut start)?;
@@ -81,7 +82,9 @@ impl Read for ByteSource {
                 let mut len = file.read_at(*position, bytes)?;
                 while len == 0 && *follows && !bytes.is_empty() {
                     thread::sleep(POLL);
-                    // A game may finish its file and then move it, so the last read comes after this.
+                    // Check whether the file was moved or replaced before the read, and not after it. A
+                    // game may finish its file and then move it, and the read must still get those last
+                    // bytes.
                     let change = file.change();
                     len = file.read_at(*position, bytes)?;
                     if let (0, Some(change)) = (len, change) {
@@ -106,6 +109,8 @@ impl Seek for ByteSource {
     }
 }
 
+/// Returns the offset that `seek` leads to from `position`. `len` gives the length of the file, and is
+/// called only for a seek from the end.
 pub fn position_after(
     seek: SeekFrom,
     position: u64,

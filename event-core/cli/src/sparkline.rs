@@ -1,6 +1,9 @@
+//! The bar characters of the charts in `info` and `view`.
+
 const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 
-/// Blank only for 0, so that one event among millions still shows.
+/// Returns the bar whose height shows `count` as a fraction of `highest`. It rounds up, so only a count
+/// of 0 gives a blank, and one event among millions is still visible.
 pub fn bar(count: u128, highest: u128) -> char {
     match count {
         0 => ' ',

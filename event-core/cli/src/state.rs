@@ -1,3 +1,5 @@
+//! `eventlog state`: prints the game's state from a checkpoint in a recording, or from a save.
+
 use std::io::{Read, Write};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -9,7 +11,8 @@ use crate::output::StandardOutput;
 use crate::source::{ByteSource, ReadMode};
 use crate::{Status, args, json};
 
-/// More than the largest save, so that the library refuses a longer file by its own limit.
+/// The most bytes that are read from a save. This is more than the largest valid save, so a file that
+/// is too long gets the library's own error about its size limit.
 const MAX_SAVE_BYTES: u64 = 301 << 20;
 
 pub fn run(args: &args::StateArgs, limits: Limits, out: &mut StandardOutput) -> Result<Status> {
@@ -47,7 +50,9 @@ fn of_save(source: ByteSource, frame: Option<u64>) -> Result<State> {
     Ok(State::of_save(&save)?)
 }
 
-/// The state, and a remark to add if `frame` lies past the end.
+/// Returns the state at the last checkpoint at or before `frame`, or at the last of all if `frame` is
+/// `None`. The string is a suffix for the note that names the checkpoint, and is usually empty. It says
+/// that the recording ends at this checkpoint, or that the file holds a second recording.
 fn of_recording(mut recording: Recording, frame: Option<u64>) -> Result<(State, &'static str)> {
     let (name, first_frame) = (recording.name.clone(), recording.reader.frames());
     let checkpoint = match (recording.last_checkpoint(frame.unwrap_or(u64::MAX))?, frame) {

@@ -1,4 +1,5 @@
-//! A file that may be replaced while it is open. A recording only grows, so what was there stays.
+//! Detects that an open file was deleted, replaced or overwritten. A recording is only ever appended
+//! to, so a change to bytes that the file already had means that it holds a different recording.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
@@ -7,28 +8,33 @@ use std::time::SystemTime;
 
 use same_file::Handle;
 
-/// How much of each end of the file is kept, to compare. That takes in its header and its last records.
+/// How many bytes from the start and from the end of the file are kept, to detect that it was
+/// overwritten. That is enough to cover a recording's header and its last records.
 const KEPT_BYTES: u64 = 64 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 pub enum FileChange {
-    /// Only its name is gone, so it can still be read. The same goes for `Replaced`.
+    /// No file is at the path any more. The open file can still be read.
     #[error("the file was deleted or moved")]
     Deleted,
+    /// A different file is at the path. The open file can still be read.
     #[error("the file was replaced by another")]
     Replaced,
+    /// The open file's own bytes have changed, so every further read fails.
     #[error("the file shrank or was written over, as when a new game starts in it")]
     WrittenOver,
 }
 
-/// The length of a file and the time of its last write.
+/// The length of a file and the time of its last write. While those stay the same, the file is taken to
+/// be unchanged.
 type Stamp = (u64, Option<SystemTime>);
 
+/// An open file that notices when it is deleted, replaced or overwritten.
 pub struct Watched {
     handle: Handle,
     path: PathBuf,
     stamp: Stamp,
-    /// The first and the last bytes that it had at `stamp`.
+    /// The first and the last bytes that the file had when `stamp` was taken.
     ends: [Vec<u8>; 2],
     is_written_over: bool,
 }
@@ -46,12 +52,14 @@ impl Watched {
         watched.len().map(|_| watched)
     }
 
-    /// Fails from the moment that the file is written over.
+    /// Returns the file's current length, after checking that the file was only appended to. Once the
+    /// file has been overwritten, every call fails.
     pub fn len(&mut self) -> io::Result<u64> {
         let metadata = self.handle.as_file().metadata()?;
         let stamp = (metadata.len(), metadata.modified().ok());
         if stamp != self.stamp && !self.is_written_over {
-            // The new ends come first, so that the old ones vouch for them.
+            // Read the new ends before checking the old ones. If the old ends are still intact
+            // afterwards, the new ends belong to the same recording.
             let ends = self.ends_at(stamp.0)?;
             self.is_written_over =
                 stamp.0 < self.stamp.0 || self.ends_at(self.stamp.0)? != self.ends;
@@ -64,18 +72,21 @@ impl Watched {
         }
     }
 
-    /// Never gives a byte of another recording.
+    /// Reads bytes at `position`, and then fails if the file has been overwritten. So a successful read
+    /// never returns bytes of a different recording.
     pub fn read_at(&mut self, position: u64, buffer: &mut [u8]) -> io::Result<usize> {
         let read = self.file_at(position)?.read(buffer)?;
         self.len().map(|_| read)
     }
 
-    /// What has become of the file, if anything. It looks at the name, and `len` at the bytes.
+    /// Returns what has happened to the file, if anything. This checks only what the path refers to. It
+    /// reports an overwrite only once [`len`](Self::len), which checks the contents, has found one.
     pub fn change(&self) -> Option<FileChange> {
         if self.is_written_over {
             return Some(FileChange::WrittenOver);
         }
-        // Opening a pipe of that name would wait for its writer.
+        // Open the path only if it is a regular file, since opening a named pipe blocks until it has a
+        // writer.
         let is_same = fs::metadata(&self.path)
             .and_then(|found| Ok(found.is_file() && Handle::from_path(&self.path)? == self.handle));
         match is_same {
@@ -85,8 +96,10 @@ impl Watched {
         }
     }
 
+    /// Reads the first and the last `KEPT_BYTES` of the file's first `len` bytes.
     fn ends_at(&self, len: u64) -> io::Result<[Vec<u8>; 2]> {
-        let (kept, mut ends) = (len.min(KEPT_BYTES), [Vec::new(), Vec::new()]);
+        let kept = len.min(KEPT_BYTES);
+        let mut ends = [Vec::new(), Vec::new()];
         for (start, bytes) in [0, len - kept].into_iter().zip(&mut ends) {
             self.file_at(start)?.take(kept).read_to_end(bytes)?;
         }

@@ -1,24 +1,28 @@
-//! Which frames each column of the timeline stands for.
+//! Maps the columns of the timeline to frames, at the current zoom level.
 
 use std::ops::Range;
 
 use super::read::files::Files;
 
+/// The horizontal axis of the timeline, which maps each column to a range of frames.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Axis {
     /// The first frame of the first column.
     pub start: u64,
-    /// The frames in a column.
+    /// The number of frames in one column.
     pub span: u64,
     pub columns: u64,
 }
 
 impl Axis {
-    /// All the frames, or with a `zoom` of that many to a column, those around `frame`.
+    /// Returns an axis that fits all frames into `columns`. If `zoom` asks for fewer frames in a column
+    /// than that would take, the axis has `zoom` frames in a column, and is centred on `frame` as far
+    /// as the ends of the files allow.
     pub fn new(files: &Files, frame: u64, zoom: Option<u64>, columns: u16) -> Self {
-        let (columns, last) =
-            (u64::from(columns.max(1)), files.likely_last().max(frame) - files.start);
-        let (fitted, bucket) = ((last / columns).saturating_add(1), bucket_span(files));
+        let columns = u64::from(columns.max(1));
+        let last = files.likely_last().max(frame) - files.start;
+        let fitted = (last / columns).saturating_add(1);
+        let bucket = bucket_span(files);
         let Some(span) = zoom.filter(|&span| span < fitted) else {
             let span = fitted.div_ceil(bucket).saturating_mul(bucket);
             return Self { start: files.start, span, columns };
@@ -37,8 +41,9 @@ impl Axis {
         (frame - self.start) / self.span
     }
 
-    /// If the outlines are too coarse for this axis, the columns to count afresh. They reach past
-    /// the screen, so that most steps need no new count.
+    /// Returns the axis along which events must be counted again, if this axis is zoomed in further
+    /// than the histograms from the scan of the files can show. The result is two screens wide and
+    /// starts at a multiple of one screen, so most steps from frame to frame can reuse the last count.
     pub fn close_up(&self, files: &Files) -> Option<Self> {
         (self.span < bucket_span(files)).then(|| {
             let start = self.start - (self.start - files.start) % (self.span * self.columns);
@@ -47,6 +52,7 @@ impl Axis {
     }
 }
 
+/// Returns the number of frames in a bucket of the coarsest histogram that the scan has built.
 fn bucket_span(files: &Files) -> u64 {
-    files.files.iter().map(|file| file.outline().tally.span()).max().unwrap_or(1)
+    files.files.iter().map(|file| file.outline().histogram.span()).max().unwrap_or(1)
 }

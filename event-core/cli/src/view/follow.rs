@@ -1,13 +1,16 @@
-//! Keeps the last frame chosen while more are found, if it was chosen.
+//! Keeps the viewer on the last frame as more frames are found, as `tail -f` does.
 
 use super::read::files::Files;
 
+/// Whether the chosen frame moves along with the end of the files.
 #[derive(Clone, Copy)]
 pub enum Follow {
     No,
-    /// It is decided once the end is known.
+    /// Undecided until the files have been scanned. It then becomes `Yes` if the chosen frame is the
+    /// last one, and `No` otherwise.
     IfAtEnd,
-    /// With the `end` and the `last` of the files when it last moved.
+    /// The viewer follows the end. The array holds `Files::end` and `Files::last` as they were last
+    /// seen, to detect when either changes.
     Yes([u64; 2]),
 }
 
@@ -16,9 +19,11 @@ impl Follow {
         Self::Yes([files.end(), files.last()])
     }
 
-    /// The frame to move to from `frame`, if any.
+    /// Returns the new last frame if the viewer is following the files and their end has moved. `frame`
+    /// is the frame that is chosen now, which decides `IfAtEnd` once the scan is complete.
     pub fn advance(&mut self, files: &Files, frame: u64) -> Option<u64> {
-        let (is_scanned, now @ [end, last]) = (files.is_scanned(), [files.end(), files.last()]);
+        let is_scanned = files.is_scanned();
+        let now @ [end, last] = [files.end(), files.last()];
         match *self {
             Self::IfAtEnd if is_scanned => {
                 *self = if frame.saturating_add(1) >= end || frame >= last {

@@ -35,11 +35,14 @@ pub const HELP: [(&str, &str); 21] = [
     ("q Ctrl+C", "quit"),
 ];
 
+/// The fewest frames that Shift with an arrow key moves by. It otherwise moves by one column of the
+/// timeline.
 const MIN_LEAP: u64 = 10;
-/// How much of an opened event is shown before a match far into it.
+/// When an event is opened at a search match far into its text, this many bytes before the match are
+/// shown too.
 const LEAD_IN_BYTES: usize = 200;
 
-/// Breaks to quit.
+/// Applies one key press to the viewer. Returns `Break` if the viewer should quit.
 pub fn press(viewer: &mut Viewer, key: KeyEvent) -> ControlFlow<()> {
     let code = match (key.code, key.modifiers) {
         (Char('c'), KeyModifiers::CONTROL) => return ControlFlow::Break(()),
@@ -72,7 +75,7 @@ pub fn press(viewer: &mut Viewer, key: KeyEvent) -> ControlFlow<()> {
             viewer.mode = ViewMode::Browse;
         }
         (ViewMode::Opened { subject: Subject::State, .. }, Char('c' | 'C')) => {
-            other_state(viewer, code);
+            seek_other_state(viewer, code);
         }
         (&mut ViewMode::Opened { subject, start, .. }, Right | Char('l')) => {
             if viewer.opened_cells().into_iter().flatten().flatten().any(|cell| cell.has_more) {
@@ -89,9 +92,12 @@ pub fn press(viewer: &mut Viewer, key: KeyEvent) -> ControlFlow<()> {
     ControlFlow::Continue(())
 }
 
+/// Handles a key on the main screen, when no prompt, help or full-screen text is open.
 fn browse(viewer: &mut Viewer, code: KeyCode) {
-    let (frame, leap) = (viewer.place.frame, viewer.axis().span.max(MIN_LEAP));
-    let (direction, is_hidden) = (direction(code), viewer.selection.is_chosen_hidden());
+    let frame = viewer.place.frame;
+    let leap = viewer.axis().span.max(MIN_LEAP);
+    let direction = direction(code);
+    let is_hidden = viewer.selection.is_chosen_hidden();
     match code {
         Char(digit @ '0'..='9') => viewer.mode = ViewMode::GoTo(digit.into()),
         Char('g' | ':') => viewer.mode = ViewMode::GoTo(String::new()),
@@ -142,14 +148,17 @@ fn direction(code: KeyCode) -> Direction {
     if matches!(code, Char('[' | 'A'..='Z')) { Direction::Backwards } else { Direction::Forwards }
 }
 
-/// From the checkpoint on view, which may be earlier than the chosen frame.
-fn other_state(viewer: &mut Viewer, code: KeyCode) {
+/// Starts a search for the next or the previous checkpoint while a state is shown. The search starts at
+/// the frame of the checkpoint that is shown, which may be earlier than the chosen frame.
+fn seek_other_state(viewer: &mut Viewer, code: KeyCode) {
     if let Some(frame) = viewer.state().and_then(|state| state.frames.into_iter().max()?) {
         viewer.go_to(frame);
     }
     viewer.look_for(Target::Checkpoint, direction(code));
 }
 
+/// Returns how many lines the key moves down, which is negative for up. `screen` is the height of the
+/// list.
 fn lines_down(code: KeyCode, screen: usize) -> isize {
     match code {
         Up | Char('k') => -1,
@@ -162,6 +171,7 @@ fn lines_down(code: KeyCode, screen: usize) -> isize {
     }
 }
 
+/// Moves the selection in the pane that has the focus `by` lines down.
 fn choose(viewer: &mut Viewer, by: isize) {
     match viewer.pane {
         _ if by == 0 => {}
@@ -178,6 +188,7 @@ fn open_event(viewer: &mut Viewer) {
     }
 }
 
+/// Carries out what was typed at the prompt for a frame number or for a search.
 fn submit(viewer: &mut Viewer) {
     match mem::replace(&mut viewer.mode, ViewMode::Browse) {
         ViewMode::GoTo(digits) if !digits.is_empty() => {

@@ -1,4 +1,6 @@
-//! What the user has chosen.
+//! The viewer's state: what the user has chosen, and what has been read for the screen. This file has
+//! the changes that keys make. `reading` exchanges jobs and results with the threads that read the
+//! files.
 
 mod reading;
 
@@ -13,11 +15,11 @@ use super::axis::Axis;
 use super::follow::Follow;
 use super::read::bytes::Bytes;
 use super::read::files::Files;
+use super::read::histogram::Histogram;
 use super::read::page::{Page, PageRequest};
 use super::read::scan;
 use super::read::search::{Direction, Place, Target};
 use super::read::state::{StatePage, StateRequest};
-use super::read::tally::Histogram;
 use super::read::text::{Needle, line};
 use super::read::worker::Worker;
 use super::selection::Selection;
@@ -28,15 +30,19 @@ pub enum Pane {
     Events,
 }
 
+/// What the viewer is showing, which also decides what the keys do.
 #[derive(PartialEq)]
 pub enum ViewMode {
     Browse,
+    /// The user is typing a frame number.
     GoTo(String),
+    /// The user is typing a text to search for.
     Find(String),
     Help {
         scroll: usize,
     },
-    /// One text fills the screen, from its byte `start`.
+    /// An event or a state fills the screen. Its text is loaded one part at a time: `start` is the byte
+    /// offset of the current part, and `scroll` is the first visible line of that part.
     Opened {
         subject: Subject,
         start: usize,
@@ -44,19 +50,21 @@ pub enum ViewMode {
     },
 }
 
+/// What is shown when one text fills the screen.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Subject {
-    /// The chosen one.
+    /// The event in the chosen row.
     Event,
-    /// At the checkpoint at or before the chosen frame.
+    /// The game's state at the last checkpoint at or before the chosen frame.
     State,
 }
 
-/// What the last drawing had room for.
+/// The sizes and scroll positions of the panes, as of the last time that the screen was drawn.
 #[derive(Default)]
 pub struct Viewport {
+    /// The width of the timeline's bars, in columns.
     pub columns: u16,
-    /// The lines of the list that the arrows move in.
+    /// The height of the list that has the focus, which is how far PgUp and PgDn move.
     pub lines: usize,
     pub event_lines: usize,
     pub top_kind: usize,
@@ -67,25 +75,36 @@ pub struct Viewer {
     pub files: Arc<Files>,
     pub place: Place,
     pub selection: Selection,
-    /// The frames in a column, unless all frames are on view.
+    /// The number of frames in a column of the timeline, or `None` to fit all frames on the screen.
     pub zoom: Option<u64>,
     pub pane: Pane,
     pub mode: ViewMode,
+    /// The text that was last searched for. Its matches are highlighted.
     pub needle: Option<Needle>,
-    /// Shown until the next key.
+    /// A message for the bottom line of the screen. The next key press clears it.
     pub message: Option<String>,
     pub viewport: Viewport,
+    /// The search that is in progress, if any.
     pub search: Option<(Target, Direction)>,
     follow: Follow,
-    /// That of the files, as of the reader's and the counter's last questions. A newer one waits for
-    /// their answers, or a file that keeps growing would cancel every job.
+    /// The value of `Files::revision` that goes into the jobs of the `reader` thread. It is updated
+    /// only while that thread is idle, since otherwise a file that keeps growing would cancel every
+    /// job.
     revision: u64,
+    /// The value of `Files::revision` that goes into the jobs of the `counter` thread. It is updated
+    /// only while that thread is idle, since otherwise a file that keeps growing would cancel every
+    /// job.
     counted_revision: u64,
     page: Option<(PageRequest, Page)>,
     state: Option<(StateRequest, StatePage)>,
+    /// The last result of `counter`, which is a histogram for each file, with the axis and the revision
+    /// of the files that it was counted for.
     close_up: Option<((Axis, u64), Vec<Histogram>)>,
-    /// Pages and searches share their readers, since each reader may hold a large frame.
+    /// The thread that reads pages and states, and runs searches. One thread does all three so that
+    /// they share one reader for each file, since each reader may hold a large frame in memory.
     reader: Worker<ReadJob, ReadResult>,
+    /// The thread that counts events for a timeline that is zoomed in further than the scan's
+    /// histograms can show.
     counter: Worker<(Axis, u64), Vec<Histogram>>,
 }
 
@@ -116,7 +135,8 @@ impl Viewer {
         })
     }
 
-    /// Starts over with the files that have those names now.
+    /// Opens the same paths again and resets the viewer, to show files that were replaced or
+    /// overwritten.
     pub fn reopen(&mut self) {
         let files = &self.files.files;
         if files.iter().any(|file| matches!(*file.bytes, Bytes::Pipe(_))) {
@@ -130,7 +150,8 @@ impl Viewer {
         }
     }
 
-    /// While the scan runs, this may be a frame that it has not found yet.
+    /// Chooses `frame`, and cancels any search. While the files are still being scanned, `frame` may be
+    /// one that the scan has not reached yet.
     pub fn go_to(&mut self, frame: u64) {
         self.place = Place { frame: frame.max(self.files.start), ..Place::default() };
         (self.search, self.follow) = (None, Follow::IfAtEnd);
@@ -148,7 +169,8 @@ impl Viewer {
         (self.search, self.follow) = (Some((target, direction)), Follow::No);
     }
 
-    /// The frame then stays, however the file grows.
+    /// Chooses a row in the list of events. The viewer stops following the end of a growing file, so
+    /// that the chosen event stays on the screen.
     pub fn choose_row(&mut self, row: usize) {
         self.follow = Follow::No;
         self.set_row(row);
@@ -164,7 +186,8 @@ impl Viewer {
         }
     }
 
-    /// Moves to the events, and to those of the chosen type if the frame has any.
+    /// Moves the focus to the list of events. If the frame has events of the type or variant that is
+    /// chosen in the timeline, the selection moves to the first of them, unless it is on one already.
     pub fn enter_events(&mut self) {
         self.pane = Pane::Events;
         let (chosen, row) = (self.selection.chosen, self.row(self.place.row));
@@ -178,10 +201,12 @@ impl Viewer {
         }
     }
 
-    /// As for [`Selection::hide`].
+    /// Changes which types and variants are hidden. `is_hidden` decides for each, as in
+    /// [`Selection::hide`].
     pub fn hide(&mut self, is_hidden: impl Fn(bool, bool) -> bool) {
         self.selection.hide(is_hidden);
-        // The type stays chosen, so that the same key brings it back.
+        // Move the focus to the timeline, or `set_row` would choose the type of another event. The
+        // hidden type must stay chosen, so that pressing the same key shows it again.
         self.pane = Pane::Timeline;
         self.set_row(0);
     }

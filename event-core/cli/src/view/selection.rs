@@ -1,4 +1,5 @@
-//! Which kind is chosen, which are hidden, and which enums have their variants on view.
+//! Which kind (an event type or a variant) is chosen in the timeline, which kinds are hidden, and which
+//! enums are unfolded to show a row for each variant.
 
 use std::sync::Arc;
 
@@ -6,38 +7,44 @@ use crate::kinds::EventKind;
 
 pub struct Selection {
     kinds: Arc<[EventKind]>,
-    /// Always one of `rows`.
+    /// The index of the chosen type or variant. It always has a row in the timeline (see `rows`).
     pub chosen: usize,
-    /// An enum is hidden if all its variants are.
+    /// For each type and variant, whether its events are hidden. An enum counts as hidden if all its
+    /// variants are.
     pub hidden: Vec<bool>,
     is_unfolded: Vec<bool>,
 }
 
 impl Selection {
     pub fn new(kinds: Arc<[EventKind]>) -> Self {
-        // One row would say nothing.
+        // If there is only one event type, start with it unfolded, since a timeline of one row says
+        // little.
         let is_one_type = kinds.iter().all(|kind| kind.parent == 0);
         let (hidden, is_unfolded) = (vec![false; kinds.len()], vec![is_one_type; kinds.len()]);
         Self { kinds, chosen: 0, hidden, is_unfolded }
     }
 
-    /// The kinds that have a row in the timeline.
+    /// Returns the kinds that have a row in the timeline: every type, and the variants of unfolded
+    /// enums.
     pub fn rows(&self) -> Vec<usize> {
         (0..self.kinds.len()).filter(|&kind| self.row_of(kind) == kind).collect()
     }
 
-    /// The kind itself, or its type if that is folded.
+    /// Returns the kind whose row in the timeline stands for `kind`. That is `kind` itself, except that
+    /// a variant of a folded enum gives the enum.
     pub fn row_of(&self, kind: usize) -> usize {
         let parent = self.kinds[kind].parent;
         if self.is_unfolded[parent] { kind } else { parent }
     }
 
-    /// `None` for a kind that has no variants.
+    /// Returns whether the enum `kind` shows a row for each variant, or `None` if `kind` has no
+    /// variants.
     pub fn is_unfolded(&self, kind: usize) -> Option<bool> {
         (!self.kinds.get(kind)?.variants.is_empty()).then(|| self.is_unfolded[kind])
     }
 
-    /// Whether the chosen row is an enum's or a variant's, and unfolded.
+    /// Returns whether the chosen enum, or the enum of the chosen variant, is unfolded. It is `None` if
+    /// the chosen type has no variants.
     pub fn fold(&self) -> Option<bool> {
         self.is_unfolded(self.kinds.get(self.chosen)?.parent)
     }
@@ -48,7 +55,8 @@ impl Selection {
         self.chosen = rows.get(at).or(rows.last()).copied().unwrap_or(0);
     }
 
-    /// Folds or unfolds the chosen enum, and with `all` the others like it.
+    /// Folds the chosen enum if it is unfolded, and unfolds it otherwise. With `all`, every other enum
+    /// is put into the same state.
     pub fn toggle_fold(&mut self, all: bool) {
         let Some(&EventKind { parent, .. }) = self.kinds.get(self.chosen) else { return };
         let unfolds = !self.is_unfolded[parent];
@@ -57,9 +65,12 @@ impl Selection {
         self.chosen = self.row_of(self.chosen);
     }
 
-    /// `is_hidden` is told whether a kind is within the chosen one, and whether it is hidden now.
+    /// Sets which kinds are hidden. `is_hidden` is called for each variant, and for each type without
+    /// variants, and returns whether to hide it. Its arguments are whether that kind or its enum is the
+    /// chosen one, and whether the kind is hidden now.
     pub fn hide(&mut self, is_hidden: impl Fn(bool, bool) -> bool) {
-        // Backwards, so that variants come before their type.
+        // Go backwards, so that an enum's variants are updated before the enum, which is hidden if they
+        // all are.
         for (at, kind) in self.kinds.iter().enumerate().rev() {
             self.hidden[at] = if kind.variants.is_empty() {
                 is_hidden([at, kind.parent].contains(&self.chosen), self.hidden[at])

@@ -1,4 +1,5 @@
-//! Takes over the terminal, runs the viewer, and gives the terminal back however that ends.
+//! Puts the terminal into raw mode, runs the viewer's main loop, and restores the terminal afterwards,
+//! even after an error, a panic or a signal.
 
 use std::io::{self, IsTerminal};
 use std::mem::ManuallyDrop;
@@ -25,14 +26,16 @@ use super::threads;
 use crate::input::{check_one_stdin, name};
 use crate::source::is_stdin;
 
-/// How often the screen is drawn while files are being read.
+/// How long the main loop waits for a key before it checks for other work. So the screen is redrawn
+/// this often while files are being read.
 const TICK: Duration = Duration::from_millis(40);
-/// How long a drawing waits for a frame, so that a quick step shows no blank in between.
+/// How long to wait for a worker thread's result before drawing without it. Most frames are read within
+/// this time, so stepping through them does not flash an empty pane.
 const PATIENCE: Duration = Duration::from_millis(8);
-/// The exit code of a panic on the main thread.
+/// The exit code after a panic on any thread. Rust uses the same code for a panic on the main thread.
 const PANICKED: i32 = 101;
 
-/// Whether the terminal has to be given back.
+/// Whether the viewer has changed the terminal's mode and still has to restore it.
 static IS_TAKEN: AtomicBool = AtomicBool::new(false);
 
 pub fn run(file: &Path, other: Option<&Path>, limits: Limits) -> Result<()> {
@@ -52,7 +55,9 @@ pub fn run(file: &Path, other: Option<&Path>, limits: Limits) -> Result<()> {
     with_terminal(|terminal, signal| interact(&mut viewer, terminal, signal))
 }
 
-/// After a panic of one thread, the others would draw on, and wait for it.
+/// Installs a panic hook that restores the terminal, prints the message and exits the process. Without
+/// it, after a panic on one thread the others would keep drawing, and wait forever for that thread's
+/// results.
 pub fn exit_on_panic() {
     let report = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {
@@ -63,8 +68,10 @@ pub fn exit_on_panic() {
     }));
 }
 
+/// Switches the terminal to raw mode and to the alternate screen.
 fn take() -> io::Result<DefaultTerminal> {
-    // The lock keeps a panic's hook from coming in between.
+    // Hold the lock throughout, so that the panic hook cannot restore the terminal halfway through this
+    // setup.
     let mut stdout = io::stdout().lock();
     IS_TAKEN.store(true, Relaxed);
     terminal::enable_raw_mode()?;
@@ -72,6 +79,7 @@ fn take() -> io::Result<DefaultTerminal> {
     Terminal::new(CrosstermBackend::new(io::stdout()))
 }
 
+/// Restores the terminal, unless it was never changed or has been restored already.
 fn give_back() -> io::Result<()> {
     let mut stdout = io::stdout().lock();
     if !IS_TAKEN.swap(false, Relaxed) {
@@ -80,7 +88,11 @@ fn give_back() -> io::Result<()> {
     ratatui::try_restore().and(execute!(stdout, cursor::Show))
 }
 
-/// `body` must return soon after its second argument holds a signal's number.
+/// Runs `body` with the terminal in raw mode, and then restores the terminal.
+///
+/// A signal such as SIGTERM only stores its number in the second argument of `body`. So `body` must
+/// poll that value, and return soon after it is not 0. The signal ends the process once the terminal is
+/// restored.
 pub fn with_terminal(
     body: impl FnOnce(&mut DefaultTerminal, &AtomicUsize) -> Result<()>,
 ) -> Result<()> {
@@ -93,7 +105,8 @@ pub fn with_terminal(
     }
 
     let terminal = take().context("cannot use the terminal");
-    // Dropping it would show the cursor, but panic if the window has been closed.
+    // Never drop the `Terminal`: its `Drop` shows the cursor, and panics if the window has been closed.
+    // `give_back` shows the cursor instead.
     let result = terminal.and_then(|terminal| body(&mut ManuallyDrop::new(terminal), &signal));
     let restored = give_back();
 
@@ -103,19 +116,22 @@ pub fn with_terminal(
     result.and(restored.context("cannot restore the terminal"))
 }
 
+/// The main loop: draws the screen and handles keys, until the user quits or a signal arrives.
 fn interact(
     viewer: &mut Viewer,
     terminal: &mut DefaultTerminal,
     signal: &AtomicUsize,
 ) -> Result<()> {
-    // On its own thread, since crossterm never returns from reading a terminal that was closed.
+    // Keys are read on a thread of their own, since crossterm's read never returns once the terminal
+    // has been closed.
     let (sender, events) = mpsc::channel();
     threads::spawn("keys", move || while sender.send(event::read()).is_ok() {})?;
 
     let mut is_stale = true;
     while signal.load(Relaxed) == 0 {
         if is_stale || viewer.has_news() {
-            let (is_busy, columns) = (viewer.update(PATIENCE), viewer.viewport.columns);
+            let is_busy = viewer.update(PATIENCE);
+            let columns = viewer.viewport.columns;
             terminal.draw(|frame| draw(viewer, frame))?;
             #[cfg(all(test, unix))]
             crate::view::tests::panics::panic_if_asked();
@@ -132,7 +148,8 @@ fn interact(
                 if press(viewer, key).is_break() {
                     return Ok(());
                 }
-                // The next key may build on what this one finds.
+                // Update after each key, since the next key may depend on the result, such as where a
+                // search ends.
                 viewer.update(PATIENCE);
             }
         }

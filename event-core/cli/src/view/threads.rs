@@ -2,7 +2,8 @@
 
 use std::{io, thread};
 
-/// As a main thread has, for events that nest as deep as `--max-depth` allows.
+/// The stack size of each thread. It matches a typical main thread's, since decoding recurses as deeply
+/// as `--max-depth` lets an event nest.
 const STACK_BYTES: usize = 8 << 20;
 
 pub fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> io::Result<()> {

@@ -1,4 +1,4 @@
-//! The events of the chosen frame.
+//! Draws the pane that lists the events of the chosen frame.
 
 use event_core::Mismatch;
 use ratatui::layout::Constraint::{Fill, Length};
@@ -11,6 +11,7 @@ use crate::view::read::page::{EventRow, Page};
 use crate::view::read::side::Content;
 use crate::view::read::text::line;
 
+/// The prefix that marks an event as an input.
 const INPUT: &str = "» ";
 
 pub fn draw(viewer: &mut Viewer, area: Rect, buffer: &mut Buffer) {
@@ -37,7 +38,8 @@ pub fn draw(viewer: &mut Viewer, area: Rect, buffer: &mut Buffer) {
         }
     }
 
-    let (lines, has_focus) = (area.height.into(), viewer.pane == Pane::Events);
+    let lines = area.height.into();
+    let has_focus = viewer.pane == Pane::Events;
     viewer.viewport.event_lines = lines;
     if has_focus {
         viewer.viewport.lines = lines;
@@ -54,10 +56,12 @@ pub fn draw_waiting(title: Line<'_>, area: Rect, buffer: &mut Buffer) {
     titled(title + Span::styled("reading… ", DIM), "", area, buffer);
 }
 
+/// Returns the text after the frame's number in the pane's title, such as `· 7 events, 2 hidden`.
 fn summary(viewer: &Viewer, page: &Page) -> String {
     let (kinds, hidden) = (&viewer.files.kinds, &viewer.selection.hidden);
     let count = |side: usize, only_hidden: bool| {
-        // A variant's events are among those of its type.
+        // A type's count already includes its variants. So a variant is added only to the count of
+        // hidden events, and only if its type is not hidden as a whole.
         let counts = |&kind: &usize| match kinds[kind].parent {
             parent if parent == kind => hidden[kind] || !only_hidden,
             parent => only_hidden && hidden[kind] && !hidden[parent],
@@ -81,7 +85,8 @@ fn summary(viewer: &Viewer, page: &Page) -> String {
     if facts.is_empty() { String::new() } else { format!("· {} ", facts.join(", ")) }
 }
 
-/// Says which side's tick never ended, and returns the rest of `area`.
+/// Draws a warning on the first line of `area`, for each file in which this frame's tick never ended.
+/// Returns the rest of `area`.
 fn unfinished(viewer: &Viewer, page: &Page, area: Rect, buffer: &mut Buffer) -> Rect {
     let [first, rest] = Layout::vertical([Length(1), Fill(1)]).areas(area);
     for (content, area) in page.contents.iter().zip(sides(viewer, first)) {
@@ -93,7 +98,8 @@ fn unfinished(viewer: &Viewer, page: &Page, area: Rect, buffer: &mut Buffer) -> 
     rest
 }
 
-/// Says how the two frames differ, names the sides, and returns the rest of `area`.
+/// Draws two lines at the top of `area`: how the frame differs between the two files, and the files'
+/// names. Returns the rest of `area`.
 fn comparison(viewer: &Viewer, page: &Page, area: Rect, buffer: &mut Buffer) -> Rect {
     let verdict = match &page.mismatch {
         Some(mismatch) => verdict(mismatch),
@@ -121,7 +127,8 @@ pub fn verdict(mismatch: &Mismatch) -> Line<'static> {
     Line::styled(line(format_args!("{how} {path}: {recorded} ≠ {actual}")), BAD)
 }
 
-/// Why a side has no events, if it has none.
+/// Returns the message, and its style, that explains why a file shows no events for this frame. Returns
+/// `None` if the frame has rows to show, or is simply empty.
 fn absence(content: &Content, page: &Page) -> Option<(String, Style)> {
     Some(match content {
         Content::Events | Content::Unfinished if page.len > 0 => return None,
@@ -139,7 +146,8 @@ fn absence(content: &Content, page: &Page) -> Option<(String, Style)> {
     })
 }
 
-/// The area of each file. The first is all of it if there is one file.
+/// Splits `area` into a left and a right half, one for each file. With only one file, the first
+/// rectangle is all of `area` and the second is empty.
 pub fn sides(viewer: &Viewer, area: Rect) -> [Rect; 2] {
     if viewer.files.is_pair() {
         Layout::horizontal([Fill(1); 2]).spacing(3).areas(area)

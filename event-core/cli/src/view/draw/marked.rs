@@ -1,4 +1,4 @@
-//! Colours a text.
+//! Highlights search matches and differences in the text of an event or a state.
 
 use std::ops::Range;
 
@@ -11,10 +11,12 @@ use crate::view::read::page::Cell;
 const MATCH: Style = Style::new().yellow().bold().underlined();
 const GAPS: [char; 2] = [' ', '\n'];
 
-/// A text, with the matches of the search and the words that the other file has otherwise.
+/// The text of an event or a state, with highlights. They mark the matches of the current search and,
+/// when two files are compared, each word that differs from the word at the same position in the other
+/// file.
 pub struct Marked<'a> {
     text: &'a str,
-    /// For each byte.
+    /// The style of each byte of `text`.
     styles: Vec<Style>,
 }
 
@@ -23,7 +25,8 @@ impl<'a> Marked<'a> {
         let text = cell.text.as_str();
         let mut styles = vec![if cell.is_error { BAD } else { Style::new() }; text.len()];
         if viewer.files.is_pair() {
-            let (mut others, mut at) = (other.map_or("", |it| &it.text).split_inclusive(GAPS), 0);
+            let mut others = other.map_or("", |it| &it.text).split_inclusive(GAPS);
+            let mut at = 0;
             for word in text.split_inclusive(GAPS) {
                 if others.next() != Some(word) {
                     styles[at..at + word.trim_end_matches([' ', '\n', ',']).len()].fill(BAD);

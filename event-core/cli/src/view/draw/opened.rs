@@ -1,4 +1,4 @@
-//! An event or a state that fills the screen.
+//! Draws the full text of one event, or of the game's state, over the whole screen.
 
 use ratatui::prelude::*;
 

@@ -11,7 +11,7 @@ pub const DIM: Style = Style::new().dim();
 pub const BAD: Style = Style::new().red();
 pub const KEY: Style = Style::new().cyan().bold();
 
-/// The look of the chosen line of a list.
+/// Returns the style of the chosen line of a list, which depends on whether the list has the focus.
 pub fn chosen(has_focus: bool) -> Style {
     if has_focus { Style::new().reversed() } else { Style::new().bold() }
 }
@@ -21,12 +21,12 @@ pub fn counted(count: impl Display, noun: &str) -> String {
     format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
 }
 
-/// Line `at` of an area, which is empty below it.
+/// Returns row `at` of `area`, or an empty rectangle if `area` has no such row.
 pub fn line_of(area: Rect, at: usize) -> Rect {
     area.rows().nth(at).unwrap_or_default()
 }
 
-/// Draws a line, with `…` if it does not fit.
+/// Draws a line of text. If it is wider than `area`, it is cut off and ends with `…`.
 pub fn clipped(line: Line<'_>, area: Rect, buffer: &mut Buffer) {
     let is_cut = line.width() > area.width.into() && !area.is_empty();
     line.render(Rect { width: area.width - u16::from(is_cut), ..area }, buffer);
@@ -35,7 +35,8 @@ pub fn clipped(line: Line<'_>, area: Rect, buffer: &mut Buffer) {
     }
 }
 
-/// Draws a rule with a title along the top of `area`, and returns the rest.
+/// Draws a horizontal rule along the top of `area`, with `title` on the left and, if it fits, `note` on
+/// the right. Returns the area below the rule.
 pub fn titled(title: Line<'_>, note: &str, area: Rect, buffer: &mut Buffer) -> Rect {
     let mut block = Block::new().borders(Borders::TOP).border_style(DIM);
     if !note.is_empty() && title.width() + note.len() + 3 <= area.width.into() {
@@ -47,14 +48,16 @@ pub fn titled(title: Line<'_>, note: &str, area: Rect, buffer: &mut Buffer) -> R
     rest
 }
 
-/// Moves `top` as little as keeps `chosen` on view, and returns the items on view.
+/// Scrolls a list of `len` items in a window of `lines` rows, just far enough to keep item `chosen`
+/// visible. Updates `top`, the first visible item, and returns the range of visible items.
 pub fn scroll(top: &mut usize, chosen: usize, len: usize, lines: usize) -> Range<usize> {
     let lowest = chosen.saturating_sub(lines.saturating_sub(1));
     *top = (*top).clamp(lowest, chosen).min(len.saturating_sub(lines));
     *top..len.min(*top + lines)
 }
 
-/// Where the lines of `text` are when it is also broken at `width` columns, after a space if possible.
+/// Word-wraps `text` to `width` columns, and returns the byte range of each line. Lines break at each
+/// newline, and otherwise after a space where possible.
 pub fn wrap(text: &str, width: u16) -> Vec<Range<usize>> {
     let (mut lines, mut start, mut used, mut space) = (Vec::new(), 0, 0, None);
     for (at, c) in text.char_indices() {

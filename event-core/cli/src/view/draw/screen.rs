@@ -1,4 +1,4 @@
-//! Lays out the screen, and draws its first and last lines and the list of keys.
+//! Lays out the screen, and draws the title line of each file, the footer and the help screen.
 
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::prelude::*;
@@ -11,7 +11,8 @@ use crate::view::read::files::File;
 use crate::view::read::text::line;
 use crate::watched::FileChange;
 
-/// In a lower window, the events get the timeline's room.
+/// If the two panes have fewer rows than this between them, the timeline is left out and the events get
+/// all the rows.
 const MIN_HEIGHT_FOR_TIMELINE: u16 = 8;
 
 pub fn draw(viewer: &mut Viewer, frame: &mut Frame<'_>) {
@@ -63,7 +64,7 @@ fn title(file: &File, area: Rect, buffer: &mut Buffer) {
     let name = Line::from(file.name.as_str()).bold();
     let width = name.width().min(usize::from(area.width).saturating_sub(facts.width())) as u16;
     let [left, right] = Layout::horizontal([Length(width), Fill(1)]).areas(area);
-    // Of a long path, the end says most.
+    // Right-align the name, so that a path that is too long loses its start and keeps the file's name.
     name.right_aligned().render(left, buffer);
     if !file.metadata.is_empty() {
         facts.push_span(Span::styled(format!("  {}", file.metadata), DIM));
@@ -71,7 +72,8 @@ fn title(file: &File, area: Rect, buffer: &mut Buffer) {
     clipped(facts, right, buffer);
 }
 
-/// Returns how many lines there was room for.
+/// Draws the list of keys, and clamps `scroll` to its length. Returns the number of lines that fit in
+/// `area`.
 fn help(scroll: &mut usize, area: Rect, buffer: &mut Buffer) -> usize {
     let area = titled(Line::from("keys ").bold(), "", area, buffer);
     *scroll = HELP.len().saturating_sub(area.height.into()).min(*scroll);
@@ -82,7 +84,8 @@ fn help(scroll: &mut usize, area: Rect, buffer: &mut Buffer) -> usize {
     area.height.into()
 }
 
-/// Returns the column of the cursor, if something is being typed.
+/// Draws the bottom line, which is a prompt or the status. If it is a prompt, returns the column for
+/// the cursor.
 fn draw_footer(viewer: &Viewer, area: Rect, buffer: &mut Buffer) -> Option<u16> {
     let typed = match &viewer.mode {
         ViewMode::GoTo(text) => Span::styled("go to frame: ", KEY) + Span::raw(text),
@@ -121,7 +124,8 @@ fn status(viewer: &Viewer, width: usize) -> Line<'_> {
     line
 }
 
-/// The most useful first, since a narrow window drops the rest.
+/// Returns the keys to suggest in the footer, each with its meaning. The most useful come first, since
+/// those that do not fit in a narrow window are left out.
 fn hints(viewer: &Viewer) -> Vec<(&'static str, &'static str)> {
     if viewer.mode != ViewMode::Browse {
         let is_state = matches!(viewer.mode, ViewMode::Opened { subject: Subject::State, .. });

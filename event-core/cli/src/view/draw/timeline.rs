@@ -1,4 +1,5 @@
-//! A row of bars for each type and unfolded variant, under a ruler and a row of marks.
+//! Draws the timeline: a ruler of frame numbers, a row of marks for checkpoints and damage, and then a
+//! bar chart for each event type and for each variant of an unfolded enum.
 
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::prelude::*;
@@ -8,13 +9,13 @@ use crate::kinds::EventKind;
 use crate::sparkline::bar;
 use crate::view::axis::Axis;
 use crate::view::model::{Pane, Viewer};
-use crate::view::read::tally::{Histogram, Mark};
+use crate::view::read::histogram::{Histogram, Mark};
 use crate::view::read::text::line;
 
-/// The title, the ruler and the marks.
+/// The number of lines above the bar charts: the title, the ruler and the row of marks.
 const HEAD_LINES: usize = 3;
 const MAX_NAME_WIDTH: usize = 28;
-/// For a type's count in the chosen frame.
+/// The width of the column that shows how many events of each type the chosen frame has.
 const COUNT_WIDTH: u16 = 6;
 
 pub fn height(viewer: &Viewer) -> usize {
@@ -22,8 +23,8 @@ pub fn height(viewer: &Viewer) -> usize {
 }
 
 pub fn draw(viewer: &mut Viewer, area: Rect, buffer: &mut Buffer) {
-    let (rows, lines) =
-        (viewer.selection.rows(), usize::from(area.height).saturating_sub(HEAD_LINES));
+    let rows = viewer.selection.rows();
+    let lines = usize::from(area.height).saturating_sub(HEAD_LINES);
     let chosen_row = rows.partition_point(|&kind| kind < viewer.selection.chosen);
     let shown = scroll(&mut viewer.viewport.top_kind, chosen_row, rows.len(), lines);
     let width =
@@ -52,19 +53,21 @@ pub fn draw(viewer: &mut Viewer, area: Rect, buffer: &mut Buffer) {
 
     let close_up = axis.close_up(&viewer.files).map(|wanted| viewer.close_up(wanted));
     let outlines: Vec<_> = viewer.files.files.iter().map(|file| file.outline()).collect();
-    let tallies: Vec<_> = match close_up {
+    let histograms: Vec<_> = match close_up {
         Some(counted) => counted.into_iter().flatten().collect(),
-        None => outlines.iter().map(|outline| &outline.tally).collect(),
+        None => outlines.iter().map(|outline| &outline.histogram).collect(),
     };
-    // Counts that one scan has not got to yet are no difference.
+    // Find the first frame that some file's scan has not reached. From there on, unequal counts must
+    // not be shown as a difference between the files.
     let unscanned = outlines.iter().filter(|outline| !outline.is_complete).map(|it| it.end).min();
-    let chart = Chart { axis, tallies, unscanned, cursor: axis.column(viewer.place.frame) };
-    let unsettled = Vec::from_iter(outlines.iter().flat_map(|outline| outline.unsettled_marks()));
-    chart.marks(&unsettled).render(line_of(bars, 1), buffer);
+    let chart = Chart { axis, histograms, unscanned, cursor: axis.column(viewer.place.frame) };
+    let provisional =
+        Vec::from_iter(outlines.iter().flat_map(|outline| outline.provisional_marks()));
+    chart.marks(&provisional).render(line_of(bars, 1), buffer);
 
     for (&kind, at) in rows[shown].iter().zip(2..) {
-        let (is_hidden, is_chosen) =
-            (viewer.selection.hidden[kind], kind == viewer.selection.chosen);
+        let is_hidden = viewer.selection.hidden[kind];
+        let is_chosen = kind == viewer.selection.chosen;
         let pointer = if is_chosen { "› " } else { "  " };
         let mut style = if is_hidden { DIM.crossed_out() } else { Style::new() };
         if viewer.selection.hidden[viewer.files.kinds[kind].variants.clone()].contains(&true) {
@@ -83,7 +86,9 @@ pub fn draw(viewer: &mut Viewer, area: Rect, buffer: &mut Buffer) {
     }
 }
 
-/// A kind's name, between its indent and its sign of folding.
+/// Returns the label of a timeline row in three parts: the indent, the name, and the arrow that shows
+/// whether an enum is folded. A variant's name is shortened to the part after its enum, such as
+/// `::Moved`.
 fn label(viewer: &Viewer, kind: usize) -> [&str; 3] {
     let EventKind { name, parent, .. } = &viewer.files.kinds[kind];
     match viewer.selection.is_unfolded(kind) {
@@ -103,14 +108,16 @@ fn count([a, b]: [usize; 2], is_pair: bool) -> Line<'static> {
     Line::styled(text, if is_pair && a != b { BAD } else { Style::new() }).right_aligned()
 }
 
-/// Puts a round number at the column of that frame, as often as there is room.
+/// Draws round frame numbers above their columns. The step is the smallest of 1, 2, 5, 10, 20 and so on
+/// that leaves room between the labels.
 fn ruler(axis: Axis, last: u64, area: Rect, buffer: &mut Buffer) {
     let end = axis.frames(axis.columns).start.min(last.saturating_add(1));
     let room = axis.span.saturating_mul(end.to_string().len() as u64 + 4);
     let mut round = (0..19).flat_map(|power| [1, 2, 5].map(|digit| digit * 10_u64.pow(power)));
     let Some(step) = round.find(|&step| step >= room) else { return };
     for frame in (axis.start.div_ceil(step)..end.div_ceil(step)).map(|steps| steps * step) {
-        let (column, label) = (axis.column(frame) as u16, Span::styled(format!("╷{frame}"), DIM));
+        let column = axis.column(frame) as u16;
+        let label = Span::styled(format!("╷{frame}"), DIM);
         if usize::from(column) + label.width() <= area.width.into() {
             buffer.set_span(area.x + column, area.y, &label, area.width - column);
         }
@@ -119,18 +126,21 @@ fn ruler(axis: Axis, last: u64, area: Rect, buffer: &mut Buffer) {
 
 struct Chart<'a> {
     axis: Axis,
-    tallies: Vec<&'a Histogram>,
+    histograms: Vec<&'a Histogram>,
+    /// The first frame that some file's scan has not reached, or `None` if all scans are complete.
     unscanned: Option<u64>,
+    /// The column of the chosen frame.
     cursor: u64,
 }
 
 impl Chart<'_> {
-    fn marks(&self, unsettled: &[(u64, Mark)]) -> Line<'static> {
+    fn marks(&self, provisional: &[(u64, Mark)]) -> Line<'static> {
         let mark = |column| {
             let frames = self.axis.frames(column);
-            let marks = self.tallies.iter().filter_map(|tally| tally.mark_in(frames.clone()));
-            let unsettled = unsettled.iter().filter(|(frame, _)| frames.contains(frame));
-            let mark = match marks.chain(unsettled.map(|&(_, mark)| mark)).max() {
+            let marks =
+                self.histograms.iter().filter_map(|histogram| histogram.mark_in(frames.clone()));
+            let provisional = provisional.iter().filter(|(frame, _)| frames.contains(frame));
+            let mark = match marks.chain(provisional.map(|&(_, mark)| mark)).max() {
                 None | Some(Mark::Checkpoint) if column == self.cursor => return "▼".yellow(),
                 Some(Mark::Checkpoint) => "◆".blue(),
                 Some(Mark::Unfinished) => Span::styled("†", BAD.bold()),
@@ -143,10 +153,11 @@ impl Chart<'_> {
         (0..self.axis.columns).map(mark).collect()
     }
 
-    /// Of two files, the higher count is drawn, and in red if the other is lower.
+    /// Returns the bar chart of one type or variant. With two files, each bar shows the higher of their
+    /// counts, and is red if the counts differ.
     fn bars(&self, kind: usize) -> Line<'static> {
         let counts = |column| {
-            let counts = self.tallies.iter().map(|it| it.count(kind, self.axis.frames(column)));
+            let counts = self.histograms.iter().map(|it| it.count(kind, self.axis.frames(column)));
             counts.fold((u64::MAX, 0), |(low, high), count| (low.min(count), high.max(count)))
         };
         let counts: Vec<_> = (0..self.axis.columns).map(counts).collect();

@@ -1,4 +1,4 @@
-//! Asks the other threads for what the screen lacks, and keeps their answers.
+//! Sends the worker threads jobs for whatever the screen still needs, and stores their results.
 
 use std::io;
 use std::sync::Arc;
@@ -11,15 +11,16 @@ use super::{Pane, Subject, ViewMode, Viewer};
 use crate::view::axis::Axis;
 use crate::view::read::files::Files;
 use crate::view::read::frames::Frames;
+use crate::view::read::histogram::Histogram;
 use crate::view::read::page::{self, Cell, EventRow, Page, PageRequest};
 use crate::view::read::search::{Direction, Place, SearchRequest, Target};
 use crate::view::read::side::Side;
 use crate::view::read::state::{self, StatePage, StateRequest};
-use crate::view::read::tally::Histogram;
 use crate::view::read::text::line;
 use crate::view::read::worker::{Control, Worker};
 
-/// Rows are read in runs of this many, so that scrolling seldom waits.
+/// Rows of events are requested in aligned runs of this many, with a margin on each side, so that
+/// scrolling seldom has to wait for a read.
 const RUN: usize = 256;
 
 #[derive(Clone, PartialEq)]
@@ -36,16 +37,18 @@ pub enum ReadResult {
 }
 
 impl Viewer {
-    /// Whether a file has grown or changed since the last `update`.
+    /// Returns whether a file has grown or changed since the revision that the screen's data was
+    /// requested for.
     pub fn has_news(&self) -> bool {
         self.revision.min(self.counted_revision) != self.files.revision()
     }
 
-    /// Asks for what the screen lacks, and gives each new question `patience` to be answered in.
-    /// Returns whether the screen will change with no key.
+    /// Requests whatever the screen still needs, and waits up to `patience` for the result of each new
+    /// job. Returns whether work is still in progress, in which case the screen should be drawn again
+    /// soon even if no key is pressed.
     pub fn update(&mut self, patience: Duration) -> bool {
         let is_scanned = self.files.is_scanned();
-        self.keep_up();
+        self.track_end();
         loop {
             self.reader.ask(self.question());
             match self.reader.answer(patience) {
@@ -57,7 +60,7 @@ impl Viewer {
                     self.state = Some((request, page));
                 }
                 Some((ReadJob::Search(search), ReadResult::Found(found))) => {
-                    self.arrive(search, found);
+                    self.finish_search(search, found);
                 }
                 _ => break,
             }
@@ -72,8 +75,10 @@ impl Viewer {
         !is_scanned || self.reader.is_busy() || self.counter.is_busy() || self.has_news()
     }
 
-    /// Moves the chosen frame along with the end of the files, or back to it.
-    fn keep_up(&mut self) {
+    /// Adjusts the chosen frame to the end of the files. It moves to the new last frame if the viewer
+    /// is following a growing file, and back to the last frame if the chosen one turned out not to
+    /// exist.
+    fn track_end(&mut self) {
         if self.reader.is_busy() {
             return;
         }
@@ -90,9 +95,11 @@ impl Viewer {
         }
     }
 
-    /// A search waits for the page that it starts from, so that there is something to look at.
+    /// Returns the job that the reader thread should work on, if any. The page of the chosen frame
+    /// comes first, so that the user has something to look at while a search runs.
     fn question(&self) -> Option<ReadJob> {
-        let (run, reach) = (self.place.row / RUN * RUN, self.viewport.event_lines.max(RUN));
+        let run = self.place.row / RUN * RUN;
+        let reach = self.viewport.event_lines.max(RUN);
         let request = PageRequest {
             frame: self.place.frame,
             hidden: self.selection.hidden.clone(),
@@ -119,7 +126,8 @@ impl Viewer {
         }))
     }
 
-    fn arrive(&mut self, search: SearchRequest, found: Option<Place>) {
+    /// Ends a search: moves to the place that it found, or shows a message that it found nothing.
+    fn finish_search(&mut self, search: SearchRequest, found: Option<Place>) {
         self.search = None;
         let Some(place) = found else {
             self.message = Some(self.nothing_found(&search));
@@ -141,7 +149,8 @@ impl Viewer {
         &self,
         SearchRequest { target, direction, from, hidden }: &SearchRequest,
     ) -> String {
-        let (what, is_text) = (self.describe(target), matches!(target, Target::Text(_)));
+        let what = self.describe(target);
+        let is_text = matches!(target, Target::Text(_));
         let among = if is_text && hidden.contains(&true) { " in the types shown" } else { "" };
         match direction {
             Direction::Forwards => format!("no later {what}{among}"),
@@ -166,23 +175,25 @@ impl Viewer {
         }
     }
 
-    /// The frame that the search has got to.
+    /// Returns the number of the frame that the running search has reached.
     pub fn search_progress(&self) -> u64 {
         self.reader.control.frame.load(Relaxed)
     }
 
-    /// The chosen frame, once it has been read.
+    /// Returns the page of events for the chosen frame, or `None` if it has not been read yet.
     pub fn page(&self) -> Option<&Page> {
         let (request, page) = self.page.as_ref()?;
         (request.frame == self.place.frame && request.hidden == self.selection.hidden)
             .then_some(page)
     }
 
+    /// Returns a row of the chosen frame's events, or `None` if that row has not been read.
     pub fn row(&self, row: usize) -> Option<&EventRow> {
         self.page()?.rows.get(row.checked_sub(self.page.as_ref()?.0.rows.start)?)
     }
 
-    /// The chosen row, once the part of it from `start` has been read.
+    /// Returns the chosen row, once the part of its full text that begins at byte `start` has been
+    /// read.
     pub fn opened_row(&self, start: usize) -> Option<&EventRow> {
         let is_read = self.page.as_ref()?.0.opened == Some((self.place.row, start));
         self.row(self.place.row).filter(|_| is_read)
@@ -195,13 +206,15 @@ impl Viewer {
         Some(StateRequest { frame: self.place.frame, start })
     }
 
-    /// The part of the opened state, once it has been read.
+    /// Returns the part of the game's state that should fill the screen. It is `None` if no state is
+    /// open, or that part has not been read yet.
     pub fn state(&self) -> Option<&StatePage> {
         let (request, page) = self.state.as_ref()?;
         (Some(*request) == self.wanted_state()).then_some(page)
     }
 
-    /// The part of the opened text on each side, once it has been read.
+    /// Returns, for each file, the current part of the event or state that fills the screen. It is
+    /// `None` until that part has been read.
     pub fn opened_cells(&self) -> Option<&[Option<Cell>; 2]> {
         match self.mode {
             ViewMode::Opened { subject: Subject::Event, start, .. } => {
@@ -215,12 +228,14 @@ impl Viewer {
         Axis::new(&self.files, self.place.frame, self.zoom, self.viewport.columns)
     }
 
-    /// A tally of each file along `axis`, once they have been counted.
+    /// Returns a histogram of each file along the zoomed-in `axis`, or `None` if they have not been
+    /// counted yet.
     pub fn close_up(&self, axis: Axis) -> Option<&[Histogram]> {
         self.close_up.as_ref().filter(|((counted, _), _)| *counted == axis).map(|(_, it)| &it[..])
     }
 }
 
+/// Starts the thread that reads pages and states, and runs searches.
 pub fn reader(files: &Files) -> Result<Worker<ReadJob, ReadResult>> {
     let mut frames = Frames::open(files, Arc::default())?;
     let reader = Worker::spawn("read", frames.control.clone(), move |question| match question {
@@ -231,12 +246,15 @@ pub fn reader(files: &Files) -> Result<Worker<ReadJob, ReadResult>> {
     Ok(reader)
 }
 
+/// Starts the thread that counts each file's events along a zoomed-in axis. The `u64` in a job is the
+/// revision of the files. It only makes the job differ from earlier ones, so that a grown file is
+/// counted again.
 pub fn counter(files: Arc<Files>) -> io::Result<Worker<(Axis, u64), Vec<Histogram>>> {
     let control = Arc::<Control>::default();
     Worker::spawn("count", control.clone(), move |(axis, _): (Axis, u64)| {
         let frames = axis.start..axis.frames(axis.columns).start;
         let sides = files.files.iter().filter_map(|file| Side::open(file, &control, false).ok());
         let kinds = files.kinds.len();
-        sides.map(|mut side| side.tally(frames.clone(), axis.span, kinds, &control)).collect()
+        sides.map(|mut side| side.histogram(frames.clone(), axis.span, kinds, &control)).collect()
     })
 }

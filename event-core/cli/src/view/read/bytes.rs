@@ -1,4 +1,4 @@
-//! The bytes of one recording, for several readers at once.
+//! Shares the bytes of one recording between several readers, each at its own offset.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
@@ -15,16 +15,18 @@ use crate::watched::{FileChange, Watched};
 pub enum Bytes {
     File {
         file: Mutex<Box<Watched>>,
-        /// Readers see no further than the scan, so none finds a frame that the timeline lacks.
+        /// The length that readers see. Only the scan thread raises it when the file grows, so no other
+        /// reader finds a frame that the scan will not add to the timeline.
         visible: AtomicU64,
     },
     /// A pipe cannot be read twice, so it is copied to a temporary file as it arrives.
     Pipe(Arc<Spool>),
 }
 
+/// The temporary file that a pipe is being copied into.
 pub struct Spool {
     file: Mutex<File>,
-    /// Empty until the pipe ends.
+    /// The result of the copy. It is set when the pipe ends.
     copied: OnceLock<io::Result<u64>>,
 }
 
@@ -55,26 +57,30 @@ impl Bytes {
         }
     }
 
+    /// Blocks until a pipe has been copied to its end. For a regular file it returns at once.
     pub fn wait_until_whole(&self) {
         if let Self::Pipe(spool) = self {
             spool.copied.wait();
         }
     }
 
-    /// The file's length if it has grown, and what else has become of it.
-    pub fn news(&self) -> (Option<u64>, Option<FileChange>) {
+    /// Checks a regular file for changes. Returns its new length if it has grown beyond what readers
+    /// can see, and whether it was deleted, replaced or overwritten.
+    pub fn poll_file(&self) -> (Option<u64>, Option<FileChange>) {
         let Self::File { file, visible } = self else { return (None, None) };
         let mut file = file.lock().unwrap();
         (file.len().ok().filter(|&len| len > visible.load(Relaxed)), file.change())
     }
 
-    pub fn reveal(&self, len: u64) {
+    /// Lets readers see the first `len` bytes of a regular file that has grown.
+    pub fn set_visible_len(&self, len: u64) {
         if let Self::File { visible, .. } = self {
             visible.store(len, Relaxed);
         }
     }
 
-    /// `None` if a pipe has yet to bring the bytes.
+    /// Reads bytes at `position`, and returns how many it read. Returns `None` if the source is a pipe
+    /// that is still open and has not delivered those bytes yet.
     fn read_at(&self, position: u64, buffer: &mut [u8]) -> io::Result<Option<usize>> {
         match self {
             Self::File { file, visible } => {
@@ -82,7 +88,8 @@ impl Bytes {
                 file.lock().unwrap().read_at(position, &mut buffer[..len as usize]).map(Some)
             }
             Self::Pipe(spool) => {
-                let (copied, mut file) = (spool.copied.get(), spool.file.lock().unwrap());
+                let copied = spool.copied.get();
+                let mut file = spool.file.lock().unwrap();
                 file.seek(SeekFrom::Start(position))?;
                 match (file.read(buffer)?, copied) {
                     (0, None) if !buffer.is_empty() => Ok(None),
@@ -106,7 +113,8 @@ impl Write for &Spool {
     }
 }
 
-/// One reader's place. It fails once its job is cancelled, which cuts any seek or search short.
+/// One reader's offset into a recording's shared bytes. Reads fail once the job in `control` is
+/// cancelled, which makes a long seek or search stop early.
 pub struct RecordingCursor {
     pub bytes: Arc<Bytes>,
     pub position: Arc<AtomicU64>,

@@ -1,4 +1,4 @@
-//! The one or two recordings on view.
+//! The one or two recordings that the viewer has open, and what all its threads know about them.
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -9,16 +9,17 @@ use event_core::Limits;
 use event_core::inspect::Reader;
 
 use super::bytes::{Bytes, RecordingCursor};
+use super::histogram::Histogram;
 use super::outline::FileOutline;
-use super::tally::Histogram;
 use super::text::line;
 use super::worker::Control;
 use crate::kinds::{self, Count, EventKind, TypeKinds};
 
 pub struct Files {
     pub files: Vec<Arc<File>>,
+    /// The event types and variants of all the files together.
     pub kinds: Arc<[EventKind]>,
-    /// The first frame of either.
+    /// The number of the earliest frame in any of the files.
     pub start: u64,
 }
 
@@ -27,10 +28,11 @@ pub struct File {
     pub name: String,
     pub metadata: String,
     pub start: u64,
-    /// For each type in this file's schema.
+    /// For each event type in this file's schema, where the type and its variants are in
+    /// `Files::kinds`.
     pub kinds: Vec<TypeKinds>,
     pub bytes: Arc<Bytes>,
-    /// How far into the bytes the scan is.
+    /// The byte offset that the scan thread has reached in this file.
     pub scanned: Arc<AtomicU64>,
     pub limits: Limits,
     outline: Mutex<FileOutline>,
@@ -46,17 +48,18 @@ impl Files {
         let opened = named_paths.iter().map(|(path, name)| open(path).context(name.clone()));
         let opened = opened.collect::<Result<Vec<_>>>()?;
 
-        let (kinds, places) = kinds::of(&Vec::from_iter(opened.iter().map(|(reader, _)| reader)));
+        let (kinds, type_kinds) =
+            kinds::of(&Vec::from_iter(opened.iter().map(|(reader, _)| reader)));
         let start = opened.iter().map(|(reader, _)| reader.frames()).min().unwrap_or(0);
-        let files = named_paths.into_iter().zip(opened).zip(places);
-        let files = files.map(|(((path, name), (reader, bytes)), places)| {
+        let files = named_paths.into_iter().zip(opened).zip(type_kinds);
+        let files = files.map(|(((path, name), (reader, bytes)), type_kinds)| {
             let metadata = reader.metadata().iter().map(|(key, value)| format!("{key}={value}"));
             Arc::new(File {
                 path: path.to_owned(),
                 name,
                 metadata: line(metadata.collect::<Vec<_>>().join(" ")),
                 start: reader.frames(),
-                kinds: places,
+                kinds: type_kinds,
                 bytes,
                 scanned: Arc::default(),
                 limits,
@@ -75,23 +78,27 @@ impl Files {
         self.files.iter().all(|file| file.outline().is_complete)
     }
 
-    /// It rises whenever what was read near the end may be out of date.
+    /// Returns a counter that increases whenever a scan ends or a file changes. Anything that was read
+    /// near the end of a file at an earlier revision may be out of date.
     pub fn revision(&self) -> u64 {
         self.files.iter().map(|file| file.outline().revision).sum()
     }
 
-    /// The frame after the last whole one so far.
+    /// Returns the number after the last frame that has been scanned so far, in the file that goes
+    /// furthest.
     pub fn end(&self) -> u64 {
         self.files.iter().map(|file| file.outline().end).max().unwrap_or(0)
     }
 
-    /// The last frame that is known so far.
+    /// Returns the last frame that the user can choose so far. If a file ends in damage, that is the
+    /// position of the damage.
     pub fn last(&self) -> u64 {
         let extents = self.files.iter().map(|file| file.outline().extent());
         extents.max().unwrap_or(0).saturating_sub(1).max(self.start)
     }
 
-    /// The last frame, if what is left to scan is like the rest.
+    /// Estimates the number of the last frame while the scan is running, by assuming that the rest of
+    /// each file has as many frames for each byte as the part scanned so far.
     pub fn likely_last(&self) -> u64 {
         let guess = |file: &Arc<File>| {
             let share = file.progress()?;
@@ -116,8 +123,9 @@ impl File {
         self.outline.lock().unwrap()
     }
 
-    /// Replaces `counts` with those of the frame that `reader` holds, and returns the bytes of its
-    /// events, unless it is no packet.
+    /// Replaces `counts` with the counts, by type and variant, of the frame that `reader` has just
+    /// read. Returns the encoded size of the frame's events, or `None` if the frame was refused or its
+    /// bytes cannot be split into blocks.
     pub fn count(
         &self,
         reader: &Reader<RecordingCursor>,
@@ -125,12 +133,14 @@ impl File {
     ) -> Option<usize> {
         counts.clear();
         let blocks = reader.blocks().ok()?;
-        // An event that cannot be read says so in its row.
+        // Ignore an event that cannot be decoded. Its error is shown in its row when the frame is
+        // viewed.
         blocks.iter().for_each(|block| _ = self.kinds[block.index()].count(block, counts));
         Some(blocks.iter().map(|block| block.bytes()).sum())
     }
 
-    /// The share that has been scanned, until the first scan ends.
+    /// Returns the fraction of the file's bytes that has been scanned, or `None` once the first scan
+    /// has ended.
     pub fn progress(&self) -> Option<f64> {
         let FileOutline { is_complete, has_grown, .. } = *self.outline();
         let len = self.bytes.len().ok().filter(|_| !is_complete && !has_grown)?;

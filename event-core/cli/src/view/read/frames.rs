@@ -1,4 +1,4 @@
-//! Goes to any frame of the files, and lines up their events in rows.
+//! Loads the same frame from each file, and lines up the files' events in rows for display.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -14,7 +14,7 @@ use super::worker::Control;
 use crate::checkpoints::open_pair;
 use crate::kinds::TypeKinds;
 
-/// The events of one type in one file's frame, less those that are hidden.
+/// The events of one type in one frame of one file, without those whose variant the user has hidden.
 #[derive(Clone, Copy)]
 pub struct TypeLane<'a> {
     pub is_input: bool,
@@ -23,9 +23,10 @@ pub struct TypeLane<'a> {
     hidden: &'a [bool],
 }
 
+/// One event of a [`TypeLane`], or the error from decoding it.
 pub struct LaneEvent<'a> {
     pub kind: usize,
-    /// The place among the frame's events of its type.
+    /// The event's index among all events of its type in the frame, including hidden ones.
     pub index: usize,
     pub value: Result<Value<'a>, RecordingError>,
 }
@@ -45,14 +46,15 @@ impl<'a> TypeLane<'a> {
     }
 }
 
-/// The events of one type in a frame, on each side. They take a row each.
+/// The consecutive rows that show one event type in a frame. Row `n` of the group has the `n`th visible
+/// event from each file, side by side.
 pub struct RowGroup<'a> {
     pub kind: usize,
     pub rows: Range<usize>,
     pub lanes: [Option<TypeLane<'a>>; 2],
 }
 
-/// The first row that has a type or a variant.
+/// Returns the first row that shows an event of `kind`, which is a type or a variant.
 pub fn first_row(groups: &[RowGroup<'_>], kind: usize) -> Option<usize> {
     groups.iter().filter(|group| !group.rows.is_empty()).find_map(|group| {
         let lanes = group.lanes.iter().flatten().filter(|lane| lane.kinds.variants.contains(&kind));
@@ -62,7 +64,7 @@ pub fn first_row(groups: &[RowGroup<'_>], kind: usize) -> Option<usize> {
     })
 }
 
-/// All the files, at one frame.
+/// A reader for each open file, all positioned at the same frame.
 pub struct Frames {
     pub sides: Vec<Side>,
     pub control: Arc<Control>,
@@ -78,8 +80,11 @@ impl Frames {
         self.sides.iter_mut().for_each(|side| side.load(frame));
     }
 
-    /// A runner's inputs come first, unless they are just the frame's events of their type. The tick
-    /// may have added to those, or changed or consumed them.
+    /// Arranges the loaded frame's visible events into rows, with one group for each type.
+    ///
+    /// A runner records a frame's inputs as well as its events, and the two can differ, since the tick
+    /// may add, change or consume events. If a type's inputs equal its events, the type gets one group,
+    /// marked as input. Otherwise its inputs get a separate group, and such groups come first.
     pub fn groups<'a>(&'a self, hidden: &'a [bool]) -> Vec<RowGroup<'a>> {
         let mut places = BTreeMap::<_, [_; 2]>::new();
         for (at, side) in self.sides.iter().enumerate() {
@@ -113,8 +118,11 @@ impl Frames {
         places.into_iter().map(group).collect()
     }
 
-    /// In the states before the frame, or else in its events. An error if the two cannot be compared.
-    /// Frames before one of them starts do not differ.
+    /// Returns the first difference between the two files at the loaded frame. It compares the states
+    /// in the checkpoints before the frame, if both files have one, and then the frame's events.
+    ///
+    /// Returns `Err` if the files cannot be compared here, as when one is damaged or only one has
+    /// ended. A frame before the start of either file counts as no difference.
     pub fn difference(&self) -> Result<Option<Mismatch>, ()> {
         let [a, b] = &self.sides[..] else { return Ok(None) };
         if let (Some(left), Some(right)) = (&a.checkpoint, &b.checkpoint)
@@ -123,7 +131,8 @@ impl Frames {
         {
             return Ok(Some(found));
         }
-        // The frame that was just read is a guess, in which peers differ even if they are in sync.
+        // Whether the loaded frame is an unconfirmed frame of a rollback game. Such frames can differ
+        // between peers that are in sync, so their events are not compared.
         let is_guess = |side: &Side| {
             side.reader.first_guess().is_some_and(|first| side.reader.frames() > first)
         };

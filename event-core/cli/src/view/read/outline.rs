@@ -1,43 +1,51 @@
-//! What is known of a file so far.
+//! What the scan thread has learned about one file so far.
 
 use event_core::inspect::Bookmark;
 
-use super::tally::{Histogram, Mark};
+use super::histogram::{Histogram, Mark};
 use crate::kinds::Count;
 use crate::watched::FileChange;
 
-/// Roughly how much is read to get from a bookmark to any frame, until there are too many.
+/// The initial distance between bookmarks, which is roughly the most that a seek to any frame has to
+/// read. The distance doubles each time that the bookmarks reach `MAX_BOOKMARKS`.
 const BYTES_PER_BOOKMARK: usize = 64 << 10;
 const MAX_BOOKMARKS: usize = 1 << 16;
 
 pub struct FileOutline {
-    pub tally: Histogram,
-    /// The frame after the last whole one.
+    pub histogram: Histogram,
+    /// The number after the last frame that the scan has read.
     pub end: u64,
+    /// Whether the scan has reached the end of the bytes that the file has so far.
     pub is_complete: bool,
-    /// Whether the bytes end before the end mark. In a file that grows, that is no damage.
+    /// Whether the bytes stop before the recording's end mark. That counts as damage only if the file
+    /// has not been seen to grow, since a running game has not written its end mark yet.
     pub is_cut: bool,
     pub has_grown: bool,
     pub change: Option<FileChange>,
-    /// It rises whenever the scan ends, or the file is found to have changed.
+    /// A counter that increases whenever a scan ends, the file is found to have changed, or an
+    /// unfinished frame becomes visible. The viewer then reads its frame again.
     pub revision: u64,
-    /// One word for the first damage, a cut aside.
+    /// A label for the first damage that was found, such as "corrupt". A file that is only truncated
+    /// has none.
     damage: Option<&'static str>,
-    /// Whether that damage stands in the place of frame `end`.
+    /// Whether the scan stopped at damage, which then takes the place of frame number `end`.
     ends_in_damage: bool,
-    /// The last frame, if its tick has not ended. It may yet, so the tally has no mark for it.
+    /// The number of the last frame, if its tick has not ended. The game may still be running that
+    /// tick, so the frame is not yet marked as unfinished in the histogram.
     unfinished: Option<u64>,
-    /// Whether the file has just grown. A tick that has not ended is then only under way.
-    is_lively: bool,
+    /// Whether the file grew a moment ago. If so, an unfinished last frame is taken to be a tick that
+    /// is still running, and is not shown.
+    grew_recently: bool,
     bookmarks: Vec<Bookmark>,
+    /// The current distance between bookmarks, in bytes.
     stride: usize,
     bytes_since_bookmark: usize,
 }
 
 impl FileOutline {
-    pub fn new(tally: Histogram, start: Bookmark) -> Self {
+    pub fn new(histogram: Histogram, start: Bookmark) -> Self {
         Self {
-            tally,
+            histogram,
             end: start.frame(),
             is_complete: false,
             is_cut: false,
@@ -45,7 +53,7 @@ impl FileOutline {
             change: None,
             revision: 0,
             unfinished: None,
-            is_lively: false,
+            grew_recently: false,
             damage: None,
             ends_in_damage: false,
             bookmarks: vec![start],
@@ -54,9 +62,10 @@ impl FileOutline {
         }
     }
 
-    /// The frame after the last one that can be chosen, which includes final damage.
+    /// Returns the number after the last frame that the user can choose. Damage at the end of the file
+    /// counts as one more frame, so that its error can be viewed.
     pub fn extent(&self) -> u64 {
-        let end = self.unfinished.filter(|_| self.is_lively).unwrap_or(self.end);
+        let end = self.unfinished.filter(|_| self.grew_recently).unwrap_or(self.end);
         end.saturating_add((self.ends_in_damage || self.is_truncated()).into())
     }
 
@@ -68,15 +77,16 @@ impl FileOutline {
         self.is_cut && !self.has_grown
     }
 
-    /// The marks that a longer file may take away, with their frames.
-    pub fn unsettled_marks(&self) -> impl Iterator<Item = (u64, Mark)> {
+    /// Returns the timeline marks that may disappear if the file grows, each with its frame: one for an
+    /// unfinished last frame, and one for a truncated end.
+    pub fn provisional_marks(&self) -> impl Iterator<Item = (u64, Mark)> {
         let unfinished =
-            self.unfinished.filter(|_| !self.is_lively).map(|frame| (frame, Mark::Unfinished));
+            self.unfinished.filter(|_| !self.grew_recently).map(|frame| (frame, Mark::Unfinished));
         unfinished.into_iter().chain(self.is_truncated().then_some((self.end, Mark::Damage)))
     }
 
     pub fn note_damage(&mut self, frame: u64, word: &'static str) {
-        self.tally.mark(frame, Mark::Damage);
+        self.histogram.mark(frame, Mark::Damage);
         self.ends_in_damage = true;
         self.damage.get_or_insert(word);
     }
@@ -86,39 +96,45 @@ impl FileOutline {
         self.change = change;
     }
 
-    pub fn note_silence(&mut self) {
-        self.revision += u64::from(self.is_lively && self.unfinished.is_some());
-        self.is_lively = false;
+    /// Records that the file has not grown for a while, so that an unfinished last frame is shown as
+    /// such.
+    pub fn note_idle(&mut self) {
+        self.revision += u64::from(self.grew_recently && self.unfinished.is_some());
+        self.grew_recently = false;
     }
 
     pub fn complete(&mut self, is_cut: bool) {
         (self.is_complete, self.is_cut) = (true, is_cut);
-        self.is_lively &= is_cut;
+        self.grew_recently &= is_cut;
         self.revision += 1;
     }
 
-    /// Before a file that has grown is read on. `counts` are those of the last frame.
+    /// Prepares for the scan to continue in a file that has grown. An unfinished last frame will be
+    /// read again, so its events, which `counts` holds, are subtracted from the histogram.
     pub fn resume(&mut self, counts: &[Count]) {
-        (self.is_complete, self.has_grown, self.is_lively) = (false, true, true);
+        (self.is_complete, self.has_grown, self.grew_recently) = (false, true, true);
         if let Some(frame) = self.unfinished.take() {
             self.end = frame;
-            counts.iter().for_each(|it| self.tally.take_back(frame, it.kind, it.events));
+            counts.iter().for_each(|it| self.histogram.take_back(frame, it.kind, it.events));
         }
     }
 
-    /// Notes that an entry has followed the last frame, so that is as it will stay.
-    pub fn settle(&mut self) {
+    /// Records that another entry follows the last frame. If that frame was unfinished, it can never be
+    /// completed, so it gets its permanent mark in the histogram.
+    pub fn finalize_last_frame(&mut self) {
         if let Some(frame) = self.unfinished.take() {
-            self.tally.mark(frame, Mark::Unfinished);
+            self.histogram.mark(frame, Mark::Unfinished);
         }
     }
 
-    /// It sets no bookmark, since the rest of the frame may follow.
+    /// Records that the scan has read `frame`, whose tick has not ended. No bookmark is set after the
+    /// frame, since the rest of it may still be written.
     pub fn advance_unfinished(&mut self, frame: u64) {
         (self.end, self.unfinished) = (frame + 1, Some(frame));
     }
 
-    /// Notes that reading `bytes` more has led to `place`.
+    /// Records that the scan has read about `bytes` more bytes and has reached `place`. It keeps
+    /// `place` as a bookmark if the previous bookmark is far enough behind.
     pub fn advance(&mut self, place: Bookmark, bytes: usize) {
         (self.end, self.ends_in_damage) = (place.frame(), false);
         self.bytes_since_bookmark += bytes;
@@ -133,7 +149,7 @@ impl FileOutline {
         self.bytes_since_bookmark = 0;
     }
 
-    /// The last bookmark at or before `frame`, or else the start.
+    /// Returns the last bookmark at or before `frame`, or the start of the file if there is none.
     pub fn bookmark(&self, frame: u64) -> Bookmark {
         let later = self.bookmarks.partition_point(|bookmark| bookmark.frame() <= frame);
         self.bookmarks[later.saturating_sub(1)]
@@ -157,8 +173,8 @@ mod tests {
         outline.resume(&[]);
         outline.advance_unfinished(7);
         outline.complete(true);
-        assert_eq!((outline.extent(), outline.unsettled_marks().count()), (7, 0));
-        outline.note_silence();
-        assert_eq!((outline.extent(), outline.unsettled_marks().count()), (8, 1));
+        assert_eq!((outline.extent(), outline.provisional_marks().count()), (7, 0));
+        outline.note_idle();
+        assert_eq!((outline.extent(), outline.provisional_marks().count()), (8, 1));
     }
 }

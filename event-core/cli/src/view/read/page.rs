@@ -1,4 +1,5 @@
-//! The text of some rows of one frame.
+//! Reads a *page*: the text of a range of rows in one frame's list of events, with a summary of that
+//! frame.
 
 use std::fmt::Display;
 use std::ops::Range;
@@ -10,7 +11,7 @@ use super::side::Content;
 use super::text::{LINE_BYTES, excerpt, line};
 use super::worker::Control;
 
-/// How much of an opened event or a state is held at a time.
+/// How many bytes of text are loaded at a time when an event or a state fills the screen.
 pub const PART_BYTES: usize = 32 << 10;
 
 #[derive(Clone, PartialEq)]
@@ -18,35 +19,41 @@ pub struct PageRequest {
     pub frame: u64,
     pub hidden: Vec<bool>,
     pub rows: Range<usize>,
-    /// The row of an opened event, and where in its text the part on view starts.
+    /// If an event fills the screen, its row, and the byte offset in its text of the part to load.
     pub opened: Option<(usize, usize)>,
-    /// That of the files.
+    /// The value of `Files::revision`. It only makes this request differ from earlier ones, so that the
+    /// frame is read again after a file has grown or changed.
     pub revision: u64,
 }
 
+/// The requested rows of one frame's events, and a summary of the whole frame.
 pub struct Page {
     pub contents: Vec<Content>,
     pub has_checkpoint: bool,
     pub is_from_runner: bool,
     pub is_comparable: bool,
     pub mismatch: Option<Mismatch>,
-    /// The events of each kind on each side, hidden or not.
+    /// For each type and variant, the number of its events in each of the two files, including hidden
+    /// events.
     pub counts: Vec<[usize; 2]>,
-    /// How many rows are inputs, on the side with more.
+    /// The number of visible events that are inputs. With two files, it is the larger of their two
+    /// numbers.
     pub inputs: usize,
-    /// How many rows the frame has.
+    /// The number of rows in the whole frame. `rows` holds only those that were requested.
     pub len: usize,
     pub rows: Vec<EventRow>,
 }
 
+/// One row in the list of events, with a cell for each file that has an event there.
 pub struct EventRow {
     pub kind: usize,
-    /// The place among the frame's events of its type.
+    /// The event's index among all events of its type in the frame, such as the 2 in `Damage[2]`.
     pub index: usize,
     pub cells: [Option<Cell>; 2],
     pub is_input: [bool; 2],
 }
 
+/// A part of the text of an event or a state, or the error from reading it.
 #[derive(PartialEq)]
 pub struct Cell {
     pub text: String,
@@ -71,7 +78,8 @@ pub fn read(frames: &mut Frames, request: &PageRequest) -> Page {
     for (at, side) in frames.sides.iter().enumerate() {
         side.count(|kind, events| counts[kind][at] += events);
     }
-    let (groups, mut rows) = (frames.groups(&request.hidden), Vec::new());
+    let groups = frames.groups(&request.hidden);
+    let mut rows = Vec::new();
     groups.iter().for_each(|group| add_rows(group, request, &frames.control, &mut rows));
     let inputs = |side: usize| {
         let lanes = groups.iter().filter_map(|group| group.lanes[side]).filter(|it| it.is_input);

@@ -1,4 +1,5 @@
-//! Reads a file from start to end to fill in its outline, and then on as it grows.
+//! The scan thread, which reads a file from start to end to fill in its outline, and then keeps reading
+//! as the file grows.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -10,28 +11,32 @@ use event_core::inspect::{Bookmark, Entry, Reader};
 
 use super::bytes::RecordingCursor;
 use super::files::File;
-use super::tally::Mark;
+use super::histogram::Mark;
 use crate::kinds::Count;
 use crate::source::POLL;
 use crate::view::threads;
 
-/// Reading a frame with no events costs as much as this many bytes.
+/// The fixed cost of reading a frame, expressed in bytes. It is added to each frame's size when
+/// bookmarks are spaced, so that a long run of empty frames gets bookmarks too.
 const FRAME_COST: usize = 64;
-/// A running game is inside a tick much of the time. Only one that lasts this long is shown.
+/// How long a file must stop growing before its last frame is shown as unfinished. A running game is in
+/// the middle of a tick much of the time, and that should not look like a crash.
 const STALL: Duration = Duration::from_millis(500);
 
 pub fn start(file: Arc<File>) -> Result<()> {
     let reader = file.reader(file.scanned.clone(), Arc::default())?;
-    let mut scan = Scan { settled: reader.bookmark(), reader, file, counts: Vec::new() };
+    let mut scan = Scan { resume_from: reader.bookmark(), reader, file, counts: Vec::new() };
     Ok(threads::spawn("scan", move || scan.run())?)
 }
 
 struct Scan {
     file: Arc<File>,
     reader: Reader<RecordingCursor>,
-    /// Where to read on once the file has grown. What follows may have been incomplete.
-    settled: Bookmark,
-    /// Those of the last frame, which are taken back if its tick turns out to end.
+    /// The position from which to continue once the file has grown. Whatever follows it may have been
+    /// incomplete when it was read.
+    resume_from: Bookmark,
+    /// The event counts of the last frame that was read. If that frame is unfinished and the file
+    /// grows, they are subtracted from the histogram, since the frame is read again.
     counts: Vec<Count>,
 }
 
@@ -41,22 +46,22 @@ impl Scan {
         crate::view::tests::panics::panic_if_asked();
         self.read_all();
         let mut grew = Instant::now();
-        // Once the viewer has let go of the file, this is its last owner.
+        // Stop once this thread is the file's only owner, which means that the viewer has dropped it.
         while Arc::strong_count(&self.file) > 1 {
             thread::sleep(POLL);
-            let (longer, change) = self.file.bytes.news();
+            let (longer, change) = self.file.bytes.poll_file();
             let mut outline = self.file.outline();
             outline.note_change(change);
             if let Some(len) = longer.filter(|_| outline.is_cut) {
                 outline.resume(&self.counts);
                 drop(outline);
-                self.file.bytes.reveal(len);
-                // An error here shows in the read that follows.
-                _ = self.reader.go_to(self.settled);
+                self.file.bytes.set_visible_len(len);
+                // An error from this seek can be ignored, since the read that follows reports it.
+                _ = self.reader.go_to(self.resume_from);
                 self.read_all();
                 grew = Instant::now();
             } else if grew.elapsed() >= STALL {
-                outline.note_silence();
+                outline.note_idle();
             }
         }
     }
@@ -71,11 +76,12 @@ impl Scan {
             let is_corrupt = matches!(error, RecordingError::Corrupt { .. });
             let word = if is_corrupt { "corrupt" } else { "partly unreadable" };
             self.file.outline().note_damage(self.reader.frames(), word);
-            // The index that leads past damage is at the end.
+            // Skipping damage needs the index at the end of the recording, so wait until a pipe has
+            // delivered everything.
             self.file.bytes.wait_until_whole();
             let Some(checkpoint) = next_checkpoint(&mut self.reader) else { break false };
             self.file.outline().advance(checkpoint, 0);
-            self.settled = checkpoint;
+            self.resume_from = checkpoint;
         };
         self.file.outline().complete(is_cut);
     }
@@ -85,38 +91,42 @@ impl Scan {
         loop {
             let before = self.reader.bookmark();
             let Some(entry) = self.reader.next_entry()? else { return Ok(()) };
-            // Counting variants takes time, so it comes before the lock.
+            // Count before locking the outline, since counting variants decodes every event, and the
+            // main thread needs that lock to draw.
             let counted = self.file.count(&self.reader, &mut self.counts);
-            let (frame, mut outline) =
-                (self.reader.frames().saturating_sub(1), self.file.outline());
-            outline.settle();
-            self.settled = before;
+            let frame = self.reader.frames().saturating_sub(1);
+            let mut outline = self.file.outline();
+            outline.finalize_last_frame();
+            self.resume_from = before;
             for count in &self.counts {
-                outline.tally.add(frame, count.kind, count.events);
+                outline.histogram.add(frame, count.kind, count.events);
             }
             match (entry, counted) {
                 (Entry::Checkpoint { frame, bytes: state, .. }, _) => {
-                    outline.tally.mark(frame, Mark::Checkpoint);
-                    (bytes, self.settled) = (bytes + state, self.reader.bookmark());
-                    // A bookmark here would hide the checkpoint from a reader of its frame.
+                    outline.histogram.mark(frame, Mark::Checkpoint);
+                    bytes += state;
+                    self.resume_from = self.reader.bookmark();
+                    // Set no bookmark right after a checkpoint. A reader that jumped there to load the
+                    // next frame would miss that frame's checkpoint.
                     continue;
                 }
                 (Entry::Frame { is_unfinished: true, .. }, _) => {
                     outline.advance_unfinished(frame);
                     continue;
                 }
-                (Entry::Refused { .. }, _) => outline.tally.mark(frame, Mark::Refused),
-                (_, None) => outline.tally.mark(frame, Mark::Damage),
+                (Entry::Refused { .. }, _) => outline.histogram.mark(frame, Mark::Refused),
+                (_, None) => outline.histogram.mark(frame, Mark::Damage),
                 (_, Some(payload)) => bytes += payload,
             }
-            self.settled = self.reader.bookmark();
-            outline.advance(self.settled, mem::take(&mut bytes) + FRAME_COST);
+            self.resume_from = self.reader.bookmark();
+            outline.advance(self.resume_from, mem::take(&mut bytes) + FRAME_COST);
         }
     }
 }
 
-/// Moves from damage to the first checkpoint after it, which is the lowest frame that a seek can
-/// get past the damage to.
+/// Moves a reader that has stopped at damage to the first checkpoint after the damage, and returns that
+/// position. A seek gets past the damage only if its target is at or after such a checkpoint, so a
+/// binary search over target frames finds the first one.
 fn next_checkpoint(reader: &mut Reader<RecordingCursor>) -> Option<Bookmark> {
     let damage = reader.bookmark();
     let mut get_past = |frame| {
@@ -126,7 +136,11 @@ fn next_checkpoint(reader: &mut Reader<RecordingCursor>) -> Option<Bookmark> {
     let (mut low, mut high) = (damage.frame(), get_past(u64::MAX)?.frame());
     while high - low > 1 {
         let middle = low.midpoint(high);
-        *(if get_past(middle).is_some() { &mut high } else { &mut low }) = middle;
+        if get_past(middle).is_some() {
+            high = middle;
+        } else {
+            low = middle;
+        }
     }
     get_past(high)
 }

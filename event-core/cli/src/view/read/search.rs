@@ -1,4 +1,5 @@
-//! Finds the nearest place of some sort, forwards or backwards.
+//! Searches forwards or backwards for the nearest text match, event type, checkpoint, damage or
+//! difference.
 
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
@@ -6,8 +7,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use event_core::Mismatch;
 
 use super::frames::{Frames, first_row};
+use super::histogram::Mark;
 use super::side::Content;
-use super::tally::Mark;
 use super::text::Needle;
 
 #[derive(Clone, PartialEq)]
@@ -15,7 +16,7 @@ pub enum Target {
     Text(Needle),
     Kind(usize),
     Checkpoint,
-    /// Damage, or a refused or unfinished frame.
+    /// A frame that is damaged, that the recorder refused, or whose tick never ended.
     Damage,
     Difference,
 }
@@ -24,17 +25,19 @@ pub enum Target {
 pub enum Direction {
     Forwards,
     Backwards,
-    /// Forwards, where the starting place counts too.
+    /// Forwards, but unlike `Forwards` it also accepts a match at the starting position.
     FromHere,
 }
 
+/// A position in the recordings: a frame, and a row in that frame's list of events.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Place {
     pub frame: u64,
     pub row: usize,
-    /// Where a match starts in the row's text.
+    /// The byte offset of a search match in the row's text, or 0 if there is none.
     pub offset: usize,
-    /// Whether it is a checkpoint that no frame follows.
+    /// Whether this position is after the last frame of every file. A search can end there, at a final
+    /// checkpoint that no frame follows.
     pub is_past_end: bool,
 }
 
@@ -50,15 +53,16 @@ impl SearchRequest {
     pub fn run(&self, frames: &mut Frames) -> Option<Place> {
         let mut buffer = String::new();
         if self.direction != Direction::Backwards {
-            return self.among(frames, self.from.frame..u64::MAX, &mut buffer);
+            return self.in_range(frames, self.from.frame..u64::MAX, &mut buffer);
         }
-        // A file can only be read forwards, so this goes back a bookmark at a time.
+        // A recording can only be read forwards. So search the stretch from the previous bookmark up to
+        // here, then the stretch before that one, and so on.
         let mut end = self.from.frame.saturating_add(1);
         while !frames.control.is_cancelled() {
             let last = end.checked_sub(1)?;
             let starts = frames.sides.iter().map(|side| side.file.outline().bookmark(last).frame());
             let start = starts.filter(|&start| start < end).max()?;
-            if let found @ Some(_) = self.among(frames, start..end, &mut buffer) {
+            if let found @ Some(_) = self.in_range(frames, start..end, &mut buffer) {
                 return found;
             }
             end = start;
@@ -66,7 +70,14 @@ impl SearchRequest {
         None
     }
 
-    fn among(&self, frames: &mut Frames, range: Range<u64>, buffer: &mut String) -> Option<Place> {
+    /// Searches the frames in `range`, reading forwards. Returns the first match, or the last one if
+    /// the search goes backwards.
+    fn in_range(
+        &self,
+        frames: &mut Frames,
+        range: Range<u64>,
+        buffer: &mut String,
+    ) -> Option<Place> {
         let mut found = None;
         for frame in range {
             frames.control.frame.store(frame, Relaxed);
@@ -101,10 +112,13 @@ impl SearchRequest {
         Some(Place { frame, row: row?, ..Place::default() })
     }
 
-    /// That of the event that differs, or of the next on view.
+    /// Returns the row of the event that `mismatch` names. If that event is hidden, returns the row of
+    /// the next visible event.
     fn row_of(&self, mismatch: &Mismatch, frames: &Frames) -> Option<usize> {
-        let (groups, index) = (frames.groups(&self.hidden), index_of(mismatch)?);
-        // From the back, since inputs of the type may come before it.
+        let groups = frames.groups(&self.hidden);
+        let index = index_of(mismatch)?;
+        // Take the last group of this type, since a separate group of the type's inputs may come
+        // earlier.
         groups.iter().rev().find_map(|group| {
             let lanes = group.lanes.iter().flatten();
             let lane = lanes.max_by_key(|lane| lane.block.count())?;
@@ -127,7 +141,8 @@ impl SearchRequest {
             Direction::FromHere => self.from.row..usize::MAX,
             Direction::Backwards => 0..self.from.row,
         };
-        let (job, mut found) = (&*frames.control, None);
+        let job = &*frames.control;
+        let mut found = None;
         for group in frames.groups(&self.hidden) {
             let mut sides = group.lanes.map(|lane| lane.map(|lane| lane.events()));
             for row in group.rows.take_while(|&row| row < rows.end && !job.is_cancelled()) {
@@ -148,7 +163,7 @@ impl SearchRequest {
     }
 }
 
-/// The 2 of `Damage[2].amount`.
+/// Returns the event's index from the path of a mismatch, such as the 2 in `Damage[2].amount`.
 fn index_of(mismatch: &Mismatch) -> Option<usize> {
     let after_name = mismatch.path.strip_prefix(mismatch.event.as_ref()?)?;
     after_name.strip_prefix('[')?.split_once(']')?.0.parse().ok()

@@ -1,4 +1,4 @@
-//! One file, at one frame.
+//! Loads any frame of one file. The viewer shows up to two files, which are its left and right *side*.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -9,19 +9,20 @@ use event_core::{Checkpoint, CheckpointKind, RecordingError};
 
 use super::bytes::RecordingCursor;
 use super::files::File;
-use super::tally::{Histogram, Mark};
+use super::histogram::{Histogram, Mark};
 use super::text::line;
 use super::worker::Control;
 
-/// What a file has in the place of a frame.
+/// What a file holds for a given frame number.
 #[derive(Clone, PartialEq)]
 pub enum Content {
     Events,
-    /// Its tick never ended, so it has only its inputs.
+    /// The frame's tick never ended, as in a crash, so only the frame's inputs were recorded.
     Unfinished,
+    /// The recorder refused to record the frame, for this reason.
     Refused(String),
     Damaged(String),
-    /// Damage before the frame is in the way.
+    /// The frame cannot be reached, because of this error earlier in the file.
     CutOff(String),
     NotStarted,
     Ended,
@@ -33,16 +34,20 @@ impl Content {
     }
 }
 
+/// A reader of one file, with the frame that it loaded last.
 pub struct Side {
     pub file: Arc<File>,
     pub content: Content,
     pub has_checkpoint: bool,
-    /// That checkpoint, if it is a runner's and `keeps_states`.
+    /// The checkpoint right before the loaded frame. It is kept only if `keeps_states` is set, and a
+    /// runner wrote it.
     pub checkpoint: Option<Checkpoint>,
     pub reader: Reader<RecordingCursor>,
     keeps_states: bool,
-    /// The frame that the reader holds, if it holds one that a longer file cannot change.
-    held: Option<u64>,
+    /// The number of the frame that the reader has just read, so that loading it or the next frame
+    /// needs no seek. It is `None` after an error, at the end, or for an unfinished frame, which may
+    /// change as the file grows.
+    loaded_frame: Option<u64>,
 }
 
 impl Side {
@@ -54,12 +59,12 @@ impl Side {
             has_checkpoint: false,
             checkpoint: None,
             keeps_states,
-            held: None,
+            loaded_frame: None,
         })
     }
 
     pub fn load(&mut self, frame: u64) {
-        if self.held == Some(frame) {
+        if self.loaded_frame == Some(frame) {
             return;
         }
         (self.has_checkpoint, self.checkpoint) = (false, None);
@@ -73,11 +78,11 @@ impl Side {
     }
 
     fn read(&mut self, frame: u64) -> Result<Content, RecordingError> {
-        let held = self.held.take();
+        let loaded_frame = self.loaded_frame.take();
         if frame < self.file.start {
             return Ok(Content::NotStarted);
         }
-        if held.is_none_or(|held| held + 1 != frame) {
+        if loaded_frame.is_none_or(|loaded_frame| loaded_frame + 1 != frame) {
             if self.is_past_end(frame) {
                 return Ok(Content::Ended);
             }
@@ -85,9 +90,10 @@ impl Side {
                 let outline = self.file.outline();
                 (outline.bookmark(frame), outline.has_grown)
             };
-            // At the end of a file that has grown since, the reader may be inside a frame.
-            let is_lost = has_grown && held.is_none();
-            if is_lost || !(bookmark.frame()..frame).contains(&self.reader.frames()) {
+            // If the last read hit the end of a file that has grown since, the reader may be in the
+            // middle of a frame. It must then start again from a bookmark.
+            let may_be_mid_frame = has_grown && loaded_frame.is_none();
+            if may_be_mid_frame || !(bookmark.frame()..frame).contains(&self.reader.frames()) {
                 self.reader.go_to(bookmark)?;
             }
             if let Err(error) = self.reader.seek_frame(frame) {
@@ -108,19 +114,21 @@ impl Side {
                 Some(_) => break Content::Events,
             }
         };
-        self.held = Some(frame);
+        self.loaded_frame = Some(frame);
         Ok(content)
     }
 
-    /// The place of the frame after the last may have damage, or a checkpoint.
+    /// Returns whether the file is known to hold nothing for `frame`. The number right after the last
+    /// frame does not count as past the end, since damage or a final checkpoint may be there.
     fn is_past_end(&self, frame: u64) -> bool {
         let outline = self.file.outline();
         outline.is_complete && frame > outline.end
     }
 
-    /// The last checkpoint at or before `frame`. `load` must follow.
+    /// Reads the last checkpoint at or before `frame`. That moves the reader, so call `load` again
+    /// before asking for a frame's events.
     pub fn seek_checkpoint(&mut self, frame: u64) -> Result<Option<Checkpoint>, RecordingError> {
-        self.held = None;
+        self.loaded_frame = None;
         self.reader.seek_checkpoint(frame)
     }
 
@@ -132,12 +140,14 @@ impl Side {
         }
     }
 
-    /// What entered the frame, if a runner wrote it.
+    /// Returns the inputs that a runner recorded for the loaded frame. It is `None` if no runner wrote
+    /// the frame, or its inputs cannot be read.
     pub fn inputs(&self) -> Option<Vec<Block<'_>>> {
         self.content.has_events().then(|| self.reader.inputs().ok()).flatten().flatten()
     }
 
-    /// As `content`, once the frame's bytes are known to be a packet.
+    /// Returns `content`, but changed to `Damaged` if the frame's bytes cannot be split into blocks of
+    /// events.
     pub fn checked_content(&self) -> Content {
         match self.reader.blocks() {
             Err(error) if self.content.has_events() => Content::Damaged(line(error)),
@@ -154,7 +164,8 @@ impl Side {
         }
     }
 
-    /// Whether the frame has an event of this kind. Events are read only to find a variant.
+    /// Returns whether the loaded frame has an event of `kind`, which is a type or a variant. Events
+    /// are decoded only if it is a variant.
     pub fn has(&self, kind: usize) -> bool {
         self.blocks().iter().any(|block| {
             let kinds = &self.file.kinds[block.index()];
@@ -164,7 +175,8 @@ impl Side {
         })
     }
 
-    /// Calls `each` with a kind and some of its events in the frame, until all are counted.
+    /// Calls `each` with a kind (a type or a variant) and a number of its events in the loaded frame. A
+    /// kind may be reported in several calls, whose numbers add up.
     pub fn count(&self, mut each: impl FnMut(usize, usize)) {
         let mut counts = Vec::new();
         if self.content.has_events() {
@@ -173,23 +185,24 @@ impl Side {
         counts.iter().filter(|it| it.events > 0).for_each(|it| each(it.kind, it.events));
     }
 
-    /// Counts `frames` in buckets of `span`, which is finer than the outline has them.
-    pub fn tally(
+    /// Reads `frames`, and counts their events into a histogram with `span` frames in a bucket. This is
+    /// for a zoom level at which the scan's histogram is too coarse.
+    pub fn histogram(
         &mut self,
         frames: Range<u64>,
         span: u64,
         kinds: usize,
         job: &Control,
     ) -> Histogram {
-        let mut tally = Histogram::part(frames.start, span, kinds);
+        let mut histogram = Histogram::part(frames.start, span, kinds);
         for frame in frames.take_while(|_| !job.is_cancelled()) {
             self.load(frame);
-            self.count(|kind, events| tally.add(frame, kind, events));
-            self.mark().into_iter().for_each(|mark| tally.mark(frame, mark));
+            self.count(|kind, events| histogram.add(frame, kind, events));
+            self.mark().into_iter().for_each(|mark| histogram.mark(frame, mark));
             if self.content == Content::Ended {
                 break;
             }
         }
-        tally
+        histogram
     }
 }

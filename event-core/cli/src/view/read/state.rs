@@ -1,4 +1,4 @@
-//! A part of the text of the state at a checkpoint.
+//! Reads a part of the text of the game's state at a checkpoint.
 
 use event_core::Mismatch;
 use event_core::inspect::State;
@@ -8,14 +8,15 @@ use super::page::{Cell, PART_BYTES};
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct StateRequest {
-    /// The checkpoint is the one at or before this frame.
+    /// The state is taken from the last checkpoint at or before this frame.
     pub frame: u64,
-    /// Where in the text the part starts.
+    /// The byte offset, in the state's text, of the part to read.
     pub start: usize,
 }
 
 pub struct StatePage {
-    /// The frame that each file's checkpoint comes before.
+    /// For each file, the number of the frame that comes right after its checkpoint, if it has a
+    /// checkpoint.
     pub frames: [Option<u64>; 2],
     pub cells: [Option<Cell>; 2],
     pub mismatch: Option<Mismatch>,

@@ -1,4 +1,5 @@
-//! Cuts and searches text as it is formatted, since one event can print as many megabytes.
+//! Cuts and searches text while it is being formatted, without storing all of it, since the text of one
+//! event can be many megabytes long.
 
 use std::fmt::{self, Display, Write};
 use std::ops::Range;
@@ -7,12 +8,13 @@ use event_core::inspect::printable;
 
 use super::worker::Control;
 
-/// More than a line of any terminal shows.
+/// How many bytes of a text are kept to show it on one line. That is more than any terminal's width.
 pub const LINE_BYTES: usize = 1024;
-/// How much text is searched at a time.
+/// How many bytes of text a search buffers before it looks for a match in them.
 const PIECE_BYTES: usize = 64 << 10;
 
-/// Hands each piece of formatted text to a closure.
+/// A `fmt::Write` that passes each piece of formatted text to a closure. The closure can stop the
+/// formatting by returning an error.
 struct Pieces<F>(F);
 
 impl<F: FnMut(&str) -> fmt::Result> Write for Pieces<F> {
@@ -21,12 +23,14 @@ impl<F: FnMut(&str) -> fmt::Result> Write for Pieces<F> {
     }
 }
 
-/// The start of any text from a file, safe to draw.
+/// Returns about the first `LINE_BYTES` of `text`, with control characters escaped, so that text from a
+/// file is safe to draw.
 pub fn line(text: impl Display) -> String {
     excerpt(printable(text), 0..LINE_BYTES).0
 }
 
-/// The characters that start within `bytes`, and whether more follow.
+/// Formats `text`, and keeps only the characters that start within the byte range `bytes`. Returns
+/// those, and whether more text follows them.
 pub fn excerpt(text: impl Display, bytes: Range<usize>) -> (String, bool) {
     let (mut kept, mut offset) = (String::new(), 0);
     let mut pieces = Pieces(|piece: &str| {
@@ -40,12 +44,13 @@ pub fn excerpt(text: impl Display, bytes: Range<usize>) -> (String, bool) {
     (kept, has_more)
 }
 
-/// The first start of a character at or after `at`, or else the end.
+/// Returns the first character boundary at or after the byte offset `at`, or the length of `text` if
+/// `at` is beyond it.
 fn boundary(text: &str, at: usize) -> usize {
     (at..text.len()).find(|&at| text.is_char_boundary(at)).unwrap_or(text.len())
 }
 
-/// Text to look for. If it has no capital, it matches ASCII letters in either case.
+/// A text to search for. If it has no capital letter, the search ignores ASCII case.
 #[derive(Clone, PartialEq)]
 pub struct Needle {
     pub text: String,
@@ -63,7 +68,8 @@ impl Needle {
         text.match_indices(&self.text).map(|(at, found)| at..at + found.len()).collect()
     }
 
-    /// Where the first match starts. `buffer` only saves an allocation for each event.
+    /// Returns the byte offset of the first match in the formatted `text`. `buffer` is scratch space,
+    /// which the caller passes in to avoid an allocation for each event.
     pub fn find(&self, text: impl Display, buffer: &mut String, job: &Control) -> Option<usize> {
         let mut dropped = 0;
         buffer.clear();
@@ -74,7 +80,8 @@ impl Needle {
                 if self.find_in(buffer).is_some() || job.is_cancelled() {
                     return Err(fmt::Error);
                 }
-                // The tail may be the start of a match.
+                // Keep the end of the buffer, since a match may start there and continue in the next
+                // piece.
                 let done = boundary(buffer, buffer.len().saturating_sub(self.text.len()));
                 buffer.drain(..done);
                 (dropped, piece) = (dropped + done, rest);
@@ -88,7 +95,8 @@ impl Needle {
 
     fn find_in(&self, text: &mut str) -> Option<usize> {
         self.fold(text);
-        // `contains` is several times faster than `find` on a miss.
+        // Test with `contains` first, since it is several times faster than `find` when there is no
+        // match.
         text.contains(&self.text).then(|| text.find(&self.text))?
     }
 

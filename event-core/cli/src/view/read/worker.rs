@@ -1,4 +1,4 @@
-//! A thread that works only on the latest question.
+//! A background thread that runs one job at a time. A new job cancels the previous one.
 
 use std::io;
 use std::sync::Arc;
@@ -8,12 +8,13 @@ use std::time::{Duration, Instant};
 
 use crate::view::threads;
 
-/// What a worker and its owner know of each other while a job runs.
+/// State that a worker thread shares with its owner, so that the owner can cancel a job and see its
+/// progress.
 #[derive(Default)]
 pub struct Control {
     wanted_job: AtomicU64,
     running_job: AtomicU64,
-    /// The frame that the job has got to.
+    /// The number of the frame that a running search has reached.
     pub frame: AtomicU64,
 }
 
@@ -23,6 +24,8 @@ impl Control {
     }
 }
 
+/// The owner's handle to a thread that turns questions of type `Q` into answers of type `A`. Only the
+/// answer to the latest question is ever returned.
 pub struct Worker<Q, A> {
     pub control: Arc<Control>,
     questions: Sender<(u64, Q)>,
@@ -32,13 +35,15 @@ pub struct Worker<Q, A> {
 }
 
 impl<Q: Clone + PartialEq + Send + 'static, A: Send + 'static> Worker<Q, A> {
-    /// Once `control` says that a job is cancelled, `work` may return anything.
+    /// Starts a thread that calls `work` for each question. Once `control` says that the job is
+    /// cancelled, `work` may stop early and return any value, since that answer is discarded.
     pub fn spawn(
         name: &str,
         control: Arc<Control>,
         mut work: impl FnMut(Q) -> A + Send + 'static,
     ) -> io::Result<Self> {
-        let ((questions, inbox), (outbox, answers)) = (mpsc::channel(), mpsc::channel());
+        let (questions, inbox) = mpsc::channel();
+        let (outbox, answers) = mpsc::channel();
         let worker = Self {
             control: control.clone(),
             questions,
@@ -59,7 +64,8 @@ impl<Q: Clone + PartialEq + Send + 'static, A: Send + 'static> Worker<Q, A> {
         Ok(worker)
     }
 
-    /// Cancels the pending question, unless it is the same.
+    /// Makes `question` the one to work on, and cancels the previous one. `None` only cancels.
+    /// Repeating the question that is still being worked on does nothing.
     pub fn ask(&mut self, question: Option<Q>) {
         if self.pending != question {
             let job = self.control.wanted_job.fetch_add(1, Relaxed) + 1;
@@ -72,7 +78,9 @@ impl<Q: Clone + PartialEq + Send + 'static, A: Send + 'static> Worker<Q, A> {
         self.pending.is_some()
     }
 
-    /// Waits until the question is `patience` old.
+    /// Returns the current question with its answer, if that is ready. It blocks for the answer until
+    /// `patience` has passed since the question was asked, so later calls for a slow question return at
+    /// once.
     pub fn answer(&mut self, patience: Duration) -> Option<(Q, A)> {
         while self.is_busy() {
             let left = patience.saturating_sub(self.asked.elapsed());

@@ -1,12 +1,14 @@
-//! Counts of events over time, in a fixed amount of memory.
+//! Counts events over time for the timeline, in a bounded amount of memory.
 
 use std::ops::Range;
 
-/// How many counts a tally may hold, for all its types together.
+/// The most counters that the histogram of a whole file may have. It has one for each kind of event in
+/// each bucket, so more kinds mean fewer buckets.
 const MAX_COUNTS: usize = 1 << 20;
 const MAX_BUCKETS: usize = 1 << 14;
 
-/// Where several share a column, the greatest is shown.
+/// A symbol in the timeline for something notable at a frame. The variants are in order of importance:
+/// if several fall into one column, the greatest is shown.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Mark {
     Checkpoint,
@@ -15,25 +17,29 @@ pub enum Mark {
     Damage,
 }
 
+/// The number of events of each type and variant, and the most important mark, for each *bucket* of
+/// consecutive frames.
 pub struct Histogram {
     start: u64,
-    /// The frames in a bucket. It doubles whenever the buckets run out.
+    /// The number of frames in a bucket. It doubles whenever more than `max_buckets` would be needed.
     span: u64,
     kinds: usize,
     max_buckets: u64,
-    /// Bucket by bucket, a count for each kind.
+    /// The count for each bucket and kind of event, at the index `bucket * kinds + kind`.
     counts: Vec<u32>,
     marks: Vec<Option<Mark>>,
 }
 
 impl Histogram {
-    /// For a file of any length.
+    /// Creates a histogram for a whole file of any length. Its buckets get wider as frames are added,
+    /// to bound its memory.
     pub fn whole(start: u64, kinds: usize) -> Self {
         let max_buckets = (MAX_COUNTS / kinds.max(1)).clamp(2, MAX_BUCKETS) as u64;
         Self { max_buckets, ..Self::part(start, 1, kinds) }
     }
 
-    /// For a few screens' width of columns, whose span stays.
+    /// Creates a histogram whose buckets always have `span` frames. Its memory is not bounded, so it is
+    /// meant for a few screens' width of columns.
     pub fn part(start: u64, span: u64, kinds: usize) -> Self {
         Self { start, span, kinds, max_buckets: u64::MAX, counts: Vec::new(), marks: Vec::new() }
     }
@@ -57,7 +63,8 @@ impl Histogram {
         self.marks[bucket] = self.marks[bucket].max(Some(mark));
     }
 
-    /// `frames` must start and end between buckets.
+    /// Returns the number of events of `kind` in `frames`. Both ends of `frames` must be on bucket
+    /// boundaries.
     pub fn count(&self, kind: usize, frames: Range<u64>) -> u64 {
         self.buckets(frames).map(|bucket| u64::from(self.counts[bucket * self.kinds + kind])).sum()
     }
@@ -73,6 +80,7 @@ impl Histogram {
         bucket(frames.start)..bucket(frames.end)
     }
 
+    /// Returns the index of the bucket for `frame`, after adding or merging buckets so that it exists.
     fn bucket(&mut self, frame: u64) -> usize {
         while (frame - self.start) / self.span >= self.max_buckets {
             self.double_span();
@@ -85,6 +93,7 @@ impl Histogram {
         bucket
     }
 
+    /// Merges each pair of neighbouring buckets into one.
     fn double_span(&mut self) {
         self.span *= 2;
         self.marks =
