@@ -1,33 +1,41 @@
 //! Gives a `P2PSession` the checksums that it compares with its peers'.
 //!
-//! ggrs keeps saved frames in a ring of *cells*, where a frame's place is its number modulo the ring's length. It
-//! hands over a frame's cell each time that the frame is run, but reads the checksum only once the frame is
-//! confirmed. So this module keeps the cells, and computes each checksum once, from the confirmed game.
+//! ggrs keeps saved frames in a ring buffer of *cells*, where a frame's index is its number modulo the
+//! buffer's length. It hands over a frame's cell each time that the frame is run, but reads the
+//! checksum only once the frame is confirmed. So this module keeps the cells, and computes each
+//! checksum once, from the confirmed game.
 //!
-//! ggrs wants the checksums of the frames that are multiples of its interval. With sparse saving it seldom saves
-//! those frames, and then sends the checksum of a frame that it did save, which the other peer has most likely not
-//! saved. But in that mode ggrs loads only the newest cell. So this module is free to write each multiple into the
-//! cell where ggrs looks for it, as if it had been saved.
+//! ggrs wants the checksums of the frames that are multiples of its interval. With sparse saving it
+//! seldom saves those frames. It then sends the checksum of a frame that it did save, which the other
+//! peer has most likely not saved, so nothing is compared. But in that mode ggrs loads only the newest
+//! cell. So this module can safely write each multiple's checksum into the cell where ggrs looks for
+//! it, as if that frame had been saved.
 
 use std::collections::VecDeque;
 
 use ggrs::{Config, Frame, GameStateCell};
 
-/// If saves come at a steady period, ggrs may never hand over the cell that a checksum needs. After this many frames of
-/// waiting, ggrs is given the checksum of its newest saved frame, since the other peer may have saved that frame too.
+/// How many frames to wait for the cell that a checksum must be written into. If ggrs saves at a steady
+/// period, it may never hand over that cell. After this wait, ggrs is given the checksum of its newest
+/// saved frame instead, since the other peer may have saved that frame too.
 const PATIENCE: u64 = 600;
 
+/// Queues the checksums of confirmed frames, and writes each into the cell (the slot for a saved frame)
+/// where ggrs will look for it.
 pub struct Checksums<T: Config> {
     interval: u64,
-    /// A cell is known once ggrs has asked to save a frame in it.
+    /// Handles to the cells of ggrs's ring buffer of saved frames. An element is `None` until ggrs has
+    /// asked to save a frame in that cell.
     cells: Vec<Option<GameStateCell<T::State>>>,
     newest_saved: u64,
-    /// The frame whose checksum ggrs will look for next. If that cell has another frame, ggrs takes the newest
-    /// saved one, provided that it has a checksum.
+    /// The frame whose checksum ggrs will look for next. If this frame's cell holds a different frame,
+    /// ggrs uses the newest saved frame instead, provided that it has a checksum.
     wanted: u64,
-    /// The frames whose checksums are computed but not yet given, oldest first.
+    /// Pairs of a frame and its checksum that have been computed but not yet given to ggrs, oldest
+    /// first.
     waiting: VecDeque<(u64, u64)>,
     newest_computed: u64,
+    /// The frame and the checksum that were last written into a cell.
     last_given: Option<(u64, u64)>,
 }
 
@@ -44,8 +52,9 @@ impl<T: Config> Checksums<T> {
         }
     }
 
-    /// Saves a frame with no state. While ggrs waits for a peer it saves one frame again and again, and that
-    /// must not undo its checksum.
+    /// Answers ggrs's request to save `frame`. The cell gets no state, since the `Peer` holds the
+    /// copies of the game. While ggrs waits for a remote peer it saves the same frame repeatedly, so a
+    /// checksum that was already given for this frame is written again and not erased.
     pub fn save(&mut self, frame: u64, cell: GameStateCell<T::State>) {
         let given = self.last_given.filter(|&(given, _)| given == frame);
         cell.save(frame as Frame, None, given.map(|(_, checksum)| checksum.into()));
@@ -54,7 +63,8 @@ impl<T: Config> Checksums<T> {
         self.newest_saved = self.newest_saved.max(frame);
     }
 
-    /// Whether ggrs may compare the state before this frame, and its checksum is still to be computed.
+    /// Returns whether the caller should compute the checksum of the game as it was before `frame`.
+    /// That is so if ggrs may compare that checksum, and it has not been computed yet.
     pub fn wants(&self, frame: u64) -> bool {
         let is_last_resort = frame == self.newest_saved && frame >= self.wanted + PATIENCE;
         frame > self.newest_computed && (frame.is_multiple_of(self.interval) || is_last_resort)
@@ -65,11 +75,14 @@ impl<T: Config> Checksums<T> {
         self.newest_computed = frame;
     }
 
-    /// Gives ggrs the next checksum, if it can. It reads one in each `advance_frame`.
+    /// Writes the next waiting checksum into a cell for ggrs to read, if a suitable cell is available.
+    /// It writes at most one, since ggrs reads one checksum in each `advance_frame`.
     pub fn give_next(&mut self) {
         let (wanted, newest) = (self.wanted, self.newest_saved);
         let position_of = |frame| self.waiting.iter().position(|&(waiting, _)| waiting == frame);
         let place = self.place_of(wanted);
+        // The cell of the newest saved frame must not be given to another frame, since ggrs may still
+        // load it.
         let is_free = self.cells[place].is_some() && place != self.place_of(newest);
         let found = position_of(wanted).filter(|_| is_free).or_else(|| position_of(newest));
         let Some(position) = found.filter(|_| wanted <= newest) else { return };

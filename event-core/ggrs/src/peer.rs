@@ -10,47 +10,57 @@ use crate::error::PeerError;
 use crate::session::{Check, Sealed, Session};
 use crate::sync_test::SyncTest;
 
-/// Where ggrs compares nothing, the reports of peers still share a state in every so many frames.
+/// In a session that exchanges no checksums, the confirmed game is kept for the crash report once in
+/// this many frames. The reports of two peers then have states at the same frames, for `eventlog diff`
+/// to compare.
 const FRAMES_BETWEEN_KEPT_STATES: u64 = 60;
 
 type Input<N> = <<N as Sealed>::Config as Config>::Input;
 type SendInput<S, N> = dyn FnMut(&mut <S as Simulation>::Events, PlayerHandle, Input<N>, bool);
 
-/// A game under a ggrs session. ggrs does the networking, and the peer does all that ggrs asks for.
+/// Runs a game under a ggrs session. ggrs does the networking, and the `Peer` carries out its requests
+/// to save, roll back and advance the game.
 ///
-/// `N` is a `P2PSession`, a `SpectatorSession` or a `SyncTestSession`. Its `Config::State` is not used, and
-/// can be `()`. The [crate's page](crate) has an example.
+/// `N` is a `P2PSession`, a `SpectatorSession` or a `SyncTestSession`. Its `Config::State` is not used,
+/// and can be `()`. The [crate's page](crate) has an example.
 pub struct Peer<S: Simulation, N: Session> {
     game: Rollback<S>,
     session: N,
     send_input: Box<SendInput<S, N>>,
-    /// The game's number for the session's frame 0.
+    /// The game's frame number at which the session began, which ggrs calls frame 0.
     first_frame: u64,
-    /// The game's `confirmed_frames` as the last `advance` left them. It is `None` while one runs.
+    /// The game's `confirmed_frames` at the end of the last `advance`, to detect that the user
+    /// confirmed frames by hand. It is `None` while ggrs's requests are carried out, so it stays `None`
+    /// if they are cut short by a panic or an error.
     confirmed_frames: Option<u64>,
     checksums: Option<Checksums<N::Config>>,
     sync_test: Option<SyncTest<S>>,
-    /// Whether the session saves sparsely. ggrs has no method that says so, but any other session
-    /// that rolls back saves its current frame in every `advance_frame`.
+    /// Whether the session uses ggrs's sparse saving. ggrs has no method that tells, so this is
+    /// inferred: without sparse saving, a session that rolls back saves its current frame in every
+    /// `advance_frame`.
     is_sparse: bool,
-    /// What went wrong while the match went on, for `advance` to return.
+    /// Recording errors that did not stop the match. They are collected here until `advance` returns
+    /// them.
     failures: Vec<RecordingError>,
-    /// The first thing that the sync test found in this `advance`.
+    /// The first error that the sync test found during the current `advance`.
     finding: Option<PeerError>,
 }
 
 impl<S: Simulation<Events: CloneRegistry> + Clone, N: Session> Peer<S, N> {
-    /// Puts the runner's game under a new session. Every peer must bring the same game. The session's frame
-    /// 0, as a `GgrsEvent` counts, is the runner's next frame.
+    /// Starts playing the runner's game under a session that has not advanced yet. Every peer must
+    /// start from the same game. The runner's next frame becomes the session's frame 0, and frame
+    /// numbers in a `GgrsEvent` count from there.
     ///
-    /// Before each run of a frame, `send_input` is called for each player in turn, with the game's inputs, the
-    /// player, the player's input, and whether the player is connected. It must depend on nothing else. It is
-    /// not told whether an input was predicted, since that differs between peers.
+    /// `send_input` turns a player's ggrs input into events. Before each run of a frame, it is called
+    /// for each player in turn, with the game's inputs to send to, the player, the player's input, and
+    /// whether the player is connected. What it sends must depend only on those arguments. It is not
+    /// told whether an input was predicted, since that differs between peers.
     ///
     /// # Errors
     ///
-    /// If the session has already advanced, or is a `P2PSession` whose desync detection is off. In lockstep ggrs
-    /// compares nothing, so there detection may be off. A sync test also refuses a runner whose game has panicked.
+    /// Fails if the session has already advanced, or is a `P2PSession` whose desync detection is off.
+    /// In lockstep mode ggrs compares no checksums, so there detection may be off. With a
+    /// `SyncTestSession`, it also fails if the runner's game has panicked.
     pub fn new(
         runner: Runner<S>,
         session: N,
@@ -80,26 +90,29 @@ impl<S: Simulation<Events: CloneRegistry> + Clone, N: Session> Peer<S, N> {
         })
     }
 
-    /// The session, to add the local inputs to. Leave its `advance_frame` and its `events` to
-    /// [`advance`](Self::advance).
+    /// Returns the ggrs session, so that you can add the local inputs. Do not call its `advance_frame`
+    /// or its `events`, since [`advance`](Self::advance) does that.
     pub fn session(&mut self) -> &mut N {
         &mut self.session
     }
 
-    /// The game, to draw, to save and to report. Leave its `inputs`, `step`, `rewind` and `confirm` to
-    /// [`advance`](Self::advance).
+    /// Returns the game, so that you can draw it, save it or get a crash report. Do not send to its
+    /// `inputs` or call its `step`, `rewind` or `confirm`, since [`advance`](Self::advance) does that.
     pub fn game(&mut self) -> &mut Rollback<S> {
         &mut self.game
     }
 
-    /// Polls the network, rolls back, runs the next frame and confirms what is certain. It returns the
-    /// session's events. While ggrs is synchronizing or waits for a slow peer, no new frame runs.
+    /// Polls the network, rolls back if a prediction was wrong, runs the next frame, and confirms the
+    /// frames whose real inputs have all arrived. Returns the session's events. While ggrs is
+    /// synchronizing or waits for a slow peer, no new frame runs.
     ///
-    /// When it returns a `DesyncDetected`, the game's crash report holds the state at that frame.
+    /// When the events include a `DesyncDetected`, the game's crash report holds the state at the frame
+    /// that the event names.
     ///
     /// # Errors
     ///
-    /// Each [`PeerError`] says whether the match can go on. The session's events then wait for the next call.
+    /// Each [`PeerError`] says whether the match can go on. After an error, the session's events stay
+    /// queued until the next call.
     pub fn advance(&mut self) -> Result<Vec<GgrsEvent<N::Config>>, PeerError> {
         self.check_in_step()?;
         let current = self.session.frames_run();
@@ -109,11 +122,13 @@ impl<S: Simulation<Events: CloneRegistry> + Clone, N: Session> Peer<S, N> {
             Err(error) => return Err(error.into()),
         }
         self.take_failures()?;
-        let news = self.session.news();
-        news.iter().for_each(|event| self.hear(event));
-        Ok(news)
+        let events = self.session.take_events();
+        events.iter().for_each(|event| self.handle_event(event));
+        Ok(events)
     }
 
+    /// Fails if the game and the session are no longer at the same frame, or an input was sent directly
+    /// to the game.
     fn check_in_step(&mut self) -> Result<(), PeerError> {
         if self.confirmed_frames != Some(self.game.confirmed_frames())
             || self.game.frame() != self.first_frame + self.session.frames_run()
@@ -125,14 +140,17 @@ impl<S: Simulation<Events: CloneRegistry> + Clone, N: Session> Peer<S, N> {
         waiting.map_or(Ok(()), |queue| Err(PeerError::InputPastGgrs { event: queue.name }))
     }
 
-    /// Does all that one `advance_frame` asks for. That call began at the session's frame `current`.
+    /// Carries out all the requests from one call of `advance_frame`, and then confirms frames.
+    /// `current` is the session's frame number from before that call.
     fn fulfil(
         &mut self,
         requests: Vec<GgrsRequest<N::Config>>,
         current: u64,
     ) -> Result<(), PeerError> {
         self.confirmed_frames = None;
-        // This must be read before the next poll, which moves it on while frames still hold a wrong guess.
+        // Read how many frames have all their real inputs before the network is polled again. A poll
+        // can raise the number to cover frames that were run with a wrong prediction and are not yet
+        // rolled back.
         let known = self.session.frames_known();
         self.is_sparse |= !requests.iter().any(
             |request| matches!(request, GgrsRequest::SaveGameState { frame, .. } if *frame as u64 == current),
@@ -147,7 +165,9 @@ impl<S: Simulation<Events: CloneRegistry> + Clone, N: Session> Peer<S, N> {
                 },
                 GgrsRequest::LoadGameState { frame, .. } => {
                     next = self.first_frame + frame as u64;
-                    // With sparse saving ggrs also goes over frames that are confirmed, which need no new run.
+                    // With sparse saving, ggrs may load a frame that is already confirmed. The game
+                    // then rewinds only to its first unconfirmed frame, and the requests to run
+                    // confirmed frames again are skipped.
                     let confirmed = self.game.confirmed_frames();
                     if next < confirmed && !self.is_sparse {
                         return Err(PeerError::ConfirmedFrameChanged { frame: next });
@@ -170,7 +190,8 @@ impl<S: Simulation<Events: CloneRegistry> + Clone, N: Session> Peer<S, N> {
         Ok(())
     }
 
-    /// `is_known` says that these inputs, and all before them, are the real ones.
+    /// Sends the players' inputs and runs one frame. `is_known` says that the inputs of this frame and
+    /// of all earlier frames are real, and not predicted.
     fn step(
         &mut self,
         inputs: Vec<(Input<N>, InputStatus)>,
@@ -185,12 +206,14 @@ impl<S: Simulation<Events: CloneRegistry> + Clone, N: Session> Peer<S, N> {
         let stepped = panic::catch_unwind(AssertUnwindSafe(|| self.game.step()));
         let stepped = stepped.unwrap_or_else(|panic| {
             if is_known {
-                // The fatal frame was no guess, so it belongs in the file, which then replays to the panic.
+                // The frame that panicked had only real inputs. Confirm it, so that it is written to
+                // the recording, and a replay reaches the same panic.
                 drop(self.game.confirm(frame));
             }
             panic::resume_unwind(panic)
         });
-        // An error with no frame run leaves the game behind ggrs, so the other requests cannot be met.
+        // If the step failed without running the frame, the game is behind ggrs and cannot carry out
+        // the remaining requests. So return the error at once.
         if self.game.frame() == frame {
             return Ok(stepped?);
         }
@@ -204,7 +227,8 @@ impl<S: Simulation<Events: CloneRegistry> + Clone, N: Session> Peer<S, N> {
         self.finding = self.finding.take().or(found);
     }
 
-    /// Confirms the session's first `count` frames one by one, so that it can take the state before any of them.
+    /// Confirms the session's first `count` frames. It goes one frame at a time, so that it can take a
+    /// checksum or a copy of the confirmed game before any of those frames.
     fn confirm(&mut self, count: u64) {
         let start = self.game.confirmed_frames() - self.first_frame;
         for frame in start..=count {
@@ -213,8 +237,9 @@ impl<S: Simulation<Events: CloneRegistry> + Clone, N: Session> Peer<S, N> {
             }
             match &mut self.checksums {
                 Some(checksums) if checksums.wants(frame) => {
-                    // If a checksum were left out, ggrs would wait for it and compare no later one. So a checksum
-                    // that fails counts as 0, on which peers that are in sync agree.
+                    // If a checksum were left out, ggrs would wait for it and compare no later one. So
+                    // 0 stands in for a checksum that cannot be computed. Peers that are in sync fail
+                    // alike, and both send 0.
                     let checksum = self.game.confirmed_checksum();
                     checksums.add(frame, checksum.as_ref().map_or(0, |&checksum| checksum));
                     self.failures.extend(checksum.err());
@@ -228,11 +253,13 @@ impl<S: Simulation<Events: CloneRegistry> + Clone, N: Session> Peer<S, N> {
         self.checksums.iter_mut().for_each(Checksums::give_next);
     }
 
-    fn hear(&mut self, event: &GgrsEvent<N::Config>) {
+    /// Adds the kept states to the crash report if a session event suggests a desync.
+    fn handle_event(&mut self, event: &GgrsEvent<N::Config>) {
         match event {
             GgrsEvent::DesyncDetected { .. } => self.failures.extend(self.game.note_desync().err()),
-            // A peer may leave over a desync that only it has seen. Asking for the reporter adds the
-            // states of the recent checksums to every report, also to that of a panic hook.
+            // A remote peer may leave because of a desync that only it has detected. `reporter` is
+            // called for its side effect: it adds the states at the recent checksums to every crash
+            // report, including one that a panic hook writes.
             GgrsEvent::NetworkInterrupted { .. } | GgrsEvent::Disconnected { .. } => {
                 drop(self.game.reporter());
             }

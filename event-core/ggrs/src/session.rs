@@ -12,28 +12,34 @@ pub trait Session: Sealed {}
 
 impl<N: Sealed> Session for N {}
 
-/// How a session finds out that a game does not repeat.
+/// How a session detects that the game is not deterministic.
 pub enum Check {
-    /// In lockstep and for a spectator, ggrs compares nothing.
+    /// The session detects nothing. This is the case in lockstep mode, and for a spectator.
     Nothing,
-    /// Peers exchange a checksum every so many frames.
+    /// The peers exchange a checksum every `interval` frames.
     Checksums { interval: u32, max_prediction: usize },
-    /// Each frame is run again, up to so many frames later.
+    /// The session rolls back `distance` frames in each advance, and runs them again.
     SyncTest { distance: usize },
 }
 
-/// Frames are counted from the start of the session.
+/// The operations that a `Peer` needs from a ggrs session. Their frame numbers count from the start of
+/// the session, and not from the start of the game.
 pub trait Sealed {
     type Config: Config;
 
+    /// Returns how this session detects a desync, or an error if it could detect one and that is turned
+    /// off.
     fn check(&self) -> Result<Check, PeerError>;
     fn frames_run(&self) -> u64;
-    /// How many frames have the real input of every player. Some may not have run yet.
+    /// Returns the number of frames for which every player's real input has arrived. Some of those
+    /// frames may not have run yet. The default is for sessions that never predict an input.
     fn frames_known(&self) -> u64 {
         u64::MAX
     }
+    /// Advances the session, and returns what ggrs asks the game to do.
     fn requests(&mut self) -> Result<Vec<GgrsRequest<Self::Config>>, GgrsError>;
-    fn news(&mut self) -> Vec<GgrsEvent<Self::Config>>;
+    /// Removes and returns the session's queued events.
+    fn take_events(&mut self) -> Vec<GgrsEvent<Self::Config>>;
 }
 
 impl<T: Config> Sealed for P2PSession<T> {
@@ -61,7 +67,7 @@ impl<T: Config> Sealed for P2PSession<T> {
         self.advance_frame()
     }
 
-    fn news(&mut self) -> Vec<GgrsEvent<T>> {
+    fn take_events(&mut self) -> Vec<GgrsEvent<T>> {
         self.events().collect()
     }
 }
@@ -73,7 +79,8 @@ impl<T: Config> Sealed for SpectatorSession<T> {
         Ok(Check::Nothing)
     }
 
-    /// Unlike the others, a spectator's `current_frame` is the last one that it ran.
+    /// A spectator's `current_frame` is the last frame that it ran, while in the other sessions it is
+    /// the next frame to run. So this adds one (`NULL_FRAME` is -1).
     fn frames_run(&self) -> u64 {
         (self.current_frame() - NULL_FRAME) as u64
     }
@@ -82,7 +89,7 @@ impl<T: Config> Sealed for SpectatorSession<T> {
         self.advance_frame()
     }
 
-    fn news(&mut self) -> Vec<GgrsEvent<T>> {
+    fn take_events(&mut self) -> Vec<GgrsEvent<T>> {
         self.events().collect()
     }
 }
@@ -102,7 +109,7 @@ impl<T: Config> Sealed for SyncTestSession<T> {
         self.advance_frame()
     }
 
-    fn news(&mut self) -> Vec<GgrsEvent<T>> {
+    fn take_events(&mut self) -> Vec<GgrsEvent<T>> {
         Vec::new()
     }
 }

@@ -1,7 +1,8 @@
-//! Compares each run of a frame with a *twin* of the game, which runs each frame once and is never rolled back.
+//! Compares each run of a frame with a *twin* of the game, which runs each frame once and is never
+//! rolled back.
 //!
-//! ggrs would compare only checksums, which name no field. It would also compare only runs that all come from
-//! copies, and so agree on whatever a copy has lost.
+//! ggrs's own sync test compares only checksums, which cannot name the field that differs. Also, all
+//! the runs that it compares start from copies of the game, so they agree even if `Clone` loses data.
 
 use std::collections::BTreeMap;
 
@@ -12,18 +13,22 @@ use ggrs::{Frame, GgrsError};
 use crate::error::PeerError;
 
 pub struct SyncTest<S: Simulation> {
-    /// How many frames the session goes back in each `advance_frame`.
+    /// How many frames the session rolls back in each `advance_frame`.
     pub distance: u64,
+    /// A second game that gets the same inputs, runs each frame once and is never rolled back.
     twin: Fork<S>,
-    /// The twin as it was before each frame that the game may reach again.
+    /// For each frame that the game may reach again after a rollback, the twin as it was before that
+    /// frame.
     expected: BTreeMap<u64, TwinAtFrame<S>>,
 }
 
+/// What the game should be before one frame, taken from the twin that is never rolled back.
 struct TwinAtFrame<S: Simulation> {
     checksum: u64,
-    /// It is serialized, since the state's `Clone` may be what is at fault.
+    /// The twin's state in serialized form. A clone would not do, since the state's `Clone` may be the
+    /// bug that the test is looking for.
     state: State,
-    /// It is kept for its events.
+    /// A copy of the twin, which is kept to compare its events.
     copy: Fork<S>,
 }
 
@@ -32,18 +37,22 @@ impl<S: Simulation<Events: CloneRegistry> + Clone> SyncTest<S> {
         Self { distance: distance as u64, twin, expected: BTreeMap::new() }
     }
 
-    /// Takes the inputs of the game's next frame, if the twin has not yet run that frame.
+    /// Copies the inputs of the game's next frame to the twin, unless the twin has already run that
+    /// frame.
     pub fn note_inputs(&mut self, game: &mut Rollback<S>) {
         if game.frame() == self.twin.frame() {
             self.twin.inputs().restore(game.inputs());
         }
     }
 
-    /// Looks at the game after a step or a rewind.
+    /// Compares the game with the twin at the same frame, and returns the first difference as an error.
+    /// Call it after each step or rewind. If the game has run a frame for the first time, the twin runs
+    /// it first.
     pub fn check(&mut self, game: &Rollback<S>) -> Result<(), PeerError> {
         let frame = game.frame();
         if frame > self.twin.frame() {
-            // The game's own step has reported whatever goes wrong in this one.
+            // Ignore an error from the twin's step, since the game's step of the same frame has already
+            // reported it.
             drop(self.twin.step());
             self.expected.retain(|&frame, _| frame >= game.confirmed_frames());
             self.expected.insert(frame, TwinAtFrame::of(&self.twin)?);

@@ -7,7 +7,7 @@ use crate::list::ComponentList;
 use crate::named::NamedWorld;
 use crate::outline::{WorldOutline, entities_in_order};
 
-/// `Clone::clone_from` for a world with the components of `L`.
+/// Implements `Clone::clone_from` for a world whose components are listed by `L`.
 pub fn clone_from<L: ComponentList>(target: &mut NamedWorld, source: &NamedWorld) {
     let outline = WorldOutline::of(source, L::COMPONENTS)
         .unwrap_or_else(|obstacle| panic!("cannot clone the world: {obstacle}"));
@@ -20,6 +20,8 @@ pub fn clone_from<L: ComponentList>(target: &mut NamedWorld, source: &NamedWorld
     }
 }
 
+/// Returns whether `world` has the same archetypes, entities and free ids as `outline`, in the same
+/// order. If so, a copy only has to overwrite the components' values.
 fn has_outline(world: &World, outline: &WorldOutline<'_>) -> bool {
     world.archetypes().len() == outline.archetypes.len()
         && has_no_other_archetypes(world, outline)
@@ -28,7 +30,7 @@ fn has_outline(world: &World, outline: &WorldOutline<'_>) -> bool {
         && entities_in_order(world) == outline.entities
 }
 
-/// Whether the world's archetypes are the outline's first ones, in the same order.
+/// Returns whether the world's list of archetypes is a prefix of the outline's list.
 fn has_no_other_archetypes(world: &World, outline: &WorldOutline<'_>) -> bool {
     world.archetypes().len() <= outline.archetypes.len()
         && (world.archetypes().zip(&outline.archetypes))
@@ -44,7 +46,8 @@ fn overwrite(world: &mut World, outline: &WorldOutline<'_>) {
 }
 
 fn rebuild(world: &mut World, outline: &WorldOutline<'_>) {
-    // A cleared world keeps its memory and its cached queries, but hecs cannot remove an archetype.
+    // Prefer `clear`, which keeps the world's allocations and cached queries. But hecs cannot remove an
+    // archetype, so a world with extra or reordered archetypes must be replaced.
     if has_no_other_archetypes(world, outline) {
         world.clear();
     } else {

@@ -7,8 +7,9 @@ use hecs::World;
 
 use crate::list::ComponentList;
 
-/// `Debug::fmt` for a world with the components of `L`. It reads no values, so it works on any world, even
-/// in the middle of a query.
+/// Implements `Debug::fmt` for a world whose components are listed by `L`. It prints the names of each
+/// entity's components and not their values, so it works even with unlisted components, or while a
+/// query has components borrowed.
 ///
 /// # Errors
 ///

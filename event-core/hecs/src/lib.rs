@@ -11,7 +11,7 @@ mod named;
 mod outline;
 mod save;
 
-/// What the expansion of [`world!`] needs. It is no part of the API.
+/// The items that the expansion of [`world!`] uses. They are not part of the public API.
 #[doc(hidden)]
 pub mod __private {
     pub use {hecs, serde};

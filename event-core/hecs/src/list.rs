@@ -1,4 +1,5 @@
-//! A world's list of components, as the macro gives it to the rest of this crate.
+//! The list of components that `world!` generates for a world type, in the form that the rest of this
+//! crate uses.
 
 use std::any::TypeId;
 
@@ -8,31 +9,34 @@ use serde::de::DeserializeOwned;
 
 use crate::copy;
 
-/// The components of one world type.
+/// The list of components of one world type. `world!` implements it for the type that it declares.
 pub trait ComponentList {
-    /// The entries of the list.
+    /// One entry for each component that is listed in `world!`.
     const COMPONENTS: &'static [Component];
-    /// Each name that a field of the stored form can have, with the aliases.
+    /// Every field name that a stored world can have: `archetypes`, `free`, and each component's name
+    /// and aliases.
     const FIELDS: &'static [&'static str];
 
     /// Calls `visitor` with the type of the listed component that has this name.
     fn visit_type<V: TypeVisitor>(name: &str, visitor: V) -> V::Output;
 }
 
-/// Work on a component's type that is also generic over a serde format, so that no function pointer in
-/// [`Component`] can do it.
+/// A callback that is generic over a component's type. Serializing and deserializing use it because
+/// they are also generic over the serde format, so they cannot be function pointers in [`Component`].
 pub trait TypeVisitor {
-    /// The result of the work.
+    /// The value that the callback returns.
     type Output;
 
-    /// Does the work for the type `T`.
+    /// Runs the callback for the component type `T`.
     fn visit<T: hecs::Component + Serialize + DeserializeOwned>(self) -> Self::Output;
 }
 
-/// The macro implements this once for each entry, so a type that is listed twice does not compile.
+/// A marker that `world!` implements for each listed component type `T`. A type that is listed twice
+/// then gives conflicting impls, and does not compile.
 pub trait Lists<T> {}
 
-/// One entry of the list.
+/// One component that is listed in `world!`: its stored name, its aliases, and type-erased functions
+/// for it.
 pub struct Component {
     pub(crate) name: &'static str,
     aliases: &'static [&'static str],
@@ -43,7 +47,7 @@ pub struct Component {
 }
 
 impl Component {
-    /// The entry for the type `T`.
+    /// Creates the entry for the component type `T`, which is stored under `name`.
     pub const fn of<T: hecs::Component + Clone>(
         name: &'static str,
         aliases: &'static [&'static str],
@@ -63,7 +67,7 @@ impl Component {
     }
 }
 
-/// Whether exactly one of `names` is `name`.
+/// Returns whether `name` occurs exactly once in `names`.
 pub const fn occurs_once(name: &str, mut names: &[&str]) -> bool {
     let mut count = 0;
     while let [first, rest @ ..] = names {
@@ -73,7 +77,7 @@ pub const fn occurs_once(name: &str, mut names: &[&str]) -> bool {
     count == 1
 }
 
-/// A `const fn` cannot use `==` on slices.
+/// Compares two byte slices. It is written by hand because a `const fn` cannot use `==` on slices.
 const fn are_equal(mut left: &[u8], mut right: &[u8]) -> bool {
     while let ([a, left_rest @ ..], [b, right_rest @ ..]) = (left, right)
         && *a == *b

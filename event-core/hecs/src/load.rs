@@ -17,11 +17,11 @@ use self::stored::{Archetype, StoredWorld, column_lengths};
 use crate::form::{ARCHETYPES, FREE, STRUCT, VersionedWorld};
 use crate::list::{Component, ComponentList};
 
-/// `Deserialize::deserialize` for a world with the components of `L`.
+/// Implements `Deserialize::deserialize` for a world whose components are listed by `L`.
 ///
 /// # Errors
 ///
-/// If the data is no world with those components.
+/// Fails if the data is not a valid stored world with those components.
 pub fn deserialize<'de, L: ComponentList, D: Deserializer<'de>>(
     deserializer: D,
 ) -> Result<World, D::Error> {
@@ -34,8 +34,9 @@ struct LoadedFields<L>(StoredWorld, PhantomData<L>);
 
 impl<'de, L: ComponentList> Deserialize<'de> for LoadedFields<L> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        // A runner notices a skipped field and asks for an entry in `REMOVED_FIELDS`. A text format would
-        // lose it in silence.
+        // Skip an unlisted component only in a binary format, such as a runner's. A runner notices the
+        // skipped field, and fails unless `REMOVED_FIELDS` lists it. A text format would lose the data
+        // silently.
         let may_skip = !deserializer.is_human_readable();
         let visitor = FieldsVisitor::<L> { may_skip, list: PhantomData };
         Ok(Self(deserializer.deserialize_struct(STRUCT, L::FIELDS, visitor)?, PhantomData))
@@ -92,7 +93,8 @@ impl<'de, L: ComponentList> Visitor<'de> for FieldsVisitor<L> {
     }
 }
 
-/// A format such as RON writes the name of a field in another way than a string.
+/// The name of a struct field. It is deserialized as an identifier and not as a `String`, since some
+/// formats, such as RON, write field names differently from strings.
 #[derive(Deserialize)]
 #[serde(field_identifier)]
 enum FieldName {
@@ -110,7 +112,9 @@ fn unlisted<E: Error>(name: &str) -> E {
     ))
 }
 
-/// A runner learns the new name of a renamed component from this error.
+/// Fails with serde's `duplicate_field` if `columns` already has this component. The error must carry
+/// the component's current name: a runner finds the new name of a renamed field by passing the old name
+/// twice, and reading this error.
 fn check_is_new<E: Error>(component: &Component, columns: &[LoadedColumn]) -> Result<(), E> {
     if columns.iter().any(|column| column.component.name == component.name) {
         return Err(E::duplicate_field(component.name));

@@ -33,34 +33,39 @@
 ///
 /// Saving fails in two cases:
 ///
-/// - The world has a component that is not on the list, or once had one. hecs keeps that component's
-///   archetype for good, and its place decides the order of later queries, so a copy without it would go
-///   another way. The error names the component if it came through this type's own `spawn`, `insert` or
-///   `insert_one`. Otherwise hecs keeps no name, and the error gives an entity that has it and the listed
-///   components beside it.
+/// - The world has a component that is not on the list, or once had one. hecs never removes that component's
+///   archetype, and the archetype's position affects the order of later queries, so a copy without it could
+///   behave differently. The error names the component if it was added through this type's own `spawn`,
+///   `insert` or `insert_one`. Otherwise its name is unknown, and the error gives an entity that has the
+///   component, and that entity's listed components.
 /// - An id from [`reserve_entity`](hecs::World::reserve_entity) still waits for a
-///   [`flush`](hecs::World::flush). hecs shows such an id only to a caller who guesses its generation, so one
-///   case goes unnoticed: the ids were not reserved through this type's own `reserve_entity`, they are the
-///   world's highest, and the lowest of them has been despawned over a thousand times. A tick that reserves ids should end with a `flush`.
+///   [`flush`](hecs::World::flush). A tick that reserves ids should end with a `flush`. hecs reveals a
+///   reserved id only to a caller who guesses its generation, so the check misses one case, in which all of
+///   these hold: the ids were not reserved through this type's own `reserve_entity`, they are the world's
+///   highest ids, and the lowest of them has been despawned over a thousand times.
 ///
-/// Loading fails if the stored world contradicts itself, or has a component that is not on the list. A
-/// runner drops such a component if `Simulation::REMOVED_FIELDS` has it. JSON and postcard have no such
-/// list, so there it must stay on this one. The same holds under serde's `flatten`, `tag` and `untagged`.
+/// Loading fails if the stored world is inconsistent, or has a component that is not on the list. To remove
+/// a component from a game that uses a runner, name it in `Simulation::REMOVED_FIELDS`, and the runner drops
+/// its stored values. JSON and postcard have no list of removed fields, so with those formats the component
+/// must stay listed in `world!`. It must also stay listed if the world is inside a type that uses serde's
+/// `flatten`, `tag` or `untagged`. The exception is a binary format that stores field names, such as CBOR,
+/// used without a runner: there a component that is not on the list is dropped without an error.
 ///
 /// # Panics
 ///
-/// `clone` and `clone_from` panic where saving fails. Like a query, they and saving also panic while a
-/// component is borrowed mutably.
+/// `clone` and `clone_from` panic in the two cases in which saving fails. Cloning and saving also panic
+/// while a component is borrowed mutably, as a query would.
 ///
 /// # Mistakes that do not compile
 ///
-/// A name or an alias stands only once, and is neither `archetypes` nor `free`, which the stored form uses.
+/// Each name or alias may appear only once. It cannot be `archetypes` or `free`, since a stored world has
+/// fields with those names.
 ///
 /// ```compile_fail,E0080
 /// event_hecs::world!(struct World { health: u32, #[serde(alias = "health")] mana: u8 });
 /// ```
 ///
-/// A type stands only once too.
+/// Each component type may also appear only once.
 ///
 /// ```compile_fail,E0119
 /// event_hecs::world!(struct World { health: u32, mana: u32 });
@@ -79,10 +84,11 @@ macro_rules! world {
         #[derive(::core::default::Default)]
         $visibility struct $world($crate::__private::NamedWorld);
 
-        // These stand in front of hecs's own methods, to note what hecs does not reveal.
+        // These methods shadow those of `hecs::World`, to record what hecs does not reveal: the type
+        // names of bundles, and the id that was reserved last.
         #[allow(dead_code)]
         impl $world {
-            /// As `hecs::World::spawn`.
+            /// Creates an entity with these components, as `hecs::World::spawn` does.
             pub fn spawn<__B>(&mut self, components: __B) -> $crate::__private::hecs::Entity
             where
                 __B: $crate::__private::hecs::DynamicBundle,
@@ -90,12 +96,13 @@ macro_rules! world {
                 self.0.add::<__B, _>(|world| world.spawn(components))
             }
 
-            /// As `hecs::World::reserve_entity`.
+            /// Reserves an entity id, as `hecs::World::reserve_entity` does. Call `flush` before the
+            /// world is copied or saved.
             pub fn reserve_entity(&self) -> $crate::__private::hecs::Entity {
                 self.0.reserve_entity()
             }
 
-            /// As `hecs::World::insert`.
+            /// Adds components to an entity, as `hecs::World::insert` does.
             ///
             /// # Errors
             ///
@@ -108,7 +115,7 @@ macro_rules! world {
                 self.0.add::<__B, _>(|world| world.insert(entity, components))
             }
 
-            /// As `hecs::World::insert_one`.
+            /// Adds one component to an entity, as `hecs::World::insert_one` does.
             ///
             /// # Errors
             ///

@@ -1,5 +1,5 @@
-//! A world's *outline* is all that a copy needs but the values of its components: the archetypes in order,
-//! the entities of each in order, and the free list.
+//! A world's *outline* is everything that a copy needs except the components' values: the archetypes in
+//! order, the entities of each archetype in order, and the list of free ids.
 
 use std::fmt::{self, Display, Formatter};
 use std::ops::Range;
@@ -9,27 +9,33 @@ use hecs::{Archetype, Entity, TypeIdMap, World};
 use crate::list::Component;
 use crate::named::NamedWorld;
 
-/// How many generations of an id are tried, to learn whether that id is reserved.
+/// How many generations of an entity id are tried to find out whether that id is reserved. hecs reveals
+/// a reserved id only through `contains`, which needs the right generation.
 const GENERATIONS_TO_TRY: u64 = 1024;
 
 pub struct WorldOutline<'a> {
     pub archetypes: Vec<ArchetypeOutline<'a>>,
-    /// The entities of one archetype after another.
+    /// All living entities, grouped by archetype, in the order in which a query visits them.
     pub entities: Vec<Entity>,
     pub free: Vec<Entity>,
 }
 
 pub struct ArchetypeOutline<'a> {
     pub storage: &'a Archetype,
-    /// They are sorted by name, since the order that hecs gives them depends on the build.
+    /// The archetype's components, sorted by name, since the order in which hecs lists them depends on
+    /// the build.
     pub components: Vec<&'a Component>,
-    /// Where its entities are in [`WorldOutline::entities`].
+    /// The indices of this archetype's entities in [`WorldOutline::entities`].
     pub range: Range<usize>,
 }
 
-/// Why no exact copy of a world can be made.
+/// The reason why a world cannot be copied or saved exactly.
 pub enum Obstacle {
+    /// An archetype has a component that `world!` does not list. The fields help the user to identify
+    /// it: an entity that has it, the archetype's listed components, and the bundle that created the
+    /// archetype.
     Unlisted { entity: Option<Entity>, beside: Vec<&'static str>, bundle: Option<&'static str> },
+    /// An entity id has been reserved, and the world has not been flushed since.
     Reserved,
 }
 
@@ -69,13 +75,17 @@ impl<'a> WorldOutline<'a> {
 
 pub fn entities_in_order(world: &World) -> Vec<Entity> {
     let mut entities = Vec::with_capacity(world.len() as usize);
-    // hecs runs `for_each` as one tight loop for each archetype, which `collect` does not get.
+    // `for_each` is faster than `collect` here, since hecs runs it as one tight loop for each
+    // archetype.
     world.query::<Entity>().iter().for_each(|entity| entities.push(entity));
     entities
 }
 
-/// In a flushed world, the living and the free ids count up from 0 with no gap. A reserved id is neither,
-/// so it leaves a gap or comes right after them all.
+/// Returns whether the world has an entity id that is reserved and not yet flushed.
+///
+/// In a flushed world, the living and the free ids together count up from 0 with no gap. A reserved id
+/// is in neither list. So it either leaves a gap, or is the id right after them all, which is found by
+/// guessing its generation.
 fn has_reserved_ids(named: &NamedWorld, entities: &[Entity], free: &[Entity]) -> bool {
     let count = (entities.len() + free.len()) as u64;
     let highest = entities.iter().chain(free).map(|entity| entity.id()).max();

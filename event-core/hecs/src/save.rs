@@ -12,11 +12,12 @@ use crate::list::{ComponentList, TypeVisitor};
 use crate::named::NamedWorld;
 use crate::outline::WorldOutline;
 
-/// `Serialize::serialize` for a world with the components of `L`.
+/// Implements `Serialize::serialize` for a world whose components are listed by `L`.
 ///
 /// # Errors
 ///
-/// If the world could not be loaded exactly, or the format fails.
+/// Fails if the world has an unlisted component or an id that is reserved and not flushed, since it
+/// could not be loaded exactly. It also fails if the serializer does.
 pub fn serialize<L: ComponentList, S: Serializer>(
     world: &NamedWorld,
     serializer: S,
@@ -50,6 +51,7 @@ impl<L: ComponentList> Serialize for FieldsToSave<'_, L> {
     }
 }
 
+/// Serializes all the values of the component called `name`, from every archetype, as one sequence.
 struct ColumnToSave<'a, L> {
     name: &'a str,
     world: &'a World,

@@ -11,16 +11,19 @@ use serde::de::{DeserializeOwned, DeserializeSeed, Error, SeqAccess, Visitor};
 use crate::batch;
 use crate::list::{Component, ComponentList, TypeVisitor};
 
-/// A stored length may be false, so it reserves no more memory than this.
+/// The most memory to allocate in advance for a component's values, since the stored length may be
+/// corrupt.
 const MAX_RESERVED_BYTES: usize = 1 << 20;
 
+/// All the loaded values of one component, for every archetype that has it.
 pub struct LoadedColumn {
-    /// The component's name or one of its aliases.
+    /// The name that the data uses for this component, which is its current name or one of its aliases.
     pub stored_name: String,
     pub component: &'static Component,
     pub values: Box<dyn ColumnValues>,
 }
 
+/// A type-erased queue of one component's values, from which each archetype takes its share in turn.
 pub trait ColumnValues {
     fn remaining(&self) -> usize;
     fn move_to_batch(&mut self, count: usize, batch: &ColumnBatchBuilder);
@@ -44,7 +47,9 @@ pub struct ColumnSeed<L> {
 }
 
 impl<L> ColumnSeed<L> {
-    /// In postcard a value may take no bytes, and then only `max_len` ends a column with a false length.
+    /// Creates a seed that reads at most `max_len` values of `component`. The limit is needed because
+    /// in postcard a value may take no bytes, so a column with a corrupt length would never run out of
+    /// input.
     pub fn new(stored_name: String, component: &'static Component, max_len: usize) -> Self {
         Self { stored_name, component, max_len, list: PhantomData }
     }

@@ -16,13 +16,14 @@ pub struct StoredWorld {
     pub archetypes: Vec<Archetype>,
     pub free: Vec<Entity>,
     pub columns: Vec<LoadedColumn>,
-    /// The names of the stored components that this build lacks.
+    /// The names of the stored components that this build's `world!` does not list, and whose values
+    /// were skipped.
     pub skipped: BTreeSet<String>,
 }
 
 impl StoredWorld {
-    /// Archetypes that differ only in skipped components become one, since hecs appends a batch to an
-    /// archetype that it already has.
+    /// Validates the stored data, and builds the world. Archetypes that differ only in skipped
+    /// components are merged, since hecs appends a batch to a matching archetype that it already has.
     pub fn into_world<E: Error>(mut self) -> Result<World, E> {
         self.check_ids()?;
         self.check_names()?;
@@ -44,8 +45,9 @@ impl StoredWorld {
         Ok(world)
     }
 
-    /// hecs takes memory for each id up to the highest. A whole world has all of those, alive or free, so
-    /// the size of the data bounds that memory.
+    /// Checks that the living and the free entity ids together count up from 0, with no gap or repeat,
+    /// as they do in any valid world. hecs allocates memory for every id up to the highest, so this
+    /// check also keeps a small corrupt file from causing a huge allocation.
     fn check_ids<E: Error>(&self) -> Result<(), E> {
         let lists = self.archetypes.iter().map(|archetype| &archetype.entities).chain([&self.free]);
         let count = lists.clone().map(Vec::len).sum();
@@ -96,7 +98,7 @@ impl StoredWorld {
     }
 }
 
-/// How many entities have each component, by its stored name.
+/// Returns how many entities have each component, keyed by the component's stored name.
 pub fn column_lengths(archetypes: &[Archetype]) -> BTreeMap<&str, usize> {
     let mut lengths = BTreeMap::<_, usize>::new();
     for Archetype { components, entities } in archetypes {
