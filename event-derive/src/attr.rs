@@ -1,4 +1,5 @@
-//! Parses `#[event(..)]`.
+//! Parses `#[event(..)]`. `key` lists the keys, and where each is allowed. This file parses their
+//! values.
 
 mod key;
 
@@ -13,7 +14,7 @@ use crate::errors::Errors;
 pub use key::AttributeTarget;
 use key::Key;
 
-/// A value with the key that introduced it, for errors to point at.
+/// A value from `#[event(..)]` together with its key, so that an error can point at the key.
 pub struct Keyed<T> {
     pub key: Ident,
     pub value: T,
@@ -25,14 +26,16 @@ pub enum QueueKind {
     Coalescing,
 }
 
+/// The parsed contents of all the `#[event(..)]` attributes on one item.
 #[derive(Default)]
 pub struct Attrs {
-    /// An event's `name`, or a group's `prefix`.
+    /// The value of the key `name` for an event, or of the key `prefix` for a group.
     pub name: Option<LitStr>,
     pub transient: bool,
     pub input: bool,
     pub queues: Vec<Keyed<QueueKind>>,
-    /// The name of the marker type.
+    /// The overflow policy of a ring queue, as the name of its marker type: `DropNewest` or
+    /// `DropOldest`.
     pub overflow: Option<Keyed<Ident>>,
     pub version: Option<u32>,
     pub from: Option<Keyed<Type>>,
@@ -92,7 +95,7 @@ impl Attrs {
         Err(Error::new(span, format!("invalid `{written}`; write {usage}")))
     }
 
-    /// Stores the value of `key`, or returns `None` if it is not what the key takes.
+    /// Parses and stores the value of `key`. Returns `None` if the value is not valid for that key.
     fn value(&mut self, key: Key, word: Ident, meta: &ParseNestedMeta) -> Option<()> {
         let mut queue = |value| self.queues.push(Keyed { key: word.clone(), value });
         match key {
@@ -131,13 +134,17 @@ fn value_of<T: Parse>(meta: &ParseNestedMeta) -> Option<T> {
     meta.value().and_then(|value| value.parse()).ok()
 }
 
+/// Returns the span of the second token in `input`, without consuming any. In `= 16`, that is the
+/// value.
 fn second_span(input: ParseStream) -> Result<Span> {
     let ahead = input.fork();
     ahead.parse::<proc_macro2::TokenTree>()?;
     Ok(ahead.parse::<proc_macro2::TokenTree>()?.span())
 }
 
-/// Literals are checked here. Other expressions are left to constant evaluation.
+/// Returns whether `expr` can be the size of a queue. A literal must be a positive integer, and a
+/// negation is rejected. Any other expression is accepted here, and checked when rustc evaluates it as
+/// a constant.
 fn is_size(expr: &Expr) -> bool {
     match expr {
         Expr::Group(group) => is_size(&group.expr),

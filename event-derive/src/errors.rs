@@ -3,7 +3,8 @@ use std::fmt::Display;
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 
-/// The mistakes found so far. They are emitted beside the expansion, not in place of it.
+/// The errors that a macro has found in its input so far. They are emitted together with the expansion,
+/// and not instead of it, so that code that uses the generated items gets no further errors.
 #[derive(Default)]
 pub struct Errors(Vec<syn::Error>);
 
@@ -12,6 +13,7 @@ impl Errors {
         self.0.push(syn::Error::new_spanned(tokens, message));
     }
 
+    /// Returns the value of `result`, or stores its error and returns `None`.
     pub fn check<T>(&mut self, result: syn::Result<T>) -> Option<T> {
         result.map_err(|error| self.0.push(error)).ok()
     }

@@ -1,4 +1,4 @@
-//! `#[derive(Event)]`.
+//! `#[derive(Event)]`. `validate` checks the type and its attributes, and `expand` generates the impls.
 
 mod expand;
 mod validate;
@@ -13,7 +13,8 @@ use crate::errors::Errors;
 pub fn derive(input: DeriveInput) -> TokenStream {
     let mut errors = Errors::default();
     let mut attrs = Attrs::parse(&input.attrs, AttributeTarget::Event, &mut errors);
-    // A key that failed to parse looks absent, which would make its partner look wrong too.
+    // Check combinations of keys only if all keys parsed. A key that failed to parse looks absent, so a
+    // key that needs it, as `overflow` needs `capacity`, would get a misleading second error.
     if errors.is_empty() {
         validate::keys(&attrs, &mut errors);
     }

@@ -1,7 +1,7 @@
 //! The macros of `event-core`. Depend on that crate, which re-exports and documents them.
 //!
-//! Each macro parses into a small model, collects what is wrong with it, and expands whatever is
-//! left, so that one mistake gives one error.
+//! Each macro parses its input into a small model, collects the errors in it, and still expands the
+//! valid parts. That way one mistake gives one error, and no further errors about missing items.
 
 mod attr;
 mod errors;
@@ -18,23 +18,25 @@ pub fn derive_event(input: TokenStream) -> TokenStream {
     event::derive(parse_macro_input!(input as DeriveInput)).into()
 }
 
-/// The first half of `events!`: turns any of its forms into a struct that derives `Registry`.
+/// The first step of `events!`: turns any form of its input into a struct with `#[derive(Registry)]`.
 #[doc(hidden)]
 #[proc_macro]
 pub fn declare_registry(input: TokenStream) -> TokenStream {
     registry::declare(input.into()).into()
 }
 
-/// The second half of `events!`. It is a derive because rustc resolves `cfg` and `cfg_attr` before
-/// it calls one, so it sees only the entries that exist. It declares `serde` so that the first half
-/// can write that attribute without knowing what else is derived.
+/// The second step of `events!`: implements the registry for the struct from the first step. It is a
+/// derive because rustc resolves `cfg` and `cfg_attr` before it calls a derive, so it sees only the
+/// entries that exist. It declares `serde` as a helper attribute, so that the first step can write
+/// `#[serde(..)]` on fields without knowing whether the user derives serde's traits.
 #[doc(hidden)]
 #[proc_macro_derive(Registry, attributes(event, serde, __group))]
 pub fn derive_registry(input: TokenStream) -> TokenStream {
     registry::implement(&parse_macro_input!(input as DeriveInput)).into()
 }
 
-/// The text of a page of `event-core`'s manual, for rustdoc.
+/// Expands to the text of the named page of `event-core`'s manual, with its links rewritten for
+/// rustdoc.
 #[doc(hidden)]
 #[proc_macro]
 pub fn manual_page(name: TokenStream) -> TokenStream {

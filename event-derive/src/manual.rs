@@ -1,4 +1,5 @@
-//! A page of the manual links to another as `page.md`, and rustdoc needs a path.
+//! Loads a page of the manual for rustdoc. The pages link to each other as `page.md`, and those links
+//! must become Rust paths.
 
 use std::{env, fs};
 
@@ -8,7 +9,8 @@ use quote::quote;
 pub fn page(name: &str) -> TokenStream {
     let package = env::var("CARGO_MANIFEST_DIR").unwrap_or_default();
     let read = |folder| fs::read_to_string(format!("{package}/{folder}/{name}.md"));
-    // In a checkout, the first is a symbolic link, which git on Windows does not make.
+    // In a checkout, the package's `docs` is a symbolic link to `../docs`. git on Windows does not
+    // create the link, so fall back to its target.
     match read("docs").or_else(|_| read("../docs")) {
         Ok(text) => {
             let text = with_paths(&text);
@@ -21,7 +23,8 @@ pub fn page(name: &str) -> TokenStream {
     }
 }
 
-/// Turns each `(runner.md#save)` into `(crate::manual::runner#save)`.
+/// Rewrites each link to another page, such as `(runner.md#save)`, as a rustdoc path, such as
+/// `(crate::manual::runner#save)`.
 fn with_paths(text: &str) -> String {
     let mut linked = String::new();
     for part in text.split_inclusive('(') {

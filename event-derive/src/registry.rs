@@ -1,4 +1,10 @@
-//! `events!`.
+//! `events!`, which expands in two steps. An *entry* is one element of its list: an event type or a
+//! group.
+//!
+//! In the first step, `parse` reads the input, `field_name` names the fields, `validate` removes
+//! duplicate entries, and `declare` writes a struct with a hidden derive. The second step is that
+//! derive: `field` reads the entries back from the struct, `tree` arranges them, and `implement` writes
+//! the impls. Both steps use `span` to make errors point at an entry's type.
 
 mod declare;
 mod field;

@@ -1,6 +1,6 @@
-//! The keys of `#[event(..)]`, and where each may stand.
+//! The keys of `#[event(..)]`, and the items on which each key is allowed.
 
-/// Where an attribute stands.
+/// The sort of item that an `#[event(..)]` attribute is on, which decides the keys that it may have.
 #[derive(Clone, Copy)]
 pub enum AttributeTarget {
     Event,
@@ -27,7 +27,7 @@ pub enum Key {
 }
 
 impl Key {
-    /// The key's word, and how it is written.
+    /// Returns the key's name, and an example of its correct use for error messages.
     pub fn spelling(self) -> (&'static str, &'static str) {
         match self {
             Self::Name => ("name", "`name = \"Damage\"`"),
@@ -65,6 +65,7 @@ impl AttributeTarget {
         }
     }
 
+    /// Returns the part of an error message that lists the keys that are allowed on this item.
     pub fn allowed(self) -> String {
         let keys: Vec<_> =
             self.keys().iter().map(|key| format!("`{}`", key.spelling().0)).collect();

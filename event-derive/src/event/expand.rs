@@ -1,3 +1,5 @@
+//! Generates the impl of `Event`, and the impls that migrate an event from its previous version.
+
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -38,12 +40,14 @@ pub fn event(mut input: DeriveInput, attrs: &Attrs) -> TokenStream {
     let lineage = if from.is_some() { quote!(Migrated) } else { quote!(Original) };
     let chain_checks = from.map(|from| chain_checks(from, &name, version, &krate));
 
-    // Associated constants are evaluated only on use, which `cargo check` does not reach.
+    // The compile-time assertions are inside the constant `VERSION`. rustc evaluates an associated
+    // constant only where it is used, and `cargo check` does not get that far. So a free constant uses
+    // it, unless the type is generic.
     let has_checks = from.is_some() || !attrs.queues.is_empty();
     let evaluate_now = (has_checks && input.generics.params.is_empty())
         .then(|| quote!(const _: ::core::primitive::u32 = <#ident as #krate::Event>::VERSION;));
     let size_check = size_check(attrs);
-    // Each item costs build time, so what has its default value is left out.
+    // Leave `VERSION` out if the trait's default is right, since each generated item costs build time.
     let version = (has_checks || version > 1).then(
         || quote!(const VERSION: ::core::primitive::u32 = { #size_check #chain_checks #version };),
     );
@@ -102,6 +106,8 @@ fn size_check(attrs: &Attrs) -> Option<TokenStream> {
     Some(assertion(size, &quote!(::core::primitive::usize::count_ones(#size) > 0), &message))
 }
 
+/// Generates compile-time assertions that the old type `from` has the same event name, and a version
+/// that is exactly one lower.
 fn chain_checks(from: &Type, name: &str, version: u32, krate: &TokenStream) -> TokenStream {
     let previous = version.saturating_sub(1);
     let same_name = assertion(
@@ -121,7 +127,9 @@ fn assertion(at: &impl Spanned, condition: &TokenStream, message: &str) -> Token
     quote_spanned!(at.span()=> ::core::assert!(#condition, "{}", #message);)
 }
 
-/// The old type appears only in bounds, so a public event can migrate from a private one.
+/// Generates the impls that link an event to `from`, the type of its previous version. That type
+/// appears only in `where` bounds and function bodies, and never as an associated type, so a public
+/// event can migrate from a private one.
 fn migration(input: &mut DeriveInput, from: &Type, krate: &TokenStream) -> TokenStream {
     let DeriveInput { ident, generics, .. } = input;
     generics.params.push(parse_quote!(__V));

@@ -1,9 +1,12 @@
+//! Finds the mistakes in the input of `#[derive(Event)]`.
+
 use quote::ToTokens;
 use syn::{Attribute, Data, DeriveInput};
 
 use crate::attr::{Attrs, QueueKind, is_event};
 use crate::errors::Errors;
 
+/// Reports a lifetime parameter, a union, and any `#[event(..)]` on a field or a variant.
 pub fn item(input: &DeriveInput, errors: &mut Errors) {
     if let Some(lifetime) = input.generics.lifetimes().next() {
         errors.at(
@@ -31,6 +34,7 @@ pub fn item(input: &DeriveInput, errors: &mut Errors) {
     }
 }
 
+/// Reports keys of `#[event(..)]` that conflict, or that need another key which is missing.
 pub fn keys(attrs: &Attrs, errors: &mut Errors) {
     if let [first, second, ..] = attrs.queues.as_slice() {
         let (first, second) = (&first.key, &second.key);

@@ -35,8 +35,9 @@ pub fn registry(declaration: &Declaration) -> TokenStream {
     }
 }
 
-/// Has serde's derives store each event's name with its queue, and a group's prefix with the group's
-/// queues, unless the entry has its own `with`.
+/// Returns the `#[serde(..)]` attribute for a registry's field. It makes serde's derives store the
+/// event's name with its queue, or a group's prefix with the group's queues. Returns `None` if the user
+/// gave the entry their own `with`, `serialize_with` or `deserialize_with`.
 fn named_snapshot(registry: &Ident, kind: &str, entry_attrs: &[Attribute]) -> Option<TokenStream> {
     let [write, read] =
         ["serialize", "deserialize"].map(|verb| format!("{registry}::__{verb}_{kind}"));
@@ -62,7 +63,8 @@ fn default_doc(attrs: &[Attribute], text: &str) -> Option<TokenStream> {
     (!attrs.iter().any(is_doc)).then(|| quote!(#[doc = #text]))
 }
 
-/// Every registry implements `Default`, so a derive of it would conflict.
+/// Returns the attribute with `Default` removed from any `derive(..)` in it, including one inside
+/// `cfg_attr`. The macro implements `Default` for every registry, so a derived impl would conflict.
 fn without_default_derive(meta: &Meta) -> TokenStream {
     let path = meta.path();
     let arguments = meta

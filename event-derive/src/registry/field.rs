@@ -1,4 +1,5 @@
-//! An entry as the hidden derive sees it, which is a field, and its parts of the expansion.
+//! One entry of `events!` as the hidden derive sees it: a field of the registry's struct. Its methods
+//! generate the entry's parts of the expansion.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
@@ -19,7 +20,8 @@ pub struct Field<'a> {
 }
 
 impl<'a> Field<'a> {
-    /// Reads back a field that `declare` wrote: a group, or else `<Type as Event>::Queue`.
+    /// Recovers an entry of `events!` from the struct field that `declare` wrote for it. The field's
+    /// type is either a group, or `<Type as Event>::Queue` for an event.
     pub fn of(field: &'a syn::Field, errors: &mut Errors) -> Option<Self> {
         let is_group = field.attrs.iter().any(|attr| attr.path().is_ident("__group"));
         let (ty, place) = match &field.ty {
@@ -33,12 +35,14 @@ impl<'a> Field<'a> {
         Some(Self { ident: field.ident.as_ref()?, ty, location, queue, is_group, attrs })
     }
 
+    /// Generates the type that stands for this entry in the registry's tree of entries.
     pub fn tree(&self) -> TokenStream {
         let ty = self.ty;
         if self.is_group { quote!(#ty) } else { quote!(__Leaf<#ty>) }
     }
 
-    /// A type that is valid only if the entry is.
+    /// Generates a type that compiles only if the entry's type implements `Event`, or for a group,
+    /// `Group`.
     pub fn check(&self) -> TokenStream {
         let (ty, queue) = (self.ty, &self.queue);
         self.location.put(if self.is_group {
@@ -48,6 +52,7 @@ impl<'a> Field<'a> {
         })
     }
 
+    /// Generates this field's initializer for an empty registry.
     pub fn empty(&self) -> TokenStream {
         let field = self.ident;
         if self.is_group {
@@ -57,13 +62,17 @@ impl<'a> Field<'a> {
         }
     }
 
-    /// The members that `Listing` and `Written` have in common.
+    /// Generates the initializers of `field`, `name` and `input`. Those are the fields shared by the
+    /// library's structs `Listing`, which a group's entry fills in, and `Written`, which an event's
+    /// entry fills in.
     pub fn listing(&self) -> TokenStream {
         let (field, input) = (self.ident.unraw().to_string(), self.attrs.input);
         let name = self.attrs.name.as_ref().map(LitStr::value).unwrap_or_default();
         quote!(field: #field, name: #name, input: #input)
     }
 
+    /// Generates the marker type `Transient` or `Stored`. An attribute on the entry overrides the event
+    /// type's own.
     pub fn persistence(&self) -> TokenStream {
         let ty = self.ty;
         match (self.attrs.transient, self.attrs.input) {

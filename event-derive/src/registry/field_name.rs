@@ -1,4 +1,5 @@
-//! Names a field after its type. Users' code spells these names, so the rule must never change.
+//! Derives the name of a registry's field from the entry's type, such as `player_died` from
+//! `PlayerDied`. Users write these names in their code, so the rule must never change.
 
 use proc_macro2::{Ident, Span};
 use syn::Type;
@@ -11,7 +12,7 @@ pub fn of_type(ty: &Type) -> Option<Ident> {
         Type::Path(path) => {
             let ident = &path.path.segments.last()?.ident;
             let span = ident.span().resolved_at(Span::call_site());
-            // `$crate` is an identifier that `Ident::new` would panic on.
+            // Strip the `$` from `$crate`, since `Ident::new` would panic on it.
             let name = snake_case(ident.unraw().to_string().trim_start_matches('$'));
             Some(usable(&Ident::new(&name, span)))
         }
@@ -19,15 +20,16 @@ pub fn of_type(ty: &Type) -> Option<Ident> {
     }
 }
 
-/// Gives a keyword a trailing underscore.
+/// Returns `ident`, with an underscore appended if it is a keyword, so that it can be a field's name.
 pub fn usable(ident: &Ident) -> Ident {
-    // syn does not know that edition 2024 reserves `gen`.
+    // `gen` is tested separately, since syn does not know that edition 2024 reserves it.
     let is_keyword = ident == "gen" || syn::parse2::<Ident>(quote::quote!(#ident)).is_err();
     if is_keyword { Ident::new(&format!("{ident}_"), ident.span()) } else { ident.clone() }
 }
 
-/// A word starts at a capital that follows a small letter or a digit, and at the last capital of
-/// an acronym: `HTTPRequest2Sent` gives `http_request2_sent`.
+/// Converts a type's name to snake case. A new word starts at a capital that follows a small letter or
+/// a digit, and at the last capital of a run if a small letter follows it: `HTTPRequest2Sent` gives
+/// `http_request2_sent`.
 fn snake_case(name: &str) -> String {
     let letters: Vec<char> = name.chars().collect();
     let mut snake = String::new();

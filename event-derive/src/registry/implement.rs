@@ -1,4 +1,5 @@
-//! Writes the routing between a registry and its entries. All behaviour lives in `event-core`.
+//! Generates the impls that lead from a registry to each entry's queue or group. All behaviour lives in
+//! `event-core`.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
@@ -53,8 +54,9 @@ pub fn implement(input: &DeriveInput) -> TokenStream {
     }
 }
 
-/// The event is the implementing type because rustc indexes impls by it: with the registry there,
-/// each lookup would scan every entry.
+/// Generates `impl EventOf<Registry> for Event`, for an event in a registry that is not a group. The
+/// event is the implementing type because rustc indexes impls by that type. If the registry were the
+/// implementing type, each lookup would scan the impls of all its entries.
 fn direct_route(entry: &Field, registry: &Ident, path: &TokenStream) -> TokenStream {
     let (ty, holders) = (entry.ty, [quote!(events), quote!(events)]);
     let items = route_items(entry, &entry.persistence(), &quote!(__Registry), holders);
@@ -66,8 +68,9 @@ fn direct_route(entry: &Field, registry: &Ident, path: &TokenStream) -> TokenStr
     }
 }
 
-/// One impl serves every registry that includes the group, and the group itself. `__As` keeps the
-/// group's name out of an associated type, since the group may be more private than the event.
+/// Generates the impl of `EventOf` for an event in a group. One generic impl serves every registry that
+/// includes the group, and the group itself. The type parameter `__As` avoids naming the group in an
+/// associated type, which would not compile if the group is more private than the event.
 fn route_through_group(entry: &Field, group: &Ident, path: &TokenStream) -> TokenStream {
     let (ty, own) = (entry.ty, entry.persistence());
     let includes = quote!(<__R as __Includes<__Registry>>);
@@ -82,7 +85,9 @@ fn route_through_group(entry: &Field, group: &Ident, path: &TokenStream) -> Toke
     }
 }
 
-/// `holder` and `holder_mut` lead from `events`, a `registry`, to the struct that has the field.
+/// Generates the items that every impl of `EventOf` has. In the generated accessors, the parameter
+/// `events` has the type `registry`. `holder` and `holder_mut` are expressions that lead from `events`
+/// to the struct that has the entry's field: the registry itself, or a group inside it.
 fn route_items(
     entry: &Field,
     persistence: &TokenStream,
@@ -105,6 +110,7 @@ fn route_items(
     }
 }
 
+/// Generates `impl Includes<Group> for Registry`, for an entry that is a group.
 fn inclusion(entry: &Field, registry: &Ident, path: &TokenStream) -> TokenStream {
     let (field, group, listing) = (entry.ident, entry.ty, entry.listing());
     let persistence = if entry.attrs.transient { quote!(__Transient) } else { quote!(__Stored) };

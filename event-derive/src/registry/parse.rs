@@ -38,7 +38,8 @@ pub fn declaration(input: ParseStream, errors: &mut Errors) -> Result<Declaratio
         input.parse()?
     };
 
-    // Once it has a name, the registry is declared with the entries before any mistake.
+    // From here on the registry has a name. So after a mistake it is still declared, with the entries
+    // that came before the mistake, and code that uses it gets no error about a missing type.
     let mut entries = Vec::new();
     let listed = list(input, &mut entries, errors);
     errors.check(listed);
@@ -66,7 +67,8 @@ fn list(input: ParseStream, entries: &mut Vec<ParsedEntry>, errors: &mut Errors)
     Err(input.error("one `events!` declares one registry; nothing follows its list"))
 }
 
-/// `Name<T>` is a list of events, unless another list follows it.
+/// Fails if the registry is declared with generic parameters. `Name<T>` alone is a list of events, so
+/// `<T>` counts as parameters only if `{`, `<` or `where` follows it.
 fn refuse_parameters(input: ParseStream) -> Result<()> {
     match input.parse::<Generics>() {
         Ok(generics)
@@ -134,7 +136,7 @@ fn angle_entries(
     Ok(())
 }
 
-/// Whether the type is marked as a group, and the type.
+/// Parses an entry's type. The `bool` says whether the type has the prefix `..`, which marks a group.
 fn entry_type(input: ParseStream) -> Result<(bool, Type)> {
     Ok((input.parse::<Option<Token![..]>>()?.is_some(), input.parse()?))
 }

@@ -2,7 +2,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::ToTokens;
 use syn::Type;
 
-/// Where an entry's type begins and ends.
+/// The spans of the first and the last token of an entry's type in the input of `events!`.
 #[derive(Clone, Copy)]
 pub struct Location(Span, Span);
 
@@ -13,8 +13,9 @@ impl Location {
         Self(start, spans.last().unwrap_or(start))
     }
 
-    /// Makes `tokens` begin and end here. All errors that a wrong entry causes then read the same,
-    /// and are printed once.
+    /// Gives the first and the last of `tokens` these spans, so that an error in them points at the
+    /// entry's type. All the errors that one wrong entry causes are then identical, and rustc prints
+    /// only one.
     pub fn put(self, tokens: TokenStream) -> TokenStream {
         let mut tokens = Vec::from_iter(tokens);
         if let [first, .., last] = &mut tokens[..] {

@@ -1,13 +1,16 @@
-//! Arranges a registry's entries as the tree that `event-core` walks. It is balanced, so that trait
-//! solving is as deep as the logarithm of the number of entries.
+//! Arranges a registry's entries as the tree of nested tuples that `event-core` walks. The tree is
+//! balanced, so the recursion depth of trait solving grows only with the logarithm of the number of
+//! entries.
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-/// Must match the tuple that implements `Tree` in `event-core`.
+/// The number of children of each branch. It must equal the length of the tuple that implements `Tree`
+/// in `event-core`.
 const ARITY: usize = 8;
 
-/// Nested tuples of `trees`, which may be types or expressions.
+/// Groups `trees`, which may be types or expressions, into nested tuples of `ARITY` elements, padded
+/// with `()`. A single element is returned as it is.
 pub fn of(trees: impl Iterator<Item = TokenStream>) -> TokenStream {
     let branch = |children: &[TokenStream]| {
         let padding = (children.len()..ARITY).map(|_| quote!(()));
@@ -20,7 +23,8 @@ pub fn of(trees: impl Iterator<Item = TokenStream>) -> TokenStream {
     trees.pop().unwrap_or_else(|| quote!(()))
 }
 
-/// The type that leads from a registry to entry `index` of `count`.
+/// Generates the type that describes the path from a registry to entry `index`, in a tree of `count`
+/// entries. An example is `__Root<__Child1<__Here>>`.
 pub fn path(mut index: usize, mut count: usize) -> TokenStream {
     let mut path = quote!(__Here);
     while count > 1 {

@@ -1,3 +1,5 @@
+//! Finds the entries of `events!` that clash with each other.
+
 use std::collections::{HashMap, HashSet};
 
 use proc_macro2::{TokenStream, TokenTree};
@@ -7,8 +9,9 @@ use syn::ext::IdentExt;
 use super::parse::ParsedEntry;
 use crate::errors::Errors;
 
-/// Reports and removes entries that repeat an earlier one's type or field under the same `cfg`.
-/// Clashes under different conditions, or through an alias, are left to rustc.
+/// Reports and removes each entry that repeats the type or the field name of an earlier entry with the
+/// same `cfg` attributes. Clashes between entries with different `cfg`s, or through a type alias, are
+/// left for rustc to report.
 pub fn remove_clashes(entries: &mut Vec<ParsedEntry>, errors: &mut Errors) {
     let mut types = HashSet::new();
     let mut fields = HashMap::new();
@@ -44,7 +47,8 @@ pub fn remove_clashes(entries: &mut Vec<ParsedEntry>, errors: &mut Errors) {
     });
 }
 
-/// The tokens without optional spaces, so that it does not matter how they reached the macro.
+/// Returns the tokens as text without optional spaces. Equal types then give equal strings, whether
+/// they were written directly or passed through another macro.
 fn spelling(tokens: TokenStream) -> String {
     let mut text = String::new();
     for token in tokens {
