@@ -36,7 +36,7 @@ pub fn write(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
 }
 
 /// Replaces each character that a terminal would act on, such as a C1 control character, with its
-/// `\uXXXX` escape. JSON allows those characters in a string, so serde_json does not escape them.
+/// `\uXXXX` escape. JSON allows those characters in a string, so `serde_json` does not escape them.
 #[inline]
 pub fn escape_hazards(json: &str) -> Cow<'_, str> {
     if json.bytes().all(|byte| byte <= b'~') || printable(json).to_string() == json {

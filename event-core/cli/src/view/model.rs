@@ -64,7 +64,7 @@ pub enum Subject {
 pub struct Viewport {
     /// The width of the timeline's bars, in columns.
     pub columns: u16,
-    /// The height of the list that has the focus, which is how far PgUp and PgDn move.
+    /// The height of the list that has the focus, which is how far Page Up and Page Down move.
     pub lines: usize,
     pub event_lines: usize,
     pub top_kind: usize,
