@@ -1,6 +1,7 @@
 //! A checkpoint of a hecs world against postcard, which stores no names and reuses its buffer.
 
 use std::hint::black_box;
+use std::time::Instant;
 use std::{io, mem};
 
 use event_core::inspect::{Entry, Reader};
@@ -9,7 +10,7 @@ use hecs::{Entity, World};
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::game::Events;
-use crate::harness::{Contender, header, row};
+use crate::harness::{duration, header, median};
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 struct Position {
@@ -35,8 +36,11 @@ enum Team {
     Blue,
 }
 
-/// The runner reads one checkpoint in 32 back. A median of single steps would leave that out.
-const STEPS: u32 = 32;
+/// The frames between two checkpoints. The steps in between cost next to nothing, so there need not be 600.
+const PERIOD: u64 = 4;
+/// The runner reads one large checkpoint in 32 back, so a round takes that many, to have one of those in it.
+const CHECKPOINTS: u64 = 32;
+const ROUNDS: usize = 21;
 
 type Unit = (Entity, Position, Velocity, Health);
 
@@ -79,44 +83,74 @@ fn level(entities: u32) -> Level {
     Level(world)
 }
 
-fn with_runner(entities: u32, has_file: bool) -> Contender<'static> {
-    let mut runner = Runner::new(level(entities)).unwrap().with_checkpoint_period(1);
+/// How many seconds the work takes.
+fn time(work: impl FnOnce()) -> f64 {
+    let start = Instant::now();
+    work();
+    start.elapsed().as_secs_f64()
+}
+
+/// The seconds that one round measured.
+struct Round {
+    slowest_step: f64,
+    /// All the steps from one checkpoint to the next, as a mean.
+    period: f64,
+    /// One call of postcard, as a median.
+    postcard: f64,
+}
+
+fn print_times(entities: u32, has_file: bool) {
+    let mut runner = Runner::new(level(entities)).unwrap().with_checkpoint_period(PERIOD);
     if has_file {
         runner.record_to(io::sink(), &[]).unwrap();
     }
-    Box::new(move || {
-        (0..STEPS).for_each(|_| runner.step().unwrap());
-        runner.state().0.len().into()
-    })
-}
-
-fn with_postcard(entities: u32) -> Contender<'static> {
-    let (level, mut bytes) = (level(entities), Vec::new());
-    Box::new(move || {
-        for _ in 0..STEPS {
+    let mut bytes = Vec::new();
+    let rounds = Vec::from_iter((0..ROUNDS).map(|_| {
+        let steps =
+            Vec::from_iter((0..CHECKPOINTS * PERIOD).map(|_| time(|| runner.step().unwrap())));
+        let postcard = median((0..CHECKPOINTS).map(|_| {
             bytes.clear();
-            bytes = black_box(postcard::to_extend(&level, mem::take(&mut bytes)).unwrap());
+            let buffer = mem::take(&mut bytes);
+            time(|| bytes = black_box(postcard::to_extend(runner.state(), buffer).unwrap()))
+        }));
+        Round {
+            slowest_step: steps.iter().copied().fold(0.0, f64::max),
+            period: steps.iter().sum::<f64>() / CHECKPOINTS as f64,
+            postcard,
         }
-        level.0.len().into()
-    })
+    }));
+
+    let output = if has_file { "with `record_to`" } else { "to memory" };
+    let print = |what: &str, ours: fn(&Round) -> f64| {
+        let seconds = duration(median(rounds.iter().map(ours)));
+        let ratio = median(rounds.iter().map(|round| round.postcard / ours(round)));
+        println!("| {entities} entities, {output}, {what} | {seconds} | {ratio:.2}x |");
+    };
+    print("the mean", |round| round.period);
+    print("the slowest step", |round| round.slowest_step);
 }
 
+/// A checkpoint that a step took, since the first one of a file is not taken within a step.
 fn print_size(entities: u32) {
-    let runner = Runner::new(level(entities)).unwrap();
-    let file = runner.reporter().write_to(Vec::new(), &[]).unwrap();
-    let entry = Reader::new(file.as_slice()).unwrap().next_entry().unwrap();
-    let Some(Entry::Checkpoint { bytes, .. }) = entry else { panic!("{entry:?}") };
+    let mut runner = Runner::new(level(entities)).unwrap().with_checkpoint_period(PERIOD);
+    let file = tempfile::NamedTempFile::new().unwrap();
+    runner.record_to(file.reopen().unwrap(), &[]).unwrap();
+    (0..=PERIOD).for_each(|_| runner.step().unwrap());
+    let mut reader = Reader::new(file.as_file()).unwrap();
+    let bytes = loop {
+        if let Entry::Checkpoint { frame: PERIOD, bytes, .. } = reader.next_entry().unwrap().unwrap() {
+            break bytes;
+        }
+    };
     let ratio = postcard::to_stdvec(runner.state()).unwrap().len() as f64 / bytes as f64;
     println!("| {entities} entities, its size in a file | {} kB | {ratio:.2}x |", bytes / 1000);
 }
 
 pub fn run() {
-    header("32 steps with checkpoints", &["postcard"]);
+    header("a checkpoint", &["postcard"]);
     for entities in [10_000, 100_000] {
-        for (name, has_file) in [("to memory", false), ("also compressed for a file", true)] {
-            let contenders = [with_runner(entities, has_file), with_postcard(entities)];
-            row(&format!("{entities} entities, {name}"), contenders);
-        }
+        print_times(entities, false);
+        print_times(entities, true);
         print_size(entities);
     }
 }
