@@ -5,6 +5,7 @@
 //! `read_back` when a state is stored, and `losses` when one is loaded.
 
 mod compare;
+mod compression;
 mod decoder;
 mod encoder;
 mod json;
@@ -31,6 +32,6 @@ pub use node::{Document, Node};
 pub use notes::Novelty;
 pub use path::{follow, without_elements};
 pub use probe::Prober;
-pub use read_back::check_read_back;
+pub use read_back::{DecodedCopy, check_read_back};
 pub use saved_timers::open_saved_timers;
 pub use text::Indented;

@@ -13,7 +13,7 @@ use crate::record::RecordingError;
 use crate::record::file::{FileWriter, Header, PREFIX_LEN, RecordKind};
 use crate::record::sink::{Dispatcher, refusal};
 use crate::schema::Schema;
-use crate::state::save_file::pack;
+use crate::state::save_file::pack_checkpoint;
 
 /// The memory has room for two checkpoints, each with as many bytes of frames.
 const PARTS: usize = 4;
@@ -23,6 +23,8 @@ pub struct Journal {
     pub failures: Failures,
     pub schedule: CheckpointSchedule,
     pub continuity: Continuity,
+    /// The number of the frame that follows the last checkpoint.
+    checkpoint_frame: u64,
     checkpoint_len: usize,
     bytes_since_checkpoint: usize,
 }
@@ -45,6 +47,7 @@ impl Journal {
             failures: Failures::default(),
             schedule: CheckpointSchedule::new(),
             continuity: Continuity::Broken,
+            checkpoint_frame: frame,
             checkpoint_len: 0,
             bytes_since_checkpoint: 0,
         })
@@ -94,6 +97,7 @@ impl Journal {
                 let is_whole = self.continuity == Continuity::Whole;
                 let kind = if is_whole { RecordKind::Periodic } else { RecordKind::Jump };
                 (self.continuity, self.bytes_since_checkpoint) = (Continuity::Whole, 0);
+                self.checkpoint_frame = frame;
                 self.failures.note_good_checkpoint();
                 self.schedule.succeeded(frame);
                 let written = self.output.checkpoint(kind, state);
@@ -104,6 +108,11 @@ impl Journal {
                 self.failures.in_checkpoint(frame, error);
             }
         }
+    }
+
+    /// Reports that the last checkpoint, which is already recorded, has turned out not to open.
+    pub fn last_checkpoint_failed(&mut self, error: CodecError) {
+        self.failures.in_checkpoint(self.checkpoint_frame, error);
     }
 
     fn make_room_for_checkpoint(&mut self, len: usize) -> Result<(), CodecError> {
@@ -140,7 +149,7 @@ impl Journal {
         state: &[u8],
     ) -> Result<(), RecordingError> {
         let mut file = FileWriter::start(writer, header)?;
-        file.checkpoint(RecordKind::Jump, &pack(self.frame(), state))?;
+        file.checkpoint(RecordKind::Jump, &pack_checkpoint(self.frame(), state))?;
         file.flush()?;
         self.output.sink.file = Some(file);
         if self.continuity != Continuity::Whole {
@@ -153,7 +162,7 @@ impl Journal {
     /// Lets a replay of the file check the last state before a jump or the end.
     pub fn close_stretch(&mut self, state: &[u8]) {
         if self.continuity == Continuity::Whole {
-            let packed = pack(self.frame(), state);
+            let packed = pack_checkpoint(self.frame(), state);
             let written = (self.output.sink)
                 .write_to_file(|file| file.checkpoint(RecordKind::Periodic, &packed));
             self.keep_failure(written);

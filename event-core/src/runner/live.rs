@@ -68,7 +68,7 @@ pub struct Runner<S: Simulation> {
     pub(super) inputs: Inputs<S::Events>,
     pub(super) tick: TickEvents<S::Events>,
     pub(super) journal: Journal,
-    checkpointer: Checkpointer,
+    checkpointer: Checkpointer<S>,
     /// Whether the game is safe to use. It is `false` while the game's code runs, so a panic leaves it
     /// `false`.
     pub(super) is_intact: bool,
@@ -373,6 +373,10 @@ impl<S: Simulation> Runner<S> {
             // checkpoint is always read back. A replay can skip any other checkpoint that does not load.
             let is_jump = self.journal.continuity != Continuity::Whole;
             self.checkpoint(if is_jump { ReadBack::Always } else { ReadBack::IfInDoubt });
+        } else if self.checkpointer.has_spot_check()
+            && let Err(error) = self.checkpointer.continue_spot_check(self.tick.codec())
+        {
+            self.journal.last_checkpoint_failed(error);
         }
     }
 

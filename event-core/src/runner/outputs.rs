@@ -7,7 +7,7 @@ use crate::record::RecordingError;
 use crate::record::file::{FileWriter, PREFIX_LEN, RecordKind};
 use crate::record::sink::Sink;
 use crate::schema::Schema;
-use crate::state::save_file::pack;
+use crate::state::save_file::pack_checkpoint;
 
 const DEFAULT_MEMORY: usize = 16 << 20;
 
@@ -73,6 +73,6 @@ impl Sink for Outputs {
         memory.tape.put_checkpoint(number, kind, state);
         memory.awaits_checkpoint = false;
         drop(memory);
-        self.write_to_file(|file| file.checkpoint(kind, &pack(number, state)))
+        self.write_to_file(|file| file.checkpoint(kind, &pack_checkpoint(number, state)))
     }
 }

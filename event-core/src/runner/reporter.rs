@@ -11,7 +11,7 @@ use crate::record::file::{FIRST_GUESS_KEY, FileWriter, Header, RecordKind};
 use crate::record::flight::tape::Tape;
 use crate::record::sink::{Dispatcher, Sink};
 use crate::schema::Schema;
-use crate::state::save_file::pack;
+use crate::state::save_file::pack_checkpoint;
 
 /// The reason that is recorded for a refused frame if no checkpoint lets a replay reach the state before that
 /// frame.
@@ -184,7 +184,7 @@ impl<W: Write> Sink for ReportFile<W> {
         state: &[u8],
     ) -> Result<(), RecordingError> {
         self.last_kind = Some(kind);
-        self.file.checkpoint(kind, &pack(number, state))
+        self.file.checkpoint(kind, &pack_checkpoint(number, state))
     }
 }
 

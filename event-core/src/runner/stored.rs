@@ -15,7 +15,7 @@ use crate::record::file::MAX_STATE_BYTES;
 use crate::registry::Registry;
 use crate::saving::save::registry::{DecodedQueues, Described};
 use crate::saving::save::saveable::{open, seal};
-use crate::state::save_file::{pack, unpack};
+use crate::state::save_file::{pack_save, unpack};
 use crate::state::{
     self, Document, Novelty, Prober, RecordedState, Rules, check_read_back, decode, encode,
     encode_noting, encode_to_compare,
@@ -76,7 +76,7 @@ impl<S: Simulation> Live<'_, S> {
         let mut bytes = Vec::new();
         self.store(&mut bytes, None)?;
         inputs.map_or(Ok(()), |inputs| self.append_registry(inputs, &mut bytes))?;
-        self.check(&bytes).map(|_| pack(frame, &bytes))
+        self.check(&bytes).map(|_| pack_save(frame, &bytes))
     }
 
     /// Where `actual` parts from this game, in its state or in its readable or pending events.
@@ -94,7 +94,7 @@ impl<S: Simulation> Live<'_, S> {
 
     /// Reads back the state that `stored` starts with. Returns what part of its limit on memory it takes.
     pub fn check(&self, mut stored: &[u8]) -> Result<f64> {
-        let rules = rules::<S>(self.codec);
+        let rules = load_rules::<S>(self.codec);
         let memory = check_read_back(self.state, Document::take(&mut stored)?.root(), rules)?;
         Ok(memory as f64 / rules.memory as f64)
     }
@@ -125,7 +125,7 @@ impl<'a, S: Simulation> StoredGame<'a, S> {
         if !bytes.is_empty() {
             return Err(CodecError::invalid(format_args!("{} bytes are left over", bytes.len())));
         }
-        let (state, dropped) = state::load(original.root(), rules::<S>(codec))?;
+        let (state, dropped) = state::load(original.root(), load_rules::<S>(codec))?;
         Ok(Self { loaded: Loaded { state, events, inputs }, original, dropped })
     }
 
@@ -133,7 +133,7 @@ impl<'a, S: Simulation> StoredGame<'a, S> {
         let original = Document::take(&mut bytes)?;
         let queues: Vec<_> = postcard::from_bytes(bytes).map_err(CodecError::postcard)?;
         let events = described(codec).decode_queues(&queues, None)?;
-        let state = decode(original.root(), rules::<S>(codec).memory)
+        let state = decode(original.root(), load_rules::<S>(codec).memory)
             .map_err(CodecError::on_reading_back)?;
         Ok(Self { loaded: Loaded { state, events, inputs: None }, original, dropped: Vec::new() })
     }
@@ -147,7 +147,7 @@ impl<'a, S: Simulation> StoredGame<'a, S> {
         types: impl Iterator<Item = usize>,
         parts: &[ComparedEvents],
     ) -> Result<Option<Mismatch>> {
-        let prober = Prober::new::<S>(rules::<S>(actual.codec).memory);
+        let prober = Prober::new::<S>(load_rules::<S>(actual.codec).memory);
         let original =
             RecordedState { state: self.original.root(), dropped: &self.dropped, prober };
         // No value is the start of a longer one, so this says that the two states have the same bytes.
@@ -214,7 +214,7 @@ fn compare_states<S: Simulation>(
     Ok(state::first_difference(frame, sides.each_ref().map(Document::root), original))
 }
 
-fn rules<S: Simulation>(codec: &FrameCodec<S::Events>) -> Rules {
+pub fn load_rules<S: Simulation>(codec: &FrameCodec<S::Events>) -> Rules {
     let memory = codec.limits.memory.saturating_mul(FRAMES_IN_A_SAVE);
     Rules { removed_fields: S::REMOVED_FIELDS, memory }
 }

@@ -15,7 +15,7 @@ use super::node::{Document, Node};
 use super::numbers::{fits_f32, fits_f64, fits_integer, is_wide};
 use super::path::step_to_entry;
 use super::reading::Reading;
-use super::token::{Kind, MAX_DEPTH, SOME, malformed, skip, take_token, too_deep};
+use super::token::{F32, Kind, MAX_DEPTH, SOME, malformed, skip, take_short_string, take_token, too_deep};
 use crate::dynamic::cursor::Scalar;
 use crate::encoding::error::{CodecError, Result, Step};
 use crate::encoding::unordered::is_set_or_map;
@@ -48,7 +48,8 @@ impl<'de> StateDecoder<'de> {
         Self::of_bytes(node.bytes(), node.offset(), memory_limit)
     }
 
-    fn of_bytes(rest: &'de [u8], offset: u32, memory_limit: usize) -> Self {
+    /// A decoder of bytes that start at `offset` in their document, and that are known not to nest too deep.
+    pub fn of_bytes(rest: &'de [u8], offset: u32, memory_limit: usize) -> Self {
         let (end, reading) = (offset as usize + rest.len(), Reading::default());
         Self { rest, end, memory_limit, memory_spent: 0, hazards: &[], reading, last_variant: None }
     }
@@ -250,7 +251,7 @@ impl<'de> Deserializer<'de> for NodeReader<'_, 'de> {
 
     whatever_is_stored! {
         deserialize_bool deserialize_char deserialize_str deserialize_string deserialize_bytes
-        deserialize_byte_buf deserialize_identifier
+        deserialize_byte_buf
     }
 
     numbers! {
@@ -258,11 +259,29 @@ impl<'de> Deserializer<'de> for NodeReader<'_, 'de> {
         deserialize_u16(u16, fits_integer::<u16>) deserialize_i16(i16, fits_integer::<i16>)
         deserialize_u32(u32, fits_integer::<u32>) deserialize_i32(i32, fits_integer::<i32>)
         deserialize_u64(u64, fits_integer::<u64>) deserialize_i64(i64, fits_integer::<i64>)
-        deserialize_f32(f32, fits_f32) deserialize_f64(f64, fits_f64)
+        deserialize_f64(f64, fits_f64)
     }
 
     fn is_human_readable(&self) -> bool {
         false
+    }
+
+    // Names and `f32`s are most of a game's state, so each has a short path.
+    #[inline]
+    fn deserialize_identifier<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        match take_short_string(&mut self.decoder.rest) {
+            Some(name) => visitor.visit_borrowed_str(name),
+            None => self.visit(visitor, false),
+        }
+    }
+
+    #[inline]
+    fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        if let [F32, a, b, c, d, ref rest @ ..] = *self.decoder.rest {
+            self.decoder.rest = rest;
+            return visitor.visit_f32(f32::from_be_bytes([a, b, c, d]));
+        }
+        self.visit_number(visitor, "f32", fits_f32)
     }
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {

@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 
 use super::compare::first_difference;
 use super::decoder::StateDecoder;
-use super::encoder::{Sorting, encode_to_check, encode_with_hazards};
+use super::encoder::{Sorting, encode, encode_to_check, encode_with_hazards};
 use super::losses::{Rules, check_for_losses};
 use super::node::{Document, Node};
 use super::notes::FormCounts;
@@ -41,6 +41,39 @@ pub fn check_read_back<T: Serialize + DeserializeOwned>(
         encode_to_check(state, Sorting::Nothing, Some(&mut tally))?;
     }
     check_for_losses(stored, &*copy, &decoder.reading, rules).map(|_| decoder.memory_spent)
+}
+
+/// A stored state, decoded again. This reads a state back in two halves, which need not run in the same frame,
+/// and with no access to the state that was stored.
+pub struct DecodedCopy<T> {
+    copy: Box<T>,
+    /// Whether serde read a part from a buffer of its own, as it does under `flatten`, `tag` and `untagged`.
+    was_buffered: bool,
+    /// The share of the limit on memory that the copy takes.
+    pub share_of_memory: f64,
+}
+
+impl<T: Serialize + DeserializeOwned> DecodedCopy<T> {
+    /// Decodes the state that `stored` starts with. This build must have written those bytes.
+    pub fn of(stored: &[u8], rules: Rules) -> Result<Self> {
+        let mut decoder = StateDecoder::of_bytes(stored, 0, rules.memory);
+        let copy = decoder.run().map_err(CodecError::on_reading_back)?;
+        Ok(Self {
+            copy,
+            was_buffered: !decoder.reading.buffered.is_empty(),
+            share_of_memory: decoder.memory_spent as f64 / rules.memory as f64,
+        })
+    }
+
+    /// Whether the copy is known to equal the state that `stored` starts with. If this is false, only
+    /// [`check_read_back`] can tell: a list may have come back in another order, which is no loss, or one
+    /// `untagged` variant as another with the same bytes, which is a loss.
+    pub fn is_surely_the_same(&self, stored: &[u8]) -> bool {
+        let mut rewritten = Vec::with_capacity(stored.len());
+        !self.was_buffered
+            && encode(&*self.copy, &mut rewritten).is_ok()
+            && stored.starts_with(&rewritten)
+    }
 }
 
 fn difference<T: Serialize>([left, right]: [&T; 2], sorting: Sorting) -> Result<Option<Mismatch>> {

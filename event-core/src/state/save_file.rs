@@ -1,12 +1,11 @@
 //! The bytes of a runner's save, and of its checkpoints in a file. `docs/formats.md` specifies them.
 
+use super::compression::{Effort, compress, decompress};
 use crate::encoding::error::{CodecError, Result};
 use crate::record::file::{MAX_SAVE_BYTES, MAX_STATE_BYTES, check_len, is_recording};
 
 const MAGIC: [u8; 8] = *b"\x89EVSAV\r\n";
 const FORMAT: u32 = 2;
-/// One byte of Snappy stands for no more bytes than this.
-const MAX_RATIO: usize = 22;
 
 pub struct Unpacked {
     /// The number of the frame that comes next. Format 1 has none.
@@ -14,13 +13,25 @@ pub struct Unpacked {
     pub contents: Vec<u8>,
 }
 
-pub fn pack(frame: u64, contents: &[u8]) -> Vec<u8> {
+/// The bytes of a save of the game before `frame`.
+pub fn pack_save(frame: u64, contents: &[u8]) -> Vec<u8> {
+    pack(frame, contents, Effort::Full)
+}
+
+/// The bytes of a checkpoint in a file. They have the form of a save, but are compressed more quickly.
+pub fn pack_checkpoint(frame: u64, contents: &[u8]) -> Vec<u8> {
+    pack(frame, contents, Effort::Quick)
+}
+
+fn pack(frame: u64, contents: &[u8], effort: Effort) -> Vec<u8> {
     let (format, len) = (FORMAT.to_le_bytes(), (contents.len() as u32).to_le_bytes());
-    let compressed =
-        snap::raw::Encoder::new().compress_vec(contents).expect("a state has less than 4 GiB");
-    let mut save = [&MAGIC, &[0; 4][..], &format, &len, &frame.to_le_bytes(), &compressed].concat();
+    let room_for_checksum = [0; 4];
+    let mut save = [&MAGIC[..], &room_for_checksum, &format, &len, &frame.to_le_bytes()].concat();
+    save.reserve(snap::raw::max_compress_len(contents.len()));
+    compress(contents, effort, &mut save);
     let (head, checked) = save.split_at_mut(MAGIC.len() + 4);
     head[MAGIC.len()..].copy_from_slice(&crc32fast::hash(checked).to_le_bytes());
+    save.shrink_to_fit();
     save
 }
 
@@ -61,14 +72,6 @@ pub fn unpack(save: &[u8]) -> Result<Unpacked> {
     };
     let contents = contents.filter(|contents| contents.len() == len).ok_or_else(damaged)?;
     Ok(Unpacked { frame, contents })
-}
-
-fn decompress(compressed: &[u8], len: usize) -> Option<Vec<u8>> {
-    // The length is not trusted, so it gets no more memory than the bytes could fill.
-    let mut contents = vec![0; len.min(compressed.len().saturating_mul(MAX_RATIO))];
-    let filled = snap::raw::Decoder::new().decompress(compressed, &mut contents).ok()?;
-    contents.truncate(filled);
-    Some(contents)
 }
 
 fn take<const N: usize>(bytes: &mut &[u8]) -> Option<[u8; N]> {

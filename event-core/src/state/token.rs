@@ -11,6 +11,8 @@ use crate::encoding::error::{CodecError, CodecErrorKind, Result};
 /// How deep lists, maps, structs and variants may nest. Each level takes stack.
 pub const MAX_DEPTH: usize = 256;
 
+/// Stands before the four bytes of an `f32`.
+pub const F32: u8 = Marker::F32.to_u8();
 /// A map of one entry with a 16-bit length. A variant's name and its payload follow.
 pub const VARIANT: [u8; 3] = [0xde, 0, 1];
 /// Stands before a value that would be taken for `None` without it. It is a variant named `nil`.
@@ -66,6 +68,15 @@ pub fn take_token<'a>(bytes: &mut &'a [u8]) -> Option<(Kind<'a>, u64)> {
         _ => Scalar::Signed(decode::read_int(bytes).ok()?),
     };
     Some((Kind::Scalar(scalar), 0))
+}
+
+/// Takes a string of up to 31 bytes, as nearly every name is, more quickly than [`take_token`] does.
+#[inline]
+pub fn take_short_string<'a>(bytes: &mut &'a [u8]) -> Option<&'a str> {
+    let (&marker, rest) = bytes.split_first()?;
+    let Marker::FixStr(len) = Marker::from_u8(marker) else { return None };
+    let (text, rest) = rest.split_at_checked(len.into())?;
+    str::from_utf8(text).ok().inspect(|_| *bytes = rest)
 }
 
 fn take_map_token<'a>(bytes: &mut &'a [u8]) -> Option<(Kind<'a>, u64)> {
