@@ -1,9 +1,11 @@
-//! Finds an item of a list by its key.
+//! Finds the index of an item in a list by the item's key, for coalescing queues and for `EventIndex`.
 //!
-//! The keys stay in the list, so `HashTable` alone takes 1.2 to 2 times as long as a map that holds them.
-//! An array stands before it, in which the first key to come claims each slot. Most keys get no further.
+//! The table stores only indices, and the keys stay in the caller's list. Used like that, hashbrown's
+//! `HashTable` takes 1.2 to 2 times as long as a map that holds its keys. So a plain array of *slots* comes first.
+//! A key's hash picks a slot, and the first key to pick a slot claims it. Only a key that finds its slot claimed
+//! by another key *spills* into the `HashTable`, and few do.
 //!
-//! What is not generic is `#[inline]`, so that only a game that has keys compiles the table.
+//! The functions that are not generic are `#[inline]`, so that only a game that uses keys compiles them.
 
 use alloc::vec::Vec;
 use core::hash::{BuildHasher, Hash, Hasher};
@@ -12,29 +14,50 @@ use foldhash::SharedSeed;
 use foldhash::fast::{FoldHasher, RandomState};
 use hashbrown::hash_table::{Entry, HashTable};
 
-/// So sparse that few keys find their slot taken, and that jump is predicted.
+/// With this many slots for each key, so few keys spill that the processor predicts the branch.
 const SLOTS_PER_KEY: usize = 16;
-/// With more, cache misses cost more than jumps do.
+/// With more slots than this, cache misses cost more than mispredicted branches do.
 const MAX_SLOTS: usize = 1 << 18;
+/// The value of a slot that no key has claimed.
 const VACANT: u32 = u32::MAX;
-/// With this much more capacity than keys, removing each is cheaper than clearing the table.
+/// If the spilled keys' table has this many times more capacity than entries, removing each entry is cheaper
+/// than clearing the whole table.
 const SPARSE: usize = 64;
 
-/// It holds indices and no keys, so those need no bounds such as `Send`.
+/// A map from keys to indices. It holds no keys, so the keys need no bounds such as `Send`.
 pub struct KeyTable {
-    /// Its length is 0 or a power of two, and suits the keys that the last `clear` found.
+    /// Each slot is an index or `VACANT`. The length is 0 or a power of two, and `clear` chooses it by the
+    /// number of keys that the table held.
     slots: Vec<u32>,
+    /// How many slots are not vacant.
     claimed: usize,
-    /// The other indices with their hashes, so that growing runs no user code.
-    others: HashTable<(u64, u32)>,
-    /// Those hashes again, so that clearing need not take as long as the largest burst did.
-    other_hashes: Vec<u64>,
-    /// Random, against keys chosen to collide. Order never depends on them.
+    spilled: Spilled,
+    /// The seeds are random, as a defence against keys that are chosen to collide. No order of events depends
+    /// on them.
     seeds: Option<Seeds>,
 }
 
-/// Unlike a `RandomState`, it shares no seed with the process, so a poor one can be replaced.
+/// The indices of the keys that found their slot claimed.
+struct Spilled {
+    /// Each index is stored with its key's hash, so that growing the table runs no user code.
+    table: HashTable<(u64, u32)>,
+    /// The same hashes as a list. With it, `clear` takes time for the entries that are there, and not for the
+    /// capacity that the largest burst of events left behind.
+    hashes: Vec<u64>,
+}
+
+/// The seeds of the hash function. A `RandomState` shares one of its seeds with the whole process. These are
+/// the table's own, so the table can replace them if they hash its keys badly.
 struct Seeds(u64, SharedSeed);
+
+/// A table that is borrowed for adding keys. A loop that holds one keeps its fields in registers, where it would
+/// load those of the table anew for each key.
+pub struct KeyAdder<'a> {
+    seeds: &'a Seeds,
+    slots: &'a mut [u32],
+    claimed: &'a mut usize,
+    spilled: &'a mut Spilled,
+}
 
 impl Seeds {
     #[cold]
@@ -56,26 +79,74 @@ impl KeyTable {
     pub const EMPTY: Self = Self {
         slots: Vec::new(),
         claimed: 0,
-        others: HashTable::new(),
-        other_hashes: Vec::new(),
+        spilled: Spilled { table: HashTable::new(), hashes: Vec::new() },
         seeds: None,
     };
 
-    /// The index for which `has_key` holds.
+    /// Returns the index of the item with this key. `has_key` says whether the item at an index has the key.
     #[inline]
     pub fn find(&self, key: impl Hash, has_key: impl Fn(usize) -> bool) -> Option<usize> {
         let hash = self.seeds.as_ref()?.hash(key);
-        match self.slots.get(self.slot(hash)) {
+        match self.slots.get(slot_of(hash, &self.slots)) {
             Some(&VACANT) => None,
             Some(&index) if has_key(index as usize) => Some(index as usize),
-            _ => {
-                let hash = spread(hash);
-                self.others.find(hash, matching(hash, has_key)).map(|&(_, index)| index as usize)
-            }
+            _ => self.spilled.find(spread(hash), has_key),
         }
     }
 
-    /// Like `find`. If no item has the key, the one at `new` has it from now on.
+    #[inline]
+    pub fn adder(&mut self) -> KeyAdder<'_> {
+        let Self { slots, claimed, spilled, seeds } = self;
+        KeyAdder { seeds: seeds.get_or_insert_with(Seeds::random), slots, claimed, spilled }
+    }
+
+    /// Reserves enough slots for the present number of keys, and room for all those keys to spill. So no later
+    /// frame with as many keys allocates, however its keys collide.
+    #[inline]
+    pub fn reserve(&mut self) {
+        self.slots.reserve_exact(self.slots_wanted().saturating_sub(self.slots.len()));
+        self.spilled.table.reserve(self.claimed, |&(hash, _)| hash);
+        self.spilled.hashes.reserve(self.claimed);
+    }
+
+    fn slots_wanted(&self) -> usize {
+        let keys = self.claimed + self.spilled.table.len();
+        keys.saturating_mul(SLOTS_PER_KEY).min(MAX_SLOTS).next_power_of_two()
+    }
+
+    /// Removes all keys, and sizes the slots for as many keys as there were.
+    #[inline]
+    pub fn clear(&mut self) {
+        if self.claimed == 0 && self.spilled.table.is_empty() {
+            return;
+        }
+        // Under some seeds, the hashes of nearby numbers cluster. If twice as many keys have spilled as chance
+        // would explain, choose new seeds.
+        if self.spilled.table.len() > self.claimed / SLOTS_PER_KEY {
+            self.seeds = None;
+        }
+        self.reserve();
+        self.slots.clear();
+        self.slots.resize(self.slots_wanted(), VACANT);
+        self.claimed = 0;
+        self.spilled.clear();
+    }
+
+    /// The heap memory that the table takes.
+    #[inline]
+    pub fn bytes(&self) -> usize {
+        self.slots.capacity() * size_of::<u32>()
+            + self.spilled.table.allocation_size()
+            + self.spilled.hashes.capacity() * size_of::<u64>()
+    }
+}
+
+impl KeyAdder<'_> {
+    /// Returns the index of the item with this key, as [`KeyTable::find`] does. If there is no such item, it
+    /// returns `None` and maps the key to `new`, the index at which the caller must now add the item.
+    ///
+    /// `has_key` must return false for an index that is out of range, such as `VACANT`. Its check of the bounds
+    /// then also serves as the test for a vacant slot, which saves a branch for each key that is found.
     #[inline]
     pub fn find_or_add(
         &mut self,
@@ -83,90 +154,69 @@ impl KeyTable {
         new: usize,
         has_key: impl Fn(usize) -> bool,
     ) -> Option<usize> {
-        let hash = self.seeds.get_or_insert_with(Seeds::random).hash(key);
-        let slot = self.slot(hash);
-        match self.slots.get_mut(slot) {
+        let hash = self.seeds.hash(key);
+        match self.slots.get_mut(slot_of(hash, self.slots)) {
+            Some(&mut index) if has_key(index as usize) => Some(index as usize),
             Some(slot @ &mut VACANT) => {
-                (*slot, self.claimed) = (narrow(new), self.claimed + 1);
+                *slot = narrow(new);
+                *self.claimed += 1;
                 None
             }
-            Some(&mut index) if has_key(index as usize) => Some(index as usize),
-            _ => self.find_or_add_other(spread(hash), new, has_key),
+            _ => self.spilled.find_or_add(spread(hash), new, has_key),
         }
+    }
+}
+
+impl Spilled {
+    #[inline]
+    fn find(&self, hash: u64, has_key: impl Fn(usize) -> bool) -> Option<usize> {
+        self.table.find(hash, matching(hash, has_key)).map(|&(_, index)| index as usize)
     }
 
     #[cold]
-    fn find_or_add_other(
+    fn find_or_add(
         &mut self,
         hash: u64,
         new: usize,
         has_key: impl Fn(usize) -> bool,
     ) -> Option<usize> {
-        match self.others.entry(hash, matching(hash, has_key), |&(hash, _)| hash) {
+        match self.table.entry(hash, matching(hash, has_key), |&(hash, _)| hash) {
             Entry::Occupied(entry) => Some(entry.get().1 as usize),
             Entry::Vacant(entry) => {
                 entry.insert((hash, narrow(new)));
-                self.other_hashes.push(hash);
+                self.hashes.push(hash);
                 None
             }
         }
     }
 
-    /// Makes room for these keys on either side, so that no later frame of this size allocates.
     #[inline]
-    pub fn reserve(&mut self) {
-        self.slots.reserve_exact(self.slots_wanted().saturating_sub(self.slots.len()));
-        self.others.reserve(self.claimed, |&(hash, _)| hash);
-        self.other_hashes.reserve(self.claimed);
-    }
-
-    #[inline]
-    fn slot(&self, hash: u64) -> usize {
-        (hash >> 32) as usize & self.slots.len().wrapping_sub(1)
-    }
-
-    fn slots_wanted(&self) -> usize {
-        let keys = self.claimed + self.others.len();
-        keys.saturating_mul(SLOTS_PER_KEY).min(MAX_SLOTS).next_power_of_two()
-    }
-
-    #[inline]
-    pub fn clear(&mut self) {
-        if self.claimed == 0 && self.others.is_empty() {
-            return;
+    fn clear(&mut self) {
+        if self.table.len() >= self.table.capacity() / SPARSE {
+            self.table.clear();
+            self.hashes.clear();
         }
-        // Under some seeds the hashes of nearby numbers cluster. Chance would spill half as many.
-        if self.others.len() > self.claimed / SLOTS_PER_KEY {
-            self.seeds = None;
+        for hash in self.hashes.drain(..) {
+            _ = self.table.find_entry(hash, |other| other.0 == hash).map(|entry| entry.remove());
         }
-        self.reserve();
-        self.slots.clear();
-        self.slots.resize(self.slots_wanted(), VACANT);
-        self.claimed = 0;
-        if self.others.len() >= self.others.capacity() / SPARSE {
-            self.others.clear();
-            self.other_hashes.clear();
-        }
-        for hash in self.other_hashes.drain(..) {
-            _ = self.others.find_entry(hash, |other| other.0 == hash).map(|entry| entry.remove());
-        }
-    }
-
-    #[inline]
-    pub fn bytes(&self) -> usize {
-        self.slots.capacity() * size_of::<u32>()
-            + self.others.allocation_size()
-            + self.other_hashes.capacity() * size_of::<u64>()
     }
 }
 
-/// Compares the whole hash first, so that user code sees only keys that are likely equal.
+/// The index of the slot that a hash picks. It is out of range if there are no slots.
+#[inline]
+fn slot_of(hash: u64, slots: &[u32]) -> usize {
+    (hash >> 32) as usize & slots.len().wrapping_sub(1)
+}
+
+/// Tests whether a spilled entry has a key. It compares the whole hash first, so that the user's `eq` runs only
+/// on keys that are likely to be equal.
 #[inline]
 fn matching(hash: u64, has_key: impl Fn(usize) -> bool) -> impl Fn(&(u64, u32)) -> bool {
     move |&(other, index)| other == hash && has_key(index as usize)
 }
 
-/// Seeds are replaced only between frames, so hashes that cluster must not do so in the table too.
+/// Mixes a hash once more, for the spilled keys' table. Bad seeds are replaced only between frames. Until then,
+/// hashes that cluster in the slots must not cluster in that table too.
 #[inline]
 fn spread(hash: u64) -> u64 {
     let mixed = (hash ^ hash >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15);

@@ -1,3 +1,5 @@
+//! Groups a list of events by a key, with a counting sort.
+
 use alloc::vec::Vec;
 use core::borrow::Borrow;
 use core::fmt::{self, Debug, Formatter};
@@ -7,8 +9,8 @@ use crate::key_table::KeyTable;
 
 /// Finds the events for one key, such as an entity, without a scan of them all.
 ///
-/// Keep the index between frames, and it stops allocating. A loop over the events that looks up
-/// each one's target is simpler and faster, so use this only where the loop must go over entities.
+/// Keep the index between frames, and it stops allocating. It is simpler and faster to loop over the events and
+/// look up the target of each, so use an index only where your loop must go over the entities.
 ///
 /// # Example: each unit reads its own damage
 ///
@@ -24,17 +26,19 @@ use crate::key_table::KeyTable;
 /// assert_eq!(by_target.get(&9).count(), 0);
 /// ```
 pub struct EventIndex<K> {
-    /// Each key once, in the order of their first events.
+    /// Each key once, in the order in which the keys first appear among the events.
     keys: Vec<K>,
     table: KeyTable,
-    /// For each event, its group, which is the index of its key.
+    /// For each event, the index of its key in `keys`. The events with one key are a *group*.
     groups: Vec<u32>,
-    /// The indices of the events, sorted by group, and where each group starts among them.
+    /// The indices of the events, sorted by group.
     sorted: Vec<u32>,
+    /// Where each group starts in `sorted`, and then the length of `sorted`.
     starts: Vec<u32>,
 }
 
-/// Events by key, from [`EventIndex::group`]. It borrows the events, so it cannot go stale.
+/// Events grouped by key, as [`EventIndex::group`] returns them. It borrows the events, so they cannot change
+/// while it is in use.
 pub struct Grouped<'a, K, E> {
     index: &'a EventIndex<K>,
     events: &'a [E],
@@ -75,12 +79,15 @@ impl<K: Eq + Hash> EventIndex<K> {
         table.clear();
         keys.clear();
         groups.resize(events.len(), 0);
+        let mut adder = table.adder();
         for (group, event) in groups.iter_mut().zip(events) {
             let (key, new) = (key(event), keys.len());
-            *group = table.find_or_add(&key, new, |known| keys[known] == key).unwrap_or_else(|| {
-                keys.push(key);
-                new
-            }) as u32;
+            *group = adder
+                .find_or_add(&key, new, |known| keys.get(known) == Some(&key))
+                .unwrap_or_else(|| {
+                    keys.push(key);
+                    new
+                }) as u32;
         }
         table.reserve();
         starts.clear();
@@ -91,7 +98,8 @@ impl<K: Eq + Hash> EventIndex<K> {
     }
 }
 
-/// `starts` comes as zeros, one more than there are groups.
+/// Fills `sorted` with the indices of the events, group by group, and `starts` with where each group begins there.
+/// `starts` must come filled with zeros, one more than there are groups.
 #[inline]
 fn sort_by_counting(groups: &[u32], starts: &mut [u32], sorted: &mut [u32]) {
     groups.iter().for_each(|&group| starts[group as usize] += 1);
@@ -100,7 +108,7 @@ fn sort_by_counting(groups: &[u32], starts: &mut [u32], sorted: &mut [u32]) {
         end += *start;
         *start = end;
     }
-    // Each group's end moves down to its start as it fills from the back.
+    // `starts` now holds the end of each group. Filling a group from its back moves that number down to its start.
     for (event, &group) in groups.iter().enumerate().rev() {
         let start = &mut starts[group as usize];
         *start -= 1;
@@ -120,7 +128,7 @@ impl<'a, K, E> Grouped<'a, K, E> {
         self.events_of(table.find(key, |known| keys[known].borrow() == key))
     }
 
-    /// Each key with its events. The keys come in the order of their first events.
+    /// Each key with its events. The keys come in the order in which they first appear among the events.
     ///
     /// # Example: one damage number for each target
     ///
@@ -154,7 +162,7 @@ impl<K> Default for EventIndex<K> {
     }
 }
 
-/// A new index, since it holds nothing that outlasts a [`Grouped`].
+/// A clone is an empty index. An index holds only scratch memory, which each call of `group` fills anew.
 impl<K> Clone for EventIndex<K> {
     fn clone(&self) -> Self {
         Self::new()

@@ -103,10 +103,16 @@ impl KeyIndex {
     #[cold]
     fn catch_up<E: Coalesce>(&mut self, events: &[E]) {
         while let Some(key) = events.get(self.end).map(E::key) {
-            self.keys.find_or_add(&key, self.end, |first| events[first].key() == key);
+            self.keys.adder().find_or_add(&key, self.end, |first| has_key(events, first, &key));
             self.end += 1;
         }
     }
+}
+
+/// Whether there is an event at `index`, and it has this key.
+#[inline]
+fn has_key<E: Coalesce>(events: &[E], index: usize, key: &E::Key) -> bool {
+    events.get(index).is_some_and(|event| event.key() == *key)
 }
 
 pub struct MergingWriter<'a, E> {
@@ -122,7 +128,11 @@ impl<E: Coalesce> Writer<E> for MergingWriter<'_, E> {
             index.catch_up(events);
         }
         let key = event.key();
-        match index.keys.find_or_add(&key, events.len(), |first| events[first].key() == key) {
+        match index
+            .keys
+            .adder()
+            .find_or_add(&key, events.len(), |first| has_key(events, first, &key))
+        {
             Some(first) => events[first].merge(event),
             None => {
                 Vec::push(events, event);

@@ -65,7 +65,8 @@ impl PieceCompressor {
 
     /// Compresses a piece, and leaves out the length that Snappy writes before the elements.
     fn elements_of(&mut self, piece: &[u8]) -> &[u8] {
-        let len = self.encoder.compress(piece, &mut self.buffer).expect("the buffer fits any piece");
+        let len =
+            self.encoder.compress(piece, &mut self.buffer).expect("the buffer fits any piece");
         let split = postcard::take_from_bytes::<usize>(&self.buffer[..len]);
         split.expect("Snappy starts with a varint").1
     }

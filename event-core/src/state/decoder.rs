@@ -15,7 +15,9 @@ use super::node::{Document, Node};
 use super::numbers::{fits_f32, fits_f64, fits_integer, is_wide};
 use super::path::step_to_entry;
 use super::reading::Reading;
-use super::token::{F32, Kind, MAX_DEPTH, SOME, malformed, skip, take_short_string, take_token, too_deep};
+use super::token::{
+    F32, Kind, MAX_DEPTH, SOME, malformed, skip, take_short_string, take_token, too_deep,
+};
 use crate::dynamic::cursor::Scalar;
 use crate::encoding::error::{CodecError, Result, Step};
 use crate::encoding::unordered::is_set_or_map;

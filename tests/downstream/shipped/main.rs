@@ -14,6 +14,10 @@ struct Game {
     terrain: String,
     age: Age,
     items: Vec<Item>,
+    odd: Odd,
+    /// What `odd` becomes at the age of 15.
+    #[serde(skip)]
+    later_odd: u8,
     /// Changes the items in each tick, given the age.
     #[serde(skip)]
     rule: Option<fn(u32) -> Vec<Item>>,
@@ -30,6 +34,19 @@ impl TryFrom<u32> for Age {
     fn try_from(age: u32) -> Result<Self, Self::Error> {
         READS.fetch_add(1, Relaxed);
         if age == 130 { Err("that age is unlucky") } else { Ok(Self(age)) }
+    }
+}
+
+/// It refuses to read 2, and reads 4 as 5.
+#[derive(Serialize, Deserialize)]
+#[serde(try_from = "u8")]
+struct Odd(u8);
+
+impl TryFrom<u8> for Odd {
+    type Error = &'static str;
+
+    fn try_from(number: u8) -> Result<Self, Self::Error> {
+        if number == 2 { Err("that number is even") } else { Ok(Self(number | 1)) }
     }
 }
 
@@ -53,16 +70,26 @@ impl Simulation for Game {
 
     fn tick(&mut self, _: &mut Events) {
         self.age.0 += 1;
+        if self.age.0 == 15 {
+            self.odd = Odd(self.later_odd);
+        }
         self.items = self.rule.map_or(Vec::new(), |rule| rule(self.age.0));
     }
 
     fn restore(&mut self, saved: Self) {
-        *self = Self { rule: self.rule, ..saved };
+        *self = Self { rule: self.rule, later_odd: self.later_odd, ..saved };
     }
 }
 
 fn game(rule: Option<fn(u32) -> Vec<Item>>) -> Game {
-    Game { terrain: "~".repeat(100_000), age: Age(0), items: Vec::new(), rule }
+    Game {
+        terrain: "~".repeat(100_000),
+        age: Age(0),
+        items: Vec::new(),
+        odd: Odd(1),
+        later_odd: 1,
+        rule,
+    }
 }
 
 fn runner(rule: Option<fn(u32) -> Vec<Item>>) -> Runner<Game> {
@@ -83,15 +110,37 @@ fn a_checkpoint_with_a_new_form_is_read_back() {
     }
 }
 
-fn of_the_others_every_32nd_is_and_the_last_of_a_file() {
+fn of_the_others_one_in_32_is_read_in_a_step_that_takes_none_and_so_is_the_last_of_a_file() {
     let mut runner = runner(None).with_checkpoint_period(3);
     runner.record_to(std::io::sink(), &[]).unwrap();
     let reads = READS.load(Relaxed);
-    for (steps, new_reads) in [(96, 0), (1, 1), (33, 1)] {
+    // The 31st checkpoint comes before frame 93.
+    for (steps, new_reads) in [(94, 0), (1, 1), (35, 1)] {
         (0..steps).for_each(|_| runner.step().unwrap());
         assert_eq!(READS.load(Relaxed) - reads, new_reads);
     }
     assert!(matches!(runner.finish(), Err(RecordingError::Checkpoint { frame: 130, .. })));
+}
+
+/// The frame of the first checkpoint that `step` reports as one that does not open.
+fn first_bad_checkpoint(mut runner: Runner<Game>) -> Option<u64> {
+    match (0..400).find_map(|_| runner.step().err()) {
+        Some(RecordingError::Checkpoint { frame, .. }) => Some(frame),
+        _ => None,
+    }
+}
+
+fn a_loss_that_only_a_value_causes_is_found_within_32_checkpoints() {
+    let with_odd = |later_odd, period| {
+        Runner::new(Game { later_odd, ..game(None) }).unwrap().with_checkpoint_period(period)
+    };
+    assert_eq!(first_bad_checkpoint(with_odd(3, 10)), None);
+    assert_eq!(first_bad_checkpoint(with_odd(2, 10)), Some(310));
+    assert_eq!(first_bad_checkpoint(with_odd(4, 10)), Some(320));
+    let another_variant = |age| vec![Item::Large(if age < 15 { 1000 } else { 1 })];
+    assert_eq!(first_bad_checkpoint(runner(Some(another_variant))), Some(330));
+    // With a checkpoint in every step, no step is free for a spot check.
+    assert_eq!(first_bad_checkpoint(with_odd(2, 1)), Some(32));
 }
 
 fn a_report_whose_first_checkpoint_does_not_open_says_so_and_plays_from_the_next() {
@@ -108,6 +157,7 @@ fn a_report_whose_first_checkpoint_does_not_open_says_so_and_plays_from_the_next
 
 fn main() {
     a_checkpoint_with_a_new_form_is_read_back();
-    of_the_others_every_32nd_is_and_the_last_of_a_file();
+    of_the_others_one_in_32_is_read_in_a_step_that_takes_none_and_so_is_the_last_of_a_file();
+    a_loss_that_only_a_value_causes_is_found_within_32_checkpoints();
     a_report_whose_first_checkpoint_does_not_open_says_so_and_plays_from_the_next();
 }

@@ -138,7 +138,9 @@ fn print_size(entities: u32) {
     (0..=PERIOD).for_each(|_| runner.step().unwrap());
     let mut reader = Reader::new(file.as_file()).unwrap();
     let bytes = loop {
-        if let Entry::Checkpoint { frame: PERIOD, bytes, .. } = reader.next_entry().unwrap().unwrap() {
+        if let Entry::Checkpoint { frame: PERIOD, bytes, .. } =
+            reader.next_entry().unwrap().unwrap()
+        {
             break bytes;
         }
     };
