@@ -2,6 +2,17 @@
 //! [guide]: crate::manual::guide
 //! [features]: crate::manual::features
 #![doc = include_str!("../README.md")]
+// rustdoc sorts names only by kind and by letter, so these pages list them by topic. They are split by feature,
+// since a link to an item that is not built would be broken.
+#![doc = include_str!("topics/registry.md")]
+#![cfg_attr(feature = "alloc", doc = include_str!("topics/delivery.md"))]
+#![cfg_attr(feature = "std", doc = include_str!("topics/mailboxes.md"))]
+#![cfg_attr(feature = "rayon", doc = include_str!("topics/workers.md"))]
+#![doc = include_str!("topics/debugging.md")]
+#![cfg_attr(feature = "trace", doc = include_str!("topics/trace.md"))]
+#![cfg_attr(feature = "schema", doc = include_str!("topics/storage.md"))]
+#![cfg_attr(feature = "record", doc = include_str!("topics/recording.md"))]
+#![cfg_attr(feature = "runner", doc = include_str!("topics/runner.md"))]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 #![cfg_attr(not(feature = "std"), no_std)]
 

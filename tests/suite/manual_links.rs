@@ -52,3 +52,23 @@ fn each_page_is_tested_is_in_rustdoc_and_links_only_to_pages() {
         assert_eq!(local_links(&page).into_iter().find(|link| link.contains('/')), None, "{name}");
     }
 }
+
+#[test]
+fn the_front_page_of_rustdoc_lists_each_public_name_under_one_topic() {
+    let source = Path::new(ROOT).join("event-core/src");
+    let topics = String::from_iter(
+        (fs::read_dir(source.join("topics")).unwrap())
+            .map(|entry| fs::read_to_string(entry.unwrap().path()).unwrap()),
+    );
+    let root = fs::read_to_string(source.join("lib.rs")).unwrap();
+    let exports = root.split("\npub use ").skip(1).map(|rest| rest.split(';').next().unwrap());
+    let names = Vec::from_iter(
+        (exports.flat_map(|export| export.split([',', '{', '}'])))
+            .map(|path| path.rsplit("::").next().unwrap().trim())
+            .filter(|&name| !name.is_empty() && name != "tools"),
+    );
+    assert!(names.contains(&"Runner"));
+    for name in names {
+        assert_eq!(topics.matches(&format!("[`{name}`]")).count(), 1, "{name}");
+    }
+}

@@ -146,16 +146,16 @@ macro_rules! __registry {
                 $crate::Registry::stats(self)
             }
 
-            /// Makes this registry a copy of `snapshot`, reusing the memory that it has already
+            /// Makes this registry a copy of `source`, reusing the memory that it has already
             /// allocated. Every event must be `Clone`.
             #[inline]
-            pub fn restore(&mut self, snapshot: &Self)
+            pub fn restore(&mut self, source: &Self)
             where
                 // `for<'a>` makes rustc check this bound only where the method is called, so a registry
                 // whose events are not all `Clone` still compiles.
                 for<'a> Self: $crate::CloneRegistry,
             {
-                $crate::CloneRegistry::restore(self, snapshot);
+                $crate::CloneRegistry::restore(self, source);
             }
 
             $crate::__deferred_method!();

@@ -156,7 +156,7 @@ impl<S: Simulation> Runner<S> {
     /// - any of at most 64 KiB;
     /// - any that may be near the limit on decoded memory;
     /// - any with an enum variant or a set of fields that no earlier checkpoint had;
-    /// - at least every 32nd of the others.
+    /// - at least one in 32 of the others. That work is spread over the next two steps, to keep each step short.
     #[must_use]
     pub fn with_checkpoint_period(mut self, frames: u64) -> Self {
         self.journal.schedule.set_period(frames, self.journal.frame());

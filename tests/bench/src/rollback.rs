@@ -1,12 +1,12 @@
 //! Going back: copies of a registry, forks of a game, and a match under ggrs.
 
+mod copies;
 mod forks;
 mod game;
 mod matches;
-mod snapshots;
 
 pub fn run() {
-    snapshots::run();
+    copies::run();
     forks::run();
     matches::run();
 }

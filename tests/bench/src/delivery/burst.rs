@@ -31,11 +31,11 @@ fn after_burst<S: 'static>(name: &str, new: fn() -> S, frame: fn(&mut S, u32) ->
 
 macro_rules! queue {
     ($name:literal, $queue:ty) => {
-        after_burst($name, <(Box<$queue>, Box<$queue>)>::default, |(queue, snapshot), count| {
+        after_burst($name, <(Box<$queue>, Box<$queue>)>::default, |(queue, copy), count| {
             queue.send_batch(hits(count));
             queue.swap_buffers();
-            snapshot.clone_from(queue);
-            total(snapshot.read())
+            copy.clone_from(queue);
+            total(copy.read())
         })
     };
 }
@@ -47,11 +47,11 @@ macro_rules! schedule {
             <($schedule<Hit>, EventQueue<Hit>)>::default,
             |(timers, queue), count| {
                 hits(count).for_each(|hit| _ = timers.$add(1, hit));
-                let snapshot = timers.clone();
+                let copy = timers.clone();
                 timers.tick(queue);
                 timers.retain(|_| false);
                 queue.swap_buffers();
-                total(queue.read()) + snapshot.len() as u64
+                total(queue.read()) + copy.len() as u64
             },
         )
     };
@@ -112,12 +112,12 @@ fn backlog(count: u32) {
 
 pub fn run() {
     header(&format!("{SMALL} events, after a burst of {BURST}"), &["with no burst"]);
-    queue!("`EventQueue`, with a snapshot", EventQueue<Hit>);
-    queue!("`RingQueue`, with a snapshot", RingQueue<Hit, RING, DropOldest>);
-    queue!("`HistoryQueue`, with a snapshot", HistoryQueue<Hit, RING>);
-    queue!("`CoalescingQueue`, with a snapshot", CoalescingQueue<Hit>);
-    schedule!("`Timers`, with a snapshot", Timers, after);
-    schedule!("`Intervals`, with a snapshot", Intervals, every);
+    queue!("`EventQueue`, with a copy", EventQueue<Hit>);
+    queue!("`RingQueue`, with a copy", RingQueue<Hit, RING, DropOldest>);
+    queue!("`HistoryQueue`, with a copy", HistoryQueue<Hit, RING>);
+    queue!("`CoalescingQueue`, with a copy", CoalescingQueue<Hit>);
+    schedule!("`Timers`, with a copy", Timers, after);
+    schedule!("`Intervals`, with a copy", Intervals, every);
     after_burst(
         "`EventIndex`",
         <(EventIndex<u32>, Vec<Hit>)>::default,

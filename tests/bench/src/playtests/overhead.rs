@@ -114,8 +114,8 @@ fn stepped() -> f64 {
 fn resumed() -> f64 {
     let mut runner = Runner::new(Crowd::default()).unwrap();
     (0..2).for_each(|_| runner.step().unwrap());
-    let snapshot = RestorePoint::of(&runner).unwrap();
-    seconds_each(10_000, || snapshot.resume(&mut runner).unwrap())
+    let restore_point = RestorePoint::of(&runner).unwrap();
+    seconds_each(10_000, || restore_point.resume(&mut runner).unwrap())
 }
 
 fn bare() -> f64 {

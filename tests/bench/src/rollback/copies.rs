@@ -22,8 +22,8 @@ seq!(N in 0..32 {
     struct Handwritten { #(pair~N: [Vec<Numbered<N>>; 2],)* }
 
     impl Handwritten {
-        fn restore(&mut self, snapshot: &Self) {
-            #(self.pair~N[0].clone_from(&snapshot.pair~N[0]); self.pair~N[1].clone_from(&snapshot.pair~N[1]);)*
+        fn restore(&mut self, copy: &Self) {
+            #(self.pair~N[0].clone_from(&copy.pair~N[0]); self.pair~N[1].clone_from(&copy.pair~N[1]);)*
         }
     }
 
@@ -38,11 +38,11 @@ seq!(N in 0..32 {
 
 pub fn run() {
     let (mut events, mut vecs) = filled();
-    let (mut snapshot, mut saved_vecs) = (Registry::new(), Handwritten::default());
+    let (mut copy, mut saved_vecs) = (Registry::new(), Handwritten::default());
     let ours: Contender<'_> = Box::new(|| {
-        black_box(&mut snapshot).restore(&events);
-        black_box(&mut events).restore(&snapshot);
-        snapshot.queue31.read()[9].0
+        black_box(&mut copy).restore(&events);
+        black_box(&mut events).restore(&copy);
+        copy.queue31.read()[9].0
     });
     let by_hand = || {
         black_box(&mut saved_vecs).restore(&vecs);
