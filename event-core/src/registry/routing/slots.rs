@@ -17,7 +17,7 @@ pub trait Fresh: Family {
     fn fresh<Q: Queue + 'static>() -> Self::Of<Q>;
 }
 
-/// A family whose slots can be made from each queue's [`Editor`]. A split uses it to build the reading
+/// A family whose slots can be made from each queue's `Editor`. A split uses it to build the reading
 /// side: read-only for an `Inbox`, or editable for an `InboxMut`.
 pub trait FromEditor<'a>: Family {
     fn from_editor<Q: Queue + 'static>(editor: Editor<'a, Q::__Store>) -> Self::Of<Q>;

@@ -34,7 +34,7 @@ pub trait VisitAll<R: Tree> {
     fn visit<E: EventOf<R>>(&mut self);
 }
 
-/// Wraps a [`VisitAll`] so that it implements [`Visit`] for every event.
+/// Wraps a [`VisitAll`] so that it implements `Visit` for every event.
 pub struct All<V>(pub V);
 
 impl<R: Tree, E: EventOf<R>, V: VisitAll<R>> Visit<R, E> for All<V> {
