@@ -1,10 +1,21 @@
 //! Takes a runner's checkpoints, and decides which of them are *read back*: decoded again, to prove that they
-//! open as the state that was stored.
+//! load as the state that was stored.
 //!
-//! Reading a checkpoint back takes many times as long as taking it, which a shipped game with a large state
-//! cannot spare each time. So the step that takes a checkpoint reads it back only if that is cheap, or if the
-//! checkpoint is likely to be the first that does not open. One in 32 of the others gets a *spot check*, whose
-//! work is spread over the two steps that follow.
+//! Reading a checkpoint back takes many times as long as taking it, and a shipped game with a large state
+//! cannot afford that each time. So the step that takes a checkpoint reads it back only if the caller demands
+//! it, if it is cheap, or if the checkpoint is likely to be the first that does not load.
+//!
+//! After 30 unchecked checkpoints in a row, the next one gets a *spot check*. That is a weaker check, whose
+//! work is spread over the two steps that follow, so that no frame is delayed by all of it:
+//!
+//! ```text
+//! step n       encodes the game, and records the checkpoint
+//! step n + 1   decodes the checkpoint's state into a copy
+//! step n + 2   encodes the copy, and compares the bytes with the checkpoint's
+//! ```
+//!
+//! If the decoding fails, the runner reports the error. If the comparison does not prove the copy equal,
+//! nothing is reported, and the next checkpoint is read back in full.
 
 use core::mem;
 
@@ -14,36 +25,44 @@ use crate::encoding::error::Result;
 use crate::frames::FrameCodec;
 use crate::state::{DecodedCopy, Novelty};
 
-/// A checkpoint with no more bytes than this is always read back.
+/// A checkpoint with at most this many bytes is always read back (decoded again as a check), since that is
+/// cheap.
 const SMALL_CHECKPOINT: usize = 64 << 10;
-/// At most this many checkpoints in a row go unchecked. A checkpoint with no new variant or field can still fail
-/// to open, as when a `try_from` refuses one of its values.
+/// At most this many checkpoints in a row are taken without being read back at once. The last of them gets a
+/// spot check in the steps that follow. This is needed because a checkpoint with no new variant or field can
+/// still fail to load, as when a `try_from` refuses one of its values.
 const MAX_UNCHECKED: u32 = 31;
 
-/// When the step that takes a checkpoint also reads it back.
+/// Whether a checkpoint is decoded again as soon as it is taken, to check that it loads.
 #[derive(Clone, Copy, PartialEq)]
 pub enum ReadBack {
     Always,
-    /// Only if that is cheap, or if there is a reason to doubt that the checkpoint opens.
+    /// Read the checkpoint back only if that is cheap, or if there is a reason to doubt that it loads.
     IfInDoubt,
 }
 
-/// The work that is left of the spot check of the last checkpoint.
+/// The next piece of work in a spot check, which checks the last checkpoint in the two steps after it was
+/// taken.
 enum SpotCheck<S> {
+    /// No spot check is under way.
     Nothing,
+    /// The next step decodes the checkpoint's state into a copy.
     Decode,
+    /// The next step encodes this copy, and compares the bytes with the checkpoint's.
     Compare(DecodedCopy<S>),
 }
 
+/// Encodes a runner's checkpoints, and checks often enough that they would load.
 pub struct Checkpointer<S> {
-    /// The contents of the last checkpoint. The next one reuses this buffer.
+    /// The uncompressed contents of the last checkpoint. The next checkpoint reuses this buffer.
     bytes: Vec<u8>,
     /// Remembers the variants and the sets of fields that earlier checkpoints had.
     novelty: Box<Novelty>,
-    /// The length at which a checkpoint is expected to take half of the limit on memory once decoded. A longer
-    /// one is read back, since it may be over that limit. This is 0 until a checkpoint has been read back.
+    /// The length in bytes at which a checkpoint is expected to take half of the limit on memory once it is
+    /// decoded. A longer checkpoint is read back, since it may be over that limit. This is 0 until a
+    /// checkpoint has been read back.
     safe_len: usize,
-    /// How many checkpoints were taken since the last one that was checked.
+    /// How many checkpoints have been taken since the last one that was proved to load.
     unchecked: u32,
     spot_check: SpotCheck<S>,
 }
@@ -71,7 +90,8 @@ impl<S: Simulation> Checkpointer<S> {
         &self.bytes
     }
 
-    /// Stores the game, and returns the contents of the checkpoint.
+    /// Encodes `game` as a checkpoint, reads it back if that is called for, and returns its uncompressed
+    /// contents. An unfinished spot check of the previous checkpoint is abandoned.
     pub fn take(&mut self, game: &Live<'_, S>, read_back: ReadBack) -> Result<&[u8]> {
         self.store_and_check(game, read_back).inspect_err(|_| self.distrust())?;
         Ok(&self.bytes)
@@ -82,7 +102,8 @@ impl<S: Simulation> Checkpointer<S> {
         game.store(&mut self.bytes, Some(&mut self.novelty))?;
         let len = self.bytes.len();
         self.unchecked += 1;
-        // The count gets this far only if the spot check proved nothing, or had no steps to run in.
+        // The count passes the maximum only if the previous checkpoint's spot check failed, was inconclusive,
+        // or did not get its two steps.
         let is_overdue = self.unchecked > MAX_UNCHECKED;
         let is_in_doubt = self.novelty.take_has_new_form() || len > self.safe_len || is_overdue;
         let is_cheap = cfg!(debug_assertions) || len <= SMALL_CHECKPOINT;
@@ -95,7 +116,8 @@ impl<S: Simulation> Checkpointer<S> {
         Ok(())
     }
 
-    /// Notes that the last checkpoint opens, and takes this share of the limit on memory.
+    /// Notes that the last checkpoint has been proved to load. `share_of_memory` is the fraction of the limit
+    /// on decoded memory that its state takes.
     fn note_checked(&mut self, share_of_memory: f64) {
         self.unchecked = 0;
         self.safe_len = (0.5 * self.bytes.len() as f64 / share_of_memory) as usize;
@@ -106,7 +128,8 @@ impl<S: Simulation> Checkpointer<S> {
         !matches!(self.spot_check, SpotCheck::Nothing)
     }
 
-    /// Does one step's share of the spot check. An error says why the last checkpoint does not open.
+    /// Does the next half of the spot check of the last checkpoint: it either decodes the state, or compares
+    /// the decoded copy. An error says why that checkpoint does not load.
     #[cold]
     pub fn continue_spot_check(&mut self, codec: &FrameCodec<S::Events>) -> Result {
         match mem::replace(&mut self.spot_check, SpotCheck::Nothing) {

@@ -1,5 +1,11 @@
-//! Decides what a runner records, and when it needs a checkpoint. Nothing here stops the game. Each
-//! failure is kept for the runner to return.
+//! Decides what a runner records, and when it needs a checkpoint.
+//!
+//! A replay starts from a checkpoint and runs the recorded frames after it. So a frame is worth recording
+//! only if a replay can reach the state before that frame. That stops being true when the game jumps, as on a
+//! load, or when a frame's inputs cannot be recorded. The journal tracks this as its `Continuity`, and asks
+//! for an early checkpoint, from which a replay can continue.
+//!
+//! Nothing here stops the game. Each failure is kept in `Failures`, for the runner to return later.
 
 use std::io::{self, Write};
 
@@ -15,9 +21,13 @@ use crate::record::sink::{Dispatcher, refusal};
 use crate::schema::Schema;
 use crate::state::save_file::pack_checkpoint;
 
-/// The memory has room for two checkpoints, each with as many bytes of frames.
-const PARTS: usize = 4;
+/// The memory for crash reports is at least this many times as large as a checkpoint. That is room for two
+/// checkpoints, each followed by as many bytes of frames. A checkpoint is taken early once the frames since
+/// the last one fill one such part.
+const MEMORY_PARTS: usize = 4;
 
+/// Sends a runner's frames and checkpoints to its memory and its file, and tracks whether a replay of them
+/// would reach the game's current state.
 pub struct Journal {
     output: Dispatcher<Outputs>,
     pub failures: Failures,
@@ -25,22 +35,29 @@ pub struct Journal {
     pub continuity: Continuity,
     /// The number of the frame that follows the last checkpoint.
     checkpoint_frame: u64,
+    /// The uncompressed size of the last checkpoint, in bytes.
     checkpoint_len: usize,
+    /// The total size of the frame records since the last checkpoint.
     bytes_since_checkpoint: usize,
 }
 
-/// Whether a replay of the records so far comes to the game's state.
+/// Whether a replay of the records so far would reach the game's current state.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Continuity {
+    /// A replay would reach the current state, so frames are recorded as usual.
     Whole,
-    /// The game has jumped, so a replay must restore the next checkpoint. Frames before that are marked as refused.
+    /// A replay would not reach the current state, because the game has just started or jumped, or a frame
+    /// could not be recorded. A replay must restore the next checkpoint. Until that is taken, each frame is
+    /// recorded as refused.
     Broken,
-    /// The game has jumped, and no frame is recorded until a load, a restart or a new file asks for a checkpoint.
+    /// The game has jumped, and recording is switched off, to make a playtest faster. Frames are only
+    /// counted, until a load, a restart or a new file asks for a checkpoint.
     Paused,
 }
 
 impl Journal {
-    /// A journal that waits for its first checkpoint, which comes before `frame`.
+    /// Creates a journal whose next frame has the number `frame`. It needs a checkpoint before it can record
+    /// any frame.
     pub fn new(schema: &Schema, frame: u64) -> Result<Self, RecordingError> {
         Ok(Self {
             output: Dispatcher { sink: Outputs::new(schema)?, frames: frame },
@@ -63,6 +80,8 @@ impl Journal {
         &self.output.sink.reporter
     }
 
+    /// Resizes the memory for crash reports to `bytes`, or to the least that the last checkpoint needs if
+    /// that is more.
     pub fn set_memory(&mut self, bytes: usize) {
         let bytes = bytes.max(memory_for(self.checkpoint_len));
         if let Err(error) = self.output.sink.resize(bytes) {
@@ -71,7 +90,8 @@ impl Journal {
         }
     }
 
-    /// Notes that the state has changed in a way that no replay would follow.
+    /// Notes that the game has changed in a way that a replay of the records would not reproduce, as on a
+    /// load, and asks for a checkpoint before the next frame.
     pub fn jump(&mut self) {
         if self.continuity == Continuity::Whole {
             self.continuity = Continuity::Broken;
@@ -80,7 +100,8 @@ impl Journal {
         self.schedule.hurry();
     }
 
-    /// Records nothing more until the next jump, unless there is a file.
+    /// Stops recording until the next call of `jump` or `start_file` leads to a checkpoint. It does nothing
+    /// if the runner is recording to a file.
     pub fn pause(&mut self) {
         if self.output.sink.file.is_none() {
             self.jump();
@@ -90,13 +111,16 @@ impl Journal {
         }
     }
 
+    /// Records a checkpoint before the next frame. `state` is its uncompressed contents, or else the error
+    /// that kept it from being taken. After an error, another attempt is scheduled.
     pub fn checkpoint(&mut self, state: Result<&[u8], CodecError>) {
         let frame = self.frame();
         match state.and_then(|state| self.make_room_for_checkpoint(state.len()).map(|()| state)) {
             Ok(state) => {
                 let is_whole = self.continuity == Continuity::Whole;
                 let kind = if is_whole { RecordKind::Periodic } else { RecordKind::Jump };
-                (self.continuity, self.bytes_since_checkpoint) = (Continuity::Whole, 0);
+                self.continuity = Continuity::Whole;
+                self.bytes_since_checkpoint = 0;
                 self.checkpoint_frame = frame;
                 self.failures.note_good_checkpoint();
                 self.schedule.succeeded(frame);
@@ -110,7 +134,8 @@ impl Journal {
         }
     }
 
-    /// Reports that the last checkpoint, which is already recorded, has turned out not to open.
+    /// Keeps the error of a spot check, which has found that the last checkpoint does not load. That
+    /// checkpoint has already been recorded, and stays in the recording.
     pub fn last_checkpoint_failed(&mut self, error: CodecError) {
         self.failures.in_checkpoint(self.checkpoint_frame, error);
     }
@@ -123,25 +148,30 @@ impl Journal {
         Ok(())
     }
 
+    /// Writes one record of a frame to the memory and the file. It asks for an early checkpoint if the frames
+    /// since the last one take too much of the memory.
     #[inline]
     fn dispatch(&mut self, kind: RecordKind, record: &mut [u8]) {
         self.output.sink.may_grow = !self.schedule.is_failing();
         self.bytes_since_checkpoint = self.bytes_since_checkpoint.saturating_add(record.len());
         if let Err(error) = self.output.frame(kind, record) {
-            // Only the file failed. Memory has the frame, so it counts.
+            // Only the file has failed, and the memory has the record. The dispatcher does not count a frame
+            // after an error, so count it here.
             self.output.frames += u64::from(kind.starts_frame());
             self.failures.push(error);
         }
-        if self.bytes_since_checkpoint > self.output.sink.capacity() / PARTS {
+        if self.bytes_since_checkpoint > self.output.sink.capacity() / MEMORY_PARTS {
             self.schedule.hurry();
         }
     }
 
-    /// Whether there is a file, and frames came after the last checkpoint.
+    /// Returns whether the runner records to a file, and has recorded frames since the last checkpoint. No
+    /// checkpoint yet lets a replay check the state that those frames led to.
     pub fn has_open_stretch(&self) -> bool {
         self.output.sink.file.is_some() && self.bytes_since_checkpoint > 0
     }
 
+    /// Starts a recording in `writer`, with a first checkpoint whose uncompressed contents are `state`.
     pub fn start_file(
         &mut self,
         writer: Box<dyn Write + Send>,
@@ -152,6 +182,8 @@ impl Journal {
         file.checkpoint(RecordKind::Jump, &pack_checkpoint(self.frame(), state))?;
         file.flush()?;
         self.output.sink.file = Some(file);
+        // The first checkpoint went only to the file. If a replay of the memory would not reach this state,
+        // ask for another checkpoint, which also ends a pause.
         if self.continuity != Continuity::Whole {
             self.continuity = Continuity::Broken;
             self.schedule.hurry();
@@ -159,7 +191,9 @@ impl Journal {
         Ok(())
     }
 
-    /// Lets a replay of the file check the last state before a jump or the end.
+    /// Writes a checkpoint with the contents `state` to the file alone, so that a replay can check the last
+    /// state before a jump or the end of the recording. It does nothing if a replay would not reach that
+    /// state.
     pub fn close_stretch(&mut self, state: &[u8]) {
         if self.continuity == Continuity::Whole {
             let packed = pack_checkpoint(self.frame(), state);
@@ -169,7 +203,8 @@ impl Journal {
         }
     }
 
-    /// If the tick of a guess has panicked, the file says so, since a clean end would hide the crash.
+    /// Finishes the recording file, if there is one. If a `Rollback` has panicked in a frame that was not yet
+    /// confirmed, a refused frame that says so is written first, since a clean end would hide the crash.
     pub fn end_file(&mut self) {
         let Some(mut file) = self.output.sink.file.take() else { return };
         let fatal_guess = self.reporter().memory().guesses.unfinished_frame();
@@ -189,7 +224,8 @@ impl Journal {
 }
 
 impl FrameLog for Journal {
-    /// The inputs count the frame, whether or not its tick ends.
+    /// Records a frame's inputs or its outcome, as far as the continuity allows. The frame number advances
+    /// with the record of the inputs, so a frame is counted even if its tick never ends.
     #[inline]
     fn put(&mut self, kind: RecordKind, record: &mut [u8]) {
         match (kind, self.continuity) {
@@ -211,7 +247,8 @@ impl FrameLog for Journal {
     }
 }
 
-/// The tape needs a few bytes of its own for a record.
+/// Returns the least memory for crash reports that a runner needs for checkpoints of this length.
+/// `PREFIX_LEN` allows for the few bytes that are stored with each record.
 fn memory_for(checkpoint_len: usize) -> usize {
-    PARTS * (checkpoint_len + PREFIX_LEN)
+    MEMORY_PARTS * (checkpoint_len + PREFIX_LEN)
 }

@@ -13,13 +13,16 @@ const DEFAULT_MEMORY: usize = 16 << 20;
 
 pub type RecordingFile = FileWriter<Box<dyn Write + Send>>;
 
-/// Memory takes each record. An error is that of the file, which is then given up.
+/// The destinations of a runner's records: the memory for crash reports, and a file if there is one. Writing
+/// to the memory never fails. So any error from writing a record is the file's, and the file is then dropped.
 pub struct Outputs {
     pub reporter: Reporter,
     pub file: Option<RecordingFile>,
-    /// Whether the memory may grow to fit a frame. That has a bound only while checkpoints succeed.
+    /// Whether the memory may grow to fit a frame. It must keep every frame since the last checkpoint, so
+    /// while checkpoints are failing, it would grow without bound.
     pub may_grow: bool,
-    /// That of the reporter's tape, which is read here without a lock.
+    /// The capacity of the reporter's tape in bytes, duplicated here so that it can be read without taking
+    /// the lock.
     capacity: usize,
 }
 
@@ -38,7 +41,8 @@ impl Outputs {
         tape.resize(capacity).map(|()| self.capacity = tape.capacity())
     }
 
-    /// It flushes, since a buffer would lose the frame that kills the game.
+    /// Calls `write` with the file, if there is one, and drops the file if that fails. The file is flushed
+    /// each time, since a buffered writer would otherwise lose the very frame that kills the process.
     #[inline]
     pub fn write_to_file(
         &mut self,
@@ -54,7 +58,7 @@ impl Sink for Outputs {
     fn frame(&mut self, _: u64, kind: RecordKind, record: &mut [u8]) -> Result<(), RecordingError> {
         let mut memory = self.reporter.memory();
         let needed = memory.tape.needed_for(record.len() - PREFIX_LEN);
-        // If it cannot grow, the tape notes that its frames end here.
+        // If the tape cannot grow, `put_frame` drops the record, and the tape notes that it has overflowed.
         if needed > self.capacity && self.may_grow && memory.tape.resize(needed).is_ok() {
             self.capacity = needed;
         }

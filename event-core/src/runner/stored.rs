@@ -1,4 +1,15 @@
-//! A game as the contents of a save or a checkpoint: how it is written, read and compared.
+//! Writes a whole game as bytes, reads it again, and compares two games.
+//!
+//! The bytes always start with the state, as the module `state` stores it. What follows depends on their use:
+//!
+//! ```text
+//! contents of a checkpoint   state, registry as saved events
+//! contents of a save         state, registry as saved events, waiting inputs as saved events (if any)
+//! restore point              state, queues in postcard with no schema
+//! ```
+//!
+//! *Contents* are uncompressed and have no header. `state::save_file` packs them for a save, or for a
+//! checkpoint that goes to a file.
 
 use core::iter;
 
@@ -21,42 +32,48 @@ use crate::state::{
     encode_noting, encode_to_compare,
 };
 
-/// A save holds the readable and the pending events, the inputs that wait, and some history. So it may take
-/// this many times the limits on one frame.
+/// The factor by which the limits on a save or a checkpoint exceed the limits on one frame. A save holds
+/// several frames' worth of events: the readable ones, the pending ones, the waiting inputs, and some
+/// history.
 const FRAMES_IN_A_SAVE: usize = 4;
 
-/// A game that is to be stored or compared.
+/// A running game, borrowed in order to store or compare it.
 pub struct Live<'a, S: Simulation> {
     pub state: &'a S,
     pub events: &'a S::Events,
     pub codec: &'a FrameCodec<S::Events>,
 }
 
-/// A game that was read, and is ready to take the place of another.
+/// A game that was decoded from a save, a checkpoint or a restore point, and is ready to replace a running
+/// game.
 pub struct Loaded<S: Simulation> {
     pub state: Box<S>,
     pub events: DecodedQueues<S::Events>,
-    /// Those that waited, if any did. A checkpoint has none.
+    /// The inputs that were waiting when a save was made, if there were any. Checkpoints and restore points
+    /// have none.
     pub inputs: Option<DecodedQueues<S::Events>>,
 }
 
 impl<S: Simulation> Loaded<S> {
-    /// Reads a save or a file's checkpoint. Also returns the number of its next frame, if it has one.
+    /// Decodes a save, or a checkpoint from a file. Also returns the number of the game's next frame, which a
+    /// save of format 1 does not have.
     pub fn read(codec: &FrameCodec<S::Events>, save: &[u8]) -> Result<(Self, Option<u64>)> {
         let save = unpack(save)?;
         Ok((StoredGame::read(codec, &save.contents)?.loaded, save.frame))
     }
 }
 
-/// A save or a checkpoint, as this build reads it.
+/// A game that was decoded from a save, a checkpoint or a restore point, together with the original bytes of
+/// its state. A comparison needs those to tell which fields the build that wrote them had.
 pub struct StoredGame<'a, S: Simulation> {
     pub loaded: Loaded<S>,
-    /// The state as it was written, and the offsets of the removed fields in that.
+    /// The state as it was stored, possibly by another build.
     original: Document<'a>,
+    /// The offsets in `original` of the values that were dropped because `REMOVED_FIELDS` lists their fields.
     dropped: Vec<u32>,
 }
 
-/// The events of a queue that are compared.
+/// Which of a queue's events are compared.
 #[derive(Clone, Copy)]
 pub enum ComparedEvents {
     Pending,
@@ -64,14 +81,16 @@ pub enum ComparedEvents {
 }
 
 impl<S: Simulation> Live<'_, S> {
-    /// Replaces `bytes` with the contents of a checkpoint.
+    /// Replaces `bytes` with the uncompressed contents of a checkpoint: the state, and then the registry. The
+    /// state's variants and sets of fields are reported to `novelty`.
     pub fn store(&self, bytes: &mut Vec<u8>, novelty: Option<&mut Novelty>) -> Result {
         bytes.clear();
         encode_noting(self.state, bytes, novelty)?;
         self.append_registry(self.events, bytes)
     }
 
-    /// A save of the game before `frame`, with the inputs that wait. It is known to load.
+    /// Returns a save of this game with the waiting `inputs`, where `frame` is the next frame to run. The
+    /// state is read back first, so that a save that would not load is an error here.
     pub fn save(&self, frame: u64, inputs: Option<&S::Events>) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         self.store(&mut bytes, None)?;
@@ -79,27 +98,32 @@ impl<S: Simulation> Live<'_, S> {
         self.check(&bytes).map(|_| pack_save(frame, &bytes))
     }
 
-    /// Where `actual` parts from this game, in its state or in its readable or pending events.
+    /// Returns the first difference between this game and `actual`, in the state or in the readable or
+    /// pending events. `frame` is the next frame to run.
     pub fn first_difference(&self, frame: u64, actual: &Self) -> Result<Option<Mismatch>> {
         let in_state = compare_states(frame, [self.state, actual.state], None);
-        // The readable events are those of the frame before.
+        // The readable events belong to the frame that ran last, so a difference in them is reported for that
+        // frame.
         let parts =
             [(frame.saturating_sub(1), ComparedEvents::Readable), (frame, ComparedEvents::Pending)];
-        let (sides, types) = ([self.events, actual.events], 0..self.codec.table.len());
+        let sides = [self.events, actual.events];
+        let types = 0..self.codec.table.len();
         let in_events = parts.into_iter().flat_map(|(frame, part)| {
             types.clone().map(move |index| compare_events(frame, sides, self.codec, (index, part)))
         });
         iter::once(in_state).chain(in_events).find_map(Result::transpose).transpose()
     }
 
-    /// Reads back the state that `stored` starts with. Returns what part of its limit on memory it takes.
+    /// Checks that the state at the start of `stored`, which was just encoded from this game, decodes to the
+    /// same state. Returns the fraction of the limit on decoded memory that the state takes.
     pub fn check(&self, mut stored: &[u8]) -> Result<f64> {
         let rules = load_rules::<S>(self.codec);
         let memory = check_read_back(self.state, Document::take(&mut stored)?.root(), rules)?;
         Ok(memory as f64 / rules.memory as f64)
     }
 
-    /// The state as a checkpoint has it, and then the queues in postcard, with no schema.
+    /// Returns the bytes of a restore point: the state as a checkpoint stores it, and then the queues in
+    /// postcard, with no schema.
     pub fn restore_point(&self) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         encode(self.state, &mut bytes)?;
@@ -107,9 +131,11 @@ impl<S: Simulation> Live<'_, S> {
         postcard::to_extend(&queues, bytes).map_err(CodecError::postcard)
     }
 
+    /// Appends `events` to `bytes` as saved events, which include their schema.
     fn append_registry(&self, events: &S::Events, bytes: &mut Vec<u8>) -> Result {
         let described = described(self.codec);
-        // This is a part of the game's whole schema, which a runner has checked once, when it was made.
+        // The schema is not checked here. It is a part of the game's whole schema, which the runner checked
+        // when it was created.
         let sealed = (described.contents(events)).and_then(|(contents, schema)| {
             seal(contents, schema.to_compact_json(), described.limits)
         });
@@ -118,6 +144,8 @@ impl<S: Simulation> Live<'_, S> {
 }
 
 impl<'a, S: Simulation> StoredGame<'a, S> {
+    /// Decodes the uncompressed contents of a save or a checkpoint. It fails if this build would lose a part
+    /// of the state that `REMOVED_FIELDS` does not list.
     pub fn read(codec: &FrameCodec<S::Events>, mut bytes: &'a [u8]) -> Result<Self> {
         let original = Document::take(&mut bytes)?;
         let events = take_registry(codec, &mut bytes)?;
@@ -129,6 +157,8 @@ impl<'a, S: Simulation> StoredGame<'a, S> {
         Ok(Self { loaded: Loaded { state, events, inputs }, original, dropped })
     }
 
+    /// Decodes a restore point. This build wrote it, so the state is not checked for fields that would be
+    /// lost.
     pub fn read_restore_point(codec: &FrameCodec<S::Events>, mut bytes: &'a [u8]) -> Result<Self> {
         let original = Document::take(&mut bytes)?;
         let queues: Vec<_> = postcard::from_bytes(bytes).map_err(CodecError::postcard)?;
@@ -138,8 +168,10 @@ impl<'a, S: Simulation> StoredGame<'a, S> {
         Ok(Self { loaded: Loaded { state, events, inputs: None }, original, dropped: Vec::new() })
     }
 
-    /// Where `actual`, which comes with its stored form, parts from this game, in the fields that both
-    /// builds have and in these types of event.
+    /// Returns the first difference between this stored game and the running game `actual`.
+    ///
+    /// `stored` must start with the encoded state of `actual`. Only the fields that both builds have are
+    /// compared. Of the events, only the `parts` of the queues whose indexes are in `types` are compared.
     pub fn first_difference(
         self,
         frame: u64,
@@ -150,7 +182,8 @@ impl<'a, S: Simulation> StoredGame<'a, S> {
         let prober = Prober::new::<S>(load_rules::<S>(actual.codec).memory);
         let original =
             RecordedState { state: self.original.root(), dropped: &self.dropped, prober };
-        // No value is the start of a longer one, so this says that the two states have the same bytes.
+        // No encoded value is a prefix of another, so `starts_with` shows that the two states have the same
+        // bytes.
         let in_state = if stored.starts_with(original.state.bytes()) {
             Ok(None)
         } else {
@@ -165,24 +198,28 @@ impl<'a, S: Simulation> StoredGame<'a, S> {
     }
 }
 
+/// Decodes the saved events at the start of `bytes`, and advances `bytes` past them.
 fn take_registry<R: Registry>(
     codec: &FrameCodec<R>,
     bytes: &mut &[u8],
 ) -> Result<DecodedQueues<R>> {
     let described = described(codec);
-    let save = decode(Document::take(bytes)?.root(), described.limits.memory)?;
-    (open(save, described.limits))
+    let saved_events = decode(Document::take(bytes)?.root(), described.limits.memory)?;
+    (open(saved_events, described.limits))
         .and_then(|(contents, written)| described.decode(&contents, &written))
         .map_err(CodecError::about_a_save)
 }
 
+/// Returns the first difference between two registries, in the pending or the readable events of the type at
+/// `index` in the codec's table.
 fn compare_events<R: Registry>(
     frame: u64,
     sides: [&R; 2],
     codec: &FrameCodec<R>,
     (index, part): (usize, ComparedEvents),
 ) -> Result<Option<Mismatch>> {
-    let (event, Description { layout, lines, .. }) = (codec.table[index], &codec.description);
+    let event = codec.table[index];
+    let Description { layout, lines, .. } = &codec.description;
     let limits = described(codec).limits;
     let [left, right] = sides.map(|events| {
         let QueueState { held, pending, frame_len, .. } = event.state(events);
@@ -219,9 +256,12 @@ pub fn load_rules<S: Simulation>(codec: &FrameCodec<S::Events>) -> Rules {
     Rules { removed_fields: S::REMOVED_FIELDS, memory }
 }
 
+/// Returns what is needed to write or read the registry in a save, a checkpoint or a restore point, with
+/// limits that are wider than those on one frame.
 fn described<R: Registry>(codec: &FrameCodec<R>) -> Described<'_, R> {
     let (frame, usual) = (codec.limits, Limits::FOR_RECORDINGS);
-    // A history holds the events of any number of frames, so a low limit on one frame cannot bound it.
+    // A queue's history holds the events of any number of frames, so a low limit on one frame must not
+    // restrict it. Each limit is therefore raised to at least its default before it is multiplied.
     let widened = |own: usize, usual: usize| own.max(usual).saturating_mul(FRAMES_IN_A_SAVE);
     let limits = Limits {
         bytes: MAX_STATE_BYTES,

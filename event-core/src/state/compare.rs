@@ -1,5 +1,20 @@
-//! Finds the first place where two states part. Maps go by their keys, and in any order unless both are
-//! known to keep one.
+//! Finds the first difference between two stored states.
+//!
+//! The two *sides* are always in the order `[recorded, actual]`. Lists are compared by index, and structs and
+//! maps by key. The order of a map's entries matters only if both maps are marked as keeping an order.
+//!
+//! # States of two builds
+//!
+//! A checkpoint may come from a build whose types were different. The caller then loads it with this build's
+//! types and serializes it again, which applies aliases and migrations, and passes the result as the recorded
+//! side. But that also fills each new field with a default, which must not be reported as a difference. So
+//! the search also walks the *original*, the state as it was recorded, to see which fields it really had:
+//!
+//! ```text
+//! original   { hp: 7 }
+//! recorded   { life: 7, mana: 0 }    `life` has the alias `hp`, and `mana` is new
+//! actual     { life: 7, mana: 5 }    `life` is compared, and `mana` is skipped
+//! ```
 
 use xxhash_rust::xxh64::xxh64;
 
@@ -13,15 +28,20 @@ use crate::encoding::layout::{mix, name_hash};
 use crate::mismatch::Mismatch;
 use crate::mismatch::difference::{Difference, between_lengths, between_strings, shortened};
 
-/// A recorded state as it was written. This build has read it and written it anew, which applied
-/// migrations and dropped removed fields, but also made up defaults for new ones.
+/// A recorded state in its original bytes, which another build may have written.
+///
+/// The state that is compared is this one after it was loaded and serialized again. That applies migrations
+/// and drops removed fields, but also fills new fields with defaults. The original bytes show which fields
+/// are new, so that the comparison can skip them.
 pub struct RecordedState<'a> {
     pub state: Node<'a>,
-    /// The offsets of the removed fields, in order.
+    /// The offsets in `state`, in ascending order, of the values of the fields that this build has removed.
     pub dropped: &'a [u32],
     pub prober: Prober,
 }
 
+/// Returns the first difference between two states, given as `[recorded, actual]`. With an `original`, the
+/// fields that the recording did not have are skipped. `frame` is only copied into the result.
 pub fn first_difference<'a>(
     frame: u64,
     sides: [Node<'a>; 2],
@@ -30,15 +50,18 @@ pub fn first_difference<'a>(
     Search { original, ..Search::default() }.run(frame, sides)
 }
 
-/// The same, but it passes over a struct's field that only one side has.
+/// Returns the first difference between two states, given as `[recorded, actual]`, but skips any field of a
+/// struct that only one of them has.
 pub fn first_shared_difference(frame: u64, sides: [Node<'_>; 2]) -> Option<Mismatch> {
     Search { skips_lone_fields: true, ..Search::default() }.run(frame, sides)
 }
 
 #[derive(Default)]
 struct Search<'a> {
+    /// Whether a field that only one side has is skipped, and not reported as a difference.
     skips_lone_fields: bool,
     original: Option<RecordedState<'a>>,
+    /// Whether a list on the path to the difference has the same elements on both sides, in another order.
     is_reordered: bool,
 }
 
@@ -46,10 +69,13 @@ impl<'a> Search<'a> {
     fn run(mut self, frame: u64, sides: [Node<'a>; 2]) -> Option<Mismatch> {
         let Difference { path, sides: [recorded, actual] } =
             self.between(sides, self.original.as_ref().map(|original| original.state))?;
-        let (path, is_reordered) = (path.trim_start_matches('.').to_owned(), self.is_reordered);
+        let path = path.trim_start_matches('.').to_owned();
+        let is_reordered = self.is_reordered;
         Some(Mismatch { frame, event: None, path, recorded, actual, is_reordered })
     }
 
+    /// Returns the first difference between two values. `original` is the first of them as the recording has
+    /// it, if that is known.
     fn between(&mut self, sides: [Node<'a>; 2], original: Option<Node<'a>>) -> Option<Difference> {
         if sides[0] == sides[1] {
             return None;
@@ -90,7 +116,9 @@ impl<'a> Search<'a> {
         found
     }
 
-    /// Compares two variants of the same name. The recording may have stored the variant under an older name.
+    /// Compares the payloads of two variants of the same name. The recording may have stored the variant
+    /// under an older name, in which case its original payload is used only if it shares a field with the
+    /// loaded one.
     fn between_payloads(
         &mut self,
         sides: [Node<'a>; 2],
@@ -120,6 +148,7 @@ impl<'a> Search<'a> {
             let original = originals.as_ref().map(|originals| originals.get(key));
             let is_field = is_struct || key.is_field_name();
             let found = match (pair, original) {
+                // The recording had no field of this name. It is either new, or left to `between_renamed`.
                 ([Some(_), _], Some(None)) if is_field => return None,
                 ([Some(left), Some(right)], _) => {
                     self.between([left, right], original.flatten())?
@@ -134,9 +163,12 @@ impl<'a> Search<'a> {
         Some(step_to_entry(is_struct, key, |step| found.within(step)))
     }
 
-    /// Compares the recorded fields that this build has under another name. For an alias, a probe gives the
-    /// new name. A migration does not say where it put a value, so the candidates are the new fields that are
-    /// most like that value, and a difference is reported only if all of them differ.
+    /// Compares the recorded fields that this build has under another name, and returns the new name of the
+    /// first that differs, with the difference.
+    ///
+    /// For an alias, a probe gives the new name. A migration does not say where it put a value, so the
+    /// candidates are the new fields that are most like that value, and a difference is reported only if all
+    /// of them differ.
     fn between_renamed(
         &mut self,
         recorded: Node<'a>,
@@ -164,22 +196,27 @@ impl<'a> Search<'a> {
             let best = new_fields.iter().map(likeness).max();
             let candidates = new_fields.iter().filter(|field| Some(likeness(field)) == best);
             let differences = Option::<Vec<_>>::from_iter(candidates.map(|&(new, value)| {
+                // If a migration has wrapped the old value in a larger one, their parts do not line up, so
+                // the old value cannot serve as the original.
                 let source = Some(old).filter(|_| value == old || !value.holds(old));
                 Some((new, self.between([value, in_actual.get(new)?], source)?))
             }));
             let found = differences.and_then(|all| all.into_iter().next());
+            // Forget a reordering that was seen in a candidate whose difference is not reported.
             self.is_reordered &= found.is_some();
             found
         })
     }
 }
 
-/// A struct is stored as a map once it has a field with `flatten`.
+/// Returns whether two kinds are equal, where a struct and a map count as equal. A struct is stored as a map
+/// once it gains a field with `flatten`.
 fn are_alike(left: Kind<'_>, right: Kind<'_>) -> bool {
     left == right || [left, right].iter().all(|kind| matches!(kind, Kind::Struct | Kind::Map))
 }
 
-/// For two maps with the same entries.
+/// Returns the first position at which two maps with the same entries have different keys. Returns `None`
+/// unless the order of both maps is a part of their value.
 fn between_orders(sides: [Node<'_>; 2]) -> Option<Difference> {
     if !sides.iter().all(|map| map.keeps_order()) {
         return None;
@@ -189,7 +226,8 @@ fn between_orders(sides: [Node<'_>; 2]) -> Option<Difference> {
     Some(Difference::new(keys.map(|key| format!("the key {} in place {place}", shortened(key)))))
 }
 
-/// Whether two lists hold the same elements, by a sum of hashes that their order does not change.
+/// Returns whether two lists hold the same elements in a different order. It compares sums of the elements'
+/// hashes, which do not depend on the order.
 fn has_same_items(sides: [Node<'_>; 2]) -> bool {
     let agree_in_first = |limit: usize| {
         let hash = |bytes: &[u8]| xxh64(&bytes[..bytes.len().min(limit)], bytes.len() as u64);
@@ -199,7 +237,8 @@ fn has_same_items(sides: [Node<'_>; 2]) -> bool {
         });
         count > 1 && sum == 0
     };
-    // A short look comes first, or each list on the path would read all that lies inside it.
+    // Hash only the first 64 bytes of each element first, which rules out most lists. Otherwise every list on
+    // the path to a difference would hash all that is nested inside it.
     sides[0].len() == sides[1].len() && agree_in_first(64) && agree_in_first(usize::MAX)
 }
 
@@ -214,6 +253,8 @@ fn between_bytes(sides: [&[u8]; 2]) -> Option<Difference> {
     Some(Difference::new(sides.map(|side| side[index].to_string())).within(Step::Index(index)))
 }
 
+/// Describes two differing values as a whole. A side is `None` if it has no such value. If both print alike,
+/// the first byte of each, which gives its stored type, is shown too.
 fn of_values(sides: [Option<Node<'_>>; 2]) -> Difference {
     let described = |node: Node<'_>| (shortened(node), format!("type {:#04x}", node.bytes()[0]));
     Difference::of(sides.map(|side| side.map(described)))

@@ -1,37 +1,51 @@
-//! Compresses the contents of saves and checkpoints, in
-//! [Snappy's raw format](https://github.com/google/snappy/blob/main/format_description.txt).
+//! Compresses the contents of saves and checkpoints, in [Snappy's raw
+//! format](https://github.com/google/snappy/blob/main/format_description.txt).
 //!
-//! That format is the length of the contents as a varint, and then a list of *elements*. An element is either
-//! literal bytes, or an order to repeat earlier bytes. So the elements of two pieces of the contents can simply
-//! be joined, and a piece that is not worth compressing can be stored as one literal.
+//! That format is the uncompressed length as a varint, followed by a list of *elements*. An element is either
+//! a *literal*, which is bytes to output as they are, or an instruction to repeat earlier output.
+//!
+//! This file cuts the contents into *pieces* of 64 KiB, and joins the elements of all pieces behind one
+//! length. That lets it store a piece that is not worth compressing as one literal, which takes almost no
+//! time. Any Snappy decoder reads the result:
+//!
+//! ```text
+//! total length | elements of piece 0 | piece 1 as one literal | elements of piece 2 | ..
+//! ```
 
 use snap::raw::{Decoder, Encoder, max_compress_len};
 
-/// Snappy compresses its input in pieces of this size, each by itself.
+/// The size of the pieces that are compressed separately. Snappy cuts its input into blocks of this size
+/// anyway, so compressing piece by piece does not make the output larger.
 const PIECE_BYTES: usize = 64 << 10;
-/// How many bytes at the start of a piece are compressed as a trial.
+/// How many bytes at the start of a piece are compressed as a trial, to estimate how well the whole piece
+/// would compress.
 const SAMPLE_BYTES: usize = 4 << 10;
-/// The first byte of a literal whose length, less one, follows in two bytes.
+/// The byte that starts a run of uncompressed bytes in Snappy's format. The run's length minus one follows as
+/// a little-endian `u16`, and then come the bytes themselves.
 const LITERAL_TAG: u8 = 61 << 2;
-/// One byte of Snappy stands for no more bytes than this.
+/// One byte of Snappy's output never decompresses to more than this many bytes. At best, 3 bytes stand for
+/// 64.
 const MAX_RATIO: usize = 22;
 
 /// How much time compressing may take.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Effort {
-    /// Compress everything, for a save.
+    /// Compress all of the contents. This is for a save.
     Full,
-    /// For a checkpoint, which delays a frame of the game. Snappy's time grows with the size of its output, so
-    /// it is slowest where it saves least, as on many floats. After the first piece, this compresses only the
-    /// pieces whose sample shrinks to a half.
+    /// Compress only the parts that shrink well. This is for a checkpoint, which delays a frame of the game.
+    ///
+    /// Snappy's time grows with the size of its output, so it is slowest where it gains least, as on many
+    /// floats. The first 64 KiB piece is always compressed. A later piece is compressed only if a sample of
+    /// it shrinks to half its size or less.
     Quick,
 }
 
-/// Appends the compressed `contents` to `output`.
+/// Compresses `contents`, and appends the result to `output`.
 pub fn compress(contents: &[u8], effort: Effort, output: &mut Vec<u8>) {
     let mut compressor = PieceCompressor::new(contents.len().min(PIECE_BYTES));
     let mut varint = [0; 10];
-    // A varint of postcard has the same bytes as one of Snappy.
+    // Snappy's format starts with the uncompressed length as a varint. postcard writes varints in the same
+    // way.
     output.extend_from_slice(postcard::to_slice(&contents.len(), &mut varint).expect("it fits"));
     for (index, piece) in contents.chunks(PIECE_BYTES).enumerate() {
         if effort == Effort::Full || index == 0 || compressor.is_likely_to_halve(piece) {
@@ -44,9 +58,10 @@ pub fn compress(contents: &[u8], effort: Effort, output: &mut Vec<u8>) {
     }
 }
 
-/// Returns the contents, or `None` if `compressed` is damaged or holds more than `len` bytes.
+/// Returns the decompressed contents, or `None` if `compressed` is damaged or decompresses to more than `len`
+/// bytes.
 pub fn decompress(compressed: &[u8], len: usize) -> Option<Vec<u8>> {
-    // `len` comes from a file, so it gets no more memory than the compressed bytes could fill.
+    // `len` comes from a file and may be false, so allocate no more than `compressed` could possibly fill.
     let mut contents = vec![0; len.min(compressed.len().saturating_mul(MAX_RATIO))];
     let filled = Decoder::new().decompress(compressed, &mut contents).ok()?;
     contents.truncate(filled);
@@ -63,7 +78,8 @@ impl PieceCompressor {
         Self { encoder: Encoder::new(), buffer: vec![0; max_compress_len(longest_piece)] }
     }
 
-    /// Compresses a piece, and leaves out the length that Snappy writes before the elements.
+    /// Compresses `piece`, and returns Snappy's output without the length at its start, so that the outputs
+    /// for several pieces can be joined.
     fn elements_of(&mut self, piece: &[u8]) -> &[u8] {
         let len =
             self.encoder.compress(piece, &mut self.buffer).expect("the buffer fits any piece");

@@ -1,5 +1,15 @@
-//! Reads a state. Unlike rmp-serde, it limits the memory of what it builds, refuses a number that would
-//! change, and tells which values it passed over.
+//! The `Deserializer` for a stored state.
+//!
+//! Unlike rmp-serde, it limits the memory of what it builds, refuses a number that would change in its new
+//! type, and notes in a `Reading` which values the game's types skipped.
+//!
+//! # Counting memory
+//!
+//! A few stored bytes can decode to a large value, as when each nil in a list becomes the `None` of a large
+//! `Option`. serde does not report allocations, so the decoder estimates them from `size_of`. A list or a map
+//! *pays* for all of its items when the first is read. A field of a struct or a tuple is already paid for, as
+//! a part of the value around it. A value that turns out to be larger than the place that was paid for must
+//! be behind a pointer such as a `Box`, and pays for itself.
 
 use core::any::type_name;
 use core::hash::BuildHasher;
@@ -23,25 +33,32 @@ use crate::encoding::error::{CodecError, Result, Step};
 use crate::encoding::unordered::is_set_or_map;
 use crate::mismatch::difference::shortened;
 
-/// Reads a value that may take `memory` bytes. What its type does not read is dropped, so a game's own
-/// state goes through [`load`](super::losses::load).
+/// Decodes a value, which may take at most `memory` bytes once decoded. Stored fields that `T` does not read
+/// are silently dropped, so a state from a save or a checkpoint must go through [`load`](super::losses::load)
+/// instead.
 pub fn decode<T: DeserializeOwned>(node: Node<'_>, memory: usize) -> Result<T> {
     StateDecoder::new(node, memory).run()
 }
 
-/// A list of a byte string, a negative number and a bool, which no type is likely to accept.
+/// A stored list of a byte string, a negative number and a bool, which no type is likely to accept. When
+/// serde buffers a value, as under `flatten`, it gets this list in place of an integer that its buffer cannot
+/// hold.
 const UNREADABLE: &[u8] = b"\x93\xc4\x01\xff\xd0\x85\xc3";
 
+/// The position in a stored state that is being decoded, and all that has been counted and noted so far.
 pub struct StateDecoder<'de> {
     rest: &'de [u8],
-    /// The offset of the end of `rest`.
+    /// The offset in the document at which `rest` ends. The current offset is computed from it.
     end: usize,
     memory_limit: usize,
     pub memory_spent: usize,
-    /// The offsets, in order, of values that are an error if serde buffers them.
+    /// The offsets, in ascending order, of values that serde cannot read from its own buffer. Decoding fails
+    /// at the first of them that serde tries to buffer. This is empty except when the cause of an error is
+    /// being searched for.
     pub hazards: &'de [u32],
     pub reading: Reading,
-    /// The offset of the last variant, and a hash that all its aliases share.
+    /// The offset of the name of the last enum variant that was read, and a hash that identifies the variant,
+    /// whichever of its aliases was stored.
     last_variant: Option<(u32, u64)>,
 }
 
@@ -50,9 +67,11 @@ impl<'de> StateDecoder<'de> {
         Self::of_bytes(node.bytes(), node.offset(), memory_limit)
     }
 
-    /// A decoder of bytes that start at `offset` in their document, and that are known not to nest too deep.
+    /// Creates a decoder for the bytes `rest`, which start at `offset` in their document. The caller must
+    /// know that they do not nest too deep, since the decoder does not check that.
     pub fn of_bytes(rest: &'de [u8], offset: u32, memory_limit: usize) -> Self {
-        let (end, reading) = (offset as usize + rest.len(), Reading::default());
+        let end = offset as usize + rest.len();
+        let reading = Reading::default();
         Self { rest, end, memory_limit, memory_spent: 0, hazards: &[], reading, last_variant: None }
     }
 
@@ -60,6 +79,8 @@ impl<'de> StateDecoder<'de> {
         T::deserialize(self.next_value(0)).map_err(with_advice)
     }
 
+    /// Returns the deserializer of the next value, for which `paid` bytes of memory have already been
+    /// counted.
     #[inline]
     fn next_value(&mut self, paid: usize) -> NodeReader<'_, 'de> {
         NodeReader { decoder: self, paid, options: 0 }
@@ -83,6 +104,7 @@ impl<'de> StateDecoder<'de> {
         take_token(&mut { self.rest }).map(|(kind, _)| kind)
     }
 
+    /// Notes the offset of the next value if `T`, the type that it is decoded as, is a set or a map.
     #[inline]
     fn note_if_keyed<T>(&mut self) {
         if is_set_or_map(type_name::<T>()) {
@@ -90,9 +112,10 @@ impl<'de> StateDecoder<'de> {
         }
     }
 
+    /// Notes the byte range of the next value, which serde is about to copy into its own buffer.
     fn note_buffered(&mut self) -> Result {
         let start = self.offset();
-        // A value inside one that was noted needs no note of its own.
+        // A value inside a range that is already noted needs no range of its own.
         if self.reading.buffered.last().is_none_or(|outer| outer.end <= start) {
             let mut after = self.rest;
             skip(&mut after, MAX_DEPTH)?;
@@ -101,6 +124,8 @@ impl<'de> StateDecoder<'de> {
         Ok(())
     }
 
+    /// Counts the memory of `count` values of `size` bytes each, and fails if the total is then over the
+    /// limit.
     #[inline]
     fn spend(&mut self, count: usize, size: usize) -> Result {
         self.memory_spent = self.memory_spent.saturating_add(count.saturating_mul(size));
@@ -120,7 +145,8 @@ impl<'de> StateDecoder<'de> {
 
 #[cold]
 fn with_advice(error: CodecError) -> CodecError {
-    // serde's message quotes all of a string that has the wrong type.
+    // Shorten the message, since serde quotes the whole of a string that it finds where it expects another
+    // type.
     let mut message = shortened(error.message());
     if message.starts_with("missing field") {
         message += "; give a new field a `#[serde(default)]`, and a renamed one an `alias`";
@@ -128,17 +154,20 @@ fn with_advice(error: CodecError) -> CodecError {
     error.with_message(message).without_leading_dot()
 }
 
-/// The decoder, before one value.
+/// The `Deserializer` of one value, which is the next one in the decoder's bytes.
 struct NodeReader<'a, 'de> {
     decoder: &'a mut StateDecoder<'de>,
-    /// How much memory has been counted for the value, since it lies inside another.
+    /// How many bytes of memory have already been counted for this value, as a part of the struct or the
+    /// collection that holds it.
     paid: usize,
-    /// How many options are right around it. They take no bytes, so the document does not bound them.
+    /// How many `Some`s have been entered directly around this value. A `Some` usually takes no bytes, so
+    /// without a limit on this count, a type such as `struct A(Option<Box<A>>)` would recurse forever.
     options: usize,
 }
 
 impl<'de> NodeReader<'_, 'de> {
-    /// Counts a value that is larger than its place in what holds it, as is one in a `Box`.
+    /// Counts the memory of a `T` if it is larger than what has been counted for this value so far. That is
+    /// the case for the content of a `Box`, for which only the pointer has been counted.
     #[inline]
     fn pay_for<T>(&mut self) -> Result {
         if size_of::<T>() > self.paid {
@@ -148,7 +177,9 @@ impl<'de> NodeReader<'_, 'de> {
         Ok(())
     }
 
-    /// Gives the visitor whatever is stored. `has_fields` says that it keeps a map's values inline.
+    /// Passes the next value to `visitor` as whatever kind it is stored as. `has_fields` says that the
+    /// visitor builds a struct or a tuple, which holds its items inline, so that their memory is not counted
+    /// a second time.
     fn visit<V: Visitor<'de>>(mut self, visitor: V, has_fields: bool) -> Result<V::Value> {
         self.pay_for::<V::Value>()?;
         let (start, offset) = (self.decoder.rest, self.decoder.offset());
@@ -170,7 +201,8 @@ impl<'de> NodeReader<'_, 'de> {
         items.check_all_taken().map(|()| value)
     }
 
-    /// For a type that takes a list. A patch may have made one of what was stored as bytes.
+    /// Passes the next value to a visitor that expects a list. A stored byte string is passed as a list of
+    /// `u8`s, since the game may have changed the type from bytes to a list.
     fn visit_list<V: Visitor<'de>>(self, visitor: V, has_fields: bool) -> Result<V::Value> {
         let Some(Kind::Bytes(bytes)) = self.decoder.peek() else {
             return self.visit(visitor, has_fields);
@@ -179,13 +211,16 @@ impl<'de> NodeReader<'_, 'de> {
         SeqDeserializer::new(bytes.iter().copied()).deserialize_any(visitor)
     }
 
-    /// Format 1 stored a large integer as 16 bytes, with no mark of its sign.
+    /// Takes the next value if it is a byte string of 16 bytes. That is how a save of format 1 stores a large
+    /// 128-bit integer, with no mark of whether it is signed.
     fn take_unmarked_integer(&mut self) -> Option<[u8; 16]> {
         let Some(Kind::Bytes(bytes)) = self.decoder.peek() else { return None };
         bytes.try_into().ok().filter(|_| self.decoder.token().is_ok())
     }
 
-    /// Without this check, serde would round a float or clamp a `Saturating` integer in silence.
+    /// Passes the next value to the visitor of the number type `type_name`, but fails if it is a number that
+    /// `fits` rejects. Without this check, serde would silently round a float or clamp a `Saturating`
+    /// integer.
     #[inline]
     fn visit_number<V: Visitor<'de>>(
         self,
@@ -208,7 +243,8 @@ impl<'de> NodeReader<'_, 'de> {
     }
 }
 
-/// `stored` starts with the scalar's bytes, which for a NaN hold more than the scalar does.
+/// Passes `scalar` to the visitor. `stored` must start with the scalar's bytes. A float is read again from
+/// those, since `Scalar` gives every NaN the same bits and the state must get the stored ones.
 #[inline]
 fn visit_scalar<'de, V: Visitor<'de>>(
     scalar: Scalar<'de>,
@@ -268,7 +304,7 @@ impl<'de> Deserializer<'de> for NodeReader<'_, 'de> {
         false
     }
 
-    // Names and `f32`s are most of a game's state, so each has a short path.
+    // Field names and `f32`s make up most of a typical state, so each of the two has a fast path.
     #[inline]
     fn deserialize_identifier<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         match take_short_string(&mut self.decoder.rest) {
@@ -287,12 +323,14 @@ impl<'de> Deserializer<'de> for NodeReader<'_, 'de> {
     }
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        // serde calls this method to copy a value into its own buffer, as for `flatten`, `tag` and
+        // `untagged`.
         self.decoder.note_buffered()?;
         if self.decoder.hazards.binary_search(&self.decoder.offset()).is_ok() {
             return Err(CodecError::self_describing());
         }
-        // serde's buffer takes no integer of over 64 bits, even for a field that nothing reads. With a
-        // stand-in that no type accepts, only a field that is read fails.
+        // serde's buffer refuses an integer of over 64 bits, even in a field that nothing will read. So the
+        // buffer gets a stand-in that no type accepts, and decoding fails only if the field is really read.
         if matches!(self.decoder.peek(), Some(Kind::Scalar(number)) if is_wide(number)) {
             self.decoder.token()?;
             return StateDecoder::of_bytes(UNREADABLE, 0, usize::MAX)
@@ -334,7 +372,8 @@ impl<'de> Deserializer<'de> for NodeReader<'_, 'de> {
     }
 
     fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        // A struct or a variant may have lost its last field, which is then one that nothing reads.
+        // A struct or a variant whose last field was removed is a unit in this build. Skip its stored fields
+        // one by one, so that each is noted as unread.
         if self.decoder.peek() == Some(Kind::Struct) {
             return self.visit(IgnoredAny, true).and_then(|_| visitor.visit_unit());
         }
@@ -400,7 +439,7 @@ impl<'de> Deserializer<'de> for NodeReader<'_, 'de> {
         }
         let name = match self.decoder.peek() {
             Some(Kind::Scalar(Scalar::String(name))) => name,
-            // serde would take the number for a variant's place in the enum.
+            // Refuse a stored number, which serde would silently take as the index of a variant.
             Some(Kind::Scalar(Scalar::Signed(number))) => {
                 return Err(CodecError::invalid(format_args!(
                     "the number {number} is stored where this build has an enum; convert it in a \
@@ -413,22 +452,26 @@ impl<'de> Deserializer<'de> for NodeReader<'_, 'de> {
     }
 }
 
-/// The elements of a list, or the entries of a struct or a map.
+/// Gives a visitor the elements of a list, or the entries of a struct or a map.
 struct ItemsReader<'a, 'de> {
     decoder: &'a mut StateDecoder<'de>,
     kind: Kind<'de>,
     len: usize,
     taken: usize,
-    /// The bytes from the last key on, for the path of an error.
+    /// The stored bytes from the start of the last key onward. If decoding the key's value fails, the key is
+    /// parsed from these for the error's path.
     key: &'de [u8],
-    /// Whether the memory of all elements or keys has been counted, and that of all values.
+    /// Whether the memory has been counted for all elements or keys (index 0), and for all values of a map
+    /// (index 1).
     is_paid: [bool; 2],
-    /// For a set or a map: its offset, and the unit variants that it has had as keys.
+    /// If a set or a map is being built: its offset, and the hashes of the unit variants that it has had as
+    /// keys so far.
     keyed: Option<(u32, HashSet<u64, FixedState>)>,
 }
 
 impl<'de> ItemsReader<'_, 'de> {
-    /// It counts all at the first, so that a list that is too large is refused before it is built.
+    /// Counts the memory of all elements or keys (`side` 0) or of all values (`side` 1), unless that has been
+    /// done. Counting them all at the first item refuses a collection that is too large before it is built.
     #[inline]
     fn pay_for_all<T>(&mut self, side: usize) -> Result {
         if mem::replace(&mut self.is_paid[side], true) {
@@ -437,15 +480,16 @@ impl<'de> ItemsReader<'_, 'de> {
         self.decoder.spend(self.len, size_of::<T>())
     }
 
-    /// Reads an element or a key. Two aliases of one variant are the same key.
+    /// Reads an element of a list or a key of a map. If a set or a map gets the same unit variant twice, as
+    /// through two aliases, it is noted in `Reading::merged`.
     #[inline]
     fn read_key<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value> {
         let start = self.decoder.offset();
         let key = self.decoder.read(seed)?;
-        if let (Some((offset, met)), Some((at, variant))) =
+        if let (Some((offset, seen_variants)), Some((at, variant))) =
             (&mut self.keyed, self.decoder.last_variant)
             && at == start
-            && !met.insert(variant)
+            && !seen_variants.insert(variant)
         {
             self.decoder.reading.merged.insert(*offset);
         }
@@ -461,6 +505,7 @@ impl<'de> ItemsReader<'_, 'de> {
         Ok(())
     }
 
+    /// Adds the last key to the path of an error that came from that key's value.
     #[cold]
     fn within_entry(&self, error: CodecError) -> CodecError {
         match (Document::take(&mut { self.key }), self.kind) {
@@ -502,7 +547,8 @@ impl<'de> de::MapAccess<'de> for ItemsReader<'_, 'de> {
         if self.taken == self.len {
             return Ok(None);
         }
-        (self.taken, self.key) = (self.taken + 1, self.decoder.rest);
+        self.taken += 1;
+        self.key = self.decoder.rest;
         self.pay_for_all::<S::Value>(0)?;
         let step = if self.kind == Kind::Map { Step::Key } else { Step::Inside };
         self.read_key(seed).map(Some).map_err(|error| error.within(step))
@@ -543,7 +589,8 @@ impl<'de> de::EnumAccess<'de> for NamedVariantReader<'_, 'de> {
     fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self)> {
         let offset = self.next.decoder.offset();
         let variant = self.next.decoder.read(seed)?;
-        // serde's derive reads the name as an enum of its own, with one variant for all aliases.
+        // serde's derive decodes a variant's name as a generated enum called `__Field`. All aliases of a
+        // variant give the same `__Field`, so its discriminant identifies the variant.
         if type_name::<S::Value>().ends_with("::__Field") {
             let hash = FixedState::default().hash_one(mem::discriminant(&variant));
             self.next.decoder.last_variant = Some((offset, hash));

@@ -1,5 +1,14 @@
-//! Writes a state. The serializer of rmp-serde would neither sort hash maps, nor limit the depth, nor tell
-//! `Some(None)` from `None`.
+//! The `Serializer` for a state.
+//!
+//! rmp-serde's serializer would not do: it does not sort hash maps, does not limit the depth, and writes
+//! `Some(None)` like `None`.
+//!
+//! A state is encoded for one of two purposes. Bytes that are *stored* go into a save, a checkpoint or a
+//! restore point, and must decode to the same state. Bytes that are only *compared* are never loaded. They
+//! leave out bookkeeping that `==` ignores, and have more of their collections sorted (see `Sorting`).
+//!
+//! While it writes, the encoder can also report the *form* of each value, which is its Rust type with its
+//! variant or its fields. `notes` explains what that is for.
 
 use core::any::type_name;
 use core::cell::RefCell;
@@ -21,12 +30,14 @@ use crate::encoding::unordered::{Order, sort_items};
 use crate::record::file::MAX_STATE_BYTES;
 use crate::unhashed::ForChecksum;
 
-/// Appends a value. After an error `bytes` end in a part of it.
+/// Encodes `value` to be stored, and appends it to `bytes`. After an error, `bytes` may end in an incomplete
+/// value.
 pub fn encode(value: &impl Serialize, bytes: &mut Vec<u8>) -> Result {
     encode_noting(value, bytes, None)
 }
 
-/// The same, and it tells `novelty` of the value's forms.
+/// Encodes `value` to be stored, and appends it to `bytes`. The value's variants and sets of fields are
+/// reported to `novelty`, which detects those that it has not seen before.
 pub fn encode_noting(
     value: &impl Serialize,
     bytes: &mut Vec<u8>,
@@ -35,25 +46,30 @@ pub fn encode_noting(
     StateOutput::new(Sorting::ToStore, novelty).append(value, bytes)
 }
 
-/// A value less what a checksum leaves out, and with the events of saved timers in the open.
+/// Encodes `value` to be compared or printed, and not to be loaded. The bytes leave out the bookkeeping that
+/// a checksum also leaves out. Of the parts that would be stored as saved events, timers are written as a
+/// snapshot, and a registry as its checksum.
 pub fn encode_to_compare(value: &impl Serialize) -> Result<Vec<u8>> {
     encode_to_check(value, Sorting::ToCompare, None)
 }
 
+/// Encodes `value` as [`encode_to_compare`] does, but with the given `sorting`. If there is a `form_counts`,
+/// each value's Rust type and variant is counted in it.
 pub fn encode_to_check(
     value: &impl Serialize,
     sorting: Sorting,
-    tally: Option<&mut FormCounts>,
+    form_counts: Option<&mut FormCounts>,
 ) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    StateOutput::new(sorting, ForChecksum(tally)).append(value, &mut bytes).map(|()| bytes)
+    StateOutput::new(sorting, ForChecksum(form_counts)).append(value, &mut bytes).map(|()| bytes)
 }
 
-/// A value with nothing sorted, and the offsets of the parts that serde cannot read from its own buffer:
-/// 128-bit integers, and types that have another form in text.
+/// Encodes `value` with nothing sorted, and also returns the offsets of its *hazards*. These are the parts
+/// that serde may be unable to read from its own buffer, as under `untagged`: 128-bit integers, and types
+/// such as `IpAddr` that ask whether the format is human-readable.
 pub fn encode_with_hazards(value: &impl Serialize) -> Result<(Vec<u8>, Vec<u32>)> {
-    let (mut output, mut bytes) =
-        (StateOutput::new(Sorting::Nothing, None::<&mut Novelty>), Vec::new());
+    let mut output = StateOutput::new(Sorting::Nothing, None::<&mut Novelty>);
+    let mut bytes = Vec::new();
     output.hazards = Some(RefCell::default());
     output.append(value, &mut bytes)?;
     Ok((bytes, output.hazards.unwrap_or_default().into_inner()))
@@ -69,20 +85,23 @@ pub fn check_len(len: usize) -> Result {
     if len <= MAX_STATE_BYTES { Ok(()) } else { Err(too_large()) }
 }
 
-/// The payload must follow.
+/// Writes the start of an enum variant, up to its name. The caller must write the payload next.
 #[inline]
 pub fn write_variant(name: &str, output: &mut ByteBuf) {
     output.as_mut_vec().extend_from_slice(&VARIANT);
     let Ok(()) = encode::write_str(output, name);
 }
 
-/// Which collections have their items sorted by their bytes.
+/// Which collections have their items sorted by their bytes, so that equal values give equal bytes.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Sorting {
+    /// Every collection keeps the order in which it iterates.
     Nothing,
+    /// Only the known hash maps and hash sets are sorted.
     ToStore,
+    /// The known hash maps and hash sets are sorted, and so are maps and hash sets of unrecognized types.
     ToCompare,
-    /// Every list too, but no tuple.
+    /// Every list is sorted, as well as all that `ToCompare` sorts. Tuples keep their order.
     AlsoLists,
 }
 
@@ -90,7 +109,8 @@ struct StateOutput<N> {
     bytes: ByteBuf,
     sorting: Sorting,
     notes: N,
-    /// It is in a cell, since `is_human_readable` gets only `&self`.
+    /// The offsets of the values that serde may be unable to read from its own buffer, if the caller wants
+    /// them. The list is in a `RefCell` because `is_human_readable` adds to it, and gets only `&self`.
     hazards: Option<RefCell<Vec<u32>>>,
 }
 
@@ -125,49 +145,58 @@ impl<N: Notes> StateOutput<N> {
     }
 }
 
-/// The output, with what is known of the next value.
+/// The `Serializer` of one value.
 struct NodeWriter<'a, N> {
     output: &'a mut StateOutput<N>,
-    /// How many more levels it may nest.
+    /// How many more levels of nesting are allowed inside this value.
     levels: u16,
-    /// How many `Some`s are right around it.
+    /// How many `Some`s are directly around this value. They are written only if the value turns out to be
+    /// nil, as in `Some(None)`.
     somes: u16,
     type_name: &'static str,
 }
 
-/// The inside of a tuple, a struct or a collection.
+/// Writes the items of a tuple, a struct or a collection.
 struct ItemsWriter<'a, N> {
     level: NodeWriter<'a, N>,
     len: Len,
     count: usize,
-    /// The variant whose payload this is.
+    /// The name of the enum variant whose payload these items are, if any, for the path of an error.
     variant: Option<&'static str>,
-    /// A hash of the names so far, for the notes.
+    /// A hash of the name of the struct or the variant, and of the field names that have been written so far.
+    /// It is reported to `Notes` at the end.
     form: u64,
 }
 
+/// The length of a collection that is being written.
 #[derive(Clone, Copy)]
 enum Len {
+    /// This length has been written already, and the number of items must match it.
     Written(usize),
-    /// Four bytes at this place wait for it.
+    /// The length is not written yet. Four bytes are reserved for it at this offset in the output.
     Open(usize),
 }
 
-/// The inside of a list or a map.
+/// Writes the items of a list or a map, and sorts them at the end if that is needed.
 struct ListOrMapWriter<'a, N> {
     items: ItemsWriter<'a, N>,
-    /// Where each item starts, if they are to be sorted.
+    /// The offset in the output at which each element or entry starts. It is `None` if they are not to be
+    /// sorted.
     starts: Option<Vec<usize>>,
     key_start: usize,
-    /// A struct with `flatten` comes as a map of no given length, whose own keys are `str`s.
+    /// Whether this map may really be a struct with `flatten`. serde writes such a struct as a map with no
+    /// length given, and passes its field names as keys of the type `str`.
     may_have_fields: bool,
 }
 
 impl<'a, N: Notes> NodeWriter<'a, N> {
+    /// Reports to the notes how this value was serialized. `form` is the name of its variant or struct, or of
+    /// its kind of scalar. A primitive such as a plain `u32` is reported only if the notes ask for
+    /// primitives.
     #[inline]
-    fn meet(&mut self, form: &str) -> Result {
+    fn note_form(&mut self, form: &str) -> Result {
         if N::WANTS_PRIMITIVES || self.type_name != form {
-            return self.output.notes.meet(self.type_name, name_hash(form));
+            return self.output.notes.note_form(self.type_name, name_hash(form));
         }
         Ok(())
     }
@@ -197,6 +226,7 @@ impl<'a, N: Notes> NodeWriter<'a, N> {
         let Ok(()) = encode::write_str(&mut self.output.bytes, name);
     }
 
+    /// Writes `None` or `()`, after a marker for each `Some` around it.
     #[inline]
     fn nil(self) -> Result {
         self.levels.checked_sub(self.somes).ok_or_else(too_deep)?;
@@ -205,9 +235,11 @@ impl<'a, N: Notes> NodeWriter<'a, N> {
         Ok(())
     }
 
+    /// Writes an `i128` or a `u128`, as an ordinary integer if it fits in 64 bits. `signed` is the value if
+    /// it fits in an `i128`.
     fn wide_integer(mut self, signed: Option<i128>, bits: u128) -> Result {
         self.output.note_hazard();
-        self.meet("128 bits")?;
+        self.note_form("128 bits")?;
         let output = self.output;
         match signed.map(|value| (u64::try_from(value), i64::try_from(value))) {
             Some((Ok(value), _)) => _ = encode::write_uint(&mut output.bytes, value),
@@ -226,7 +258,8 @@ impl<'a, N: Notes> NodeWriter<'a, N> {
         self.deeper()
     }
 
-    /// `name` is that of the struct or the variant, or says what else this is.
+    /// Returns the writer for the items of a value whose header has been written. `name` is the name of the
+    /// struct or the variant, or else a word such as "list". It goes only into the hash for the notes.
     #[inline]
     fn items(self, len: Len, name: &str) -> Result<ItemsWriter<'a, N>> {
         Ok(ItemsWriter {
@@ -251,6 +284,7 @@ impl<'a, N: Notes> NodeWriter<'a, N> {
         self.items(Len::Written(len), name)
     }
 
+    /// Starts a list or a map whose 32-bit length is filled in once its items have been written.
     #[inline]
     fn open(self, marker: Marker, name: &str) -> Result<ItemsWriter<'a, N>> {
         let place = self.output.len() + 1;
@@ -316,7 +350,7 @@ impl<N: Notes> ItemsWriter<'_, N> {
             Len::Open(place) => output.bytes.as_mut_vec()[place..place + 4]
                 .copy_from_slice(&(self.count as u32).to_be_bytes()),
         }
-        output.notes.meet(type_name, self.form)
+        output.notes.note_form(type_name, self.form)
     }
 }
 
@@ -326,7 +360,8 @@ impl<'a, N: Notes> ListOrMapWriter<'a, N> {
         Self { items, starts: is_sorted.then(Vec::new), key_start: 0, may_have_fields: false }
     }
 
-    /// Returns where the item starts.
+    /// Notes the start of an element or an entry for sorting, and returns its offset. It fails if the output
+    /// is already over the limit on a state's size.
     #[inline]
     fn begin_item(&mut self) -> Result<usize> {
         let start = self.items.level.output.len();
@@ -336,19 +371,22 @@ impl<'a, N: Notes> ListOrMapWriter<'a, N> {
         check_len(start).map(|()| start)
     }
 
-    /// Writes the length of the key that was just put in the way that marks the name of a field.
+    /// Marks the map key that was just written as the name of a field, by rewriting the string's header with
+    /// a 32-bit length.
     fn mark_field_name(&mut self) {
         let bytes = self.items.level.output.bytes.as_mut_vec();
         let Ok((name, _)) = rmp::decode::read_str_from_slice(&bytes[self.key_start..]) else {
             return;
         };
         let Ok(len) = u16::try_from(name.len()) else { return };
-        // A sum, since a flattened hash map may give its keys in any order.
+        // The hashes are added, so that their order does not matter: a flattened hash map may give its keys
+        // in any order.
         self.items.form = self.items.form.wrapping_add(name_hash(name));
         let head = self.key_start..bytes.len() - name.len();
         bytes.splice(head, FIELD_NAME.into_iter().chain(len.to_be_bytes()));
     }
 
+    /// Adds the last key to the path of an error that came from that key's value.
     #[cold]
     fn within_entry(&self, error: CodecError) -> CodecError {
         match Document::take(&mut &self.items.level.output.bytes.as_slice()[self.key_start..]) {
@@ -371,7 +409,7 @@ macro_rules! scalars {
         #[inline]
         fn $method(mut self, value: $ty) -> Result {
             let Ok(_) = encode::$write(&mut self.output.bytes, value.into());
-            self.meet(stringify!($ty))
+            self.note_form(stringify!($ty))
         }
     )*)*};
 }
@@ -411,32 +449,33 @@ impl<'a, N: Notes> Serializer for NodeWriter<'a, N> {
 
     fn serialize_char(mut self, value: char) -> Result {
         let Ok(()) = encode::write_str(&mut self.output.bytes, value.encode_utf8(&mut [0; 4]));
-        self.meet("char")
+        self.note_form("char")
     }
 
     #[inline]
     fn serialize_str(mut self, text: &str) -> Result {
         check_len(self.output.len() + text.len())?;
         let Ok(()) = encode::write_str(&mut self.output.bytes, text);
-        // A game's own text is a `String`. A bare `str` is the name of a variant, as `tag` writes it.
-        self.meet(if self.type_name == "str" { text } else { "text" })
+        // A bare `str` is the name of a variant, as `#[serde(tag = "..")]` writes it, so each such text is a
+        // form of its own. A game's own text has a type such as `String`, and its content does not matter.
+        self.note_form(if self.type_name == "str" { text } else { "text" })
     }
 
     fn serialize_bytes(mut self, bytes: &[u8]) -> Result {
         check_len(self.output.len() + bytes.len())?;
         let Ok(()) = encode::write_bin(&mut self.output.bytes, bytes);
-        self.meet("bytes")
+        self.note_form("bytes")
     }
 
     #[inline]
     fn serialize_none(mut self) -> Result {
-        self.meet("None")?;
+        self.note_form("None")?;
         self.nil()
     }
 
     #[inline]
     fn serialize_some<T: Serialize + ?Sized>(mut self, value: &T) -> Result {
-        self.meet("Some")?;
+        self.note_form("Some")?;
         self.somes += 1;
         if usize::from(self.somes) > MAX_DEPTH {
             return Err(too_deep());
@@ -446,25 +485,25 @@ impl<'a, N: Notes> Serializer for NodeWriter<'a, N> {
 
     #[inline]
     fn serialize_unit(mut self) -> Result {
-        self.meet("()")?;
+        self.note_form("()")?;
         self.nil()
     }
 
     #[inline]
     fn serialize_unit_struct(mut self, name: &str) -> Result {
         let Ok(_) = encode::write_array_len(&mut self.output.bytes, 0);
-        self.meet(name)
+        self.note_form(name)
     }
 
     #[inline]
     fn serialize_unit_variant(mut self, _: &str, _: u32, name: &'static str) -> Result {
         self.name(name);
-        self.meet(name)
+        self.note_form(name)
     }
 
     #[inline]
     fn serialize_newtype_struct<T: Serialize + ?Sized>(mut self, name: &str, value: &T) -> Result {
-        self.meet(name)?;
+        self.note_form(name)?;
         value.serialize(self.of_type::<T>())
     }
 
@@ -476,7 +515,7 @@ impl<'a, N: Notes> Serializer for NodeWriter<'a, N> {
         name: &'static str,
         value: &T,
     ) -> Result {
-        self.meet(name)?;
+        self.note_form(name)?;
         (value.serialize(self.variant(name)?.of_type::<T>()))
             .map_err(|error| error.within(Step::Variant(name)))
     }

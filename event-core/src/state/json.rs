@@ -1,4 +1,5 @@
-//! A state in the form that an event has in `eventlog dump --json`.
+//! Serializes a stored state for output as JSON, in the same form that `eventlog dump --json` uses for
+//! events.
 
 use serde::{Serialize, Serializer};
 

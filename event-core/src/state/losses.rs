@@ -1,9 +1,20 @@
 //! Loads a state, and refuses it if this build would drop or change a part of it.
 //!
-//! serde passes over a field that it does not know. The decoder sees that, except under `flatten`, `tag`
-//! and `untagged`, where serde reads from a buffer of its own. So the loaded state is written anew, and
-//! compared with the stored one. A field that did not come back as it was may still have been read, by an
-//! alias or a migration, and a [probe](super::probe) finds that out.
+//! serde silently skips a stored field that the type does not have. So if a game renamed `mana` to `energy`
+//! and gave the new field a default, old saves would load with their mana lost. This file makes that an
+//! error, unless `Simulation::REMOVED_FIELDS` lists the field.
+//!
+//! The decoder sees which fields are skipped, except under `flatten`, `tag` and `untagged`, where serde reads
+//! from its own buffer. So the check has these stages:
+//!
+//! - If the decoder skipped nothing, buffered nothing and built no set or map, nothing can be lost.
+//! - Otherwise the loaded state is serialized again, which gives the *rewritten* state. If that has the same
+//!   bytes as the stored state, nothing was lost.
+//! - Otherwise an `Audit` walks both states side by side. A buffered field that is missing or different in
+//!   the rewritten state may still have been read, through an alias or a migration. A [probe](super::probe)
+//!   finds that out.
+//!
+//! The walk also asks `narrowing` whether each value that differs has lost data in its new type.
 
 use core::fmt::Write;
 
@@ -22,19 +33,24 @@ use super::token::Kind;
 use crate::encoding::error::{CodecError, Result, Step};
 use crate::encoding::layout::{mix, name_hash};
 
-/// An error names no more unread fields than this.
+/// The most unread fields that one error lists.
 const MAX_NAMED: usize = 16;
-/// A list with no more elements than this may be a tuple, whose elements have different types.
+/// Tuples and lists are stored alike. A stored list with at most this many elements is treated as a possible
+/// tuple, whose elements may each have a different type.
 const MAX_TUPLE_LEN: usize = 16;
 
+/// What a load of a state may drop, and how much memory it may use.
 #[derive(Clone, Copy)]
 pub struct Rules {
+    /// The game's `Simulation::REMOVED_FIELDS`.
     pub removed_fields: &'static [&'static str],
     /// How many bytes the state may take once it is decoded.
     pub memory: usize,
 }
 
-/// The state, and the offsets of the removed fields that were dropped from it, in order.
+/// Decodes a stored state, and fails if that loses anything that `rules` does not allow. Returns the state,
+/// and the offsets in ascending order of the stored values that were dropped because their fields are listed
+/// as removed.
 pub fn load<T: Serialize + DeserializeOwned>(
     stored: Node<'_>,
     rules: Rules,
@@ -45,7 +61,9 @@ pub fn load<T: Serialize + DeserializeOwned>(
     Ok((state, dropped))
 }
 
-/// Returns the offsets of the removed fields that were dropped when `stored` was read as `state`.
+/// Fails if decoding `stored` as `state` has lost anything that `rules` does not allow. `reading` is what the
+/// decoder noted on the way. Returns the offsets of the stored values that were dropped because their fields
+/// are listed as removed.
 pub fn check_for_losses<T: Serialize + DeserializeOwned>(
     stored: Node<'_>,
     state: &T,
@@ -82,37 +100,44 @@ pub fn check_for_losses<T: Serialize + DeserializeOwned>(
     }
 }
 
-/// Walks the stored state beside the one that was written anew.
+/// A walk that looks for lost data, by comparing a stored state with the *rewritten* one: the state that was
+/// loaded from it, serialized again.
 struct Audit<'a> {
     reading: &'a Reading,
+    /// The Rust types and variants that the loaded state serializes, which show which strings are the tags of
+    /// enums. It is empty unless serde buffered a value.
     forms: FormCounts,
     removed: RemovedFields,
     prober: Prober,
-    /// The fields and the variants that lead to the current value, as an entry of `REMOVED_FIELDS` has them.
+    /// The fields and the variants that lead to the current value, written as in an entry of
+    /// `REMOVED_FIELDS`, but with a leading dot.
     path: String,
     /// The hash of each field's name in `path`.
     names: Vec<u64>,
+    /// The offsets of the values that nothing reads, and whose fields are listed in `REMOVED_FIELDS`.
     dropped: Vec<u32>,
-    /// The paths of the fields that nothing reads and that are not listed.
+    /// The paths of the fields that nothing reads, and that are not listed in `REMOVED_FIELDS`.
     unread: Vec<String>,
-    /// The error for the first value that changed. An unread field is reported instead, since that may be
-    /// the cause.
+    /// The error for the first value that lost data in its new type. It is returned only if there is no
+    /// unread field, since an unread field may be the real cause of the change.
     narrowed: Option<CodecError>,
 }
 
-/// Stands in for the Rust type of a value, which serde does not reveal. Values with equal contexts share
-/// their probes.
+/// A description of where a value lies in the state, as a substitute for its Rust type, which serde does not
+/// reveal. Values with equal contexts are assumed to have the same type, so only the first of them is probed.
 #[derive(Clone, Copy, Default)]
 struct LossContext {
-    /// The sum of the hashes of the field names on the value's path. A repeated name counts once, so that
-    /// the nodes of a tree agree.
+    /// The sum of the hashes of the field names on the value's path. A repeated name counts once, so that the
+    /// nodes of a recursive type share a context at any depth.
     names: u64,
     /// A hash of the end of the path: the last field, the last variant inside that field, and the lists and
     /// maps that follow.
     last_steps: u64,
-    /// A hash of the nearest struct around it: its fields, its tags, and the last steps to it.
+    /// A hash of the nearest struct around the value: the struct's field names, its enum tags, and the
+    /// `last_steps` of its own path.
     holder: u64,
-    /// Its place in the nearest list that may be a tuple.
+    /// The value's position, counted from 1, in the nearest list around it that is short enough to be a
+    /// tuple.
     place: u64,
 }
 
@@ -127,6 +152,8 @@ impl LossContext {
 }
 
 impl Audit<'_> {
+    /// Looks for losses in `stored` and everything inside it. `rewritten` is the value at the same place in
+    /// the rewritten state, if there is one.
     fn visit(&mut self, stored: Node<'_>, rewritten: Option<Node<'_>>, context: LossContext) {
         if self.unread.len() == MAX_NAMED || rewritten == Some(stored) {
             return;
@@ -135,7 +162,8 @@ impl Audit<'_> {
         let of_kind = |kinds: &[Kind<'_>]| rewritten.filter(|it| kinds.contains(&it.kind()));
         match stored.kind() {
             Kind::List => {
-                // A struct can read a list too, and takes its fields in order.
+                // A stored list may have been loaded as a struct, whose fields then take the elements in
+                // order.
                 let fields = of_kind(&[Kind::Struct]).into_iter().flat_map(Node::entries);
                 let mut counterparts = (of_kind(&[Kind::List]).into_iter().flat_map(Node::items))
                     .chain(fields.map(|(_, value)| value));
@@ -158,6 +186,8 @@ impl Audit<'_> {
         }
     }
 
+    /// Keeps an error if `suspect` has lost data in its new type, unless `REMOVED_FIELDS` allows that with an
+    /// entry that ends in `~`.
     fn note_narrowing(&mut self, suspect: &Suspect<'_>) {
         if self.narrowed.is_none()
             && let Some(change) = suspect.narrowing(self.reading, &mut self.prober)
@@ -167,7 +197,8 @@ impl Audit<'_> {
         }
     }
 
-    /// Makes the variant that a `tag` names a part of the path. serde writes a tag first.
+    /// Visits a stored struct or map. If it is a variant of an enum with `#[serde(tag = "..")]`, the
+    /// variant's name is added to the path. serde writes such a tag as the first field.
     fn visit_struct(
         &mut self,
         stored: Node<'_>,
@@ -184,21 +215,23 @@ impl Audit<'_> {
         }
     }
 
+    /// Visits each entry of a stored struct or map, and notes the fields that nothing reads.
     fn visit_entries(&mut self, stored: Node<'_>, rewritten: Option<Node<'_>>, outer: LossContext) {
         let context = LossContext {
             holder: mix(self.holder_hash(stored, rewritten), outer.last_steps),
             ..outer
         };
         let lookup = rewritten.map(Lookup::of);
-        // A save of format 1 does not mark the fields of a struct with `flatten`, but this build does.
-        let is_now_struct = rewritten
+        // serde writes a struct with `flatten` as a map, and a save of format 1 does not mark which keys of
+        // such a map are fields. The rewritten state does, so it is consulted too.
+        let is_rewritten_as_struct = rewritten
             .is_some_and(|map| map.kind() == Kind::Struct || map.fields().next().is_some());
 
         for (key, value) in stored.entries() {
             let found = lookup.as_ref().and_then(|lookup| lookup.entry(key));
             let is_field = stored.kind() == Kind::Struct
                 || key.is_field_name()
-                || found.map_or(is_now_struct, |(key, _)| key.is_field_name())
+                || found.map_or(is_rewritten_as_struct, |(key, _)| key.is_field_name())
                 || self.reading.is_unread(value);
             let counterpart = found.map(|(_, value)| value);
             if !is_field {
@@ -222,20 +255,23 @@ impl Audit<'_> {
         }
     }
 
+    /// Returns a hash that stands for the type of a struct: of its field names in this build, and of the enum
+    /// tags among its stored values.
     fn holder_hash(&self, stored: Node<'_>, rewritten: Option<Node<'_>>) -> u64 {
         let texts = stored.entries().filter_map(|(_, value)| value.as_str());
         let tags = texts.filter(|text| self.forms.has_tag(text)).map(name_hash);
         tags.fold(rewritten.map_or(0, hash_of_field_names), mix)
     }
 
+    /// Returns whether this build reads `entry`, which is a key and a value of the stored struct `holder`.
     fn is_read(
         &mut self,
         holder: Node<'_>,
         entry @ [_, value]: [Node<'_>; 2],
         context: u64,
     ) -> bool {
-        // A field that takes its default on an error looks unread when it gets nonsense. serde still refuses
-        // that field if it stands twice, which `new_name` tries.
+        // A field that falls back to its default on an error may look unread when a probe gives it nonsense.
+        // But serde still refuses such a field if it occurs twice, which is what `new_name` tries.
         !self.reading.is_unread(value)
             && (!self.reading.is_buffered(value)
                 || self.prober.is_read(value, context)
@@ -251,6 +287,7 @@ impl Audit<'_> {
         }
     }
 
+    /// Calls `visit` with `step`, a field or a variant, added to the current path and to the context `outer`.
     fn within(
         &mut self,
         step: Step<'_>,
@@ -269,7 +306,8 @@ impl Audit<'_> {
             );
             self.names.pop();
         } else {
-            // Only the last variant counts, or a tree of tuple variants would have a context for each node.
+            // Only the last variant after a field goes into the context. Otherwise a recursive enum of tuple
+            // variants would have a different context, and so new probes, for each node.
             let last_field = self.names.last().copied().unwrap_or(0);
             let context = LossContext { last_steps: last_field, ..outer }.inside(&self.path[len..]);
             visit(self, context);

@@ -1,7 +1,17 @@
-//! Finds the values that a load has changed where the decoder cannot see it. A set or a map takes a key
-//! only once, and from its own buffer serde rounds a float and clamps a `Saturating` integer.
+//! Finds *narrowing*: a stored value that a load has changed because its new type holds less than its old one
+//! did.
 //!
-//! What a game's own migration rounds or leaves out is meant, and passes.
+//! The decoder refuses most such values itself. This file finds the two cases that the decoder cannot see:
+//!
+//! - A set or a map keeps only one of two equal keys. For example, `[1, 1, 2]` loses an element if its field
+//!   changes from a `Vec` to a `BTreeSet`.
+//! - When serde reads from its own buffer, as under `flatten`, it rounds a number to fit a float type, and
+//!   clamps one to fit a `Saturating` integer.
+//!
+//! Both cases show as a difference between the stored value and the *rewritten* one, which is the loaded
+//! value serialized again. But a game's own migration may also round a number or drop an element. That is
+//! intended, and must be accepted. So [probes](super::probe) find out whether serde or a migration made the
+//! change.
 
 use std::collections::{HashMap, HashSet};
 
@@ -12,18 +22,25 @@ use super::reading::Reading;
 use super::token::Kind;
 use crate::dynamic::cursor::Scalar;
 
-/// A stored value, with what the state that was written anew seems to have for it.
+/// A stored value that a load may have changed.
 pub struct Suspect<'a> {
     pub stored: Node<'a>,
+    /// The value at the same place after the loaded state was serialized again, if there is one. In a list
+    /// that came back in another order, this may be an unrelated element.
     pub rewritten: Option<Node<'a>>,
+    /// The key under which the results of probes (trial decodings with this value replaced) are cached.
+    /// Values that seem to have the same Rust type share a key.
     pub context: u64,
 }
 
 impl Suspect<'_> {
-    /// What the load has done to the value, in words.
+    /// Returns a description of what the stored value has lost in its new type, for an error message. Returns
+    /// `None` if it has lost nothing, or if the game's own migration made the change.
     pub fn narrowing(&self, reading: &Reading, prober: &mut Prober) -> Option<String> {
         match self.stored.kind() {
-            Kind::Scalar(old) if reading.is_buffered(self.stored) && self.is_cut(old, prober) => {
+            Kind::Scalar(old)
+                if reading.is_buffered(self.stored) && self.is_narrowed_number(old, prober) =>
+            {
                 Some(format!("{old} does not fit in its new type"))
             }
             Kind::List | Kind::Map if self.has_merged_keys(reading, prober) => Some(
@@ -35,49 +52,61 @@ impl Suspect<'_> {
         }
     }
 
-    fn is_cut(&self, old: Scalar<'_>, prober: &mut Prober) -> bool {
+    /// Returns whether serde rounded or clamped the stored number `old` when it read the number from its own
+    /// buffer.
+    fn is_narrowed_number(&self, old: Scalar<'_>, prober: &mut Prober) -> bool {
         let has_changed = (self.rewritten).is_some_and(
             |new| matches!(new.kind(), Kind::Scalar(new) if is_rounded(old, new) || is_clamped(old, new)),
         );
+        // Avoid a probe if the number came back without being rounded or clamped. A number with no rewritten
+        // counterpart is probed only if an `f32` could not hold it.
         if !has_changed && (self.rewritten.is_some() || fits_f32(old)) {
             return false;
         }
         match prober.expected(self.stored, self.context) {
             Some("f32") => !fits_f32(old),
             Some("f64") => !fits_f64(old),
+            // Any other type is not rounded or clamped by serde, so the game's own code made the change.
             Some(other) if !other.contains("saturating") => false,
             _ => has_changed && self.loads_as_rewritten(prober),
         }
     }
 
+    /// Returns whether the stored list or map was loaded into a set or a map that took two of its keys to be
+    /// equal, and so kept only one of them.
     fn has_merged_keys(&self, reading: &Reading, prober: &mut Prober) -> bool {
         let (stored, kind) = (self.stored, self.stored.kind());
         let rewritten = self.rewritten.filter(|rewritten| rewritten.kind() == kind);
         if rewritten.is_some_and(|rewritten| rewritten.len() >= stored.len()) {
             return false;
         }
-        let different = || stored.items().map(Node::bytes).collect::<HashSet<_>>().len();
+        let count_distinct = || stored.items().map(Node::bytes).collect::<HashSet<_>>().len();
         let is_set = kind == Kind::List && reading.is_keyed(stored);
-        if reading.merged.contains(&stored.offset()) || is_set && different() < stored.len() {
+        if reading.merged.contains(&stored.offset()) || is_set && count_distinct() < stored.len() {
             return true;
         }
+        // The collection has shrunk, and the decoder did not see why. Either different stored keys have
+        // become equal in their new type, or a migration has removed some on purpose.
         rewritten.is_some_and(|rewritten| {
             let may_be_keyed = kind == Kind::Map
                 || is_set
-                || reading.is_buffered(stored) && different() == rewritten.len();
+                || reading.is_buffered(stored) && count_distinct() == rewritten.len();
             may_be_keyed
                 && self.takes_missing_keys(rewritten, prober)
                 && self.loads_as_rewritten(prober)
         })
     }
 
-    /// Whether the keys that did not come back are taken when they stand alone, and so were not left out on
-    /// purpose.
+    /// Returns whether the game accepts the stored keys that are missing from `rewritten` when the other keys
+    /// are taken away. If it does, they went missing because they equal other keys, and not because a
+    /// migration filters them out.
     fn takes_missing_keys(&self, rewritten: Node<'_>, prober: &mut Prober) -> bool {
         let (kind, is_map) = (self.stored.kind(), self.stored.kind() == Kind::Map);
         let width = 1 + usize::from(is_map);
         let keys = rewritten.items().step_by(width).map(|key| (key.as_key(), key.is_field_name()));
         let kept = HashMap::<_, _>::from_iter(keys);
+        // If only struct fields came back, or nothing did, then no key is left that a missing one could have
+        // merged with.
         if kept.values().all(|&is_field| is_field) {
             return false;
         }
@@ -89,16 +118,19 @@ impl Suspect<'_> {
         let is_missing =
             |entry: &&[Node<'_>]| !is_field(entry) && !kept.contains_key(&entry[0].as_key());
         let missing = Vec::from_iter(items.chunks(width).filter(is_missing).flatten().copied());
+        // If every key came back, a list can only have shrunk by losing its duplicates, and a map by losing
+        // struct fields.
         if missing.is_empty() {
             return !is_map;
         }
         let (without, with) =
             (collection_of(kind, fields.clone()), collection_of(kind, fields.chain(missing)));
+        // The context is inverted so that this probe is cached apart from the one in `loads_as_rewritten`.
         prober.differ(self.stored, [&without, &with], !self.context)
     }
 
-    /// Whether `rewritten` really is what `stored` became. In a list that came back in another order, it may
-    /// be another element.
+    /// Returns whether `rewritten` really is what `stored` became, by checking that both load as the same
+    /// state. In a list that came back in another order, `rewritten` may be an unrelated element.
     fn loads_as_rewritten(&self, prober: &mut Prober) -> bool {
         let sides = self.rewritten.map(|rewritten| [rewritten.bytes(), self.stored.bytes()]);
         sides.is_some_and(|sides| !prober.differ(self.stored, sides, self.context))

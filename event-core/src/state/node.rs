@@ -1,4 +1,8 @@
-//! Looks into a stored state without its type, and without building a tree.
+//! Looks into a stored state without its Rust types, and without building a tree.
+//!
+//! A `Document` is the validated bytes of one value, and a `Node` is the byte range of a value inside it. The
+//! values directly inside a node are its *items*: the elements of a list, or the keys and values of a struct
+//! or a map, in turn. Nodes are parsed on demand, so even a large state takes little memory beyond its bytes.
 
 use alloc::borrow::Cow;
 use core::iter;
@@ -8,20 +12,21 @@ use super::token::{FIELD_NAME, IN_ORDER, Kind, MAX_DEPTH, malformed, skip, take_
 use crate::dynamic::cursor::Scalar;
 use crate::encoding::error::Result;
 
-/// The end of a value with at least this many bytes is looked up. That of a smaller one is found by
-/// reading it.
+/// A document keeps the end offset of each collection with at least this many bytes. The end of a smaller
+/// value is found by parsing the value.
 const LARGE_VALUE: usize = 256;
 
-/// One stored value, which is well formed and within the limit on depth. It has less than 4 GiB.
+/// The bytes of one stored value, which are known to be well formed and within the limit on depth. There must
+/// be less than 4 GiB of them, since offsets are `u32`s.
 #[derive(Clone)]
 pub struct Document<'a> {
     bytes: Cow<'a, [u8]>,
-    /// The large values that have items, by their starts. Without these, a walk down to a deep value
-    /// would read it once for each level above it.
+    /// The byte ranges of the large values that contain other values, sorted by their starts. Without this
+    /// index, a walk down to a deeply nested value would parse that value again for each level above it.
     large_values: Vec<Range<u32>>,
 }
 
-/// A document, or any value inside it.
+/// One value in a `Document`: either the whole document, or a part at any depth.
 #[derive(Clone, Copy)]
 pub struct Node<'a> {
     document: &'a Document<'a>,
@@ -30,14 +35,14 @@ pub struct Node<'a> {
 }
 
 impl<'a> Document<'a> {
-    /// Takes the first value off `bytes`, which are not trusted.
+    /// Validates the first value of `bytes`, which need not be trusted, and advances `bytes` past it.
     pub fn take(bytes: &mut &'a [u8]) -> Result<Self> {
         let (all, mut large_values) = (*bytes, Vec::new());
         check_and_index(bytes, all.len(), MAX_DEPTH, &mut large_values)?;
         Ok(Self { bytes: Cow::Borrowed(&all[..all.len() - bytes.len()]), large_values })
     }
 
-    /// The first value of `bytes`.
+    /// Validates the first value of `bytes` and keeps it. Any bytes after that value are dropped.
     pub fn of(mut bytes: Vec<u8>) -> Result<Self> {
         let Document { bytes: value, large_values } = Document::take(&mut bytes.as_slice())?;
         bytes.truncate(value.len());
@@ -61,7 +66,9 @@ impl<'a> Document<'a> {
     }
 }
 
-/// Passes over one value. `total` is how many bytes there were at the start of the document.
+/// Validates one value, advances `bytes` past it, and adds the ranges of the large values in it to
+/// `large_values`. `total` is the length that `bytes` had at the start of the document, from which offsets
+/// are computed.
 fn check_and_index(
     bytes: &mut &[u8],
     total: usize,
@@ -85,18 +92,18 @@ impl<'a> Node<'a> {
         &self.document.bytes[self.start as usize..self.end as usize]
     }
 
-    /// Where it starts in its document.
+    /// The byte offset at which this value starts in its document.
     pub fn offset(self) -> u32 {
         self.start
     }
 
-    /// The bytes of its document that come before it, and those after it.
+    /// Returns the bytes of the document that come before this value, and the bytes that come after it.
     pub fn surroundings(self) -> (&'a [u8], &'a [u8]) {
         let all = &self.document.bytes;
         (&all[..self.start as usize], &all[self.end as usize..])
     }
 
-    /// Whether it is `part`, or has that at any depth.
+    /// Returns whether this value has the same bytes as `part`, or contains such a value at any depth.
     pub fn holds(self, part: Node<'_>) -> bool {
         self == part
             || self.bytes().len() > part.bytes().len() && self.items().any(|it| it.holds(part))
@@ -113,17 +120,18 @@ impl<'a> Node<'a> {
         }
     }
 
-    /// Whether this key of a map is the name of a field, as under `flatten`.
+    /// Returns whether this key of a map is marked as the name of a field. serde writes a struct with
+    /// `flatten` as a map, whose keys the encoder marks in that way.
     pub fn is_field_name(self) -> bool {
         self.bytes().starts_with(&FIELD_NAME)
     }
 
-    /// Whether this is a map whose order is a part of its value.
+    /// Returns whether this is a map whose order is a part of its value, such as an `IndexMap`.
     pub fn keeps_order(self) -> bool {
         self.bytes().starts_with(&IN_ORDER)
     }
 
-    /// How many items it has.
+    /// The number of values directly inside this one. A key and its value count as two.
     pub fn len(self) -> usize {
         take_token(&mut self.bytes()).map_or(0, |(_, items)| items as usize)
     }
@@ -132,7 +140,8 @@ impl<'a> Node<'a> {
         self.len() > 0
     }
 
-    /// The elements of a list, or keys and values in turn.
+    /// Iterates over the values directly inside this one: the elements of a list, or else keys and values in
+    /// turn.
     pub fn items(self) -> impl Iterator<Item = Self> + Clone {
         let mut rest = self.bytes();
         take_token(&mut rest);
@@ -149,19 +158,21 @@ impl<'a> Node<'a> {
         iter::from_fn(move || items.next().zip(items.next()))
     }
 
-    /// The payload of a variant.
+    /// Returns the payload of this value, which must be a variant.
     pub fn payload(self) -> Option<Self> {
         self.items().nth(1)
     }
 
-    /// The entries that are known to be fields: all of a struct, or those that `flatten` put in a map.
+    /// Iterates over the entries that are known to be fields: all entries of a struct, or the entries of a
+    /// map that came from a struct with `flatten`.
     pub fn fields(self) -> impl Iterator<Item = (Self, Self)> + Clone {
         let kind = self.kind();
         (self.entries().take_while(move |_| matches!(kind, Kind::Struct | Kind::Map)))
             .filter(move |(key, _)| kind == Kind::Struct || key.is_field_name())
     }
 
-    /// The variants at any depth that have one of these names, but for those inside another.
+    /// Iterates over the variants, at any depth, that have a payload and one of these names. It does not
+    /// search inside a variant that it has returned.
     pub fn variants_named(self, names: &[&str]) -> impl Iterator<Item = Self> {
         let mut rest = self.bytes();
         iter::from_fn(move || {
@@ -179,7 +190,8 @@ impl<'a> Node<'a> {
         })
     }
 
-    /// What two keys share if they are the same. A text is the same however its length was written.
+    /// Returns a value by which keys can be compared, sorted and hashed. A string is compared by its text,
+    /// since its length can be written in several ways. Any other key is compared by its bytes.
     pub fn as_key(self) -> (Option<&'a str>, &'a [u8]) {
         self.as_str().map_or((None, self.bytes()), |text| (Some(text), &[]))
     }
@@ -191,10 +203,11 @@ impl PartialEq for Node<'_> {
     }
 }
 
-/// Finds the entries of a struct or a map by their keys. It takes four bytes for each.
+/// An index that finds the entries of a stored struct or map by their keys. It takes four bytes for each
+/// entry.
 pub struct Lookup<'a> {
     document: &'a Document<'a>,
-    /// Where the keys start, sorted by the keys.
+    /// The offsets of the keys in the document, sorted by `Node::as_key` for a binary search.
     keys: Vec<u32>,
 }
 
@@ -206,7 +219,8 @@ impl<'a> Lookup<'a> {
         Self { document, keys }
     }
 
-    /// The key as this map has it, and its value.
+    /// Finds the entry whose key equals `key`, and returns this map's own key and its value. The two keys may
+    /// differ in whether they are marked as a field's name.
     pub fn entry(&self, key: Node<'_>) -> Option<(Node<'a>, Node<'a>)> {
         self.find(key.as_key())
     }

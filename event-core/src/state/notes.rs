@@ -1,7 +1,12 @@
-//! What the encoder can note about a state's types, which the stored bytes do not show.
+//! Collects facts about a state's Rust types while the state is encoded. The stored bytes do not show these
+//! types.
 //!
-//! A *form* is one way in which a Rust type was written: one of its variants, one choice of its fields,
-//! or one kind of number. It is given as the name of the type and a hash of the rest.
+//! A *form* is one way in which a Rust type was serialized: as one of its variants, with one set of its
+//! fields, or as one kind of number. For example, `Option<u32>` has the forms `None` and `Some`. A form is
+//! identified by the name of the type and a hash of the rest.
+//!
+//! `Novelty` notices when a state has a form for the first time, which is a reason to read a checkpoint back.
+//! `FormCounts` compares the forms of a state with those of its decoded copy.
 
 use std::collections::{HashMap, HashSet};
 
@@ -9,21 +14,29 @@ use crate::encoding::error::{CodecError, Result};
 use crate::encoding::layout::name_hash;
 use crate::unhashed::ForChecksum;
 
+/// Receives from the encoder the form of each value: its Rust type, and which variant or fields it was
+/// serialized with.
 pub trait Notes {
-    /// Whether it hears of a number or a string whose type is just that, such as a plain `u32`.
+    /// Whether the encoder also reports values of primitive types, such as a plain `u32` or `bool`, which
+    /// have only one form.
     const WANTS_PRIMITIVES: bool;
 
-    fn meet(&mut self, type_name: &'static str, form: u64) -> Result;
+    /// Notes that a value of the type `type_name` was serialized. `form` is a hash of its variant, its field
+    /// names or its kind of scalar. An error stops the encoding.
+    fn note_form(&mut self, type_name: &'static str, form: u64) -> Result;
 }
 
-/// No real state has this many forms. One that does is always taken to have a new one.
+/// The most forms (types with a variant or a set of fields) that a `Novelty` remembers, which bounds its
+/// memory. No real game has this many. Beyond the limit, any form that was not seen recently counts as new.
 const MAX_FORMS: usize = 1 << 16;
 
-/// Tells whether a state has a form that no earlier one had. Only such a state is likely to be the
-/// first that cannot be read back.
+/// Detects whether a state has a form, such as an enum variant or a set of fields, that no earlier state had.
+/// If the earlier states could be read back, a state with no new form very likely can be too.
 pub struct Novelty {
+    /// A hash of each form that has been seen.
     known: HashSet<u64>,
-    /// The forms that were met last, which spare nearly all lookups in `known`.
+    /// A small cache of recently seen forms, indexed by the top byte of their hash. It avoids nearly all
+    /// lookups in `known`.
     recent: [u64; 256],
     has_new_form: bool,
 }
@@ -33,7 +46,7 @@ impl Novelty {
         Self { known: HashSet::new(), recent: [0; 256], has_new_form: false }
     }
 
-    /// Whether a new form was met since the last call.
+    /// Returns whether a new form has been seen since the last call, and clears that flag.
     pub fn take_has_new_form(&mut self) -> bool {
         core::mem::take(&mut self.has_new_form)
     }
@@ -48,9 +61,10 @@ impl Notes for Option<&mut Novelty> {
     const WANTS_PRIMITIVES: bool = false;
 
     #[inline]
-    fn meet(&mut self, type_name: &'static str, form: u64) -> Result {
+    fn note_form(&mut self, type_name: &'static str, form: u64) -> Result {
         if let Some(novelty) = self {
-            // If one name has two addresses, its type is merely taken to be new once more.
+            // The address of the type's name is quicker to hash than its text. If one name has two addresses,
+            // the only harm is that its forms count as new a second time.
             let key = (type_name.as_ptr().addr() as u64 ^ form).wrapping_mul(0x9e37_79b9_7f4a_7c15);
             if core::mem::replace(&mut novelty.recent[(key >> 56) as usize], key) != key {
                 novelty.look_up(key);
@@ -60,8 +74,10 @@ impl Notes for Option<&mut Novelty> {
     }
 }
 
-/// Compares the forms of two states whose values are equal. They differ if an `untagged` variant came
-/// back as another.
+/// Counts how often each form (a Rust type with its variant or its fields) occurs in a state.
+///
+/// This is used to compare two states that serialize to equal bytes: the first state is counted up, and the
+/// second is counted down. The counts differ if an `untagged` variant was read back as another variant.
 #[derive(Default)]
 pub struct FormCounts {
     counts: HashMap<(&'static str, u64), usize, foldhash::fast::FixedState>,
@@ -69,22 +85,25 @@ pub struct FormCounts {
 }
 
 impl FormCounts {
-    /// From here on, it is an error to meet a form more often than it was met so far.
+    /// Makes each further form subtract from its count. It is then an error for a form to occur more often
+    /// than it did before this call.
     pub fn count_down(&mut self) {
         self.is_counting_down = true;
     }
 
-    /// Whether this text was met as the name of a variant, as `tag` writes one.
+    /// Returns whether the counted state has `text` as a tag, which is the name of a variant as
+    /// `#[serde(tag = "..")]` writes it.
     pub fn has_tag(&self, text: &str) -> bool {
         self.counts.contains_key(&("str", name_hash(text)))
     }
 }
 
-/// The name of this type tells snapshots to leave out what a comparison passes over.
+/// The wrapper `ForChecksum` puts its name into the serializer's type name. Snapshots of queues and readers
+/// look for that name, and then leave out the bookkeeping that a comparison must ignore.
 impl Notes for ForChecksum<Option<&mut FormCounts>> {
     const WANTS_PRIMITIVES: bool = true;
 
-    fn meet(&mut self, type_name: &'static str, form: u64) -> Result {
+    fn note_form(&mut self, type_name: &'static str, form: u64) -> Result {
         let Some(FormCounts { counts, is_counting_down }) = self.0 else { return Ok(()) };
         let count = counts.entry((type_name, form)).or_default();
         *count = (count.checked_add_signed(if *is_counting_down { -1 } else { 1 }))

@@ -1,13 +1,16 @@
-//! Whether a stored number stays the same in the type that a patch has given it.
+//! Tests whether a stored number keeps its value when it is loaded as another number type, as happens after a
+//! game has changed the type of a field.
 
 use crate::dynamic::cursor::Scalar;
 
-/// A value that is no integer passes, and is left for serde to refuse.
+/// Returns `false` if `number` is an integer outside the range of `T`. It returns `true` for a value that is
+/// not an integer, or is above `i128::MAX`, since serde refuses those itself.
 #[inline]
 pub fn fits_integer<T: TryFrom<i128>>(number: Scalar<'_>) -> bool {
     !matches!(number, Scalar::Signed(value) if T::try_from(value).is_err())
 }
 
+/// Returns `false` if converting `number` to an `f32` would round it.
 #[inline]
 pub fn fits_f32(number: Scalar<'_>) -> bool {
     match number {
@@ -17,12 +20,14 @@ pub fn fits_f32(number: Scalar<'_>) -> bool {
     }
 }
 
+/// Returns `false` if converting `number` to an `f64` would round it.
 #[inline]
 pub fn fits_f64(number: Scalar<'_>) -> bool {
     !matches!(number, Scalar::Signed(value) if value as f64 as i128 != value)
 }
 
-/// Whether `new` is the nearest float to `old`, and not the same number.
+/// Returns whether `new` is `old` rounded to the nearest `f32` or `f64`, and the rounding has changed the
+/// value.
 pub fn is_rounded(old: Scalar<'_>, new: Scalar<'_>) -> bool {
     let (as_f32, as_f64) = match old {
         Scalar::F64(bits) => (f64::from_bits(bits) as f32, f64::from_bits(bits)),
@@ -33,7 +38,8 @@ pub fn is_rounded(old: Scalar<'_>, new: Scalar<'_>) -> bool {
         || !fits_f64(old) && new == Scalar::of_f64(as_f64)
 }
 
-/// Whether `new` is the end of an integer type's range, and `old` lies beyond it.
+/// Returns whether `new` is the minimum or the maximum of an integer type and `old` lies beyond that bound,
+/// as when 300 has become 255.
 pub fn is_clamped(old: Scalar<'_>, new: Scalar<'_>) -> bool {
     let (Scalar::Signed(old), Scalar::Signed(new)) = (old, new) else { return false };
     [8, 16, 32, 64].into_iter().any(|bits| {
@@ -42,7 +48,7 @@ pub fn is_clamped(old: Scalar<'_>, new: Scalar<'_>) -> bool {
     })
 }
 
-/// Whether it is an integer that neither a `u64` nor an `i64` holds.
+/// Returns whether `number` is an integer that fits in neither a `u64` nor an `i64`.
 pub fn is_wide(number: Scalar<'_>) -> bool {
     matches!(number, Scalar::Unsigned(_))
         || !fits_integer::<u64>(number) && !fits_integer::<i64>(number)

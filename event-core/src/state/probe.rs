@@ -1,11 +1,18 @@
-//! Finds out what a game does with a stored value, where serde does not let the decoder see that.
+//! Finds out what a game does with a stored value, in the cases where serde hides that from the decoder.
 //!
-//! A *probe* changes the stored state in one place, and decodes it once more. If the same game comes of it
-//! with nonsense in place of a field's value, nothing reads that field. Otherwise serde's error tells which
-//! type does. If a field stands twice, the error gives the name that the field has now.
+//! A *probe* changes the stored state in one place, decodes it again, and looks at the result. For a stored
+//! `{ hp: 7, mana: 3 }`:
 //!
-//! Each probe decodes the whole state. So values that are taken to be of one type share a *context*, which
-//! is a hash, and one answer serves them all.
+//! ```text
+//! probe                       result                     conclusion
+//! { hp: 7, mana: NONSENSE }   the same state             nothing reads `mana`
+//! { hp: NONSENSE, mana: 3 }   "..., expected f32"        `hp` is read, as an `f32`
+//! { hp: 7, mana: 3, hp: 7 }   "duplicate field `life`"   `hp` is an alias of the field `life`
+//! ```
+//!
+//! Each probe decodes the whole state, so probing every value would take quadratic time. The caller therefore
+//! gives each value a *context*: a hash that is equal for values that seem to have the same Rust type. Only
+//! the first value with each context is probed, and the answer is cached for the others.
 
 use std::collections::HashMap;
 
@@ -20,57 +27,70 @@ use super::token::Kind;
 use crate::encoding::error::Result;
 use crate::encoding::layout::name_hash;
 
-/// The list `[-123, true, "?"]`. Hardly any type accepts it, but a migration through JSON passes it on.
+/// The list `[-123, true, "?"]`, which a probe puts in place of a stored value. Hardly any type accepts it.
+/// But it is valid as JSON, so a migration that first reads everything into a JSON value does not fail on it
+/// unless the value is really used.
 const NONSENSE: &[u8] = b"\x93\xd0\x85\xc3\xa1?";
 
+/// Runs probes, which decode altered versions of one stored state, and caches their results. Each cache is
+/// keyed by a *context*, a hash that is equal for values that seem to have the same Rust type.
 pub struct Prober {
-    redo: Redo,
-    /// Whether nonsense changed the game, or the error that it gave.
-    spoiled: HashMap<u64, Result<bool>>,
+    rewriter: Rewriter,
+    /// Whether putting nonsense in place of a value changed the decoded state, or else the error that it
+    /// caused.
+    nonsense_results: HashMap<u64, Result<bool>>,
     differences: HashMap<u64, bool>,
     new_names: HashMap<u64, Option<String>>,
 }
 
-/// Decodes a state and writes it anew.
+/// Decodes a stored state as the game's type, and serializes the result for comparison. The type is hidden
+/// behind a function pointer, so that `Prober` need not be generic.
 #[derive(Clone, Copy)]
-struct Redo {
+struct Rewriter {
     run: fn(Node<'_>, usize) -> Result<Vec<u8>>,
     memory: usize,
 }
 
 impl Prober {
-    /// For the values of one stored state, which is read as a `T`.
+    /// Creates a prober for the values of one stored state, which is decoded as a `T` of at most `memory`
+    /// bytes.
     pub fn new<T: Serialize + DeserializeOwned>(memory: usize) -> Self {
-        // Lists are sorted, since one may come from a hash set.
+        // Lists are sorted, since a list that is filled from a hash set may have another order each time.
         let run = |state: Node<'_>, memory| {
             encode_to_check(&decode::<Box<T>>(state, memory)?, Sorting::AlsoLists, None)
         };
-        let (spoiled, differences, new_names) = Default::default();
-        Self { redo: Redo { run, memory }, spoiled, differences, new_names }
+        let (nonsense_results, differences, new_names) = Default::default();
+        Self { rewriter: Rewriter { run, memory }, nonsense_results, differences, new_names }
     }
 
+    /// Returns whether the game reads `value`: whether putting nonsense in its place changes the decoded
+    /// state, or causes an error.
     pub fn is_read(&mut self, value: Node<'_>, context: u64) -> bool {
-        !matches!(self.spoil(value, context), Ok(false))
+        !matches!(self.try_nonsense(value, context), Ok(false))
     }
 
-    /// What serde expects in this place, such as `f32`. Under `untagged` it does not say.
+    /// Returns what serde expects in the place of `value`, such as `f32`, as its error for a nonsense value
+    /// says. Returns `None` if there is no such error, or if the error does not say, as under `untagged`.
     pub fn expected(&mut self, value: Node<'_>, context: u64) -> Option<&str> {
-        let error = self.spoil(value, context).as_ref().err()?;
+        let error = self.try_nonsense(value, context).as_ref().err()?;
         Some(error.message().rsplit_once(", expected ")?.1)
     }
 
-    fn spoil(&mut self, value: Node<'_>, context: u64) -> &Result<bool> {
-        let probe = || self.redo.compare(value, [NONSENSE, value.bytes()]);
-        self.spoiled.entry(context).or_insert_with(probe)
+    fn try_nonsense(&mut self, value: Node<'_>, context: u64) -> &Result<bool> {
+        let probe = || self.rewriter.compare(value, [NONSENSE, value.bytes()]);
+        self.nonsense_results.entry(context).or_insert_with(probe)
     }
 
-    /// Whether the two stand-ins for `value` are known to give different games, or one of them none.
+    /// Decodes the state with each of the two `stand_ins` in place of `value`. Returns `true` if the two
+    /// states are known to differ, or if either fails to decode.
     pub fn differ(&mut self, value: Node<'_>, stand_ins: [&[u8]; 2], context: u64) -> bool {
-        let probe = || self.redo.compare(value, stand_ins).unwrap_or(true);
+        let probe = || self.rewriter.compare(value, stand_ins).unwrap_or(true);
         *self.differences.entry(context).or_insert_with(probe)
     }
 
-    /// The name of the field that reads this entry of a stored struct.
+    /// Returns this build's name for the field that reads `entry`, a key and a value of the struct `stored`.
+    /// That name differs from the key if the key is an alias. The probe repeats the entry, and takes the name
+    /// from serde's "duplicate field" error. Returns `None` if there is no such error.
     pub fn new_name(
         &mut self,
         stored: Node<'_>,
@@ -79,27 +99,31 @@ impl Prober {
     ) -> Option<&str> {
         let probe = || {
             let repeated = collection_of(Kind::Map, stored.items().chain(entry));
-            let error = self.redo.with(stored, &repeated).err()?;
+            let error = self.rewriter.with(stored, &repeated).err()?;
             Some(error.message().strip_prefix("duplicate field `")?.strip_suffix('`')?.to_owned())
         };
         self.new_names.entry(context).or_insert_with(probe).as_deref()
     }
 }
 
-impl Redo {
+impl Rewriter {
+    /// Decodes the state with the bytes `stand_in` in place of `value`, and returns the result, serialized.
     fn with(self, value: Node<'_>, stand_in: &[u8]) -> Result<Vec<u8>> {
         let (before, after) = value.surroundings();
         (self.run)(Document::of([before, stand_in, after].concat())?.root(), self.memory)
     }
 
+    /// Returns whether the state decodes differently with `first` in place of `value` than with `second`.
     fn compare(self, value: Node<'_>, [first, second]: [&[u8]; 2]) -> Result<bool> {
         let outcome = self.with(value, first)?;
-        // A default such as a new id differs each time, and then a difference proves nothing.
+        // Decode with `first` a second time, to check that decoding is repeatable. If a field's default
+        // differs each time, as a fresh id does, then a difference proves nothing.
         Ok(outcome != self.with(value, second)? && outcome == self.with(value, first)?)
     }
 }
 
-/// The bytes of a list with these elements, or of a map with these keys and values in turn.
+/// Returns the stored bytes of a list of `items` if `kind` is `List`. Otherwise it returns those of a map,
+/// for which `items` has the keys and the values in turn.
 pub fn collection_of<'a>(kind: Kind<'_>, items: impl Iterator<Item = Node<'a>>) -> Vec<u8> {
     let (marker, items_in_one) =
         if kind == Kind::List { (Marker::Array32, 1) } else { (Marker::Map32, 2) };
@@ -109,7 +133,8 @@ pub fn collection_of<'a>(kind: Kind<'_>, items: impl Iterator<Item = Node<'a>>) 
     bytes
 }
 
-/// It does not depend on their order, and leaves out the keys of a map.
+/// Returns a hash of the names of the fields of `node`, which does not depend on their order. The keys of a
+/// map count only if they are marked as the names of fields.
 pub fn hash_of_field_names(node: Node<'_>) -> u64 {
     let names = node.fields().filter_map(|(key, _)| key.as_str());
     names.fold(0, |sum, name| sum.wrapping_add(name_hash(name)))

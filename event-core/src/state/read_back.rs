@@ -1,4 +1,12 @@
 //! Checks that a state which was just stored would load as the same state.
+//!
+//! To *read back* a state is to decode its stored bytes into a copy, and to compare that copy with the
+//! original. A state need not implement `PartialEq`, so the two are compared by serializing both. This finds
+//! a `Serialize` and a `Deserialize` that disagree, as for a field with `skip_deserializing`. It cannot find
+//! the loss of something that `Serialize` never writes.
+//!
+//! `check_read_back` is the full check, which needs the original state. `DecodedCopy` is a weaker check that
+//! needs only the bytes, so it can run after the game has moved on.
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -13,8 +21,11 @@ use super::path::without_elements;
 use crate::encoding::error::{CodecError, CodecErrorKind, Result, Step};
 use crate::mismatch::Mismatch;
 
-/// Finds every loss that the state's `Serialize` shows. A list may come back in another order, as one
-/// does that is filled from a hash set. Returns how much of the limit on memory the state takes.
+/// Decodes `stored`, which was just encoded from `state`, and fails if the result differs from `state` in
+/// anything that its `Serialize` writes. A list may come back in another order, since it may have been filled
+/// from a hash set.
+///
+/// Returns how many bytes of the decoded state count toward the limit `rules.memory`.
 pub fn check_read_back<T: Serialize + DeserializeOwned>(
     state: &T,
     stored: Node<'_>,
@@ -27,34 +38,42 @@ pub fn check_read_back<T: Serialize + DeserializeOwned>(
     if let Some(in_order) = difference(sides, Sorting::ToCompare)?
         && let Some(in_any_order) = difference(sides, Sorting::AlsoLists)?
     {
-        // Only the first has the true indexes in its path.
+        // Prefer the difference that was found with the lists unsorted, since only its path has the true
+        // indexes. But if that difference is a mere reordering, it is not the loss that must be reported.
         let Mismatch { path, recorded, actual, .. } =
             if in_order.is_reordered { in_any_order } else { in_order };
         let message = format!("it is {actual}, but would read back as {recorded}");
         return Err(CodecError::unsupported(message).within(Step::Event(&path)));
     }
-    // Only from its own buffer can serde read one variant as another.
+    // Equal bytes are not yet proof: an `untagged` variant may have been decoded as another variant with the
+    // same bytes. So also compare the Rust types that the two states serialize. That mix-up can only happen
+    // in a value that serde has read through its own buffer.
     if !decoder.reading.buffered.is_empty() {
-        let mut tally = FormCounts::default();
-        encode_to_check(&*copy, Sorting::Nothing, Some(&mut tally))?;
-        tally.count_down();
-        encode_to_check(state, Sorting::Nothing, Some(&mut tally))?;
+        let mut form_counts = FormCounts::default();
+        encode_to_check(&*copy, Sorting::Nothing, Some(&mut form_counts))?;
+        form_counts.count_down();
+        encode_to_check(state, Sorting::Nothing, Some(&mut form_counts))?;
     }
     check_for_losses(stored, &*copy, &decoder.reading, rules).map(|_| decoder.memory_spent)
 }
 
-/// A stored state, decoded again. This reads a state back in two halves, which need not run in the same frame,
-/// and with no access to the state that was stored.
+/// A copy of a state, decoded from the bytes of a checkpoint, for the runner's spot check.
+///
+/// The spot check has two halves, which can run in different frames: `of` decodes the copy, and
+/// `is_surely_the_same` encodes it again and compares the bytes. Neither half needs the original state, which
+/// later ticks have changed by then.
 pub struct DecodedCopy<T> {
     copy: Box<T>,
-    /// Whether serde read a part from a buffer of its own, as it does under `flatten`, `tag` and `untagged`.
+    /// Whether serde read any part of the copy through its own buffer, as it does under `flatten`, `tag` and
+    /// `untagged`.
     was_buffered: bool,
-    /// The share of the limit on memory that the copy takes.
+    /// The fraction of the limit on decoded memory that the copy takes, from 0 to 1.
     pub share_of_memory: f64,
 }
 
 impl<T: Serialize + DeserializeOwned> DecodedCopy<T> {
-    /// Decodes the state that `stored` starts with. This build must have written those bytes.
+    /// Decodes the state that `stored` starts with. This build's encoder must have written those bytes, since
+    /// their depth is not checked before they are decoded.
     pub fn of(stored: &[u8], rules: Rules) -> Result<Self> {
         let mut decoder = StateDecoder::of_bytes(stored, 0, rules.memory);
         let copy = decoder.run().map_err(CodecError::on_reading_back)?;
@@ -65,9 +84,12 @@ impl<T: Serialize + DeserializeOwned> DecodedCopy<T> {
         })
     }
 
-    /// Whether the copy is known to equal the state that `stored` starts with. If this is false, only
-    /// [`check_read_back`] can tell: a list may have come back in another order, which is no loss, or one
-    /// `untagged` variant as another with the same bytes, which is a loss.
+    /// Returns whether the copy is known to equal the state that `stored` starts with: it encodes to the same
+    /// bytes, and no part of it went through serde's buffer.
+    ///
+    /// `false` does not prove a loss. The bytes may differ because a list came back in another order, which
+    /// is harmless. And equal bytes prove nothing for a buffered value, since one `untagged` variant may have
+    /// come back as another. Only [`check_read_back`] can decide those cases.
     pub fn is_surely_the_same(&self, stored: &[u8]) -> bool {
         let mut rewritten = Vec::with_capacity(stored.len());
         !self.was_buffered
@@ -76,6 +98,8 @@ impl<T: Serialize + DeserializeOwned> DecodedCopy<T> {
     }
 }
 
+/// Serializes two states with this sorting, and returns their first difference. The result has the value of
+/// `left` as `recorded`, and the value of `right` as `actual`.
 fn difference<T: Serialize>([left, right]: [&T; 2], sorting: Sorting) -> Result<Option<Mismatch>> {
     let (left, right) =
         (encode_to_check(left, sorting, None)?, encode_to_check(right, sorting, None)?);
@@ -86,8 +110,12 @@ fn difference<T: Serialize>([left, right]: [&T; 2], sorting: Sorting) -> Result<
     Ok(first_difference(0, [left.root(), right.root()], None))
 }
 
-/// An error from serde's own buffer has a path only as far as the buffer. This looks inside there for a
-/// value that serde is known not to read back, and names that.
+/// Looks for a more precise error than `error`, with which decoding the stored `state` has failed.
+///
+/// If serde fails while it reads from its own buffer, as under `untagged`, the error's path ends at the whole
+/// buffered value. This function searches that value for a *hazard*: a part that serde is known not to read
+/// from its buffer, such as a `u128`. It returns an error with the path of that part, or `None` if there is
+/// none.
 fn find_hazard<T: Serialize + DeserializeOwned>(
     state: &T,
     error: &CodecError,

@@ -1,21 +1,26 @@
-//! What the decoder notes as it reads, for the check that a load loses nothing.
+//! What the decoder notes while it reads a stored state. `losses` uses these notes to check that the load has
+//! lost nothing.
 
 use alloc::collections::BTreeSet;
 use core::ops::Range;
 
 use super::node::Node;
 
-/// What became of a state's values.
+/// The values of a stored state that may have been lost or changed while it was decoded. Each value is
+/// identified by its byte offset in the stored state.
 #[derive(Default)]
 pub struct Reading {
-    /// The offsets of the values that were passed over, in order.
+    /// The offsets, in ascending order, of the values that the game's types skipped, such as unknown fields.
     pub unread: Vec<u32>,
-    /// The values that serde took into a buffer of its own, as it does for `flatten`, `tag` and `untagged`,
-    /// in order. What it drops from there does not show in `unread`.
+    /// The byte ranges, in ascending order, of the values that serde copied into its own buffer, as it does
+    /// for `flatten`, `tag` and `untagged`. The decoder cannot see what serde skips inside these values, so
+    /// that is missing from `unread`.
     pub buffered: Vec<Range<u32>>,
-    /// The offsets of what was read as a set or a map, in order. Those keep only one of two equal keys.
+    /// The offsets, in ascending order, of the values that were decoded as a set or a map. Such a collection
+    /// keeps only one of two equal keys.
     pub keyed: Vec<u32>,
-    /// The offsets of those in which two keys were read as one variant.
+    /// The offsets of the sets and maps in which two stored keys were decoded as the same enum variant, as
+    /// happens when one name is an alias of the other.
     pub merged: BTreeSet<u32>,
 }
 
@@ -24,11 +29,13 @@ impl Reading {
         self.unread.binary_search(&value.offset()).is_ok()
     }
 
+    /// Returns whether serde copied `value` into its own buffer, alone or as a part of a larger value.
     pub fn is_buffered(&self, value: Node<'_>) -> bool {
         let earlier = self.buffered.partition_point(|range| range.start <= value.offset());
         self.buffered[..earlier].last().is_some_and(|range| range.contains(&value.offset()))
     }
 
+    /// Returns whether `value` was decoded as a set or a map.
     pub fn is_keyed(&self, value: Node<'_>) -> bool {
         self.keyed.binary_search(&value.offset()).is_ok()
     }

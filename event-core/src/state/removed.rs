@@ -1,7 +1,8 @@
-//! The entries of `Simulation::REMOVED_FIELDS`, and the fields that they cover.
+//! Matches the paths of stored fields against the entries of `Simulation::REMOVED_FIELDS`.
 
 use super::path::without_elements;
 
+/// The entries of `Simulation::REMOVED_FIELDS`, without any list indexes or map keys.
 pub struct RemovedFields(Vec<String>);
 
 impl RemovedFields {
@@ -9,15 +10,18 @@ impl RemovedFields {
         Self(entries.iter().map(|entry| without_elements(entry)).collect())
     }
 
-    /// `path` has the names of fields and variants, such as `loot::Bag.weight`.
+    /// Returns whether any entry matches `path`, which consists of the names of fields and variants, such as
+    /// `loot::Bag.weight`.
     pub fn covers(&self, path: &str) -> bool {
-        // A field's own name may have brackets, which its entry has lost.
+        // A field's own name may contain brackets. `new` has stripped those from the entries, so strip them
+        // from the path too.
         let path = without_elements(path);
         self.0.iter().any(|entry| matches(entry, &path))
     }
 }
 
-/// An entry may leave out variants, and a `*` in it stands for any number of names.
+/// Returns whether an entry of `REMOVED_FIELDS` matches all of `path`. The entry may leave out variants, and
+/// a `*` in it stands for any number of names. So `loot.weight` and `*.weight` both match `loot::Bag.weight`.
 fn matches(entry: &str, path: &str) -> bool {
     let (Some((wanted, entry_rest)), found) = (first_name(entry), first_name(path)) else {
         return path.is_empty();
@@ -32,7 +36,7 @@ fn matches(entry: &str, path: &str) -> bool {
     })
 }
 
-/// The first name of a path, and the rest of the path.
+/// Splits a path into its first name and the rest, or returns `None` if it has no name left.
 fn first_name(path: &str) -> Option<(&str, &str)> {
     let path = path.trim_start_matches(['.', ':']);
     (!path.is_empty()).then(|| path.split_at(path.find(['.', ':']).unwrap_or(path.len())))

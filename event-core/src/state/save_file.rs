@@ -1,4 +1,6 @@
-//! The bytes of a runner's save, and of its checkpoints in a file. `docs/formats.md` specifies them.
+//! The outer format of a save: a header with a checksum, followed by the compressed *contents*, which are the
+//! game's state and events. A runner's checkpoint has this format too once it is written to a file.
+//! `docs/formats.md` specifies the bytes.
 
 use super::compression::{Effort, compress, decompress};
 use crate::encoding::error::{CodecError, Result};
@@ -7,18 +9,21 @@ use crate::record::file::{MAX_SAVE_BYTES, MAX_STATE_BYTES, check_len, is_recordi
 const MAGIC: [u8; 8] = *b"\x89EVSAV\r\n";
 const FORMAT: u32 = 2;
 
+/// A save, or a checkpoint from a file, after it has been verified and decompressed.
 pub struct Unpacked {
-    /// The number of the frame that comes next. Format 1 has none.
+    /// The number of the next frame that the game will run. A save of format 1 does not store it.
     pub frame: Option<u64>,
     pub contents: Vec<u8>,
 }
 
-/// The bytes of a save of the game before `frame`.
+/// Compresses `contents` and adds the header, which gives the bytes of a save. `frame` is the number of the
+/// next frame that the game will run.
 pub fn pack_save(frame: u64, contents: &[u8]) -> Vec<u8> {
     pack(frame, contents, Effort::Full)
 }
 
-/// The bytes of a checkpoint in a file. They have the form of a save, but are compressed more quickly.
+/// Returns the bytes of a checkpoint for a recording file. They have the format of a save, but are compressed
+/// faster and less thoroughly. `frame` is the number of the next frame that the game will run.
 pub fn pack_checkpoint(frame: u64, contents: &[u8]) -> Vec<u8> {
     pack(frame, contents, Effort::Quick)
 }
@@ -35,13 +40,15 @@ fn pack(frame: u64, contents: &[u8], effort: Effort) -> Vec<u8> {
     save
 }
 
-/// Whether a file that starts with these bytes is the save of a [`Runner`](crate::Runner), even a damaged
-/// one. It looks at the first 8.
+/// Returns whether a file that starts with these bytes is a save of a [`Runner`](crate::Runner), even a
+/// damaged one. Only the first 8 bytes are looked at.
 #[must_use]
 pub fn is_save(start: &[u8]) -> bool {
     start.starts_with(&MAGIC)
 }
 
+/// Verifies the header and the checksum of a save, or of a checkpoint from a file, and decompresses its
+/// contents.
 pub fn unpack(save: &[u8]) -> Result<Unpacked> {
     let damaged = || CodecError::invalid("it is damaged or cut short");
     let Some(mut rest) = save.strip_prefix(&MAGIC) else {

@@ -1,5 +1,8 @@
-//! Timers under `event_core::save` hold their events as bytes, with a schema. This lays them out as
-//! plain timers are, so that a path leads to the same field in both.
+//! Decodes the saved timers in a stored state, so that their events can be printed and compared.
+//!
+//! A state can hold timers as a snapshot, or as saved events, through the module `event_core::save`. Saved
+//! events are opaque postcard bytes with a schema. This file uses that schema to *open* them: to rewrite them
+//! in the layout of a snapshot of timers, so that one path leads to the same field in both cases.
 
 use rmp::Marker;
 use rmp::encode::{self, ByteBuf};
@@ -20,21 +23,28 @@ use crate::saving::snapshot::timers::CURRENT_FORM;
 use crate::schema::Schema;
 use crate::schema::shape::Shape;
 
+/// The part of opened timers that comes before their events. Its fields have the same names as in a snapshot
+/// of timers.
 #[derive(Serialize)]
 struct OpenedTimersHead {
     next_id: u64,
-    /// The id, the ticks that are left, and the period.
+    /// For each timer: its id, the ticks that are left, and its period, which is 0 if it fires once.
     times: Vec<(TimerId, u64, u64)>,
 }
 
-/// The state with its saved timers opened, if it has any. What only looks like a save stays as it is.
+/// Returns the bytes of `state`, with all timers that it holds as saved events rewritten in the layout of a
+/// snapshot. Returns `None` if there is nothing to rewrite. A value that has the variant name of saved
+/// events, but does not decode as timers, is left as it is.
 pub fn open_saved_timers(state: Node<'_>) -> Option<Vec<u8>> {
-    let (mut output, mut copied) = (ByteBuf::new(), 0);
-    for save in state.variants_named(SavedEvents::VARIANTS) {
-        let (before, after) = save.surroundings();
+    let mut output = ByteBuf::new();
+    // The offset in `state` up to which its bytes have been copied or rewritten into `output`.
+    let mut copied = 0;
+    for saved_events in state.variants_named(SavedEvents::VARIANTS) {
+        let (before, after) = saved_events.surroundings();
         output.as_mut_vec().extend_from_slice(&before[copied..]);
         let start = output.as_slice().len();
-        let opened = decode(save, LIMITS.memory).and_then(|save| open(save, LIMITS));
+        let opened =
+            decode(saved_events, LIMITS.memory).and_then(|saved_events| open(saved_events, LIMITS));
         if opened
             .and_then(|(contents, schema)| write_timers(&contents, &schema, &mut output))
             .is_ok()
@@ -51,6 +61,7 @@ pub fn open_saved_timers(state: Node<'_>) -> Option<Vec<u8>> {
     })
 }
 
+/// Appends saved timers to `output` in the layout of a snapshot. It fails if `contents` is not timers.
 fn write_timers(contents: &Contents, schema: &Schema, output: &mut ByteBuf) -> Result {
     let (&next_id, times, payload) = match contents {
         Contents::Timers { next_id, timers, payload } => {
@@ -71,7 +82,7 @@ fn write_timers(contents: &Contents, schema: &Schema, output: &mut ByteBuf) -> R
     events.iter().try_for_each(|event| write_value(&event.cursor(), &event.event.shape, output))
 }
 
-/// Writes the next value of a cursor as a state would hold it.
+/// Converts the cursor's next value from postcard to the bytes that it would have in a stored state.
 fn write_value<'a>(cursor: &Cursor<'a>, shape: &'a Shape, output: &mut ByteBuf) -> Result {
     check_len(output.as_slice().len())?;
     match cursor.token(shape)? {
@@ -117,7 +128,7 @@ fn write_value<'a>(cursor: &Cursor<'a>, shape: &'a Shape, output: &mut ByteBuf) 
     }
 }
 
-/// Whether the next value is `()` or `None`, with any number of `Some`s around it.
+/// Returns whether the cursor's next value is `()` or `None`, with any number of `Some`s around it.
 fn is_nil_inside<'a>(cursor: &Cursor<'a>, shape: &'a Shape) -> bool {
     matches!(cursor.token_inside_options(shape), Ok(Token::Unit | Token::Option(None)))
 }

@@ -1,4 +1,4 @@
-//! A state as text that looks like Rust. Control characters in names are escaped.
+//! Prints a stored state as text that looks like Rust. Control characters in names are escaped.
 
 use core::fmt::{self, Display, Formatter};
 
@@ -7,13 +7,14 @@ use super::token::Kind;
 use crate::dynamic::text::list;
 use crate::printable::Printable;
 
-/// A part is broken into lines if it would end beyond this column.
+/// A value is broken into several lines if it would otherwise end beyond this column.
 const WIDTH: usize = 80;
 const INDENT: usize = 2;
-/// A value takes at least one column for this many bytes, so a larger one need not be tried.
+/// A value's text is taken to need at least one column for every this many stored bytes. So a value with too
+/// many bytes for a line is broken up without first being formatted to measure it.
 const BYTES_PER_COLUMN: usize = 4;
 
-/// One line.
+/// Prints the value on one line.
 impl Display for Node<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self.kind() {
@@ -35,7 +36,7 @@ impl Display for Node<'_> {
     }
 }
 
-/// That of a field or a variant.
+/// Prints the name of a field or a variant, without the quotes that other strings get.
 pub struct Name<'a>(pub Node<'a>);
 
 impl Display for Name<'_> {
@@ -47,7 +48,8 @@ impl Display for Name<'_> {
     }
 }
 
-/// As many lines as it needs. The outermost fields always have one each.
+/// Prints a value on as many indented lines as it needs. If the value is a struct, each of its fields starts
+/// a new line even if all would fit on one.
 pub struct Indented<'a>(pub Node<'a>);
 
 impl Display for Indented<'_> {
@@ -56,7 +58,8 @@ impl Display for Indented<'_> {
     }
 }
 
-/// Writes a value that starts at `column`, in a line that starts at `indent`.
+/// Writes `node`, on several lines if it does not fit on the current one. The current line is indented by
+/// `indent`, and the value starts at `column`.
 fn write_lines(f: &mut Formatter<'_>, node: Node<'_>, indent: usize, column: usize) -> fmt::Result {
     let has_parts = node.has_items() && node.kind() != Kind::Some;
     if !has_parts || line_within(node, WIDTH.saturating_sub(column)).is_some() {
@@ -86,7 +89,8 @@ fn write_lines(f: &mut Formatter<'_>, node: Node<'_>, indent: usize, column: usi
     write!(f, "\n{:indent$}}}", "")
 }
 
-/// Elements with nothing inside share lines, so that a map of tiles does not take one for each.
+/// Writes the elements of a list that does not fit on one line. Simple elements such as numbers share lines,
+/// so that a grid of tiles does not take a line for each tile.
 fn write_elements(f: &mut Formatter<'_>, list: Node<'_>, indent: usize) -> fmt::Result {
     let mut column = WIDTH;
     for item in list.items() {
@@ -106,6 +110,7 @@ fn write_elements(f: &mut Formatter<'_>, list: Node<'_>, indent: usize) -> fmt::
     Ok(())
 }
 
+/// Returns the text of `node` as one line, if that line is shorter than `columns`.
 fn line_within(node: Node<'_>, columns: usize) -> Option<String> {
     let may_fit = node.bytes().len() <= columns * BYTES_PER_COLUMN;
     may_fit.then(|| node.to_string()).filter(|line| line.len() < columns)

@@ -1,30 +1,48 @@
-//! The start of a stored value, which says what follows. `docs/formats.md` specifies the bytes.
+//! Reads *tokens*. A token is the start of a stored value: all of a scalar, or the kind and the length of a
+//! collection, whose *items* follow it. `docs/formats.md` specifies the bytes.
 //!
-//! The format has fewer kinds of value than serde, but several ways to write a length. So the way in
-//! which a length is written tells a struct from a map or a variant, and a field's name from other text.
+//! The format has fewer kinds of value than serde: a struct, a map and a variant with a payload are all
+//! maps. But it has several ways to write a length, and the encoder uses that choice to mark which one is
+//! meant:
+//!
+//! ```text
+//! a struct             a map with its length in the shortest form
+//! a variant            a map of one entry, with a 16-bit length
+//! a map                a map with a 32-bit length
+//! a flattened field    a key in such a map, which is a string with a 32-bit length
+//! ```
 
 use rmp::{Marker, decode};
 
 use crate::dynamic::cursor::Scalar;
 use crate::encoding::error::{CodecError, CodecErrorKind, Result};
 
-/// How deep lists, maps, structs and variants may nest. Each level takes stack.
+/// How deep lists, maps, structs and variants may nest. The limit prevents a stack overflow, since each level
+/// is a recursive call.
 pub const MAX_DEPTH: usize = 256;
 
-/// Stands before the four bytes of an `f32`.
+/// The byte that comes before the four bytes of an `f32`.
 pub const F32: u8 = Marker::F32.to_u8();
-/// A map of one entry with a 16-bit length. A variant's name and its payload follow.
+/// The bytes that start an enum variant with a payload, which is stored as a map of one entry with a 16-bit
+/// length. The variant's name and the payload follow.
 pub const VARIANT: [u8; 3] = [0xde, 0, 1];
-/// Stands before a value that would be taken for `None` without it. It is a variant named `nil`.
+/// The bytes that mark a `Some` whose content would otherwise be read as `None`, as in `Some(None)` or
+/// `Some(())`. They are written like a variant whose name is nil.
 pub const SOME: [u8; 4] = [0xde, 0, 1, 0xc0];
-/// Stands before a map whose order is a part of its value. It is a variant named `true`.
+/// The bytes that come before a map whose order is a part of its value, such as an `IndexMap`. They are
+/// written like a variant whose name is `true`.
 pub const IN_ORDER: [u8; 4] = [0xde, 0, 1, 0xc3];
-/// These extensions stand before the 16 bytes of an integer that does not fit in 64 bits.
+/// The extension header that comes before the 16 bytes of an integer that fits in an `i128`, but not in 64
+/// bits.
 pub const I128: [u8; 2] = [0xd8, 1];
+/// The extension header that comes before the 16 bytes of an integer above `i128::MAX`.
 pub const U128: [u8; 2] = [0xd8, 2];
-/// A short string with a 32-bit length, which in a map is the name of a field, as `flatten` writes them.
+/// The bytes that mark a map's key as the name of a field, since serde writes a struct with `flatten` as a
+/// map. They start a string with a 32-bit length whose upper half is zero, which no other string is written
+/// with.
 pub const FIELD_NAME: [u8; 3] = [0xdb, 0, 0];
 
+/// The kind of a stored value, with its content if that is a scalar or a byte string.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind<'a> {
     Nil,
@@ -33,13 +51,16 @@ pub enum Kind<'a> {
     List,
     Struct,
     Map,
-    /// One entry: the name and the payload.
+    /// An enum variant with a payload. Its two items are the name and the payload. A variant with no payload
+    /// is stored as a string.
     Variant,
-    /// One item, which is nil or another of these. Any other `Some` is stored as its content alone.
+    /// A `Some` whose one item is nil or another `Kind::Some`. Any other `Some` is stored as its content
+    /// alone.
     Some,
 }
 
-/// Reads a value up to its items, and counts those. A key and its value are two items.
+/// Takes the start of one value off `bytes`, and returns the value's kind and the number of items that follow
+/// inside it. A key and its value count as two items. Returns `None` if the bytes are malformed.
 #[inline]
 pub fn take_token<'a>(bytes: &mut &'a [u8]) -> Option<(Kind<'a>, u64)> {
     let marker = Marker::from_u8(*bytes.first()?);
@@ -70,7 +91,8 @@ pub fn take_token<'a>(bytes: &mut &'a [u8]) -> Option<(Kind<'a>, u64)> {
     Some((Kind::Scalar(scalar), 0))
 }
 
-/// Takes a string of up to 31 bytes, as nearly every name is, more quickly than [`take_token`] does.
+/// Takes a string of up to 31 bytes off `bytes`, faster than [`take_token`] would. Nearly every name is that
+/// short. If anything else comes next, it returns `None` and takes nothing.
 #[inline]
 pub fn take_short_string<'a>(bytes: &mut &'a [u8]) -> Option<&'a str> {
     let (&marker, rest) = bytes.split_first()?;
@@ -93,7 +115,8 @@ fn take_map_token<'a>(bytes: &mut &'a [u8]) -> Option<(Kind<'a>, u64)> {
     Some((kind, 2 * u64::from(decode::read_map_len(bytes).ok()?)))
 }
 
-/// Passes over one value, whose items may nest `levels` deep.
+/// Advances `bytes` past one whole value. It fails if the value is malformed, or nests more than `levels`
+/// deep.
 pub fn skip(bytes: &mut &[u8], levels: usize) -> Result {
     let (_, items) = take_token(bytes).ok_or_else(malformed)?;
     (0..items).try_for_each(|_| skip(bytes, levels.checked_sub(1).ok_or_else(too_deep)?))
