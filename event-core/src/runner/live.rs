@@ -11,7 +11,7 @@ use super::game::Game;
 use super::inputs::Inputs;
 use super::journal::{Continuity, Journal};
 use super::reporter::Reporter;
-use super::simulation::Simulation;
+use super::simulation::{Simulation, restores_by_default};
 use super::stored::{Live, Loaded};
 use super::tick_events::TickEvents;
 use crate::encoding::error::CodecError;
@@ -157,6 +157,8 @@ impl<S: Simulation> Runner<S> {
     /// - any that may be near the limit on decoded memory;
     /// - any with an enum variant or a set of fields that no earlier checkpoint had;
     /// - at least one in 32 of the others. That work is spread over the next two steps, to keep each step short.
+    ///   A state with `flatten`, `tag` or `untagged` cannot be checked in that way, so for such a state one
+    ///   step does all the work.
     #[must_use]
     pub fn with_checkpoint_period(mut self, frames: u64) -> Self {
         self.journal.schedule.set_period(frames, self.journal.frame());
@@ -269,10 +271,16 @@ impl<S: Simulation> Runner<S> {
     /// If the load succeeds but cannot be recorded, the next `step` returns that error.
     pub fn load(&mut self, save: &[u8]) -> Result<(), RecordingError> {
         let (loaded, _) = Loaded::read(self.tick.codec(), save).map_err(RecordingError::Load)?;
-        self.resume(loaded, S::restore);
+        // The save has just been decoded, so it is known to load. What the game's own `restore` makes of it is not.
+        let mut read_back = ReadBack::Always;
+        self.resume(loaded, |state, saved| {
+            if restores_by_default(state, saved) {
+                read_back = ReadBack::IfInDoubt;
+            }
+        });
         // The checkpoint runs the game's `Serialize`, which may panic.
         self.is_intact = false;
-        self.checkpoint(ReadBack::IfInDoubt);
+        self.checkpoint(read_back);
         self.is_intact = true;
         Ok(())
     }

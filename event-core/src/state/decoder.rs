@@ -349,14 +349,14 @@ impl<'de> Deserializer<'de> for NodeReader<'_, 'de> {
     fn deserialize_u128<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value> {
         match self.take_unmarked_integer() {
             Some(bytes) => visitor.visit_u128(u128::from_be_bytes(bytes)),
-            None => self.visit(visitor, false),
+            None => self.visit_number(visitor, "u128", fits_integer::<u128>),
         }
     }
 
     fn deserialize_i128<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value> {
         match self.take_unmarked_integer() {
             Some(bytes) => visitor.visit_i128(i128::from_be_bytes(bytes)),
-            None => self.visit(visitor, false),
+            None => self.visit_number(visitor, "i128", fits_integer::<i128>),
         }
     }
 

@@ -4,10 +4,14 @@
 use crate::dynamic::cursor::Scalar;
 
 /// Returns `false` if `number` is an integer outside the range of `T`. It returns `true` for a value that is
-/// not an integer, or is above `i128::MAX`, since serde refuses those itself.
+/// not an integer, since serde refuses that itself.
 #[inline]
-pub fn fits_integer<T: TryFrom<i128>>(number: Scalar<'_>) -> bool {
-    !matches!(number, Scalar::Signed(value) if T::try_from(value).is_err())
+pub fn fits_integer<T: TryFrom<i128> + TryFrom<u128>>(number: Scalar<'_>) -> bool {
+    match number {
+        Scalar::Signed(value) => T::try_from(value).is_ok(),
+        Scalar::Unsigned(value) => T::try_from(value).is_ok(),
+        _ => true,
+    }
 }
 
 /// Returns `false` if converting `number` to an `f32` would round it.
@@ -50,6 +54,5 @@ pub fn is_clamped(old: Scalar<'_>, new: Scalar<'_>) -> bool {
 
 /// Returns whether `number` is an integer that fits in neither a `u64` nor an `i64`.
 pub fn is_wide(number: Scalar<'_>) -> bool {
-    matches!(number, Scalar::Unsigned(_))
-        || !fits_integer::<u64>(number) && !fits_integer::<i64>(number)
+    !fits_integer::<u64>(number) && !fits_integer::<i64>(number)
 }

@@ -78,6 +78,7 @@ impl Simulation for Game {
 
     fn restore(&mut self, saved: Self) {
         *self = Self { rule: self.rule, later_odd: self.later_odd, ..saved };
+        self.odd = Odd(self.later_odd);
     }
 }
 
@@ -143,6 +144,12 @@ fn a_loss_that_only_a_value_causes_is_found_within_32_checkpoints() {
     assert_eq!(first_bad_checkpoint(with_odd(2, 1)), Some(32));
 }
 
+fn what_the_games_own_restore_makes_of_a_save_is_read_back() {
+    let mut runner = Runner::new(Game { later_odd: 2, ..game(None) }).unwrap();
+    runner.load(&runner.save().unwrap()).unwrap();
+    assert!(matches!(runner.step(), Err(RecordingError::Checkpoint { frame: 0, .. })));
+}
+
 fn a_report_whose_first_checkpoint_does_not_open_says_so_and_plays_from_the_next() {
     // The memory holds three checkpoints.
     let mut runner = runner(None).with_memory(350_000);
@@ -159,5 +166,6 @@ fn main() {
     a_checkpoint_with_a_new_form_is_read_back();
     of_the_others_one_in_32_is_read_in_a_step_that_takes_none_and_so_is_the_last_of_a_file();
     a_loss_that_only_a_value_causes_is_found_within_32_checkpoints();
+    what_the_games_own_restore_makes_of_a_save_is_read_back();
     a_report_whose_first_checkpoint_does_not_open_says_so_and_plays_from_the_next();
 }

@@ -85,3 +85,23 @@ fn a_report_from_another_thread_is_whole_at_any_moment() {
         }
     }
 }
+
+#[test]
+fn a_large_checkpoint_compresses_only_what_shrinks_well_and_opens_whole() {
+    const PART: usize = 128 << 10;
+    let mut rng = fastrand::Rng::with_seed(1);
+    let words = Vec::from_iter((0..8).map(|_| String::from_iter((0..4).map(|_| rng.alphabetic()))));
+    // Snappy shrinks this text, but not to a half.
+    let mut noise = String::new();
+    while noise.len() < PART {
+        noise += &words[rng.usize(..words.len())].repeat(2);
+        noise.extend((0..6).map(|_| rng.alphanumeric()));
+    }
+    let text = ["a".repeat(PART), noise, "b".repeat(PART)].concat();
+    let game = |text| Scripted::<String, Walking>::new(text, |_, _| {});
+
+    let runner = Runner::new(game(text.clone())).unwrap();
+    let (file, save) = (report(&runner), runner.save().unwrap());
+    assert_eq!(open(game(String::new()), &file).state().state, text);
+    assert!(save.len() < PART && PART < file.len() && file.len() < 2 * PART, "{}", file.len());
+}

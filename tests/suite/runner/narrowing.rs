@@ -11,8 +11,11 @@ use crate::support::assert_contains;
 #[test]
 fn a_number_that_does_not_fit_its_new_type_is_an_error() {
     states! {
-        enum Old { U128(i128), I128(u128), U8(i128), F32(f64), F64(i128), Clamped(i128) }
-        enum New { U128(u128), I128(i128), U8(u8), F32(f32), F64(f64), Clamped(Saturating<u8>) }
+        enum Old { U128(i128), I128(u128), U8(i128), F32(f64), F64(i128), Clamped(i128), Wide(i128), Signed(u128) }
+        enum New {
+            U128(u128), I128(i128), U8(u8), F32(f32), F64(f64),
+            Clamped(Saturating<u8>), Wide(Saturating<u128>), Signed(Saturating<i128>),
+        }
     }
     let loaded = |old| load::<_, 0>(&save(old), New::U8(0));
     for (fits, new, does_not) in [
@@ -24,6 +27,8 @@ fn a_number_that_does_not_fit_its_new_type_is_an_error() {
         (Old::F32(f64::INFINITY), New::F32(f32::INFINITY), Old::F32(1e300)),
         (Old::F64(1 << 53), New::F64(2_f64.powi(53)), Old::F64((1 << 53) + 1)),
         (Old::Clamped(255), New::Clamped(Saturating(255)), Old::Clamped(256)),
+        (Old::Wide(0), New::Wide(Saturating(0)), Old::Wide(-1)),
+        (Old::Signed(1), New::Signed(Saturating(1)), Old::Signed(u128::MAX)),
     ] {
         assert_eq!(loaded(fits), Ok(new));
         assert_contains(loaded(does_not).unwrap_err(), "the save cannot be loaded: `::");
