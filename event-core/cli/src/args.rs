@@ -9,7 +9,8 @@ use event_core::Limits;
 /// Inspects event-core recordings, without the game's code.
 ///
 /// A file named `-` is standard input. The exit code is 0 if all is well, 1 if the command found
-/// damage (info), a refused frame, a difference (diff) or a break (check), and 2 on any error.
+/// damage (info), a frame that the recorder refused, a difference (diff) or a denied change (check),
+/// and 2 on any error.
 #[derive(Parser)]
 #[command(version)]
 pub struct Args {
@@ -21,7 +22,7 @@ pub struct Args {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Sum up a recording: metadata, frames, checkpoints, how it ends, and each event and variant over time
+    /// Summarize a recording: metadata, frames, checkpoints, how it ends, and event counts over time
     Info {
         /// A recording
         file: PathBuf,
@@ -30,19 +31,19 @@ pub enum Command {
     View {
         /// A recording
         file: PathBuf,
-        /// Another recording, to open both at their first difference
+        /// A second recording; both open at their first difference
         #[arg(value_name = "FILE2")]
         other: Option<PathBuf>,
     },
     /// Print the events of a recording
     Dump(DumpArgs),
-    /// Print the state of a runner's game at a checkpoint, or in a save
+    /// Print the game's state from a runner's checkpoint or save
     State(StateArgs),
-    /// Find the first frame, and the field of an event or a state, where two recordings part
+    /// Find where two recordings first differ: the frame, and the field of an event or of the state
     Diff {
         /// A recording
         a: PathBuf,
-        /// Another recording
+        /// The recording to compare it with
         b: PathBuf,
     },
     /// Print the schema of a recording, as a schema file
@@ -50,7 +51,7 @@ pub enum Command {
         /// A recording or a schema file
         file: PathBuf,
     },
-    /// Report what changed between two schemas, and whom it breaks
+    /// Report what changed between two schemas, and whether that breaks old recordings or peers
     Check {
         /// The older schema file or recording
         old: PathBuf,
@@ -66,31 +67,31 @@ pub enum Command {
 pub struct DumpArgs {
     /// A recording
     pub file: PathBuf,
-    /// Only events of this name, or of a variant such as `Msg::Moved`; may be repeated
+    /// Print only events with this name, or of a variant such as `Msg::Moved`; may be repeated
     #[arg(short, long = "event", value_name = "NAME")]
     pub events: Vec<String>,
-    /// Only these frames, counted from 0: 7, 10..20 (without 20), 10..=20, 10.. or ..20
+    /// Print only these frames, counted from 0: 7, 10..20 (without 20), 10..=20, 10.. or ..20
     #[arg(short, long, value_name = "RANGE", value_parser = frame_range, default_value = "..")]
     pub frames: Range<u64>,
-    /// Print JSON Lines
+    /// Print each event as one line of JSON
     #[arg(long)]
     pub json: bool,
-    /// Wait for more frames as a running game records them, up to the end mark
+    /// Wait for more frames as a running game records them, until it finishes the recording
     #[arg(long)]
     pub follow: bool,
 }
 
 #[derive(clap::Args)]
 pub struct StateArgs {
-    /// A recording, or the save of a runner
+    /// A recording, or a save that a runner wrote
     pub file: PathBuf,
-    /// Take the checkpoint at or before this frame, and not the last one
+    /// Use the nearest checkpoint at or before this frame, instead of the recording's last
     #[arg(short, long, value_name = "N")]
     pub frame: Option<u64>,
-    /// Only this part, as `diff` names it: `units[3].position.x`
+    /// Print only this part of the state, written as `diff` prints it: `units[3].position.x`
     #[arg(short, long)]
     pub path: Option<String>,
-    /// Print one line of JSON
+    /// Print the state as one line of JSON
     #[arg(long)]
     pub json: bool,
 }
@@ -99,22 +100,22 @@ pub struct StateArgs {
 pub enum Deny {
     /// Changes that break old recordings
     Recordings,
-    /// Those, and changes that break old peers
+    /// Changes that break old recordings or old network peers
     Peers,
-    /// Any change
+    /// Any change to the schema
     Changes,
 }
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Limits on one frame")]
 pub struct LimitArgs {
-    /// Its encoded size
+    /// The most bytes in one encoded frame
     #[arg(long, global = true, value_name = "N", default_value_t = Limits::default().bytes)]
     max_bytes: usize,
-    /// Its events, and the elements of their collections [default: 4194304]
+    /// The most events of one type in a frame, plus their collections' elements [default: 4194304]
     #[arg(long, global = true, value_name = "N")]
     max_elements: Option<usize>,
-    /// How deep an event nests, at most 512
+    /// The deepest that values may nest in an event, at most 512
     #[arg(long, global = true, value_name = "N", default_value_t = Limits::default().depth)]
     #[arg(value_parser = clap::builder::RangedU64ValueParser::<usize>::new().range(..=512))]
     max_depth: usize,
