@@ -25,10 +25,10 @@ pub fn declare_registry(input: TokenStream) -> TokenStream {
     registry::declare(input.into()).into()
 }
 
-/// The second step of `events!`: implements the registry for the struct from the first step. It is a
-/// derive because rustc resolves `cfg` and `cfg_attr` before it calls a derive, so it sees only the
-/// entries that exist. It declares `serde` as a helper attribute, so that the first step can write
-/// `#[serde(..)]` on fields without knowing whether the user derives serde's traits.
+/// The second step of `events!`: implements the registry for the struct that `declare_registry` wrote. This
+/// step is a derive because rustc resolves `cfg` and `cfg_attr` before it calls a derive, so entries that
+/// are configured out are already gone. It declares `serde` as a helper attribute, so that the first step
+/// can write `#[serde(..)]` on fields even if the user does not derive serde's traits.
 #[doc(hidden)]
 #[proc_macro_derive(Registry, attributes(event, serde, __group))]
 pub fn derive_registry(input: TokenStream) -> TokenStream {

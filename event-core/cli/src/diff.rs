@@ -61,8 +61,8 @@ fn compare(
     let mut agreed = 0_u64;
     let mut lone_field = None;
     let mut crash = None;
-    // The frame of the last checkpoints whose states were compared. Checkpoints can be far apart, so a
-    // result of "no difference" gets a note that says up to which frame it also holds for the states.
+    // The last frame at which the two game states were compared. States are stored only in checkpoints,
+    // which can be far apart, so a result of "no difference" gets a note that names this frame.
     let mut last_state = None;
     let unchecked_states = |last_state: Option<u64>, agreed| {
         let last = last_state.filter(|&last| last < start + agreed)?;

@@ -20,10 +20,10 @@ pub struct EventKind {
     /// The name, such as `Msg` or `Msg::Moved`. It comes straight from the file, so escape it before
     /// printing.
     pub name: String,
-    /// For a variant, the index of its enum in the list of kinds. For a type, its own index.
+    /// An index into the list of all `EventKind`s: for a variant that of its enum, and for a type its own.
     pub parent: usize,
-    /// The indices of this type's variants in the list of kinds, where they come right after the type.
-    /// The range is empty if there are none.
+    /// The indices of this type's variants in the list of all `EventKind`s, where they come right after the
+    /// type. The range is empty if there are none.
     pub variants: Range<usize>,
 }
 
@@ -31,10 +31,10 @@ pub struct EventKind {
 /// that all the files share.
 #[derive(Clone)]
 pub struct TypeKinds {
-    /// The index of the kind for the type as a whole.
+    /// The index of the event type itself in the list of all `EventKind`s.
     pub own: usize,
-    /// The index of the kind for each variant, in the order in which this file's schema lists the
-    /// variants.
+    /// The index of each variant in the list of all `EventKind`s, in the order in which this file's schema
+    /// lists the variants.
     pub variants: Vec<usize>,
 }
 
@@ -70,8 +70,9 @@ pub fn of<Rd>(readers: &[&Reader<Rd>]) -> (Vec<EventKind>, Vec<Vec<TypeKinds>>) 
     (kinds, type_kinds)
 }
 
-/// Returns the names of the variants of the event type at `index`, and subtracts their number from the
-/// budget `room`. Returns no names if the variants exceed the budget, or if any name is too long.
+/// Returns the variant names of the event type at `index`, and subtracts their number from `room`, which is
+/// how many more variants of this file may be counted separately. Returns no names if they do not fit in
+/// `room`, or if the name of the type or of a variant is too long.
 fn variants_within<'a, Rd>(
     room: &mut usize,
     reader: &'a Reader<Rd>,
@@ -94,15 +95,16 @@ pub struct Count {
 }
 
 impl TypeKinds {
-    /// Returns the index of the event's most specific kind: that of its variant if variants are counted
-    /// for this type, and otherwise that of the type.
+    /// Returns the index of the `EventKind` for the event's variant. If this type has no variants, or they
+    /// are not counted separately, returns the index for the type.
     pub fn of(&self, event: &Value<'_>) -> usize {
         event.variant().and_then(|variant| self.variants.get(variant).copied()).unwrap_or(self.own)
     }
 
-    /// Appends to `counts` one count for the whole block, and then counts for its variants. One variant
-    /// may get several counts, which the caller must add up. An event that cannot be decoded gives an
-    /// error, and the variants are then counted only up to that event.
+    /// Counts the events in `block`, which are all of this type. Appends to `counts` the total for the
+    /// type, and then counts for its variants. One variant may get several counts, which the caller must
+    /// add up. An event that cannot be decoded gives an error, and the variants are then counted only up to
+    /// that event.
     #[inline]
     pub fn count(&self, block: &Block<'_>, counts: &mut Vec<Count>) -> Result<(), RecordingError> {
         counts.push(Count { kind: self.own, events: block.count(), bytes: block.bytes() });
@@ -114,7 +116,8 @@ impl TypeKinds {
         block: &Block<'_>,
         counts: &mut Vec<Count>,
     ) -> Result<(), RecordingError> {
-        // Append one count for each event or one for each variant, whichever gives fewer.
+        // Keep `counts` short. If the block has no more events than the enum has variants, append a count
+        // of 1 for each event. Otherwise append one total for each variant.
         if block.count() <= self.variants.len() {
             return block.events().try_for_each(|event| {
                 event.map(|it| {

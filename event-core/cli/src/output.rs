@@ -10,16 +10,16 @@ pub const ERROR: Style = AnsiColor::Red.on_default().bold();
 const BUFFER_BYTES: usize = 64 << 10;
 
 pub struct StandardOutput {
-    /// Standard output is not kept locked, since the panic hook of `view` takes that lock and would
-    /// block forever.
+    /// This wraps `Stdout` and not a `StdoutLock`. The panic hook of `eventlog view` locks standard output,
+    /// and would block forever if another thread kept that lock.
     stream: BufWriter<Stdout>,
     has_color: bool,
 }
 
 impl StandardOutput {
     pub fn stdout() -> Self {
-        // Ask `AutoStream` only whether to use colour. Writing through it would scan all of a long dump
-        // for escape sequences to strip.
+        // Use `AutoStream` only to decide whether to use colour, and do not write through it. With colour
+        // off, it would scan all of a long dump for escape sequences to strip.
         let choice = AutoStream::auto(io::stdout()).current_choice();
         Self {
             stream: BufWriter::with_capacity(BUFFER_BYTES, io::stdout()),

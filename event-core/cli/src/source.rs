@@ -82,9 +82,8 @@ impl Read for ByteSource {
                 let mut len = file.read_at(*position, bytes)?;
                 while len == 0 && *follows && !bytes.is_empty() {
                     thread::sleep(POLL);
-                    // Check whether the file was moved or replaced before the read, and not after it. A
-                    // game may finish its file and then move it, and the read must still get those last
-                    // bytes.
+                    // Check for a moved or replaced file first, and read second. A game may write its last
+                    // bytes and then move the file, and in the other order those bytes could be missed.
                     let change = file.change();
                     len = file.read_at(*position, bytes)?;
                     if let (0, Some(change)) = (len, change) {

@@ -50,9 +50,10 @@ fn of_save(source: ByteSource, frame: Option<u64>) -> Result<State> {
     Ok(State::of_save(&save)?)
 }
 
-/// Returns the state at the last checkpoint at or before `frame`, or at the last of all if `frame` is
-/// `None`. The string is a suffix for the note that names the checkpoint, and is usually empty. It says
-/// that the recording ends at this checkpoint, or that the file holds a second recording.
+/// Returns the game's state at the last checkpoint at or before `frame`, or at the recording's last
+/// checkpoint if `frame` is `None`. The string is appended to the note "this is the state before frame N".
+/// It is usually empty, but may say that the recording ends there, or that the file holds a second
+/// recording.
 fn of_recording(mut recording: Recording, frame: Option<u64>) -> Result<(State, &'static str)> {
     let (name, first_frame) = (recording.name.clone(), recording.reader.frames());
     let checkpoint = match (recording.last_checkpoint(frame.unwrap_or(u64::MAX))?, frame) {

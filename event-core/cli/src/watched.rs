@@ -58,8 +58,9 @@ impl Watched {
         let metadata = self.handle.as_file().metadata()?;
         let stamp = (metadata.len(), metadata.modified().ok());
         if stamp != self.stamp && !self.is_written_over {
-            // Read the new ends before checking the old ones. If the old ends are still intact
-            // afterwards, the new ends belong to the same recording.
+            // `ends_at` reads the first and the last bytes of the file. Read them for the new length first,
+            // and only then check that those for the old length are unchanged. If they are, the file was
+            // not overwritten in between, so the new ones belong to the same recording.
             let ends = self.ends_at(stamp.0)?;
             self.is_written_over =
                 stamp.0 < self.stamp.0 || self.ends_at(self.stamp.0)? != self.ends;
@@ -79,8 +80,9 @@ impl Watched {
         self.len().map(|_| read)
     }
 
-    /// Returns what has happened to the file, if anything. This checks only what the path refers to. It
-    /// reports an overwrite only once [`len`](Self::len), which checks the contents, has found one.
+    /// Returns whether the file was deleted, replaced or overwritten. This method checks only which file is
+    /// at the path now. It reports an overwrite only after [`len`](Self::len), which checks the contents,
+    /// has found one.
     pub fn change(&self) -> Option<FileChange> {
         if self.is_written_over {
             return Some(FileChange::WrittenOver);
@@ -96,7 +98,8 @@ impl Watched {
         }
     }
 
-    /// Reads the first and the last `KEPT_BYTES` of the file's first `len` bytes.
+    /// Reads the first `KEPT_BYTES` of the file, and the `KEPT_BYTES` that end at offset `len`. Neither
+    /// goes beyond `len`.
     fn ends_at(&self, len: u64) -> io::Result<[Vec<u8>; 2]> {
         let kept = len.min(KEPT_BYTES);
         let mut ends = [Vec::new(), Vec::new()];

@@ -40,9 +40,10 @@ pub fn event(mut input: DeriveInput, attrs: &Attrs) -> TokenStream {
     let lineage = if from.is_some() { quote!(Migrated) } else { quote!(Original) };
     let chain_checks = from.map(|from| chain_checks(from, &name, version, &krate));
 
-    // The compile-time assertions are inside the constant `VERSION`. rustc evaluates an associated
-    // constant only where it is used, and `cargo check` does not get that far. So a free constant uses
-    // it, unless the type is generic.
+    // The compile-time checks of the queue's size and of the previous version are inside the constant
+    // `VERSION`. rustc evaluates an associated constant only when it compiles a use of it, which
+    // `cargo check` does not do for function bodies. So `evaluate_now` is a free constant that reads
+    // `VERSION`, and forces the checks. A generic type cannot have one.
     let has_checks = from.is_some() || !attrs.queues.is_empty();
     let evaluate_now = (has_checks && input.generics.params.is_empty())
         .then(|| quote!(const _: ::core::primitive::u32 = <#ident as #krate::Event>::VERSION;));

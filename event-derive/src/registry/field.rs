@@ -35,14 +35,15 @@ impl<'a> Field<'a> {
         Some(Self { ident: field.ident.as_ref()?, ty, location, queue, is_group, attrs })
     }
 
-    /// Generates the type that stands for this entry in the registry's tree of entries.
+    /// Generates this entry's element of the nested tuple type that lists all the registry's entries:
+    /// `__Leaf<E>` for an event `E`, or a group's own type.
     pub fn tree(&self) -> TokenStream {
         let ty = self.ty;
         if self.is_group { quote!(#ty) } else { quote!(__Leaf<#ty>) }
     }
 
-    /// Generates a type that compiles only if the entry's type implements `Event`, or for a group,
-    /// `Group`.
+    /// Generates a type expression that serves as a compile-time check of this entry. It compiles only if
+    /// an event's type implements `Event`, or a group's type implements `Group`.
     pub fn check(&self) -> TokenStream {
         let (ty, queue) = (self.ty, &self.queue);
         self.location.put(if self.is_group {
@@ -62,17 +63,17 @@ impl<'a> Field<'a> {
         }
     }
 
-    /// Generates the initializers of `field`, `name` and `input`. Those are the fields shared by the
-    /// library's structs `Listing`, which a group's entry fills in, and `Written`, which an event's
-    /// entry fills in.
+    /// Generates `field: .., name: .., input: ..`, the part of a struct literal that describes this entry
+    /// of `events!`. The struct is `event-core`'s `Listing` for a group, and its `Written` for an event.
     pub fn listing(&self) -> TokenStream {
         let (field, input) = (self.ident.unraw().to_string(), self.attrs.input);
         let name = self.attrs.name.as_ref().map(LitStr::value).unwrap_or_default();
         quote!(field: #field, name: #name, input: #input)
     }
 
-    /// Generates the marker type `Transient` or `Stored`. An attribute on the entry overrides the event
-    /// type's own.
+    /// Generates the marker type that says whether the event is `Stored`, or `Transient` (never saved,
+    /// recorded or sent to a peer). `transient` or `input` on the entry in `events!` overrides what the
+    /// event's type declares.
     pub fn persistence(&self) -> TokenStream {
         let ty = self.ty;
         match (self.attrs.transient, self.attrs.input) {

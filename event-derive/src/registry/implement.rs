@@ -68,9 +68,13 @@ fn direct_route(entry: &Field, registry: &Ident, path: &TokenStream) -> TokenStr
     }
 }
 
-/// Generates the impl of `EventOf` for an event in a group. One generic impl serves every registry that
-/// includes the group, and the group itself. The type parameter `__As` avoids naming the group in an
-/// associated type, which would not compile if the group is more private than the event.
+/// Generates the impl of `EventOf`, which leads from a registry to an event's queue, for an event in a
+/// group (a plugin's registry). One generic impl serves every registry that includes the group, and the
+/// group itself.
+///
+/// `__As` is the `Stored` or `Transient` marker that the registry gives the group. It is a type parameter
+/// so that no associated type has to name the group, which would not compile if the group is more private
+/// than the event.
 fn route_through_group(entry: &Field, group: &Ident, path: &TokenStream) -> TokenStream {
     let (ty, own) = (entry.ty, entry.persistence());
     let includes = quote!(<__R as __Includes<__Registry>>);

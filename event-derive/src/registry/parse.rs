@@ -67,8 +67,8 @@ fn list(input: ParseStream, entries: &mut Vec<ParsedEntry>, errors: &mut Errors)
     Err(input.error("one `events!` declares one registry; nothing follows its list"))
 }
 
-/// Fails if the registry is declared with generic parameters. `Name<T>` alone is a list of events, so
-/// `<T>` counts as parameters only if `{`, `<` or `where` follows it.
+/// Fails if the registry is declared with generic parameters. In `events!(struct Name<T>)`, the `<T>` is
+/// the list of events, so it counts as generic parameters only if `{`, `<` or `where` follows it.
 fn refuse_parameters(input: ParseStream) -> Result<()> {
     match input.parse::<Generics>() {
         Ok(generics)

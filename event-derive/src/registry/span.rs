@@ -13,9 +13,9 @@ impl Location {
         Self(start, spans.last().unwrap_or(start))
     }
 
-    /// Gives the first and the last of `tokens` these spans, so that an error in them points at the
-    /// entry's type. All the errors that one wrong entry causes are then identical, and rustc prints
-    /// only one.
+    /// Gives the first and the last of `tokens` the spans of the start and the end of the entry's type, so
+    /// that a compile error in `tokens` points at that type in `events!`. All the errors that one wrong
+    /// entry causes are then identical, and rustc prints only one.
     pub fn put(self, tokens: TokenStream) -> TokenStream {
         let mut tokens = Vec::from_iter(tokens);
         if let [first, .., last] = &mut tokens[..] {

@@ -5,8 +5,8 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-/// The number of children of each branch. It must equal the length of the tuple that implements `Tree`
-/// in `event-core`.
+/// The length of each tuple in the tree of nested tuples that holds a registry's entries. It must equal the
+/// length of the tuple that implements `Tree` in `event-core`.
 const ARITY: usize = 8;
 
 /// Groups `trees`, which may be types or expressions, into nested tuples of `ARITY` elements, padded
@@ -23,8 +23,8 @@ pub fn of(trees: impl Iterator<Item = TokenStream>) -> TokenStream {
     trees.pop().unwrap_or_else(|| quote!(()))
 }
 
-/// Generates the type that describes the path from a registry to entry `index`, in a tree of `count`
-/// entries. An example is `__Root<__Child1<__Here>>`.
+/// Generates the type that says which element to take at each level of the nested tuples, to get from a
+/// registry to entry `index` of its `count` entries. An example is `__Root<__Child1<__Here>>`.
 pub fn path(mut index: usize, mut count: usize) -> TokenStream {
     let mut path = quote!(__Here);
     while count > 1 {

@@ -15,9 +15,9 @@ pub struct Axis {
 }
 
 impl Axis {
-    /// Returns an axis that fits all frames into `columns`. If `zoom` asks for fewer frames in a column
-    /// than that would take, the axis has `zoom` frames in a column, and is centred on `frame` as far
-    /// as the ends of the files allow.
+    /// Returns an axis that fits all frames into `columns` columns, unless `zoom`, a number of frames per
+    /// column, is too small for that. The axis then has `zoom` frames per column, and is centred on `frame`
+    /// as far as the ends of the files allow.
     pub fn new(files: &Files, frame: u64, zoom: Option<u64>, columns: u16) -> Self {
         let columns = u64::from(columns.max(1));
         let last = files.likely_last().max(frame) - files.start;
@@ -41,9 +41,9 @@ impl Axis {
         (frame - self.start) / self.span
     }
 
-    /// Returns the axis along which events must be counted again, if this axis is zoomed in further
-    /// than the histograms from the scan of the files can show. The result is two screens wide and
-    /// starts at a multiple of one screen, so most steps from frame to frame can reuse the last count.
+    /// Returns the axis for which to count events again, or `None` if the whole-file histograms are fine
+    /// enough for this zoom level. The result has the same zoom, is two screens wide, and starts a whole
+    /// number of screens after the first frame. So most steps from frame to frame can reuse the last count.
     pub fn close_up(&self, files: &Files) -> Option<Self> {
         (self.span < bucket_span(files)).then(|| {
             let start = self.start - (self.start - files.start) % (self.span * self.columns);
@@ -52,7 +52,8 @@ impl Axis {
     }
 }
 
-/// Returns the number of frames in a bucket of the coarsest histogram that the scan has built.
+/// Returns how many frames are counted together in one bucket of a file's histogram. With two files, it is
+/// the larger number.
 fn bucket_span(files: &Files) -> u64 {
     files.files.iter().map(|file| file.outline().histogram.span()).max().unwrap_or(1)
 }

@@ -6,8 +6,8 @@ use super::read::files::Files;
 #[derive(Clone, Copy)]
 pub enum Follow {
     No,
-    /// Undecided until the files have been scanned. It then becomes `Yes` if the chosen frame is the
-    /// last one, and `No` otherwise.
+    /// Undecided until the files have been read to their current end. It then becomes `Yes` if the frame on
+    /// display is the last one, and `No` otherwise.
     IfAtEnd,
     /// The viewer follows the end. The array holds `Files::end` and `Files::last` as they were last
     /// seen, to detect when either changes.
@@ -19,8 +19,9 @@ impl Follow {
         Self::Yes([files.end(), files.last()])
     }
 
-    /// Returns the new last frame if the viewer is following the files and their end has moved. `frame`
-    /// is the frame that is chosen now, which decides `IfAtEnd` once the scan is complete.
+    /// Returns the new last frame, for the viewer to move to, if it is following the files and their end
+    /// has moved. Once the files have been read to their end, this also turns `IfAtEnd` into `Yes` or `No`,
+    /// by whether `frame`, the frame on display, is the last.
     pub fn advance(&mut self, files: &Files, frame: u64) -> Option<u64> {
         let is_scanned = files.is_scanned();
         let now @ [end, last] = [files.end(), files.last()];

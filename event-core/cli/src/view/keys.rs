@@ -38,8 +38,8 @@ pub const HELP: [(&str, &str); 21] = [
 /// The fewest frames that Shift with an arrow key moves by. It otherwise moves by one column of the
 /// timeline.
 const MIN_LEAP: u64 = 10;
-/// When an event is opened at a search match far into its text, this many bytes before the match are
-/// shown too.
+/// When the user opens an event to see a search match far into its text, the text is shown from this many
+/// bytes before the match.
 const LEAD_IN_BYTES: usize = 200;
 
 /// Applies one key press to the viewer. Returns `Break` if the viewer should quit.

@@ -62,7 +62,7 @@ pub enum Subject {
 /// The sizes and scroll positions of the panes, as of the last time that the screen was drawn.
 #[derive(Default)]
 pub struct Viewport {
-    /// The width of the timeline's bars, in columns.
+    /// The width of the timeline's bar charts, in terminal columns.
     pub columns: u16,
     /// The height of the list that has the focus, which is how far Page Up and Page Down move.
     pub lines: usize,
@@ -87,24 +87,26 @@ pub struct Viewer {
     /// The search that is in progress, if any.
     pub search: Option<(Target, Direction)>,
     follow: Follow,
-    /// The value of `Files::revision` that goes into the jobs of the `reader` thread. It is updated
-    /// only while that thread is idle, since otherwise a file that keeps growing would cancel every
-    /// job.
+    /// The value of the change counter `Files::revision` that goes into the `reader` thread's jobs, so that
+    /// the frame is read again after a file changes. A changed job cancels the running one, so this is
+    /// updated only while that thread is idle. Otherwise a file that keeps growing would cancel every job.
     revision: u64,
-    /// The value of `Files::revision` that goes into the jobs of the `counter` thread. It is updated
-    /// only while that thread is idle, since otherwise a file that keeps growing would cancel every
+    /// The value of the change counter `Files::revision` that goes into the `counter` thread's jobs, so
+    /// that events are counted again after a file changes. A changed job cancels the running one, so this
+    /// is updated only while that thread is idle. Otherwise a file that keeps growing would cancel every
     /// job.
     counted_revision: u64,
     page: Option<(PageRequest, Page)>,
     state: Option<(StateRequest, StatePage)>,
-    /// The last result of `counter`, which is a histogram for each file, with the axis and the revision
-    /// of the files that it was counted for.
+    /// Each file's event counts for the zoomed-in timeline, as the `counter` thread last returned them,
+    /// with the axis and the value of `Files::revision` that they were counted for.
     close_up: Option<((Axis, u64), Vec<Histogram>)>,
-    /// The thread that reads pages and states, and runs searches. One thread does all three so that
-    /// they share one reader for each file, since each reader may hold a large frame in memory.
+    /// The thread that reads a frame's events, reads a checkpoint's game state, and runs searches. One
+    /// thread does all three so that they share one reader for each file, since each reader may hold a
+    /// large frame in memory.
     reader: Worker<ReadJob, ReadResult>,
-    /// The thread that counts events for a timeline that is zoomed in further than the scan's
-    /// histograms can show.
+    /// The thread that counts events again when the timeline is zoomed in so far that the whole-file
+    /// histograms are too coarse for it.
     counter: Worker<(Axis, u64), Vec<Histogram>>,
 }
 
@@ -150,8 +152,8 @@ impl Viewer {
         }
     }
 
-    /// Chooses `frame`, and cancels any search. While the files are still being scanned, `frame` may be
-    /// one that the scan has not reached yet.
+    /// Makes `frame` the frame on display, and cancels any search. While the files are still being read in
+    /// the background, it may be a frame that has not been reached yet.
     pub fn go_to(&mut self, frame: u64) {
         self.place = Place { frame: frame.max(self.files.start), ..Place::default() };
         (self.search, self.follow) = (None, Follow::IfAtEnd);
@@ -201,12 +203,13 @@ impl Viewer {
         }
     }
 
-    /// Changes which types and variants are hidden. `is_hidden` decides for each, as in
-    /// [`Selection::hide`].
+    /// Hides or shows the events of each type and variant, as `is_hidden` decides. [`Selection::hide`]
+    /// describes its arguments.
     pub fn hide(&mut self, is_hidden: impl Fn(bool, bool) -> bool) {
         self.selection.hide(is_hidden);
-        // Move the focus to the timeline, or `set_row` would choose the type of another event. The
-        // hidden type must stay chosen, so that pressing the same key shows it again.
+        // Move the focus to the timeline first. With the focus on the events, `set_row` would select the
+        // type of the event in row 0. The type that was just hidden must stay selected, so that pressing
+        // the same key shows it again.
         self.pane = Pane::Timeline;
         self.set_row(0);
     }

@@ -7,7 +7,8 @@ use crate::kinds::EventKind;
 
 pub struct Selection {
     kinds: Arc<[EventKind]>,
-    /// The index of the chosen type or variant. It always has a row in the timeline (see `rows`).
+    /// The event type or variant that the user has selected in the timeline, as an index into `kinds`. It
+    /// always has a row there, so it is never a variant of a folded enum.
     pub chosen: usize,
     /// For each type and variant, whether its events are hidden. An enum counts as hidden if all its
     /// variants are.
@@ -30,8 +31,8 @@ impl Selection {
         (0..self.kinds.len()).filter(|&kind| self.row_of(kind) == kind).collect()
     }
 
-    /// Returns the kind whose row in the timeline stands for `kind`. That is `kind` itself, except that
-    /// a variant of a folded enum gives the enum.
+    /// Returns the type or variant whose timeline row shows the events of `kind`. That is `kind` itself,
+    /// unless it is a variant of a folded enum, in which case it is the enum.
     pub fn row_of(&self, kind: usize) -> usize {
         let parent = self.kinds[kind].parent;
         if self.is_unfolded[parent] { kind } else { parent }
@@ -43,8 +44,8 @@ impl Selection {
         (!self.kinds.get(kind)?.variants.is_empty()).then(|| self.is_unfolded[kind])
     }
 
-    /// Returns whether the chosen enum, or the enum of the chosen variant, is unfolded. It is `None` if
-    /// the chosen type has no variants.
+    /// Returns whether the selected enum, or the enum of the selected variant, is unfolded to show a
+    /// timeline row for each variant. It is `None` if the selected type has no variants.
     pub fn fold(&self) -> Option<bool> {
         self.is_unfolded(self.kinds.get(self.chosen)?.parent)
     }
@@ -65,9 +66,9 @@ impl Selection {
         self.chosen = self.row_of(self.chosen);
     }
 
-    /// Sets which kinds are hidden. `is_hidden` is called for each variant, and for each type without
-    /// variants, and returns whether to hide it. Its arguments are whether that kind or its enum is the
-    /// chosen one, and whether the kind is hidden now.
+    /// Sets which event types and variants are hidden. `is_hidden(is_chosen, is_hidden_now)` is called for
+    /// each variant, and for each type without variants, and returns whether to hide it. `is_chosen` says
+    /// whether it, or its enum, is the one selected in the timeline.
     pub fn hide(&mut self, is_hidden: impl Fn(bool, bool) -> bool) {
         // Go backwards, so that an enum's variants are updated before the enum, which is hidden if they
         // all are.

@@ -60,8 +60,9 @@ pub fn draw_waiting(title: Line<'_>, area: Rect, buffer: &mut Buffer) {
 fn summary(viewer: &Viewer, page: &Page) -> String {
     let (kinds, hidden) = (&viewer.files.kinds, &viewer.selection.hidden);
     let count = |side: usize, only_hidden: bool| {
-        // A type's count already includes its variants. So a variant is added only to the count of
-        // hidden events, and only if its type is not hidden as a whole.
+        // An enum's count already includes the events of its variants, so avoid counting them twice. Add a
+        // variant's own count only when totalling hidden events, and only if its enum is not hidden as a
+        // whole.
         let counts = |&kind: &usize| match kinds[kind].parent {
             parent if parent == kind => hidden[kind] || !only_hidden,
             parent => only_hidden && hidden[kind] && !hidden[parent],

@@ -12,7 +12,8 @@ use crate::view::model::{Pane, Viewer};
 use crate::view::read::histogram::{Histogram, Mark};
 use crate::view::read::text::line;
 
-/// The number of lines above the bar charts: the title, the ruler and the row of marks.
+/// The number of lines above the bar charts: the title, the ruler of frame numbers, and the row of marks
+/// for checkpoints, damage and the like.
 const HEAD_LINES: usize = 3;
 const MAX_NAME_WIDTH: usize = 28;
 /// The width of the column that shows how many events of each type the chosen frame has.
@@ -108,8 +109,8 @@ fn count([a, b]: [usize; 2], is_pair: bool) -> Line<'static> {
     Line::styled(text, if is_pair && a != b { BAD } else { Style::new() }).right_aligned()
 }
 
-/// Draws round frame numbers above their columns. The step is the smallest of 1, 2, 5, 10, 20 and so on
-/// that leaves room between the labels.
+/// Draws the timeline's ruler: evenly spaced frame numbers, each above its column. They are 1, 2, 5, 10, 20
+/// or more frames apart, using the smallest such round step that leaves room between the labels.
 fn ruler(axis: Axis, last: u64, area: Rect, buffer: &mut Buffer) {
     let end = axis.frames(axis.columns).start.min(last.saturating_add(1));
     let room = axis.span.saturating_mul(end.to_string().len() as u64 + 4);
@@ -127,7 +128,8 @@ fn ruler(axis: Axis, last: u64, area: Rect, buffer: &mut Buffer) {
 struct Chart<'a> {
     axis: Axis,
     histograms: Vec<&'a Histogram>,
-    /// The first frame that some file's scan has not reached, or `None` if all scans are complete.
+    /// The first frame whose events have not been counted yet in at least one file, or `None` if every file
+    /// has been read to its end.
     unscanned: Option<u64>,
     /// The column of the chosen frame.
     cursor: u64,

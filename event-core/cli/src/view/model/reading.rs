@@ -19,8 +19,8 @@ use crate::view::read::state::{self, StatePage, StateRequest};
 use crate::view::read::text::line;
 use crate::view::read::worker::{Control, Worker};
 
-/// Rows of events are requested in aligned runs of this many, with a margin on each side, so that
-/// scrolling seldom has to wait for a read.
+/// A frame's list of events is read in chunks of this many rows. The viewer requests the chunk that holds
+/// the chosen row, and a margin on each side, so that scrolling seldom has to wait for a read.
 const RUN: usize = 256;
 
 #[derive(Clone, PartialEq)]
@@ -37,8 +37,8 @@ pub enum ReadResult {
 }
 
 impl Viewer {
-    /// Returns whether a file has grown or changed since the revision that the screen's data was
-    /// requested for.
+    /// Returns whether the screen may be out of date, because a file has grown, changed or been read to its
+    /// end since the screen's data was requested.
     pub fn has_news(&self) -> bool {
         self.revision.min(self.counted_revision) != self.files.revision()
     }
@@ -75,9 +75,8 @@ impl Viewer {
         !is_scanned || self.reader.is_busy() || self.counter.is_busy() || self.has_news()
     }
 
-    /// Adjusts the chosen frame to the end of the files. It moves to the new last frame if the viewer
-    /// is following a growing file, and back to the last frame if the chosen one turned out not to
-    /// exist.
+    /// Moves the user's chosen frame to the last frame of the files, in two cases: the viewer is following
+    /// a file that has grown, or the chosen frame has turned out to be beyond the end.
     fn track_end(&mut self) {
         if self.reader.is_busy() {
             return;
@@ -95,8 +94,8 @@ impl Viewer {
         }
     }
 
-    /// Returns the job that the reader thread should work on, if any. The page of the chosen frame
-    /// comes first, so that the user has something to look at while a search runs.
+    /// Returns the job that the reader thread should work on, if any. Reading the chosen frame's events
+    /// comes before any other job, so that the user has something to look at while a search runs.
     fn question(&self) -> Option<ReadJob> {
         let run = self.place.row / RUN * RUN;
         let reach = self.viewport.event_lines.max(RUN);
@@ -180,7 +179,8 @@ impl Viewer {
         self.reader.control.frame.load(Relaxed)
     }
 
-    /// Returns the page of events for the chosen frame, or `None` if it has not been read yet.
+    /// Returns the loaded rows and the summary of the chosen frame's events, or `None` if they have not
+    /// been read yet.
     pub fn page(&self) -> Option<&Page> {
         let (request, page) = self.page.as_ref()?;
         (request.frame == self.place.frame && request.hidden == self.selection.hidden)
@@ -192,8 +192,8 @@ impl Viewer {
         self.page()?.rows.get(row.checked_sub(self.page.as_ref()?.0.rows.start)?)
     }
 
-    /// Returns the chosen row, once the part of its full text that begins at byte `start` has been
-    /// read.
+    /// Returns the row of the event that fills the screen, holding the part of the event's text that begins
+    /// at byte `start`. Returns `None` until that part has been read.
     pub fn opened_row(&self, start: usize) -> Option<&EventRow> {
         let is_read = self.page.as_ref()?.0.opened == Some((self.place.row, start));
         self.row(self.place.row).filter(|_| is_read)
@@ -228,14 +228,15 @@ impl Viewer {
         Axis::new(&self.files, self.place.frame, self.zoom, self.viewport.columns)
     }
 
-    /// Returns a histogram of each file along the zoomed-in `axis`, or `None` if they have not been
-    /// counted yet.
+    /// Returns each file's event counts for the columns of the zoomed-in timeline `axis`, or `None` if the
+    /// `counter` thread has not counted them yet.
     pub fn close_up(&self, axis: Axis) -> Option<&[Histogram]> {
         self.close_up.as_ref().filter(|((counted, _), _)| *counted == axis).map(|(_, it)| &it[..])
     }
 }
 
-/// Starts the thread that reads pages and states, and runs searches.
+/// Starts the thread that reads a frame's events or a checkpoint's game state for display, and runs
+/// searches.
 pub fn reader(files: &Files) -> Result<Worker<ReadJob, ReadResult>> {
     let mut frames = Frames::open(files, Arc::default())?;
     let reader = Worker::spawn("read", frames.control.clone(), move |question| match question {
@@ -246,9 +247,9 @@ pub fn reader(files: &Files) -> Result<Worker<ReadJob, ReadResult>> {
     Ok(reader)
 }
 
-/// Starts the thread that counts each file's events along a zoomed-in axis. The `u64` in a job is the
-/// revision of the files. It only makes the job differ from earlier ones, so that a grown file is
-/// counted again.
+/// Starts the thread that counts each file's events for the columns of a zoomed-in timeline. The `u64` in a
+/// job is the value of `Files::revision`. It only makes the job differ from earlier ones, so that a file
+/// that has grown is counted again.
 pub fn counter(files: Arc<Files>) -> io::Result<Worker<(Axis, u64), Vec<Histogram>>> {
     let control = Arc::<Control>::default();
     Worker::spawn("count", control.clone(), move |(axis, _): (Axis, u64)| {

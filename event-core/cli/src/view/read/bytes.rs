@@ -15,8 +15,9 @@ use crate::watched::{FileChange, Watched};
 pub enum Bytes {
     File {
         file: Mutex<Box<Watched>>,
-        /// The length that readers see. Only the scan thread raises it when the file grows, so no other
-        /// reader finds a frame that the scan will not add to the timeline.
+        /// How many bytes of the file may be read. When the file grows, only the scan thread, which counts
+        /// events for the timeline, raises this. So no other thread finds a frame that the timeline will
+        /// not get.
         visible: AtomicU64,
     },
     /// A pipe cannot be read twice, so it is copied to a temporary file as it arrives.
@@ -26,7 +27,7 @@ pub enum Bytes {
 /// The temporary file that a pipe is being copied into.
 pub struct Spool {
     file: Mutex<File>,
-    /// The result of the copy. It is set when the pipe ends.
+    /// The result of copying the pipe into `file`. It is set when the pipe ends.
     copied: OnceLock<io::Result<u64>>,
 }
 
@@ -64,8 +65,8 @@ impl Bytes {
         }
     }
 
-    /// Checks a regular file for changes. Returns its new length if it has grown beyond what readers
-    /// can see, and whether it was deleted, replaced or overwritten.
+    /// Checks a regular file for changes. Returns its new length if that exceeds `visible`, the length that
+    /// readers may read so far. Also returns whether it was deleted, replaced or overwritten.
     pub fn poll_file(&self) -> (Option<u64>, Option<FileChange>) {
         let Self::File { file, visible } = self else { return (None, None) };
         let mut file = file.lock().unwrap();
@@ -113,8 +114,8 @@ impl Write for &Spool {
     }
 }
 
-/// One reader's offset into a recording's shared bytes. Reads fail once the job in `control` is
-/// cancelled, which makes a long seek or search stop early.
+/// A `Read + Seek` handle with its own offset into a recording that several threads share. Reads fail once
+/// `control` says that the thread's job is cancelled, which makes a long seek or search stop early.
 pub struct RecordingCursor {
     pub bytes: Arc<Bytes>,
     pub position: Arc<AtomicU64>,

@@ -28,8 +28,8 @@ pub struct File {
     pub name: String,
     pub metadata: String,
     pub start: u64,
-    /// For each event type in this file's schema, where the type and its variants are in
-    /// `Files::kinds`.
+    /// For each event type in this file's schema, the indices of the type and of its variants in
+    /// `Files::kinds`, the list that all the files share.
     pub kinds: Vec<TypeKinds>,
     pub bytes: Arc<Bytes>,
     /// The byte offset that the scan thread has reached in this file.
@@ -78,20 +78,19 @@ impl Files {
         self.files.iter().all(|file| file.outline().is_complete)
     }
 
-    /// Returns a counter that increases whenever a scan ends or a file changes. Anything that was read
-    /// near the end of a file at an earlier revision may be out of date.
+    /// Returns a counter that increases whenever a file changes, or its scan thread has read as far as it
+    /// can. Anything that was read near the end of a file while the counter was lower may be out of date.
     pub fn revision(&self) -> u64 {
         self.files.iter().map(|file| file.outline().revision).sum()
     }
 
-    /// Returns the number after the last frame that has been scanned so far, in the file that goes
-    /// furthest.
+    /// Returns one more than the highest frame number that has been read so far, in any of the files.
     pub fn end(&self) -> u64 {
         self.files.iter().map(|file| file.outline().end).max().unwrap_or(0)
     }
 
-    /// Returns the last frame that the user can choose so far. If a file ends in damage, that is the
-    /// position of the damage.
+    /// Returns the last frame that the user can go to so far, in any of the files. Damage at the end of a
+    /// file counts as an extra frame.
     pub fn last(&self) -> u64 {
         let extents = self.files.iter().map(|file| file.outline().extent());
         extents.max().unwrap_or(0).saturating_sub(1).max(self.start)
@@ -123,9 +122,9 @@ impl File {
         self.outline.lock().unwrap()
     }
 
-    /// Replaces `counts` with the counts, by type and variant, of the frame that `reader` has just
-    /// read. Returns the encoded size of the frame's events, or `None` if the frame was refused or its
-    /// bytes cannot be split into blocks.
+    /// Counts the events of the frame that `reader` has just read, by type and variant, and replaces
+    /// `counts` with the result. Returns the encoded size of those events, or `None` if the recorder
+    /// refused the frame or its bytes cannot be split into a block for each type.
     pub fn count(
         &self,
         reader: &Reader<RecordingCursor>,

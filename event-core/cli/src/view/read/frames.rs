@@ -80,11 +80,13 @@ impl Frames {
         self.sides.iter_mut().for_each(|side| side.load(frame));
     }
 
-    /// Arranges the loaded frame's visible events into rows, with one group for each type.
+    /// Arranges the loaded frame's events into rows, with one group of rows for each type. Types and
+    /// variants that are `hidden` are left out.
     ///
-    /// A runner records a frame's inputs as well as its events, and the two can differ, since the tick
-    /// may add, change or consume events. If a type's inputs equal its events, the type gets one group,
-    /// marked as input. Otherwise its inputs get a separate group, and such groups come first.
+    /// A runner records a frame's inputs (the events from outside the game) separately from its events. The
+    /// two can differ, since the tick may add, change or consume events. If a type's inputs equal its
+    /// events, the type gets one group, marked as input. Otherwise its inputs get a separate group, and
+    /// such groups come first.
     pub fn groups<'a>(&'a self, hidden: &'a [bool]) -> Vec<RowGroup<'a>> {
         let mut places = BTreeMap::<_, [_; 2]>::new();
         for (at, side) in self.sides.iter().enumerate() {

@@ -17,8 +17,8 @@ pub enum Mark {
     Damage,
 }
 
-/// The number of events of each type and variant, and the most important mark, for each *bucket* of
-/// consecutive frames.
+/// Event counts over time, for the timeline. Consecutive frames are grouped into *buckets*. Each bucket has
+/// a count for each event type and variant, and the most important `Mark` of its frames.
 pub struct Histogram {
     start: u64,
     /// The number of frames in a bucket. It doubles whenever more than `max_buckets` would be needed.
@@ -31,15 +31,15 @@ pub struct Histogram {
 }
 
 impl Histogram {
-    /// Creates a histogram for a whole file of any length. Its buckets get wider as frames are added,
-    /// to bound its memory.
+    /// Creates a histogram for a whole file of any length. As frames are added, each bucket comes to cover
+    /// more frames, which keeps the memory bounded.
     pub fn whole(start: u64, kinds: usize) -> Self {
         let max_buckets = (MAX_COUNTS / kinds.max(1)).clamp(2, MAX_BUCKETS) as u64;
         Self { max_buckets, ..Self::part(start, 1, kinds) }
     }
 
-    /// Creates a histogram whose buckets always have `span` frames. Its memory is not bounded, so it is
-    /// meant for a few screens' width of columns.
+    /// Creates a histogram whose buckets always cover `span` frames. Its memory grows with the number of
+    /// frames, so use it only for the frames in a few screen widths of the timeline.
     pub fn part(start: u64, span: u64, kinds: usize) -> Self {
         Self { start, span, kinds, max_buckets: u64::MAX, counts: Vec::new(), marks: Vec::new() }
     }

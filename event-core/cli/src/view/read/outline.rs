@@ -6,29 +6,32 @@ use super::histogram::{Histogram, Mark};
 use crate::kinds::Count;
 use crate::watched::FileChange;
 
-/// The initial distance between bookmarks, which is roughly the most that a seek to any frame has to
-/// read. The distance doubles each time that the bookmarks reach `MAX_BOOKMARKS`.
+/// The initial distance between bookmarks, the saved places in the file from which a reader can start. It
+/// is roughly the most that a seek to any frame has to read. The distance doubles each time that the number
+/// of bookmarks reaches `MAX_BOOKMARKS`.
 const BYTES_PER_BOOKMARK: usize = 64 << 10;
 const MAX_BOOKMARKS: usize = 1 << 16;
 
 pub struct FileOutline {
     pub histogram: Histogram,
-    /// The number after the last frame that the scan has read.
+    /// One more than the number of the last frame that the scan thread has read.
     pub end: u64,
-    /// Whether the scan has reached the end of the bytes that the file has so far.
+    /// Whether the scan thread has read as far as it can, until the file grows.
     pub is_complete: bool,
     /// Whether the bytes stop before the recording's end mark. That counts as damage only if the file
     /// has not been seen to grow, since a running game has not written its end mark yet.
     pub is_cut: bool,
     pub has_grown: bool,
     pub change: Option<FileChange>,
-    /// A counter that increases whenever a scan ends, the file is found to have changed, or an
-    /// unfinished frame becomes visible. The viewer then reads its frame again.
+    /// A counter that tells the viewer to read the frame on display again. It increases whenever the scan
+    /// thread has read as far as it can, the file is found to be deleted, replaced or overwritten, or an
+    /// unfinished last frame stops being hidden.
     pub revision: u64,
     /// A label for the first damage that was found, such as "corrupt". A file that is only truncated
     /// has none.
     damage: Option<&'static str>,
-    /// Whether the scan stopped at damage, which then takes the place of frame number `end`.
+    /// Whether the scan thread stopped at damage that it could not skip. The viewer shows that damage as if
+    /// it were frame number `end`.
     ends_in_damage: bool,
     /// The number of the last frame, if its tick has not ended. The game may still be running that
     /// tick, so the frame is not yet marked as unfinished in the histogram.
@@ -37,7 +40,7 @@ pub struct FileOutline {
     /// is still running, and is not shown.
     grew_recently: bool,
     bookmarks: Vec<Bookmark>,
-    /// The current distance between bookmarks, in bytes.
+    /// The current distance, in bytes, between the places that are saved in `bookmarks`.
     stride: usize,
     bytes_since_bookmark: usize,
 }
@@ -62,8 +65,8 @@ impl FileOutline {
         }
     }
 
-    /// Returns the number after the last frame that the user can choose. Damage at the end of the file
-    /// counts as one more frame, so that its error can be viewed.
+    /// Returns one more than the number of the last frame that the user can go to. Damage at the end of the
+    /// file counts as an extra frame, so that its error can be viewed.
     pub fn extent(&self) -> u64 {
         let end = self.unfinished.filter(|_| self.grew_recently).unwrap_or(self.end);
         end.saturating_add((self.ends_in_damage || self.is_truncated()).into())
@@ -96,8 +99,8 @@ impl FileOutline {
         self.change = change;
     }
 
-    /// Records that the file has not grown for a while, so that an unfinished last frame is shown as
-    /// such.
+    /// Records that the file has not grown for a while. If the last frame's tick has not ended, that frame
+    /// is no longer hidden as still running, and is shown as unfinished.
     pub fn note_idle(&mut self) {
         self.revision += u64::from(self.grew_recently && self.unfinished.is_some());
         self.grew_recently = false;
@@ -119,22 +122,24 @@ impl FileOutline {
         }
     }
 
-    /// Records that another entry follows the last frame. If that frame was unfinished, it can never be
-    /// completed, so it gets its permanent mark in the histogram.
+    /// Records that the file has another frame or checkpoint after the frame that was read last. If that
+    /// frame was unfinished, it can now never be completed, so it is marked as unfinished in the histogram
+    /// for good.
     pub fn finalize_last_frame(&mut self) {
         if let Some(frame) = self.unfinished.take() {
             self.histogram.mark(frame, Mark::Unfinished);
         }
     }
 
-    /// Records that the scan has read `frame`, whose tick has not ended. No bookmark is set after the
-    /// frame, since the rest of it may still be written.
+    /// Records that the scan thread has read `frame`, whose tick has not ended. Unlike `advance`, this
+    /// never saves a bookmark after the frame, since the rest of the frame may still be written.
     pub fn advance_unfinished(&mut self, frame: u64) {
         (self.end, self.unfinished) = (frame + 1, Some(frame));
     }
 
-    /// Records that the scan has read about `bytes` more bytes and has reached `place`. It keeps
-    /// `place` as a bookmark if the previous bookmark is far enough behind.
+    /// Records that the scan thread has read about `bytes` more bytes and has reached `place`. If the
+    /// previous bookmark is far enough behind, `place` is saved as a bookmark from which later seeks can
+    /// start.
     pub fn advance(&mut self, place: Bookmark, bytes: usize) {
         (self.end, self.ends_in_damage) = (place.frame(), false);
         self.bytes_since_bookmark += bytes;

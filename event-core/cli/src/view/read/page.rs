@@ -19,10 +19,11 @@ pub struct PageRequest {
     pub frame: u64,
     pub hidden: Vec<bool>,
     pub rows: Range<usize>,
-    /// If an event fills the screen, its row, and the byte offset in its text of the part to load.
+    /// Set if the user has opened an event to fill the screen. It holds that event's row, and the byte
+    /// offset in the event's text from which to load.
     pub opened: Option<(usize, usize)>,
-    /// The value of `Files::revision`. It only makes this request differ from earlier ones, so that the
-    /// frame is read again after a file has grown or changed.
+    /// The value of the change counter `Files::revision`. It only makes this request differ from earlier
+    /// ones, so that the frame is read again after a file has grown or changed.
     pub revision: u64,
 }
 
@@ -36,8 +37,8 @@ pub struct Page {
     /// For each type and variant, the number of its events in each of the two files, including hidden
     /// events.
     pub counts: Vec<[usize; 2]>,
-    /// The number of visible events that are inputs. With two files, it is the larger of their two
-    /// numbers.
+    /// How many of the frame's events are inputs, not counting those that the user has hidden. With two
+    /// files, it is the larger of their two numbers.
     pub inputs: usize,
     /// The number of rows in the whole frame. `rows` holds only those that were requested.
     pub len: usize,

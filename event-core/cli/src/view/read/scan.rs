@@ -16,11 +16,11 @@ use crate::kinds::Count;
 use crate::source::POLL;
 use crate::view::threads;
 
-/// The fixed cost of reading a frame, expressed in bytes. It is added to each frame's size when
-/// bookmarks are spaced, so that a long run of empty frames gets bookmarks too.
+/// The fixed cost of reading a frame, expressed in bytes. Bookmarks (saved places to seek to) are spaced by
+/// bytes read. This is added to each frame's size, so that a long run of empty frames gets bookmarks too.
 const FRAME_COST: usize = 64;
-/// How long a file must stop growing before its last frame is shown as unfinished. A running game is in
-/// the middle of a tick much of the time, and that should not look like a crash.
+/// How long a file must stop growing before a last frame whose tick has not ended is shown as unfinished. A
+/// running game is in the middle of a tick much of the time, and that should not look like a crash.
 const STALL: Duration = Duration::from_millis(500);
 
 pub fn start(file: Arc<File>) -> Result<()> {
@@ -76,8 +76,8 @@ impl Scan {
             let is_corrupt = matches!(error, RecordingError::Corrupt { .. });
             let word = if is_corrupt { "corrupt" } else { "partly unreadable" };
             self.file.outline().note_damage(self.reader.frames(), word);
-            // Skipping damage needs the index at the end of the recording, so wait until a pipe has
-            // delivered everything.
+            // Finding a checkpoint beyond the damage needs the index of checkpoints at the end of the
+            // recording. So if the file is a pipe, wait until it has delivered everything.
             self.file.bytes.wait_until_whole();
             let Some(checkpoint) = next_checkpoint(&mut self.reader) else { break false };
             self.file.outline().advance(checkpoint, 0);
@@ -91,8 +91,8 @@ impl Scan {
         loop {
             let before = self.reader.bookmark();
             let Some(entry) = self.reader.next_entry()? else { return Ok(()) };
-            // Count before locking the outline, since counting variants decodes every event, and the
-            // main thread needs that lock to draw.
+            // Count the frame's events before calling `outline()`, which takes a lock that the main thread
+            // needs to draw. Counting is slow for an enum, since each event is decoded to find its variant.
             let counted = self.file.count(&self.reader, &mut self.counts);
             let frame = self.reader.frames().saturating_sub(1);
             let mut outline = self.file.outline();
@@ -106,8 +106,9 @@ impl Scan {
                     outline.histogram.mark(frame, Mark::Checkpoint);
                     bytes += state;
                     self.resume_from = self.reader.bookmark();
-                    // Set no bookmark right after a checkpoint. A reader that jumped there to load the
-                    // next frame would miss that frame's checkpoint.
+                    // Skip `outline.advance`, which might keep this place as a bookmark to seek to. A
+                    // reader that started here, right after the checkpoint, would load the next frame
+                    // without its checkpoint.
                     continue;
                 }
                 (Entry::Frame { is_unfinished: true, .. }, _) => {

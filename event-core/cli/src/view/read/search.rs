@@ -117,8 +117,8 @@ impl SearchRequest {
     fn row_of(&self, mismatch: &Mismatch, frames: &Frames) -> Option<usize> {
         let groups = frames.groups(&self.hidden);
         let index = index_of(mismatch)?;
-        // Take the last group of this type, since a separate group of the type's inputs may come
-        // earlier.
+        // Search the groups of rows from the end. The mismatch is in the type's events, and an earlier
+        // group may show the same type's inputs.
         groups.iter().rev().find_map(|group| {
             let lanes = group.lanes.iter().flatten();
             let lane = lanes.max_by_key(|lane| lane.block.count())?;

@@ -39,8 +39,9 @@ pub struct Side {
     pub file: Arc<File>,
     pub content: Content,
     pub has_checkpoint: bool,
-    /// The checkpoint right before the loaded frame. It is kept only if `keeps_states` is set, and a
-    /// runner wrote it.
+    /// The checkpoint right before the loaded frame, for comparing the game states of two files. It is
+    /// `None` unless `keeps_states` is set and a runner, not a hand-written game loop, wrote the
+    /// checkpoint.
     pub checkpoint: Option<Checkpoint>,
     pub reader: Reader<RecordingCursor>,
     keeps_states: bool,
@@ -118,8 +119,8 @@ impl Side {
         Ok(content)
     }
 
-    /// Returns whether the file is known to hold nothing for `frame`. The number right after the last
-    /// frame does not count as past the end, since damage or a final checkpoint may be there.
+    /// Returns whether `frame` is known to be beyond the end of the file. The frame number right after the
+    /// last frame does not count as beyond it, since damage or a final checkpoint may be there.
     fn is_past_end(&self, frame: u64) -> bool {
         let outline = self.file.outline();
         outline.is_complete && frame > outline.end
@@ -146,8 +147,8 @@ impl Side {
         self.content.has_events().then(|| self.reader.inputs().ok()).flatten().flatten()
     }
 
-    /// Returns `content`, but changed to `Damaged` if the frame's bytes cannot be split into blocks of
-    /// events.
+    /// Returns `self.content`, or `Damaged` if the loaded frame's bytes cannot be split into a block of
+    /// events for each type.
     pub fn checked_content(&self) -> Content {
         match self.reader.blocks() {
             Err(error) if self.content.has_events() => Content::Damaged(line(error)),
@@ -185,8 +186,8 @@ impl Side {
         counts.iter().filter(|it| it.events > 0).for_each(|it| each(it.kind, it.events));
     }
 
-    /// Reads `frames`, and counts their events into a histogram with `span` frames in a bucket. This is
-    /// for a zoom level at which the scan's histogram is too coarse.
+    /// Reads `frames`, and counts their events into a histogram with `span` frames in a bucket. This is for
+    /// a timeline that is zoomed in so far that the histogram of the whole file is too coarse.
     pub fn histogram(
         &mut self,
         frames: Range<u64>,

@@ -15,8 +15,8 @@ pub struct StateRequest {
 }
 
 pub struct StatePage {
-    /// For each file, the number of the frame that comes right after its checkpoint, if it has a
-    /// checkpoint.
+    /// For each file, the number of the frame right after the checkpoint whose state is shown, or `None` if
+    /// no checkpoint was found.
     pub frames: [Option<u64>; 2],
     pub cells: [Option<Cell>; 2],
     pub mismatch: Option<Mismatch>,

@@ -64,8 +64,8 @@ impl<Q: Clone + PartialEq + Send + 'static, A: Send + 'static> Worker<Q, A> {
         Ok(worker)
     }
 
-    /// Makes `question` the one to work on, and cancels the previous one. `None` only cancels.
-    /// Repeating the question that is still being worked on does nothing.
+    /// Sends `question` to the thread, and cancels the previous question. `None` only cancels. Repeating a
+    /// question whose answer has not been collected yet does nothing.
     pub fn ask(&mut self, question: Option<Q>) {
         if self.pending != question {
             let job = self.control.wanted_job.fetch_add(1, Relaxed) + 1;
@@ -78,9 +78,9 @@ impl<Q: Clone + PartialEq + Send + 'static, A: Send + 'static> Worker<Q, A> {
         self.pending.is_some()
     }
 
-    /// Returns the current question with its answer, if that is ready. It blocks for the answer until
-    /// `patience` has passed since the question was asked, so later calls for a slow question return at
-    /// once.
+    /// Returns the latest question with its answer, or `None` if no answer is ready. It waits for the
+    /// answer, but only until `patience` after the question was asked. So once a slow question has used up
+    /// that time, further calls return at once.
     pub fn answer(&mut self, patience: Duration) -> Option<(Q, A)> {
         while self.is_busy() {
             let left = patience.saturating_sub(self.asked.elapsed());
