@@ -122,8 +122,8 @@ impl<Rd> Reader<Rd> {
         variants.iter().map(|variant| variant.name.as_str())
     }
 
-    /// Returns the number of the next frame. A recording starts at frame 0, except that the file of a
-    /// [`FlightRecorder`](crate::FlightRecorder) may start later.
+    /// Returns the number of the next frame. A recording need not start at frame 0: the file of a
+    /// [`FlightRecorder`](crate::FlightRecorder) or of a `Runner`, such as a crash report, may start later.
     #[must_use]
     pub fn frames(&self) -> u64 {
         self.file.frames()
@@ -141,18 +141,18 @@ impl<Rd> Reader<Rd> {
     ///
     /// # Errors
     ///
-    /// If the recorder refused that frame, or its bytes are not a packet.
+    /// If the recorder refused that frame, or its bytes cannot be split into the events of each type.
     pub fn blocks(&self) -> Result<Vec<Block<'_>>, RecordingError> {
         self.file.packet()?.map_or(Ok(Vec::new()), |packet| self.blocks_of(packet))
     }
 
-    /// Returns the events that entered the frame just read through the `inputs` of a `Runner`, with one
-    /// block for each type. Returns `None` for a frame that a hand-written loop recorded; the inputs of
-    /// such a frame are its events that are marked `input`.
+    /// Returns the events that entered the frame just read through the `inputs` of a `Runner`, with one block
+    /// for each type. Returns `None` for a frame that a `Recorder` or a `FlightRecorder` recorded; the inputs
+    /// of such a frame are its events that are marked `input`.
     ///
     /// # Errors
     ///
-    /// If the bytes are not a packet.
+    /// If the recorded bytes cannot be split into the inputs of each type.
     pub fn inputs(&self) -> Result<Option<Vec<Block<'_>>>, RecordingError> {
         self.file.inputs().map(|packet| self.blocks_of(packet)).transpose()
     }

@@ -54,7 +54,7 @@ impl<R: Registry, K: Sink> Capture<R, K> {
 
     pub fn frame(&mut self, events: &R) -> Result<(), RecordingError> {
         let checked = match self.check.check(events) {
-            // The frame that a panic interrupted may be recorded again.
+            // Passing the same frame twice is allowed if a panic interrupted the first attempt to encode it.
             Err(Fault::Repeated(_)) if self.is_interrupted => self.check.check_inputs(),
             Err(Fault::Repeated(error)) => {
                 return Err(RecordingError::Frame { frame: self.output.frames, error });
@@ -96,9 +96,9 @@ impl<R: Registry, K: Sink> Capture<R, K> {
         self.mark_refused(reason)
     }
 
-    /// Records the position of each queue, for a frame that comes after a checkpoint and does not follow the
-    /// frame before. A replay whose own queues are at other positions then knows that it must restore that
-    /// checkpoint.
+    /// Records how many events each queue had made readable before this frame. This is for a frame that comes
+    /// after a checkpoint and does not follow the frame before. A replay whose own queues have other counts
+    /// then knows that it must restore that checkpoint.
     fn put_positions(&mut self) -> Result<(), RecordingError> {
         self.record.resize(PREFIX_LEN, 0);
         let positions = self.check.positions();
@@ -109,8 +109,8 @@ impl<R: Registry, K: Sink> Capture<R, K> {
         self.output.frame(RecordKind::QueuePositions, &mut self.record)
     }
 
-    /// Encodes the readable events into `self.record`, and returns the length of the packet without the
-    /// record's prefix.
+    /// Encodes the readable events into `self.record`, and returns their length in bytes, which leaves out
+    /// the room for the record's prefix.
     fn encode(&mut self, events: &R) -> Result<usize, CodecError> {
         self.record.resize(PREFIX_LEN, 0);
         self.is_interrupted = true;

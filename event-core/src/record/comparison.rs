@@ -14,7 +14,8 @@ use crate::frames::routes::{Route, Routes};
 use crate::mismatch::Mismatch;
 use crate::registry::Registry;
 
-/// A type of event that both the recording and this build have, with its index in this build's table.
+/// A type of event that both the recording and this build have, with its index in this build's
+/// `FrameCodec::table`.
 pub type SharedType<R> = (usize, &'static dyn StoredEvent<R>);
 
 /// Compares the game's events with `packet`, the recorded events of `frame`, and returns the first difference
@@ -91,8 +92,9 @@ fn between_blocks<R: Registry>(
     };
     let Some(found) = compare(codec, actual)? else { return Ok(None) };
 
-    // The difference may be only in the order of a map. The game's events were encoded as for storage, which
-    // does not sort a map of an unknown type. So sort them too, and compare again.
+    // The difference may be only in the order of a map. The recorded events have all their maps sorted by
+    // now, but the game's were encoded as for a file, which does not sort a map of an unrecognized type. So
+    // sort those too, and compare again.
     let own = Route { version: event.version(), ..route };
     let Ok(sorted) = codec.encode_anew(actual, own, &mut Budget::new(limits), encoder()) else {
         return Ok(Some(found));

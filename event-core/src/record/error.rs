@@ -57,7 +57,8 @@ pub enum RecordingError {
     /// The registry has no schema, or the one in the recording is not valid.
     #[error(transparent)]
     Schema(#[from] SchemaError),
-    /// This build's events cannot read the recording.
+    /// The event types of this build are not compatible with those in the recording. The error lists the
+    /// changes.
     #[error(
         "this build cannot read the recording; going from its events to this build's, whichever \
          is newer:\n\n{0}"
@@ -102,8 +103,9 @@ pub enum RecordingError {
         /// The number of the recording's first frame.
         frame: u64,
     },
-    /// The replay skipped a checkpoint at which the recorded game jumped, so it would run on from the wrong
-    /// state. The frame after that checkpoint was read, but its events were not sent.
+    /// The recorded game's state was replaced at a checkpoint, as by loading a save. The replay did not
+    /// restore that checkpoint, so it would run on from the wrong state. The frame after the checkpoint was
+    /// read, but its events were not sent.
     #[error(
         "the recorded game jumped before frame {frame}, as at a loaded save or when recording begins in \
          mid-game, and the checkpoint with its state was passed over; restore what \
@@ -114,8 +116,8 @@ pub enum RecordingError {
         /// The number of the frame that follows the checkpoint.
         frame: u64,
     },
-    /// A game's state or events could not be serialized, such as for a save or a checksum. Nothing has
-    /// changed.
+    /// A game's state or events could not be serialized, such as for a save or a checksum, or would not load
+    /// again. Nothing has changed.
     #[error("the game cannot be stored: {0}")]
     Store(CodecError),
     /// A save could not be loaded. Nothing has changed.
@@ -144,13 +146,13 @@ pub enum RecordingError {
         /// The nearest frame to which the `Rollback` can rewind.
         nearest: u64,
     },
-    /// A `Rollback` holds as many unconfirmed frames as it can. No frame has run.
+    /// A `Rollback` holds as many unconfirmed frames as it can, so `step` did not run another.
     #[error(
         "{limit} frames wait to be confirmed, which is the limit; `confirm` some before the next `step`"
     )]
     #[non_exhaustive]
     TooManyGuesses {
-        /// How many frames may wait.
+        /// How many frames may wait to be confirmed.
         limit: usize,
     },
     /// A `Playback` was asked to seek to a frame outside its recording, and has not moved.
@@ -162,7 +164,8 @@ pub enum RecordingError {
     NoSuchFrame {
         /// The frame that was asked for.
         frame: u64,
-        /// The start or the end of the recording.
+        /// The number of the recording's first frame if `frame` is before it, or else the number after its
+        /// last frame.
         nearest: u64,
     },
     /// The game did not do what the recording says.

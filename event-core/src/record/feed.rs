@@ -18,14 +18,15 @@ pub fn feed_frame<R: Registry, Rd>(
     only_inputs: bool,
     events: &mut R,
 ) -> Result<u64, RecordingError> {
-    // A runner records its inputs as they were sent, so they are sent again, and may merge or overflow a ring
-    // as they did in the recorded game. Any other packet holds a frame as it was read, so its events must all
-    // fit, and must not merge again.
+    // A runner records its inputs as they were sent, so they go through a normal send again, where they may
+    // merge or overflow a ring buffer as they did in the recorded game. All other recorded events were
+    // captured once they were readable, so they must all fit in their queues, and must not merge again.
     let sends = file.inputs().filter(|_| only_inputs);
     let Some(packet) = sends.map_or_else(|| file.packet(), |sends| Ok(Some(sends)))? else {
         return Ok(0);
     };
-    // A hand-written loop records no separate inputs, so they are the events whose type is marked `input`.
+    // A `Recorder` or a `FlightRecorder` does not record inputs separately, so in their files the inputs are
+    // the events whose type is marked `input`.
     let only_marked_types = only_inputs && sends.is_none();
     let route = |table: &[&dyn StoredEvent<R>], index: usize| {
         routes[index].filter(|route| !only_marked_types || table[route.index].listing().input)
@@ -54,9 +55,9 @@ pub fn feed_frame<R: Registry, Rd>(
 }
 
 /// Checks that a game can play the frame that was last read from `file` without restoring the checkpoint
-/// before that frame. Fails if the recorded game jumped at that checkpoint, as by loading a save. The
-/// exception is a hand-written loop's jump that this game has also made by itself, so that its queues are at
-/// the recorded positions.
+/// before that frame. Fails if the recorded game jumped at that checkpoint, as by loading a save. But in the
+/// file of a `Recorder` or a `FlightRecorder`, the check passes if this game has made the same jump by
+/// itself, so that each queue has made as many events readable as in the recording.
 pub fn check_no_checkpoint_needed<R: Registry, Rd>(
     codec: &FrameCodec<R>,
     routes: &Routes,

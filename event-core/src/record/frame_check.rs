@@ -10,15 +10,15 @@ use crate::registry::Registry;
 pub enum Fault {
     /// The readable events are still those of the previous frame. Nothing is missing from the recording.
     Repeated(CodecError),
-    /// A replay of these events would not do what the game did: events were skipped, a queue went back, or an
-    /// input was edited.
+    /// A replay of these events would not do what the game did: some events came and went between two checks,
+    /// a queue went back to an earlier state, or an input was edited.
     Unreplayable(CodecError),
 }
 
 /// Remembers where each queue's last frame ended, to check that the next frame starts there. Both recorders
 /// and `Replay::verify` check every frame with it.
 pub struct FrameCheck<R: Registry> {
-    /// Each type of event, with the span of its frame at the last check.
+    /// Each type of event, with the range of its queue's events that were in the frame at the last check.
     queues: Vec<(&'static dyn StoredEvent<R>, Span)>,
     /// Whether the next frame must start where the last checked frame ended. It is `false` at first, and
     /// after `restart`.
@@ -27,12 +27,13 @@ pub struct FrameCheck<R: Registry> {
     pub has_jumped: bool,
 }
 
-/// The range of positions that one queue's frame covered when it was checked. `settle` may add events to the
-/// frame afterwards.
+/// Which of one queue's events were in the frame when it was checked, as a range of *positions*. A queue
+/// numbers its events from 0 as they become readable, and that number is an event's position. `settle` may
+/// add events to the frame after the check.
 #[derive(Clone, Copy)]
 struct Span {
-    /// The frame's events have the positions `start..end`. Events that were removed from the frame still
-    /// count.
+    /// How many events the queue had made readable before this frame, so the frame's events are numbers
+    /// `start..end`. Events that were removed from the frame still count.
     start: u64,
     end: u64,
     chains: Chains,
@@ -51,8 +52,9 @@ impl Span {
     /// that `settle` added to the frame of `last` after it was checked.
     fn follows(&self, last: &Self) -> bool {
         let (now, then) = (self.chains, last.chains);
-        // Count the events that `settle` added since `last`, and the frames that it began to add to, leaving
-        // out this frame.
+        // Count the events that `settle` has added since `last` was checked, and the frames that got their
+        // first such event in that time. Neither count includes this frame. A gap is harmless only if it
+        // consists of those events, and they all went into the frame of `last`.
         let events = now.events.wrapping_sub(now.in_frame).wrapping_sub(then.events);
         let frames = now.frames.wrapping_sub((now.in_frame > 0).into()).wrapping_sub(then.frames);
         let between = self.start.wrapping_sub(last.end);
@@ -72,7 +74,8 @@ impl<R: Registry> FrameCheck<R> {
         Self { queues, is_running: false, has_jumped: false }
     }
 
-    /// Lets the next frame start at any position, as it may after a checkpoint.
+    /// Makes the next `check` accept a frame that does not follow the last one, as is allowed after a
+    /// checkpoint.
     pub fn restart(&mut self) {
         self.is_running = false;
     }

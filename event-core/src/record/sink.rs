@@ -49,8 +49,8 @@ impl<K: Sink> Dispatcher<K> {
     }
 }
 
-/// Builds the record that stands in for a refused frame: room for the prefix, and then the reason, cut to
-/// `MAX_REASON_BYTES`.
+/// Builds the record that stands in for a frame that could not be recorded: `PREFIX_LEN` bytes for the sink
+/// to fill in, and then the reason, cut to `MAX_REASON_BYTES`.
 pub fn refusal(reason: &str) -> Vec<u8> {
     let len = (0..=MAX_REASON_BYTES).rfind(|&len| reason.is_char_boundary(len)).unwrap_or(0);
     [&[0; PREFIX_LEN], &reason.as_bytes()[..len]].concat()

@@ -10,8 +10,8 @@ use crate::registry::Registry;
 
 pub struct Verifier<R: Registry> {
     check: FrameCheck<R>,
-    /// The number of the frame after the one that was verified last. A replay may skip frames or seek, so the
-    /// check that a frame directly follows the previous one is made only for this frame.
+    /// The number of the frame after the one that was verified last. The game's queues must continue from the
+    /// last verified frame only if this frame is verified next, since a replay may skip frames or seek.
     next_frame: Option<u64>,
     /// A reusable buffer for the game's encoded events of one type.
     actual: Vec<u8>,

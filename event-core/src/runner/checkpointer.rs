@@ -28,27 +28,29 @@ use crate::state::{DecodedCopy, Novelty};
 /// A checkpoint with at most this many bytes is always read back (decoded again as a check), since that is
 /// cheap.
 const SMALL_CHECKPOINT: usize = 64 << 10;
-/// At most this many checkpoints in a row are taken without being read back at once. The last of them gets a
-/// spot check in the steps that follow. This is needed because a checkpoint with no new variant or field can
-/// still fail to load, as when a `try_from` refuses one of its values.
+/// At most this many checkpoints in a row are taken without being decoded at once to check that they load.
+/// The last of them gets a weaker check, a spot check, in the two frames that follow. This is needed because
+/// a checkpoint with no new variant or field can still fail to load, as when a `try_from` refuses one of its
+/// values.
 const MAX_UNCHECKED: u32 = 31;
 
 /// Whether a checkpoint is decoded again as soon as it is taken, to check that it loads.
 #[derive(Clone, Copy, PartialEq)]
 pub enum ReadBack {
     Always,
-    /// Read the checkpoint back only if that is cheap, or if there is a reason to doubt that it loads.
+    /// Decode the checkpoint again only if that is cheap, or if there is a reason to doubt that it loads.
     IfInDoubt,
 }
 
-/// The next piece of work in a spot check, which checks the last checkpoint in the two steps after it was
-/// taken.
+/// The next piece of work in a spot check, which tests that the last checkpoint would load. The work is
+/// spread over the runner's two steps after the checkpoint was taken.
 enum SpotCheck<S> {
     /// No spot check is under way.
     Nothing,
-    /// The next step decodes the checkpoint's state into a copy.
+    /// The runner's next step decodes the checkpoint's state into a copy.
     Decode,
-    /// The next step encodes this copy, and compares the bytes with the checkpoint's.
+    /// The runner's next step encodes this decoded copy of the state, and compares the bytes with the
+    /// checkpoint's.
     Compare(DecodedCopy<S>),
 }
 
@@ -58,9 +60,9 @@ pub struct Checkpointer<S> {
     bytes: Vec<u8>,
     /// Remembers the variants and the sets of fields that earlier checkpoints had.
     novelty: Box<Novelty>,
-    /// The length in bytes at which a checkpoint is expected to take half of the limit on memory once it is
-    /// decoded. A longer checkpoint is read back, since it may be over that limit. This is 0 until a
-    /// checkpoint has been read back.
+    /// An estimate of the length, in bytes, of a checkpoint whose decoded state would take half of the memory
+    /// limit. A longer checkpoint is decoded as a check, since it may be over that limit. This is 0 until a
+    /// checkpoint has been checked.
     safe_len: usize,
     /// How many checkpoints have been taken since the last one that was proved to load.
     unchecked: u32,
@@ -78,7 +80,8 @@ impl<S: Simulation> Checkpointer<S> {
         }
     }
 
-    /// Forgets what earlier checkpoints have proved, so that the next one is read back.
+    /// Forgets what earlier checkpoints have proved, so that the next one is decoded again to check that it
+    /// loads.
     pub fn distrust(&mut self) {
         *self.novelty = Novelty::new();
         self.safe_len = 0;
@@ -90,8 +93,9 @@ impl<S: Simulation> Checkpointer<S> {
         &self.bytes
     }
 
-    /// Encodes `game` as a checkpoint, reads it back if that is called for, and returns its uncompressed
-    /// contents. An unfinished spot check of the previous checkpoint is abandoned.
+    /// Encodes `game` as a checkpoint, and returns its uncompressed contents. It also checks that they load,
+    /// if `read_back` demands it, the check is cheap, or there is a reason for doubt. An unfinished spot
+    /// check (a delayed check) of the previous checkpoint is abandoned.
     pub fn take(&mut self, game: &Live<'_, S>, read_back: ReadBack) -> Result<&[u8]> {
         self.store_and_check(game, read_back).inspect_err(|_| self.distrust())?;
         Ok(&self.bytes)
@@ -102,8 +106,9 @@ impl<S: Simulation> Checkpointer<S> {
         game.store(&mut self.bytes, Some(&mut self.novelty))?;
         let len = self.bytes.len();
         self.unchecked += 1;
-        // The count passes the maximum only if the previous checkpoint's spot check failed, was inconclusive,
-        // or did not get its two steps.
+        // The checkpoint at which `unchecked` reaches the maximum gets a delayed spot check, which resets the
+        // count. So the count passes the maximum only if that check failed, was inconclusive, or had not
+        // finished before this checkpoint.
         let is_overdue = self.unchecked > MAX_UNCHECKED;
         let is_in_doubt = self.novelty.take_has_new_form() || len > self.safe_len || is_overdue;
         let is_cheap = cfg!(debug_assertions) || len <= SMALL_CHECKPOINT;
@@ -116,8 +121,8 @@ impl<S: Simulation> Checkpointer<S> {
         Ok(())
     }
 
-    /// Notes that the last checkpoint has been proved to load. `share_of_memory` is the fraction of the limit
-    /// on decoded memory that its state takes.
+    /// Notes that the last checkpoint has been proved to load. `share_of_memory` is the memory that its
+    /// decoded state takes, as a fraction of the limit.
     fn note_checked(&mut self, share_of_memory: f64) {
         self.unchecked = 0;
         self.safe_len = (0.5 * self.bytes.len() as f64 / share_of_memory) as usize;
@@ -128,8 +133,9 @@ impl<S: Simulation> Checkpointer<S> {
         !matches!(self.spot_check, SpotCheck::Nothing)
     }
 
-    /// Does the next half of the spot check of the last checkpoint: it either decodes the state, or compares
-    /// the decoded copy. An error says why that checkpoint does not load.
+    /// Does the next half of the spot check, which tests over two frames that the last checkpoint loads. It
+    /// either decodes the state, or compares the decoded copy. An error says why that checkpoint does not
+    /// load.
     #[cold]
     pub fn continue_spot_check(&mut self, codec: &FrameCodec<S::Events>) -> Result {
         match mem::replace(&mut self.spot_check, SpotCheck::Nothing) {

@@ -13,8 +13,8 @@ use crate::delivery::{Effect, EffectGate};
 pub struct Effects<E, K = ()>(Arc<Mutex<EffectGate<E, K>>>);
 
 impl<E: Clone, K: Eq + Hash> Effects<E, K> {
-    /// Clears the gate, and returns two handles to it: one for the user to drain, and one for the `Rollback`
-    /// to fill.
+    /// Clears `gate`, which decides when each effect is ready, and returns two handles to it: one for the
+    /// user to drain, and one for the `Rollback` to fill.
     pub(super) fn pair(mut gate: EffectGate<E, K>) -> [Self; 2] {
         gate.clear();
         let gate = Arc::new(Mutex::new(gate));
@@ -28,14 +28,14 @@ impl<E: Clone, K: Eq + Hash> Effects<E, K> {
     }
 
     fn gate(&self) -> MutexGuard<'_, EffectGate<E, K>> {
-        // Poisoning can be ignored, since a gate stays valid if an event's `Clone` or its key function
-        // panics.
+        // Poisoning can be ignored, since an `EffectGate` stays valid if the user's code panics in it: an
+        // event's `Clone`, or the gate's key function.
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-/// The end of an `Effects` that a `Rollback` fills. It is a trait so that one list can hold effects of
-/// different event types.
+/// The handle through which a `Rollback` fills an `Effects`, while the user drains it through another. It is
+/// a trait so that one list can hold effects of different event types.
 pub trait Feed<R>: Send {
     fn submit(&self, frame: u64, events: &R);
     fn confirm(&self, frame: u64);
@@ -55,8 +55,9 @@ impl<R: Reads<E>, E: Clone + Send, K: Eq + Hash> Feed<R> for Effects<E, K> {
     }
 
     fn cancel_from(&self, frame: u64) {
-        // The gate treats the frames between two submitted ones as empty, and cancels their effects. So
-        // submitting `frame` and then `u64::MAX`, both empty, cancels everything from `frame` on.
+        // When `submit` skips some frame numbers, the gate takes those frames to have no events, and cancels
+        // their effects. So submitting `frame` and then `u64::MAX`, both empty, cancels everything from
+        // `frame` on.
         let mut gate = self.gate();
         gate.submit(frame, &[]);
         gate.submit(u64::MAX, &[]);

@@ -19,9 +19,10 @@ pub struct FrameBlocks<R: Registry> {
     /// Whether `encode` does nothing, which saves time while recording is paused.
     pub is_off: bool,
     writer: FrameWriter,
-    /// The first error in encoding a block of this frame.
+    /// The first error in encoding this frame's events.
     failure: Option<CodecError>,
-    /// A cache of the blocks joined into a packet. It is cleared whenever a block changes.
+    /// A cache of what `record` returns: the encoded events of all types, joined together. It is cleared
+    /// whenever the events of a type change.
     record: Vec<u8>,
 }
 
@@ -38,13 +39,13 @@ impl<R: Registry> FrameBlocks<R> {
         self.failure = None;
     }
 
-    /// How many events the block at `index` holds.
+    /// How many events of the type at `index` in the codec's table are encoded so far.
     #[inline]
     pub fn count(&self, index: usize) -> usize {
         self.writer.block(index).0
     }
 
-    /// Returns the events that are encoded so far, as a packet. `PREFIX_LEN` bytes before the packet are
+    /// Returns the events that are encoded so far, joined into one record. Its first `PREFIX_LEN` bytes are
     /// reserved for the record's prefix.
     #[inline]
     pub fn record(&mut self) -> Result<&mut [u8]> {
@@ -59,7 +60,8 @@ impl<R: Registry> FrameBlocks<R> {
         }
     }
 
-    /// Compares the events that are encoded so far with `recorded`, which is a frame's number and its packet.
+    /// Compares the events that are encoded so far with `recorded`, which is a recorded frame's number and
+    /// its encoded events.
     pub fn compare(
         &mut self,
         routes: &Routes,
@@ -85,8 +87,9 @@ impl<R: Registry> FrameBlocks<R> {
         check_packet_len(self.record.len() - PREFIX_LEN)
     }
 
-    /// Makes the block at `index` hold the events in the range `part` of their queue. If `keeps_encoded` is
-    /// set, the block already holds the first events of that range, and only the rest are encoded.
+    /// Encodes the events in the range `part` of the queue of the type at `index`, in place of what was
+    /// encoded for that type before. If `keeps_encoded` is set, the first events of that range are already
+    /// encoded, and only the rest are added.
     pub fn encode(&mut self, index: usize, events: &R, part: Range<usize>, keeps_encoded: bool) {
         if self.is_off {
             return;

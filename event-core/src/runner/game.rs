@@ -25,8 +25,8 @@ pub struct Game<S: Simulation> {
     /// The registry is boxed because rings store their events inline, which can make it too large to move
     /// around on the stack.
     pub events: Box<S::Events>,
-    /// Identifies the last start, load or seek. Readers outside the state use it to notice that the queues
-    /// were replaced.
+    /// Identifies the last start, load or seek. `EventReader`s that are kept outside the game's state use it
+    /// to notice that the queues were replaced.
     jump: JumpId,
 }
 
@@ -119,7 +119,7 @@ impl<S: Simulation> Game<S> {
         Ok(checksum.map_err(RecordingError::Store)?.finish())
     }
 
-    /// Borrows the game in the form that is stored or compared.
+    /// Borrows the state and the registry together with `codec`, so that the game can be stored or compared.
     pub fn live<'a>(&'a self, codec: &'a FrameCodec<S::Events>) -> Live<'a, S> {
         Live { state: &self.state, events: &self.events, codec }
     }
@@ -135,8 +135,9 @@ impl<S: Simulation> Game<S> {
         restore(&mut self.state, *saved.state);
     }
 
-    /// Makes each reader outside the state skip to the next new event, unless that reader has already read
-    /// since the last jump (a start, a load or a seek).
+    /// Makes each `EventReader` that is kept outside the game's state skip to the next new event. This does
+    /// not affect a reader that has already read since the last start, load or seek, or one that has not read
+    /// at all.
     pub fn mark_jump(&mut self) {
         S::Events::__visit_all(MarkJump(&mut *self.events, self.jump));
     }
@@ -167,7 +168,8 @@ impl<S: Simulation<Events: CloneRegistry> + Clone> Clone for Game<S> {
     }
 }
 
-/// Logs a record of this `kind` that says why the real record is missing, and reports the error.
+/// Handles a frame's inputs or events that could not be recorded. It gives `log` a record of this `kind` with
+/// the error's text in their place, and then the error itself.
 #[cold]
 fn refuse(log: &mut impl FrameLog, kind: RecordKind, frame: u64, error: CodecError) {
     log.put(kind, &mut refusal(&error.to_string()));
@@ -175,7 +177,7 @@ fn refuse(log: &mut impl FrameLog, kind: RecordKind, frame: u64, error: CodecErr
 }
 
 /// Finds the `EventReader`s in a state, and returns the highest number of queue resets that any of them has
-/// seen. Returns `None` if all of them are still at the very start.
+/// seen. Returns `None` if none of them has passed an event or seen a reset.
 ///
 /// A new game's state may hold readers that were used in an earlier game. Such a reader starts over only if
 /// its queue counts more resets than the reader has seen, so the new queues must count more than this number.
@@ -183,8 +185,8 @@ fn resets_seen_by_readers<S: Simulation>(state: &S) -> Result<Option<u32>> {
     let mut bytes = Vec::new();
     encode(state, &mut bytes)?;
     let state = Document::of(bytes)?;
-    // A reader is serialized as an enum variant with this name. Other values with such a variant fail to
-    // decode below.
+    // An `EventReader` is serialized as an enum variant whose name is `CURRENT_FORM`. Other values with such
+    // a variant fail to decode below.
     let candidates = state.root().variants_named(&[CURRENT_FORM]);
     let readers = candidates.filter_map(|node| decode::<EventReader<()>>(node, usize::MAX).ok());
     let moved = readers.map(|reader| reader.progress).filter(|it| it.resets > 0 || it.next > 0);

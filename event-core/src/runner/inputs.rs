@@ -17,8 +17,9 @@ pub struct Inputs<R: Registry> {
     /// Whether the registry may hold events. While this is `false`, running a frame or copying the inputs
     /// skips the registry.
     is_in_use: bool,
-    /// The type of event whose queue carries a flag that says that this registry holds a runner's inputs. A
-    /// `Codec` looks for that flag, since it must encode inputs while they are still pending.
+    /// The type of event on whose queue `lend` sets a flag, to mark this registry as holding a runner's
+    /// inputs. A `Codec` that sees the flag encodes the pending events and not the readable ones, since
+    /// inputs never become readable here.
     marked: Option<&'static dyn StoredEvent<R>>,
     /// For each type of event, whether it is transient, and so cannot be an input.
     are_transient: Arc<R::__Slots<Each<bool>>>,
@@ -78,8 +79,8 @@ impl<R: Registry> Inputs<R> {
         }
     }
 
-    /// Moves the inputs into `events`. It calls `fail` for each type of which inputs were dropped, and once
-    /// more if the user swapped the registry of inputs.
+    /// Moves the inputs into `events`. It calls `fail` for each type that lost inputs, because it is
+    /// transient or its queue was full, and once more if the user swapped the registry of inputs.
     #[inline]
     pub fn hand_over(&mut self, events: &mut R, mut fail: impl FnMut(CodecError)) {
         if self.is_in_use {

@@ -22,12 +22,12 @@ use crate::schema::Schema;
 use crate::state::save_file::pack_checkpoint;
 
 /// The memory for crash reports is at least this many times as large as a checkpoint. That is room for two
-/// checkpoints, each followed by as many bytes of frames. A checkpoint is taken early once the frames since
-/// the last one fill one such part.
+/// checkpoints, each followed by frames that take as many bytes as it does. A checkpoint is taken early once
+/// the frames since the last one fill `1 / MEMORY_PARTS` of the memory.
 const MEMORY_PARTS: usize = 4;
 
-/// Sends a runner's frames and checkpoints to its memory and its file, and tracks whether a replay of them
-/// would reach the game's current state.
+/// Sends a runner's frames and checkpoints to its memory for crash reports and to its file, and tracks
+/// whether a replay of them would reach the game's current state.
 pub struct Journal {
     output: Dispatcher<Outputs>,
     pub failures: Failures,
@@ -46,11 +46,11 @@ pub struct Journal {
 pub enum Continuity {
     /// A replay would reach the current state, so frames are recorded as usual.
     Whole,
-    /// A replay would not reach the current state, because the game has just started or jumped, or a frame
-    /// could not be recorded. A replay must restore the next checkpoint. Until that is taken, each frame is
-    /// recorded as refused.
+    /// A replay would not reach the current state, because the game has just started or been replaced (as by
+    /// a load), or a frame could not be recorded. A replay must restore the next checkpoint. Until that is
+    /// taken, each frame is recorded only as a note that it was refused.
     Broken,
-    /// The game has jumped, and recording is switched off, to make a playtest faster. Frames are only
+    /// A playtest has replaced the game, and has switched recording off to run faster. Frames are only
     /// counted, until a load, a restart or a new file asks for a checkpoint.
     Paused,
 }
@@ -134,8 +134,8 @@ impl Journal {
         }
     }
 
-    /// Keeps the error of a spot check, which has found that the last checkpoint does not load. That
-    /// checkpoint has already been recorded, and stays in the recording.
+    /// Keeps the error of a delayed check (a spot check) that has found that the last checkpoint does not
+    /// load. That checkpoint has already been recorded, and stays in the recording.
     pub fn last_checkpoint_failed(&mut self, error: CodecError) {
         self.failures.in_checkpoint(self.checkpoint_frame, error);
     }
@@ -148,15 +148,15 @@ impl Journal {
         Ok(())
     }
 
-    /// Writes one record of a frame to the memory and the file. It asks for an early checkpoint if the frames
-    /// since the last one take too much of the memory.
+    /// Writes one record of a frame to the memory for crash reports and to the file. It asks for an early
+    /// checkpoint if the frames since the last one take too much of the memory.
     #[inline]
     fn dispatch(&mut self, kind: RecordKind, record: &mut [u8]) {
         self.output.sink.may_grow = !self.schedule.is_failing();
         self.bytes_since_checkpoint = self.bytes_since_checkpoint.saturating_add(record.len());
         if let Err(error) = self.output.frame(kind, record) {
-            // Only the file has failed, and the memory has the record. The dispatcher does not count a frame
-            // after an error, so count it here.
+            // Only the file has failed, and the memory for crash reports has the record. `output.frame` does
+            // not count a frame after an error, so count it here.
             self.output.frames += u64::from(kind.starts_frame());
             self.failures.push(error);
         }
@@ -165,8 +165,8 @@ impl Journal {
         }
     }
 
-    /// Returns whether the runner records to a file, and has recorded frames since the last checkpoint. No
-    /// checkpoint yet lets a replay check the state that those frames led to.
+    /// Returns whether the runner records to a file, and has recorded frames since the last checkpoint. A
+    /// replay cannot check the state that those frames led to until another checkpoint is written.
     pub fn has_open_stretch(&self) -> bool {
         self.output.sink.file.is_some() && self.bytes_since_checkpoint > 0
     }
@@ -182,8 +182,9 @@ impl Journal {
         file.checkpoint(RecordKind::Jump, &pack_checkpoint(self.frame(), state))?;
         file.flush()?;
         self.output.sink.file = Some(file);
-        // The first checkpoint went only to the file. If a replay of the memory would not reach this state,
-        // ask for another checkpoint, which also ends a pause.
+        // The checkpoint above went only to the file, and not to the memory for crash reports. If a replay of
+        // that memory would not reach this state, ask for another checkpoint, which also resumes recording if
+        // it was paused.
         if self.continuity != Continuity::Whole {
             self.continuity = Continuity::Broken;
             self.schedule.hurry();
@@ -192,8 +193,8 @@ impl Journal {
     }
 
     /// Writes a checkpoint with the contents `state` to the file alone, so that a replay can check the last
-    /// state before a jump or the end of the recording. It does nothing if a replay would not reach that
-    /// state.
+    /// state before a load, a restart or the end of the recording. It does nothing if a replay would not
+    /// reach that state.
     pub fn close_stretch(&mut self, state: &[u8]) {
         if self.continuity == Continuity::Whole {
             let packed = pack_checkpoint(self.frame(), state);
@@ -224,8 +225,9 @@ impl Journal {
 }
 
 impl FrameLog for Journal {
-    /// Records a frame's inputs or its outcome, as far as the continuity allows. The frame number advances
-    /// with the record of the inputs, so a frame is counted even if its tick never ends.
+    /// Records a frame's inputs or its events after the tick, if a replay can reach that frame. Otherwise the
+    /// frame is recorded as refused, or only counted if recording is paused. The frame number advances with
+    /// the record of the inputs, so a frame is counted even if its tick never ends.
     #[inline]
     fn put(&mut self, kind: RecordKind, record: &mut [u8]) {
         match (kind, self.continuity) {

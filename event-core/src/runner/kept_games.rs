@@ -13,8 +13,8 @@ use crate::encoding::error::Result;
 use crate::frames::FrameCodec;
 use crate::registry::CloneRegistry;
 
-/// The most copies that are held. ggrs can report a desync for any of the last 32 checksums that it sent, and
-/// a few more checksums may wait to be sent.
+/// The most copies of the game that are held. The networking library ggrs can report a desync for any of the
+/// last 32 checksums that it sent, and a few more checksums may wait to be sent.
 const MAX_COPIES: usize = 48;
 /// A copy is dropped once it is older than this many frames, unless fewer than `MIN_COPIES` would be left.
 /// Copies must last a while because the packet with a checksum can be lost, so one peer may learn of a desync
@@ -25,8 +25,8 @@ const MIN_COPIES: usize = 4;
 pub struct KeptGames<S: Simulation> {
     /// The kept games, oldest first.
     copies: VecDeque<KeptGame<S>>,
-    /// The states that were held when the first desync was noted. They are never dropped, since they are the
-    /// nearest to its cause.
+    /// The serialized copies that were held when a checksum was first found to differ from a peer's (a
+    /// desync). They are never dropped, since they are the nearest to its cause.
     at_first_desync: States,
 }
 

@@ -18,11 +18,12 @@ pub type RecordingFile = FileWriter<Box<dyn Write + Send>>;
 pub struct Outputs {
     pub reporter: Reporter,
     pub file: Option<RecordingFile>,
-    /// Whether the memory may grow to fit a frame. It must keep every frame since the last checkpoint, so
-    /// while checkpoints are failing, it would grow without bound.
+    /// Whether the memory for crash reports may grow to fit a frame. It is `false` while checkpoints are
+    /// failing, since the memory keeps every frame since the last checkpoint, and would then grow without
+    /// bound.
     pub may_grow: bool,
-    /// The capacity of the reporter's tape in bytes, duplicated here so that it can be read without taking
-    /// the lock.
+    /// The capacity of the memory for crash reports in bytes, duplicated here so that it can be read without
+    /// taking the reporter's lock.
     capacity: usize,
 }
 
@@ -58,7 +59,8 @@ impl Sink for Outputs {
     fn frame(&mut self, _: u64, kind: RecordKind, record: &mut [u8]) -> Result<(), RecordingError> {
         let mut memory = self.reporter.memory();
         let needed = memory.tape.needed_for(record.len() - PREFIX_LEN);
-        // If the tape cannot grow, `put_frame` drops the record, and the tape notes that it has overflowed.
+        // If the tape (the ring buffer for crash reports) cannot grow, `put_frame` drops the record, and
+        // notes the overflow.
         if needed > self.capacity && self.may_grow && memory.tape.resize(needed).is_ok() {
             self.capacity = needed;
         }

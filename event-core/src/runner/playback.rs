@@ -69,7 +69,7 @@ pub struct Playback<S: Simulation, Rd> {
     /// `false`. So does a checkpoint that could not be restored.
     is_intact: bool,
     /// Whether a frame's inputs could not be sent. The state may then differ from the recorded game's until
-    /// the next jump or seek.
+    /// the next seek, or the next load or restart in the recording.
     has_missed_frame: bool,
     /// How many events were skipped because this build lacks their type.
     skipped: u64,
@@ -90,8 +90,9 @@ enum BadStart {
 struct HandWritten {
     /// The game as it was before the first frame, stored like a checkpoint. Every seek starts from here.
     start: Vec<u8>,
-    /// Whether the loop is known to have recorded each frame after its tick, and not before. This is set once
-    /// a recorded frame matches the events at the end of a tick but not those at its start.
+    /// Whether the game's own loop, which wrote the file, is known to have recorded each frame after its
+    /// tick, and not before. This is set once a recorded frame matches the events at the end of a tick but
+    /// not those at its start.
     records_late: bool,
 }
 
@@ -122,7 +123,8 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
 
     /// Opens a recording that may have types of event that this build lacks. Such events are skipped, and the
     /// inputs among them are counted in [`skipped`](Self::skipped). If a checkpoint holds such an event, this
-    /// build still needs a [stub](crate::save#transient-events) for its type.
+    /// build still needs a [stub](crate::save#transient-events) for its type: a transient event with the same
+    /// name.
     ///
     /// # Errors
     ///
@@ -176,8 +178,8 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
             RecordingError::Checkpoint { error, .. } if error.limit().is_some() => {
                 BadStart::OverLimit(first)
             }
-            // A release build does not read back every periodic checkpoint that it takes. So this one may be
-            // the only bad one, and a later one may load.
+            // A release build does not check that every periodic checkpoint that it takes would load. So this
+            // one may be the only bad one, and a later one may load.
             _ if first.kind == CheckpointKind::Periodic && self.restore_any_later() => {
                 BadStart::PassedOver(error)
             }
@@ -259,8 +261,9 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
         self.compare_events()
     }
 
-    /// Runs the frame that was just read from a hand-written loop's file. The loop may have recorded before
-    /// or after its tick, so the frame passes if it matches the events at either point.
+    /// Runs the frame that was just read from a file that a game's own loop wrote with a recorder. The loop
+    /// may have recorded before or after its tick, so the frame passes if it matches the events at either
+    /// point.
     fn play_hand_written(&mut self) -> Result<(), RecordingError> {
         check_no_checkpoint_needed(self.tick.codec(), &self.routes, &self.file, &self.game.events)
             .inspect_err(|_| self.is_intact = false)?;
@@ -324,8 +327,8 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
             StoredGame::<S>::read(self.tick.codec(), &contents).map_err(at_checkpoint)?;
         let actual = (&actual, &*self.scratch);
         let types = self.routes.iter().flatten().map(|it| it.index);
-        // Of the events, only the pending ones are compared. The readable ones were compared with their
-        // frame.
+        // Of the events, only the pending ones are compared. The readable ones were already compared when
+        // their frame ran.
         (recorded.first_difference(frame, actual, types, &[ComparedEvents::Pending]))
             .map_err(at_checkpoint)?
             .map_or(Ok(()), |mismatch| Err(mismatch.into()))
@@ -359,7 +362,8 @@ impl<S: Simulation, Rd: Read + Seek> Playback<S, Rd> {
                 break;
             }
         }
-        // Readers outside the state must skip the events of the frames that the seek ran.
+        // `EventReader`s that are kept outside the game's state must skip the events of the frames that the
+        // seek ran.
         self.game.mark_jump();
         result
     }
@@ -382,8 +386,8 @@ impl<S: Simulation, Rd: Read + Seek> Playback<S, Rd> {
     }
 
     /// Moves the file to the last checkpoint at or before `frame`, and returns the game in that checkpoint.
-    /// For a hand-written loop's file, it moves to the start and returns the game as it was there. Fails if
-    /// the recording does not reach `frame`.
+    /// If a `Recorder` or a `FlightRecorder` wrote the file, it moves to the start and returns the game as it
+    /// was there. Fails if the recording does not reach `frame`.
     fn go_to_state_before(&mut self, frame: u64) -> Result<Loaded<S>, RecordingError> {
         let checkpoint = self.file.seek_checkpoint(frame)?;
         let place = self.file.bookmark();

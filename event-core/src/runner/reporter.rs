@@ -17,7 +17,8 @@ use crate::state::save_file::pack_checkpoint;
 /// frame.
 pub const NO_CHECKPOINT: &str = "no checkpoint could be taken to start it from";
 
-/// Games that are stored as in a checkpoint, each under the number of the frame that comes after it.
+/// Serialized games, in the uncompressed format of a checkpoint. The key is the number of each game's next
+/// frame.
 pub type States = BTreeMap<u64, Arc<[u8]>>;
 
 /// Writes a [`Runner`](crate::Runner)'s most recent play as a recording, such as a crash report.
@@ -59,9 +60,9 @@ struct ReporterInner {
 pub struct Memory {
     /// The latest checkpoints and frames. For a `Rollback`, these are the confirmed frames only.
     pub tape: Tape,
-    /// Whether the game has a state that replaying the tape would not reach, as after a load whose checkpoint
-    /// has not been taken yet. A report then cannot include a `Rollback`'s guesses, since they start from
-    /// that state.
+    /// Whether the game has a state that replaying the records in `tape` would not reach, as after a load
+    /// whose checkpoint has not been taken yet. A report then cannot include a `Rollback`'s unconfirmed
+    /// frames, since they start from that state.
     pub awaits_checkpoint: bool,
     pub guesses: GuessedRecords,
     /// The states that a `Rollback` has kept, to compare with those of a peer. A report includes each of them
@@ -80,8 +81,8 @@ impl Reporter {
         Ok(Self(Arc::new(ReporterInner { schema: schema.clone(), memory })))
     }
 
-    /// Writes all the play that the runner has in memory as a recording, and returns the writer. `metadata`
-    /// is pairs of a name and a value.
+    /// Writes all the frames and checkpoints that the runner has in memory as a recording, and returns the
+    /// writer. `metadata` is pairs of a name and a value.
     ///
     /// The frames keep their numbers, and the last frame may be one whose tick has not ended. The report of a
     /// [`Rollback`](crate::Rollback) ends with the frames that are not yet confirmed, and its metadata has
@@ -99,8 +100,9 @@ impl Reporter {
     ) -> Result<W, RecordingError> {
         let Memory { tape, awaits_checkpoint, guesses, compared_states } = self.memory().clone();
         let mut header = Header::new(&self.0.schema, metadata, tape.first_frame());
-        // Note where the confirmed frames end, since `eventlog diff` stops comparing there. Peers seldom stop
-        // at the same frame, so a report with states kept for a peer says so even if it has no guesses.
+        // Note in the metadata where the confirmed frames end, since `eventlog diff` stops comparing there.
+        // Peers seldom stop at the same frame, so a report that has states to compare with a peer's needs
+        // this note even if all its frames are confirmed.
         if !guesses.is_empty() || !compared_states.is_empty() {
             header.metadata.insert(FIRST_GUESS_KEY.into(), guesses.confirmed_frames.to_string());
         }
@@ -122,8 +124,8 @@ impl Reporter {
     }
 }
 
-/// Appends the records of the unconfirmed frames to a report. While a guess is being confirmed, its records
-/// are both on the tape and among the guesses, so any record that the report already has is skipped.
+/// Appends the records of the unconfirmed frames to a report. While a frame is being confirmed, its records
+/// are both among the confirmed ones and in `guesses`, so any record that the report already has is skipped.
 fn put_guesses(
     guesses: &GuessedRecords,
     report: &mut Dispatcher<ReportFile<impl Write>>,
@@ -141,8 +143,8 @@ fn put_guesses(
     Ok(())
 }
 
-/// The file of a crash report. It compresses each checkpoint, and inserts each of `compared_states` as a
-/// checkpoint before its frame.
+/// The file of a crash report. It compresses each checkpoint, and inserts each of `compared_states` (the
+/// states that a `Rollback` kept to compare with a peer's) as a checkpoint before its frame.
 struct ReportFile<W> {
     file: FileWriter<W>,
     compared_states: States,
@@ -150,9 +152,9 @@ struct ReportFile<W> {
 }
 
 impl<W: Write> ReportFile<W> {
-    /// Writes the state that was kept for `frame`, if there is one, as a checkpoint. The state is left out if
-    /// a checkpoint was just written, or if a replay would not reach it because the frame before was refused
-    /// or did not end.
+    /// Writes the state that a `Rollback` kept from just before `frame`, if there is one, as a checkpoint.
+    /// The state is left out if a checkpoint was just written, or if a replay would not reach it because the
+    /// frame before was refused or did not end.
     fn put_compared_state(&mut self, frame: u64) -> Result<(), RecordingError> {
         let follows_frame =
             matches!(self.last_kind, Some(RecordKind::Outcome | RecordKind::RefusedOutcome));

@@ -11,7 +11,7 @@ use crate::mismatch::Mismatch;
 use crate::record::RecordingError;
 
 /// A game's state and events as bytes that only this build can read. It has no schema, is not compressed and
-/// is not read back, so it is several times faster than a save. Clones share the bytes.
+/// is not decoded again as a check, so it is several times faster than a save. Clones share the bytes.
 ///
 /// Playtests use restore points because the games that they test need not be `Clone`. In a game's own code,
 /// use a [`Fork`](crate::Fork).
@@ -23,7 +23,8 @@ impl RestorePoint {
     ///
     /// # Errors
     ///
-    /// As for [`Runner::save`], except that a state that cannot be read back is not detected until `resume`.
+    /// As for [`Runner::save`], except that a state that cannot be decoded again is not detected until
+    /// `resume`.
     pub fn of<S: Simulation>(runner: &Runner<S>) -> Result<Self, RecordingError> {
         Ok(Self(runner.intact_game()?.restore_point().map_err(RecordingError::Store)?.into()))
     }
@@ -38,7 +39,7 @@ impl RestorePoint {
     ///
     /// # Errors
     ///
-    /// [`Store`](RecordingError::Store) if the state does not read back. Nothing has changed then.
+    /// [`Store`](RecordingError::Store) if the stored state cannot be decoded. Nothing has changed then.
     pub fn resume<S: Simulation>(&self, runner: &mut Runner<S>) -> Result<(), RecordingError> {
         self.read(runner).map(|loaded| runner.resume(loaded, S::restore))
     }

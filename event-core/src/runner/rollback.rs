@@ -74,23 +74,25 @@ pub struct Rollback<S: Simulation> {
     /// Games that are not needed any more, kept so that later copies can reuse their allocations.
     spare: Vec<Box<Game<S>>>,
     inputs: Inputs<S::Events>,
-    /// The game's end of each `Effects` that was handed out.
+    /// For each `Effects` handle that the user was given, a second handle through which this `Rollback` fills
+    /// it.
     feeds: Vec<Box<dyn Feed<S::Events>>>,
     kept: KeptGames<S>,
-    /// A reusable buffer for a record that is being passed from the guesses to the runner.
+    /// A reusable buffer for the encoded inputs or events of a frame that is being confirmed, on their way to
+    /// the runner's recording.
     record: Vec<u8>,
-    /// Whether the newest guess ran to its end. It is `false` while that guess runs, so a panic leaves it
-    /// `false`.
+    /// Whether the newest unconfirmed frame ran to its end. It is `false` while that frame runs, so a panic
+    /// leaves it `false`.
     is_intact: bool,
 }
 
 impl<S: Simulation<Events: CloneRegistry> + Clone> Rollback<S> {
-    /// Continues the runner's game, all of whose frames so far count as confirmed. The runner's file, recent
-    /// play, reporter and waiting inputs all carry over.
+    /// Continues the runner's game, all of whose frames so far count as confirmed. The runner's file, the
+    /// frames that it keeps for a crash report, its reporter and its waiting inputs all carry over.
     #[must_use]
     pub fn new(mut runner: Runner<S>) -> Self {
-        // If the game has jumped and has no checkpoint yet, take one now. Without it, the guesses in a crash
-        // report could not be replayed.
+        // If no checkpoint lets a replay reach the current state, as just after a load, take one now. Without
+        // it, the unconfirmed frames in a crash report could not be replayed.
         if runner.is_intact && runner.journal.continuity == Continuity::Broken {
             runner.checkpoint_if_due();
         }
@@ -114,7 +116,7 @@ impl<S: Simulation<Events: CloneRegistry> + Clone> Rollback<S> {
         self.inputs.lend()
     }
 
-    /// Runs one frame, as a guess.
+    /// Runs one frame as a guess, which can be taken back until it is confirmed.
     ///
     /// # Errors
     ///
@@ -130,8 +132,9 @@ impl<S: Simulation<Events: CloneRegistry> + Clone> Rollback<S> {
         let frame = self.frame();
         let Runner { game: confirmed, tick, journal, .. } = &mut self.runner;
 
-        // The copy is kept as the earlier frame, and the original runs the new one, as in a plain runner.
-        // So a `Clone` that forgets a field changes the game only at a rewind, and not in every frame.
+        // Copy the game. The copy is kept to rewind to, and the original runs the new frame, as in a plain
+        // runner. So a `Clone` that forgets a field changes the game only at a rewind, and not in every
+        // frame.
         let newest = self.guesses.back_mut().unwrap_or(confirmed);
         let copy = newest.copy_into(self.spare.pop());
         let original = mem::replace(newest, copy);
@@ -180,15 +183,16 @@ impl<S: Simulation<Events: CloneRegistry> + Clone> Rollback<S> {
         self.runner.journal.failures.take()
     }
 
-    /// Makes the runner record the oldest guess and take over its game, as if the runner had run that frame
-    /// itself.
+    /// Makes the runner record the oldest unconfirmed frame and take over the game that this frame led to, as
+    /// if the runner had run the frame itself.
     fn confirm_oldest(&mut self) {
         let frame = self.runner.frame();
         let runner = &mut self.runner;
         runner.is_intact = false;
         runner.checkpoint_if_due();
-        // A frame has two records: its inputs and, unless it panicked, its events. Both stay among the
-        // guesses until the runner's memory has them, so that a report from another thread misses neither.
+        // A frame has two records: its inputs and, unless it panicked, its events. Both stay in
+        // `memory.guesses` until the journal has recorded them, so that a crash report that another thread
+        // writes meanwhile misses neither.
         for index in 0..2 {
             let memory = runner.journal.reporter().memory();
             let Some(guessed) = memory.guesses.iter().nth(index) else { break };
@@ -202,8 +206,8 @@ impl<S: Simulation<Events: CloneRegistry> + Clone> Rollback<S> {
         let game = self.guesses.pop_front().expect("there is a guess");
         self.spare.push(mem::replace(&mut runner.game, game));
         if self.guesses.is_empty() && !mem::replace(&mut self.is_intact, true) {
-            // The frame that was just confirmed had panicked, so leave the runner not intact, as a panic in
-            // its own `step` would.
+            // The frame that was just confirmed had panicked, so leave the runner's `is_intact` false, as a
+            // panic in its own `step` would.
             return;
         }
         runner.is_intact = true;
@@ -275,8 +279,8 @@ impl<S: Simulation<Events: CloneRegistry> + Clone> Rollback<S> {
         Ok(Fork::of(self.newest(), &self.inputs, self.frame(), self.runner.codec().limits))
     }
 
-    /// Returns the [`Checksum`](crate::Checksum) of the events and then the state, as they are after the
-    /// newest guess.
+    /// Returns the [`Checksum`](crate::Checksum) of the events followed by the state, as they are after the
+    /// newest frame, confirmed or not.
     ///
     /// # Errors
     ///
@@ -286,8 +290,8 @@ impl<S: Simulation<Events: CloneRegistry> + Clone> Rollback<S> {
         self.newest().checksum()
     }
 
-    /// Returns the [`Checksum`](crate::Checksum) of the events and then the state, as they are after the last
-    /// confirmed frame. This is the checksum to compare with a peer's. The call also [keeps a
+    /// Returns the [`Checksum`](crate::Checksum) of the events followed by the state, as they are after the
+    /// last confirmed frame. This is the checksum to compare with a peer's. The call also [keeps a
     /// copy](Self::keep_confirmed) of that game.
     ///
     /// # Errors
@@ -360,7 +364,8 @@ impl<S: Simulation<Events: CloneRegistry> + Clone> Rollback<S> {
         self.runner.finish()
     }
 
-    /// Serializes the kept games, and makes them a part of later crash reports.
+    /// Serializes the copies of the game that `keep_confirmed` made, and makes them a part of later crash
+    /// reports.
     fn report_kept_states(&self) -> Result<(), CodecError> {
         let (states, result) = self.kept.states(self.runner.codec());
         self.runner.journal.reporter().memory().compared_states = states;
@@ -376,8 +381,8 @@ impl<S: Simulation<Events: CloneRegistry> + Clone> Rollback<S> {
     }
 }
 
-/// The log of a frame that runs as a guess. Its records are set aside until the frame is confirmed, and its
-/// errors go to the journal at once.
+/// Receives the records and the errors of a frame that is not yet confirmed. The frame's records are set
+/// aside until the frame is confirmed, and its errors go to the journal at once.
 struct GuessLog<'a> {
     frame: u64,
     journal: &'a mut Journal,

@@ -2,7 +2,7 @@
 
 use core::num::NonZeroU64;
 
-/// Ten seconds, at 60 frames a second.
+/// The default number of frames between checkpoints: ten seconds, at 60 frames a second.
 const DEFAULT_PERIOD: NonZeroU64 = NonZeroU64::new(600).unwrap();
 
 pub struct CheckpointSchedule {
@@ -45,7 +45,7 @@ impl CheckpointSchedule {
         }
     }
 
-    /// Makes no checkpoint due until the next call of `hurry`.
+    /// Stops checkpoints from falling due until the next call of `hurry`.
     pub fn pause(&mut self) {
         (self.next, self.delay) = (u64::MAX, 0);
     }

@@ -90,7 +90,7 @@ impl<S: Simulation> Live<'_, S> {
     }
 
     /// Returns a save of this game with the waiting `inputs`, where `frame` is the next frame to run. The
-    /// state is read back first, so that a save that would not load is an error here.
+    /// encoded state is decoded again as a check, so that a save that would not load is an error here.
     pub fn save(&self, frame: u64, inputs: Option<&S::Events>) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         self.store(&mut bytes, None)?;
@@ -115,7 +115,7 @@ impl<S: Simulation> Live<'_, S> {
     }
 
     /// Checks that the state at the start of `stored`, which was just encoded from this game, decodes to the
-    /// same state. Returns the fraction of the limit on decoded memory that the state takes.
+    /// same state. Returns the memory that the decoded state takes, as a fraction of the limit.
     pub fn check(&self, mut stored: &[u8]) -> Result<f64> {
         let rules = load_rules::<S>(self.codec);
         let memory = check_read_back(self.state, Document::take(&mut stored)?.root(), rules)?;
@@ -131,11 +131,12 @@ impl<S: Simulation> Live<'_, S> {
         postcard::to_extend(&queues, bytes).map_err(CodecError::postcard)
     }
 
-    /// Appends `events` to `bytes` as saved events, which include their schema.
+    /// Appends the registry `events` to `bytes` in the format of the module `save`, which includes the
+    /// events' schema.
     fn append_registry(&self, events: &S::Events, bytes: &mut Vec<u8>) -> Result {
         let described = described(self.codec);
-        // The schema is not checked here. It is a part of the game's whole schema, which the runner checked
-        // when it was created.
+        // There is no need to check that this schema's JSON parses again. It is a part of the game's whole
+        // schema, which the runner checked when it was created.
         let sealed = (described.contents(events)).and_then(|(contents, schema)| {
             seal(contents, schema.to_compact_json(), described.limits)
         });
@@ -171,7 +172,8 @@ impl<'a, S: Simulation> StoredGame<'a, S> {
     /// Returns the first difference between this stored game and the running game `actual`.
     ///
     /// `stored` must start with the encoded state of `actual`. Only the fields that both builds have are
-    /// compared. Of the events, only the `parts` of the queues whose indexes are in `types` are compared.
+    /// compared. Of the events, only those of the types whose indexes are in `types` are compared, and
+    /// `parts` says whether that means the pending ones, the readable ones or both.
     pub fn first_difference(
         self,
         frame: u64,
@@ -182,8 +184,8 @@ impl<'a, S: Simulation> StoredGame<'a, S> {
         let prober = Prober::new::<S>(load_rules::<S>(actual.codec).memory);
         let original =
             RecordedState { state: self.original.root(), dropped: &self.dropped, prober };
-        // No encoded value is a prefix of another, so `starts_with` shows that the two states have the same
-        // bytes.
+        // No encoded value is a prefix of another, so if `stored` starts with the original state's bytes, the
+        // two states are the same.
         let in_state = if stored.starts_with(original.state.bytes()) {
             Ok(None)
         } else {
@@ -198,7 +200,7 @@ impl<'a, S: Simulation> StoredGame<'a, S> {
     }
 }
 
-/// Decodes the saved events at the start of `bytes`, and advances `bytes` past them.
+/// Decodes the registry that `append_registry` wrote at the start of `bytes`, and advances `bytes` past it.
 fn take_registry<R: Registry>(
     codec: &FrameCodec<R>,
     bytes: &mut &[u8],

@@ -60,10 +60,10 @@ pub struct EventType {
     pub name: &'static str,
     /// Whether the event is marked `input`.
     pub is_input: bool,
-    /// The event's shape, or `None` for a transient event, which is never encoded.
+    /// The event's structure as serde sees it, or `None` for a transient event, which is never encoded.
     pub shape: Option<Shape>,
-    /// Encoded values that the type accepts: its `samples`, and the values that were built to discover its
-    /// shape.
+    /// Encoded values that the type accepts: those from its `#[event(samples = ..)]` function, and those that
+    /// were made up to discover its serde structure for the schema.
     pub examples: Vec<Vec<u8>>,
 }
 
@@ -73,8 +73,8 @@ pub struct EventType {
 pub struct Sent<'a> {
     /// The type's index in [`Tap::types`].
     pub index: usize,
-    /// How many events there are. It can be 0, if `settle` added events to the frame and all of them were
-    /// consumed.
+    /// How many events there are. It can be 0, if `settle` made all the sent events readable in this frame,
+    /// and they have since been consumed.
     pub count: usize,
     /// The encoded events, one after another. This is empty for a transient type.
     pub bytes: &'a [u8],
@@ -105,13 +105,15 @@ impl<R: SerdeRegistry> Tap<R> {
 }
 
 impl<R: Registry> Tap<R> {
-    /// The registry's types of event: first the stored ones, sorted by name, and then the transient ones.
+    /// The registry's types of event: first those that can be serialized, sorted by name, and then the
+    /// transient ones, which never are.
     #[must_use]
     pub fn types(&self) -> &[EventType] {
         &self.types
     }
 
-    /// The table of named shapes, to which the shapes of this registry's events refer.
+    /// The serde structure of each named type, such as a struct or an enum, that this registry's events use.
+    /// An event's `Shape` refers to entries of this table.
     #[must_use]
     pub fn named_shapes(&self) -> &Types {
         &self.codec.schema().types
@@ -121,7 +123,8 @@ impl<R: Registry> Tap<R> {
     ///
     /// # Errors
     ///
-    /// If `index` is not that of a stored type, or the bytes do not decode as exactly one value of that type.
+    /// If `index` is out of range or is that of a transient type, or the bytes do not decode as exactly one
+    /// value of that type.
     pub fn send(&mut self, index: usize, bytes: &[u8], events: &mut R) -> Result {
         let block = self.one_value(index, bytes)?;
         self.codec.send_block(block, events)
@@ -135,7 +138,8 @@ impl<R: Registry> Tap<R> {
     ///
     /// # Errors
     ///
-    /// If `index` is not that of a stored type, or the bytes are not exactly one value of that type's shape.
+    /// If `index` is out of range or is that of a transient type, or the bytes are not exactly one value of
+    /// that type's shape.
     pub fn describe(&mut self, index: usize, bytes: &[u8]) -> Result<String> {
         let (mut block, limits) = (self.one_value(index, bytes)?, self.codec.limits);
         let tidied;
@@ -182,9 +186,9 @@ impl<R: Registry> Tap<R> {
         senders
     }
 
-    /// Converts a block of a recording to this build's version of its event. Returns the type's index in this
-    /// build, and the encoded events, one after another. This build need not be able to read the recording's
-    /// other types.
+    /// Converts `block`, the recorded events of one type in one frame, to this build's version of that type.
+    /// Returns the type's index in this build, and the encoded events, one after another. This build need not
+    /// be able to read the recording's other types.
     ///
     /// # Errors
     ///

@@ -18,7 +18,8 @@ use crate::registry::routing::walk::VisitAll;
 use crate::registry::{EventOf, Registry};
 use crate::schema::SchemaError;
 
-/// Watches a tick, and keeps `blocks` up to date with the frame's events.
+/// Encodes a frame's events into `blocks` before the tick, and updates them after it. It also detects a swap
+/// inside the tick.
 pub struct TickEvents<R: Registry> {
     pub blocks: FrameBlocks<R>,
     slots: Box<R::__Slots<Each<Slot>>>,
@@ -32,10 +33,10 @@ pub struct TickEvents<R: Registry> {
 struct Slot {
     /// The event's index in the codec's table, or `None` if the event is transient.
     index: Option<usize>,
-    /// The queue's counters when the tick began.
+    /// The queue's counters when the tick began, to detect whether the tick swapped or reset the queue.
     mark: SwapCounts,
-    /// Whether events of this type that the game itself had sent were pending when inputs of this type last
-    /// arrived. If so, the encoded inputs are not all of the frame's events.
+    /// Whether the queue already had pending events, sent by the game itself, when inputs were last added to
+    /// it. If so, the encoded inputs are not all of the frame's events.
     is_mixed: bool,
 }
 
@@ -72,7 +73,8 @@ impl<R: Registry> TickEvents<R> {
 }
 
 impl<R: Registry> Watcher<R> for TickEvents<R> {
-    /// Encodes the readable events, and notes each queue's counters.
+    /// Encodes the readable events, and notes each queue's counters, so that `end` can tell what the tick
+    /// did.
     fn begin(&mut self, events: &mut R) {
         self.swapped = None;
         self.swaps.begin(events);
@@ -131,7 +133,7 @@ impl<R: Registry> VisitAll<R> for BeginTick<'_, R> {
         let (queue, slot) = (buffer::<R, E>(self.events), self.tick.slot::<E>());
         slot.mark = queue.mark();
         let readable = queue.readable_range();
-        // If the readable events are exactly this frame's inputs, their block is already encoded.
+        // If the readable events are exactly this frame's inputs, `encode_inputs` has already encoded them.
         if !readable.is_empty()
             && let Some(index) = slot.index
             && (slot.is_mixed || self.tick.blocks.count(index) != readable.len())

@@ -14,7 +14,8 @@ pub trait Watcher<R> {
 }
 
 /// Detects a call of `swap_buffers` inside a tick. Before the tick it sets a flag on a queue, which only a
-/// swap clears. It flags just one queue, since `settle` could not skip the idle queues if all were flagged.
+/// swap clears. It flags just one queue, since `settle` saves time by skipping the idle queues, and could not
+/// skip a flagged one.
 pub struct SwapWatcher<R> {
     /// Sets the flag on the watched queue, and returns whether the flag was already set.
     mark: fn(&mut R) -> bool,

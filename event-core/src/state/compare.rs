@@ -40,8 +40,9 @@ pub struct RecordedState<'a> {
     pub prober: Prober,
 }
 
-/// Returns the first difference between two states, given as `[recorded, actual]`. With an `original`, the
-/// fields that the recording did not have are skipped. `frame` is only copied into the result.
+/// Returns the first difference between two states, given as `[recorded, actual]`. `original` is the recorded
+/// state as another build may have stored it, before it was loaded. If it is given, the fields that have been
+/// added since are skipped. `frame` is only copied into the result.
 pub fn first_difference<'a>(
     frame: u64,
     sides: [Node<'a>; 2],
@@ -58,7 +59,7 @@ pub fn first_shared_difference(frame: u64, sides: [Node<'_>; 2]) -> Option<Misma
 
 #[derive(Default)]
 struct Search<'a> {
-    /// Whether a field that only one side has is skipped, and not reported as a difference.
+    /// Whether a field that only one of the two states has is skipped, and not reported as a difference.
     skips_lone_fields: bool,
     original: Option<RecordedState<'a>>,
     /// Whether a list on the path to the difference has the same elements on both sides, in another order.
@@ -74,8 +75,8 @@ impl<'a> Search<'a> {
         Some(Mismatch { frame, event: None, path, recorded, actual, is_reordered })
     }
 
-    /// Returns the first difference between two values. `original` is the first of them as the recording has
-    /// it, if that is known.
+    /// Returns the first difference between two values, given as `[recorded, actual]`. `original` is the
+    /// recorded value as it was stored, before this build loaded it, if that is known.
     fn between(&mut self, sides: [Node<'a>; 2], original: Option<Node<'a>>) -> Option<Difference> {
         if sides[0] == sides[1] {
             return None;
@@ -116,9 +117,9 @@ impl<'a> Search<'a> {
         found
     }
 
-    /// Compares the payloads of two variants of the same name. The recording may have stored the variant
-    /// under an older name, in which case its original payload is used only if it shares a field with the
-    /// loaded one.
+    /// Compares the payloads of two variants of the same name. `original` is the recorded variant before this
+    /// build loaded it. If it had another name then, it may be an unrelated variant, so its payload is used
+    /// to tell which fields are new only if it shares a field with the loaded payload.
     fn between_payloads(
         &mut self,
         sides: [Node<'a>; 2],
@@ -148,7 +149,8 @@ impl<'a> Search<'a> {
             let original = originals.as_ref().map(|originals| originals.get(key));
             let is_field = is_struct || key.is_field_name();
             let found = match (pair, original) {
-                // The recording had no field of this name. It is either new, or left to `between_renamed`.
+                // The recording had no field of this name. Either the field is new, and is skipped, or it was
+                // renamed, and `between_renamed` compares it.
                 ([Some(_), _], Some(None)) if is_field => return None,
                 ([Some(left), Some(right)], _) => {
                     self.between([left, right], original.flatten())?
@@ -166,9 +168,9 @@ impl<'a> Search<'a> {
     /// Compares the recorded fields that this build has under another name, and returns the new name of the
     /// first that differs, with the difference.
     ///
-    /// For an alias, a probe gives the new name. A migration does not say where it put a value, so the
-    /// candidates are the new fields that are most like that value, and a difference is reported only if all
-    /// of them differ.
+    /// If the old name is an alias, a trial decoding gives the new name. A migration does not say where it
+    /// put a value, so the candidates are the new fields that are most like that value, and a difference is
+    /// reported only if all of them differ.
     fn between_renamed(
         &mut self,
         recorded: Node<'a>,
@@ -197,12 +199,13 @@ impl<'a> Search<'a> {
             let candidates = new_fields.iter().filter(|field| Some(likeness(field)) == best);
             let differences = Option::<Vec<_>>::from_iter(candidates.map(|&(new, value)| {
                 // If a migration has wrapped the old value in a larger one, their parts do not line up, so
-                // the old value cannot serve as the original.
+                // the old value cannot show which fields of the new one were recorded.
                 let source = Some(old).filter(|_| value == old || !value.holds(old));
                 Some((new, self.between([value, in_actual.get(new)?], source)?))
             }));
             let found = differences.and_then(|all| all.into_iter().next());
-            // Forget a reordering that was seen in a candidate whose difference is not reported.
+            // Comparing the candidates may have set `is_reordered`. Clear it if no difference is reported for
+            // them.
             self.is_reordered &= found.is_some();
             found
         })
@@ -237,8 +240,8 @@ fn has_same_items(sides: [Node<'_>; 2]) -> bool {
         });
         count > 1 && sum == 0
     };
-    // Hash only the first 64 bytes of each element first, which rules out most lists. Otherwise every list on
-    // the path to a difference would hash all that is nested inside it.
+    // Start by hashing only 64 bytes of each element, which is enough to rule out most lists. Otherwise every
+    // list on the path to a difference would hash all that is nested inside it.
     sides[0].len() == sides[1].len() && agree_in_first(64) && agree_in_first(usize::MAX)
 }
 

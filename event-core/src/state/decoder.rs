@@ -40,21 +40,22 @@ pub fn decode<T: DeserializeOwned>(node: Node<'_>, memory: usize) -> Result<T> {
     StateDecoder::new(node, memory).run()
 }
 
-/// A stored list of a byte string, a negative number and a bool, which no type is likely to accept. When
-/// serde buffers a value, as under `flatten`, it gets this list in place of an integer that its buffer cannot
-/// hold.
+/// The encoding of a list that no type is likely to accept: a byte string, a negative number and a bool.
+/// Under attributes such as `flatten`, serde copies values into a temporary buffer, which cannot hold an
+/// integer of over 64 bits. It is given this list in place of such an integer.
 const UNREADABLE: &[u8] = b"\x93\xc4\x01\xff\xd0\x85\xc3";
 
-/// The position in a stored state that is being decoded, and all that has been counted and noted so far.
+/// Decodes a stored state. It tracks the position in the bytes, the memory that the decoded values take, and
+/// the values that may have been lost on the way.
 pub struct StateDecoder<'de> {
     rest: &'de [u8],
     /// The offset in the document at which `rest` ends. The current offset is computed from it.
     end: usize,
     memory_limit: usize,
     pub memory_spent: usize,
-    /// The offsets, in ascending order, of values that serde cannot read from its own buffer. Decoding fails
-    /// at the first of them that serde tries to buffer. This is empty except when the cause of an error is
-    /// being searched for.
+    /// The offsets, in ascending order, of values that cannot be loaded under `flatten`, `tag` or `untagged`,
+    /// such as 128-bit integers. Decoding fails at the first of them that is under such an attribute. This is
+    /// empty except when the cause of an error is being searched for.
     pub hazards: &'de [u32],
     pub reading: Reading,
     /// The offset of the name of the last enum variant that was read, and a hash that identifies the variant,
@@ -79,8 +80,8 @@ impl<'de> StateDecoder<'de> {
         T::deserialize(self.next_value(0)).map_err(with_advice)
     }
 
-    /// Returns the deserializer of the next value, for which `paid` bytes of memory have already been
-    /// counted.
+    /// Returns the deserializer of the next value, for which `paid` bytes have already been counted toward
+    /// the memory limit.
     #[inline]
     fn next_value(&mut self, paid: usize) -> NodeReader<'_, 'de> {
         NodeReader { decoder: self, paid, options: 0 }
@@ -112,7 +113,8 @@ impl<'de> StateDecoder<'de> {
         }
     }
 
-    /// Notes the byte range of the next value, which serde is about to copy into its own buffer.
+    /// Notes the byte range of the next value, which serde is about to copy into a temporary buffer, as under
+    /// `flatten`. The decoder will not see which parts of that copy are used.
     fn note_buffered(&mut self) -> Result {
         let start = self.offset();
         // A value inside a range that is already noted needs no range of its own.
@@ -157,8 +159,8 @@ fn with_advice(error: CodecError) -> CodecError {
 /// The `Deserializer` of one value, which is the next one in the decoder's bytes.
 struct NodeReader<'a, 'de> {
     decoder: &'a mut StateDecoder<'de>,
-    /// How many bytes of memory have already been counted for this value, as a part of the struct or the
-    /// collection that holds it.
+    /// How many bytes have already been counted toward the memory limit for this value, as a part of the
+    /// struct or the collection that holds it.
     paid: usize,
     /// How many `Some`s have been entered directly around this value. A `Some` usually takes no bytes, so
     /// without a limit on this count, a type such as `struct A(Option<Box<A>>)` would recurse forever.
@@ -166,8 +168,9 @@ struct NodeReader<'a, 'de> {
 }
 
 impl<'de> NodeReader<'_, 'de> {
-    /// Counts the memory of a `T` if it is larger than what has been counted for this value so far. That is
-    /// the case for the content of a `Box`, for which only the pointer has been counted.
+    /// Counts the size of a `T` toward the memory limit, if it is larger than what has been counted for this
+    /// value so far. That is the case for the content of a `Box`, for which only the pointer has been
+    /// counted.
     #[inline]
     fn pay_for<T>(&mut self) -> Result {
         if size_of::<T>() > self.paid {
@@ -323,14 +326,15 @@ impl<'de> Deserializer<'de> for NodeReader<'_, 'de> {
     }
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        // serde calls this method to copy a value into its own buffer, as for `flatten`, `tag` and
-        // `untagged`.
+        // serde calls this method to copy a value into a temporary buffer, from which it decodes the real
+        // type later. It does so for `flatten`, `tag` and `untagged`.
         self.decoder.note_buffered()?;
         if self.decoder.hazards.binary_search(&self.decoder.offset()).is_ok() {
             return Err(CodecError::self_describing());
         }
-        // serde's buffer refuses an integer of over 64 bits, even in a field that nothing will read. So the
-        // buffer gets a stand-in that no type accepts, and decoding fails only if the field is really read.
+        // The temporary buffer into which serde is copying refuses an integer of over 64 bits, even in a
+        // field that nothing will read. So the buffer gets a stand-in that no type accepts, and decoding
+        // fails only if the field is really read.
         if matches!(self.decoder.peek(), Some(Kind::Scalar(number)) if is_wide(number)) {
             self.decoder.token()?;
             return StateDecoder::of_bytes(UNREADABLE, 0, usize::MAX)
@@ -372,8 +376,8 @@ impl<'de> Deserializer<'de> for NodeReader<'_, 'de> {
     }
 
     fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        // A struct or a variant whose last field was removed is a unit in this build. Skip its stored fields
-        // one by one, so that each is noted as unread.
+        // If this build has removed all the fields of a struct or a variant, it asks for a unit where a
+        // struct is stored. Skip the stored fields one by one, so that each is noted as unread.
         if self.decoder.peek() == Some(Kind::Struct) {
             return self.visit(IgnoredAny, true).and_then(|_| visitor.visit_unit());
         }
@@ -461,17 +465,18 @@ struct ItemsReader<'a, 'de> {
     /// The stored bytes from the start of the last key onward. If decoding the key's value fails, the key is
     /// parsed from these for the error's path.
     key: &'de [u8],
-    /// Whether the memory has been counted for all elements or keys (index 0), and for all values of a map
-    /// (index 1).
+    /// Whether the sizes of all elements or keys (index 0), and of all values of a map (index 1), have been
+    /// counted toward the memory limit.
     is_paid: [bool; 2],
     /// If a set or a map is being built: its offset, and the hashes of the unit variants that it has had as
-    /// keys so far.
+    /// keys so far. They reveal two stored keys that are aliases of one variant.
     keyed: Option<(u32, HashSet<u64, FixedState>)>,
 }
 
 impl<'de> ItemsReader<'_, 'de> {
-    /// Counts the memory of all elements or keys (`side` 0) or of all values (`side` 1), unless that has been
-    /// done. Counting them all at the first item refuses a collection that is too large before it is built.
+    /// Counts the sizes of all elements or keys (`side` 0) or of all values (`side` 1) toward the memory
+    /// limit, unless that has been done. They are all counted when the first is read, so that a collection
+    /// that is too large is refused before it is built.
     #[inline]
     fn pay_for_all<T>(&mut self, side: usize) -> Result {
         if mem::replace(&mut self.is_paid[side], true) {
@@ -481,7 +486,7 @@ impl<'de> ItemsReader<'_, 'de> {
     }
 
     /// Reads an element of a list or a key of a map. If a set or a map gets the same unit variant twice, as
-    /// through two aliases, it is noted in `Reading::merged`.
+    /// through two aliases, the collection is noted in `Reading::merged`.
     #[inline]
     fn read_key<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value> {
         let start = self.decoder.offset();

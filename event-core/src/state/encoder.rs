@@ -46,9 +46,9 @@ pub fn encode_noting(
     StateOutput::new(Sorting::ToStore, novelty).append(value, bytes)
 }
 
-/// Encodes `value` to be compared or printed, and not to be loaded. The bytes leave out the bookkeeping that
-/// a checksum also leaves out. Of the parts that would be stored as saved events, timers are written as a
-/// snapshot, and a registry as its checksum.
+/// Encodes `value` to be compared or printed, and not to be loaded. Like a checksum, the bytes leave out the
+/// bookkeeping that `==` ignores in queues and readers. Fields that use the module `save` are not written as
+/// its opaque bytes: timers are written in their plain serde form, and a registry as its checksum.
 pub fn encode_to_compare(value: &impl Serialize) -> Result<Vec<u8>> {
     encode_to_check(value, Sorting::ToCompare, None)
 }
@@ -65,8 +65,8 @@ pub fn encode_to_check(
 }
 
 /// Encodes `value` with nothing sorted, and also returns the offsets of its *hazards*. These are the parts
-/// that serde may be unable to read from its own buffer, as under `untagged`: 128-bit integers, and types
-/// such as `IpAddr` that ask whether the format is human-readable.
+/// that may fail to load under attributes such as `untagged`, where serde decodes from a temporary copy of
+/// the data: 128-bit integers, and types such as `IpAddr` that ask whether the format is human-readable.
 pub fn encode_with_hazards(value: &impl Serialize) -> Result<(Vec<u8>, Vec<u32>)> {
     let mut output = StateOutput::new(Sorting::Nothing, None::<&mut Novelty>);
     let mut bytes = Vec::new();
@@ -97,9 +97,10 @@ pub fn write_variant(name: &str, output: &mut ByteBuf) {
 pub enum Sorting {
     /// Every collection keeps the order in which it iterates.
     Nothing,
-    /// Only the known hash maps and hash sets are sorted.
+    /// Only the types that are recognized by name as hash maps or hash sets are sorted.
     ToStore,
-    /// The known hash maps and hash sets are sorted, and so are maps and hash sets of unrecognized types.
+    /// All that `ToStore` sorts is sorted, and so are maps and hash sets of unrecognized types, whose order
+    /// may or may not have a meaning.
     ToCompare,
     /// Every list is sorted, as well as all that `ToCompare` sorts. Tuples keep their order.
     AlsoLists,
@@ -109,8 +110,9 @@ struct StateOutput<N> {
     bytes: ByteBuf,
     sorting: Sorting,
     notes: N,
-    /// The offsets of the values that serde may be unable to read from its own buffer, if the caller wants
-    /// them. The list is in a `RefCell` because `is_human_readable` adds to it, and gets only `&self`.
+    /// The offsets of the values that may fail to load under `flatten`, `tag` or `untagged`, such as 128-bit
+    /// integers. It is `None` unless the caller wants them. The list is in a `RefCell` because
+    /// `is_human_readable` adds to it, and gets only `&self`.
     hazards: Option<RefCell<Vec<u32>>>,
 }
 
@@ -164,7 +166,7 @@ struct ItemsWriter<'a, N> {
     /// The name of the enum variant whose payload these items are, if any, for the path of an error.
     variant: Option<&'static str>,
     /// A hash of the name of the struct or the variant, and of the field names that have been written so far.
-    /// It is reported to `Notes` at the end.
+    /// At the end it goes to the output's `notes`, which track the variants and sets of fields in a state.
     form: u64,
 }
 
@@ -190,9 +192,9 @@ struct ListOrMapWriter<'a, N> {
 }
 
 impl<'a, N: Notes> NodeWriter<'a, N> {
-    /// Reports to the notes how this value was serialized. `form` is the name of its variant or struct, or of
-    /// its kind of scalar. A primitive such as a plain `u32` is reported only if the notes ask for
-    /// primitives.
+    /// Reports how this value was serialized to the output's `notes`, which track the types and variants in a
+    /// state. `form` is the name of its variant or struct, or of its kind of scalar. A primitive such as a
+    /// plain `u32` is reported only if `N::WANTS_PRIMITIVES` is set.
     #[inline]
     fn note_form(&mut self, form: &str) -> Result {
         if N::WANTS_PRIMITIVES || self.type_name != form {
@@ -259,7 +261,8 @@ impl<'a, N: Notes> NodeWriter<'a, N> {
     }
 
     /// Returns the writer for the items of a value whose header has been written. `name` is the name of the
-    /// struct or the variant, or else a word such as "list". It goes only into the hash for the notes.
+    /// struct or the variant, or else a word such as "list". It is not written, and only starts the hash
+    /// `ItemsWriter::form`.
     #[inline]
     fn items(self, len: Len, name: &str) -> Result<ItemsWriter<'a, N>> {
         Ok(ItemsWriter {
@@ -379,8 +382,8 @@ impl<'a, N: Notes> ListOrMapWriter<'a, N> {
             return;
         };
         let Ok(len) = u16::try_from(name.len()) else { return };
-        // The hashes are added, so that their order does not matter: a flattened hash map may give its keys
-        // in any order.
+        // The hashes of the field names are summed, so that their order does not matter: a flattened hash map
+        // may give its keys in any order.
         self.items.form = self.items.form.wrapping_add(name_hash(name));
         let head = self.key_start..bytes.len() - name.len();
         bytes.splice(head, FIELD_NAME.into_iter().chain(len.to_be_bytes()));
@@ -456,8 +459,9 @@ impl<'a, N: Notes> Serializer for NodeWriter<'a, N> {
     fn serialize_str(mut self, text: &str) -> Result {
         check_len(self.output.len() + text.len())?;
         let Ok(()) = encode::write_str(&mut self.output.bytes, text);
-        // A bare `str` is the name of a variant, as `#[serde(tag = "..")]` writes it, so each such text is a
-        // form of its own. A game's own text has a type such as `String`, and its content does not matter.
+        // `#[serde(tag = "..")]` writes a variant's name as a bare `str`, so report the text of a `str`, as
+        // for any other variant. A game's own text has a type such as `String`, and its content does not
+        // matter.
         self.note_form(if self.type_name == "str" { text } else { "text" })
     }
 

@@ -33,7 +33,8 @@ use super::token::Kind;
 use crate::encoding::error::{CodecError, Result, Step};
 use crate::encoding::layout::{mix, name_hash};
 
-/// The most unread fields that one error lists.
+/// When a load fails because this build does not read some stored fields, the error lists at most this many
+/// of them.
 const MAX_NAMED: usize = 16;
 /// Tuples and lists are stored alike. A stored list with at most this many elements is treated as a possible
 /// tuple, whose elements may each have a different type.
@@ -104,8 +105,9 @@ pub fn check_for_losses<T: Serialize + DeserializeOwned>(
 /// loaded from it, serialized again.
 struct Audit<'a> {
     reading: &'a Reading,
-    /// The Rust types and variants that the loaded state serializes, which show which strings are the tags of
-    /// enums. It is empty unless serde buffered a value.
+    /// The Rust types and variants in the loaded state. They tell which stored strings are enum tags, the
+    /// variant names that `#[serde(tag = "..")]` writes. It is empty unless serde buffered a value, as it
+    /// does for every such enum.
     forms: FormCounts,
     removed: RemovedFields,
     prober: Prober,
@@ -114,9 +116,11 @@ struct Audit<'a> {
     path: String,
     /// The hash of each field's name in `path`.
     names: Vec<u64>,
-    /// The offsets of the values that nothing reads, and whose fields are listed in `REMOVED_FIELDS`.
+    /// The offsets of the stored values that this build does not read, and whose fields are listed in
+    /// `REMOVED_FIELDS`.
     dropped: Vec<u32>,
-    /// The paths of the fields that nothing reads, and that are not listed in `REMOVED_FIELDS`.
+    /// The paths of the stored fields that this build does not read, and that are not listed in
+    /// `REMOVED_FIELDS`.
     unread: Vec<String>,
     /// The error for the first value that lost data in its new type. It is returned only if there is no
     /// unread field, since an unread field may be the real cause of the change.
@@ -124,20 +128,21 @@ struct Audit<'a> {
 }
 
 /// A description of where a value lies in the state, as a substitute for its Rust type, which serde does not
-/// reveal. Values with equal contexts are assumed to have the same type, so only the first of them is probed.
+/// reveal. Values with equal contexts are assumed to have the same type, so the slow trial decodings (probes)
+/// that find out how a value is loaded run only for the first of them.
 #[derive(Clone, Copy, Default)]
 struct LossContext {
     /// The sum of the hashes of the field names on the value's path. A repeated name counts once, so that the
     /// nodes of a recursive type share a context at any depth.
     names: u64,
-    /// A hash of the end of the path: the last field, the last variant inside that field, and the lists and
-    /// maps that follow.
+    /// A hash of the end of the value's path: the last field, the last enum variant inside that field, and a
+    /// step for each list or map that was entered after those.
     last_steps: u64,
-    /// A hash of the nearest struct around the value: the struct's field names, its enum tags, and the
-    /// `last_steps` of its own path.
+    /// A hash that describes the innermost struct that holds the value. It covers the struct's field names,
+    /// any variant name that `#[serde(tag = "..")]` stored in it, and the struct's own `last_steps`.
     holder: u64,
-    /// The value's position, counted from 1, in the nearest list around it that is short enough to be a
-    /// tuple.
+    /// The value's position, counted from 1, in the innermost list around it that is short enough to be a
+    /// tuple. It is a part of the context because a tuple's elements may differ in type.
     place: u64,
 }
 
@@ -152,8 +157,8 @@ impl LossContext {
 }
 
 impl Audit<'_> {
-    /// Looks for losses in `stored` and everything inside it. `rewritten` is the value at the same place in
-    /// the rewritten state, if there is one.
+    /// Looks for losses in `stored` and everything inside it. `rewritten` is the value at the same place
+    /// after the state was loaded and serialized again, if there is one.
     fn visit(&mut self, stored: Node<'_>, rewritten: Option<Node<'_>>, context: LossContext) {
         if self.unread.len() == MAX_NAMED || rewritten == Some(stored) {
             return;
@@ -186,8 +191,8 @@ impl Audit<'_> {
         }
     }
 
-    /// Keeps an error if `suspect` has lost data in its new type, unless `REMOVED_FIELDS` allows that with an
-    /// entry that ends in `~`.
+    /// Sets `self.narrowed` to an error if `suspect` has lost data in its new type, unless `REMOVED_FIELDS`
+    /// allows that with an entry that ends in `~`.
     fn note_narrowing(&mut self, suspect: &Suspect<'_>) {
         if self.narrowed.is_none()
             && let Some(change) = suspect.narrowing(self.reading, &mut self.prober)
@@ -215,7 +220,7 @@ impl Audit<'_> {
         }
     }
 
-    /// Visits each entry of a stored struct or map, and notes the fields that nothing reads.
+    /// Visits each entry of a stored struct or map, and notes the fields that this build does not read.
     fn visit_entries(&mut self, stored: Node<'_>, rewritten: Option<Node<'_>>, outer: LossContext) {
         let context = LossContext {
             holder: mix(self.holder_hash(stored, rewritten), outer.last_steps),
@@ -223,7 +228,8 @@ impl Audit<'_> {
         };
         let lookup = rewritten.map(Lookup::of);
         // serde writes a struct with `flatten` as a map, and a save of format 1 does not mark which keys of
-        // such a map are fields. The rewritten state does, so it is consulted too.
+        // such a map are fields. `rewritten`, which this build has just serialized, does mark them, so it is
+        // consulted too.
         let is_rewritten_as_struct = rewritten
             .is_some_and(|map| map.kind() == Kind::Struct || map.fields().next().is_some());
 
@@ -255,8 +261,8 @@ impl Audit<'_> {
         }
     }
 
-    /// Returns a hash that stands for the type of a struct: of its field names in this build, and of the enum
-    /// tags among its stored values.
+    /// Returns a hash that stands for the Rust type of a stored struct. It covers the field names that the
+    /// struct has in this build, and any variant name that `#[serde(tag = "..")]` stored among its values.
     fn holder_hash(&self, stored: Node<'_>, rewritten: Option<Node<'_>>) -> u64 {
         let texts = stored.entries().filter_map(|(_, value)| value.as_str());
         let tags = texts.filter(|text| self.forms.has_tag(text)).map(name_hash);
@@ -270,8 +276,9 @@ impl Audit<'_> {
         entry @ [_, value]: [Node<'_>; 2],
         context: u64,
     ) -> bool {
-        // A field that falls back to its default on an error may look unread when a probe gives it nonsense.
-        // But serde still refuses such a field if it occurs twice, which is what `new_name` tries.
+        // `Prober::is_read` puts nonsense in place of the value, and looks for an effect. That can miss a
+        // field that falls back to its default on an error. But serde still refuses such a field if it occurs
+        // twice, which is what `new_name` tries.
         !self.reading.is_unread(value)
             && (!self.reading.is_buffered(value)
                 || self.prober.is_read(value, context)
@@ -306,8 +313,9 @@ impl Audit<'_> {
             );
             self.names.pop();
         } else {
-            // Only the last variant after a field goes into the context. Otherwise a recursive enum of tuple
-            // variants would have a different context, and so new probes, for each node.
+            // This variant replaces any earlier variant since the last field in the context. Otherwise each
+            // node of a recursive enum of tuple variants would have a different context, and so need its own
+            // trial decodings.
             let last_field = self.names.last().copied().unwrap_or(0);
             let context = LossContext { last_steps: last_field, ..outer }.inside(&self.path[len..]);
             visit(self, context);

@@ -22,7 +22,7 @@ use super::reading::Reading;
 use super::token::Kind;
 use crate::dynamic::cursor::Scalar;
 
-/// A stored value that a load may have changed.
+/// A value in a stored state that may have lost data when it was loaded as this build's type.
 pub struct Suspect<'a> {
     pub stored: Node<'a>,
     /// The value at the same place after the loaded state was serialized again, if there is one. In a list
@@ -52,21 +52,24 @@ impl Suspect<'_> {
         }
     }
 
-    /// Returns whether serde rounded or clamped the stored number `old` when it read the number from its own
-    /// buffer.
+    /// Returns whether serde rounded or clamped the stored number `old` to fit its new type. The decoder
+    /// cannot prevent that under attributes such as `flatten`, where serde decodes the number from a
+    /// temporary copy.
     fn is_narrowed_number(&self, old: Scalar<'_>, prober: &mut Prober) -> bool {
         let has_changed = (self.rewritten).is_some_and(
             |new| matches!(new.kind(), Kind::Scalar(new) if is_rounded(old, new) || is_clamped(old, new)),
         );
-        // Avoid a probe if the number came back without being rounded or clamped. A number with no rewritten
-        // counterpart is probed only if an `f32` could not hold it.
+        // A probe (a trial decoding of the whole state) is slow, so skip it if `rewritten` shows that the
+        // number was neither rounded nor clamped. If there is no `rewritten` to compare with, probe only a
+        // number that an `f32` could not hold.
         if !has_changed && (self.rewritten.is_some() || fits_f32(old)) {
             return false;
         }
         match prober.expected(self.stored, self.context) {
             Some("f32") => !fits_f32(old),
             Some("f64") => !fits_f64(old),
-            // Any other type is not rounded or clamped by serde, so the game's own code made the change.
+            // serde changes a number only for a float or a `Saturating` integer. This type is neither, so the
+            // game's own code made the change.
             Some(other) if !other.contains("saturating") => false,
             _ => has_changed && self.loads_as_rewritten(prober),
         }
@@ -85,8 +88,9 @@ impl Suspect<'_> {
         if reading.merged.contains(&stored.offset()) || is_set && count_distinct() < stored.len() {
             return true;
         }
-        // The collection has shrunk, and the decoder did not see why. Either different stored keys have
-        // become equal in their new type, or a migration has removed some on purpose.
+        // The collection has fewer items after loading than were stored, and the decoder did not see why.
+        // Either different stored keys have become equal in their new type, or a migration has removed some
+        // on purpose.
         rewritten.is_some_and(|rewritten| {
             let may_be_keyed = kind == Kind::Map
                 || is_set
@@ -97,16 +101,16 @@ impl Suspect<'_> {
         })
     }
 
-    /// Returns whether the game accepts the stored keys that are missing from `rewritten` when the other keys
-    /// are taken away. If it does, they went missing because they equal other keys, and not because a
-    /// migration filters them out.
+    /// Returns whether the keys that this collection lost in loading, which are in `stored` but not in
+    /// `rewritten`, do load once the other keys are taken away. If so, they were lost because they equal
+    /// other keys, and not because a migration filters them out.
     fn takes_missing_keys(&self, rewritten: Node<'_>, prober: &mut Prober) -> bool {
         let (kind, is_map) = (self.stored.kind(), self.stored.kind() == Kind::Map);
         let width = 1 + usize::from(is_map);
         let keys = rewritten.items().step_by(width).map(|key| (key.as_key(), key.is_field_name()));
         let kept = HashMap::<_, _>::from_iter(keys);
-        // If only struct fields came back, or nothing did, then no key is left that a missing one could have
-        // merged with.
+        // If the loaded collection is empty, or has only the fields of a struct with `flatten`, it has no key
+        // that a missing key could have merged with.
         if kept.values().all(|&is_field| is_field) {
             return false;
         }
@@ -118,14 +122,15 @@ impl Suspect<'_> {
         let is_missing =
             |entry: &&[Node<'_>]| !is_field(entry) && !kept.contains_key(&entry[0].as_key());
         let missing = Vec::from_iter(items.chunks(width).filter(is_missing).flatten().copied());
-        // If every key came back, a list can only have shrunk by losing its duplicates, and a map by losing
-        // struct fields.
+        // If every stored key is still in the loaded collection, a list can only have shrunk by losing its
+        // duplicates, and a map by losing struct fields.
         if missing.is_empty() {
             return !is_map;
         }
         let (without, with) =
             (collection_of(kind, fields.clone()), collection_of(kind, fields.chain(missing)));
-        // The context is inverted so that this probe is cached apart from the one in `loads_as_rewritten`.
+        // The cache key `context` is inverted, so that this result does not share a cache entry with that of
+        // `loads_as_rewritten`.
         prober.differ(self.stored, [&without, &with], !self.context)
     }
 

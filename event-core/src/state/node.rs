@@ -120,8 +120,8 @@ impl<'a> Node<'a> {
         }
     }
 
-    /// Returns whether this key of a map is marked as the name of a field. serde writes a struct with
-    /// `flatten` as a map, whose keys the encoder marks in that way.
+    /// Returns whether this key of a map is really the name of a struct's field. serde writes a struct with
+    /// `flatten` as a map, so the encoder marks such keys to tell them from those of a true map.
     pub fn is_field_name(self) -> bool {
         self.bytes().starts_with(&FIELD_NAME)
     }

@@ -17,8 +17,8 @@ use crate::unhashed::ForChecksum;
 /// Receives from the encoder the form of each value: its Rust type, and which variant or fields it was
 /// serialized with.
 pub trait Notes {
-    /// Whether the encoder also reports values of primitive types, such as a plain `u32` or `bool`, which
-    /// have only one form.
+    /// Whether the encoder also reports values of primitive types, such as a plain `u32` or `bool`, which are
+    /// always serialized in the same way.
     const WANTS_PRIMITIVES: bool;
 
     /// Notes that a value of the type `type_name` was serialized. `form` is a hash of its variant, its field
@@ -33,10 +33,10 @@ const MAX_FORMS: usize = 1 << 16;
 /// Detects whether a state has a form, such as an enum variant or a set of fields, that no earlier state had.
 /// If the earlier states could be read back, a state with no new form very likely can be too.
 pub struct Novelty {
-    /// A hash of each form that has been seen.
+    /// A hash of each form (a type with its variant or its set of fields) that has been encoded.
     known: HashSet<u64>,
-    /// A small cache of recently seen forms, indexed by the top byte of their hash. It avoids nearly all
-    /// lookups in `known`.
+    /// A small cache of the hashes that were encoded recently, indexed by their top byte. It avoids nearly
+    /// all lookups in `known`.
     recent: [u64; 256],
     has_new_form: bool,
 }
@@ -46,7 +46,8 @@ impl Novelty {
         Self { known: HashSet::new(), recent: [0; 256], has_new_form: false }
     }
 
-    /// Returns whether a new form has been seen since the last call, and clears that flag.
+    /// Returns whether a new form (a type's variant or set of fields) has been encoded since the last call,
+    /// and clears that flag.
     pub fn take_has_new_form(&mut self) -> bool {
         core::mem::take(&mut self.has_new_form)
     }
@@ -64,7 +65,7 @@ impl Notes for Option<&mut Novelty> {
     fn note_form(&mut self, type_name: &'static str, form: u64) -> Result {
         if let Some(novelty) = self {
             // The address of the type's name is quicker to hash than its text. If one name has two addresses,
-            // the only harm is that its forms count as new a second time.
+            // the only harm is that the type's variants and sets of fields are reported as new a second time.
             let key = (type_name.as_ptr().addr() as u64 ^ form).wrapping_mul(0x9e37_79b9_7f4a_7c15);
             if core::mem::replace(&mut novelty.recent[(key >> 56) as usize], key) != key {
                 novelty.look_up(key);
@@ -85,8 +86,8 @@ pub struct FormCounts {
 }
 
 impl FormCounts {
-    /// Makes each further form subtract from its count. It is then an error for a form to occur more often
-    /// than it did before this call.
+    /// Switches from adding to subtracting, to compare a second state with the one that was counted. Encoding
+    /// the second state then fails if it has a type's variant or set of fields more often than the first had.
     pub fn count_down(&mut self) {
         self.is_counting_down = true;
     }
@@ -98,8 +99,9 @@ impl FormCounts {
     }
 }
 
-/// The wrapper `ForChecksum` puts its name into the serializer's type name. Snapshots of queues and readers
-/// look for that name, and then leave out the bookkeeping that a comparison must ignore.
+/// `ForChecksum` is used here only so that its name appears in the serializer's type name. The `Serialize`
+/// impls of queues and event readers look for that name, and then leave out the bookkeeping that a comparison
+/// must ignore.
 impl Notes for ForChecksum<Option<&mut FormCounts>> {
     const WANTS_PRIMITIVES: bool = true;
 

@@ -27,9 +27,9 @@ use super::token::Kind;
 use crate::encoding::error::Result;
 use crate::encoding::layout::name_hash;
 
-/// The list `[-123, true, "?"]`, which a probe puts in place of a stored value. Hardly any type accepts it.
-/// But it is valid as JSON, so a migration that first reads everything into a JSON value does not fail on it
-/// unless the value is really used.
+/// The list `[-123, true, "?"]`, which is put in place of a stored value to see whether the game's types read
+/// that value. Hardly any type accepts it. But it is valid as JSON, so a migration that first reads
+/// everything into a JSON value does not fail on it unless the value is really used.
 const NONSENSE: &[u8] = b"\x93\xd0\x85\xc3\xa1?";
 
 /// Runs probes, which decode altered versions of one stored state, and caches their results. Each cache is
@@ -52,10 +52,11 @@ struct Rewriter {
 }
 
 impl Prober {
-    /// Creates a prober for the values of one stored state, which is decoded as a `T` of at most `memory`
-    /// bytes.
+    /// Creates a prober for the values of one stored state. Each trial decodes that state as a `T`, which may
+    /// take at most `memory` bytes.
     pub fn new<T: Serialize + DeserializeOwned>(memory: usize) -> Self {
-        // Lists are sorted, since a list that is filled from a hash set may have another order each time.
+        // Sort the lists when the decoded state is serialized for comparison, since a list that is filled
+        // from a hash set may have another order each time.
         let run = |state: Node<'_>, memory| {
             encode_to_check(&decode::<Box<T>>(state, memory)?, Sorting::AlsoLists, None)
         };
@@ -69,8 +70,9 @@ impl Prober {
         !matches!(self.try_nonsense(value, context), Ok(false))
     }
 
-    /// Returns what serde expects in the place of `value`, such as `f32`, as its error for a nonsense value
-    /// says. Returns `None` if there is no such error, or if the error does not say, as under `untagged`.
+    /// Returns serde's description of the type that `value` is loaded as, such as `f32`. It decodes the state
+    /// with nonsense in place of `value`, and takes what follows "expected" in the error. Returns `None` if
+    /// there is no error, or if the error does not say, as under `untagged`.
     pub fn expected(&mut self, value: Node<'_>, context: u64) -> Option<&str> {
         let error = self.try_nonsense(value, context).as_ref().err()?;
         Some(error.message().rsplit_once(", expected ")?.1)
@@ -89,8 +91,9 @@ impl Prober {
     }
 
     /// Returns this build's name for the field that reads `entry`, a key and a value of the struct `stored`.
-    /// That name differs from the key if the key is an alias. The probe repeats the entry, and takes the name
-    /// from serde's "duplicate field" error. Returns `None` if there is no such error.
+    /// That name differs from the key if the key is an alias. To find it, this decodes the state with the
+    /// entry repeated, and takes the name from serde's "duplicate field" error. Returns `None` if there is no
+    /// such error.
     pub fn new_name(
         &mut self,
         stored: Node<'_>,

@@ -38,16 +38,19 @@ pub fn check_read_back<T: Serialize + DeserializeOwned>(
     if let Some(in_order) = difference(sides, Sorting::ToCompare)?
         && let Some(in_any_order) = difference(sides, Sorting::AlsoLists)?
     {
-        // Prefer the difference that was found with the lists unsorted, since only its path has the true
-        // indexes. But if that difference is a mere reordering, it is not the loss that must be reported.
+        // Report the difference that was found with the lists unsorted, since sorting changes the indexes in
+        // the path. But if that difference is only in the order of a list, it is harmless, so report the one
+        // that remains after sorting.
         let Mismatch { path, recorded, actual, .. } =
             if in_order.is_reordered { in_any_order } else { in_order };
         let message = format!("it is {actual}, but would read back as {recorded}");
         return Err(CodecError::unsupported(message).within(Step::Event(&path)));
     }
-    // Equal bytes are not yet proof: an `untagged` variant may have been decoded as another variant with the
-    // same bytes. So also compare the Rust types that the two states serialize. That mix-up can only happen
-    // in a value that serde has read through its own buffer.
+    // The copy serializes to the same bytes as the original, but it may still be another value. An `untagged`
+    // enum stores no variant name, so `Big(7_u32)` may have been decoded as `Small(7_u8)`. To catch that,
+    // count the Rust types and variants in the copy, and then subtract those in the original, which fails if
+    // a count would drop below zero. serde decodes every `untagged` enum from a temporary buffer, so the
+    // check is not needed if nothing was buffered.
     if !decoder.reading.buffered.is_empty() {
         let mut form_counts = FormCounts::default();
         encode_to_check(&*copy, Sorting::Nothing, Some(&mut form_counts))?;
@@ -57,17 +60,18 @@ pub fn check_read_back<T: Serialize + DeserializeOwned>(
     check_for_losses(stored, &*copy, &decoder.reading, rules).map(|_| decoder.memory_spent)
 }
 
-/// A copy of a state, decoded from the bytes of a checkpoint, for the runner's spot check.
+/// A copy of a state, decoded from the bytes of a checkpoint, for the runner's *spot check*: an occasional,
+/// cheaper test that a checkpoint would load.
 ///
 /// The spot check has two halves, which can run in different frames: `of` decodes the copy, and
 /// `is_surely_the_same` encodes it again and compares the bytes. Neither half needs the original state, which
 /// later ticks have changed by then.
 pub struct DecodedCopy<T> {
     copy: Box<T>,
-    /// Whether serde read any part of the copy through its own buffer, as it does under `flatten`, `tag` and
-    /// `untagged`.
+    /// Whether serde buffered any part of the state (copied it into a temporary tree, and decoded it from
+    /// there), as it does under `flatten`, `tag` and `untagged`.
     was_buffered: bool,
-    /// The fraction of the limit on decoded memory that the copy takes, from 0 to 1.
+    /// The memory that the copy takes, as a fraction from 0 to 1 of the most that a decoded state may take.
     pub share_of_memory: f64,
 }
 
@@ -85,7 +89,7 @@ impl<T: Serialize + DeserializeOwned> DecodedCopy<T> {
     }
 
     /// Returns whether the copy is known to equal the state that `stored` starts with: it encodes to the same
-    /// bytes, and no part of it went through serde's buffer.
+    /// bytes, and serde buffered no part of it, as it would under `flatten`, `tag` or `untagged`.
     ///
     /// `false` does not prove a loss. The bytes may differ because a list came back in another order, which
     /// is harmless. And equal bytes prove nothing for a buffered value, since one `untagged` variant may have
@@ -112,10 +116,10 @@ fn difference<T: Serialize>([left, right]: [&T; 2], sorting: Sorting) -> Result<
 
 /// Looks for a more precise error than `error`, with which decoding the stored `state` has failed.
 ///
-/// If serde fails while it reads from its own buffer, as under `untagged`, the error's path ends at the whole
-/// buffered value. This function searches that value for a *hazard*: a part that serde is known not to read
-/// from its buffer, such as a `u128`. It returns an error with the path of that part, or `None` if there is
-/// none.
+/// Under attributes such as `untagged`, serde copies a value into a temporary buffer, and decodes it from
+/// there. If that fails, the error's path ends at the whole buffered value. This function searches that value
+/// for a *hazard*: a part that serde is known not to read from its buffer, such as a `u128`. It returns an
+/// error with the path of that part, or `None` if there is none.
 fn find_hazard<T: Serialize + DeserializeOwned>(
     state: &T,
     error: &CodecError,

@@ -12,9 +12,9 @@ use super::node::Node;
 pub struct Reading {
     /// The offsets, in ascending order, of the values that the game's types skipped, such as unknown fields.
     pub unread: Vec<u32>,
-    /// The byte ranges, in ascending order, of the values that serde copied into its own buffer, as it does
-    /// for `flatten`, `tag` and `untagged`. The decoder cannot see what serde skips inside these values, so
-    /// that is missing from `unread`.
+    /// The byte ranges, in ascending order, of the values that serde copied into a temporary buffer to decode
+    /// them from there, as it does for `flatten`, `tag` and `untagged`. The decoder cannot see what serde
+    /// skips inside these values, so that is missing from `unread`.
     pub buffered: Vec<Range<u32>>,
     /// The offsets, in ascending order, of the values that were decoded as a set or a map. Such a collection
     /// keeps only one of two equal keys.
@@ -29,7 +29,8 @@ impl Reading {
         self.unread.binary_search(&value.offset()).is_ok()
     }
 
-    /// Returns whether serde copied `value` into its own buffer, alone or as a part of a larger value.
+    /// Returns whether serde decoded `value` from a temporary copy, as it does under `flatten`, `tag` and
+    /// `untagged`. `value` may have been copied alone or as a part of a larger value.
     pub fn is_buffered(&self, value: Node<'_>) -> bool {
         let earlier = self.buffered.partition_point(|range| range.start <= value.offset());
         self.buffered[..earlier].last().is_some_and(|range| range.contains(&value.offset()))

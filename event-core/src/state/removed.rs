@@ -13,8 +13,8 @@ impl RemovedFields {
     /// Returns whether any entry matches `path`, which consists of the names of fields and variants, such as
     /// `loot::Bag.weight`.
     pub fn covers(&self, path: &str) -> bool {
-        // A field's own name may contain brackets. `new` has stripped those from the entries, so strip them
-        // from the path too.
+        // A field's own name may contain brackets. `RemovedFields::new` has stripped all bracketed text from
+        // the entries, so strip it from the path too.
         let path = without_elements(path);
         self.0.iter().any(|entry| matches(entry, &path))
     }

@@ -23,8 +23,8 @@ use crate::saving::snapshot::timers::CURRENT_FORM;
 use crate::schema::Schema;
 use crate::schema::shape::Shape;
 
-/// The part of opened timers that comes before their events. Its fields have the same names as in a snapshot
-/// of timers.
+/// The ids and times of saved timers, which are written before the timers' events when they are converted for
+/// printing. The fields have the same names as in the timers' own `Serialize`.
 #[derive(Serialize)]
 struct OpenedTimersHead {
     next_id: u64,
@@ -32,9 +32,10 @@ struct OpenedTimersHead {
     times: Vec<(TimerId, u64, u64)>,
 }
 
-/// Returns the bytes of `state`, with all timers that it holds as saved events rewritten in the layout of a
-/// snapshot. Returns `None` if there is nothing to rewrite. A value that has the variant name of saved
-/// events, but does not decode as timers, is left as it is.
+/// Returns the bytes of `state` with its timers made printable. Timers that were stored through the module
+/// `save` are opaque bytes, and this rewrites them as their own `Serialize` would write them. Returns `None`
+/// if there is nothing to rewrite. A value that has one of the variant names that `save` writes, but does not
+/// decode as timers, is left as it is.
 pub fn open_saved_timers(state: Node<'_>) -> Option<Vec<u8>> {
     let mut output = ByteBuf::new();
     // The offset in `state` up to which its bytes have been copied or rewritten into `output`.
@@ -61,7 +62,8 @@ pub fn open_saved_timers(state: Node<'_>) -> Option<Vec<u8>> {
     })
 }
 
-/// Appends saved timers to `output` in the layout of a snapshot. It fails if `contents` is not timers.
+/// Appends timers that the module `save` stored to `output`, as their own `Serialize` would write them. It
+/// fails if `contents` is not timers.
 fn write_timers(contents: &Contents, schema: &Schema, output: &mut ByteBuf) -> Result {
     let (&next_id, times, payload) = match contents {
         Contents::Timers { next_id, timers, payload } => {

@@ -10,8 +10,8 @@ use crate::printable::Printable;
 /// A value is broken into several lines if it would otherwise end beyond this column.
 const WIDTH: usize = 80;
 const INDENT: usize = 2;
-/// A value's text is taken to need at least one column for every this many stored bytes. So a value with too
-/// many bytes for a line is broken up without first being formatted to measure it.
+/// An estimate of the most stored bytes that one column of printed text stands for. A value with too many
+/// bytes for a line by this estimate is broken up without first being formatted to measure it.
 const BYTES_PER_COLUMN: usize = 4;
 
 /// Prints the value on one line.

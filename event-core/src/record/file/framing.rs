@@ -55,7 +55,8 @@ pub enum RecordKind {
     /// restores it.
     Jump = 10,
     /// How many events had become readable in each queue. A `Recorder` or a `FlightRecorder` writes this
-    /// between a checkpoint and its frame if the queues do not continue from the frame before.
+    /// between a checkpoint and the next frame if those counts do not continue from the frame before, as
+    /// after loading a save.
     QueuePositions = 11,
 }
 
@@ -95,11 +96,12 @@ pub const CHECKSUM_START: usize = 7;
 pub struct Prefix {
     pub kind: RecordKind,
     pub len: u32,
-    /// The running checksum, which covers everything but the body so far.
+    /// The record's checksum as far as it has been computed. Only the body remains to be added.
     pub checksum: Hasher,
     /// The stored checksum, which `checksum` must equal once the body has been added.
     pub expected: u32,
-    /// The value of `Position::chain` for the next record.
+    /// The value of `Position::chain` for the next record, whose checksum depends on it. It is this record's
+    /// checksum from format 4 on, and otherwise 0.
     pub chain: u32,
 }
 
@@ -111,7 +113,7 @@ impl Format {
         usize::from(self == Self::One)
     }
 
-    /// Returns the highest kind of record that this format has.
+    /// Returns the kind of record with the highest number that this format has.
     fn last_kind(self) -> RecordKind {
         match self {
             Self::One | Self::Two => RecordKind::End,
@@ -135,8 +137,8 @@ impl Format {
         (prefix, Position { offset: at.offset + (PREFIX_LEN + body.len()) as u64, chain })
     }
 
-    /// Decodes a prefix in this format. Returns `None` if the kind is unknown or the check of the head fails.
-    /// Only format 1 uses `number`, the record's number in the file.
+    /// Decodes a prefix in this format. Returns `None` if the kind is unknown, or if the 16-bit checksum that
+    /// guards the kind and the length is wrong. Only format 1 uses `number`, the record's number in the file.
     pub fn open(self, prefix: &[u8], number: u64, at: Position) -> Option<Prefix> {
         let (kind, &[l0, l1, l2, l3, k0, k1, c0, c1, c2, c3]) = prefix.split_last_chunk()?;
         let len = u32::from_le_bytes([l0, l1, l2, l3]);
@@ -159,8 +161,9 @@ impl Format {
         })
     }
 
-    /// Returns the 16-bit check of a record's head, and a checksum that covers everything but the record's
-    /// body.
+    /// Returns the two checksums in a record's prefix. The first has 16 bits, and lets a reader trust the
+    /// record's kind and length before it reads the body. The second is for the whole record, and the caller
+    /// must still add the body to it.
     fn start_checksum(
         self,
         kind: RecordKind,
@@ -179,7 +182,7 @@ impl Format {
         checksum.update(&(u64::from(len) << 8 | kind as u64).to_le_bytes()[..5]);
         let head_alone = checksum.clone();
         // The end mark's checksum does not depend on the previous record, since a seek reads the end mark
-        // first.
+        // without having read that record.
         let chain = if kind == RecordKind::End { 0 } else { u64::from(at.chain) };
         checksum.update(&(at.offset ^ chain << 32).to_le_bytes());
         let head = if self >= Self::Four { checksum.clone() } else { head_alone };

@@ -53,7 +53,8 @@ impl Header {
         }
     }
 
-    /// Reads the preamble and the header. Also returns the stream, positioned at the record after the header.
+    /// Reads the start of a file: the magic bytes, the format version and the header. Also returns the
+    /// stream, positioned at the record after the header.
     pub fn read<Rd: Read>(reader: Rd) -> Result<(Self, Source<Rd>), RecordingError> {
         let (mut source, mut bytes) = Source::new(reader, PREAMBLE_LEN)?;
         let format = check_preamble(&bytes)?;
@@ -111,8 +112,8 @@ fn has_magic(bytes: &[u8]) -> bool {
     !bytes.is_empty() && MAGIC.iter().zip(bytes).all(|(expected, found)| expected == found)
 }
 
-/// Returns the format version in a preamble, if the preamble's checksum is right for that version and the
-/// true magic bytes.
+/// Returns the format version from a file's first 16 bytes, if the checksum there is right for that version
+/// and the correct magic bytes. The file's own magic bytes are ignored, since they may be damaged.
 fn checked_format(bytes: &[u8]) -> Option<u32> {
     let tail = bytes.get(MAGIC.len()..PREAMBLE_LEN)?;
     let format = u32::from_le_bytes(*tail.first_chunk()?);

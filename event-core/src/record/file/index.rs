@@ -59,8 +59,8 @@ pub struct Index {
 }
 
 impl Index {
-    /// Parses the body of the index record at `offset`, or returns `None` if it is not valid. Every link must
-    /// lead backwards in the file, so that a search cannot loop.
+    /// Parses the body of the index record at `offset`, or returns `None` if it is not valid. Every link to
+    /// another index must lead backwards in the file, so that a search cannot loop.
     pub fn parse(format: Format, body: &[u8], offset: u64) -> Option<Self> {
         let index = if format >= Format::Four {
             postcard::from_bytes(body).ok()?
@@ -81,9 +81,9 @@ impl Index {
         self.links.iter().map(|&(frame, position)| Bookmark::new(frame, position))
     }
 
-    /// Updates the links for the next index, after this one was written at `position` for checkpoint `number`
-    /// (counted from 1). It adds a link to this index, and drops recent links so that the distances of the
-    /// rest keep doubling.
+    /// Turns this index into the next one, after it was written at `position` for checkpoint `number`
+    /// (counted from 1). It adds a link to the index just written, and drops some recent links, so that the
+    /// remaining links lead back by distances that double.
     pub fn link_back_to(&mut self, number: u64, position: Position) {
         self.links.truncate(self.links.len() - number.trailing_zeros() as usize);
         self.links.push((self.frame, position));

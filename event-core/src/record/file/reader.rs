@@ -50,8 +50,8 @@ pub struct FileReader<Rd> {
     pub(super) after_checkpoint: Option<Position>,
     /// Whether a checkpoint came directly before the frame that was read last.
     follows_checkpoint: bool,
-    /// The number of the frame after the last `Jump` checkpoint that was read, not counting one at the start
-    /// of the file.
+    /// The number of the frame after the last `Jump` checkpoint (as for a load or a restart) that was read,
+    /// not counting one at the start of the file.
     last_jump: Option<u64>,
     /// The body of the `QueuePositions` record before the frame that was read last. It is empty if that frame
     /// had none.
@@ -88,8 +88,8 @@ impl<Rd: Read> FileReader<Rd> {
         self.read_entry(Body::Discard)
     }
 
-    /// Reads the next frame, even a refused one, and skips any checkpoints before it. Returns `false` at the
-    /// end mark.
+    /// Reads the next frame, even one that the recorder refused to record, and skips any checkpoints before
+    /// it. Returns `false` at the end mark.
     pub fn next_frame(&mut self) -> Result<bool, RecordingError> {
         loop {
             match self.next_entry()? {
@@ -199,8 +199,8 @@ impl<Rd: Read> FileReader<Rd> {
         }
         let (kind, bytes) = match record {
             (RecordKind::Inputs, _) if self.has_outcome()? => self.read_record(checkpoint_body)?,
-            // An outcome with no inputs before it: the file ended after this frame's inputs when they were
-            // read, and has grown since.
+            // This is a frame's second record (its events after the tick), with no record of inputs before
+            // it. So the file ended after those inputs when they were read, and has grown since.
             (RecordKind::Outcome | RecordKind::RefusedOutcome, _) => {
                 return Err(RecordingError::Truncated { frames: frame });
             }
@@ -242,8 +242,8 @@ impl<Rd: Read> FileReader<Rd> {
         Ok(Some(entry))
     }
 
-    /// Whether an outcome follows the record of inputs that was just read, which means that the frame's tick
-    /// ended.
+    /// Whether an outcome (the record that a runner writes after a tick) follows the record of inputs that
+    /// was just read, which means that the frame's tick ended.
     fn has_outcome(&mut self) -> Result<bool, RecordingError> {
         match self.source.peek(self.header.format, 0).map(|prefix| prefix.kind) {
             Ok(kind) => Ok(matches!(kind, RecordKind::Outcome | RecordKind::RefusedOutcome)),
@@ -333,7 +333,8 @@ impl<Rd> FileReader<Rd> {
         self.status == ReaderStatus::Stopped
     }
 
-    /// Whether the frame that was read last has inputs but no outcome, because its tick never ended.
+    /// Whether the frame that was read last has a record of its inputs but none of its events, because its
+    /// tick never ended.
     pub fn is_unfinished(&self) -> bool {
         self.current_frame() == Some(RecordKind::Inputs)
     }
@@ -354,8 +355,8 @@ impl<Rd> FileReader<Rd> {
     }
 
     /// Returns how many events had become readable in each queue before the frame that was read last, in the
-    /// order of the schema. A file has these numbers only where a hand-written loop's queues jumped, as after
-    /// a loaded save.
+    /// order of the schema. A file has these numbers only if a `Recorder` or a `FlightRecorder` wrote it, and
+    /// only where they do not continue from the frame before, as after loading a save.
     pub fn queue_positions(&self) -> Option<Vec<u64>> {
         postcard::from_bytes(&self.positions_body).ok()
     }

@@ -89,8 +89,8 @@ impl<Rd: Read + Seek> FileReader<Rd> {
         Ok(found)
     }
 
-    /// Follows the index's links to find the last checkpoint at or before `frame`. This leaves the stream at
-    /// an arbitrary place, so the caller must call `go_to` afterwards.
+    /// Follows the links from one index record to earlier ones, to find the last checkpoint at or before
+    /// `frame`. This leaves the stream at an arbitrary place, so the caller must call `go_to` afterwards.
     fn search_index(&mut self, frame: u64) -> Result<Option<Bookmark>, SourceError> {
         self.status = ReaderStatus::Stopped;
         if self.header.format == Format::One {
@@ -103,8 +103,8 @@ impl<Rd: Read + Seek> FileReader<Rd> {
         loop {
             let Some(later) = index.links().find(|link| link.frame > frame) else {
                 // A link to the first frame or an earlier one should lead to the first record. If it does
-                // not, the index may be left over from another recording. Formats 2 and 3 have no landmarks,
-                // so this is their only check for that.
+                // not, the index may be left over from another recording. In formats 2 and 3 an index lists
+                // no frame checksums to compare with the file, so this is their only check for that.
                 let is_stale =
                     |link: &Bookmark| link.frame <= self.start.frame && *link != self.start;
                 let found = index.links().last();
@@ -119,7 +119,8 @@ impl<Rd: Read + Seek> FileReader<Rd> {
     }
 
     /// Reads the end mark at the end of the stream, and returns the index that it points to. Fails if there
-    /// is no end mark, or if the index's landmarks show that it belongs to another recording.
+    /// is no end mark, or if the index belongs to another recording, which shows when the frame checksums
+    /// that it lists differ from those in the file.
     fn last_index(&mut self) -> Result<Index, SourceError> {
         let len = end_bytes(self.header.format);
         let end = self.source.len()?.saturating_sub((PREFIX_LEN + len) as u64);

@@ -20,7 +20,8 @@ pub struct FileWriter<W> {
     /// The offsets and checksums of some frame records, each at least twice as far from the first as the one
     /// before. They go into the last index, so that a reader can check that the index belongs to this file.
     landmarks: heapless::Vec<(u64, u32), 64>,
-    /// The offset and the checksum of the latest frame record, which becomes the last landmark.
+    /// The offset and the checksum of the latest frame record, which `finish` adds to `landmarks` in the last
+    /// index.
     last_frame: Option<(u64, u32)>,
     /// Whether a write has failed or panicked. It may have left part of a record, and nothing after that
     /// could be read, so nothing more is written.
@@ -57,7 +58,8 @@ impl<W: Write> FileWriter<W> {
         let landmark = (offset, self.position.chain);
         let first = self.landmarks.first().map_or(offset, |&(first, _)| first);
         if self.landmarks.last().is_none_or(|&(last, _)| (offset - first) / 2 >= last - first) {
-            // The push cannot fail, since a `u64` distance cannot double 64 times.
+            // The 64 slots cannot run out, since each entry is at least twice as far from the first as the
+            // one before, and offsets are `u64`s.
             _ = self.landmarks.push(landmark);
         }
         self.last_frame = Some(landmark);

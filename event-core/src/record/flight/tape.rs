@@ -16,14 +16,14 @@ const LABEL_LEN: usize = 5;
 
 #[derive(Clone)]
 pub struct Tape {
-    /// The records, oldest first, each as a label and a body. Once there has been a checkpoint, the first
-    /// record is always a checkpoint.
+    /// The records, oldest first, each as its kind, its length and its body. Once there has been a
+    /// checkpoint, the first record is always a checkpoint.
     bytes: VecDeque<u8>,
     capacity: usize,
     /// The number of the oldest frame that is held.
     first_frame: u64,
     /// The size of the newest checkpoint and all records after it, which must not be dropped. It is 0 until
-    /// there is a checkpoint.
+    /// there is a checkpoint, and from `end_here` until the next one.
     pinned: usize,
     /// Whether a frame's record was lost because it did not fit. No later frame may be appended after that
     /// gap, so the tape must start over before it takes another.
@@ -134,7 +134,8 @@ impl Tape {
         !(self.has_overflowed && self.pinned > 0) && self.needed_for(len) <= self.capacity
     }
 
-    /// Returns the kind of the record that starts at offset `at`, and its length including the label.
+    /// Returns the kind of the record that starts at offset `at`, and its length, including the `LABEL_LEN`
+    /// bytes before its body.
     fn label_at(&self, at: usize) -> Option<(RecordKind, usize)> {
         let kind = RecordKind::from_byte(*self.bytes.get(at)?)?;
         let len = u32::from_le_bytes(core::array::from_fn(|byte| self.bytes[at + 1 + byte]));
