@@ -30,7 +30,7 @@ pub struct Description {
     pub schema: Schema,
     /// The shapes of the current versions, flattened so that the encoder can check each value against them.
     pub layout: Layout,
-    /// For each event, the index in `layout` at which the shape of its current version starts.
+    /// For each event, the index in `layout` at which the entries for its current version start.
     pub lines: Vec<usize>,
     /// The sizes of the largest nested values, which bound the memory that decoding a frame can take.
     pub sizes: CountedSizes,
@@ -49,8 +49,8 @@ pub struct EventVersions {
 }
 
 impl Description {
-    /// Describes the events of a registry's table, which is sorted by name. Two events with the same name
-    /// are an error.
+    /// Discovers the shapes of the events in `table`, which lists a registry's events that are not transient,
+    /// sorted by name. Two events with the same name are an error.
     pub fn of_table<R: Registry>(table: &[&dyn StoredEvent<R>]) -> Result<Self, SchemaError> {
         // This is a plain loop to save build time: each iterator adapter here would be compiled again for
         // each registry.

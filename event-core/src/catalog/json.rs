@@ -34,8 +34,8 @@ impl JsonEvent<'_> {
     }
 }
 
-/// A visitor that finds the type of event with the name in `event`, parses the JSON as that type, and sends
-/// it. It leaves the result in `sent`.
+/// A visitor that looks among the registry's types of event for the one that `event` names, parses the JSON
+/// of `event` as that type, and sends the value to `events`. It leaves the result in `sent`.
 pub struct JsonSend<'a, R> {
     pub events: &'a mut R,
     pub event: Option<JsonEvent<'a>>,

@@ -23,8 +23,9 @@ where
     }
 }
 
-/// Calls a visitor for `E`, unless `E` is transient. It is implemented for the marker types `Stored` and
-/// `Transient`, and for the pair `(the group's marker, the event's own)` that an event in a group has.
+/// Calls a visitor for the event `E`, unless `E` is transient. It is implemented for the marker types
+/// `Stored` and `Transient`. An event in a group (a plugin's registry) has the pair
+/// `(the group's marker, the event's own)`, and is skipped if either is `Transient`.
 pub trait Persistence<R: Registry, E> {
     fn visit(_: &mut impl VisitStored<R>) {}
 }

@@ -34,7 +34,8 @@ where
     }
 }
 
-/// A visitor that offers each type's staged events to `sink`, and counts the events that the sink refuses.
+/// A visitor that offers each type's decoded events from `staged` to `sink`, and counts the events that the
+/// sink refuses.
 pub struct Handover<'a, R: Registry, S: ?Sized> {
     staged: &'a mut Staged<R>,
     sink: &'a mut S,

@@ -10,7 +10,8 @@ use crate::registry::{EventOf, Registry};
 /// saved events has decoded, so that an error leaves the registry unchanged.
 pub struct Staged<R: Registry>(R::__Slots<StagedLists>);
 
-/// Makes a registry's slots (one value for each type of event) hold a `Vec` of decoded events each.
+/// A marker type for a registry's `__Slots`, which hold one value for each type of event. It makes each of
+/// those values a `Vec` of decoded events.
 struct StagedLists;
 
 impl Family for StagedLists {

@@ -35,11 +35,12 @@ pub trait StoredEvent<R: Registry>: Sync {
     fn listing(&self) -> &'static Listing;
     fn version(&self) -> u32;
     fn state(&self, events: &R) -> QueueState;
-    /// Marks the registry `events` as a runner's inputs, by setting a flag on this event's queue.
+    /// Sets a flag on this event's queue, to mark the registry `events` as the one in which a runner collects
+    /// its inputs.
     #[cfg(feature = "runner")]
     fn mark_as_inputs(&self, events: &mut R);
-    /// Returns whether this event's queue in `events` has the flag that marks the registry as a runner's
-    /// inputs.
+    /// Returns whether this event's queue in `events` has the flag that marks the registry as the one in
+    /// which a runner collects its inputs.
     fn is_of_inputs(&self, _events: &R) -> bool {
         false
     }
@@ -78,10 +79,11 @@ pub trait StoredEvent<R: Registry>: Sync {
         budget: &mut Budget,
         staged: &mut Staged<R>,
     ) -> Result;
-    /// Sends this type's staged events to `events`. They were a finished frame when they were encoded, so
-    /// they do not merge with each other.
+    /// Sends this type's decoded events from `staged` to `events`. They already made up a whole frame when
+    /// they were encoded, so a coalescing queue does not merge them with each other.
     fn commit(&self, staged: &mut Staged<R>, events: &mut R, origin: Origin);
-    /// Sends this type's staged events to `events` as ordinary sends, which may merge with each other.
+    /// Sends this type's decoded events from `staged` to `events` as ordinary sends, so a coalescing queue
+    /// may merge them with each other.
     #[cfg(feature = "record")]
     fn send_staged(&self, staged: &mut Staged<R>, events: &mut R, origin: Origin);
     /// Removes this type's events from `staged`, and encodes them without checking them against their

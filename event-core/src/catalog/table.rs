@@ -7,7 +7,7 @@ use super::persistence::VisitStored;
 use super::stored::{Erased, StoredEvent};
 use crate::registry::{EventOf, Registry};
 
-/// A visitor that collects an entry for each event of `R` that is not transient, sorted by name.
+/// A visitor that collects the `StoredEvent` of each event of `R` that is not transient, sorted by name.
 pub struct Table<R: Registry>(pub Vec<&'static dyn StoredEvent<R>>);
 
 impl<R: Registry> Table<R> {

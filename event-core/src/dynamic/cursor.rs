@@ -85,7 +85,8 @@ impl<'a> Cursor<'a> {
         Ok(value)
     }
 
-    /// Returns the first token of the next value that is not a `Some`, without advancing the cursor.
+    /// Looks past any `Some`s that wrap the next value, and returns the first token of what is inside them.
+    /// It does not advance the cursor.
     pub fn token_inside_options(&self, mut shape: &'a Shape) -> Result<Token<'a>, CodecError> {
         let ahead = self.clone();
         loop {

@@ -32,9 +32,9 @@ use super::transcript::Transcript;
 /// Like [`DecodeMany`](super::decoder::DecodeMany), this is a trait so that rustc compiles the loop in
 /// the codegen unit of the type, where the type's serde code can be inlined.
 pub trait EncodeChecked: Sized {
-    /// Appends `values` to the output of `to`. `line` is the index in `layout` at which their type's
-    /// entries start. After an error the output may end in a partial value, which the caller must
-    /// truncate.
+    /// Appends `values` to the output of `to`. `line` is the index in `layout` at which the serializer calls
+    /// expected for their type start. After an error the output may end in a partial value, which the caller
+    /// must truncate.
     fn encode_checked(values: &[Self], layout: &Layout, line: usize, to: &mut Encoder) -> Result;
 }
 
@@ -51,8 +51,8 @@ impl<T: Serialize + DeserializeOwned> EncodeChecked for T {
     }
 }
 
-/// Appends `value` if its serializer calls match the layout from `start`, and returns whether they did.
-/// If they did not, the output and the count of elements are left as they were.
+/// Appends `value` if its serializer calls are the expected ones from `start` on, and returns whether they
+/// were. If they were not, the output and the count of elements are left as they were.
 #[inline]
 fn append_if_expected(
     value: &impl Serialize,
@@ -68,8 +68,9 @@ fn append_if_expected(
     Ok(!is_lost)
 }
 
-/// Appends `values` using the two slower checks: following the layout call by call, and then reading
-/// back. It takes over from the first value that fails the fast check.
+/// Appends `values` using the two slower checks: comparing each serializer call with the one that `layout`
+/// expects, and, if that fails, decoding the value again. It takes over from the first value that fails the
+/// fast check, which compares only a hash of the calls.
 #[cold]
 #[inline(never)]
 fn encode_unusual<T: Serialize + DeserializeOwned>(
@@ -95,7 +96,7 @@ fn encode_unusual<T: Serialize + DeserializeOwned>(
 }
 
 /// Checks that the bytes in `written` decode to a value that is written in the same way again. Returns
-/// the budget `left`, with that value's elements counted.
+/// `left`, the caller's budget, with that value's elements counted against it.
 fn read_back(
     written: &Transcript,
     reread: fn(&[u8], &mut Budget) -> Result<Transcript>,
@@ -119,8 +120,9 @@ fn read_back(
             left.elements = budget.elements;
             Ok(left)
         }
-        // Report an exceeded limit only if it is the depth, or if the bytes fit the layout. Otherwise
-        // misplaced bytes were probably read as a huge length, and the type is at fault.
+        // Report an exceeded limit only if it is the depth limit, or if the bytes have the structure that
+        // `layout` expects. Otherwise misplaced bytes were probably read as a huge length, and the fault is
+        // in the type's serde code.
         Err(error)
             if error.kind() == CodecErrorKind::OverLimit
                 && (error.limit() == Some("depth") || content(written).is_ok()) =>

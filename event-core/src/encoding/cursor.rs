@@ -6,13 +6,15 @@
 use super::layout::{Expected, Layout, Wire, name_hash};
 use super::place::ShapePosition;
 
-/// A place in a layout that checks each serializer call as it is made.
+/// A place in a layout (the list of serializer calls expected for a type). It compares each call with the
+/// next entry as soon as the call is made.
 #[derive(Clone, Copy)]
 pub struct LayoutCursor<'a> {
-    /// The entries of the layout from the next expected one on. It is empty once a call has not matched.
+    /// The expected serializer calls, from the next one on. It is empty once a call has not matched.
     ahead: &'a [Expected],
-    /// How many levels of the depth limit the decoder will have left at the start of the current line of
-    /// the layout. This is tracked here because `Deserialize` may nest more deeply than `Serialize` does.
+    /// How many levels of the depth limit the decoder will have left at the start of the current value,
+    /// element or payload. This is tracked here because `Deserialize` may nest more deeply than `Serialize`
+    /// does.
     levels: isize,
     layout: &'a Layout,
 }
@@ -23,8 +25,8 @@ impl<'a> LayoutCursor<'a> {
         Self { ahead: &layout.lines[line..], levels, layout }
     }
 
-    /// Returns the entries from the next one on, skipping names, if that entry is of the kind `wire`.
-    /// Otherwise returns an empty slice.
+    /// Skips any field names that are expected next. If the entry after them is of the kind `wire`, returns
+    /// the entries from that one on. Otherwise returns an empty slice.
     #[inline]
     fn find(self, wire: Wire) -> &'a [Expected] {
         match self.ahead {
@@ -33,7 +35,8 @@ impl<'a> LayoutCursor<'a> {
         }
     }
 
-    /// Returns a cursor at index `line` of the layout, `depth` levels deeper than this one.
+    /// Returns a cursor for the content of an option, a collection or a variant. That content's entries start
+    /// at index `line` of the layout, and it nests `depth` levels deeper than this cursor.
     #[inline]
     fn content(self, line: usize, depth: isize) -> Self {
         let ahead = self.layout.lines.get(line..).unwrap_or_default();
@@ -114,8 +117,8 @@ fn find_after_names(ahead: &[Expected], wire: Wire) -> &[Expected] {
     }
 }
 
-/// Handles a field whose name is not the next entry of `ahead`, and returns the entries that are then
-/// expected.
+/// Handles a field that `Serialize` writes when its name is not the next of the expected entries `ahead`.
+/// Returns the entries that are expected after that name.
 ///
 /// If `name` comes later in a run of names, `Serialize` omitted the names of outer fields, which are
 /// skipped. If no name is expected here, the extra name is ignored. Any other name is a mismatch, and the

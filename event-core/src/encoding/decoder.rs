@@ -21,9 +21,9 @@ const SHORT_COLLECTION: usize = 256;
 pub struct Decoder<'de> {
     postcard: postcard::Deserializer<'de, Slice<'de>>,
     pub budget: Budget,
-    /// The length of the input, less one byte for each element of the long collections met so far. A long
-    /// collection gets a size hint only if its length fits in this, so false lengths cannot allocate
-    /// much.
+    /// The length of the input, less one byte for each element of the long collections (those over
+    /// `SHORT_COLLECTION`) met so far. A long collection gets a size hint only if its length is at most this,
+    /// so false lengths in the input cannot make it allocate much.
     unclaimed: usize,
 }
 
@@ -141,8 +141,8 @@ macro_rules! scalars {
     )*};
 }
 
-/// Generates the `Deserializer` methods that are the same for any binary format without type marks.
-/// `deserialize_any` and its relatives fail, and `is_human_readable` returns `false`.
+/// Generates the `Deserializer` methods that are the same for any binary format whose bytes do not say what
+/// type a value has. `deserialize_any` and its relatives fail, and `is_human_readable` returns `false`.
 macro_rules! not_self_describing {
     () => {
         not_self_describing!(deserialize_any deserialize_identifier deserialize_ignored_any);

@@ -34,8 +34,8 @@ const GAP: [u8; 8] = *b"\xff\xffabsent";
 pub struct Encoder<O = Vec<u8>> {
     pub output: O,
     pub budget: Budget,
-    /// Whether the bytes will only be compared, and not stored. If so, a map or a hash set of an
-    /// unrecognized type is sorted too, although its order might have a meaning.
+    /// Whether the bytes will only be compared, and not stored. If so, the items of a map or a hash set are
+    /// sorted even if its type is not recognized, and so its order might have a meaning.
     is_for_comparison: bool,
 }
 
@@ -48,13 +48,14 @@ impl<O: Output> Encoder<O> {
         Self { is_for_comparison: true, ..Self::new(output, limits) }
     }
 
-    /// Writes a value without checking it against a layout.
+    /// Writes a value without checking that its `Serialize` makes the calls that its `Deserialize` expects.
     #[inline]
     pub fn value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result {
         self.value_from((), value)
     }
 
-    /// Writes a value while following a layout from `place`, and returns the place after the value.
+    /// Writes a value, and compares its serializer calls with the expected ones from `place` on. Returns the
+    /// place after the value, which shows whether a mismatch was found.
     #[inline]
     pub fn value_from<T: Serialize + ?Sized, P: ShapePosition>(
         &mut self,
@@ -105,8 +106,8 @@ impl<O: Output> Encoder<O> {
         self.long_scalar(value)
     }
 
-    /// Returns `after`. If the value matched its layout at `before` and does not at `after`, this also
-    /// reports `step` to the output, as a part of the path to the mismatch.
+    /// Returns `after`. If the serializer calls matched the expected ones up to the place `before`, but no
+    /// longer do at `after`, this also reports `step` to the output, as a part of the path to the mismatch.
     #[inline]
     fn note_loss<P: ShapePosition>(
         &mut self,
@@ -123,8 +124,8 @@ impl<O: Output> Encoder<O> {
 
 /// The `Serializer` for one value.
 ///
-/// Its `Ok` type is the place in the layout after the value. A `Serialize` impl cannot construct that
-/// type, so it can only return a place that this serializer gave to it.
+/// Its `Ok` type is the place after the value, in the list of expected serializer calls. A `Serialize` impl
+/// cannot construct that type, so it can only return a place that this serializer gave to it.
 struct ValueWriter<'a, O, P> {
     encoder: &'a mut Encoder<O>,
     /// How many more levels the value may nest.
@@ -141,8 +142,8 @@ struct MembersWriter<'a, O, P> {
     position: usize,
 }
 
-/// Writes the payload of a variant. `before` and `after` are the places in the layout before and after
-/// the whole enum.
+/// Writes the payload of a variant. `before` and `after` are the places before and after the whole enum, in
+/// the list of expected serializer calls.
 struct VariantWriter<'a, O, P> {
     members: MembersWriter<'a, O, P>,
     variant: &'static str,
@@ -153,9 +154,9 @@ struct VariantWriter<'a, O, P> {
 /// Writes the elements of a sequence, or the entries of a map.
 struct CollectionWriter<'a, O: Output, P> {
     level: ValueWriter<'a, O, P>,
-    /// The place in the layout at which each element starts.
+    /// The place at which each element starts, in the list of expected serializer calls.
     start: P,
-    /// The place in the layout after the whole collection.
+    /// The place after the whole collection, in the list of expected serializer calls.
     after: P,
     /// How many elements are still to come, according to the announced length. It wraps around if too
     /// many are written, so it ends at 0 only if the length was right.
@@ -165,8 +166,8 @@ struct CollectionWriter<'a, O: Output, P> {
     /// Whether the collection goes into a checksum with no length before it, so that its end must be
     /// marked.
     needs_end: bool,
-    /// The output's state for hiding the order of the items, or `None` if they are written in the order
-    /// given.
+    /// What the output keeps in order to make the result independent of the order of the items, or `None` if
+    /// they are written in the order given.
     unordered: Option<O::Unordered>,
 }
 
@@ -187,8 +188,8 @@ impl<'a, O: Output, P: ShapePosition> ValueWriter<'a, O, P> {
         Self { type_name: type_name::<T>, ..self }
     }
 
-    /// Writes one field, element or key, which starts at `place` in the layout, and moves `self.place`
-    /// past it. `step` names the part in the path of an error.
+    /// Writes one field, element or key, whose expected serializer calls start at `place`, and moves
+    /// `self.place` past them. `step` names the part in the path of an error.
     #[inline(always)]
     fn part<T: Serialize + ?Sized>(
         &mut self,
@@ -196,8 +197,8 @@ impl<'a, O: Output, P: ShapePosition> ValueWriter<'a, O, P> {
         step: impl Fn() -> Step<'static>,
         value: &T,
     ) -> Result {
-        // Mark the place as lost until the part succeeds, in case the caller goes on after an error or a
-        // panic.
+        // Mark `self.place` as a mismatch until `value` has been written, in case the caller goes on after an
+        // error or a panic.
         let before = mem::replace(&mut self.place, place.lost());
         let start = self.encoder.output.mark();
         let (encoder, levels) = (&mut *self.encoder, self.levels);
@@ -245,8 +246,8 @@ impl<'a, O: Output, P: ShapePosition> ValueWriter<'a, O, P> {
         })
     }
 
-    /// Writes a variant's index. Returns the places in the layout at the start of the payload and after
-    /// the enum.
+    /// Writes a variant's index. Returns two places in the list of expected serializer calls: at the start of
+    /// the payload, and after the enum.
     #[inline]
     fn variant(&mut self, index: u32, name: &'static str) -> Result<(P, P)> {
         self.encoder.output.name(name, true);
@@ -314,9 +315,10 @@ impl<'a, O: Output, P: ShapePosition> Serializer for ValueWriter<'a, O, P> {
         Ok(self.place.scalar(Wire::Bytes))
     }
 
-    /// Writes the `Display` text of `value` as a string. The length must come first, so the value is
-    /// formatted twice. If the second text has another length, the value is treated as not matching its
-    /// layout.
+    /// Writes the `Display` text of `value` as a string. A string's length comes before its text, so the
+    /// value is formatted twice: to measure the text, and then to write it. If the two texts differ in
+    /// length, the written length is wrong. The result is then marked as not matching what `Deserialize`
+    /// expects, so that `encode_checked` tests the value by decoding it.
     fn collect_str<T: Display + ?Sized>(self, value: &T) -> Result<P> {
         let len = print(&value, &mut |_| {})?;
         self.encoder.scalar(&len)?;

@@ -20,8 +20,9 @@ impl Refusal {
         Self { error, line_and_column: (usize::MAX, 0) }
     }
 
-    /// Returns the error of the attempt that got further into the text, since that attempt probably used
-    /// the form that the author meant. A tie goes to `self`.
+    /// Given the errors of two attempts to parse one JSON text in different forms, returns the error that is
+    /// further into the text. That attempt probably used the form that the author meant. A tie goes to
+    /// `self`.
     pub fn or_further(self, other: Self) -> CodecError {
         if other.line_and_column > self.line_and_column { other.error } else { self.error }
     }

@@ -14,8 +14,8 @@
 //! An `Enum` entry points to a table with one `Name` entry for each variant, and each of those points to
 //! the line of that variant's payload.
 
-/// The kind of an entry in a layout. Most are kinds of values that take bytes; the first three are
-/// markers.
+/// The kind of an entry in a layout, which is the list of serializer calls expected for a type. Most are
+/// kinds of values that take bytes; the first three are markers.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Wire {
     /// The end of a line, which is the run of entries for one value, element or payload.
@@ -47,19 +47,20 @@ pub enum Wire {
     Bytes,
 }
 
-/// One entry of a layout: a serializer call that is expected, or a marker.
+/// One entry of a layout (the list of serializer calls expected for a type): one such call, or a marker.
 #[derive(Clone, Copy)]
 pub struct Expected {
     pub wire: Wire,
-    /// For a `Name`, its [`name_hash`]. For an `End`, the hash of the entries of the line that it ends.
-    /// Otherwise 0.
+    /// For a `Name`, its [`name_hash`]. For an `End`, the hash of the line that it ends, that is, of the
+    /// entries for one value, element or payload. Otherwise 0.
     pub hash: u64,
-    /// For an entry with content, how many levels of nesting the decoder counts from the start of this
-    /// line to that content. For an `End`, the deepest nesting anywhere in the line, relative to its
-    /// start.
+    /// Levels of nesting, as the decoder counts them from the start of this entry's line (the entries for one
+    /// value, element or payload). For an option, a collection or an enum, it is the depth of the content.
+    /// For an `End`, it is the deepest nesting anywhere in the line. A variant's entry instead has the levels
+    /// that it adds to its enum's `depth`.
     pub depth: isize,
-    /// The index in `Layout::lines` at which the entries for the content start. For an `Enum`, this is
-    /// the index of its table of variants.
+    /// For an option, a collection or a variant, the index in `Layout::lines` at which the entries for what
+    /// it contains start. For an `Enum`, the index of its table of variants.
     pub content: usize,
     /// For an `Enum`, how many variants it has.
     pub variants: u32,
@@ -76,15 +77,16 @@ impl Expected {
         Self { hash: name_hash(name), ..Self::new(Wire::Name) }
     }
 
-    /// Returns the `End` entry for `line`, whose deepest nesting is `depth`.
+    /// Returns the `End` entry that closes `line`, the entries for one value, element or payload. `depth` is
+    /// the deepest nesting among those entries.
     pub fn end_of(line: &[Self], depth: isize) -> Self {
         let hash = Self::end_hash(line.iter().copied().fold(0, sign));
         Self { hash, depth, ..Self::new(Wire::End) }
     }
 
-    /// Converts the hash of a line's entries to the hash that its `End` entry stores. The low two bits
-    /// are always `10`, so the result never equals a name's hash, which is odd, or the 0 of any other
-    /// entry.
+    /// Converts `signature`, the hash of the entries for one value, element or payload, to the hash that
+    /// their `End` entry stores. The low two bits are always `10`, so the result never equals a name's hash,
+    /// which is odd, or the 0 of any other entry.
     #[inline]
     pub fn end_hash(signature: u64) -> u64 {
         signature << 2 | 2
@@ -94,7 +96,8 @@ impl Expected {
 /// The serializer calls that are expected for a set of types.
 #[derive(Default)]
 pub struct Layout {
-    /// The entries of all lines, end to end. A line is identified by the index of its first entry.
+    /// The entries of all lines, one line after another. A line is the entries for one value, element or
+    /// payload, and is identified by the index of its first entry.
     pub lines: Vec<Expected>,
 }
 
@@ -105,7 +108,7 @@ pub fn mix(hash: u64, word: u64) -> u64 {
     (hash ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29)
 }
 
-/// Adds `entry` to `signature`, the running hash of a line's entries.
+/// Adds `entry` to `signature`, the running hash of the layout entries for one value, element or payload.
 #[inline]
 pub fn sign(signature: u64, entry: Expected) -> u64 {
     mix(signature, entry.hash ^ entry.wire as u64)

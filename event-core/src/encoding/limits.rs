@@ -37,9 +37,9 @@ impl Default for Limits {
 }
 
 impl Limits {
-    /// The value of `elements` until you set it, which selects the default of whatever is given the
-    /// limits. `elements` is the only limit with two defaults: a packet may come from a stranger, so it
-    /// gets a lower one than a recording. For no limit, set `usize::MAX`.
+    /// The value of `elements` until you set it. It stands for the default of the codec, the recorder or the
+    /// runner that is given the limits. `elements` is the only limit with two defaults: a packet may come
+    /// from a stranger, so it gets a lower one than a recording. For no limit, set `usize::MAX`.
     pub const UNSET: usize = usize::MAX - 1;
 
     /// The defaults of recordings and saves.
@@ -73,8 +73,8 @@ impl Limits {
 /// small ones.
 pub const SMALL_VALUE: usize = 64;
 
-/// The largest `size_of` that decoding counts against the `memory` limit, for each kind of nested value
-/// in a set of event types.
+/// For a set of event types, the `size_of` of the largest element of a collection, and of the largest enum or
+/// option, that decoding counts against the `memory` limit.
 #[derive(Clone, Copy, Default)]
 pub struct CountedSizes {
     pub element: usize,

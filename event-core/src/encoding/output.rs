@@ -13,8 +13,8 @@ pub trait Output {
     /// Whether the bytes are only hashed for a checksum, and never decoded. If so, the encoder departs
     /// from postcard's format to give equal values equal bytes. For example, it writes all NaNs alike.
     const IS_CHECKSUM: bool = false;
-    /// Whether the encoder should call `lost_within`, to report where a value stopped matching its
-    /// layout.
+    /// Whether the encoder should call `lost_within`, to report where a value's serializer calls first
+    /// differed from those that its `Deserialize` expects.
     const WANTS_PATH_TO_LOSS: bool = false;
 
     /// The state that the output keeps while it receives a collection, such as a hash map, whose order of
@@ -66,7 +66,8 @@ pub trait Output {
     #[inline]
     fn abandon(&mut self, _part: usize) {}
 
-    /// Called with each step of the path to where the value stopped matching its layout, innermost first.
+    /// Called with each step of the path to where the value's serializer calls first differed from the
+    /// expected ones, innermost first.
     fn lost_within(&mut self, _: Step<'static>) {}
 }
 

@@ -10,13 +10,13 @@ use super::layout::Wire;
 /// The encoder reports each call to a method here, and gets back the place after that call. The
 /// implementation for `()` checks nothing.
 pub trait ShapePosition: Copy {
-    /// Returns whether the calls so far are known not to match the layout.
+    /// Returns whether the serializer calls so far are known to differ from the expected ones.
     #[inline]
     fn is_lost(self) -> bool {
         false
     }
 
-    /// Returns this place, marked as not matching the layout.
+    /// Returns this place, marked to say that a serializer call was not the expected one.
     #[inline]
     fn lost(self) -> Self {
         self
@@ -32,22 +32,23 @@ pub trait ShapePosition: Copy {
         self
     }
 
-    /// Enters an option or a collection. Returns the place where its content starts, and the place after
-    /// the whole option or collection.
+    /// Reports the start of an option or a collection. Returns two places in the list of expected calls:
+    /// where its content starts, and after the whole option or collection.
     #[inline]
     fn enter(self, _: Wire) -> (Self, Self) {
         (self, self)
     }
 
-    /// Enters a variant of an enum. Returns the place where its payload starts, and the place after the
-    /// enum.
+    /// Reports the start of an enum's variant. Returns two places in the list of expected calls: where its
+    /// payload starts, and after the enum.
     #[inline]
     fn enter_variant(self, _index: u32, _name: &str) -> (Self, Self) {
         (self, self)
     }
 
-    /// Ends a value, an element or a payload. Returns `next` if everything that the layout expects there
-    /// was written, and otherwise a lost place.
+    /// Reports the end of a value, an element or a payload. Returns `next` if all the serializer calls
+    /// expected for it were made and it is within the depth limit. Otherwise it returns a place for which
+    /// `is_lost` is true.
     #[inline]
     fn leave(self, next: Self) -> Self {
         next

@@ -7,21 +7,24 @@
 use super::layout::{Expected, Layout, Wire, name_hash, sign};
 use super::place::ShapePosition;
 
-/// The value of `Signature::at` after a mismatch. It is past the end of any layout, and far enough from
-/// `usize::MAX` that further calls can keep adding to it.
+/// The value of `Signature::at` once the serializer calls are known to differ from the expected ones. It is
+/// past the end of any list of expected calls, and far enough from `usize::MAX` that further calls can keep
+/// adding to it.
 const LOST: usize = usize::MAX / 2;
 
-/// A place in a layout that only counts and hashes the serializer calls, until `leave` checks the hash.
+/// A place in a layout (the list of serializer calls expected for a type). It only counts and hashes the
+/// calls as they are made. At the end of a value, an element or a payload, `leave` compares that hash with
+/// the expected one.
 #[derive(Clone, Copy)]
 pub struct Signature<'a> {
     lines: &'a [Expected],
-    /// The index of the next entry in `lines`. Each call advances it by one without checking the entry;
-    /// only the hash shows whether the calls were the expected ones.
+    /// The index in `lines` of the next expected serializer call. Each call advances it by one without
+    /// checking the entry; only the hash shows whether the calls were the expected ones.
     at: usize,
-    /// The hash of the calls since the start of the current line of the layout.
+    /// The hash of the serializer calls since the start of the current value, element or payload.
     hash: u64,
-    /// How many levels of the depth limit the decoder will have left at the start of the current line of
-    /// the layout.
+    /// How many levels of the depth limit the decoder will have left at the start of the current value,
+    /// element or payload.
     levels: isize,
 }
 
@@ -37,8 +40,9 @@ impl<'a> Signature<'a> {
         Self { at: self.at.wrapping_add(1), hash: sign(self.hash, call), ..self }
     }
 
-    /// Returns the place at the start of nested content, given the content's index in the layout and its
-    /// relative depth. `None` gives a lost place.
+    /// Returns the place at the start of the content of an option, a collection or a variant. `found` has the
+    /// index in `lines` of the content's first entry, and how many levels deeper it nests. `None` gives a
+    /// place that is marked as a mismatch.
     #[inline]
     fn content(self, found: Option<(usize, isize)>) -> Self {
         let (at, depth) = found.unwrap_or((LOST, 0));

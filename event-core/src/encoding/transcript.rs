@@ -31,7 +31,8 @@ pub struct Transcript {
     zigzags: Vec<usize>,
     /// Whether a field or an element failed after it had written some bytes, which are still in `bytes`.
     has_fragment: bool,
-    /// The steps of the path to where the value stopped matching its layout, innermost first.
+    /// The steps of the path to where the value's serializer calls first differed from the expected ones,
+    /// innermost first.
     pub path_to_loss: Vec<Step<'static>>,
 }
 
@@ -52,13 +53,15 @@ pub struct WrittenField {
 
 impl Transcript {
     pub fn of(value: &impl Serialize, limits: Limits) -> Result<Self> {
-        // Nothing is checked here, so `()` would do as the place. But each type's `serialize` is already
-        // compiled for a `LayoutCursor`, and using one saves compiling another copy.
+        // The serializer calls are not checked here, so `()`, which checks nothing, would do for `start`. But
+        // each type's `serialize` is already compiled for a `LayoutCursor`, and using one saves compiling
+        // another copy.
         let layout = Layout::default();
         Self::following(value, limits, LayoutCursor::new(&layout, 0, 0))
     }
 
-    /// Records `value` while following a layout from `start`, so that `path_to_loss` shows any mismatch.
+    /// Serializes `value` into a transcript, and compares its serializer calls with the expected ones from
+    /// `start` on. If they differ, `path_to_loss` shows where.
     pub fn following(
         value: &impl Serialize,
         limits: Limits,

@@ -56,8 +56,8 @@ impl<R: Registry> FrameCodec<R> {
         &self.description.schema
     }
 
-    /// Returns whether the registry `events` holds a runner's inputs. Events never become readable in such
-    /// a registry, so its pending events are the ones to encode.
+    /// Returns whether `events` is the registry in which a runner collects its inputs. Events never become
+    /// readable in such a registry, so its pending events are the ones to encode.
     pub fn are_inputs(&self, events: &R) -> bool {
         self.table.first().is_some_and(|event| event.is_of_inputs(events))
     }
@@ -168,8 +168,8 @@ impl<R: Registry> FrameCodec<R> {
         .inspect_err(|_| self.discard_staged())
     }
 
-    /// Sends the staged events to `events`. They were a finished frame when they were encoded, so they do
-    /// not merge with each other.
+    /// Sends the events that `stage` decoded to `events`. They already made up a whole frame when they were
+    /// encoded, so a coalescing queue does not merge them with each other.
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn commit(&mut self, events: &mut R) {
         for &index in &self.staged_types {
@@ -178,7 +178,7 @@ impl<R: Registry> FrameCodec<R> {
         self.staged_types.clear();
     }
 
-    /// Offers the staged events to `sink`, and returns how many of them the sink refused.
+    /// Offers the events that `stage` decoded to `sink`, and returns how many of them the sink refused.
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn hand_over(&mut self, sink: &mut (impl PacketSink<R> + ?Sized)) -> usize {
         let handed_back = sink.__take(&mut self.staged);
@@ -186,8 +186,8 @@ impl<R: Registry> FrameCodec<R> {
         handed_back
     }
 
-    /// Sends the staged events to `events` as ordinary sends. Unlike with `commit`, they may merge with
-    /// each other.
+    /// Sends the events that `stage` decoded to `events` as ordinary sends. Unlike with `commit`, a
+    /// coalescing queue may merge them with each other.
     #[cfg(feature = "record")]
     #[cfg_attr(feature = "trace", track_caller)]
     pub fn send_staged(&mut self, events: &mut R) {
@@ -197,7 +197,8 @@ impl<R: Registry> FrameCodec<R> {
         self.staged_types.clear();
     }
 
-    /// Returns the index in `table` of the event with this listing, or `None` if the event is transient.
+    /// Returns the index in `table` of the event with this listing (its name and field in the registry), or
+    /// `None` if the event is transient.
     #[cfg(feature = "runner")]
     pub fn position(&self, listing: &crate::registry::routing::listing::Listing) -> Option<usize> {
         self.schema().position(listing.name).filter(|&index| self.table[index].listing() == listing)

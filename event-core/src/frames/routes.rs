@@ -3,7 +3,8 @@
 
 use crate::schema::{ChangeKind, Changes, Schema};
 
-/// Says how to decode a block: as which of this build's events, and from which version.
+/// Says how to decode a block (the encoded events of one type in one frame): as which of this build's events,
+/// and from which version.
 #[derive(Clone, Copy)]
 pub struct Route {
     /// The index of the event in this build's table, `FrameCodec::table`.
@@ -12,12 +13,13 @@ pub struct Route {
     pub version: u32,
 }
 
-/// For each event in another build's schema, its route to one of this build's events, or `None` if this
+/// For each event in another build's schema, which of this build's events to decode it as, or `None` if this
 /// build lacks the event or does not read it.
 pub type Routes = [Option<Route>];
 
-/// Matches the events of the schema `other` to those of `own` by name. Only events for whose name `is_read`
-/// returns true are compared and get a route.
+/// Matches the events of the schema `other` to those of `own` by name, and returns for each a `Route`, which
+/// says how this build decodes it. Only events for whose name `is_read` returns true are compared and get a
+/// route.
 ///
 /// The error lists the changes that keep this build from reading those events. With `skips_unknown`, an
 /// event that `own` lacks is not an error, and gets no route.

@@ -7,12 +7,13 @@ use crate::encoding::encoder::Encoder;
 use crate::encoding::error::Result;
 use crate::encoding::limits::{Budget, Limits};
 
-/// The blocks of a frame that is being encoded. `assemble` joins them into the frame's bytes.
+/// A frame that is being encoded, as one block of encoded events for each type. `assemble` joins the blocks
+/// into the frame's bytes.
 pub struct FrameWriter {
     /// One block for each type of event, in the order of the schema.
     blocks: Vec<GrowingBlock>,
-    /// The encoder whose output holds the payloads of all blocks. A payload that was replaced or forgotten
-    /// stays there, unused, until the next `start`.
+    /// The encoder whose output holds the encoded events of all blocks. The old bytes of a block that
+    /// `extend` has moved or `forget` has emptied stay there, unused, until the next `start`.
     payloads: Encoder,
 }
 
@@ -34,7 +35,7 @@ impl Default for FrameWriter {
 }
 
 impl FrameWriter {
-    /// Starts an empty frame, for a schema with `types` events.
+    /// Starts an empty frame. `types` is the number of types of event in the schema.
     #[inline]
     pub fn start(&mut self, types: usize) {
         self.blocks.clear();

@@ -10,7 +10,7 @@ const MAX_SHOWN: usize = 400;
 /// before the first one that differs.
 const LEAD_IN: usize = 20;
 
-/// The path to a value that differs, and the text of that value on each of the two sides.
+/// Where two compared values differ: the path to the differing part, and that part's text in each of the two.
 pub struct Difference {
     pub path: String,
     pub sides: [String; 2],
@@ -21,9 +21,9 @@ impl Difference {
         Self { path: String::new(), sides }
     }
 
-    /// Builds a difference from the text and the kind of each side's value. A side that is `None` is
-    /// shown as "nothing". If the two texts are equal, the kinds are appended, as in `1 (u32)` and
-    /// `1 (i32)`.
+    /// Builds a difference from the text and the kind (such as `u32`) of each of the two values. A value that
+    /// is `None` is shown as "nothing". If the two texts are equal, the kinds are appended, as in `1 (u32)`
+    /// and `1 (i32)`.
     pub fn of(sides: [Option<(String, impl Display)>; 2]) -> Self {
         let texts = sides.each_ref().map(|side| side.as_ref().map_or("nothing", |(text, _)| text));
         Self::new([0, 1].map(|side| match &sides[side] {

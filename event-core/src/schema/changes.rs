@@ -16,8 +16,8 @@ pub struct Changes(pub(crate) Vec<Change>);
 pub struct Change {
     pub(super) path: String,
     pub(crate) kind: ChangeKind,
-    /// The version of the event whose shape changed, or `None` if the change is not about an old
-    /// version's shape.
+    /// If the change is in the shape of a version older than the event's current one in the new schema, the
+    /// number of that version. Otherwise `None`.
     pub(super) old_version: Option<u32>,
 }
 

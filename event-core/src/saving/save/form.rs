@@ -38,8 +38,10 @@ pub struct SavedQueue {
     pub name: String,
     pub field: String,
     pub counters: Counters,
-    /// For each of the oldest held events whose position the queue lists, `counters.total` minus that
-    /// position.
+    /// The positions (sequence numbers in the queue) of the oldest history and readable events, each stored
+    /// as `counters.total` minus the position. The events after those have the consecutive positions just
+    /// below `counters.total`. It is usually empty: a queue stores positions only for `retain` and `drain`,
+    /// which can leave gaps.
     pub distances: Vec<u64>,
     /// The queue's encoded events, or `None` if the event is transient.
     pub events: Option<QueueEvents>,
@@ -52,7 +54,7 @@ pub struct QueueEvents {
     pub payload: Payload,
 }
 
-/// How many events a queue holds.
+/// How many history, readable and pending events a queue has.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Lengths {
@@ -83,12 +85,12 @@ struct CountersV1 {
 }
 
 impl SavedEvents {
-    /// The names of this enum's variants. A runner finds the saved timers in a serialized state by these
-    /// names.
+    /// The names of this enum's variants. A runner searches a game's serialized state for these names, to
+    /// find the timers that the state holds as saved events.
     #[cfg(feature = "runner")]
     pub const VARIANTS: &[&str] = &["SaveV1", "SaveV2"];
 
-    /// Combines `schema` and `contents` with their checksum, in the current form.
+    /// Combines `schema` and `contents` with their checksum, in the newest version of the format.
     pub fn seal(schema: String, contents: Contents) -> Result<Self> {
         Ok(Self::SaveV2 { checksum: checksum(&schema, &contents)?, schema, contents })
     }

@@ -14,9 +14,9 @@ use crate::registry::Registry;
 /// certain match. `queues` must be sorted by name. It fails if saved events would be lost without the user
 /// asking for that.
 ///
-/// Queues are matched by name, but transient events may share a name. If either build has several queues
-/// with one name, the two queues that are not transient are matched with each other, and the rest are
-/// matched by their fields.
+/// Queues are matched by their event's name, but transient events may share a name. If either build has
+/// several queues with one name, this build's queue that is not transient is matched with the saved one that
+/// is not. The rest are matched by the names of their fields in the registry.
 pub fn pair<'a, R: Registry>(
     queues: &[OwnQueue<R>],
     saved: &'a [SavedQueue],
@@ -56,9 +56,9 @@ fn has_stub<R: Registry>(
     saved: &[&SavedQueue],
 ) -> bool {
     let is_transient = |saved: &SavedQueue| saved.events.is_none();
-    // A transient event that the saving build already had is not a stub. If a saved transient queue has no
-    // match, that event may only have moved to another field, so only an explicit name proves that a queue
-    // is a stub.
+    // A transient event that the saving build already had was not added to discard saved events, so it is not
+    // a stub. If a saved transient queue matches none of `own`, its event may only have moved to another
+    // field. Then only an explicit `#[event(name = "..")]` proves that a queue is a stub.
     let count_transient =
         |queues: &[&SavedQueue]| queues.iter().filter(|it| is_transient(it)).count();
     let found = Vec::from_iter(paired.iter().copied().flatten());
@@ -70,7 +70,7 @@ fn has_stub<R: Registry>(
     })
 }
 
-/// Fails if `queue`, for which this build has no place, holds events that would be lost.
+/// Fails if the saved `queue`, whose event this build no longer stores, holds events that would be lost.
 fn check_removed(queue: &SavedQueue) -> Result {
     if queue.held().is_none() {
         return Ok(());

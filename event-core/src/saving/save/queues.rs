@@ -34,8 +34,10 @@ pub struct OwnQueue<R: Registry> {
 /// The state of a queue, without the events themselves.
 pub struct QueueBookkeeping {
     pub counters: Counters,
-    /// For each of the oldest held events whose position the queue lists, `counters.total` minus that
-    /// position. A queue lists positions when removing events has left gaps between them.
+    /// The positions (sequence numbers in the queue) of the oldest history and readable events, each as
+    /// `counters.total` minus the position. The events after those have the consecutive positions just below
+    /// `counters.total`. It is usually empty: a queue stores positions only for `retain` and `drain`, which
+    /// can leave gaps.
     pub distances: Vec<u64>,
     pub lengths: Lengths,
 }

@@ -42,8 +42,9 @@ fn describe<R: Registry>(table: &[&dyn StoredEvent<R>]) -> Result<Description> {
     Description::of_table(table).map_err(CodecError::invalid)
 }
 
-/// Saves and loads registries of type `R`, given the table and the shapes of their events. Both are
-/// borrowed, so that a caller can reuse them: discovering the shapes is slow.
+/// Saves and loads registries of type `R`, given the list of their events that are not transient (`table`)
+/// and those events' shapes (`description`). Both are borrowed, so that a caller can reuse them: discovering
+/// the shapes is slow.
 pub struct Described<'a, R: Registry> {
     pub description: &'a Description,
     pub table: &'a [&'static dyn StoredEvent<R>],
@@ -69,7 +70,8 @@ impl<R: Registry> DecodedQueues<R> {
 }
 
 impl<R: Registry> Described<'_, R> {
-    /// Encodes `registry`, and returns the result with the schema of those events that it holds.
+    /// Encodes `registry`. Returns the result, and a schema of only those types of event of which at least
+    /// one was saved.
     pub fn contents(&self, registry: &R) -> Result<(Contents, Schema)> {
         let queues = self.queues(registry)?;
         let schema = schema_of_held(&self.description.schema, &queues);
@@ -144,9 +146,9 @@ impl<R: Registry> Described<'_, R> {
         }
         let written = written.unwrap_or(current);
 
-        // A queue that matches no saved queue may be a renamed one, whose readers were saved elsewhere with
-        // their old positions. Give it more resets than any saved queue has, so that those readers start
-        // over with its first event.
+        // A queue that matches no saved queue may be a renamed one, whose readers were saved elsewhere and
+        // still point into the old queue. Give it a higher count of resets than any saved queue has, so that
+        // those readers see a reset and start over with its first event.
         let resets = saved.iter().map(|queue| queue.counters.resets).max().unwrap_or(0);
         let after_reset = Counters { resets: resets.wrapping_add(1), ..Counters::NEW };
 
@@ -165,15 +167,15 @@ impl<R: Registry> Described<'_, R> {
     }
 }
 
-/// Returns the state of a queue whose events are not saved or not loaded. The queue is empty, and keeps
-/// only its counts of all events, of dropped events and of resets.
+/// Returns the state of a queue whose events are not saved or not loaded. The queue is empty, and keeps only
+/// its counts of the events that have become readable, of dropped events and of resets.
 fn without_frame(counters: Counters) -> QueueBookkeeping {
     let Counters { total, dropped, resets, .. } = counters;
     QueueBookkeeping::empty(Counters { total, dropped, resets, ..Counters::NEW })
 }
 
-/// Returns `schema` with only those events of which `queues` hold at least one. An event whose saved queue
-/// is empty may change freely, so its shape is neither stored nor compared.
+/// Returns `schema` with only those types of event whose queue in `queues` is not empty. An event whose saved
+/// queue is empty may change freely, so its shape is neither stored nor compared.
 fn schema_of_held<'a>(schema: &Schema, queues: impl IntoIterator<Item = &'a SavedQueue>) -> Schema {
     let held = queues.into_iter().filter(|queue| queue.held().is_some());
     let names = BTreeSet::from_iter(held.map(|queue| queue.name.as_str()));

@@ -14,14 +14,15 @@ thread_local! {
     static PREFIX: core::cell::Cell<Option<&'static str>> = const { core::cell::Cell::new(None) };
 }
 
-/// Serializes a group of the registry `R`, and makes the group's prefix available to its queues meanwhile.
+/// Serializes a group (a plugin's registry) inside the registry `R`. Meanwhile its queues can get the group's
+/// name prefix from `current_prefix`.
 #[doc(hidden)]
 pub trait SerializeGroup<R> {
     fn serialize_group<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error>;
 }
 
-/// Deserializes a group of the registry `R`, and makes the group's prefix available to its queues
-/// meanwhile.
+/// Deserializes a group (a plugin's registry) inside the registry `R`. Meanwhile its queues can get the
+/// group's name prefix from `current_prefix`.
 #[doc(hidden)]
 pub trait DeserializeGroup<'de, R>: Sized {
     fn deserialize_group<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error>;
@@ -55,8 +56,8 @@ fn set_prefix(_prefix: Option<&'static str>) {
     PREFIX.set(_prefix);
 }
 
-/// A guard that sets the thread's current prefix, and restores the earlier prefix when it is dropped, even
-/// by a panic.
+/// A guard that sets the group prefix which `current_prefix` returns on this thread, and restores the earlier
+/// prefix when it is dropped, even by a panic.
 struct Scope(Option<&'static str>);
 
 impl Scope {

@@ -59,8 +59,8 @@ struct Label<Name, Field> {
     version: u32,
 }
 
-/// Separates a field's name from its group's prefix in a label, as in `hit@physics`. No field's name can
-/// contain this character.
+/// Separates the name of a queue's field from the prefix of its group (a plugin's registry) in a snapshot, as
+/// in `hit@physics`. No field's name can contain this character.
 const BEFORE_PREFIX: char = '@';
 
 /// Serializes as `field@prefix`, or as `field` alone if the prefix is empty.
@@ -80,8 +80,8 @@ impl Serialize for PrefixedField {
     }
 }
 
-/// The `ExpectedEvent` for a queue of the registry `R`. It checks a stored label against the event's entry
-/// in `R`, and reads the events at the label's version.
+/// The `ExpectedEvent` for a queue of the registry `R`. It checks the stored name and field against the
+/// event's entry in `R`, and reads the events at the stored version.
 struct Listed<R>(PhantomData<R>);
 
 impl<'de, R: RegistryLayout, E: EventOf<R> + Migrate> ExpectedEvent<'de, E> for Listed<R> {
@@ -92,12 +92,13 @@ impl<'de, R: RegistryLayout, E: EventOf<R> + Migrate> ExpectedEvent<'de, E> for 
     }
 }
 
-/// Deserializes a label's name, and fails unless it is the name of `E` in `R`. The string is checked and
-/// not kept, since there may be no allocator.
+/// Deserializes the event name that is stored with a queue, and fails unless it is the name of `E` in `R`.
+/// The string is checked and not kept, since there may be no allocator.
 struct OwnName<R, E>(PhantomData<(R, E)>);
 
-/// Deserializes a label's field, and fails if it belongs to another queue than that of `E` in `R`. The
-/// string is checked and not kept, since there may be no allocator.
+/// Deserializes the name of the registry field that is stored with a queue, and fails if it belongs to
+/// another queue than that of `E` in `R`. The string is checked and not kept, since there may be no
+/// allocator.
 struct OwnField<R, E>(PhantomData<(R, E)>);
 
 impl<'de, R: RegistryLayout, E: EventOf<R>> Deserialize<'de> for OwnName<R, E> {
@@ -108,8 +109,8 @@ impl<'de, R: RegistryLayout, E: EventOf<R>> Deserialize<'de> for OwnName<R, E> {
     }
 }
 
-/// Accepts a stored field that the registry does not have, so that a field may be renamed. The field is
-/// stored in order to distinguish events that share a name, such as `Hit<A>` and `Hit<B>`.
+/// Accepts a stored field name that the registry does not have, so that a registry's field may be renamed.
+/// The field name is stored in order to distinguish events that share a name, such as `Hit<A>` and `Hit<B>`.
 impl<'de, R: RegistryLayout, E: EventOf<R>> Deserialize<'de> for OwnField<R, E> {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
         input.deserialize_str(CheckLabel {
@@ -120,8 +121,9 @@ impl<'de, R: RegistryLayout, E: EventOf<R>> Deserialize<'de> for OwnField<R, E> 
     }
 }
 
-/// Returns whether the stored `field` belongs to another queue than the one whose field is `own`: it has
-/// another group's prefix, or it is another field of `R`.
+/// Returns whether `field`, a field name stored in a snapshot, belongs to another queue than the one in the
+/// registry field `own`. It does if it has the prefix of another group (a plugin's registry), or if it is
+/// another field of `R`.
 fn is_other_field<R: RegistryLayout>(field: &str, own: &str) -> bool {
     struct FindField<'a>(&'a str, &'a mut bool);
 
@@ -144,8 +146,8 @@ fn is_other_field<R: RegistryLayout>(field: &str, own: &str) -> bool {
     is_listed
 }
 
-/// A visitor that reads a string of a label, and fails if `is_another(string, own)` says that it belongs to
-/// another queue.
+/// A visitor that reads the event name or the field name that is stored with a queue, and fails if
+/// `is_another(string, own)` says that it belongs to another queue.
 struct CheckLabel {
     own: &'static str,
     is_another: fn(&str, &str) -> bool,

@@ -44,19 +44,22 @@ struct QueueHead<Label, Distances> {
     /// The event's name, field and version, or `None` for a queue outside a registry.
     event: Option<Label>,
     counters: Counters,
-    /// For each of the oldest held events whose position the queue lists, `counters.total` minus that
-    /// position.
+    /// The positions (sequence numbers in the queue) of the oldest history and readable events, each stored
+    /// as `counters.total` minus the position. The events after those have the consecutive positions just
+    /// below `counters.total`. It is usually empty: a queue stores positions only for `retain` and `drain`,
+    /// which can leave gaps.
     distances: Distances,
 }
 
 /// Says how to check the label (the event's name, field and version) of a serialized queue of `E`, and how
 /// to deserialize its events. This differs between a queue in a registry and a queue on its own.
 pub trait ExpectedEvent<'de, E> {
-    /// The type as which the stored label is read. Deserializing it fails if the label is that of another
-    /// event.
+    /// The type as which the stored label (the event's name, field and version) is read. Deserializing it
+    /// fails if the label is that of another event.
     type Label: Deserialize<'de>;
 
-    /// Returns the seed that deserializes one event of a queue with this label.
+    /// Returns the seed that deserializes one event of a queue that was stored with this label (the event's
+    /// name, field and version).
     fn reader(label: Option<&Self::Label>) -> impl DeserializeSeed<'de, Value = E> + Clone;
 }
 
@@ -94,11 +97,12 @@ where
     }
 }
 
-/// Converts the flag `is_closed_up` of the older forms to the distances of the current form, oldest event
-/// first. A distance is the queue's `total` minus an event's position.
+/// Converts the flag `is_closed_up` of the older serialized forms to the `distances` of the current form,
+/// oldest event first. A distance is the queue's `total` minus an event's position (its sequence number in
+/// the queue).
 ///
-/// The flag means that the `removed` events count as the newest of the frame. So the remaining `events`
-/// have consecutive positions, and the last of them is at the distance `removed + 1`.
+/// The flag means that the `removed` events, which were taken out of the frame, count as its newest. So the
+/// remaining `events` have consecutive positions, and the last of them is at the distance `removed + 1`.
 pub fn closed_up(events: usize, removed: u64) -> impl Iterator<Item = u64> + Clone {
     (1..=events as u64).rev().map(move |distance| distance.saturating_add(removed))
 }
@@ -130,7 +134,7 @@ impl<'de, S: Store, X: ExpectedEvent<'de, S::Event>> Deserialize<'de> for Unlabe
     }
 }
 
-/// A queue that is deserialized from the tuple of the current form, `V3`.
+/// Wraps a queue, to deserialize it from the tuple in `QueueForm::V3`, the newest serialized form.
 struct CurrentQueue<Q, X>(Q, PhantomData<X>);
 struct QueueFormVisitor<Q, X>(PhantomData<(Q, X)>);
 

@@ -6,8 +6,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use crate::delivery::reader::{EventReader, ReaderPosition};
 use crate::unhashed::Unhashed;
 
-/// The name of the variant of `ReaderForm` that is written. A runner finds the readers in a serialized
-/// state by this name.
+/// The name of the newest variant of `ReaderForm`, which is the one that is written. A runner searches a
+/// game's serialized state for this name, to find the `EventReader`s in it.
 #[cfg(feature = "runner")]
 pub const CURRENT_FORM: &str = "V2";
 

@@ -17,8 +17,9 @@ use crate::event::Event;
 use crate::migration::Migrate;
 use crate::printable::Printable;
 
-/// The name of the variant that is written, of both `TimersForm` and `IntervalsForm`. A runner uses it to
-/// lay out saved timers like a snapshot.
+/// The name of the newest variant of both `TimersForm` and `IntervalsForm`, which is the one that is written.
+/// A runner uses it to rewrite timers that were stored with `event_core::save` into the form that they have
+/// in a snapshot.
 #[cfg(feature = "runner")]
 pub const CURRENT_FORM: &str = "V2";
 
@@ -36,8 +37,8 @@ enum IntervalsForm<List, CurrentTimers> {
     V2(CurrentTimers),
 }
 
-/// The first member of the tuple that is the current form of timers. The second member is a list with one
-/// event for each item of `times`.
+/// Timers are serialized as a pair, and this is its first member: everything but their events. The second
+/// member is a list with one event for each item of `times`.
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Head", deny_unknown_fields)]
 struct TimersHead<Name, Times> {
@@ -120,7 +121,8 @@ impl<'de, E: Migrate> Deserialize<'de> for Intervals<E> {
     }
 }
 
-/// A schedule that is deserialized from the tuple of the current form, `V2`.
+/// Wraps the schedule of `Timers` or `Intervals`, to deserialize it from the tuple in `V2`, their newest
+/// serialized form.
 struct CurrentTimers<E, P>(Schedule<E, P>);
 struct TimersFormVisitor<E, P>(PhantomData<(E, P)>);
 

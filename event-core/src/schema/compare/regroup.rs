@@ -23,8 +23,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use crate::encoding::error::Step;
 use crate::schema::shape::{MAX_DEPTH, Shape, Types};
 
-/// The most parts that one struct or tuple is expanded into, since a crafted schema could expand without
-/// end. A shape with more parts is compared member by member instead.
+/// The most parts (nested members, at any depth) that one struct or tuple is expanded into, since a crafted
+/// schema could expand without end. A shape with more parts is compared one direct member at a time instead.
 const MAX_PARTS: usize = 1 << 16;
 
 /// The addresses of an old shape and a new shape, as a key for caching their comparison.
@@ -104,11 +104,13 @@ pub struct ShapePart<'a> {
     pub parent: usize,
     pub step: Step<'a>,
     aliases: &'a [String],
-    /// The leaves that this part covers, as a range of `Unfolded::leaves`.
+    /// The leaves (shapes other than structs, tuples and units) that this part is or contains, as a range of
+    /// `Unfolded::leaves`.
     leaves: Range<usize>,
 }
 
-/// Maps each field name to the numbers of the leaves that lie inside fields of that name.
+/// Maps each field name to the leaves (shapes other than structs, tuples and units) that lie in fields of
+/// that name. Leaves are numbered in the order in which they are written.
 type Named<'a> = HashMap<&'a str, HashSet<usize>>;
 
 impl<'a> Unfolded<'a> {
@@ -171,8 +173,9 @@ impl<'a> Unfolded<'a> {
         named
     }
 
-    /// Returns whether this shape and `old` can be compared member by member: they are of the same kind,
-    /// and each direct member covers the same leaves as the old member at its index.
+    /// Returns whether this shape and `old` can be compared member by member. They must be of the same kind,
+    /// and each direct member must contain the same range of leaves (scalars, options, collections and enums)
+    /// as the old member at its index.
     ///
     /// The result is also `false` if a field that takes no bytes has moved. Such a move is harmless, but
     /// a comparison by members would report it as a break.
@@ -188,9 +191,10 @@ impl<'a> Unfolded<'a> {
             && old.members().zip(self.members()).all(stays)
     }
 
-    /// Returns the fields that have moved since `old`, as indices in `parts`. A field has moved if its
-    /// name covers a leaf that it did not cover in `old`, and either has given up another leaf, or has
-    /// taken this leaf from a name that still exists.
+    /// Returns the fields that have moved since `old`, as indices in `parts`. The leaves (scalars, options,
+    /// collections and enums) are numbered in the order in which they are written. A field has moved if its
+    /// name now holds a leaf number that it did not hold in `old`, and either it no longer holds one that it
+    /// did, or it took the new one from a name that still exists.
     pub fn moved_since(&self, old: &Self) -> Vec<usize> {
         let (was, is) = (old.named(), self.named());
         let lost = losses(&was, &is);
@@ -207,22 +211,26 @@ impl<'a> Unfolded<'a> {
         let has_moved = |(was, is): (&ShapePart<'_>, &ShapePart<'_>)| {
             was.name() != is.name() && is.name().is_some_and(|name| old_names.contains(name))
         };
-        // If a direct member has moved under its own name, the comparison by members reports that.
+        // If a direct member has kept its name but changed its index, the member-by-member comparison reports
+        // that.
         if old.members().zip(self.members()).any(has_moved) {
             return Vec::new();
         }
-        // For each leaf, the index of the direct member that covers it.
+        // For each leaf (scalar, option, collection or enum), the index of the direct member that contains
+        // it.
         let member_of = Vec::from_iter(
             self.members()
                 .enumerate()
                 .flat_map(|(at, member)| member.leaves.clone().map(move |_| at)),
         );
         let (lost, gained) = (losses(&was, &is), losses(&is, &was));
-        // A name that moved within one direct member is left to the comparison of that member.
+        // A field name that moved within one direct member is not reported here, but when that member is
+        // compared.
         let within: HashSet<_> = lost.iter().map(|&(name, leaf)| (name, member_of[leaf])).collect();
         let [gone, come] = [&lost, &gained]
             .map(|changes| changes.iter().map(|change| change.0).collect::<HashSet<_>>());
-        // The leaves that lost a name which has also gained some other leaf.
+        // The leaves that a field name has moved away from: the name no longer holds them, and holds some
+        // leaf that it did not hold before.
         let vacated: HashSet<_> =
             lost.iter().filter(|(name, _)| come.contains(name)).map(|change| change.1).collect();
         self.arrivals(&was, |part, name, leaf| {
@@ -233,9 +241,9 @@ impl<'a> Unfolded<'a> {
         })
     }
 
-    /// Returns the fields that cover exactly the leaves that a field of another name covered in `old`.
-    /// Each item has the field's index in `parts`, the old name, and whether the field has that name as
-    /// an alias.
+    /// Returns the renamed fields: those that contain exactly the leaves (scalars, options, collections and
+    /// enums) that a field of another name contained in `old`. Each item has the field's index in `parts`,
+    /// the old name, and whether the field has that name as an alias.
     pub fn renamed_since(&self, old: &Self) -> Vec<(usize, &'a str, bool)> {
         let (was, is) = (old.fields_by_leaves(), self.fields_by_leaves());
         let renamed = is.iter().filter_map(|(leaves, is)| {
@@ -252,8 +260,8 @@ impl<'a> Unfolded<'a> {
         renamed.collect()
     }
 
-    /// Groups the fields by the range of leaves that they cover. Each range maps to the names of those
-    /// fields and their indices in `parts`.
+    /// Groups the fields by the range of `leaves` that they contain, which is the same for a field and the
+    /// only field inside it. Each range maps to the names of those fields and their indices in `parts`.
     fn fields_by_leaves(&self) -> BTreeMap<(usize, usize), BTreeMap<&'a str, usize>> {
         let mut fields = BTreeMap::<_, BTreeMap<_, _>>::new();
         for (at, part) in self.parts.iter().enumerate().filter(|(_, part)| !part.leaves.is_empty())
@@ -265,8 +273,9 @@ impl<'a> Unfolded<'a> {
         fields
     }
 
-    /// Returns the indices in `parts` of the fields whose name is in `was`, and which cover a leaf that
-    /// the name did not cover there. Only the leaves for which `counts` returns `true` are considered.
+    /// Returns the indices in `parts` of the fields that have gained a leaf (a scalar, option, collection or
+    /// enum). Such a field's name is in the old shape's map `was`, and the field contains a leaf that `was`
+    /// does not list for that name. Only the leaves for which `counts` returns `true` are considered.
     fn arrivals(
         &self,
         was: &Named<'_>,
@@ -288,8 +297,8 @@ impl<'a> ShapePart<'a> {
     }
 }
 
-/// Returns each pair of a field name and a leaf that the name covers in `from` but not in `to`. Names
-/// that `to` lacks altogether are left out.
+/// Returns each pair of a field name and a leaf's number that `from` lists for that name and `to` does not.
+/// (A leaf is a scalar, option, collection or enum.) Names that `to` lacks altogether are left out.
 fn losses<'a>(from: &Named<'a>, to: &Named<'_>) -> Vec<(&'a str, usize)> {
     let shared = from.iter().filter_map(|(&name, leaves)| Some((name, leaves, to.get(name)?)));
     shared.flat_map(|(name, from, to)| from.difference(to).map(move |&leaf| (name, leaf))).collect()

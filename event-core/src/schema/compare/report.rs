@@ -6,7 +6,8 @@ use crate::schema::changes::Change;
 /// crafted schemas could have each type of one compared with each type of the other. The limit is high
 /// enough to compare the largest allowed schema file with itself.
 const MAX_WORK: usize = 1 << 28;
-/// The work that is counted for each shape or change, in addition to the length of its text.
+/// How much each compared shape or reported change counts toward `MAX_WORK`, in addition to the length of its
+/// text.
 pub const ITEM_WORK: usize = 32;
 
 #[derive(Default)]

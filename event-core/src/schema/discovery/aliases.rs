@@ -33,8 +33,9 @@ pub struct Question {
     pub answer: Option<u64>,
 }
 
-/// Returns the aliases among `names`, each paired with the index of its member, sorted. `members` has the
-/// real name of each member. `answer` must return the same number for all identifiers of one member.
+/// Returns the aliases among `names`, sorted, each paired with the index of its member (its field or
+/// variant). `members` has the real name of each member. `answer` must return one number for a member's
+/// index, its name and its aliases, and a different number for each member.
 pub fn find(
     names: Names,
     members: &[&str],
@@ -51,8 +52,9 @@ pub fn find(
     aliases
 }
 
-/// Feeds the question's identifier to `seed`, and stores the answer in `question`. Returns an error for
-/// the caller to propagate, since the rest of the value need not be built.
+/// Finds out which field or variant the question's name or index selects, by deserializing it with `seed`,
+/// and stores the answer in `question`. Returns an error for the caller to propagate, since the rest of the
+/// value need not be built.
 pub fn ask<'de>(question: &mut Question, seed: impl DeserializeSeed<'de>) -> CodecError {
     let member: Result<_> = match question.identifier {
         Identifier::Index(index) => seed.deserialize((index as u32).into_deserializer()),
@@ -67,8 +69,8 @@ fn asked() -> CodecError {
     CodecError::unsupported("the run was only to ask for a name")
 }
 
-/// Poses as a map whose first key is the question's identifier, since a struct decodes identifiers only
-/// from a map.
+/// Poses as a map whose first key is the name or index that the question is about, since a struct's
+/// `Deserialize` reads the identifiers of its fields only from a map.
 impl<'de> MapAccess<'de> for Question {
     type Error = CodecError;
 

@@ -89,7 +89,8 @@ impl Discovered {
     }
 }
 
-/// One attempt to explore all of one root type.
+/// One attempt to discover the whole shape of one root type (such as an event), by building values until each
+/// of its parts has been in one.
 struct Explorer<'t> {
     discovered: &'t mut Discovered,
     root_type: &'t RootType,
@@ -98,17 +99,18 @@ struct Explorer<'t> {
     root: NodeId,
     /// The encoded samples of all root types, concatenated.
     samples: &'t [u8],
-    /// The nodes that this attempt has marked as explored. The marks are removed if the attempt fails.
+    /// The nodes whose `is_explored` this `Explorer` has set. The marks are removed if it fails.
     marked: Vec<NodeId>,
-    /// The enums that this attempt was the first to reach, each with the route to it.
+    /// The enums that no earlier `Explorer` had reached, each with the child indices that lead to it from the
+    /// root.
     new_enums: Vec<Hole>,
 }
 
 impl Explorer<'_> {
     fn run(mut self, first_sample: usize) -> Result {
         self.fill_holes(first_sample).inspect_err(|_| {
-            // Unmark the nodes, so that the next root type to reach them finds their unexplored children
-            // again.
+            // Unmark the nodes that this failed attempt explored. Their children may still be unexplored, and
+            // the next type that reaches these nodes must find those children again.
             for &node in &self.marked {
                 let node = &mut self.discovered.graph[node];
                 (node.is_explored, node.is_expanded) = (false, false);
@@ -116,8 +118,8 @@ impl Explorer<'_> {
         })
     }
 
-    /// Builds the root type's samples, and then a value for each part of the type that is still
-    /// unexplored. `start` is the offset of its first sample in `self.samples`.
+    /// Builds each sample value that the user gave for the type, and then a value for each part of the type
+    /// that no value has included yet. `start` is the offset of the type's first sample in `self.samples`.
     fn fill_holes(&mut self, mut start: usize) -> Result {
         let node = self.root;
         let root = || Hole { node, route: Vec::new() };
@@ -137,9 +139,9 @@ impl Explorer<'_> {
         Ok(())
     }
 
-    /// Builds one value that reaches `hole`, or the user's sample at the range `sample` of
-    /// `self.samples`. It retries with other made-up values while the type refuses them. Returns the
-    /// unexplored nodes that it found.
+    /// Builds one value of the root type that includes the node of `hole`. If `sample` is given, it builds
+    /// the user's sample at that range of `self.samples`. It retries with other made-up values while the type
+    /// refuses them. Returns the nodes that it found to explore next.
     fn build(&mut self, hole: &Hole, sample: Option<Range<usize>>) -> Result<Vec<Hole>> {
         let mut refusals = Refusals::default();
         for _ in 0..MAX_RUNS {
@@ -236,9 +238,9 @@ impl Explorer<'_> {
     }
 }
 
-/// Returns whether a value that the run fed seems to have been replaced with a default when it was
-/// written. The sign is that the first written byte to differ from the fed bytes is 0, as nearly every
-/// default starts with 0.
+/// Returns whether a value that `run` fed to `Deserialize` seems to have been replaced with a default when
+/// `Serialize` wrote it. The sign is that the first written byte to differ from the fed bytes is 0, as nearly
+/// every default starts with 0.
 ///
 /// This happens when a struct has one field that is only deserialized, and another of the same shape that
 /// is only serialized. The shapes of the two directions then agree, although data is lost.

@@ -10,7 +10,7 @@ pub struct Exporter<'a> {
     graph: &'a Graph,
     /// The name in the schema of each named type that has been exported.
     labels: HashMap<NodeId, String>,
-    /// The labels that are in use.
+    /// The names that the exported types have in the schema, so that no name is given twice.
     taken: HashSet<String>,
     /// How many types have been labelled with each serde name. `Hit<A>` and `Hit<B>` are both called
     /// "Hit", and get the labels `Hit` and `Hit#2`.

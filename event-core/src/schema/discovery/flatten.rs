@@ -13,7 +13,8 @@ use crate::encoding::error::Result;
 use crate::encoding::layout::{Expected, Layout, Wire};
 use crate::schema::shape::Shape;
 
-/// Returns the layout of `roots`, and the index in that layout at which each root's entries start.
+/// Returns the layout (the list of expected serializer calls) of the types `roots`, and the index in that
+/// layout at which each type's entries start.
 pub fn flatten(discovered: &Discovered, roots: &[NodeId]) -> Result<(Layout, Vec<usize>)> {
     let graph = &discovered.graph;
     let (lines, branches, open) = Default::default();
@@ -34,8 +35,8 @@ pub fn flatten(discovered: &Discovered, roots: &[NodeId]) -> Result<(Layout, Vec
 struct Flattener<'a> {
     graph: &'a Graph,
     lines: Vec<Expected>,
-    /// The entries for options, collections and enums whose content has not been laid out yet. Each item
-    /// has the entry's index in `lines`, and its node.
+    /// The entries for options, collections and enums whose content (the inner value, the elements or the
+    /// variants) has no entries in `lines` yet. Each item has the entry's index in `lines`, and its node.
     branches: Vec<(usize, NodeId)>,
     /// The nodes that enclose the one being added, to detect a type that directly contains itself.
     open: Vec<NodeId>,
@@ -60,7 +61,8 @@ impl Flattener<'_> {
         Ok(self.lines.len() - variants.len())
     }
 
-    /// Appends the entries for `nodes` and an `End` entry, and returns the index of the first entry.
+    /// Appends to the layout the entries for `nodes`, one after another, and then an `End` entry. Returns the
+    /// index of the first entry.
     fn line(&mut self, nodes: &[NodeId]) -> Result<usize> {
         let start = self.lines.len();
         let depth = self.add_all(nodes, &[], 0)?;
@@ -77,9 +79,9 @@ impl Flattener<'_> {
         Ok(deepest)
     }
 
-    /// Appends the entries for a node that the decoder meets at nesting level `depth`. Returns the
-    /// deepest level that decoding the node reaches whatever its value, which excludes the content of
-    /// options, collections and enums.
+    /// Appends the layout entries for a node that the decoder meets at nesting level `depth`. Returns the
+    /// deepest level that the decoder reaches for every value of the node. The content of options,
+    /// collections and enums does not count, since a value may lack it.
     fn add(&mut self, id: NodeId, depth: isize) -> Result<isize> {
         let node = &self.graph[id];
         self.lines.extend(node.loses_values.then(|| Expected::new(Wire::NeedsReadBack)));

@@ -15,7 +15,8 @@ use crate::schema::shape::Shape;
 pub type NodeId = usize;
 pub type Names = &'static [&'static str];
 
-/// The kind of a node, according to the `Deserializer` method that was called for it.
+/// What a node of the type graph stands for, such as a scalar or a struct. It is learned from the
+/// `Deserializer` method that the type's `Deserialize` called for that node.
 #[derive(Clone, Default)]
 pub enum Structure {
     /// No `Deserializer` method has been called for the node yet.
@@ -66,30 +67,33 @@ pub struct TypeNode {
     pub children: Vec<NodeId>,
     /// The identity of the named type that this node defines, or `None` if the node is not a definition.
     pub key: Option<TypeKey>,
-    /// For each member, the name that `Serialize` wrote for it, if that has been seen. Unlike the names
-    /// that `Deserialize` lists, these are never aliases.
+    /// For each field or variant, the name that `Serialize` wrote for it, if that has been seen. Unlike the
+    /// names that `Deserialize` lists, these are never aliases.
     pub written_names: Vec<Option<&'static str>>,
     /// The aliases of the members, as sorted pairs of a member's index and an alias.
     pub aliases: Vec<(usize, &'static str)>,
-    /// Whether the run that explored this node fed a value that `Serialize` did not write back. The value
-    /// may have gone to a field that is only deserialized, so the encoder reads back every event that
-    /// reaches this node.
+    /// Whether, in the value that was built to explore this node, `Serialize` did not write back something
+    /// that had been fed to `Deserialize`. It may have gone to a field that is only deserialized. So the
+    /// encoder checks every event that includes this node by decoding the event again.
     pub loses_values: bool,
     /// Whether this node is the payload of a newtype variant, which the decoder counts as a level of
     /// depth.
     pub is_newtype_payload: bool,
-    /// The index of the made-up value, length or variant to use for this node, unless a run must take
-    /// another to reach its target.
+    /// Which of the candidates (made-up scalars, lengths or variants) to feed to `Deserialize` for this node,
+    /// as an index. Another is fed if that is needed to reach the node that is being explored.
     pub choice: usize,
     /// For an enum, whether the variant `choice` is known to give a finite value, and not to recurse
     /// forever.
     pub choice_ends: bool,
-    /// Whether a successful run has built a value that includes this node.
+    /// Whether the part of a type that this node stands for has been built: it was in a value that the
+    /// event's `Deserialize` accepted, and that survived being encoded and decoded. If so, discovery need not
+    /// build another value to reach it.
     pub is_explored: bool,
-    /// Whether the node's children have been queued for exploration.
+    /// For an option, a collection or an enum, whether its children (its content or its variants) have been
+    /// put on the list of nodes for which a value is still to be built.
     pub is_expanded: bool,
-    /// The bytes of a valid value for this node, as a range of the user's encoded samples. They are fed
-    /// in place of made-up values.
+    /// The bytes of a valid value for this node, as a range of the encoded sample events that the user gave.
+    /// They are fed to `Deserialize` in place of made-up values.
     pub sample: Option<Range<usize>>,
 }
 
@@ -132,13 +136,14 @@ pub struct TypeKey {
     /// The Rust type names of the visitor and of the value that it builds. These are not unique, since
     /// two versions of one crate have the same names.
     pub rust_names: [&'static str; 2],
-    /// The source location of the type's `Deserialize`. It distinguishes two types whose code is
-    /// otherwise identical, as when each has the other's names as aliases. Using the location also makes
-    /// their machine code differ, so the compiler cannot merge their functions, nor those of types that
-    /// contain them.
+    /// The source location of the type's `Deserialize`. It distinguishes two types whose code is otherwise
+    /// identical, as when each has the other's names as aliases. The location is also built into each type's
+    /// machine code. That keeps the compiler from merging the functions of the two types, or of types that
+    /// contain them, which would give them the same `code` address.
     pub source: Option<&'static Location<'static>>,
-    /// The address of the function that runs the visitor. Two types share an address only if the compiler
-    /// found their code to be identical. If one type gets two addresses, it is merely discovered twice.
+    /// The address of the function that runs the type's serde visitor. Two types share an address only if the
+    /// compiler found their code to be identical. If one type gets two addresses, it is merely discovered
+    /// twice.
     pub code: usize,
 }
 

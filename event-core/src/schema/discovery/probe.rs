@@ -34,17 +34,19 @@ const STRINGS: [&str; 8] = [
 const BYTES: [&[u8]; 5] = [&[1; 16], &[1; 32], &[1; 8], &[1; 4], &[]];
 const LENGTHS: [usize; 5] = [0, 1, 2, 3, 4];
 
-/// The `Deserializer` that builds the value of one node of the graph.
+/// The `Deserializer` that discovery gives to a type, for one node of the type graph. It records in the node
+/// what the type asks for, and answers with a made-up value or one from a sample.
 pub struct Probe<'a, 't> {
     pub run: &'a mut DiscoveryRun<'t>,
     pub node: NodeId,
-    /// The child indices that lead from this node to the node that the run is to explore. It is empty if
-    /// this node is that target, or is not on the way to it.
+    /// The child indices that lead from this node to the node that the value is being built to explore. It is
+    /// empty if this node is that target, or is not on the way to it.
     pub route: &'a [usize],
 }
 
 impl<'t> DiscoveryRun<'t> {
-    /// Builds the child `index` of `parent`. The child gets the rest of `route` if `route` starts with
+    /// Builds the value of the child `index` of `parent`. `route` has the child indices that lead from
+    /// `parent` to the node being explored. The child gets the rest of `route` if `route` starts with
     /// `index`, and otherwise an empty route.
     pub fn enter_child<T>(
         &mut self,
@@ -115,8 +117,8 @@ impl<'de> Probe<'_, 'de> {
         read: RunVisitor<'de, V>,
     ) -> Result<V::Value> {
         let key = type_key("Recursive", read);
-        // Only a zero-sized visitor counts as recursion. A visitor with state may be counting down to a
-        // fixed depth.
+        // Meeting the same type of visitor again counts as recursion only if the visitor is zero-sized. A
+        // visitor with state may be counting down to a fixed depth.
         let outer =
             self.run.open_unnamed.iter().find(|(open, _)| *open == key && size_of::<V>() == 0);
         match outer {

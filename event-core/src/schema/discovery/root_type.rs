@@ -11,8 +11,8 @@ use crate::encoding::transcript::Transcript;
 
 /// A type whose shape is to be discovered, reduced to the functions and samples that discovery needs.
 pub struct RootType {
-    /// Deserializes a value from the probe, and then serializes it. The outer error comes from
-    /// deserializing, and the inner error from serializing.
+    /// Deserializes a value of the type from a `Probe`, which makes up the data, and then serializes that
+    /// value. The outer error comes from deserializing, and the inner error from serializing.
     pub(super) build: fn(Probe<'_, '_>) -> Result<Result<Transcript>>,
     /// Decodes a value from bytes, and serializes it again.
     pub(super) reread: fn(&[u8], &mut Budget) -> Result<Transcript>,

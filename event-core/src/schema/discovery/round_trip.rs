@@ -32,8 +32,8 @@ fn reread(root_type: &RootType, bytes: &[u8]) -> Result<Transcript> {
     (root_type.reread)(bytes, &mut Budget::new(Limits::FOR_RECORDINGS))
 }
 
-/// Builds the error for a type whose `Serialize` and `Deserialize` disagree. Its path leads to where the
-/// written bytes first differ from those that the run fed.
+/// Builds the error for a type whose `Serialize` and `Deserialize` disagree. The error's path leads to where
+/// the bytes that `Serialize` wrote first differ from those that `run` fed to `Deserialize`.
 fn disagreement(root_type: &RootType, written: &Transcript, run: &DiscoveryRun<'_>) -> CodecError {
     // To find the path to a byte, decode the fed bytes truncated at that byte, and take the path of the
     // error.
@@ -65,8 +65,9 @@ fn disagreement(root_type: &RootType, written: &Transcript, run: &DiscoveryRun<'
     .within(Step::Event(&path))
 }
 
-/// Returns the first field that starts at the same offset in the written bytes as in the bytes that `run`
-/// fed, but ends at a different offset. Inner fields are checked before the fields that hold them.
+/// Returns the first field that starts at the same offset in the bytes that `Serialize` wrote as in those
+/// that `run` fed to `Deserialize`, but ends at a different offset. Inner fields are checked before the
+/// fields that hold them.
 fn first_of_wrong_length<'a>(
     written: &'a [WrittenField],
     run: &DiscoveryRun<'_>,

@@ -18,37 +18,41 @@ use super::graph::{Graph, Names, NodeId, Structure, TypeKey};
 use crate::encoding::error::{CodecError, CodecErrorKind, Result, Step};
 use crate::schema::shape::MAX_DEPTH;
 
-/// A node to be explored, usually one that no value has included yet, with the child indices that lead to
-/// it from the root.
+/// A node of the type graph for which a value is to be built, usually because no value has included it yet.
+/// `route` has the child indices that lead to it from the root.
 pub struct Hole {
     pub node: NodeId,
     pub route: Vec<usize>,
 }
 
-/// Whether a failed run should be tried again.
+/// What to do after a failed run (one attempt to build a value with a type's `Deserialize`), chiefly whether
+/// to try again.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Outcome {
-    /// No choice has been blamed for an error so far.
+    /// Nothing is decided yet: no error has been blamed on a made-up value or a chosen variant.
     Open,
-    /// A choice has been changed, so another run may succeed.
+    /// The next attempt will feed `Deserialize` something else, such as another made-up value or variant, so
+    /// it may succeed.
     Retry,
-    /// The run was sent to a variant that does not exist. The enum seemed to have more variants because
-    /// its list of names includes aliases.
+    /// The variant that was to be explored does not exist. The enum seemed to have more variants because its
+    /// list of names includes aliases.
     NoSuchVariant,
-    /// No other choice is left to try.
+    /// No other value or variant is left to feed to `Deserialize`.
     GiveUp,
 }
 
-/// What the failed runs have learned, which is kept between the attempts to build one value.
+/// A record of which made-up values and samples a type's `Deserialize` has refused. It is kept between the
+/// attempts to build one value.
 #[derive(Default)]
 pub struct Refusals {
-    /// How many times the made-up value of each node has been blamed for an error.
+    /// For each node, how many times `Deserialize` has refused a value that included the node's made-up
+    /// value.
     counts: HashMap<NodeId, usize>,
     samples: HashMap<NodeId, SampleVerdict>,
 }
 
-/// Whether to use a node's part of a user's sample, after a run that used it has failed. The part was
-/// valid in the sample that it came from, but may be invalid inside another type.
+/// Whether to keep feeding a node the bytes that it had in a user's sample event, after an attempt that used
+/// them has failed. The bytes were valid in that sample, but may be invalid inside another type.
 #[derive(Clone, Copy, PartialEq)]
 enum SampleVerdict {
     /// The sample may have caused the failure, so made-up values are tried instead.
@@ -57,45 +61,51 @@ enum SampleVerdict {
     Needed,
 }
 
-/// One attempt to build a value of a root type, by feeding values to its `Deserialize`.
+/// One attempt to build a value of a root type (a type whose shape is to be discovered), by feeding values to
+/// its `Deserialize`.
 pub struct DiscoveryRun<'t> {
     pub graph: &'t mut Graph,
     pub outcome: Outcome,
-    /// The values that have been fed so far, in postcard's encoding.
+    /// The values that have been fed to `Deserialize` so far, in postcard's encoding.
     pub bytes: Vec<u8>,
     pub has_floats: bool,
-    /// Each field and variant that the run has met: its offset in `bytes`, the node of its struct or
-    /// enum, and its index in that node.
+    /// Each field and variant that `Deserialize` has read so far: its offset in `bytes`, the node of its
+    /// struct or enum, and its index in that node.
     pub members: Vec<(usize, NodeId, usize)>,
     /// For each field that was built, its range in `bytes`, and the names of all the fields of its
     /// struct.
     pub fields: Vec<(Range<usize>, Names)>,
-    /// The options and collections that are being built inside the innermost named type. If one of them
-    /// comes up again, a type contains itself without a name in between.
+    /// The options and collections that are being built inside the innermost named type, such as a struct or
+    /// an enum. If `Deserialize` asks for one of them again while it is here, that option or collection
+    /// contains itself with no named type in between.
     pub open_unnamed: Vec<(TypeKey, NodeId)>,
-    /// If this is set, the run stops at the question's struct or enum, to learn which member an
-    /// identifier selects.
+    /// If this is set, the run only finds out which field or variant a name or an index selects. It stops at
+    /// the struct or the enum that the question is about.
     pub question: Option<Question>,
     refusals: &'t mut Refusals,
-    /// The buffer that `guide` and each node's `sample` are ranges of.
+    /// Encoded values to feed in place of made-up ones, usually the user's sample events. `guide` and each
+    /// node's `sample` are ranges of this buffer.
     samples: &'t [u8],
     /// The range of `samples` from which the next values are decoded, or `None` if values are being made
     /// up.
     guide: Option<Range<usize>>,
-    /// The nodes for which this run has used a part of a user's sample.
+    /// The nodes whose values this run has taken from a user's sample event, instead of making them up.
     sampled: Vec<NodeId>,
-    /// Whether the whole run follows a user's sample, and records each node's part of it.
+    /// Whether the whole value is being decoded from one of the user's sample events. If so, the run records
+    /// in each node which of the sample's bytes belong to it.
     is_users_sample: bool,
-    /// The child indices that lead from the root to the node being built.
+    /// The child indices that lead through the type graph from the root to the node whose value is being
+    /// built.
     pub route: Vec<usize>,
     /// The nodes that have been given a made-up value so far, each with its number of candidate values.
     choices: Vec<(NodeId, usize)>,
     /// The enums being built whose chosen variant is not yet known to give a finite value.
     open_enums: Vec<NodeId>,
-    /// The nodes whose values have been built. They are marked as explored if the run succeeds.
+    /// The nodes whose values have been built. They are marked as explored if the whole value is built and
+    /// passes its checks.
     completed: Vec<NodeId>,
-    /// The options, collections and enums that the run met and whose children have not been queued for
-    /// exploration, each with the route to it.
+    /// The options, collections and enums met in this value whose children (their content or their variants)
+    /// are not yet on the list of nodes to explore. Each comes with the child indices that lead to it.
     branches: Vec<Hole>,
 }
 
@@ -123,8 +133,8 @@ impl<'t> DiscoveryRun<'t> {
         }
     }
 
-    /// Makes this run build the user's sample at the range `sample`, and record in each node its part of
-    /// those bytes.
+    /// Makes this run build a user's sample event, whose bytes are the range `sample` of `samples`. The run
+    /// also records in each node which of those bytes belong to it.
     pub fn follow_sample(&mut self, sample: Range<usize>) {
         (self.guide, self.is_users_sample) = (Some(sample), true);
     }
@@ -135,9 +145,9 @@ impl<'t> DiscoveryRun<'t> {
         self.guide = Some(0..self.samples.len());
     }
 
-    /// Ends a successful run, and returns the children of the options, collections and enums that it was
-    /// the first to meet. It marks the nodes that it built as explored, and adds the newly marked ones to
-    /// `marked`. The enums that it was the first to meet are added to `new_enums`.
+    /// Ends a run that has built its value, and returns the nodes to explore next: the children of the
+    /// options, collections and enums that no earlier run had met. Those enums are also added to `new_enums`.
+    /// It marks the nodes that it built as explored, and adds the newly marked ones to `marked`.
     pub fn succeed(self, marked: &mut Vec<NodeId>, new_enums: &mut Vec<Hole>) -> Vec<Hole> {
         for node in self.completed {
             if !core::mem::replace(&mut self.graph[node].is_explored, true) {
@@ -189,8 +199,9 @@ impl<'t> DiscoveryRun<'t> {
         Ok(())
     }
 
-    /// Starts to build `node`. `route` leads from there to the node being explored. If `route` is empty
-    /// and the node has a usable part of a user's sample, the node's value is decoded from that part.
+    /// Starts to build the value of `node`. `route` has the child indices that lead from there to the node
+    /// being explored. If `route` is empty and the node has usable bytes from a user's sample event, its
+    /// value is decoded from those bytes.
     pub fn begin(&mut self, node: NodeId, route: &[usize]) -> Result<OpenNode> {
         if self.route.len() >= MAX_DEPTH {
             let message = format!("even its smallest value nests more than {MAX_DEPTH} deep");
@@ -227,8 +238,9 @@ impl<'t> DiscoveryRun<'t> {
     /// Handles an error from building the node `open`, and returns the error to propagate.
     ///
     /// If a type refused a value, every made-up value inside the node moves to its next candidate, and
-    /// `outcome` says whether another run is worthwhile. Only the innermost node that contains a choice
-    /// is blamed; the nodes around it pass the error on.
+    /// `outcome` says whether another run is worthwhile. This happens only at the innermost node that
+    /// contains a made-up value or bytes from a sample, or else at the root. The nodes around it pass the
+    /// error on.
     pub fn blame(&mut self, open: OpenNode, error: CodecError) -> CodecError {
         let is_refusal = self.outcome == Outcome::Open && error.kind() == CodecErrorKind::Invalid;
         let sampled = &self.sampled[open.first_sampled..];
@@ -258,8 +270,9 @@ impl<'t> DiscoveryRun<'t> {
         CodecError::unsupported(message).within(Step::Event(error.path()))
     }
 
-    /// Returns the next value to feed for `node`, and appends it to `bytes`. The value is decoded from
-    /// the guide if there is one, and is otherwise the node's current choice among `options`.
+    /// Returns the next value to feed to `Deserialize` for `node`, and appends it to `bytes`. If `guide` has
+    /// encoded bytes to follow, the value is decoded from them. Otherwise it is the node's current choice
+    /// among `options`.
     pub fn choose<T: Serialize + Deserialize<'t> + Copy>(
         &mut self,
         node: NodeId,
@@ -283,8 +296,9 @@ impl<'t> DiscoveryRun<'t> {
         Ok(value)
     }
 
-    /// Returns the index of the variant to build for the enum `node`. It comes from the guide, or else
-    /// from `route`, or else is the enum's current choice. Fails if that choice would recurse forever.
+    /// Returns the index of the variant to build for the enum `node`. It is decoded from the bytes of `guide`
+    /// if that is set, or else is the first index of `route`, or else is the enum's current `choice`. Fails
+    /// if that choice would recurse forever.
     pub fn choose_variant(&mut self, node: NodeId, route: &[usize]) -> Result<usize> {
         let (choice, variants) = (self.graph[node].choice, self.graph[node].children.len());
         let index = route.first().copied().unwrap_or(choice);
@@ -306,8 +320,9 @@ impl<'t> DiscoveryRun<'t> {
         self.choose(node, &[index]).inspect(|&index| self.members.push((offset, node, index)))
     }
 
-    /// Abandons a run whose chosen variants give no finite value, and returns the error that ends it. The
-    /// innermost enum that is still undecided will try its next variant in the next run.
+    /// Abandons this attempt to build a value, because the chosen variants give no finite value, and returns
+    /// the error that ends it. The innermost enum whose variant is not yet known to give a finite value will
+    /// try its next variant in the next attempt.
     fn backtrack(&mut self) -> CodecError {
         self.outcome = Outcome::GiveUp;
         if let Some(&innermost) = self.open_enums.last() {
@@ -327,24 +342,24 @@ impl<'t> DiscoveryRun<'t> {
     }
 }
 
-/// A node whose value is being built.
+/// A node whose value is being built, with how far the `DiscoveryRun` had got when it entered the node.
 #[derive(Clone, Copy)]
 pub struct OpenNode {
     node: NodeId,
-    /// Whether the run began to follow this node's sample on entering the node, and must stop on leaving
-    /// it.
+    /// Whether the run switched from made-up values to the bytes of this node's sample on entering the node,
+    /// and so must switch back on leaving it.
     owns_guide: bool,
-    /// The offset of the run's guide when the node began.
+    /// The offset in the run's `samples` at which this node's bytes start, or 0 if its value is made up.
     first_byte: usize,
-    /// The length of the run's `choices` when the node began.
+    /// The index in the run's `choices` at which the made-up values inside this node start.
     first_choice: usize,
-    /// The length of the run's `sampled` when the node began.
+    /// The index in the run's `sampled` at which the entries for this node and the nodes inside it start.
     first_sampled: usize,
 }
 
 impl Refusals {
-    /// Changes which samples are used, after `node` has refused all made-up values. Returns whether
-    /// anything changed, so that another run is worthwhile.
+    /// Changes which nodes take their values from the user's sample events, after the type of `node` has
+    /// refused all made-up values. Returns whether anything changed, so that another attempt is worthwhile.
     ///
     /// First the samples of the nodes in `sampled`, which were used inside `node`, are set aside. If that
     /// changes nothing and the sample of `node` itself was set aside before, that sample is put back into
