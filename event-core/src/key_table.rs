@@ -14,44 +14,49 @@ use foldhash::SharedSeed;
 use foldhash::fast::{FoldHasher, RandomState};
 use hashbrown::hash_table::{Entry, HashTable};
 
-/// With this many slots for each key, so few keys spill that the processor predicts the branch.
+/// How many slots the table has for each key. With this many, so few keys find their slot taken by another
+/// that the processor predicts the branch which tests for that.
 const SLOTS_PER_KEY: usize = 16;
-/// With more slots than this, cache misses cost more than mispredicted branches do.
+/// The most slots that a table has. More would make collisions rarer, but the added cache misses would cost
+/// more than the branches that collisions cause the processor to mispredict.
 const MAX_SLOTS: usize = 1 << 18;
 /// The value of a slot that no key has claimed.
 const VACANT: u32 = u32::MAX;
-/// If the spilled keys' table has this many times more capacity than entries, removing each entry is cheaper
-/// than clearing the whole table.
+/// If the overflow table (for keys whose slot was taken) has this many times more capacity than entries,
+/// removing each entry is cheaper than clearing the whole table.
 const SPARSE: usize = 64;
 
-/// A map from keys to indices. It holds no keys, so the keys need no bounds such as `Send`.
+/// A map from keys to the indices of their items in a list that the caller owns. The keys stay in that list
+/// too, so they need no bounds such as `Send`.
 pub struct KeyTable {
-    /// Each slot is an index or `VACANT`. The length is 0 or a power of two, and `clear` chooses it by the
-    /// number of keys that the table held.
+    /// A key's hash picks a slot, which has the index of an item in the caller's list, or `VACANT`. The
+    /// length is 0 or a power of two, and `clear` chooses it by the number of keys that it removes.
     slots: Vec<u32>,
     /// How many slots are not vacant.
     claimed: usize,
     spilled: Spilled,
-    /// The seeds are random, as a defence against keys that are chosen to collide. No order of events depends
-    /// on them.
+    /// The seeds of the hash function are random, as a defence against keys that are chosen to collide. No
+    /// order of events depends on them.
     seeds: Option<Seeds>,
 }
 
-/// The indices of the keys that found their slot claimed.
+/// The overflow table: it stores an item's index if the slot that its key hashes to was already claimed by
+/// another key.
 struct Spilled {
     /// Each index is stored with its key's hash, so that growing the table runs no user code.
     table: HashTable<(u64, u32)>,
-    /// The same hashes as a list. With it, `clear` takes time for the entries that are there, and not for the
-    /// capacity that the largest burst of events left behind.
+    /// The hashes in `table`, as a list. They let `clear` remove the entries one by one, in time that depends
+    /// on their number and not on the capacity that the largest burst of events left behind.
     hashes: Vec<u64>,
 }
 
-/// The seeds of the hash function. A `RandomState` shares one of its seeds with the whole process. These are
-/// the table's own, so the table can replace them if they hash its keys badly.
+/// The seeds of the hash function. Keys are not hashed with foldhash's `RandomState`, because it shares one
+/// of its seeds with the whole process. These are the table's own, so the table can replace them if they hash
+/// its keys badly.
 struct Seeds(u64, SharedSeed);
 
-/// A table that is borrowed for adding keys. A loop that holds one keeps its fields in registers, where it would
-/// load those of the table anew for each key.
+/// A `KeyTable` that is borrowed for adding keys. A loop can keep this struct's fields in registers, whereas
+/// it would have to load the fields of the table itself from memory for each key.
 pub struct KeyAdder<'a> {
     seeds: &'a Seeds,
     slots: &'a mut [u32],
@@ -100,8 +105,9 @@ impl KeyTable {
         KeyAdder { seeds: seeds.get_or_insert_with(Seeds::random), slots, claimed, spilled }
     }
 
-    /// Reserves enough slots for the present number of keys, and room for all those keys to spill. So no later
-    /// frame with as many keys allocates, however its keys collide.
+    /// Reserves enough slots for the present number of keys, and room for all those keys in the overflow
+    /// table (for keys whose slot is taken). So no later frame with as many keys allocates, however its keys
+    /// collide.
     #[inline]
     pub fn reserve(&mut self) {
         self.slots.reserve_exact(self.slots_wanted().saturating_sub(self.slots.len()));
@@ -120,8 +126,8 @@ impl KeyTable {
         if self.claimed == 0 && self.spilled.table.is_empty() {
             return;
         }
-        // Under some seeds, the hashes of nearby numbers cluster. If twice as many keys have spilled as chance
-        // would explain, choose new seeds.
+        // Under some seeds, the hashes of nearby numbers cluster. If over twice as many keys found their slot
+        // taken as chance would explain, discard the seeds, so that new ones are chosen.
         if self.spilled.table.len() > self.claimed / SLOTS_PER_KEY {
             self.seeds = None;
         }
@@ -145,7 +151,7 @@ impl KeyAdder<'_> {
     /// Returns the index of the item with this key, as [`KeyTable::find`] does. If there is no such item, it
     /// returns `None` and maps the key to `new`, the index at which the caller must now add the item.
     ///
-    /// `has_key` must return false for an index that is out of range, such as `VACANT`. Its check of the bounds
+    /// `has_key` must return false for an index that is out of range, such as `VACANT`. That bounds check
     /// then also serves as the test for a vacant slot, which saves a branch for each key that is found.
     #[inline]
     pub fn find_or_add(
@@ -208,15 +214,17 @@ fn slot_of(hash: u64, slots: &[u32]) -> usize {
     (hash >> 32) as usize & slots.len().wrapping_sub(1)
 }
 
-/// Tests whether a spilled entry has a key. It compares the whole hash first, so that the user's `eq` runs only
-/// on keys that are likely to be equal.
+/// Returns a test of whether a `(hash, index)` entry of the overflow table is the one for the key being
+/// looked up. The test compares the whole hash first, so that the user's `eq` runs only on keys that are
+/// likely to be equal.
 #[inline]
 fn matching(hash: u64, has_key: impl Fn(usize) -> bool) -> impl Fn(&(u64, u32)) -> bool {
     move |&(other, index)| other == hash && has_key(index as usize)
 }
 
-/// Mixes a hash once more, for the spilled keys' table. Bad seeds are replaced only between frames. Until then,
-/// hashes that cluster in the slots must not cluster in that table too.
+/// Mixes a hash once more, for use in the overflow table (for keys whose slot is taken). Bad seeds make
+/// hashes cluster in the slots, and are replaced only between frames. Until then, this keeps those hashes
+/// from clustering in the overflow table too.
 #[inline]
 fn spread(hash: u64) -> u64 {
     let mixed = (hash ^ hash >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15);

@@ -6,11 +6,11 @@ use serde::{Deserialize, Deserializer};
 
 use crate::event::{Event, Migrated, Original};
 
-/// An event that can be deserialized, and whose earlier versions (named by `#[event(from = ..)]`) can be
-/// too.
+/// An event that can be deserialized from data of its current version, or of any earlier version that
+/// `#[event(from = ..)]` leads back to.
 pub trait Migrate: Event + DeserializeOwned {
-    /// Deserializes an event that was written at a `version` other than `Self::VERSION`, and converts it.
-    /// It fails if that version is newer, or has no migration.
+    /// Deserializes an event that was written at a `version` other than `Self::VERSION`, and converts it to
+    /// `Self`. It fails if that version is newer, or has no migration.
     fn read_other<'de, D: Deserializer<'de>>(version: u32, input: D) -> Result<Self, D::Error>;
 
     #[inline]
@@ -36,8 +36,9 @@ impl<E: Event<__Lineage: ReadOlder<E>> + DeserializeOwned> Migrate for E {
     }
 }
 
-/// Deserializes an older version of `E`. It is implemented for the two types that `E::__Lineage` can be:
-/// `Original` always fails, and `Migrated` reads the previous version and converts it.
+/// Deserializes an older version of `E`. It is implemented for the two marker types that `E::__Lineage` can
+/// be. `Original` (`E` has no `#[event(from = ..)]`) always fails. `Migrated` deserializes the type that
+/// `from` names, and converts it to `E`.
 pub trait ReadOlder<E> {
     fn read_older<'de, D: Deserializer<'de>>(version: u32, input: D) -> Result<E, D::Error>;
 }
@@ -58,23 +59,26 @@ impl<E: MigratesOnRead<Converting>> ReadOlder<E> for Migrated {
     }
 }
 
-/// Deserializes an event from an earlier version, by passing the type of the previous version to `F`'s
-/// impl of [`ReadPrevious`]. The derive implements it for `#[event(from = ..)]`. As in
-/// [`MigratesFrom`](crate::event::MigratesFrom), the indirection lets the previous version be a private
-/// type.
+/// Deserializes an event that was written at an earlier version. The derive implements it for
+/// `#[event(from = Old)]`, by calling `F`'s impl of [`ReadPrevious`] with that type `Old`. As in
+/// [`MigratesFrom`](crate::event::MigratesFrom), `Old` is passed to `F`, and is not an associated type, so
+/// that it can be private.
 #[doc(hidden)]
 pub trait MigratesOnRead<F>: Sized {
     fn read_previous<'de, D: Deserializer<'de>>(version: u32, input: D) -> Result<Self, D::Error>;
 }
 
-/// The callback of [`MigratesOnRead`]: deserializes an `Old`, and converts it to `New`.
+/// Deserializes an `Old`, which is the previous version of the event `New`, and converts it to a `New`. The
+/// derived impl of [`MigratesOnRead`] calls this, and supplies the type `Old`.
 #[doc(hidden)]
 pub trait ReadPrevious<New, Old> {
     fn read_and_convert<'de, D: Deserializer<'de>>(version: u32, input: D)
     -> Result<New, D::Error>;
 }
 
-/// The only implementor of [`ReadPrevious`]. It converts with `From`.
+/// The only implementor of [`ReadPrevious`]: it deserializes an event as its previous version `Old`, and
+/// converts that to the next version with `New::from`. It has no values, and exists only to be the `F` of
+/// `MigratesOnRead<F>`, through which this module uses `Old` without having to name it.
 pub enum Converting {}
 
 impl<New: From<Old>, Old: Migrate> ReadPrevious<New, Old> for Converting {

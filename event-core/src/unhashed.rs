@@ -19,7 +19,7 @@ pub fn is_checksum<S: Serializer>() -> bool {
     cfg!(feature = "schema") && type_name::<S>().contains("::unhashed::ForChecksum<")
 }
 
-/// Wraps a part of a snapshot that `==` ignores, and that a checksum must therefore skip. Any other
+/// Wraps a serialized field that its owner's `==` ignores, and that a checksum must therefore skip. Any other
 /// serializer writes it as a plain `T`.
 #[derive(Deserialize)]
 #[serde(transparent)]

@@ -10,8 +10,9 @@ use crate::queue::{Jump, Origin, Positions, ReadNotes, View, Writer};
 /// A destination for events of type `E`. It is the counterpart of [`Sends`] that you can implement for a
 /// type of your own, or use as a trait object. Wrap it in an [`Adapter`] to pass it to a system.
 ///
-/// With the feature `trace`, an event that a sink forwards to a queue has the line of the system's `send`
-/// as its sender. An event that waited in a timer or a buffer has the line that called `tick` or `apply`.
+/// With the feature `trace`, an event that a sink forwards to a queue has the line of the system's `send` as
+/// its sender. If the event reached the sink from a timer or a buffer, its sender is the line that called
+/// `tick` or `apply`.
 ///
 /// # Example: discard what a client does not need
 ///
@@ -75,7 +76,7 @@ pub trait EventSource<E> {
     fn readable(&self) -> Readable<'_, E>;
 }
 
-/// The events that an [`EventSource`] returns, together with the positions by which an
+/// The events that an [`EventSource`] returns, together with the sequence numbers by which an
 /// [`EventReader`](crate::EventReader) tracks which of them it has seen.
 pub struct Readable<'a, E>(View<'a, E>);
 

@@ -41,11 +41,11 @@ pub trait Edits<E>: Reads<E> + EditEvents {
     fn __retain(&mut self, keep: impl FnMut(&mut E) -> bool);
 }
 
-/// The methods of [`Edits`]. They have a trait of their own so that each call can choose the type.
+/// The methods of [`Edits`]. They have a trait of their own so that each call can choose the type of event.
 ///
-/// A recording holds the events as they are when `record` is called, including any edits. But `record`
-/// fails if either method has already been given this frame's events of an `input` type, even if it
-/// changed nothing, because a replay would edit those events a second time.
+/// A recording holds the events as they are when `record` is called, including any edits. But `record` fails
+/// if `read_mut` or `retain` has already been given this frame's events of an `#[event(input)]` type, even if
+/// it changed nothing, because a replay would edit those events a second time.
 pub trait EditEvents {
     /// Returns this frame's events of type `E` mutably, so that they can be changed before later systems
     /// read them.

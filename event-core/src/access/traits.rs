@@ -74,7 +74,7 @@ pub trait ReadEvents {
     }
 }
 
-/// The methods of [`Sends`]. They have a trait of their own so that each call can choose the type.
+/// The methods of [`Sends`]. They have a trait of their own so that each call can choose the type of event.
 pub trait SendEvents {
     /// Sends an event, which becomes readable at the next swap.
     #[inline(always)]
@@ -100,8 +100,8 @@ pub trait SendEvents {
     ///
     /// # Errors
     ///
-    /// Hands the event back if it goes to a ring that is full. Other queues and deferred buffers
-    /// always take it.
+    /// Hands the event back if it goes to a ring (a queue with a fixed capacity) that is full. Other queues
+    /// and deferred buffers always take it.
     #[inline]
     #[cfg_attr(feature = "trace", track_caller)]
     fn try_send<E>(&mut self, event: E) -> Result<(), E>

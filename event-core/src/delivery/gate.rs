@@ -37,7 +37,8 @@ pub struct EffectGate<E, K = ()> {
     /// Returns the key by which a resimulated event is recognized as a repeat. It is `Some` for a gate made
     /// by `predicted`, and `None` for one made by `confirmed`.
     key: Option<fn(&E) -> K>,
-    /// The events of each unconfirmed frame that has any.
+    /// The submitted events of each frame that has any and is not yet confirmed, so that a rollback may still
+    /// change it.
     open: BTreeMap<u64, Vec<E>>,
     /// The frame that was submitted last. Any later frames in `open` belong to a timeline that was rolled
     /// back.

@@ -31,9 +31,11 @@ pub struct EventIndex<K> {
     table: KeyTable,
     /// For each event, the index of its key in `keys`. The events with one key are a *group*.
     groups: Vec<u32>,
-    /// The indices of the events, sorted by group.
+    /// The indices of the events, sorted so that those with the same key are together, in the order of
+    /// `keys`.
     sorted: Vec<u32>,
-    /// Where each group starts in `sorted`, and then the length of `sorted`.
+    /// For each key, where the indices of its events start in `sorted`. One more item, at the end, is the
+    /// length of `sorted`.
     starts: Vec<u32>,
 }
 
@@ -98,8 +100,9 @@ impl<K: Eq + Hash> EventIndex<K> {
     }
 }
 
-/// Fills `sorted` with the indices of the events, group by group, and `starts` with where each group begins there.
-/// `starts` must come filled with zeros, one more than there are groups.
+/// A counting sort. `groups` has the number of each event's group (the events with one key). Fills `sorted`
+/// with the indices of the events, group by group, and `starts` with where each group begins there. `starts`
+/// must come filled with zeros, one more than there are groups.
 #[inline]
 fn sort_by_counting(groups: &[u32], starts: &mut [u32], sorted: &mut [u32]) {
     groups.iter().for_each(|&group| starts[group as usize] += 1);

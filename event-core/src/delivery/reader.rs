@@ -9,8 +9,8 @@ use core::{mem, slice};
 use crate::access::Reads;
 use crate::queue::{JumpId, Origin, Positions, ReadNotes, View};
 
-/// A position in one queue, for a system that must see each event once but does not run exactly once a
-/// frame.
+/// A cursor that remembers how far it has read in one queue, for a system that must see each event once but
+/// does not run exactly once a frame.
 ///
 /// A reader works with every kind of queue, but only a queue with `#[event(history = ..)]` keeps events for
 /// a reader that skips frames. The queue knows nothing of its readers, so a reader that stops reading costs
@@ -59,9 +59,9 @@ impl ReaderPosition {
         Self { resets, jump: JumpId::NONE, next, missed }
     }
 
-    /// Moves the reader to the first unseen event that the queue still holds, and returns that event's
-    /// index among the held events. It first accounts for any reset, rollback or jump of the queue since
-    /// the last read.
+    /// Moves the reader to the first unseen event that the queue still holds, and returns that event's index
+    /// among the held (history and readable) events. It first accounts for any reset, rollback, load, restart
+    /// or seek of the queue since the last read.
     #[inline]
     fn catch_up(&mut self, positions: Positions<'_>) -> usize {
         let seen = mem::replace(&mut self.jump, positions.jump.id);
@@ -80,8 +80,8 @@ impl ReaderPosition {
         first
     }
 
-    /// Moves the reader to `position`. The events that it moves past count as missed, except for `seen` of
-    /// them, which the caller has yielded or skips on purpose.
+    /// Moves the reader to the event whose sequence number is `position`. The events that it moves past count
+    /// as missed, except for `seen` of them, which the caller has yielded or skips on purpose.
     #[inline]
     fn move_to(&mut self, position: u64, seen: usize) {
         let passed = position.saturating_sub(self.next);
@@ -126,7 +126,7 @@ impl<E> EventReader<E> {
         let (View { held, positions, notes, .. }, progress) = (events.__view(), &mut self.progress);
         let first = progress.catch_up(positions);
         let origin = Origin::caller();
-        // Note an empty range, so that the trace records this reader even if it finds no events.
+        // Record a read of no events, so that the trace records this reader even if it finds no events.
         notes.note(first..first, origin);
         let is_consecutive = positions.listed.is_empty();
         Unread {
@@ -147,8 +147,8 @@ impl<E> EventReader<E> {
         self.progress.move_to(positions.end, held);
     }
 
-    /// Returns how many events left the queue before this reader saw them, including events that were
-    /// consumed. The count is updated only when the reader reads or skips.
+    /// Returns how many events left the queue before this reader saw them, including events that `retain` or
+    /// `drain` removed. The count is updated only when the reader reads or skips.
     #[must_use]
     pub fn missed(&self) -> u64 {
         self.progress.missed
@@ -169,8 +169,9 @@ pub struct Unread<'r, 'e, E> {
     events: slice::Iter<'e, E>,
     /// The index of the first element of `events` among all the events that the queue holds.
     first: usize,
-    /// Whether the fast path applies, in which each yielded event advances the reader by exactly one
-    /// position. It is false if removed events may have left gaps in the positions, or after `next_back`.
+    /// Whether the fast path applies, in which the events' sequence numbers are consecutive, so each yielded
+    /// event advances the reader by exactly one. It is false if removed events may have left gaps in those
+    /// numbers, or after `next_back`.
     is_consecutive: bool,
     progress: &'r mut ReaderPosition,
     positions: Positions<'e>,

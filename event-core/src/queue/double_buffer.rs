@@ -10,8 +10,8 @@ use super::store::Store;
 use super::trace::{SendTrace, TracedWriter};
 use super::view::View;
 
-/// The inside of every queue: a [`Store`] with the events, the counters of the current frame, and the
-/// trace.
+/// The inside of every queue: a [`Store`] with the events, the counters of the current frame, and the trace
+/// of who sent and read the events.
 ///
 /// `Listed` is always `S::Listed`. It is a type parameter because a field whose type named `S::Listed`
 /// would make a queue invariant in its event type, where it should be covariant.
@@ -65,8 +65,8 @@ impl<S: Store> DoubleBuffer<S> {
     #[inline]
     pub(crate) fn swap(&mut self) {
         let sent = self.store.pending_len();
-        // `expired` is the number of held events that this swap drops. A queue without history drops all
-        // of them, and using a constant for that case lets the compiler see it.
+        // `expired` is how many of the history and readable events this swap drops. A queue without history
+        // drops them all, and the constant `usize::MAX` lets the compiler see that.
         let expired = match S::HISTORY {
             0 => usize::MAX,
             kept => self.store.held().len().saturating_sub(kept),
@@ -89,8 +89,9 @@ impl<S: Store> DoubleBuffer<S> {
         self.frame.extend_by_chain(count);
     }
 
-    /// Coalesces the pending events from index `start` on with earlier pending events, which `settle` had
-    /// sealed to prevent that. It does nothing to the events of a queue that does not coalesce.
+    /// In a coalescing queue, merges each pending event from index `start` on into an earlier pending event
+    /// with the same key. `settle` had prevented that, to keep its rounds separate. In other queues, no event
+    /// changes.
     pub(crate) fn merge_pending(&mut self, start: usize) {
         self.sends.end_run(&self.store);
         self.store.merge_pending(start, self.sends.sieve(start));

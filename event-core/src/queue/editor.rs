@@ -56,7 +56,8 @@ impl<E, const N: usize> Removable<E> for heapless::Vec<E, N> {
     }
 }
 
-/// A mutable borrow of a queue's held events and counters, but not of its pending events.
+/// A mutable borrow of a queue's held (history and readable) events and its counters, but not of its pending
+/// events.
 ///
 /// Each edit affects only the events from index `start` on. `start` is 0 except in `settle_mut`, where it
 /// skips the events of earlier rounds.
@@ -81,8 +82,8 @@ impl<'a, S: Store> Editor<'a, S> {
         Editor { held: self.held, frame: self.frame }
     }
 
-    /// Records in the trace that the caller read the events from index `start` on, and returns the held
-    /// events and the frame for editing.
+    /// Records in the trace that the caller read the events from index `start` on, and returns the queue's
+    /// buffer of readable events and its counters, for editing.
     #[inline]
     #[cfg_attr(feature = "trace", track_caller)]
     fn open(self, start: usize) -> (&'a mut S::Held, &'a mut Frame<S::Listed>) {

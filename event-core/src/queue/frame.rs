@@ -13,7 +13,7 @@ use super::trace::ReadTrace;
 pub const EDITED: u64 = 1 << 63;
 /// Marks a frame from which `drain` took events.
 pub const DRAINED: u64 = 1 << 62;
-/// Marks a frame to which `settle` added events.
+/// Marks a frame in which `settle` made events readable at once, without waiting for a swap.
 pub const CHAINED: u64 = 1 << 61;
 /// Marks a frame whose events were dropped by `clear`. From the counters alone, that would look like a
 /// swap.
@@ -21,41 +21,45 @@ pub const CLEARED: u64 = 1 << 60;
 /// A mark that a runner sets before a tick, to detect a swap inside the tick. Only a swap removes the
 /// mark, so the runner notices even a swap that moved no event.
 pub const WATCHED: u64 = 1 << 59;
-/// Marks a queue of a runner's `inputs` registry. Events there never become readable, so a codec that
-/// finds this mark encodes the pending events instead.
+/// Marks a queue of the registry in which a runner collects the inputs for its next step. Events there never
+/// become readable, so a codec that finds this mark encodes the pending events instead of the readable ones.
 pub const OF_INPUTS: u64 = 1 << 58;
-/// The bits of `Frame::len_and_marks` that hold the length, which are all those below the marks.
+/// The bits of `Frame::len_and_marks` that count the events which became readable in this frame. They are all
+/// the bits below the flags above, such as `EDITED`.
 pub const LEN: u64 = OF_INPUTS - 1;
 
-/// Everything that a queue knows about its held events, apart from the events themselves. `P` is the type
-/// of the list of positions.
+/// Everything that a queue knows about its held (history and readable) events, apart from the events
+/// themselves. `P` is the type of `listed`, which stores the events' positions (sequence numbers) when they
+/// may have gaps.
 #[repr(C)]
 pub struct Frame<P> {
     /// The low bits count the events that became readable in this frame, including any that were removed
     /// since. The high bits are marks, such as `EDITED`. They share a word so that a swap clears both
     /// with one write.
     pub(super) len_and_marks: u64,
-    /// How many events have become readable since the last reset. This is also the position that the next
-    /// readable event will get.
+    /// How many events have become readable since the last reset. This is also the position (sequence number)
+    /// that the next readable event will get.
     pub(super) end: u64,
-    /// How many times the queue was reset, wrapping on overflow. When this changes, a reader knows that
-    /// positions have started again from 0.
+    /// How many times the queue was reset, wrapping on overflow. When this changes, a reader knows that the
+    /// queue numbers its events from 0 again.
     pub(super) resets: u32,
-    /// What `settle` has added to the queue. A swap does not clear `chains.in_frame`, so that count is
-    /// valid only while the frame is marked `CHAINED`. The method `chains` allows for this.
+    /// Counts of the events that `settle` has made readable without a swap. A swap does not clear
+    /// `chains.in_frame`, so that count is valid only while the frame is marked `CHAINED`. The method
+    /// `chains` returns it as 0 otherwise.
     pub(super) chains: Chains,
     pub(super) jump: Jump,
-    /// The low 32 bits of the positions of the oldest held events. It is empty unless `retain` or `drain`
-    /// may have left gaps between the positions.
+    /// The low 32 bits of the position (sequence number) of each of the oldest held (history and readable)
+    /// events. Consecutive positions need no storing, so it is empty unless `retain` or `drain` may have left
+    /// gaps.
     pub listed: P,
     pub trace: ReadTrace,
 }
 
-/// Counts what `settle` has added to a queue's frames.
+/// Counts the events that `settle` has added to a queue's frames, by making them readable without a swap.
 ///
-/// A recorder that finds a gap in the positions uses these counts to tell whether `settle` extended the
-/// previous frame after it was recorded, or a whole frame was skipped. Only the differences between two
-/// readings matter, so the counts wrap on overflow.
+/// A recorder may find that events became readable which it never recorded. These counts tell it whether
+/// `settle` added them to the previous frame after that was recorded, or a whole frame was skipped. It only
+/// compares the counts with their earlier values, so they can wrap on overflow.
 #[derive(Clone, Copy)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(deny_unknown_fields))]
@@ -85,7 +89,8 @@ impl<P: PositionList> Frame<P> {
         }
     }
 
-    /// Starts the positions again from 0, and counts one more reset. The caller must empty the queue too.
+    /// Restarts the numbering of the queue's events from 0, and counts one more reset. The caller must empty
+    /// the queue too.
     #[inline]
     pub fn reset(&mut self) {
         self.len_and_marks &= WATCHED | OF_INPUTS;
@@ -111,7 +116,8 @@ impl<P: PositionList> Frame<P> {
         (self.len_and_marks & LEN) as usize
     }
 
-    /// Returns the positions of the held events. `held` is the number of events that the queue holds.
+    /// Returns what is needed to find the position (sequence number) of each held event. `held` is the number
+    /// of those events: the history and the readable ones.
     #[inline]
     pub fn positions(&self, held: usize) -> Positions<'_> {
         Positions {
@@ -123,9 +129,9 @@ impl<P: PositionList> Frame<P> {
         }
     }
 
-    /// Makes `listed` contain the positions of exactly the first `count` held events, so that those
-    /// events keep their positions when later ones are removed. `held` is the number of events that the
-    /// queue holds.
+    /// Makes `listed` store the positions (sequence numbers) of exactly the first `count` of the queue's
+    /// `held` events (history and readable). A position that is not stored is counted back from the newest
+    /// event, so it would change when a later event is removed.
     #[inline]
     pub fn list_positions(&mut self, count: usize, held: usize) {
         let first = (self.end as u32).wrapping_sub(held as u32);
@@ -140,8 +146,8 @@ impl<P: PositionList> Frame<P> {
         pending as u64 | self.len_and_marks == 0
     }
 
-    /// Starts the next frame, with no events and no marks. It also forgets the listed positions of the
-    /// oldest `expired` held events, which the swap drops.
+    /// Starts the next frame, with no events and no marks (flags such as `EDITED`). `expired` is how many of
+    /// the oldest events the swap drops; their entries are removed from `listed`.
     #[inline]
     pub fn restart(&mut self, expired: usize) {
         self.len_and_marks = 0;
@@ -152,8 +158,9 @@ impl<P: PositionList> Frame<P> {
         }
     }
 
-    /// Forgets the frame's events, and marks the frame `CLEARED`. The mark `CHAINED` is kept, because
-    /// this is still the same frame, and a later `settle` must not count it a second time.
+    /// Sets the frame's count of events to 0, and marks the frame `CLEARED`. The mark `CHAINED` (`settle`
+    /// added events) is kept: this is still the same frame, so a later `settle` must not add it to
+    /// `chains.frames` again.
     pub fn clear(&mut self) {
         self.len_and_marks = self.len_and_marks & (CHAINED | WATCHED | OF_INPUTS) | CLEARED;
         self.listed.truncate(0);
@@ -185,7 +192,7 @@ impl<P: PositionList> Frame<P> {
         Chains { in_frame, ..self.chains }
     }
 
-    /// Returns whether any of the bits of `mark` is set.
+    /// Returns whether the frame has any of the flags in `mark`, such as `EDITED`.
     pub fn has(&self, mark: u64) -> bool {
         self.len_and_marks & mark != 0
     }
@@ -195,8 +202,8 @@ impl<P: PositionList> Frame<P> {
         self.len_and_marks |= mark;
     }
 
-    /// Sets `mark` if `condition` is true, without branching. With an `if`, the compiler writes the mark
-    /// as a single byte, which makes a short edit about 10% slower.
+    /// Sets `mark` if `condition` is true, without branching. With an `if`, the compiler writes the mark as a
+    /// single byte, which makes a `read_mut` of a few events about 10% slower.
     #[inline]
     pub fn mark_if(&mut self, condition: bool, mark: u64) {
         self.mark(u64::from(condition) * mark);

@@ -103,9 +103,10 @@ impl<E> Store for VecPair<E> {
 
     #[inline]
     fn take_all(&mut self) -> impl Iterator<Item = E> {
-        // Only a runner's queues of inputs are emptied this way, and they have held events only if the
-        // user swapped them by mistake. In that rare case the held events are moved in front of the
-        // pending ones, because returning a chain of two drains would slow down every step of a fork.
+        // Only a runner's queues of inputs are emptied this way, and they have readable events only if the
+        // user swapped them by mistake. In that rare case those events are moved in front of the pending
+        // ones, because returning a chain of two drains would slow down every step of a fork (a copy of a
+        // running game).
         if !self.held.is_empty() {
             self.held.append(&mut self.pending);
             self.publish();

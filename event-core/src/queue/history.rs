@@ -31,8 +31,8 @@ pub struct HistoryQueue<E, const N: usize>(DoubleBuffer<History<E, N>, Vec<u32>>
 queue_api!([E, const N: usize] HistoryQueue<E, N>, History<E, N>);
 shrink_api!([E, const N: usize] HistoryQueue<E, N>);
 
-/// The store of a [`HistoryQueue`]. A swap appends the pending events to the held ones, and drops the
-/// oldest.
+/// The store of a [`HistoryQueue`]. A swap appends the pending events to `held`, and drops all but the newest
+/// `N` events of earlier frames.
 pub struct History<E, const N: usize> {
     held: Contiguous<E>,
     /// An upper bound on the offset of the first held event within the deque's allocation. The offset
@@ -55,11 +55,11 @@ impl<E> Deref for Contiguous<E> {
 }
 
 impl<E, const N: usize> History<E, N> {
-    /// Makes room for `count` more events after the held ones, so that appending does not wrap the deque
-    /// around.
+    /// Makes room for `count` more events at the end of the deque `held`, so that appending does not wrap the
+    /// deque around.
     ///
-    /// When there is no room, it moves the events to the start of an allocation with space for twice the
-    /// new length. This amortizes the cost: a move handles no more events than were sent since the
+    /// When there is no room, it moves the events to the start of an allocation with space for twice the new
+    /// length. This amortizes the cost: a move handles at most twice as many events as were sent since the
     /// previous move.
     fn reserve(&mut self, count: usize) {
         if size_of::<E>() > 0 && self.retired + self.held.len() + count > self.held.0.capacity() {
@@ -67,7 +67,8 @@ impl<E, const N: usize> History<E, N> {
         }
     }
 
-    /// Moves the held events to the start of their allocation, and lets `change` work on them as a `Vec`.
+    /// Moves the events of the deque `held` to the start of their allocation, and lets `change` work on them
+    /// as a `Vec`.
     fn edit_as_vec(&mut self, change: impl FnOnce(&mut Vec<E>)) {
         let mut held = Vec::from(mem::take(&mut self.held.0));
         change(&mut held);
@@ -115,8 +116,8 @@ impl<E, const N: usize> Store for History<E, N> {
     }
 
     fn publish(&mut self) {
-        // `publish` must run no user code. If the events have no `Drop`, the expired ones can be dropped
-        // already, which leaves fewer for `reserve` to move.
+        // `publish` must run no user code. If the events have no `Drop`, those that no longer fit in the
+        // history can be dropped already, which leaves fewer for `reserve` to move.
         if !mem::needs_drop::<E>() {
             self.retire(0);
         }

@@ -47,8 +47,8 @@ impl Hash for Origin {
 #[cfg(feature = "alloc")]
 pub use stamps::{Stamped, stamp, unstamp};
 
-/// Without the feature `trace`, an event that waits in a buffer has no origin attached. `Stamped<E>` is
-/// then just `E`, so a whole buffer can be moved into its queue at once.
+/// Without the feature `trace`, an event that waits in a buffer does not carry the line of code that sent it.
+/// `Stamped<E>` is then just `E`, so a whole buffer can be moved into its queue at once.
 #[cfg(all(feature = "alloc", not(feature = "trace")))]
 mod stamps {
     use super::Origin;
@@ -72,7 +72,7 @@ mod stamps {
 
     use super::Origin;
 
-    /// An event together with the origin of its send, for an event that waits in a buffer before it
+    /// An event together with the line of code that sent it, for an event that waits in a buffer before it
     /// reaches its queue.
     #[derive(Clone)]
     pub struct Stamped<E>(E, Origin);

@@ -13,8 +13,12 @@ use core::ops::{DerefMut, Range};
 use super::runner::Jump;
 use super::sieve::Sifted;
 
-/// A list with the low 32 bits of the positions of a queue's oldest held events. It never has more items
-/// than the queue has held events.
+/// A list in which a queue stores the positions of its oldest events. An event's position is its number among
+/// all that the queue has made readable, and readers keep their place by it. Positions are normally
+/// consecutive and need no storing, so the list is filled only when `retain` or `drain` may leave gaps.
+///
+/// Each item is the low 32 bits of one position. The list is never longer than the queue's history and
+/// readable events together.
 pub trait PositionList: DerefMut<Target = [u32]> + Extend<u32> + 'static {
     const EMPTY: Self;
 
@@ -66,24 +70,28 @@ impl<const N: usize> PositionList for heapless::Vec<u32, N> {
     }
 }
 
-/// Converts between the index of a held event and its position, which is its number among all the events
-/// that the queue has made readable.
+/// Converts between an event's index among a queue's held (history and readable) events and its position,
+/// which is its number among all the events that the queue has made readable.
 #[derive(Clone, Copy)]
 pub struct Positions<'a> {
-    /// How many times the queue was reset. Positions from before and after a reset cannot be compared.
+    /// How many times the queue was reset. A reset numbers the events from 0 again, so positions from before
+    /// and after it cannot be compared.
     pub resets: u32,
     pub jump: Jump,
-    /// The position of the next event to become readable.
+    /// The position that the next event to become readable will get, which is how many have done so since the
+    /// last reset.
     pub end: u64,
-    /// The number of held events.
+    /// The number of held events: the history and the readable ones, but not the pending ones.
     pub held: usize,
-    /// The low 32 bits of the positions of the oldest held events. The remaining events have consecutive
+    /// The low 32 bits of the position (sequence number) of each of the oldest held events, where `retain` or
+    /// `drain` may have left gaps. The newer events, which this list does not cover, have consecutive
     /// positions, which end just before `end`.
     pub listed: &'a [u32],
 }
 
 impl Positions<'_> {
-    /// Returns the position of the held event at `index`, or `end` if `index` is one past the last event.
+    /// Returns the position (sequence number) of the event at `index` among the held (history and readable)
+    /// events, or `end` if `index` is one past the last event.
     #[inline]
     pub fn of(self, index: usize) -> u64 {
         match self.listed.get(index) {
@@ -92,15 +100,15 @@ impl Positions<'_> {
         }
     }
 
-    /// Returns the position of the held event at `index` by counting back from `end`. The result is right
-    /// only for an index that `listed` does not cover.
+    /// Returns the position (sequence number) of the held event at `index`, by counting back from `end`. That
+    /// assumes no gaps after the event, so the result is right only if `index` is at least `listed.len()`.
     #[inline]
     pub fn counted_back(self, index: usize) -> u64 {
         self.end.wrapping_sub((self.held - index) as u64)
     }
 
-    /// Returns the index of the first held event whose position is at least `position`, or `held` if
-    /// there is no such event.
+    /// Returns the index of the first held (history or readable) event whose position (sequence number) is at
+    /// least `position`, or the count `held` if there is no such event.
     #[inline]
     pub fn first_from(self, position: u64) -> usize {
         let passed = self.listed.partition_point(|&listed| self.full_position(listed) < position);
@@ -111,14 +119,15 @@ impl Positions<'_> {
         self.held - self.end.saturating_sub(position).min(unlisted) as usize
     }
 
-    /// Returns `end - position` for each position in `listed`, oldest first. Positions are serialized in
-    /// this form.
+    /// Returns `end - position` for each event whose position (sequence number) is stored in `listed`, oldest
+    /// first. A serialized queue has these distances in place of the positions.
     #[cfg(feature = "serde")]
     pub fn distances(self) -> impl Iterator<Item = u32> + Clone {
         self.listed.iter().map(move |&listed| (self.end as u32).wrapping_sub(listed))
     }
 
-    /// Recovers a full position from its low 32 bits, assuming that it is less than 2³² before `end`.
+    /// Recovers an event's 64-bit position (sequence number) from the low 32 bits that were stored for it,
+    /// assuming that `end - position` is less than 2³².
     #[inline]
     fn full_position(self, listed: u32) -> u64 {
         self.end.wrapping_sub((self.end as u32).wrapping_sub(listed).into())

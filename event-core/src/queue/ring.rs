@@ -15,10 +15,10 @@ use super::writer::{StoreWriter, Writer};
 /// When it is full, a send drops the new event, or with [`DropOldest`] the oldest pending one.
 /// [`dropped`](Self::dropped) counts the dropped events, and [`try_send`](Self::try_send) drops nothing.
 ///
-/// Both buffers are stored inline, and so is a list of `N` positions, which lets readers keep their place
-/// when events are removed. So the queue takes `N * (2 * size_of::<E>() + 4)` bytes wherever it lives.
-/// That includes the stack: `new`, `clone` and deserializing build the queue on the stack even if it then
-/// moves into a `Box`, and a debug build makes several copies there. A `static` is the one place where a
+/// Both buffers are stored inline, and so is a list of `N` 4-byte sequence numbers, which lets readers keep
+/// their place when events are removed. So the queue takes `N * (2 * size_of::<E>() + 4)` bytes wherever it
+/// lives. That includes the stack: `new`, `clone` and deserializing build the queue on the stack even if it
+/// then moves into a `Box`, and a debug build makes several copies there. A `static` is the one place where a
 /// very large ring never touches the stack.
 ///
 /// ```

@@ -3,33 +3,35 @@
 
 use core::ops::Range;
 
-/// A list with one item for each event, from which a [`Sieve`] can remove items.
+/// A list with one item for each event of a queue, such as the event's sender, from which a [`Sieve`] can
+/// remove items.
 pub trait Sifted {
     /// Overwrites the item at index `to` with the item at index `from`.
     fn copy(&mut self, from: usize, to: usize);
     fn remove(&mut self, range: Range<usize>);
 }
 
-/// Follows a pass that removes some events, such as `retain`, and removes the matching items from a list
-/// that has one item for each event. It finishes when it is dropped, so the list is right even if the
-/// pass panics.
+/// Keeps a list that has one item for each event, such as its sender, in step with a pass that removes some
+/// of the events, such as `retain`. Call `next` for each event. The discarded items leave the list when the
+/// sieve is dropped, so the list is right even if the pass panics.
 pub struct Sieve<'a, L: Sifted> {
     list: &'a mut L,
-    /// The index to which the next kept item is moved.
+    /// The index in `list` to which the item of the next event that is kept will be moved.
     kept: usize,
-    /// The index of the item for the next event of the pass.
+    /// The index in `list` of the item for the next event that will be kept or removed.
     passed: usize,
 }
 
 impl<'a, L: Sifted> Sieve<'a, L> {
-    /// Creates a sieve for a pass that begins with the event at index `start`.
+    /// Creates a sieve that removes items of `list` as their events are removed, beginning with the event at
+    /// index `start`.
     #[inline]
     pub fn new(list: &'a mut L, start: usize) -> Self {
         Self { list, kept: start, passed: start }
     }
 
-    /// Keeps or discards the item of the next event. Returns `is_kept` unchanged, so that the call can
-    /// wrap the predicate of a `retain`.
+    /// Keeps the list's item for the next event if that event `is_kept`, and discards the item otherwise.
+    /// Returns `is_kept` unchanged, so that the call can wrap the predicate of a `retain`.
     #[inline]
     pub fn next(&mut self, is_kept: bool) -> bool {
         self.list.copy(self.passed, self.kept);

@@ -11,13 +11,14 @@ use super::writer::StoreWriter;
 /// it drops an event.
 pub trait Store: Sized {
     type Event;
-    /// The buffer of held events: first the history, then the readable events.
+    /// The buffer of held events: first the history (events kept from earlier frames), then the readable
+    /// events.
     type Held: Deref<Target = [Self::Event]>;
-    /// The list that stores the positions of held events, once `retain` or `drain` may have left gaps
-    /// between them.
+    /// The list that stores the position (sequence number) of each history or readable event, once `retain`
+    /// or `drain` may have left gaps in those numbers.
     type Listed: PositionList;
-    /// A temporary list of events, used while a snapshot is deserialized. It has room for as many events
-    /// as one of the store's own buffers.
+    /// A temporary list of events, used while a queue is deserialized. It has room for as many events as one
+    /// of the store's own buffers.
     #[cfg(feature = "serde")]
     type Buffer: Default
         + Extend<Self::Event>
@@ -43,7 +44,8 @@ pub trait Store: Sized {
         older.iter().chain(newer)
     }
     fn pending_len(&self) -> usize;
-    /// Borrows the held events and the write half at the same time.
+    /// Borrows the held (history and readable) events, and at the same time a writer that adds pending
+    /// events.
     fn split(&mut self) -> (&mut Self::Held, Self::Writer<'_>);
 
     /// The first step of a swap: makes all pending events readable. It runs no user code, not even an
@@ -55,21 +57,22 @@ pub trait Store: Sized {
     /// Moves `count` pending events, starting at index `start`, to the end of the readable events. It
     /// runs no user code.
     fn promote(&mut self, start: usize, count: usize);
-    /// Puts deserialized events into the store, which must be empty and have room for them. The first
-    /// `held` of `events` become the held events, and the rest become pending.
+    /// Puts deserialized events into the store, which must be empty and have room for them. The first `held`
+    /// of `events` become the held (history and readable) events, and the rest become pending.
     #[cfg(feature = "serde")]
     fn fill(&mut self, held: usize, events: impl Iterator<Item = Self::Event>);
 
-    /// Removes and returns all events: first the held ones, then the pending ones.
+    /// Removes and returns all events: first the held (history and readable) ones, then the pending ones.
     fn take_all(&mut self) -> impl Iterator<Item = Self::Event>;
 
-    /// Drops all events. The held events must be dropped first: the caller has already ended their frame,
-    /// so they must not remain if the `Drop` of a pending event panics.
+    /// Drops all events. The held (history and readable) events must be dropped first: the caller has already
+    /// ended their frame, so they must not remain if the `Drop` of a pending event panics.
     fn clear(&mut self);
     fn shrink_to_fit(&mut self) {}
     /// Returns the capacity of the buffers in bytes, not counting memory that the events themselves own.
     fn bytes(&self) -> usize;
-    /// Returns how many events were dropped because the store was full. Only a ring can be full.
+    /// Returns how many events were dropped because the store was full. Only the store of a `RingQueue` can
+    /// be full.
     fn dropped(&self) -> u64 {
         0
     }
@@ -81,14 +84,15 @@ pub trait Store: Sized {
         0
     }
 
-    /// Seals the events that are pending now, so that later sends are not coalesced with them. `settle`
-    /// uses this to keep each round's events separate.
+    /// Seals the events that are pending now: a coalescing queue, which merges events with equal keys, will
+    /// merge no later send into them. `settle` uses this to keep the events of each of its rounds separate.
     fn seal_pending(&mut self) {}
-    /// Undoes `seal_pending`, and runs no user code.
+    /// Undoes `seal_pending`, so that a coalescing queue again merges later sends into the events that were
+    /// sealed. It runs no user code.
     fn unseal_pending(&mut self) {}
-    /// Coalesces the pending events from index `start` on with earlier pending events, as if
-    /// `seal_pending` had never been called. If there is anything to merge, it calls `each` for those
-    /// events in order, with `true` if the event stayed separate and `false` if it was merged into an
-    /// earlier one.
+    /// In a coalescing queue, merges each pending event from index `start` on into an earlier pending event
+    /// with the same key, as its send would have done but for `seal_pending`. If there is anything to merge,
+    /// it calls `each` for those events in order, with `true` if the event stayed separate and `false` if it
+    /// was merged into an earlier one.
     fn merge_pending(&mut self, _start: usize, _each: impl FnMut(bool) -> bool) {}
 }

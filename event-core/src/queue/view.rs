@@ -6,14 +6,15 @@ use super::positions::Positions;
 use super::store::Store;
 use super::trace::ReadNotes;
 
-/// A shared borrow of a queue's held events and counters, but not of its pending events. An inbox stores
-/// one for each queue, and makes a [`View`] of it for each read.
+/// A shared borrow of a queue's held (history and readable) events and its counters, but not of its pending
+/// events. An inbox stores one for each queue, and makes a [`View`] of it for each read.
 pub struct ReadHalf<'a, S: Store<Held: 'a>> {
     pub(super) held: &'a S::Held,
     pub(super) frame: &'a Frame<S::Listed>,
 }
 
-/// A queue's held events and their positions, in a form that is the same for every kind of queue.
+/// A queue's held (history and readable) events, and the positions (sequence numbers) by which readers keep
+/// their place, in a form that is the same for every kind of queue.
 pub struct View<'a, E> {
     pub(crate) held: &'a [E],
     /// Where the events that `read` returns begin in `held`.
@@ -37,8 +38,8 @@ impl<'a, E> View<'a, E> {
         Self { held, start, positions: frame.positions(held.len()), notes: frame.trace.notes() }
     }
 
-    /// Excludes the first `count` held events from what `read` and `readable` return. `settle` uses this
-    /// to hide the events of earlier rounds.
+    /// Excludes the first `count` events of `held` from what `read` and `readable` return. `settle`, which
+    /// runs the systems in several rounds, uses this to hide the events that earlier rounds have seen.
     #[inline]
     pub(crate) fn hiding(self, count: usize) -> Self {
         Self { start: if count > self.start { count } else { self.start }, ..self }

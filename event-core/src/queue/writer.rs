@@ -24,7 +24,7 @@ pub trait Writer<E>: Sized {
         events.into_iter().for_each(|event| self.push(event, origin));
     }
 
-    /// Sends events that waited in a buffer, each with the origin of its original send.
+    /// Sends events that waited in a buffer, each with the line of code that sent it to the buffer.
     #[cfg(feature = "alloc")]
     #[inline]
     fn push_stamped(&mut self, events: impl Iterator<Item = Stamped<E>>) {
@@ -47,8 +47,8 @@ pub trait Writer<E>: Sized {
     }
 }
 
-/// The write half of a queue's store. From its counts, the trace works out whether sent events were
-/// added, merged or dropped.
+/// The write half of a queue's store. The feature `trace` uses the counts that these methods return to work
+/// out whether sent events were added to the queue, merged into earlier ones or dropped.
 #[cfg_attr(not(feature = "trace"), allow(dead_code))]
 pub trait StoreWriter<E>: Writer<E> {
     fn pending_len(&self) -> usize;

@@ -39,7 +39,8 @@ macro_rules! __if_serde {
 #[macro_export]
 macro_rules! __deferred_method {
     () => {
-        /// A new, empty buffer that takes sends while this registry is shared, to apply them later.
+        /// Returns a new, empty buffer that events can be sent to while this registry is borrowed immutably.
+        /// Its `apply` sends them to the registry later.
         #[inline]
         #[must_use]
         pub fn deferred(&self) -> $crate::Deferred<Self> {

@@ -54,7 +54,8 @@ fn file_of(line: Option<&'static Location<'static>>) -> Option<&'static str> {
     Some(line.map_or(UNKNOWN_FILE, Location::file))
 }
 
-/// Adds up the counts of the lines that have the same `key`. It leaves out a line whose key is `None`.
+/// Adds up the counts of events in `tally` for the lines of code that have the same `key`, such as their
+/// file. It leaves out a line whose key is `None`.
 fn sum_by<K: Ord>(
     tally: &Tally,
     key: fn(Option<&'static Location<'static>>) -> Option<K>,

@@ -37,7 +37,8 @@ use super::routing::tree::Tree;
     label = "add `..{G}` to the `events!` list of `{Self}`"
 )]
 pub trait Includes<G>: Registry {
-    /// The path from the root of this registry's slots to the slots of the group.
+    /// A type that locates the group's part of this registry's slots (a tree with one value for each type of
+    /// event).
     #[doc(hidden)]
     type __GroupPath: Path<Self, G>
     where

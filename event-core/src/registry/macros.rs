@@ -46,7 +46,8 @@ macro_rules! events {
 }
 
 // Generates the methods and trait impls of the registry `$name`. `$empty` is an expression that builds an
-// empty one. `$checked` is an alias of `$name`, unless an entry is invalid: see `routing/checked.rs`.
+// empty one. `$checked` is an alias of `$name`. If an entry is invalid, it becomes a type about which rustc
+// reports no further errors: see `routing/checked.rs`.
 //
 // With an invalid entry, rustc cannot prove that the registry is `Sized`, and would report that for every
 // method. The `for<'s> Self: Sized` bounds let rustc assume it instead.
@@ -54,8 +55,8 @@ macro_rules! events {
 #[macro_export]
 macro_rules! __registry {
     ($name:ident, $checked:ident, $empty:expr) => {
-        // The unused parameter `__T` keeps this function generic, so that rustc's lints do not spend
-        // build time evaluating the constant of every queue.
+        // The unused parameter `__T` keeps this function generic, so that rustc's lints do not spend build
+        // time evaluating the constant that is each queue's empty value.
         const fn __empty<__T>() -> $checked {
             $empty
         }

@@ -19,7 +19,8 @@ use crate::queue::{DoubleBuffer, Store};
 /// allocator.
 const MAX_NAMES: usize = 12;
 
-/// The error of [`settle`](crate::Registry::settle): its last round still sent events.
+/// The error of [`settle`](crate::Registry::settle): the systems still sent events in the last round that was
+/// allowed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FeedbackLoop {
     rounds: usize,
@@ -57,9 +58,9 @@ impl Display for FeedbackLoop {
 
 impl Error for FeedbackLoop {}
 
-/// Calls `round` until it sends nothing that can become readable, or `max_rounds` have run. `round` must
-/// run the systems once. Its second argument says, for each queue, how many held events to hide from the
-/// systems because earlier rounds have seen them.
+/// Calls `round` until it sends nothing that can become readable, or `max_rounds` have run. `round` must run
+/// the systems once. Its second argument says, for each queue, how many of the held (history and readable)
+/// events to hide from the systems because earlier rounds have seen them.
 pub(super) fn settle<R: RegistryLayout>(
     events: &mut R,
     max_rounds: usize,
@@ -103,9 +104,9 @@ impl RoundStart {
     }
 }
 
-/// A visitor that prepares each queue for the first round: it notes the queue's `RoundStart`, and seals
-/// the pending events against coalescing. It skips the queues whose `RoundStart` would be the default of
-/// 0.
+/// A visitor that prepares each queue for the first round of `settle`. It notes where the round's sends will
+/// begin (the `RoundStart`), and seals the pending events so that no send is merged into them. It skips the
+/// queues whose `RoundStart` would be the default of 0.
 struct BeginSettling<'a, R: RegistryLayout> {
     events: &'a mut R,
     round_starts: &'a mut R::__Slots<Each<RoundStart>>,
@@ -127,8 +128,8 @@ impl<R: RegistryLayout> VisitAll<R> for BeginSettling<'_, R> {
     }
 }
 
-/// A guard that unseals every queue's pending events when `settle` returns or panics, so that later sends
-/// coalesce as usual.
+/// A guard that undoes `seal_pending` on every queue when `settle` returns or panics, so that a coalescing
+/// queue again merges later sends into the events that are already pending.
 struct Sealed<'a, R: RegistryLayout>(&'a mut R);
 
 impl<R: RegistryLayout> Drop for Sealed<'_, R> {
@@ -146,9 +147,9 @@ impl<R: RegistryLayout> VisitAll<R> for Unseal<'_, R> {
     }
 }
 
-/// A visitor that ends a round for each queue. It makes the events that the round sent readable, or
-/// leaves them pending if the round was the last one allowed. It also counts the types that were sent, in
-/// `unsettled`.
+/// A visitor that ends a round of `settle` (one run of the systems) for each queue. It makes the events that
+/// the round sent readable, or leaves them pending if the round was the last one allowed. It also counts the
+/// types that were sent, in `unsettled`.
 struct EndRound<'a, R: RegistryLayout> {
     events: &'a mut R,
     round_starts: &'a mut R::__Slots<Each<RoundStart>>,
@@ -160,8 +161,8 @@ struct EndRound<'a, R: RegistryLayout> {
 impl<R: RegistryLayout> VisitAll<R> for EndRound<'_, R> {
     const IS_SELECTIVE: bool = true;
 
-    /// Skips idle queues. An idle queue holds at most its history, which no round reads, and its
-    /// `RoundStart` is still correct.
+    /// Skips idle queues, which have no pending or readable events. Such a queue has at most events of
+    /// earlier frames, which no round reads, and its `RoundStart` is still correct.
     #[inline(always)]
     fn wants<E: EventOf<R>>(&self) -> bool {
         !buffer::<R, E>(self.events).is_idle()

@@ -10,11 +10,12 @@ use super::routing::tree::Tree;
 use crate::access::{ReadEvents, Reads, SendEvents, Sends};
 use crate::queue::{Origin, Reborrowed, View, Writer};
 
-/// One count for each queue: how many of its held events an inbox hides, because earlier rounds of
-/// `settle` have already seen them.
+/// One count for each queue: how many of its held (history and readable) events, from the oldest on, an inbox
+/// hides because earlier rounds of `settle` have already seen them.
 pub(super) type Seen = Each<usize>;
 
-/// The counts of events to hide for the registry `R`, or `None` outside of `settle`.
+/// For each queue of the registry `R`, how many events an inbox hides because earlier rounds of `settle` have
+/// seen them. It is `None` outside of `settle`.
 pub(super) type SeenOf<'a, R> = Option<&'a <R as Tree>::__Slots<Seen>>;
 
 #[inline]

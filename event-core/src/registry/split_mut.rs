@@ -46,9 +46,9 @@ pub(super) fn split_mut<'a, R: RegistryLayout>(
 /// assert!(events.loaded.has_pending());
 /// ```
 pub struct InboxMut<'a, R: RegistryLayout> {
-    /// The editor of each queue. The editors only borrow, so they need no drop. Code that is generic over
-    /// `R` cannot see that, and without `ManuallyDrop` it would keep the registry borrowed until the
-    /// inbox goes out of scope.
+    /// An `Editor` for each queue, which gives mutable access to its readable events. The editors only
+    /// borrow, so they need no drop. Code that is generic over `R` cannot see that, and without
+    /// `ManuallyDrop` it would keep the registry borrowed until the inbox goes out of scope.
     editors: ManuallyDrop<R::__Slots<Editors<'a>>>,
     seen: SeenOf<'a, R>,
 }

@@ -37,13 +37,14 @@ impl<R: RegistryLayout> VisitAll<R> for SwapWithoutDrop<'_, R> {
     }
 }
 
-/// A visitor that swaps the queues whose events run code when they are dropped. After a panic, a second
-/// such visitor skips the queues whose swap has already started.
+/// A visitor that swaps the queues whose events run code when they are dropped. If that code panics, a second
+/// such visitor finishes the job, and skips the queues whose swap the first had started.
 struct SwapWithDrop<'a, R> {
     events: &'a mut R,
-    /// How many queues with such events this walk has come to so far.
+    /// How many queues whose events need dropping this visitor has come to so far.
     reached: usize,
-    /// The value that `reached` had when the latest swap started, in this walk or in one that panicked.
+    /// The value that `reached` had when the latest swap of a queue started, in this visitor or in an earlier
+    /// one that panicked. The queues up to that one must not be swapped again.
     started: &'a mut usize,
 }
 
@@ -61,8 +62,8 @@ impl<R: RegistryLayout> VisitAll<R> for SwapWithDrop<'_, R> {
     }
 }
 
-/// A guard that swaps the remaining queues if an event's `Drop` panics. It is forgotten if nothing
-/// panics.
+/// A guard that swaps the remaining queues if an event's `Drop` panics. If nothing panics, it is passed to
+/// `mem::forget`.
 struct FinishOnPanic<'a, R: RegistryLayout> {
     events: &'a mut R,
     started: usize,

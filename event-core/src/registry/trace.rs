@@ -45,7 +45,7 @@ pub struct UnreadCount {
     pub count: u64,
 }
 
-/// How many events of one type one call of `retain` consumed, from [`Trace::consumed`].
+/// How many events of one type one call site of `retain` has removed, from [`Trace::consumed`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct ConsumedCount {
@@ -88,8 +88,9 @@ impl<'a, R: Registry> Trace<'a, R> {
         types.map(|event| UnreadCount { name: event.name, count: event.unread })
     }
 
-    /// Returns a count for each call site of `retain` that has removed events, in the order of the
-    /// registry's fields, and then by file and line. A `drain` delivers its events, and so is not listed.
+    /// Returns a count for each call site of `retain` that has removed events, in the order of the registry's
+    /// fields, and then by file and line. A `drain` hands its events to the caller, so it counts as a read
+    /// and is not listed.
     pub fn consumed(&self) -> impl Iterator<Item = ConsumedCount> + use<R> {
         Flow::of(self.events).0.into_iter().flat_map(|event| {
             let name = event.name;

@@ -13,12 +13,13 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 /// How long a call waits for its scouts (jobs that probe for free threads) to report. It is long enough for
 /// a sleeping thread to wake on a loaded machine.
 const SCOUT_TIMEOUT: Duration = Duration::from_millis(2);
-/// With at least this many items for each thread, the caller starts to work without waiting to learn which
-/// threads are free. Little time is lost then if the other threads join only after its first item.
+/// With at least this many items of work for each thread, the caller of `share` starts on them without
+/// waiting to learn which threads are free. Each item is then a small part of the whole, so little time is
+/// lost if the other threads join only after the caller's first item.
 const MANY_ITEMS: usize = 8;
 
-/// Runs work on the calling thread and on rayon's free threads. The shared state is allocated by the first
-/// call from outside the pool.
+/// Runs work on the calling thread and on rayon's free threads. `Scouts`, which finds out which threads are
+/// free, is allocated by the first call of `share` from outside rayon's pool.
 pub struct Helpers(Option<Arc<Scouts>>);
 
 /// Tracks the scouts: jobs that borrow nothing, and only report when they have reached an idle thread of
@@ -26,7 +27,7 @@ pub struct Helpers(Option<Arc<Scouts>>);
 #[derive(Default)]
 struct Scouts {
     outstanding: Mutex<Outstanding>,
-    /// Notified when the last outstanding scout reports.
+    /// Notified when every scout (a job that probes for a free thread) has reported that it found one.
     all_back: Condvar,
 }
 
@@ -35,8 +36,9 @@ struct Scouts {
 #[derive(Default)]
 struct Outstanding {
     count: usize,
-    /// Whether a call has timed out waiting for these scouts. The pool is then busy, so later calls do not
-    /// wait until all the scouts have reported.
+    /// Whether a call of `share` has timed out waiting for these scouts (jobs that probe for a free thread).
+    /// The pool is then busy, so later calls skip the wait. It is false again once all the scouts have
+    /// reported.
     are_overdue: bool,
 }
 
@@ -58,7 +60,7 @@ impl Helpers {
             scouts.send(wanted, items.len() < threads * MANY_ITEMS);
             &*scouts
         });
-        // Each scout that has reported stands for one free thread.
+        // Each scout (a job that probes for a free thread) that has reported stands for one free thread.
         let free =
             || wanted.saturating_sub(scouts.map_or(0, |scouts| lock(&scouts.outstanding).count));
 
@@ -78,8 +80,9 @@ impl Helpers {
 }
 
 impl Scouts {
-    /// Spawns scouts until `count` of them are outstanding. If `is_worth_waiting`, it then waits briefly
-    /// for all of them to report, unless the pool is already known to be busy.
+    /// Spawns scouts (jobs that report when they reach a free thread) until `count` of them have yet to
+    /// report. If `is_worth_waiting`, it then waits briefly for all of them to report, unless the pool is
+    /// already known to be busy.
     fn send(self: &Arc<Self>, count: usize, is_worth_waiting: bool) {
         let mut outstanding = lock(&self.outstanding);
         while outstanding.count < count {

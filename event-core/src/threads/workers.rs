@@ -62,7 +62,8 @@ pub struct Workers<R: Registry> {
 /// The buffers of one batch, aligned so that two threads never write to one cache line.
 #[repr(align(128))]
 struct Lane<R: Registry> {
-    /// The events that `drain` has moved out of the queue for this batch. The other methods leave it empty.
+    /// The events that `Workers::drain` has moved out of the queue for this batch. The other methods of
+    /// `Workers` leave it empty.
     input: Deferred<R>,
     /// The events that the system has sent during this batch.
     output: Deferred<R>,
@@ -144,7 +145,7 @@ impl<R: Registry> Workers<R> {
         self.for_newest(count, events, system);
     }
 
-    /// Runs `system` on the last `count` events that the queue holds.
+    /// Runs `system` on the newest `count` of the history and readable events of type `E`.
     fn for_newest<E: EventOf<R> + Sync>(
         &mut self,
         count: usize,
@@ -210,8 +211,9 @@ impl<R: Registry> Workers<R> {
         (lanes, count.div_ceil(batches).max(1))
     }
 
-    /// Calls `work` for each of the first `batches` lanes, in parallel if there are several. Then applies
-    /// the lanes' outputs to `events` in order, and keeps the lanes for reuse.
+    /// Calls `work` for each of the first `batches` lanes (a lane is the buffers of one batch), in parallel
+    /// if there are several. Then sends to `events` what was sent to each lane, in order, and keeps the lanes
+    /// for reuse.
     fn run(
         &mut self,
         mut lanes: Vec<Lane<R>>,

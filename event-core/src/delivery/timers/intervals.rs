@@ -51,7 +51,7 @@ impl<E: Clone> Intervals<E> {
 
 schedule_api!(Intervals, every, Interval);
 
-/// One interval, as `Debug` shows it and as the old snapshot form `V1` stores it.
+/// One interval, as `Debug` shows it and as the old serialized form of `Intervals`, `V1`, stores it.
 #[derive(Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(deny_unknown_fields))]

@@ -50,7 +50,7 @@ impl<E> Timers<E> {
 
 schedule_api!(Timers, after, Timer);
 
-/// One timer, as `Debug` shows it and as the old snapshot form `V1` stores it.
+/// One timer, as `Debug` shows it and as the old serialized form of `Timers`, `V1`, stores it.
 #[derive(Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(deny_unknown_fields))]

@@ -13,8 +13,9 @@ use crate::queue::{Origin, Writer};
 /// The most timers that may be stored for each waiting timer. Finished timers stay in storage until this
 /// ratio is exceeded, and a compaction then removes them.
 const MAX_STORED_PER_WAITING: usize = 4;
-/// The most waiting timers for which a schedule scans them all to find the next one that is due. The scan
-/// lets the ticks before that one skip the wheel, but with more timers it would cost more than it saves.
+/// With at most this many waiting timers, a schedule scans them all to find the next one that is due. The
+/// ticks until then need not look in the timing wheel. With more timers, the scan would cost more than it
+/// saves.
 const MAX_TO_SCAN: usize = 16;
 
 /// Identifies a timer within one [`Timers`](crate::Timers) or [`Intervals`](crate::Intervals). Ids are not
@@ -42,7 +43,8 @@ pub struct Row<E, P> {
 /// User code, such as an event's `clone` or `merge`, may panic. So the fields must be consistent at every
 /// point where such code runs.
 pub struct Schedule<E, P> {
-    /// The timers, sorted by id. Finished timers (sent or cancelled) stay here until the next compaction.
+    /// The timers, sorted by id. Finished timers (sent or cancelled) stay here until `compact` next removes
+    /// them.
     timers: Vec<Scheduled<E, P>>,
     wheel: Wheel,
     /// The indices in `timers` of the timers that are due now and have not been sent yet. Between ticks
@@ -50,8 +52,7 @@ pub struct Schedule<E, P> {
     due: Vec<usize>,
     /// How many of `timers` are still waiting.
     len: usize,
-    /// The current tick. The counter wraps, and only differences from it matter, so a snapshot does not
-    /// store it.
+    /// The current tick. The counter wraps, and only differences from it matter, so it is not serialized.
     now: u64,
     /// The value of `now` at which `advance` must next look for due timers. Until then, a tick has nothing
     /// to send and only increments `now`.
@@ -103,7 +104,8 @@ impl<E, P: Copy> Schedule<E, P> {
         self.wake_within(ticks);
     }
 
-    /// Moves `wake` earlier if necessary, so that the `ticks`-th tick from now is not skipped as idle.
+    /// Moves `wake`, the time at which ticks start to look for due timers again, earlier if necessary, so
+    /// that a timer that is due in `ticks` ticks is not missed.
     #[inline]
     fn wake_within(&mut self, ticks: u64) {
         let idle = self.wake.wrapping_sub(self.now).min(ticks.saturating_sub(1));
@@ -120,8 +122,9 @@ impl<E, P: Copy> Schedule<E, P> {
         waiting.map(|timer| timer.due.wrapping_sub(self.now) - 1).min().unwrap_or(u64::MAX)
     }
 
-    /// Adds the first of `timers` that the wheel does not have yet to the wheel. If that timer is due now,
-    /// it goes in the list `self.due` and not in a slot.
+    /// Adds one more timer to the timing wheel: the first in `self.timers` that the wheel does not have yet,
+    /// which is due at the tick `due`. If that is now, the timer goes in the list `self.due` and not in one
+    /// of the wheel's slots.
     #[inline]
     fn link_next(&mut self, due: u64) {
         let index = self.wheel.add();
@@ -180,8 +183,8 @@ impl<E, P: Copy> Schedule<E, P> {
         events: &mut impl Sends<E>,
         fire: impl Fn(&mut Self, usize) -> Option<E>,
     ) {
-        // Sort and then reverse, since a sort with a closure would be compiled again for each type of event
-        // and each type of `events`.
+        // `pop` needs descending order. Sort and then reverse, since a sort with a comparison closure would
+        // be compiled again for each type of event and each type of `events`.
         self.due.sort_unstable();
         self.due.reverse();
         while let Some(index) = self.due.pop() {

@@ -50,7 +50,8 @@ impl Wheel {
         }
     }
 
-    /// Returns whether the wheel must be rebuilt with `restart` before another timer is added.
+    /// Returns whether the wheel has so many timers for each slot that it must be rebuilt with `restart`
+    /// before another timer is added.
     #[inline]
     pub fn is_full(&self) -> bool {
         self.links.len() >= self.slots.len() * MAX_LOAD

@@ -9,11 +9,13 @@
 
 use core::sync::atomic::{AtomicU32, Ordering};
 
-/// A queue's record of its last jump, which is a load, a restart or a seek by a runner.
+/// A queue's record of its last jump, which is when a runner replaced the game by a load, a restart or a
+/// seek. It tells a reader that outlived the old game where to continue.
 #[derive(Clone, Copy)]
 pub struct Jump {
     pub id: JumpId,
-    /// The position of the first event that became readable after the jump.
+    /// The position (sequence number) of the first event that became readable after the load, restart or
+    /// seek.
     pub position: u64,
 }
 
@@ -24,15 +26,15 @@ pub struct JumpId(u32);
 impl Jump {
     pub const NONE: Self = Self { id: JumpId::NONE, position: 0 };
 
-    /// Moves the jump's position to 0. Call this when the queue is reset, since its positions then count
-    /// from 0 again.
+    /// Sets `position`, where readers continue after a load, restart or seek, to 0. Call this when the queue
+    /// is reset, since it then numbers its events from 0 again.
     pub fn restart(&mut self) {
         self.position = 0;
     }
 
-    /// Returns the position to which a reader must skip, given the id of the last jump that it has
-    /// `seen`. Returns `None` if the reader has already seen this jump, or if it has seen none because it
-    /// is new or was just loaded.
+    /// Returns the position (sequence number) of the event at which a reader must continue after this jump (a
+    /// load, restart or seek). `seen` is the id of the last jump that the reader saw. Returns `None` if the
+    /// reader has already seen this jump, or if it has seen none because it is new or was just loaded.
     #[inline]
     pub fn position_after(self, seen: JumpId) -> Option<u64> {
         (seen != self.id && seen != JumpId::NONE).then_some(self.position)
@@ -42,8 +44,8 @@ impl Jump {
 impl JumpId {
     pub const NONE: Self = Self(0);
 
-    /// Returns a new id. Ids are unique in the whole process, and not just in one runner, since one
-    /// renderer may show a game and then a playback.
+    /// Returns a new id. Ids are unique in the whole process, and not just in one runner, since the same
+    /// reader, such as a renderer's, may read from a `Runner` and later from a `Playback`.
     pub fn fresh() -> Self {
         static NEXT: AtomicU32 = AtomicU32::new(1);
         Self(NEXT.fetch_add(1, Ordering::Relaxed))

@@ -10,10 +10,10 @@ use crate::queue::trace::SendTrace;
 
 #[cfg(feature = "trace")]
 impl SendTrace {
-    /// Removes the senders of the pending events, and returns a function that yields one sender on each
-    /// call, in the order of `Store::take_all`. That order starts with the held events, of which there
-    /// are `held`. This half of the trace does not have their senders, so the first `held` calls yield
-    /// `Origin::UNKNOWN`.
+    /// Removes the record of which line sent each pending event, for a caller that is emptying the queue with
+    /// `Store::take_all`. Call the returned function once for each event taken, to get the line that sent it.
+    /// `take_all` first yields the history and the readable events, `held` in all. A `SendTrace` covers only
+    /// pending events, so the first `held` calls return `Origin::UNKNOWN`.
     pub fn take(&mut self, held: usize) -> impl FnMut() -> Origin {
         let mut senders = iter::repeat_n(Origin::UNKNOWN, held).chain(self.senders.drain(..));
         move || senders.next().unwrap_or(Origin::UNKNOWN)

@@ -10,10 +10,10 @@ use super::tally::Tally;
 use crate::queue::origin::Origin;
 use crate::queue::sieve::Sieve;
 
-/// Records who sent each held event of a queue, which of those events were read, and which lines read or
-/// consumed events.
+/// Records which line of code sent each held (history or readable) event of a queue, which of those events
+/// were read, and which lines read events or removed them with `retain`.
 pub struct ReadTrace {
-    /// The sender of each held event, oldest first.
+    /// The line of code that sent each held (history or readable) event, oldest first.
     senders: VecDeque<Origin>,
     /// How many events left the queue without having been read.
     pub unread: u64,
@@ -24,13 +24,13 @@ pub struct ReadTrace {
 
 /// The part of the trace that a read updates. It is kept behind a mutex, because a read has only `&self`.
 struct ReadMarks {
-    /// Every held event from this index on has been read. Most reads extend to the newest event, so they
-    /// only need to lower this index.
+    /// Among the queue's held (history and readable) events, every one from this index on has been read. Most
+    /// reads extend to the newest event, so they only need to lower this index.
     all_read_from: usize,
-    /// Whether each held event before `all_read_from` has been read. Events beyond the end of this list,
-    /// but before `all_read_from`, are unread.
+    /// Whether each of the queue's events before the index `all_read_from` has been read. Events beyond the
+    /// end of this list, but before `all_read_from`, are unread.
     is_read: VecDeque<bool>,
-    /// How many events each line has read.
+    /// How many events each line of code has read.
     tally: Tally,
 }
 
@@ -52,7 +52,8 @@ impl ReadTrace {
         }),
     };
 
-    /// Creates the trace for `held` deserialized events, which have no known sender and count as unread.
+    /// Creates the trace of a deserialized queue with `held` history and readable events, which have no known
+    /// sender and count as unread.
     #[cfg(feature = "serde")]
     pub fn of_unknown(held: usize) -> Self {
         let mut trace = Self::NEW;
@@ -80,8 +81,8 @@ impl ReadTrace {
     /// here from `sent`, and notes the events as unread.
     pub fn take_over(&mut self, sent: &mut SendTrace, taken: Range<usize>) {
         let (senders, reads) = self.parts();
-        // `all_read_from` is about to move past the new events, so the reads that it stood for become
-        // flags.
+        // `all_read_from` is about to move past the new events. The older events from that index on were
+        // read, so record that in `is_read` first.
         reads.is_read.truncate(reads.all_read_from);
         if reads.all_read_from < senders.len() {
             reads.is_read.resize(reads.all_read_from, false);
@@ -91,7 +92,8 @@ impl ReadTrace {
         reads.all_read_from = senders.len();
     }
 
-    /// Forgets all held events except the newest `count`. Those that nobody read are added to `unread`.
+    /// Forgets the senders and reads of all held (history and readable) events except the newest `count`. The
+    /// forgotten events that nobody read are added to `unread`.
     pub fn keep_newest(&mut self, count: usize) {
         let (senders, reads) = self.parts();
         let gone = senders.len().saturating_sub(count);
@@ -110,14 +112,15 @@ impl ReadTrace {
         self.unread = self.unread.saturating_add(count as u64);
     }
 
-    /// Forgets the held events from index `len` on. The caller must already have recorded them as read.
+    /// Forgets the senders of the events from index `len` on, which `drain` is removing. The caller must
+    /// already have recorded those events as read.
     pub fn truncate(&mut self, len: usize) {
         self.senders.truncate(len);
     }
 
-    /// Returns a function for `retain` to call on each held event from index `start` on, with whether the
-    /// event is kept. For a removed event, the function forgets the sender and counts the event as
-    /// consumed by the line `origin`. The function returns its argument.
+    /// Returns a function for `retain` to call once for each readable event from index `start` on, passing
+    /// whether the event is kept. For a removed event, the function forgets the sender and counts the event
+    /// as consumed by the line `origin`. The function returns its argument.
     pub fn sieve(&mut self, start: usize, origin: Origin) -> impl FnMut(bool) -> bool {
         let mut senders = Sieve::new(&mut self.senders, start);
         let consumed = &mut self.consumed;
@@ -129,7 +132,8 @@ impl ReadTrace {
         }
     }
 
-    /// Returns the lines that sent the newest `count` held events, oldest first.
+    /// Returns the lines of code that sent the newest `count` held (history and readable) events, oldest
+    /// first.
     pub fn newest_senders(
         &self,
         count: usize,
@@ -176,7 +180,8 @@ impl Clone for ReadTrace {
 impl ReadNotes<'_> {
     pub const NONE: Self = Self(None);
 
-    /// Records that the code at `origin` read the held events at the indices `events`.
+    /// Records that the code at `origin` read the events at the indices `events` among the queue's held
+    /// (history and readable) events.
     pub fn note(self, events: Range<usize>, origin: Origin) {
         let Some(trace) = self.0 else { return };
         let reads = &mut *trace.lock();

@@ -13,8 +13,8 @@ pub struct Tally(pub Vec<(Option<&'static Location<'static>>, u64)>);
 impl Tally {
     pub const NEW: Self = Self(Vec::new());
 
-    /// Adds `count` to the total for a line. Lines are compared by the address of their `Location`, which
-    /// is not always unique, so the same line may get more than one entry.
+    /// Adds `count` to the total for a line of code. Lines are compared by the address of their `Location`,
+    /// which is not always unique, so the same line may get more than one entry.
     #[inline]
     pub fn add(&mut self, Origin { location }: Origin, count: usize) {
         let address = |line: Option<&Location<'static>>| line.map(ptr::from_ref);

@@ -15,7 +15,8 @@ use crate::queue::{DoubleBuffer, Queue, QueueWriter};
     label = "add `{Self}` to the `events!` list of `{R}`"
 )]
 pub trait EventOf<R: Tree>: Event {
-    /// The path from the root of the registry's slots to this event's slot.
+    /// A type that locates this event's value in the registry's slots (a tree with one value for each type of
+    /// event).
     #[doc(hidden)]
     type __Path: Path<R, Leaf<Self>>;
     /// Whether the registry lists this event as `Stored` or as `Transient`. For an event of a group, it
@@ -26,11 +27,12 @@ pub trait EventOf<R: Tree>: Event {
     /// What the event's own entry in `events!` says.
     #[doc(hidden)]
     const __WRITTEN: Written<Self>;
-    /// The listing of the group that contains the event, or `Listing::NONE` if the registry lists the
-    /// event directly.
+    /// The name prefix, field and input flag that the registry gives to the group that contains the event, or
+    /// `Listing::NONE` if the registry lists the event directly.
     #[doc(hidden)]
     const __GROUP: Listing = Listing::NONE;
-    /// The event's final name, field and input flag, combined from its type, its entry and its group.
+    /// The event's full name, the path of its field in the registry, and whether it is an input. They combine
+    /// the attributes of its type, of its entry in `events!` and of its group.
     #[doc(hidden)]
     const __LISTING: &'static Listing = &Listing {
         name: const { &Joined::new(Self::__GROUP.name, "", Self::__WRITTEN.name()) }.as_str(),

@@ -1,15 +1,15 @@
 //! The macros that implement the routing traits, once for each registry. They expect the names of
 //! `__private::names` to be in scope.
 
-/// Makes the registry `$name` the root of a tree, and declares `$slots`, the struct of its slots. `$tree`
-/// is the type that lists the entries as nested tuples. `$fields` is an expression that borrows each
-/// entry's field from `$events`, in tuples of the same shape.
+/// Makes the registry `$name` the root of a tree of event types, and declares `$slots`, a struct with one
+/// value for each of those types. `$tree` is the type that lists the entries as nested tuples. `$fields` is
+/// an expression that borrows each entry's field from `$events`, in tuples of the same shape.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __routing {
     ($name:ident, $slots:ident, $tree:ident, $checked:ident, |$events:ident| $fields:expr) => {
-        // The tree's slots are wrapped in a struct because they may mention a private event, which a
-        // public associated type is not allowed to name.
+        // The tree's slots (one value for each event type) are wrapped in a struct because their type may
+        // mention a private event, which a public associated type is not allowed to name.
         #[doc(hidden)]
         pub struct $slots<__F: __Family>(<$tree as __Tree>::__Slots<__F>);
 
@@ -119,9 +119,9 @@ macro_rules! __group {
             }
         }
 
-        // A path that leads from any registry that includes this group to the group, and then follows
-        // `__P`. It is a struct of its own because an event's path is not allowed to name a private group
-        // directly.
+        // A `Path` that leads from any registry that includes this group down to the group, and then follows
+        // `__P` within it. It is a struct of its own because an event's `__Path` is a public associated type,
+        // which is not allowed to name a private group.
         #[doc(hidden)]
         pub struct $via<__P>(__P);
 

@@ -10,8 +10,8 @@ use crate::event::Event;
 /// such as `physics.collision`.
 const MAX_JOINED: usize = 256;
 
-/// How a registry lists one of its events or groups. For a group, `name` is the prefix that goes before
-/// the names of the group's events.
+/// The name, the field and the `input` flag under which a registry lists one of its events or groups. For a
+/// group, `name` is the prefix that goes before the names of the group's events.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Listing {
     pub name: &'static str,
@@ -58,9 +58,9 @@ pub trait LacksDebug<E> {
 
 impl<E> LacksDebug<E> for DebugOf<E> {}
 
-/// The concatenation of `outer`, a separator and `inner`, computed at compile time. The buffer has a
-/// fixed size, because the real length depends on generic parameters, which the length of an array may
-/// not.
+/// The concatenation of `outer`, a separator and `inner`, computed at compile time. The buffer has a fixed
+/// size, because the real length depends on generic parameters, and Rust does not let the length of an array
+/// be computed from those.
 #[expect(clippy::large_enum_variant, reason = "it exists only as a constant")]
 pub(super) enum Joined {
     InnerAlone(&'static str),

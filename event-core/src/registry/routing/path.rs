@@ -7,13 +7,15 @@ use core::marker::PhantomData;
 use super::slots::Family;
 use super::tree::{BranchSlots, Tree, with_children};
 
-/// A path from the slots of the tree `From` to the slots of its subtree `To`.
+/// A path from the tree of event types `From` down to its subtree `To`. Given the slots (one value for each
+/// event type) of `From`, it finds the part that belongs to `To`.
 pub trait Path<From: Tree, To: Tree> {
     fn get<'s, F: Family + 's>(slots: &'s From::__Slots<F>) -> &'s To::__Slots<F>;
     fn get_mut<'s, F: Family + 's>(slots: &'s mut From::__Slots<F>) -> &'s mut To::__Slots<F>;
 }
 
-/// The empty path, which ends every longer path.
+/// The path from a tree of event types to that same tree. It ends every longer path, as in
+/// `Root<Child1<Here>>`.
 pub struct Here;
 /// A path that goes from a registry into its tree of entries, and then follows `Rest`. `events!`
 /// implements `Path` for it.
@@ -39,7 +41,8 @@ macro_rules! steps {
         $(steps!(@one $branch $index $child $step);)*
     };
     (@one ($($sibling:ident),*) $index:tt $child:ident $step:ident) => {
-        /// A path that goes from a branch to the child with this number, and then follows `Rest`.
+        /// A path through a tree of event types that goes from a branch to one of its eight children
+        /// (`Child3` to the child at index 3), and then follows `Rest`.
         pub struct $step<Rest>(PhantomData<Rest>);
 
         impl<$($sibling: Tree,)* To: Tree, Rest: Path<$child, To>> Path<($($sibling),*), To>

@@ -6,30 +6,34 @@ use core::marker::PhantomData;
 
 use crate::queue::{Editor, Queue, QueueWriter, ReadHalf};
 
-/// Chooses what is stored for each event type of a registry: the slot of an event whose queue is `Q` has
-/// the type `Of<Q>`.
+/// Chooses the type of the values in a collection that has one value (a *slot*) for each event type of a
+/// registry. The slot of an event whose queue is `Q` has the type `Of<Q>`.
 pub trait Family {
     type Of<Q: Queue + 'static>;
 }
 
-/// A family whose slots can be created without a queue, each with an empty or default value.
+/// A `Family` whose slots (one value for each event type) can be created without a queue, each as an empty or
+/// default value.
 pub trait Fresh: Family {
     fn fresh<Q: Queue + 'static>() -> Self::Of<Q>;
 }
 
-/// A family whose slots can be made from each queue's `Editor`. A split uses it to build the reading
-/// side: read-only for an `Inbox`, or editable for an `InboxMut`.
+/// A `Family` whose slots (one value for each event type) can be made from each queue's `Editor`, a mutable
+/// borrow of its readable side. Splitting a registry uses it to build a read-only `Inbox` or an editable
+/// `InboxMut`.
 pub trait FromEditor<'a>: Family {
     fn from_editor<Q: Queue + 'static>(editor: Editor<'a, Q::__Store>) -> Self::Of<Q>;
 }
 
-/// The family of an `Inbox`: each slot has read-only access to one queue's held events.
+/// Selects what an `Inbox` stores for each event type: read-only access to the queue's history and readable
+/// events.
 pub struct ReadHalves<'a>(PhantomData<&'a ()>);
-/// The family of an `InboxMut`: each slot has mutable access to one queue's held events.
+/// Selects what an `InboxMut` stores for each event type: mutable access to the queue's history and readable
+/// events.
 pub struct Editors<'a>(PhantomData<&'a ()>);
-/// The family of an `Outbox`: each slot has the write half of one queue.
+/// Selects what an `Outbox` stores for each event type: a writer that adds to the queue's pending events.
 pub struct Writers<'a>(PhantomData<&'a ()>);
-/// The family that stores one `T` for each event type.
+/// Makes a registry's slots (one value for each event type) hold a plain `T` each.
 pub struct Each<T>(PhantomData<T>);
 
 impl<'a> Family for ReadHalves<'a> {

@@ -15,7 +15,8 @@ use crate::queue::Queue;
     label = "expected a struct declared with `events!`"
 )]
 pub trait Tree: 'static {
-    /// One value for each event of the tree, of the type that the family `F` chooses.
+    /// A collection with one value for each event type of the tree. For an event whose queue is `Q`, the
+    /// value has the type `F::Of<Q>`.
     #[doc(hidden)]
     type __Slots<F: Family>;
     /// Mutable borrows of the queues of this tree's events.
@@ -30,13 +31,13 @@ pub trait Tree: 'static {
 
     #[doc(hidden)]
     fn __fresh<F: Fresh>() -> Self::__Slots<F>;
-    /// Splits each queue in two, and returns the slots of the read halves and the slots of the write
-    /// halves.
+    /// Splits each queue in two, and returns two collections with one value for each event type: the halves
+    /// that read, and the halves that send.
     #[doc(hidden)]
     fn __split<'a, F: FromEditor<'a>>(
         fields: Self::__Fields<'a>,
     ) -> (Self::__Slots<F>, Self::__Slots<Writers<'a>>);
-    /// Reborrows the slots of an `InboxMut` as the read-only slots of an `Inbox`.
+    /// Reborrows an `InboxMut`'s mutable access to each queue as the read-only access that an `Inbox` has.
     #[doc(hidden)]
     fn __share<'a>(editors: &'a Self::__Slots<Editors<'_>>) -> Self::__Slots<ReadHalves<'a>>;
 }
@@ -94,9 +95,9 @@ macro_rules! with_children {
 }
 pub(super) use with_children;
 
-/// The slots of a branch, which are those of its eight children. Wrapping the tuple in a struct saves
-/// build time: rustc would otherwise work out the type of every slot wherever the slots of the root are
-/// mentioned.
+/// The slots (one value for each event type) of a branch of the tree, as a tuple of its eight children's
+/// slots. Wrapping the tuple in a struct saves build time: rustc would otherwise work out the type of every
+/// slot wherever the slots of the whole registry are mentioned.
 pub struct BranchSlots<B: Branch, F: Family>(pub B::Children<F>);
 
 pub trait Branch {
@@ -146,9 +147,9 @@ macro_rules! branch {
 
 with_children!(branch);
 
-/// Splits the queues of the tree `T` into read and write halves, and passes each set of halves to its
-/// wrapper function. Generated code calls this helper because it takes rustc longer to check if it holds
-/// the halves in variables of its own.
+/// Splits the queues of the tree `T` into read and write halves, and passes the read halves to `wrap_read`
+/// and the write halves to `wrap_write`. Generated code calls this helper to save build time: rustc would
+/// take longer to check that code if it kept the halves in local variables.
 #[inline(always)]
 pub fn split_tree<'a, T: Tree, F: FromEditor<'a>, Read, Write>(
     fields: T::__Fields<'a>,

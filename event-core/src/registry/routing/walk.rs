@@ -9,11 +9,13 @@ use super::tree::{Leaf, Tree, with_children};
 /// What a visitor does for the event type `E` of the registry `R`. An impl can put further bounds on `E`,
 /// such as `Clone`.
 pub trait Visit<R, E> {
-    /// Whether the walk calls `wants`, and skips the events for which it returns `false`.
+    /// Whether a walk over the registry's event types calls `wants`, and skips the types for which it returns
+    /// `false`.
     const IS_SELECTIVE: bool = false;
 
-    /// Returns whether this event needs a visit. The walk asks this for all eight events of a branch
-    /// before it visits any, so that skipping eight idle queues takes a single conditional branch.
+    /// Returns whether the event type `E` needs a visit. A walk over the registry's tree of types asks this
+    /// for all eight types of a branch before it visits any, so that skipping eight idle queues takes a
+    /// single conditional branch.
     fn wants(&self) -> bool {
         true
     }
@@ -54,8 +56,8 @@ impl<R: Tree, E: EventOf<R>, V: VisitAll<R>> Visit<R, E> for All<V> {
 /// Implemented for a tree if the visitor `V` can visit each of the tree's events, as events of the
 /// registry `R`.
 pub trait Walk<V, R = Self> {
-    /// Whether `is_wanted` gives a real answer for this tree, so that a `false` from it lets the parent
-    /// skip the tree.
+    /// Whether `is_wanted` can return `false` for this tree of event types, which lets the parent skip the
+    /// tree. The default `is_wanted` always returns `true`.
     const CAN_SKIP: bool = false;
 
     fn is_wanted(_: &V) -> bool {

@@ -12,7 +12,7 @@ use loom::thread;
 use super::receiver::{Mailbox, WaitStatus};
 use crate::events;
 
-/// How often one run may take the processor from a thread that could go on.
+/// The most times, in one run of a test, that loom may switch away from a thread that could have continued.
 const PREEMPTIONS: usize = 2;
 
 #[derive(Event, Debug)]
@@ -32,7 +32,7 @@ fn full_box() -> Mailbox<Events> {
     mailbox
 }
 
-/// All that arrives until the last sender is gone, sorted.
+/// Receives from `mailbox` until its last sender is dropped, and returns the numbers of the notes, sorted.
 fn receive(mut mailbox: Mailbox<Events>) -> Vec<u8> {
     let mut events = Events::new();
     while mailbox.wait(Duration::MAX) == WaitStatus::Ready {

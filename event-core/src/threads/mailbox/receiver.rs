@@ -47,9 +47,10 @@ const HAS_CLOCK: bool = !cfg!(all(target_family = "wasm", target_os = "unknown")
 /// ```
 pub struct Mailbox<R: Registry> {
     shared: Arc<SharedMailbox<R>>,
-    /// The events that were moved out of the shared state, so that they can be delivered without holding
-    /// the lock. Between deliveries, it holds only events for which a ring had no room. Events for a ring
-    /// are stored newest first, so that removing the oldest does not shift the others.
+    /// The events that were moved out of the shared state, so that they can be delivered without holding the
+    /// lock. Between deliveries, it holds only events for which a ring (a queue with a fixed capacity) had no
+    /// room. Events for a ring are stored newest first, so that removing the oldest does not shift the
+    /// others.
     collected: Deferred<R>,
 }
 
@@ -81,8 +82,9 @@ impl<R: Registry> Mailbox<R> {
         MailboxSender::new(&self.shared)
     }
 
-    /// Sends the events that have arrived to the registry, and returns how many it sent. Events for which a
-    /// ring has no room stay in the mailbox, and still count toward its bound.
+    /// Sends the events that have arrived to the registry, and returns how many it sent. Events whose queue
+    /// is a full ring (it has a fixed capacity) stay in the mailbox, and still count toward the most that the
+    /// mailbox may hold.
     pub fn deliver(&mut self, events: &mut R) -> usize {
         if !self.collect(false) {
             return 0;
@@ -92,7 +94,8 @@ impl<R: Registry> Mailbox<R> {
         removal.count
     }
 
-    /// Drops all the events in the mailbox, including those that wait for room in a ring. Capacity is kept.
+    /// Drops all the events in the mailbox, including those that `deliver` left there because their queue was
+    /// full. Capacity is kept.
     ///
     /// The senders stay connected, so a sender that was waiting for room now puts its event in. To discard
     /// such events too, make a new mailbox.
@@ -125,8 +128,8 @@ impl<R: Registry> Mailbox<R> {
     }
 
     /// Moves events from the shared state to `collected`, and returns whether the mailbox holds any events.
-    /// Unless `takes_all` is set, a ring's new events are not moved while `collected` has enough to fill
-    /// that ring.
+    /// Unless `takes_all` is set, new events for a ring (a queue with a fixed capacity) are not moved while
+    /// `collected` already has enough to fill that ring.
     fn collect(&mut self, takes_all: bool) -> bool {
         let state = &mut *self.shared.lock();
         if state.len > 0 {
@@ -169,8 +172,8 @@ impl<R: Registry> Mailbox<R> {
 struct CollectArrivals<'a, R: Registry> {
     arrived: &'a mut Deferred<R>,
     collected: &'a mut Deferred<R>,
-    /// Whether to move every event. If false, a ring's events stay in `arrived` while `collected` has
-    /// enough older ones to fill that ring.
+    /// Whether to move every event. If false, the events for a ring (a queue with a fixed capacity) stay in
+    /// `arrived` while `collected` has enough older ones to fill that ring.
     takes_all: bool,
 }
 
@@ -191,8 +194,8 @@ impl<R: Registry> VisitAll<R> for CollectArrivals<'_, R> {
 /// A guard that counts the events which leave the mailbox. When it is dropped, even by a panic, it frees
 /// their room and wakes the waiting senders.
 ///
-/// Add a batch of events to `count` before delivering or dropping it: if a `merge` or a `drop` panics, the
-/// rest of the batch still leaves the mailbox.
+/// Add the size of a batch of events to `count` before delivering or dropping the batch: if an event's
+/// `merge` or `drop` panics, the rest of the batch still leaves the mailbox.
 struct Removal<'a, R: Registry> {
     mailbox: &'a mut Mailbox<R>,
     count: usize,
@@ -208,8 +211,8 @@ impl<R: Registry> Drop for Removal<'_, R> {
     }
 }
 
-/// Sends each type's collected events to the registry. For a ring, it sends only the oldest events that
-/// fit.
+/// A visitor that sends each type's events from `Mailbox::collected` to the registry. To a ring (a queue with
+/// a fixed capacity), it sends only the oldest events that fit.
 struct Delivery<'a, 'm, R: Registry> {
     removal: &'a mut Removal<'m, R>,
     events: &'a mut R,

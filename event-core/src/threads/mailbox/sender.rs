@@ -144,7 +144,7 @@ impl<R: Registry> MailboxSender<R> {
 /// An async send's place in the line of tasks that wait for room in a full mailbox.
 struct Turn<'a, R: Registry> {
     shared: &'a SharedMailbox<R>,
-    /// `None` until the send first has to wait.
+    /// The send's number in the line of those that wait for room, or `None` until it first has to wait.
     ticket: Option<Ticket>,
     has_sent: bool,
 }
