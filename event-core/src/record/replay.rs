@@ -44,9 +44,12 @@ pub struct Replay<R: Registry, Rd> {
     /// Whether `checkpoint` or `seek` has returned a checkpoint since the replay was last at the start of the
     /// recording.
     has_checkpoint: bool,
-    /// Whether a checkpoint was returned and no frame has been fed since. Any pending events must then have
-    /// come from that checkpoint.
+    /// Whether a checkpoint was returned and no frame has been fed or skipped since. Any pending events must
+    /// then have come from that checkpoint.
     is_just_restored: bool,
+    /// The last checkpoint before the next frame, if `could_repeat` had to read past it. A stream cannot go
+    /// back, so it waits here in case the frame is not fed and the user asks for it.
+    unclaimed_checkpoint: Option<Checkpoint>,
 }
 
 impl<R: SerdeRegistry, Rd: Read> Replay<R, Rd> {
@@ -84,6 +87,7 @@ impl<R: SerdeRegistry, Rd: Read> Replay<R, Rd> {
             verifier,
             has_checkpoint: false,
             is_just_restored: false,
+            unclaimed_checkpoint: None,
         })
     }
 }
@@ -169,6 +173,9 @@ impl<R: Registry, Rd: Read> Replay<R, Rd> {
     ///
     /// If the recording is truncated or corrupt on the way.
     pub fn skip_frames(&mut self, frames: u64) -> Result<u64, RecordingError> {
+        if frames > 0 {
+            (self.is_just_restored, self.unclaimed_checkpoint) = (false, None);
+        }
         self.file.skip_frames(frames)
     }
 
@@ -183,7 +190,7 @@ impl<R: Registry, Rd: Read> Replay<R, Rd> {
     ///
     /// If the checkpoint is truncated or corrupt.
     pub fn checkpoint(&mut self) -> Result<Option<Checkpoint>, RecordingError> {
-        let checkpoint = self.file.checkpoint()?;
+        let checkpoint = self.file.checkpoint()?.or(self.unclaimed_checkpoint.take());
         if checkpoint.is_some() {
             (self.has_checkpoint, self.is_just_restored) = (true, true);
         }
@@ -217,6 +224,7 @@ impl<R: Registry, Rd: Read> Replay<R, Rd> {
             });
         }
         let is_restored = mem::take(&mut self.is_just_restored);
+        self.unclaimed_checkpoint = None;
         if !self.file.next_frame()? {
             return self.file.check_alone().map(|()| false);
         }
@@ -232,7 +240,7 @@ impl<R: Registry, Rd: Read> Replay<R, Rd> {
     /// frame includes the events that were pending before it. The record of a runner's inputs does not, and
     /// at the end of the recording there is no frame.
     fn could_repeat(&mut self, only_inputs: bool) -> Result<bool, RecordingError> {
-        self.file.checkpoint()?;
+        self.unclaimed_checkpoint = self.file.checkpoint()?.or(self.unclaimed_checkpoint.take());
         Ok(match self.file.next_kind()? {
             Some(RecordKind::End) => false,
             Some(RecordKind::Inputs) => !only_inputs,
@@ -288,6 +296,7 @@ impl<R: Registry, Rd: Read + Seek> Replay<R, Rd> {
     /// If the reader fails.
     pub fn seek(&mut self, frame: u64) -> Result<Option<Checkpoint>, RecordingError> {
         self.verifier.restart();
+        self.unclaimed_checkpoint = None;
         let checkpoint = self.file.seek_checkpoint(frame)?;
         (self.has_checkpoint, self.is_just_restored) = (checkpoint.is_some(), checkpoint.is_some());
         Ok(checkpoint)

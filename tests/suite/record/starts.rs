@@ -95,3 +95,44 @@ fn a_checkpoint_that_was_needed_is_not_passed_over_in_silence() {
     };
     assert_eq!(needed(&whole, resets), None);
 }
+
+#[test]
+fn a_frame_that_is_refused_for_a_pending_input_keeps_its_checkpoint() {
+    let file = record_to(Vec::new(), 3, |frame| frame == 1);
+    let refused_at_frame_1 = || {
+        let (mut replay, mut events) = (Replay::new(Cursor::new(&file)).unwrap(), Walker::new());
+        assert!(replay.feed_inputs(&mut events).unwrap());
+        for _attempt in 0..2 {
+            assert_contains(replay.feed_inputs(&mut events).unwrap_err(), "some are pending");
+        }
+        replay
+    };
+    let mut replay = refused_at_frame_1();
+    assert_eq!(checked(replay.checkpoint().unwrap()), Some(1));
+    assert_eq!(replay.checkpoint().unwrap(), None);
+
+    // The checkpoint is not offered before any other frame.
+    let [mut fed, mut skipped, mut rewound] = [(); 3].map(|()| refused_at_frame_1());
+    fed.feed_inputs(&mut Walker::new()).unwrap();
+    skipped.skip_frames(1).unwrap();
+    rewound.seek(0).unwrap();
+    for mut replay in [fed, skipped, rewound] {
+        assert_eq!(replay.checkpoint().unwrap(), None);
+    }
+}
+
+#[test]
+fn a_checkpoint_before_skipped_frames_does_not_excuse_a_later_jump() {
+    let file = with_jumps(5);
+    let feed_after_skipping = |frames| {
+        let mut replay = Replay::new(file.as_slice()).unwrap();
+        replay.checkpoint().unwrap().unwrap();
+        replay.skip_frames(frames).unwrap();
+        let mut events = Walker::new();
+        advance(&mut events, 0);
+        replay.feed_inputs(&mut events)
+    };
+    assert!(feed_after_skipping(0).unwrap());
+    let fed = feed_after_skipping(5);
+    assert!(matches!(fed, Err(RecordingError::CheckpointNeeded { frame: 5, .. })), "{fed:?}");
+}
