@@ -145,7 +145,7 @@ fn choice(token: Token<'_>) -> Option<(usize, Step<'_>, &[Shape])> {
 /// an alias.
 fn is_replaced(tokens: [Token<'_>; 2]) -> bool {
     let [Token::Variant(_, left), Token::Variant(_, right)] = tokens else { return false };
-    !left.is_called(&right.name) && !right.is_called(&left.name)
+    !left.shares_a_name(right)
 }
 
 /// Returns the text of the cursor's next value, and its kind, such as `u32` or `variant 2`. The kind is

@@ -2,59 +2,101 @@
 //!
 //! Each event is hashed separately, and the hashes are added, so their order does not affect the sum. The
 //! items of each collection inside an event are treated in the same way.
+//!
+//! A variant's name cannot be hashed, because an alias makes two different names equal. So only its index
+//! is hashed, and the names are compared afterwards.
 
 use core::hash::{Hash, Hasher};
 use core::slice;
+use std::collections::HashMap;
 use std::hash::DefaultHasher;
 
 use super::cursor::{Cursor, Token};
 use super::reader::Values;
 use crate::encoding::error::CodecError;
-use crate::schema::shape::Shape;
+use crate::schema::shape::{Member, Shape};
 
-pub fn is_reordered(sides: [Values<'_>; 2]) -> bool {
-    let sums = sides.map(|mut events| {
-        events.try_fold(0_u64, |sum, event| {
-            let event = event?;
-            let hash = hash_of(&event.cursor(), slice::from_ref(&event.event.shape))?;
-            Ok::<_, CodecError>(sum.wrapping_add(hash))
-        })
-    });
-    matches!(sums, [Ok(left), Ok(right)] if left == right)
+/// The variants that occur in a list of events. The key is the hash of the variant's index and of all that
+/// leads to it in its event, so the corresponding variant of the other list has the same key.
+type Variants<'a> = HashMap<u64, &'a Member>;
+
+/// What is hashed around a value's contents, so that an empty list, say, differs from `None`.
+#[derive(Hash)]
+enum Mark {
+    Scalar,
+    Bytes,
+    Collection,
+    /// The start of the variant with this index. An option counts as an enum of `None` and `Some`.
+    Variant(usize),
+    EndOfVariant,
 }
 
-fn hash_of<'a>(cursor: &Cursor<'a>, shapes: &'a [Shape]) -> Result<u64, CodecError> {
-    let mut hasher = DefaultHasher::new();
-    shapes.iter().try_for_each(|shape| add(cursor, shape, &mut hasher))?;
-    Ok(hasher.finish())
+pub fn is_reordered(sides: [Values<'_>; 2]) -> bool {
+    let [Ok((left_sum, left)), Ok((right_sum, right))] = sides.map(sum_of) else { return false };
+    left_sum == right_sum
+        && left.iter().all(|(key, left)| right.get(key).is_none_or(|it| left.shares_a_name(it)))
+}
+
+fn sum_of(events: Values<'_>) -> Result<(u64, Variants<'_>), CodecError> {
+    let (mut sum, mut variants) = (0_u64, Variants::new());
+    for event in events {
+        let (event, mut hasher) = (event?, DefaultHasher::new());
+        add(&event.cursor(), &event.event.shape, &mut hasher, &mut variants)?;
+        sum = sum.wrapping_add(hasher.finish());
+    }
+    Ok((sum, variants))
 }
 
 fn add<'a>(
     cursor: &Cursor<'a>,
     shape: &'a Shape,
     hasher: &mut DefaultHasher,
+    variants: &mut Variants<'a>,
 ) -> Result<(), CodecError> {
-    let sum = |len: usize, element| {
-        (0..len).try_fold(0_u64, |sum, _| hash_of(cursor, element).map(|it| sum.wrapping_add(it)))
-    };
     match cursor.token(shape)? {
         Token::Unit => {}
-        Token::Scalar(scalar) => scalar.hash(hasher),
-        Token::Bytes(bytes) => bytes.hash(hasher),
+        Token::Scalar(scalar) => (Mark::Scalar, scalar).hash(hasher),
+        Token::Bytes(bytes) => (Mark::Bytes, bytes).hash(hasher),
         Token::Option(inner) => {
-            usize::from(inner.is_some()).hash(hasher);
-            inner.into_iter().try_for_each(|inner| add(cursor, inner, hasher))?;
+            Mark::Variant(inner.is_some().into()).hash(hasher);
+            inner.into_iter().try_for_each(|inner| add(cursor, inner, hasher, variants))?;
+            Mark::EndOfVariant.hash(hasher);
         }
-        Token::Seq(len, element) => sum(len, slice::from_ref(element))?.hash(hasher),
-        Token::Map(len, entry) => sum(len, entry)?.hash(hasher),
+        Token::Seq(len, item) => add_items(cursor, len, slice::from_ref(item), hasher, variants)?,
+        Token::Map(len, entry) => add_items(cursor, len, entry, hasher, variants)?,
         Token::Tuple(members) => {
-            members.iter().try_for_each(|member| add(cursor, member, hasher))?;
+            members.iter().try_for_each(|member| add(cursor, member, hasher, variants))?;
         }
-        Token::Struct(fields) => fields.iter().try_for_each(|it| add(cursor, &it.shape, hasher))?,
+        Token::Struct(fields) => {
+            fields.iter().try_for_each(|field| add(cursor, &field.shape, hasher, variants))?;
+        }
         Token::Variant(index, variant) => {
-            index.hash(hasher);
-            add(cursor, &variant.shape, hasher)?;
+            Mark::Variant(index).hash(hasher);
+            variants.insert(hasher.finish(), variant);
+            add(cursor, &variant.shape, hasher, variants)?;
+            Mark::EndOfVariant.hash(hasher);
         }
     }
+    Ok(())
+}
+
+/// Hashes the `len` items of a collection, in a way that does not depend on their order. Each item consists
+/// of one value for each of `shapes`.
+fn add_items<'a>(
+    cursor: &Cursor<'a>,
+    len: usize,
+    shapes: &'a [Shape],
+    hasher: &mut DefaultHasher,
+    variants: &mut Variants<'a>,
+) -> Result<(), CodecError> {
+    Mark::Collection.hash(hasher);
+    let mut sum = 0_u64;
+    for _ in 0..len {
+        // Each item continues the hash so far, so that variants in two collections get different keys.
+        let mut item = hasher.clone();
+        shapes.iter().try_for_each(|shape| add(cursor, shape, &mut item, variants))?;
+        sum = sum.wrapping_add(item.finish());
+    }
+    sum.hash(hasher);
     Ok(())
 }

@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-/// How many levels of nested shapes are discovered, hashed and compared.
+/// How many levels of nested shapes are discovered and hashed, and unfolded to find a regrouping.
 pub const MAX_DEPTH: usize = 128;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -114,6 +114,12 @@ pub struct Member {
 impl Member {
     pub(crate) fn is_called(&self, name: &str) -> bool {
         self.name == name || self.aliases.iter().any(|alias| alias == name)
+    }
+
+    /// Returns whether the two members have the same name, or one has the other's name as an alias.
+    #[cfg(feature = "record")]
+    pub(crate) fn shares_a_name(&self, other: &Self) -> bool {
+        self.is_called(&other.name) || other.is_called(&self.name)
     }
 }
 

@@ -166,3 +166,21 @@ fn a_hash_set_has_no_order_and_is_named_as_the_likely_cause_of_one() {
         "only the order differs, which is likely that of a hash map or a hash set",
     );
 }
+
+#[test]
+fn a_replaced_variant_is_not_taken_for_another_order() {
+    wire_events! {
+        enum Old { Wait, Buy }
+        enum Replaced { Wait, Sell }
+        enum Renamed { Wait, #[serde(alias = "Buy")] Purchase }
+    }
+    let old = recorded!(Old: Old::Buy, Old::Wait);
+    let is_reordered = |new| diff(old.clone(), new).unwrap().is_reordered;
+    let replaced = |[first, second]: [Replaced; 2]| recorded!(Replaced: first, second);
+    assert!(!is_reordered(replaced([Replaced::Sell, Replaced::Wait])));
+    assert!(!is_reordered(replaced([Replaced::Wait, Replaced::Sell])));
+    assert!(is_reordered(recorded!(Renamed: Renamed::Wait, Renamed::Purchase)));
+
+    let empty_list = recorded!(Vec<u8>: Vec::new());
+    assert!(!diff(empty_list, recorded!(Option<u8>: None)).unwrap().is_reordered);
+}
