@@ -12,8 +12,9 @@ pub enum Order {
     Meaningful,
     /// The items come sorted, as from a `BTreeMap`, so equal collections already agree.
     Sorted,
-    /// The type is not recognized, so its order may have a meaning. The items keep their order when they
-    /// are stored, and are sorted when they are only compared.
+    /// The order may have a meaning, because the type is not recognized, or because an iterator combines a
+    /// hash table with something else. The items keep their order when they are stored, and are sorted when
+    /// they are only compared.
     Unknown,
     /// The collection is a hash table, whose order means nothing. Its items are always written sorted.
     Arbitrary,
@@ -36,7 +37,7 @@ const CRATES_OF_HASH_TABLES: [&str; 11] = [
 /// A map or a set with one of these words in its type's name is taken to keep its insertion order.
 const WORDS_FOR_AN_ORDER: [&str; 3] = ["Index", "Linked", "Order"];
 /// Path prefixes of wrappers, such as `Box<T>` and iterator adapters. The order of a wrapper's items is
-/// decided by its first type parameter.
+/// decided by its first type parameter, but see `has_a_second_order`.
 const WRAPPERS: [&str; 6] = [
     "alloc::boxed::",
     "alloc::rc::",
@@ -64,15 +65,17 @@ impl Order {
         }
         let path = collection_path(type_name);
         let is_hash_set = own_name(path).contains("Hash") && path.ends_with("Set");
-        Self::known_for(path).unwrap_or(if is_hash_set { Self::Unknown } else { Self::Meaningful })
+        let otherwise = if is_hash_set { Self::Unknown } else { Self::Meaningful };
+        Self::known_for(type_name).unwrap_or(otherwise)
     }
 
     /// Classifies a map, given the type name of the collection or of its iterator.
     pub fn of_map(type_name: &str) -> Self {
-        Self::known_for(collection_path(type_name)).unwrap_or(Self::Unknown)
+        Self::known_for(type_name).unwrap_or(Self::Unknown)
     }
 
-    fn known_for(path: &str) -> Option<Self> {
+    fn known_for(type_name: &str) -> Option<Self> {
+        let path = collection_path(type_name);
         let is_in = |modules: &[&str]| modules.iter().any(|module| path.starts_with(module));
         let is_called = |words: &[&str]| words.iter().any(|word| own_name(path).contains(word));
         let is_of_hash_crate = || CRATES_OF_HASH_TABLES.contains(&crate_name(path));
@@ -81,8 +84,8 @@ impl Order {
         } else if is_in(&["std::collections::hash::", "hashbrown::"])
             || is_of_hash_crate() && (is_called(&["Hash", "Dash"]) || path.contains("::hash::"))
         {
-            Some(Self::Arbitrary)
-        } else if is_in(&["alloc::", "core::slice::", "indexmap::"])
+            Some(if has_a_second_order(type_name) { Self::Unknown } else { Self::Arbitrary })
+        } else if is_in(&["[", "alloc::", "core::slice::", "indexmap::"])
             || is_called(&WORDS_FOR_AN_ORDER) && is_called_set_or_map(path)
         {
             Some(Self::Meaningful)
@@ -113,14 +116,63 @@ fn is_called_set_or_map(path: &str) -> bool {
 /// `&alloc::boxed::Box<im::hash::set::HashSet<u32>>` becomes `im::hash::set::HashSet`.
 fn collection_path(mut name: &str) -> &str {
     loop {
-        name = name.trim_start_matches('&');
-        name = name.strip_prefix("mut ").unwrap_or(name);
-        match name.split_once('<') {
-            Some((path, inner)) if WRAPPERS.iter().any(|it| path.starts_with(it)) => name = inner,
-            Some((path, _)) => return path,
-            None => return name.split([',', '>']).next().unwrap_or(name),
+        match split_type(name) {
+            (path, Some(parameters)) if is_wrapper(path) => name = parameters,
+            (path, _) => return path,
         }
     }
+}
+
+/// Returns whether an iterator over a hash table also takes items from a source that is not known to be a
+/// hash table, as `set.iter().chain(&list)` does. To sort its items would lose the order of that source.
+fn has_a_second_order(mut name: &str) -> bool {
+    while let (path, Some(parameters)) = split_type(name)
+        && is_wrapper(path)
+    {
+        let is_ordered = match own_name(path) {
+            "Chain" | "FlatMap" | "Zip" => {
+                Order::known_for(after_first_type(parameters)) != Some(Order::Arbitrary)
+            }
+            // Its name does not say what kind of collections it flattens.
+            "Flatten" => true,
+            _ => false,
+        };
+        if is_ordered {
+            return true;
+        }
+        name = parameters;
+    }
+    false
+}
+
+fn is_wrapper(path: &str) -> bool {
+    WRAPPERS.iter().any(|wrapper| path.starts_with(wrapper))
+}
+
+/// Returns the path of the type that `name` starts with, without any reference. If the type has parameters,
+/// it also returns the rest of `name`, from the first parameter on.
+fn split_type(name: &str) -> (&str, Option<&str>) {
+    let name = name.trim_start_matches('&');
+    let name = name.strip_prefix("mut ").unwrap_or(name);
+    let end = name.bytes().position(|byte| matches!(byte, b'<' | b',' | b'>'));
+    let (path, rest) = name.split_at(end.unwrap_or(name.len()));
+    (path, rest.strip_prefix('<'))
+}
+
+/// Returns what follows the first type in a list of type parameters.
+fn after_first_type(parameters: &str) -> &str {
+    let mut depth = 0;
+    for (at, byte) in parameters.bytes().enumerate() {
+        match byte {
+            b'<' | b'(' => depth += 1,
+            // The arrow in the type of a function closes nothing.
+            b'>' if parameters[..at].ends_with('-') => {}
+            b'>' | b')' => depth -= 1,
+            b',' if depth == 0 => return parameters[at + 1..].trim_start(),
+            _ => {}
+        }
+    }
+    ""
 }
 
 fn crate_name(path: &str) -> &str {

@@ -157,3 +157,15 @@ fn skipped_fields_and_lists_of_unknown_length_count_by_what_they_hold() {
     assert_ne!(lists(&[], &[1], &[]), lists(&[], &[], &[1]));
     assert_ne!(lists(&[], &[], &[]), lists(&[3], &[], &[]));
 }
+
+#[test]
+fn the_order_of_a_hash_set_does_not_count_when_a_list_is_chained_to_it() {
+    struct Chained(HashSet<u32>);
+    impl Serialize for Chained {
+        fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+            to.collect_seq(self.0.iter().chain(&[7, 3]))
+        }
+    }
+    let [forwards, backwards, other] = sums(|keys| Chained(HashSet::from_iter(keys)));
+    assert!(forwards == backwards && forwards != other);
+}

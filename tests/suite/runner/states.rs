@@ -291,3 +291,42 @@ fn a_states_text_stays_text() {
     let named = |value| BTreeMap::from([("\x1b[2J".to_owned(), format!("\x1b{value}"))]);
     assert!(!difference(named(1), named(2)).unwrap().to_string().contains('\x1b'));
 }
+
+#[test]
+fn a_list_that_is_written_together_with_a_hash_table_keeps_its_order() {
+    /// It is written through one of several iterators, and is read back as a plain list.
+    #[derive(Clone, Deserialize)]
+    #[serde(from = "Vec<u8>")]
+    struct Joined {
+        list: Vec<u8>,
+        way: Option<u8>,
+    }
+    impl From<Vec<u8>> for Joined {
+        fn from(list: Vec<u8>) -> Self {
+            Self { list, way: None }
+        }
+    }
+    impl Serialize for Joined {
+        fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+            let (list, set) = (&self.list, HashSet::<u8>::from_iter(self.list.clone()));
+            let (empty, map) = (HashSet::<u8>::new(), HashMap::from([((0, 0), list.clone())]));
+            let same: fn(&u8) -> &u8 = |item| item;
+            match self.way {
+                None => to.collect_seq(list),
+                Some(0) => to.collect_seq(empty.iter().chain(list)),
+                Some(1) => to.collect_seq(empty.iter().chain(&empty).chain(list).copied()),
+                Some(2) => to.collect_seq(map.values().flatten()),
+                Some(3) => to.collect_seq(map.iter().flat_map(|(_, list)| list.iter())),
+                Some(4) => to.collect_seq(set.iter().zip(list).map(|(_, item)| item)),
+                Some(_) => to.collect_seq(empty.iter().map(same).chain(&set)),
+            }
+        }
+    }
+    let list = Vec::from_iter((0..32).rev());
+    let through = |way| loaded(Joined { list: list.clone(), way: Some(way) }).list;
+    for way in 0..5 {
+        assert_eq!(through(way), list, "way {way}");
+    }
+    // Two hash tables have no order between them, so their items are still sorted.
+    assert!(through(5).is_sorted());
+}
