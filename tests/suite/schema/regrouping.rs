@@ -164,3 +164,36 @@ fn a_crafted_regrouping_is_a_quick_break() {
     assert!(schema(endless).changes_from(&schema(endless)).is_empty());
     assert!(schema(endless).changes_from(&schema(r#""u8""#)).breaks_recordings());
 }
+
+#[test]
+fn a_change_is_found_however_deep_any_event_holds_it() {
+    use serde_json::{Value, json};
+
+    let field = |name: &str, shape: Value| json!({"struct": [{"name": name, "shape": shape}]});
+    // The event `Deep` holds the type `0` inside `depth` structs, and the event `Shallow` is that type.
+    let schema = |depth: usize, shared: &Value| {
+        let named = |level: usize| json!({"type": level.to_string()});
+        let types = (0..=depth).map(|level| {
+            let shape = if level == 0 { shared.clone() } else { field("in", named(level - 1)) };
+            json!({"name": level.to_string(), "shape": shape})
+        });
+        let events = [("Deep", depth), ("Shallow", 0)]
+            .map(|(name, level)| json!({"name": name, "version": 1, "shape": named(level)}));
+        let file = json!({"format": 1, "events": events, "types": Vec::from_iter(types)});
+        Schema::from_json(file.to_string()).unwrap()
+    };
+    let pair =
+        |left, right| json!({"tuple": [field(left, json!("u8")), field(right, json!("u8"))]});
+    let retyped = ["u8", "u16"].map(|scalar| field("x", json!(scalar)));
+    for [old, new] in [retyped, [pair("x", "y"), pair("y", "x")]] {
+        let changes_in = |event, depth| {
+            let changes = schema(depth, &new).changes_from(&schema(depth, &old));
+            let of_event = changes.iter().filter(|change| change.path().starts_with(event));
+            Vec::from_iter(of_event.cloned())
+        };
+        for depth in 125..131 {
+            assert_eq!(changes_in("Shallow", depth), changes_in("Shallow", 0), "depth {depth}");
+            assert!(!changes_in("Deep", depth).is_empty(), "depth {depth}");
+        }
+    }
+}

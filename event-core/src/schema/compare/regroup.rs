@@ -60,8 +60,13 @@ impl<'a> Groupings<'a> {
         spend: &mut impl FnMut(usize) -> bool,
     ) -> bool {
         let (old, new) = (self.old.resolve(old), self.new.resolve(new));
-        if levels == 0 || !(is_group(old) || is_group(new)) {
+        if !(is_group(old) || is_group(new)) {
             return true;
+        }
+        // The answer is remembered for every pair above this one, so it must be the safe one. `false` only
+        // makes the caller look more closely.
+        if levels == 0 {
+            return false;
         }
         let pair = (ptr::from_ref(old), ptr::from_ref(new));
         if let Some(&known) = self.known.get(&pair) {

@@ -20,7 +20,6 @@ use crate::schema::shape::{MAX_DEPTH, Member, Shape, Types};
 struct PathStep<'a> {
     parent: usize,
     step: Step<'a>,
-    depth: usize,
 }
 
 pub struct ShapeComparison<'a> {
@@ -61,7 +60,8 @@ impl<'a> ShapeComparison<'a> {
     }
 
     /// Compares two shapes of `event`, and adds the changes to the report. The search is breadth first,
-    /// so each changed type is reported once, at its shortest path.
+    /// so each changed type is reported once, at its shortest path. It needs no limit on its depth, since
+    /// it compares each pair only once, even in a recursive type.
     pub fn run(
         &mut self,
         event: &'a str,
@@ -69,7 +69,7 @@ impl<'a> ShapeComparison<'a> {
         new: &'a Shape,
         old_version: Option<u32>,
     ) {
-        self.paths = vec![PathStep { parent: 0, step: Step::Event(event), depth: 0 }];
+        self.paths = vec![PathStep { parent: 0, step: Step::Event(event) }];
         (self.pairs, self.old_version) = (VecDeque::from([(0, old, new)]), old_version);
         let found_before = self.report.changes.len();
         let mut seen = HashSet::new();
@@ -78,10 +78,7 @@ impl<'a> ShapeComparison<'a> {
         {
             let (old, new) = (self.old_types.resolve(old), self.new_types.resolve(new));
             let pair = (ptr::from_ref(old), ptr::from_ref(new));
-            if self.paths[place].depth < MAX_DEPTH
-                && !self.unchanged.contains(&pair)
-                && seen.insert(pair)
-            {
+            if !self.unchanged.contains(&pair) && seen.insert(pair) {
                 self.current = place;
                 self.compare(old, new);
             }
@@ -92,9 +89,8 @@ impl<'a> ShapeComparison<'a> {
     }
 
     fn queue(&mut self, step: Step<'a>, old: &'a Shape, new: &'a Shape) {
-        let depth = self.paths[self.current].depth + 1;
         self.pairs.push_back((self.paths.len(), old, new));
-        self.paths.push(PathStep { parent: self.current, step, depth });
+        self.paths.push(PathStep { parent: self.current, step });
     }
 
     fn path(&self, mut place: usize) -> String {
@@ -193,13 +189,9 @@ impl<'a> ShapeComparison<'a> {
 
         // Give each part of the new shape a path, so that part `n` has the index `first + n` in `paths`.
         let first = self.paths.len();
-        let depth = self.paths[self.current].depth;
-        self.paths.push(PathStep { parent: self.current, step: Step::Inside, depth });
-        let place = |part: &ShapePart<'a>| PathStep {
-            parent: first + part.parent,
-            step: part.step,
-            depth: depth + 1,
-        };
+        self.paths.push(PathStep { parent: self.current, step: Step::Inside });
+        let place =
+            |part: &ShapePart<'a>| PathStep { parent: first + part.parent, step: part.step };
         self.paths.extend(is.parts[1..].iter().map(place));
 
         let has_same_members = is.has_members_of(&was);
