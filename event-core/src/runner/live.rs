@@ -215,8 +215,14 @@ impl<S: Simulation> Runner<S> {
     /// | the frame's inputs cannot be encoded, or are over a limit | A replay continues from the next checkpoint, which is taken early. |
     /// | a checkpoint cannot be taken | It is tried again later, and the same cause is not returned twice. |
     /// | the tick swapped the buffers | The tick swaps them in a replay too. |
-    /// | `inputs()` was swapped | The inputs are still delivered, unless a second swap dropped them. |
-    /// | an input is transient, or the game's own events have filled its ring | The input is dropped. |
+    /// | `inputs()` was swapped | The inputs are still delivered, unless a second swap dropped them or their ring has no room. |
+    /// | an input is transient | The input is dropped. |
+    /// | the game's own events have filled an input's `drop_newest` ring | The input is dropped, in a replay too. |
+    ///
+    /// Two other ways in which a ring overflows are not errors, and a replay has the same events after both.
+    /// A `drop_oldest` ring drops the game's own events to make room for the inputs, and its `dropped` counts
+    /// them. And if you send more inputs for one frame than their ring holds, the ring in
+    /// [`inputs`](Self::inputs) drops and counts the excess at once, or `try_send` hands it back.
     pub fn step(&mut self) -> Result<(), RecordingError> {
         self.check_intact()?;
         self.is_intact = false;

@@ -390,3 +390,26 @@ fn a_runner_that_a_panic_drops_ends_its_file() {
         ["Jump before 0".to_owned(), format!("0 unfinished: Step({CLIFF})")]
     );
 }
+
+#[test]
+fn a_ring_that_overflows_with_no_error_counts_its_drops_and_replays_alike() {
+    let game = || {
+        Scripted::<u32, AllKinds>::new(0, |_, events| {
+            events.send(Oldest(0, Census::default()));
+        })
+    };
+    let mut runner = Runner::new(game()).unwrap();
+    run(&mut runner, 1);
+    (1..=6).for_each(|value| runner.inputs().send_each(value, &Census::default()));
+    let inputs = runner.inputs();
+    assert_eq!([inputs.newest.dropped(), inputs.oldest.dropped()], [2, 2]);
+    runner.step().unwrap();
+
+    let playback = replayed(game(), &report(&runner));
+    for events in [runner.events(), playback.events()] {
+        assert_eq!(values(events.read::<Newest>()), [1, 2, 3, 4]);
+        assert_eq!(values(events.read::<Oldest>()), [3, 4, 5, 6]);
+        // The step dropped only the game's own event.
+        assert_eq!([events.newest.dropped(), events.oldest.dropped()], [0, 1]);
+    }
+}

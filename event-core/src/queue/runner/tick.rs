@@ -139,6 +139,9 @@ impl<S: Store> DoubleBuffer<S> {
     /// Empties this queue by sending all its events, held and pending, to `other`. Each event keeps its
     /// sender in the trace, if that is known. Returns how many of the events `other` rejected because it
     /// is a full `DropNewest` ring.
+    ///
+    /// What a `DropOldest` ring evicts is not counted. Both rings have one capacity, so the pending events
+    /// of this one all fit, and only the game's own events make way for them.
     #[inline]
     pub(crate) fn hand_over(&mut self, other: &mut Self) -> u64 {
         let turned_away = |store: &S| store.dropped() - store.evicted();
