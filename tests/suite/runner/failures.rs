@@ -413,3 +413,17 @@ fn a_ring_that_overflows_with_no_error_counts_its_drops_and_replays_alike() {
         assert_eq!([events.newest.dropped(), events.oldest.dropped()], [0, 1]);
     }
 }
+
+#[cfg(feature = "trace")]
+#[test]
+fn a_loaded_event_does_not_get_the_sender_of_one_that_the_load_discarded() {
+    let game = Scripted::<u32, AllKinds>::new(0, |_, events| {
+        events.send(Oldest(0, Census::default()));
+    });
+    let mut runner = Runner::new(game).unwrap();
+    run(&mut runner, 1);
+    runner.load(&runner.save().unwrap()).unwrap();
+    run(&mut runner, 1);
+    let senders = Vec::from_iter(event_core::Trace::of(runner.events()).senders::<Oldest>());
+    assert_eq!(senders, [None]);
+}

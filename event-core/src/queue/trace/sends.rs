@@ -104,7 +104,10 @@ impl SendTrace {
         tally
     }
 
+    /// Forgets the counts, and the senders of the events that were pending. A load fills the queue with no
+    /// send, so its events would otherwise inherit those senders.
     pub fn restart(&mut self) {
+        self.senders.clear();
         self.tally.0.clear();
     }
 
