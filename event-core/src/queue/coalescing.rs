@@ -1,6 +1,7 @@
 //! The queue that merges events with equal keys as they are sent.
 
 use alloc::vec::Vec;
+use core::any::type_name;
 use core::hash::Hash;
 use core::mem;
 
@@ -24,7 +25,7 @@ pub trait Coalesce {
     /// Returns this event's key. The queue calls this method often, so it should be cheap.
     fn key(&self) -> Self::Key;
 
-    /// Folds a later event with the same key into this one. It must not change the key.
+    /// Folds a later event with the same key into this one. A debug build panics if that changes the key.
     fn merge(&mut self, later: Self);
 }
 
@@ -115,6 +116,18 @@ fn has_key<E: Coalesce>(events: &[E], index: usize, key: &E::Key) -> bool {
     events.get(index).is_some_and(|event| event.key() == *key)
 }
 
+/// Merges `later` into `first`, both of which have this key.
+#[inline]
+fn merge<E: Coalesce>(first: &mut E, later: E, key: &E::Key) {
+    first.merge(later);
+    // The index would still list the event under its old key, so later events would merge only by chance.
+    debug_assert!(
+        first.key() == *key,
+        "`Coalesce::merge` changed the key of a `{}`; leave the fields that `key` reads as they are",
+        type_name::<E>()
+    );
+}
+
 pub struct MergingWriter<'a, E> {
     events: &'a mut Vec<E>,
     index: &'a mut KeyIndex,
@@ -133,7 +146,7 @@ impl<E: Coalesce> Writer<E> for MergingWriter<'_, E> {
             .adder()
             .find_or_add(&key, events.len(), |first| has_key(events, first, &key))
         {
-            Some(first) => events[first].merge(event),
+            Some(first) => merge(&mut events[first], event, &key),
             None => {
                 Vec::push(events, event);
                 index.end += 1;
@@ -146,7 +159,7 @@ impl<E: Coalesce> Writer<E> for MergingWriter<'_, E> {
         for event in frame.drain(..) {
             let key = event.key();
             match self.index.keys.find(&key, |first| self.events[first].key() == key) {
-                Some(first) => self.events[first].merge(event),
+                Some(first) => merge(&mut self.events[first], event, &key),
                 None => Vec::push(self.events, event),
             }
         }

@@ -81,3 +81,19 @@ fn len_and_is_empty_count_the_pending_events() {
     events.send(Damage(4));
     assert_eq!((events.damage.len(), events.damage.is_empty()), (1, false));
 }
+
+#[test]
+#[should_panic(expected = "`Coalesce::merge` changed the key of a `")]
+fn a_merge_that_changes_the_key_panics_in_a_debug_build() {
+    struct Sum(u32);
+    impl Coalesce for Sum {
+        type Key = u32;
+        fn key(&self) -> u32 {
+            self.0
+        }
+        fn merge(&mut self, later: Self) {
+            self.0 += later.0;
+        }
+    }
+    event_core::CoalescingQueue::new().send_batch([Sum(1), Sum(1)]);
+}

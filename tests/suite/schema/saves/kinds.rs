@@ -37,7 +37,7 @@ impl Coalesce for merging::Hit {
         self.0 % 100
     }
     fn merge(&mut self, later: Self) {
-        self.0 += later.0;
+        self.0 += 100 * later.0;
     }
 }
 
@@ -154,7 +154,7 @@ fn loading_merges_nothing_but_later_sends_do() {
     let mut events: merging::Events = reopen(&saved);
     events.send(merging::Hit(102));
     events.swap_buffers();
-    assert_eq!(events.hit.read(), [1, 101, 104].map(merging::Hit));
+    assert_eq!(events.hit.read(), [1, 101, 10_202].map(merging::Hit));
 }
 
 proptest! {
