@@ -75,9 +75,13 @@ impl<R: Registry> Codec<R> {
     /// Lets packets hold every event that is not transient, and not only inputs. Use it on both ends of the
     /// link from a server to a spectator. Do not use it on a codec that decodes a client's packets, since
     /// the client could then forge the server's events.
+    ///
+    /// It also applies to the builds that were already [accepted](Self::accept). If this build cannot read
+    /// the other events of one of them, a packet with such an event is refused, and the error says why.
     #[must_use]
     pub fn with_all_events(mut self) -> Self {
         self.policy.takes_only_inputs = false;
+        self.peers.compare_again(self.frames.schema(), self.policy);
         self
     }
 
@@ -86,6 +90,7 @@ impl<R: Registry> Codec<R> {
     #[must_use]
     pub fn skipping_unknown(mut self) -> Self {
         self.policy.skips_unknown = true;
+        self.peers.compare_again(self.frames.schema(), self.policy);
         self
     }
 
@@ -94,7 +99,7 @@ impl<R: Registry> Codec<R> {
     /// same.
     ///
     /// The two schemas are compared only in the events that a packet may hold. Those are the inputs, if the
-    /// registry marks any and [`with_all_events`](Self::with_all_events) was not called.
+    /// registry marks any and [`with_all_events`](Self::with_all_events) is not used.
     ///
     /// # Example: a client that has not been updated
     ///

@@ -5,7 +5,7 @@ use alloc::collections::BTreeMap;
 use super::tag::Tag;
 use crate::encoding::error::{CodecError, CodecErrorKind, Step};
 use crate::frames::routes::{Route, Routes, find_routes};
-use crate::schema::{Schema, SchemaError};
+use crate::schema::{Changes, Schema, SchemaError};
 
 /// Which events a packet may hold.
 #[derive(Clone, Copy)]
@@ -22,6 +22,11 @@ pub struct AcceptedBuild {
     fingerprint: u64,
     names: Box<[String]>,
     pub routes: Box<Routes>,
+    /// The build's schema, if only its inputs have routes. It is kept in case the codec later takes all
+    /// events.
+    schema: Option<Schema>,
+    /// Why the other events got no routes when the codec began to take all events.
+    obstacles: Option<Changes>,
 }
 
 pub struct Peers {
@@ -56,7 +61,8 @@ impl Peers {
             (None, unknown) => !other_marks_inputs || unknown.is_some_and(|event| event.input),
         };
         let routes = find_routes(other, own, &can_come, policy.skips_unknown);
-        let peer = AcceptedBuild::new(other, routes.map_err(SchemaError::Incompatible)?);
+        let mut peer = AcceptedBuild::new(other, routes.map_err(SchemaError::Incompatible)?);
+        peer.schema = policy.takes_only_inputs.then(|| other.clone());
 
         let tag = Tag::of(peer.fingerprint);
         match self.by_tag.get(&tag) {
@@ -71,6 +77,21 @@ impl Peers {
         Ok(())
     }
 
+    /// Applies a new `policy` to the builds that were accepted for their inputs alone. If this build cannot
+    /// read all events of one of them, that build keeps the routes of its inputs.
+    pub fn compare_again(&mut self, own: &Schema, policy: PacketPolicy) {
+        if policy.takes_only_inputs {
+            return;
+        }
+        for peer in self.by_tag.values_mut() {
+            let Some(other) = &peer.schema else { continue };
+            match find_routes(other, own, &|_| true, policy.skips_unknown) {
+                Ok(routes) => *peer = AcceptedBuild::new(other, routes),
+                Err(changes) => peer.obstacles = Some(changes),
+            }
+        }
+    }
+
     /// Returns the accepted build that wrote `packet`, found by the packet's tag, and the encoded frame
     /// after the tag.
     #[inline]
@@ -83,7 +104,7 @@ impl Peers {
 impl AcceptedBuild {
     fn new(schema: &Schema, routes: Box<Routes>) -> Self {
         let names = schema.events.iter().map(|event| event.name.clone()).collect();
-        Self { fingerprint: schema.fingerprint(), names, routes }
+        Self { fingerprint: schema.fingerprint(), names, routes, schema: None, obstacles: None }
     }
 
     /// Returns the route for a block of the event at `index` in this accepted build's schema, or `None` if
@@ -100,7 +121,10 @@ impl AcceptedBuild {
             Some(route) if own.events[route.index].input || !policy.takes_only_inputs => {
                 Ok(Some(route))
             }
-            _ if own.event(name).is_some() => Err(not_an_input(name)),
+            _ if own.event(name).is_some() => Err(match &self.obstacles {
+                Some(changes) => unreadable(name, changes),
+                None => not_an_input(name),
+            }),
             _ if policy.skips_unknown => Ok(None),
             _ => Err(unknown(name)),
         }
@@ -111,8 +135,18 @@ impl AcceptedBuild {
 pub fn not_an_input(name: &str) -> CodecError {
     let message = "the registry marks its inputs, and this event is not one, so a packet may not hold \
                    it; encode a registry that holds only inputs, or to send or take every event, as \
-                   for a spectator, call `Codec::with_all_events` before any `accept`";
+                   for a spectator, call `Codec::with_all_events`";
     CodecError::new(CodecErrorKind::NotAnInput, message).within(Step::Event(name))
+}
+
+#[cold]
+fn unreadable(name: &str, changes: &Changes) -> CodecError {
+    let causes = Vec::from_iter(changes.iter().map(|it| format!("`{}`: {}", it.path(), it.kind)));
+    let message = format!(
+        "this build can read only the inputs of the build that sent it, because of these changes: {}",
+        causes.join("; ")
+    );
+    CodecError::new(CodecErrorKind::OtherSchema, message).within(Step::Event(name))
 }
 
 #[cold]

@@ -93,11 +93,8 @@ fn only_the_events_that_can_come_are_compared_and_let_in() {
     }));
     let rained = encode(&frame(|events: &mut Old| events.send(Rained)));
     assert_contains(codec.decode(&rained, &mut events).unwrap_err(), "`Rained`: this build has no");
-    // Its shape was never compared, so it must not be read later either.
-    for mut codec in [codec, codec_for::<Old>().with_all_events()] {
-        let error = codec.decode_into(&paid, &mut Adapter(&mut events)).unwrap_err();
-        assert_eq!((error.kind(), error.path()), (CodecErrorKind::NotAnInput, "Paid"));
-    }
+    let error = codec.decode_into(&paid, &mut Adapter(&mut events)).unwrap_err();
+    assert_eq!((error.kind(), error.path()), (CodecErrorKind::NotAnInput, "Paid"));
     assert!(is_idle(&events));
 }
 
@@ -217,4 +214,34 @@ fn the_sender_of_a_forwarded_event_is_the_users_line() {
     codec.decode_into(&packet, &mut Adapter(&mut events)).unwrap();
     events.swap_buffers();
     assert_contains(event_core::Log::of(&events), &format!("{}:{line}", file!()));
+}
+
+#[test]
+fn all_events_of_a_build_are_taken_even_if_it_was_accepted_first() {
+    events!(struct Rainy<SellV1, Paid, Rained>);
+    let packet = encode(&frame(|events: &mut Rainy| {
+        events.send(Paid(5));
+        events.send(Rained);
+    }));
+    let accepted = || {
+        let mut codec = Codec::<Today>::new().unwrap();
+        codec.accept(&Schema::of::<Rainy>().unwrap()).unwrap();
+        codec
+    };
+    for mut codec in [
+        accepted().skipping_unknown().with_all_events(),
+        accepted().with_all_events().skipping_unknown(),
+    ] {
+        let events = frame(|events: &mut Today| codec.decode(&packet, events).unwrap());
+        assert_eq!((events.read::<Paid>(), codec.skipped()), (&[Paid(5)][..], 1));
+    }
+
+    // A build that `accept` would now refuse can still send its inputs.
+    let (mut codec, mut events) = (codec_for::<Old>().with_all_events(), Today::new());
+    let paid = encode(&frame(|events: &mut Old| events.send(OldPaid("a".into()))));
+    let error = codec.decode(&paid, &mut events).unwrap_err();
+    assert_eq!((error.kind(), error.path()), (CodecErrorKind::OtherSchema, "Paid"));
+    assert_contains(error, "because of these changes: `Paid`: ");
+    let sold = encode(&frame(|events: &mut Old| events.send(SellV1(1))));
+    codec.decode(&sold, &mut events).unwrap();
 }
