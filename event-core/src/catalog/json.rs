@@ -35,21 +35,22 @@ impl JsonEvent<'_> {
 }
 
 /// A visitor that looks among the registry's types of event for the one that `event` names, parses the JSON
-/// of `event` as that type, and sends the value to `events`. It leaves the result in `sent`.
+/// of `event` as that type, and sends the value to `events`. It leaves the result in `sent`, which stays
+/// `None` if no event has that name.
 pub struct JsonSend<'a, R> {
     pub events: &'a mut R,
     pub event: Option<JsonEvent<'a>>,
-    pub sent: Result,
+    pub sent: Option<Result>,
 }
 
 impl<R: Registry> VisitStored<R> for JsonSend<'_, R> {
     fn visit<E: EventOf<R> + Versioned>(&mut self) {
         if let Some(json) = self.event.take_if(|json| json.name == E::__LISTING.name) {
             let origin = json.origin;
-            self.sent = json.parse().and_then(|event| {
+            self.sent = Some(json.parse().and_then(|event| {
                 (writer::<R, E>(self.events).try_push(event, origin))
                     .map_err(|_| CodecError::new(CodecErrorKind::OverLimit, "its ring is full"))
-            });
+            }));
         }
     }
 }

@@ -5,7 +5,7 @@ use super::persistence::OnlyStored;
 use super::stored::StoredEvent;
 use super::sum::EventSums;
 use super::table::Table;
-use crate::encoding::error::Result;
+use crate::encoding::error::{CodecError, Result};
 use crate::registry::Registry;
 use crate::registry::routing::walk::Walk;
 
@@ -21,8 +21,7 @@ pub trait SerdeRegistry: Registry {
     /// Returns a hash of the readable and the pending events of all types that are not transient.
     #[doc(hidden)]
     fn __sum(&self) -> Result<u64>;
-    /// Parses `event` and sends it. The caller must check that an event of this name exists and is not
-    /// transient; otherwise this sends nothing and returns `Ok`.
+    /// Parses `event` and sends it. Fails if no event has its name, or if that event is transient.
     #[doc(hidden)]
     fn __send_json(&mut self, event: JsonEvent<'_>) -> Result;
 }
@@ -43,7 +42,8 @@ where
     }
 
     fn __send_json(&mut self, event: JsonEvent<'_>) -> Result {
-        walk::<R, _>(JsonSend { events: self, event: Some(event), sent: Ok(()) }).sent
+        let sent = walk::<R, _>(JsonSend { events: self, event: Some(event), sent: None }).sent;
+        sent.unwrap_or_else(|| Err(CodecError::invalid("no stored event has this name")))
     }
 }
 
