@@ -2,7 +2,7 @@
 
 use crate::queue::Queue;
 
-/// A type that a registry can hold. Implement it with `#[derive(Event)]`, never by hand.
+/// A type that a registry can hold. `#[derive(Event)]` implements this trait.
 ///
 /// The derive takes structs, enums and generic types, and needs no other trait.
 ///

@@ -12,7 +12,7 @@ use super::swap::swap;
 /// A struct declared by [`events!`](crate::events), with one queue for each type of event.
 ///
 /// Every registry has these methods as inherent ones too, so only generic code needs the trait. Such
-/// code reads and sends through [`split`](Self::split). Never implement it by hand.
+/// code reads and sends through [`split`](Self::split).
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a registry of events",
     label = "expected a struct declared with `events!`"

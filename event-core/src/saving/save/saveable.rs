@@ -14,7 +14,8 @@ use crate::unhashed::is_checksum;
 pub const LIMITS: Limits = Limits::FOR_RECORDINGS;
 
 /// A type that `event_core::save` can store: a [`SerdeRegistry`](crate::SerdeRegistry), or the `Timers` or
-/// `Intervals` of an event with serde's traits. Never implement this trait by hand.
+/// `Intervals` of an event with serde's traits. This trait is sealed.
+// Other crates cannot name `Contents`, so they cannot write the required methods.
 #[diagnostic::on_unimplemented(
     message = "`event_core::save` cannot save `{Self}`",
     label = "expected a registry, or the `Timers` or `Intervals` of an event",
