@@ -32,13 +32,13 @@ pub const SOME: [u8; 4] = [0xde, 0, 1, 0xc0];
 /// The bytes that come before a map whose order is a part of its value, such as an `IndexMap`. They are
 /// written like a variant whose name is `true`.
 pub const IN_ORDER: [u8; 4] = [0xde, 0, 1, 0xc3];
-/// The MessagePack extension header that comes before the 16 bytes of an integer that fits in an `i128`, but
+/// The `MessagePack` extension header that comes before the 16 bytes of an integer that fits in an `i128`, but
 /// not in 64 bits.
 pub const I128: [u8; 2] = [0xd8, 1];
-/// The MessagePack extension header that comes before the 16 bytes of an integer above `i128::MAX`.
+/// The `MessagePack` extension header that comes before the 16 bytes of an integer above `i128::MAX`.
 pub const U128: [u8; 2] = [0xd8, 2];
 /// The bytes that mark a map's key as the name of a field, since serde writes a struct with `flatten` as a
-/// map. They start a MessagePack string with a 32-bit length whose upper half is zero. Any other string that
+/// map. They start a `MessagePack` string with a 32-bit length whose upper half is zero. Any other string that
 /// short is written with a shorter length.
 pub const FIELD_NAME: [u8; 3] = [0xdb, 0, 0];
 
