@@ -4,6 +4,7 @@
 mod column;
 mod stored;
 
+use std::any::type_name;
 use std::collections::BTreeSet;
 use std::fmt::{self, Formatter};
 use std::marker::PhantomData;
@@ -34,13 +35,23 @@ struct LoadedFields<L>(StoredWorld, PhantomData<L>);
 
 impl<'de, L: ComponentList> Deserialize<'de> for LoadedFields<L> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        // Skip an unlisted component only in a binary format, such as a runner's. A runner notices the
-        // skipped field, and fails unless `REMOVED_FIELDS` lists it. A text format would lose the data
-        // silently.
-        let may_skip = !deserializer.is_human_readable();
+        // Skip an unlisted component only under a runner, which notices the skipped field, and fails unless
+        // `REMOVED_FIELDS` lists it. Any other decoder would lose the data silently.
+        let may_skip = is_decoder_of_runner(&deserializer);
         let visitor = FieldsVisitor::<L> { may_skip, list: PhantomData };
         Ok(Self(deserializer.deserialize_struct(STRUCT, L::FIELDS, visitor)?, PhantomData))
     }
+}
+
+/// Returns whether the values come straight from a runner's decoder. This crate does not depend on
+/// event-core, so it recognizes that decoder by the name of its error type.
+fn is_decoder_of_runner<'de, D: Deserializer<'de>>(deserializer: &D) -> bool {
+    let error = type_name::<D::Error>();
+    // For `flatten`, `tag` and `untagged`, serde reads from a buffer of its own, where the runner cannot see
+    // what is skipped. That buffer has the runner's error type too, but says that it is human-readable.
+    error.starts_with("event_core::")
+        && error.ends_with("::CodecError")
+        && !deserializer.is_human_readable()
 }
 
 struct FieldsVisitor<L> {

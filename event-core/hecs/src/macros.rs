@@ -46,10 +46,9 @@
 ///
 /// Loading fails if the stored world is inconsistent, or has a component that is not on the list. To remove
 /// a component from a game that uses a runner, name it in `Simulation::REMOVED_FIELDS`, and the runner drops
-/// its stored values. JSON and postcard have no list of removed fields, so with those formats the component
-/// must stay listed in `world!`. It must also stay listed if the world is inside a type that uses serde's
-/// `flatten`, `tag` or `untagged`. The exception is a binary format that stores field names, such as CBOR,
-/// used without a runner: there a component that is not on the list is dropped without an error.
+/// its stored values. Other formats, such as JSON and postcard, have no list of removed fields, so with those
+/// the component must stay listed in `world!`. It must also stay listed if the world is inside a type that
+/// uses serde's `flatten`, `tag` or `untagged`.
 ///
 /// # Panics
 ///

@@ -184,3 +184,11 @@ fn postcard_and_json_open_each_patch_but_a_removal() {
     let error = serde_json::from_str::<removed::World>(&text).unwrap_err();
     assert_says(error, r#"`world!` does not list the stored component "mana""#);
 }
+
+#[test]
+fn a_binary_format_with_field_names_refuses_a_removal_too() {
+    let bytes = rmp_serde::to_vec_named(&first_game().world).unwrap();
+    assert_eq!(rows(&rmp_serde::from_slice::<renamed::World>(&bytes).unwrap()), first_rows());
+    let error = rmp_serde::from_slice::<removed::World>(&bytes).unwrap_err();
+    assert_says(error, r#"`world!` does not list the stored component "mana""#);
+}
