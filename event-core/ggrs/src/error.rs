@@ -56,8 +56,11 @@ pub enum PeerError {
     /// field that does.
     #[error(transparent)]
     Ggrs(#[from] GgrsError),
-    /// A frame or the state could not be recorded, as in `Runner::step`. The match can go on, unless the
-    /// error is `TooManyGuesses` or `Panicked`. Those mean that a frame which ggrs asked for did not run.
+    /// The game could not run or rewind to a frame that ggrs asked for, as when it has panicked earlier
+    /// (`Panicked`) or too many frames wait to be confirmed (`TooManyGuesses`). The match cannot go on.
+    #[error("the match cannot go on, since the game cannot run a frame: {0}")]
+    CannotRun(RecordingError),
+    /// A frame or the state could not be recorded, as in `Runner::step`. The match can go on.
     #[error(transparent)]
     Recording(#[from] RecordingError),
 }

@@ -16,7 +16,7 @@ use crate::sync_test::SyncTest;
 const FRAMES_BETWEEN_KEPT_STATES: u64 = 60;
 
 type Input<N> = <<N as Sealed>::Config as Config>::Input;
-type SendInput<S, N> = dyn FnMut(&mut <S as Simulation>::Events, PlayerHandle, Input<N>, bool);
+type SendInput<S, N> = dyn Fn(&mut <S as Simulation>::Events, PlayerHandle, Input<N>, bool);
 
 /// Runs a game under a ggrs session. ggrs does the networking, and the `Peer` carries out its requests
 /// to save, roll back and advance the game.
@@ -44,6 +44,10 @@ pub struct Peer<S: Simulation, N: Session> {
     failures: Vec<RecordingError>,
     /// The first error that the sync test found during the current `advance`.
     finding: Option<PeerError>,
+    /// The session's events that no `advance` has returned yet, because it returned an error.
+    events: Vec<GgrsEvent<N::Config>>,
+    /// The most players that have been disconnected in any frame so far.
+    disconnected_players: usize,
 }
 
 impl<S: Simulation<Events: CloneRegistry> + Clone, N: Session> Peer<S, N> {
@@ -64,7 +68,7 @@ impl<S: Simulation<Events: CloneRegistry> + Clone, N: Session> Peer<S, N> {
     pub fn new(
         runner: Runner<S>,
         session: N,
-        send_input: impl FnMut(&mut S::Events, PlayerHandle, Input<N>, bool) + 'static,
+        send_input: impl Fn(&mut S::Events, PlayerHandle, Input<N>, bool) + 'static,
     ) -> Result<Self, PeerError> {
         if session.frames_run() > 0 {
             return Err(PeerError::SessionHasAdvanced);
@@ -74,7 +78,10 @@ impl<S: Simulation<Events: CloneRegistry> + Clone, N: Session> Peer<S, N> {
             Check::Checksums { interval, max_prediction } => {
                 (Some(Checksums::new(interval, max_prediction)), None)
             }
-            Check::SyncTest { distance } => (None, Some(SyncTest::new(distance, runner.fork()?))),
+            Check::SyncTest { distance } => {
+                let twin = runner.fork().map_err(PeerError::CannotRun)?;
+                (None, Some(SyncTest::new(distance, twin)))
+            }
         };
         Ok(Self {
             first_frame: runner.frame(),
@@ -87,17 +94,31 @@ impl<S: Simulation<Events: CloneRegistry> + Clone, N: Session> Peer<S, N> {
             is_sparse: false,
             failures: Vec::new(),
             finding: None,
+            events: Vec::new(),
+            disconnected_players: 0,
         })
     }
 
-    /// Returns the ggrs session, so that you can add the local inputs. Do not call its `advance_frame`
-    /// or its `events`, since [`advance`](Self::advance) does that.
+    /// Returns the ggrs session, so that you can add the local inputs.
+    ///
+    /// [`advance`](Self::advance) calls the session's `advance_frame` and `events` for you. If you call
+    /// `advance_frame` yourself, the game misses its requests. If it ran a new frame, every later `advance`
+    /// fails with [`OutOfStep`](PeerError::OutOfStep). If it only asked for a rollback, the game keeps a
+    /// wrong prediction, which is a desync.
+    ///
+    /// If you call `events` yourself, you get only those from your own calls of `poll_remote_clients`, and
+    /// `advance` does not return them again. A `DesyncDetected` always comes from `advance`.
     pub fn session(&mut self) -> &mut N {
         &mut self.session
     }
 
-    /// Returns the game, so that you can draw it, save it or get a crash report. Do not send to its
-    /// `inputs` or call its `step`, `rewind` or `confirm`, since [`advance`](Self::advance) does that.
+    /// Returns the game, so that you can draw it, save it or get a crash report.
+    ///
+    /// [`advance`](Self::advance) sends the inputs and moves the game for you. If you send to the game's
+    /// `inputs`, `advance` fails with [`InputPastGgrs`](PeerError::InputPastGgrs) until you clear them. If
+    /// you move the game with `step`, `rewind` or `confirm`, it fails with
+    /// [`OutOfStep`](PeerError::OutOfStep). If you rewind and then step back to the same frame, the game
+    /// keeps the inputs that you gave it, which is a desync if they are not the players'.
     pub fn game(&mut self) -> &mut Rollback<S> {
         &mut self.game
     }
@@ -111,20 +132,29 @@ impl<S: Simulation<Events: CloneRegistry> + Clone, N: Session> Peer<S, N> {
     ///
     /// # Errors
     ///
-    /// Each [`PeerError`] says whether the match can go on. After an error, the session's events stay
-    /// queued until the next call.
+    /// Each [`PeerError`] says whether the match can go on. After an error, the session's events are
+    /// kept for the next call that succeeds.
     pub fn advance(&mut self) -> Result<Vec<GgrsEvent<N::Config>>, PeerError> {
         self.check_in_step()?;
+        let result = self.advance_session();
+        // Take the events even after an error. If they stayed in the session, the user could take a
+        // `DesyncDetected` from there, and the crash report would never get the state at its frame.
+        for event in self.session.take_events() {
+            self.handle_event(&event);
+            self.events.push(event);
+        }
+        result.map(|()| mem::take(&mut self.events))
+    }
+
+    /// Advances the session, and carries out its requests.
+    fn advance_session(&mut self) -> Result<(), PeerError> {
         let current = self.session.frames_run();
         match self.session.requests() {
             Ok(requests) => self.fulfil(requests, current)?,
             Err(GgrsError::NotSynchronized | GgrsError::PredictionThreshold) => {}
             Err(error) => return Err(error.into()),
         }
-        self.take_failures()?;
-        let events = self.session.take_events();
-        events.iter().for_each(|event| self.handle_event(event));
-        Ok(events)
+        self.take_failures()
     }
 
     /// Fails if the game and the session are no longer at the same frame, or an input was sent directly
@@ -172,7 +202,7 @@ impl<S: Simulation<Events: CloneRegistry> + Clone, N: Session> Peer<S, N> {
                     if next < confirmed && !self.is_sparse {
                         return Err(PeerError::ConfirmedFrameChanged { frame: next });
                     }
-                    self.game.rewind(next.max(confirmed))?;
+                    self.game.rewind(next.max(confirmed)).map_err(PeerError::CannotRun)?;
                     self.run_sync_test();
                 }
                 GgrsRequest::AdvanceFrame { inputs } => {
@@ -197,6 +227,14 @@ impl<S: Simulation<Events: CloneRegistry> + Clone, N: Session> Peer<S, N> {
         inputs: Vec<(Input<N>, InputStatus)>,
         is_known: bool,
     ) -> Result<(), PeerError> {
+        // The user may have taken the `Disconnected` event from the session, or disconnected the player by
+        // hand, which gives no event. So the inputs are checked for a player who has left too.
+        let disconnected =
+            inputs.iter().filter(|(_, status)| *status == InputStatus::Disconnected).count();
+        if disconnected > self.disconnected_players {
+            self.disconnected_players = disconnected;
+            self.report_recent_states();
+        }
         for (player, (input, status)) in inputs.into_iter().enumerate() {
             let is_connected = status != InputStatus::Disconnected;
             (self.send_input)(self.game.inputs(), player, input, is_connected);
@@ -215,7 +253,7 @@ impl<S: Simulation<Events: CloneRegistry> + Clone, N: Session> Peer<S, N> {
         // If the step failed without running the frame, the game is behind ggrs and cannot carry out
         // the remaining requests. So return the error at once.
         if self.game.frame() == frame {
-            return Ok(stepped?);
+            return stepped.map_err(PeerError::CannotRun);
         }
         self.failures.extend(stepped.err());
         self.run_sync_test();
@@ -257,14 +295,19 @@ impl<S: Simulation<Events: CloneRegistry> + Clone, N: Session> Peer<S, N> {
     fn handle_event(&mut self, event: &GgrsEvent<N::Config>) {
         match event {
             GgrsEvent::DesyncDetected { .. } => self.failures.extend(self.game.note_desync().err()),
-            // A remote peer may leave because of a desync that only it has detected. `reporter` is
-            // called for its side effect: it adds the states at the recent checksums to every crash
-            // report, including one that a panic hook writes.
             GgrsEvent::NetworkInterrupted { .. } | GgrsEvent::Disconnected { .. } => {
-                drop(self.game.reporter());
+                self.report_recent_states();
             }
             _ => {}
         }
+    }
+
+    /// Adds the states at the recent checksums to every crash report, including one that a panic hook
+    /// writes. They are needed when a remote peer leaves, since it may have detected a desync that this
+    /// peer has not.
+    fn report_recent_states(&self) {
+        // Asking for the reporter adds the states as a side effect.
+        drop(self.game.reporter());
     }
 
     fn take_failures(&mut self) -> Result<(), PeerError> {

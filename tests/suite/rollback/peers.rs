@@ -4,13 +4,15 @@ use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
-use event_core::{EffectGate, Runner};
+use event_core::{EffectGate, RecordingError, Runner};
 use event_ggrs::{Peer, PeerError};
 use ggrs::{DesyncDetection, GgrsError, GgrsEvent, PlayerType};
 
-use super::game::{Events, Fault, GONE, Keys, Skirmish, Sound, heard, keys, play, sounds_before};
+use super::game::{
+    Events, FATAL, Fault, GONE, Keys, SWAPS, Skirmish, Sound, heard, keys, play, sounds_before,
+};
 use super::link::{Builder, Link, Player, builder, pad, peer};
-use crate::runner::scripted::{Disk, open, outline};
+use crate::runner::scripted::{Disk, open, outline, panics};
 use crate::support::assert_contains;
 
 const FRAMES: u64 = 240;
@@ -281,4 +283,21 @@ fn what_goes_past_ggrs_is_an_error() {
     peer.advance().unwrap();
     peer.game().step().unwrap();
     assert!(matches!(peer.advance(), Err(PeerError::OutOfStep)));
+}
+
+#[test]
+fn a_frame_that_cannot_run_has_an_error_of_its_own() {
+    let start =
+        |runner| Link::new(0).player(builder().with_num_players(1).unwrap(), (0, 1), runner);
+    let mut peer = start(Skirmish::runner(Fault::None));
+    peer.session().add_local_input(0, SWAPS).unwrap();
+    assert!(matches!(peer.advance(), Err(PeerError::Recording(_))));
+    peer.session().add_local_input(0, 0).unwrap();
+    peer.advance().unwrap();
+
+    let mut runner = Skirmish::runner(Fault::None);
+    assert!(panics(|| play(&mut runner, [FATAL])));
+    let mut peer = start(runner);
+    peer.session().add_local_input(0, 0).unwrap();
+    assert!(matches!(peer.advance(), Err(PeerError::CannotRun(RecordingError::Panicked))));
 }

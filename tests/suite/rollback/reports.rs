@@ -8,7 +8,7 @@ use event_core::inspect::{Reader, State};
 use event_core::{RecordingError, Reporter, Rollback};
 use ggrs::{DesyncDetection, GgrsEvent};
 
-use super::game::{FATAL, Fault, Skirmish};
+use super::game::{FATAL, Fault, SWAPS, Skirmish};
 use super::guesses::guess;
 use super::link::{Builder, Link, Player, builder};
 use crate::runner::scripted::{Disk, open, outline, panics, play_out, replayed};
@@ -198,4 +198,40 @@ fn reports_share_recent_states_in_lockstep_where_ggrs_compares_nothing() {
     let (mut players, ..) = pair(&link, Fault::Drifts(103), lockstep);
     play_to(&link, &mut players, 150);
     assert_eq!(path_at(120, players.map(|mut peer| written(&peer.game().reporter()))), "morale");
+}
+
+#[test]
+fn a_desync_is_in_the_report_though_the_user_takes_the_events_after_an_error() {
+    let link = Link::new(1);
+    let (mut players, reporter, _) = pair(&link, Fault::Drifts(103), |it| it);
+    play_to(&link, &mut players, 95);
+    link.run_until(|| {
+        for (me, peer) in players.iter_mut().enumerate() {
+            // Each frame with this pad is an error after which the match goes on.
+            peer.session().add_local_input(me, SWAPS).unwrap();
+            drop(peer.advance());
+            peer.session().events().for_each(drop);
+        }
+        players[0].game().frame() > 145
+    });
+    let reports = [written(&reporter), written(&players[1].game().reporter())];
+    assert_eq!(path_at(110, reports), "morale");
+}
+
+#[test]
+fn the_report_has_the_recent_states_once_a_player_is_gone_though_no_event_said_so() {
+    let link = Link::new(1);
+    let (mut players, reporter, _) = pair(&link, Fault::None, |it| it);
+    play_to(&link, &mut players, 45);
+    // The second player stops, and the first runs on as far as it may guess.
+    let mut turns = 0..20;
+    link.run_until(|| {
+        link.turn(&mut players[..1]);
+        turns.next().is_none()
+    });
+    players[0].session().disconnect_player(1).unwrap();
+    players[0].session().events().for_each(drop);
+    play_to(&link, &mut players[..1], 70);
+    let mut report = Reader::new(Cursor::new(written(&reporter))).unwrap();
+    assert_eq!(report.seek_checkpoint(30).unwrap().unwrap().frame, 30);
 }
