@@ -13,7 +13,8 @@ pub struct Settings {
     pub frames: u64,
     pub threads: usize,
     pub tick_limit: Duration,
-    pub inputs_per_frame: usize,
+    /// If this is `None`, a frame may have one input that has a rule, and any number of other inputs.
+    pub inputs_per_frame: Option<usize>,
     /// If this is `None`, the budget for shrinking depends on the length of the failing play.
     pub shrink_frames: Option<u64>,
 }
@@ -25,9 +26,26 @@ pub struct Engine {
     pub shapes: Shapes,
     /// How many bots the user has added.
     pub bots: usize,
-    pub has_rules: bool,
+    /// The indices in `Shapes::types` of the events that have a rule of `allow`.
+    pub ruled_types: Vec<usize>,
     pub folder: Option<Folder>,
     /// Makes a game. A game need not be `Send`, so each thread calls this to make its own. If a trace is
     /// passed, the game writes each of its plays to that trace.
     pub new_game: Box<dyn Fn(Option<PlayTrace>) -> Box<dyn ErasedGame> + Send + Sync>,
+}
+
+impl Engine {
+    pub fn has_rules(&self) -> bool {
+        !self.ruled_types.is_empty()
+    }
+
+    /// Returns whether one frame may have all these inputs, each given by the index of its type.
+    pub fn fits_in_a_frame(&self, types: impl Iterator<Item = usize>) -> bool {
+        match self.settings.inputs_per_frame {
+            Some(most) => types.count() <= most,
+            // A rule sees the state before the frame, so it cannot tell whether an earlier input of the
+            // same frame has made this one illegal.
+            None => types.filter(|index| self.ruled_types.contains(index)).count() <= 1,
+        }
+    }
 }

@@ -15,6 +15,17 @@ pub enum PlaytestError {
          that a player sends"
     )]
     NoInputs,
+    /// A rule of `allow` is for an event that is not marked `input`. The playtest has no bot, recording or
+    /// folder that could send the event either, so the rule would never be asked.
+    #[error(
+        "`{name}` has a rule of `allow`, but is not marked as an input, so the search never makes one; \
+         put `#[event(input)]` on it if a player sends it"
+    )]
+    #[non_exhaustive]
+    NotAnInput {
+        /// The event's name.
+        name: &'static str,
+    },
     /// The playtest cannot make any value that the type of one of the inputs accepts.
     #[error(
         "no value can be made for the input `{name}`; give it one with `#[event(samples = ..)]`"

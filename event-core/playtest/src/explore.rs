@@ -41,7 +41,7 @@ use self::values::InputSchema;
 use crate::crew::Crew;
 use crate::engine::Engine;
 use crate::error::PlaytestResult;
-use crate::fault::{FaultKind, Sighting};
+use crate::fault::{FaultKind, GameFault, Sighting};
 use crate::play::Script;
 use crate::progress::Progress;
 use crate::report::{InputCounts, Report};
@@ -63,6 +63,8 @@ pub struct GameExplorer {
     pub ticks: u64,
     /// The last play that the most recent job ran.
     pub latest_play: Option<Script>,
+    /// The first occurrence of each invariant that failed only because a game was reused.
+    pub faults_from_reuse: Vec<GameFault>,
 }
 
 impl GameExplorer {
@@ -76,7 +78,14 @@ impl GameExplorer {
             statistics: Statistics::default(),
             sightings: Vec::new(),
         });
-        Ok(Self { crew, planner, knowledge, ticks: 0, latest_play: None })
+        Ok(Self {
+            crew,
+            planner,
+            knowledge,
+            ticks: 0,
+            latest_play: None,
+            faults_from_reuse: Vec::new(),
+        })
     }
 
     /// Plays recorded scripts, so that the search can later continue from states in them. Their ticks do
@@ -164,6 +173,11 @@ impl GameExplorer {
             self.planner.record_result(job, &result, corpus.merge_from(&result.corpus, statistics));
             self.ticks += result.ticks;
             self.latest_play = Some(result.last_run);
+            for fault in result.faults_from_reuse {
+                if !self.faults_from_reuse.iter().any(|known| known.is_same(&fault)) {
+                    self.faults_from_reuse.push(fault);
+                }
+            }
             result.sightings.into_iter().for_each(|sighting| self.add_sighting(sighting));
         }
         let Knowledge { corpus, statistics, .. } = Arc::make_mut(&mut self.knowledge);

@@ -100,12 +100,16 @@ impl Display for Failure {
         f.write_str(match self.fault.stage {
             Stage::Rule => "  in a rule of `allow`, for the last input\n",
             Stage::OtherThread => "  on a thread or in a job that a tick started\n",
-            Stage::Tick | Stage::Save => "",
+            Stage::Tick | Stage::Invariant | Stage::Save => "",
         })?;
         f.write_str(match self.shrinking {
             Finished | Skipped => "",
             OutOfFrames => "the budget for shrinking ran out; raise `shrink_frames`\n",
             MetAHang => "shrinking stopped, since a simpler play hung\n",
+            DoesNotRepeat if self.fault.is_in_reused_game => {
+                "the failure does not repeat each time; it came after a load into a game that had been \
+                 played, so a field that `restore` keeps may be out of date; try `check_determinism`\n"
+            }
             DoesNotRepeat => "the failure does not repeat each time; try `check_determinism`\n",
         })?;
         f.write_str(&self.story)

@@ -19,12 +19,17 @@ pub struct GameFault {
     pub callers: Vec<String>,
     pub message: String,
     pub stage: Stage,
+    /// Whether the game that failed may have held data from an earlier play, in fields that its `restore`
+    /// keeps.
+    pub is_in_reused_game: bool,
 }
 
 /// What was running when the game failed.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Stage {
     Tick,
+    /// An invariant, after a tick.
+    Invariant,
     /// A rule of `allow`, while it was checking the play's last input.
     Rule,
     /// The serialization of the game, for a save, a restore point or a reading of its state.
@@ -47,7 +52,14 @@ pub enum FaultKind {
 
 impl GameFault {
     pub fn new(kind: FaultKind, place: String, message: String) -> Self {
-        Self { kind, place, callers: Vec::new(), message, stage: Stage::Tick }
+        Self {
+            kind,
+            place,
+            callers: Vec::new(),
+            message,
+            stage: Stage::Tick,
+            is_in_reused_game: false,
+        }
     }
 
     /// Returns whether the fault is a hang or an abort. The frame that caused such a fault must never be

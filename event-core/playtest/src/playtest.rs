@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
-use event_core::tools::Tap;
+use event_core::tools::{EventType, Tap};
 use event_core::{EventOf, Registry, Simulation};
 use fastrand::Rng;
 
@@ -39,6 +39,8 @@ pub struct Playtest<S: Simulation> {
     pub(crate) invariants: Vec<Arc<Invariant<S>>>,
     pub(crate) bots: Vec<Arc<Bot<S>>>,
     pub(crate) rules: Vec<Arc<Rule<S>>>,
+    /// The name of each rule's event, and whether that event is marked as an input.
+    ruled_events: Vec<(&'static str, bool)>,
     settings: Settings,
     recordings: Vec<Arc<[u8]>>,
     folder: Option<PathBuf>,
@@ -57,7 +59,7 @@ impl<S: Simulation + 'static> Playtest<S> {
             frames: 100_000,
             threads: thread::available_parallelism().map_or(1, NonZero::get),
             tick_limit: Duration::from_secs(10),
-            inputs_per_frame: usize::MAX,
+            inputs_per_frame: None,
             shrink_frames: None,
         };
         Self {
@@ -65,6 +67,7 @@ impl<S: Simulation + 'static> Playtest<S> {
             invariants: Vec::new(),
             bots: Vec::new(),
             rules: Vec::new(),
+            ruled_events: Vec::new(),
             settings,
             recordings: Vec::new(),
             folder: None,
@@ -108,12 +111,19 @@ impl<S: Simulation + 'static> Playtest<S> {
     /// The rule also applies to the inputs of bots, to shrinking, and to the replay of a play that the
     /// search made. It does not apply to a recording of a real player, whose inputs are all sent.
     ///
-    /// The rule sees the state as it is before the frame. So if one input can make the next input of the
-    /// same frame illegal, set [`inputs_per_frame(1)`](Self::inputs_per_frame).
+    /// The rule sees the state as it is before the frame, and one input may make the next illegal. So a
+    /// frame gets at most one input that has a rule, unless you set
+    /// [`inputs_per_frame`](Self::inputs_per_frame).
+    ///
+    /// The search makes only events that are marked `#[event(input)]`. If `E` is not marked,
+    /// [`explore`](Self::explore) returns an error. If the playtest has a bot, a recording or a folder, any
+    /// of which may send an `E`, the report has a warning instead.
     pub fn allow<E: EventOf<S::Events>>(
         mut self,
         rule: impl Fn(&S, &E) -> bool + Send + Sync + 'static,
     ) -> Self {
+        // The registry can rename an event or mark it as an input, so `E::NAME` would not be enough.
+        self.ruled_events.push((E::__LISTING.name, E::__LISTING.input));
         self.rules.push(Arc::new(move |game, inputs| {
             inputs.split().0.read::<E>().iter().all(|input| rule(game, input))
         }));
@@ -121,13 +131,15 @@ impl<S: Simulation + 'static> Playtest<S> {
     }
 
     /// Limits how many inputs the playtest sends in one frame. Set it to the most that your user interface
-    /// can send. A limit of 0 counts as 1. By default there is no limit, and a few frames get several
-    /// inputs.
+    /// can send. A limit of 0 counts as 1.
     ///
-    /// Like a rule of [`allow`](Self::allow), the limit also applies to the replay of a play that the
+    /// By default, a frame gets at most one input that has a rule of [`allow`](Self::allow), and any number
+    /// of other inputs. This method replaces that default with a limit on all inputs together.
+    ///
+    /// Like a rule, the limit also applies to bots, and to the shrinking and the replay of a play that the
     /// search made.
     pub fn inputs_per_frame(mut self, most: usize) -> Self {
-        self.settings.inputs_per_frame = most.max(1);
+        self.settings.inputs_per_frame = Some(most.max(1));
         self
     }
 
@@ -147,7 +159,11 @@ impl<S: Simulation + 'static> Playtest<S> {
 
     /// Adds the bytes of a recording of real play. The search first plays the whole recording, and then
     /// explores from states along the way. Playing the recording does not count against
-    /// [`frames`](Self::frames). If the file is cut short or damaged, the part that can be read is used.
+    /// [`frames`](Self::frames).
+    ///
+    /// A file that is cut off, as when its game was killed, is played as far as it goes. A corrupt file is
+    /// an error of [`explore`](Self::explore). If the game could not record a frame, the play goes on from
+    /// the next checkpoint, and the report has a warning.
     pub fn start_from(mut self, recording: impl AsRef<[u8]>) -> Self {
         self.recordings.push(recording.as_ref().into());
         self
@@ -195,9 +211,9 @@ impl<S: Simulation + 'static> Playtest<S> {
     /// # Errors
     ///
     /// - No event is marked as an input, or no value can be made for one of the inputs.
-    /// - The rules of `allow` refuse every input.
+    /// - The rules of `allow` refuse every input, or a rule is for an event that nothing can send.
     /// - A new game cannot be stored.
-    /// - A recording, or the folder of [`keep_in`](Self::keep_in), cannot be read.
+    /// - A recording, or the folder of [`keep_in`](Self::keep_in), is corrupt or cannot be read.
     /// - A bot panics.
     pub fn explore(&self) -> Result<Report, PlaytestError> {
         self.run(|engine| session::search(engine, SearchGoal::Failures, &self.recordings))
@@ -222,7 +238,7 @@ impl<S: Simulation + 'static> Playtest<S> {
     }
 
     /// Shrinks the first failure in a recording. Returns `None` if the recording does not fail in this
-    /// build.
+    /// build. The file of a [`Failure`] that did not repeat each time is played up to 200 times.
     ///
     /// The shrunk play starts from the recording's first state, if playing from there reaches the failure.
     /// Otherwise it starts from a state that was loaded during the recording, or from the latest checkpoint
@@ -267,11 +283,16 @@ impl<S: Simulation + 'static> Playtest<S> {
             return Err(PlaytestError::PanicsAbort);
         }
         let playtest = self.clone();
+        let shapes = Shapes::of(&Tap::<S::Events>::new()?);
+        let has_rule =
+            |event: &EventType| self.ruled_events.contains(&(event.name, event.is_input));
+        let ruled_types =
+            (0..shapes.types.len()).filter(|&it| has_rule(&shapes.types[it])).collect();
         let engine = Engine {
             settings: self.settings.clone(),
-            shapes: Shapes::of(&Tap::<S::Events>::new()?),
+            shapes,
             bots: self.bots.len(),
-            has_rules: !self.rules.is_empty(),
+            ruled_types,
             folder: None,
             new_game: Box::new(move |trace| Box::new(RunnerGame::new(playtest.clone(), trace))),
         };
@@ -286,6 +307,7 @@ impl<S: Simulation> Clone for Playtest<S> {
             invariants: self.invariants.clone(),
             bots: self.bots.clone(),
             rules: self.rules.clone(),
+            ruled_events: self.ruled_events.clone(),
             settings: self.settings.clone(),
             recordings: self.recordings.clone(),
             folder: self.folder.clone(),

@@ -55,7 +55,8 @@ pub struct RecordedPlays {
     pub stretches: Vec<Script>,
     /// The same inputs as in `stretches`, but also split at each periodic checkpoint.
     pub pieces: Vec<Script>,
-    /// If some inputs could not be read, the first error that says why.
+    /// If some inputs could not be read, the error that says why. That is `Corrupt` if the file is
+    /// corrupt, and otherwise the first error.
     pub damage: Option<RecordingError>,
     /// If a playtest wrote the recording for a failure, the description of that failure.
     pub failure: Option<String>,
@@ -93,7 +94,10 @@ impl RecordedPlays {
             // A game that was killed during a tick could not write the file's end mark, but no input is
             // missing.
             Err(PlaytestError::Recording(Truncated { .. })) if recording.has_died => {}
-            Err(PlaytestError::Recording(it @ (Truncated { .. } | Corrupt { .. }))) if has_play => {
+            Err(PlaytestError::Recording(it @ Truncated { .. })) if has_play => {
+                recording.damage.get_or_insert(it);
+            }
+            Err(PlaytestError::Recording(it @ Corrupt { .. })) if has_play => {
                 recording.damage = Some(it);
             }
             result => result?,

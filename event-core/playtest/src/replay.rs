@@ -8,14 +8,11 @@ use crate::engine::Engine;
 use crate::error::PlaytestResult;
 use crate::fault::Sighting;
 use crate::recording::RecordedPlays;
-use crate::shrink::{FailingPlay, find};
+use crate::shrink::{FailingPlay, find, find_recorded};
 
 /// When a recording of a failure passes, the game runs for this many more frames in case the failure was
 /// only delayed. A longer play runs on for its own length.
 const EXTRA_FRAMES: u64 = 1000;
-/// The budget of frames for replaying a failure that did not happen on every run. The play is repeated as
-/// often as fits in this budget, but at least 10 and at most 200 times.
-const FRAMES_FOR_FLAKY_PLAY: u64 = 100_000;
 
 /// Plays the recording, and returns its first failure. Damage to the recording is an error only if the
 /// readable part does not fail.
@@ -25,17 +22,12 @@ pub fn first_failure(
 ) -> PlaytestResult<Option<Sighting>> {
     let crew = &mut Crew::new(engine, 1);
     for stretch in &recording.stretches {
-        let repeats = (FRAMES_FOR_FLAKY_PLAY / stretch.play.frames.max(1)).clamp(10, 200);
-        let runs = if recording.is_flaky { repeats } else { 1 };
-        for _ in 0..runs {
-            if let Some(FailingPlay { fault, script, .. }) = find(crew, stretch, None)? {
-                return Ok(Some(Sighting { fault, script }));
-            }
+        if let Some(found) = find_recorded(crew, stretch, recording.is_flaky)? {
+            return Ok(Some(found.into()));
         }
     }
     recording.damage.take().map_or(Ok(()), Err)?;
-    let found = delayed_failure(crew, recording)?;
-    Ok(found.map(|FailingPlay { fault, script, .. }| Sighting { fault, script }))
+    Ok(delayed_failure(crew, recording)?.map(Sighting::from))
 }
 
 /// Checks whether a fix has only delayed the failure that the recording ended in. It plays the last stretch

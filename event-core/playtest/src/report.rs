@@ -1,9 +1,11 @@
 use std::fmt::{self, Debug, Display, Formatter};
 
+use event_core::inspect::printable;
+
 use crate::failure::{Failure, counted};
 
-/// The result of a playtest. Printing it shows a summary, a table of the inputs that were sent, and the
-/// story of each failure.
+/// The result of a playtest. Printing it shows a summary, a table of the inputs that were sent, any
+/// warnings, and the story of each failure.
 #[derive(Clone, PartialEq)]
 #[must_use = "a report fails no test by itself; call `assert_passed`"]
 pub struct Report {
@@ -11,6 +13,8 @@ pub struct Report {
     pub(crate) frames: u64,
     pub(crate) failures: Vec<Failure>,
     pub(crate) never_seen: Vec<String>,
+    /// Things that are no failure, but that may have hidden one.
+    pub(crate) warnings: Vec<String>,
     pub(crate) inputs: Vec<InputCounts>,
     /// The counts for the frames that had no input.
     pub(crate) idle: InputCounts,
@@ -43,6 +47,7 @@ impl Report {
             frames: 0,
             failures: Vec::new(),
             never_seen: Vec::new(),
+            warnings: Vec::new(),
             inputs: Vec::new(),
             idle: InputCounts::default(),
         }
@@ -102,6 +107,9 @@ impl Display for Report {
         }
         if !self.never_seen.is_empty() {
             write!(f, "\nnever seen: {}", self.never_seen.join(", "))?;
+        }
+        for warning in &self.warnings {
+            write!(f, "\nwarning: {}", printable(warning))?;
         }
         self.failures.iter().try_for_each(|failure| write!(f, "\n\n{failure}"))
     }

@@ -96,7 +96,7 @@ impl Seat {
     /// While the rules run, the input is logged as an extra last frame of the play, so that a hang or a
     /// panic in a rule is reported with that input. After a panic, the extra frame stays in the log.
     pub fn allows(&mut self, input: &EncodedInput, tag: usize) -> Result<bool, Stop> {
-        if !self.engine.has_rules {
+        if !self.engine.has_rules() {
             return Ok(true);
         }
         self.pulse.log_frame([(input.clone(), tag)]);
@@ -114,17 +114,19 @@ impl Seat {
         play.frames -= 1;
     }
 
-    /// Returns whether `inputs_per_frame` permits another input in the next frame.
-    pub fn has_room(&self) -> bool {
-        self.waiting.len() < self.engine.settings.inputs_per_frame
+    /// Returns whether `inputs_per_frame` permits another input of the type `index` in the next frame.
+    pub fn has_room(&self, index: usize) -> bool {
+        let waiting = self.waiting.iter().map(|(input, _)| input.index);
+        self.engine.fits_in_a_frame(waiting.chain([index]))
     }
 
     /// Sends an input without asking the rules, and returns whether it was sent.
     ///
     /// It is not sent if its type refuses the bytes. In a play that the search made, it is also not sent if
-    /// the frame is full, which can happen if `inputs_per_frame` was lowered after that play was stored.
+    /// the frame is full, which can happen if a limit or a rule was added after that play was stored.
     pub fn send(&mut self, input: &EncodedInput, tag: usize) -> bool {
-        let is_accepted = (self.has_room() || !self.obeys_rules) && self.game.send(input);
+        let is_accepted =
+            (!self.obeys_rules || self.has_room(input.index)) && self.game.send(input);
         if is_accepted {
             self.waiting.push((input.clone(), tag));
         }
@@ -147,8 +149,11 @@ impl Seat {
         self.pulse.log_frame(self.waiting.drain(..));
         self.game.tick()?;
         self.check_other_threads()?;
-        self.game.check_invariants();
-        Ok(())
+        catch(|| self.game.check_invariants()).map_err(|panic| {
+            // As in `attempt`, the panic may only pass on that of a thread which the invariant started.
+            let panic = self.pulse.notes.take_background_panic().unwrap_or(panic);
+            Stop::Fault(GameFault { stage: Stage::Invariant, ..panic })
+        })
     }
 
     pub fn play(&mut self, play: &Play) -> Result<(), Stop> {

@@ -5,6 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{env, slice};
 
+use event_core::RecordingError;
+
+use crate::crew::Crew;
 use crate::determinism::DeterminismCheck;
 use crate::engine::Engine;
 use crate::error::{PlaytestError, PlaytestResult};
@@ -68,10 +71,23 @@ pub fn search(
     recordings: &[Arc<[u8]>],
 ) -> PlaytestResult<Report> {
     let mut explorer = GameExplorer::new(engine)?;
+    let mut warnings = check_rules(engine, recordings)?;
     let mut recorded = Vec::new();
-    for file in recordings {
-        // Damage is ignored here, because a recording is still useful up to the point where it is cut off.
-        recorded.extend(RecordedPlays::read(&mut &**file, engine)?.stretches);
+    let mut flaky = Vec::new();
+    for (number, file) in (1..).zip(recordings) {
+        let recording = RecordedPlays::read(&mut &**file, engine)?;
+        match recording.damage {
+            // A game that is killed leaves a file that is cut off, which still has all that was written.
+            None | Some(RecordingError::Truncated { .. }) => {}
+            Some(error @ RecordingError::Corrupt { .. }) => return Err(error.into()),
+            // The file is sound, but the game that wrote it could not record a frame.
+            Some(gap) => warnings
+                .push(format!("recording {number} of `start_from` was played only in part: {gap}")),
+        }
+        if recording.is_flaky {
+            flaky.extend_from_slice(&recording.stretches);
+        }
+        recorded.extend(recording.stretches);
     }
     let mut kept = Kept::read(engine)?;
     if !kept.aborts.is_empty() {
@@ -80,6 +96,14 @@ pub fn search(
     kept.sightings.drain(..).for_each(|sighting| explorer.add_sighting(sighting));
     for script in &recorded {
         explorer.follow(slice::from_ref(script), script.origin.source.obeys_rules())?;
+    }
+    // `follow` plays each script once, which a failure that does not always repeat may pass by luck.
+    for script in &flaky {
+        if !explorer.must_stop()
+            && let Some(found) = shrink::find_recorded(&mut Crew::new(engine, 1), script, true)?
+        {
+            explorer.add_sighting(found.into());
+        }
     }
     explorer.follow(&kept.failed_plays, true)?;
     let mut furthest_plays = Vec::new();
@@ -90,13 +114,27 @@ pub fn search(
         SearchGoal::Failures => {
             explorer.follow(&kept.furthest_plays, true)?;
             explorer.spend_budget()?;
+            warnings.extend(explorer.faults_from_reuse.iter().map(|fault| {
+                format!(
+                    "an invariant failed only after a load into a game that had been played, so a field \
+                     that `restore` keeps may be out of date; run `check_determinism`. It {fault}"
+                )
+            }));
             if engine.folder.is_some() && !explorer.must_stop() {
                 furthest_plays = explorer.furthest_plays();
             }
         }
     }
 
+    if explorer.knowledge.statistics.has_held_back_a_bot {
+        warnings.push(
+            "a bot chose several inputs with a rule for one frame, and only the first was sent; set \
+             `inputs_per_frame` to choose the limit yourself"
+                .to_owned(),
+        );
+    }
     let (mut report, sightings) = explorer.finish();
+    report.warnings = warnings;
     let refused = report.inputs.iter().map(|kind| kind.refused).sum();
     // The rules refused every input. Return before `write_plays`, so that the empty plays of this run do
     // not replace the ones in the folder.
@@ -107,4 +145,23 @@ pub fn search(
     report.failures = shrink::shrink_all(engine, &sightings)?;
     kept.write_failures(engine, &report.failures)?;
     Ok(report)
+}
+
+/// Checks for rules whose event is not marked as an input. The search never makes such an event, so only a
+/// bot or a recording can bring it to the rule. The rule is an error if the playtest has neither, and
+/// otherwise this returns a warning for it.
+fn check_rules(engine: &Engine, recordings: &[Arc<[u8]>]) -> PlaytestResult<Vec<String>> {
+    // A child process runs a playtest without its folder, and must not fail where its parent passed.
+    let has_folder = engine.folder.is_some() || env::var_os(child::FILE).is_some();
+    let has_other_senders = engine.bots > 0 || !recordings.is_empty() || has_folder;
+    let events = engine.ruled_types.iter().map(|&index| &engine.shapes.types[index]);
+    let mut warnings = Vec::new();
+    for event in events.filter(|event| !event.is_input) {
+        let error = PlaytestError::NotAnInput { name: event.name };
+        if !has_other_senders {
+            return Err(error);
+        }
+        warnings.push(error.to_string());
+    }
+    Ok(warnings)
 }

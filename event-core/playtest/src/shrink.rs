@@ -26,14 +26,14 @@ use std::sync::Arc;
 use std::thread;
 
 use self::shrinker::{End, Shrinker};
-pub use self::trial::{FailingPlay, find};
+pub use self::trial::{FailingPlay, find, find_recorded};
 use crate::crew::Crew;
 use crate::engine::Engine;
 use crate::error::{PlaytestError, PlaytestResult};
 use crate::failure::{Failure, Shrinking};
 use crate::fault::{FaultKind, Sighting};
 use crate::panics::catch;
-use crate::play::{OriginSource, Play, Script};
+use crate::play::{OriginSource, Play, PlayStep, Script};
 use crate::recording::RecordedPlays;
 use crate::story::narrate;
 
@@ -74,7 +74,9 @@ fn shrink_one(engine: &Arc<Engine>, sighting: &Sighting) -> PlaytestResult<Failu
             Some(mut found) if found.fault.is_same(fault) => {
                 // The search may have branched off a real player's recording. If all inputs obey the rules
                 // anyway, mark the play as the search's own, so that the rules apply when it is replayed.
-                let has_room = |steps: &[_]| steps.len() <= engine.settings.inputs_per_frame;
+                let has_room = |steps: &[PlayStep]| {
+                    engine.fits_in_a_frame(steps.iter().map(|step| step.input.index))
+                };
                 if is_branch && found.exempt.is_empty() && script.play.by_frame().all(has_room) {
                     found.script = found.script.under_rules();
                 }
@@ -155,19 +157,20 @@ pub fn shrink_recording(
     let stretches = &recording.stretches;
     // If this build cannot load one of the states, remember the error and go on. It is returned only if no
     // other state leads to a failure.
-    let mut try_find = |crew: &mut _, play: &_, fault: Option<&_>| match find(crew, play, fault) {
+    let mut defer_error = |result: PlaytestResult<Option<FailingPlay>>| match result {
         Err(PlaytestError::Recording(it)) => Ok(error.get_or_insert(it)).map(|_| None),
         found => found,
     };
     for (place, stretch) in stretches.iter().enumerate() {
-        let Some(mut found) = try_find(crew, stretch, None)? else { continue };
+        let found = defer_error(find_recorded(crew, stretch, recording.is_flaky))?;
+        let Some(mut found) = found else { continue };
         if place > 0 && found.fault.kind != FaultKind::Hang {
             // Try all inputs from the recording's first state, without the loads in between. The loads may
             // not matter, and a play from the start is easier to understand.
             let mut play = Play::default();
             play.extend(stretches[..place].iter().chain([&found.script]).map(|it| &it.play));
             let whole = Script { origin: stretches[0].origin.clone(), play };
-            let whole = try_find(crew, &whole, Some(&found.fault))?;
+            let whole = defer_error(find(crew, &whole, Some(&found.fault)))?;
             found = whole.filter(|whole| whole.fault.is_same(&found.fault)).unwrap_or(found);
         }
         return shrink_found(crew, found).map(Some);
@@ -181,7 +184,7 @@ pub fn shrink_recording(
             Ok(has_begun && catch(|| seat.game.check_invariants()).is_err())
         })?;
         if !matches!(is_broken, Ok(true))
-            && let Some(found) = try_find(crew, piece, None)?
+            && let Some(found) = defer_error(find(crew, piece, None))?
         {
             return shrink_found(crew, found).map(Some);
         }

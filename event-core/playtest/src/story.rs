@@ -142,7 +142,7 @@ fn tell(
         lines.extend(last_frames);
     }
     let shares_a_frame = play.by_frame().any(|steps| steps.len() > 1);
-    if shares_a_frame && seat.engine.has_rules && origin.source.obeys_rules() {
+    if shares_a_frame && seat.engine.has_rules() && origin.source.obeys_rules() {
         lines += "\nif one input of a frame made the next illegal, set `inputs_per_frame(1)`";
     }
     Ok((lines, fault.kind == FaultKind::Difference || repeated.is_some_and(|it| it.is_same(fault))))

@@ -345,3 +345,85 @@ fn ids_from_a_counter_are_mended_after_random_play() {
         assert_eq!(only(&playtest.clone().seed(seed).explore().unwrap()).inputs(), 3);
     }
 }
+
+/// Returns whether `unsaved`, a cache of the frame's number that `restore` keeps, was out of date.
+fn refresh_cache(game: &mut Ruled) -> bool {
+    let now = game.frame as i64;
+    std::mem::replace(&mut game.unsaved, now + 1) > now
+}
+
+#[test]
+fn a_crash_on_a_cache_that_restore_keeps_is_a_failure() {
+    let in_the_tick = playtest(|game, _, _| assert!(!refresh_cache(game), "stale"));
+    let in_a_job = playtest(|game, _, _| {
+        if refresh_cache(game) {
+            rayon::spawn(|| panic!("stale"));
+        }
+    });
+    let in_a_save = playtest(|game, _, _| game.forgotten |= u8::from(refresh_cache(game)));
+    for playtest in [in_the_tick, in_a_job, in_a_save] {
+        let report = playtest.inputs_per_frame(1).frames(600).explore().unwrap();
+        assert_says(only(&report), "a field that `restore` keeps");
+        assert_says(only(&report), "`check_determinism`");
+    }
+}
+
+#[test]
+fn an_invariant_that_fails_only_in_a_reused_game_is_named_and_passes() {
+    // The game keeps the furthest frame that it has ever reached, on purpose.
+    let playtest = playtest(|game, _, _| game.unsaved = game.unsaved.max(game.frame as i64 + 1))
+        .invariant(|game, _| assert!(game.unsaved as u64 <= game.frame, "from another run"))
+        .inputs_per_frame(1)
+        .frames(600);
+    let [one, three] = [1, 3].map(|it| playtest.clone().threads(it).explore().unwrap());
+    one.assert_passed();
+    assert_eq!(one.to_string().matches("from another run").count(), 1, "{one}");
+    assert_says(&one, "`check_determinism`");
+    assert_eq!(one, three);
+}
+
+#[test]
+fn a_rule_for_an_event_that_is_no_input_is_an_error_unless_something_may_send_it() {
+    let playtest = playtest(count).allow(|_, _: &Said| false).frames(100);
+    for result in [playtest.explore(), playtest.check_determinism()] {
+        assert_says(result.unwrap_err(), "`Said` has a rule of `allow`, but is not marked");
+    }
+    assert_eq!(playtest.shrink(recording(count, [Some(Key::A)]).as_slice()).unwrap(), None);
+
+    let playtest = playtest.invariant(|_, events| {
+        assert!(!events.read::<Said>().iter().any(|said| matches!(said, Said::Secret)));
+    });
+    let report = playtest.bot(|_, _, inputs, _| inputs.send(Said::Secret)).explore().unwrap();
+    report.assert_passed();
+    assert_says(report, "`Said` has a rule of `allow`, but is not marked");
+}
+
+#[test]
+fn a_frame_has_one_input_with_a_rule_unless_the_limit_is_set() {
+    // A second key in a frame is illegal, which the rule cannot see.
+    let playtest = playtest(|_, _, events| assert!(events.read::<Key>().len() < 2))
+        .allow(|_, _: &Key| true)
+        .frames(600);
+    assert_eq!(
+        playtest.explore().unwrap(),
+        playtest.clone().inputs_per_frame(1).explore().unwrap()
+    );
+    assert_eq!(only(&playtest.clone().inputs_per_frame(2).explore().unwrap()).inputs(), 2);
+
+    let playtest = playtest.bot(|_, _, inputs, _| inputs.send_batch([Key::A, Key::B]));
+    let report = playtest.explore().unwrap();
+    report.assert_passed();
+    assert_says(report, "only the first was sent");
+}
+
+#[test]
+fn an_input_without_a_rule_still_shares_a_frame() {
+    let playtest =
+        playtest(|_, key, events| assert!(key.is_none() || events.read::<Said>().is_empty()))
+            .allow(|_, _: &Key| true)
+            .bot(|_, _, inputs, _| {
+                inputs.send(Key::A);
+                inputs.send(Said::Secret);
+            });
+    assert_says(only(&playtest.frames(300).explore().unwrap()), "2 inputs in 1 frame");
+}

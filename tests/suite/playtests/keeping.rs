@@ -193,6 +193,7 @@ fn a_failure_that_needs_two_inputs_in_a_frame_suggests_a_limit_which_mends_it() 
     let folder = tempdir().unwrap();
     let playtest = playtest(|_, _, events| assert!(events.read::<Key>().len() < 2))
         .allow(|_, _: &Key| true)
+        .inputs_per_frame(2)
         .bot(|_, _, inputs, _| inputs.send_batch([Key::A, Key::B]))
         .keep_in(&folder);
     assert_says(only(&playtest.explore().unwrap()), "set `inputs_per_frame(1)`");

@@ -98,3 +98,29 @@ fn a_hand_written_loop_is_played_from_a_new_game() {
     let late = playtest.shrink(flight.write_to(Vec::new(), &[]).unwrap().as_slice());
     assert!(matches!(late, Err(PlaytestError::NoFirstState { .. })));
 }
+
+#[test]
+fn a_search_starts_from_a_file_that_is_cut_off_but_not_from_a_corrupt_one() {
+    let mut file = recording(count, [Some(Key::A); 5]);
+    let explore = |file: &[u8]| playtest(count).start_from(file).frames(0).explore();
+    let place = file.len() - 30;
+    explore(&file[..place]).unwrap().assert_passed();
+    file[place] ^= 1;
+    assert_says(explore(&file).unwrap_err(), "the recording is corrupt after");
+}
+
+#[test]
+fn a_search_names_a_frame_that_its_recording_lacks() {
+    let (mut events, mut recorder) = (Events::new(), Recorder::seekable(Vec::new(), &[]).unwrap());
+    // The recorder refuses the second frame, since it is over the limit.
+    let mut limits = event_core::Limits::default();
+    limits.bytes = 100;
+    recorder = recorder.with_limits(limits);
+    for keys in [1, 300, 1] {
+        events.send_batch(vec![Key::A; keys]);
+        events.swap_buffers();
+        assert_eq!(recorder.record(&events).is_err(), keys == 300);
+    }
+    let playtest = playtest(count).start_from(recorder.finish().unwrap()).frames(0);
+    assert_says(playtest.explore().unwrap(), "was played only in part: frame 1 is missing");
+}

@@ -223,3 +223,17 @@ fn a_failure_with_the_metadata_of_release_0_2_starts_from_its_stored_state() {
     let file = runner.reporter().write_to(Vec::new(), &metadata).unwrap();
     assert_eq!(with_limit(count, 3).replay(file.as_slice()).unwrap().unwrap().frames(), 1);
 }
+
+#[test]
+fn shrinking_and_searching_do_not_pass_a_flaky_file_by_luck() {
+    static GAMES: AtomicU64 = AtomicU64::new(0);
+    let playtest = playtest(|game, _, _| {
+        assert!(game.frame > 0 || !GAMES.fetch_add(1, Relaxed).is_multiple_of(9));
+    });
+    let file = file_of_failure(&playtest, &[]);
+    GAMES.store(1, Relaxed);
+    let failure = playtest.shrink(file.as_slice()).unwrap().unwrap();
+    assert_eq!(failure.shrinking(), Shrinking::DoesNotRepeat);
+    GAMES.store(1, Relaxed);
+    only(&playtest.start_from(file).frames(0).explore().unwrap());
+}

@@ -64,6 +64,8 @@ pub struct JobResult {
     pub corpus: Corpus,
     pub statistics: Statistics,
     pub sightings: Vec<Sighting>,
+    /// The invariants that failed only because a game was reused.
+    pub faults_from_reuse: Vec<GameFault>,
     pub ticks: u64,
     /// How many ticks to charge to the job's starting entry: the ticks played, plus a penalty for each run
     /// that ended in a crash or a game over.
@@ -93,6 +95,7 @@ impl Job {
         let mut start = CorpusEntry::new(self.start.origin.clone(), self.start.context.clone());
         let mut runs = Runs::new(self, known);
         let mut penalty = 0;
+        let mut faults_from_reuse = Vec::new();
         loop {
             let rng = &mut runs.player.draws.rng;
             let climbs = matches!(self.plan, Plan::Climb) && rng.f32() > 0.15;
@@ -126,7 +129,9 @@ impl Job {
                 };
             }
             runs.corpus.charge(&entry, feature, runs.frames + ending_penalty);
-            fault.map_or(Ok(()), |fault| note(seat, known, fault))?;
+            if let Some(fault) = fault {
+                note(seat, known, fault, &mut faults_from_reuse)?;
+            }
             // A run with no frames still counts as one tick. Otherwise a game that fails before its first
             // tick would never use up the budget.
             let ticks = runs.ticks + u64::from(runs.frames == 0);
@@ -138,28 +143,48 @@ impl Job {
                 let sightings = seat.pulse.found.lock().split_off(0);
                 let penalty = penalty + ticks;
                 let last_run = seat.pulse.script.lock().clone();
-                return Ok(JobResult { corpus, statistics, sightings, ticks, penalty, last_run });
+                return Ok(JobResult {
+                    corpus,
+                    statistics,
+                    sightings,
+                    faults_from_reuse,
+                    ticks,
+                    penalty,
+                    last_run,
+                });
             }
         }
     }
 }
 
-/// Adds a fault to the job's results, unless it is already known or was caused only by reusing a game.
-fn note(seat: &mut Seat, known: &Knowledge, fault: GameFault) -> PlaytestResult<()> {
+/// Adds a fault to the job's results, unless it is already known. An invariant that failed only because a
+/// game was reused goes to `faults_from_reuse` instead.
+fn note(
+    seat: &mut Seat,
+    known: &Knowledge,
+    fault: GameFault,
+    faults_from_reuse: &mut Vec<GameFault>,
+) -> PlaytestResult<()> {
     if seat.pulse.found.lock().iter().chain(&known.sightings).any(|it| it.fault.is_same(&fault)) {
         return Ok(());
     }
     let script = seat.pulse.script.lock().clone();
-    let is_reused = seat.is_reused;
+    let fault = GameFault { is_in_reused_game: seat.is_reused, ..fault };
     let mut fault_in = |target, Script { origin, play }: &Script| {
         seat.attempt(|seat| seat.begin_in(origin, target).and_then(|()| seat.play(play)))
     };
-    // An invariant may fail on a field that `restore` kept from an unrelated run. So ignore a fault that
-    // repeats in a reused game but not in a new one: the playtest's reuse caused it.
-    let is_from_reuse = is_reused
+    // In a correct game too, an invariant may fail on a field that `restore` kept from an unrelated run. So
+    // it is no failure if it repeats in a reused game but not in a new one. Any other fault is a failure,
+    // because a player who loads a save reuses a game in the same way.
+    let is_from_reuse = fault.is_in_reused_game
+        && fault.stage == Stage::Invariant
         && fault_in(RestoreTarget::LastGame, &script)?.is_some()
         && fault_in(RestoreTarget::NewGame, &script)?.is_none()
         && fault_in(RestoreTarget::NewGame, &script.whole())?.is_none_or(|it| !it.is_same(&fault));
-    seat.pulse.found.lock().extend((!is_from_reuse).then_some(Sighting { fault, script }));
+    if is_from_reuse {
+        faults_from_reuse.push(fault);
+    } else {
+        seat.pulse.found.lock().push(Sighting { fault, script });
+    }
     Ok(())
 }

@@ -139,7 +139,7 @@ impl<'a> Observer<'a> {
         // Start reading only when the budget covers two readings in a row, since a tick's effect is known
         // only if the state is read before and after it. If there are rules, also keep a reserve for a
         // frame in which they refuse every input, because the game may then be over.
-        let reserve = if seat.engine.has_rules && (is_busy || refusals == 0) { 3 } else { 0 };
+        let reserve = if seat.engine.has_rules() && (is_busy || refusals == 0) { 3 } else { 0 };
         self.is_current = self.credit >= cost * (reserve + if was_current { 1 } else { 2 });
         self.credit -= if self.is_current { cost } else { 0 };
         self.read(seat, &mut player.own)?;

@@ -126,11 +126,19 @@ impl Player {
             _ = self.offer(seat, last, true)? || self.search(kind, seat, known, game)?;
         }
         let mut wants_more = self.sent.is_empty();
-        while wants_more && seat.has_room() {
+        let kinds = &known.inputs.kinds;
+        let has_room =
+            |seat: &Seat, kind: usize| seat.has_room(known.engine.shapes.kinds[kind].index);
+        while wants_more && kinds.iter().any(|&kind| has_room(seat, kind)) {
             let mut weights = self.weights(known).clone();
+            for (weight, &kind) in weights.iter_mut().zip(kinds) {
+                if !has_room(seat, kind) {
+                    *weight = 0.0;
+                }
+            }
             while self.refused.len() < MOST_REFUSALS
                 && let Some(place) = weighted(&mut self.draws.rng, weights.iter().copied())
-                && !self.search(known.inputs.kinds[place], seat, known, game)?
+                && !self.search(kinds[place], seat, known, game)?
             {
                 weights[place] = 0.0;
             }
@@ -156,7 +164,7 @@ impl Player {
             // input with an event.
             let effects = match seen.is_watched {
                 true => f32::from(seen.change.is_some()).max(0.3 * f32::from(seen.has_sent)),
-                false => f32::from(seen.has_sent || known.engine.has_rules).max(0.3),
+                false => f32::from(seen.has_sent || known.engine.has_rules()).max(0.3),
             };
             self.own.add_score(&self.draws.choices, Score { effects, ..Score::TRY });
             if let Some(input) = input.filter(|_| is_record).cloned() {
@@ -278,7 +286,11 @@ impl Player {
             inputs.extend(values.map(|bytes| EncodedInput::new(sent.index, bytes)));
         })?;
         for input in inputs {
-            _ = seat.has_room() && self.offer(seat, input, true)?;
+            if seat.has_room(input.index) {
+                self.offer(seat, input, true)?;
+            } else if seat.engine.settings.inputs_per_frame.is_none() {
+                self.own.has_held_back_a_bot = true;
+            }
         }
         Ok(())
     }

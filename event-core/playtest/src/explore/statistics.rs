@@ -33,6 +33,9 @@ pub struct Statistics {
     /// The indices of the sites of all event types and variants that have been sent, as inputs or by the
     /// game. The report lists all others as never seen.
     pub seen: HashSet<usize>,
+    /// Whether the default limit on a frame's inputs kept an input of a bot from being sent. The user did
+    /// not choose that limit, so the report warns of it.
+    pub has_held_back_a_bot: bool,
 }
 
 /// Statistics about one path of the state or of an event.
@@ -107,6 +110,7 @@ impl Statistics {
         other.scores.iter().for_each(|(choice, &score)| self.add_score(&[*choice], score));
         other.visits.iter().for_each(|(&it, more)| *self.visits.entry(it).or_default() += more);
         self.seen.extend(&other.seen);
+        self.has_held_back_a_bot |= other.has_held_back_a_bot;
     }
 
     pub fn add_score(&mut self, choices: &[Choice], more: Score) {

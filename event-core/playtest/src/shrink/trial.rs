@@ -16,6 +16,9 @@ use crate::seat::{Seat, Verdict};
 /// How many times a play is compared with its repetitions when a difference is expected. Once is not
 /// enough, because two hash maps can have the same order by chance.
 const TWIN_ATTEMPTS: usize = 4;
+/// The budget of frames for replaying a failure that did not happen on every run. The play is repeated as
+/// often as fits in this budget, but at least 10 and at most 200 times.
+const FRAMES_FOR_FLAKY_PLAY: u64 = 100_000;
 
 /// A callback that sends the inputs of one frame.
 type SendInputs<'a> = &'a mut dyn FnMut(&mut Seat, &[PlayStep]) -> Result<(), Stop>;
@@ -29,6 +32,24 @@ pub struct FailingPlay {
     /// The tags of the inputs that a real player sent even though the user's rules refuse them. They may
     /// stay in the play.
     pub exempt: HashSet<usize>,
+}
+
+impl From<FailingPlay> for Sighting {
+    fn from(FailingPlay { fault, script, .. }: FailingPlay) -> Self {
+        Self { fault, script }
+    }
+}
+
+/// Runs a script from a recording, and returns its failure if it has one. If the recording says that its
+/// failure `is_flaky`, one run may pass by luck, so the script is run many times.
+pub fn find_recorded(
+    crew: &mut Crew,
+    script: &Script,
+    is_flaky: bool,
+) -> PlaytestResult<Option<FailingPlay>> {
+    let repeats = (FRAMES_FOR_FLAKY_PLAY / script.play.frames.max(1)).clamp(10, 200);
+    let runs = if is_flaky { repeats } else { 1 };
+    (0..runs).find_map(|_| find(crew, script, None).transpose()).transpose()
 }
 
 /// Runs a script, and returns its failure if it has one, even if that is not the `expected` one. `expected`
