@@ -1,5 +1,5 @@
 //! The tests that run Cargo on other crates. They take minutes, so plain `cargo test` leaves them to
-//! `cargo test --test builds`.
+//! `cargo test --test builds --features builds`.
 
 mod compile_fail;
 mod crashes;
