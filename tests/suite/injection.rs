@@ -30,18 +30,26 @@ pub(crate) fn at_every_call<S>(
 ) {
     for calls in 0.. {
         let mut state = new_state();
-        CALLS_LEFT.set(Some(calls));
-        let outcome = catch_unwind(AssertUnwindSafe(|| operation(&mut state)));
-        let has_finished = CALLS_LEFT.take().is_some();
-        match outcome {
-            Err(panic) if !panic.is::<Injected>() => resume_unwind(panic),
-            outcome => assert_eq!(outcome.is_ok(), has_finished, "the panic was swallowed"),
-        }
+        let has_finished = run_with_panic_after(calls, &mut || operation(&mut state));
         check(state);
         if has_finished {
             return assert!(calls > 0, "the operation calls no user code");
         }
     }
+}
+
+/// Returns whether `operation` finished before the panic was due. It takes a trait object, so that it is
+/// compiled once and not for each of the many operations.
+#[track_caller]
+fn run_with_panic_after(calls: u32, operation: &mut dyn FnMut()) -> bool {
+    CALLS_LEFT.set(Some(calls));
+    let outcome = catch_unwind(AssertUnwindSafe(operation));
+    let has_finished = CALLS_LEFT.take().is_some();
+    match outcome {
+        Err(panic) if !panic.is::<Injected>() => resume_unwind(panic),
+        outcome => assert_eq!(outcome.is_ok(), has_finished, "the panic was swallowed"),
+    }
+    has_finished
 }
 
 /// A value whose every trait is [`user_code`]. As an event, it merges by its last two digits.

@@ -82,7 +82,7 @@ macro_rules! kinds {
             }
 
             #[track_caller]
-            fn survives(operation: impl FnMut(&mut Game)) {
+            fn survives(operation: &dyn Fn(&mut Game)) {
                 at_every_call(busy, operation, |game| assert_sound(game, Vec::new()));
             }
 
@@ -93,10 +93,10 @@ macro_rules! kinds {
 
             #[test]
             fn sending() {
-                survives(|game| send_both(game, 4));
-                survives(|game| send_both(&mut game.split().1, 4));
-                survives(|game| batch(4).for_each(|event| _ = game.try_send(Kind::<0>(event))));
-                survives(|game| {
+                survives(&|game| send_both(game, 4));
+                survives(&|game| send_both(&mut game.split().1, 4));
+                survives(&|game| batch(4).for_each(|event| _ = game.try_send(Kind::<0>(event))));
+                survives(&|game| {
                     let mut writer = BufferedWriter::new();
                     writer.send_batch(batch(4).map(Kind::<0>));
                     writer.apply(game);
@@ -128,14 +128,14 @@ macro_rules! kinds {
 
             #[test]
             fn clearing() {
-                survives(Game::clear);
-                survives(Game::reset);
+                survives(&Game::clear);
+                survives(&Game::reset);
             }
 
             #[test]
             fn settling() {
                 for max_rounds in 1..=3 {
-                    survives(|game| {
+                    survives(&|game| {
                         let mut frames = 4..6;
                         _ = game.settle(max_rounds, |_, outbox| {
                             frames.next().inspect(|&frame| send_both(outbox, frame));
@@ -153,9 +153,9 @@ macro_rules! kinds {
                     let check = |game| assert_sound(game, Vec::new());
                     at_every_call(target, |game| game.restore(&snapshot), check);
                 }
-                survives(|game| drop(game.clone()));
-                survives(|game| _ = (*game == snapshot, RandomState::new().hash_one(&*game)));
-                survives(|game| {
+                survives(&|game| drop(game.clone()));
+                survives(&|game| _ = (*game == snapshot, RandomState::new().hash_one(&*game)));
+                survives(&|game| {
                     let bytes = postcard::to_stdvec(&*game).unwrap();
                     drop(postcard::from_bytes::<Game>(&bytes).unwrap());
                 });
@@ -167,9 +167,9 @@ macro_rules! kinds {
                     user_code();
                     event.0.0 % 2 == 0
                 };
-                survives(|game| game.drain::<First>().take(2).for_each(drop));
-                survives(|game| game.split_mut().0.drain::<First>().take(2).for_each(drop));
-                survives(|game| {
+                survives(&|game| game.drain::<First>().take(2).for_each(drop));
+                survives(&|game| game.split_mut().0.drain::<First>().take(2).for_each(drop));
+                survives(&|game| {
                     let mut frames = 4..6;
                     _ = game.settle_mut(3, |inbox, outbox| {
                         inbox.retain(keep);

@@ -3,39 +3,39 @@
 use std::collections::BTreeMap;
 use std::num::NonZero;
 
-use event_core::{Simulation, prelude::*};
+use event_core::{Runner, SerdeRegistry, prelude::*};
 use event_playtest::{Playtest, PlaytestError};
 use serde::{Deserialize, Serialize};
 
 use super::ruled::{assert_says, only};
+use crate::runner::scripted::{Scripted, report};
 
-macro_rules! playtest {
-    ($input:ty, $fails:expr) => {{
-        events!(<$input>);
-
-        #[derive(Serialize, Deserialize)]
-        struct Game;
-
-        impl Simulation for Game {
-            type Events = Events;
-
-            fn tick(&mut self, events: &mut Events) {
-                assert!(!events.read::<$input>().iter().any($fails));
-            }
-        }
-        Playtest::new(|_| Game).frames(3_000)
-    }};
+/// A playtest of a game that does nothing with its inputs.
+fn playtest<R: SerdeRegistry>() -> Playtest<Scripted<(), R>> {
+    Playtest::new(|_| Scripted::new((), |(), _| {})).frames(3_000)
 }
 
-macro_rules! assert_shrinks_to {
-    ($value:ty, $fails:expr, $text:literal) => {{
-        #[derive(Event, Serialize, Deserialize)]
-        #[event(input)]
-        struct In($value);
-        let report =
-            playtest!(In, |it: &In| ($fails as fn(&$value) -> bool)(&it.0)).explore().unwrap();
-        assert_says(only(&report), concat!("frame 0: In", $text));
-    }};
+/// The shapes share one input, since a playtest is slow to compile for each new registry.
+#[derive(Event, Serialize, Deserialize)]
+#[event(input)]
+enum Number {
+    U64(u64),
+    I16(i16),
+    I8(i8),
+    U128(u128),
+    F32(f32),
+    Positive(NonZero<u8>),
+    Pair((u8, u8)),
+}
+
+#[derive(Event, Serialize, Deserialize)]
+#[event(input)]
+enum Collection {
+    List(Vec<u16>),
+    Text(String),
+    Map(BTreeMap<u8, bool>),
+    Options((Option<char>, Option<bool>)),
+    Tree(Tree),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -44,28 +44,50 @@ enum Tree {
     Leaf(u8),
 }
 
+events!(struct Numbers<Number>);
+events!(struct Collections<Collection>);
+
+/// The story of the one failure in a game that fails on these inputs.
+#[track_caller]
+fn failure_on<R: SerdeRegistry + Reads<E>, E: 'static>(fails: fn(&E) -> bool) -> String {
+    let playtest =
+        playtest::<R>().invariant(move |_, events| assert!(!events.read::<E>().iter().any(fails)));
+    only(&playtest.explore().unwrap()).to_string()
+}
+
 #[test]
 fn numbers_go_down_to_the_boundary() {
-    assert_shrinks_to!(u64, |&it| it > 1_000_003, "(1000004)");
-    assert_shrinks_to!(i16, |&it| it < -300, "(-301)");
-    assert_shrinks_to!(i8, |&it| it.checked_neg().is_none(), "(-128)");
-    assert_shrinks_to!(u128, |&it| it > u64::MAX.into(), "(18446744073709551616)");
-    assert_shrinks_to!(f32, |&it| it >= 2.5, "(2.5)");
-    assert_shrinks_to!(NonZero<u8>, |_| true, "(1)");
-    assert_shrinks_to!((u8, u8), |&(a, b)| a == b && a > 4, "(5, 5)");
+    use Number::*;
+    let assert_shrinks_to = |plain: &str, fails| {
+        assert_says(failure_on::<Numbers, Number>(fails), &format!("frame 0: Number({plain})"));
+    };
+    assert_shrinks_to("U64(1000004)", |it| matches!(it, U64(1_000_004..)));
+    assert_shrinks_to("I16(-301)", |it| matches!(it, I16(..-300)));
+    assert_shrinks_to("I8(-128)", |it| matches!(it, I8(i8::MIN)));
+    assert_shrinks_to(
+        "U128(18446744073709551616)",
+        |it| matches!(*it, U128(n) if n > u64::MAX.into()),
+    );
+    assert_shrinks_to("F32(2.5)", |it| matches!(it, F32(2.5..)));
+    assert_shrinks_to("Positive(1)", |it| matches!(it, Positive(_)));
+    assert_shrinks_to("Pair(5, 5)", |it| matches!(*it, Pair((a, b)) if a == b && a > 4));
 }
 
 #[test]
 fn collections_lose_what_does_not_matter() {
-    assert_shrinks_to!(Vec<u16>, |it| it.iter().any(|&it| it > 9), "([10])");
-    assert_shrinks_to!(String, |it| it.contains('é'), "(\"é\")");
-    assert_shrinks_to!(BTreeMap<u8, bool>, |it| it.len() > 1, "({0: false, 1: false})");
-    assert_shrinks_to!((Option<char>, Option<bool>), |it| it.0.is_some(), "(Some('a'), None)");
-    assert_shrinks_to!(
-        Tree,
-        |it| matches!(it, Tree::Pair(_, right) if matches!(**right, Tree::Leaf(3..))),
-        "(Pair(Leaf(0), Leaf(3)))"
-    );
+    use Collection::{List, Map, Options, Text};
+    let assert_shrinks_to = |plain: &str, fails| {
+        let story = failure_on::<Collections, Collection>(fails);
+        assert_says(story, &format!("frame 0: Collection({plain})"));
+    };
+    assert_shrinks_to("List([10])", |it| matches!(it, List(list) if list.iter().any(|&n| n > 9)));
+    assert_shrinks_to("Text(\"é\")", |it| matches!(it, Text(text) if text.contains('é')));
+    assert_shrinks_to("Map({0: false, 1: false})", |it| matches!(it, Map(map) if map.len() > 1));
+    assert_shrinks_to("Options(Some('a'), None)", |it| matches!(it, Options((Some(_), _))));
+    assert_shrinks_to("Tree(Pair(Leaf(0), Leaf(3)))", |it| match it {
+        Collection::Tree(Tree::Pair(_, right)) => matches!(**right, Tree::Leaf(3..)),
+        _ => false,
+    });
 }
 
 #[test]
@@ -85,22 +107,24 @@ fn a_type_that_refuses_most_values_gets_its_samples() {
     fn samples() -> [Cast; 1] {
         [Cast(Spell("spell:".into()), uuid::Uuid::nil(), 0)]
     }
-    let report = playtest!(Cast, |it: &Cast| it.2 > 20).explore().unwrap();
-    assert_says(only(&report), ", 21)");
+    events!(<Cast>);
+    assert_says(failure_on::<Events, Cast>(|it| it.2 > 20), ", 21)");
 }
 
 #[test]
 fn a_registry_with_nothing_to_play_is_an_error() {
     #[derive(Event, Serialize, Deserialize)]
     struct Unmarked;
-    let error = playtest!(Unmarked, |_| false).explore().unwrap_err();
+    events!(struct NoInputs<Unmarked>);
+    let error = playtest::<NoInputs>().explore().unwrap_err();
     assert!(matches!(error, PlaytestError::NoInputs));
     assert_says(error, "#[event(input)]");
 
     #[derive(Event, Serialize, Deserialize)]
     #[event(input)]
     enum Never {}
-    assert_says(playtest!(Never, |_| false).check_determinism().unwrap_err(), "Never");
+    events!(struct NoValues<Never>);
+    assert_says(playtest::<NoValues>().check_determinism().unwrap_err(), "Never");
 }
 
 #[test]
@@ -111,8 +135,8 @@ fn an_input_is_shown_as_the_game_reads_it() {
     fn at_least_five<'de, D: serde::Deserializer<'de>>(from: D) -> Result<u8, D::Error> {
         u8::deserialize(from).map(|it| it.max(5))
     }
-    let report = playtest!(Elapsed, |it: &Elapsed| it.0 >= 5).explore().unwrap();
-    assert_says(only(&report), "frame 0: Elapsed(5)");
+    events!(<Elapsed>);
+    assert_says(failure_on::<Events, Elapsed>(|it| it.0 >= 5), "frame 0: Elapsed(5)");
 }
 
 #[test]
@@ -121,21 +145,15 @@ fn the_numbers_in_a_list_never_grow() {
     #[event(input)]
     struct Select(Vec<u32>);
     events!(<Select>);
-    #[derive(Serialize, Deserialize)]
-    struct Game(usize);
-    impl Simulation for Game {
-        type Events = Events;
-        fn tick(&mut self, events: &mut Events) {
-            self.0 += events.read::<Select>().len();
-        }
-    }
-    let mut runner = event_core::Runner::new(Game(0)).unwrap();
+    let game =
+        || Scripted::new(0, |count, events: &mut Events| *count += events.read::<Select>().len());
+    let mut runner = Runner::new(game()).unwrap();
     for _ in 0..3 {
         runner.inputs().send(Select(vec![1, 2]));
         runner.step().unwrap();
     }
-    let file = runner.reporter().write_to(Vec::new(), &[]).unwrap();
-    let playtest = Playtest::new(|_| Game(0)).invariant(|game, _| assert!(game.0 < 3));
+    let file = report(&runner);
+    let playtest = Playtest::new(move |_| game()).invariant(|game, _| assert!(game.state < 3));
     let failure = playtest.shrink_frames(2_000).shrink(file.as_slice()).unwrap().unwrap();
     assert_eq!(failure.to_string().matches("Select([])").count(), 3, "{failure}");
 }

@@ -1,6 +1,7 @@
 //! What counts as a difference, and how it is shown.
 
 use std::collections::{BTreeMap, HashSet};
+use std::ffi::CString;
 
 use event_core::inspect::Reader;
 use event_core::prelude::*;
@@ -8,13 +9,55 @@ use event_core::{Mismatch, RecordingError, Replay};
 
 use crate::support::{assert_contains, frame, record, wire_events};
 
-/// A recording of one frame, of events `E(T)`.
+wire_events! {
+    enum Before { Fall, Trap }
+    enum After { Trap, Fall }
+    enum Odd { #[serde(rename = "nothing")] Nothing }
+
+    enum Old { Buy(u8) }
+    enum Replaced { Sell(u8) }
+    enum Renamed { #[serde(alias = "Buy")] Purchase(u8) }
+
+    struct Point { x: u8, y: u8 }
+    struct Aim { from: Point, marker: (), power: u8 }
+    enum Maybe { No, Yes(u8, u8) }
+
+    struct E<T>(T);
+}
+
+/// A type with a registry whose only event is an `E` of that type.
+trait Payload: Sized {
+    /// A recording of one frame, with an event for each value.
+    fn recording(values: Vec<Self>) -> Vec<u8>;
+}
+
+/// A registry is slow to compile, so each type gets one here, which all the cases share.
+macro_rules! payloads {
+    ($($payload:ty,)*) => {$(
+        impl Payload for $payload {
+            fn recording(values: Vec<Self>) -> Vec<u8> {
+                events! { struct Events { event: E<$payload> } }
+                let mut events = Events::new();
+                for value in values {
+                    events.send(E(value));
+                }
+                events.swap_buffers();
+                record([&events])
+            }
+        }
+    )*};
+}
+
+payloads! {
+    u8, u32, i32, f32, f64, char, String, CString, (u8,), (u8, u8), (u8, Odd), [u8; 3],
+    Option<[u8; 2]>, BTreeMap<u8, u8>, Vec<Point>, Vec<Vec<u8>>,
+    Before, After, Old, Replaced, Renamed, Aim, Maybe,
+}
+
 macro_rules! recorded {
-    ($type:ty: $($value:expr),*) => {{
-        wire_events!(struct E($type););
-        events!(<E>);
-        record([&frame(|events: &mut Events| events.send_batch([$(E($value)),*]))])
-    }};
+    ($payload:ty: $($value:expr),*) => {
+        <$payload>::recording(vec![$($value),*])
+    };
 }
 
 fn diff(left: Vec<u8>, right: Vec<u8>) -> Option<Mismatch> {
@@ -61,21 +104,12 @@ fn long_values_are_shown_where_they_part() {
         ["E[0]".to_owned(), format!("..\"{lead}a\""), format!("..\"{lead}b\"")]
     );
     // A `CString` is written as bytes.
-    let [a, b] =
-        [1, 2].map(|end| std::ffi::CString::new([vec![9; 1000], vec![end]].concat()).unwrap());
-    assert_eq!(
-        shown(recorded!(std::ffi::CString: a), recorded!(std::ffi::CString: b)),
-        ["E[0][1000]", "1", "2"]
-    );
+    let [a, b] = [1, 2].map(|end| CString::new([vec![9; 1000], vec![end]].concat()).unwrap());
+    assert_eq!(shown(recorded!(CString: a), recorded!(CString: b)), ["E[0][1000]", "1", "2"]);
 }
 
 #[test]
 fn sides_that_would_print_alike_say_what_they_are() {
-    wire_events! {
-        enum Before { Fall, Trap }
-        enum After { Trap, Fall }
-        enum Odd { #[serde(rename = "nothing")] Nothing }
-    }
     assert_eq!(shown(recorded!(u32: 5), recorded!(i32: 5)), ["E[0]", "5 (u32)", "5 (i32)"]);
     assert_eq!(
         shown(recorded!(f32: f32::NAN), recorded!(f64: f64::NAN)),
@@ -93,11 +127,6 @@ fn sides_that_would_print_alike_say_what_they_are() {
 
 #[test]
 fn a_variant_with_another_name_differs_unless_it_has_an_alias() {
-    wire_events! {
-        enum Old { Buy(u8) }
-        enum Replaced { Sell(u8) }
-        enum Renamed { #[serde(alias = "Buy")] Purchase(u8) }
-    }
     let old = || recorded!(Old: Old::Buy(7));
     assert_eq!(shown(old(), recorded!(Replaced: Replaced::Sell(7))), ["E[0]", "Buy(7)", "Sell(7)"]);
     assert_eq!(diff(old(), recorded!(Renamed: Renamed::Purchase(7))), None);
@@ -105,11 +134,6 @@ fn a_variant_with_another_name_differs_unless_it_has_an_alias() {
 
 #[test]
 fn regrouped_shapes_with_the_same_bytes_are_the_same() {
-    wire_events! {
-        struct Point { x: u8, y: u8 }
-        struct Aim { from: Point, marker: (), power: u8 }
-        enum Maybe { No, Yes(u8, u8) }
-    }
     let aim = || recorded!(Aim: Aim { from: Point { x: 1, y: 2 }, marker: (), power: 3 });
     assert_eq!(diff(aim(), recorded!([u8; 3]: [1, 2, 3])), None);
     assert_eq!(shown(aim(), recorded!([u8; 3]: [1, 9, 3])), ["E[0].from.y", "2", "9"]);

@@ -25,51 +25,56 @@ fn changes<Next: SerdeRegistry, Old: SerdeRegistry>() -> Changes {
     new.changes_from(&Schema::from_json(old.to_json()).unwrap())
 }
 
-/// Checks the report, the fingerprints, and whether an old recording opens.
+/// Checks the report and the fingerprint of a later build against those of `Old`.
 #[track_caller]
-fn check<Next: SerdeRegistry>(paths: &[&str], says: &str, breaks_recordings: bool) -> Option<Next> {
-    let changes = changes::<Next, Old>();
+fn assert_reported(next: &Schema, paths: &[&str], says: &str, breaks_recordings: bool) {
+    let old = Schema::of::<Old>().unwrap();
+    let changes = next.changes_from(&Schema::from_json(old.to_json()).unwrap());
     assert_eq!(changes.iter().map(|change| change.path()).collect::<Vec<_>>(), paths, "{changes}");
     assert_contains(&changes, says);
     assert_eq!((changes.breaks_recordings(), changes.breaks_peers()), (breaks_recordings, true));
-    assert_ne!(
-        Schema::of::<Next>().unwrap().fingerprint(),
-        Schema::of::<Old>().unwrap().fingerprint()
-    );
+    assert_ne!(next.fingerprint(), old.fingerprint());
+}
 
-    let recording = record([&old_frame()]);
-    match Replay::<Next, _>::new(recording.as_slice()) {
-        Err(RecordingError::Incompatible(refusal)) if breaks_recordings => {
-            assert_contains(refusal, says);
-            None
-        }
-        opened => {
-            assert!(opened.is_ok() && !breaks_recordings, "{opened:?}");
-            let (mut replay, mut events) = (opened.unwrap(), Next::default());
-            assert!(replay.feed_all(&mut events).unwrap());
-            events.swap_buffers();
-            replay.verify(&events).unwrap();
-            Some(events)
-        }
+/// Checks that the build of this registry breaks peers, and that it refuses an old recording.
+#[track_caller]
+fn assert_breaks_both<Next: SerdeRegistry>(_: Next, paths: &[&str], says: &str) {
+    assert_reported(&Schema::of::<Next>().unwrap(), paths, says, true);
+    match Replay::<Next, _>::new(record([&old_frame()]).as_slice()).err() {
+        Some(RecordingError::Incompatible(refusal)) => assert_contains(refusal, says),
+        other => panic!("{other:?}"),
     }
 }
 
-/// Checks a build in which the given types replace `Damage` and others, and returns its `Damage`.
-macro_rules! check_damage {
-    ({ $($types:item)* }, $paths:expr, $says:expr, $breaks:expr) => {{
+/// Checks that the build of this registry breaks only peers, and returns the old frame as it reads it.
+#[track_caller]
+fn replayed_in<Next: SerdeRegistry>(mut events: Next, paths: &[&str], says: &str) -> Next {
+    assert_reported(&Schema::of::<Next>().unwrap(), paths, says, false);
+    let recording = record([&old_frame()]);
+    let mut replay = Replay::new(recording.as_slice()).unwrap();
+    assert!(replay.feed_all(&mut events).unwrap());
+    events.swap_buffers();
+    replay.verify(&events).unwrap();
+    events
+}
+
+/// The empty registry of a build in which the given types replace those of the same name.
+macro_rules! build_with {
+    ($($types:item)*) => {{
         wire_events!($($types)*);
         events!(struct Next<Damage, Heal>);
-        check::<Next>(&$paths, $says, $breaks).map(|events| format!("{:?}", events.read::<Damage>()[0]))
+        Next::new()
     }};
 }
 
-macro_rules! check_kind {
-    ($variants:tt, $($rest:tt)*) => {
-        check_damage!({
+/// The empty registry of a build in which `Kind` has these variants.
+macro_rules! build_with_kinds {
+    ($($variants:tt)*) => {
+        build_with! {
             struct Damage { amount: u32, source: Source }
             struct Source { id: u8, kind: Kind }
-            enum Kind $variants
-        }, $($rest)*)
+            enum Kind { $($variants)* }
+        }
     };
 }
 
@@ -104,140 +109,80 @@ fn an_added_event_breaks_only_peers() {
         struct Aim;
     );
     events!(struct Next<Aim, Damage, Heal>);
-    let events = check::<Next>(&["Aim"], "event added", false).unwrap();
+    let events = replayed_in(Next::new(), &["Aim"], "event added");
     assert_eq!((events.damage, events.heal), (old_frame().damage, old_frame().heal));
 }
 
 #[test]
 fn an_appended_variant_breaks_only_peers() {
-    let read =
-        check_kind!({ Fire, Ice, Acid }, ["Damage.source.kind::Acid"], "variant appended", false);
-    assert_contains(read.unwrap(), "kind: Ice");
+    let next = build_with_kinds! { Fire, Ice, Acid };
+    let events = replayed_in(next, &["Damage.source.kind::Acid"], "variant appended");
+    assert_eq!(format!("{:?}", events.damage.read()[0].source.kind), "Ice");
 }
 
 #[test]
 fn a_new_name_breaks_both() {
-    check_kind!({ Fire, Frost }, ["Damage.source.kind::Frost"], "#[serde(alias = \"Ice\")]", true);
-    check_damage!(
-        {
-            struct Damage {
-                points: u32,
-                source: Source,
-            }
-        },
-        ["Damage.points"],
-        "#[serde(alias = \"amount\")]",
-        true
-    );
+    let next = build_with_kinds! { Fire, Frost };
+    assert_breaks_both(next, &["Damage.source.kind::Frost"], "#[serde(alias = \"Ice\")]");
+    let next = build_with! { struct Damage { points: u32, source: Source } };
+    assert_breaks_both(next, &["Damage.points"], "#[serde(alias = \"amount\")]");
 }
 
 #[test]
 fn a_new_name_with_an_alias_breaks_only_peers() {
-    let read = check_kind!(
-        { Fire, #[serde(alias = "Ice")] Frost },
-        ["Damage.source.kind::Frost"],
-        "renamed from `Ice`",
-        false
-    );
-    assert_contains(read.unwrap(), "kind: Frost");
-    let read = check_damage!(
-        {
-            struct Damage {
-                #[serde(alias = "amount")]
-                points: u32,
-                source: Source,
-            }
-        },
-        ["Damage.points"],
-        "from `amount`",
-        false
-    );
-    assert_contains(read.unwrap(), "points: 300");
+    let next = build_with_kinds! { Fire, #[serde(alias = "Ice")] Frost };
+    let events = replayed_in(next, &["Damage.source.kind::Frost"], "renamed from `Ice`");
+    assert_eq!(format!("{:?}", events.damage.read()[0].source.kind), "Frost");
+
+    let next = build_with! {
+        struct Damage { #[serde(alias = "amount")] points: u32, source: Source }
+    };
+    let events = replayed_in(next, &["Damage.points"], "from `amount`");
+    assert_eq!(events.damage.read()[0].points, 300);
 }
 
 #[test]
 fn an_alias_vouches_only_for_the_place_of_its_own_member() {
-    let path = "Damage.source.kind::";
-    check_kind!(
-        { #[serde(alias = "Ice")] Fire, Frost },
-        [&format!("{path}Fire")[..], &format!("{path}Frost"), &format!("{path}Ice")],
+    assert_breaks_both(
+        build_with_kinds! { #[serde(alias = "Ice")] Fire, Frost },
+        &["Damage.source.kind::Fire", "Damage.source.kind::Frost", "Damage.source.kind::Ice"],
         "variant removed",
-        true
     );
-    check_kind!(
-        { #[serde(alias = "Ice")] Frost, #[serde(alias = "Fire")] Flame },
-        [&format!("{path}Frost")[..], &format!("{path}Flame")],
+    assert_breaks_both(
+        build_with_kinds! { #[serde(alias = "Ice")] Frost, #[serde(alias = "Fire")] Flame },
+        &["Damage.source.kind::Frost", "Damage.source.kind::Flame"],
         "variant moved",
-        true
     );
 }
 
 #[test]
 fn changed_fields_break_both() {
-    check_damage!(
-        {
-            struct Damage {
-                source: Source,
-                amount: u32,
-            }
-        },
-        ["Damage.source", "Damage.amount"],
-        "field moved",
-        true
-    );
-    check_damage!(
-        {
-            struct Damage {
-                amount: u32,
-                source: Source,
-                crit: bool,
-            }
-        },
-        ["Damage.crit"],
-        "field added",
-        true
-    );
-    check_damage!(
-        {
-            struct Damage {
-                crit: bool,
-                amount: u32,
-                source: Source,
-            }
-        },
-        ["Damage.crit"],
-        "field added",
-        true
-    );
-    check_damage!(
-        {
-            struct Damage {
-                source: Source,
-            }
-        },
-        ["Damage.amount"],
-        "field removed",
-        true
-    );
-    check_damage!(
-        {
-            struct Damage {
-                amount: u64,
-                source: Source,
-            }
-        },
-        ["Damage.amount"],
-        "`u32` to `u64`",
-        true
-    );
+    let next = build_with! { struct Damage { source: Source, amount: u32 } };
+    assert_breaks_both(next, &["Damage.source", "Damage.amount"], "field moved");
+    let next = build_with! { struct Damage { amount: u32, source: Source, crit: bool } };
+    assert_breaks_both(next, &["Damage.crit"], "field added");
+    let next = build_with! { struct Damage { crit: bool, amount: u32, source: Source } };
+    assert_breaks_both(next, &["Damage.crit"], "field added");
+    let next = build_with! { struct Damage { source: Source } };
+    assert_breaks_both(next, &["Damage.amount"], "field removed");
+    let next = build_with! { struct Damage { amount: u64, source: Source } };
+    assert_breaks_both(next, &["Damage.amount"], "`u32` to `u64`");
 }
 
 #[test]
 fn changed_variants_break_both() {
-    check_kind!({ Fire, Acid, Ice }, ["Damage.source.kind::Acid"], "variant inserted", true);
-    check_kind!({ Fire }, ["Damage.source.kind::Ice"], "variant removed", true);
-    check_kind!({ Ice, Fire }, ["Damage.source.kind::Ice", "Damage.source.kind::Fire"], "variant moved", true);
-    check_kind!({ Fire, Ice(u8) }, ["Damage.source.kind::Ice"], "`unit` to `u8`", true);
+    let next = build_with_kinds! { Fire, Acid, Ice };
+    assert_breaks_both(next, &["Damage.source.kind::Acid"], "variant inserted");
+    let next = build_with_kinds! { Fire };
+    assert_breaks_both(next, &["Damage.source.kind::Ice"], "variant removed");
+    let next = build_with_kinds! { Ice, Fire };
+    assert_breaks_both(
+        next,
+        &["Damage.source.kind::Ice", "Damage.source.kind::Fire"],
+        "variant moved",
+    );
+    let next = build_with_kinds! { Fire, Ice(u8) };
+    assert_breaks_both(next, &["Damage.source.kind::Ice"], "`unit` to `u8`");
 }
 
 wire_events! {
@@ -264,9 +209,9 @@ events!(struct Third<DamageV3, Heal>);
 
 #[test]
 fn migrations_run_in_chains() {
-    let second = check::<Second>(&["Damage"], "from 1 to 2, with a migration", false).unwrap();
+    let second = replayed_in(Second::new(), &["Damage"], "from 1 to 2, with a migration");
     assert_eq!(second.read::<DamageV2>(), [DamageV2(300)]);
-    let third = check::<Third>(&["Damage"], "from 1 to 3, with a migration", false).unwrap();
+    let third = replayed_in(Third::new(), &["Damage"], "from 1 to 3, with a migration");
     assert_eq!(third.read::<DamageV3>(), [DamageV3("300".into())]);
     assert_eq!(first_frame::<Third>(&record([&second])).damage_v3, third.damage_v3);
 }
@@ -285,16 +230,9 @@ fn verify_migrates_what_it_compares() {
 #[test]
 fn lost_events_and_versions_break_both() {
     events!(struct Fewer<Damage>);
-    check::<Fewer>(&["Heal"], "event removed", true);
-    check_damage!(
-        {
-            #[event(version = 2)]
-            struct Damage(u64);
-        },
-        ["Damage"],
-        "with no migration",
-        true
-    );
+    assert_breaks_both(Fewer::new(), &["Heal"], "event removed");
+    let next = build_with! { #[event(version = 2)] struct Damage(u64); };
+    assert_breaks_both(next, &["Damage"], "with no migration");
 
     let lowered = changes::<Old, Second>();
     assert_contains(&lowered, "version lowered from 2 to 1");
@@ -315,7 +253,7 @@ fn a_changed_old_version_breaks_both() {
     }
     events!(struct Next<Newer, Heal>);
 
-    check::<Next>(&["Damage", "Damage.amount"], "Damage.amount (version 1)", true);
+    assert_breaks_both(Next::new(), &["Damage", "Damage.amount"], "Damage.amount (version 1)");
     let changes = changes::<Next, Second>();
     assert!(changes.breaks_recordings() && changes.breaks_peers());
     // A recording made at version 2 holds nothing of version 1.

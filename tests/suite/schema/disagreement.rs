@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 
 use event_core::prelude::*;
-use event_core::{Checksum, Codec, CodecError, CodecErrorKind, Limits};
+use event_core::{Checksum, Codec, CodecError, CodecErrorKind, Limits, SerdeRegistry};
 use proptest::prelude::*;
 use serde::ser::{Error, SerializeMap, SerializeSeq, SerializeStruct, SerializeTuple};
 use serde::{Deserialize, Serialize, Serializer};
@@ -13,16 +13,23 @@ use serde::{Deserialize, Serialize, Serializer};
 use crate::support::{decode, frame, seeded, wire_events};
 
 /// What a frame of these events gives when it is read back, after a check that it has postcard's bytes.
+fn sent_in<R, E>(values: Vec<E>) -> Result<Vec<E>, CodecError>
+where
+    R: SerdeRegistry + Reads<E> + Sends<E>,
+    E: Clone + Serialize,
+{
+    let (events, mut packet) = (frame(|events: &mut R| events.send_batch(values)), Vec::new());
+    Codec::new().unwrap().encode(&events, &mut packet)?;
+    let plain = postcard::to_stdvec(events.read::<E>()).unwrap();
+    assert!(packet.ends_with(&plain[1..]));
+    Ok(decode::<R>(&packet).read::<E>().to_vec())
+}
+
+/// Like `sent_in`, with a registry for this one use.
 macro_rules! sent {
     ($event:ty: $values:expr) => {{
         events! { struct One { event: $event } }
-        let events = frame(|events: &mut One| events.send_batch($values));
-        let mut packet = Vec::new();
-        Codec::new().unwrap().encode(&events, &mut packet).map(|()| {
-            let plain = postcard::to_stdvec(events.read::<$event>()).unwrap();
-            assert!(packet.ends_with(&plain[1..]));
-            decode::<One>(&packet).read::<$event>().to_vec()
-        })
+        sent_in::<One, $event>($values.into())
     }};
 }
 
@@ -38,8 +45,9 @@ fn a_tuple_field_that_is_skipped_by_value() {
         *n == 0
     }
     wire_events! { struct Move(u8, #[serde(default, skip_serializing_if = "is_zero")] u32); }
-    assert_refused(sent!(Move: [Move(7, 0), Move(1, 300)]), "Move");
-    assert_eq!(sent!(Move: [Move(1, 300)]).unwrap(), [Move(1, 300)]);
+    events!(<Move>);
+    assert_refused(sent_in::<Events, _>(vec![Move(7, 0), Move(1, 300)]), "Move");
+    assert_eq!(sent_in::<Events, _>(vec![Move(1, 300)]).unwrap(), [Move(1, 300)]);
 }
 
 #[test]
@@ -65,14 +73,14 @@ fn a_wider_field_is_written_while_its_bytes_are_the_same() {
     }
     wire_events! { struct Level { #[serde(serialize_with = "wide")] number: u8, seen: HashSet<u8> } }
     let level = |number| Level { number, seen: (0..32).collect() };
-    // The set is written sorted, so the packet has other bytes than postcard's, and `sent!` would not pass.
+    // The set is written sorted, so the packet has other bytes than postcard's, and `sent_in` would not pass.
     events!(<Level>);
     let mut packet = Vec::new();
     let events = frame(|events: &mut Events| events.send(level(127)));
     Codec::new().unwrap().encode(&events, &mut packet).unwrap();
     assert!(packet.ends_with(&Vec::from_iter([127, 32].into_iter().chain(0..32))));
     assert_eq!(decode::<Events>(&packet).read::<Level>(), [level(127)]);
-    assert_refused(sent!(Level: [level(1), level(200)]), "Level.number");
+    assert_refused(sent_in::<Events, _>(vec![level(1), level(200)]), "Level.number");
 }
 
 #[test]
@@ -118,10 +126,11 @@ fn other_calls_with_the_same_bytes_are_accepted() {
     }
     assert_eq!(sent!(Blob: [Blob(vec![1, 200])]).unwrap(), [Blob(vec![1, 200])]);
     assert_eq!(sent!(Shouted: [Shouted { word: 1 }]).unwrap(), [Shouted { word: 1 }]);
-    let value = Regrouped { map: [(1, 2)].into(), at: Point { x: 3, y: 4 }, size: (5, 6), id: 300 };
-    assert_eq!(sent!(Regrouped: [value.clone()]).unwrap(), std::slice::from_ref(&value));
 
     events!(<Regrouped>);
+    let value = Regrouped { map: [(1, 2)].into(), at: Point { x: 3, y: 4 }, size: (5, 6), id: 300 };
+    assert_eq!(sent_in::<Events, _>(vec![value.clone()]).unwrap(), std::slice::from_ref(&value));
+
     let events = frame(|events: &mut Events| events.send(value));
     let (mut codec, mut packet) = (Codec::new().unwrap(), Vec::with_capacity(64));
     codec.encode(&events, &mut Vec::new()).unwrap();
@@ -142,9 +151,13 @@ fn the_limits_are_counted_as_the_reader_counts_them() {
         struct Link(Box<Chain>);
         struct Blob(#[serde(serialize_with = "bytes")] Vec<u8>);
     }
+    events!(struct Chains<Chain>);
     let chain = |len| (0..len).fold(Chain::End, |rest, _| Chain::Next(Link(Box::new(rest))));
-    assert_eq!(sent!(Chain: [chain(64)]).unwrap(), [chain(64)]);
-    assert_eq!(sent!(Chain: [chain(65)]).unwrap_err().kind(), CodecErrorKind::OverLimit);
+    assert_eq!(sent_in::<Chains, _>(vec![chain(64)]).unwrap(), [chain(64)]);
+    assert_eq!(
+        sent_in::<Chains, _>(vec![chain(65)]).unwrap_err().kind(),
+        CodecErrorKind::OverLimit
+    );
 
     events!(<Blob>);
     let mut limits = Limits::default();
@@ -177,7 +190,7 @@ fn every_nan_has_one_checksum_but_keeps_its_bytes() {
             .finish()
     };
     assert_eq!(of(odd), of(f32::NAN));
-    assert_eq!(sent!(Speed: [Speed(odd)]).unwrap()[0].0.to_bits(), odd.to_bits());
+    assert_eq!(sent_in::<Events, _>(vec![Speed(odd)]).unwrap()[0].0.to_bits(), odd.to_bits());
 }
 
 wire_events! {
@@ -196,6 +209,8 @@ struct Liar {
     #[serde(skip)]
     faults: Vec<(usize, u8)>,
 }
+
+events!(struct Liars<Liar>);
 
 const FIELDS: [&str; 6] = ["a", "b", "list", "map", "mode", "text"];
 
@@ -303,8 +318,8 @@ fn swapped_names_and_swallowed_errors_are_refused() {
         let (list, map, text) = Default::default();
         Liar { a: 1, b: 0, list, map, mode: Mode::Idle, text, faults }
     };
-    assert_refused(sent!(Liar: [liar(vec![(0, 2), (1, 2)])]), "Liar.b");
-    assert_refused(sent!(Liar: [liar(vec![(2, 3)])]), "Liar.list.0");
+    assert_refused(sent_in::<Liars, _>(vec![liar(vec![(0, 2), (1, 2)])]), "Liar.b");
+    assert_refused(sent_in::<Liars, _>(vec![liar(vec![(2, 3)])]), "Liar.list.0");
 }
 
 proptest! {
@@ -316,7 +331,7 @@ proptest! {
             let honest = Liar { faults: Vec::new(), ..liar.clone() };
             postcard::to_stdvec(liar) == postcard::to_stdvec(&honest)
         };
-        match sent!(Liar: liars.clone()) {
+        match sent_in::<Liars, _>(liars.clone()) {
             Ok(read) => prop_assert!(read.iter().map(Liar::content).eq(liars.iter().map(Liar::content))),
             Err(error) => {
                 // A field that failed or has another's name is refused even if its bytes are right.

@@ -44,6 +44,7 @@ fn sharing_and_unrolling_of_types_do_not_show() {
         struct Bush { kids: Vec<Point> }
     }
     assert_eq!(fingerprint!(Line<Point, Point>), fingerprint!(Line<Point, Twin>));
-    assert_eq!(fingerprint!(Tree), fingerprint!(Root));
-    assert_ne!(fingerprint!(Tree), fingerprint!(Bush));
+    let tree = fingerprint!(Tree);
+    assert_eq!(tree, fingerprint!(Root));
+    assert_ne!(tree, fingerprint!(Bush));
 }

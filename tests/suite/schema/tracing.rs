@@ -258,8 +258,9 @@ fn a_strict_type_takes_samples() {
         let email = Email("a@b".into());
         [Invite { to: email.clone(), mood: None, reply: Login::User { email } }]
     }
-    assert_refused(traced!(Login), "Login::User.email", "an address has an @");
-    assert_refused(traced!(Login), "Login::User.email", "samples = ");
+    for advice in ["an address has an @", "samples = "] {
+        assert_refused(traced!(Login), "Login::User.email", advice);
+    }
     assert_eq!(
         traced!(Invite).unwrap(),
         "Invite:struct(to:string,mood:option(Mood),reply:Login) \

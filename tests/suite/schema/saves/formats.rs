@@ -1,20 +1,17 @@
 //! Saves inside the formats that users write.
 
 use event_core::Timers;
-use event_core::save::Saveable;
+use event_core::save::{self, Saveable};
 use serde::{Deserialize, Serialize};
 
 use super::sample::{Game, played};
 use crate::support::{AllKinds, Census, Plain, SendsAll, assert_contains, frame};
 
-#[derive(Deserialize)]
-struct In<T: Saveable>(#[serde(with = "event_core::save")] T);
-
 pub struct Out<'a, T>(pub &'a T);
 
 impl<T: Saveable> Serialize for Out<'_, T> {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
-        event_core::save::serialize(self.0, output)
+        save::serialize(self.0, output)
     }
 }
 
@@ -23,33 +20,66 @@ pub fn to_value(saved: &impl Saveable) -> serde_json::Value {
 }
 
 pub fn from_value<T: Saveable>(value: serde_json::Value) -> Result<T, String> {
-    event_core::save::deserialize(value).map_err(|error| error.to_string())
+    save::deserialize(value).map_err(|error| error.to_string())
 }
 
-/// Saves in postcard, JSON and RON, and loads each as `T`.
-fn each_format<T: Saveable>(saved: &impl Saveable) -> [Result<T, String>; 3] {
-    let file = (Out(saved),);
-    let (bytes, json) = (postcard::to_stdvec(&file).unwrap(), serde_json::to_string(&file.0));
-    [
-        postcard::from_bytes(&bytes).map_err(|error| error.to_string()),
-        serde_json::from_str(&json.unwrap()).map_err(|error| error.to_string()),
-        ron::from_str(&format!("({})", ron::to_string(&file.0).unwrap()))
-            .map_err(|e| e.to_string()),
-    ]
-    .map(|loaded| loaded.map(|In(value)| value))
+/// One save in postcard, in JSON and in RON.
+pub struct Files {
+    postcard: Vec<u8>,
+    json: String,
+    ron: String,
 }
 
-/// What a later build gets, which must be the same in each format.
+impl Files {
+    pub fn of(saved: &impl Saveable) -> Self {
+        Self {
+            postcard: postcard::to_stdvec(&Out(saved)).unwrap(),
+            json: serde_json::to_string(&Out(saved)).unwrap(),
+            ron: ron::to_string(&Out(saved)).unwrap(),
+        }
+    }
+
+    /// What a later build gets, which must be the same from each format.
+    #[track_caller]
+    pub fn open<T: Saveable>(&self) -> T {
+        let first = self.load_postcard::<T>().unwrap();
+        assert_eq!(to_value(&self.load_json::<T>().unwrap()), to_value(&first));
+        assert_eq!(to_value(&self.load_ron::<T>().unwrap()), to_value(&first));
+        first
+    }
+
+    fn load_postcard<T: Saveable>(&self) -> postcard::Result<T> {
+        save::deserialize(&mut postcard::Deserializer::from_bytes(&self.postcard))
+    }
+
+    fn load_json<T: Saveable>(&self) -> serde_json::Result<T> {
+        let mut input = serde_json::Deserializer::from_str(&self.json);
+        let loaded = save::deserialize(&mut input)?;
+        input.end()?;
+        Ok(loaded)
+    }
+
+    fn load_ron<T: Saveable>(&self) -> ron::Result<T> {
+        let mut input = ron::Deserializer::from_str(&self.ron)?;
+        let loaded = save::deserialize(&mut input)?;
+        input.end()?;
+        Ok(loaded)
+    }
+}
+
+/// What a later build gets from a save of `saved`.
 #[track_caller]
 pub fn reopen<T: Saveable>(saved: &impl Saveable) -> T {
-    let [first, second, third] = each_format::<T>(saved).map(Result::unwrap);
-    assert_eq!([to_value(&second), to_value(&third)], [to_value(&first), to_value(&first)]);
-    first
+    Files::of(saved).open()
 }
 
 #[track_caller]
 pub fn assert_refused<T: Saveable>(saved: &impl Saveable, parts: &[&str]) {
-    let [_, json, ron] = each_format::<T>(saved).map(|loaded| loaded.err().expect("it opened"));
+    let files = Files::of(saved);
+    // postcard drops the message of an error.
+    assert!(files.load_postcard::<T>().is_err(), "it opened");
+    let json = files.load_json::<T>().err().expect("it opened");
+    let ron = files.load_ron::<T>().err().expect("it opened");
     for part in parts {
         assert_contains(&json, part);
         assert_contains(&ron, part);

@@ -5,7 +5,7 @@ use event_core::{Codec, CodecErrorKind};
 use proptest::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::formats::{assert_refused, from_value, reopen, to_value};
+use super::formats::{Files, assert_refused, from_value, reopen, to_value};
 use crate::support::{AllKinds, Census, Grouped, Merged, Plain, SendsAll, seeded};
 
 macro_rules! kinds {
@@ -42,22 +42,33 @@ impl Coalesce for merging::Hit {
 }
 
 /// The same reader, for the later build's type.
-fn carried<From, To>(reader: EventReader<From>) -> EventReader<To> {
+fn carried<From, To>(reader: &EventReader<From>) -> EventReader<To> {
     serde_json::from_value(serde_json::to_value(reader).unwrap()).unwrap()
 }
 
-/// Frames of `[1, 2]` and `[3, 4]`, with 5 pending. One reader is at the start, and one has read 3.
+/// A save with the frames `[1, 2]` and `[3, 4]`, and with 5 pending.
+struct Played {
+    files: Files,
+    /// A reader that is still at the start.
+    stale: EventReader<plain::Hit>,
+    /// A reader that has read 3.
+    current: EventReader<plain::Hit>,
+    /// How many events of the first frame the saved queue still has.
+    kept: usize,
+}
+
 macro_rules! played {
-    ($kind:ident) => {{
+    ($kind:ident, $kept:literal) => {{
         let mut events = $kind::Events::new();
-        let (stale, mut current) = (EventReader::at_end(&events), EventReader::new());
+        let (stale, mut current) = (EventReader::<$kind::Hit>::at_end(&events), EventReader::new());
         for frame in [[1, 2], [3, 4]] {
             events.send_batch(frame.map($kind::Hit));
             events.swap_buffers();
         }
         assert!(current.read(&events).any(|hit: &$kind::Hit| hit.0 == 3));
         events.send($kind::Hit(5));
-        (events, stale, current)
+        let (stale, current) = (carried(&stale), carried(&current));
+        Played { files: Files::of(&events), stale, current, kept: $kept }
     }};
 }
 
@@ -69,42 +80,47 @@ macro_rules! unread {
 
 #[test]
 fn every_kind_opens_as_every_other() {
-    macro_rules! pairs {
-        ($all:tt) => { pairs!($all $all) };
-        ([$($from:ident $kept:literal)*] $all:tt) => { $(pairs!($from $kept $all);)* };
-        ($from:ident $kept:literal [$($to:ident $keeps:literal)*]) => {$({
-            let (saved, stale, current) = played!($from);
-            let mut events: $to::Events = reopen(&saved);
-            let mut stale = carried::<$from::Hit, _>(stale);
-            let (mut current, lost) = (carried(current), 2 - usize::min($kept, $keeps));
-            assert_eq!(events.read::<$to::Hit>(), [3, 4].map($to::Hit));
-            assert_eq!(unread!($to, stale, events), [1, 2, 3, 4][lost..]);
-            assert_eq!(stale.missed(), lost as u64);
-            assert_eq!(unread!($to, current, events), [4]);
-            events.send($to::Hit(6));
-            events.swap_buffers();
-            assert_eq!((unread!($to, current, events), current.missed()), (vec![5, 6], 2 - $kept));
-        })*};
+    macro_rules! each_pair {
+        ($($kind:ident keeps $keeps:literal),*) => {
+            let saves = [$(played!($kind, $keeps)),*];
+            $(for Played { files, stale, current, kept } in &saves {
+                let mut events: $kind::Events = files.open();
+                let (mut stale, mut current) = (carried(stale), carried(current));
+                let lost = 2 - usize::min(*kept, $keeps);
+                assert_eq!(events.read::<$kind::Hit>(), [3, 4].map($kind::Hit));
+                assert_eq!(unread!($kind, stale, events), [1, 2, 3, 4][lost..]);
+                assert_eq!(stale.missed(), lost as u64);
+                assert_eq!(unread!($kind, current, events), [4]);
+                events.send($kind::Hit(6));
+                events.swap_buffers();
+                assert_eq!(unread!($kind, current, events), [5, 6]);
+                assert_eq!(current.missed(), 2 - *kept as u64);
+            })*
+        };
     }
-    pairs!([plain 0 newest 0 oldest 0 long 2 short 1 merging 0]);
+    each_pair!(plain keeps 0, newest keeps 0, oldest keeps 0, long keeps 2, short keeps 1, merging keeps 0);
 }
 
 #[test]
 fn a_drained_or_edited_frame_opens_as_every_kind() {
+    let edited = |drains: bool| {
+        let mut saved = plain::Events::new();
+        saved.send_batch([1, 2, 3, 4, 5].map(plain::Hit));
+        saved.swap_buffers();
+        saved.hit.retain(|hit| hit.0 % 2 == 0);
+        let mut reader = EventReader::new();
+        assert_eq!(reader.read(&saved).next(), Some(&plain::Hit(2)));
+        if drains {
+            saved.hit.drain().for_each(drop);
+        }
+        (saved, reader)
+    };
     macro_rules! each {
         ($($to:ident)*) => {$(
             for drains in [false, true] {
-                let mut saved = plain::Events::new();
-                saved.send_batch([1, 2, 3, 4, 5].map(plain::Hit));
-                saved.swap_buffers();
-                saved.hit.retain(|hit| hit.0 % 2 == 0);
-                let mut reader = EventReader::new();
-                assert_eq!(reader.read(&saved).next(), Some(&plain::Hit(2)));
-                if drains {
-                    saved.hit.drain().for_each(drop);
-                }
+                let (saved, reader) = edited(drains);
                 let mut events: $to::Events = reopen(&saved);
-                let mut reader = carried::<plain::Hit, _>(reader);
+                let mut reader = carried(&reader);
                 assert_eq!(unread!($to, reader, events), [4][usize::from(drains)..]);
                 let snapshot = serde_json::to_value(&events).unwrap();
                 serde_json::from_value::<$to::Events>(snapshot).unwrap();
@@ -119,7 +135,12 @@ fn a_drained_or_edited_frame_opens_as_every_kind() {
 
 #[test]
 fn a_drained_frame_is_still_refused_by_the_codec() {
-    let (mut saved, ..): (_, EventReader<plain::Hit>, _) = played!(plain);
+    let mut saved = plain::Events::new();
+    for frame in [[1, 2], [3, 4]] {
+        saved.send_batch(frame.map(plain::Hit));
+        saved.swap_buffers();
+    }
+    saved.send(plain::Hit(5));
     saved.hit.drain().for_each(drop);
     let encoded = Codec::new().unwrap().encode(&reopen::<newest::Events>(&saved), &mut Vec::new());
     assert_eq!(encoded.unwrap_err().kind(), CodecErrorKind::Drained);
