@@ -121,7 +121,7 @@ proptest! {
 #[test]
 fn so_do_the_hardest_values() {
     let nest = |inner, _| Any::Grid([(Cell { x: 0, y: None }, Some(inner))].into());
-    assert_reads_back(vec![
+    let hardest = vec![
         // The one `f32` that changes when it is read as an `f64` first.
         Any::Floats(7.038531e-26, -0.0, Some(f32::NAN)),
         Any::Floats(f32::NEG_INFINITY, f64::INFINITY, Some(f32::MAX)),
@@ -129,7 +129,10 @@ fn so_do_the_hardest_values() {
         // More levels than serde_json reads by itself.
         (0..126).fold(Any::Nothing, |inner, _| Any::Deeper { inner: Box::new(inner) }),
         (0..41).fold(Any::Nothing, nest),
-    ]);
+    ];
+    // Without optimization, these nested values need about all of the 2 MiB of stack that a test has.
+    let thread = std::thread::Builder::new().stack_size(4 << 20);
+    thread.spawn(|| assert_reads_back(hardest)).unwrap().join().unwrap();
 }
 
 #[test]
