@@ -18,6 +18,10 @@ wire_events! {
     enum Replaced { Sell(u8) }
     enum Renamed { #[serde(alias = "Buy")] Purchase(u8) }
 
+    enum OldOrder { Wait, Buy }
+    enum ReplacedOrder { Wait, Sell }
+    enum RenamedOrder { Wait, #[serde(alias = "Buy")] Purchase }
+
     struct Point { x: u8, y: u8 }
     struct Aim { from: Point, marker: (), power: u8 }
     enum Maybe { No, Yes(u8, u8) }
@@ -50,8 +54,8 @@ macro_rules! payloads {
 
 payloads! {
     u8, u32, i32, f32, f64, char, String, CString, (u8,), (u8, u8), (u8, Odd), [u8; 3],
-    Option<[u8; 2]>, BTreeMap<u8, u8>, Vec<Point>, Vec<Vec<u8>>,
-    Before, After, Old, Replaced, Renamed, Aim, Maybe,
+    Option<u8>, Option<[u8; 2]>, BTreeMap<u8, u8>, Vec<u8>, Vec<Point>, Vec<Vec<u8>>,
+    Before, After, Old, Replaced, Renamed, OldOrder, ReplacedOrder, RenamedOrder, Aim, Maybe,
 }
 
 macro_rules! recorded {
@@ -193,17 +197,12 @@ fn a_hash_set_has_no_order_and_is_named_as_the_likely_cause_of_one() {
 
 #[test]
 fn a_replaced_variant_is_not_taken_for_another_order() {
-    wire_events! {
-        enum Old { Wait, Buy }
-        enum Replaced { Wait, Sell }
-        enum Renamed { Wait, #[serde(alias = "Buy")] Purchase }
-    }
-    let old = recorded!(Old: Old::Buy, Old::Wait);
+    let old = recorded!(OldOrder: OldOrder::Buy, OldOrder::Wait);
     let is_reordered = |new| diff(old.clone(), new).unwrap().is_reordered;
-    let replaced = |[first, second]: [Replaced; 2]| recorded!(Replaced: first, second);
-    assert!(!is_reordered(replaced([Replaced::Sell, Replaced::Wait])));
-    assert!(!is_reordered(replaced([Replaced::Wait, Replaced::Sell])));
-    assert!(is_reordered(recorded!(Renamed: Renamed::Wait, Renamed::Purchase)));
+    let replaced = |[first, second]: [ReplacedOrder; 2]| recorded!(ReplacedOrder: first, second);
+    assert!(!is_reordered(replaced([ReplacedOrder::Sell, ReplacedOrder::Wait])));
+    assert!(!is_reordered(replaced([ReplacedOrder::Wait, ReplacedOrder::Sell])));
+    assert!(is_reordered(recorded!(RenamedOrder: RenamedOrder::Wait, RenamedOrder::Purchase)));
 
     let empty_list = recorded!(Vec<u8>: Vec::new());
     assert!(!diff(empty_list, recorded!(Option<u8>: None)).unwrap().is_reordered);
