@@ -29,6 +29,13 @@ const EXACT_OR_BESIDE: [u64; 2] = [10, 11];
 /// with the same likeness share that one weight.
 const WEIGHTS_OF_LIKENESS: [f32; 4] = [16.0, 8.0, 4.0, 3.0];
 
+/// An integer above this is *wide*. Few amounts in a game are, but an id that packs an index and a generation
+/// always is. Such an id, as hecs's `Entity`, is serialized as a bare `u64`, with no name to match it by.
+const WIDE: i128 = u32::MAX as i128;
+/// Scales the weights of the random ranges for a field that accepts only wide integers. A random one is hardly
+/// ever an id that exists.
+const CHANCE_OF_RANDOM_ID: f32 = 0.05;
+
 /// What the generator of inputs needs to know from the schema.
 pub struct InputSchema {
     /// The indices in `Shapes::kinds` of the kinds whose events are marked `input`.
@@ -240,7 +247,9 @@ fn weigh(
     let has_ranges =
         site.bounds().is_some() || matches!(site.shape, Char | String | Bytes | Seq(_) | Map(_));
     let ranges = (0..).zip(if has_ranges { &RANGES[..] } else { &[(Range::Tiny, 10.0)] });
-    let mut sources = Vec::from_iter(ranges.map(|(key, it)| (ValueSource::Range(it.0), key, it.1)));
+    let scale = if accepts_only_wide(place, known) { CHANCE_OF_RANDOM_ID } else { 1.0 };
+    let mut sources =
+        Vec::from_iter(ranges.map(|(key, it)| (ValueSource::Range(it.0), key, scale * it.1)));
     // Examples matter most for strings. Random text would never hit a console's commands, and a type that
     // parses its text may accept nothing but its samples.
     if !known.inputs.examples[place].is_empty() && (has_ranges || label.type_name != 0) {
@@ -262,10 +271,20 @@ fn weigh(
     sources
 }
 
+/// Whether the field with the index `place` is an integer whose type refuses small values. The schema tries
+/// small values first, so only such a field has nothing but wide examples.
+fn accepts_only_wide(place: usize, known: &Knowledge) -> bool {
+    let examples = &known.inputs.examples[place];
+    let is_wide = |bytes: &Vec<u8>| postcard::from_bytes(bytes).is_ok_and(|it: u64| i128::from(it) > WIDE);
+    known.engine.shapes.sites[place].shape == Shape::U64
+        && !examples.is_empty()
+        && examples.iter().all(is_wide)
+}
+
 /// Ranks how closely a path of the game matches a site (a field of an input), or returns `None` if the
 /// path's values do not fit the site. The result is the first of these that applies:
 ///
-/// - 0: their types have the same name
+/// - 0: their types have the same name, or the path holds wide integers and the site is a `u64`
 /// - 1: their fields have the same name
 /// - 2: the path belongs to an event
 /// - 3: the values merely fit
@@ -280,5 +299,7 @@ fn likeness(site: &Site, label: PathLabel, path: &PathSummary) -> Option<usize> 
         Sort::Named => has_type,
         Sort::Flag | Sort::Length | Sort::Point => false,
     };
-    [has_type, has_member, !path.is_state, true].iter().position(|&holds| fits && holds)
+    let is_wide = |value: &GameValue| matches!(*value, GameValue::Whole(whole) if whole > WIDE);
+    let has_ids = site.shape == Shape::U64 && path.values.first().is_some_and(is_wide);
+    [has_type || has_ids, has_member, !path.is_state, true].iter().position(|&holds| fits && holds)
 }
