@@ -101,7 +101,9 @@ fn compare(
         match frames {
             [None, None] if a.reader.frames() == b.reader.frames() => break None,
             [None, _] | [_, None] => {
-                notes.extend(unchecked_states(last_state, agreed));
+                notes.extend(unchecked_states(last_state, agreed).map(|note| {
+                    note + "; to find a desync of a rollback game, compare the peers' crash reports"
+                }));
                 let is_a_shorter = a.reader.frames() < b.reader.frames();
                 let (ended, longer) = if is_a_shorter { (&*a, &*b) } else { (&*b, &*a) };
                 let (frames, ended, longer) = (ended.reader.frames(), &ended.name, &longer.name);

@@ -6,7 +6,7 @@ use std::path::Path;
 use anstyle::Style;
 use anyhow::Result;
 use event_core::inspect::{Entry, printable};
-use event_core::{Limits, RecordingError};
+use event_core::{CheckpointKind, Limits, RecordingError};
 
 use crate::Status;
 use crate::input::Recording;
@@ -20,8 +20,8 @@ const COLUMNS: usize = 40;
 /// The greatest width of the table's column of names. A longer name overflows the column in its own row
 /// only, so that it does not widen all the others.
 const MAX_NAME_WIDTH: usize = 40;
-/// How many checkpoints, refused frames and unfinished frames are listed individually, for each of the
-/// three.
+/// How many checkpoints, jumps, refused frames and unfinished frames are listed individually, for each of
+/// the four.
 const MAX_LISTED: usize = 8;
 
 /// The number and the encoded size of all events of one type, or of one variant of an enum.
@@ -81,6 +81,8 @@ struct Summary {
     span: u64,
     checkpoints: EntryList,
     checkpoint_bytes: u64,
+    /// The checkpoints at which the game was loaded or restarted.
+    jumps: EntryList,
     refused: EntryList,
     unfinished: EntryList,
     damage: Option<&'static str>,
@@ -117,6 +119,7 @@ fn summarize(recording: &mut Recording) -> Result<Summary> {
         span: 1,
         checkpoints: EntryList::default(),
         checkpoint_bytes: 0,
+        jumps: EntryList::default(),
         refused: EntryList::default(),
         unfinished: EntryList::default(),
         damage: None,
@@ -139,7 +142,11 @@ fn summarize(recording: &mut Recording) -> Result<Summary> {
             summary.unfinished.add(frame, || format!("frame {frame}"));
         }
         match entry {
-            Entry::Checkpoint { frame, bytes, .. } => {
+            Entry::Checkpoint { frame, bytes, kind, .. } => {
+                // A runner's file always opens with a jump, to the state that it starts from.
+                if kind == CheckpointKind::Jump && summary.checkpoints.count > 0 {
+                    summary.jumps.add(frame, || frame.to_string());
+                }
                 summary.checkpoints.add(frame, || frame.to_string());
                 summary.checkpoint_bytes += bytes as u64;
             }
@@ -183,6 +190,10 @@ fn overview(recording: &Recording, summary: &Summary, out: &StandardOutput) -> R
         writeln!(text, "checkpoints  {count} ({checkpoint_bytes} bytes), before frame {frames}")?;
     } else if reader.format() > 1 {
         writeln!(text, "checkpoints  none")?;
+    }
+    if summary.jumps.count > 0 {
+        let (count, frames) = (summary.jumps.count, summary.jumps.items().join(", "));
+        writeln!(text, "jumps        {count} (such as a load or an undo), before frame {frames}")?;
     }
     for refused in summary.refused.items() {
         writeln!(text, "refused      {red}{refused}{red:#}")?;

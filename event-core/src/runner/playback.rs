@@ -343,6 +343,10 @@ impl<S: Simulation, Rd: Read + Seek> Playback<S, Rd> {
     /// hand-written loop wrote is run from its start. The end of a crash report comes after the tick that
     /// crashed, so a seek to that end panics as the game did.
     ///
+    /// If the game was loaded or restarted just before `frame`, a seek gives the state after that jump. A
+    /// [`step`](Self::step) that arrives at the same frame number still shows the state before the jump, which
+    /// the next step makes.
+    ///
     /// # Errors
     ///
     /// [`NoSuchFrame`](RecordingError::NoSuchFrame) if `frame` is outside the recording, or the error for any

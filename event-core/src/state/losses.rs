@@ -57,7 +57,7 @@ pub fn load<T: Serialize + DeserializeOwned>(
     rules: Rules,
 ) -> Result<(Box<T>, Vec<u32>)> {
     let mut decoder = StateDecoder::new(stored, rules.memory);
-    let state = decoder.run::<Box<T>>()?;
+    let state = decoder.run::<Box<T>>().map_err(with_advice_on_patches)?;
     let dropped = check_for_losses(stored, &*state, &decoder.reading, rules)?;
     Ok((state, dropped))
 }
@@ -345,4 +345,21 @@ fn unread_fields(path: &str, others: &[String]) -> CodecError {
         _ = write!(message, "; the same goes for {others:?}, where a `*` can stand for any names");
     }
     CodecError::invalid(message).within(Step::Event(path))
+}
+
+/// Adds the cure to an error that a changed type causes, where serde's own message names none.
+#[cold]
+fn with_advice_on_patches(error: CodecError) -> CodecError {
+    let message = error.message();
+    let advice = if message.starts_with("duplicate field") {
+        "two stored fields are read as this one; keep the name of a removed field free, and store the \
+         field that took it under another name with `#[serde(rename = \"..\")]`"
+    } else if message.starts_with("invalid type") || message.contains("items are stored here") {
+        "if a patch has changed this type, read its old form too, in a `deserialize_with` or through \
+         `#[serde(from = \"..\")]` on an `untagged` enum of both forms"
+    } else {
+        return error;
+    };
+    let message = format!("{message}; {advice}");
+    error.with_message(message)
 }

@@ -157,3 +157,44 @@ fn the_numbers_in_a_list_never_grow() {
     let failure = playtest.shrink_frames(2_000).shrink(file.as_slice()).unwrap().unwrap();
     assert_eq!(failure.to_string().matches("Select([])").count(), 3, "{failure}");
 }
+
+#[test]
+fn an_input_gets_the_ids_of_a_hecs_world_though_they_have_no_type_name() {
+    #[derive(Event, Serialize, Deserialize)]
+    #[event(input)]
+    struct Strike {
+        unit: hecs::Entity,
+        target: hecs::Entity,
+        witness: hecs::Entity,
+    }
+    events!(<Strike>);
+    event_hecs::world!(
+        struct World {
+            health: u8,
+        }
+    );
+
+    #[derive(Serialize, Deserialize)]
+    struct Game(World, [u16; 4]);
+
+    impl Simulation for Game {
+        type Events = Events;
+
+        fn tick(&mut self, events: &mut Events) {
+            assert!(events.read::<Strike>().is_empty(), "a legal strike");
+        }
+    }
+
+    let new_game = |_| {
+        let mut world = World::default();
+        // These leave the ids of the live entities unlike any that the schema makes up.
+        let old = Vec::from_iter((0..9).map(|_| world.spawn((0_u8,))));
+        old.into_iter().for_each(|entity| world.despawn(entity).unwrap());
+        (0..3).for_each(|_| _ = world.spawn((9_u8,)));
+        Game(world, [1, 2, 3, 4])
+    };
+    let playtest = Playtest::new(new_game).frames(40).allow(|game, strike: &Strike| {
+        [strike.unit, strike.target, strike.witness].into_iter().all(|id| game.0.contains(id))
+    });
+    assert_eq!(only(&playtest.explore().unwrap()).message(), "a legal strike");
+}

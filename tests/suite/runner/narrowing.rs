@@ -36,6 +36,21 @@ fn a_number_that_does_not_fit_its_new_type_is_an_error() {
 }
 
 #[test]
+fn a_tuple_that_lost_a_member_is_refused_with_a_cure_that_works() {
+    states! {
+        struct Old { at: (u8, u8, u8) }
+        struct Short { at: (u8, u8) }
+        struct Cured { #[serde(deserialize_with = "flat")] at: (u8, u8) }
+    }
+    fn flat<'de, D: Deserializer<'de>>(stored: D) -> Result<(u8, u8), D::Error> {
+        Vec::deserialize(stored).map(|members| (members[0], members[1]))
+    }
+    let old = save(Old { at: (1, 2, 3) });
+    assert_contains(load::<_, 0>(&old, Short { at: (0, 0) }).unwrap_err(), "`deserialize_with`");
+    assert_eq!(load::<_, 0>(&old, Cured { at: (0, 0) }), Ok(Cured { at: (1, 2) }));
+}
+
+#[test]
 fn nor_is_a_number_rounded_or_clamped_under_a_tag() {
     states! {
         #[serde(tag = "kind")]

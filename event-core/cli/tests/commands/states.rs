@@ -186,3 +186,18 @@ fn a_field_that_one_build_lacks_hides_no_later_difference() {
         "{lone}"
     );
 }
+
+#[test]
+fn info_lists_the_loads_and_diff_points_to_the_crash_reports() {
+    let game = || Keep { day: 0, crew: [].into(), tiles: vec![], fuses: Timers::new(), amount: 0 };
+    let mut runner = Runner::new(game()).unwrap().with_checkpoint_period(4);
+    (0..6).for_each(|_| runner.step().unwrap());
+    let short = runner.reporter().write_to(Vec::new(), &[]).unwrap();
+    runner.load(&runner.save().unwrap()).unwrap();
+    let loaded = runner.reporter().write_to(Vec::new(), &[]).unwrap();
+    let shell = Shell::with(&[("short", short), ("loaded", loaded), ("long", ten_frames(game()))]);
+
+    assert!(!shell.run("info short", 0).contains("jumps"));
+    assert!(shell.run("info loaded", 0).contains("1 (such as a load or an undo), before frame 6"));
+    assert!(shell.run("diff short long", 1).contains("compare the peers' crash reports"));
+}

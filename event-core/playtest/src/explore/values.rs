@@ -275,7 +275,8 @@ fn weigh(
 /// small values first, so only such a field has nothing but wide examples.
 fn accepts_only_wide(place: usize, known: &Knowledge) -> bool {
     let examples = &known.inputs.examples[place];
-    let is_wide = |bytes: &Vec<u8>| postcard::from_bytes(bytes).is_ok_and(|it: u64| i128::from(it) > WIDE);
+    let is_wide =
+        |bytes: &Vec<u8>| postcard::from_bytes(bytes).is_ok_and(|it: u64| i128::from(it) > WIDE);
     known.engine.shapes.sites[place].shape == Shape::U64
         && !examples.is_empty()
         && examples.iter().all(is_wide)
