@@ -55,8 +55,9 @@ pub trait Event: Sized + 'static {
     }
 }
 
-// The next four markers are types, and not constants, because they select which trait bounds an event has
-// to meet. For example, only a stored event needs serde's traits.
+// The next four enums are the values of `Event::__Persistence` and `Event::__Lineage`. They are types, and
+// not constants, because they select which trait bounds an event has to meet. For example, only a stored
+// event needs serde's traits.
 #[doc(hidden)]
 pub enum Stored {}
 #[doc(hidden)]
@@ -66,9 +67,9 @@ pub enum Original {}
 #[doc(hidden)]
 pub enum Migrated {}
 
-/// Passes the type of an event's previous version to `F`, by calling `F`'s impl of [`WithPrevious`]. The
-/// derive implements it for `#[event(from = ..)]`. An associated type would be simpler, but could not
-/// name a previous version that is private.
+/// Lets the library find the type of an event's previous version. The derive implements it for an event with
+/// `#[event(from = Old)]`: `with_previous` calls `finder`'s impl of [`WithPrevious`] for that type `Old`. An
+/// associated type would be simpler, but could not name a previous version that is private.
 #[doc(hidden)]
 pub trait MigratesFrom<F> {
     fn with_previous(finder: &mut F);

@@ -12,10 +12,11 @@ use crate::registry::routing::walk::Walk;
 /// A registry whose events are each `Serialize + Deserialize` or `#[event(transient)]`.
 ///
 /// Every such registry implements this trait.
-// Each method has a separate visitor, so that a program compiles only the visitors of the methods that it
-// calls.
+// Each method walks the registry's queues with a visitor type of its own, so that a program compiles that
+// code only for the methods that it calls.
 pub trait SerdeRegistry: Registry {
-    /// Returns one entry for each type of event that is not transient, sorted by name.
+    /// Returns, for each type of event that is not transient, an object through which that type's queue can
+    /// be encoded and decoded without naming the type. The list is sorted by event name.
     #[doc(hidden)]
     fn __table() -> Vec<&'static dyn StoredEvent<Self>>;
     /// Returns a hash of the readable and the pending events of all types that are not transient.

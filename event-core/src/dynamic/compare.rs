@@ -48,9 +48,10 @@ pub fn first_difference(
     Ok(None)
 }
 
-/// Compares the next values of two cursors, which have the given lists of shapes. Structs and tuples are
-/// expanded, so only the values inside them are compared. `step` gives the step of the path for an index
-/// in such a list.
+/// Reads values from both cursors, and returns the first difference between the two sides. `shapes` lists,
+/// for each cursor, the shapes of the values to read. Structs and tuples are expanded, so only the values
+/// inside them are compared. `step` turns an index into such a list into a step, such as `[2]`, of the path
+/// that says where the difference is.
 fn between_groups<'a>(
     cursors: [&Cursor<'a>; 2],
     shapes: [&'a [Shape]; 2],
@@ -67,7 +68,8 @@ fn between_groups<'a>(
             )),
         };
         if let Some(found) = found {
-            // The path uses the left side's names, unless that side has run out of values.
+            // The path to the difference uses the left side's field names, unless that side has run out of
+            // values.
             let place = &leaves[usize::from(pair[0].is_none())];
             return Ok(Some(
                 place.steps().rfold(found, Difference::within).within(step(place.taken - 1)),
@@ -162,10 +164,10 @@ fn describe<'a>(cursor: &Cursor<'a>, shape: &'a Shape) -> (String, String) {
 /// *leaves*: the shapes that take bytes of their own.
 struct Leaves<'a> {
     run: &'a [Shape],
-    /// How many shapes of `run` have been started.
+    /// How many shapes of the list `run` the iterator has reached, including the one that it is now inside.
     taken: usize,
-    /// The structs and tuples that enclose the last leaf, outermost first, each with how many of its
-    /// members have been started.
+    /// The structs and tuples that enclose the shape that was yielded last, outermost first. Each comes with
+    /// how many of its members the iterator has reached, including the one that it is now inside.
     open: Vec<(&'a Shape, usize)>,
 }
 
@@ -190,8 +192,8 @@ impl<'a> Leaves<'a> {
         }
     }
 
-    /// Returns the steps of the path through the enclosing structs and tuples to the last leaf, outermost
-    /// first.
+    /// Returns the path to the shape that was yielded last: one step (a field's name or a tuple index) for
+    /// each struct or tuple that encloses it, outermost first.
     fn steps(&self) -> impl DoubleEndedIterator<Item = Step<'a>> {
         self.open.iter().filter_map(|&(group, taken)| Some(member(group, taken - 1)?.0))
     }

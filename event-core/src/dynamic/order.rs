@@ -16,11 +16,13 @@ use super::reader::Values;
 use crate::encoding::error::CodecError;
 use crate::schema::shape::{Member, Shape};
 
-/// The variants that occur in a list of events. The key is the hash of the variant's index and of all that
-/// leads to it in its event, so the corresponding variant of the other list has the same key.
+/// The enum variants that occur in a list of events, kept so that their names can be compared with those in a
+/// second list. A variant's key is the hash of its index and of what was hashed before it in its event, so
+/// the corresponding variant in the second list has the same key.
 type Variants<'a> = HashMap<u64, &'a Member>;
 
-/// What is hashed around a value's contents, so that an empty list, say, differs from `None`.
+/// A marker that is hashed with a value's contents to show what kind of value it is, so that an empty list,
+/// say, gets a different hash than `None`.
 #[derive(Hash)]
 enum Mark {
     Scalar,
@@ -92,7 +94,8 @@ fn add_items<'a>(
     Mark::Collection.hash(hasher);
     let mut sum = 0_u64;
     for _ in 0..len {
-        // Each item continues the hash so far, so that variants in two collections get different keys.
+        // Each item's hash starts from the hash of what came before the collection. So enum variants in two
+        // different collections get different keys in `variants`.
         let mut item = hasher.clone();
         shapes.iter().try_for_each(|shape| add(cursor, shape, &mut item, variants))?;
         sum = sum.wrapping_add(item.finish());

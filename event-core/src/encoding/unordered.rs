@@ -10,7 +10,7 @@
 pub enum Order {
     /// The order is a part of the value, as in a `Vec` or an `IndexMap`.
     Meaningful,
-    /// The items come sorted, as from a `BTreeMap`, so equal collections already agree.
+    /// The items come sorted, as from a `BTreeMap`, so equal collections already give them in the same order.
     Sorted,
     /// The order may have a meaning, because the type is not recognized, or because an iterator combines a
     /// hash table with something else. The items keep their order when they are stored, and are sorted when
@@ -36,8 +36,9 @@ const CRATES_OF_HASH_TABLES: [&str; 11] = [
 ];
 /// A map or a set with one of these words in its type's name is taken to keep its insertion order.
 const WORDS_FOR_AN_ORDER: [&str; 3] = ["Index", "Linked", "Order"];
-/// Path prefixes of wrappers, such as `Box<T>` and iterator adapters. The order of a wrapper's items is
-/// decided by its first type parameter, but see `has_a_second_order`.
+/// Path prefixes of wrappers, such as `Box<T>` and iterator adapters. A wrapper is taken to give its items in
+/// the same order as its first type parameter. The exceptions are adapters such as `Chain`, which add items
+/// from another source; `has_a_second_order` finds those.
 const WRAPPERS: [&str; 6] = [
     "alloc::boxed::",
     "alloc::rc::",
@@ -48,7 +49,8 @@ const WRAPPERS: [&str; 6] = [
 ];
 
 impl Order {
-    /// Classifies a sequence, given the type name of the collection or of its iterator.
+    /// Returns what is known of the order of a sequence's items, given the type name of the collection or of
+    /// its iterator.
     #[inline]
     pub fn of_sequence(type_name: &str) -> Self {
         // The compiler evaluates this test at compile time, so it costs nothing for a `Vec` or a slice.
@@ -59,7 +61,8 @@ impl Order {
     }
 
     fn of_other_sequence(type_name: &str) -> Self {
-        // A quick test for "Hash", "hash" and "Dash" at once.
+        // Most types are not hash tables. One search rules out a name with none of "Hash", "hash" and "Dash"
+        // (as in `DashSet`).
         if !type_name.contains("ash") {
             return Self::Meaningful;
         }
@@ -69,7 +72,8 @@ impl Order {
         Self::known_for(type_name).unwrap_or(otherwise)
     }
 
-    /// Classifies a map, given the type name of the collection or of its iterator.
+    /// Returns what is known of the order of a map's entries, given the type name of the collection or of its
+    /// iterator.
     pub fn of_map(type_name: &str) -> Self {
         Self::known_for(type_name).unwrap_or(Self::Unknown)
     }
@@ -133,7 +137,8 @@ fn has_a_second_order(mut name: &str) -> bool {
             "Chain" | "FlatMap" | "Zip" => {
                 Order::known_for(after_first_type(parameters)) != Some(Order::Arbitrary)
             }
-            // Its name does not say what kind of collections it flattens.
+            // The type name of a `Flatten` is not checked for what the inner collections are, so assume that
+            // their order matters.
             "Flatten" => true,
             _ => false,
         };
@@ -165,7 +170,7 @@ fn after_first_type(parameters: &str) -> &str {
     for (at, byte) in parameters.bytes().enumerate() {
         match byte {
             b'<' | b'(' => depth += 1,
-            // The arrow in the type of a function closes nothing.
+            // The `>` of the arrow in `fn() -> T` is not a closing bracket.
             b'>' if parameters[..at].ends_with('-') => {}
             b'>' | b')' => depth -= 1,
             b',' if depth == 0 => return parameters[at + 1..].trim_start(),

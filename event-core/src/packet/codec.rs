@@ -49,7 +49,7 @@ pub struct Codec<R: Registry> {
 
 impl<R: SerdeRegistry> Codec<R> {
     /// Creates a codec whose [`Limits`] suit packets from untrusted peers: the default limits, but with at
-    /// most 65,536 `elements`.
+    /// most 65,536 `elements` (events, plus the items of their sequences and maps) in a packet.
     ///
     /// # Errors
     ///
@@ -130,9 +130,9 @@ impl<R: Registry> Codec<R> {
     ///
     /// [`Incompatible`](SchemaError::Incompatible), with a report of the changes, if this build cannot read
     /// an event that the other build's packets may hold. That includes an event which this build lacks,
-    /// unless the codec is [`skipping_unknown`](Self::skipping_unknown). [`SameTag`](SchemaError::SameTag)
-    /// if a different schema that the codec already decodes has the same tag. After an error, the codec is
-    /// unchanged.
+    /// unless the codec is [`skipping_unknown`](Self::skipping_unknown). [`SameTag`](SchemaError::SameTag) if
+    /// a different schema that the codec already decodes has the same tag (each packet starts with a tag,
+    /// a short hash of its schema). After an error, the codec is unchanged.
     pub fn accept(&mut self, schema: &Schema) -> Result<(), SchemaError> {
         self.peers.accept(schema, self.frames.schema(), self.policy)
     }
@@ -244,14 +244,15 @@ impl<R: Registry> Codec<R> {
         Ok(self.frames.hand_over(sink))
     }
 
-    /// Decodes a packet into the staging buffers of `frames`, without sending its events. It first checks
-    /// that the packet may hold each of its blocks and, if a `destination` is given, that the events fit in
-    /// its queues.
+    /// Decodes a packet's events into temporary buffers in `self.frames`, without sending them. It first
+    /// checks that each type of event in the packet is allowed in one and, if a `destination` is given, that
+    /// the events fit in its queues.
     fn stage(&mut self, packet: &[u8], destination: Option<&R>) -> Result<(), CodecError> {
         self.frames.limits.check_bytes(packet.len())?;
         let (peer, frame) = self.peers.open(packet)?;
         let types = peer.routes.len();
-        // Skipped events are counted in a budget, so that the limit on elements applies to them too.
+        // Events of types that this build lacks are skipped and not decoded. They are still counted, so that
+        // the limit `elements` applies to them too.
         let mut skipped = Budget::new(self.frames.limits);
         for_each_block(frame, types, |block| {
             match (peer.admit(block.index, self.schema(), self.policy)?, destination) {

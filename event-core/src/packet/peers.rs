@@ -17,15 +17,17 @@ pub struct PacketPolicy {
 }
 
 /// A build whose packets a codec decodes. `names` and `routes` have one item for each event of that build's
-/// schema.
+/// schema. An event's *route* says which of this build's events to decode it as.
 pub struct AcceptedBuild {
     fingerprint: u64,
     names: Box<[String]>,
     pub routes: Box<Routes>,
-    /// The build's schema, if only its inputs have routes. It is kept in case the codec later takes all
-    /// events.
+    /// The accepted build's schema, if only its input events were matched to this build's. It is kept so that
+    /// the other events can be matched too if `Codec::with_all_events` is called later.
     schema: Option<Schema>,
-    /// Why the other events got no routes when the codec began to take all events.
+    /// The schema changes that keep this build from reading the accepted build's events other than inputs, if
+    /// `Codec::with_all_events` led to a comparison that found any. They are shown in the error for a packet
+    /// with such an event.
     obstacles: Option<Changes>,
 }
 
@@ -57,7 +59,8 @@ impl Peers {
         let can_come = |name: &str| match (own.event(name), other.event(name)) {
             _ if !policy.takes_only_inputs => true,
             (Some(known), _) => known.input,
-            // This build lacks the event, so only the other build's marks say whether it can be sent.
+            // This build lacks the event, so the other build's schema decides whether a packet may hold it:
+            // yes if it is marked `input` there, or if that schema marks no inputs at all.
             (None, unknown) => !other_marks_inputs || unknown.is_some_and(|event| event.input),
         };
         let routes = find_routes(other, own, &can_come, policy.skips_unknown);
@@ -77,8 +80,9 @@ impl Peers {
         Ok(())
     }
 
-    /// Applies a new `policy` to the builds that were accepted for their inputs alone. If this build cannot
-    /// read all events of one of them, that build keeps the routes of its inputs.
+    /// If `policy` now allows all events in a packet, compares the schemas again for each build of which only
+    /// the inputs were compared when it was accepted. If this build cannot read all events of such a build,
+    /// it goes on decoding only that build's inputs.
     pub fn compare_again(&mut self, own: &Schema, policy: PacketPolicy) {
         if policy.takes_only_inputs {
             return;
@@ -92,8 +96,8 @@ impl Peers {
         }
     }
 
-    /// Returns the accepted build that wrote `packet`, found by the packet's tag, and the encoded frame
-    /// after the tag.
+    /// Splits off the tag at the start of `packet`, which identifies the sender's schema. Returns the
+    /// accepted build that has this tag, and the rest of the packet, which is the encoded frame.
     #[inline]
     pub fn open<'a>(&self, packet: &'a [u8]) -> Result<(&AcceptedBuild, &'a [u8]), CodecError> {
         let (tag, frame) = Tag::split(packet)?;
@@ -107,8 +111,9 @@ impl AcceptedBuild {
         Self { fingerprint: schema.fingerprint(), names, routes, schema: None, obstacles: None }
     }
 
-    /// Returns the route for a block of the event at `index` in this accepted build's schema, or `None` if
-    /// the block is to be skipped. It fails if `policy` does not allow that event in a packet.
+    /// Decides what to do with a packet's events of the type at `index` in this accepted build's schema.
+    /// Returns which of this build's events to decode them as, or `None` if this build lacks the type and
+    /// `policy` says to skip it. It fails if `policy` does not allow that event in a packet.
     #[inline]
     pub fn admit(
         &self,

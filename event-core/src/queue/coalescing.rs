@@ -59,11 +59,12 @@ shrink_api!([E: Coalesce] CoalescingQueue<E>);
 /// by key.
 pub struct Merging<E> {
     events: VecPair<E>,
-    /// The index of the pending events that a new event may merge into.
+    /// Finds, by key, the pending event that a newly sent event should merge into.
     index: KeyIndex,
-    /// While `settle` has sealed the pending events against merging, their index is kept here, so that
-    /// their keys need not be hashed again after every `settle`. At other times this is an empty index,
-    /// which the rounds of the next `settle` will use.
+    /// A second lookup table, which trades places with `index` during `settle`. Nothing may then merge into
+    /// the events that were already pending, so their table waits here, and their keys need not be hashed
+    /// again after every `settle`. At other times this is an empty table, which the next `settle` will use
+    /// for the events that are sent during it.
     set_aside: KeyIndex,
     is_sealed: bool,
 }
@@ -120,7 +121,8 @@ fn has_key<E: Coalesce>(events: &[E], index: usize, key: &E::Key) -> bool {
 #[inline]
 fn merge<E: Coalesce>(first: &mut E, later: E, key: &E::Key) {
     first.merge(later);
-    // The index would still list the event under its old key, so later events would merge only by chance.
+    // If the merge changed the key, the queue's lookup table would still list the event under its old key, so
+    // later events would merge into it only by chance.
     debug_assert!(
         first.key() == *key,
         "`Coalesce::merge` changed the key of a `{}`; leave the fields that `key` reads as they are",
@@ -237,8 +239,9 @@ impl<E: Coalesce> Store for Merging<E> {
 
     fn shrink_to_fit(&mut self) {
         self.events.shrink_to_fit();
-        // Both indexes can be discarded. No events are sealed now, because only `settle` seals them and
-        // it borrows the queue until it has unsealed them. The next send rebuilds the index.
+        // Both lookup tables can be discarded. `set_aside` has entries only while `settle` keeps new sends
+        // from merging into the pending events, and `settle` borrows the queue for all of that time. The next
+        // send rebuilds `index`.
         (self.index, self.set_aside) = (KeyIndex::EMPTY, KeyIndex::EMPTY);
     }
 

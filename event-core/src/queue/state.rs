@@ -46,10 +46,11 @@ impl<S: Store> DoubleBuffer<S> {
     /// Replaces the queue's contents with deserialized ones, which must have passed [`Counters::check`].
     /// It works in place, because a ring can be too large for the stack.
     ///
-    /// `events` yields `history` events of earlier frames, then `readable` events of this frame, and then
-    /// the pending events. If the queue is a ring, the caller must make sure that the pending events fit.
-    /// `distances` has `counters.total - position` for each of the oldest held events whose position is
-    /// stored.
+    /// `events` yields `history` events of earlier frames, then `readable` events of this frame, and then the
+    /// pending events. If the queue is a ring, the caller must make sure that the pending events fit.
+    /// `distances` restores the gaps that `retain` or `drain` left in the events' positions (sequence
+    /// numbers). It yields `counters.total - position` for each of the oldest history or readable events
+    /// whose position the queue had stored.
     pub(crate) fn load(
         &mut self,
         counters: Counters,
@@ -88,9 +89,10 @@ impl Counters {
             | bit(self.chains.in_frame > 0, CHAINED)
     }
 
-    /// Checks that a queue with the store `S` could have these counters, while it holds `history` events
-    /// of earlier frames and `readable` events of this frame. `distances` has `total - position` for each
-    /// of the oldest held events whose position is stored. The error says what is impossible.
+    /// Checks that a queue with the store `S` could have these counters, while it holds `history` events of
+    /// earlier frames and `readable` events of this frame. `distances` describes the gaps that `retain` or
+    /// `drain` left in those events' positions (sequence numbers): it yields `total - position` for each of
+    /// the oldest events whose position the queue had stored. The error says what is impossible.
     pub(crate) fn check<S: Store>(
         self,
         distances: impl Iterator<Item = u64>,
@@ -121,7 +123,9 @@ impl Counters {
         }
         let held = history + readable;
         let mut furthest = total.min(u32::MAX.into());
-        // Distances must strictly decrease, and each must leave a position for every later held event.
+        // A distance is how far an event's position (sequence number) lies before `total`. So distances must
+        // strictly decrease, and each must be large enough for this event and all later history and readable
+        // events to have a position of their own.
         for (index, distance) in distances.enumerate() {
             if index >= held || !((held - index) as u64..=furthest).contains(&distance) {
                 return Err("its events cannot have these positions");

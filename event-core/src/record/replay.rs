@@ -47,13 +47,14 @@ pub struct Replay<R: Registry, Rd> {
     /// Whether a checkpoint was returned and no frame has been fed or skipped since. Any pending events must
     /// then have come from that checkpoint.
     is_just_restored: bool,
-    /// The last checkpoint before the next frame, if `could_repeat` had to read past it. A stream cannot go
-    /// back, so it waits here in case the frame is not fed and the user asks for it.
+    /// The last checkpoint before the next frame, if `could_repeat` had to read past it to see what comes
+    /// next. A stream cannot go back, so the checkpoint is kept here, in case the frame is not fed and the
+    /// user then calls `checkpoint`.
     unclaimed_checkpoint: Option<Checkpoint>,
 }
 
 impl<R: SerdeRegistry, Rd: Read> Replay<R, Rd> {
-    /// Opens a recording of any format.
+    /// Opens a recording, in the current file format or any earlier one.
     ///
     /// # Errors
     ///
@@ -93,7 +94,7 @@ impl<R: SerdeRegistry, Rd: Read> Replay<R, Rd> {
 }
 
 impl<R: Registry, Rd: Read> Replay<R, Rd> {
-    /// Changes the limits on a frame.
+    /// Changes the limits, such as on size and nesting, that each frame must meet to be decoded.
     #[must_use]
     pub fn with_limits(mut self, limits: Limits) -> Self {
         let limits = limits.or(Limits::FOR_RECORDINGS);
@@ -183,8 +184,8 @@ impl<R: Registry, Rd: Read> Replay<R, Rd> {
     /// returns the last. The methods that feed or skip frames ignore checkpoints.
     ///
     /// Restore a checkpoint only where the recorded game jumped, such as at its start or where it loaded a
-    /// save. If you restore one that the game reached by playing, you hide the effects that a changed rule
-    /// has had up to there.
+    /// save. If you restore one that the game reached by playing, the recorded state overwrites the replayed
+    /// one, and so hides any difference that a change to the game's code has caused up to there.
     ///
     /// # Errors
     ///
@@ -201,14 +202,15 @@ impl<R: Registry, Rd: Read> Replay<R, Rd> {
     /// the recorded game called `record`.
     ///
     /// Types that only one of the two builds has are not compared. The order of hash maps and sets is
-    /// ignored, and all NaNs count as equal. A frame whose tick never ended in the recorded game always
-    /// passes.
+    /// ignored, and all NaNs count as equal. If the recorded game never finished the frame's tick, as in a
+    /// crash, there is nothing to compare and the frame passes.
     ///
     /// # Errors
     ///
-    /// [`Mismatch`](RecordingError::Mismatch) names the first event and field that differ. It is
-    /// also an error if a recorded type was drained since the swap or, except in format 1, if the
-    /// frame does not follow the one verified just before it.
+    /// [`Mismatch`](RecordingError::Mismatch) names the first event and field that differ. It is also an
+    /// error if the queue of a recorded type was drained since the swap. Except in a file of format 1, it is
+    /// an error too if the readable events do not directly follow those of the frame verified just before, as
+    /// when a queue was swapped twice or not at all.
     pub fn verify(&mut self, events: &R) -> Result<(), RecordingError> {
         self.verifier.verify(&mut self.codec, &self.routes, &self.file, events)
     }
@@ -236,9 +238,10 @@ impl<R: Registry, Rd: Read> Replay<R, Rd> {
         Ok(true)
     }
 
-    /// Whether feeding the next frame would send events that are already pending a second time. A recorded
-    /// frame includes the events that were pending before it. The record of a runner's inputs does not, and
-    /// at the end of the recording there is no frame.
+    /// Whether the next frame could contain events that are already pending, so that feeding it would send
+    /// them twice. A recorded frame includes the events that were pending before it, so it normally could. It
+    /// cannot if only the inputs that a runner recorded separately will be fed, or if the recording has
+    /// ended.
     fn could_repeat(&mut self, only_inputs: bool) -> Result<bool, RecordingError> {
         self.unclaimed_checkpoint = self.file.checkpoint()?.or(self.unclaimed_checkpoint.take());
         Ok(match self.file.next_kind()? {
@@ -265,7 +268,7 @@ impl<R: Registry, Rd: Read + Seek> Replay<R, Rd> {
     /// Restore its state, and simulate from there to the frame that you want.
     ///
     /// If there is no such checkpoint, it moves to the start of the recording and returns `None`. A file of
-    /// format 1 never has checkpoints.
+    /// format 1, the oldest file format, never has checkpoints.
     ///
     /// A complete file is searched through its index. A truncated or damaged file may have to be read from
     /// the start, and the result is then the last suitable checkpoint before the damage. A replay that has

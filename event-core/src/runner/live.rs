@@ -118,8 +118,8 @@ impl<S: Simulation> Runner<S> {
         Ok(runner)
     }
 
-    /// Builds a runner around a game, and takes its first checkpoint. A state that is only over a limit is
-    /// accepted, since `with_limits` may still raise that limit.
+    /// Builds a runner around a game, and takes its first checkpoint. If the checkpoint fails only because
+    /// the game exceeds a limit, the runner is still built, since `with_limits` may yet raise that limit.
     fn of(
         game: Box<Game<S>>,
         tick: TickEvents<S::Events>,
@@ -178,7 +178,8 @@ impl<S: Simulation> Runner<S> {
         self
     }
 
-    /// Changes the limits on a frame, from which the limits on a save or a checkpoint follow.
+    /// Changes the limits, such as on size and nesting, that one frame's events must meet to be recorded. The
+    /// limits on a save or a checkpoint are derived from them.
     ///
     /// A decoded state may take four times the limit `memory`. The events in a save may take four times each
     /// limit, or four times that limit's default if that is more. Whatever reads the recording or the save
@@ -253,8 +254,8 @@ impl<S: Simulation> Runner<S> {
     }
 
     /// Returns a save: the state, the events and the waiting inputs, compressed and with a checksum.
-    /// Transient events are left out. The state is read back first, to make sure that this build can load the
-    /// save.
+    /// Transient events are left out. The encoded state is first decoded again, to make sure that this build
+    /// can load the save.
     ///
     /// # Errors
     ///
@@ -277,7 +278,9 @@ impl<S: Simulation> Runner<S> {
     /// If the load succeeds but cannot be recorded, the next `step` returns that error.
     pub fn load(&mut self, save: &[u8]) -> Result<(), RecordingError> {
         let (loaded, _) = Loaded::read(self.tick.codec(), save).map_err(RecordingError::Load)?;
-        // The save has just been decoded, so it is known to load. What the game's own `restore` makes of it is not.
+        // The save has just been decoded, so a checkpoint of the same state should load too. But if the game
+        // has its own `restore`, the state may now differ from the save, so the checkpoint must be decoded
+        // again as a check.
         let mut read_back = ReadBack::Always;
         self.resume(loaded, |state, saved| {
             if restores_by_default(state, saved) {
@@ -383,8 +386,9 @@ impl<S: Simulation> Runner<S> {
     #[inline]
     pub(super) fn checkpoint_if_due(&mut self) {
         if self.journal.schedule.is_due(self.frame()) {
-            // A replay must restore the checkpoint after a jump, and cannot continue if that fails, so such a
-            // checkpoint is always read back. A replay can skip any other checkpoint that does not load.
+            // After a break in the recording, such as a load or a restart, a replay cannot continue unless it
+            // can restore the next checkpoint. So that checkpoint is always decoded again, to check that it
+            // loads. A replay can skip any other checkpoint that does not load.
             let is_jump = self.journal.continuity != Continuity::Whole;
             self.checkpoint(if is_jump { ReadBack::Always } else { ReadBack::IfInDoubt });
         } else if self.checkpointer.has_spot_check()
@@ -399,16 +403,18 @@ impl<S: Simulation> Runner<S> {
         self.journal.checkpoint(self.checkpointer.take(&game, read_back));
     }
 
-    /// Prepares for a load or a restart: writes the old game's last state to the file, and tells the journal
-    /// of the jump. The runner is not intact until the caller has put the new game in place.
+    /// Prepares for a load or a restart: writes the old game's last state to the recording's file, and tells
+    /// the journal that a replay will need a new checkpoint to go on. It sets `is_intact` to `false`, and the
+    /// caller sets it back once the new game is in place.
     fn leave_state(&mut self) {
         self.close_stretch(ReadBack::IfInDoubt);
         self.is_intact = false;
         self.journal.jump();
     }
 
-    /// Writes the current state to the file if frames have run since the last checkpoint. A replay can then
-    /// check what those frames did, before a jump or the end of the recording.
+    /// Writes the current state to the recording's file, if frames have run since the last checkpoint. It is
+    /// called before a load, a restart or the end of the recording, so that a replay can check the state to
+    /// which those last frames led.
     fn close_stretch(&mut self, read_back: ReadBack) {
         if self.is_intact && self.journal.has_open_stretch() {
             match self.checkpointer.take(&self.game.live(self.tick.codec()), read_back) {
@@ -443,8 +449,8 @@ fn start<S: Simulation>(
 impl<S: Simulation> Drop for Runner<S> {
     fn drop(&mut self) {
         if thread::panicking() {
-            // A second panic that escaped from this function would abort the process. So the game is marked
-            // as not intact, which keeps `finish` from running its `Serialize`. A panic in the writer is
+            // A second panic that escaped from this function would abort the process. So `is_intact` is
+            // cleared, which keeps `finish` from running the game's `Serialize`. A panic in the writer is
             // caught here, after the panic hook has printed it.
             self.is_intact = false;
             drop(panic::catch_unwind(AssertUnwindSafe(|| self.finish())));

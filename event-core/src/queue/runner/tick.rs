@@ -15,10 +15,11 @@ use crate::queue::writer::Writer;
 /// detected. Sends, edits and `settle` do not change these counts.
 #[derive(Clone, Copy, Default)]
 pub struct SwapCounts {
-    /// The position of the frame's first event.
+    /// The position (sequence number) of the frame's first event, which is how many events the queue had made
+    /// readable before this frame.
     start: u64,
-    /// How many events swaps have made readable, which excludes those that `settle` added. It wraps on
-    /// overflow.
+    /// How many events have become readable through a swap. Events that `settle` made readable in the middle
+    /// of a frame are not counted. The count wraps on overflow.
     published: u32,
     resets: u32,
 }
@@ -38,8 +39,8 @@ pub enum Fate {
 }
 
 impl<S: Store> DoubleBuffer<S> {
-    /// Returns the indices of the readable events, in the sequence of all held events followed by all
-    /// pending ones.
+    /// Returns the indices of the readable events. The indices count through all of the queue's events: first
+    /// the history, then the readable events, then the pending ones.
     #[inline]
     pub(crate) fn readable_range(&self) -> Range<usize> {
         let view = self.view();
@@ -53,23 +54,24 @@ impl<S: Store> DoubleBuffer<S> {
         (self.store.pending_len() > 0) | self.frame.has(CHAINED)
     }
 
-    /// Returns the indices of the events that were sent since the last swap and are still in the queue:
-    /// those that `settle` made readable, and the pending ones. The indices refer to the sequence of all
-    /// held events followed by all pending ones.
+    /// Returns the indices of the events that were sent since the last swap and are still in the queue: those
+    /// that `settle` made readable, and the pending ones. The indices count through all of the queue's
+    /// events: first the history, then the readable events, then the pending ones.
     #[inline]
     pub(crate) fn sent_range(&self) -> Range<usize> {
         let held = self.store.held().len();
         held - self.chained_len()..held + self.store.pending_len()
     }
 
-    /// Returns the line that sent each event of `sent_range`, in the same order.
+    /// Returns the line of code that sent each event, if it is known, for the events that were sent since the
+    /// last swap and are still in the queue. The order is that of `sent_range`.
     pub(crate) fn senders_of_sent(
         &self,
     ) -> impl Iterator<Item = Option<&'static Location<'static>>> {
         self.frame.trace.newest_senders(self.chained_len()).chain(self.sends.pending(&self.store))
     }
 
-    /// Returns how many of the events that `settle` added to this frame are still held.
+    /// Returns how many of the events that `settle` made readable in this frame are still in the queue.
     #[inline]
     fn chained_len(&self) -> usize {
         let (added, held) = (self.frame.chains().in_frame, self.store.held().len());
@@ -77,7 +79,8 @@ impl<S: Store> DoubleBuffer<S> {
         held - positions.first_from(self.frame.end.saturating_sub(added.into()))
     }
 
-    /// Reads the counts that `fate_since` later compares against.
+    /// Returns the queue's current counters. A runner keeps them during a tick, and then passes them to
+    /// `fate_since` to learn what the tick did to the readable events.
     #[inline]
     pub(crate) fn mark(&self) -> SwapCounts {
         let frame = &self.frame;
@@ -109,8 +112,9 @@ impl<S: Store> DoubleBuffer<S> {
         }
     }
 
-    /// Sets the mark `WATCHED`, which only a swap removes. Returns whether the mark was already set,
-    /// which means that the queue has not been swapped since the previous call.
+    /// Lets a caller detect swaps: it sets the queue's flag `WATCHED`, which only a swap clears. Returns
+    /// `true` if the flag was still set, which means that the queue has not been swapped since the previous
+    /// call.
     #[inline]
     pub(crate) fn watch(&mut self) -> bool {
         let was_watched = self.frame.has(WATCHED);
@@ -136,12 +140,14 @@ impl<S: Store> DoubleBuffer<S> {
         self.frame.has(OF_INPUTS)
     }
 
-    /// Empties this queue by sending all its events, held and pending, to `other`. Each event keeps its
-    /// sender in the trace, if that is known. Returns how many of the events `other` rejected because it
-    /// is a full `DropNewest` ring.
+    /// Delivers a runner's inputs: empties this queue by sending all its events (history, readable and
+    /// pending) to `other`, the game's queue of the same type. The debugging trace still shows the line of
+    /// code that first sent each event, if that is known. Returns how many of the events `other` rejected
+    /// because it is a full `DropNewest` ring.
     ///
-    /// What a `DropOldest` ring evicts is not counted. Both rings have one capacity, so the pending events
-    /// of this one all fit, and only the game's own events make way for them.
+    /// Events that a `DropOldest` ring drops to make room are not counted. The two queues have the same
+    /// capacity, so this queue's pending events all fit, and only events that the game itself sent are
+    /// dropped for them.
     #[inline]
     pub(crate) fn hand_over(&mut self, other: &mut Self) -> u64 {
         let turned_away = |store: &S| store.dropped() - store.evicted();
@@ -155,14 +161,16 @@ impl<S: Store> DoubleBuffer<S> {
         turned_away(&other.store) - before
     }
 
-    /// Sets the reset count of a new queue. A runner sets it higher than any reader in a new game's state
-    /// has seen, so that readers carried over from an earlier game start over.
+    /// Sets a new queue's count of how often it was reset. A reader starts over when this count differs from
+    /// the one that it last saw. So a runner sets it higher than any reader in a new game's state has seen,
+    /// and readers carried over from an earlier game start over.
     pub(crate) fn set_resets(&mut self, resets: u32) {
         self.frame.resets = resets;
     }
 
-    /// Records the jump `id` (a load, a restart or a seek) at the queue's current position. A reader that
-    /// last saw a different jump will skip to the next event that becomes readable.
+    /// Notes that a runner has just replaced the game, in the jump (a load, a restart or a seek) that `id`
+    /// identifies. A reader that last saw a different jump will skip the events that have become readable so
+    /// far, and continue with the next one.
     pub(crate) fn mark_jump(&mut self, id: JumpId) {
         self.frame.jump = Jump { id, position: self.frame.end };
     }

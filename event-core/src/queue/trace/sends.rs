@@ -15,14 +15,17 @@ use crate::queue::sieve::{Sieve, Sifted};
 use crate::queue::store::Store;
 use crate::queue::writer::{StoreWriter, Writer};
 
-/// Records who sent each pending event of a queue, and how many events each line has sent.
+/// Records which line of code sent each pending event of a queue, and how many events each line has sent.
 pub struct SendTrace {
-    /// The sender of each event that was pending at the last `catch_up`, oldest first.
+    /// The line of code that sent each pending event, oldest first. It is not updated at each send, so it
+    /// covers only the events that were pending at the last call of `catch_up`.
     pub(in crate::queue) senders: VecDeque<Origin>,
-    /// The store's count of evicted events at the last `catch_up`.
+    /// How many pending events the queue had dropped to make room for newer ones, as of the last call of
+    /// `catch_up`. Only a `DropOldest` ring does that.
     evicted: u64,
     run: SendRun,
-    /// How many events each line has sent, not counting the current `run`.
+    /// How many events each line of code has sent. The latest consecutive sends from one line are still
+    /// counted in `run`, and not here.
     tally: Tally,
 }
 
@@ -30,14 +33,15 @@ pub struct SendTrace {
 #[derive(Clone, Copy)]
 struct SendRun {
     origin: Origin,
-    /// `address(origin)`, cached so that a send needs only one comparison. In `CLOSED`, it is a value
-    /// that matches no origin.
+    /// The memory address of the source location in `origin`. It is cached so that one comparison tells
+    /// whether a send comes from the same line. In `CLOSED`, it is a value that matches no origin.
     address: usize,
     sends: usize,
 }
 
 impl SendRun {
-    /// The value for when no run is in progress, so that the next send starts one.
+    /// The placeholder for when no series of sends is being counted. It matches no line of code, so the next
+    /// send starts a new series.
     const CLOSED: Self = Self { origin: Origin::UNKNOWN, address: usize::MAX, sends: 0 };
 
     fn add_to(self, tally: &mut Tally) {
@@ -63,15 +67,17 @@ impl SendTrace {
         TracedWriter { writer, trace: self }
     }
 
-    /// Ends the current run of sends, and brings `senders` up to date with `store`. Call this before
-    /// changing the pending events in any way other than a send.
+    /// Ends the current run (consecutive sends from one line of code), and updates `senders` to have one
+    /// entry for each pending event in `store`. Call this before changing the pending events in any way other
+    /// than a send.
     pub fn end_run(&mut self, store: &impl Store) {
         self.catch_up(store.pending_len(), store.evicted());
     }
 
-    /// Ends the current run of sends, given the store's counts of `pending` and `evicted` events. It
-    /// forgets the senders of newly evicted events, and attributes each new pending event to the run's
-    /// origin.
+    /// Ends the current run (consecutive sends from one line of code), and updates `senders`. `pending` is
+    /// how many events are pending now, and `evicted` is how many a full ring has dropped in all to make
+    /// room. The entries of newly dropped events are removed, and each new pending event gets the run's line
+    /// as its sender.
     fn catch_up(&mut self, pending: usize, evicted: u64) {
         let run = mem::replace(&mut self.run, SendRun::CLOSED);
         run.add_to(&mut self.tally);
@@ -82,7 +88,8 @@ impl SendTrace {
         self.senders.resize(pending, run.origin);
     }
 
-    /// Moves the senders of the pending events at the indices `taken` to the end of `to`.
+    /// Removes the senders (lines of code) of the pending events at the indices `taken` from this trace, and
+    /// appends them to `to`.
     pub(super) fn hand_over(&mut self, taken: Range<usize>, to: &mut VecDeque<Origin>) {
         if to.is_empty() && taken.len() == self.senders.len() {
             mem::swap(to, &mut self.senders);
@@ -91,8 +98,9 @@ impl SendTrace {
         }
     }
 
-    /// Returns a function to call on each pending event from index `start` on, with whether the event is
-    /// kept. The function forgets the sender of each event that is not kept, and returns its argument.
+    /// Returns a function that keeps `senders` in step while pending events are being removed. Call it once
+    /// for each pending event from index `start` on, in order, with `true` if the event is kept. It removes
+    /// the sender's entry for each event that is not kept, and returns its argument.
     pub fn sieve(&mut self, start: usize) -> impl FnMut(bool) -> bool {
         let mut senders = Sieve::new(&mut self.senders, start);
         move |is_kept| senders.next(is_kept)
@@ -104,8 +112,8 @@ impl SendTrace {
         tally
     }
 
-    /// Forgets the counts, and the senders of the events that were pending. A load fills the queue with no
-    /// send, so its events would otherwise inherit those senders.
+    /// Forgets how many events each line of code has sent, and which lines sent the pending events. Loading a
+    /// queue fills it without any send, so the loaded events would otherwise seem to come from those lines.
     pub fn restart(&mut self) {
         self.senders.clear();
         self.tally.0.clear();
@@ -139,14 +147,16 @@ impl Sifted for VecDeque<Origin> {
     }
 }
 
-/// Wraps a store's writer, and records each send in the trace.
+/// Wraps the writer that adds events to a queue's storage, and records in `trace` which line of code made
+/// each send.
 pub struct TracedWriter<'a, W> {
     writer: W,
     trace: &'a mut SendTrace,
 }
 
 impl<W> TracedWriter<'_, W> {
-    /// Starts a new run of sends, unless the current run is already from `origin`.
+    /// Makes the current run (consecutive sends from one line of code) a run from the line `origin`. If it is
+    /// from another line, that run is ended and a new one starts.
     #[inline]
     fn join_run<E>(&mut self, origin: Origin)
     where

@@ -30,8 +30,8 @@ pub trait Saveable: Sized {
     /// Builds a value from saved contents. `written` is the schema with which they were written.
     #[doc(hidden)]
     fn __load(contents: &Contents, written: &Schema) -> Result<Self, CodecError>;
-    /// Returns what a checksum hashes in place of the saved events, whose bytes can differ between equal
-    /// states.
+    /// Returns the value to hash when a checksum of the game's state includes this registry or these timers.
+    /// The bytes that a save would hold cannot be used, since they can differ between equal states.
     #[doc(hidden)]
     fn __hashed(&self) -> Result<impl Serialize, CodecError>;
 }
@@ -64,7 +64,7 @@ pub fn serialize<T: Saveable, S: Serializer>(value: &T, output: S) -> Result<S::
 /// events than their ring has room for. The message then names the event and the fix. Also if the data is
 /// damaged, holds another type than `T`, or is over the default [`Limits`].
 ///
-/// postcard discards the messages of these errors.
+/// If the format is postcard, you do not see these messages, because its error type cannot hold one.
 pub fn deserialize<'de, T: Saveable, D: Deserializer<'de>>(input: D) -> Result<T, D::Error> {
     (open(SavedEvents::deserialize(input)?, LIMITS))
         .and_then(|(contents, written)| T::__load(&contents, &written))
@@ -78,8 +78,9 @@ pub(crate) fn checked_json(schema: &Schema) -> Result<String, CodecError> {
     read_schema(&json).map(|_| json)
 }
 
-/// Checks the size of `contents` against `limits`, and combines them with their schema and a checksum.
-/// `schema` must be JSON that is known to parse, such as the result of [`checked_json`].
+/// Checks the size of `contents` (the encoded events of a registry or of timers) against `limits`, and
+/// bundles them with their schema and a checksum, ready to be serialized. `schema` must be JSON that is known
+/// to parse, such as the result of [`checked_json`].
 pub(crate) fn seal(
     contents: Contents,
     schema: String,

@@ -14,8 +14,8 @@ use crate::encoding::error::Step;
 use crate::schema::changes::{Change, ChangeKind, MemberKind};
 use crate::schema::shape::{MAX_DEPTH, Member, Shape, Types};
 
-/// A node in a tree of paths: the last step of one path, and the index of the node for the path before
-/// that step.
+/// The last step of a path to a part of an event, such as `.x` in `Moved.to.x`. `parent` is the index in
+/// `ShapeComparison::paths` of the step before it.
 #[derive(Clone, Copy)]
 struct PathStep<'a> {
     parent: usize,
@@ -25,20 +25,22 @@ struct PathStep<'a> {
 pub struct ShapeComparison<'a> {
     old_types: &'a Types,
     new_types: &'a Types,
-    /// The tree of the paths visited in the current event. A path is identified by its index here, and is
-    /// turned into text only if a change is reported at it.
+    /// The paths, such as `Moved.to.x`, to the parts of the current event that have been reached so far. Each
+    /// entry has a path's last step and the index of the step before it. A path is identified by its index
+    /// here, and is turned into text only if a change is reported at it.
     paths: Vec<PathStep<'a>>,
-    /// The index in `paths` of the path to the pair that is being compared.
+    /// The index in `paths` of the path to the part of the event whose old and new shapes are being compared.
     current: usize,
     /// The old and new shapes that are yet to be compared, each pair with the index of its path in
     /// `paths`.
     pairs: VecDeque<(usize, &'a Shape, &'a Shape)>,
     pub report: ChangeLog,
     groupings: Groupings<'a>,
-    /// Pairs that are known to be equal, so that a type that many events share is compared once.
+    /// Pairs of an old and a new shape that are known to be equal, so that a type that many events share is
+    /// compared once.
     unchanged: HashSet<ShapePair>,
-    /// The version of the event that is being compared, if it is older than the new schema's current
-    /// version.
+    /// Which version of the event the two shapes describe, or `None` if it is the event's latest version in
+    /// the new schema. Each reported change is labelled with it.
     old_version: Option<u32>,
 }
 
@@ -162,9 +164,9 @@ impl<'a> ShapeComparison<'a> {
         })
     }
 
-    /// Handles structs and tuples that nest the same values differently, by reporting the regrouping or
-    /// the fields that moved. Returns `false` if it reported nothing, and the caller must compare the
-    /// shapes member by member.
+    /// Checks whether `old` and `new` hold the same values, but nested differently in structs and tuples,
+    /// such as `(a, b, c)` and `((a, b), c)`. If so, it reports the new nesting or the fields that moved.
+    /// Returns `false` if it reported nothing; the caller must then compare the shapes member by member.
     fn regroup(&mut self, old: &'a Shape, new: &'a Shape) -> bool {
         let mut spend = |size| {
             self.report.work += ITEM_WORK + size;
@@ -187,7 +189,8 @@ impl<'a> ShapeComparison<'a> {
             return false;
         }
 
-        // Give each part of the new shape a path, so that part `n` has the index `first + n` in `paths`.
+        // Add a path to `paths` for the new shape and for each member nested in it, so that the path of
+        // `is.parts[n]` has the index `first + n`.
         let first = self.paths.len();
         self.paths.push(PathStep { parent: self.current, step: Step::Inside });
         let place =
@@ -247,8 +250,8 @@ impl<'a> ShapeComparison<'a> {
         }
     }
 
-    /// Reports the aliases that a member gained or lost. An alias that equals the member's old or new
-    /// name is skipped, since it belongs to a rename.
+    /// Reports the serde aliases that a field or a variant gained or lost. An alias that equals the member's
+    /// old or new name is skipped, since it belongs to a rename.
     fn aliases(&mut self, step: Step<'a>, old: &Member, new: &Member) {
         let [was, is] = [old, new].map(|member| BTreeSet::from_iter(&member.aliases));
         for &alias in was.symmetric_difference(&is) {
@@ -288,9 +291,9 @@ impl<'a> ShapeComparison<'a> {
                 let mut indices = member.aliases.iter().filter_map(old_position);
                 indices.find(|&was_at| !is_alias_here && is_gone(&old[was_at]))
             };
-            // Find the old member that this one continues: by its name, or else by an alias for a name
-            // that is gone from another index. Failing that, this member may be a rename of the one at
-            // its own index.
+            // Find the old field or variant that corresponds to this new one. It is the one with the same
+            // name, or else one at another index whose name is no longer used and is now an alias of this
+            // member. If there is neither, this member may be the old one at the same index, renamed.
             match (in_place.or(old_position(&member.name)).or_else(moved_alias), old.get(at)) {
                 (Some(was_at), _) => {
                     taken.insert(was_at);
