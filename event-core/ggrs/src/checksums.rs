@@ -15,9 +15,10 @@ use std::collections::VecDeque;
 
 use ggrs::{Config, Frame, GameStateCell};
 
-/// How many frames to wait for the cell that a checksum must be written into. If ggrs saves at a steady
-/// period, it may never hand over that cell. After this wait, ggrs is given the checksum of its newest
-/// saved frame instead, since the other peer may have saved that frame too.
+/// How many frames to wait for ggrs to hand over the cell (the slot for a saved frame) that a checksum must
+/// be written into. If ggrs saves at a steady period, it may never use that cell. After this wait, ggrs is
+/// given the checksum of its newest saved frame instead, since the other peer may have saved that frame
+/// too.
 const PATIENCE: u64 = 600;
 
 /// Queues the checksums of confirmed frames, and writes each into the cell (the slot for a saved frame)
@@ -28,14 +29,15 @@ pub struct Checksums<T: Config> {
     /// asked to save a frame in that cell.
     cells: Vec<Option<GameStateCell<T::State>>>,
     newest_saved: u64,
-    /// The frame whose checksum ggrs will look for next. If this frame's cell holds a different frame,
-    /// ggrs uses the newest saved frame instead, provided that it has a checksum.
+    /// The frame whose checksum ggrs will look for next. If this frame's slot in ggrs's ring buffer holds a
+    /// different frame, ggrs uses the newest saved frame instead, provided that it has a checksum.
     wanted: u64,
     /// Pairs of a frame and its checksum that have been computed but not yet given to ggrs, oldest
     /// first.
     waiting: VecDeque<(u64, u64)>,
     newest_computed: u64,
-    /// The frame and the checksum that were last written into a cell.
+    /// The frame and the checksum that were last written into a cell (a slot for a saved frame) for ggrs to
+    /// read.
     last_given: Option<(u64, u64)>,
 }
 
@@ -52,9 +54,10 @@ impl<T: Config> Checksums<T> {
         }
     }
 
-    /// Answers ggrs's request to save `frame`. The cell gets no state, since the `Peer` holds the
-    /// copies of the game. While ggrs waits for a remote peer it saves the same frame repeatedly, so a
-    /// checksum that was already given for this frame is written again and not erased.
+    /// Answers ggrs's request to save `frame` in `cell`, a slot of its ring buffer of saved frames. The
+    /// cell gets no state, since the `Peer` holds the copies of the game. While ggrs waits for a remote
+    /// peer it saves the same frame repeatedly, so a checksum that was already given for this frame is
+    /// written again and not erased.
     pub fn save(&mut self, frame: u64, cell: GameStateCell<T::State>) {
         let given = self.last_given.filter(|&(given, _)| given == frame);
         cell.save(frame as Frame, None, given.map(|(_, checksum)| checksum.into()));
@@ -75,8 +78,9 @@ impl<T: Config> Checksums<T> {
         self.newest_computed = frame;
     }
 
-    /// Writes the next waiting checksum into a cell for ggrs to read, if a suitable cell is available.
-    /// It writes at most one, since ggrs reads one checksum in each `advance_frame`.
+    /// Writes the next queued checksum into the cell (the slot for a saved frame) where ggrs will look for
+    /// it, if that cell is available. It writes at most one, since ggrs reads one checksum in each
+    /// `advance_frame`.
     pub fn give_next(&mut self) {
         let (wanted, newest) = (self.wanted, self.newest_saved);
         let position_of = |frame| self.waiting.iter().position(|&(waiting, _)| waiting == frame);

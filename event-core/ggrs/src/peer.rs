@@ -10,9 +10,9 @@ use crate::error::PeerError;
 use crate::session::{Check, Sealed, Session};
 use crate::sync_test::SyncTest;
 
-/// In a session that exchanges no checksums, the confirmed game is kept for the crash report once in
-/// this many frames. The reports of two peers then have states at the same frames, for `eventlog diff`
-/// to compare.
+/// In a session that exchanges no checksums, a copy of the confirmed game is kept for the crash report at
+/// intervals of this many frames. The reports of two peers then have states at the same frames, for
+/// `eventlog diff` to compare.
 const FRAMES_BETWEEN_KEPT_STATES: u64 = 60;
 
 type Input<N> = <<N as Sealed>::Config as Config>::Input;
@@ -44,7 +44,8 @@ pub struct Peer<S: Simulation, N: Session> {
     failures: Vec<RecordingError>,
     /// The first error that the sync test found during the current `advance`.
     finding: Option<PeerError>,
-    /// The session's events that no `advance` has returned yet, because it returned an error.
+    /// The session's events that have not been returned to the user yet, because the `advance` that
+    /// collected them returned an error instead.
     events: Vec<GgrsEvent<N::Config>>,
     /// The most players that have been disconnected in any frame so far.
     disconnected_players: usize,
@@ -227,8 +228,9 @@ impl<S: Simulation<Events: CloneRegistry> + Clone, N: Session> Peer<S, N> {
         inputs: Vec<(Input<N>, InputStatus)>,
         is_known: bool,
     ) -> Result<(), PeerError> {
-        // The user may have taken the `Disconnected` event from the session, or disconnected the player by
-        // hand, which gives no event. So the inputs are checked for a player who has left too.
+        // A player can leave without `advance` seeing a `Disconnected` event: the user may have taken the
+        // event from the session, or disconnected the player by hand, which gives no event. So also look
+        // for disconnected players in the inputs.
         let disconnected =
             inputs.iter().filter(|(_, status)| *status == InputStatus::Disconnected).count();
         if disconnected > self.disconnected_players {
@@ -291,7 +293,8 @@ impl<S: Simulation<Events: CloneRegistry> + Clone, N: Session> Peer<S, N> {
         self.checksums.iter_mut().for_each(Checksums::give_next);
     }
 
-    /// Adds the kept states to the crash report if a session event suggests a desync.
+    /// If a session event suggests a desync, adds the copies of the confirmed game that were kept at recent
+    /// frames to the crash report.
     fn handle_event(&mut self, event: &GgrsEvent<N::Config>) {
         match event {
             GgrsEvent::DesyncDetected { .. } => self.failures.extend(self.game.note_desync().err()),
@@ -302,11 +305,11 @@ impl<S: Simulation<Events: CloneRegistry> + Clone, N: Session> Peer<S, N> {
         }
     }
 
-    /// Adds the states at the recent checksums to every crash report, including one that a panic hook
-    /// writes. They are needed when a remote peer leaves, since it may have detected a desync that this
-    /// peer has not.
+    /// Adds the copies of the confirmed game that were kept at recent frames to every crash report,
+    /// including one that a panic hook writes. They are needed when a remote peer leaves, since it may have
+    /// detected a desync that this peer has not.
     fn report_recent_states(&self) {
-        // Asking for the reporter adds the states as a side effect.
+        // Calling `reporter` adds the kept copies of the game to the crash report as a side effect.
         drop(self.game.reporter());
     }
 

@@ -28,7 +28,8 @@ struct TwinAtFrame<S: Simulation> {
     /// The twin's state in serialized form. A clone would not do, since the state's `Clone` may be the
     /// bug that the test is looking for.
     state: State,
-    /// A copy of the twin, which is kept to compare its events.
+    /// A copy of the twin, which is kept so that its events can be compared with those of the game under
+    /// test.
     copy: Fork<S>,
 }
 
@@ -37,17 +38,17 @@ impl<S: Simulation<Events: CloneRegistry> + Clone> SyncTest<S> {
         Self { distance: distance as u64, twin, expected: BTreeMap::new() }
     }
 
-    /// Copies the inputs of the game's next frame to the twin, unless the twin has already run that
-    /// frame.
+    /// Copies the inputs of the game's next frame to the twin (the game that is never rolled back), unless
+    /// the twin has already run that frame.
     pub fn note_inputs(&mut self, game: &mut Rollback<S>) {
         if game.frame() == self.twin.frame() {
             self.twin.inputs().restore(game.inputs());
         }
     }
 
-    /// Compares the game with the twin at the same frame, and returns the first difference as an error.
-    /// Call it after each step or rewind. If the game has run a frame for the first time, the twin runs
-    /// it first.
+    /// Compares the game with its twin (a second game that is never rolled back) at the same frame, and
+    /// returns the first difference as an error. Call it after each step or rewind. If the game has just
+    /// run a frame for the first time, the twin runs that frame before the comparison.
     pub fn check(&mut self, game: &Rollback<S>) -> Result<(), PeerError> {
         let frame = game.frame();
         if frame > self.twin.frame() {

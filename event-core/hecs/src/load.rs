@@ -35,8 +35,9 @@ struct LoadedFields<L>(StoredWorld, PhantomData<L>);
 
 impl<'de, L: ComponentList> Deserialize<'de> for LoadedFields<L> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        // Skip an unlisted component only under a runner, which notices the skipped field, and fails unless
-        // `REMOVED_FIELDS` lists it. Any other decoder would lose the data silently.
+        // Skip a stored component that `world!` does not list only if an event-core `Runner` is loading the
+        // world. A runner notices the skipped field, and fails unless `REMOVED_FIELDS` lists it. Any other
+        // decoder would lose the data silently.
         let may_skip = is_decoder_of_runner(&deserializer);
         let visitor = FieldsVisitor::<L> { may_skip, list: PhantomData };
         Ok(Self(deserializer.deserialize_struct(STRUCT, L::FIELDS, visitor)?, PhantomData))
@@ -47,8 +48,9 @@ impl<'de, L: ComponentList> Deserialize<'de> for LoadedFields<L> {
 /// event-core, so it recognizes that decoder by the name of its error type.
 fn is_decoder_of_runner<'de, D: Deserializer<'de>>(deserializer: &D) -> bool {
     let error = type_name::<D::Error>();
-    // For `flatten`, `tag` and `untagged`, serde reads from a buffer of its own, where the runner cannot see
-    // what is skipped. That buffer has the runner's error type too, but says that it is human-readable.
+    // For `flatten`, `tag` and `untagged`, serde first reads the whole value into memory and deserializes
+    // from that copy, so the runner cannot see which fields are skipped. The copy's deserializer has the
+    // runner's error type too, but unlike the runner's it says that it is human-readable.
     error.starts_with("event_core::")
         && error.ends_with("::CodecError")
         && !deserializer.is_human_readable()
@@ -123,9 +125,9 @@ fn unlisted<E: Error>(name: &str) -> E {
     ))
 }
 
-/// Fails with serde's `duplicate_field` if `columns` already has this component. The error must carry
-/// the component's current name: a runner finds the new name of a renamed field by passing the old name
-/// twice, and reading this error.
+/// Fails with serde's `duplicate_field` if `columns` already has this component. The error must carry the
+/// component's current name. To learn the new name of a renamed field, event-core's `Runner` gives the
+/// type's `Deserialize` the old name twice, and reads the name in this error.
 fn check_is_new<E: Error>(component: &Component, columns: &[LoadedColumn]) -> Result<(), E> {
     if columns.iter().any(|column| column.component.name == component.name) {
         return Err(E::duplicate_field(component.name));

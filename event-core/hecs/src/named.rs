@@ -52,8 +52,8 @@ impl NamedWorld {
         self.bundles.iter().rfind(|&&(place, _)| place == archetype).map(|&(_, name)| name)
     }
 
-    /// Forgets the names of the bundles, and returns the world to a caller that is about to replace all
-    /// its contents.
+    /// Forgets the type names of the bundles that created the archetypes, which are kept for error
+    /// messages. Returns the world to a caller that is about to replace all its contents.
     pub(crate) fn start_over(&mut self) -> &mut World {
         self.bundles.clear();
         &mut self.world

@@ -9,8 +9,9 @@ use hecs::{Archetype, Entity, TypeIdMap, World};
 use crate::list::Component;
 use crate::named::NamedWorld;
 
-/// How many generations of an entity id are tried to find out whether that id is reserved. hecs reveals
-/// a reserved id only through `contains`, which needs the right generation.
+/// How many generations (hecs's count of how often an id has been reused) are tried for an entity id, to
+/// find out whether `reserve_entity` has handed that id out. hecs reveals a reserved id only through
+/// `contains`, which needs the right generation.
 const GENERATIONS_TO_TRY: u64 = 1024;
 
 pub struct WorldOutline<'a> {

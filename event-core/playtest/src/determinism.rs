@@ -38,7 +38,8 @@ pub struct DeterminismCheck<'a> {
     progress: Progress,
     /// How many ticks of the budget have been spent on comparing.
     compared: u64,
-    /// The pause for the next play that is compared. It is zero after the first one.
+    /// How long to wait before repeating the next play, so that a clock in whole seconds has changed. It is
+    /// zero after the first play.
     pause: Duration,
 }
 
@@ -49,9 +50,10 @@ impl<'a> DeterminismCheck<'a> {
         Self { explorer, crew, progress, compared: 0, pause: PAUSE }
     }
 
-    /// Checks the plays of the folder's fixed failures and the user's `recorded` plays in full, outside of
-    /// the budget. Then it explores and checks until the budget is spent. The faults that it finds and the
-    /// ticks that it spends are added to the explorer.
+    /// First checks two sets of plays for determinism, in full and outside of the budget: those of the
+    /// failures in the `keep_in` folder that have since been fixed, and the user's `recorded` ones. Then it
+    /// explores and checks until the budget is spent. The faults that it finds and the ticks that it spends
+    /// are added to the explorer.
     pub fn run(mut self, kept: &mut Kept, recorded: &[Script]) -> PlaytestResult<()> {
         kept.written.extend(self.compare(&kept.failed_plays, u64::MAX)?);
         self.compare(recorded, u64::MAX)?;

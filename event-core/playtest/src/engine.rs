@@ -29,8 +29,8 @@ pub struct Engine {
     /// The indices in `Shapes::types` of the events that have a rule of `allow`.
     pub ruled_types: Vec<usize>,
     pub folder: Option<Folder>,
-    /// Makes a game. A game need not be `Send`, so each thread calls this to make its own. If a trace is
-    /// passed, the game writes each of its plays to that trace.
+    /// Makes a game. A game need not be `Send`, so each thread calls this to make its own. If a `PlayTrace`
+    /// is passed, the game writes each play to its files as it runs, in case the process aborts.
     pub new_game: Box<dyn Fn(Option<PlayTrace>) -> Box<dyn ErasedGame> + Send + Sync>,
 }
 

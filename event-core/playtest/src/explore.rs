@@ -63,7 +63,8 @@ pub struct GameExplorer {
     pub ticks: u64,
     /// The last play that the most recent job ran.
     pub latest_play: Option<Script>,
-    /// The first occurrence of each invariant that failed only because a game was reused.
+    /// The first occurrence of each invariant that failed only because the game's `restore` kept fields
+    /// from an earlier play.
     pub faults_from_reuse: Vec<GameFault>,
 }
 
@@ -133,8 +134,8 @@ impl GameExplorer {
     }
 
     /// Returns the plays that got furthest, each from its first state. The most recent play is always
-    /// included. So the set changes with each run, and a search that continues from it does not repeat the
-    /// previous search.
+    /// included. So the set changes each time the playtest is run, and a search that continues from it does
+    /// not repeat the previous search.
     pub fn furthest_plays(&self) -> Vec<Script> {
         let best = self.knowledge.corpus.furthest(FURTHEST_PLAYS - 1);
         best.iter().chain(&self.latest_play).map(Script::whole).collect()

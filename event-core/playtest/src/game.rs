@@ -33,7 +33,7 @@ type Visitor<'a> = &'a mut dyn FnMut(Sent<'_>);
 /// keep some of its own fields.
 #[derive(Clone, Copy, PartialEq)]
 pub enum RestoreTarget {
-    /// A game that the user's closure has just made.
+    /// A game that the closure of `Playtest::new` has just made.
     NewGame,
     /// The game that was played last, which saves making a new one. A new game is used anyway if the last
     /// one had another seed, or has panicked.
@@ -48,9 +48,11 @@ pub trait ErasedGame {
     /// Puts the game in the state `origin`, ready for a play. Returns whether the game may still hold data
     /// from an earlier play, which happens if it was reused and has its own `restore`.
     fn begin(&mut self, origin: &PlayOrigin, target: RestoreTarget) -> Result<bool, Stop>;
-    /// Returns whether the input's type accepts its bytes, and all rules of `allow` accept the input.
+    /// Returns whether the input's bytes deserialize as its type, and all rules of `Playtest::allow` accept
+    /// the input.
     fn allows(&mut self, input: &EncodedInput) -> RecordingResult<bool>;
-    /// Sends an input for the next frame. Returns `false` if the input's type refuses the bytes.
+    /// Sends an input for the next frame. Returns `false` if the `Deserialize` of the input's type rejects
+    /// the bytes.
     fn send(&mut self, input: &EncodedInput) -> bool;
     /// Runs the bot with the index `bot`, and passes the inputs that it chose to `each`. They are not sent
     /// to the game.
@@ -171,7 +173,8 @@ impl<S: Simulation> ErasedGame for RunnerGame<S> {
         let seed = origin.seed;
         let is_new = matches!(origin.state, StartState::New);
         self.runner.iter_mut().for_each(tools::abandon);
-        // The game may abort while it is made or restored, so write the starting state to the trace first.
+        // The game may abort the process while it is made or restored, so first write the starting state to
+        // the file that records the running play.
         if let Some(trace) = self.trace.as_mut().filter(|_| is_new || !self.restores_by_default) {
             trace.emptied().and_then(|file| self.record_start(file, origin, None))?;
         }

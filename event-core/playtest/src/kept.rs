@@ -42,8 +42,8 @@ impl Kept {
             kept.aborts.extend(child::try_file(engine, path, PlayTrace::read(path, engine)?.0)?);
         }
         for path in folder.files(RUNNING)?.iter().filter(|path| PlayTrace::is_left_over(path)) {
-            // Ignore a trace that cannot be read. Most traces are left by Ctrl-C, so it is not worth an
-            // error.
+            // Ignore a `running-` file that cannot be read. Most of them are left by Ctrl-C and not by an
+            // abort, so it is not worth an error.
             if let Ok((script, _)) = PlayTrace::read(path, engine)
                 && let Some(abort) = child::try_file(engine, path, script)?
             {

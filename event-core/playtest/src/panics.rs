@@ -69,7 +69,8 @@ pub fn install_hook() -> impl Sized {
     if on_top.is_none() {
         let owned = Arc::clone(&ours);
         hook = Box::new(move |panic| {
-            // Makes the closure capture `owned`, so that the address lives as long as the hook.
+            // Makes the closure capture `owned`, the shared record of the hook's address, so that this
+            // record lives as long as the hook.
             let _ = &owned;
             if !note(panic) {
                 hook(panic);

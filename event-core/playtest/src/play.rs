@@ -60,7 +60,8 @@ impl Play {
         }
     }
 
-    /// Returns a range of frames as a play of its own, whose frames and tags are numbered from 0.
+    /// Returns a range of frames as a play of its own, in which the frames and the inputs' `tag`s are
+    /// numbered from 0.
     pub fn part(&self, Range { start, end }: Range<u64>) -> Self {
         let place = |frame| self.steps.partition_point(|step| step.frame < frame);
         let steps = self.steps[place(start)..place(end)].iter().cloned().zip(0..);
@@ -81,8 +82,8 @@ impl Play {
 /// The state that a play starts from.
 #[derive(Clone)]
 pub struct PlayOrigin {
-    /// The seed for the user's closure. The closure makes the new game, or the game that a stored state is
-    /// restored into.
+    /// The seed for the closure that was given to `Playtest::new`. That closure makes the new game, or the
+    /// game that a stored state is restored into.
     pub seed: u64,
     pub state: StartState,
     pub source: OriginSource,
@@ -95,9 +96,11 @@ pub struct PlayOrigin {
 pub struct PlayHistory {
     /// The state in which the whole history starts.
     pub first: PlayOrigin,
-    /// The history of the previous stored state, or `None` if this part starts from `first`.
+    /// The part of the history before `play`. It leads to the last state that the search stored on the way
+    /// here, and is `None` if `play` starts from `first`.
     pub earlier: Option<Arc<PlayHistory>>,
-    /// The inputs since the previous stored state.
+    /// The last part of the history: the inputs that were played from the state where `earlier` ends (or
+    /// from `first`, if there is no earlier part) to the state that this history leads to.
     pub play: Play,
 }
 
@@ -114,7 +117,7 @@ impl Drop for PlayHistory {
 /// How to get the game that a play starts from.
 #[derive(Clone)]
 pub enum StartState {
-    /// Call the user's closure to make a new game.
+    /// Make a new game by calling the closure that was given to `Playtest::new`.
     New,
     /// Load this checkpoint of a recording, which another build may have written.
     Recorded(Arc<[u8]>),
@@ -135,8 +138,8 @@ pub enum OriginSource {
 /// Who chose a play's inputs. This decides whether the rules of `allow` apply when it is replayed.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Author {
-    /// The search, which sends only inputs that the rules allow. If the rules have changed since and refuse
-    /// one of its inputs, a replay leaves that input out.
+    /// The playtest's search, which sends only inputs that the rules of `Playtest::allow` accept. If the
+    /// rules have changed since and refuse one of its inputs, a replay leaves that input out.
     Search,
     /// A real player. Their inputs did happen, so a replay sends them even if the rules refuse them.
     Player,
@@ -179,8 +182,8 @@ impl Script {
         Self { origin: history.first.clone(), play }
     }
 
-    /// If this script starts from a stored form of a new game, returns a script with the same inputs that
-    /// calls the user's closure to make the game. Otherwise returns `None`.
+    /// If this script starts by loading a stored copy of a new game, returns a script with the same inputs
+    /// that makes the game with the closure of `Playtest::new` instead. Otherwise returns `None`.
     pub fn with_fresh_game(&self) -> Option<Self> {
         let PlayOrigin { state, source, .. } = &self.origin;
         let is_stored =

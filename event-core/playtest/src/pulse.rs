@@ -19,7 +19,7 @@ pub struct Pulse {
     /// name.
     pub thread_name: String,
     /// A heartbeat counter, which increases at least once for each tick. If it stops changing, the worker
-    /// hangs.
+    /// is taken to have hung.
     pub beats: AtomicU64,
     /// How many slow tasks, such as making a game, are running. While there is one, a longer time limit
     /// applies than for a tick.
@@ -91,8 +91,8 @@ impl Pulse {
         *frames += 1;
     }
 
-    /// Increases the heartbeat counter. The watcher only checks whether the counter has changed, so losing
-    /// an increment in a race is harmless, and no atomic addition is needed.
+    /// Increases the heartbeat counter. The thread that watches for hangs only checks whether the counter
+    /// has changed, so losing an increment in a race is harmless, and no atomic addition is needed.
     pub fn beat(&self) {
         self.beats.store(self.beats.load(Relaxed) + 1, Relaxed);
     }

@@ -16,21 +16,21 @@ use smallvec::SmallVec;
 
 use crate::shapes::{Number, Part, PartToken, Shapes, Site};
 
-/// Totals are fixed-point integers, in units of 1 / `STEPS`. A sum of floats would depend on the order of
-/// addition, and so on the iteration order of a hash map.
+/// The sum of a path's values, `PathSummary::total`, is a fixed-point integer in units of 1 / `STEPS`. A
+/// sum of floats would depend on the order of addition, and so on the iteration order of a hash map.
 const STEPS: f64 = 16.0;
-/// How many of its most recent values a path of an event keeps for reuse in inputs. The list is trimmed to
+/// How many recent values are kept for each field of an event, for reuse in inputs. The list is trimmed to
 /// this length whenever it has grown to more than twice that.
 const RECENT_VALUES: usize = 16;
 /// The most bytes that a string or a struct may have to be kept for reuse in inputs. Anything longer is
 /// unlikely to be an id, a position or a name.
 const LONGEST_VALUE: usize = 64;
 
-/// What sort of value a path holds.
+/// What sort of value is found at a path, which is a field of the state or of an event.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Sort {
-    /// Something that is either present or absent: an event, a variant, a `Some` or a `true`. The path's
-    /// total counts how many are present.
+    /// Something that is either present or absent: an event, a variant, a `Some` or a `true`.
+    /// `PathSummary::total` then counts how many are present.
     Flag,
     /// The length of a collection.
     Length,
@@ -53,11 +53,14 @@ pub enum GameValue {
     Encoded(SmallVec<[u8; 16]>),
 }
 
-/// Identifies a path, and carries the names by which it is matched with the fields of inputs.
+/// Identifies a path: a field of the state or of an event, such as `units[..].health`. It also has hashes
+/// of the field's name and type name, by which the search matches the path's values with the fields of
+/// inputs.
 #[derive(Clone, Copy, Default)]
 pub struct PathLabel {
-    /// Identifies the path. In the state, it is a hash of the path's segments. In an event, it comes from
-    /// the index of the site or the type.
+    /// A number that identifies the path, such as `units[..].health`. For a path in the state, it is a hash
+    /// of the path's segments. For one in an event, it comes from the field's index in `Shapes::sites`, or
+    /// from the index of the event's type.
     pub path: u64,
     /// The hash of the name of the path's last field, or 0 if there is none.
     pub member: u64,
@@ -65,15 +68,18 @@ pub struct PathLabel {
     pub type_name: u64,
     /// How many segments the path has.
     pub depth: u16,
-    /// A hash of the indices and keys that lead to the current element. It goes into the path's digest, so
-    /// that swapping two elements counts as a change.
+    /// A hash of the list indices and map keys that lead to the value being read, such as the 3 in
+    /// `units[3].health`. It goes into `PathSummary::digest`, so that swapping two elements counts as a
+    /// change.
     pub element: u64,
-    /// The hash that the next segment is mixed into. It equals `path` until the depth reaches
-    /// `NAMED_DEPTH`, and then stays fixed.
+    /// The hash that a child's segment, such as a field name, is mixed into to give the child's `path`. It
+    /// equals `path` until the depth reaches `NAMED_DEPTH`, and then stays fixed, so that a recursive type
+    /// has a limited number of paths.
     stem: u64,
 }
 
-/// What the latest reading found at one path, such as `units[..].health`.
+/// What the latest reading (one pass over the state or the events) found at one path, such as
+/// `units[..].health`.
 pub struct PathSummary {
     pub label: PathLabel,
     /// Whether the path is in the state. Otherwise it is in an event.
@@ -81,26 +87,28 @@ pub struct PathSummary {
     pub sort: Sort,
     /// How many values the latest reading found at this path.
     pub count: u32,
-    /// The sum of those values, in units of 1 / `STEPS`.
+    /// The sum of the values that the latest reading found at this path, in units of 1 / `STEPS`.
     pub total: i64,
-    /// A hash of the values with their indices and keys, which does not depend on the order in which they
-    /// were read.
+    /// A hash of the values at this path with their indices and keys, which reveals any change. It does not
+    /// depend on the order in which they were read.
     pub digest: u64,
     /// Values to reuse in inputs: the current ones for a path of the state, and the most recent ones for a
     /// path of an event.
     pub values: Vec<GameValue>,
 }
 
-/// The labels that can be computed from the schema, once for the whole playtest.
+/// The labels of the events' paths, and the types that inputs contain. Both follow from the schema, so they
+/// are computed once for the whole playtest.
 pub struct Labels {
-    /// The label of each site, in the order of `Shapes::sites`.
+    /// The label of each site (an event, or a field or a variant in it), in the order of `Shapes::sites`.
     pub of_sites: Vec<PathLabel>,
-    /// The hashes of the names of the types that occur in inputs. Values of these types are kept whole, so
-    /// that they can be copied into an input.
+    /// The hashes of the names of the types that occur in inputs. When the game has a value of such a type,
+    /// that value is kept in one piece, so that it can be copied into an input.
     input_types: HashSet<u64>,
 }
 
-/// A summary, by path, of a game's state and of the events that its last tick sent.
+/// A summary of a game's state and of the events that its last tick sent. It has one entry for each path,
+/// which is a field with the indices and keys left out, such as `units[..].health`.
 pub struct GameReading<'a> {
     /// The summary of each path, by a hash of the path and its sort. Paths are never removed, so their
     /// indices stay valid.
@@ -161,8 +169,8 @@ impl<'a> GameReading<'a> {
         }
     }
 
-    /// Adds the events of one type to the reading. Also inserts the sites of that type, and of each variant
-    /// in the events, into `seen`.
+    /// Adds the events of one type to the summary. Also marks that type, and each enum variant in the
+    /// events, as having occurred, by inserting their indices in `Shapes::sites` into `seen`.
     pub fn add_events(&mut self, shapes: &Shapes, sent: Sent<'_>, seen: &mut HashSet<usize>) {
         let Sent { index, count, bytes, .. } = sent;
         let mut start = 0;
@@ -224,7 +232,8 @@ impl<'a> GameReading<'a> {
         }
     }
 
-    /// Counts one value at a path: adds `amount` to the path's total, and `hash` to its digest.
+    /// Counts one value that was found at a path, such as `units[..].health`. It adds `amount` to the sum
+    /// of the path's values, and `hash` to their digest (the hash that reveals any change).
     #[inline]
     fn add(&mut self, label: PathLabel, sort: Sort, amount: f64, hash: u64) -> &mut PathSummary {
         let path = self.path(label, sort);

@@ -15,7 +15,7 @@ use crate::failure::{Failure, Shrinking};
 use crate::folder::error_at;
 use crate::play::{Author, EncodedInput, OriginSource, Play, PlayOrigin, Script, StartState};
 
-/// The metadata key for the seed that is passed to the user's closure.
+/// The key in a recording's metadata for the seed that is passed to the closure of `Playtest::new`.
 const SEED: &str = "seed";
 /// The metadata key for the description of the failure that the recording ends in.
 const FAILURE: &str = "failure";
@@ -171,8 +171,8 @@ impl RecordedPlays {
         }
     }
 
-    /// Starts a new piece at `origin`. It also starts a new stretch, unless `origin` is a periodic
-    /// checkpoint in the middle of uninterrupted play.
+    /// Starts a new script at `origin` in `pieces`, which is split at every checkpoint. It also starts one
+    /// in `stretches`, unless `origin` is a periodic checkpoint in the middle of uninterrupted play.
     fn add_state(&mut self, origin: PlayOrigin, is_periodic: bool) {
         let script = Script { origin, play: Play::default() };
         if !is_periodic || self.is_lost || self.stretches.is_empty() {

@@ -10,8 +10,8 @@ use crate::fault::Sighting;
 use crate::recording::RecordedPlays;
 use crate::shrink::{FailingPlay, find, find_recorded};
 
-/// When a recording of a failure passes, the game runs for this many more frames in case the failure was
-/// only delayed. A longer play runs on for its own length.
+/// When a recording of a failure no longer fails, the game runs for this many more frames in case the
+/// failure was only delayed. If the play has more frames than this, it gets that many more instead.
 const EXTRA_FRAMES: u64 = 1000;
 
 /// Plays the recording, and returns its first failure. Damage to the recording is an error only if the
@@ -30,8 +30,8 @@ pub fn first_failure(
     Ok(delayed_failure(crew, recording)?.map(Sighting::from))
 }
 
-/// Checks whether a fix has only delayed the failure that the recording ended in. It plays the last stretch
-/// with idle frames added, and then with its inputs repeated.
+/// Checks whether a fix has only delayed the failure that the recording ended in. It plays the part after
+/// the recording's last load or restart, first with idle frames added, and then with its inputs repeated.
 fn delayed_failure(
     crew: &mut Crew,
     recording: &RecordedPlays,

@@ -21,7 +21,7 @@ pub struct Verdict {
     /// The inputs that were really sent, up to and including the frame that failed, if one did.
     pub script: Script,
     pub fault: Option<GameFault>,
-    /// How many ticks it took, which counts against the budget.
+    /// How many ticks the play took, which count against the budget.
     pub ticks: u64,
 }
 
@@ -106,8 +106,8 @@ impl Seat {
         Ok(is_allowed)
     }
 
-    /// Removes the extra frame that `allows` added to the logged play. Call this to continue the play after
-    /// a rule has panicked.
+    /// Removes the extra frame that `allows` added to the logged play to hold the input being checked. Call
+    /// this to continue the play after a rule has panicked.
     pub fn take_back_question(&mut self) {
         let play = &mut self.pulse.script.lock().play;
         play.steps.pop();
@@ -150,7 +150,8 @@ impl Seat {
         self.game.tick()?;
         self.check_other_threads()?;
         catch(|| self.game.check_invariants()).map_err(|panic| {
-            // As in `attempt`, the panic may only pass on that of a thread which the invariant started.
+            // As in `attempt`, prefer a panic from another thread. The invariant's own panic may just pass
+            // on the panic of a thread that it started.
             let panic = self.pulse.notes.take_background_panic().unwrap_or(panic);
             Stop::Fault(GameFault { stage: Stage::Invariant, ..panic })
         })

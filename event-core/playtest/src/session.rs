@@ -42,8 +42,9 @@ pub fn run<T>(
         Some(file) if folder.is_some_and(|folder| file.parent() == Some(&folder.path)) => {
             match child::play_and_exit(&Arc::new(engine), &file)? {}
         }
-        // This is a child process, but its file belongs to a later playtest. Run this playtest without its
-        // folder, since only the parent process should change that.
+        // This is a child process, started to try a play that may abort. But that play's file belongs to a
+        // later playtest in the same program. Run this playtest without its folder, since only the parent
+        // process should change that.
         Some(_) => {}
     }
     let engine = Arc::new(engine);
@@ -97,7 +98,8 @@ pub fn search(
     for script in &recorded {
         explorer.follow(slice::from_ref(script), script.origin.source.obeys_rules())?;
     }
-    // `follow` plays each script once, which a failure that does not always repeat may pass by luck.
+    // `follow` has played each script only once, and a failure that does not always repeat may have been
+    // missed by luck. So run these scripts many times.
     for script in &flaky {
         if !explorer.must_stop()
             && let Some(found) = shrink::find_recorded(&mut Crew::new(engine, 1), script, true)?
@@ -151,7 +153,8 @@ pub fn search(
 /// bot or a recording can bring it to the rule. The rule is an error if the playtest has neither, and
 /// otherwise this returns a warning for it.
 fn check_rules(engine: &Engine, recordings: &[Arc<[u8]>]) -> PlaytestResult<Vec<String>> {
-    // A child process runs a playtest without its folder, and must not fail where its parent passed.
+    // A child process (started to try a play that may abort) runs earlier playtests without their folders.
+    // It must not return an error where its parent did not, so count it as having a folder.
     let has_folder = engine.folder.is_some() || env::var_os(child::FILE).is_some();
     let has_other_senders = engine.bots > 0 || !recordings.is_empty() || has_folder;
     let events = engine.ruled_types.iter().map(|&index| &engine.shapes.types[index]);

@@ -60,7 +60,8 @@ pub fn shrink_all(engine: &Arc<Engine>, sightings: &[Sighting]) -> PlaytestResul
 fn shrink_one(engine: &Arc<Engine>, sighting: &Sighting) -> PlaytestResult<Failure> {
     let Sighting { fault, script } = sighting;
     let crew = &mut Crew::new(engine, 1);
-    // The search leaves every input's tag at 0. Copying the play with `part` numbers the tags.
+    // The search leaves every input's `tag` at 0, but shrinking needs it to be the input's index. Copying
+    // the play with `part` sets that.
     let script = &Script { play: script.play.part(0..script.play.frames), ..script.clone() };
     let whole = script.whole();
     let is_branch = script.origin.source == OriginSource::Branch;
@@ -120,7 +121,8 @@ fn shrink_found(crew: &mut Crew, found: FailingPlay) -> PlaytestResult<Failure> 
     narrate(&crew.engine, Sighting { fault, script: afresh.unwrap_or(script) }, shrinking)
 }
 
-/// Runs all passes in turn, again and again, until a whole round leaves the best play unchanged.
+/// Runs each way of simplifying the play in turn, again and again, until a whole round finds no simpler
+/// play that fails.
 fn run_passes(shrinker: &mut Shrinker<'_>) -> Result<(), End> {
     if shrinker.found.fault.kind == FaultKind::Hang {
         return Err(End::With(Shrinking::Skipped));

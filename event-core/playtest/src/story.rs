@@ -17,19 +17,20 @@ use crate::panics::catch;
 use crate::play::{OriginSource, Play, PlayOrigin, PlayStep, Script, StartState};
 use crate::seat::Seat;
 
-/// The most lines of inputs that a story shows. Earlier inputs are only counted.
+/// The most lines of inputs that the printed text of a failure shows. Earlier inputs are only counted.
 const INPUT_LINES: usize = 50;
-/// A story shows the events of this many frames: the last ones that sent any.
+/// The printed text of a failure shows the events of this many frames: the last ones that sent any.
 const SHOWN_FRAMES: usize = 4;
-/// A story shows events only from this many frames at the end of the play.
+/// The printed text of a failure shows events only from this many frames at the end of the play.
 const WATCHED_FRAMES: u64 = 64;
-/// The most events of one type that a story shows for one frame.
+/// The most events of one type that the printed text of a failure shows for one frame.
 const EVENTS_OF_A_TYPE: usize = 8;
-/// A story cuts the text of an event to this many characters. Inputs are never cut, because after shrinking
-/// every part of them matters.
+/// The printed text of a failure cuts each event to this many characters. Inputs are never cut, because
+/// after shrinking every part of them matters.
 const LONGEST_EVENT: usize = 200;
 
-/// The lines of a story, and whether the play failed in the expected way when it was run to produce them.
+/// The lines that describe a failure's inputs and last events, and whether the play failed in the expected
+/// way when it was run to produce them.
 type Told = (String, bool);
 
 /// An in-memory file that a game records to. It is shared with the calling thread, so its bytes can be read
@@ -51,7 +52,7 @@ impl Write for SharedFile {
 pub fn record(engine: &Arc<Engine>, script: Script) -> PlaytestResult<Option<Vec<u8>>> {
     let file = SharedFile::default();
     let writer = Box::new(file.clone());
-    // Use a new crew, because its new runner numbers the frames from 0.
+    // Use a new worker thread, because its new runner numbers the frames from 0.
     let ending = Crew::new(engine, 1).run_one(move |seat| {
         seat.attempt(|seat| {
             seat.begin(&script.origin)?;
@@ -63,8 +64,8 @@ pub fn record(engine: &Arc<Engine>, script: Script) -> PlaytestResult<Option<Vec
     Ok(matches!(ending, Ok(None)).then(|| file.0.lock().clone()))
 }
 
-/// Turns a fault and its script into a `Failure`, by playing the script again to get its story and its
-/// recording.
+/// Turns a fault and its script into a `Failure`, by playing the script again to get its printed text (the
+/// inputs and the last events) and its recording.
 pub fn narrate(
     engine: &Arc<Engine>,
     sighting: Sighting,
@@ -109,7 +110,8 @@ fn heading(Script { origin, play }: &Script, fault: &GameFault) -> String {
     format!("{inputs} in {}, from {start}{colon}", counted(play.frames, "frame"))
 }
 
-/// Plays the script while recording it to `file`, and returns the lines of its story.
+/// Plays the script while recording it to `file`. Returns the text that lists its inputs and last events,
+/// and whether it failed in the expected way.
 fn tell(
     seat: &mut Seat,
     script: &Script,

@@ -23,7 +23,8 @@ pub struct LoadedColumn {
     pub values: Box<dyn ColumnValues>,
 }
 
-/// A type-erased queue of one component's values, from which each archetype takes its share in turn.
+/// A type-erased queue of the loaded values of one component, for all archetypes together. Each archetype
+/// in turn takes one value from it for each of its entities.
 pub trait ColumnValues {
     fn remaining(&self) -> usize;
     fn move_to_batch(&mut self, count: usize, batch: &ColumnBatchBuilder);

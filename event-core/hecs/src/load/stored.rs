@@ -22,8 +22,10 @@ pub struct StoredWorld {
 }
 
 impl StoredWorld {
-    /// Validates the stored data, and builds the world. Archetypes that differ only in skipped
-    /// components are merged, since hecs appends a batch to a matching archetype that it already has.
+    /// Validates the stored data, and builds the world. Stored components that this build's `world!` does
+    /// not list were skipped during deserialization, and are left out. Archetypes that differed only in
+    /// those components become one, since hecs adds new entities to an existing archetype with the same
+    /// components.
     pub fn into_world<E: Error>(mut self) -> Result<World, E> {
         self.check_ids()?;
         self.check_names()?;

@@ -22,7 +22,8 @@ pub struct Repeat {
     pub order: Vec<u8>,
     /// The game after the frame, or `None` if the frame failed.
     pub outcome: Option<RestorePoint>,
-    /// How the game after the frame differs from the first game, if it does.
+    /// How the game after this repetition of the frame differs from the game that first played it, if it
+    /// does.
     pub mismatch: Option<Mismatch>,
 }
 

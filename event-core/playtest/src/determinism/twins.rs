@@ -16,9 +16,9 @@ use crate::play::{EncodedInput, PlayOrigin, PlayStep, Script, StartState};
 use crate::pulse::begin_slow_task;
 use crate::seat::{Seat, Verdict};
 
-/// How far the first game runs ahead before the twins catch up: at most this many frames, or this many
-/// bytes of restore points. If the games ran in lockstep, they would read nearly the same time from a
-/// clock, and that bug would be missed.
+/// How far the first game runs ahead before the other games repeat its frames: at most this many frames, or
+/// this many bytes of restore points. If the games ran in lockstep, they would read nearly the same time
+/// from a clock, and that bug would be missed.
 const WINDOW: (usize, usize) = (256, 32 << 20);
 /// How many times a frame that differs is run again, to guess the cause.
 const REPEATS: usize = 32;
@@ -35,15 +35,16 @@ enum Twin {
     GoneBack,
 }
 
-/// One frame of the first game, which the twins must reproduce: the state before it, its inputs, and the
-/// game after it.
+/// One frame as the first game played it, which the other games of the determinism check must reproduce:
+/// the state before it, its inputs, and the game after it.
 struct ReferenceFrame {
     /// How many frames have been played, including this one. The value 0 stands for the start of the play,
     /// which has no inputs and no tick.
     frames: u64,
     inputs: Vec<EncodedInput>,
     before: PlayOrigin,
-    /// The first game after this frame.
+    /// A restore point of the game that played first, taken after this frame. The repetitions are compared
+    /// with it.
     restore_point: RestorePoint,
 }
 
@@ -98,8 +99,9 @@ pub fn compare_twins(
     Ok(Verdict { script, fault, ticks: ticks + twin_ticks })
 }
 
-/// Plays the next frames of the script in the first game, up to the limits of `WINDOW`, and adds them to
-/// `window`. `before` is the state before the next frame, and is kept up to date.
+/// Plays the next frames of the script in the first game, which the repetitions will be compared with. It
+/// adds each frame to `window`, up to the limits of `WINDOW`. `before` is the state before the next frame,
+/// and is kept up to date.
 fn run_ahead<'a>(
     seat: &mut Seat,
     script: &mut impl Iterator<Item = (u64, &'a [PlayStep])>,
@@ -129,9 +131,9 @@ fn run_ahead<'a>(
 }
 
 impl ReferenceFrame {
-    /// Runs this frame in a twin's game, and returns a fault if the result differs from the first game's.
-    /// `Twin::Again` continues from its own state, and the other twins first load the state before the
-    /// frame.
+    /// Runs this frame in `game`, in the way that `twin` selects, and returns a fault if the result differs
+    /// from that of the game which played it first. With `Twin::Again`, `game` continues from its own
+    /// state. Otherwise it first loads the state before the frame.
     fn follow(
         &self,
         seat: &mut Seat,

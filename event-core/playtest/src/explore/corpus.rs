@@ -20,17 +20,18 @@ pub const MAX_BYTES: usize = 256 << 20;
 /// A count of spent ticks that marks a corpus entry as useless, because its game is over or there is no
 /// room for it. An entry whose `spent` reaches this is never chosen, and is dropped.
 pub const HOPELESS: u64 = 1 << 30;
-/// The most distinct values of one path that count as features. Without a limit, a position that keeps
-/// changing would look like progress for ever.
+/// The most distinct positions in one field that count as features, that is, as progress worth saving a
+/// state for. Without a limit, a position that keeps changing would look like progress for ever.
 const VALUES_OF_A_PATH: u32 = 256;
-/// How many entries are kept for each feature, one for each of its best levels. One is not enough, because
-/// the game with the best level may already be lost.
+/// How many saved states are kept for each feature, such as the most gold: one for each of the best few
+/// results. One is not enough, because the game with the best result may already be lost.
 const LEVELS_OF_A_FEATURE: usize = 3;
-/// Once this many ticks have been spent on a corpus entry, a new state with the same level may replace it
-/// even without having less clutter.
+/// Once this many ticks have been spent on playing from a corpus entry, a new state that got equally far
+/// may replace it, even without having less `GameReading::clutter` (how full its nested lists are).
 const TICKS_BEFORE_REPLACING: u64 = 64;
-/// The more ticks have been spent on a corpus entry, the more clutter its replacement may have. After this
-/// many ticks, the replacement may have twice the entry's clutter.
+/// A corpus entry may be replaced by an equally good state, even one with more clutter (fuller nested
+/// lists; see `GameReading::clutter`). The allowance grows with the ticks spent on playing from the entry.
+/// After this many ticks, the replacement may have twice the entry's clutter.
 const TICKS_TO_DOUBLE_CLUTTER: u64 = 4096;
 
 /// A game state that the search can continue from, with what the search's player knew at that point.
@@ -42,24 +43,28 @@ pub struct CorpusEntry {
     pub spent: AtomicU64,
 }
 
-/// The features that have been reached, each with the game states that reached it best.
+/// The search's collection of promising game states. It has each feature (a goal such as the highest total
+/// of `player.gold`) that has been reached, with the states that got furthest toward it.
 #[derive(Clone, Default)]
 pub struct Corpus {
     features: IndexMap<Feature, FeatureStanding, FixedState>,
-    /// For each path, how many of its distinct values have become features.
+    /// For each path (a field of the state or of an event), how many distinct positions found there have
+    /// become features to continue from.
     values: HashMap<u64, u32>,
 }
 
 /// The best results so far for one feature, and the corpus entries that achieved them.
 #[derive(Clone, Default)]
 struct FeatureStanding {
-    /// The best level that has been reached.
+    /// The best level that any state has reached for this feature. A level is a rounded measure of how high
+    /// or low a sum got.
     record: i32,
     /// How many times `record` has been beaten.
     wins: u32,
     /// How many ticks have been spent on this feature since `record` was last beaten.
     spent: u64,
-    /// The best few levels, each with an entry that reached it. The best level comes first.
+    /// The best few levels (how far a state got toward this feature), each with a saved state that reached
+    /// it. The best level comes first.
     entries: Vec<(i32, Arc<CorpusEntry>)>,
     /// How much of the search's time this feature deserves, relative to the others.
     worth: f32,
@@ -84,8 +89,8 @@ impl CorpusEntry {
 }
 
 impl Corpus {
-    /// Returns whether the feature has never been reached, or `level` beats its record. A new value does
-    /// not count if its path already has `VALUES_OF_A_PATH` of them.
+    /// Returns whether the feature has never been reached, or `level` (how far a state got) beats the best
+    /// so far. A new position does not count if its field already has `VALUES_OF_A_PATH` known positions.
     pub fn is_new(&self, feature: Feature, level: i32) -> bool {
         match (self.features.get(&feature), feature.aspect) {
             (Some(standing), _) => level > standing.record,
@@ -94,7 +99,8 @@ impl Corpus {
         }
     }
 
-    /// Returns whether the corpus would keep a state that reaches `feature` at `level`.
+    /// Returns whether the corpus would keep a state that reaches `feature` at `level`, which is a rounded
+    /// measure of how far the state got, such as how much gold it has.
     ///
     /// If an entry already has that level, the state with less clutter (see `GameReading::clutter`) wins.
     /// But an entry on which many ticks have been spent is replaced more easily, so that the search does
@@ -116,9 +122,9 @@ impl Corpus {
         }
     }
 
-    /// Records that `feature` was reached at `level`, without checking whether the corpus
-    /// [`wants`](Self::wants) it. If `entry` is `None`, the feature stops counting as new, but gets no
-    /// state to continue from.
+    /// Records that the state `entry` has reached `feature` at `level` (how far it got), without checking
+    /// whether the corpus [`wants`](Self::wants) it. If `entry` is `None`, the feature stops counting as
+    /// new, but gets no state to continue from.
     pub fn add(
         &mut self,
         feature: Feature,
@@ -150,7 +156,8 @@ impl Corpus {
     pub fn charge(&mut self, entry: &CorpusEntry, feature: Option<Feature>, ticks: u64) {
         entry.spent.fetch_add(ticks, Relaxed);
         if let Some(standing) = feature.and_then(|feature| self.features.get_mut(&feature)) {
-            // `HOPELESS` only marks the entry, and must not count against the feature.
+            // `ticks` may include `HOPELESS`, a huge number that only marks the entry as useless. That part
+            // must not count against the feature.
             standing.spent += ticks % HOPELESS;
         }
     }
@@ -184,8 +191,8 @@ impl Corpus {
         }
     }
 
-    /// Picks a feature and one of its entries to continue from. The choice is random, so that a new entry
-    /// soon gets a turn.
+    /// Picks a feature (a goal of the search, such as the most gold) and one of the saved states that
+    /// reached it, to continue playing from. The choice is random, so that a new entry soon gets a turn.
     ///
     /// An entry's weight is worth³ / spent². Over time, this gives each feature a share of the ticks in
     /// proportion to its worth.
@@ -211,8 +218,8 @@ impl Corpus {
         entries.map(|it| Script { origin: it.origin.clone(), play: Play::default() }).collect()
     }
 
-    /// Returns each entry once, the most valuable first. An entry's value is the sum over its features of
-    /// their worth, reduced where it is not the feature's best entry.
+    /// Returns each saved state once, the most valuable first. A state's value is the sum of the `worth` of
+    /// the features that it is kept for. A feature counts for less if another state got further toward it.
     fn best_first(&self) -> Vec<Arc<CorpusEntry>> {
         let mut entries = IndexMap::<_, _, FixedState>::default();
         for (_, standing, rank, entry) in self.entries() {
@@ -235,9 +242,9 @@ impl Corpus {
 }
 
 impl FeatureStanding {
-    /// Recomputes the feature's worth. It is higher if the feature's path seldom changes, since such a path
-    /// says more about progress. It is also higher if the record has often been beaten, since it is then
-    /// likely to be beaten again.
+    /// Recomputes how much of the search's time this feature deserves. That is more if the field that it
+    /// measures seldom changes, since such a field says more about progress. It is also more if the
+    /// feature's record has often been beaten, since it is then likely to be beaten again.
     ///
     /// If the feature is one of the distinct values of a path, the worth is divided by `values`, the number
     /// of those values.

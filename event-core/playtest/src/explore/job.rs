@@ -15,11 +15,12 @@ use crate::game::RestoreTarget;
 use crate::play::{Play, Script};
 use crate::seat::Seat;
 
-/// One in this many jobs ends with a real save. That finds a state which cannot be loaded, but is too slow
-/// to do in every job.
+/// One in this many jobs ends by making a full save and reading it back. That finds a state which cannot be
+/// loaded, but is too slow to do in every job.
 const JOBS_FOR_A_SAVE: u64 = 4;
-/// The base penalty, in ticks, for a run that ends in a crash or a game over. It is added to the ticks
-/// spent on the run's starting entry, so that the search prefers states in which the game can go on.
+/// The base penalty, in ticks, for a stretch of play that ends in a crash or a game over. It is added to
+/// the ticks spent on the saved state that the play started from, so that the search prefers states in
+/// which the game can go on.
 const GAME_OVER_PENALTY: u64 = 32;
 
 /// What the search has learned in earlier rounds. All jobs of a round read it, and none changes it.
@@ -36,7 +37,8 @@ pub struct Knowledge {
 /// A unit of work for one thread: where to start playing, how, and for how long.
 pub struct Job {
     pub start: Arc<CorpusEntry>,
-    /// The feature that `start` was chosen for, or `None` if the job starts from a new game or a recording.
+    /// The feature (a goal such as the most gold) that the state `start` was chosen for, or `None` if the
+    /// job starts from a new game or a recording.
     pub feature: Option<Feature>,
     pub plan: Plan,
     /// How many ticks the job should take.
@@ -64,11 +66,13 @@ pub struct JobResult {
     pub corpus: Corpus,
     pub statistics: Statistics,
     pub sightings: Vec<Sighting>,
-    /// The invariants that failed only because a game was reused.
+    /// The invariants that failed only because a state was loaded into a game that had already been played,
+    /// and whose `restore` kept some old fields.
     pub faults_from_reuse: Vec<GameFault>,
     pub ticks: u64,
-    /// How many ticks to charge to the job's starting entry: the ticks played, plus a penalty for each run
-    /// that ended in a crash or a game over.
+    /// How many ticks to count as spent on the saved state that the job started from, which makes it less
+    /// likely to be chosen again: the ticks played, plus a penalty for each run that ended in a crash or a
+    /// game over.
     pub penalty: u64,
     pub last_run: Script,
 }
@@ -157,8 +161,8 @@ impl Job {
     }
 }
 
-/// Adds a fault to the job's results, unless it is already known. An invariant that failed only because a
-/// game was reused goes to `faults_from_reuse` instead.
+/// Adds a fault to the job's results, unless it is already known. If an invariant failed only because the
+/// game's `restore` kept fields from an earlier play, the fault goes to `faults_from_reuse` instead.
 fn note(
     seat: &mut Seat,
     known: &Knowledge,
@@ -173,9 +177,9 @@ fn note(
     let mut fault_in = |target, Script { origin, play }: &Script| {
         seat.attempt(|seat| seat.begin_in(origin, target).and_then(|()| seat.play(play)))
     };
-    // In a correct game too, an invariant may fail on a field that `restore` kept from an unrelated run. So
-    // it is no failure if it repeats in a reused game but not in a new one. Any other fault is a failure,
-    // because a player who loads a save reuses a game in the same way.
+    // Even in a correct game, an invariant may fail on a field that `restore` kept from an unrelated run.
+    // So a broken invariant is not a failure if it repeats in a reused game but not in a new one. Any other
+    // fault is a failure, because a player who loads a save reuses a game in the same way.
     let is_from_reuse = fault.is_in_reused_game
         && fault.stage == Stage::Invariant
         && fault_in(RestoreTarget::LastGame, &script)?.is_some()

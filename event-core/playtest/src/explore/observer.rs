@@ -15,43 +15,46 @@ pub const VALUES_FOR_A_TICK: u64 = 256;
 /// How many more values of the state may be read for each input that the rules refuse. Checking an input
 /// takes the game some time too, so this keeps reading in proportion to the game's own work.
 const VALUES_FOR_A_REFUSAL: u64 = 48;
-/// How many bits after its leading bit a total keeps when it is rounded to a level. With 4, there are 16
-/// levels between one power of two and the next, so each whole number up to 32 has a level of its own.
+/// The sum of a field's values is rounded to a *level*, so that tiny gains do not count as progress. This
+/// is how many bits after its leading bit the sum keeps. With 4, there are 16 levels between one power of
+/// two and the next, so each whole number up to 32 has a level of its own.
 const LEVEL_BITS: u32 = 4;
-/// Positions count as features only if their path holds at most this many at once. So a few heroes'
-/// positions count, but not those of a hundred bullets.
+/// Positions in the game's world count as progress only if their field, such as `units[..].at`, holds at
+/// most this many at once. So a few heroes' positions count, but not those of a hundred bullets.
 const FEW_VALUES: usize = 8;
-/// A tick counts as undoing progress, as a restart does, if it resets at least this many paths to their
-/// values in a new game. Those must also be more than half of the paths that differed from a new game.
+/// A tick counts as undoing progress, as a restart does, if it resets at least this many fields of the
+/// state to their values in a new game. Those must also be more than half of the fields that differed from
+/// a new game.
 const UNDONE_PATHS: u32 = 4;
 
 /// Something that the search tries to reach, such as the highest total of `player.gold`. It plays the role
 /// that a branch has in a coverage-guided fuzzer.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Feature {
-    /// The path's key in `GameReading::paths`.
+    /// The field that this feature is about, as its key in `GameReading::paths`.
     pub path: u64,
     pub aspect: Aspect,
 }
 
-/// What a feature measures about its path.
+/// What a feature measures about its path, which is a field of the state or of an event.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Aspect {
     /// The event, variant, `Some` or `true` occurred.
     Present,
-    /// How high the path's total got.
+    /// How high the sum of the field's values got, such as the health of all units together.
     Highest,
-    /// How low the path's total got.
+    /// How low the sum of the field's values got.
     Lowest,
-    /// The path held this position, whose coordinates are packed into one number.
+    /// The field held this position in the game's world. Its two or three coordinates are packed into one
+    /// number.
     Value(i32),
 }
 
-/// A feature that one tick reached.
+/// A feature (a goal of the search, such as the highest total of `player.gold`) that one tick reached.
 pub struct Find {
     pub feature: Feature,
-    /// For `Highest` and `Lowest`, how far the total got. A greater level is better for both. For the other
-    /// aspects, it is 0.
+    /// For `Highest` and `Lowest`, how far the sum of the field's values got, on a logarithmic scale. A
+    /// greater level is better for both. For the other aspects, it is 0.
     pub level: i32,
     /// Whether the feature's path changes in most ticks, with or without input, as a clock does.
     pub is_restless: bool,
@@ -81,7 +84,8 @@ pub struct Observation {
 pub struct Observer<'a> {
     known: &'a Knowledge,
     pub reading: GameReading<'a>,
-    /// One watch for each path, in the same order as `reading.paths`.
+    /// What is remembered about each path (a field of the state or of an event), in the same order as
+    /// `reading.paths`.
     watches: Vec<Watch>,
     /// The remaining budget for reading the state, in values. Each tick adds to it, and each reading spends
     /// from it.
@@ -96,9 +100,9 @@ pub struct Observer<'a> {
 /// What the observer remembers about one path between readings.
 #[derive(Default)]
 struct Watch {
-    /// The path's counts from earlier rounds.
+    /// The statistics of this path, such as how often it changed, from the search's earlier rounds of jobs.
     known: PathCounts,
-    /// The path's counts from this job.
+    /// The statistics of this path, such as how often it changed, from the current job alone.
     own: PathCounts,
     /// How many values the path had in the previous reading of the state. `total` and `digest` are from
     /// that reading too.
@@ -113,8 +117,8 @@ impl<'a> Observer<'a> {
         Self { known, reading, watches: Vec::new(), credit: 0, is_current: true, has_ended: false }
     }
 
-    /// Reads the game at the start of a run. This reading is not charged to the budget, since it costs less
-    /// than loading the state did.
+    /// Reads the game at the start of a run. This is not charged to the budget for reading the state, since
+    /// it costs less than loading the state did.
     pub fn begin(&mut self, seat: &mut Seat, player: &mut Player) -> Result<(), Stop> {
         let is_first = self.known.statistics.paths.is_empty() && self.watches.is_empty();
         self.is_current = true;
@@ -155,9 +159,9 @@ impl<'a> Observer<'a> {
         Ok(seen)
     }
 
-    /// Guesses whether the game is over, given that the last `lull` attempts changed nothing. If the lull
-    /// is long enough, this also counts an ending for each path that the state has, to learn which paths
-    /// mean "game over".
+    /// Guesses whether the game is over, from `lull`: roughly how many attempts in a row have changed
+    /// nothing. If the lull is long enough, this also counts an ending for each path (field or variant)
+    /// that the state has, to learn which of them mean "game over".
     ///
     /// A lull does not count in a situation that the search has seldom visited, since it may just not have
     /// found the inputs that work there.
@@ -174,7 +178,8 @@ impl<'a> Observer<'a> {
         is_over || self.has_ended
     }
 
-    /// Moves this job's counts for each path into the job's statistics.
+    /// Moves what this job has counted for each path, such as how often it changed, into `own`, the job's
+    /// statistics.
     pub fn finish(self, own: &mut Statistics) {
         own.paths.extend(self.reading.paths.into_keys().zip(self.watches.iter().map(|it| it.own)));
     }
@@ -196,11 +201,14 @@ impl<'a> Observer<'a> {
         Ok(())
     }
 
-    /// Compares the new reading with the previous one. `is_busy` says whether the tick had any input.
+    /// Compares the new reading of the game with the previous one, and returns what the tick did.
+    /// `is_watched` says whether the state was read both before and after the tick, and `is_busy` whether
+    /// the tick had any input.
     fn compare(&mut self, is_watched: bool, is_busy: bool) -> Observation {
         let all = &self.known.statistics;
         let mut seen = Observation::default();
-        // How many paths had another total than in a new game, before the tick and after it.
+        // How many of the state's paths had a sum different from that in a new game, before the tick and
+        // after it. A large drop means that the game was restarted.
         let (mut before, mut after) = (0, 0);
         for (watch, (&key, path)) in self.watches.iter_mut().zip(&self.reading.paths) {
             let Watch { known, own, .. } = watch;
@@ -240,7 +248,8 @@ impl<'a> Observer<'a> {
     }
 
     /// Remembers the current reading of the state, to compare the next reading with. Also updates
-    /// `has_ended`, and the player's situation and clutter.
+    /// `has_ended`, and what `player` knows of the state: its situation (the current screen or phase) and
+    /// its `GameReading::clutter`.
     fn remember_state(&mut self, has_moved: bool, player: &mut Player) {
         let mut depth = u16::MAX;
         let mut situation = 0_u64;
@@ -252,8 +261,8 @@ impl<'a> Observer<'a> {
             watch.own.survivals += u64::from(has_moved && watch.count > 0 && is_there);
             (watch.count, watch.total, watch.digest) = (path.count, path.total, path.digest);
             self.has_ended |= is_there && known.endings > known.survivals.max(1);
-            // The situation is a hash of the least deeply nested flags that are set and have been seen to
-            // change.
+            // The situation stands for the current screen or phase. It is a hash of the least deeply nested
+            // flags (variants, `Some`s and `true`s) that are present and have been seen to change.
             let tells_situation = path.sort == Sort::Flag && known.changes > 0 && is_there;
             if tells_situation && path.label.depth <= depth {
                 situation = key ^ if path.label.depth == depth { situation } else { 0 };
@@ -265,8 +274,9 @@ impl<'a> Observer<'a> {
     }
 }
 
-/// Calls `each` with the aspect and the level of each feature that a changed path has reached. `earlier` is
-/// the path's previous reading. It is `None` for a path of an event, since events do not last from tick to
+/// Calls `each` for each feature that a path (a field of the state or of an event) has reached by changing.
+/// The arguments say what was reached, such as a higher sum, and at what level. `earlier` is what the path
+/// held at the previous reading. It is `None` for a path of an event, since events do not last from tick to
 /// tick.
 fn features(path: &PathSummary, earlier: Option<&Watch>, mut each: impl FnMut(Aspect, i32)) {
     let is_alone = path.count.max(earlier.map_or(0, |earlier| earlier.count)) == 1;
@@ -293,8 +303,9 @@ fn features(path: &PathSummary, earlier: Option<&Watch>, mut each: impl FnMut(As
     }
 }
 
-/// Rounds a total to a level on a logarithmic scale, by keeping its sign, its exponent and `LEVEL_BITS` of
-/// its mantissa. So a large total has to grow by more than a small one to reach the next level.
+/// Rounds the sum of a field's values to a level on a logarithmic scale, by keeping its sign, its exponent
+/// and `LEVEL_BITS` of its mantissa. So a large sum has to grow by more than a small one to reach the next
+/// level.
 fn level(total: i64) -> i32 {
     let bits = (total as f64).abs().to_bits() >> (f64::MANTISSA_DIGITS - 1 - LEVEL_BITS);
     bits as i32 * total.signum() as i32

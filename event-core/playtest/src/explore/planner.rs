@@ -13,13 +13,13 @@ use crate::engine::Engine;
 use crate::play::{PlayOrigin, Script};
 use crate::reading::mix;
 
-/// A round is planned to take the ticks spent so far, divided by this number. So early rounds are small,
-/// which matters because a job learns only from earlier rounds. Later rounds are large enough to keep every
-/// core busy.
+/// Each round of parallel jobs is planned to take the ticks that the search has spent so far, divided by
+/// this number. So early rounds are small, which matters because a job learns only from earlier rounds.
+/// Later rounds are large enough to keep every core busy.
 const ROUND_SHARE: u64 = 16;
 const LONGEST_ROUND: u64 = 1 << 16;
-/// A job is lengthened by the size of the game's state divided by this number, so that loading a large
-/// state does not take most of the job's time.
+/// The size in bytes of the game's saved state, divided by this number, is added to a job's ticks, so that
+/// loading a large state does not take most of the job's time.
 const BYTES_FOR_A_TICK: usize = 1 << 10;
 
 pub struct Planner {
@@ -30,8 +30,9 @@ pub struct Planner {
     games: u64,
     /// The size of the largest restore point that a job has started from.
     state_bytes: usize,
-    /// For each player, a reward for what it has found and the ticks that it has used. Both sums decay, so
-    /// recent jobs count most. The search's own player comes first, and then the bots.
+    /// For each player, a reward for the new states that it has found, and the ticks that it has used. Both
+    /// sums decay, so recent jobs count most. The search's own player comes first, and then the user's
+    /// bots.
     earnings: Vec<(f32, f32)>,
 }
 
@@ -80,8 +81,8 @@ impl Planner {
             Plan::Roam(Some(bot)) => &mut self.earnings[1 + bot],
             _ => &mut self.earnings[0],
         };
-        // Inputs that change the state earn a small reward too. Once finds are rare, the player whose
-        // inputs still have an effect is the most likely to make the next one.
+        // Inputs that change the state earn a small reward too. Once new states are rare, the player whose
+        // inputs still have an effect is the most likely to find the next one.
         *earned = *earned * 0.95 + finds as f32 + result.statistics.moving as f32 / 50.0 + 0.05;
         *ticks = *ticks * 0.95 + result.ticks as f32;
     }

@@ -29,7 +29,8 @@ const MOST_REFUSALS: usize = 600;
 /// A strategy for choosing inputs, which the player keeps to for several frames.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Manner {
-    /// Send one input in each frame, and prefer the kinds that have had an effect in the current situation.
+    /// Send one input in each frame, and prefer the kinds of input that have had an effect in the game's
+    /// current screen or phase.
     #[default]
     Learned,
     /// Choose kinds as `Learned` does, but often send several inputs in one frame.
@@ -51,7 +52,7 @@ pub struct Context {
     /// A hash of the state's outermost enum variants and flags. It distinguishes a menu from the map, or
     /// one phase of a turn from the next.
     pub situation: u64,
-    /// The state's `GameReading::clutter`.
+    /// How full the state's nested lists are, such as the rows of a board; see `GameReading::clutter`.
     pub clutter: u64,
     last_input: Option<EncodedInput>,
     /// The hash of the most recent change to the state, which is the key into `Statistics::dictionary`.
@@ -70,14 +71,15 @@ pub struct Player {
     pub sent: Vec<EncodedInput>,
     /// The inputs that have been refused in the current frame.
     pub refused: HashSet<EncodedInput>,
-    /// A cache of the weight of each kind of input. The key is the situation, and whether the manner is
-    /// `Even`.
+    /// A cache of the weight with which to pick each kind of input. The key is the situation (a hash of the
+    /// game's screen or phase), and whether the player's manner is `Manner::Even`.
     weights: HashMap<(u64, bool), Vec<f32>>,
-    /// Whether this frame's input came from `Statistics::dictionary`. Such an input does not replace
-    /// `last_input`, so `Manner::Repeat` afterwards continues with the input that it was repeating.
+    /// Whether this frame's input came from `Statistics::dictionary`, the inputs that worked well after the
+    /// same change of state before. Such an input does not replace `last_input`, so `Manner::Repeat`
+    /// afterwards continues with the input that it was repeating.
     is_from_dictionary: bool,
-    /// The choices that produced the last input to change the state. They get the blame if the game later
-    /// ends in a frame without input.
+    /// The choices (of a kind of input, and of sources for its values) that produced the last input to
+    /// change the state. Their scores are lowered if the game later ends in a frame without input.
     suspects: Vec<Choice>,
 }
 
@@ -148,7 +150,8 @@ impl Player {
     }
 
     /// Updates the statistics with what the last tick did, and gets ready for the next frame. `is_record`
-    /// says whether that tick reached a higher or lower total than the whole search had seen.
+    /// says whether that tick took a value of the game, such as its gold, higher or lower than the whole
+    /// search had seen.
     pub fn learn(&mut self, known: &Knowledge, seen: &Observation, is_record: bool) {
         // Learn only from frames with at most one input. With several, it is unknown which one had the
         // effect.
@@ -183,16 +186,18 @@ impl Player {
         self.draws.choices.clear();
     }
 
-    /// Counts a harm against the choices behind the latest input, so that they are made less often. It is
-    /// called after a crash, a game over, or a loss of progress.
+    /// Lowers the scores of the choices that produced the latest input (its kind and the sources of its
+    /// values), so that they are made less often. It is called after a crash, a game over, or a loss of
+    /// progress.
     pub fn blame(&mut self) {
         let latest = &mut self.draws.choices;
         let culprits = std::mem::take(if latest.is_empty() { &mut self.suspects } else { latest });
         self.own.add_score(&culprits, Score { harms: 1.0, ..Score::default() });
     }
 
-    /// Tries to send an input, counts the result, and returns whether the input was sent. The input's type
-    /// may refuse it, and so may the user's rules if `obeys` is true.
+    /// Tries to send an input, counts it as sent or refused for the report, and returns whether it was
+    /// sent. The `Deserialize` of the input's type may refuse it, and so may the rules of `Playtest::allow`
+    /// if `obeys` is true.
     pub fn offer(
         &mut self,
         seat: &mut Seat,
@@ -262,7 +267,8 @@ impl Player {
         Ok(false)
     }
 
-    /// Returns the weight with which to pick each kind of input, in the current situation and manner.
+    /// Returns the weight with which to pick each kind of input, given the game's current screen or phase
+    /// and the player's current `Manner`.
     fn weights(&mut self, known: &Knowledge) -> &Vec<f32> {
         let key @ (situation, is_even) = (self.context.situation, self.manner == Manner::Even);
         let weigh = |&kind: &usize| {

@@ -10,13 +10,13 @@ use crate::shapes::{Number, Site};
 /// similar way.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Range {
-    /// Below 4.
+    /// Numbers whose magnitude is below 4.
     Tiny,
-    /// Below 12.
+    /// Numbers whose magnitude is below 12.
     Digit,
-    /// Below 32, 64, 128 or 256.
+    /// Numbers whose magnitude is below a limit that is picked at random: 32, 64, 128 or 256.
     Byte,
-    /// Of any magnitude.
+    /// Numbers of any magnitude.
     Wide,
     /// A boundary case: a limit of the type, a power of two or one less, or a power of ten.
     Edge,
@@ -61,8 +61,8 @@ impl Range {
         };
         let whole = if least < 0 && rng.u8(..5) < 2 { -size } else { size };
         if of.is_float() && rng.bool() {
-            // Add a fraction and halve the result. For tiny numbers, this covers a stick's range of -1 to
-            // 1.
+            // Add a fraction and halve the result. For tiny numbers, this covers a gamepad stick's range of
+            // -1 to 1.
             return Number::Float((whole as f64 + rng.f64() - 0.5) / 2.0);
         }
         Number::Whole(whole)

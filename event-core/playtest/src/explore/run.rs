@@ -13,8 +13,8 @@ use crate::game::RestoreTarget;
 use crate::play::{OriginSource, Play, PlayHistory, PlayOrigin, StartState};
 use crate::seat::Seat;
 
-/// How many evenly spaced states of a real player's recording become corpus entries, even if they reach no
-/// new feature.
+/// How many evenly spaced states of a real player's recording are saved for the search to continue from,
+/// even if they show no progress.
 const LANDMARKS: u64 = 8;
 
 /// How a run ended.
@@ -30,13 +30,15 @@ pub enum Ending {
     Crash,
 }
 
-/// Plays the runs of one job, and holds the data that they share.
+/// Plays the runs of one job, and holds the data that they share. A run is one uninterrupted stretch of
+/// play, from a new game or a saved state.
 pub struct Runs<'a> {
     job: &'a Job,
     known: &'a Knowledge,
     pub player: Player,
     pub observer: Observer<'a>,
-    /// The job's own corpus, which starts empty.
+    /// The promising states that this job has saved. It starts empty, and is separate from the whole
+    /// search's corpus.
     pub corpus: Corpus,
     /// How many ticks the job has played, over all its runs.
     pub ticks: u64,
@@ -121,8 +123,9 @@ impl<'a> Runs<'a> {
             let has_sent = !self.player.sent.is_empty();
             let refusals = self.player.refused.len();
             let (seen, record) = self.frame(seat)?;
-            // Extend the run while it keeps beating the job's records. It may exceed the job's planned
-            // ticks only if it also found something that is new to the whole search.
+            // Extend the run while it keeps taking some value higher or lower than this job has seen. It
+            // may exceed the job's planned ticks only if it also found something that is new to the whole
+            // search.
             if let Some(is_new) = record.filter(|_| self.known.statistics.can_detect_clocks()) {
                 let more = 3 + self.frames / 8;
                 let left = self.job.ticks.saturating_sub(self.ticks);
@@ -172,7 +175,8 @@ impl<'a> Runs<'a> {
         for steps in play.by_frame().map(Some).chain([None]) {
             let is_landmark = self.frames.is_multiple_of(period) && !obeys || steps.is_none();
             if is_landmark && self.bytes < self.job.room {
-                // A made-up, random feature makes the corpus keep this entry.
+                // The corpus keeps a state only for a feature that it has reached, so make up a random
+                // feature for this one.
                 let feature = Feature { path: self.player.draws.rng.u64(..), aspect: Present };
                 let entry = self.save(seat)?;
                 self.corpus.add(feature, 0, Some(&entry), &self.known.statistics);
@@ -201,8 +205,9 @@ impl<'a> Runs<'a> {
         let is_new = |it: &Find| self.known.corpus.is_new(it.feature, it.level);
         let is_record =
             |it: &Find| !it.is_restless && matches!(it.feature.aspect, Highest | Lowest);
-        // Keep only the finds that are worth an entry. Changes from a clock or from a restart count only if
-        // they are new to the whole search, or they would fill the job's corpus with useless entries.
+        // Keep only the finds that are worth saving a state for. Changes from a clock or from a restart
+        // count only if they are new to the whole search, or they would fill the job's corpus with useless
+        // entries.
         seen.finds.retain(|it| {
             (is_new(it) || !it.is_restless && !seen.has_undone)
                 && (!self.observer.has_ended || it.feature.aspect == Present)

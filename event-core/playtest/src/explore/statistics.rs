@@ -8,8 +8,9 @@ use foldhash::{HashMap, HashSet};
 use crate::play::EncodedInput;
 use crate::report::InputCounts;
 
-/// The weight of the prior in `Score::merit`. A choice's general success rate counts as much as this many
-/// tries in one particular situation.
+/// How strongly `Score::merit` relies on a general success rate while a choice has few tries of its own.
+/// The general rate, such as that of a kind of input anywhere in the game, counts as much as this many
+/// tries on one particular screen.
 const PRIOR_TRIES: f32 = 3.0;
 
 #[derive(Clone, Default)]
@@ -18,20 +19,23 @@ pub struct Statistics {
     /// How many ticks without input were *watched*, which means that the state was read both before and
     /// after them.
     pub idle: u64,
-    /// How many ticks with input were watched.
+    /// How many ticks with input were watched, which means that the state was read both before and after
+    /// them.
     pub busy: u64,
-    /// How many of the `busy` ticks changed the state, apart from clocks and the like.
+    /// How many of the `busy` ticks (those with input) changed the state, apart from fields that change in
+    /// most ticks, such as clocks.
     pub moving: u64,
     /// How many ticks ended in each situation, which is a hash of the game's current screen or phase.
     pub visits: HashMap<u64, u64>,
-    /// For the hash of a change to the state, the inputs that set a new record when they were sent after
-    /// that change. When the same change happens again, the player often retries one of them.
+    /// Inputs that worked well after a particular change to the state, by the hash of that change. Each of
+    /// them took a value of the game to a new high or low for the search. When the same change happens
+    /// again, the player often retries one of them.
     pub dictionary: HashMap<u64, Vec<EncodedInput>>,
     pub scores: HashMap<Choice, Score>,
     /// The rows of the report's table, by kind of input. The key `None` is for frames without input.
     pub counts: HashMap<Option<usize>, InputCounts>,
-    /// The indices of the sites of all event types and variants that have been sent, as inputs or by the
-    /// game. The report lists all others as never seen.
+    /// The event types and enum variants that have been sent, as inputs or by the game, by their indices in
+    /// `Shapes::sites`. The report lists all others as never seen.
     pub seen: HashSet<usize>,
     /// Whether the default limit on a frame's inputs kept an input of a bot from being sent. The user did
     /// not choose that limit, so the report warns of it.
@@ -41,18 +45,22 @@ pub struct Statistics {
 /// Statistics about one path of the state or of an event.
 #[derive(Clone, Copy, Default)]
 pub struct PathCounts {
-    /// In how many readings the path had changed.
+    /// How many times this path (a field of the state or of an event) was seen to change.
     pub changes: u64,
     /// How many of the `changes` were in watched ticks without input. A tick is watched if the state was
     /// read before and after it.
     pub idle: u64,
-    /// How many of the `changes` were in watched ticks with input.
+    /// How many of the `changes` were in ticks with input. Only ticks with the state read both before and
+    /// after them count.
     pub busy: u64,
-    /// How often the game seemed to be over while the state had this path.
+    /// How often the game seemed to be over while this path, such as a `GameOver` variant, was present in
+    /// the state.
     pub endings: u64,
-    /// How often the game made progress while the state had this path.
+    /// How often the game made progress while this path, such as a `Playing` variant, was present in the
+    /// state.
     pub survivals: u64,
-    /// The path's total at the start of the first game. It is used to notice when a game resets.
+    /// The sum of the values at this path at the start of the first game. It is used to notice when a game
+    /// resets.
     pub first_total: i64,
 }
 
@@ -66,8 +74,8 @@ pub enum Choice {
     /// Sending an input of this kind in this situation, which is a hash of the game's current screen or
     /// phase.
     KindIn(usize, u64),
-    /// Looking for a legal value of this kind in this situation. It counts as having an effect if a value
-    /// is found.
+    /// Looking for a legal value of this kind of input in this situation (a hash of the game's current
+    /// screen or phase). It counts as having an effect if a value is found.
     Search(usize, u64),
     /// Generating a value for this site (a field of an input) in any way. Its score is the baseline for the
     /// scores of single sources.
@@ -127,17 +135,17 @@ impl Statistics {
         self.paths.get(&path).copied().unwrap_or_default()
     }
 
-    /// Returns the factor by which to scale the weight of one source of values for a site (a field of an
-    /// input). It is higher if values from that source have often had an effect, and lower if they have
-    /// done harm.
+    /// Returns the factor by which to scale the weight of one source of values, such as small random
+    /// numbers, for a site (a field of an input). It is higher if values from that source have often had an
+    /// effect, and lower if they have ended the game, crashed it or undone its progress.
     pub fn weight_of_source(&self, site: usize, source: Choice) -> f32 {
         let [all, own] = [Choice::Site(site), source].map(|choice| self.score(choice));
         own.merit(own, all) * own.safety(all)
     }
 
-    /// Returns whether enough ticks without input have been watched to know which paths change by
-    /// themselves. Until then, a clock in the state would be mistaken for the effect of an input, and for
-    /// progress.
+    /// Returns whether the state has been compared across enough ticks without input to know which of its
+    /// fields change by themselves. Until then, a clock in the state would be mistaken for the effect of an
+    /// input, and for progress.
     pub fn can_detect_clocks(&self) -> bool {
         self.idle >= 4
     }
@@ -168,9 +176,9 @@ impl Score {
         0.02 + (self.effects + PRIOR_TRIES * wider) / (self.tries + PRIOR_TRIES) / all.rate()
     }
 
-    /// Returns a factor for this choice's weight: 1 if it has never done harm, and nearly 0 if all its
-    /// effects were harmful. While there is little data, the estimate leans on `wider`, the score of a more
-    /// general choice.
+    /// Returns a factor for this choice's weight: 1 if it has never done harm (ended the game, crashed it
+    /// or undone its progress), and nearly 0 if all its effects were harmful. While there is little data,
+    /// the estimate leans on `wider`, the score of a more general choice.
     pub fn safety(self, wider: Self) -> f32 {
         let harmless = |it: Self, untried: f32| {
             ((it.effects - it.harms).max(0.0) + 2.0 * untried) / (it.effects.max(it.harms) + 2.0)

@@ -6,7 +6,8 @@ use foldhash::HashSet;
 
 use crate::shapes::Shapes;
 
-/// Returns the names of the event types and the variants whose sites are not in `seen`.
+/// Returns the names of the event types and the enum variants that were never sent. `seen` has the indices
+/// in `Shapes::sites` of those that were.
 ///
 /// If an enum is used in several events, a variant counts as seen once any of those events had it. If no
 /// variant of an enum was seen, its variants are not listed, because the event or the variant that contains

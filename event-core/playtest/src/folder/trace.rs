@@ -57,16 +57,16 @@ impl PlayTrace {
         Ok(Box::new(self.recording.try_clone()?))
     }
 
-    /// Returns whether the trace at `path` was left behind by a process that has ended, which shows in the
-    /// file being unlocked. An empty file does not count, because its playtest may have just created it and
-    /// not locked it yet.
+    /// Returns whether the recording of a running play at `path` was left behind by a process that has
+    /// ended, which shows in the file being unlocked. An empty file does not count, because its playtest
+    /// may have just created it and not locked it yet.
     pub fn is_left_over(path: &Path) -> bool {
         let is_unused = |file: File| fs4::FileExt::try_lock_shared(&file).is_ok();
         fs::metadata(path).is_ok_and(|it| it.len() > 0) && File::open(path).is_ok_and(is_unused)
     }
 
-    /// Reads the play of a file that may abort the process. Returns the script, and how many of its frames
-    /// had a tick.
+    /// Reads the file at `path`, which holds a play that may abort the process. Returns the script, and how
+    /// many of its frames had a tick.
     ///
     /// If the last tick finished, the abort may have come from a rule that was checking the next input. The
     /// script then has one more frame, which holds that input and must not be ticked.
@@ -90,8 +90,8 @@ impl PlayTrace {
         Some(EncodedInput::new(index, bytes))
     }
 
-    /// Deletes both files of the trace at `path`. Errors are ignored, because another playtest may have
-    /// deleted them already.
+    /// Deletes the recording of a running play at `path`, and the file next to it with the last input that
+    /// the rules checked. Errors are ignored, because another playtest may have deleted them already.
     pub fn remove(path: &Path) {
         drop([fs::remove_file(question_path(path)), fs::remove_file(path)]);
     }

@@ -11,25 +11,27 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::{GameReading, GameValue, LONGEST_VALUE, PathLabel, Sort, hash, mix};
 use crate::shapes::Number;
 
-/// From this depth on, a path is identified by its first segments and its last one, without those in
-/// between. This keeps a recursive type from having an unlimited number of paths.
+/// From this depth of nesting on, a path (a chain of fields, such as `units[..].health`) is identified by
+/// its first segments and its last one, without those in between. This keeps a recursive type from having
+/// an unlimited number of paths.
 const NAMED_DEPTH: u16 = 16;
-/// Reading stops at this depth, so that it cannot overflow the stack. A runner cannot store a deeper state
-/// anyway.
+/// The deepest nesting of values that is visited when the state is read, so that reading cannot overflow
+/// the stack. A runner cannot store a deeper state anyway.
 const MAX_DEPTH: u16 = 1024;
 /// In a tuple or an array of up to this many members, each member has its own path. In a longer one, all
 /// members share one path, as the elements of a list do.
 const SHORT_TUPLE: usize = 4;
 
 impl GameReading<'_> {
-    /// Replaces the previous reading of the state with a new one. If the state fails to serialize, the part
-    /// before the error is used. The error is ignored here, because saving the state will report it.
+    /// Summarizes the game's state by path (such as `units[..].health`), replacing the previous summary of
+    /// the state. If the state fails to serialize, the part before the error is used. The error is ignored
+    /// here, because saving the state will report it.
     pub fn read_state<S: Serialize>(&mut self, state: &S) {
         self.restart(true);
         (self.cost, self.clutter) = (0, 0);
         _ = PathLabel::default().read(self, state);
-        // Sort the values, so that the iteration order of a hash map cannot affect which one the search
-        // picks.
+        // Sort each path's values, so that the iteration order of a hash map cannot affect which one the
+        // search picks to reuse in an input.
         let paths = self.paths.values_mut().filter(|path| path.is_state);
         paths.for_each(|path| path.values.sort_unstable());
     }
@@ -88,8 +90,8 @@ impl PathLabel {
     }
 }
 
-/// A serde `Serializer` that adds one value of the state to a reading. For a struct or a collection, it
-/// also reads the items inside.
+/// A serde `Serializer` that writes no bytes, but adds one value of the game's state to a `GameReading`.
+/// For a struct or a collection, it also visits the fields or elements inside, which are called its items.
 struct StateReader<'r, 'a> {
     reading: &'r mut GameReading<'a>,
     label: PathLabel,
@@ -97,17 +99,20 @@ struct StateReader<'r, 'a> {
     /// and is replaced once serde gives a name.
     name: &'static str,
     layout: ItemLayout,
-    /// How many items have been read.
+    /// How many of the items directly inside this value (its fields, elements or map entries) have been
+    /// read so far. It is also the index of the next item.
     count: u64,
-    /// How many of the items are filled, for `GameReading::clutter`. A small nonzero number, a `true`, a
-    /// `Some`, an enum, a struct or a collection counts as filled.
+    /// How many of this value's fields or elements are filled, as an occupied cell of a board is, for
+    /// `GameReading::clutter`. A small nonzero number, a `true`, a `Some`, an enum, a struct or a
+    /// collection counts as filled.
     filled: u64,
-    /// The items so far, packed into one byte each, in case the value is a position. It becomes `None` at
-    /// the first item that is not a small number.
+    /// This value's fields so far, packed into one byte each, in case they are the coordinates of a
+    /// position. It becomes `None` at the first field that is not a number with a magnitude below 128.
     point: Option<i128>,
 }
 
-/// How the items inside a value are assigned to paths.
+/// How the fields or elements inside a value are assigned to paths. A path, such as `units[..].health`, is
+/// the key under which values are summarized.
 #[derive(Clone, Copy, PartialEq)]
 enum ItemLayout {
     /// Each item has its own path, as the fields of a struct do.
@@ -212,8 +217,9 @@ impl StateReader<'_, '_> {
         Ok(())
     }
 
-    /// Finishes a value that has items. It records the length of a collection, or the position if the value
-    /// is two or three small numbers.
+    /// Finishes reading a struct, a tuple, a variant or a collection. For a collection, it records the
+    /// length. For the others, if the fields are two or three small numbers, it records them as the
+    /// coordinates of a position.
     #[inline]
     fn close(self) -> Read {
         let label = self.label;

@@ -8,15 +8,17 @@ use event_core::Registry;
 use event_core::tools::Shape::{self, Enum, Struct, Tuple};
 use event_core::tools::{EventType, Tap, Types};
 
-/// Normally each use of a named type gets sites of its own, so nested types can multiply into a huge number
-/// of sites. Once there are more than this many, further uses of a type point to the sites of an earlier
-/// use.
+/// Normally each use of a named type gets sites (entries for its fields and variants) of its own, so nested
+/// types can multiply into a huge number of sites. Once there are more than this many, further uses of a
+/// type point to the sites of an earlier use.
 const MAX_SITES: usize = 20_000;
 
-/// For the name of each type, the index of the site where that type was most recently laid out.
+/// For the name of each type, the index in `Shapes::sites` of the most recent use of that type which was
+/// given sites of its own.
 type Uses = HashMap<String, usize>;
 
-/// The structure of all events of a registry, as tables of sites and kinds.
+/// The structure of all events of a registry, as two tables. A site is a position in an event's type, such
+/// as the field `Hit.at.x`. A kind is a type of event or one of its variants, such as `Order::Move`.
 pub struct Shapes {
     pub types: Vec<EventType>,
     pub(super) named: Types,
@@ -32,21 +34,22 @@ pub struct Site {
     /// entry is a tuple of key and value. A recursive or shared use of a type is an empty tuple here, with
     /// the earlier site of that type in `inside`.
     pub shape: Shape,
-    /// The indices of the sites directly inside this one: its fields, its variants' payloads, or the
-    /// element of an option, a list or a map.
+    /// The indices of the sites (positions in an event's type) directly inside this one: its fields, its
+    /// variants' payloads, or the element of an option, a list or a map.
     pub inside: Vec<usize>,
     /// The name of the field or the variant that this site belongs to, or "" if there is none.
     pub member: String,
     /// The name of this site's type, or "" if there is none. For a newtype around another named type, it is
     /// the name of the inner type.
     pub type_name: String,
-    /// If every event that has a value at this site is of one kind, and this is the innermost site that
-    /// decides the kind, the index of that kind.
+    /// The index in `Shapes::kinds` of the kind of event, such as `Order::Move`, that a value at this site
+    /// implies. It is set only on the innermost site that decides the kind: a variant's payload, or the
+    /// whole event if its type has only one kind.
     pub kind: Option<usize>,
     /// The indices of this site and of all sites nested in it, which are consecutive.
     pub extent: Range<usize>,
-    /// How deeply the least nested value of this site nests. It is `u32::MAX` if no finite value exists, as
-    /// for an enum with no variants.
+    /// The smallest depth of nesting that a value at this site can have. It is `u32::MAX` if no finite
+    /// value exists, as for an enum with no variants.
     pub height: u32,
 }
 
@@ -102,8 +105,9 @@ impl Shapes {
         }
     }
 
-    /// Adds one kind for each variant of the largest enum at `site`, and splits each variant's payload
-    /// further in the same way. If there is no enum, it adds `kind` itself.
+    /// Divides an event type into kinds, such as `Order::Move`. It adds one kind for each variant of the
+    /// largest enum in the value at `site`, and splits each variant's payload further in the same way. If
+    /// there is no enum, it adds `kind` itself.
     fn add_kinds(&mut self, site: usize, kind: KindOfEvent) {
         let Some(chooser) = self.largest_enum(site) else {
             self.sites[site].kind = Some(self.kinds.len());
@@ -115,8 +119,8 @@ impl Shapes {
         }
     }
 
-    /// Computes `Site::height` for all sites. It repeats until nothing changes, because the height of a
-    /// recursive type depends on itself.
+    /// Computes `Site::height`, the smallest depth of nesting that a value can have, for all sites. It
+    /// repeats until nothing changes, because the height of a recursive type depends on itself.
     fn measure_heights(&mut self) {
         let mut has_changed = true;
         while std::mem::take(&mut has_changed) {
@@ -153,8 +157,8 @@ impl Shapes {
     fn fill(&mut self, site: usize, shape: &Shape, uses: &mut Uses) -> Vec<usize> {
         if let Shape::Type(reference) = shape {
             self.sites[site].type_name = shape.to_string();
-            // A site's extent is empty until the site is complete. So if an earlier use of this type has an
-            // empty extent, we are still inside that use, and the type is recursive.
+            // A site's `extent` stays empty until all sites inside it have been added. So if an earlier use
+            // of this type has an empty extent, we are still inside that use, and the type is recursive.
             let is_shared = |used: &usize| self.sites[*used].extent.is_empty() || site > MAX_SITES;
             if let Some(earlier) = uses.get(&shape.to_string()).copied().filter(is_shared) {
                 return vec![earlier];

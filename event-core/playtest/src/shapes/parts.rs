@@ -10,7 +10,8 @@ use super::layout::{Shapes, Site};
 use super::number::Number::{self, Float, Whole};
 use super::number::put;
 
-/// The value that an encoded event has at one site, such as one field.
+/// One value in an encoded event, such as a field. `site` is the index in `Shapes::sites` of its position
+/// in the event's type.
 pub struct Part {
     pub site: usize,
     pub token: PartToken,
@@ -18,7 +19,7 @@ pub struct Part {
     pub bytes: Range<usize>,
 }
 
-/// What a part holds itself, apart from the parts nested in it.
+/// What a `Part` (one value in an encoded event) holds itself, apart from the values nested in it.
 #[derive(Clone, Copy, PartialEq)]
 pub enum PartToken {
     Number(Number),
@@ -33,9 +34,9 @@ pub enum PartToken {
 }
 
 impl Shapes {
-    /// Parses the value of `site` that begins at the offset `start` in `bytes`, and calls `each` for all
-    /// its parts, inner parts before the part that contains them. Returns the offset where the value ends,
-    /// or `None` if the bytes do not match the site's shape.
+    /// Parses one encoded value, which begins at the offset `start` in `bytes` and has the type of
+    /// `sites[site]`. It calls `each` for every field or element in it, inner ones first, and last for the
+    /// value itself. Returns the offset where the value ends, or `None` if the bytes do not match the type.
     #[inline]
     pub fn walk(
         &self,
@@ -49,8 +50,8 @@ impl Shapes {
         Some(bytes.len() - cursor.rest().len())
     }
 
-    /// Returns the parts of one encoded event of the type `index`. Inner parts come before the part that
-    /// contains them.
+    /// Returns the parts of one encoded event of the type `index`: the event itself, and each field or
+    /// element in it at any depth. Inner parts come before the part that contains them.
     pub fn parts(&self, index: usize, bytes: &[u8]) -> Vec<Part> {
         let mut parts = Vec::new();
         self.walk(self.roots[index], bytes, 0, |part| parts.push(part));
@@ -89,7 +90,8 @@ impl Shapes {
         }
     }
 
-    /// If the part is an enum, returns the site of its variant's payload.
+    /// If `part` (a value in an encoded event) is an enum, returns the index in `sites` of its variant's
+    /// payload.
     pub fn variant_of(&self, part: &Part) -> Option<usize> {
         let PartToken::Choice(nth) = part.token else { return None };
         self.sites[part.site].variants().get(nth).copied()

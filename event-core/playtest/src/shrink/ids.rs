@@ -18,26 +18,31 @@ use crate::seat::Seat;
 use crate::shapes::{Number, Part, PartToken, Shapes};
 
 /// When an event announced a value, in a form that stays comparable after inputs are removed. The first
-/// number is one more than the tag of the latest input, or 0 before any input. The second counts the values
-/// at the same site since that input, from 1.
+/// number is one more than the `PlayStep::tag` (the index before shrinking) of the latest input, or 0
+/// before any input. The second counts the values in the same event field since that input, from 1.
 type IdMoment = (usize, usize);
-/// Where an id is in an input: the id's site, and its index among all possible ids in that input.
+/// Where an id is in an input: the index of its field in `Shapes::sites`, and its index among all values in
+/// that input that could be ids.
 type Mention = (usize, usize);
 /// An id in an input that an earlier event also had: the input's tag, where the id is in the input, and
 /// when the event announced it.
 type Match = (usize, Mention, IdMoment);
-/// The origin of the ids in a play's inputs. For each input's tag, and each id in that input, it has the
-/// site in the game's events that announced the id, and when it did so.
+/// Where the ids in a play's inputs came from. For each input (by its `PlayStep::tag`) and each id in it,
+/// this has the event field that announced the id, such as `Spawned.id`, and when it did so. The field is
+/// an index in `Shapes::sites`.
 pub type Ids = HashMap<usize, BTreeMap<Mention, (usize, IdMoment)>>;
-/// A callback for a possible id in an event. Its arguments are the site, the moment and the value.
+/// A callback for a value in an event that could be an id. Its arguments are the field's index in
+/// `Shapes::sites`, when the value was sent, and the value.
 type Listener<'a> = &'a mut dyn FnMut(usize, IdMoment, GameValue);
 
 /// Keeps track of the current `IdMoment` during a play.
 #[derive(Default)]
 struct Clock {
-    /// One more than the tag of the latest input, or 0 before any input.
+    /// One more than the `PlayStep::tag` (the index before shrinking) of the latest input, or 0 before any
+    /// input.
     tag: usize,
-    /// For each site, how many values the game's events have had there since the latest input.
+    /// For each field of an event, by its index in `Shapes::sites`, how many possible ids the game has sent
+    /// in that field since the latest input.
     counts: HashMap<usize, usize>,
 }
 
@@ -67,13 +72,14 @@ impl Clock {
 #[derive(Default)]
 pub struct Survey {
     clock: Clock,
-    /// For each value that occurs in the play's inputs, the sites of the events that have had that value,
-    /// each with the latest moment at which it did.
+    /// For each possible id in the play's inputs, the fields of events (as indices in `Shapes::sites`) that
+    /// have had that value, each with the latest moment at which it did.
     latest: HashMap<GameValue, BTreeMap<usize, IdMoment>>,
-    /// How many values have occurred at each site, in events or in inputs.
+    /// How many possible ids have occurred in each field of an event or an input, by the field's index in
+    /// `Shapes::sites`.
     totals: HashMap<usize, usize>,
-    /// For each pair of a site in an input and a site in an event, the cases in which the input had a value
-    /// that the event had announced earlier.
+    /// For each pair of a field of an input and a field of an event (as indices in `Shapes::sites`), the
+    /// cases in which the input had a value that the event had carried earlier.
     matches: BTreeMap<(usize, usize), Vec<Match>>,
 }
 
@@ -122,13 +128,13 @@ impl Survey {
     }
 }
 
-/// Rewrites the ids in a candidate's inputs during a trial, to match the ids that the game hands out in
-/// that trial.
+/// Rewrites the ids in the inputs of a shortened play while it runs, to match the ids that the game hands
+/// out this time. Removing an input that spawns a unit, for example, changes the ids of later units.
 pub struct Mender<'a> {
     ids: &'a Ids,
     clock: Clock,
-    /// For each event site that announces ids which the play uses, the values that it has had in this
-    /// trial, in order.
+    /// For each event field that announces ids which the play uses, such as `Spawned.id`, the values that
+    /// it has had so far in the play that is being tried, in order.
     announced: HashMap<usize, Vec<(IdMoment, GameValue)>>,
 }
 
@@ -166,8 +172,9 @@ impl<'a> Mender<'a> {
         Ok(steps)
     }
 
-    /// Picks the replacement for one id in the input with this tag. Among the values that the id's source
-    /// has announced in this trial, it is the one closest in time to when the original id was announced.
+    /// Picks the replacement for one id in the input with this tag. The original id came from an event
+    /// field, such as `Spawned.id`. Among the values that this field has had in the play being tried, this
+    /// picks the one closest in time to when the original was sent.
     fn choose(&self, tag: usize, mention: Mention) -> Option<&GameValue> {
         let &(source, wanted) = self.ids.get(&tag)?.get(&mention)?;
         let announced = &self.announced[&source];

@@ -61,8 +61,8 @@ fn thin_out(shrinker: &mut Shrinker<'_>, places: &[usize]) -> Result<bool, End> 
     }
     let is_merged =
         merge_chunks(shrinker, places, places.len() / 4)? || concentrate(shrinker, places)?;
-    // If the inputs are toggles, every removal may lose the failure, while a random excerpt may still keep
-    // it.
+    // If each input toggles something, every removal may make the failure disappear, while a small random
+    // selection of the inputs may still cause it.
     if is_merged || try_random_excerpts(shrinker, 40 * places.len() as u64)? {
         return Ok(true);
     }
@@ -85,7 +85,8 @@ pub fn remove_pairs(shrinker: &mut Shrinker<'_>) -> Result<(), End> {
     Ok(())
 }
 
-/// Shortens the idle frames before each input as far as the failure allows, by binary search.
+/// Reduces the number of frames without input before each input, by binary search, as far as the play still
+/// fails.
 pub fn shorten_waits(shrinker: &mut Shrinker<'_>) -> Result<(), End> {
     let mut place = 0;
     while place < shrinker.best().steps.len() {

@@ -20,8 +20,8 @@ use crate::shapes::Part;
 /// The default budget for shrinking, in frames, is the larger of the first number, and the second number
 /// times the length of the failing play.
 const BUDGET: (u64, u64) = (500_000, 30);
-/// Each trial is charged this many extra frames for its setup, so that the budget also limits the number of
-/// very short trials.
+/// Each run of a candidate play is charged this many extra frames for its setup, so that the budget for
+/// shrinking also limits the number of very short runs.
 const FRAMES_FOR_A_TRIAL: u64 = 4;
 
 /// Shrinks one failure: runs candidate plays within a budget, and keeps the simplest one that still fails.
@@ -97,8 +97,9 @@ impl<'a> Shrinker<'a> {
     }
 
     /// Calls `attempt` with the indices of the inputs of each kind, from the most frequent kind to the
-    /// rarest. After a success, it regroups the inputs and repeats the call at the same rank. Kinds that
-    /// are set aside are skipped.
+    /// rarest. After a success, it groups the remaining inputs again, and continues with the kind that is
+    /// now at the same position in that order. Very frequent kinds that `thin_out` could not reduce are
+    /// skipped.
     pub fn for_each_kind(&mut self, attempt: Attempt) -> Result<(), End> {
         let mut nth = 0;
         while let Some(places) = self.places_by_kind().get(nth) {
@@ -109,21 +110,21 @@ impl<'a> Shrinker<'a> {
         Ok(())
     }
 
-    /// Returns whether the inputs at `places`, which are all of one kind, are a *stream*: too many to
-    /// shrink one by one. That is the case if there are more than 32, and one trial for each would use over
-    /// a fiftieth of the budget.
+    /// Returns whether the inputs at the indices `places`, which are all of one kind, are a *stream*: too
+    /// many to shrink one by one. That is the case if there are more than 32, and running the play once for
+    /// each would use over a fiftieth of the budget.
     pub fn is_stream(&self, places: &[usize]) -> bool {
         places.len() > 32 && places.len() as u64 * self.best().frames > self.budget / 50
     }
 
-    /// Returns whether the inputs at `places` are a stream that could not be reduced, and that the passes
-    /// therefore skip.
+    /// Returns whether the inputs at the indices `places` are of a very frequent kind that `thin_out` could
+    /// not reduce. The rest of shrinking skips such inputs.
     fn is_set_aside(&self, places: &[usize]) -> bool {
         self.is_stream(places) && self.needed_kinds.contains(&self.kind_at(places[0]))
     }
 
-    /// Returns the sorted indices of the inputs that the passes should work on, which is all of them except
-    /// the streams that could not be reduced.
+    /// Returns the sorted indices of the inputs that shrinking should still work on. That is all of them,
+    /// except those of very frequent kinds that `thin_out` could not reduce.
     pub fn open_places(&self) -> Vec<usize> {
         let kinds = self.places_by_kind().into_iter().filter(|places| !self.is_set_aside(places));
         let mut places = Vec::from_iter(kinds.flatten());
@@ -131,8 +132,9 @@ impl<'a> Shrinker<'a> {
         places
     }
 
-    /// Runs the best play again, to work out afresh which values in its inputs are ids. In the long
-    /// original play, the few inputs that used real ids may have been hidden among many random values.
+    /// Runs the shortest failing play so far again, to work out afresh which values in its inputs are ids
+    /// that the game handed out. In the long original play, the few inputs that used real ids may have been
+    /// hidden among many random values.
     pub fn survey_again(&mut self) -> Result<(), End> {
         self.spent += self.best().frames;
         match find(self.crew, &self.found.script, Some(&self.found.fault)).map_err(End::Error)? {
@@ -143,9 +145,9 @@ impl<'a> Shrinker<'a> {
         Ok(())
     }
 
-    /// Tries the best play without the inputs at the given indices, and returns whether it still fails. It
-    /// first removes their frames as well. If that passes, it keeps the frames, because the failure may
-    /// need the time to pass.
+    /// Tries the simplest failing play so far without the inputs at the given indices, and returns whether
+    /// it still fails. It first removes their frames as well. If the game then does not fail, it tries
+    /// again with the frames kept, because the failure may need that time to go by.
     pub fn try_without(&mut self, sorted_places: &[usize]) -> Result<bool, End> {
         let [shorter, as_long] = self.best().without(sorted_places);
         Ok(self.try_shorter(shorter)? || self.try_shorter(as_long)?)
@@ -173,8 +175,8 @@ impl<'a> Shrinker<'a> {
             return Err(End::With(Shrinking::OutOfFrames));
         }
         let FailingPlay { script, fault, ids, exempt } = &self.found;
-        // A real player's input is exempt from the rules only while it is unchanged. Once a pass has
-        // altered it, it must obey them.
+        // A real player's input may break the rules of `allow` only while it is unchanged. Once shrinking
+        // has altered it, it must obey them.
         let old = script.play.steps.iter().filter(|step| exempt.contains(&step.tag));
         let old = HashSet::from_iter(old.map(|step| (step.tag, &step.input)));
         let unchanged = play.steps.iter().filter(|step| old.contains(&(step.tag, &step.input)));
@@ -200,7 +202,7 @@ impl<'a> Shrinker<'a> {
         Ok(true)
     }
 
-    /// Hashes a candidate for the set `tried`.
+    /// Hashes a candidate play for the set `tried`, which keeps the same play from being run twice.
     ///
     /// Tags are included only if ids are to be updated, since nothing else depends on them. Without tags,
     /// removing any one of a hundred equal inputs gives the same hash, and costs only one trial. The

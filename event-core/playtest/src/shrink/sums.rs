@@ -4,8 +4,9 @@
 use super::shrinker::{End, Shrinker};
 use crate::shapes::{Number, Part, PartToken};
 
-/// Tries to merge all inputs at the indices `places` into one, then each half of them, and so on down to
-/// chunks of `least` inputs. Returns `true` at the first merge that keeps the failure.
+/// Tries to merge all inputs at the indices `places` into one input that holds the sum of their numbers.
+/// Then it tries each half of them, and so on down to chunks of `least` inputs. Returns `true` at the first
+/// merge after which the play still fails.
 pub fn merge_chunks(
     shrinker: &mut Shrinker<'_>,
     places: &[usize],
@@ -27,9 +28,10 @@ pub fn merge_chunks(
     Ok(false)
 }
 
-/// Spreads the total of a very frequent kind of input evenly over fewer and fewer of its inputs. This works
-/// where merging them into one does not, because the game clamps each value, as many do with a frame's
-/// elapsed time. Returns whether any inputs were removed.
+/// Tries to replace the inputs at the indices `places`, which are of one very frequent kind, with fewer and
+/// fewer inputs whose numbers add up to the same total. This helps if merging them into one fails because
+/// the game clamps each value, as many do with a frame's elapsed time. Returns whether any inputs were
+/// removed.
 pub fn concentrate(shrinker: &mut Shrinker<'_>, places: &[usize]) -> Result<bool, End> {
     let kind = shrinker.kind_at(places[0]);
     let mut left = places.to_vec();
@@ -47,8 +49,8 @@ pub fn concentrate(shrinker: &mut Shrinker<'_>, places: &[usize]) -> Result<bool
     Ok(left != places)
 }
 
-/// Tries to replace the inputs at the indices `places` with the subset `kept`, whose inputs share the total
-/// equally. Returns whether the failure remains.
+/// Tries to replace the inputs at the indices `places` with the subset `kept`. The sum of a numeric field
+/// over all of `places` is divided equally among the kept inputs. Returns whether the play still fails.
 ///
 /// Each numeric field is summed in a separate trial, because an input may mix an amount such as elapsed
 /// time with a number that must not be summed, such as a stick's position.

@@ -13,8 +13,8 @@ use crate::fault::{FaultKind, GameFault, Sighting, Stop};
 use crate::play::{PlayStep, Script};
 use crate::seat::{Seat, Verdict};
 
-/// How many times a play is compared with its repetitions when a difference is expected. Once is not
-/// enough, because two hash maps can have the same order by chance.
+/// When a failure of determinism is reproduced or shrunk, how many times a play is compared with its
+/// repetitions in other games. Once is not enough, because two hash maps can have the same order by chance.
 const TWIN_ATTEMPTS: usize = 4;
 /// The budget of frames for replaying a failure that did not happen on every run. The play is repeated as
 /// often as fits in this budget, but at least 10 and at most 200 times.
