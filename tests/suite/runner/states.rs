@@ -316,6 +316,7 @@ fn a_list_that_is_written_together_with_a_hash_table_keeps_its_order() {
                 Some(0) => to.collect_seq(empty.iter().chain(list)),
                 Some(1) => to.collect_seq(empty.iter().chain(&empty).chain(list).copied()),
                 Some(2) => to.collect_seq(map.values().flatten()),
+                #[allow(clippy::iter_kv_map, reason = "the type of the iterator is the case")]
                 Some(3) => to.collect_seq(map.iter().flat_map(|(_, list)| list.iter())),
                 Some(4) => to.collect_seq(set.iter().zip(list).map(|(_, item)| item)),
                 Some(_) => to.collect_seq(empty.iter().map(same).chain(&set)),
