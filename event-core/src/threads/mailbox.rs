@@ -6,7 +6,7 @@
 //! variable with loom's, so that `interleavings` can try the possible orders of the threads.
 
 mod error;
-#[cfg(test)]
+#[cfg(all(test, model_check))]
 mod interleavings;
 mod receiver;
 mod sender;

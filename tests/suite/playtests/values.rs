@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::num::NonZero;
 
-use event_core::{Runner, SerdeRegistry, prelude::*};
+use event_core::{Runner, SerdeRegistry, Simulation, prelude::*};
 use event_playtest::{Playtest, PlaytestError};
 use serde::{Deserialize, Serialize};
 

@@ -1,9 +1,9 @@
-//! The synchronization primitives of the mailbox: std's, or in this crate's own tests those of the model
+//! The synchronization primitives of the mailbox: std's, or under `cargo model-check` those of the model
 //! checker loom.
 
-#[cfg(test)]
+#[cfg(all(test, model_check))]
 pub use model::{Condvar, Mutex, MutexGuard, YIELDS_BEFORE_SLEEP, yield_now};
-#[cfg(not(test))]
+#[cfg(not(all(test, model_check)))]
 pub use std::{
     sync::{Condvar, Mutex, MutexGuard},
     thread::yield_now,
@@ -11,10 +11,10 @@ pub use std::{
 
 /// How many times a waiting thread yields and retries before it sleeps. Sleeping and being woken costs far
 /// more than a yield.
-#[cfg(not(test))]
+#[cfg(not(all(test, model_check)))]
 pub const YIELDS_BEFORE_SLEEP: usize = 8;
 
-#[cfg(test)]
+#[cfg(all(test, model_check))]
 mod model {
     use core::time::Duration;
     use std::sync::LockResult;
