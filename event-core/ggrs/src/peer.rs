@@ -30,8 +30,8 @@ pub struct Peer<S: Simulation, N: Session> {
     /// The game's frame number at which the session began, which ggrs calls frame 0.
     first_frame: u64,
     /// The game's `confirmed_frames` at the end of the last `advance`, to detect that the user
-    /// confirmed frames by hand. It is `None` while ggrs's requests are carried out, so it stays `None`
-    /// if they are cut short by a panic or an error.
+    /// confirmed frames by hand. It is set to `None` while ggrs's requests are carried out. If a panic
+    /// or an error cuts those short, the next `advance` finds the `None`, and fails with `OutOfStep`.
     confirmed_frames: Option<u64>,
     checksums: Option<Checksums<N::Config>>,
     sync_test: Option<SyncTest<S>>,

@@ -28,7 +28,8 @@ const NAN_32: f32 = f32::from_bits(0x7fc0_0000);
 const NAN_64: f64 = f64::from_bits(0x7ff8_0000_0000_0000);
 
 /// The marker that a checksum hashes in place of a skipped field, and before and after a collection of
-/// unknown length. postcard cannot encode either, but a runner's state may have both.
+/// unknown length. A checksum otherwise hashes a value's postcard bytes, and postcard has no form for those two
+/// cases, which a runner's state may contain.
 const GAP: [u8; 8] = *b"\xff\xffabsent";
 
 pub struct Encoder<O = Vec<u8>> {

@@ -119,8 +119,9 @@ impl Positions<'_> {
         self.held - self.end.saturating_sub(position).min(unlisted) as usize
     }
 
-    /// Returns `end - position` for each event whose position (sequence number) is stored in `listed`, oldest
-    /// first. A serialized queue has these distances in place of the positions.
+    /// Returns, for each position (an event's sequence number) in `listed`, how far it lies before the position
+    /// of the next event to become readable. A queue lists positions only after `retain` or `drain`, which can
+    /// leave gaps between them. A serialized queue has these distances in place of the positions.
     #[cfg(feature = "serde")]
     pub fn distances(self) -> impl Iterator<Item = u32> + Clone {
         self.listed.iter().map(move |&listed| (self.end as u32).wrapping_sub(listed))

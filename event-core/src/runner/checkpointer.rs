@@ -35,9 +35,11 @@ const SMALL_CHECKPOINT: usize = 64 << 10;
 const MAX_UNCHECKED: u32 = 31;
 
 /// Whether a checkpoint is decoded again as soon as it is taken, to check that it loads.
-#[derive(Clone, Copy, PartialEq)]
-pub enum ReadBack {
+#[derive(Clone, Copy)]
+pub enum ReadBack<'a> {
     Always,
+    /// Decode the checkpoint again unless its state has exactly these bytes, which have just been loaded.
+    UnlessSameAs(&'a [u8]),
     /// Decode the checkpoint again only if that is cheap, or if there is a reason to doubt that it loads.
     IfInDoubt,
 }
@@ -96,12 +98,12 @@ impl<S: Simulation> Checkpointer<S> {
     /// Encodes `game` as a checkpoint, and returns its uncompressed contents. It also checks that they load,
     /// if `read_back` demands it, the check is cheap, or there is a reason for doubt. An unfinished spot
     /// check (a delayed check) of the previous checkpoint is abandoned.
-    pub fn take(&mut self, game: &Live<'_, S>, read_back: ReadBack) -> Result<&[u8]> {
+    pub fn take(&mut self, game: &Live<'_, S>, read_back: ReadBack<'_>) -> Result<&[u8]> {
         self.store_and_check(game, read_back).inspect_err(|_| self.distrust())?;
         Ok(&self.bytes)
     }
 
-    fn store_and_check(&mut self, game: &Live<'_, S>, read_back: ReadBack) -> Result {
+    fn store_and_check(&mut self, game: &Live<'_, S>, read_back: ReadBack<'_>) -> Result {
         self.spot_check = SpotCheck::Nothing;
         game.store(&mut self.bytes, Some(&mut self.novelty))?;
         let len = self.bytes.len();
@@ -112,7 +114,12 @@ impl<S: Simulation> Checkpointer<S> {
         let is_overdue = self.unchecked > MAX_UNCHECKED;
         let is_in_doubt = self.novelty.take_has_new_form() || len > self.safe_len || is_overdue;
         let is_cheap = cfg!(debug_assertions) || len <= SMALL_CHECKPOINT;
-        if is_in_doubt || is_cheap || read_back == ReadBack::Always {
+        let is_demanded = match read_back {
+            ReadBack::Always => true,
+            ReadBack::UnlessSameAs(state) => !self.bytes.starts_with(state),
+            ReadBack::IfInDoubt => false,
+        };
+        if is_in_doubt || is_cheap || is_demanded {
             let share_of_memory = game.check(&self.bytes)?;
             self.note_checked(share_of_memory);
         } else if self.unchecked == MAX_UNCHECKED {

@@ -11,8 +11,8 @@ use super::game::Game;
 use super::inputs::Inputs;
 use super::journal::{Continuity, Journal};
 use super::reporter::Reporter;
-use super::simulation::{Simulation, restores_by_default};
-use super::stored::{Live, Loaded};
+use super::simulation::Simulation;
+use super::stored::{Live, Loaded, StoredGame};
 use super::tick_events::TickEvents;
 use crate::encoding::error::CodecError;
 use crate::encoding::limits::Limits;
@@ -20,6 +20,7 @@ use crate::frames::FrameCodec;
 use crate::record::RecordingError;
 use crate::record::file::{Header, MAX_FRAME};
 use crate::registry::CloneRegistry;
+use crate::state::save_file::unpack;
 
 /// Runs a [`Simulation`] frame by frame, and keeps the last minutes of play in memory for a crash report.
 ///
@@ -156,7 +157,9 @@ impl<S: Simulation> Runner<S> {
     /// - any of at most 64 KiB;
     /// - any that may be near the limit on decoded memory;
     /// - any with an enum variant or a set of fields that no earlier checkpoint had;
-    /// - at least one in 32 of the others. That work is spread over the next two steps, to keep each step short.
+    /// - that of a load, unless the state is exactly the one that was saved;
+    /// - at least one in 32 of the others. That work is spread over the next two steps, to keep each step short,
+    ///   so a decoded copy of the state exists during one tick.
     ///   A state with `flatten`, `tag` or `untagged` cannot be checked in that way, so for such a state one
     ///   step does all the work.
     #[must_use]
@@ -277,16 +280,13 @@ impl<S: Simulation> Runner<S> {
     ///
     /// If the load succeeds but cannot be recorded, the next `step` returns that error.
     pub fn load(&mut self, save: &[u8]) -> Result<(), RecordingError> {
-        let (loaded, _) = Loaded::read(self.tick.codec(), save).map_err(RecordingError::Load)?;
-        // The save has just been decoded, so a checkpoint of the same state should load too. But if the game
-        // has its own `restore`, the state may now differ from the save, so the checkpoint must be decoded
-        // again as a check.
-        let mut read_back = ReadBack::Always;
-        self.resume(loaded, |state, saved| {
-            if restores_by_default(state, saved) {
-                read_back = ReadBack::IfInDoubt;
-            }
-        });
+        let contents = unpack(save).map_err(RecordingError::Load)?.contents;
+        let StoredGame { loaded, original, .. } =
+            StoredGame::read(self.tick.codec(), &contents).map_err(RecordingError::Load)?;
+        self.resume(loaded, S::restore);
+        // A replay cannot skip this checkpoint. The saved state is known to load, but a migration or the game's
+        // own `restore` may have changed it.
+        let read_back = ReadBack::UnlessSameAs(original.root().bytes());
         // The checkpoint runs the game's `Serialize`, which may panic.
         self.is_intact = false;
         self.checkpoint(read_back);
@@ -398,7 +398,7 @@ impl<S: Simulation> Runner<S> {
         }
     }
 
-    fn checkpoint(&mut self, read_back: ReadBack) {
+    fn checkpoint(&mut self, read_back: ReadBack<'_>) {
         let game = self.game.live(self.tick.codec());
         self.journal.checkpoint(self.checkpointer.take(&game, read_back));
     }
@@ -415,7 +415,7 @@ impl<S: Simulation> Runner<S> {
     /// Writes the current state to the recording's file, if frames have run since the last checkpoint. It is
     /// called before a load, a restart or the end of the recording, so that a replay can check the state to
     /// which those last frames led.
-    fn close_stretch(&mut self, read_back: ReadBack) {
+    fn close_stretch(&mut self, read_back: ReadBack<'_>) {
         if self.is_intact && self.journal.has_open_stretch() {
             match self.checkpointer.take(&self.game.live(self.tick.codec()), read_back) {
                 Ok(stored) => self.journal.close_stretch(stored),

@@ -68,7 +68,7 @@ impl<S: Simulation> Loaded<S> {
 pub struct StoredGame<'a, S: Simulation> {
     pub loaded: Loaded<S>,
     /// The state as it was stored, possibly by another build.
-    original: Document<'a>,
+    pub original: Document<'a>,
     /// The offsets in `original` of the values that were dropped because `REMOVED_FIELDS` lists their fields.
     dropped: Vec<u32>,
 }

@@ -136,8 +136,8 @@ pub fn collection_of<'a>(kind: Kind<'_>, items: impl Iterator<Item = Node<'a>>) 
     bytes
 }
 
-/// Returns a hash of the names of the fields of `node`, which does not depend on their order. The keys of a
-/// map count only if they are marked as the names of fields.
+/// Returns a hash of the names of the fields of `node`, which does not depend on their order. A struct with
+/// `flatten` is stored as a map, so for a map this hashes the keys that came from fields, and no others.
 pub fn hash_of_field_names(node: Node<'_>) -> u64 {
     let names = node.fields().filter_map(|(key, _)| key.as_str());
     names.fold(0, |sum, name| sum.wrapping_add(name_hash(name)))

@@ -2,7 +2,7 @@
 
 use super::read::files::Files;
 
-/// Whether the chosen frame moves along with the end of the files.
+/// Whether the viewer keeps showing the newest frame of a file that a game is still writing, as `tail -f` does.
 #[derive(Clone, Copy)]
 pub enum Follow {
     No,

@@ -203,8 +203,8 @@ impl Viewer {
         }
     }
 
-    /// Hides or shows the events of each type and variant, as `is_hidden` decides. [`Selection::hide`]
-    /// describes its arguments.
+    /// Hides or shows the events of each type and variant, as `is_hidden` decides. It is called for each
+    /// type or variant with two flags: whether that one is selected in the timeline, and whether it is hidden now.
     pub fn hide(&mut self, is_hidden: impl Fn(bool, bool) -> bool) {
         self.selection.hide(is_hidden);
         // Move the focus to the timeline first. With the focus on the events, `set_row` would select the

@@ -146,9 +146,10 @@ impl<R: Registry> Described<'_, R> {
         }
         let written = written.unwrap_or(current);
 
-        // A queue that matches no saved queue may be a renamed one, whose readers were saved elsewhere and
-        // still point into the old queue. Give it a higher count of resets than any saved queue has, so that
-        // those readers see a reset and start over with its first event.
+        // A queue that matches no saved queue may belong to a renamed event. The same file may hold
+        // `EventReader`s with a position in the old queue. Each reader remembers how often its queue had been
+        // reset, so give the new queue a higher count than any saved queue has. Those readers then see a reset,
+        // and start over with the queue's first event.
         let resets = saved.iter().map(|queue| queue.counters.resets).max().unwrap_or(0);
         let after_reset = Counters { resets: resets.wrapping_add(1), ..Counters::NEW };
 
