@@ -12,11 +12,11 @@ pub enum Order {
     Meaningful,
     /// The items come sorted, as from a `BTreeMap`, so equal collections already give them in the same order.
     Sorted,
-    /// The order may have a meaning, because the type is not recognized, or because an iterator combines a
-    /// hash table with something else. The items keep their order when they are stored, and are sorted when
-    /// they are only compared.
+    /// The order may have a meaning, because the type is not recognized, or because it is an iterator that
+    /// gives something other than exactly the entries of one hash table. The items keep their order when they
+    /// are stored, and are sorted when they are only compared.
     Unknown,
-    /// The collection is a hash table, whose order means nothing. Its items are always written sorted.
+    /// The collection is a whole hash table, whose order means nothing. Its items are always written sorted.
     Arbitrary,
 }
 
@@ -36,17 +36,11 @@ const CRATES_OF_HASH_TABLES: [&str; 11] = [
 ];
 /// A map or a set with one of these words in its type's name is taken to keep its insertion order.
 const WORDS_FOR_AN_ORDER: [&str; 3] = ["Index", "Linked", "Order"];
-/// Path prefixes of wrappers, such as `Box<T>` and iterator adapters. A wrapper is taken to give its items in
-/// the same order as its first type parameter. The exceptions are adapters such as `Chain`, which add items
-/// from another source; `has_a_second_order` finds those.
-const WRAPPERS: [&str; 6] = [
-    "alloc::boxed::",
-    "alloc::rc::",
-    "alloc::sync::",
-    "core::cell::",
-    "core::iter::adapters::",
-    "std::sync::",
-];
+/// Path prefixes of wrappers, such as `Box<T>` and iterator adapters. A wrapper is taken to get its items
+/// from its first type parameter.
+const WRAPPERS: [&str; 6] =
+    ["alloc::boxed::", "alloc::rc::", "alloc::sync::", "core::cell::", ADAPTERS, "std::sync::"];
+const ADAPTERS: &str = "core::iter::adapters::";
 
 impl Order {
     /// Returns what is known of the order of a sequence's items, given the type name of the collection or of
@@ -88,7 +82,7 @@ impl Order {
         } else if is_in(&["std::collections::hash::", "hashbrown::"])
             || is_of_hash_crate() && (is_called(&["Hash", "Dash"]) || path.contains("::hash::"))
         {
-            Some(if has_a_second_order(type_name) { Self::Unknown } else { Self::Arbitrary })
+            Some(if is_whole_table(type_name) { Self::Arbitrary } else { Self::Unknown })
         } else if is_in(&["[", "alloc::", "core::slice::", "indexmap::"])
             || is_called(&WORDS_FOR_AN_ORDER) && is_called_set_or_map(path)
         {
@@ -127,27 +121,19 @@ fn collection_path(mut name: &str) -> &str {
     }
 }
 
-/// Returns whether an iterator over a hash table also takes items from a source that is not known to be a
-/// hash table, as `set.iter().chain(&list)` does. To sort its items would lose the order of that source.
-fn has_a_second_order(mut name: &str) -> bool {
-    while let (path, Some(parameters)) = split_type(name)
-        && is_wrapper(path)
-    {
-        let is_ordered = match own_name(path) {
-            "Chain" | "FlatMap" | "Zip" => {
-                Order::known_for(after_first_type(parameters)) != Some(Order::Arbitrary)
-            }
-            // The type name of a `Flatten` is not checked for what the inner collections are, so assume that
-            // their order matters.
-            "Flatten" => true,
-            _ => false,
-        };
-        if is_ordered {
-            return true;
+/// Given a type that gets its items from a hash table, returns whether they are exactly that table's entries.
+///
+/// Only then is it safe to store them sorted, since the position of any other item may have a meaning. For
+/// example, `map.keys()` lines up with `map.values()`, and `red.iter().chain(&blue)` has the red ones first.
+fn is_whole_table(name: &str) -> bool {
+    match split_type(name) {
+        (path, Some(parameters)) if is_wrapper(path) => {
+            let keeps_each_item =
+                !path.starts_with(ADAPTERS) || matches!(own_name(path), "Cloned" | "Copied");
+            keeps_each_item && is_whole_table(parameters)
         }
-        name = parameters;
+        (path, _) => ["Hash", "Dash", "Iter"].iter().any(|word| own_name(path).contains(word)),
     }
-    false
 }
 
 fn is_wrapper(path: &str) -> bool {
@@ -162,22 +148,6 @@ fn split_type(name: &str) -> (&str, Option<&str>) {
     let end = name.bytes().position(|byte| matches!(byte, b'<' | b',' | b'>'));
     let (path, rest) = name.split_at(end.unwrap_or(name.len()));
     (path, rest.strip_prefix('<'))
-}
-
-/// Returns what follows the first type in a list of type parameters.
-fn after_first_type(parameters: &str) -> &str {
-    let mut depth = 0;
-    for (at, byte) in parameters.bytes().enumerate() {
-        match byte {
-            b'<' | b'(' => depth += 1,
-            // The `>` of the arrow in `fn() -> T` is not a closing bracket.
-            b'>' if parameters[..at].ends_with('-') => {}
-            b'>' | b')' => depth -= 1,
-            b',' if depth == 0 => return parameters[at + 1..].trim_start(),
-            _ => {}
-        }
-    }
-    ""
 }
 
 fn crate_name(path: &str) -> &str {

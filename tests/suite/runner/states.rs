@@ -310,7 +310,6 @@ fn a_list_that_is_written_together_with_a_hash_table_keeps_its_order() {
         fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
             let (list, set) = (&self.list, HashSet::<u8>::from_iter(self.list.clone()));
             let (empty, map) = (HashSet::<u8>::new(), HashMap::from([((0, 0), list.clone())]));
-            let same: fn(&u8) -> &u8 = |item| item;
             match self.way {
                 None => to.collect_seq(list),
                 Some(0) => to.collect_seq(empty.iter().chain(list)),
@@ -319,7 +318,11 @@ fn a_list_that_is_written_together_with_a_hash_table_keeps_its_order() {
                 #[allow(clippy::iter_kv_map, reason = "the type of the iterator is the case")]
                 Some(3) => to.collect_seq(map.iter().flat_map(|(_, list)| list.iter())),
                 Some(4) => to.collect_seq(set.iter().zip(list).map(|(_, item)| item)),
-                Some(_) => to.collect_seq(empty.iter().map(same).chain(&set)),
+                Some(5) => {
+                    let [first, last] = [&list[..1], &list[31..]].map(HashSet::<&u8>::from_iter);
+                    to.collect_seq(first.iter().chain(&last))
+                }
+                Some(_) => to.collect_seq(set.iter().copied()),
             }
         }
     }
@@ -328,6 +331,31 @@ fn a_list_that_is_written_together_with_a_hash_table_keeps_its_order() {
     for way in 0..5 {
         assert_eq!(through(way), list, "way {way}");
     }
-    // Two hash tables have no order between them, so their items are still sorted.
-    assert!(through(5).is_sorted());
+    assert_eq!(through(5), [31, 0], "the members of the first set come first");
+    assert!(through(6).is_sorted(), "a whole set is sorted");
+}
+
+#[test]
+fn the_keys_and_the_values_of_a_hash_map_stay_paired() {
+    #[derive(Clone, Deserialize)]
+    #[serde(from = "(Vec<u8>, Vec<u8>)")]
+    struct Columns(HashMap<u8, u8>);
+    impl From<(Vec<u8>, Vec<u8>)> for Columns {
+        fn from((keys, values): (Vec<u8>, Vec<u8>)) -> Self {
+            Self(keys.into_iter().zip(values).collect())
+        }
+    }
+    struct Column<I>(I);
+    impl<I: Iterator<Item: Serialize> + Clone> Serialize for Column<I> {
+        fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+            to.collect_seq(self.0.clone())
+        }
+    }
+    impl Serialize for Columns {
+        fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+            (Column(self.0.keys()), Column(self.0.values())).serialize(to)
+        }
+    }
+    let gold = HashMap::from([(1, 90), (2, 5)]);
+    assert_eq!(loaded(Columns(gold.clone())).0, gold);
 }
