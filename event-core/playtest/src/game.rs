@@ -62,7 +62,8 @@ pub trait ErasedGame {
     /// game which died in that tick.
     fn halt(&mut self);
     fn check_invariants(&self);
-    /// Calls `each` with the events that the last tick sent, one type at a time.
+    /// Calls `each` with the events that the last tick sent, one type at a time. The order of a hash table
+    /// does not show in their bytes, so it cannot steer the search.
     fn for_each_sent(&mut self, each: Visitor<'_>) -> Result<(), CodecError>;
     fn read_state(&self, reading: &mut GameReading);
     /// Returns the source location that sent each of the last tick's events of the type `index`. All are
@@ -222,7 +223,7 @@ impl<S: Simulation> ErasedGame for RunnerGame<S> {
         let outcome = catch(|| bot(runner.state(), runner.events(), &mut self.scratch, rng));
         let error = |panic| PlaytestError::HelperPanicked { helper: "a bot", panic };
         outcome.map_err(|panic| error(panic.to_string()))?;
-        Ok(self.tap.for_each_sent(&self.scratch, each)?)
+        Ok(self.tap.for_each_sent_as_stored(&self.scratch, each)?)
     }
 
     fn tick(&mut self) -> RecordingResult {

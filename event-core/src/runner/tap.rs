@@ -1,6 +1,7 @@
 //! A registry's events as bytes, for a tool that does not know their types.
 
 use core::fmt::{self, Debug, Formatter};
+use core::mem;
 use core::ops::Range;
 use core::panic::Location;
 use std::collections::HashMap;
@@ -46,7 +47,8 @@ pub struct Tap<R: Registry> {
     types: Vec<EventType>,
     /// For each type of event, its index in `types`.
     places: Box<R::__Slots<Each<usize>>>,
-    encoder: Encoder,
+    /// The buffer that sent events are encoded into. It is kept so that its memory is reused.
+    bytes: Vec<u8>,
     /// A cache for `migrate`, which says where a recording's type of event is in this build. The key is the
     /// fingerprint of the recording's schema, and the type's index in that schema.
     routes: HashMap<(u64, usize), Route>,
@@ -96,9 +98,8 @@ impl<R: SerdeRegistry> Tap<R> {
                 shape: Some(schema.events[index].shape.clone()),
                 examples: examples[index].clone(),
             }));
-        let (places, encoder) =
-            (Box::new(R::__fresh::<Each<usize>>()), Encoder::new(Vec::new(), codec.limits));
-        let mut tap = Self { codec, types, places, encoder, routes: HashMap::new() };
+        let places = Box::new(R::__fresh::<Each<usize>>());
+        let mut tap = Self { codec, types, places, bytes: Vec::new(), routes: HashMap::new() };
         R::__visit_all(IndexEvents(&mut tap));
         Ok(tap)
     }
@@ -157,13 +158,40 @@ impl<R: Registry> Tap<R> {
     /// Calls `each` for every type of which events were sent since the last swap. The events are those that
     /// `settle` added to the frame, and then the pending ones. After a tick, they are what the tick sent.
     ///
+    /// The items of anything that comes from a hash table are sorted, so that equal events have equal bytes.
+    /// Such bytes may decode as another value, so to send them again, use
+    /// [`for_each_sent_as_stored`](Self::for_each_sent_as_stored).
+    ///
     /// # Errors
     ///
     /// If an event cannot be encoded, or the events are over a limit.
     pub fn for_each_sent(&mut self, events: &R, mut each: impl FnMut(Sent<'_>)) -> Result {
+        self.encode_sent(events, Encoder::for_comparison, &mut each)
+    }
+
+    /// Like [`for_each_sent`](Self::for_each_sent), but gives the bytes that a recording would store, which
+    /// decode as the same events.
+    ///
+    /// # Errors
+    ///
+    /// If an event cannot be encoded, or the events are over a limit.
+    pub fn for_each_sent_as_stored(
+        &mut self,
+        events: &R,
+        mut each: impl FnMut(Sent<'_>),
+    ) -> Result {
+        self.encode_sent(events, Encoder::new, &mut each)
+    }
+
+    fn encode_sent(
+        &mut self,
+        events: &R,
+        new_encoder: fn(Vec<u8>, Limits) -> Encoder,
+        each: &mut dyn FnMut(Sent<'_>),
+    ) -> Result {
         let mut result = Ok(());
-        self.encoder.budget = Budget::new(self.codec.limits);
-        let Self { codec, places, encoder, .. } = self;
+        let Self { codec, places, bytes, .. } = self;
+        let encoder = &mut new_encoder(mem::take(bytes), codec.limits);
         let each = |index: usize, part: Range<usize>| {
             let (count, Description { layout, lines, .. }) = (part.len(), &codec.description);
             encoder.output.clear();
@@ -175,6 +203,7 @@ impl<R: Registry> Tap<R> {
             each(Sent { index, count, bytes: &encoder.output });
         };
         R::__visit_all(EachSent { events, places, each });
+        *bytes = mem::take(&mut encoder.output);
         result
     }
 

@@ -1,6 +1,8 @@
+use std::collections::HashSet;
+
 use event_core::tools::{RestorePoint, Tap};
 use event_core::{Playback, Runner, Simulation, prelude::*};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::ruled::{Key, Ruled, count, file_of, play};
 use crate::runner::scripted::Disk;
@@ -16,7 +18,13 @@ struct Kept(u8);
 #[derive(Event)]
 #[event(transient)]
 struct Puff;
-events!(<Plain, Ring, Kept, Puff>);
+#[derive(Event, Serialize, Deserialize)]
+struct Tally(#[serde(serialize_with = "after_a_set")] Vec<u8>);
+events!(<Plain, Ring, Kept, Puff, Tally>);
+
+fn after_a_set<S: Serializer>(list: &[u8], to: S) -> Result<S::Ok, S::Error> {
+    to.collect_seq(HashSet::new().iter().chain(list))
+}
 
 fn sent(tap: &mut Tap<Events>, events: &Events) -> Vec<(&'static str, usize, Vec<u8>)> {
     let mut blocks = Vec::new();
@@ -61,7 +69,7 @@ fn a_tap_shows_what_settle_added_and_what_is_pending_in_each_kind_of_queue() {
 #[test]
 fn a_tap_refuses_what_is_not_one_value_of_a_stored_type() {
     let (mut tap, mut events) = (Tap::new().unwrap(), Events::new());
-    for (index, bytes) in [(1, &[][..]), (1, &[1, 2]), (3, &[]), (9, &[1])] {
+    for (index, bytes) in [(1, &[][..]), (1, &[1, 2]), (4, &[]), (9, &[1])] {
         assert!(
             tap.send(index, bytes, &mut events).is_err() && tap.describe(index, bytes).is_err()
         );
@@ -102,4 +110,14 @@ fn a_crash_report_goes_on_after_a_resume() {
     first.resume(&mut runner).unwrap();
     play(&mut runner, [Some(Key::Number(10)); 3]);
     assert_eq!(replayed(&file_of(&runner)), (4, 30));
+}
+
+#[test]
+fn a_tap_hides_the_order_of_a_chained_hash_set_unless_it_is_asked_for_the_stored_bytes() {
+    let (mut tap, mut events) = (Tap::new().unwrap(), Events::new());
+    events.send(Tally(vec![9, 7]));
+    assert_eq!(sent(&mut tap, &events), [("Tally", 1, vec![2, 7, 9])]);
+    let mut stored = Vec::new();
+    tap.for_each_sent_as_stored(&events, |sent| stored.extend_from_slice(sent.bytes)).unwrap();
+    assert_eq!(stored, [2, 9, 7]);
 }

@@ -172,12 +172,14 @@ impl StateReader<'_, '_> {
     /// Prepares to read a sequence. Serde does not say whether it is a list or a set, so this guesses from
     /// the name of the Rust type.
     ///
-    /// The order of a set is ignored, because it may differ from run to run. The order of a list counts,
-    /// even for a type such as `Vec<HashSet<u8>>`, whose name also mentions a set.
+    /// The order of a set is ignored, because it may differ from run to run. The same goes for an iterator
+    /// over a hash table, such as `hash::map::Keys`, which is recognized by its module. The order of a list
+    /// counts, even for a type such as `Vec<HashSet<u8>>`, whose name also mentions a set.
     fn list(self) -> Self {
         let outer = self.name.split('<').next().unwrap_or_default();
         let is_list = outer.ends_with("Vec") || outer.ends_with("VecDeque") || outer.contains('[');
-        let is_set = !is_list && ["Set<", "Hash", "Heap<"].iter().any(|it| self.name.contains(it));
+        let marks = ["Set<", "Hash", "Heap<", "::hash::map::", "::hash::set::", "hashbrown::"];
+        let is_set = !is_list && marks.iter().any(|it| self.name.contains(it));
         Self {
             layout: if is_set { ItemLayout::Keyed(0) } else { ItemLayout::List },
             name: "",
