@@ -136,8 +136,8 @@ impl<S: Simulation + 'static> Playtest<S> {
     /// By default, a frame gets at most one input that has a rule of [`allow`](Self::allow), and any number
     /// of other inputs. This method replaces that default with a limit on all inputs together.
     ///
-    /// Like a rule, the limit also applies to bots, and to the shrinking and the replay of a play that the
-    /// search made.
+    /// Like a rule, a limit that you set also applies to bots, and to the shrinking and the replay of a play
+    /// that the search made. The default applies to bots, but takes no input out of a stored play.
     pub fn inputs_per_frame(mut self, most: usize) -> Self {
         self.settings.inputs_per_frame = Some(most.max(1));
         self

@@ -8,7 +8,7 @@ use crate::engine::Engine;
 use crate::error::PlaytestResult;
 use crate::fault::Sighting;
 use crate::recording::RecordedPlays;
-use crate::shrink::{FailingPlay, find, find_recorded};
+use crate::shrink::{FailingPlay, find, find_doubts, find_recorded};
 
 /// When a recording of a failure no longer fails, the game runs for this many more frames in case the
 /// failure was only delayed. If the play has more frames than this, it gets that many more instead.
@@ -51,8 +51,13 @@ fn delayed_failure(
     // A real player might be unable to repeat these inputs. So a failure counts only if it has the original
     // message (ignoring digits), and the rules allowed all of the repeated inputs.
     let words = |text: &str| text.trim().replace(|it: char| it.is_ascii_digit(), "");
-    Ok(find(crew, &repeating, None)?.filter(|found| {
+    let is_original = |tag: &usize| *tag < play.steps.len();
+    let found = find(crew, &repeating, None)?.filter(|found| {
         words(old_failure).ends_with(&words(&found.fault.message))
-            && found.exempt.iter().all(|&tag| tag < play.steps.len())
-    }))
+            && found.exempt.iter().all(is_original)
+    });
+    let Some(found) = found else { return Ok(None) };
+    let doubts = find_doubts(crew, &found.script)?;
+    let is_legal = doubts.is_some_and(|it| it.inputs.iter().all(|(tag, _)| is_original(tag)));
+    Ok(is_legal.then_some(found))
 }

@@ -114,7 +114,8 @@ impl Seat {
         play.frames -= 1;
     }
 
-    /// Returns whether `inputs_per_frame` permits another input of the type `index` in the next frame.
+    /// Returns whether `inputs_per_frame`, or its default, permits another input of the type `index` in the
+    /// next frame.
     pub fn has_room(&self, index: usize) -> bool {
         let waiting = self.waiting.iter().map(|(input, _)| input.index);
         self.engine.fits_in_a_frame(waiting.chain([index]))
@@ -123,10 +124,12 @@ impl Seat {
     /// Sends an input without asking the rules, and returns whether it was sent.
     ///
     /// It is not sent if its type refuses the bytes. In a play that the search made, it is also not sent if
-    /// the frame is full, which can happen if a limit or a rule was added after that play was stored.
+    /// the frame is over the limit of `inputs_per_frame`, which the user may have set after that play was
+    /// stored. The default limit does not apply here, because the user never chose it, and a stored failure
+    /// that lost an input to it would pass while its bug is still there.
     pub fn send(&mut self, input: &EncodedInput, tag: usize) -> bool {
-        let is_accepted =
-            (!self.obeys_rules || self.has_room(input.index)) && self.game.send(input);
+        let is_limited = self.obeys_rules && self.engine.settings.inputs_per_frame.is_some();
+        let is_accepted = (!is_limited || self.has_room(input.index)) && self.game.send(input);
         if is_accepted {
             self.waiting.push((input.clone(), tag));
         }

@@ -26,7 +26,7 @@ use std::sync::Arc;
 use std::thread;
 
 use self::shrinker::{End, Shrinker};
-pub use self::trial::{FailingPlay, find, find_recorded};
+pub use self::trial::{FailingPlay, find, find_doubts, find_recorded};
 use crate::crew::Crew;
 use crate::engine::Engine;
 use crate::error::{PlaytestError, PlaytestResult};
@@ -127,6 +127,7 @@ fn run_passes(shrinker: &mut Shrinker<'_>) -> Result<(), End> {
     if shrinker.found.fault.kind == FaultKind::Hang {
         return Err(End::With(Shrinking::Skipped));
     }
+    shrinker.doubts = shrinker.doubts_of(&shrinker.found.script.clone())?;
     excerpts::try_random_excerpts(shrinker, shrinker.best().frames / 2)?;
     loop {
         let before = shrinker.best().clone();

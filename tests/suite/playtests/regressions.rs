@@ -237,3 +237,13 @@ fn shrinking_and_searching_do_not_pass_a_flaky_file_by_luck() {
     GAMES.store(1, Relaxed);
     only(&playtest.start_from(file).frames(0).explore().unwrap());
 }
+
+#[test]
+fn a_stored_failure_loses_an_input_only_to_a_limit_that_the_user_set() {
+    let playtest = playtest(|_, _, events| assert!(events.read::<Key>().len() < 2))
+        .allow(|_, _: &Key| true)
+        .frames(300);
+    let file = file_of_search(&playtest.clone().inputs_per_frame(2));
+    assert_eq!(playtest.replay(file.as_slice()).unwrap().unwrap().inputs(), 2);
+    assert_eq!(playtest.inputs_per_frame(1).replay(file.as_slice()).unwrap(), None);
+}

@@ -264,3 +264,27 @@ fn negative_amounts_that_are_clamped_fill_the_fewest_frames() {
     let failure = playtest.shrink(file.as_slice()).unwrap().unwrap();
     assert!((100..=110).contains(&failure.inputs()), "{failure}");
 }
+
+#[test]
+fn one_input_of_a_frame_does_not_come_to_make_the_next_illegal() {
+    // An `A` earns a coin and a `B` spends one. The bug is that the fourth `B` costs 50.
+    let shop: Rule = |game, key, events| {
+        count(game, key, events);
+        if key == Some(Key::B) {
+            let bought = game.map.entry(0).or_default();
+            *bought += 1;
+            game.count -= if *bought == 4 { 50 } else { 1 };
+        }
+    };
+    let mut runner = Runner::new(Ruled::new(shop)).unwrap();
+    play(&mut runner, [Some(Key::A); 6]);
+    for _ in 0..2 {
+        runner.inputs().send(Key::B);
+        play(&mut runner, [Some(Key::B)]);
+    }
+    let playtest = playtest(shop)
+        .allow(|game, key: &Key| *key == Key::A || *key == Key::B && game.count > 0)
+        .invariant(|game, _| assert!(game.count >= 0));
+    let failure = playtest.shrink(file_of(&runner).as_slice()).unwrap().unwrap();
+    assert_eq!(failure.inputs(), 8, "{failure}");
+}

@@ -8,7 +8,7 @@ use std::hash::BuildHasher;
 use foldhash::HashSet;
 use foldhash::quality::FixedState;
 
-use super::trial::{FailingPlay, find, run_trial};
+use super::trial::{FailingPlay, find, find_doubts, run_trial};
 use crate::crew::Crew;
 use crate::error::PlaytestError;
 use crate::failure::Shrinking;
@@ -32,6 +32,9 @@ pub struct Shrinker<'a> {
     /// The very frequent kinds of input (see `is_stream`) that `thin_out` failed to reduce. The passes skip
     /// their inputs.
     pub needed_kinds: HashSet<usize>,
+    /// The inputs of the best play that an earlier input of their frame may have made illegal, with their
+    /// tags. A candidate may keep these, since they did happen, but it must not add to them.
+    pub doubts: HashSet<(usize, EncodedInput)>,
     /// The hashes of the candidates that have been tried, so that none is run twice.
     tried: HashSet<u64>,
     /// How many frames of the `budget` have been used.
@@ -59,6 +62,7 @@ impl<'a> Shrinker<'a> {
             crew,
             found,
             needed_kinds: HashSet::default(),
+            doubts: HashSet::default(),
             tried: HashSet::default(),
             spent: 0,
             budget,
@@ -161,9 +165,18 @@ impl<'a> Shrinker<'a> {
         Ok((has_ids && self.try_play(play.clone(), true)?) || self.try_play(play, false)?)
     }
 
-    /// Runs a candidate, unless it has been tried before. If it fails with the same fault, it becomes the
-    /// best play, and this returns `true`. `mends_ids` says whether to update the ids in its inputs as it
-    /// runs.
+    /// Returns the script's inputs that an earlier input of their frame may have made illegal, and charges
+    /// the check to the budget.
+    pub fn doubts_of(&mut self, script: &Script) -> Result<HashSet<(usize, EncodedInput)>, End> {
+        let doubts = find_doubts(self.crew, script).map_err(End::Error)?;
+        let doubts = doubts.ok_or(End::With(Shrinking::MetAHang))?;
+        self.spent += doubts.ticks;
+        Ok(doubts.inputs)
+    }
+
+    /// Runs a candidate, unless it has been tried before. If it fails with the same fault and adds nothing
+    /// to `doubts`, it becomes the best play, and this returns `true`. `mends_ids` says whether to update the
+    /// ids in its inputs as it runs.
     ///
     /// This does not check that the candidate is simpler. Shrinking still terminates, because no pass
     /// undoes the work of another.
@@ -196,6 +209,11 @@ impl<'a> Shrinker<'a> {
         self.progress.show(self.spent, || format!("{inputs} inputs left"));
         let same_fault = fault.filter(|fault| fault.is_same(&self.found.fault));
         let Some(fault) = same_fault else { return Ok(false) };
+        let doubts = self.doubts_of(&script)?;
+        if !doubts.is_subset(&self.doubts) {
+            return Ok(false);
+        }
+        self.doubts = doubts;
         self.found.script = script;
         self.found.fault = fault;
         self.found.exempt = exempt;

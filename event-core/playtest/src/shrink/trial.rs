@@ -10,7 +10,7 @@ use crate::crew::Crew;
 use crate::determinism::compare_twins;
 use crate::error::PlaytestResult;
 use crate::fault::{FaultKind, GameFault, Sighting, Stop};
-use crate::play::{PlayStep, Script};
+use crate::play::{EncodedInput, Play, PlayStep, Script};
 use crate::seat::{Seat, Verdict};
 
 /// When a failure of determinism is reproduced or shrunk, how many times a play is compared with its
@@ -93,6 +93,57 @@ pub fn run_trial(seat: &mut Seat, trial: &FailingPlay) -> PlaytestResult<Verdict
         }
         Ok(())
     })
+}
+
+/// The inputs of a play that may be illegal only because of an earlier input in their frame.
+#[derive(Default)]
+pub struct Doubts {
+    /// Each such input, with its tag.
+    pub inputs: HashSet<(usize, EncodedInput)>,
+    /// How many ticks it took to find them.
+    pub ticks: u64,
+}
+
+/// Finds the inputs that an earlier input of the same frame may have made illegal. Returns `None` if the
+/// game hangs.
+///
+/// A recording can have a frame with more inputs than the search would put in one. The rules see only the
+/// state before that frame, so they would allow two purchases with the gold for one. This therefore plays the
+/// inputs of each such frame one frame each, and asks the rules again. An input stays in doubt if they refuse
+/// it, or if the game fails before its turn.
+pub fn find_doubts(crew: &mut Crew, script: &Script) -> PlaytestResult<Option<Doubts>> {
+    let engine = &crew.engine;
+    let mut play = Play::default();
+    let mut inputs = HashSet::default();
+    for steps in script.play.by_frame() {
+        let fits = engine.fits_in_a_frame(steps.iter().map(|step| step.input.index));
+        for (nth, step) in steps.iter().enumerate() {
+            if nth > 0 && !fits {
+                play.frames += 1;
+                inputs.insert((step.tag, step.input.clone()));
+            }
+            play.steps.push(PlayStep { frame: play.frames, ..step.clone() });
+        }
+        play.frames += 1;
+    }
+    if inputs.is_empty() || !engine.has_rules() {
+        return Ok(Some(Doubts::default()));
+    }
+    let script = Script { origin: script.origin.clone(), play };
+    let doubts = crew.run_one(move |seat| {
+        let mut inputs = inputs.clone();
+        let verdict = run(seat, &script, None, &mut |seat, steps| {
+            for PlayStep { input, tag, .. } in steps {
+                if seat.allows(input, *tag)? {
+                    inputs.remove(&(*tag, input.clone()));
+                }
+                seat.send(input, *tag);
+            }
+            Ok(())
+        })?;
+        Ok(Doubts { inputs, ticks: verdict.ticks })
+    })?;
+    Ok(doubts.ok())
 }
 
 /// Plays a script, and calls `send` to send each frame's inputs. If the `expected` fault is a difference
