@@ -45,6 +45,12 @@ fn later<T: Serialize + DeserializeOwned>(old: &impl Serialize) -> Result<T, Str
     text.map_err(|error| error.to_string())
 }
 
+/// Why a later build refuses the JSON. It must refuse postcard too.
+fn refusal<T: DeserializeOwned>(old: &impl Serialize) -> String {
+    assert!(postcard::from_bytes::<T>(&postcard::to_stdvec(old).unwrap()).is_err());
+    serde_json::from_value::<T>(serde_json::to_value(old).unwrap()).err().unwrap().to_string()
+}
+
 fn old() -> Old {
     let mut events = frame(|events: &mut Old| events.send(OldBurn(51)));
     events.send(OldBurn(52));
@@ -55,7 +61,7 @@ fn old() -> Old {
 fn a_registry_migrates_in_groups_too_and_refuses_a_newer_version() {
     events!(#[derive(Serialize, Deserialize)] struct Patched<Burn, Heal>);
     let mut events: Patched = later(&old()).unwrap();
-    assert_contains(later::<Old>(&events).err().unwrap(), "`Burn` was written at version 2");
+    assert_contains(refusal::<Old>(&events), "`Burn` was written at version 2");
     assert_eq!(events.read::<Burn>(), [Burn(51)]);
     events.swap_buffers();
     assert_eq!(events.read::<Burn>(), [Burn(52)]);
@@ -68,8 +74,8 @@ fn a_registry_migrates_in_groups_too_and_refuses_a_newer_version() {
 
 #[test]
 fn a_queue_is_never_read_as_anothers() {
-    events! { #[derive(Serialize, Deserialize)] struct Swapped { burn: Heal, heal: OldBurn } }
-    let error = later::<Swapped>(&old()).err().unwrap();
+    events! { #[derive(Deserialize)] struct Swapped { burn: Heal, heal: OldBurn } }
+    let error = refusal::<Swapped>(&old());
     assert_contains(error, "the queue of `Burn` where this registry has `Heal`");
     let part = serde_json::from_value::<EventQueue<Burn>>(serde_json::json!(old())["burn"].take());
     assert_contains(part.unwrap_err(), "a queue of a registry");

@@ -1,11 +1,13 @@
 //! A load drops and changes nothing, but for the fields that the game lists as removed.
 
+use std::any::Any;
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use event_core::prelude::*;
 use event_core::{Playback, Runner};
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::scripted::{Scripted, differences, recorded, run};
@@ -17,6 +19,12 @@ macro_rules! states {
 }
 pub(super) use states;
 
+/// Declares types that only an earlier build has, so they are written but never read.
+macro_rules! written {
+    ($($item:item)*) => {$(#[derive(Clone, Serialize)] $item)*};
+}
+pub(super) use written;
+
 /// The `PATCH` of `Scripted` that lists the fields which these tests remove.
 pub const LISTED: usize = 2;
 
@@ -24,7 +32,25 @@ fn idle<S, const PATCH: usize>(state: S) -> Scripted<S, Walking, PATCH> {
     Scripted::patched(state, |_, _| {})
 }
 
-pub fn save<S: Serialize + DeserializeOwned>(state: S) -> Vec<u8> {
+/// A save of `state`, which needs no `Deserialize`, since that is slow to compile. When the runner reads the
+/// state back, it gets a clone.
+pub fn save<S: Clone + Serialize + 'static>(state: S) -> Vec<u8> {
+    thread_local!(static STATE: RefCell<Box<dyn Any>> = RefCell::new(Box::new(())));
+    #[derive(Serialize)]
+    #[serde(transparent)]
+    struct Cloned<S>(S);
+    impl<'de, S: Clone + 'static> Deserialize<'de> for Cloned<S> {
+        fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+            IgnoredAny::deserialize(input)?;
+            Ok(Self(STATE.with_borrow(|state| state.downcast_ref::<S>().unwrap().clone())))
+        }
+    }
+    STATE.set(Box::new(state.clone()));
+    Runner::new(idle::<_, 0>(Cloned(state))).unwrap().save().unwrap()
+}
+
+/// A save of a state whose type also loads or records, and so is read back for real.
+fn checked_save<S: Serialize + DeserializeOwned>(state: S) -> Vec<u8> {
     Runner::new(idle::<_, 0>(state)).unwrap().save().unwrap()
 }
 
@@ -88,7 +114,7 @@ mod new {
 
 #[test]
 fn a_field_that_nothing_reads_is_an_error_with_both_cures_until_it_is_listed() {
-    let bag = save(old::world(old::Loot::Bag { gold: 7, weight: 1 }));
+    let bag = checked_save(old::world(old::Loot::Bag { gold: 7, weight: 1 }));
     let error = load::<_, 0>(&bag, new::World::default()).unwrap_err();
     for part in [
         "`units.mana`: this build does not read this stored field",
@@ -102,7 +128,7 @@ fn a_field_that_nothing_reads_is_an_error_with_both_cures_until_it_is_listed() {
     assert_eq!((loaded.units["bo"][2].health, loaded.fuses.len()), (9, 1));
     assert_eq!(loaded.loot, Some(new::Loot::Bag { gold: 7 }));
 
-    let chest = save(old::world(old::Loot::Chest { gold: 7, weight: 1 }));
+    let chest = checked_save(old::world(old::Loot::Chest { gold: 7, weight: 1 }));
     assert_contains(load::<_, LISTED>(&chest, loaded).unwrap_err(), "`loot::Chest.weight`");
 }
 
@@ -115,11 +141,33 @@ fn a_playback_keeps_the_same_rule() {
     assert_eq!(differences(idle::<_, LISTED>(new::World::default()), &file), []);
 }
 
-states! {
+written! {
+    /// The states of earlier builds. They share a type to compile faster, and no save holds its variant.
+    #[serde(untagged)]
+    enum Earlier {
+        Hero { spells: Vec<OldKind>, #[serde(flatten)] stats: OldStats },
+        Bags(Vec<Vec<Item<OldKind>>>),
+        Tagged(OldKind),
+        Tree(Node<OldLeaf>),
+        TaggedLoot { loot: OldKind },
+        PlainLoot { loot: OldLoot },
+        Purse { gold: u32 },
+    }
     #[serde(tag = "kind")]
-    enum OldSpell { Fire { damage: u8 }, Ice { damage: u8 }, Rest { turns: u8 } }
+    enum OldKind {
+        Fire { damage: u8 }, Ice { damage: u8 }, Rest { turns: u8 },
+        Sword { weight: u8 }, Potion { weight: u8 }, Bag { weight: u8 }, Chest { weight: u8 },
+        Hero { gold: u32 },
+    }
     struct OldStats { gold: u32, speed: f64 }
-    struct OldHero { spells: Vec<OldSpell>, #[serde(flatten)] stats: OldStats }
+    struct OldLeaf { health: u8 }
+    enum OldLoot { Bag { weight: u8 } }
+}
+
+states! {
+    struct Item<T> { id: u8, #[serde(flatten)] kind: T }
+    #[serde(tag = "kind")]
+    enum Node<T> { Leaf(T), Split { left: Box<Node<T>>, right: Box<Node<T>> } }
 
     #[serde(tag = "kind")]
     enum Spell {
@@ -140,19 +188,19 @@ states! {
 #[test]
 fn it_holds_under_flatten_and_tag_where_an_alias_still_serves() {
     let saved = |speed, last| {
-        let spells = (0..200).map(|damage| OldSpell::Fire { damage }).chain(last).collect();
-        save(OldHero { spells, stats: OldStats { gold: 900, speed } })
+        let spells = (0..200).map(|damage| OldKind::Fire { damage }).chain(last).collect();
+        save(Earlier::Hero { spells, stats: OldStats { gold: 900, speed } })
     };
     let hero = load::<_, 0>(&saved(0.5, None), Hero::default()).unwrap();
     assert_eq!((&hero.spells[199], hero.stats.coins), (&Spell::Fire { power: 199 }, 900));
 
     for (save, cause) in [
         (
-            saved(0.5, Some(OldSpell::Ice { damage: 5 })),
+            saved(0.5, Some(OldKind::Ice { damage: 5 })),
             "`spells::Ice.damage`: this build does not read",
         ),
         (
-            saved(0.5, Some(OldSpell::Rest { turns: 5 })),
+            saved(0.5, Some(OldKind::Rest { turns: 5 })),
             "`spells::Rest.turns`: this build does not read",
         ),
         (saved(0.1, None), "`speed`: 0.1 does not fit"),
@@ -172,7 +220,7 @@ fn a_field_that_is_only_written_is_no_loss_while_it_comes_back_the_same() {
         #[serde(tag = "game")]
         struct Other { gold: u32 }
     }
-    let save = save(Tagged { gold: 900 });
+    let save = checked_save(Tagged { gold: 900 });
     assert_eq!(load::<_, 0>(&save, Tagged { gold: 0 }), Ok(Tagged { gold: 900 }));
     assert_contains(load::<_, 0>(&save, Other { gold: 0 }).unwrap_err(), "`game`");
 }
@@ -181,19 +229,18 @@ fn a_field_that_is_only_written_is_no_loss_while_it_comes_back_the_same() {
 fn a_field_that_one_variant_reads_is_still_missed_in_another() {
     states! {
         #[serde(tag = "kind")]
-        enum Old { Sword { weight: u8 }, Potion { weight: u8 } }
-        #[serde(tag = "kind")]
         enum New {
             Sword { #[serde(alias = "weight")] mass: f32 },
             Potion { #[serde(default)] mass: f32 },
         }
-        struct Item<T> { id: u8, #[serde(flatten)] kind: T }
     }
     let bag = |kind, len| vec![Item { id: 1, kind }; len];
-    let mut bags = vec![bag(Old::Sword { weight: 3 }, 8); 20];
-    let loaded = |bags: &Vec<_>| load::<Vec<Vec<Item<New>>>, 0>(&save(bags.clone()), Vec::new());
+    let mut bags = vec![bag(OldKind::Sword { weight: 3 }, 8); 20];
+    let loaded = |bags: &Vec<_>| {
+        load::<Vec<Vec<Item<New>>>, 0>(&save(Earlier::Bags(bags.clone())), Vec::new())
+    };
     assert_eq!(loaded(&bags).unwrap()[19][7].kind, New::Sword { mass: 3.0 });
-    bags.push(bag(Old::Potion { weight: 77 }, 1));
+    bags.push(bag(OldKind::Potion { weight: 77 }, 1));
     assert_contains(loaded(&bags).unwrap_err(), "`weight`: this build does not read");
 }
 
@@ -205,11 +252,10 @@ fn a_default_that_differs_each_time_hides_no_loss() {
     }
     states! {
         #[serde(tag = "kind")]
-        enum Old { Hero { gold: u32 } }
-        #[serde(tag = "kind")]
         enum New { Hero { #[serde(default = "fresh")] id: u32 } }
     }
-    let error = load::<_, 0>(&save(Old::Hero { gold: 900 }), New::Hero { id: 0 }).unwrap_err();
+    let old = save(Earlier::Tagged(OldKind::Hero { gold: 900 }));
+    let error = load::<_, 0>(&old, New::Hero { id: 0 }).unwrap_err();
     assert_contains(error, "`::Hero.gold`: this build does not read");
 }
 
@@ -221,18 +267,15 @@ fn a_larger_tree_takes_no_more_probes() {
         0
     }
     states! {
-        #[serde(tag = "kind")]
-        enum Node<T> { Leaf(T), Split { left: Box<Node<T>>, right: Box<Node<T>> } }
-        struct Old { health: u8 }
         struct New { health: u8, #[serde(default = "counted")] moss: u32 }
     }
     let decodings = |levels: u32| {
-        let tree = (0..levels).fold(Node::Leaf(Old { health: 1 }), |half, _| Node::Split {
+        let tree = (0..levels).fold(Node::Leaf(OldLeaf { health: 1 }), |half, _| Node::Split {
             left: half.clone().into(),
             right: half.into(),
         });
         READS.store(0, Relaxed);
-        load::<_, 0>(&save(tree), Node::Leaf(New { health: 0, moss: 0 })).unwrap();
+        load::<_, 0>(&save(Earlier::Tree(tree)), Node::Leaf(New { health: 0, moss: 0 })).unwrap();
         READS.load(Relaxed) >> levels
     };
     assert!(decodings(8) <= decodings(4) + 1);
@@ -312,22 +355,20 @@ fn a_playback_follows_a_renamed_key_a_renamed_variant_and_a_moved_field() {
 fn an_entry_covers_one_variant_under_a_tag_and_the_last_field_of_a_variant() {
     states! {
         #[serde(tag = "kind")]
-        enum OldTagged { Bag { weight: u8 }, Chest { weight: u8 } }
-        #[serde(tag = "kind")]
         enum Tagged { Bag, Chest }
-        enum OldPlain { Bag { weight: u8 } }
         enum Plain { Bag }
         struct Room<T> { loot: T }
     }
-    let loaded = |loot| load::<_, LISTED>(&save(Room { loot }), Room { loot: Tagged::Chest });
-    assert_eq!(loaded(OldTagged::Bag { weight: 1 }), Ok(Room { loot: Tagged::Bag }));
+    let loaded =
+        |loot| load::<_, LISTED>(&save(Earlier::TaggedLoot { loot }), Room { loot: Tagged::Chest });
+    assert_eq!(loaded(OldKind::Bag { weight: 1 }), Ok(Room { loot: Tagged::Bag }));
     assert_contains(
-        loaded(OldTagged::Chest { weight: 1 }).unwrap_err(),
+        loaded(OldKind::Chest { weight: 1 }).unwrap_err(),
         r#"add "loot::Chest.weight""#,
     );
 
     let (bag, start) =
-        (save(Room { loot: OldPlain::Bag { weight: 1 } }), Room { loot: Plain::Bag });
+        (save(Earlier::PlainLoot { loot: OldLoot::Bag { weight: 1 } }), Room { loot: Plain::Bag });
     assert_contains(load::<_, 0>(&bag, start.clone()).unwrap_err(), r#"add "loot::Bag.weight""#);
     assert_eq!(load::<_, LISTED>(&bag, start.clone()), Ok(start));
 }
@@ -341,14 +382,14 @@ fn a_migration_through_json_hides_no_loss_and_a_lenient_field_is_no_loss() {
         Ok(serde_json::Value::deserialize(input)?.as_u64().unwrap_or(0))
     }
     states! {
-        struct Old { gold: u32 }
         struct Migrated(#[serde(deserialize_with = "through_json")] Purse);
         struct Lenient { #[serde(alias = "gold", deserialize_with = "or_zero")] coins: u64 }
     }
-    let error = load::<_, 0>(&save(Old { gold: 900 }), Migrated(Purse { coins: 0 })).unwrap_err();
+    let error = load::<_, 0>(&save(Earlier::Purse { gold: 900 }), Migrated(Purse { coins: 0 }))
+        .unwrap_err();
     assert_contains(error, "`gold`: this build does not read");
     assert_eq!(
-        load::<_, 0>(&save(Old { gold: 0 }), Lenient { coins: 1 }),
+        load::<_, 0>(&save(Earlier::Purse { gold: 0 }), Lenient { coins: 1 }),
         Ok(Lenient { coins: 0 })
     );
 }

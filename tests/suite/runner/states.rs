@@ -1,6 +1,7 @@
 //! A state reads back the same, or is refused by its path. Two states differ at a path.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::ffi::CString;
 use std::fmt::Debug;
 use std::net::{IpAddr, Ipv4Addr};
 
@@ -72,29 +73,49 @@ struct Sparse {
 
 #[test]
 fn every_kind_of_value_reads_back_the_same() {
-    assert_survives((u64::MAX, i64::MIN, -1_i8, 'é', true, (), Some(Unit), Some(Some(0))));
-    assert_survives(([0, 1 << 63, 1 << 64, u128::MAX], [-1, 1 << 63, i128::MIN, i128::MAX]));
-    assert_survives([
+    type Maybe<T> = Option<Option<T>>;
+    /// The cases share a type to compile faster.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    enum Case {
+        Scalars(u64, i64, i8, char, bool, (), Option<Unit>, Maybe<i32>),
+        Wide([u128; 4], [i128; 4]),
+        Shapes([Shape; 6]),
+        Options(Option<()>, [Option<Maybe<()>>; 4]),
+        HomeMade(HomeMadeMap, HomeMadeHashSet),
+        Keyed(BTreeMap<(i32, Shape), String>),
+        Bytes(Vec<u8>, CString),
+        Tags([Tagged<(Option<()>, Option<Shape>)>; 2]),
+        Flat(Sparse),
+        Foreign(IpAddr, uuid::Uuid, glam::Vec3),
+        Floats(f32, f64),
+    }
+    use Case::*;
+    assert_survives(Scalars(u64::MAX, i64::MIN, -1, 'é', true, (), Some(Unit), Some(Some(0))));
+    assert_survives(Wide([0, 1 << 63, 1 << 64, u128::MAX], [-1, 1 << 63, i128::MIN, i128::MAX]));
+    assert_survives(Shapes([
         Shape::Dot,
         Shape::Line(1),
         Shape::Box(2, 3),
         Shape::Ring { radius: 4 },
         Shape::Nothing(None),
         Shape::Nothing(Some(None)),
-    ]);
-    assert_survives((Some(()), [None, Some(None), Some(Some(None)), Some(Some(Some(())))]));
-    assert_survives((HomeMadeMap(vec![3, 1, 2]), HomeMadeHashSet(vec![3, 1, 2])));
-    assert_survives(BTreeMap::from([((1, Shape::Line(2)), "a".repeat(70_000))]));
-    assert_survives((vec![7_u8; 70_000], std::ffi::CString::new("bytes").unwrap()));
-    assert_survives([
+    ]));
+    assert_survives(Options(Some(()), [None, Some(None), Some(Some(None)), Some(Some(Some(())))]));
+    assert_survives(HomeMade(HomeMadeMap(vec![3, 1, 2]), HomeMadeHashSet(vec![3, 1, 2])));
+    assert_survives(Keyed([((1, Shape::Line(2)), "a".repeat(70_000))].into()));
+    assert_survives(Bytes(vec![7; 70_000], CString::new("bytes").unwrap()));
+    assert_survives(Tags([
         Tagged::Plain,
         Tagged::Full { inner: (Some(()), Some(Shape::Nothing(Some(None)))) },
-    ]);
-    assert_survives(Sparse { target: None, rest: [("a".into(), 1)].into() });
-    assert_survives((IpAddr::V4(Ipv4Addr::LOCALHOST), uuid::Uuid::max(), glam::Vec3::X));
+    ]));
+    assert_survives(Flat(Sparse { target: None, rest: [("a".into(), 1)].into() }));
+    assert_survives(Foreign(IpAddr::V4(Ipv4Addr::LOCALHOST), uuid::Uuid::max(), glam::Vec3::X));
 
     let bits = (0xffc0_1234, (-0.0_f64).to_bits());
-    let (single, double) = loaded((f32::from_bits(bits.0), f64::from_bits(bits.1)));
+    let Floats(single, double) = loaded(Floats(f32::from_bits(bits.0), f64::from_bits(bits.1)))
+    else {
+        panic!()
+    };
     assert_eq!((single.to_bits(), double.to_bits()), bits);
 }
 
@@ -225,20 +246,58 @@ fn hash_maps_and_sets_are_stored_sorted_at_any_depth() {
     assert_survives(nested());
 }
 
+/// A type that has a list in `Shelves`.
+trait Shelved: Sized {
+    const FIELD: &str;
+    fn shelf(shelves: &mut Shelves) -> &mut Vec<Self>;
+}
+
+macro_rules! shelves {
+    ($($field:ident: $type:ty,)*) => {
+        /// The one state of all comparisons, since a playback of each type would be slow to compile.
+        #[derive(Default, Serialize, Deserialize)]
+        struct Shelves { $($field: Vec<$type>,)* }
+
+        $(impl Shelved for $type {
+            const FIELD: &str = stringify!($field);
+            fn shelf(shelves: &mut Shelves) -> &mut Vec<Self> { &mut shelves.$field }
+        })*
+    };
+}
+
+shelves! {
+    shape: Shape,
+    option: Option<Option<i32>>,
+    float: f64,
+    floats: (f32, f64),
+    wide: u128,
+    list: Vec<i32>,
+    set: HashSet<i32>,
+    scores: HashMap<String, u8>,
+    texts: BTreeMap<String, String>,
+    in_order: indexmap::IndexMap<u8, u8>,
+    home_made: (HomeMadeMap, HomeMadeHashSet),
+    sparse: Sparse,
+}
+
 /// What a playback says if the last tick leaves `actual` where it left `recorded`.
-fn difference<T: Serialize + DeserializeOwned>(recorded_value: T, actual: T) -> Option<Mismatch> {
-    let game = |value, rule| Scripted::<Held<T>, Events>::new(Held { value }, rule);
-    let keeping_first = game(vec![recorded_value, actual], |held, _| drop(held.value.pop()));
-    let file = recorded(keeping_first, |runner| run(runner, 1));
-    differences(game(Vec::new(), |held, _| drop(held.value.remove(0))), &file).pop()
+fn difference<T: Shelved>(recorded_value: T, actual: T) -> Option<Mismatch> {
+    type Rule = fn(&mut Shelves, &mut Events);
+    fn between(start: Shelves, recorded_rule: Rule, rule: Rule) -> Option<Mismatch> {
+        let file = recorded(Scripted::new(start, recorded_rule), |runner| run(runner, 1));
+        differences(Scripted::new(Shelves::default(), rule), &file).pop()
+    }
+    let mut both = Shelves::default();
+    *T::shelf(&mut both) = vec![recorded_value, actual];
+    between(both, |both, _| drop(T::shelf(both).pop()), |both, _| drop(T::shelf(both).remove(0)))
 }
 
 #[track_caller]
-fn assert_differs<T: Serialize + DeserializeOwned>(sides: [T; 2], expected: [&str; 3]) {
+fn assert_differs<T: Shelved>(sides: [T; 2], expected: [&str; 3]) {
     let [left, right] = sides;
-    let found = difference(left, right).unwrap();
+    let (found, place) = (difference(left, right).unwrap(), format!("{}[0]", T::FIELD));
     assert_eq!(
-        [found.path.strip_prefix("value[0]").unwrap(), &found.recorded, &found.actual],
+        [found.path.strip_prefix(&place).unwrap(), &found.recorded, &found.actual],
         expected
     );
 }
