@@ -48,24 +48,39 @@ pub struct EventVersions {
     pub versions: Vec<(u32, RootType)>,
 }
 
+/// The events of a table, with no trace of their registry's type, so that this code is compiled only once.
+#[derive(Default)]
+struct EventList {
+    events: Vec<EventVersions>,
+    last: Option<&'static Listing>,
+}
+
+impl EventList {
+    /// Adds an event, and returns its empty list of versions. Fails if the last event had the same name.
+    fn add(&mut self, listing: &'static Listing) -> Result<&mut Vec<(u32, RootType)>, SchemaError> {
+        let &Listing { name, field, input, .. } = listing;
+        if let Some(other) = self.last.replace(listing).filter(|other| other.name == name) {
+            return Err(SchemaError::DuplicateName { name, fields: [other.field, field] });
+        }
+        let index = self.events.len();
+        self.events.push(EventVersions { name, input, versions: Vec::new() });
+        Ok(&mut self.events[index].versions)
+    }
+
+    fn describe(self) -> Result<Description, SchemaError> {
+        Ok(Description::of(&self.events)?)
+    }
+}
+
 impl Description {
     /// Discovers the shapes of the events in `table`, which lists a registry's events that are not transient,
     /// sorted by name. Two events with the same name are an error.
     pub fn of_table<R: Registry>(table: &[&dyn StoredEvent<R>]) -> Result<Self, SchemaError> {
-        // This is a plain loop to save build time: each iterator adapter here would be compiled again for
-        // each registry.
-        let mut events = Vec::new();
-        let mut previous = None::<&Listing>;
+        let mut list = EventList::default();
         for event in table {
-            let listing @ &Listing { name, field, input, .. } = event.listing();
-            if let Some(other) = previous.replace(listing).filter(|other| other.name == name) {
-                return Err(SchemaError::DuplicateName { name, fields: [other.field, field] });
-            }
-            let mut versions = Vec::new();
-            event.root_types(&mut versions);
-            events.push(EventVersions { name, input, versions });
+            event.root_types(list.add(event.listing())?);
         }
-        Ok(Self::of(&events)?)
+        list.describe()
     }
 
     /// Discovers the shapes of all versions of the events, which must be sorted by name.

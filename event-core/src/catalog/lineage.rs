@@ -32,7 +32,7 @@ pub fn decode_block<E: Versioned>(
     budget: &mut Budget,
     events: &mut Vec<E>,
 ) -> Result {
-    budget.spend_events::<E>(count)?;
+    budget.spend_events(count, size_of::<E>())?;
     // `count` is not trusted, so reserve room for at most one event for each byte of the payload.
     events.reserve(count.min(payload.len()));
     let mut decoder = Decoder::new(payload, *budget);

@@ -145,7 +145,7 @@ impl<R: Registry, E: EventOf<R> + Versioned> StoredEvent<R> for Erased<E> {
     #[cfg(feature = "record")]
     fn encode(&self, events: &R, encoder: &mut Encoder) -> Result<usize> {
         let readable = whole_frame::<R, E>(events, &mut encoder.budget)?;
-        readable.iter().try_for_each(|event| encoder.value(event))?;
+        encoder.values(readable)?;
         Ok(readable.len())
     }
 
@@ -158,15 +158,17 @@ impl<R: Registry, E: EventOf<R> + Versioned> StoredEvent<R> for Erased<E> {
         to: &mut Encoder,
     ) -> Result {
         let store = &buffer::<R, E>(events).store;
-        to.budget.spend_events::<E>(part.len())?;
+        to.budget.spend_events(part.len(), size_of::<E>())?;
         let [older, newer] = store.pending_runs();
-        // The events are in three slices. `start` and `end` are kept relative to the current slice.
+        let runs = [&**store.held(), older, newer];
+        // The events are in three slices. `start` and `end` are kept relative to the current slice. The loop
+        // is over the lengths, since an iterator of slices would be compiled again for each type of event.
         let Range { mut start, mut end } = part;
-        for run in [&**store.held(), older, newer] {
-            if let Some(run @ [_, ..]) = run.get(start..end.min(run.len())) {
-                E::encode_checked(run, layout, line, to)?;
+        for (index, len) in [runs[0].len(), older.len(), newer.len()].into_iter().enumerate() {
+            if start < end.min(len) {
+                E::encode_checked(&runs[index][start..end.min(len)], layout, line, to)?;
             }
-            (start, end) = (start.saturating_sub(run.len()), end.saturating_sub(run.len()));
+            (start, end) = (start.saturating_sub(len), end.saturating_sub(len));
         }
         Ok(())
     }
@@ -193,7 +195,7 @@ impl<R: Registry, E: EventOf<R> + Versioned> StoredEvent<R> for Erased<E> {
 
     #[cfg(feature = "record")]
     fn encode_staged(&self, staged: &mut Staged<R>, encoder: &mut Encoder) -> Result {
-        staged.buffer::<E>().drain(..).try_for_each(|event| encoder.value(&event))
+        encoder.values(staged.buffer::<E>().drain(..).as_slice())
     }
 }
 
@@ -205,13 +207,18 @@ fn whole_frame<'a, R: Registry, E: EventOf<R>>(
 ) -> Result<&'a [E]> {
     let buffer = buffer::<R, E>(events);
     if buffer.counters().is_drained {
-        return Err(CodecError::new(
-            CodecErrorKind::Drained,
-            "it was drained since the swap; drain it after the frame is encoded, recorded or \
-                 verified, or mark it `#[event(transient)]`",
-        ));
+        return Err(drained());
     }
     let readable = buffer.view().readable();
-    budget.spend_events::<E>(readable.len())?;
+    budget.spend_events(readable.len(), size_of::<E>())?;
     Ok(readable)
+}
+
+#[cold]
+fn drained() -> CodecError {
+    CodecError::new(
+        CodecErrorKind::Drained,
+        "it was drained since the swap; drain it after the frame is encoded, recorded or verified, \
+         or mark it `#[event(transient)]`",
+    )
 }

@@ -20,8 +20,11 @@ pub struct EventSums<'a, R> {
 impl<R: Registry> VisitStored<R> for EventSums<'_, R> {
     fn visit<E: EventOf<R> + Versioned>(&mut self) {
         if let Ok(sum) = self.sum {
-            let hash = hash_queue(E::__LISTING.name, buffer::<R, E>(self.events));
-            self.sum = hash.map(|hash| sum.wrapping_add(hash));
+            let name = E::__LISTING.name;
+            self.sum = match hash_queue(name, buffer::<R, E>(self.events)) {
+                Ok(hash) => Ok(sum.wrapping_add(hash)),
+                Err(error) => Err(error.within(Step::Event(name))),
+            };
         }
     }
 }
@@ -34,8 +37,10 @@ fn hash_queue<S: Store<Event: Serialize>>(name: &str, buffer: &DoubleBuffer<S>) 
         return Ok(0);
     }
     let mut digest = digest();
-    (digest.value(&(name, readable.len(), store.pending_len())))
-        .and_then(|()| readable.iter().chain(store.pending()).try_for_each(|e| digest.value(e)))
-        .map_err(|error| error.within(Step::Event(name)))?;
+    digest.value(&(name, readable.len(), store.pending_len()))?;
+    let [older, newer] = store.pending_runs();
+    digest.values(readable)?;
+    digest.values(older)?;
+    digest.values(newer)?;
     Ok(digest.hash())
 }

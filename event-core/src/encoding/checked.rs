@@ -42,30 +42,37 @@ impl<T: Serialize + DeserializeOwned> EncodeChecked for T {
     #[inline(never)]
     fn encode_checked(values: &[T], layout: &Layout, line: usize, to: &mut Encoder) -> Result {
         let start = Signature::new(layout, line, to.budget.limits.depth);
-        for (index, value) in values.iter().enumerate() {
-            if !append_if_expected(value, start, to)? {
-                return encode_unusual(&values[index..], layout, line, to);
+        let mut left = values;
+        while let [value, rest @ ..] = left {
+            let before = Progress::of(to);
+            if to.value_from(start, value)?.leave(start).is_lost() {
+                before.restore(to);
+                return encode_unusual(left, layout, line, to);
             }
+            left = rest;
         }
         Ok(())
     }
 }
 
-/// Appends `value` if its serializer calls are the expected ones from `start` on, and returns whether they
-/// were. If they were not, the output and the count of elements are left as they were.
-#[inline]
-fn append_if_expected(
-    value: &impl Serialize,
-    start: impl ShapePosition,
-    to: &mut Encoder,
-) -> Result<bool> {
-    let (len, elements) = (to.output.len(), to.budget.elements);
-    let is_lost = to.value_from(start, value)?.leave(start).is_lost();
-    if is_lost {
-        to.output.truncate(len);
-        to.budget.elements = elements;
+/// The length of an encoder's output and its count of elements, kept so that a value can be taken back if its
+/// serializer calls were not the expected ones.
+struct Progress {
+    len: usize,
+    elements: usize,
+}
+
+impl Progress {
+    #[inline]
+    fn of(encoder: &Encoder) -> Self {
+        Self { len: encoder.output.len(), elements: encoder.budget.elements }
     }
-    Ok(!is_lost)
+
+    #[inline]
+    fn restore(self, encoder: &mut Encoder) {
+        encoder.output.truncate(self.len);
+        encoder.budget.elements = self.elements;
+    }
 }
 
 /// Appends `values` using the two slower checks: comparing each serializer call with the one that `layout`
@@ -82,7 +89,9 @@ fn encode_unusual<T: Serialize + DeserializeOwned>(
     let limits = to.budget.limits;
     let start = LayoutCursor::new(layout, line, limits.depth);
     for value in values {
-        if !append_if_expected(value, start, to)? {
+        let before = Progress::of(to);
+        if to.value_from(start, value)?.leave(start).is_lost() {
+            before.restore(to);
             let written = Transcript::following(value, limits, start)?;
             let left = read_back(&written, Transcript::of_reread::<T>, layout, line, to.budget)?;
             // The transcript has hash maps in iteration order, so write the value again, this time

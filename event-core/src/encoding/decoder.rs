@@ -77,9 +77,13 @@ impl<T: DeserializeOwned> DecodeMany for T {
     #[inline(never)]
     fn decode_many(decoder: &mut Decoder<'_>, count: usize, values: &mut Vec<T>) -> Result<()> {
         let levels = decoder.budget.limits.depth;
-        (0..count).try_for_each(|_| {
-            T::deserialize(ValueReader { levels, decoder }).map(|v| values.push(v))
-        })
+        for _ in 0..count {
+            match T::deserialize(ValueReader { levels, decoder }) {
+                Ok(value) => values.push(value),
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(())
     }
 }
 
@@ -273,10 +277,10 @@ impl<'de> de::SeqAccess<'de> for MembersReader<ValueReader<'_, 'de>> {
             return Ok(None);
         }
         self.position += 1;
-        self.level
-            .member(seed)
-            .map(Some)
-            .map_err(move |error| error.within(Step::member(names, position)))
+        match self.level.member(seed) {
+            Ok(value) => Ok(Some(value)),
+            Err(error) => Err(error.within(Step::member(names, position))),
+        }
     }
 
     fn size_hint(&self) -> Option<usize> {

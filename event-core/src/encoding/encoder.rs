@@ -55,6 +55,15 @@ impl<O: Output> Encoder<O> {
         self.value_from((), value)
     }
 
+    /// Writes each of `values` as [`value`](Self::value) does, with no length before them.
+    #[inline]
+    pub fn values<T: Serialize>(&mut self, values: &[T]) -> Result {
+        for value in values {
+            self.value(value)?;
+        }
+        Ok(())
+    }
+
     /// Writes a value, and compares its serializer calls with the expected ones from `place` on. Returns the
     /// place after the value, which shows whether a mismatch was found.
     #[inline]
@@ -120,6 +129,53 @@ impl<O: Output> Encoder<O> {
             self.output.lost_within(step());
         }
         after
+    }
+
+    /// Tells the output that the part which began at the mark `start` has failed, and adds `step` to the path
+    /// of `error`. Release builds must inline this, so that the places stay in registers.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn abandon_part<P: ShapePosition>(
+        &mut self,
+        start: usize,
+        before: P,
+        after: P,
+        step: impl Fn() -> Step<'static> + Copy,
+        error: CodecError,
+    ) -> CodecError {
+        self.output.abandon(start);
+        self.note_loss(before, after, step);
+        error.within(step())
+    }
+}
+
+/// Functions that build a step of a path only when it is needed. A closure in a generic method would be a
+/// new type for each type of value, and all that takes it would be compiled again.
+mod lazy_step {
+    use super::Step;
+
+    #[inline]
+    pub fn field(name: &'static str) -> impl Fn() -> Step<'static> + Copy {
+        move || Step::Field(name)
+    }
+
+    #[inline]
+    pub fn position(position: usize) -> impl Fn() -> Step<'static> + Copy {
+        move || Step::Position(position)
+    }
+
+    #[inline]
+    pub fn element() -> Step<'static> {
+        Step::Element
+    }
+
+    #[inline]
+    pub fn key() -> Step<'static> {
+        Step::Key
+    }
+
+    #[inline]
+    pub fn inside() -> Step<'static> {
+        Step::Inside
     }
 }
 
@@ -195,7 +251,7 @@ impl<'a, O: Output, P: ShapePosition> ValueWriter<'a, O, P> {
     fn part<T: Serialize + ?Sized>(
         &mut self,
         place: P,
-        step: impl Fn() -> Step<'static>,
+        step: impl Fn() -> Step<'static> + Copy,
         value: &T,
     ) -> Result {
         // Mark `self.place` as a mismatch until `value` has been written, in case the caller goes on after an
@@ -204,13 +260,13 @@ impl<'a, O: Output, P: ShapePosition> ValueWriter<'a, O, P> {
         let start = self.encoder.output.mark();
         let (encoder, levels) = (&mut *self.encoder, self.levels);
         let level = ValueWriter { encoder, levels, place, type_name: type_name::<T> };
-        let after = value.serialize(level).map_err(|error| {
-            self.encoder.output.abandon(start);
-            self.encoder.note_loss(before, self.place, &step);
-            error.within(step())
-        })?;
-        self.place = self.encoder.note_loss(before, after, step);
-        Ok(())
+        match value.serialize(level) {
+            Ok(after) => {
+                self.place = self.encoder.note_loss(before, after, step);
+                Ok(())
+            }
+            Err(error) => Err(self.encoder.abandon_part(start, before, self.place, step, error)),
+        }
     }
 
     #[inline]
@@ -369,9 +425,8 @@ impl<'a, O: Output, P: ShapePosition> Serializer for ValueWriter<'a, O, P> {
         value: &T,
     ) -> Result<P> {
         let mut payload = self.payload(index, name)?;
-        payload.inside(|MembersWriter { level, .. }| {
-            level.part(level.place, || Step::Inside, value)
-        })?;
+        let level = &mut payload.members.level;
+        in_variant(name, level.part(level.place, lazy_step::inside, value))?;
         payload.close()
     }
 
@@ -396,10 +451,10 @@ impl<'a, O: Output, P: ShapePosition> Serializer for ValueWriter<'a, O, P> {
             // does not.
             let items = Vec::from_iter(items);
             let mut list = self.collection(Some(items.len()), order)?;
-            return items
-                .iter()
-                .try_for_each(|item| list.serialize_element(item))
-                .and_then(|()| list.close());
+            for item in &items {
+                list.serialize_element(item)?;
+            }
+            return list.close();
         }
         let mut list = self.collection(exact_len(&items), order)?;
         items.try_for_each(|item| list.serialize_element(&item))?;
@@ -417,7 +472,9 @@ impl<'a, O: Output, P: ShapePosition> Serializer for ValueWriter<'a, O, P> {
             // its length.
             let entries = Vec::from_iter(entries);
             let mut map = self.collection(Some(entries.len()), order)?;
-            entries.iter().try_for_each(|(key, value)| map.serialize_entry(key, value))?;
+            for (key, value) in &entries {
+                map.serialize_entry(key, value)?;
+            }
             return map.close();
         }
         let mut map = self.collection(exact_len(&entries), order)?;
@@ -465,7 +522,7 @@ impl<'a, O: Output, P: ShapePosition> Serializer for ValueWriter<'a, O, P> {
 
 pub fn exact_len(items: &impl Iterator) -> Option<usize> {
     let (least, most) = items.size_hint();
-    most.filter(|&most| most == least)
+    if most == Some(least) { most } else { None }
 }
 
 /// Passes the text of `value` to `put`, piece by piece, and returns its length in bytes.
@@ -490,14 +547,14 @@ impl<O: Output, P: ShapePosition> MembersWriter<'_, O, P> {
     fn unnamed<T: Serialize + ?Sized>(&mut self, value: &T) -> Result {
         let position = self.position;
         self.position += 1;
-        self.level.part(self.level.place, move || Step::Position(position), value)
+        self.level.part(self.level.place, lazy_step::position(position), value)
     }
 
     #[inline(always)]
     fn named<T: Serialize + ?Sized>(&mut self, name: &'static str, value: &T) -> Result {
         self.level.encoder.output.name(name, false);
         let start = self.level.encoder.output.mark();
-        self.level.part(self.level.place.field(name), move || Step::Field(name), value)?;
+        self.level.part(self.level.place.field(name), lazy_step::field(name), value)?;
         self.level.encoder.output.end_field(name, start, [type_name::<T>, self.level.type_name]);
         Ok(())
     }
@@ -516,13 +573,13 @@ impl<O: Output, P: ShapePosition> MembersWriter<'_, O, P> {
     }
 }
 
-impl<'a, O: Output, P: ShapePosition> VariantWriter<'a, O, P> {
-    #[inline(always)]
-    fn inside(&mut self, write: impl FnOnce(&mut MembersWriter<'a, O, P>) -> Result) -> Result {
-        let variant = self.variant;
-        write(&mut self.members).map_err(move |error| error.within(Step::Variant(variant)))
-    }
+/// Adds `variant` to the path of any error from writing a part of its payload.
+#[inline(always)]
+fn in_variant(variant: &'static str, written: Result) -> Result {
+    written.map_err(move |error| error.within(Step::Variant(variant)))
+}
 
+impl<O: Output, P: ShapePosition> VariantWriter<'_, O, P> {
     #[inline]
     fn close(self) -> Result<P> {
         let ValueWriter { encoder, place, .. } = self.members.level;
@@ -533,9 +590,9 @@ impl<'a, O: Output, P: ShapePosition> VariantWriter<'a, O, P> {
 impl<O: Output, P: ShapePosition> CollectionWriter<'_, O, P> {
     #[inline(always)]
     fn element<T: Serialize + ?Sized>(&mut self, value: &T) -> Result {
-        self.level.part(self.level.place, || Step::Element, value)?;
+        self.level.part(self.level.place, lazy_step::element, value)?;
         let ValueWriter { encoder, place, .. } = &mut self.level;
-        *place = encoder.note_loss(*place, place.leave(self.start), || Step::Element);
+        *place = encoder.note_loss(*place, place.leave(self.start), lazy_step::element);
         if let Some(unordered) = &mut self.unordered {
             encoder.output.end_item(unordered);
         }
@@ -597,7 +654,7 @@ compounds! {
     SerializeMap for CollectionWriter {
         fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result {
             self.has_lone_key = true;
-            self.level.part(self.level.place, || Step::Key, key)
+            self.level.part(self.level.place, lazy_step::key, key)
         }
         fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result {
             self.element(value)
@@ -623,15 +680,15 @@ compounds! {
     }
     SerializeTupleVariant for VariantWriter {
         fn serialize_field<T: Serialize + ?Sized>(&mut self, value: &T) -> Result {
-            self.inside(|members| members.unnamed(value))
+            in_variant(self.variant, self.members.unnamed(value))
         }
     }
     SerializeStructVariant for VariantWriter {
         fn serialize_field<T: Serialize + ?Sized>(&mut self, name: &'static str, value: &T) -> Result {
-            self.inside(|members| members.named(name, value))
+            in_variant(self.variant, self.members.named(name, value))
         }
         fn skip_field(&mut self, name: &'static str) -> Result {
-            self.inside(|members| members.skip(name))
+            in_variant(self.variant, self.members.skip(name))
         }
     }
 }

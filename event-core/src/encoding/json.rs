@@ -38,7 +38,8 @@ impl From<serde_json::Error> for Refusal {
 /// is probably a misspelt optional field.
 pub fn from_json<T: DeserializeOwned>(json: &str) -> Result<T, Refusal> {
     let (mut reader, mut unknown) = (serde_json::Deserializer::from_str(json), None);
-    let note = |path: serde_ignored::Path<'_>| _ = unknown.get_or_insert_with(|| path.to_string());
+    // With `dyn`, the code that parses a field is shared by all events that have a field of its type.
+    let note: &mut dyn FnMut(serde_ignored::Path<'_>) = &mut |path| keep_first(&mut unknown, &path);
     let value = serde_ignored::deserialize(&mut reader, note)?;
     reader.end()?;
     match unknown {
@@ -47,4 +48,8 @@ pub fn from_json<T: DeserializeOwned>(json: &str) -> Result<T, Refusal> {
         }
         None => Ok(value),
     }
+}
+
+fn keep_first(first: &mut Option<String>, path: &serde_ignored::Path<'_>) {
+    first.get_or_insert_with(|| path.to_string());
 }

@@ -113,9 +113,11 @@ impl Budget {
         spend(&mut self.memory, bytes, "memory", self.limits.memory)
     }
 
-    pub(crate) fn spend_events<E>(&mut self, count: usize) -> Result<(), CodecError> {
+    /// Counts `count` events, each of which takes `size` bytes of memory.
+    #[inline]
+    pub(crate) fn spend_events(&mut self, count: usize, size: usize) -> Result<(), CodecError> {
         self.spend_elements(count)?;
-        self.spend_memory(count.saturating_mul(size_of::<E>()))
+        self.spend_memory(count.saturating_mul(size))
     }
 
     /// Returns how many levels of nesting are left after going one deeper, or an error if none was left.

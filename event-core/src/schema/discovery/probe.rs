@@ -10,7 +10,7 @@ use serde::de::{self, DeserializeSeed, IntoDeserializer, Visitor};
 
 use super::aliases::ask;
 use super::graph::{Names, NodeId, Structure, TypeKey};
-use super::run::{DiscoveryRun, two_shapes};
+use super::run::{DiscoveryRun, OpenNode, two_shapes};
 use crate::encoding::decoder::not_self_describing;
 use crate::encoding::error::{CodecError, Result};
 use crate::encoding::limits::SMALL_VALUE;
@@ -45,22 +45,7 @@ pub struct Probe<'a, 't> {
 }
 
 impl<'t> DiscoveryRun<'t> {
-    /// Builds the value of the child `index` of `parent`. `route` has the child indices that lead from
-    /// `parent` to the node being explored. The child gets the rest of `route` if `route` starts with
-    /// `index`, and otherwise an empty route.
-    pub fn enter_child<T>(
-        &mut self,
-        (parent, index): (NodeId, usize),
-        route: &[usize],
-        build: impl FnOnce(Probe<'_, 't>) -> Result<T>,
-    ) -> Result<T> {
-        let child = self.graph.child(parent, index);
-        self.route.push(index);
-        let built = self.enter(child, route.strip_prefix(&[index]).unwrap_or(&[]), build);
-        self.route.pop();
-        built.map_err(|error| error.within(self.graph[parent].structure.step(index)))
-    }
-
+    /// Builds the value of `node`. `route` has the child indices that lead from it to the node being explored.
     pub fn enter<T>(
         &mut self,
         node: NodeId,
@@ -78,13 +63,50 @@ impl<'t> DiscoveryRun<'t> {
     }
 }
 
+// The generic methods are compiled again for each type, so they leave what they can to plain ones.
 impl<'de> Probe<'_, 'de> {
+    /// Builds the value of the child `index` of this node.
     fn child<T>(
         &mut self,
         index: usize,
         build: impl FnOnce(Probe<'_, 'de>) -> Result<T>,
     ) -> Result<T> {
-        self.run.enter_child((self.node, index), self.route, build)
+        let (open, child) = self.begin_child(index)?;
+        match build(child) {
+            Ok(value) => {
+                self.complete_child(open);
+                Ok(value)
+            }
+            Err(error) => Err(self.blame_child(index, open, error)),
+        }
+    }
+
+    /// Starts to build the child `index`. The child gets the rest of `route` if `route` starts with `index`,
+    /// and otherwise an empty route.
+    fn begin_child(&mut self, index: usize) -> Result<(OpenNode, Probe<'_, 'de>)> {
+        let node = self.run.graph.child(self.node, index);
+        let route = self.route.strip_prefix(&[index]).unwrap_or(&[]);
+        self.run.route.push(index);
+        match self.run.begin(node, route) {
+            Ok(open) => Ok((open, Probe { run: self.run, node, route })),
+            Err(error) => Err(self.leave_failed_child(index, error)),
+        }
+    }
+
+    fn complete_child(&mut self, open: OpenNode) {
+        self.run.complete(open);
+        self.run.route.pop();
+    }
+
+    fn blame_child(&mut self, index: usize, open: OpenNode, error: CodecError) -> CodecError {
+        let error = self.run.blame(open, error);
+        self.leave_failed_child(index, error)
+    }
+
+    /// Returns from the child `index` to this node, and adds that step to the path of `error`.
+    fn leave_failed_child(&mut self, index: usize, error: CodecError) -> CodecError {
+        self.run.route.pop();
+        error.within(self.run.graph[self.node].structure.step(index))
     }
 
     /// Builds a value of a named type, such as a struct or an enum. The current node becomes a reference
@@ -119,10 +141,9 @@ impl<'de> Probe<'_, 'de> {
         let key = type_key("Recursive", read);
         // Meeting the same type of visitor again counts as recursion only if the visitor is zero-sized. A
         // visitor with state may be counting down to a fixed depth.
-        let outer =
-            self.run.open_unnamed.iter().find(|(open, _)| *open == key && size_of::<V>() == 0);
+        let outer = if size_of::<V>() == 0 { self.open_node_of(&key) } else { None };
         match outer {
-            Some(&(_, outer)) if outer != self.node => {
+            Some(outer) if outer != self.node => {
                 self.run.graph[outer].key = Some(key);
                 self.link(outer)?;
                 self.child(0, |probe| read(probe, structure, visitor))
@@ -136,6 +157,12 @@ impl<'de> Probe<'_, 'de> {
         }
     }
 
+    /// Returns the outermost option or collection with this key that is being built inside the innermost
+    /// named type.
+    fn open_node_of(&self, key: &TypeKey) -> Option<NodeId> {
+        self.run.open_unnamed.iter().find(|(open, _)| open == key).map(|&(_, node)| node)
+    }
+
     /// Makes the current node a reference to `definition`. Fails if it already refers to another one.
     fn link(&mut self, definition: NodeId) -> Result {
         self.run.declare(self.node, Structure::Reference)?;
@@ -145,6 +172,32 @@ impl<'de> Probe<'_, 'de> {
             _ => {}
         }
         Ok(())
+    }
+
+    fn members(self, structure: Structure) -> Result<ProbedItems<Self>> {
+        let len = match structure {
+            Structure::Struct(fields) => fields.len(),
+            Structure::Tuple(len) => len,
+            _ => 0,
+        };
+        self.run.declare(self.node, structure)?;
+        Ok(ProbedItems { probe: self, len, taken: 0, is_collection: false })
+    }
+
+    /// Chooses a variant of an enum whose values take `size` bytes of memory.
+    fn variant(mut self, structure: Structure, size: usize) -> Result<ProbedVariant<Self>> {
+        self.run.declare(self.node, structure)?;
+        self.note_enum_or_option(size);
+        let index = self.run.choose_variant(self.node, self.route)?;
+        Ok(ProbedVariant { probe: self, index })
+    }
+
+    /// Chooses whether an option that takes `size` bytes of memory is `Some`.
+    fn is_some(&mut self, structure: Structure, size: usize) -> Result<bool> {
+        self.run.declare(self.node, structure)?;
+        self.note_enum_or_option(size);
+        // Skip `None` if the node to explore is inside this option.
+        self.run.choose(self.node, &[false, true][usize::from(!self.route.is_empty())..])
     }
 
     fn collection(self, structure: Structure) -> Result<ProbedItems<Self>> {
@@ -177,13 +230,7 @@ fn read_members<'de, V: Visitor<'de>>(
     structure: Structure,
     visitor: V,
 ) -> Result<V::Value> {
-    let len = match structure {
-        Structure::Struct(fields) => fields.len(),
-        Structure::Tuple(len) => len,
-        _ => 0,
-    };
-    probe.run.declare(probe.node, structure)?;
-    visitor.visit_seq(ProbedItems { probe, len, taken: 0, is_collection: false })
+    visitor.visit_seq(probe.members(structure)?)
 }
 
 #[inline(never)]
@@ -210,14 +257,11 @@ fn read_newtype<'de, V: Visitor<'de>>(
 
 #[inline(never)]
 fn read_enum<'de, V: Visitor<'de>>(
-    mut probe: Probe<'_, 'de>,
+    probe: Probe<'_, 'de>,
     structure: Structure,
     visitor: V,
 ) -> Result<V::Value> {
-    probe.run.declare(probe.node, structure)?;
-    probe.note_enum_or_option(size_of::<V::Value>());
-    let index = probe.run.choose_variant(probe.node, probe.route)?;
-    visitor.visit_enum(ProbedVariant { probe, index })
+    visitor.visit_enum(probe.variant(structure, size_of::<V::Value>())?)
 }
 
 #[inline(never)]
@@ -226,10 +270,7 @@ fn read_option<'de, V: Visitor<'de>>(
     structure: Structure,
     visitor: V,
 ) -> Result<V::Value> {
-    probe.run.declare(probe.node, structure)?;
-    probe.note_enum_or_option(size_of::<V::Value>());
-    // Skip `None` if the node to explore is inside this option.
-    if probe.run.choose(probe.node, &[false, true][usize::from(!probe.route.is_empty())..])? {
+    if probe.is_some(structure, size_of::<V::Value>())? {
         probe.child(0, |inner| visitor.visit_some(inner))
     } else {
         visitor.visit_none()
@@ -367,6 +408,15 @@ struct ProbedItems<P> {
 
 impl<'de> ProbedItems<Probe<'_, 'de>> {
     fn item<S: DeserializeSeed<'de>>(&mut self, child: usize, seed: S) -> Result<S::Value> {
+        let (start, field_names) = self.begin_item(child, size_of::<S::Value>());
+        let value = self.probe.child(child, |item| seed.deserialize(item));
+        self.probe.run.end_field(start, field_names);
+        value
+    }
+
+    /// Records the start of an item that takes `size` bytes of memory. Returns its offset in the run's
+    /// bytes, and the names of its struct's fields if it is a field.
+    fn begin_item(&mut self, child: usize, size: usize) -> (usize, Option<Names>) {
         let Probe { run, node, .. } = &mut self.probe;
         let (start, mut field_names) = (run.bytes.len(), None);
         if let Structure::Struct(names) = run.graph[*node].structure {
@@ -375,11 +425,9 @@ impl<'de> ProbedItems<Probe<'_, 'de>> {
         }
         if self.is_collection {
             let largest = &mut self.probe.run.graph.sizes.element;
-            *largest = size_of::<S::Value>().max(*largest);
+            *largest = size.max(*largest);
         }
-        let value = self.probe.child(child, |item| seed.deserialize(item));
-        self.probe.run.end_field(start, field_names);
-        value
+        (start, field_names)
     }
 }
 
@@ -431,9 +479,13 @@ impl<'de> de::EnumAccess<'de> for ProbedVariant<Probe<'_, 'de>> {
             return Err(ask(question, seed));
         }
         let index = IntoDeserializer::<CodecError>::into_deserializer(self.index as u32);
-        let variant = (seed.deserialize(index))
-            .inspect_err(|_| self.probe.run.end_variants(self.probe.node, self.index))?;
-        Ok((variant, self))
+        match seed.deserialize(index) {
+            Ok(variant) => Ok((variant, self)),
+            Err(error) => {
+                self.probe.run.end_variants(self.probe.node, self.index);
+                Err(error)
+            }
+        }
     }
 }
 

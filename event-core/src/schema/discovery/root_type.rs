@@ -22,8 +22,10 @@ pub struct RootType {
 
 impl RootType {
     pub fn of<T: Serialize + DeserializeOwned>(samples: impl IntoIterator<Item = T>) -> Self {
-        fn write(value: impl Serialize) -> Result<Transcript> {
-            Transcript::of(&value, Limits::FOR_RECORDINGS)
+        fn build<T: Serialize + DeserializeOwned>(
+            probe: Probe<'_, '_>,
+        ) -> Result<Result<Transcript>> {
+            Ok(Transcript::of(&T::deserialize(probe)?, Limits::FOR_RECORDINGS))
         }
 
         fn write_all(samples: impl IntoIterator<Item: Serialize>) -> Result<Vec<Vec<u8>>> {
@@ -31,15 +33,11 @@ impl RootType {
             // of event.
             let mut written = Vec::new();
             for sample in samples {
-                written.push(write(sample)?.bytes);
+                written.push(Transcript::of(&sample, Limits::FOR_RECORDINGS)?.bytes);
             }
             Ok(written)
         }
 
-        Self {
-            build: |probe| T::deserialize(probe).map(write),
-            reread: Transcript::of_reread::<T>,
-            samples: write_all(samples),
-        }
+        Self { build: build::<T>, reread: Transcript::of_reread::<T>, samples: write_all(samples) }
     }
 }
