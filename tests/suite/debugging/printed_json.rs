@@ -1,18 +1,17 @@
 //! `send_json` takes whatever `eventlog dump --json` prints.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::time::Duration;
 
 use event_core::Codec;
 use event_core::inspect::Reader;
 use event_core::prelude::*;
-use proptest::prelude::*;
-use proptest::{collection, num, option};
+use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use crate::support::{assert_contains, encode, frame, record, seeded};
+use crate::support::{assert_contains, encode, frame, record};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 struct Cell {
@@ -58,33 +57,96 @@ struct Host {
 
 events!(<Any, Host>);
 
-fn any_event() -> impl Strategy<Value = Any> {
-    let floats = (num::f32::ANY, num::f64::ANY, option::of(num::f32::ANY));
-    let leaves = prop_oneof![
-        Just(Any::Nothing),
-        Just(Any::Hollow(())),
-        any::<(Option<()>, Option<Option<Option<Option<u8>>>>)>().prop_map(|(unit, nested)| {
-            Any::Maybe(unit, nested.map(|it| it.map(|it| it.map(Found::Some))))
-        }),
-        Just(Any::Empty(Empty {}, [], ())),
-        floats.prop_map(|(a, b, c)| Any::Floats(a, b, c)),
-        any::<((u8, i8, u16, i32), (u64, i64), (u128, i128))>()
-            .prop_map(|(small, ids, wide)| Any::Integers { small, ids, wide }),
-        any::<(Vec<char>, bool)>().prop_map(|(text, b)| Any::Text(String::from_iter(text), b)),
-        any::<(IpAddr, IpAddr, u16, u128, Duration)>().prop_map(|(a, b, port, id, time)| {
-            Any::Addresses(a, (b, port).into(), Uuid::from_u128(id), time)
-        }),
-        collection::btree_set(any::<u32>(), 0..200).prop_map(Any::Set),
-    ];
-    leaves.prop_recursive(4, 24, 3, |inner| {
-        let cell = any::<(i16, Option<char>)>().prop_map(|(x, y)| Cell { x, y });
-        prop_oneof![
-            collection::btree_map(".{0,3}", inner.clone(), 0..3).prop_map(Any::Named),
-            collection::btree_map(cell, option::of(inner.clone()), 0..3).prop_map(Any::Grid),
-            collection::vec(inner.clone(), 0..3).prop_map(Any::List),
-            inner.prop_map(|inner| Any::Deeper { inner: Box::new(inner) }),
-        ]
-    })
+fn maybe<T>(rng: &mut Rng, value: T) -> Option<T> {
+    (rng.u8(..4) > 0).then_some(value)
+}
+
+/// Half of them are ones that JSON escapes, or that are otherwise awkward.
+fn any_char(rng: &mut Rng) -> char {
+    let awkward = "\0\t\n\r\x1b\x7f\"'\\/{}:, é\u{202e}\u{feff}\u{fffd}🕴";
+    match rng.u8(..4) {
+        0 => rng.char(..),
+        1 => rng.char(' '..='~'),
+        _ => awkward.chars().nth(rng.usize(..awkward.chars().count())).unwrap(),
+    }
+}
+
+fn any_text(rng: &mut Rng, max_len: usize) -> String {
+    (0..rng.usize(..=max_len)).map(|_| any_char(rng)).collect()
+}
+
+/// The bits of a float. Zeros, subnormals, infinities and NaNs are all likely.
+fn float_bits(rng: &mut Rng, exponent_bits: u32, fraction_bits: u32) -> u64 {
+    let highest = (1 << exponent_bits) - 1;
+    let exponent = [0, highest, rng.u64(..highest), rng.u64(..highest)][rng.usize(..4)];
+    let fraction = if rng.u8(..4) == 0 { 0 } else { rng.u64(..1 << fraction_bits) };
+    (rng.u64(..2) << exponent_bits | exponent) << fraction_bits | fraction
+}
+
+fn any_address(rng: &mut Rng) -> IpAddr {
+    let short = Ipv4Addr::from([0, rng.u32(..), rng.u32(..)][rng.usize(..3)]);
+    match rng.u8(..5) {
+        0 | 1 => short.into(),
+        2 => short.to_ipv6_mapped().into(),
+        3 => short.to_ipv6_compatible().into(),
+        _ => Ipv6Addr::from(rng.u128(..)).into(),
+    }
+}
+
+/// An event that holds others, to at most this depth. Proptest's strategies for it are slow to compile.
+fn any_event(rng: &mut Rng, depth: u32) -> Any {
+    let inner = |rng: &mut Rng| any_event(rng, depth - 1);
+    let single = |rng: &mut Rng| f32::from_bits(float_bits(rng, 8, 23) as u32);
+    match rng.u8(..if depth == 0 { 9 } else { 18 }) {
+        0 => Any::Nothing,
+        1 => Any::Hollow(()),
+        2 => {
+            let found = |byte| Some(Some(Some(Found::Some(byte))));
+            let nested = [None, Some(None), Some(Some(None)), found(None), found(Some(rng.u8(..)))];
+            Any::Maybe(maybe(rng, ()), nested[rng.usize(..nested.len())].clone())
+        }
+        3 => Any::Empty(Empty {}, [], ()),
+        4 => {
+            let last = single(rng);
+            Any::Floats(single(rng), f64::from_bits(float_bits(rng, 11, 52)), maybe(rng, last))
+        }
+        5 => Any::Integers {
+            small: (rng.u8(..), rng.i8(..), rng.u16(..), rng.i32(..)),
+            ids: (rng.u64(..), rng.i64(..)),
+            wide: (rng.u128(..), rng.i128(..)),
+        },
+        6 => Any::Text(any_text(rng, 99), rng.bool()),
+        7 => Any::Addresses(
+            any_address(rng),
+            SocketAddr::new(any_address(rng), rng.u16(..)),
+            Uuid::from_u128(rng.u128(..)),
+            Duration::new(rng.u64(..), rng.u32(..1_000_000_000)),
+        ),
+        8 => {
+            let mut set = BTreeSet::new();
+            for _ in 0..rng.u8(..200) {
+                set.insert(rng.u32(..));
+            }
+            Any::Set(set)
+        }
+        9..11 => {
+            let mut named = BTreeMap::new();
+            for _ in 0..rng.u8(..3) {
+                named.insert(any_text(rng, 3), inner(rng));
+            }
+            Any::Named(named)
+        }
+        11..13 => {
+            let mut grid = BTreeMap::new();
+            for _ in 0..rng.u8(..3) {
+                let (y, value) = (any_char(rng), inner(rng));
+                grid.insert(Cell { x: rng.i16(..), y: maybe(rng, y) }, maybe(rng, value));
+            }
+            Any::Grid(grid)
+        }
+        13..16 => Any::List((0..rng.u8(..3)).map(|_| inner(rng)).collect()),
+        _ => Any::Deeper { inner: Box::new(inner(rng)) },
+    }
 }
 
 fn printed(events: &Events) -> Vec<String> {
@@ -109,12 +171,11 @@ fn assert_reads_back(sent: Vec<Any>) {
     assert_eq!(printed(&read), lines);
 }
 
-proptest! {
-    #![proptest_config(seeded(40))]
-
-    #[test]
-    fn whatever_is_printed_reads_back_the_same(events in collection::vec(any_event(), 25)) {
-        assert_reads_back(events);
+#[test]
+fn whatever_is_printed_reads_back_the_same() {
+    let mut rng = Rng::with_seed(7);
+    for _ in 0..40 {
+        assert_reads_back((0..25).map(|_| any_event(&mut rng, 4)).collect());
     }
 }
 

@@ -8,6 +8,7 @@ use event_core::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::injection::{Touchy, at_every_call, user_code};
+use crate::support::reloaded;
 
 /// Distinct events for each frame. The last two share a key with the first.
 fn batch(frame: u32) -> impl Iterator<Item = Touchy> {
@@ -68,8 +69,7 @@ macro_rules! kinds {
             /// `delivered` are the events of frames that have ended.
             #[track_caller]
             fn assert_sound(mut game: Game, mut delivered: Vec<(u8, u32)>) {
-                let loaded: Game = serde_json::from_value(serde_json::to_value(&game).unwrap()).unwrap();
-                assert!(loaded == game);
+                assert!(reloaded(&game) == game);
                 for _ in 0..2 {
                     delivered.extend(readable(&game));
                     #[cfg(feature = "trace")]
@@ -155,10 +155,7 @@ macro_rules! kinds {
                 }
                 survives(&|game| drop(game.clone()));
                 survives(&|game| _ = (*game == snapshot, RandomState::new().hash_one(&*game)));
-                survives(&|game| {
-                    let bytes = postcard::to_stdvec(&*game).unwrap();
-                    drop(postcard::from_bytes::<Game>(&bytes).unwrap());
-                });
+                survives(&|game| drop(reloaded::<Game>(game)));
             }
 
             $(#[test]

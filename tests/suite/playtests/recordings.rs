@@ -20,54 +20,48 @@ fn a_replay_is_unshrunk_and_compares_nothing() {
     assert_eq!(playtest.shrink(file.as_slice()).unwrap().unwrap().inputs(), 1);
 }
 
-#[test]
-fn a_replay_survives_a_migration_and_the_loss_of_other_events() {
-    #[derive(Event, Serialize, Deserialize)]
-    #[event(name = "Key")]
-    enum OldKey {
-        A,
-        B,
-        Number(i32),
+#[derive(Event, Serialize, Deserialize)]
+#[event(name = "Key")]
+pub enum OldKey {
+    A,
+    B,
+    Number(i32),
+}
+
+#[derive(Event, Serialize, Deserialize)]
+#[event(name = "Key", version = 2, from = OldKey)]
+pub struct NewKey {
+    is_a: bool,
+}
+
+impl From<OldKey> for NewKey {
+    fn from(old: OldKey) -> Self {
+        Self { is_a: matches!(old, OldKey::A) }
     }
-    #[derive(Event, Serialize, Deserialize)]
-    #[event(name = "Key", version = 2, from = OldKey)]
-    struct NewKey {
-        is_a: bool,
+}
+
+events!(pub struct NewEvents<NewKey>);
+
+/// A later build of the ruled game, in which no event is marked as an input.
+#[derive(Default, Serialize, Deserialize)]
+pub struct NewGame {
+    #[serde(alias = "count")]
+    presses: i64,
+}
+
+impl Simulation for NewGame {
+    type Events = NewEvents;
+    const REMOVED_FIELDS: &[&str] = &["frame", "map", "forgotten"];
+    fn tick(&mut self, events: &mut NewEvents) {
+        assert!(!events.read::<NewKey>().iter().any(|key| key.is_a));
     }
-    impl From<OldKey> for NewKey {
-        fn from(old: OldKey) -> Self {
-            Self { is_a: matches!(old, OldKey::A) }
-        }
-    }
-    events!(struct NewEvents<NewKey>);
-    #[derive(Default, Serialize, Deserialize)]
-    struct NewGame {
-        #[serde(alias = "count")]
-        presses: i64,
-    }
-    impl Simulation for NewGame {
-        type Events = NewEvents;
-        const REMOVED_FIELDS: &[&str] = &["frame", "map", "forgotten"];
-        fn tick(&mut self, events: &mut NewEvents) {
-            assert!(!events.read::<NewKey>().iter().any(|key| key.is_a));
-        }
-    }
-    let file = recording(count, [Key::Number(4), Key::B, Key::A].map(Some));
-    let failure = Playtest::new(|_| NewGame::default()).replay(file.as_slice()).unwrap().unwrap();
-    assert_says(failure, "frame 1: Key { is_a: false }\n  frame 2: Key { is_a: true }");
 }
 
 #[test]
-fn an_input_that_this_build_lacks_is_an_error() {
-    events!(struct Nothing<>);
-    #[derive(Serialize, Deserialize)]
-    struct Other {}
-    impl Simulation for Other {
-        type Events = Nothing;
-        fn tick(&mut self, _: &mut Nothing) {}
-    }
-    let error = Playtest::new(|_| Other {}).replay(recording(count, [Some(Key::A)]).as_slice());
-    assert_says(error.unwrap_err(), "Key");
+fn a_replay_survives_a_migration_and_the_loss_of_other_events() {
+    let file = recording(count, [Key::Number(4), Key::B, Key::A].map(Some));
+    let failure = Playtest::new(|_| NewGame::default()).replay(file.as_slice()).unwrap().unwrap();
+    assert_says(failure, "frame 1: Key { is_a: false }\n  frame 2: Key { is_a: true }");
 }
 
 #[test]

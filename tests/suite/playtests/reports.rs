@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use event_core::{Runner, Simulation, prelude::*};
+use event_core::{Simulation, prelude::*};
 use event_playtest::{Playtest, PlaytestError};
 use serde::{Deserialize, Serialize};
 
@@ -72,25 +72,6 @@ fn a_playtest_that_could_send_nothing_is_an_error_unless_it_found_a_failure() {
     assert!(matches!(error, PlaytestError::NothingSent { refused: 1.., .. }), "{error}");
     let report = playtest.invariant(|_, _| panic!()).explore().unwrap();
     assert_eq!(only(&report).inputs(), 0);
-}
-
-#[test]
-fn a_long_input_is_shown_whole() {
-    #[derive(Event, Serialize, Deserialize)]
-    struct Chat(String);
-    events!(struct Chats<Chat>);
-    #[derive(Serialize, Deserialize)]
-    struct Room;
-    impl Simulation for Room {
-        type Events = Chats;
-        fn tick(&mut self, _: &mut Chats) {}
-    }
-    let (mut runner, text) = (Runner::new(Room).unwrap(), "word ".repeat(200) + "end");
-    runner.inputs().send(Chat(text.clone()));
-    runner.step().unwrap();
-    let file = runner.reporter().write_to(Vec::new(), &[]).unwrap();
-    let failure = Playtest::new(|_| Room).invariant(|_, _| panic!()).replay(file.as_slice());
-    assert_says(failure.unwrap().unwrap(), &text);
 }
 
 #[test]

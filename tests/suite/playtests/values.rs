@@ -5,14 +5,20 @@ use std::num::NonZero;
 
 use event_core::{Runner, SerdeRegistry, Simulation, prelude::*};
 use event_playtest::{Playtest, PlaytestError};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::ruled::{assert_says, only};
+use super::recordings::NewGame;
+use super::ruled::{Key, assert_says, count, only, recording};
 use crate::runner::scripted::{Scripted, report};
 
 /// A playtest of a game that does nothing with its inputs.
-fn playtest<R: SerdeRegistry>() -> Playtest<Scripted<(), R>> {
-    Playtest::new(|_| Scripted::new((), |(), _| {})).frames(3_000)
+fn playtest<S, R>() -> Playtest<Scripted<S, R>>
+where
+    S: Default + Serialize + DeserializeOwned + 'static,
+    R: SerdeRegistry,
+{
+    Playtest::new(|_| Scripted::new(S::default(), |_, _| {})).frames(3_000)
 }
 
 /// The shapes share one input, since a playtest is slow to compile for each new registry.
@@ -44,14 +50,34 @@ enum Tree {
     Leaf(u8),
 }
 
+#[derive(Event, Serialize, Deserialize)]
+#[event(input)]
+struct Elapsed(#[serde(deserialize_with = "at_least_five")] u8);
+
+fn at_least_five<'de, D: serde::Deserializer<'de>>(from: D) -> Result<u8, D::Error> {
+    u8::deserialize(from).map(|it| it.max(5))
+}
+
+#[derive(Event, Serialize, Deserialize)]
+#[event(input)]
+struct Select(Vec<u32>);
+
+#[derive(Event, Serialize, Deserialize)]
+struct Chat(String);
+
 events!(struct Numbers<Number>);
 events!(struct Collections<Collection>);
+events!(struct Orders<Elapsed, Select, Chat>);
 
 /// The story of the one failure in a game that fails on these inputs.
 #[track_caller]
-fn failure_on<R: SerdeRegistry + Reads<E>, E: 'static>(fails: fn(&E) -> bool) -> String {
-    let playtest =
-        playtest::<R>().invariant(move |_, events| assert!(!events.read::<E>().iter().any(fails)));
+fn failure_on<S, R, E: 'static>(fails: fn(&E) -> bool) -> String
+where
+    S: Default + Serialize + DeserializeOwned + 'static,
+    R: SerdeRegistry + Reads<E>,
+{
+    let playtest = playtest::<S, R>()
+        .invariant(move |_, events| assert!(!events.read::<E>().iter().any(fails)));
     only(&playtest.explore().unwrap()).to_string()
 }
 
@@ -59,7 +85,7 @@ fn failure_on<R: SerdeRegistry + Reads<E>, E: 'static>(fails: fn(&E) -> bool) ->
 fn numbers_go_down_to_the_boundary() {
     use Number::*;
     let assert_shrinks_to = |plain: &str, fails| {
-        assert_says(failure_on::<Numbers, Number>(fails), &format!("frame 0: Number({plain})"));
+        assert_says(failure_on::<(), Numbers, Number>(fails), &format!("frame 0: Number({plain})"));
     };
     assert_shrinks_to("U64(1000004)", |it| matches!(it, U64(1_000_004..)));
     assert_shrinks_to("I16(-301)", |it| matches!(it, I16(..-300)));
@@ -77,7 +103,7 @@ fn numbers_go_down_to_the_boundary() {
 fn collections_lose_what_does_not_matter() {
     use Collection::{List, Map, Options, Text};
     let assert_shrinks_to = |plain: &str, fails| {
-        let story = failure_on::<Collections, Collection>(fails);
+        let story = failure_on::<(), Collections, Collection>(fails);
         assert_says(story, &format!("frame 0: Collection({plain})"));
     };
     assert_shrinks_to("List([10])", |it| matches!(it, List(list) if list.iter().any(|&n| n > 9)));
@@ -108,15 +134,12 @@ fn a_type_that_refuses_most_values_gets_its_samples() {
         [Cast(Spell("spell:".into()), uuid::Uuid::nil(), 0)]
     }
     events!(<Cast>);
-    assert_says(failure_on::<Events, Cast>(|it| it.2 > 20), ", 21)");
+    assert_says(failure_on::<(), Events, Cast>(|it| it.2 > 20), ", 21)");
 }
 
 #[test]
 fn a_registry_with_nothing_to_play_is_an_error() {
-    #[derive(Event, Serialize, Deserialize)]
-    struct Unmarked;
-    events!(struct NoInputs<Unmarked>);
-    let error = playtest::<NoInputs>().explore().unwrap_err();
+    let error = Playtest::new(|_| NewGame::default()).explore().unwrap_err();
     assert!(matches!(error, PlaytestError::NoInputs));
     assert_says(error, "#[event(input)]");
 
@@ -124,29 +147,34 @@ fn a_registry_with_nothing_to_play_is_an_error() {
     #[event(input)]
     enum Never {}
     events!(struct NoValues<Never>);
-    assert_says(playtest::<NoValues>().check_determinism().unwrap_err(), "Never");
+    assert_says(playtest::<(), NoValues>().check_determinism().unwrap_err(), "Never");
 }
 
 #[test]
 fn an_input_is_shown_as_the_game_reads_it() {
-    #[derive(Event, Serialize, Deserialize)]
-    #[event(input)]
-    struct Elapsed(#[serde(deserialize_with = "at_least_five")] u8);
-    fn at_least_five<'de, D: serde::Deserializer<'de>>(from: D) -> Result<u8, D::Error> {
-        u8::deserialize(from).map(|it| it.max(5))
-    }
-    events!(<Elapsed>);
-    assert_says(failure_on::<Events, Elapsed>(|it| it.0 >= 5), "frame 0: Elapsed(5)");
+    assert_says(failure_on::<usize, Orders, Elapsed>(|it| it.0 >= 5), "frame 0: Elapsed(5)");
+}
+
+#[test]
+fn a_long_input_is_shown_whole() {
+    let mut runner = Runner::new(Scripted::new(0_usize, |_, _: &mut Orders| {})).unwrap();
+    let text = "word ".repeat(200) + "end";
+    runner.inputs().send(Chat(text.clone()));
+    runner.step().unwrap();
+    let playtest = playtest::<usize, Orders>().invariant(|_, _| panic!());
+    assert_says(playtest.replay(report(&runner).as_slice()).unwrap().unwrap(), &text);
+}
+
+#[test]
+fn an_input_that_this_build_lacks_is_an_error() {
+    let file = recording(count, [Some(Key::A)]);
+    assert_says(playtest::<(), Numbers>().replay(file.as_slice()).unwrap_err(), "Key");
 }
 
 #[test]
 fn the_numbers_in_a_list_never_grow() {
-    #[derive(Event, Serialize, Deserialize)]
-    #[event(input)]
-    struct Select(Vec<u32>);
-    events!(<Select>);
     let game =
-        || Scripted::new(0, |count, events: &mut Events| *count += events.read::<Select>().len());
+        || Scripted::new(0, |seen, events: &mut Orders| *seen += events.read::<Select>().len());
     let mut runner = Runner::new(game()).unwrap();
     for _ in 0..3 {
         runner.inputs().send(Select(vec![1, 2]));

@@ -5,22 +5,17 @@ use std::ffi::CString;
 
 use event_core::inspect::Reader;
 use event_core::prelude::*;
-use event_core::{Mismatch, RecordingError, Replay};
+use event_core::{Mismatch, Recorder, RecordingError, Replay};
 
 use crate::support::{assert_contains, frame, record, wire_events};
 
 wire_events! {
-    enum Before { Fall, Trap }
-    enum After { Trap, Fall }
     enum Odd { #[serde(rename = "nothing")] Nothing }
 
-    enum Old { Buy(u8) }
-    enum Replaced { Sell(u8) }
-    enum Renamed { #[serde(alias = "Buy")] Purchase(u8) }
-
-    enum OldOrder { Wait, Buy }
-    enum ReplacedOrder { Wait, Sell }
-    enum RenamedOrder { Wait, #[serde(alias = "Buy")] Purchase }
+    enum Moved { Hire, Wait }
+    enum Old { Wait, Hire, Buy(u8) }
+    enum Replaced { Wait, Fire, Sell(u8) }
+    enum Renamed { Wait, #[serde(alias = "Hire")] Employ, #[serde(alias = "Buy")] Purchase(u8) }
 
     struct Point { x: u8, y: u8 }
     struct Aim { from: Point, marker: (), power: u8 }
@@ -46,7 +41,9 @@ macro_rules! payloads {
                     events.send(E(value));
                 }
                 events.swap_buffers();
-                record([&events])
+                let mut recorder = Recorder::new(Vec::new()).unwrap();
+                recorder.record(&events).unwrap();
+                recorder.finish().unwrap()
             }
         }
     )*};
@@ -55,7 +52,7 @@ macro_rules! payloads {
 payloads! {
     u8, u32, i32, f32, f64, char, String, CString, (u8,), (u8, u8), (u8, Odd), [u8; 3],
     Option<u8>, Option<[u8; 2]>, BTreeMap<u8, u8>, Vec<u8>, Vec<Point>, Vec<Vec<u8>>,
-    Before, After, Old, Replaced, Renamed, OldOrder, ReplacedOrder, RenamedOrder, Aim, Maybe,
+    Moved, Old, Replaced, Renamed, Aim, Maybe,
 }
 
 macro_rules! recorded {
@@ -120,8 +117,8 @@ fn sides_that_would_print_alike_say_what_they_are() {
         ["E[0]", "NaN (f32)", "NaN (f64)"]
     );
     assert_eq!(
-        shown(recorded!(Before: Before::Fall), recorded!(After: After::Fall)),
-        ["E[0]", "Fall (variant 0)", "Fall (variant 1)"]
+        shown(recorded!(Old: Old::Wait), recorded!(Moved: Moved::Wait)),
+        ["E[0]", "Wait (variant 0)", "Wait (variant 1)"]
     );
     assert_eq!(
         shown(recorded!((u8,): (1,)), recorded!((u8, Odd): (1, Odd::Nothing))),
@@ -197,12 +194,12 @@ fn a_hash_set_has_no_order_and_is_named_as_the_likely_cause_of_one() {
 
 #[test]
 fn a_replaced_variant_is_not_taken_for_another_order() {
-    let old = recorded!(OldOrder: OldOrder::Buy, OldOrder::Wait);
+    let old = recorded!(Old: Old::Hire, Old::Wait);
     let is_reordered = |new| diff(old.clone(), new).unwrap().is_reordered;
-    let replaced = |[first, second]: [ReplacedOrder; 2]| recorded!(ReplacedOrder: first, second);
-    assert!(!is_reordered(replaced([ReplacedOrder::Sell, ReplacedOrder::Wait])));
-    assert!(!is_reordered(replaced([ReplacedOrder::Wait, ReplacedOrder::Sell])));
-    assert!(is_reordered(recorded!(RenamedOrder: RenamedOrder::Wait, RenamedOrder::Purchase)));
+    let replaced = |[first, second]: [Replaced; 2]| recorded!(Replaced: first, second);
+    assert!(!is_reordered(replaced([Replaced::Fire, Replaced::Wait])));
+    assert!(!is_reordered(replaced([Replaced::Wait, Replaced::Fire])));
+    assert!(is_reordered(recorded!(Renamed: Renamed::Wait, Renamed::Employ)));
 
     let empty_list = recorded!(Vec<u8>: Vec::new());
     assert!(!diff(empty_list, recorded!(Option<u8>: None)).unwrap().is_reordered);
