@@ -4,6 +4,7 @@ mod disagreement;
 mod file;
 mod fingerprint;
 mod identity;
+mod notation;
 mod packets;
 mod panics;
 mod peers;

@@ -3,6 +3,7 @@
 use event_core::prelude::*;
 use event_core::{Changes, RecordingError, Replay, Schema, SerdeRegistry};
 
+use super::notation::written;
 use crate::support::{assert_contains, decode, encode, first_frame, frame, record, wire_events};
 
 wire_events! {
@@ -58,6 +59,28 @@ fn replayed_in<Next: SerdeRegistry>(mut events: Next, paths: &[&str], says: &str
     events
 }
 
+const DAMAGE: &str = "amount:u32,source:Source";
+const KIND: &str = "enum(Fire:unit,Ice:unit)";
+
+/// The schema of a build in which `Damage` has these fields and `Kind` has this shape.
+fn schema_with(fields: &str, kind: &str) -> Schema {
+    let types =
+        format!("Damage:struct({fields}) Heal:u8 Kind:{kind} Source:struct(id:u8,kind:Kind)");
+    written(&["Damage", "Heal"], &types)
+}
+
+/// Checks that a build in which `Damage` has these fields breaks recordings and peers.
+#[track_caller]
+fn assert_fields_break(fields: &str, paths: &[&str], says: &str) {
+    assert_reported(&schema_with(fields, KIND), paths, says, true);
+}
+
+/// Checks that a build in which `Kind` has these variants breaks recordings and peers.
+#[track_caller]
+fn assert_kinds_break(variants: &str, paths: &[&str], says: &str) {
+    assert_reported(&schema_with(DAMAGE, &format!("enum({variants})")), paths, says, true);
+}
+
 /// The empty registry of a build in which the given types replace those of the same name.
 macro_rules! build_with {
     ($($types:item)*) => {{
@@ -76,6 +99,11 @@ macro_rules! build_with_kinds {
             enum Kind { $($variants)* }
         }
     };
+}
+
+#[test]
+fn the_written_schema_is_the_discovered_one() {
+    assert_eq!(schema_with(DAMAGE, KIND).to_json(), Schema::of::<Old>().unwrap().to_json());
 }
 
 #[test]
@@ -124,8 +152,11 @@ fn an_appended_variant_breaks_only_peers() {
 fn a_new_name_breaks_both() {
     let next = build_with_kinds! { Fire, Frost };
     assert_breaks_both(next, &["Damage.source.kind::Frost"], "#[serde(alias = \"Ice\")]");
-    let next = build_with! { struct Damage { points: u32, source: Source } };
-    assert_breaks_both(next, &["Damage.points"], "#[serde(alias = \"amount\")]");
+    assert_fields_break(
+        "points:u32,source:Source",
+        &["Damage.points"],
+        "#[serde(alias = \"amount\")]",
+    );
 }
 
 #[test]
@@ -148,8 +179,8 @@ fn an_alias_vouches_only_for_the_place_of_its_own_member() {
         &["Damage.source.kind::Fire", "Damage.source.kind::Frost", "Damage.source.kind::Ice"],
         "variant removed",
     );
-    assert_breaks_both(
-        build_with_kinds! { #[serde(alias = "Ice")] Frost, #[serde(alias = "Fire")] Flame },
+    assert_kinds_break(
+        "Frost|Ice:unit,Flame|Fire:unit",
         &["Damage.source.kind::Frost", "Damage.source.kind::Flame"],
         "variant moved",
     );
@@ -159,30 +190,26 @@ fn an_alias_vouches_only_for_the_place_of_its_own_member() {
 fn changed_fields_break_both() {
     let next = build_with! { struct Damage { source: Source, amount: u32 } };
     assert_breaks_both(next, &["Damage.source", "Damage.amount"], "field moved");
-    let next = build_with! { struct Damage { amount: u32, source: Source, crit: bool } };
-    assert_breaks_both(next, &["Damage.crit"], "field added");
-    let next = build_with! { struct Damage { crit: bool, amount: u32, source: Source } };
-    assert_breaks_both(next, &["Damage.crit"], "field added");
-    let next = build_with! { struct Damage { source: Source } };
-    assert_breaks_both(next, &["Damage.amount"], "field removed");
-    let next = build_with! { struct Damage { amount: u64, source: Source } };
-    assert_breaks_both(next, &["Damage.amount"], "`u32` to `u64`");
+    assert_fields_break("amount:u32,source:Source,crit:bool", &["Damage.crit"], "field added");
+    assert_fields_break("crit:bool,amount:u32,source:Source", &["Damage.crit"], "field added");
+    assert_fields_break("source:Source", &["Damage.amount"], "field removed");
+    assert_fields_break("amount:u64,source:Source", &["Damage.amount"], "`u32` to `u64`");
 }
 
 #[test]
 fn changed_variants_break_both() {
-    let next = build_with_kinds! { Fire, Acid, Ice };
-    assert_breaks_both(next, &["Damage.source.kind::Acid"], "variant inserted");
-    let next = build_with_kinds! { Fire };
-    assert_breaks_both(next, &["Damage.source.kind::Ice"], "variant removed");
-    let next = build_with_kinds! { Ice, Fire };
-    assert_breaks_both(
-        next,
+    assert_kinds_break(
+        "Fire:unit,Acid:unit,Ice:unit",
+        &["Damage.source.kind::Acid"],
+        "variant inserted",
+    );
+    assert_kinds_break("Fire:unit", &["Damage.source.kind::Ice"], "variant removed");
+    assert_kinds_break(
+        "Ice:unit,Fire:unit",
         &["Damage.source.kind::Ice", "Damage.source.kind::Fire"],
         "variant moved",
     );
-    let next = build_with_kinds! { Fire, Ice(u8) };
-    assert_breaks_both(next, &["Damage.source.kind::Ice"], "`unit` to `u8`");
+    assert_kinds_break("Fire:unit,Ice:u8", &["Damage.source.kind::Ice"], "`unit` to `u8`");
 }
 
 wire_events! {
@@ -275,17 +302,16 @@ fn a_dropped_migration_breaks_only_recordings() {
 
 #[test]
 fn the_report_reads_like_a_compiler_message() {
-    wire_events! {
-        struct Damage { amount: u32, source: Source }
-        struct Source { id: u8, kind: String }
-    }
-    events!(struct Next<Damage, Heal>);
+    let next = written(
+        &["Damage", "Heal"],
+        "Damage:struct(amount:u32,source:Source) Heal:u8 Source:struct(id:u8,kind:string)",
+    );
     let report = "\
 error: type changed from `enum` to `string`
   --> Damage.source.kind
    = breaks: old recordings and old peers
    = help: undo this, or keep the old type, raise `version`, and migrate with `#[event(version = .., from = ..)]`";
-    assert_eq!(changes::<Next, Old>().to_string(), report);
+    assert_eq!(next.changes_from(&Schema::of::<Old>().unwrap()).to_string(), report);
 }
 
 #[test]

@@ -7,18 +7,15 @@ use std::fmt::Debug;
 use event_core::prelude::*;
 use event_core::{Changes, Limits, RecordingError, Registry, Replay, Schema, SerdeRegistry};
 
+use super::notation::written;
 use crate::support::{assert_contains, first_frame, record, wire_events};
 
 wire_events! {
     struct Xy { x: u8, y: u8 }
-    struct Yx { y: u8, x: u8 }
     struct Xyz { x: u8, y: u8, z: u8 }
     struct Nested<T> { at: T, z: u8 }
     struct Marked { x: u8, marker: (), y: u8 }
     struct Health { hp: u8 }
-    struct Mana { mp: u8 }
-    struct Zxy { z: u8, at: [u8; 2] }
-    struct Split<A, B> { first: A, second: B }
     enum Target { Nobody, Unit(u8) }
 
     enum Small { Step }
@@ -36,29 +33,43 @@ trait Build: Clone + Debug + PartialEq + 'static {
     type Events: SerdeRegistry + Reads<Holder<Self>> + Sends<Holder<Self>>;
 }
 
-/// A registry is slow to compile, so each type gets one here, which all the cases share.
+/// Declares two builds, each an enum with one variant for each case. A registry is slow to compile,
+/// so the cases share one.
 macro_rules! builds {
-    ($($held:ty,)*) => {$(
+    ($one:ident, $other:ident { $($case:ident: $was:ty => $is:ty,)* }) => {
+        builds!($one { $($case($was),)* });
+        builds!($other { $($case($is),)* });
+    };
+    ($build:ident $variants:tt) => {
+        wire_events!(enum $build $variants);
         const _: () = {
-            events! { struct Events { event: Holder<$held> } }
-            impl Build for $held {
+            events! { struct Events { event: Holder<$build> } }
+            impl Build for $build {
                 type Events = Events;
             }
         };
-    )*};
+    };
 }
 
-builds! {
-    (), u8, char, String, CString, Option<u8>, [u8; 0], [u8; 3], BTreeMap<u8, u8>,
-    (u8, u8), (u8, i8), ((u8, u8), u8), (u8, [u8; 2]), (Xy, u8), (u8, Xy), (Vec<Xy>, u8),
-    (Health, Mana), (Mana, Health), Vec<u8>, Vec<(u8, u8)>, Vec<Xy>, Vec<Small>, Vec<Large>,
-    Xy, Xyz, Zxy, Marked, Health, Target, Bare, Wrapped, Split<[u8; 2], u8>, Split<u8, [u8; 2]>,
-    Nested<Xy>, Nested<Yx>, Nested<[u8; 2]>, Nested<Vec<Yx>>, Nested<Vec<[u8; 2]>>,
-}
+builds!(One, Other {
+    Unnamed: Xy => (u8, u8),
+    InStruct: Xyz => Nested<Xy>,
+    InArray: Xyz => Nested<[u8; 2]>,
+    Shifted: ((u8, u8), u8) => (u8, [u8; 2]),
+    Marker: Xy => Marked,
+    Single: u8 => Health,
+    Empty: () => [u8; 0],
+    Elements: (Vec<Xy>, u8) => Nested<Vec<[u8; 2]>>,
+    Optional: Option<u8> => Target,
+    Bytes: Vec<u8> => CString,
+});
 
-fn changes<Old: Build, Next: Build>() -> Changes {
-    Schema::of::<Next::Events>().unwrap().changes_from(&Schema::of::<Old::Events>().unwrap())
-}
+builds!(Earlier, Later {
+    Text: char => String,
+    Entries: BTreeMap<u8, u8> => Vec<Xy>,
+    Steps: Vec<Small> => Vec<Large>,
+    Chain: Bare => Wrapped,
+});
 
 fn recording<T: Build>(value: T) -> Vec<u8> {
     let mut events = T::Events::default();
@@ -67,63 +78,100 @@ fn recording<T: Build>(value: T) -> Vec<u8> {
     record([&events])
 }
 
-/// Checks that the change is only a warning, and that an old recording keeps its meaning.
+/// Checks that the change to this variant is only a warning, and that an old recording keeps its meaning.
 #[track_caller]
 fn assert_opens<Old: Build, Next: Build>(was: Old, is: Next) {
-    let changes = changes::<Old, Next>();
-    assert!(changes.breaks_peers() && !changes.breaks_recordings(), "{changes}");
+    let (old, next) = (Schema::of::<Old::Events>().unwrap(), Schema::of::<Next::Events>().unwrap());
+    assert_warns(&next.changes_from(&old), &format!("{was:?}"));
     assert_eq!(first_frame::<Next::Events>(&recording(was)).read::<Holder<Next>>(), [Holder(is)]);
 }
 
 #[track_caller]
-fn assert_both_ways<A: Build, B: Build>(one: A, other: B) {
+fn assert_warns(changes: &Changes, value: &str) {
+    let path = format!("Holder::{}", value.split_once('(').unwrap().0);
+    let mut of_variant = changes.iter().filter(|change| change.path().starts_with(&path));
+    assert!(of_variant.any(|change| change.breaks_peers()), "nothing at {path} in:\n{changes}");
+    assert!(!changes.breaks_recordings(), "{changes}");
+}
+
+#[track_caller]
+fn assert_both_ways(one: One, other: Other) {
     assert_opens(one.clone(), other.clone());
     assert_opens(other, one);
 }
 
+/// Each side is the shape of the only event, and then the types that it names.
+fn changes(old: &str, next: &str) -> Changes {
+    let schema = |shape| written(&["Holder"], &format!("Holder:{shape}"));
+    schema(next).changes_from(&schema(old))
+}
+
 #[track_caller]
-fn assert_breaks<Old: Build, Next: Build>(says: &str) {
-    let changes = changes::<Old, Next>();
+fn assert_breaks(old: &str, next: &str, says: &str) {
+    let changes = changes(old, next);
     assert!(changes.breaks_recordings(), "{changes}");
     assert_contains(changes, says);
 }
 
+const XY: &str = "Xy Xy:struct(x:u8,y:u8)";
+const XYZ: &str = "Xyz Xyz:struct(x:u8,y:u8,z:u8)";
+
 #[test]
 fn regrouped_members_keep_their_recordings() {
     let (xy, xyz) = (|| Xy { x: 1, y: 2 }, || Xyz { x: 1, y: 2, z: 3 });
-    assert_both_ways::<Xy, (u8, u8)>(xy(), (1, 2));
-    assert_both_ways::<Xyz, Nested<Xy>>(xyz(), Nested { at: xy(), z: 3 });
-    assert_both_ways::<Xyz, Nested<[u8; 2]>>(xyz(), Nested { at: [1, 2], z: 3 });
-    assert_both_ways::<((u8, u8), u8), (u8, [u8; 2])>(((1, 2), 3), (1, [2, 3]));
-    assert_both_ways::<Xy, Marked>(xy(), Marked { x: 1, marker: (), y: 2 });
-    assert_both_ways::<u8, Health>(7, Health { hp: 7 });
-    assert_both_ways::<(), [u8; 0]>((), []);
-    assert_both_ways::<(Vec<Xy>, u8), Nested<Vec<[u8; 2]>>>(
-        (vec![xy()], 3),
-        Nested { at: vec![[1, 2]], z: 3 },
+    assert_both_ways(One::Unnamed(xy()), Other::Unnamed((1, 2)));
+    assert_both_ways(One::InStruct(xyz()), Other::InStruct(Nested { at: xy(), z: 3 }));
+    assert_both_ways(One::InArray(xyz()), Other::InArray(Nested { at: [1, 2], z: 3 }));
+    assert_both_ways(One::Shifted(((1, 2), 3)), Other::Shifted((1, [2, 3])));
+    assert_both_ways(One::Marker(xy()), Other::Marker(Marked { x: 1, marker: (), y: 2 }));
+    assert_both_ways(One::Single(7), Other::Single(Health { hp: 7 }));
+    assert_both_ways(One::Empty(()), Other::Empty([]));
+    assert_both_ways(
+        One::Elements((vec![xy()], 3)),
+        Other::Elements(Nested { at: vec![[1, 2]], z: 3 }),
     );
 }
 
 #[test]
 fn other_kinds_with_the_same_bytes_keep_their_recordings() {
-    assert_both_ways::<Option<u8>, Target>(Some(4), Target::Unit(4));
-    assert_opens::<char, String>('é', "é".into());
-    assert_opens::<BTreeMap<u8, u8>, Vec<Xy>>([(1, 2)].into(), vec![Xy { x: 1, y: 2 }]);
-    assert_both_ways::<Vec<u8>, CString>(vec![1, 2], c"\x01\x02".into());
-    assert_breaks::<String, char>("type changed");
-    assert_breaks::<Vec<(u8, u8)>, BTreeMap<u8, u8>>("type changed");
+    assert_both_ways(One::Optional(Some(4)), Other::Optional(Target::Unit(4)));
+    assert_opens(Earlier::Text('é'), Later::Text("é".into()));
+    assert_opens(Earlier::Entries([(1, 2)].into()), Later::Entries(vec![Xy { x: 1, y: 2 }]));
+    assert_both_ways(One::Bytes(vec![1, 2]), Other::Bytes(c"\x01\x02".into()));
+    assert_breaks("string", "char", "type changed");
+    assert_breaks("seq(tuple(u8,u8))", "map(u8,u8)", "type changed");
 }
 
 #[test]
 fn a_swap_is_a_break_however_it_is_grouped() {
-    assert_breaks::<Xyz, Nested<Yx>>("field moved\n  --> Holder.at.y");
-    assert_breaks::<Xyz, Zxy>("field moved\n  --> Holder.z");
-    assert_breaks::<(Xy, u8), (u8, Xy)>("field moved");
-    assert_breaks::<(Health, Mana), (Mana, Health)>("field moved");
-    assert_breaks::<Split<[u8; 2], u8>, Split<u8, [u8; 2]>>("field moved");
-    assert_breaks::<(Vec<Xy>, u8), Nested<Vec<Yx>>>("field moved\n  --> Holder.at[].y");
-    assert_breaks::<Xy, (u8, i8)>("type changed");
-    assert_breaks::<Xy, [u8; 3]>("type changed");
+    assert_breaks(
+        XYZ,
+        "Nested Nested:struct(at:Yx,z:u8) Yx:struct(y:u8,x:u8)",
+        "field moved\n  --> Holder.at.y",
+    );
+    assert_breaks(XYZ, "Zxy Zxy:struct(z:u8,at:tuple(u8,u8))", "field moved\n  --> Holder.z");
+    assert_breaks(
+        "tuple(Xy,u8) Xy:struct(x:u8,y:u8)",
+        "tuple(u8,Xy) Xy:struct(x:u8,y:u8)",
+        "field moved",
+    );
+    assert_breaks(
+        "tuple(Health,Mana) Health:struct(hp:u8) Mana:struct(mp:u8)",
+        "tuple(Mana,Health) Health:struct(hp:u8) Mana:struct(mp:u8)",
+        "field moved",
+    );
+    assert_breaks(
+        "Split Split:struct(first:tuple(u8,u8),second:u8)",
+        "Split Split:struct(first:u8,second:tuple(u8,u8))",
+        "field moved",
+    );
+    assert_breaks(
+        "tuple(seq(Xy),u8) Xy:struct(x:u8,y:u8)",
+        "Nested Nested:struct(at:seq(Yx),z:u8) Yx:struct(y:u8,x:u8)",
+        "field moved\n  --> Holder.at[].y",
+    );
+    assert_breaks(XY, "tuple(u8,i8)", "type changed");
+    assert_breaks(XY, "tuple(u8,u8,u8)", "type changed");
 }
 
 #[test]
@@ -133,7 +181,7 @@ warning: changed from `struct` to `tuple of 2`, with the same bytes
   --> Holder
    = breaks: old peers; old recordings still open
    = help: check that the values keep their order and their meaning";
-    assert_eq!(changes::<Xy, (u8, u8)>().to_string(), report);
+    assert_eq!(changes(XY, "tuple(u8,u8)").to_string(), report);
 }
 
 #[test]
@@ -143,17 +191,18 @@ fn a_limit_that_only_the_new_build_exceeds_names_the_cause() {
         limits.memory = 1000;
         Replay::new(file).unwrap().with_limits(limits).feed_all(&mut T::Events::default())
     }
-    let steps = recording(vec![Small::Step; 9]);
-    assert!(feed::<Vec<Small>>(&steps).unwrap());
+    let steps = recording(Earlier::Steps(vec![Small::Step; 9]));
+    assert!(feed::<Earlier>(&steps).unwrap());
     assert_contains(
-        feed::<Vec<Large>>(&steps).unwrap_err(),
+        feed::<Later>(&steps).unwrap_err(),
         "large variant or field was added since the frame was written, box it",
     );
 
-    let chain = recording((0..100).fold(Bare::End, |rest, _| Bare::Next(Box::new(rest))));
-    assert!(feed::<Bare>(&chain).unwrap());
+    let chain = (0..100).fold(Bare::End, |rest, _| Bare::Next(Box::new(rest)));
+    let chain = recording(Earlier::Chain(chain));
+    assert!(feed::<Earlier>(&chain).unwrap());
     assert_contains(
-        feed::<Wrapped>(&chain).unwrap_err(),
+        feed::<Later>(&chain).unwrap_err(),
         "`#[serde(transparent)]`, or raise the limit",
     );
 }

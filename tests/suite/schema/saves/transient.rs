@@ -11,6 +11,8 @@ use crate::support::{frame, wire_events};
 #[event(transient, name = "Click", history = 8)]
 struct Click<const BUTTON: u8>;
 
+events! { struct OnlyClick { a: Click<0> } }
+
 /// How many events a reader that was saved at `position` gets from the next frame, which has one,
 /// and how many it misses.
 pub fn go_on<E, R>(events: &mut R, position: u64, event: E) -> (usize, u64)
@@ -26,11 +28,10 @@ where
 
 #[test]
 fn the_events_are_left_out_and_the_position_stays() {
-    events! { struct Events { click: Click<0> } }
-    let mut saved = frame(|events: &mut Events| events.send_batch([Click, Click, Click]));
+    let mut saved = frame(|events: &mut OnlyClick| events.send_batch([Click, Click, Click]));
     saved.send(Click);
-    assert_eq!(go_on(&mut reopen::<Events>(&saved), 3, Click), (1, 0));
-    assert_eq!(go_on(&mut reopen::<Events>(&saved), 1, Click), (1, 2));
+    assert_eq!(go_on(&mut reopen::<OnlyClick>(&saved), 3, Click), (1, 0));
+    assert_eq!(go_on(&mut reopen::<OnlyClick>(&saved), 1, Click), (1, 2));
 }
 
 #[test]
@@ -68,7 +69,6 @@ fn a_transient_namesake_neither_takes_nor_hides_saved_events() {
     );
     events! { struct Before { a: Click<0>, b: Stored } }
     events! { struct Swapped { a: Stored, b: Click<0> } }
-    events! { struct Removed { a: Click<0> } }
     events! { struct Stubbed { a: Click<0>, stub: Click<1> } }
     let saved = frame(|events: &mut Before| {
         events.send(Stored(9));
@@ -77,7 +77,7 @@ fn a_transient_namesake_neither_takes_nor_hides_saved_events() {
     let mut events: Swapped = reopen(&saved);
     assert_eq!(events.read::<Stored>(), [Stored(9)]);
     assert_eq!(go_on(&mut events, 2, Click), (1, 0));
-    assert_refused::<Removed>(&saved, &["`Click`", "with `#[event(transient, name ="]);
+    assert_refused::<OnlyClick>(&saved, &["`Click`", "with `#[event(transient, name ="]);
     assert_eq!(go_on(&mut reopen::<Stubbed>(&saved), 2, Click::<0>), (1, 0));
 }
 
