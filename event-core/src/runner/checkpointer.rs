@@ -58,6 +58,12 @@ enum SpotCheck<S> {
 
 /// Encodes a runner's checkpoints, and checks often enough that they would load.
 pub struct Checkpointer<S> {
+    history: History,
+    spot_check: SpotCheck<S>,
+}
+
+/// The last checkpoint, and what the earlier ones have proved. None of it depends on the game's type.
+struct History {
     /// The uncompressed contents of the last checkpoint. The next checkpoint reuses this buffer.
     bytes: Vec<u8>,
     /// Remembers the variants and the sets of fields that earlier checkpoints had.
@@ -68,44 +74,20 @@ pub struct Checkpointer<S> {
     safe_len: usize,
     /// How many checkpoints have been taken since the last one that was proved to load.
     unchecked: u32,
-    spot_check: SpotCheck<S>,
 }
 
-impl<S: Simulation> Checkpointer<S> {
-    pub fn new() -> Self {
-        Self {
-            bytes: Vec::new(),
-            novelty: Box::new(Novelty::new()),
-            safe_len: 0,
-            unchecked: 0,
-            spot_check: SpotCheck::Nothing,
-        }
+impl History {
+    fn new() -> Self {
+        Self { bytes: Vec::new(), novelty: Box::new(Novelty::new()), safe_len: 0, unchecked: 0 }
     }
 
-    /// Forgets what earlier checkpoints have proved, so that the next one is decoded again to check that it
-    /// loads.
-    pub fn distrust(&mut self) {
+    fn distrust(&mut self) {
         *self.novelty = Novelty::new();
         self.safe_len = 0;
-        self.spot_check = SpotCheck::Nothing;
     }
 
-    /// The contents of the checkpoint that was taken last.
-    pub fn last(&self) -> &[u8] {
-        &self.bytes
-    }
-
-    /// Encodes `game` as a checkpoint, and returns its uncompressed contents. It also checks that they load,
-    /// if `read_back` demands it, the check is cheap, or there is a reason for doubt. An unfinished spot
-    /// check (a delayed check) of the previous checkpoint is abandoned.
-    pub fn take(&mut self, game: &Live<'_, S>, read_back: ReadBack<'_>) -> Result<&[u8]> {
-        self.store_and_check(game, read_back).inspect_err(|_| self.distrust())?;
-        Ok(&self.bytes)
-    }
-
-    fn store_and_check(&mut self, game: &Live<'_, S>, read_back: ReadBack<'_>) -> Result {
-        self.spot_check = SpotCheck::Nothing;
-        game.store(&mut self.bytes, Some(&mut self.novelty))?;
+    /// Notes that `bytes` holds a new checkpoint, and returns whether it must be read back at once.
+    fn note_taken(&mut self, read_back: ReadBack<'_>) -> bool {
         let len = self.bytes.len();
         self.unchecked += 1;
         // The checkpoint at which `unchecked` reaches the maximum gets a delayed spot check, which resets the
@@ -119,13 +101,7 @@ impl<S: Simulation> Checkpointer<S> {
             ReadBack::UnlessSameAs(state) => !self.bytes.starts_with(state),
             ReadBack::IfInDoubt => false,
         };
-        if is_in_doubt || is_cheap || is_demanded {
-            let share_of_memory = game.check(&self.bytes)?;
-            self.note_checked(share_of_memory);
-        } else if self.unchecked == MAX_UNCHECKED {
-            self.spot_check = SpotCheck::Decode;
-        }
-        Ok(())
+        is_in_doubt || is_cheap || is_demanded
     }
 
     /// Notes that the last checkpoint has been proved to load. `share_of_memory` is the memory that its
@@ -133,6 +109,47 @@ impl<S: Simulation> Checkpointer<S> {
     fn note_checked(&mut self, share_of_memory: f64) {
         self.unchecked = 0;
         self.safe_len = (0.5 * self.bytes.len() as f64 / share_of_memory) as usize;
+    }
+}
+
+impl<S: Simulation> Checkpointer<S> {
+    pub fn new() -> Self {
+        Self { history: History::new(), spot_check: SpotCheck::Nothing }
+    }
+
+    /// Forgets what earlier checkpoints have proved, so that the next one is decoded again to check that it
+    /// loads.
+    pub fn distrust(&mut self) {
+        self.history.distrust();
+        self.spot_check = SpotCheck::Nothing;
+    }
+
+    /// The contents of the checkpoint that was taken last.
+    pub fn last(&self) -> &[u8] {
+        &self.history.bytes
+    }
+
+    /// Encodes `game` as a checkpoint, and returns its uncompressed contents. It also checks that they load,
+    /// if `read_back` demands it, the check is cheap, or there is a reason for doubt. An unfinished spot
+    /// check (a delayed check) of the previous checkpoint is abandoned.
+    pub fn take(&mut self, game: &Live<'_, S>, read_back: ReadBack<'_>) -> Result<&[u8]> {
+        if let Err(error) = self.store_and_check(game, read_back) {
+            self.distrust();
+            return Err(error);
+        }
+        Ok(&self.history.bytes)
+    }
+
+    fn store_and_check(&mut self, game: &Live<'_, S>, read_back: ReadBack<'_>) -> Result {
+        self.spot_check = SpotCheck::Nothing;
+        game.store(&mut self.history.bytes, Some(&mut self.history.novelty))?;
+        if self.history.note_taken(read_back) {
+            let share_of_memory = game.check(&self.history.bytes)?;
+            self.history.note_checked(share_of_memory);
+        } else if self.history.unchecked == MAX_UNCHECKED {
+            self.spot_check = SpotCheck::Decode;
+        }
+        Ok(())
     }
 
     #[inline]
@@ -148,12 +165,12 @@ impl<S: Simulation> Checkpointer<S> {
         match mem::replace(&mut self.spot_check, SpotCheck::Nothing) {
             SpotCheck::Nothing => {}
             SpotCheck::Decode => {
-                let copy = DecodedCopy::of(&self.bytes, load_rules::<S>(codec))?;
+                let copy = DecodedCopy::of(&self.history.bytes, load_rules::<S>(codec))?;
                 self.spot_check = SpotCheck::Compare(copy);
             }
             SpotCheck::Compare(copy) => {
-                if copy.is_surely_the_same(&self.bytes) {
-                    self.note_checked(copy.share_of_memory);
+                if copy.is_surely_the_same(&self.history.bytes) {
+                    self.history.note_checked(copy.share_of_memory);
                 }
             }
         }

@@ -11,7 +11,7 @@
 //! *Contents* are uncompressed and have no header. `state::save_file` packs them for a save, or for a
 //! checkpoint that goes to a file.
 
-use core::iter;
+use core::ops::Range;
 
 use super::simulation::Simulation;
 use crate::catalog::{Description, QueueState};
@@ -24,8 +24,10 @@ use crate::frames::blocks::EncodedBlock;
 use crate::mismatch::Mismatch;
 use crate::record::file::MAX_STATE_BYTES;
 use crate::registry::Registry;
+use crate::saving::save::form::Contents;
 use crate::saving::save::registry::{DecodedQueues, Described};
 use crate::saving::save::saveable::{open, seal};
+use crate::schema::Schema;
 use crate::state::save_file::{pack_save, unpack};
 use crate::state::{
     self, Document, Novelty, Prober, RecordedState, Rules, check_read_back, decode, encode,
@@ -80,13 +82,23 @@ pub enum ComparedEvents {
     Readable,
 }
 
+impl ComparedEvents {
+    /// Returns the positions of these events in a queue.
+    fn range(self, &QueueState { held, pending, frame_len, .. }: &QueueState) -> Range<usize> {
+        match self {
+            Self::Pending => held..held + pending,
+            Self::Readable => held.saturating_sub(frame_len)..held,
+        }
+    }
+}
+
 impl<S: Simulation> Live<'_, S> {
     /// Replaces `bytes` with the uncompressed contents of a checkpoint: the state, and then the registry. The
     /// state's variants and sets of fields are reported to `novelty`.
     pub fn store(&self, bytes: &mut Vec<u8>, novelty: Option<&mut Novelty>) -> Result {
         bytes.clear();
         encode_noting(self.state, bytes, novelty)?;
-        self.append_registry(self.events, bytes)
+        append_registry(self.codec, self.events, bytes)
     }
 
     /// Returns a save of this game with the waiting `inputs`, where `frame` is the next frame to run. The
@@ -94,24 +106,32 @@ impl<S: Simulation> Live<'_, S> {
     pub fn save(&self, frame: u64, inputs: Option<&S::Events>) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         self.store(&mut bytes, None)?;
-        inputs.map_or(Ok(()), |inputs| self.append_registry(inputs, &mut bytes))?;
-        self.check(&bytes).map(|_| pack_save(frame, &bytes))
+        if let Some(inputs) = inputs {
+            append_registry(self.codec, inputs, &mut bytes)?;
+        }
+        self.check(&bytes)?;
+        Ok(pack_save(frame, &bytes))
     }
 
     /// Returns the first difference between this game and `actual`, in the state or in the readable or
     /// pending events. `frame` is the next frame to run.
     pub fn first_difference(&self, frame: u64, actual: &Self) -> Result<Option<Mismatch>> {
-        let in_state = compare_states(frame, [self.state, actual.state], None);
+        if let Some(mismatch) = compare_states(frame, [self.state, actual.state], None)? {
+            return Ok(Some(mismatch));
+        }
         // The readable events belong to the frame that ran last, so a difference in them is reported for that
         // frame.
         let parts =
             [(frame.saturating_sub(1), ComparedEvents::Readable), (frame, ComparedEvents::Pending)];
         let sides = [self.events, actual.events];
-        let types = 0..self.codec.table.len();
-        let in_events = parts.into_iter().flat_map(|(frame, part)| {
-            types.clone().map(move |index| compare_events(frame, sides, self.codec, (index, part)))
-        });
-        iter::once(in_state).chain(in_events).find_map(Result::transpose).transpose()
+        for (frame, part) in parts {
+            for index in 0..self.codec.table.len() {
+                if let Some(mismatch) = compare_events(frame, sides, self.codec, (index, part))? {
+                    return Ok(Some(mismatch));
+                }
+            }
+        }
+        Ok(None)
     }
 
     /// Checks that the state at the start of `stored`, which was just encoded from this game, decodes to the
@@ -130,18 +150,6 @@ impl<S: Simulation> Live<'_, S> {
         let queues = described(self.codec).queues(self.events).map_err(CodecError::about_a_save)?;
         postcard::to_extend(&queues, bytes).map_err(CodecError::postcard)
     }
-
-    /// Appends the registry `events` to `bytes` in the format of the module `save`, which includes the
-    /// events' schema.
-    fn append_registry(&self, events: &S::Events, bytes: &mut Vec<u8>) -> Result {
-        let described = described(self.codec);
-        // There is no need to check that this schema's JSON parses again. It is a part of the game's whole
-        // schema, which the runner checked when it was created.
-        let sealed = (described.contents(events)).and_then(|(contents, schema)| {
-            seal(contents, schema.to_compact_json(), described.limits)
-        });
-        encode(&sealed.map_err(CodecError::about_a_save)?, bytes)
-    }
 }
 
 impl<'a, S: Simulation> StoredGame<'a, S> {
@@ -149,11 +157,7 @@ impl<'a, S: Simulation> StoredGame<'a, S> {
     /// of the state that `REMOVED_FIELDS` does not list.
     pub fn read(codec: &FrameCodec<S::Events>, mut bytes: &'a [u8]) -> Result<Self> {
         let original = Document::take(&mut bytes)?;
-        let events = take_registry(codec, &mut bytes)?;
-        let inputs = (!bytes.is_empty()).then(|| take_registry(codec, &mut bytes)).transpose()?;
-        if !bytes.is_empty() {
-            return Err(CodecError::invalid(format_args!("{} bytes are left over", bytes.len())));
-        }
+        let (events, inputs) = take_events_and_inputs(codec, bytes)?;
         let (state, dropped) = state::load(original.root(), load_rules::<S>(codec))?;
         Ok(Self { loaded: Loaded { state, events, inputs }, original, dropped })
     }
@@ -186,17 +190,61 @@ impl<'a, S: Simulation> StoredGame<'a, S> {
             RecordedState { state: self.original.root(), dropped: &self.dropped, prober };
         // No encoded value is a prefix of another, so if `stored` starts with the original state's bytes, the
         // two states are the same.
-        let in_state = if stored.starts_with(original.state.bytes()) {
-            Ok(None)
-        } else {
-            compare_states(frame, [&*self.loaded.state, actual.state], Some(original))
-        };
+        if !stored.starts_with(original.state.bytes())
+            && let Some(mismatch) =
+                compare_states(frame, [&*self.loaded.state, actual.state], Some(original))?
+        {
+            return Ok(Some(mismatch));
+        }
         let mut events = Box::<S::Events>::default();
         self.loaded.events.put_into(&mut events);
-        let in_events = (types.flat_map(|index| parts.iter().map(move |&part| (index, part)))).map(
-            |compared| compare_events(frame, [&*events, actual.events], actual.codec, compared),
-        );
-        iter::once(in_state).chain(in_events).find_map(Result::transpose).transpose()
+        let sides = [&*events, actual.events];
+        for index in types {
+            for &part in parts {
+                if let Some(mismatch) = compare_events(frame, sides, actual.codec, (index, part))? {
+                    return Ok(Some(mismatch));
+                }
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// Appends the registry `events` to `bytes` in the format of the module `save`, which includes the events'
+/// schema.
+fn append_registry<R: Registry>(codec: &FrameCodec<R>, events: &R, bytes: &mut Vec<u8>) -> Result {
+    let described = described(codec);
+    append_saved_events(described.contents(events), described.limits, bytes)
+}
+
+fn append_saved_events(
+    contents: Result<(Contents, Schema)>,
+    limits: Limits,
+    bytes: &mut Vec<u8>,
+) -> Result {
+    // There is no need to check that this schema's JSON parses again. It is a part of the game's whole
+    // schema, which the runner checked when it was created.
+    let sealed =
+        contents.and_then(|(contents, schema)| seal(contents, schema.to_compact_json(), limits));
+    encode(&sealed.map_err(CodecError::about_a_save)?, bytes)
+}
+
+/// Decodes all that follows the state in a save or a checkpoint: the registry, and the waiting inputs if there
+/// are any.
+fn take_events_and_inputs<R: Registry>(
+    codec: &FrameCodec<R>,
+    mut bytes: &[u8],
+) -> Result<(DecodedQueues<R>, Option<DecodedQueues<R>>)> {
+    let events = take_registry(codec, &mut bytes)?;
+    let inputs = if bytes.is_empty() { None } else { Some(take_registry(codec, &mut bytes)?) };
+    check_nothing_left(bytes)?;
+    Ok((events, inputs))
+}
+
+fn check_nothing_left(bytes: &[u8]) -> Result {
+    match bytes.len() {
+        0 => Ok(()),
+        len => Err(CodecError::invalid(format_args!("{len} bytes are left over"))),
     }
 }
 
@@ -206,10 +254,13 @@ fn take_registry<R: Registry>(
     bytes: &mut &[u8],
 ) -> Result<DecodedQueues<R>> {
     let described = described(codec);
-    let saved_events = decode(Document::take(bytes)?.root(), described.limits.memory)?;
-    (open(saved_events, described.limits))
-        .and_then(|(contents, written)| described.decode(&contents, &written))
-        .map_err(CodecError::about_a_save)
+    let (contents, written) = take_saved_events(bytes, described.limits)?;
+    described.decode(&contents, &written).map_err(CodecError::about_a_save)
+}
+
+fn take_saved_events(bytes: &mut &[u8], limits: Limits) -> Result<(Contents, Schema)> {
+    let saved_events = decode(Document::take(bytes)?.root(), limits.memory)?;
+    open(saved_events, limits).map_err(CodecError::about_a_save)
 }
 
 /// Returns the first difference between two registries, in the pending or the readable events of the type at
@@ -221,23 +272,31 @@ fn compare_events<R: Registry>(
     (index, part): (usize, ComparedEvents),
 ) -> Result<Option<Mismatch>> {
     let event = codec.table[index];
-    let Description { layout, lines, .. } = &codec.description;
-    let limits = described(codec).limits;
-    let [left, right] = sides.map(|events| {
-        let QueueState { held, pending, frame_len, .. } = event.state(events);
-        let compared = match part {
-            ComparedEvents::Pending => held..held + pending,
-            ComparedEvents::Readable => held.saturating_sub(frame_len)..held,
-        };
+    let Description { layout, lines, schema, .. } = &codec.description;
+    let limits = widened(codec.limits);
+    let encode_side = |events: &R| -> Result<(usize, Vec<u8>)> {
+        let compared = part.range(&event.state(events));
         let mut encoder = Encoder::for_comparison(Vec::new(), limits);
-        (event.encode_part(events, compared.clone(), layout, lines[index], &mut encoder))
-            .map(|()| (compared.len(), encoder.output))
-    });
-    let sides = [left?, right?];
+        event.encode_part(events, compared.clone(), layout, lines[index], &mut encoder)?;
+        Ok((compared.len(), encoder.output))
+    };
+    let sides = [encode_side(sides[0])?, encode_side(sides[1])?];
+    compare_encoded_events(frame, &sides, (index, event.listing().name), schema, limits)
+}
+
+/// Returns the first difference between two lists of events, each given as a count and a payload. Their type
+/// has this `index` in `schema`, and this `name`.
+fn compare_encoded_events(
+    frame: u64,
+    sides: &[(usize, Vec<u8>); 2],
+    (index, name): (usize, &'static str),
+    schema: &Schema,
+    limits: Limits,
+) -> Result<Option<Mismatch>> {
     let values = sides.each_ref().map(|&(count, ref payload)| {
-        Values::of(EncodedBlock { index, count, payload }, codec.schema(), limits)
+        Values::of(EncodedBlock { index, count, payload }, schema, limits)
     });
-    dynamic::first_difference(frame, event.listing().name, values)
+    dynamic::first_difference(frame, name, values)
 }
 
 fn compare_states<S: Simulation>(
@@ -245,7 +304,18 @@ fn compare_states<S: Simulation>(
     [recorded, actual]: [&S; 2],
     original: Option<RecordedState<'_>>,
 ) -> Result<Option<Mismatch>> {
-    let (recorded, actual) = (encode_to_compare(recorded)?, encode_to_compare(actual)?);
+    compare_encoded_states(
+        frame,
+        [encode_to_compare(recorded)?, encode_to_compare(actual)?],
+        original,
+    )
+}
+
+fn compare_encoded_states(
+    frame: u64,
+    [recorded, actual]: [Vec<u8>; 2],
+    original: Option<RecordedState<'_>>,
+) -> Result<Option<Mismatch>> {
     if recorded == actual {
         return Ok(None);
     }
@@ -261,15 +331,23 @@ pub fn load_rules<S: Simulation>(codec: &FrameCodec<S::Events>) -> Rules {
 /// Returns what is needed to write or read the registry in a save, a checkpoint or a restore point, with
 /// limits that are wider than those on one frame.
 fn described<R: Registry>(codec: &FrameCodec<R>) -> Described<'_, R> {
-    let (frame, usual) = (codec.limits, Limits::FOR_RECORDINGS);
+    Described {
+        description: &codec.description,
+        table: &codec.table,
+        limits: widened(codec.limits),
+    }
+}
+
+/// Returns the limits on a whole registry, given those on one `frame`.
+fn widened(frame: Limits) -> Limits {
+    let usual = Limits::FOR_RECORDINGS;
     // A queue's history holds the events of any number of frames, so a low limit on one frame must not
     // restrict it. Each limit is therefore raised to at least its default before it is multiplied.
     let widened = |own: usize, usual: usize| own.max(usual).saturating_mul(FRAMES_IN_A_SAVE);
-    let limits = Limits {
+    Limits {
         bytes: MAX_STATE_BYTES,
         elements: widened(frame.elements, usual.elements),
         memory: widened(frame.memory, usual.memory),
         depth: frame.depth,
-    };
-    Described { description: &codec.description, table: &codec.table, limits }
+    }
 }

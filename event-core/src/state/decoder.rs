@@ -105,6 +105,24 @@ impl<'de> StateDecoder<'de> {
         take_token(&mut { self.rest }).map(|(kind, _)| kind)
     }
 
+    /// Moves to the name of the enum variant that is the next value. Returns that name, and whether a payload
+    /// follows it.
+    #[inline]
+    fn enter_variant(&mut self) -> Result<(&'de str, bool)> {
+        let mut inside = self.rest;
+        let has_payload =
+            matches!(take_token(&mut inside), Some((Kind::Variant | Kind::Struct | Kind::Map, 2)));
+        if has_payload {
+            self.rest = inside;
+        }
+        match self.peek() {
+            Some(Kind::Scalar(Scalar::String(name))) => Ok((name, has_payload)),
+            // Refuse a stored number, which serde would silently take as the index of a variant.
+            Some(Kind::Scalar(Scalar::Signed(number))) => Err(number_for_enum(number)),
+            _ => Ok(("?", has_payload)),
+        }
+    }
+
     /// Notes the offset of the next value if `T`, the type that it is decoded as, is a set or a map.
     #[inline]
     fn note_if_keyed<T>(&mut self) {
@@ -168,13 +186,13 @@ struct NodeReader<'a, 'de> {
 }
 
 impl<'de> NodeReader<'_, 'de> {
-    /// Counts the size of a `T` toward the memory limit, if it is larger than what has been counted for this
+    /// Counts `size` bytes toward the memory limit, if that is more than what has been counted for this
     /// value so far. That is the case for the content of a `Box`, for which only the pointer has been
     /// counted.
     #[inline]
-    fn pay_for<T>(&mut self) -> Result {
-        if size_of::<T>() > self.paid {
-            self.paid = size_of::<T>();
+    fn pay_for(&mut self, size: usize) -> Result {
+        if size > self.paid {
+            self.paid = size;
             self.decoder.spend(1, self.paid)?;
         }
         Ok(())
@@ -184,24 +202,24 @@ impl<'de> NodeReader<'_, 'de> {
     /// visitor builds a struct or a tuple, which holds its items inline, so that their memory is not counted
     /// a second time.
     fn visit<V: Visitor<'de>>(mut self, visitor: V, has_fields: bool) -> Result<V::Value> {
-        self.pay_for::<V::Value>()?;
+        self.pay_for(size_of::<V::Value>())?;
         let (start, offset) = (self.decoder.rest, self.decoder.offset());
-        let keyed = (self.decoder.reading.keyed.last() == Some(&offset))
-            .then(|| (offset, HashSet::default()));
         let (kind, len) = self.decoder.token()?;
-        let len = if kind == Kind::List { len } else { len / 2 } as usize;
-        let is_paid = [has_fields; 2];
-        let mut items =
-            ItemsReader { decoder: self.decoder, kind, len, taken: 0, key: &[], is_paid, keyed };
-        let value = match kind {
+        let mut items = match kind {
             Kind::Nil => return visitor.visit_unit(),
             Kind::Scalar(scalar) => return visit_scalar(scalar, start, visitor),
             Kind::Bytes(bytes) => return visitor.visit_borrowed_bytes(bytes),
             Kind::Some => return visitor.visit_some(self),
-            Kind::List => visitor.visit_seq(&mut items)?,
-            Kind::Struct | Kind::Map | Kind::Variant => visitor.visit_map(&mut items)?,
+            Kind::List | Kind::Struct | Kind::Map | Kind::Variant => {
+                ItemsReader::new(self.decoder, offset, (kind, len), has_fields)
+            }
         };
-        items.check_all_taken().map(|()| value)
+        let value = match kind {
+            Kind::List => visitor.visit_seq(&mut items),
+            _ => visitor.visit_map(&mut items),
+        }?;
+        items.check_all_taken()?;
+        Ok(value)
     }
 
     /// Passes the next value to a visitor that expects a list. A stored byte string is passed as a list of
@@ -234,10 +252,7 @@ impl<'de> NodeReader<'_, 'de> {
         let start = self.decoder.rest;
         match self.decoder.token()?.0 {
             Kind::Scalar(number) if fits(number) => visit_scalar(number, start, visitor),
-            Kind::Scalar(number) => Err(CodecError::invalid(format_args!(
-                "{number} does not fit in `{type_name}`; keep the old type, or convert the value in a \
-                 `deserialize_with`"
-            ))),
+            Kind::Scalar(number) => Err(does_not_fit(number, type_name)),
             _ => {
                 self.decoder.rest = start;
                 self.visit(visitor, false)
@@ -246,12 +261,28 @@ impl<'de> NodeReader<'_, 'de> {
     }
 }
 
+#[cold]
+fn does_not_fit(number: Scalar<'_>, type_name: &str) -> CodecError {
+    CodecError::invalid(format_args!(
+        "{number} does not fit in `{type_name}`; keep the old type, or convert the value in a \
+         `deserialize_with`"
+    ))
+}
+
+#[cold]
+fn number_for_enum(number: i128) -> CodecError {
+    CodecError::invalid(format_args!(
+        "the number {number} is stored where this build has an enum; convert it in a \
+         `deserialize_with`"
+    ))
+}
+
 /// Passes `scalar` to the visitor. `stored` must start with the scalar's bytes. A float is read again from
 /// those, since `Scalar` gives every NaN the same bits and the state must get the stored ones.
 #[inline]
 fn visit_scalar<'de, V: Visitor<'de>>(
     scalar: Scalar<'de>,
-    mut stored: &[u8],
+    stored: &[u8],
     visitor: V,
 ) -> Result<V::Value> {
     match scalar {
@@ -262,11 +293,21 @@ fn visit_scalar<'de, V: Visitor<'de>>(
             _ => visitor.visit_i128(value),
         },
         Scalar::Unsigned(value) => visitor.visit_u128(value),
-        Scalar::F32(_) => visitor.visit_f32(rmp::decode::read_f32(&mut stored).unwrap_or(f32::NAN)),
-        Scalar::F64(_) => visitor.visit_f64(rmp::decode::read_f64(&mut stored).unwrap_or(f64::NAN)),
+        Scalar::F32(_) => visitor.visit_f32(stored_f32(stored)),
+        Scalar::F64(_) => visitor.visit_f64(stored_f64(stored)),
         Scalar::Char(value) => visitor.visit_char(value),
         Scalar::String(text) => visitor.visit_borrowed_str(text),
     }
+}
+
+#[inline]
+fn stored_f32(mut stored: &[u8]) -> f32 {
+    rmp::decode::read_f32(&mut stored).unwrap_or(f32::NAN)
+}
+
+#[inline]
+fn stored_f64(mut stored: &[u8]) -> f64 {
+    rmp::decode::read_f64(&mut stored).unwrap_or(f64::NAN)
 }
 
 macro_rules! whatever_is_stored {
@@ -365,7 +406,7 @@ impl<'de> Deserializer<'de> for NodeReader<'_, 'de> {
     }
 
     fn deserialize_option<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value> {
-        self.pay_for::<V::Value>()?;
+        self.pay_for(size_of::<V::Value>())?;
         if let [0xc0, rest @ ..] = self.decoder.rest {
             self.decoder.rest = rest;
             return visitor.visit_none();
@@ -434,24 +475,8 @@ impl<'de> Deserializer<'de> for NodeReader<'_, 'de> {
         _: &[&str],
         visitor: V,
     ) -> Result<V::Value> {
-        self.pay_for::<V::Value>()?;
-        let mut inside = self.decoder.rest;
-        let has_payload =
-            matches!(take_token(&mut inside), Some((Kind::Variant | Kind::Struct | Kind::Map, 2)));
-        if has_payload {
-            self.decoder.rest = inside;
-        }
-        let name = match self.decoder.peek() {
-            Some(Kind::Scalar(Scalar::String(name))) => name,
-            // Refuse a stored number, which serde would silently take as the index of a variant.
-            Some(Kind::Scalar(Scalar::Signed(number))) => {
-                return Err(CodecError::invalid(format_args!(
-                    "the number {number} is stored where this build has an enum; convert it in a \
-                     `deserialize_with`"
-                )));
-            }
-            _ => "?",
-        };
+        self.pay_for(size_of::<V::Value>())?;
+        let (name, has_payload) = self.decoder.enter_variant()?;
         visitor.visit_enum(NamedVariantReader { next: self, name, has_payload })
     }
 }
@@ -473,24 +498,38 @@ struct ItemsReader<'a, 'de> {
     keyed: Option<(u32, HashSet<u64, FixedState>)>,
 }
 
-impl<'de> ItemsReader<'_, 'de> {
+impl<'a, 'de> ItemsReader<'a, 'de> {
+    /// Creates the reader of the value at `offset`, whose token has just been taken. `has_fields` is as for
+    /// `NodeReader::visit`.
+    #[inline]
+    fn new(
+        decoder: &'a mut StateDecoder<'de>,
+        offset: u32,
+        (kind, items): (Kind<'de>, u64),
+        has_fields: bool,
+    ) -> Self {
+        let keyed =
+            (decoder.reading.keyed.last() == Some(&offset)).then(|| (offset, HashSet::default()));
+        let len = if kind == Kind::List { items } else { items / 2 } as usize;
+        Self { decoder, kind, len, taken: 0, key: &[], is_paid: [has_fields; 2], keyed }
+    }
+
     /// Counts the sizes of all elements or keys (`side` 0) or of all values (`side` 1) toward the memory
     /// limit, unless that has been done. They are all counted when the first is read, so that a collection
     /// that is too large is refused before it is built.
     #[inline]
-    fn pay_for_all<T>(&mut self, side: usize) -> Result {
+    fn pay_for_all(&mut self, side: usize, size: usize) -> Result {
         if mem::replace(&mut self.is_paid[side], true) {
             return Ok(());
         }
-        self.decoder.spend(self.len, size_of::<T>())
+        self.decoder.spend(self.len, size)
     }
 
-    /// Reads an element of a list or a key of a map. If a set or a map gets the same unit variant twice, as
-    /// through two aliases, the collection is noted in `Reading::merged`.
+    /// Notes the element of a list or the key of a map that has just been read from the offset `start`. If a
+    /// set or a map gets the same unit variant twice, as through two aliases, the collection is noted in
+    /// `Reading::merged`.
     #[inline]
-    fn read_key<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value> {
-        let start = self.decoder.offset();
-        let key = self.decoder.read(seed)?;
+    fn note_key(&mut self, start: u32) {
         if let (Some((offset, seen_variants)), Some((at, variant))) =
             (&mut self.keyed, self.decoder.last_variant)
             && at == start
@@ -498,7 +537,6 @@ impl<'de> ItemsReader<'_, 'de> {
         {
             self.decoder.reading.merged.insert(*offset);
         }
-        Ok(key)
     }
 
     fn check_all_taken(&self) -> Result {
@@ -508,6 +546,12 @@ impl<'de> ItemsReader<'_, 'de> {
             return Err(CodecError::invalid(message));
         }
         Ok(())
+    }
+
+    /// Adds a step to the path of an error that came from a key.
+    #[cold]
+    fn within_key(&self, error: CodecError) -> CodecError {
+        error.within(if self.kind == Kind::Map { Step::Key } else { Step::Inside })
     }
 
     /// Adds the last key to the path of an error that came from that key's value.
@@ -535,8 +579,15 @@ impl<'de> de::SeqAccess<'de> for ItemsReader<'_, 'de> {
             return Ok(None);
         }
         self.taken += 1;
-        self.pay_for_all::<S::Value>(0)?;
-        self.read_key(seed).map(Some).map_err(|error| error.within(Step::Index(index)))
+        self.pay_for_all(0, size_of::<S::Value>())?;
+        let start = self.decoder.offset();
+        match self.decoder.read(seed) {
+            Ok(element) => {
+                self.note_key(start);
+                Ok(Some(element))
+            }
+            Err(error) => Err(error.within(Step::Index(index))),
+        }
     }
 
     fn size_hint(&self) -> Option<usize> {
@@ -554,15 +605,24 @@ impl<'de> de::MapAccess<'de> for ItemsReader<'_, 'de> {
         }
         self.taken += 1;
         self.key = self.decoder.rest;
-        self.pay_for_all::<S::Value>(0)?;
-        let step = if self.kind == Kind::Map { Step::Key } else { Step::Inside };
-        self.read_key(seed).map(Some).map_err(|error| error.within(step))
+        self.pay_for_all(0, size_of::<S::Value>())?;
+        let start = self.decoder.offset();
+        match self.decoder.read(seed) {
+            Ok(key) => {
+                self.note_key(start);
+                Ok(Some(key))
+            }
+            Err(error) => Err(self.within_key(error)),
+        }
     }
 
     #[inline]
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value> {
-        self.pay_for_all::<S::Value>(1)?;
-        self.decoder.read(seed).map_err(|error| self.within_entry(error))
+        self.pay_for_all(1, size_of::<S::Value>())?;
+        match self.decoder.read(seed) {
+            Ok(value) => Ok(value),
+            Err(error) => Err(self.within_entry(error)),
+        }
     }
 
     fn size_hint(&self) -> Option<usize> {

@@ -61,18 +61,46 @@ pub fn encode_to_check(
     form_counts: Option<&mut FormCounts>,
 ) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    StateOutput::new(sorting, ForChecksum(form_counts)).append(value, &mut bytes).map(|()| bytes)
+    StateOutput::new(sorting, ForChecksum(form_counts)).append(value, &mut bytes)?;
+    Ok(bytes)
 }
 
-/// Encodes `value` with nothing sorted, and also returns the offsets of its *hazards*. These are the parts
-/// that may fail to load under attributes such as `untagged`, where serde decodes from a temporary copy of
-/// the data: 128-bit integers, and types such as `IpAddr` that ask whether the format is human-readable.
-pub fn encode_with_hazards(value: &impl Serialize) -> Result<(Vec<u8>, Vec<u32>)> {
-    let mut output = StateOutput::new(Sorting::Nothing, None::<&mut Novelty>);
-    let mut bytes = Vec::new();
-    output.hazards = Some(RefCell::default());
-    output.append(value, &mut bytes)?;
-    Ok((bytes, output.hazards.unwrap_or_default().into_inner()))
+/// A state whose type is hidden, so that the checks that encode it are compiled once and not for each game.
+pub trait AnyState {
+    fn encode(&self, bytes: &mut Vec<u8>) -> Result;
+    fn encode_to_check(
+        &self,
+        sorting: Sorting,
+        form_counts: Option<&mut FormCounts>,
+    ) -> Result<Vec<u8>>;
+
+    /// Encodes the state with nothing sorted, and also returns the offsets of its *hazards*. These are the
+    /// parts that may fail to load under attributes such as `untagged`, where serde decodes from a temporary
+    /// copy of the data: 128-bit integers, and types such as `IpAddr` that ask whether the format is
+    /// human-readable.
+    fn encode_with_hazards(&self) -> Result<(Vec<u8>, Vec<u32>)>;
+}
+
+impl<T: Serialize> AnyState for T {
+    fn encode(&self, bytes: &mut Vec<u8>) -> Result {
+        encode(self, bytes)
+    }
+
+    fn encode_to_check(
+        &self,
+        sorting: Sorting,
+        form_counts: Option<&mut FormCounts>,
+    ) -> Result<Vec<u8>> {
+        encode_to_check(self, sorting, form_counts)
+    }
+
+    fn encode_with_hazards(&self) -> Result<(Vec<u8>, Vec<u32>)> {
+        let (mut output, mut bytes) =
+            (StateOutput::new(Sorting::Nothing, None::<&mut Novelty>), Vec::new());
+        output.hazards = Some(RefCell::default());
+        output.append(self, &mut bytes)?;
+        Ok((bytes, output.take_hazards()))
+    }
 }
 
 #[inline]
@@ -122,11 +150,24 @@ impl<N: Notes> StateOutput<N> {
     }
 
     fn append<T: Serialize>(&mut self, value: &T, bytes: &mut Vec<u8>) -> Result {
+        let written = value.serialize(self.begin(type_name::<T>(), bytes));
+        self.finish(written, bytes)
+    }
+
+    /// Takes over `bytes`, and returns the writer of a whole state, which appends to them.
+    fn begin(&mut self, type_name: &'static str, bytes: &mut Vec<u8>) -> NodeWriter<'_, N> {
         self.bytes = ByteBuf::from_vec(mem::take(bytes));
-        let (levels, type_name) = (MAX_DEPTH as u16, type_name::<T>());
-        let written = value.serialize(NodeWriter { output: self, levels, somes: 0, type_name });
+        NodeWriter { output: self, levels: MAX_DEPTH as u16, somes: 0, type_name }
+    }
+
+    /// Gives `bytes` back. `written` is the result of serializing the state.
+    fn finish(&mut self, written: Result, bytes: &mut Vec<u8>) -> Result {
         *bytes = mem::take(&mut self.bytes).into_vec();
         written.and_then(|()| check_len(bytes.len())).map_err(CodecError::without_leading_dot)
+    }
+
+    fn take_hazards(&mut self) -> Vec<u32> {
+        self.hazards.take().unwrap_or_default().into_inner()
     }
 
     #[inline]
@@ -320,14 +361,26 @@ impl<'a, N: Notes> NodeWriter<'a, N> {
     }
 }
 
+/// If writing an item has failed, adds `step` and the variant that holds the item, if any, to the error's path.
+#[inline]
+fn within_item(written: Result, step: Step<'_>, variant: Option<&'static str>) -> Result {
+    written.map_err(move |error| {
+        error.within(step).within(variant.map_or(Step::Inside, Step::Variant))
+    })
+}
+
+/// If writing the payload of the variant `name` has failed, adds that variant to the error's path.
+#[inline]
+fn within_variant(written: Result, name: &'static str) -> Result {
+    written.map_err(|error| error.within(Step::Variant(name)))
+}
+
 impl<N: Notes> ItemsWriter<'_, N> {
     #[inline]
     fn put<T: Serialize + ?Sized>(&mut self, value: &T, step: Step<'_>) -> Result {
         self.count += 1;
         let variant = self.variant;
-        value.serialize(self.level.item::<T>()).map_err(move |error| {
-            error.within(step).within(variant.map_or(Step::Inside, Step::Variant))
-        })
+        within_item(value.serialize(self.level.item::<T>()), step, variant)
     }
 
     #[inline]
@@ -520,8 +573,7 @@ impl<'a, N: Notes> Serializer for NodeWriter<'a, N> {
         value: &T,
     ) -> Result {
         self.note_form(name)?;
-        (value.serialize(self.variant(name)?.of_type::<T>()))
-            .map_err(|error| error.within(Step::Variant(name)))
+        within_variant(value.serialize(self.variant(name)?.of_type::<T>()), name)
     }
 
     #[inline]
@@ -537,9 +589,11 @@ impl<'a, N: Notes> Serializer for NodeWriter<'a, N> {
 
     #[inline]
     fn collect_seq<I: IntoIterator<Item: Serialize>>(self, items: I) -> Result {
-        let (mut items, order) = (items.into_iter(), Order::of_sequence(type_name::<I>()));
+        let (items, order) = (items.into_iter(), Order::of_sequence(type_name::<I>()));
         let mut list = self.of_type::<I>().sequence(exact_len(&items), order)?;
-        items.try_for_each(|item| list.serialize_element(&item))?;
+        for item in items {
+            list.serialize_element(&item)?;
+        }
         list.close()
     }
 
@@ -549,7 +603,9 @@ impl<'a, N: Notes> Serializer for NodeWriter<'a, N> {
         entries: I,
     ) -> Result {
         let mut map = self.of_type::<I>().map(Order::of_map(type_name::<I>()))?;
-        entries.into_iter().try_for_each(|(key, value)| map.serialize_entry(&key, &value))?;
+        for (key, value) in entries {
+            map.serialize_entry(&key, &value)?;
+        }
         map.close()
     }
 

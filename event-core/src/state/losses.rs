@@ -22,7 +22,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::decoder::StateDecoder;
-use super::encoder::{Sorting, encode, encode_to_check};
+use super::encoder::{AnyState, Sorting};
 use super::narrowing::Suspect;
 use super::node::{Document, Lookup, Node};
 use super::notes::FormCounts;
@@ -58,16 +58,17 @@ pub fn load<T: Serialize + DeserializeOwned>(
 ) -> Result<(Box<T>, Vec<u32>)> {
     let mut decoder = StateDecoder::new(stored, rules.memory);
     let state = decoder.run::<Box<T>>().map_err(with_advice_on_patches)?;
-    let dropped = check_for_losses(stored, &*state, &decoder.reading, rules)?;
+    let dropped = check_for_losses(stored, &*state, Prober::new::<T>, &decoder.reading, rules)?;
     Ok((state, dropped))
 }
 
 /// Fails if decoding `stored` as `state` has lost anything that `rules` does not allow. `reading` is what the
 /// decoder noted on the way. Returns the offsets of the stored values that were dropped because their fields
-/// are listed as removed.
-pub fn check_for_losses<T: Serialize + DeserializeOwned>(
+/// are listed as removed. `new_prober` must be `Prober::new` for the type of `state`.
+pub fn check_for_losses(
     stored: Node<'_>,
-    state: &T,
+    state: &dyn AnyState,
+    new_prober: fn(usize) -> Prober,
     reading: &Reading,
     rules: Rules,
 ) -> Result<Vec<u32>> {
@@ -75,19 +76,19 @@ pub fn check_for_losses<T: Serialize + DeserializeOwned>(
         return Ok(Vec::new());
     }
     let mut rewritten = Vec::new();
-    encode(state, &mut rewritten)?;
+    state.encode(&mut rewritten)?;
     if rewritten == stored.bytes() {
         return Ok(Vec::new());
     }
     let mut forms = FormCounts::default();
     if !reading.buffered.is_empty() {
-        encode_to_check(state, Sorting::Nothing, Some(&mut forms))?;
+        state.encode_to_check(Sorting::Nothing, Some(&mut forms))?;
     }
     let mut audit = Audit {
         reading,
         forms,
         removed: RemovedFields::new(rules.removed_fields),
-        prober: Prober::new::<T>(rules.memory),
+        prober: new_prober(rules.memory),
         path: String::new(),
         names: Vec::new(),
         dropped: Vec::new(),

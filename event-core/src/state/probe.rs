@@ -58,10 +58,14 @@ impl Prober {
         // Sort the lists when the decoded state is serialized for comparison, since a list that is filled
         // from a hash set may have another order each time.
         let run = |state: Node<'_>, memory| {
-            encode_to_check(&decode::<Box<T>>(state, memory)?, Sorting::AlsoLists, None)
+            encode_to_check(&*decode::<Box<T>>(state, memory)?, Sorting::AlsoLists, None)
         };
+        Self::with_rewriter(Rewriter { run, memory })
+    }
+
+    fn with_rewriter(rewriter: Rewriter) -> Self {
         let (nonsense_results, differences, new_names) = Default::default();
-        Self { rewriter: Rewriter { run, memory }, nonsense_results, differences, new_names }
+        Self { rewriter, nonsense_results, differences, new_names }
     }
 
     /// Returns whether the game reads `value`: whether putting nonsense in its place changes the decoded

@@ -13,11 +13,12 @@ use serde::de::DeserializeOwned;
 
 use super::compare::first_difference;
 use super::decoder::StateDecoder;
-use super::encoder::{Sorting, encode, encode_to_check, encode_with_hazards};
+use super::encoder::{AnyState, Sorting, encode};
 use super::losses::{Rules, check_for_losses};
 use super::node::{Document, Node};
 use super::notes::FormCounts;
 use super::path::without_elements;
+use super::probe::Prober;
 use crate::encoding::error::{CodecError, CodecErrorKind, Result, Step};
 use crate::mismatch::Mismatch;
 
@@ -31,9 +32,30 @@ pub fn check_read_back<T: Serialize + DeserializeOwned>(
     stored: Node<'_>,
     rules: Rules,
 ) -> Result<usize> {
+    check_any_state(state, decode_copy::<T>, Prober::new::<T>, stored, rules)
+}
+
+/// Decodes a copy of a state, as the type of the original.
+type DecodeCopy<'a> = fn(&mut StateDecoder<'_>) -> Result<Box<dyn AnyState + 'a>>;
+
+fn decode_copy<'a, T: Serialize + DeserializeOwned + 'a>(
+    decoder: &mut StateDecoder<'_>,
+) -> Result<Box<dyn AnyState + 'a>> {
+    Ok(decoder.run::<Box<T>>()?)
+}
+
+/// Does the work of [`check_read_back`]. `decode_copy` and `new_prober` must be for the type of `state`.
+fn check_any_state(
+    state: &dyn AnyState,
+    decode_copy: DecodeCopy<'_>,
+    new_prober: fn(usize) -> Prober,
+    stored: Node<'_>,
+    rules: Rules,
+) -> Result<usize> {
     let mut decoder = StateDecoder::new(stored, rules.memory);
-    let copy = (decoder.run::<Box<T>>())
-        .map_err(|error| find_hazard(state, &error, rules).unwrap_or(error).on_reading_back())?;
+    let copy = decode_copy(&mut decoder).map_err(|error| {
+        find_hazard(state, decode_copy, &error, rules).unwrap_or(error).on_reading_back()
+    })?;
     let sides = [&*copy, state];
     if let Some(in_order) = difference(sides, Sorting::ToCompare)?
         && let Some(in_any_order) = difference(sides, Sorting::AlsoLists)?
@@ -53,11 +75,12 @@ pub fn check_read_back<T: Serialize + DeserializeOwned>(
     // check is not needed if nothing was buffered.
     if !decoder.reading.buffered.is_empty() {
         let mut form_counts = FormCounts::default();
-        encode_to_check(&*copy, Sorting::Nothing, Some(&mut form_counts))?;
+        copy.encode_to_check(Sorting::Nothing, Some(&mut form_counts))?;
         form_counts.count_down();
-        encode_to_check(state, Sorting::Nothing, Some(&mut form_counts))?;
+        state.encode_to_check(Sorting::Nothing, Some(&mut form_counts))?;
     }
-    check_for_losses(stored, &*copy, &decoder.reading, rules).map(|_| decoder.memory_spent)
+    check_for_losses(stored, &*copy, new_prober, &decoder.reading, rules)
+        .map(|_| decoder.memory_spent)
 }
 
 /// A copy of a state, decoded from the bytes of a checkpoint, for the runner's *spot check*: an occasional,
@@ -104,9 +127,9 @@ impl<T: Serialize + DeserializeOwned> DecodedCopy<T> {
 
 /// Serializes two states with this sorting, and returns their first difference. The result has the value of
 /// `left` as `recorded`, and the value of `right` as `actual`.
-fn difference<T: Serialize>([left, right]: [&T; 2], sorting: Sorting) -> Result<Option<Mismatch>> {
+fn difference([left, right]: [&dyn AnyState; 2], sorting: Sorting) -> Result<Option<Mismatch>> {
     let (left, right) =
-        (encode_to_check(left, sorting, None)?, encode_to_check(right, sorting, None)?);
+        (left.encode_to_check(sorting, None)?, right.encode_to_check(sorting, None)?);
     if left == right {
         return Ok(None);
     }
@@ -120,17 +143,18 @@ fn difference<T: Serialize>([left, right]: [&T; 2], sorting: Sorting) -> Result<
 /// there. If that fails, the error's path ends at the whole buffered value. This function searches that value
 /// for a *hazard*: a part that serde is known not to read from its buffer, such as a `u128`. It returns an
 /// error with the path of that part, or `None` if there is none.
-fn find_hazard<T: Serialize + DeserializeOwned>(
-    state: &T,
+fn find_hazard(
+    state: &dyn AnyState,
+    decode_copy: DecodeCopy<'_>,
     error: &CodecError,
     rules: Rules,
 ) -> Option<CodecError> {
-    let (bytes, hazards) = encode_with_hazards(state).ok()?;
+    let (bytes, hazards) = state.encode_with_hazards().ok()?;
     let document = Document::of(bytes).ok()?;
     let failed_at = without_elements(error.path());
     let mut decoder = StateDecoder::new(document.root(), rules.memory);
     decoder.hazards = &hazards;
-    let found = decoder.run::<Box<T>>().err()?;
+    let found = decode_copy(&mut decoder).err()?;
     let is_cause = found.kind() == CodecErrorKind::Unsupported
         && without_elements(found.path()).starts_with(&failed_at);
     is_cause.then(|| {
