@@ -173,11 +173,16 @@ impl<S: Simulation> ErasedGame for RunnerGame<S> {
         let _slow_task = begin_slow_task();
         let seed = origin.seed;
         let is_new = matches!(origin.state, StartState::New);
-        self.runner.iter_mut().for_each(tools::abandon);
+        if let Some(runner) = &mut self.runner {
+            tools::abandon(runner);
+        }
         // The game may abort the process while it is made or restored, so first write the starting state to
         // the file that records the running play.
-        if let Some(trace) = self.trace.as_mut().filter(|_| is_new || !self.restores_by_default) {
-            trace.emptied().and_then(|file| self.record_start(file, origin, None))?;
+        if let Some(trace) = &mut self.trace
+            && (is_new || !self.restores_by_default)
+        {
+            let file = trace.emptied()?;
+            self.record_start(file, origin, None)?;
         }
         let is_reused =
             self.seed.take() == Some(seed) && target == RestoreTarget::LastGame && !is_new;
@@ -190,13 +195,16 @@ impl<S: Simulation> ErasedGame for RunnerGame<S> {
         let needs_game = !must_start && !is_reused && !by_default;
         let new_game = needs_game.then(|| (self.playtest.new_game)(seed));
         self.load(&origin.state, |game, saved| {
-            new_game.or(last_game).into_iter().for_each(|target| *game = target);
+            if let Some(target) = new_game.or(last_game) {
+                *game = target;
+            }
             by_default = tools::restores_by_default(game, saved);
         })?;
         self.seed = Some(seed);
         self.restores_by_default = by_default;
         if let Some(trace) = &mut self.trace {
-            trace.emptied().and_then(|file| self.record_to(file, origin, None))?;
+            let file = trace.emptied()?;
+            self.record_to(file, origin, None)?;
         }
         Ok(is_reused && !by_default)
     }
@@ -228,7 +236,9 @@ impl<S: Simulation> ErasedGame for RunnerGame<S> {
 
     fn tick(&mut self) -> RecordingResult {
         let seed = self.seed.take();
-        self.runner_mut().step().map(|()| self.seed = seed)
+        self.runner_mut().step()?;
+        self.seed = seed;
+        Ok(())
     }
 
     fn halt(&mut self) {
@@ -237,7 +247,9 @@ impl<S: Simulation> ErasedGame for RunnerGame<S> {
 
     fn check_invariants(&self) {
         let runner = self.runner();
-        self.playtest.invariants.iter().for_each(|check| check(runner.state(), runner.events()));
+        for check in &self.playtest.invariants {
+            check(runner.state(), runner.events());
+        }
     }
 
     fn for_each_sent(&mut self, each: Visitor<'_>) -> Result<(), CodecError> {
@@ -307,7 +319,9 @@ impl<S: Simulation> ErasedGame for RunnerGame<S> {
         let mut own_game = None;
         self.load(&origin.state, |game, saved| own_game = Some(mem::replace(game, saved)))?;
         self.set_aside = own_game;
-        self.record_to(file, origin, failure).map(|()| tools::abandon(self.runner_mut()))
+        self.record_to(file, origin, failure)?;
+        tools::abandon(self.runner_mut());
+        Ok(())
     }
 }
 

@@ -2,7 +2,7 @@
 
 use core::mem;
 
-use super::blocks::{EncodedBlock, for_each_block};
+use super::blocks::{BlockParser, EncodedBlock};
 use super::routes::Route;
 use super::writer::FrameWriter;
 use crate::catalog::{Description, PacketSink, SerdeRegistry, Staged, StoredEvent};
@@ -59,7 +59,7 @@ impl<R: Registry> FrameCodec<R> {
     /// Returns whether `events` is the registry in which a runner collects its inputs. Events never become
     /// readable in such a registry, so its pending events are the ones to encode.
     pub fn are_inputs(&self, events: &R) -> bool {
-        self.table.first().is_some_and(|event| event.is_of_inputs(events))
+        matches!(*self.table, [first, ..] if first.is_of_inputs(events))
     }
 
     /// Appends `head` and then the encoded frame of `events` to `bytes`. After an error or a panic, `bytes`
@@ -91,9 +91,12 @@ impl<R: Registry> FrameCodec<R> {
                 }
                 let state = event.state(events);
                 let count = state.held + state.pending;
-                event.encode_part(events, 0..count, layout, lines[index], encoder).map(|()| count)
+                event.encode_part(events, 0..count, layout, lines[index], encoder)?;
+                Ok(count)
             });
-            encoded.map_err(|error| error.within(Step::Event(event.listing().name)))?;
+            if let Err(error) = encoded {
+                return Err(error.within(Step::Event(event.listing().name)));
+            }
         }
         Ok(())
     }
@@ -160,12 +163,21 @@ impl<R: Registry> FrameCodec<R> {
         self.discard_staged();
         self.limits.check_bytes(frame.len())?;
         let mut budget = Budget::new(self.limits);
-        for_each_block(frame, types, |block| {
-            let Some(route) = route(&self.table, block.index) else { return Ok(()) };
-            (self.stage_block(block, route, &mut budget))
-                .map_err(|error| error.within(Step::Event(self.table[route.index].listing().name)))
-        })
-        .inspect_err(|_| self.discard_staged())
+        let mut parser = BlockParser::new(frame, types)?;
+        let error = loop {
+            let block = match parser.next_block() {
+                Ok(Some(block)) => block,
+                Ok(None) => return Ok(()),
+                Err(error) => break error,
+            };
+            if let Some(route) = route(&self.table, block.index)
+                && let Err(error) = self.stage_block(block, route, &mut budget)
+            {
+                break error.within(Step::Event(self.table[route.index].listing().name));
+            }
+        };
+        self.discard_staged();
+        Err(error)
     }
 
     /// Sends the events that `stage` decoded to `events`. They already made up a whole frame when they were
@@ -201,7 +213,8 @@ impl<R: Registry> FrameCodec<R> {
     /// `None` if the event is transient.
     #[cfg(feature = "runner")]
     pub fn position(&self, listing: &crate::registry::routing::listing::Listing) -> Option<usize> {
-        self.schema().position(listing.name).filter(|&index| self.table[index].listing() == listing)
+        let index = self.schema().position(listing.name)?;
+        (self.table[index].listing() == listing).then_some(index)
     }
 
     /// Decodes a block that was written with this build's schema, and sends its events to `events`.
@@ -214,8 +227,9 @@ impl<R: Registry> FrameCodec<R> {
         let (index, event) = (block.index, self.table[block.index]);
         let route = Route { index, version: event.version() };
         self.discard_staged();
-        (self.stage_block(block, route, &mut Budget::new(self.limits)))
-            .map_err(|error| error.within(Step::Event(event.listing().name)))?;
+        if let Err(error) = self.stage_block(block, route, &mut Budget::new(self.limits)) {
+            return Err(error.within(Step::Event(event.listing().name)));
+        }
         self.send_staged(events);
         Ok(())
     }
@@ -264,13 +278,14 @@ pub fn check_room<R: Registry>(
     events: &R,
 ) -> Result<(), CodecError> {
     let room = event.state(events).room;
-    if count <= room {
-        return Ok(());
-    }
+    if count <= room { Ok(()) } else { Err(no_room(event.listing().name, count, room)) }
+}
+
+#[cold]
+fn no_room(name: &str, count: usize, room: usize) -> CodecError {
     let message = format!(
         "the frame has {count} of these events, but their queue has room for {room}; send it when \
          none are pending, and give a ring the capacity that the frame was written with"
     );
-    Err(CodecError::new(CodecErrorKind::OverLimit, message)
-        .within(Step::Event(event.listing().name)))
+    CodecError::new(CodecErrorKind::OverLimit, message).within(Step::Event(name))
 }

@@ -17,6 +17,12 @@ pub struct Route {
 /// build lacks the event or does not read it.
 pub type Routes = [Option<Route>];
 
+/// Returns the index in this build's table of each event that has a route.
+#[cfg(feature = "record")]
+pub fn routed_types(routes: &Routes) -> impl Iterator<Item = usize> {
+    routes.iter().flatten().map(|route| route.index)
+}
+
 /// Matches the events of the schema `other` to those of `own` by name, and returns for each a `Route`, which
 /// says how this build decodes it. Only events for whose name `is_read` returns true are compared and get a
 /// route.

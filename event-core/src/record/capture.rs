@@ -18,7 +18,7 @@ use crate::schema::Schema;
 pub struct Capture<R: Registry, K> {
     pub codec: FrameCodec<R>,
     pub output: Dispatcher<K>,
-    check: FrameCheck<R>,
+    check: FrameCheck,
     record: Vec<u8>,
     /// Whether a panic interrupted the encoding of the last frame. Unless that frame is recorded again, it
     /// must be marked as refused.
@@ -33,7 +33,7 @@ impl<R: SerdeRegistry, K> Capture<R, K> {
     ) -> Result<Self, RecordingError> {
         let codec = FrameCodec::new(Limits::FOR_RECORDINGS)?;
         let output = Dispatcher { sink: open(codec.schema())?, frames: 0 };
-        let check = FrameCheck::new(codec.table.iter().copied());
+        let check = FrameCheck::new(0..codec.table.len());
         Ok(Self {
             codec,
             output,
@@ -53,22 +53,25 @@ impl<R: Registry, K: Sink> Capture<R, K> {
     }
 
     pub fn frame(&mut self, events: &R) -> Result<(), RecordingError> {
-        let checked = match self.check.check(events) {
+        let mut checked = match self.check.check(&self.codec, events) {
             // Passing the same frame twice is allowed if a panic interrupted the first attempt to encode it.
-            Err(Fault::Repeated(_)) if self.is_interrupted => self.check.check_inputs(),
+            Err(Fault::Repeated(_)) if self.is_interrupted => self.check.check_inputs(&self.codec),
             Err(Fault::Repeated(error)) => {
                 return Err(RecordingError::Frame { frame: self.output.frames, error });
             }
-            Err(Fault::Unreplayable(error)) => self.mark_interrupted().map(|()| Err(error))?,
+            Err(Fault::Unreplayable(error)) => {
+                self.mark_interrupted()?;
+                Err(error)
+            }
             Ok(()) => self.mark_interrupted().map(Ok)?,
         };
         if mem::take(&mut self.follows_checkpoint) && self.check.has_jumped {
             self.put_positions()?;
         }
-        match checked
-            .and_then(|()| self.encode(events))
-            .and_then(|len| self.output.sink.admit(RecordKind::Frame, len))
-        {
+        if checked.is_ok() {
+            checked = self.encode(events);
+        }
+        match checked {
             Ok(()) => self.output.frame(RecordKind::Frame, &mut self.record),
             Err(error) => {
                 let frame = self.output.frames;
@@ -101,24 +104,20 @@ impl<R: Registry, K: Sink> Capture<R, K> {
     /// then knows that it must restore that checkpoint.
     fn put_positions(&mut self) -> Result<(), RecordingError> {
         self.record.resize(PREFIX_LEN, 0);
-        let positions = self.check.positions();
-        for number in [positions.len() as u64].into_iter().chain(positions) {
-            let record = postcard::to_extend(&number, mem::take(&mut self.record));
-            self.record = record.expect("a number is plain data");
-        }
+        self.check.append_positions(&mut self.record);
         self.output.frame(RecordKind::QueuePositions, &mut self.record)
     }
 
-    /// Encodes the readable events into `self.record`, and returns their length in bytes, which leaves out
-    /// the room for the record's prefix.
-    fn encode(&mut self, events: &R) -> Result<usize, CodecError> {
+    /// Encodes the readable events into `self.record`, and checks that the sink admits a frame of that size.
+    fn encode(&mut self, events: &R) -> Result<(), CodecError> {
         self.record.resize(PREFIX_LEN, 0);
         self.is_interrupted = true;
         let encoded = self.codec.append(events, &[], &mut self.record);
         self.is_interrupted = false;
         encoded?;
         let len = self.record.len() - PREFIX_LEN;
-        check_packet_len(len).map(|()| len)
+        check_packet_len(len)?;
+        self.output.sink.admit(RecordKind::Frame, len)
     }
 
     #[cold]

@@ -22,14 +22,15 @@ pub fn feed_frame<R: Registry, Rd>(
     // merge or overflow a ring buffer as they did in the recorded game. All other recorded events were
     // captured once they were readable, so they must all fit in their queues, and must not merge again.
     let sends = file.inputs().filter(|_| only_inputs);
-    let Some(packet) = sends.map_or_else(|| file.packet(), |sends| Ok(Some(sends)))? else {
+    let Some(packet) = (if sends.is_some() { sends } else { file.packet()? }) else {
         return Ok(0);
     };
     // A `Recorder` or a `FlightRecorder` does not record inputs separately, so in their files the inputs are
     // the events whose type is marked `input`.
     let only_marked_types = only_inputs && sends.is_none();
     let route = |table: &[&dyn StoredEvent<R>], index: usize| {
-        routes[index].filter(|route| !only_marked_types || table[route.index].listing().input)
+        let route = routes[index]?;
+        (!only_marked_types || table[route.index].listing().input).then_some(route)
     };
 
     let mut skipped = 0_u64;

@@ -1,8 +1,11 @@
 //! Checks the queues before a frame is recorded or verified: the frame must directly follow the one before,
 //! and none of its inputs may have been edited.
 
-use crate::catalog::{QueueState, StoredEvent};
+use core::mem;
+
+use crate::catalog::QueueState;
 use crate::encoding::error::{CodecError, CodecErrorKind, Step};
+use crate::frames::FrameCodec;
 use crate::queue::Chains;
 use crate::registry::Registry;
 
@@ -17,9 +20,10 @@ pub enum Fault {
 
 /// Remembers where each queue's last frame ended, to check that the next frame starts there. Both recorders
 /// and `Replay::verify` check every frame with it.
-pub struct FrameCheck<R: Registry> {
-    /// Each type of event, with the range of its queue's events that were in the frame at the last check.
-    queues: Vec<(&'static dyn StoredEvent<R>, Span)>,
+pub struct FrameCheck {
+    /// For each type of event that is checked, its index in the codec's table, and the range of its queue's
+    /// events that were in the frame at the last check.
+    queues: Vec<(usize, Span)>,
     /// Whether the next frame must start where the last checked frame ended. It is `false` at first, and
     /// after `restart`.
     is_running: bool,
@@ -68,9 +72,10 @@ impl Span {
     }
 }
 
-impl<R: Registry> FrameCheck<R> {
-    pub fn new(types: impl IntoIterator<Item = &'static dyn StoredEvent<R>>) -> Self {
-        let queues = types.into_iter().map(|event| (event, Span::NEW)).collect();
+impl FrameCheck {
+    /// `types` are the indices in the codec's table of the types of event to check.
+    pub fn new(types: impl Iterator<Item = usize>) -> Self {
+        let queues = types.map(|index| (index, Span::NEW)).collect();
         Self { queues, is_running: false, has_jumped: false }
     }
 
@@ -83,10 +88,11 @@ impl<R: Registry> FrameCheck<R> {
     /// Checks that the readable events directly follow the last checked frame, and that no input was edited.
     /// Even if the check fails, the next frame is checked against this one, so each fault is reported only
     /// once.
-    pub fn check(&mut self, events: &R) -> Result<(), Fault> {
+    pub fn check<R: Registry>(&mut self, codec: &FrameCodec<R>, events: &R) -> Result<(), Fault> {
         let (mut error, mut is_repeated) = (None, true);
         self.has_jumped = false;
-        for (event, last) in &mut self.queues {
+        for (index, last) in &mut self.queues {
+            let event = codec.table[*index];
             let now = Span::of(event.state(events));
             self.has_jumped |= !now.follows(last);
             if self.has_jumped && self.is_running && error.is_none() {
@@ -98,31 +104,41 @@ impl<R: Registry> FrameCheck<R> {
         self.is_running = true;
         match error {
             Some(error) if is_repeated => Err(Fault::Repeated(error)),
-            _ => self.check_inputs().and(error.map_or(Ok(()), Err)).map_err(Fault::Unreplayable),
+            _ => {
+                self.check_inputs(codec).and(error.map_or(Ok(()), Err)).map_err(Fault::Unreplayable)
+            }
         }
     }
 
-    /// Returns, for each queue, how many events had become readable before the last checked frame.
-    pub fn positions(&self) -> impl ExactSizeIterator<Item = u64> {
-        self.queues.iter().map(|(_, span)| span.start)
+    /// Appends the number of queues to `record`, and then, for each queue, how many events had become
+    /// readable before the last checked frame.
+    pub fn append_positions(&self, record: &mut Vec<u8>) {
+        let positions = self.queues.iter().map(|(_, span)| span.start);
+        for number in [positions.len() as u64].into_iter().chain(positions) {
+            *record =
+                postcard::to_extend(&number, mem::take(record)).expect("a number is plain data");
+        }
     }
 
     /// Fails if an input of the last checked frame had been edited or consumed.
-    pub fn check_inputs(&self) -> Result<(), CodecError> {
-        match self.queues.iter().find(|(event, span)| span.is_edited && event.listing().input) {
-            Some((event, _)) => Err(edited_too_early().within(Step::Event(event.listing().name))),
-            None => Ok(()),
+    pub fn check_inputs<R: Registry>(&self, codec: &FrameCodec<R>) -> Result<(), CodecError> {
+        for (index, span) in &self.queues {
+            if span.is_edited && codec.table[*index].listing().input {
+                return Err(edited_too_early(codec.table[*index].listing().name));
+            }
         }
+        Ok(())
     }
 }
 
 #[cold]
-fn edited_too_early() -> CodecError {
+fn edited_too_early(name: &str) -> CodecError {
     CodecError::new(
         CodecErrorKind::Edited,
         "this input was edited or consumed since the swap, and would be again in a replay; edit it \
          after the frame is recorded or verified",
     )
+    .within(Step::Event(name))
 }
 
 /// Returns the error for a queue whose frame `now` does not directly follow its frame `last`.

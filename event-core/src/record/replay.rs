@@ -40,7 +40,7 @@ pub struct Replay<R: Registry, Rd> {
     file: FileReader<Rd>,
     routes: Box<Routes>,
     skipped: u64,
-    verifier: Verifier<R>,
+    verifier: Verifier,
     /// Whether `checkpoint` or `seek` has returned a checkpoint since the replay was last at the start of the
     /// recording.
     has_checkpoint: bool,
@@ -79,7 +79,7 @@ impl<R: SerdeRegistry, Rd: Read> Replay<R, Rd> {
         let file = FileReader::open(reader)?;
         let routes = find_routes(&file.header.schema, codec.schema(), &|_| true, skips_unknown)
             .map_err(RecordingError::Incompatible)?;
-        let verifier = Verifier::new(&codec, &routes);
+        let verifier = Verifier::new(&routes);
         Ok(Self {
             codec,
             file,

@@ -5,11 +5,11 @@ use super::error::RecordingError;
 use super::file::{FileReader, Format};
 use super::frame_check::{Fault, FrameCheck};
 use crate::frames::FrameCodec;
-use crate::frames::routes::Routes;
+use crate::frames::routes::{Routes, routed_types};
 use crate::registry::Registry;
 
-pub struct Verifier<R: Registry> {
-    check: FrameCheck<R>,
+pub struct Verifier {
+    check: FrameCheck,
     /// The number of the frame after the one that was verified last. The game's queues must continue from the
     /// last verified frame only if this frame is verified next, since a replay may skip frames or seek.
     next_frame: Option<u64>,
@@ -17,9 +17,9 @@ pub struct Verifier<R: Registry> {
     actual: Vec<u8>,
 }
 
-impl<R: Registry> Verifier<R> {
-    pub fn new(codec: &FrameCodec<R>, routes: &Routes) -> Self {
-        let check = FrameCheck::new(routes.iter().flatten().map(|route| codec.table[route.index]));
+impl Verifier {
+    pub fn new(routes: &Routes) -> Self {
+        let check = FrameCheck::new(routed_types(routes));
         Self { check, next_frame: None, actual: Vec::new() }
     }
 
@@ -29,7 +29,7 @@ impl<R: Registry> Verifier<R> {
 
     /// Compares the readable `events` with the frame that was last read from `file`. `routes` gives, for each
     /// type of event in `file`, its index in `codec`.
-    pub fn verify<Rd>(
+    pub fn verify<R: Registry, Rd>(
         &mut self,
         codec: &mut FrameCodec<R>,
         routes: &Routes,
@@ -45,7 +45,9 @@ impl<R: Registry> Verifier<R> {
         if !is_next || file.follows_checkpoint() || file.header.format == Format::One {
             self.check.restart();
         }
-        if let Err(Fault::Repeated(error) | Fault::Unreplayable(error)) = self.check.check(events) {
+        if let Err(Fault::Repeated(error) | Fault::Unreplayable(error)) =
+            self.check.check(codec, events)
+        {
             return Err(file.in_frame(error));
         }
 

@@ -49,7 +49,7 @@ impl<R: Registry> FrameBlocks<R> {
     /// reserved for the record's prefix.
     #[inline]
     pub fn record(&mut self) -> Result<&mut [u8]> {
-        match self.failure.take().map_or_else(|| self.assemble(), Err) {
+        match self.assemble() {
             Ok(()) => Ok(&mut self.record),
             Err(error) => {
                 // Free the buffers, which a frame that was over the limit may have made very large.
@@ -79,6 +79,9 @@ impl<R: Registry> FrameBlocks<R> {
     }
 
     fn assemble(&mut self) -> Result {
+        if let Some(error) = self.failure.take() {
+            return Err(error);
+        }
         if !self.record.is_empty() {
             return Ok(());
         }
@@ -103,7 +106,8 @@ impl<R: Registry> FrameBlocks<R> {
         let Description { layout, lines, .. } = &self.codec.description;
         let encoded = self.writer.extend(index, &mut Budget::new(self.codec.limits), |encoder| {
             let count = rest.len();
-            event.encode_part(events, rest, layout, lines[index], encoder).map(|()| count)
+            event.encode_part(events, rest, layout, lines[index], encoder)?;
+            Ok(count)
         });
         if let Err(error) = encoded {
             self.failure.get_or_insert(error.within(Step::Event(event.listing().name)));

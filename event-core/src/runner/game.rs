@@ -53,13 +53,17 @@ impl<S: Simulation> Game<S> {
         let mut game = Self::without_start(state);
         // An error in encoding the state is ignored here. The caller stores the state next, and reports the
         // error with the path of its cause.
-        if let Ok(Some(resets)) = resets_seen_by_readers(&game.state) {
+        let mut encoded = Vec::new();
+        if encode(&game.state, &mut encoded).is_ok()
+            && let Ok(Some(resets)) = resets_seen_by_readers(encoded)
+        {
             S::Events::__visit_all(SetResets(&mut *game.events, resets.wrapping_add(1)));
         }
         tick.clear();
         tick.begin(&mut game.events);
         game.state.start(&mut game.events);
-        tick.end(&mut game.events).map(|()| game)
+        tick.end(&mut game.events)?;
+        Ok(game)
     }
 
     /// Swaps the buffers and runs the tick. The frame's inputs must have been sent already. Fails if the tick
@@ -88,7 +92,10 @@ impl<S: Simulation> Game<S> {
         log: &mut impl FrameLog,
     ) {
         self.record_inputs(frame, inputs, tick, log);
-        match self.run_frame(tick, |_| {}).and_then(|()| tick.blocks.record()) {
+        if let Err(error) = self.run_frame(tick, |_| {}) {
+            return refuse(log, RecordKind::RefusedOutcome, frame, error);
+        }
+        match tick.blocks.record() {
             Ok(record) => log.put(RecordKind::Outcome, record),
             Err(error) => refuse(log, RecordKind::RefusedOutcome, frame, error),
         }
@@ -176,15 +183,13 @@ fn refuse(log: &mut impl FrameLog, kind: RecordKind, frame: u64, error: CodecErr
     log.fail(frame, error);
 }
 
-/// Finds the `EventReader`s in a state, and returns the highest number of queue resets that any of them has
-/// seen. Returns `None` if none of them has passed an event or seen a reset.
+/// Finds the `EventReader`s in an encoded state, and returns the highest number of queue resets that any of
+/// them has seen. Returns `None` if none of them has passed an event or seen a reset.
 ///
 /// A new game's state may hold readers that were used in an earlier game. Such a reader starts over only if
 /// its queue counts more resets than the reader has seen, so the new queues must count more than this number.
-fn resets_seen_by_readers<S: Simulation>(state: &S) -> Result<Option<u32>> {
-    let mut bytes = Vec::new();
-    encode(state, &mut bytes)?;
-    let state = Document::of(bytes)?;
+fn resets_seen_by_readers(state: Vec<u8>) -> Result<Option<u32>> {
+    let state = Document::of(state)?;
     // An `EventReader` is serialized as an enum variant whose name is `CURRENT_FORM`. Other values with such
     // a variant fail to decode below.
     let candidates = state.root().variants_named(&[CURRENT_FORM]);

@@ -91,7 +91,9 @@ impl<R: Registry> Inputs<R> {
                 swapped: &mut swapped,
                 fail: &mut fail,
             });
-            swapped.map(inputs_were_swapped).into_iter().for_each(fail);
+            if let Some(name) = swapped {
+                fail(inputs_were_swapped(name));
+            }
             self.is_in_use = false;
         }
     }

@@ -119,20 +119,15 @@ impl<S: Simulation> Runner<S> {
         Ok(runner)
     }
 
-    /// Builds a runner around a game, and takes its first checkpoint. If the checkpoint fails only because
-    /// the game exceeds a limit, the runner is still built, since `with_limits` may yet raise that limit.
+    /// Builds a runner around a game, and takes its first checkpoint.
     fn of(
         game: Box<Game<S>>,
         tick: TickEvents<S::Events>,
         mut journal: Journal,
     ) -> Result<Self, RecordingError> {
         let mut checkpointer = Checkpointer::new();
-        match checkpointer.take(&game.live(tick.codec()), ReadBack::Always) {
-            Ok(stored) => journal.checkpoint(Ok(stored)),
-            Err(error) if error.limit().is_some() => {}
-            Err(error) => return Err(RecordingError::Store(error)),
-        }
-        journal.failures.take()?;
+        let stored = checkpointer.take(&game.live(tick.codec()), ReadBack::Always);
+        put_first_checkpoint(&mut journal, stored)?;
         Ok(Self {
             game,
             inputs: Inputs::new(tick.codec()),
@@ -366,7 +361,8 @@ impl<S: Simulation> Runner<S> {
 
     /// Borrows the game to store or compare it, or fails if it has panicked.
     pub(super) fn intact_game(&self) -> Result<Live<'_, S>, RecordingError> {
-        self.check_intact().map(|()| self.game.live(self.tick.codec()))
+        self.check_intact()?;
+        Ok(self.game.live(self.tick.codec()))
     }
 
     /// Replaces the game and the waiting inputs with `loaded`. Unlike `load`, it takes no checkpoint of the
@@ -443,7 +439,30 @@ fn start<S: Simulation>(
     tick: &mut TickEvents<S::Events>,
     frame: u64,
 ) -> Result<Box<Game<S>>, RecordingError> {
-    Game::start(state, tick).map(Box::new).map_err(|error| RecordingError::Frame { frame, error })
+    match Game::start(state, tick) {
+        Ok(game) => Ok(Box::new(game)),
+        Err(error) => Err(RecordingError::Frame { frame, error }),
+    }
+}
+
+/// Gives `journal` a new runner's first checkpoint. It is not an error if that checkpoint failed only because
+/// the game exceeds a limit, since `with_limits` may yet raise that limit.
+fn put_first_checkpoint(
+    journal: &mut Journal,
+    stored: Result<&[u8], CodecError>,
+) -> Result<(), RecordingError> {
+    match stored {
+        Ok(stored) => journal.checkpoint(Ok(stored)),
+        Err(error) if error.limit().is_some() => {}
+        Err(error) => return Err(RecordingError::Store(error)),
+    }
+    journal.failures.take()
+}
+
+/// Calls `run`, and catches any panic in it. The closure is `dyn`, so that `catch_unwind` is not compiled
+/// again for each type of game.
+fn ignore_panic(run: &mut dyn FnMut()) {
+    drop(panic::catch_unwind(AssertUnwindSafe(run)));
 }
 
 impl<S: Simulation> Drop for Runner<S> {
@@ -453,7 +472,7 @@ impl<S: Simulation> Drop for Runner<S> {
             // cleared, which keeps `finish` from running the game's `Serialize`. A panic in the writer is
             // caught here, after the panic hook has printed it.
             self.is_intact = false;
-            drop(panic::catch_unwind(AssertUnwindSafe(|| self.finish())));
+            ignore_panic(&mut || drop(self.finish()));
         } else {
             drop(self.finish());
         }

@@ -9,13 +9,16 @@ use super::game::Game;
 use super::simulation::Simulation;
 use super::stored::{ComparedEvents, Loaded, StoredGame};
 use super::tick_events::TickEvents;
+use crate::encoding::error::CodecError;
 use crate::encoding::limits::Limits;
-use crate::frames::routes::{Routes, find_routes};
+use crate::frames::routes::{Routes, find_routes, routed_types};
+use crate::mismatch::Mismatch;
 use crate::record::feed::{check_no_checkpoint_needed, feed_frame};
 use crate::record::file::{FileReader, RecordKind};
 use crate::record::{Checkpoint, CheckpointKind, RecordingError};
 use crate::registry::Registry;
 use crate::saving::save::saveable::checked_json;
+use crate::schema::Schema;
 use crate::state::save_file::unpack;
 
 /// Plays a recording through a [`Simulation`], and checks that the game still does what it did.
@@ -135,25 +138,17 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
 
     fn open(state: S, reader: Rd, skips_unknown: bool) -> Result<Self, RecordingError> {
         let mut tick = TickEvents::new()?;
-        let mut file = FileReader::open(reader)?;
-        let routes =
-            find_routes(&file.header.schema, tick.codec().schema(), &|_| true, skips_unknown)
-                .map_err(RecordingError::Incompatible)?;
-        if file.next_kind()?.is_none() {
-            // The first record is damaged, so the state that the file starts from is unknown. Reading the
-            // record returns the error that describes the damage.
-            file.next_entry()?;
-        }
-        let first = file.next_checkpoint()?.filter(|first| first.kind != CheckpointKind::Manual);
-        let (game, hand_written) = match (&first, file.frames()) {
-            (Some(_), _) => (Game::without_start(state), None),
-            (None, 0) => {
-                let game = Game::start(state, &mut tick).map_err(|error| file.in_frame(error))?;
-                let mut start = Vec::new();
-                game.live(tick.codec()).store(&mut start, None).map_err(RecordingError::Store)?;
-                (game, Some(HandWritten { start, records_late: false }))
-            }
-            (None, frame) => return Err(RecordingError::StartsInMidGame { frame }),
+        let (file, routes, first) = open_file(reader, tick.codec().schema(), skips_unknown)?;
+        let (game, hand_written) = if first.is_some() {
+            (Game::without_start(state), None)
+        } else {
+            let game = match Game::start(state, &mut tick) {
+                Ok(game) => game,
+                Err(error) => return Err(file.in_frame(error)),
+            };
+            let mut start = Vec::new();
+            game.live(tick.codec()).store(&mut start, None).map_err(RecordingError::Store)?;
+            (game, Some(HandWritten { start, records_late: false }))
         };
         let mut playback = Self {
             game,
@@ -167,7 +162,10 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
             skipped: 0,
             scratch: Vec::new(),
         };
-        first.map_or(Ok(()), |first| playback.start_from(first)).map(|()| playback)
+        if let Some(first) = first {
+            playback.start_from(first)?;
+        }
+        Ok(playback)
     }
 
     /// Restores the recording's first checkpoint. If that fails but the playback may still be able to run,
@@ -197,7 +195,7 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
                     return true;
                 }
                 Ok(Some(_)) => {}
-                Ok(None) if self.file.next_frame().is_ok_and(|has_frame| has_frame) => {}
+                Ok(None) if matches!(self.file.next_frame(), Ok(true)) => {}
                 _ => return false,
             }
         }
@@ -239,7 +237,8 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
             return Err(RecordingError::Stopped);
         }
         if !self.file.next_frame()? {
-            return self.file.check_alone().map(|()| false);
+            self.file.check_alone()?;
+            return Ok(false);
         }
         match self.hand_written {
             Some(_) => self.play_hand_written()?,
@@ -265,8 +264,11 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
     /// may have recorded before or after its tick, so the frame passes if it matches the events at either
     /// point.
     fn play_hand_written(&mut self) -> Result<(), RecordingError> {
-        check_no_checkpoint_needed(self.tick.codec(), &self.routes, &self.file, &self.game.events)
-            .inspect_err(|_| self.is_intact = false)?;
+        let (codec, events) = (self.tick.codec(), &self.game.events);
+        if let Err(error) = check_no_checkpoint_needed(codec, &self.routes, &self.file, events) {
+            self.is_intact = false;
+            return Err(error);
+        }
         // The recorded game ran this tick, so run it even if its inputs cannot be sent. That error is
         // returned afterwards.
         let sent = self.send_inputs();
@@ -287,15 +289,15 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
     }
 
     fn send_inputs(&mut self) -> Result<(), RecordingError> {
-        let skipped = feed_frame(
+        let fed = feed_frame(
             &mut self.tick.blocks.codec,
             &self.routes,
             &self.file,
             true,
             &mut *self.game.events,
-        )
-        .inspect_err(|_| self.has_missed_frame = true)?;
-        self.skipped = self.skipped.saturating_add(skipped);
+        );
+        self.has_missed_frame |= fed.is_err();
+        self.skipped = self.skipped.saturating_add(fed?);
         Ok(())
     }
 
@@ -308,7 +310,7 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
         tick.clear();
         let ran = game.run_frame(tick, |tick| before_tick(tick, file, routes, scratch));
         self.is_intact = true;
-        ran.map_err(|error| self.file.in_frame(error))
+        if let Err(error) = ran { Err(self.file.in_frame(error)) } else { Ok(()) }
     }
 
     fn compare_events(&mut self) -> Result<(), RecordingError> {
@@ -316,22 +318,28 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
     }
 
     fn compare_state(&mut self, checkpoint: &Checkpoint) -> Result<(), RecordingError> {
-        let frame = checkpoint.frame;
+        match self.state_difference(checkpoint) {
+            Ok(None) => Ok(()),
+            Ok(Some(mismatch)) => Err(mismatch.into()),
+            Err(error) => Err(RecordingError::Checkpoint { frame: checkpoint.frame, error }),
+        }
+    }
+
+    fn state_difference(
+        &mut self,
+        checkpoint: &Checkpoint,
+    ) -> Result<Option<Mismatch>, CodecError> {
         let actual = self.game.live(self.tick.codec());
-        let at_checkpoint = |error| RecordingError::Checkpoint { frame, error };
-        let contents = unpack(&checkpoint.state).map_err(at_checkpoint)?.contents;
-        actual.store(&mut self.scratch, None).map_err(at_checkpoint)?;
+        let contents = unpack(&checkpoint.state)?.contents;
+        actual.store(&mut self.scratch, None)?;
         // Decode the checkpoint even if its bytes equal the game's. A checkpoint that cannot be decoded is
         // then reported here, and not only by a later seek.
-        let recorded =
-            StoredGame::<S>::read(self.tick.codec(), &contents).map_err(at_checkpoint)?;
+        let recorded = StoredGame::<S>::read(self.tick.codec(), &contents)?;
         let actual = (&actual, &*self.scratch);
-        let types = self.routes.iter().flatten().map(|it| it.index);
+        let types = routed_types(&self.routes);
         // Of the events, only the pending ones are compared. The readable ones were already compared when
         // their frame ran.
-        (recorded.first_difference(frame, actual, types, &[ComparedEvents::Pending]))
-            .map_err(at_checkpoint)?
-            .map_or(Ok(()), |mismatch| Err(mismatch.into()))
+        recorded.first_difference(checkpoint.frame, actual, types, &[ComparedEvents::Pending])
     }
 }
 
@@ -427,7 +435,8 @@ impl<S: Simulation, Rd> Playback<S, Rd> {
     fn restore_checkpoint(&mut self, checkpoint: &Checkpoint) -> Result<(), RecordingError> {
         // If this checkpoint cannot be read, the frames after it must not run on the old state.
         self.is_intact = false;
-        read(&self.tick, checkpoint).map(|loaded| self.restore(loaded))
+        self.restore(read(&self.tick, checkpoint)?);
+        Ok(())
     }
 
     fn restore(&mut self, saved: Loaded<S>) {
@@ -485,6 +494,30 @@ impl<S: Simulation, Rd> Playback<S, Rd> {
     }
 }
 
+/// Opens a recording for a build whose events have the schema `own`. Returns the file, the routes of its
+/// events, and the checkpoint to start from. There is no such checkpoint if a hand-written loop wrote the file.
+fn open_file<Rd: Read>(
+    reader: Rd,
+    own: &Schema,
+    skips_unknown: bool,
+) -> Result<OpenedFile<Rd>, RecordingError> {
+    let mut file = FileReader::open(reader)?;
+    let routes = find_routes(&file.header.schema, own, &|_| true, skips_unknown)
+        .map_err(RecordingError::Incompatible)?;
+    if file.next_kind()?.is_none() {
+        // The first record is damaged, so the state that the file starts from is unknown. Reading the record
+        // returns the error that describes the damage.
+        file.next_entry()?;
+    }
+    let first = file.next_checkpoint()?.filter(|first| first.kind != CheckpointKind::Manual);
+    if first.is_none() && file.frames() > 0 {
+        return Err(RecordingError::StartsInMidGame { frame: file.frames() });
+    }
+    Ok((file, routes, first))
+}
+
+type OpenedFile<Rd> = (FileReader<Rd>, Box<Routes>, Option<Checkpoint>);
+
 /// Compares the events that `tick` has encoded with the frame that was last read from `file`.
 fn compare_events<R: Registry, Rd>(
     tick: &mut TickEvents<R>,
@@ -500,9 +533,10 @@ fn read<S: Simulation>(
     tick: &TickEvents<S::Events>,
     checkpoint: &Checkpoint,
 ) -> Result<Loaded<S>, RecordingError> {
-    Loaded::read(tick.codec(), &checkpoint.state)
-        .map(|(loaded, _)| loaded)
-        .map_err(|error| RecordingError::Checkpoint { frame: checkpoint.frame, error })
+    match Loaded::read(tick.codec(), &checkpoint.state) {
+        Ok((loaded, _)) => Ok(loaded),
+        Err(error) => Err(RecordingError::Checkpoint { frame: checkpoint.frame, error }),
+    }
 }
 
 impl<S: Simulation, Rd> Debug for Playback<S, Rd> {

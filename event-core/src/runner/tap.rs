@@ -20,8 +20,8 @@ use crate::registry::routing::event_of::{buffer, slot_mut};
 use crate::registry::routing::slots::Each;
 use crate::registry::routing::walk::VisitAll;
 use crate::registry::{EventOf, Registry};
-use crate::schema::SchemaError;
 use crate::schema::shape::{Shape, Types};
+use crate::schema::{Schema, SchemaError};
 
 /// Sends and inspects a registry's events as bytes. A type of event is identified by its index in
 /// [`types`](Self::types), and a value is the postcard encoding of that type's [`Shape`].
@@ -91,13 +91,15 @@ impl<R: SerdeRegistry> Tap<R> {
     pub fn new() -> core::result::Result<Self, SchemaError> {
         let codec = FrameCodec::<R>::new(Limits::FOR_RECORDINGS)?;
         let Description { schema, examples, .. } = &codec.description;
-        let types =
-            Vec::from_iter(codec.table.iter().enumerate().map(|(index, event)| EventType {
+        let mut types = Vec::with_capacity(codec.table.len());
+        for (index, event) in codec.table.iter().enumerate() {
+            types.push(EventType {
                 name: event.listing().name,
                 is_input: event.listing().input,
                 shape: Some(schema.events[index].shape.clone()),
                 examples: examples[index].clone(),
-            }));
+            });
+        }
         let places = Box::new(R::__fresh::<Each<usize>>());
         let mut tap = Self { codec, types, places, bytes: Vec::new(), routes: HashMap::new() };
         R::__visit_all(IndexEvents(&mut tap));
@@ -150,9 +152,7 @@ impl<R: Registry> Tap<R> {
             tidied = self.codec.encode_anew(block, route, &mut Budget::new(limits), encoder)?;
             block.payload = &tidied;
         }
-        Values::of(block, self.codec.schema(), limits)
-            .map(|value| value.map(|value| value.to_string()))
-            .collect()
+        describe_block(block, self.codec.schema(), limits)
     }
 
     /// Calls `each` for every type of which events were sent since the last swap. The events are those that
@@ -226,22 +226,16 @@ impl<R: Registry> Tap<R> {
         &mut self,
         block: &inspect::Block<'_>,
     ) -> core::result::Result<(usize, Vec<u8>), RecordingError> {
-        let key = (block.fingerprint, block.index());
-        if !self.routes.contains_key(&key) {
-            let is_read = |name: &str| name == block.name();
-            let routes = find_routes(block.schema, self.codec.schema(), &is_read, false)
-                .map_err(RecordingError::Incompatible)?;
-            self.routes.extend(routes.iter().flatten().map(|&route| (key, route)));
-        }
-        let (route, mut budget) = (self.routes[&key], Budget::new(self.codec.limits));
+        let route = route_of(block, self.codec.schema(), &mut self.routes)?;
+        let mut budget = Budget::new(self.codec.limits);
         let encoder = Encoder::new(Vec::new(), self.codec.limits);
-        let bytes = self.codec.encode_anew(block.encoded, route, &mut budget, encoder).map_err(
-            |error| {
+        match self.codec.encode_anew(block.encoded, route, &mut budget, encoder) {
+            Ok(bytes) => Ok((route.index, bytes)),
+            Err(error) => {
                 let error = error.within(Step::Event(block.name()));
-                RecordingError::Frame { frame: block.frame, error }
-            },
-        )?;
-        Ok((route.index, bytes))
+                Err(RecordingError::Frame { frame: block.frame, error })
+            }
+        }
     }
 
     fn one_value<'a>(&self, index: usize, payload: &'a [u8]) -> Result<EncodedBlock<'a>> {
@@ -256,6 +250,25 @@ impl<R: Registry> Debug for Tap<R> {
     fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
         formatter.debug_struct("Tap").field("types", &self.types).finish_non_exhaustive()
     }
+}
+
+fn describe_block(block: EncodedBlock<'_>, schema: &Schema, limits: Limits) -> Result<String> {
+    Values::of(block, schema, limits).map(|value| value.map(|value| value.to_string())).collect()
+}
+
+/// Returns where the type of `block` is in the schema `own`, and keeps the answer in `cache`.
+fn route_of(
+    block: &inspect::Block<'_>,
+    own: &Schema,
+    cache: &mut HashMap<(u64, usize), Route>,
+) -> core::result::Result<Route, RecordingError> {
+    let key = (block.fingerprint, block.index());
+    if !cache.contains_key(&key) {
+        let routes = find_routes(block.schema, own, &|name| name == block.name(), false)
+            .map_err(RecordingError::Incompatible)?;
+        cache.extend(routes.iter().flatten().map(|&route| (key, route)));
+    }
+    Ok(cache[&key])
 }
 
 struct IndexEvents<'a, R: Registry>(&'a mut Tap<R>);

@@ -86,7 +86,7 @@ impl<R: Registry> Watcher<R> for TickEvents<R> {
     fn end(&mut self, events: &mut R) -> Result {
         R::__visit_all(EndTick { tick: self, events });
         let of_any_queue = self.swaps.end(events);
-        self.swapped.map_or(of_any_queue, |event| Err(swapped(event)))
+        if let Some(event) = self.swapped { Err(swapped(event)) } else { of_any_queue }
     }
 }
 
