@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::double_buffer::DoubleBuffer;
 use super::frame::{CHAINED, Chains, DRAINED, EDITED, LEN};
+use super::positions::PositionList;
 use super::store::Store;
 use super::trace::ReadTrace;
 
@@ -54,7 +55,7 @@ impl<S: Store> DoubleBuffer<S> {
     pub(crate) fn load(
         &mut self,
         counters: Counters,
-        distances: impl Iterator<Item = u64>,
+        distances: &mut dyn Iterator<Item = u64>,
         (history, readable): (usize, usize),
         events: impl Iterator<Item = S::Event>,
     ) {
@@ -64,11 +65,20 @@ impl<S: Store> DoubleBuffer<S> {
         frame.len_and_marks = (counters.removed + readable as u64) | counters.marks();
         (frame.end, frame.resets, frame.chains) =
             (counters.total, counters.resets, counters.chains);
-        frame.listed.extend(distances.map(|distance| (counters.total - distance) as u32));
+        list_positions(&mut frame.listed, counters.total, distances);
         frame.trace = ReadTrace::of_unknown(held);
         self.store.fill(held, events);
         self.store.set_dropped(counters.dropped);
     }
+}
+
+/// Adds to `listed` the position that lies at each of the `distances` before `total`.
+fn list_positions(
+    listed: &mut impl PositionList,
+    total: u64,
+    distances: &mut dyn Iterator<Item = u64>,
+) {
+    listed.extend(distances.map(|distance| (total - distance) as u32));
 }
 
 impl Counters {
@@ -89,14 +99,18 @@ impl Counters {
             | bit(self.chains.in_frame > 0, CHAINED)
     }
 
-    /// Checks that a queue with the store `S` could have these counters, while it holds `history` events of
+    /// Checks that a queue could have these counters, while it holds `history` events of
     /// earlier frames and `readable` events of this frame. `distances` describes the gaps that `retain` or
     /// `drain` left in those events' positions (sequence numbers): it yields `total - position` for each of
     /// the oldest events whose position the queue had stored. The error says what is impossible.
-    pub(crate) fn check<S: Store>(
+    ///
+    /// `max_history` and `capacity` are the `HISTORY` and the `CAPACITY` of the queue's store.
+    pub(crate) fn check(
         self,
-        distances: impl Iterator<Item = u64>,
+        distances: &mut dyn Iterator<Item = u64>,
         (history, readable): (usize, usize),
+        max_history: usize,
+        capacity: Option<usize>,
     ) -> Result<(), &'static str> {
         let Self { total, removed, dropped, is_edited, .. } = self;
         let frame_len = removed.saturating_add(readable as u64);
@@ -106,19 +120,19 @@ impl Counters {
         if total < frame_len.saturating_add(history as u64) {
             return Err("`total` is less than the events that it counts");
         }
-        if history > S::HISTORY {
+        if history > max_history {
             return Err("its history is longer than the queue keeps");
         }
-        if (removed > 0 || is_edited) && S::HISTORY > 0 {
+        if (removed > 0 || is_edited) && max_history > 0 {
             return Err("a queue with history cannot be drained or edited");
         }
-        if dropped > 0 && S::CAPACITY.is_none() {
+        if dropped > 0 && capacity.is_none() {
             return Err("only a ring drops events");
         }
         if frame_len > LEN.min(usize::MAX as u64) {
             return Err("`drained` is out of range");
         }
-        if S::CAPACITY.is_some_and(|capacity| frame_len > capacity as u64) {
+        if capacity.is_some_and(|capacity| frame_len > capacity as u64) {
             return Err("the drained and the readable events are more than a frame holds");
         }
         let held = history + readable;

@@ -3,8 +3,8 @@
 
 use alloc::vec::Vec;
 use core::hash::{Hash, Hasher};
-use core::mem;
 use core::num::NonZeroU64;
+use core::{mem, slice};
 
 use super::wheel::Wheel;
 use crate::access::Sends;
@@ -70,6 +70,43 @@ struct Scheduled<E, P> {
     event: Option<E>,
     origin: Origin,
 }
+
+/// The iterator over a schedule's waiting timers. A chain of adapters in its place would compile many more
+/// functions for each type of event.
+struct Rows<'a, E, P> {
+    timers: slice::Iter<'a, Scheduled<E, P>>,
+    /// How many of `timers` are waiting.
+    len: usize,
+    now: u64,
+}
+
+impl<E, P> Clone for Rows<'_, E, P> {
+    fn clone(&self) -> Self {
+        Self { timers: self.timers.clone(), len: self.len, now: self.now }
+    }
+}
+
+impl<'a, E, P: Copy> Iterator for Rows<'a, E, P> {
+    type Item = Row<&'a E, P>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        self.len = self.len.checked_sub(1)?;
+        loop {
+            let timer = self.timers.next().expect("`len` counts the waiting timers");
+            if let Scheduled { id, due, period, event: Some(ref event), origin } = *timer {
+                return Some(Row { id, ticks: due.wrapping_sub(self.now), period, event, origin });
+            }
+        }
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.len, Some(self.len))
+    }
+}
+
+impl<E, P: Copy> ExactSizeIterator for Rows<'_, E, P> {}
 
 impl<E, P: Copy> Schedule<E, P> {
     pub const fn new() -> Self {
@@ -287,61 +324,70 @@ impl<E, P: Copy> Schedule<E, P> {
     /// Returns the waiting timers, sorted by id. Together with `next_id`, they are all that is needed to
     /// rebuild the schedule.
     pub fn rows(&self) -> impl ExactSizeIterator<Item = Row<&E, P>> + Clone {
-        let mut waiting =
-            self.timers.iter().filter_map(|Scheduled { id, due, period, event, origin }| {
-                let ticks = due.wrapping_sub(self.now);
-                Some(Row {
-                    id: *id,
-                    ticks,
-                    period: *period,
-                    event: event.as_ref()?,
-                    origin: *origin,
-                })
-            });
-        (0..self.len).map(move |_| waiting.next().expect("`len` counts the waiting timers"))
+        Rows { timers: self.timers.iter(), len: self.len, now: self.now }
     }
 
-    /// Stores `rows`, which must be sorted by id, in this schedule, which must be empty.
-    fn fill(&mut self, rows: impl ExactSizeIterator<Item = Row<E, P>>) {
-        self.timers.reserve(rows.len());
-        self.wheel.restart(rows.len());
-        rows.for_each(|row| self.store(row));
+    /// Makes room for `count` timers in this schedule, which must be empty.
+    #[inline]
+    fn make_room(&mut self, count: usize) {
+        self.timers.reserve(count);
+        self.wheel.restart(count);
     }
 }
 
 #[cfg(feature = "serde")]
 impl<E, P: Copy> Schedule<E, P> {
-    /// The largest `next_id` that is accepted from stored data. No real game adds this many timers, and a
-    /// counter that starts at or below it cannot overflow in practice.
-    const MAX_ID: u64 = 1 << 63;
-
     pub fn next_id(&self) -> u64 {
         self.next_id
     }
 
     /// Builds a schedule from deserialized values, or returns the reason why no schedule can have them.
-    /// Each item of `timers` is `((id, ticks left, period), event)`, and the items may be in any order.
+    /// Each item of `times` is `(id, ticks left, period)`, and the items may be in any order. `events` must
+    /// have one event for each, in the same order.
     pub fn rebuild(
         next_id: u64,
-        timers: impl Iterator<Item = ((TimerId, u64, P), E)>,
+        times: &[(TimerId, u64, P)],
+        events: Vec<E>,
     ) -> Result<Self, &'static str> {
-        let origin = Origin::UNKNOWN;
-        let row = |((id, ticks, period), event)| Row { id, ticks, period, event, origin };
-        let mut rows = Vec::from_iter(timers.map(row));
-        rows.sort_unstable_by_key(|row| row.id);
-        if next_id > Self::MAX_ID {
-            return Err("impossible timers: `next_id` is out of range");
-        }
-        if rows.last().is_some_and(|row| row.id.0 >= next_id) {
-            return Err("impossible timers: an id is not below `next_id`");
-        }
-        if rows.windows(2).any(|pair| pair[0].id == pair[1].id) {
-            return Err("impossible timers: two timers have the same id");
+        let order = order_by_id(next_id, times)?;
+        let mut unstored = Vec::with_capacity(events.len());
+        for event in events {
+            unstored.push(Some(event));
         }
         let mut schedule = Self { next_id, ..Self::new() };
-        schedule.fill(rows.into_iter());
+        schedule.make_room(times.len());
+        for (id, index) in order {
+            let (_, ticks, period) = times[index];
+            let event = unstored[index].take().expect("`order` has each index once");
+            schedule.store(Row { id, ticks, period, event, origin: Origin::UNKNOWN });
+        }
         Ok(schedule)
     }
+}
+
+/// Returns the id and the index of each of the deserialized `times`, sorted by id. It fails if no schedule
+/// can have these ids.
+#[cfg(feature = "serde")]
+fn order_by_id<P>(
+    next_id: u64,
+    times: &[(TimerId, u64, P)],
+) -> Result<Vec<(TimerId, usize)>, &'static str> {
+    /// The largest `next_id` that is accepted from stored data. No real game adds this many timers, and a
+    /// counter that starts at or below it cannot overflow in practice.
+    const MAX_ID: u64 = 1 << 63;
+
+    let mut order = Vec::from_iter(times.iter().enumerate().map(|(index, time)| (time.0, index)));
+    order.sort_unstable();
+    if next_id > MAX_ID {
+        return Err("impossible timers: `next_id` is out of range");
+    }
+    if order.last().is_some_and(|(id, _)| id.0 >= next_id) {
+        return Err("impossible timers: an id is not below `next_id`");
+    }
+    if order.windows(2).any(|pair| pair[0].0 == pair[1].0) {
+        return Err("impossible timers: two timers have the same id");
+    }
+    Ok(order)
 }
 
 impl<E> Schedule<E, ()> {
@@ -375,13 +421,10 @@ impl<E: Clone, P: Copy> Schedule<E, P> {
     pub fn copy_from(&mut self, source: &Self) {
         self.clear();
         self.next_id = source.next_id;
-        self.fill(source.rows().map(|Row { id, ticks, period, event, origin }| Row {
-            id,
-            ticks,
-            period,
-            event: event.clone(),
-            origin,
-        }));
+        self.make_room(source.len);
+        for Row { id, ticks, period, event, origin } in source.rows() {
+            self.store(Row { id, ticks, period, event: event.clone(), origin });
+        }
     }
 }
 
@@ -394,7 +437,9 @@ impl<E: PartialEq, P: Copy + PartialEq> PartialEq for Schedule<E, P> {
 impl<E: Hash, P: Copy + Hash> Hash for Schedule<E, P> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         (self.len, self.next_id).hash(state);
-        self.rows().for_each(|row| row.hash(state));
+        for row in self.rows() {
+            row.hash(state);
+        }
     }
 }
 

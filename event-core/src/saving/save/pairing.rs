@@ -8,7 +8,6 @@ use std::collections::BTreeMap;
 use super::form::SavedQueue;
 use super::queues::OwnQueue;
 use crate::encoding::error::{CodecError, Result, Step};
-use crate::registry::Registry;
 
 /// Returns, for each of this build's `queues`, the saved queue to load it from, or `None` if there is no
 /// certain match. `queues` must be sorted by name. It fails if saved events would be lost without the user
@@ -17,8 +16,8 @@ use crate::registry::Registry;
 /// Queues are matched by their event's name, but transient events may share a name. If either build has
 /// several queues with one name, this build's queue that is not transient is matched with the saved one that
 /// is not. The rest are matched by the names of their fields in the registry.
-pub fn pair<'a, R: Registry>(
-    queues: &[OwnQueue<R>],
+pub fn pair<'a>(
+    queues: &[OwnQueue],
     saved: &'a [SavedQueue],
 ) -> Result<Vec<Option<&'a SavedQueue>>> {
     let mut by_name = by_name(saved)?;
@@ -50,11 +49,7 @@ pub fn pair<'a, R: Registry>(
 ///
 /// All queues in `own` and `saved` have the same name. `paired` has the saved queue that each of `own` was
 /// matched with.
-fn has_stub<R: Registry>(
-    own: &[OwnQueue<R>],
-    paired: &[Option<&SavedQueue>],
-    saved: &[&SavedQueue],
-) -> bool {
+fn has_stub(own: &[OwnQueue], paired: &[Option<&SavedQueue>], saved: &[&SavedQueue]) -> bool {
     let is_transient = |saved: &SavedQueue| saved.events.is_none();
     // A transient event that the saving build already had was not added to discard saved events, so it is not
     // a stub. If a saved transient queue matches none of `own`, its event may only have moved to another

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::form::{Contents, QueueEvents, SavedQueue};
 use super::pairing::pair;
 use super::payload::Payload;
-use super::queues::{OwnQueue, QueueBookkeeping, own_queues};
+use super::queues::{Accessor, OwnQueue, QueueBookkeeping, adapt, own_queues};
 use super::saveable::{LIMITS, Saveable, check_changes};
 use crate::catalog::{Description, SerdeRegistry, Staged, StoredEvent};
 use crate::encoding::encoder::Encoder;
@@ -55,7 +55,8 @@ pub struct Described<'a, R: Registry> {
 /// The queues of a saved registry, decoded and checked, but not yet put into a registry. `put_into` does
 /// that, and cannot fail.
 pub struct DecodedQueues<R: Registry> {
-    queues: Vec<(OwnQueue<R>, QueueBookkeeping)>,
+    queues: Vec<(OwnQueue, QueueBookkeeping)>,
+    accessors: Vec<Accessor<R>>,
     staged: Staged<R>,
 }
 
@@ -64,7 +65,7 @@ impl<R: Registry> DecodedQueues<R> {
     /// return a new one, since a registry with large rings may not fit on the stack.
     pub fn put_into(mut self, registry: &mut R) {
         for (queue, state) in &self.queues {
-            (queue.load)(registry, state, &mut self.staged);
+            (self.accessors[queue.accessor].load)(registry, state, &mut self.staged);
         }
     }
 }
@@ -82,41 +83,16 @@ impl<R: Registry> Described<'_, R> {
     /// counters are kept.
     pub fn queues(&self, registry: &R) -> Result<Vec<SavedQueue>> {
         let Description { layout, lines, .. } = self.description;
-        let mut encoder = Encoder::new(Vec::new(), self.limits);
-        let (mut queues, mut staged) = (Vec::new(), Staged::new());
-        let mut budget = Budget::new(self.limits);
-        for OwnQueue { listing, stored, state, .. } in own_queues(self.table) {
-            let (mut state, mut events) = (state(registry), None);
-            if let Some((index, event)) = stored {
-                let (lengths, version) = (state.lengths, event.version());
-                // Check that the events will load by decoding them into `staged`. Loading them into a
-                // second registry would be a fuller check, but a registry can be too large to build here.
-                (event.encode_part(registry, 0..lengths.sum(), layout, lines[index], &mut encoder))
-                    .and_then(|()| {
-                        event.stage(
-                            lengths.sum(),
-                            &encoder.output,
-                            version,
-                            &mut budget,
-                            &mut staged,
-                        )
-                    })
-                    .map_err(|error| error.within(Step::Event(listing.name)))?;
-                events =
-                    Some(QueueEvents { lengths, payload: Payload(mem::take(&mut encoder.output)) });
-            } else {
-                state = without_frame(state.counters);
-            }
-            let (name, field) = (listing.name.into(), listing.field.into());
-            queues.push(SavedQueue {
-                name,
-                field,
-                counters: state.counters,
-                distances: state.distances,
-                events,
-            });
-        }
-        Ok(queues)
+        let (queues, accessors) = own_queues(self.table);
+        let mut staged = Staged::new();
+        let state = |queue: &OwnQueue| (accessors[queue.accessor].state)(registry);
+        encode_all(&queues, self.limits, &state, &mut |index, count, encoder, budget| {
+            let event = self.table[index];
+            event.encode_part(registry, 0..count, layout, lines[index], encoder)?;
+            // Check that the events will load by decoding them into `staged`. Loading them into a
+            // second registry would be a fuller check, but a registry can be too large to build here.
+            event.stage(count, &encoder.output, event.version(), budget, &mut staged)
+        })
     }
 
     pub fn decode(&self, contents: &Contents, written: &Schema) -> Result<DecodedQueues<R>> {
@@ -134,38 +110,86 @@ impl<R: Registry> Described<'_, R> {
         saved: &[SavedQueue],
         written: Option<&Schema>,
     ) -> Result<DecodedQueues<R>> {
-        let current = &self.description.schema;
-        let queues = own_queues(self.table);
-        let sources = pair(&queues, saved)?;
-        if let Some(written) = written {
-            let decoded = queues.iter().zip(&sources).filter(|(queue, _)| queue.stored.is_some());
-            check_changes(
-                &schema_of_held(written, decoded.filter_map(|(_, &saved)| saved)),
-                current,
-            )?;
-        }
-        let written = written.unwrap_or(current);
-
-        // A queue that matches no saved queue may belong to a renamed event. The same file may hold
-        // `EventReader`s with a position in the old queue. Each reader remembers how often its queue had been
-        // reset, so give the new queue a higher count than any saved queue has. Those readers then see a reset,
-        // and start over with the queue's first event.
-        let resets = saved.iter().map(|queue| queue.counters.resets).max().unwrap_or(0);
-        let after_reset = Counters { resets: resets.wrapping_add(1), ..Counters::NEW };
-
-        let (mut adapted, mut staged) = (Vec::new(), Staged::new());
-        let mut budget = Budget::new(self.limits);
-        for (queue, source) in queues.into_iter().zip(sources) {
-            let state = match source {
-                Some(saved) => stage(&queue, saved, written, &mut budget, &mut staged),
-                None => Ok(QueueBookkeeping::empty(after_reset)),
-            };
-            let state = (state.and_then(queue.adapt))
-                .map_err(|error| error.within(Step::Event(queue.listing.name)))?;
-            adapted.push((queue, state));
-        }
-        Ok(DecodedQueues { queues: adapted, staged })
+        let (queues, accessors) = own_queues(self.table);
+        let mut staged = Staged::new();
+        let decode: &mut DecodeEvents<'_> = &mut |index, count, payload, version, budget| {
+            self.table[index].stage(count, payload, version, budget, &mut staged)
+        };
+        let queues =
+            decode_all(queues, saved, written, &self.description.schema, self.limits, decode)?;
+        Ok(DecodedQueues { queues, accessors, staged })
     }
+}
+
+/// Encodes all the events of one queue, given the event's index in the table and the number of events.
+type EncodeEvents<'a> = dyn FnMut(usize, usize, &mut Encoder, &mut Budget) -> Result + 'a;
+
+/// Decodes and keeps the events of one queue, given the event's index in the table, the number of events, their
+/// bytes and their version.
+type DecodeEvents<'a> = dyn FnMut(usize, usize, &[u8], u32, &mut Budget) -> Result + 'a;
+
+/// The part of `Described::queues` that is the same for every registry.
+fn encode_all(
+    queues: &[OwnQueue],
+    limits: Limits,
+    state: &dyn Fn(&OwnQueue) -> QueueBookkeeping,
+    encode: &mut EncodeEvents<'_>,
+) -> Result<Vec<SavedQueue>> {
+    let (mut encoder, mut budget) = (Encoder::new(Vec::new(), limits), Budget::new(limits));
+    let mut saved = Vec::new();
+    for queue in queues {
+        let (listing, mut state, mut events) = (queue.listing, state(queue), None);
+        if let Some(index) = queue.stored {
+            let lengths = state.lengths;
+            encode(index, lengths.sum(), &mut encoder, &mut budget)
+                .map_err(|error| error.within(Step::Event(listing.name)))?;
+            events =
+                Some(QueueEvents { lengths, payload: Payload(mem::take(&mut encoder.output)) });
+        } else {
+            state = without_frame(state.counters);
+        }
+        let (name, field) = (listing.name.into(), listing.field.into());
+        let QueueBookkeeping { counters, distances, .. } = state;
+        saved.push(SavedQueue { name, field, counters, distances, events });
+    }
+    Ok(saved)
+}
+
+/// The part of `Described::decode_queues` that is the same for every registry. Returns each of `queues` with
+/// the state that it is to get.
+fn decode_all(
+    queues: Vec<OwnQueue>,
+    saved: &[SavedQueue],
+    written: Option<&Schema>,
+    current: &Schema,
+    limits: Limits,
+    decode: &mut DecodeEvents<'_>,
+) -> Result<Vec<(OwnQueue, QueueBookkeeping)>> {
+    let sources = pair(&queues, saved)?;
+    if let Some(written) = written {
+        let decoded = queues.iter().zip(&sources).filter(|(queue, _)| queue.stored.is_some());
+        check_changes(&schema_of_held(written, decoded.filter_map(|(_, &saved)| saved)), current)?;
+    }
+    let written = written.unwrap_or(current);
+
+    // A queue that matches no saved queue may belong to a renamed event. The same file may hold
+    // `EventReader`s with a position in the old queue. Each reader remembers how often its queue had been
+    // reset, so give the new queue a higher count than any saved queue has. Those readers then see a reset,
+    // and start over with the queue's first event.
+    let resets = saved.iter().map(|queue| queue.counters.resets).max().unwrap_or(0);
+    let after_reset = Counters { resets: resets.wrapping_add(1), ..Counters::NEW };
+
+    let (mut adapted, mut budget) = (Vec::new(), Budget::new(limits));
+    for (queue, source) in queues.into_iter().zip(sources) {
+        let state = match source {
+            Some(saved) => stage(&queue, saved, written, &mut budget, decode),
+            None => Ok(QueueBookkeeping::empty(after_reset)),
+        };
+        let state = (state.and_then(|state| adapt(&queue, state)))
+            .map_err(|error| error.within(Step::Event(queue.listing.name)))?;
+        adapted.push((queue, state));
+    }
+    Ok(adapted)
 }
 
 /// Returns the state of a queue whose events are not saved or not loaded. The queue is empty, and keeps only
@@ -183,17 +207,17 @@ fn schema_of_held<'a>(schema: &Schema, queues: impl IntoIterator<Item = &'a Save
     schema.as_written(&|name| names.contains(name))
 }
 
-/// Decodes the events of `saved` into `staged`, as the type of `queue`. Returns the counters, distances and
+/// Decodes the events of `saved` with `decode`, as the type of `queue`. Returns the counters, distances and
 /// lengths that go with those events. If `queue` is transient, the events are discarded.
-fn stage<R: Registry>(
-    queue: &OwnQueue<R>,
+fn stage(
+    queue: &OwnQueue,
     saved: &SavedQueue,
     written: &Schema,
     budget: &mut Budget,
-    staged: &mut Staged<R>,
+    decode: &mut DecodeEvents<'_>,
 ) -> Result<QueueBookkeeping> {
     let SavedQueue { ref name, counters, ref distances, .. } = *saved;
-    let Some((_, event)) = queue.stored else { return Ok(without_frame(counters)) };
+    let Some(stored) = queue.stored else { return Ok(without_frame(counters)) };
     let Some(&QueueEvents { lengths, payload: Payload(ref payload) }) = saved.held() else {
         return match &saved.events {
             Some(QueueEvents { payload, .. }) if !payload.0.is_empty() => {
@@ -205,7 +229,7 @@ fn stage<R: Registry>(
     let index = (written.position(name))
         .ok_or_else(|| CodecError::invalid("the save's schema lacks this event"))?;
     check_room(lengths.readable.max(lengths.pending), queue.capacity)?;
-    event.stage(lengths.sum(), payload, written.events[index].version, budget, staged)?;
+    decode(stored, lengths.sum(), payload, written.events[index].version, budget)?;
     Ok(QueueBookkeeping { counters, distances: distances.clone(), lengths })
 }
 

@@ -21,7 +21,10 @@ use crate::schema::Schema;
 impl<E: Versioned> Saveable for Timers<E> {
     fn __save(&self) -> Result<(Contents, Schema)> {
         let (payload, schema) = encode(&self.0)?;
-        let timers = self.0.rows().map(|row| (row.id, row.ticks)).collect();
+        let mut timers = Vec::with_capacity(self.0.len());
+        for row in self.0.rows() {
+            timers.push((row.id, row.ticks));
+        }
         Ok((Contents::Timers { next_id: self.0.next_id(), timers, payload }, schema))
     }
 
@@ -29,8 +32,7 @@ impl<E: Versioned> Saveable for Timers<E> {
         let Contents::Timers { next_id, timers, payload } = contents else {
             return Err(contents.is_not("`Timers`"));
         };
-        let times = timers.iter().map(|&(id, ticks)| (id, ticks, ()));
-        load(*next_id, times, payload, written).map(Self)
+        load(*next_id, &without_period(timers), payload, written).map(Self)
     }
 
     fn __hashed(&self) -> Result<impl Serialize> {
@@ -41,7 +43,10 @@ impl<E: Versioned> Saveable for Timers<E> {
 impl<E: Versioned> Saveable for Intervals<E> {
     fn __save(&self) -> Result<(Contents, Schema)> {
         let (payload, schema) = encode(&self.0)?;
-        let intervals = self.0.rows().map(|row| (row.id, row.ticks, row.period)).collect();
+        let mut intervals = Vec::with_capacity(self.0.len());
+        for row in self.0.rows() {
+            intervals.push((row.id, row.ticks, row.period));
+        }
         Ok((Contents::Intervals { next_id: self.0.next_id(), intervals, payload }, schema))
     }
 
@@ -49,12 +54,16 @@ impl<E: Versioned> Saveable for Intervals<E> {
         let Contents::Intervals { next_id, intervals, payload } = contents else {
             return Err(contents.is_not("`Intervals`"));
         };
-        load(*next_id, intervals.iter().copied(), payload, written).map(Self)
+        load(*next_id, intervals, payload, written).map(Self)
     }
 
     fn __hashed(&self) -> Result<impl Serialize> {
         Ok(self)
     }
+}
+
+fn without_period(timers: &[(TimerId, u64)]) -> Vec<(TimerId, u64, ())> {
+    timers.iter().map(|&(id, ticks)| (id, ticks, ())).collect()
 }
 
 fn describe<E: Versioned>() -> Result<Description> {
@@ -88,13 +97,13 @@ fn decode<E: Versioned>(count: usize, payload: &[u8], version: u32) -> Result<Ve
 
 fn load<E: Versioned, P: Copy>(
     next_id: u64,
-    times: impl ExactSizeIterator<Item = (TimerId, u64, P)>,
+    times: &[(TimerId, u64, P)],
     payload: &Payload,
     written: &Schema,
 ) -> Result<Schedule<E, P>> {
-    let version = if times.len() == 0 { E::VERSION } else { written_version::<E>(written)? };
+    let version = if times.is_empty() { E::VERSION } else { written_version::<E>(written)? };
     let events = decode(times.len(), &payload.0, version)?;
-    Schedule::rebuild(next_id, times.zip(events))
+    Schedule::rebuild(next_id, times, events)
         .map_err(|reason| CodecError::invalid(reason).within(Step::Event(E::NAME)))
 }
 

@@ -5,6 +5,7 @@ use core::marker::PhantomData;
 use core::ops::Deref;
 
 use serde::de::{DeserializeSeed, Error, SeqAccess, Visitor};
+use serde::ser::SerializeSeq;
 use serde::{Deserializer, Serialize, Serializer};
 
 use crate::migration::Migrate;
@@ -15,7 +16,29 @@ pub struct Sequence<I>(pub I);
 
 impl<I: Iterator<Item: Serialize> + Clone> Serialize for Sequence<I> {
     fn serialize<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
-        output.collect_seq(self.0.clone())
+        // `collect_seq` would compile several more functions for each iterator and each format.
+        let mut sequence = output.serialize_seq(Some(self.0.size_hint().0))?;
+        for item in self.0.clone() {
+            sequence.serialize_element(&item)?;
+        }
+        sequence.end()
+    }
+}
+
+/// Serializes the events of two slices as one sequence.
+pub struct Joined<'a, E>(pub [&'a [E]; 2]);
+
+impl<E: Serialize> Serialize for Joined<'_, E> {
+    fn serialize<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
+        let [older, newer] = self.0;
+        let mut sequence = output.serialize_seq(Some(older.len() + newer.len()))?;
+        for event in older {
+            sequence.serialize_element(&event)?;
+        }
+        for event in newer {
+            sequence.serialize_element(&event)?;
+        }
+        sequence.end()
     }
 }
 
@@ -82,15 +105,18 @@ where
     fn visit_seq<A: SeqAccess<'de>>(self, mut events: A) -> Result<L, A::Error> {
         let mut list = L::default();
         while let Some(event) = events.next_element_seed(self.each.clone())? {
-            if let Some(capacity) = self.capacity.filter(|&capacity| list.len() == capacity) {
-                return Err(Error::custom(format_args!(
-                    "a ring of {capacity} is over its capacity"
-                )));
+            if self.capacity == Some(list.len()) {
+                return Err(over_capacity(list.len()));
             }
-            list.extend([event]);
+            list.extend(Some(event));
         }
         Ok(list)
     }
+}
+
+#[cold]
+fn over_capacity<E: Error>(capacity: usize) -> E {
+    E::custom(format_args!("a ring of {capacity} is over its capacity"))
 }
 
 /// Deserializes the next member of a tuple, and fails if the tuple has ended.
@@ -101,5 +127,8 @@ pub fn member<'de, A: SeqAccess<'de>, S: DeserializeSeed<'de>>(
     tuple: &mut A,
     seed: S,
 ) -> Result<S::Value, A::Error> {
-    tuple.next_element_seed(seed)?.ok_or_else(|| Error::custom("the snapshot ends too soon"))
+    match tuple.next_element_seed(seed)? {
+        Some(member) => Ok(member),
+        None => Err(Error::custom("the snapshot ends too soon")),
+    }
 }

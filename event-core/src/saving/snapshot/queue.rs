@@ -6,13 +6,13 @@ use core::marker::PhantomData;
 use serde::de::{DeserializeSeed, Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::lists::{ListSeed, Sequence, member};
+use super::lists::{Joined, ListSeed, Sequence, member};
 use crate::queue::{Counters, DoubleBuffer, Queue, Store};
 use crate::unhashed::Unhashed;
 
 /// The versions of a queue's serialized form. `V1` and `V2` are only read. `docs/formats.md` explains the
-/// fields.
-#[derive(Serialize, Deserialize)]
+/// fields. `write` writes `V3` by its name and its index.
+#[derive(Deserialize)]
 #[serde(rename = "Queue", deny_unknown_fields)]
 enum QueueForm<List, CurrentQueue> {
     V1 {
@@ -71,8 +71,8 @@ pub fn write<S: Store<Event: Serialize>, O: Serializer>(
     let distances = Sequence(queue.view().positions.distances());
     let head = QueueHead { event: label, counters: queue.counters(), distances };
     let (history, readable) = queue.held_parts();
-    let pending = Sequence(queue.store.pending());
-    QueueForm::<(), _>::V3((Unhashed(head), history, readable, pending)).serialize(output)
+    let tuple = (Unhashed(head), history, readable, Joined(queue.store.pending_runs()));
+    output.serialize_newtype_variant("Queue", 2, "V3", &tuple)
 }
 
 pub fn read<'de, Q, X, D>(input: D) -> Result<Q, D::Error>
@@ -85,13 +85,17 @@ where
         QueueForm::V1 { total, drained: removed, dropped, history, readable, pending } => {
             let is_drained = removed > 0;
             let counters = Counters { total, removed, dropped, is_drained, ..Counters::NEW };
-            assemble(counters, [].into_iter(), [history.0, readable.0, pending.0])
+            assemble(counters, Gaps::NONE, [history.0, readable.0, pending.0])
         }
         QueueForm::V2 { total, removed, dropped, is_drained, is_closed_up, readable, pending } => {
             let counters =
                 Counters { total, removed, dropped, is_drained, is_edited: true, ..Counters::NEW };
-            let distances = closed_up(if is_closed_up { readable.0.len() } else { 0 }, removed);
-            assemble(counters, distances, [Default::default(), readable.0, pending.0])
+            let closed_up = if is_closed_up { readable.0.len() } else { 0 };
+            assemble(
+                counters,
+                Gaps { closed_up, ..Gaps::NONE },
+                [Default::default(), readable.0, pending.0],
+            )
         }
         QueueForm::V3(CurrentQueue(queue, _)) => Ok(queue),
     }
@@ -107,20 +111,42 @@ pub fn closed_up(events: usize, removed: u64) -> impl Iterator<Item = u64> + Clo
     (1..=events as u64).rev().map(move |distance| distance.saturating_add(removed))
 }
 
+/// What a serialized queue says about the gaps between its events' positions. No form has both fields.
+#[derive(Clone, Copy)]
+struct Gaps<'a> {
+    /// The `distances` of the current form.
+    listed: &'a [u32],
+    /// How many events the flag `is_closed_up` of the form `V2` applies to.
+    closed_up: usize,
+}
+
+impl Gaps<'_> {
+    const NONE: Self = Self { listed: &[], closed_up: 0 };
+
+    fn distances(self, removed: u64) -> impl Iterator<Item = u64> {
+        self.listed.iter().copied().map(u64::from).chain(closed_up(self.closed_up, removed))
+    }
+}
+
+fn impossible<E: Error>(reason: &str) -> E {
+    E::custom(format_args!("impossible queue: {reason}"))
+}
+
 /// Builds a queue from deserialized parts, or fails if no queue of this kind can have them. `lists` holds
 /// the history, the readable and the pending events.
 fn assemble<Q: Queue, E: Error>(
     counters: Counters,
-    distances: impl Iterator<Item = u64> + Clone,
+    gaps: Gaps<'_>,
     lists: [<Q::__Store as Store>::Buffer; 3],
 ) -> Result<Q, E> {
     let [history, readable, pending] = lists;
     let lengths = (history.len(), readable.len());
     let mut queue = Q::__EMPTY;
     let events = history.into_iter().chain(readable).chain(pending);
-    (counters.check::<Q::__Store>(distances.clone(), lengths))
-        .map_err(|reason| E::custom(format_args!("impossible queue: {reason}")))?;
-    queue.__buffer_mut().load(counters, distances, lengths, events);
+    let (max_history, capacity) = (Q::__Store::HISTORY, Q::__Store::CAPACITY);
+    (counters.check(&mut gaps.distances(counters.removed), lengths, max_history, capacity))
+        .map_err(impossible::<E>)?;
+    queue.__buffer_mut().load(counters, &mut gaps.distances(counters.removed), lengths, events);
     Ok(queue)
 }
 
@@ -164,7 +190,7 @@ where
         let mut list = || {
             member(&mut tuple, ListSeed::new(X::reader(head.event.as_ref()), Q::__Store::CAPACITY))
         };
-        let distances = head.distances.iter().map(|&distance| distance.into());
-        assemble(head.counters, distances, [list()?, list()?, list()?])
+        let gaps = Gaps { listed: &head.distances, ..Gaps::NONE };
+        assemble(head.counters, gaps, [list()?, list()?, list()?])
     }
 }

@@ -20,17 +20,18 @@ use crate::printable::Printable;
 /// The name of the newest variant of both `TimersForm` and `IntervalsForm`, which is the one that is written.
 /// A runner uses it to rewrite timers that were stored with `event_core::save` into the form that they have
 /// in a snapshot.
-#[cfg(feature = "runner")]
 pub const CURRENT_FORM: &str = "V2";
+/// The index of that variant in both enums.
+const CURRENT_INDEX: u32 = 1;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 #[serde(rename = "Timers", deny_unknown_fields)]
 enum TimersForm<List, CurrentTimers> {
     V1 { next_id: u64, timers: List },
     V2(CurrentTimers),
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 #[serde(rename = "Intervals", deny_unknown_fields)]
 enum IntervalsForm<List, CurrentTimers> {
     V1 { next_id: u64, intervals: List },
@@ -78,6 +79,11 @@ impl Period for NonZeroU64 {
     }
 }
 
+/// Converts the stored period of each of `times` to a `P`.
+fn with_periods<P: Period>(times: &[Time]) -> Result<Vec<(TimerId, u64, P)>, &'static str> {
+    times.iter().map(|&(id, ticks, period)| Ok((id, ticks, P::from_stored(period)?))).collect()
+}
+
 fn current_form<E: Event + Serialize>(schedule: &Schedule<E, impl Period>) -> impl Serialize {
     let times = Sequence(schedule.rows().map(|row| (row.id, row.ticks, row.period.stored())));
     let head =
@@ -87,13 +93,23 @@ fn current_form<E: Event + Serialize>(schedule: &Schedule<E, impl Period>) -> im
 
 impl<E: Event + Serialize> Serialize for Timers<E> {
     fn serialize<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
-        TimersForm::<(), _>::V2(current_form(&self.0)).serialize(output)
+        output.serialize_newtype_variant(
+            "Timers",
+            CURRENT_INDEX,
+            CURRENT_FORM,
+            &current_form(&self.0),
+        )
     }
 }
 
 impl<E: Event + Serialize> Serialize for Intervals<E> {
     fn serialize<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
-        IntervalsForm::<(), _>::V2(current_form(&self.0)).serialize(output)
+        output.serialize_newtype_variant(
+            "Intervals",
+            CURRENT_INDEX,
+            CURRENT_FORM,
+            &current_form(&self.0),
+        )
     }
 }
 
@@ -101,8 +117,12 @@ impl<'de, E: Migrate> Deserialize<'de> for Timers<E> {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
         match TimersForm::<Vec<Timer<E>>, _>::deserialize(input)? {
             TimersForm::V1 { next_id, timers } => {
-                let rows = timers.into_iter().map(|it| ((it.id, it.ticks, ()), it.event));
-                Schedule::rebuild(next_id, rows).map(Self).map_err(Error::custom)
+                let (mut times, mut events) = (Vec::new(), Vec::new());
+                for it in timers {
+                    times.push((it.id, it.ticks, ()));
+                    events.push(it.event);
+                }
+                Ok(Self(Schedule::rebuild(next_id, &times, events).map_err(D::Error::custom)?))
             }
             TimersForm::V2(CurrentTimers(schedule)) => Ok(Self(schedule)),
         }
@@ -113,8 +133,12 @@ impl<'de, E: Migrate> Deserialize<'de> for Intervals<E> {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
         match IntervalsForm::<Vec<Interval<E>>, _>::deserialize(input)? {
             IntervalsForm::V1 { next_id, intervals } => {
-                let rows = intervals.into_iter().map(|it| ((it.id, it.ticks, it.period), it.event));
-                Schedule::rebuild(next_id, rows).map(Self).map_err(Error::custom)
+                let (mut times, mut events) = (Vec::new(), Vec::new());
+                for it in intervals {
+                    times.push((it.id, it.ticks, it.period));
+                    events.push(it.event);
+                }
+                Ok(Self(Schedule::rebuild(next_id, &times, events).map_err(D::Error::custom)?))
             }
             IntervalsForm::V2(CurrentTimers(schedule)) => Ok(Self(schedule)),
         }
@@ -145,15 +169,13 @@ impl<'de, E: Migrate, P: Period> Visitor<'de> for TimersFormVisitor<E, P> {
         if name != E::NAME && !times.is_empty() {
             return Err(Error::custom(OtherTimers { found: &name, own: E::NAME }));
         }
-        let typed = |(id, ticks, period): Time| Ok((id, ticks, P::from_stored(period)?));
-        let times: Result<Vec<_>, &str> = times.into_iter().map(typed).collect();
-        let times = times.map_err(Error::custom)?;
+        let times = with_periods::<P>(&times).map_err(A::Error::custom)?;
         let events: Vec<E> =
             member(&mut tuple, ListSeed::new(AtVersion::new(Some(version)), None))?;
         if events.len() != times.len() {
             return Err(Error::custom("impossible timers: there is not one event for each"));
         }
-        Schedule::rebuild(next_id, times.into_iter().zip(events)).map_err(Error::custom)
+        Schedule::rebuild(next_id, &times, events).map_err(Error::custom)
     }
 }
 
