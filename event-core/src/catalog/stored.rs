@@ -160,15 +160,13 @@ impl<R: Registry, E: EventOf<R> + Versioned> StoredEvent<R> for Erased<E> {
         let store = &buffer::<R, E>(events).store;
         to.budget.spend_events(part.len(), size_of::<E>())?;
         let [older, newer] = store.pending_runs();
-        let runs = [&**store.held(), older, newer];
-        // The events are in three slices. `start` and `end` are kept relative to the current slice. The loop
-        // is over the lengths, since an iterator of slices would be compiled again for each type of event.
+        // The events are in three slices. `start` and `end` are kept relative to the current slice.
         let Range { mut start, mut end } = part;
-        for (index, len) in [runs[0].len(), older.len(), newer.len()].into_iter().enumerate() {
-            if start < end.min(len) {
-                E::encode_checked(&runs[index][start..end.min(len)], layout, line, to)?;
+        for run in [&**store.held(), older, newer] {
+            if let Some(run @ [_, ..]) = run.get(start..end.min(run.len())) {
+                E::encode_checked(run, layout, line, to)?;
             }
-            (start, end) = (start.saturating_sub(len), end.saturating_sub(len));
+            (start, end) = (start.saturating_sub(run.len()), end.saturating_sub(run.len()));
         }
         Ok(())
     }

@@ -11,20 +11,11 @@ use crate::registry::{EventOf, Registry};
 pub struct Table<R: Registry>(pub Vec<&'static dyn StoredEvent<R>>);
 
 impl<R: Registry> Table<R> {
-    /// Inserts `event` at its place in the order of names. The search is written out to save build time,
-    /// since std's sort or binary search would be compiled again for each registry.
+    /// Inserts `event` at its place in the order of names. Sorting afterwards would cost build time, since
+    /// the sort would be compiled again for each registry.
     fn insert(&mut self, event: &'static dyn StoredEvent<R>) {
-        let name = event.listing().name;
-        let (mut low, mut high) = (0, self.0.len());
-        while low < high {
-            let middle = low.midpoint(high);
-            if self.0[middle].listing().name <= name {
-                low = middle + 1;
-            } else {
-                high = middle;
-            }
-        }
-        self.0.insert(low, event);
+        let place = self.0.partition_point(|other| other.listing().name <= event.listing().name);
+        self.0.insert(place, event);
     }
 }
 
