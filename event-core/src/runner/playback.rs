@@ -310,7 +310,7 @@ impl<S: Simulation, Rd: Read> Playback<S, Rd> {
         tick.clear();
         let ran = game.run_frame(tick, |tick| before_tick(tick, file, routes, scratch));
         self.is_intact = true;
-        if let Err(error) = ran { Err(self.file.in_frame(error)) } else { Ok(()) }
+        ran.map_err(|error| self.file.in_frame(error))
     }
 
     fn compare_events(&mut self) -> Result<(), RecordingError> {

@@ -9,8 +9,8 @@ pub enum Follow {
     /// Undecided until the files have been read to their current end. It then becomes `Yes` if the frame on
     /// display is the last one, and `No` otherwise.
     IfAtEnd,
-    /// The viewer follows the end. The array holds `Files::end` and `Files::last` as they were last
-    /// seen, to detect when either changes.
+    /// The viewer follows the end. To notice that a file has grown, it keeps two numbers as they were last
+    /// seen: how many frames have been read, and the last frame that the user can go to.
     Yes([u64; 2]),
 }
 

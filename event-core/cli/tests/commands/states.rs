@@ -195,9 +195,9 @@ fn info_lists_the_loads_and_diff_points_to_the_crash_reports() {
     let short = runner.reporter().write_to(Vec::new(), &[]).unwrap();
     runner.load(&runner.save().unwrap()).unwrap();
     let loaded = runner.reporter().write_to(Vec::new(), &[]).unwrap();
-    let shell = Shell::with(&[("short", short), ("loaded", loaded), ("long", ten_frames(game()))]);
+    let shell = Shell::with(&[("a", short), ("loaded", loaded), ("long", ten_frames(game()))]);
 
-    assert!(!shell.run("info short", 0).contains("jumps"));
+    assert!(!shell.run("info a", 0).contains("jumps"));
     assert!(shell.run("info loaded", 0).contains("1 (such as a load or an undo), before frame 6"));
-    assert!(shell.run("diff short long", 1).contains("compare the peers' crash reports"));
+    assert!(shell.run("diff a long", 1).contains("compare the peers' crash reports"));
 }
