@@ -65,6 +65,8 @@ pub trait ErasedGame {
     /// Calls `each` with the events that the last tick sent, one type at a time. The order of a hash table
     /// does not show in their bytes, so it cannot steer the search.
     fn for_each_sent(&mut self, each: Visitor<'_>) -> Result<(), CodecError>;
+    /// Like `for_each_sent`, but nothing is sorted that would change a value, so the events can be shown.
+    fn for_each_sent_as_stored(&mut self, each: Visitor<'_>) -> Result<(), CodecError>;
     fn read_state(&self, reading: &mut GameReading);
     /// Returns the source location that sent each of the last tick's events of the type `index`. All are
     /// `None` without event-core's feature `trace`.
@@ -254,6 +256,10 @@ impl<S: Simulation> ErasedGame for RunnerGame<S> {
 
     fn for_each_sent(&mut self, each: Visitor<'_>) -> Result<(), CodecError> {
         self.tap.for_each_sent(self.runner.as_ref().expect(NOT_BEGUN).events(), each)
+    }
+
+    fn for_each_sent_as_stored(&mut self, each: Visitor<'_>) -> Result<(), CodecError> {
+        self.tap.for_each_sent_as_stored(self.runner.as_ref().expect(NOT_BEGUN).events(), each)
     }
 
     fn read_state(&self, reading: &mut GameReading) {

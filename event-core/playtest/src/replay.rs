@@ -57,7 +57,10 @@ fn delayed_failure(
             && found.exempt.iter().all(is_original)
     });
     let Some(found) = found else { return Ok(None) };
-    let doubts = find_doubts(crew, &found.script)?;
-    let is_legal = doubts.is_some_and(|it| it.inputs.iter().all(|(tag, _)| is_original(tag)));
-    Ok(is_legal.then_some(found))
+    let Some(doubts) = find_doubts(crew, &found.script)? else { return Ok(None) };
+    let has_no_doubt = doubts.inputs.iter().all(|(tag, _)| is_original(tag));
+    // With one input in each frame, the same failure may come before the last inputs have had their turn.
+    let fails_legally = doubts.refused.iter().all(is_original)
+        && doubts.fault.is_some_and(|fault| fault.is_same(&found.fault));
+    Ok((has_no_doubt || fails_legally).then_some(found))
 }

@@ -207,7 +207,7 @@ fn sent_lines(seat: &mut Seat, frame: u64) -> String {
     let mut lines = String::new();
     let mut keep = |sent: Sent<'_>| blocks.push((sent.index, sent.count, sent.bytes.to_vec()));
     // Ignore an error in encoding an event, and show the events that could be encoded.
-    drop(seat.game.for_each_sent(&mut keep));
+    drop(seat.game.for_each_sent_as_stored(&mut keep));
     for (index, count, bytes) in blocks {
         let senders = seat.game.senders(index);
         let values = seat.engine.shapes.split(index, count.min(EVENTS_OF_A_TYPE), &bytes);

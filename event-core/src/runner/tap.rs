@@ -158,7 +158,7 @@ impl<R: Registry> Tap<R> {
     /// Calls `each` for every type of which events were sent since the last swap. The events are those that
     /// `settle` added to the frame, and then the pending ones. After a tick, they are what the tick sent.
     ///
-    /// The items of anything that comes from a hash table are sorted, so that equal events have equal bytes.
+    /// Each map, set or iterator whose order a comparison ignores is sorted, so that equal events have equal bytes.
     /// Such bytes may decode as another value, so to send them again, use
     /// [`for_each_sent_as_stored`](Self::for_each_sent_as_stored).
     ///

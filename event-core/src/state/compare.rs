@@ -16,6 +16,9 @@
 //! actual     { life: 7, mana: 5 }    `life` is compared, and `mana` is skipped
 //! ```
 
+use core::cell::LazyCell;
+use std::collections::HashSet;
+
 use xxhash_rust::xxh64::xxh64;
 
 use super::node::{Lookup, Node};
@@ -106,9 +109,17 @@ impl<'a> Search<'a> {
         original: Option<Node<'a>>,
     ) -> Option<Difference> {
         let mut originals = original.into_iter().flat_map(Node::items);
+        let unchanged = LazyCell::new(|| {
+            HashSet::<_>::from_iter(original.into_iter().flat_map(Node::items).map(Node::bytes))
+        });
         let mut pairs = sides[0].items().zip(sides[1].items()).enumerate();
-        let found = pairs.find_map(|(index, pair)| {
-            Some(self.between(pair.into(), originals.next())?.within(Step::Index(index)))
+        let found = pairs.find_map(|(index, (recorded, actual))| {
+            // A list that comes from a hash table is sorted for this comparison, but was stored unsorted, so
+            // the original at this index may be another item. An item that loaded unchanged has no new
+            // fields, and needs no original.
+            let original = (originals.next())
+                .filter(|_| recorded != actual && !unchanged.contains(recorded.bytes()));
+            Some(self.between([recorded, actual], original)?.within(Step::Index(index)))
         });
         if found.is_none() {
             return between_lengths(sides.map(Node::len));

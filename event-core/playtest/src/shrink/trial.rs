@@ -100,6 +100,10 @@ pub fn run_trial(seat: &mut Seat, trial: &FailingPlay) -> PlaytestResult<Verdict
 pub struct Doubts {
     /// Each such input, with its tag.
     pub inputs: HashSet<(usize, EncodedInput)>,
+    /// The tags of the inputs that the rules refused when each had a frame of its own.
+    pub refused: Vec<usize>,
+    /// How the game failed when each input had a frame of its own, if it did.
+    pub fault: Option<GameFault>,
     /// How many ticks it took to find them.
     pub ticks: u64,
 }
@@ -132,16 +136,19 @@ pub fn find_doubts(crew: &mut Crew, script: &Script) -> PlaytestResult<Option<Do
     let script = Script { origin: script.origin.clone(), play };
     let doubts = crew.run_one(move |seat| {
         let mut inputs = inputs.clone();
+        let mut refused = Vec::new();
         let verdict = run(seat, &script, None, &mut |seat, steps| {
             for PlayStep { input, tag, .. } in steps {
                 if seat.allows(input, *tag)? {
                     inputs.remove(&(*tag, input.clone()));
+                } else {
+                    refused.push(*tag);
                 }
                 seat.send(input, *tag);
             }
             Ok(())
         })?;
-        Ok(Doubts { inputs, ticks: verdict.ticks })
+        Ok(Doubts { inputs, refused, fault: verdict.fault, ticks: verdict.ticks })
     })?;
     Ok(doubts.ok())
 }

@@ -12,7 +12,7 @@ use crate::registry::routing::listing::Listing;
 use crate::registry::routing::walk::VisitAll;
 use crate::registry::{EventOf, Registry};
 
-/// One queue of this build's registry, transient or not. It names no type, so the code that uses it is compiled
+/// One queue of this build's registry, transient or not. It is not generic, so the code that uses it is compiled
 /// only once.
 pub struct OwnQueue {
     pub listing: &'static Listing,

@@ -11,7 +11,7 @@ use crate::queue::{Counters, DoubleBuffer, Queue, Store};
 use crate::unhashed::Unhashed;
 
 /// The versions of a queue's serialized form. `V1` and `V2` are only read. `docs/formats.md` explains the
-/// fields. `write` writes `V3` by its name and its index.
+/// fields. `write` spells out the name and the index of `V3`, so change the two together.
 #[derive(Deserialize)]
 #[serde(rename = "Queue", deny_unknown_fields)]
 enum QueueForm<List, CurrentQueue> {
