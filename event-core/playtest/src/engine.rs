@@ -13,7 +13,8 @@ pub struct Settings {
     pub frames: u64,
     pub threads: usize,
     pub tick_limit: Duration,
-    /// If this is `None`, a frame may have one input that has a rule, and any number of other inputs.
+    /// If this is `None`, a frame may have one input of the types that `allow` has a rule for, and any number
+    /// of other inputs.
     pub inputs_per_frame: Option<usize>,
     /// If this is `None`, the budget for shrinking depends on the length of the failing play.
     pub shrink_frames: Option<u64>,

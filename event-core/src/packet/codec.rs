@@ -76,8 +76,9 @@ impl<R: Registry> Codec<R> {
     /// link from a server to a spectator. Do not use it on a codec that decodes a client's packets, since
     /// the client could then forge the server's events.
     ///
-    /// It also applies to the builds that were already [accepted](Self::accept). If this build cannot read
-    /// the other events of one of them, a packet with such an event is refused, and the error says why.
+    /// It also applies to the builds that were already [accepted](Self::accept). Such a build was checked
+    /// only for its inputs. If its other events turn out to be incompatible, a packet that has one is refused,
+    /// and the error says why.
     #[must_use]
     pub fn with_all_events(mut self) -> Self {
         self.policy.takes_only_inputs = false;

@@ -137,8 +137,8 @@ impl<R: Registry, Rd: Read> Replay<R, Rd> {
     /// - The reader fails, or the recording is truncated or corrupt here.
     /// - The recorder refused this frame, the frame cannot be decoded, or a queue has no room for all of its
     ///   events. The next call then reads the following frame, as it does after a panic in `Deserialize`.
-    /// - A checkpoint was just read, and `events` has pending events. The frame has those events too, so they
-    ///   would be sent twice.
+    /// - A checkpoint was just read, and `events` has pending events. The events that were pending at a
+    ///   checkpoint are also in the recorded frame after it, so they would be sent twice.
     /// - The recording has ended, and a second recording follows it in the stream. To detect that, the replay
     ///   reads past the end.
     #[cfg_attr(feature = "trace", track_caller)]

@@ -5,9 +5,9 @@ use super::simulation::Simulation;
 use super::stored::Loaded;
 use crate::record::RecordingError;
 
-/// Loads a save like [`Runner::load`], but calls `restore` in place of [`Simulation::restore`]. Unless the
-/// runner records to a file, it then keeps no frames for a crash report, as after
-/// [`RestorePoint::resume_with`](super::restore_point::RestorePoint::resume_with).
+/// Loads a save like [`Runner::load`], but calls `restore` in place of [`Simulation::restore`]. To make its
+/// steps quicker, a runner with no file then stops keeping frames for a crash report, until its next load,
+/// restart or `record_to`.
 ///
 /// # Errors
 ///

@@ -134,8 +134,9 @@ impl Suspect<'_> {
         prober.differ(self.stored, [&without, &with], !self.context)
     }
 
-    /// Returns whether `rewritten` really is what `stored` became, by checking that both load as the same
-    /// state. In a list that came back in another order, `rewritten` may be an unrelated element.
+    /// Returns whether `rewritten` really is the value `stored` after it was loaded and serialized again, by
+    /// checking that both load as the same state. If loading has reordered a list, `rewritten` may be an
+    /// unrelated element.
     fn loads_as_rewritten(&self, prober: &mut Prober) -> bool {
         let sides = self.rewritten.map(|rewritten| [rewritten.bytes(), self.stored.bytes()]);
         sides.is_some_and(|sides| !prober.differ(self.stored, sides, self.context))

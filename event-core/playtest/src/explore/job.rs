@@ -55,8 +55,8 @@ pub enum Plan {
     /// Play many short runs. Most of them start from a promising state that an earlier run of this job
     /// reached.
     Climb,
-    /// Play from the job's start for as long as the game goes on. The value is the index of the bot that
-    /// plays. With `None`, the search's own player plays a new game.
+    /// Play on from the state in `Job::start` for as long as the game goes on. The value is the index of the
+    /// bot that plays. With `None`, the search's own player plays, and that state is always a new game.
     Roam(Option<usize>),
     /// Play the inputs of a recording, once.
     Follow { play: Play, obeys_rules: bool },

@@ -37,7 +37,8 @@ impl GameReading<'_> {
     }
 }
 
-/// What reading a value returns to the reader of the struct or the collection that contains it.
+/// A short description of a value that was just read. The struct or the collection around the value uses it, for
+/// example to tell whether its items form a position.
 enum ValueSummary {
     /// A number whose magnitude is below 128, which could be a coordinate of a position.
     SmallNumber(i8),

@@ -75,7 +75,7 @@ struct Scheduled<E, P> {
 /// functions for each type of event.
 struct Rows<'a, E, P> {
     timers: slice::Iter<'a, Scheduled<E, P>>,
-    /// How many of `timers` are waiting.
+    /// How many of `timers` are still to fire. The others have fired or were cancelled, and are not yet removed.
     len: usize,
     now: u64,
 }

@@ -39,9 +39,9 @@ pub struct Accessor<R: Registry> {
 /// The state of a queue, without the events themselves.
 pub struct QueueBookkeeping {
     pub counters: Counters,
-    /// The positions (sequence numbers in the queue) of the oldest history and readable events, each as
-    /// `counters.total` minus the position. The events after those have the consecutive positions just below
-    /// `counters.total`. It is usually empty: a queue stores positions only for `retain` and `drain`, which
+    /// The positions (sequence numbers in the queue) of the first few events that the queue holds, oldest first,
+    /// each as `counters.total` minus the position. The events after those have the consecutive positions just below
+    /// `counters.total`. The list is usually empty: a queue stores positions only for `retain` and `drain`, which
     /// can leave gaps.
     pub distances: Vec<u64>,
     pub lengths: Lengths,
