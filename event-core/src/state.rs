@@ -34,6 +34,7 @@
 //!
 //! - `node` walks a stored state.
 //! - `compare` finds the first difference between two stored states.
+//! - `pairing` finds which items of two lists are the same, if they may have traded places.
 //! - `path` handles paths such as `units[3].mana`.
 //! - `text` and `json` print a stored state.
 //! - `saved_timers` decodes the timers that a state holds as saved events, so that they can be printed and
@@ -49,6 +50,7 @@ mod narrowing;
 mod node;
 mod notes;
 mod numbers;
+mod pairing;
 mod path;
 mod probe;
 mod read_back;
@@ -61,7 +63,7 @@ mod token;
 
 pub use compare::{RecordedState, first_difference, first_shared_difference};
 pub use decoder::decode;
-pub use encoder::{encode, encode_noting, encode_to_compare};
+pub use encoder::{encode, encode_noting, encode_to_compare, encode_with_sorted_lists};
 pub use losses::{Rules, load};
 pub use node::{Document, Node};
 pub use notes::Novelty;

@@ -11,6 +11,7 @@ mod narrowing;
 mod one_recording;
 mod playback;
 mod readers;
+mod reordered;
 pub mod sample;
 mod samples;
 mod saves;

@@ -31,7 +31,7 @@ use crate::schema::Schema;
 use crate::state::save_file::{pack_save, unpack};
 use crate::state::{
     self, Document, Novelty, Prober, RecordedState, Rules, check_read_back, decode, encode,
-    encode_noting, encode_to_compare,
+    encode_noting, encode_to_compare, encode_with_sorted_lists,
 };
 
 /// The factor by which the limits on a save or a checkpoint exceed the limits on one frame. A save holds
@@ -116,7 +116,8 @@ impl<S: Simulation> Live<'_, S> {
     /// Returns the first difference between this game and `actual`, in the state or in the readable or
     /// pending events. `frame` is the next frame to run.
     pub fn first_difference(&self, frame: u64, actual: &Self) -> Result<Option<Mismatch>> {
-        if let Some(mismatch) = compare_states(frame, [self.state, actual.state], None)? {
+        let states = [encode_to_compare(self.state)?, encode_to_compare(actual.state)?];
+        if let Some(mismatch) = compare_states(frame, states, None)? {
             return Ok(Some(mismatch));
         }
         // The readable events belong to the frame that ran last, so a difference in them is reported for that
@@ -185,16 +186,21 @@ impl<'a, S: Simulation> StoredGame<'a, S> {
         types: impl Iterator<Item = usize>,
         parts: &[ComparedEvents],
     ) -> Result<Option<Mismatch>> {
-        let prober = Prober::new::<S>(load_rules::<S>(actual.codec).memory);
-        let original =
-            RecordedState { state: self.original.root(), dropped: &self.dropped, prober };
+        let state = self.original.root();
         // No encoded value is a prefix of another, so if `stored` starts with the original state's bytes, the
         // two states are the same.
-        if !stored.starts_with(original.state.bytes())
-            && let Some(mismatch) =
-                compare_states(frame, [&*self.loaded.state, actual.state], Some(original))?
-        {
-            return Ok(Some(mismatch));
+        if !stored.starts_with(state.bytes()) {
+            let (left, sorted_left) = encode_with_sorted_lists(&*self.loaded.state)?;
+            let (right, sorted_right) = encode_with_sorted_lists(actual.state)?;
+            let original = RecordedState {
+                state,
+                dropped: &self.dropped,
+                prober: Prober::new::<S>(load_rules::<S>(actual.codec).memory),
+                sorted_lists: [sorted_left, sorted_right],
+            };
+            if let Some(mismatch) = compare_states(frame, [left, right], Some(original))? {
+                return Ok(Some(mismatch));
+            }
         }
         let mut events = Box::<S::Events>::default();
         self.loaded.events.put_into(&mut events);
@@ -299,19 +305,7 @@ fn compare_encoded_events(
     dynamic::first_difference(frame, name, values)
 }
 
-fn compare_states<S: Simulation>(
-    frame: u64,
-    [recorded, actual]: [&S; 2],
-    original: Option<RecordedState<'_>>,
-) -> Result<Option<Mismatch>> {
-    compare_encoded_states(
-        frame,
-        [encode_to_compare(recorded)?, encode_to_compare(actual)?],
-        original,
-    )
-}
-
-fn compare_encoded_states(
+fn compare_states(
     frame: u64,
     [recorded, actual]: [Vec<u8>; 2],
     original: Option<RecordedState<'_>>,

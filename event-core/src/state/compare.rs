@@ -16,12 +16,11 @@
 //! actual     { life: 7, mana: 5 }    `life` is compared, and `mana` is skipped
 //! ```
 
-use core::cell::LazyCell;
-use std::collections::HashSet;
-
 use xxhash_rust::xxh64::xxh64;
 
 use super::node::{Lookup, Node};
+use super::notes::SortedLists;
+use super::pairing::{Counterparts, counterparts};
 use super::path::step_to_entry;
 use super::probe::{Prober, hash_of_field_names};
 use super::token::Kind;
@@ -41,6 +40,8 @@ pub struct RecordedState<'a> {
     /// The offsets in `state`, in ascending order, of the values of the fields that this build has removed.
     pub dropped: &'a [u32],
     pub prober: Prober,
+    /// For each side of the comparison, the lists whose order means nothing.
+    pub sorted_lists: [SortedLists; 2],
 }
 
 /// Returns the first difference between two states, given as `[recorded, actual]`. `original` is the recorded
@@ -108,24 +109,34 @@ impl<'a> Search<'a> {
         sides: [Node<'a>; 2],
         original: Option<Node<'a>>,
     ) -> Option<Difference> {
-        let mut originals = original.into_iter().flat_map(Node::items);
-        let unchanged = LazyCell::new(|| {
-            HashSet::<_>::from_iter(original.into_iter().flat_map(Node::items).map(Node::bytes))
-        });
-        let mut pairs = sides[0].items().zip(sides[1].items()).enumerate();
+        // A list from a hash table was stored in another order than it has now, so the original of an item
+        // may be at any index.
+        let mut originals = original.into_iter().flat_map(|list| counterparts(sides[0], list));
+        let mut pairs = sides[0].items().zip(self.actual_items(sides)).enumerate();
         let found = pairs.find_map(|(index, (recorded, actual))| {
-            // A list that comes from a hash table is sorted for this comparison, but was stored unsorted, so
-            // the original at this index may be another item. An item that loaded unchanged has no new
-            // fields, and needs no original.
-            let original = (originals.next())
-                .filter(|_| recorded != actual && !unchanged.contains(recorded.bytes()));
-            Some(self.between([recorded, actual], original)?.within(Step::Index(index)))
+            let found = self.between([recorded, actual?], originals.next().flatten())?;
+            Some(found.within(Step::Index(index)))
         });
         if found.is_none() {
             return between_lengths(sides.map(Node::len));
         }
         self.is_reordered = self.is_reordered || has_same_items(sides);
         found
+    }
+
+    /// Gives the items of the actual list, each at the index of the recorded item that it is compared with.
+    ///
+    /// That is their own order, unless both lists are from hash tables. Those were sorted by their bytes,
+    /// which include any new field. Such a field has its default on one side only, so the orders may differ.
+    fn actual_items(&self, [recorded, actual]: [Node<'a>; 2]) -> Counterparts<'a> {
+        let are_sorted =
+            |[left, right]: &[SortedLists; 2]| left.contains(recorded) && right.contains(actual);
+        if recorded.len() == actual.len()
+            && self.original.as_ref().is_some_and(|original| are_sorted(&original.sorted_lists))
+        {
+            return counterparts(recorded, actual);
+        }
+        Box::new(actual.items().map(Some))
     }
 
     /// Compares the payloads of two variants of the same name. `original` is the recorded variant before this

@@ -17,15 +17,17 @@
 //! The walk also asks `narrowing` whether each value that differs has lost data in its new type.
 
 use core::fmt::Write;
+use core::iter;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::decoder::StateDecoder;
 use super::encoder::{AnyState, Sorting};
-use super::narrowing::Suspect;
+use super::narrowing::{Gains, Suspect};
 use super::node::{Document, Lookup, Node};
 use super::notes::FormCounts;
+use super::pairing::{Counterparts, counterparts};
 use super::probe::{Prober, hash_of_field_names};
 use super::reading::Reading;
 use super::removed::RemovedFields;
@@ -84,8 +86,10 @@ pub fn check_for_losses(
     if !reading.buffered.is_empty() {
         state.encode_to_check(Sorting::Nothing, Some(&mut forms))?;
     }
+    let rewritten = Document::of(rewritten)?;
     let mut audit = Audit {
         reading,
+        gains: Gains::between(stored, rewritten.root()),
         forms,
         removed: RemovedFields::new(rules.removed_fields),
         prober: new_prober(rules.memory),
@@ -95,7 +99,7 @@ pub fn check_for_losses(
         unread: Vec::new(),
         narrowed: None,
     };
-    audit.visit(stored, Some(Document::of(rewritten)?.root()), LossContext::default());
+    audit.visit(stored, Some(rewritten.root()), LossContext::default());
     match audit.unread.split_first() {
         Some((first, others)) => Err(unread_fields(first, others)),
         None => audit.narrowed.map_or(Ok(audit.dropped), Err),
@@ -106,6 +110,7 @@ pub fn check_for_losses(
 /// loaded from it, serialized again.
 struct Audit<'a> {
     reading: &'a Reading,
+    gains: Gains<'a>,
     /// The Rust types and variants in the loaded state. They tell which stored strings are enum tags, the
     /// variant names that `#[serde(tag = "..")]` writes. It is empty unless serde buffered a value, as it
     /// does for every such enum.
@@ -168,16 +173,12 @@ impl Audit<'_> {
         let of_kind = |kinds: &[Kind<'_>]| rewritten.filter(|it| kinds.contains(&it.kind()));
         match stored.kind() {
             Kind::List => {
-                // A stored list may have been loaded as a struct, whose fields then take the elements in
-                // order.
-                let fields = of_kind(&[Kind::Struct]).into_iter().flat_map(Node::entries);
-                let mut counterparts = (of_kind(&[Kind::List]).into_iter().flat_map(Node::items))
-                    .chain(fields.map(|(_, value)| value));
+                let mut counterparts = self.rewritten_items(stored, rewritten);
                 let may_be_tuple = stored.len() <= MAX_TUPLE_LEN;
                 for (item, place) in stored.items().zip(1..) {
                     let context =
                         if may_be_tuple { LossContext { place, ..context } } else { context };
-                    self.visit(item, counterparts.next(), context.inside("element"));
+                    self.visit(item, counterparts.next().flatten(), context.inside("element"));
                 }
             }
             Kind::Variant => stored.entries().for_each(|(name, payload)| {
@@ -192,11 +193,31 @@ impl Audit<'_> {
         }
     }
 
+    /// Gives what each element of the list `stored` has become in `rewritten`.
+    fn rewritten_items<'n>(
+        &self,
+        stored: Node<'_>,
+        rewritten: Option<Node<'n>>,
+    ) -> Counterparts<'n> {
+        match rewritten.map(|it| (it.kind(), it)) {
+            // Pairing by content takes time, and only the search for narrowing needs it.
+            Some((Kind::List, list)) if self.reading.may_narrow(stored) => {
+                counterparts(stored, list)
+            }
+            Some((Kind::List, list)) => Box::new(list.items().map(Some)),
+            // A stored list may have been loaded as a struct, whose fields then take the elements in order.
+            Some((Kind::Struct, fields)) => {
+                Box::new(fields.entries().map(|(_, value)| Some(value)))
+            }
+            _ => Box::new(iter::empty()),
+        }
+    }
+
     /// Sets `self.narrowed` to an error if `suspect` has lost data in its new type, unless `REMOVED_FIELDS`
     /// allows that with an entry that ends in `~`.
     fn note_narrowing(&mut self, suspect: &Suspect<'_>) {
         if self.narrowed.is_none()
-            && let Some(change) = suspect.narrowing(self.reading, &mut self.prober)
+            && let Some(change) = suspect.narrowing(self.reading, &self.gains, &mut self.prober)
             && !self.removed.covers(&format!("{}~", self.path))
         {
             self.narrowed = Some(narrowed(self.path.trim_start_matches('.'), &change));

@@ -13,20 +13,49 @@
 //! intended, and must be accepted. So [probes](super::probe) find out whether serde or a migration made the
 //! change.
 
+use core::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
+use super::encoder::write_scalar;
 use super::node::Node;
-use super::numbers::{fits_f32, fits_f64, is_clamped, is_rounded};
+use super::numbers::{fits_f32, fits_f64, narrowings};
 use super::probe::{Prober, collection_of};
 use super::reading::Reading;
 use super::token::Kind;
 use crate::dynamic::cursor::Scalar;
+use crate::encoding::layout::mix;
+
+/// The scalars that a load has made more frequent. They show that a number was changed even if it is not
+/// known where in the rewritten state that number has gone.
+pub struct Gains<'a> {
+    /// The whole stored state, and the whole rewritten one.
+    states: [Node<'a>; 2],
+    /// How much more often each scalar occurs in the rewritten state. Few loads need these counts.
+    counts: OnceCell<HashMap<Scalar<'a>, isize>>,
+}
+
+impl<'a> Gains<'a> {
+    pub fn between(stored: Node<'a>, rewritten: Node<'a>) -> Self {
+        Self { states: [stored, rewritten], counts: OnceCell::new() }
+    }
+
+    fn has(&self, number: Scalar<'a>) -> bool {
+        let counts = self.counts.get_or_init(|| {
+            let mut counts = HashMap::new();
+            for (state, step) in self.states.into_iter().zip([-1, 1]) {
+                state.scalars().for_each(|scalar| *counts.entry(scalar).or_default() += step);
+            }
+            counts
+        });
+        counts.get(&number).is_some_and(|&count| count > 0)
+    }
+}
 
 /// A value in a stored state that may have lost data when it was loaded as this build's type.
 pub struct Suspect<'a> {
     pub stored: Node<'a>,
-    /// The value at the same place after the loaded state was serialized again, if there is one. In a list
-    /// that came back in another order, this may be an unrelated element.
+    /// The value at the same place after the loaded state was serialized again, if there is one. If a list
+    /// came back in another order, and nothing tells its elements apart, this may be from another element.
     pub rewritten: Option<Node<'a>>,
     /// The key under which the results of probes (trial decodings with this value replaced) are cached.
     /// Values that seem to have the same Rust type share a key.
@@ -36,10 +65,15 @@ pub struct Suspect<'a> {
 impl Suspect<'_> {
     /// Returns a description of what the stored value has lost in its new type, for an error message. Returns
     /// `None` if it has lost nothing, or if the game's own migration made the change.
-    pub fn narrowing(&self, reading: &Reading, prober: &mut Prober) -> Option<String> {
+    pub fn narrowing(
+        &self,
+        reading: &Reading,
+        gains: &Gains<'_>,
+        prober: &mut Prober,
+    ) -> Option<String> {
         match self.stored.kind() {
             Kind::Scalar(old)
-                if reading.is_buffered(self.stored) && self.is_narrowed_number(old, prober) =>
+                if reading.is_buffered(self.stored) && self.is_narrowed_number(old, gains, prober) =>
             {
                 Some(format!("{old} does not fit in its new type"))
             }
@@ -55,24 +89,30 @@ impl Suspect<'_> {
     /// Returns whether serde rounded or clamped the stored number `old` to fit its new type. The decoder
     /// cannot prevent that under attributes such as `flatten`, where serde decodes the number from a
     /// temporary copy.
-    fn is_narrowed_number(&self, old: Scalar<'_>, prober: &mut Prober) -> bool {
-        let has_changed = (self.rewritten).is_some_and(
-            |new| matches!(new.kind(), Kind::Scalar(new) if is_rounded(old, new) || is_clamped(old, new)),
-        );
-        // A probe (a trial decoding of the whole state) is slow, so skip it if `rewritten` shows that the
-        // number was neither rounded nor clamped. If there is no `rewritten` to compare with, probe only a
-        // number that an `f32` could not hold.
-        if !has_changed && (self.rewritten.is_some() || fits_f32(old)) {
+    fn is_narrowed_number(&self, old: Scalar<'_>, gains: &Gains<'_>, prober: &mut Prober) -> bool {
+        // A probe (a trial decoding of the whole state) is slow, so skip it if any type would hold the number.
+        if narrowings(old).all(|new| new.is_none()) {
             return false;
         }
         match prober.expected(self.stored, self.context) {
-            Some("f32") => !fits_f32(old),
-            Some("f64") => !fits_f64(old),
+            Some("f32") => return !fits_f32(old),
+            Some("f64") => return !fits_f64(old),
             // serde changes a number only for a float or a `Saturating` integer. This type is neither, so the
             // game's own code made the change.
-            Some(other) if !other.contains("saturating") => false,
-            _ => has_changed && self.loads_as_rewritten(prober),
+            Some(other) if !other.contains("saturating") => return false,
+            _ => {}
         }
+        // The new type is not known exactly. So look for a number that `old` may have become, and ask whether
+        // the two load as the same state.
+        let in_its_place = self.rewritten.map(Node::kind);
+        narrowings(old).zip(1..).any(|(new, type_number)| {
+            let mut bytes = Vec::new();
+            new.is_some_and(|new| {
+                (in_its_place == Some(Kind::Scalar(new)) || gains.has(new))
+                    && write_scalar(new, &mut bytes).is_ok()
+                    && self.loads_as(&bytes, mix(self.context, type_number), prober)
+            })
+        })
     }
 
     /// Returns whether the stored list or map was loaded into a set or a map that took two of its keys to be
@@ -80,12 +120,15 @@ impl Suspect<'_> {
     fn has_merged_keys(&self, reading: &Reading, prober: &mut Prober) -> bool {
         let (stored, kind) = (self.stored, self.stored.kind());
         let rewritten = self.rewritten.filter(|rewritten| rewritten.kind() == kind);
-        if rewritten.is_some_and(|rewritten| rewritten.len() >= stored.len()) {
-            return false;
-        }
         let count_distinct = || stored.items().map(Node::bytes).collect::<HashSet<_>>().len();
         let is_set = kind == Kind::List && reading.is_keyed(stored);
-        if reading.merged.contains(&stored.offset()) || is_set && count_distinct() < stored.len() {
+        let has_equal_keys =
+            reading.merged.contains(&stored.offset()) || is_set && count_distinct() < stored.len();
+        if rewritten.is_some_and(|rewritten| rewritten.len() >= stored.len()) {
+            // Either this collection keeps equal keys, as a multiset does, or `rewritten` is another one.
+            return has_equal_keys && self.ignores_repeats(prober);
+        }
+        if has_equal_keys {
             return true;
         }
         // The collection has fewer items after loading than were stored, and the decoder did not see why.
@@ -97,7 +140,7 @@ impl Suspect<'_> {
                 || reading.is_buffered(stored) && count_distinct() == rewritten.len();
             may_be_keyed
                 && self.takes_missing_keys(rewritten, prober)
-                && self.loads_as_rewritten(prober)
+                && self.loads_as(rewritten.bytes(), self.context, prober)
         })
     }
 
@@ -130,15 +173,20 @@ impl Suspect<'_> {
         let (without, with) =
             (collection_of(kind, fields.clone()), collection_of(kind, fields.chain(missing)));
         // The cache key `context` is inverted, so that this result does not share a cache entry with that of
-        // `loads_as_rewritten`.
+        // `loads_as`.
         prober.differ(self.stored, [&without, &with], !self.context)
     }
 
-    /// Returns whether `rewritten` really is the value `stored` after it was loaded and serialized again, by
-    /// checking that both load as the same state. If loading has reordered a list, `rewritten` may be an
-    /// unrelated element.
-    fn loads_as_rewritten(&self, prober: &mut Prober) -> bool {
-        let sides = self.rewritten.map(|rewritten| [rewritten.bytes(), self.stored.bytes()]);
-        sides.is_some_and(|sides| !prober.differ(self.stored, sides, self.context))
+    /// Returns whether the stored collection loads as the same value when each of its items is given twice.
+    fn ignores_repeats(&self, prober: &mut Prober) -> bool {
+        let doubled =
+            collection_of(self.stored.kind(), self.stored.items().chain(self.stored.items()));
+        self.loads_as(&doubled, mix(self.context, 0), prober)
+    }
+
+    /// Returns whether the state loads the same with `stand_in` in place of the stored value. The answer is
+    /// cached under `context`.
+    fn loads_as(&self, stand_in: &[u8], context: u64, prober: &mut Prober) -> bool {
+        !prober.differ(self.stored, [stand_in, self.stored.bytes()], context)
     }
 }

@@ -143,14 +143,19 @@ impl<'a> Node<'a> {
     /// Iterates over the values directly inside this one: the elements of a list, or else keys and values in
     /// turn.
     pub fn items(self) -> impl Iterator<Item = Self> + Clone {
-        let mut rest = self.bytes();
-        take_token(&mut rest);
-        let mut next = self.end - rest.len() as u32;
+        let mut next = self.end - self.bytes_of_items().len() as u32;
         iter::from_fn(move || {
             let item = (next < self.end).then(|| self.document.node_at(next))?;
             next = item.end;
             Some(item)
         })
+    }
+
+    /// The bytes of the values directly inside this one, which follow its kind and its length.
+    pub fn bytes_of_items(self) -> &'a [u8] {
+        let mut rest = self.bytes();
+        take_token(&mut rest);
+        rest
     }
 
     pub fn entries(self) -> impl Iterator<Item = (Self, Self)> + Clone {
@@ -169,6 +174,15 @@ impl<'a> Node<'a> {
         let kind = self.kind();
         (self.entries().take_while(move |_| matches!(kind, Kind::Struct | Kind::Map)))
             .filter(move |(key, _)| kind == Kind::Struct || key.is_field_name())
+    }
+
+    /// Iterates over the scalars in this value, at any depth.
+    pub fn scalars(self) -> impl Iterator<Item = Scalar<'a>> {
+        let mut rest = self.bytes();
+        iter::from_fn(move || take_token(&mut rest)).filter_map(|(kind, _)| match kind {
+            Kind::Scalar(scalar) => Some(scalar),
+            _ => None,
+        })
     }
 
     /// Iterates over the variants, at any depth, that have a payload and one of these names. It does not

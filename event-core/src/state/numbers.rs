@@ -30,26 +30,25 @@ pub fn fits_f64(number: Scalar<'_>) -> bool {
     !matches!(number, Scalar::Signed(value) if value as f64 as i128 != value)
 }
 
-/// Returns whether `new` is `old` rounded to the nearest `f32` or `f64`, and the rounding has changed the
-/// value.
-pub fn is_rounded(old: Scalar<'_>, new: Scalar<'_>) -> bool {
-    let (as_f32, as_f64) = match old {
-        Scalar::F64(bits) => (f64::from_bits(bits) as f32, f64::from_bits(bits)),
-        Scalar::Signed(value) => (value as f32, value as f64),
-        _ => return false,
+/// Returns each other number that `old` would become in a type that cannot hold it. A float type would round
+/// it, and a `Saturating` integer would clamp it, as when 300 becomes 255. The position in the result tells
+/// which type that is.
+pub fn narrowings(old: Scalar<'_>) -> impl Iterator<Item = Option<Scalar<'static>>> {
+    let (floats, integer) = match old {
+        Scalar::F64(bits) => (Some((f64::from_bits(bits) as f32, f64::from_bits(bits))), None),
+        Scalar::Signed(value) => (Some((value as f32, value as f64)), Some(value)),
+        _ => (None, None),
     };
-    !fits_f32(old) && new == Scalar::of_f32(as_f32)
-        || !fits_f64(old) && new == Scalar::of_f64(as_f64)
-}
-
-/// Returns whether `new` is the minimum or the maximum of an integer type and `old` lies beyond that bound,
-/// as when 300 has become 255.
-pub fn is_clamped(old: Scalar<'_>, new: Scalar<'_>) -> bool {
-    let (Scalar::Signed(old), Scalar::Signed(new)) = (old, new) else { return false };
-    [8, 16, 32, 64].into_iter().any(|bits| {
-        let half = 1_i128 << (bits - 1);
-        old != new && [old.clamp(0, 2 * half - 1), old.clamp(-half, half - 1)].contains(&new)
-    })
+    let rounded = [
+        floats.filter(|_| !fits_f32(old)).map(|(narrow, _)| Scalar::of_f32(narrow)),
+        floats.filter(|_| !fits_f64(old)).map(|(_, wide)| Scalar::of_f64(wide)),
+    ];
+    let halves = [8, 16, 32, 64].into_iter().map(|bits| 1_i128 << (bits - 1));
+    let ranges = halves.flat_map(|half| [(0, 2 * half - 1), (-half, half - 1)]);
+    let clamped = ranges.map(move |(min, max)| {
+        integer.filter(|old| !(min..=max).contains(old)).map(|old| old.clamp(min, max))
+    });
+    rounded.into_iter().chain(clamped.map(|value| value.map(Scalar::Signed)))
 }
 
 /// Returns whether `number` is an integer that fits in neither a `u64` nor an `i64`.

@@ -36,6 +36,16 @@ impl Reading {
         self.buffered[..earlier].last().is_some_and(|range| range.contains(&value.offset()))
     }
 
+    /// Returns whether something inside `value` may have lost data without the decoder's seeing it: whether
+    /// it holds a set, a map, or a part that serde decoded from a temporary copy.
+    pub fn may_narrow(&self, value: Node<'_>) -> bool {
+        let inside = value.offset() + 1..value.offset() + value.bytes().len() as u32;
+        let buffered = self.buffered.partition_point(|range| range.end <= inside.start);
+        let keyed = self.keyed.partition_point(|&offset| offset < inside.start);
+        self.buffered.get(buffered).is_some_and(|range| range.start < inside.end)
+            || self.keyed.get(keyed).is_some_and(|offset| inside.contains(offset))
+    }
+
     /// Returns whether `value` was decoded as a set or a map.
     pub fn is_keyed(&self, value: Node<'_>) -> bool {
         self.keyed.binary_search(&value.offset()).is_ok()

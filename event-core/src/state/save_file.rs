@@ -19,7 +19,10 @@ pub struct Unpacked {
 /// Compresses `contents` and adds the header, which gives the bytes of a save. `frame` is the number of the
 /// next frame that the game will run.
 pub fn pack_save(frame: u64, contents: &[u8]) -> Vec<u8> {
-    pack(frame, contents, Effort::Full)
+    let mut save = pack(frame, contents, Effort::Full);
+    // A game may keep many saves in memory.
+    save.shrink_to_fit();
+    save
 }
 
 /// Returns the bytes of a checkpoint for a recording file. They have the format of a save, but are compressed
@@ -36,7 +39,6 @@ fn pack(frame: u64, contents: &[u8], effort: Effort) -> Vec<u8> {
     compress(contents, effort, &mut save);
     let (head, checked) = save.split_at_mut(MAGIC.len() + 4);
     head[MAGIC.len()..].copy_from_slice(&crc32fast::hash(checked).to_le_bytes());
-    save.shrink_to_fit();
     save
 }
 

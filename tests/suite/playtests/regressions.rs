@@ -6,7 +6,9 @@ use event_core::{Runner, Simulation};
 use event_playtest::{Playtest, PlaytestError, Shrinking};
 use serde::{Deserialize, Serialize};
 
-use super::ruled::{Events, Key, Rule, Ruled, assert_says, count, only, play, playtest, recording};
+use super::ruled::{
+    Events, Key, Rule, Ruled, assert_says, count, file_of, only, play, playtest, recording,
+};
 
 fn file_of_failure(playtest: &Playtest<Ruled>, keys: &[Key]) -> Vec<u8> {
     let file = recording(count, keys.iter().copied().map(Some).chain([None; 20]));
@@ -40,6 +42,19 @@ fn a_replay_repeats_its_inputs_for_the_old_failure_and_within_the_rules() {
     assert_eq!(replay(with_limit(count, 40)).unwrap().inputs(), 40);
     assert_eq!(replay(with_limit(count, 40).allow(|game, _: &Key| game.count < 10)), None);
     assert_eq!(replay(playtest(count).invariant(|game, _| assert!(game.count < 40))), None);
+}
+
+#[test]
+fn a_replay_repeats_a_frame_that_has_two_inputs_with_a_rule() {
+    let ruled = |limit| with_limit(count, limit).allow(|_, _: &Key| true);
+    let mut runner = Runner::new(Ruled::new(count)).unwrap();
+    runner.inputs().send_batch([Key::A; 2]);
+    runner.step().unwrap();
+    let failure = ruled(2).shrink_frames(0).shrink(file_of(&runner).as_slice()).unwrap().unwrap();
+    let file = failure.write_to(Vec::new()).unwrap();
+    for limit in [101, 102] {
+        assert!(ruled(limit).replay(file.as_slice()).unwrap().is_some(), "{limit}");
+    }
 }
 
 #[test]

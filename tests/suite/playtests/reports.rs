@@ -6,9 +6,10 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use event_core::{Simulation, prelude::*};
 use event_playtest::{Playtest, PlaytestError};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::ruled::{Events, Key, Ruled, assert_says, only, playtest};
+use super::tools::Tally;
 
 /// It has the default `restore`.
 #[derive(Default, Serialize, Deserialize)]
@@ -16,6 +17,13 @@ struct Herd {
     born: i32,
     alive: HashSet<i32>,
     meals: HashMap<i32, u8>,
+    is_branding: bool,
+    #[serde(serialize_with = "through_an_iterator")]
+    brands: HashSet<i32>,
+}
+
+fn through_an_iterator<S: Serializer>(set: &HashSet<i32>, to: S) -> Result<S::Ok, S::Error> {
+    to.collect_seq(set.iter().filter(|_| true))
 }
 
 impl Simulation for Herd {
@@ -27,6 +35,7 @@ impl Simulation for Herd {
                 Key::A if self.alive.len() < 12 => {
                     self.born += 1;
                     self.alive.insert(7_000 + 13 * self.born);
+                    self.brands.extend(self.is_branding.then_some(300 + 7 * self.born));
                 }
                 Key::Number(id) if self.alive.remove(&id) => {
                     *self.meals.entry(id % 8).or_default() |= 1;
@@ -108,13 +117,20 @@ fn few_games_are_made_if_restore_is_the_default() {
 
 #[test]
 fn a_seed_gives_one_report_though_the_state_has_hash_maps_and_sets() {
-    let playtest = Playtest::new(|_| Herd::default())
-        .invariant(|herd, _| assert!(herd.meals.len() < 2))
-        .frames(2_000)
-        .shrink_frames(500);
-    let [first, second] = [1, 3].map(|it| playtest.clone().threads(it).explore().unwrap());
+    let reports = |is_branding| {
+        let playtest = Playtest::new(move |_| Herd { is_branding, ..Herd::default() })
+            .invariant(|herd, _| assert!(herd.meals.len() < 2))
+            .frames(2_000)
+            .shrink_frames(500);
+        [1, 3].map(|it| playtest.clone().threads(it).explore().unwrap())
+    };
+    let [first, second] = reports(false);
     only(&first);
     assert_eq!(first, second);
+
+    // An iterator over a set is stored unsorted, so the failure's file may differ. The search must not.
+    let [first, second] = reports(true);
+    assert_eq!(first.to_string(), second.to_string());
 }
 
 #[test]
@@ -143,4 +159,19 @@ fn a_change_in_a_list_of_sets_a_high_bit_or_a_sign_is_an_effect() {
     for kind in report.inputs() {
         assert!(kind.watched > 0 && kind.had_an_effect == kind.watched, "{report}");
     }
+}
+
+#[test]
+fn a_story_shows_an_event_in_its_own_order_though_a_comparison_sorts_it() {
+    events!(struct Tallies<Key, Tally>);
+    #[derive(Serialize, Deserialize)]
+    struct Game;
+    impl Simulation for Game {
+        type Events = Tallies;
+        fn tick(&mut self, events: &mut Tallies) {
+            assert!(events.read::<Tally>().is_empty());
+            events.send(Tally(vec![3, 1, 2]));
+        }
+    }
+    assert_says(only(&Playtest::new(|_| Game).frames(10).explore().unwrap()), "[3, 1, 2]");
 }

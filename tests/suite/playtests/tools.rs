@@ -19,7 +19,7 @@ struct Kept(u8);
 #[event(transient)]
 struct Puff;
 #[derive(Event, Serialize, Deserialize)]
-struct Tally(#[serde(serialize_with = "after_a_set")] Vec<u8>);
+pub struct Tally(#[serde(serialize_with = "after_a_set")] pub Vec<u8>);
 events!(<Plain, Ring, Kept, Puff, Tally>);
 
 fn after_a_set<S: Serializer>(list: &[u8], to: S) -> Result<S::Ok, S::Error> {

@@ -11,7 +11,7 @@ use event_core::{Playback, RecordingError, Runner};
 use super::scripted::{
     Disk, Scripted, differences, open, panics, play_out, recorded, replayed, report, run,
 };
-use super::walk::{Arrived, CLIFF, Note, Step, Trail, Walk, Walking, rule, stroll, walk};
+use super::walk::{Arrived, CLIFF, Note, Step, Trail, Walk, rule, stroll, walk};
 use crate::record::seeking::Metered;
 use crate::support::{HomeMadeHashSet, HomeMadeMap, assert_contains, wire_events};
 
@@ -207,41 +207,4 @@ fn any_checkpoint_loads_as_a_save() {
     runner.step().unwrap();
     assert_eq!(runner.events().read::<Arrived>(), [Arrived(states[24].position)]);
     assert_eq!(runner.state().state.position, states[24].position);
-}
-
-#[test]
-fn a_change_is_found_in_an_optional_field_of_a_hash_maps_values() {
-    #[derive(serde::Serialize, serde::Deserialize)]
-    struct Mob {
-        id: u8,
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        poison: Option<u8>,
-    }
-    #[derive(Default, serde::Deserialize)]
-    #[serde(from = "Vec<Mob>")]
-    struct Mobs(HashMap<u8, Mob>);
-    impl From<Vec<Mob>> for Mobs {
-        fn from(mobs: Vec<Mob>) -> Self {
-            Self(mobs.into_iter().map(|mob| (mob.id, mob)).collect())
-        }
-    }
-    impl serde::Serialize for Mobs {
-        fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
-            output.collect_seq(self.0.values())
-        }
-    }
-    fn mobs(poison: u8) -> Mobs {
-        Vec::from_iter((0..20).map(|id| Mob { id, poison: (id == 7).then_some(poison) })).into()
-    }
-
-    type Swamp = Scripted<Mobs, Walking>;
-    // Each hash map has an order of its own, so one recording could pass by luck.
-    for _ in 0..5 {
-        let recorded = Swamp::new(Mobs::default(), |state, _| *state = mobs(1));
-        let mut runner = Runner::new(recorded).unwrap().with_checkpoint_period(2);
-        run(&mut runner, 3);
-        let file = report(&runner);
-        let changed = Swamp::new(Mobs::default(), |state, _| *state = mobs(2));
-        assert_eq!(differences(changed, &file).len(), 1);
-    }
 }
