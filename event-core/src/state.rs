@@ -34,12 +34,14 @@
 //!
 //! - `node` walks a stored state.
 //! - `compare` finds the first difference between two stored states.
-//! - `pairing` finds which items of two lists are the same, if they may have traded places.
+//! - `pairing` finds which items of two lists are the same, if they may have traded places. It works on
+//!   their `columns`. `sorted_lists` tells which lists come from hash tables.
 //! - `path` handles paths such as `units[3].mana`.
 //! - `text` and `json` print a stored state.
 //! - `saved_timers` decodes the timers that a state holds as saved events, so that they can be printed and
 //!   compared too.
 
+mod columns;
 mod compare;
 mod compression;
 mod decoder;
@@ -58,6 +60,7 @@ mod reading;
 mod removed;
 pub mod save_file;
 mod saved_timers;
+mod sorted_lists;
 mod text;
 mod token;
 

@@ -190,13 +190,14 @@ impl<'a, S: Simulation> StoredGame<'a, S> {
         // No encoded value is a prefix of another, so if `stored` starts with the original state's bytes, the
         // two states are the same.
         if !stored.starts_with(state.bytes()) {
-            let (left, sorted_left) = encode_with_sorted_lists(&*self.loaded.state)?;
-            let (right, sorted_right) = encode_with_sorted_lists(actual.state)?;
+            let (left, sorted_lists) = encode_with_sorted_lists(&*self.loaded.state)?;
+            // Both sides are encoded in the same way, since the marks take part in the sorting.
+            let (right, _) = encode_with_sorted_lists(actual.state)?;
             let original = RecordedState {
                 state,
                 dropped: &self.dropped,
                 prober: Prober::new::<S>(load_rules::<S>(actual.codec).memory),
-                sorted_lists: [sorted_left, sorted_right],
+                sorted_lists,
             };
             if let Some(mismatch) = compare_states(frame, [left, right], Some(original))? {
                 return Ok(Some(mismatch));

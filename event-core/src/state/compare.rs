@@ -19,10 +19,10 @@
 use xxhash_rust::xxh64::xxh64;
 
 use super::node::{Lookup, Node};
-use super::notes::SortedLists;
-use super::pairing::{Counterparts, counterparts};
+use super::pairing::{Places, by_position, counterparts};
 use super::path::step_to_entry;
 use super::probe::{Prober, hash_of_field_names};
+use super::sorted_lists::SortedLists;
 use super::token::Kind;
 use crate::dynamic::cursor::Scalar;
 use crate::encoding::error::Step;
@@ -40,8 +40,8 @@ pub struct RecordedState<'a> {
     /// The offsets in `state`, in ascending order, of the values of the fields that this build has removed.
     pub dropped: &'a [u32],
     pub prober: Prober,
-    /// For each side of the comparison, the lists whose order means nothing.
-    pub sorted_lists: [SortedLists; 2],
+    /// The lists whose order means nothing, in the recorded side of the comparison.
+    pub sorted_lists: SortedLists,
 }
 
 /// Returns the first difference between two states, given as `[recorded, actual]`. `original` is the recorded
@@ -109,10 +109,19 @@ impl<'a> Search<'a> {
         sides: [Node<'a>; 2],
         original: Option<Node<'a>>,
     ) -> Option<Difference> {
-        // A list from a hash table was stored in another order than it has now, so the original of an item
-        // may be at any index.
-        let mut originals = original.into_iter().flat_map(|list| counterparts(sides[0], list));
-        let mut pairs = sides[0].items().zip(self.actual_items(sides)).enumerate();
+        let [recorded, actual] = sides;
+        let is_from_hash_table =
+            self.original.as_ref().is_some_and(|original| original.sorted_lists.contains(recorded));
+        let places = if is_from_hash_table { Places::Arbitrary } else { Places::LikelySame };
+        let mut originals = original.into_iter().flat_map(|it| counterparts(recorded, it, places));
+        // Lists from hash tables were sorted by their bytes, which include any new field. Such a field has
+        // its default on one side only, so the two orders may differ.
+        let actual_items = if is_from_hash_table && recorded.len() == actual.len() {
+            counterparts(recorded, actual, places)
+        } else {
+            by_position(actual)
+        };
+        let mut pairs = recorded.items().zip(actual_items).enumerate();
         let found = pairs.find_map(|(index, (recorded, actual))| {
             let found = self.between([recorded, actual?], originals.next().flatten())?;
             Some(found.within(Step::Index(index)))
@@ -122,21 +131,6 @@ impl<'a> Search<'a> {
         }
         self.is_reordered = self.is_reordered || has_same_items(sides);
         found
-    }
-
-    /// Gives the items of the actual list, each at the index of the recorded item that it is compared with.
-    ///
-    /// That is their own order, unless both lists are from hash tables. Those were sorted by their bytes,
-    /// which include any new field. Such a field has its default on one side only, so the orders may differ.
-    fn actual_items(&self, [recorded, actual]: [Node<'a>; 2]) -> Counterparts<'a> {
-        let are_sorted =
-            |[left, right]: &[SortedLists; 2]| left.contains(recorded) && right.contains(actual);
-        if recorded.len() == actual.len()
-            && self.original.as_ref().is_some_and(|original| are_sorted(&original.sorted_lists))
-        {
-            return counterparts(recorded, actual);
-        }
-        Box::new(actual.items().map(Some))
     }
 
     /// Compares the payloads of two variants of the same name. `original` is the recorded variant before this

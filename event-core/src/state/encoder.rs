@@ -20,10 +20,10 @@ use serde::ser::{self, SerializeMap, SerializeSeq};
 use serde::{Serialize, Serializer};
 
 use super::node::Document;
-use super::notes::{FormCounts, Notes, Novelty, SortedLists};
+use super::notes::{FormCounts, Notes, Novelty};
 use super::path::step_to_entry;
-use super::token::{FIELD_NAME, I128, IN_ORDER, MAX_DEPTH, SOME, U128, VARIANT, too_deep};
-use crate::dynamic::cursor::Scalar;
+use super::sorted_lists::SortedLists;
+use super::token::{FIELD_NAME, I128, IN_ORDER, MAX_DEPTH, SOME, SORTED, U128, VARIANT, too_deep};
 use crate::encoding::encoder::exact_len;
 use crate::encoding::error::{CodecError, CodecErrorKind, Result, Step};
 use crate::encoding::layout::{mix, name_hash};
@@ -56,11 +56,7 @@ pub fn encode_to_compare(value: &impl Serialize) -> Result<Vec<u8>> {
 
 /// Encodes `value` as [`encode_to_compare`] does, and also returns which of its lists had to be sorted.
 pub fn encode_with_sorted_lists(value: &impl Serialize) -> Result<(Vec<u8>, SortedLists)> {
-    let mut output = StateOutput::new(Sorting::ToCompare, ForChecksum(None::<&mut FormCounts>));
-    let mut bytes = Vec::new();
-    output.sorted_lists = Some(SortedLists::default());
-    output.append(value, &mut bytes)?;
-    Ok((bytes, output.sorted_lists.unwrap_or_default()))
+    SortedLists::take_from(&encode_to_check(value, Sorting::AndMark, None)?)
 }
 
 /// Encodes `value` as [`encode_to_compare`] does, but with the given `sorting`. If there is a `form_counts`,
@@ -130,18 +126,6 @@ pub fn write_variant(name: &str, output: &mut ByteBuf) {
     let Ok(()) = encode::write_str(output, name);
 }
 
-pub fn write_scalar(scalar: Scalar<'_>, output: &mut Vec<u8>) -> Result {
-    match scalar {
-        Scalar::Bool(value) => encode(&value, output),
-        Scalar::Unsigned(value) => encode(&value, output),
-        Scalar::Signed(value) => encode(&value, output),
-        Scalar::F32(bits) => encode(&f32::from_bits(bits), output),
-        Scalar::F64(bits) => encode(&f64::from_bits(bits), output),
-        Scalar::Char(value) => encode(&value, output),
-        Scalar::String(value) => encode(&value, output),
-    }
-}
-
 /// Which collections have their items sorted by their bytes, so that equal values give equal bytes.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Sorting {
@@ -152,6 +136,8 @@ pub enum Sorting {
     /// All that `ToStore` sorts is sorted, and so are maps and hash sets of unrecognized types, whose order
     /// may or may not have a meaning.
     ToCompare,
+    /// All that `ToCompare` sorts is sorted, and a mark is written before each such list.
+    AndMark,
     /// Every list is sorted, as well as all that `ToCompare` sorts. Tuples keep their order.
     AlsoLists,
 }
@@ -164,13 +150,11 @@ struct StateOutput<N> {
     /// integers. It is `None` unless the caller wants them. The list is in a `RefCell` because
     /// `is_human_readable` adds to it, and gets only `&self`.
     hazards: Option<RefCell<Vec<u32>>>,
-    /// The collections that have been sorted. It is `None` unless the caller wants them.
-    sorted_lists: Option<SortedLists>,
 }
 
 impl<N: Notes> StateOutput<N> {
     fn new(sorting: Sorting, notes: N) -> Self {
-        Self { bytes: ByteBuf::new(), sorting, notes, hazards: None, sorted_lists: None }
+        Self { bytes: ByteBuf::new(), sorting, notes, hazards: None }
     }
 
     fn append<T: Serialize>(&mut self, value: &T, bytes: &mut Vec<u8>) -> Result {
@@ -202,14 +186,6 @@ impl<N: Notes> StateOutput<N> {
     #[inline]
     fn put(&mut self, bytes: &[u8]) {
         self.bytes.as_mut_vec().extend_from_slice(bytes);
-    }
-
-    /// Sorts the items at the end of the output, which start at these offsets.
-    fn sort(&mut self, starts: &[usize]) {
-        sort_items(self.bytes.as_mut_vec(), starts);
-        if let (Some(sorted_lists), &[first, _, ..]) = (&mut self.sorted_lists, starts) {
-            sorted_lists.insert(&self.bytes.as_slice()[first..]);
-        }
     }
 
     #[inline]
@@ -371,6 +347,9 @@ impl<'a, N: Notes> NodeWriter<'a, N> {
     #[inline]
     fn sequence(self, len: Option<usize>, order: Order) -> Result<ListOrMapWriter<'a, N>> {
         let is_sorted = self.sorts(order) || self.output.sorting == Sorting::AlsoLists;
+        if is_sorted && self.output.sorting == Sorting::AndMark {
+            self.output.put(&[SORTED]);
+        }
         let items = match len {
             Some(len) => self.list(len, "list")?,
             None => self.open(Marker::Array32, "list")?,
@@ -486,7 +465,7 @@ impl<'a, N: Notes> ListOrMapWriter<'a, N> {
     #[inline]
     fn close(self) -> Result {
         if let Some(starts) = &self.starts {
-            self.items.level.output.sort(starts);
+            sort_items(self.items.level.output.bytes.as_mut_vec(), starts);
         }
         self.items.close()
     }

@@ -24,10 +24,10 @@ use serde::de::DeserializeOwned;
 
 use super::decoder::StateDecoder;
 use super::encoder::{AnyState, Sorting};
-use super::narrowing::{Gains, Suspect};
+use super::narrowing::Suspect;
 use super::node::{Document, Lookup, Node};
 use super::notes::FormCounts;
-use super::pairing::{Counterparts, counterparts};
+use super::pairing::{Counterparts, Places, by_position, counterparts};
 use super::probe::{Prober, hash_of_field_names};
 use super::reading::Reading;
 use super::removed::RemovedFields;
@@ -86,10 +86,8 @@ pub fn check_for_losses(
     if !reading.buffered.is_empty() {
         state.encode_to_check(Sorting::Nothing, Some(&mut forms))?;
     }
-    let rewritten = Document::of(rewritten)?;
     let mut audit = Audit {
         reading,
-        gains: Gains::between(stored, rewritten.root()),
         forms,
         removed: RemovedFields::new(rules.removed_fields),
         prober: new_prober(rules.memory),
@@ -99,7 +97,7 @@ pub fn check_for_losses(
         unread: Vec::new(),
         narrowed: None,
     };
-    audit.visit(stored, Some(rewritten.root()), LossContext::default());
+    audit.visit(stored, Some(Document::of(rewritten)?.root()), LossContext::default());
     match audit.unread.split_first() {
         Some((first, others)) => Err(unread_fields(first, others)),
         None => audit.narrowed.map_or(Ok(audit.dropped), Err),
@@ -110,7 +108,6 @@ pub fn check_for_losses(
 /// loaded from it, serialized again.
 struct Audit<'a> {
     reading: &'a Reading,
-    gains: Gains<'a>,
     /// The Rust types and variants in the loaded state. They tell which stored strings are enum tags, the
     /// variant names that `#[serde(tag = "..")]` writes. It is empty unless serde buffered a value, as it
     /// does for every such enum.
@@ -202,9 +199,9 @@ impl Audit<'_> {
         match rewritten.map(|it| (it.kind(), it)) {
             // Pairing by content takes time, and only the search for narrowing needs it.
             Some((Kind::List, list)) if self.reading.may_narrow(stored) => {
-                counterparts(stored, list)
+                counterparts(stored, list, Places::LikelySame)
             }
-            Some((Kind::List, list)) => Box::new(list.items().map(Some)),
+            Some((Kind::List, list)) => by_position(list),
             // A stored list may have been loaded as a struct, whose fields then take the elements in order.
             Some((Kind::Struct, fields)) => {
                 Box::new(fields.entries().map(|(_, value)| Some(value)))
@@ -217,7 +214,7 @@ impl Audit<'_> {
     /// allows that with an entry that ends in `~`.
     fn note_narrowing(&mut self, suspect: &Suspect<'_>) {
         if self.narrowed.is_none()
-            && let Some(change) = suspect.narrowing(self.reading, &self.gains, &mut self.prober)
+            && let Some(change) = suspect.narrowing(self.reading, &mut self.prober)
             && !self.removed.covers(&format!("{}~", self.path))
         {
             self.narrowed = Some(narrowed(self.path.trim_start_matches('.'), &change));

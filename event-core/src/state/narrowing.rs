@@ -13,10 +13,8 @@
 //! intended, and must be accepted. So [probes](super::probe) find out whether serde or a migration made the
 //! change.
 
-use core::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
-use super::encoder::write_scalar;
 use super::node::Node;
 use super::numbers::{fits_f32, fits_f64, narrowings};
 use super::probe::{Prober, collection_of};
@@ -24,32 +22,6 @@ use super::reading::Reading;
 use super::token::Kind;
 use crate::dynamic::cursor::Scalar;
 use crate::encoding::layout::mix;
-
-/// The scalars that a load has made more frequent. They show that a number was changed even if it is not
-/// known where in the rewritten state that number has gone.
-pub struct Gains<'a> {
-    /// The whole stored state, and the whole rewritten one.
-    states: [Node<'a>; 2],
-    /// How much more often each scalar occurs in the rewritten state. Few loads need these counts.
-    counts: OnceCell<HashMap<Scalar<'a>, isize>>,
-}
-
-impl<'a> Gains<'a> {
-    pub fn between(stored: Node<'a>, rewritten: Node<'a>) -> Self {
-        Self { states: [stored, rewritten], counts: OnceCell::new() }
-    }
-
-    fn has(&self, number: Scalar<'a>) -> bool {
-        let counts = self.counts.get_or_init(|| {
-            let mut counts = HashMap::new();
-            for (state, step) in self.states.into_iter().zip([-1, 1]) {
-                state.scalars().for_each(|scalar| *counts.entry(scalar).or_default() += step);
-            }
-            counts
-        });
-        counts.get(&number).is_some_and(|&count| count > 0)
-    }
-}
 
 /// A value in a stored state that may have lost data when it was loaded as this build's type.
 pub struct Suspect<'a> {
@@ -65,19 +37,14 @@ pub struct Suspect<'a> {
 impl Suspect<'_> {
     /// Returns a description of what the stored value has lost in its new type, for an error message. Returns
     /// `None` if it has lost nothing, or if the game's own migration made the change.
-    pub fn narrowing(
-        &self,
-        reading: &Reading,
-        gains: &Gains<'_>,
-        prober: &mut Prober,
-    ) -> Option<String> {
+    pub fn narrowing(&self, reading: &Reading, prober: &mut Prober) -> Option<String> {
         match self.stored.kind() {
             Kind::Scalar(old)
-                if reading.is_buffered(self.stored) && self.is_narrowed_number(old, gains, prober) =>
+                if reading.is_buffered(self.stored) && self.is_narrowed_number(old, prober) =>
             {
                 Some(format!("{old} does not fit in its new type"))
             }
-            Kind::List | Kind::Map if self.has_merged_keys(reading, prober) => Some(
+            Kind::List | Kind::Map if self.has_lost_repeats(reading, prober) || self.has_merged_keys(reading, prober) => Some(
                 "some keys or elements that are stored here are equal in their new type, which would keep \
                  only one of them"
                     .to_owned(),
@@ -89,55 +56,64 @@ impl Suspect<'_> {
     /// Returns whether serde rounded or clamped the stored number `old` to fit its new type. The decoder
     /// cannot prevent that under attributes such as `flatten`, where serde decodes the number from a
     /// temporary copy.
-    fn is_narrowed_number(&self, old: Scalar<'_>, gains: &Gains<'_>, prober: &mut Prober) -> bool {
+    fn is_narrowed_number(&self, old: Scalar<'_>, prober: &mut Prober) -> bool {
         // A probe (a trial decoding of the whole state) is slow, so skip it if any type would hold the number.
         if narrowings(old).all(|new| new.is_none()) {
             return false;
         }
+        let in_its_place = self.rewritten.map(Node::kind);
         match prober.expected(self.stored, self.context) {
             Some("f32") => return !fits_f32(old),
             Some("f64") => return !fits_f64(old),
             // serde changes a number only for a float or a `Saturating` integer. This type is neither, so the
             // game's own code made the change.
             Some(other) if !other.contains("saturating") => return false,
+            // The type is not known, as under `untagged`. If it is not even a scalar, a migration has made it.
+            None if !matches!(in_its_place, Some(Kind::Scalar(_))) => return false,
             _ => {}
         }
-        // The new type is not known exactly. So look for a number that `old` may have become, and ask whether
-        // the two load as the same state.
-        let in_its_place = self.rewritten.map(Node::kind);
-        narrowings(old).zip(1..).any(|(new, type_number)| {
-            let mut bytes = Vec::new();
-            new.is_some_and(|new| {
-                (in_its_place == Some(Kind::Scalar(new)) || gains.has(new))
-                    && write_scalar(new, &mut bytes).is_ok()
-                    && self.loads_as(&bytes, mix(self.context, type_number), prober)
-            })
-        })
+        // Numbers that the same types cannot hold are treated alike, so they share a probe.
+        let context = narrowings(old).map(|new| new.is_some().into()).fold(self.context, mix);
+        let is_narrowing = |new: Scalar<'_>| narrowings(old).any(|it| it == Some(new));
+        (prober.becomes(self.stored, &is_narrowing, context))
+            .unwrap_or_else(|| matches!(in_its_place, Some(Kind::Scalar(new)) if is_narrowing(new)))
     }
 
-    /// Returns whether the stored list or map was loaded into a set or a map that took two of its keys to be
-    /// equal, and so kept only one of them.
+    /// Returns whether the stored list or map was loaded into a set or a map that kept only one of several
+    /// keys which are stored alike, or which are aliases of one variant.
+    fn has_lost_repeats(&self, reading: &Reading, prober: &mut Prober) -> bool {
+        let stored = self.stored;
+        let has_aliases = reading.merged.contains(&stored.offset());
+        if stored.kind() == Kind::Map {
+            return has_aliases;
+        }
+        let is_set = reading.is_keyed(stored);
+        let may_be_set = is_set || reading.is_buffered(stored);
+        if !(has_aliases || may_be_set && count_distinct(stored) < stored.len()) {
+            return false;
+        }
+        match self.rewritten.map(Node::kind) {
+            // A multiset or a `Vec` keeps equal elements. The length of `rewritten` cannot tell those from a
+            // set, since it may be from another element of a list.
+            Some(Kind::List) => self.ignores_repeats(prober),
+            None => is_set || self.ignores_repeats(prober),
+            // A migration has made something else of the list, and may have read it as a set to do so.
+            Some(_) => is_set,
+        }
+    }
+
+    /// Returns whether the stored list or map was loaded into a set or a map that took two different stored
+    /// keys to be equal, and so kept only one of them.
     fn has_merged_keys(&self, reading: &Reading, prober: &mut Prober) -> bool {
         let (stored, kind) = (self.stored, self.stored.kind());
-        let rewritten = self.rewritten.filter(|rewritten| rewritten.kind() == kind);
-        let count_distinct = || stored.items().map(Node::bytes).collect::<HashSet<_>>().len();
-        let is_set = kind == Kind::List && reading.is_keyed(stored);
-        let has_equal_keys =
-            reading.merged.contains(&stored.offset()) || is_set && count_distinct() < stored.len();
-        if rewritten.is_some_and(|rewritten| rewritten.len() >= stored.len()) {
-            // Either this collection keeps equal keys, as a multiset does, or `rewritten` is another one.
-            return has_equal_keys && self.ignores_repeats(prober);
-        }
-        if has_equal_keys {
-            return true;
-        }
+        let shorter = self.rewritten.filter(|it| it.kind() == kind && it.len() < stored.len());
         // The collection has fewer items after loading than were stored, and the decoder did not see why.
         // Either different stored keys have become equal in their new type, or a migration has removed some
         // on purpose.
-        rewritten.is_some_and(|rewritten| {
+        shorter.is_some_and(|rewritten| {
             let may_be_keyed = kind == Kind::Map
-                || is_set
-                || reading.is_buffered(stored) && count_distinct() == rewritten.len();
+                || reading.is_keyed(stored)
+                || reading.is_buffered(stored) && count_distinct(stored) == rewritten.len();
             may_be_keyed
                 && self.takes_missing_keys(rewritten, prober)
                 && self.loads_as(rewritten.bytes(), self.context, prober)
@@ -177,11 +153,16 @@ impl Suspect<'_> {
         prober.differ(self.stored, [&without, &with], !self.context)
     }
 
-    /// Returns whether the stored collection loads as the same value when each of its items is given twice.
+    /// Returns whether the stored list loads as the same value with each element once and with each twice,
+    /// and as another value if it is emptied. A set does, but a list that a migration filters does not.
     fn ignores_repeats(&self, prober: &mut Prober) -> bool {
-        let doubled =
-            collection_of(self.stored.kind(), self.stored.items().chain(self.stored.items()));
-        self.loads_as(&doubled, mix(self.context, 0), prober)
+        let mut seen = HashSet::new();
+        let distinct = Vec::from_iter(self.stored.items().filter(|it| seen.insert(it.bytes())));
+        let mut loads_alike = |times: usize| {
+            let stand_in = collection_of(Kind::List, distinct.repeat(times).into_iter());
+            self.loads_as(&stand_in, mix(self.context, times as u64), prober)
+        };
+        loads_alike(1) && loads_alike(2) && !loads_alike(0)
     }
 
     /// Returns whether the state loads the same with `stand_in` in place of the stored value. The answer is
@@ -189,4 +170,8 @@ impl Suspect<'_> {
     fn loads_as(&self, stand_in: &[u8], context: u64, prober: &mut Prober) -> bool {
         !prober.differ(self.stored, [stand_in, self.stored.bytes()], context)
     }
+}
+
+fn count_distinct(list: Node<'_>) -> usize {
+    list.items().map(Node::bytes).collect::<HashSet<_>>().len()
 }

@@ -143,19 +143,14 @@ impl<'a> Node<'a> {
     /// Iterates over the values directly inside this one: the elements of a list, or else keys and values in
     /// turn.
     pub fn items(self) -> impl Iterator<Item = Self> + Clone {
-        let mut next = self.end - self.bytes_of_items().len() as u32;
+        let mut rest = self.bytes();
+        take_token(&mut rest);
+        let mut next = self.end - rest.len() as u32;
         iter::from_fn(move || {
             let item = (next < self.end).then(|| self.document.node_at(next))?;
             next = item.end;
             Some(item)
         })
-    }
-
-    /// The bytes of the values directly inside this one, which follow its kind and its length.
-    pub fn bytes_of_items(self) -> &'a [u8] {
-        let mut rest = self.bytes();
-        take_token(&mut rest);
-        rest
     }
 
     pub fn entries(self) -> impl Iterator<Item = (Self, Self)> + Clone {

@@ -6,14 +6,10 @@
 //! identified by the name of the type and a hash of the rest.
 //!
 //! `Novelty` notices when a state has a form for the first time, which is a reason to read a checkpoint back.
-//! `FormCounts` compares the forms of a state with those of its decoded copy. `SortedLists` tells a list that
-//! came from a hash table from one whose order matters.
+//! `FormCounts` compares the forms of a state with those of its decoded copy.
 
 use std::collections::{HashMap, HashSet};
 
-use xxhash_rust::xxh64::xxh64;
-
-use super::node::Node;
 use crate::encoding::error::{CodecError, Result};
 use crate::encoding::layout::name_hash;
 use crate::unhashed::ForChecksum;
@@ -126,20 +122,4 @@ fn another_variant(type_name: &str) -> CodecError {
          different names",
         type_name.trim_start_matches('&')
     ))
-}
-
-/// The lists that the encoder has sorted, because they come from hash tables. A list is identified by a hash
-/// of its items, since its offset changes when a collection around it is sorted too.
-#[derive(Default)]
-pub struct SortedLists(HashSet<u64>);
-
-impl SortedLists {
-    /// Adds the list whose sorted items have these bytes.
-    pub fn insert(&mut self, items: &[u8]) {
-        self.0.insert(xxh64(items, 0));
-    }
-
-    pub fn contains(&self, list: Node<'_>) -> bool {
-        self.0.contains(&xxh64(list.bytes_of_items(), 0))
-    }
 }

@@ -6,149 +6,107 @@
 //! they are paired by the parts that the patch has left alone.
 //!
 //! Think of a list as a table, with a row for each item. A *column* has the values that the items hold at
-//! one path. If both lists have the same values in a column, in any order, that column was left alone:
+//! one path. It was *kept* if the other list has a column with the same values, in any order:
 //!
 //! ```text
 //! id  hp              id  life  mana
-//!  1  90               2     5     0      `id` is kept. `hp` has moved to `life`, which has the same values.
+//!  1  90               2     5     0      `id` was kept, and so was `hp`, under the name `life`.
 //!  2   5               1    90     0      `mana` is in one list only, and so tells nothing.
 //! ```
 //!
-//! An item's *fingerprint* is a hash of its values in such columns.
+//! A *clue* is one value in one column, such as "`id` is 2". All items start in one *class*, and each clue
+//! splits off the items that have it. A clue can mislead, as when one variant has lost a field and another
+//! has gained one of that name. So the most reliable clues come first, and a clue is ignored if it would
+//! leave a class with more items from one list than from the other. At the end, the items of each class are
+//! paired in order.
 
-use std::collections::{BTreeMap, HashMap};
-use std::hash::BuildHasher;
+use core::cmp::Reverse;
+use std::collections::BTreeMap;
 
-use foldhash::fast::FixedState;
-use xxhash_rust::xxh64::xxh64;
-
+use super::columns::{Cell, Columns, for_each_cell, hash};
 use super::node::Node;
-use super::token::Kind;
-use crate::encoding::layout::{mix, name_hash};
 
-/// How many levels of an item are looked at. Without a limit, a value deep in a tree would be visited again
-/// for each list above it.
-const LEVELS: usize = 6;
-/// How many bytes are hashed of a value that has other values inside it. It is limited for the same reason.
-const HASHED_BYTES: usize = 64;
+/// What is known of the order of two lists that hold the same items.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Places {
+    /// The items are most likely in the same places, as in a `Vec`, though a migration may have moved them.
+    LikelySame,
+    /// The order means nothing, as in a hash table.
+    Arbitrary,
+}
 
 pub type Counterparts<'a> = Box<dyn Iterator<Item = Option<Node<'a>>> + 'a>;
 
 /// For each item of `list` in turn, gives the item of `other` that is most likely the same one, or `None` if
-/// there is none left. No item is given twice. Items that nothing tells apart are paired in order.
-pub fn counterparts<'a>(list: Node<'_>, other: Node<'a>) -> Counterparts<'a> {
+/// there is none left. No item is given twice.
+pub fn counterparts<'a>(list: Node<'_>, other: Node<'a>, places: Places) -> Counterparts<'a> {
     // A plain value, such as a number, has no other parts by which to recognize it once it has changed.
     if other.len() < 2 || list == other || !list.items().any(Node::has_items) {
-        return Box::new(other.items().map(Some));
+        return by_position(other);
     }
-    let [ours, theirs] = [columns_of(list), columns_of(other)];
-    let wanted = fingerprints(list, &roles(&ours, &theirs));
-    let mut unpaired =
-        Vec::from_iter(fingerprints(other, &roles(&theirs, &ours)).into_iter().zip(other.items()));
-    let mut paired = vec![None; wanted.len()];
-    // Two unrelated columns can have the same values by chance, which spoils `moved`. So an item that finds
-    // no match tries again without that part, and at last takes any item that is left.
-    let rounds: [fn(Fingerprint) -> Fingerprint; 3] =
-        [|it| it, |it| Fingerprint { moved: 0, ..it }, |_| Fingerprint::default()];
-    for blur in rounds {
-        let mut free = BTreeMap::from_iter(
-            unpaired.into_iter().map(|(print, item)| ((blur(print), item.offset()), item)),
-        );
-        for (&print, slot) in wanted.iter().zip(&mut paired).filter(|(_, slot)| slot.is_none()) {
-            let first = free.range((blur(print), 0)..=(blur(print), u32::MAX)).next();
-            *slot = first.map(|(&key, _)| key).and_then(|key| free.remove(&key));
-        }
-        unpaired = free.into_iter().map(|((print, _), item)| (print, item)).collect();
+    let columns = Columns::of([list, other]);
+    let prefers_places = places == Places::LikelySame && !columns.prove_reordering(list.len());
+    if prefers_places && list.len() == other.len() && columns.are_in_order() {
+        return by_position(other);
     }
-    Box::new(paired.into_iter())
+    let [ours, theirs] = classes([list, other], &columns, prefers_places);
+    let keys = theirs.into_iter().zip(other.items().map(Node::offset));
+    let mut unpaired = BTreeMap::from_iter(keys.zip(other.items()));
+    Box::new(ours.into_iter().map(move |class| {
+        let (&first, _) = unpaired.range((class, 0)..=(class, u32::MAX)).next()?;
+        unpaired.remove(&first)
+    }))
 }
 
-/// The sums of the hashes of an item's values, in the columns that were kept and in those that have moved.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-struct Fingerprint {
-    kept: u64,
-    moved: u64,
+pub fn by_position(list: Node<'_>) -> Counterparts<'_> {
+    Box::new(list.items().map(Some))
 }
 
-/// What has become of a column that both lists have.
-#[derive(Clone, Copy)]
-enum Role {
-    /// The other list has the same values at the same path.
-    Kept,
-    /// The other list has the same values at another path. Their sum is the only name that both lists have
-    /// for this column.
-    Moved { sum: u64 },
+/// Says that an item has a clue.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Sighting {
+    /// A hash of the column and the value.
+    clue: u64,
+    /// The list that the item is in, 0 or 1.
+    side: u8,
+    item: u32,
+    /// How reliable the clue's column is. See `Columns::shared`.
+    weight: u32,
 }
 
-/// A table with an entry for each column of a list, by the hash of the column's path.
-type ByPath<T> = HashMap<u64, T, FixedState>;
-
-/// Returns the sum of the hashes of the values in each column, which does not depend on their order.
-fn columns_of(list: Node<'_>) -> ByPath<u64> {
-    let mut sums = ByPath::<u64>::default();
-    for item in list.items() {
-        for_each_cell(item, 0, LEVELS, &mut |path, value| {
-            let sum = sums.entry(path).or_default();
-            *sum = sum.wrapping_add(value);
-        });
-    }
-    sums
-}
-
-/// Returns the role of each of our columns whose values the other list has too.
-fn roles(ours: &ByPath<u64>, theirs: &ByPath<u64>) -> ByPath<Role> {
-    // Columns count as moved only if both lists have equally many with those values. Otherwise one list's
-    // fingerprints would have more parts than the other's.
-    let mut surplus = HashMap::<u64, isize, FixedState>::default();
-    for (columns, step) in [(ours, 1), (theirs, -1)] {
-        columns.values().for_each(|&sum| *surplus.entry(sum).or_default() += step);
-    }
-    let role = |(&path, &sum): (&u64, &u64)| {
-        if theirs.get(&path) == Some(&sum) {
-            return Some((path, Role::Kept));
-        }
-        (surplus[&sum] == 0).then_some((path, Role::Moved { sum }))
-    };
-    ours.iter().filter_map(role).collect()
-}
-
-fn fingerprints(list: Node<'_>, roles: &ByPath<Role>) -> Vec<Fingerprint> {
-    let of_item = |item| {
-        let mut print = Fingerprint::default();
-        for_each_cell(item, 0, LEVELS, &mut |path, value| {
-            let (part, column) = match roles.get(&path) {
-                Some(Role::Kept) => (&mut print.kept, path),
-                Some(&Role::Moved { sum }) => (&mut print.moved, sum),
-                None => return,
-            };
-            *part = part.wrapping_add(FixedState::default().hash_one((column, value)));
-        });
-        print
-    };
-    list.items().map(of_item).collect()
-}
-
-/// Calls `visit` with the hashes of the path and of the content of `value`, and of each value inside it. A
-/// path has the names of fields and variants, but no index or key, so the order of inner lists plays no part.
-fn for_each_cell(value: Node<'_>, path: u64, levels: usize, visit: &mut impl FnMut(u64, u64)) {
-    let (bytes, has_items) = (value.bytes(), value.has_items());
-    let hashed = if has_items { &bytes[..bytes.len().min(HASHED_BYTES)] } else { bytes };
-    // This column says only that the item has such a value. It is kept even if the value's type has changed.
-    visit(path, 1);
-    // In a pair such as `(id, unit)`, the id gets a column of its own, which a change of the unit leaves alone.
-    visit(mix(path, 1 + u64::from(has_items)), xxh64(hashed, bytes.len() as u64));
-    let Some(levels) = levels.checked_sub(1).filter(|_| has_items) else { return };
-    let mut enter = |item, step| for_each_cell(item, mix(path, name_hash(step)), levels, visit);
-    match value.kind() {
-        Kind::List | Kind::Some => value.items().for_each(|item| enter(item, "[element]")),
-        kind => value.entries().for_each(|(key, item)| {
-            match key.as_str().filter(|_| kind != Kind::Map || key.is_field_name()) {
-                Some(name) => enter(item, name),
-                None => {
-                    enter(key, "[key]");
-                    enter(item, "[value]");
-                }
+/// Returns the class of each item of the two lists. If `prefers_places` is set, the most reliable clues are
+/// those that both lists have at the same positions.
+fn classes(lists: [Node<'_>; 2], columns: &Columns, prefers_places: bool) -> [Vec<u64>; 2] {
+    let mut sightings = Vec::new();
+    for (list, side) in lists.into_iter().zip(0..) {
+        for_each_cell(list, &mut |item, Cell { path, value, .. }| {
+            if let Some((column, weight)) = columns.shared(side.into(), path) {
+                sightings.push(Sighting { clue: hash(column, value), side, item, weight });
             }
-        }),
+        });
     }
+    sightings.sort_unstable();
+    let mut clues = Vec::from_iter(sightings.chunk_by(|left, right| left.clue == right.clue));
+    clues.sort_by_cached_key(|clue| {
+        let (ours, theirs) = clue.split_at(clue.partition_point(|it| it.side == 0));
+        let is_in_place = ours.iter().map(|it| it.item).eq(theirs.iter().map(|it| it.item));
+        // Of two clues in equally reliable columns, the rarer one is less likely to be shared by chance.
+        (Reverse(prefers_places && is_in_place), Reverse(clue[0].weight), clue.len())
+    });
+
+    let mut classes = lists.map(|list| vec![0; list.len()]);
+    for clue in clues {
+        // An item has a clue several times if a list inside it repeats a value.
+        let items = clue.chunk_by(|left, right| (left.side, left.item) == (right.side, right.item));
+        let moves = Vec::from_iter(items.map(|repeats| {
+            let (side, item) = (usize::from(repeats[0].side), repeats[0].item as usize);
+            (side, item, hash(classes[side][item], hash(clue[0].clue, repeats.len() as u64)))
+        }));
+        let mut sums = [0_u64; 2];
+        moves.iter().for_each(|&(side, _, class)| sums[side] = sums[side].wrapping_add(class));
+        if sums[0] == sums[1] {
+            moves.into_iter().for_each(|(side, item, class)| classes[side][item] = class);
+        }
+    }
+    classes
 }

@@ -24,6 +24,7 @@ use super::decoder::decode;
 use super::encoder::{Sorting, encode_to_check};
 use super::node::{Document, Node};
 use super::token::Kind;
+use crate::dynamic::cursor::Scalar;
 use crate::encoding::error::Result;
 use crate::encoding::layout::name_hash;
 
@@ -41,6 +42,7 @@ pub struct Prober {
     nonsense_results: HashMap<u64, Result<bool>>,
     differences: HashMap<u64, bool>,
     new_names: HashMap<u64, Option<String>>,
+    outcomes: HashMap<u64, Option<bool>>,
 }
 
 /// Decodes a stored state as the game's type, and serializes the result for comparison. The type is hidden
@@ -64,8 +66,8 @@ impl Prober {
     }
 
     fn with_rewriter(rewriter: Rewriter) -> Self {
-        let (nonsense_results, differences, new_names) = Default::default();
-        Self { rewriter, nonsense_results, differences, new_names }
+        let (nonsense_results, differences, new_names, outcomes) = Default::default();
+        Self { rewriter, nonsense_results, differences, new_names, outcomes }
     }
 
     /// Returns whether the game reads `value`: whether putting nonsense in its place changes the decoded
@@ -92,6 +94,23 @@ impl Prober {
     pub fn differ(&mut self, value: Node<'_>, stand_ins: [&[u8]; 2], context: u64) -> bool {
         let probe = || self.rewriter.compare(value, stand_ins).unwrap_or(true);
         *self.differences.entry(context).or_insert_with(probe)
+    }
+
+    /// Returns whether the stored `number` is loaded as a value for which `is_sought` is true. To find what
+    /// it is loaded as, this decodes the state once with that number and once with a 1 in its place, and
+    /// counts such values in both results. Returns `None` if the game refuses the 1.
+    pub fn becomes(
+        &mut self,
+        number: Node<'_>,
+        is_sought: &dyn Fn(Scalar<'_>) -> bool,
+        context: u64,
+    ) -> Option<bool> {
+        let count_with = |stand_in: &[u8]| {
+            let state = self.rewriter.with(number, stand_in).and_then(Document::of).ok()?;
+            Some(state.root().scalars().filter(|&scalar| is_sought(scalar)).count())
+        };
+        let probe = || Some(count_with(number.bytes())? > count_with(&[1])?);
+        *self.outcomes.entry(context).or_insert_with(probe)
     }
 
     /// Returns this build's name for the field that reads `entry`, a key and a value of the struct `stored`.

@@ -9,12 +9,12 @@ use rmp::encode::{self, ByteBuf};
 use serde::Serialize;
 
 use super::decoder::decode;
-use super::encoder::{check_len, encode, write_scalar, write_variant};
+use super::encoder::{check_len, encode, write_variant};
 use super::node::Node;
 use super::token::SOME;
 use crate::delivery::TimerId;
 use crate::dynamic::Values;
-use crate::dynamic::cursor::{Cursor, Token};
+use crate::dynamic::cursor::{Cursor, Scalar, Token};
 use crate::encoding::error::Result;
 use crate::frames::blocks::EncodedBlock;
 use crate::saving::save::form::{Contents, SavedEvents};
@@ -133,4 +133,16 @@ fn write_value<'a>(cursor: &Cursor<'a>, shape: &'a Shape, output: &mut ByteBuf) 
 /// Returns whether the cursor's next value is `()` or `None`, with any number of `Some`s around it.
 fn is_nil_inside<'a>(cursor: &Cursor<'a>, shape: &'a Shape) -> bool {
     matches!(cursor.token_inside_options(shape), Ok(Token::Unit | Token::Option(None)))
+}
+
+fn write_scalar(scalar: Scalar<'_>, output: &mut Vec<u8>) -> Result {
+    match scalar {
+        Scalar::Bool(value) => encode(&value, output),
+        Scalar::Unsigned(value) => encode(&value, output),
+        Scalar::Signed(value) => encode(&value, output),
+        Scalar::F32(bits) => encode(&f32::from_bits(bits), output),
+        Scalar::F64(bits) => encode(&f64::from_bits(bits), output),
+        Scalar::Char(value) => encode(&value, output),
+        Scalar::String(value) => encode(&value, output),
+    }
 }

@@ -32,6 +32,9 @@ pub const SOME: [u8; 4] = [0xde, 0, 1, 0xc0];
 /// The bytes that come before a map whose order is a part of its value, such as an `IndexMap`. They are
 /// written like a variant whose name is `true`.
 pub const IN_ORDER: [u8; 4] = [0xde, 0, 1, 0xc3];
+/// The byte that comes before a list that was sorted, under `Sorting::AndMark`. `MessagePack` has no use for
+/// this byte, so it is taken out before the state is read, and is never stored.
+pub const SORTED: u8 = Marker::Reserved.to_u8();
 /// The `MessagePack` extension header that comes before the 16 bytes of an integer that fits in an `i128`, but
 /// not in 64 bits.
 pub const I128: [u8; 2] = [0xd8, 1];

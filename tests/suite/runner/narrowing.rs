@@ -32,6 +32,7 @@ written! {
     enum OldKind {
         Fast { speed: f64 },
         Rich { gold: i32 },
+        Heap { items: Vec<u8> },
         Bag { items: Vec<(i8, Vec<u8>)> },
         Ship { pos: Point<f64>, vel: Point<f64>, aim: (f64,) },
         Hero { pace: f64, items: BTreeMap<u8, u8> },
@@ -233,6 +234,34 @@ fn what_a_migration_rounds_or_leaves_out_is_meant() {
     let old = save(Earlier::Tagged(OldKind::Hero { pace: 0.1, items: [(0, 5), (1, 6)].into() }));
     let loaded = load::<_, 0>(&old, New::Hero { pace: 0.0, items: [].into() });
     assert_eq!(loaded, Ok(New::Hero { pace: 0.1, items: [(1, 6)].into() }));
+}
+
+#[test]
+fn so_is_what_one_makes_of_a_number_or_a_list_under_untagged() {
+    #[derive(Deserialize)]
+    #[serde(untagged)]
+    enum Either {
+        Count(i32),
+        Flag(bool),
+    }
+    fn flag<'de, D: Deserializer<'de>>(input: D) -> Result<bool, D::Error> {
+        Either::deserialize(input).map(|it| matches!(it, Either::Count(1..) | Either::Flag(true)))
+    }
+    fn without_zeros<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<u8>, D::Error> {
+        Vec::deserialize(input).map(|items| items.into_iter().filter(|&it| it > 0).collect())
+    }
+    states! {
+        #[serde(tag = "kind")]
+        enum New {
+            Rich { #[serde(deserialize_with = "flag")] gold: bool, #[serde(default)] gems: u8 },
+            Heap { #[serde(deserialize_with = "without_zeros")] items: Vec<u8> },
+        }
+    }
+    let loaded = |old| load::<_, 0>(&save(Earlier::Tagged(old)), New::Heap { items: Vec::new() });
+    assert_eq!(loaded(OldKind::Rich { gold: -1 }), Ok(New::Rich { gold: false, gems: 0 }));
+    assert_eq!(loaded(OldKind::Heap { items: vec![0; 3] }), Ok(New::Heap { items: vec![] }));
+    let mixed = loaded(OldKind::Heap { items: vec![0, 0, 0, 5, 5, 5] });
+    assert_eq!(mixed, Ok(New::Heap { items: vec![5; 3] }));
 }
 
 #[test]

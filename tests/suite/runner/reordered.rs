@@ -1,5 +1,7 @@
 //! Playbacks and loads of a list whose items trade places, as those of a hash table do.
 
+use std::any::Any;
+use std::cell::Cell;
 use std::collections::{BTreeSet, HashMap};
 use std::num::Saturating;
 
@@ -27,92 +29,108 @@ impl<T: Serialize> Serialize for Values<T> {
     }
 }
 
+/// The same items in a list whose order counts, and in one whose order does not.
+#[derive(Serialize, Deserialize)]
+struct Both<T> {
+    list: Vec<T>,
+    table: Values<T>,
+}
+
+impl<T: Clone> Both<T> {
+    fn of(items: Vec<T>) -> Self {
+        Self { list: items.clone(), table: items.into() }
+    }
+}
+
 states! {
     #[serde(tag = "kind")]
     enum OldMob {
-        Rat {
-            id: u8,
-            age: u8,
-            #[serde(default, skip_serializing_if = "Option::is_none")] poison: Option<u8>,
-            #[serde(default, skip_serializing_if = "Option::is_none")] stun: Option<u8>,
-        },
-        Bat { id: u8 },
-        Ghost { #[serde(default, skip_serializing_if = "Option::is_none")] stun: Option<u8> },
+        Rat { id: u8, #[serde(default, skip_serializing_if = "Option::is_none")] poison: Option<u8> },
+        Bat { speed: u8, hp: u8 },
+        Imp { #[serde(default, skip_serializing_if = "Option::is_none")] stun: Option<u8> },
     }
-    /// A bat has gained a field that rats always had, and it comes first, so it decides the sorted order.
+    /// Rats have a new name, and have gained the field that bats have lost. It comes first, so it decides
+    /// their sorted order. Bats and imps have no id, and a field with a new name.
     #[serde(tag = "kind")]
     enum Mob {
-        Rat {
-            #[serde(default)] fleas: u8,
+        #[serde(alias = "Rat")]
+        Mouse {
+            #[serde(default)] speed: u8,
             id: u8,
-            age: u8,
             #[serde(default, skip_serializing_if = "Option::is_none")] poison: Option<u8>,
-            #[serde(alias = "stun", default, skip_serializing_if = "Option::is_none")] daze: Option<u8>,
         },
-        Bat { #[serde(default)] age: u8, id: u8 },
-        Ghost { #[serde(alias = "stun", default, skip_serializing_if = "Option::is_none")] daze: Option<u8> },
+        Bat { #[serde(alias = "hp")] life: u8 },
+        Imp { #[serde(alias = "stun", default, skip_serializing_if = "Option::is_none")] daze: Option<u8> },
     }
 }
 
-/// Only rat 7 has poison, and only rat 8 and one ghost are stunned, by these three amounts.
-fn old_mobs([poison, rat, ghost]: [u8; 3]) -> Values<OldMob> {
-    let mob = |id| match id {
-        0..10 => OldMob::Rat {
-            id,
-            age: id % 3,
-            poison: (id == 7).then_some(poison),
-            stun: (id == 8).then_some(rat),
-        },
-        10..20 => OldMob::Bat { id },
-        _ => OldMob::Ghost { stun: (id == 25).then_some(ghost) },
-    };
-    Vec::from_iter((0..30).map(mob)).into()
+/// A few mobs with small numbers, so that unrelated fields often have the same values by chance.
+fn old_mobs(seed: u64) -> Vec<OldMob> {
+    let mut rng = fastrand::Rng::with_seed(seed);
+    Vec::from_iter((0..rng.u8(2..7)).map(|id| match rng.u8(..3) {
+        0 => OldMob::Rat { id, poison: rng.bool().then(|| rng.u8(..2)) },
+        1 => OldMob::Bat { speed: rng.u8(..2), hp: rng.u8(..2) },
+        _ => OldMob::Imp { stun: rng.bool().then(|| rng.u8(..2)) },
+    }))
 }
 
-fn mobs(amounts: [u8; 3]) -> Values<Mob> {
-    let patched = |old| match old {
-        OldMob::Rat { id, age, poison, stun } => {
-            Mob::Rat { fleas: 50 - id, id, age, poison, daze: stun }
+fn patched(mobs: &[OldMob]) -> Vec<Mob> {
+    Vec::from_iter(mobs.iter().map(|mob| match *mob {
+        OldMob::Rat { id, poison } => Mob::Mouse { speed: 50 - id, id, poison },
+        OldMob::Bat { hp, .. } => Mob::Bat { life: hp },
+        OldMob::Imp { stun } => Mob::Imp { daze: stun },
+    }))
+}
+
+/// Gives `mob` another value in a field that both builds have, if it has such a value.
+fn change(mob: &mut OldMob) -> Option<()> {
+    match mob {
+        OldMob::Rat { poison: field, .. } | OldMob::Imp { stun: field } => *field.as_mut()? = 9,
+        OldMob::Bat { hp, .. } => *hp = 9,
+    }
+    Some(())
+}
+
+/// A game whose first tick leaves `state`.
+fn leaving<T: Clone + 'static>(state: Both<T>) -> Scripted<Both<T>, Walking, 3> {
+    thread_local!(static NEXT: Cell<Option<Box<dyn Any>>> = const { Cell::new(None) });
+    NEXT.set(Some(Box::new(state)));
+    Scripted::patched(Both::of(Vec::new()), |state, _| {
+        *state = *NEXT.take().unwrap().downcast().unwrap();
+    })
+}
+
+fn recording_of(mobs: &[OldMob]) -> Vec<u8> {
+    recorded(leaving(Both::of(mobs.to_vec())), |runner| run(runner, 1))
+}
+
+#[test]
+fn a_playback_skips_the_new_fields_of_each_item_and_no_others() {
+    for seed in 0..150 {
+        let mobs = old_mobs(seed);
+        let file = recording_of(&mobs);
+        assert_eq!(differences(leaving(Both::of(mobs.clone())), &file), [], "{mobs:?}");
+        assert_eq!(differences(leaving(Both::of(patched(&mobs))), &file), [], "{mobs:?}");
+
+        let mut changed = mobs.clone();
+        if change(&mut changed[seed as usize % mobs.len()]).is_none() {
+            continue;
         }
-        OldMob::Bat { id } => Mob::Bat { age: 50 - id, id },
-        OldMob::Ghost { stun } => Mob::Ghost { daze: stun },
-    };
-    Vec::from_iter(old_mobs(amounts).0.into_values().map(patched)).into()
-}
-
-/// Runs `check` on several recordings, since each has an order of its own, and one could pass by luck.
-fn with_recordings(check: impl Fn(&[u8])) {
-    for _ in 0..5 {
-        let game = Scripted::<_, Walking>::new(Vec::new().into(), |it, _| *it = old_mobs([1; 3]));
-        check(&recorded(game, |runner| run(runner, 1)));
+        let same_build = Both { list: mobs.clone(), table: changed.clone().into() };
+        assert_eq!(differences(leaving(same_build), &file).len(), 1, "{changed:?}");
+        for (list, table) in [(&changed, &mobs), (&mobs, &changed)] {
+            let state = Both { list: patched(list), table: patched(table).into() };
+            assert_eq!(differences(leaving(state), &file).len(), 1, "{list:?} {table:?}");
+        }
     }
 }
 
-/// The last field in the path of each difference.
-fn fields_that_differ<T>(file: &[u8], rule: fn(&mut Values<T>, &mut Walking)) -> Vec<String>
-where
-    T: Serialize + for<'de> Deserialize<'de>,
-{
-    let found = differences(Scripted::new(Vec::new().into(), rule), file);
-    Vec::from_iter(found.iter().map(|it| it.path.rsplit('.').next().unwrap().to_owned()))
-}
-
 #[test]
-fn a_playback_finds_a_change_in_a_field_that_few_items_have() {
-    with_recordings(|file| {
-        assert_eq!(fields_that_differ(file, |it, _| *it = old_mobs([1; 3])), [""; 0]);
-        assert_eq!(fields_that_differ(file, |it, _| *it = old_mobs([2, 1, 1])), ["poison"]);
-    });
-}
-
-#[test]
-fn after_a_patch_it_skips_the_new_fields_of_each_item_and_no_others() {
-    with_recordings(|file| {
-        assert_eq!(fields_that_differ(file, |it, _| *it = mobs([1; 3])), [""; 0]);
-        assert_eq!(fields_that_differ(file, |it, _| *it = mobs([2, 1, 1])), ["poison"]);
-        assert_eq!(fields_that_differ(file, |it, _| *it = mobs([1, 2, 1])), ["daze"]);
-        assert_eq!(fields_that_differ(file, |it, _| *it = mobs([1, 1, 2])), ["daze"]);
-    });
+fn the_order_of_a_vec_counts_though_a_hash_table_has_the_same_items() {
+    let rats = [0, 1].map(|id| OldMob::Rat { id, poison: None });
+    let file = recording_of(&rats);
+    let reversed = Vec::from_iter(patched(&rats).into_iter().rev());
+    assert_eq!(differences(leaving(Both::of(reversed)), &file)[0].path, "list[0].id");
 }
 
 #[test]

@@ -17,10 +17,11 @@ pub struct Scripted<S, R, const PATCH: usize = 0> {
 }
 
 /// The `REMOVED_FIELDS` of each `PATCH`.
-const REMOVED: [&[&str]; 3] = [
+const REMOVED: [&[&str]; 4] = [
     &[],
     &["removed", "name", "plain", "saved"],
     &["units.mana", "loot::Bag.weight", "fuses[].size", "tree.*.cost", "speed~"],
+    &["*.speed"],
 ];
 
 impl<S, R> Scripted<S, R> {
