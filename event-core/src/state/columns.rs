@@ -8,27 +8,23 @@ use xxhash_rust::xxh64::xxh64;
 
 use super::node::Node;
 use super::token::Kind;
-use crate::encoding::layout::{mix, name_hash};
+use crate::encoding::layout::name_hash;
 
 /// How many levels of an item are looked at. Without a limit, a value deep in a tree would be visited again
 /// for each list above it.
 const LEVELS: usize = 6;
-/// How many bytes are hashed of a value that has other values inside it. It is limited for the same reason.
-const HASHED_BYTES: usize = 64;
-/// This many elements at the start of a list have columns of their own, since the list may be a tuple. The
-/// later ones share theirs, so that long lists do not make many columns.
-const OWN_COLUMNS: u64 = 4;
-/// The value in a column that says only that an item has something at a path. Such a column is kept even if
+/// How many elements or entries are looked at in a list or a map inside an item. The first few are enough to
+/// recognize the item, and all the tiles of a level would take far more memory than the level itself.
+const ELEMENTS: usize = 8;
+/// How many columns with the same values are tried as the old or the new place of a field. Each old one is
+/// tried with each new one, so this is small.
+const CANDIDATES: usize = 3;
+/// The value in a column that says only that an item has something at a path. Such a column helps even if
 /// the type at that path has changed.
 const PRESENT: u64 = 1;
 
-/// The columns of two lists.
-pub struct Columns {
-    /// The columns of each list, by the hashes of their paths.
-    sides: [HashMap<u64, Column, FixedState>; 2],
-    /// For each `Column::sum`, how many more columns with that sum the first list has than the second.
-    surplus: HashMap<u64, isize, FixedState>,
-}
+/// The columns of one list, by the hashes of their paths.
+type Columns = HashMap<u64, Column, FixedState>;
 
 #[derive(Clone, Copy, Default)]
 struct Column {
@@ -36,88 +32,70 @@ struct Column {
     sum: u64,
     /// A sum like `sum`, in which each value is hashed with the index of its item.
     ordered_sum: u64,
-    /// How many values the column has, other than `PRESENT`. The more it has, the less likely it is to equal
-    /// another column by chance.
-    weight: u32,
-    has_text: bool,
+    /// How many values the column has, other than `PRESENT`.
+    values: usize,
 }
 
-/// One value in one column.
-#[derive(Clone, Copy)]
-pub struct Cell {
-    /// A hash of the value's path in its item. A path has no keys, so all entries of a map share their columns.
-    pub path: u64,
-    /// A hash of the value, or `PRESENT`.
-    pub value: u64,
-    is_text: bool,
+/// A column that both lists have.
+pub struct SharedColumn {
+    /// The hash of its path in each list.
+    pub paths: [u64; 2],
+    /// Whether the two paths are only one of several guesses at where a field has moved.
+    pub is_ambiguous: bool,
+    /// How many values it has in the list that has fewer. This is 0 if it says only which items have its path.
+    pub values: usize,
+    /// Whether it has the same values in both lists, but in different items.
+    pub is_reordered: bool,
 }
 
-impl Columns {
-    pub fn of(lists: [Node<'_>; 2]) -> Self {
-        let sides = lists.map(|list| {
-            let mut columns = HashMap::<u64, Column, FixedState>::default();
-            for_each_cell(list, &mut |item, Cell { path, value, is_text }| {
-                let column = columns.entry(path).or_default();
-                column.sum = column.sum.wrapping_add(value);
-                column.ordered_sum = column.ordered_sum.wrapping_add(hash(item.into(), value));
-                column.weight += u32::from(value != PRESENT);
-                column.has_text |= is_text;
-            });
-            columns
-        });
-        let mut surplus = HashMap::default();
-        for (columns, step) in sides.iter().zip([1, -1]) {
-            columns.values().for_each(|column| *surplus.entry(column.sum).or_default() += step);
-        }
-        Self { sides, surplus }
-    }
-
-    /// If the other list has the column that the list `side` has at `path`, returns a name that the column
-    /// has in both lists, and how reliable it is. That is its `Column::weight`, or 0 if a migration may have
-    /// changed its numbers.
-    pub fn shared(&self, side: usize, path: u64) -> Option<(u64, u32)> {
-        let column = self.sides[side][&path];
-        match self.sides[1 - side].get(&path) {
-            Some(other) if other.sum == column.sum => Some((path, column.weight)),
-            _ if self.may_have_moved(column) => Some((column.sum, column.weight)),
-            // A migration may turn one item's number into another's. But if a patch renames one variant, the
-            // names of the others still tell their items apart.
-            other => other.map(|it| {
-                (
-                    path,
-                    if it.has_text && column.has_text { it.weight.min(column.weight) } else { 0 },
-                )
-            }),
-        }
-    }
-
-    /// Returns whether the other list has the values of `column` at some path. A column that has moved is
-    /// known by its values alone, so it needs values, and both lists must have equally many columns with them.
-    fn may_have_moved(&self, column: Column) -> bool {
-        column.weight > 0 && self.surplus[&column.sum] == 0
-    }
-
-    /// Returns whether a column that all `len` items have, such as an id, was kept under its own name but in
-    /// another order. That hardly ever happens unless the items have traded places.
-    pub fn prove_reordering(&self, len: usize) -> bool {
-        self.sides[0].iter().any(|(path, column)| {
-            let other = self.sides[1].get(path).filter(|other| other.sum == column.sum);
-            column.weight as usize >= len
-                && other.is_some_and(|other| other.ordered_sum != column.ordered_sum)
+/// Returns the columns that can tell the items of the two lists apart.
+pub fn shared_columns(lists: [Node<'_>; 2]) -> Vec<SharedColumn> {
+    let [ours, theirs] = lists.map(columns_of);
+    let (left, arrived) = (lone_columns(&ours, &theirs), lone_columns(&theirs, &ours));
+    let moved = left.iter().flat_map(|(sum, from)| {
+        let to = arrived.get(sum).map_or(&[][..], Vec::as_slice);
+        let is_ambiguous = from.len() * to.len() > 1;
+        to.iter().flat_map(move |&to| from.iter().map(move |&from| ([from, to], is_ambiguous)))
+    });
+    let stayed =
+        ours.keys().filter(|path| theirs.contains_key(path)).map(|&path| ([path; 2], false));
+    let shared = stayed.chain(moved).filter_map(|(paths, is_ambiguous)| {
+        let (ours, theirs) = (ours[&paths[0]], theirs[&paths[1]]);
+        // A column that says only that every item has some field tells none of them apart.
+        let is_in_every_item =
+            ours.sum == lists[0].len() as u64 && theirs.sum == lists[1].len() as u64;
+        (!is_in_every_item).then(|| SharedColumn {
+            paths,
+            is_ambiguous,
+            values: ours.values.min(theirs.values),
+            is_reordered: ours.sum == theirs.sum && ours.ordered_sum != theirs.ordered_sum,
         })
-    }
+    });
+    shared.collect()
+}
 
-    /// Returns whether each column that was kept has its values in the same items of both lists.
-    pub fn are_in_order(&self) -> bool {
-        let [ours, theirs] = [0, 1].map(|side| {
-            let kept = self.sides[side].iter().filter(|(path, column)| {
-                let other = self.sides[1 - side].get(path);
-                other.is_some_and(|it| it.sum == column.sum) || self.may_have_moved(**column)
-            });
-            kept.fold(0_u64, |sum, (_, it)| sum.wrapping_add(hash(it.sum, it.ordered_sum)))
-        });
-        ours == theirs
+/// Returns the paths of the columns of values that only `ours` has, by their sums. A column that a patch has
+/// renamed or moved is known by its values alone, so it may be any of those with the right sum.
+fn lone_columns(ours: &Columns, theirs: &Columns) -> HashMap<u64, Vec<u64>, FixedState> {
+    let mut paths = HashMap::<_, Vec<_>, _>::default();
+    for (&path, column) in ours.iter().filter(|(path, _)| !theirs.contains_key(path)) {
+        let candidates = paths.entry(column.sum).or_default();
+        if column.values > 0 && candidates.len() < CANDIDATES {
+            candidates.push(path);
+        }
     }
+    paths
+}
+
+fn columns_of(list: Node<'_>) -> Columns {
+    let mut columns = Columns::default();
+    for_each_cell(list, &mut |item, path, value| {
+        let column = columns.entry(path).or_default();
+        column.sum = column.sum.wrapping_add(value);
+        column.ordered_sum = column.ordered_sum.wrapping_add(hash(item.into(), value));
+        column.values += usize::from(value != PRESENT);
+    });
+    columns
 }
 
 /// Hashes two numbers so well that sums of such hashes can be compared.
@@ -125,32 +103,34 @@ pub fn hash(first: u64, second: u64) -> u64 {
     xxh64(&first.to_le_bytes(), second)
 }
 
-/// Calls `visit` for each cell of `list`, with the index of its item.
-pub fn for_each_cell(list: Node<'_>, visit: &mut dyn FnMut(u32, Cell)) {
+/// Calls `visit` for each value in the items of `list`, with the index of its item, a hash of its path, and
+/// a hash of its content. A path has no keys, so all the entries of a map share their columns.
+pub fn for_each_cell(list: Node<'_>, visit: &mut dyn FnMut(u32, u64, u64)) {
     for (item, index) in list.items().zip(0..) {
-        walk(item, 0, LEVELS, &mut |cell| visit(index, cell));
+        walk(item, 0, LEVELS, &mut |path, value| visit(index, path, value));
     }
 }
 
-fn walk(value: Node<'_>, path: u64, levels: usize, visit: &mut impl FnMut(Cell)) {
-    let (bytes, has_items) = (value.bytes(), value.has_items());
-    let hashed = if has_items { &bytes[..bytes.len().min(HASHED_BYTES)] } else { bytes };
-    let (content, is_text) = (xxh64(hashed, bytes.len() as u64), value.as_str().is_some());
-    visit(Cell { path, value: PRESENT, is_text: false });
-    visit(Cell { path: mix(path, PRESENT), value: content, is_text });
-    let Some(levels) = levels.checked_sub(1).filter(|_| has_items) else { return };
+fn walk(value: Node<'_>, path: u64, levels: usize, visit: &mut impl FnMut(u64, u64)) {
+    visit(path, PRESENT);
+    if !value.has_items() {
+        // The path is inverted, so that the value does not share a column with `PRESENT`.
+        return visit(!path, xxh64(value.bytes(), 0));
+    }
+    let Some(levels) = levels.checked_sub(1) else {
+        return visit(!path, hash(value.bytes().len() as u64, 0));
+    };
     let mut enter = |item, step| walk(item, hash(path, step), levels, visit);
-    match value.kind() {
-        Kind::List | Kind::Some => {
-            value.items().zip(0..).for_each(|(item, index)| enter(item, index.min(OWN_COLUMNS)));
+    let kind = value.kind();
+    if let Kind::List | Kind::Some = kind {
+        return value.items().take(ELEMENTS).zip(0..).for_each(|(item, index)| enter(item, index));
+    }
+    for (index, (key, item)) in value.entries().enumerate() {
+        if let Some(name) = key.as_str().filter(|_| kind != Kind::Map || key.is_field_name()) {
+            enter(item, name_hash(name));
+        } else if index < ELEMENTS {
+            enter(key, name_hash("[key]"));
+            enter(item, name_hash("[value]"));
         }
-        kind => value.entries().for_each(|(key, item)| {
-            if let Some(name) = key.as_str().filter(|_| kind != Kind::Map || key.is_field_name()) {
-                enter(item, name_hash(name));
-            } else {
-                enter(key, name_hash("[key]"));
-                enter(item, name_hash("[value]"));
-            }
-        }),
     }
 }

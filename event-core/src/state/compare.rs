@@ -117,7 +117,7 @@ impl<'a> Search<'a> {
         // Lists from hash tables were sorted by their bytes, which include any new field. Such a field has
         // its default on one side only, so the two orders may differ.
         let actual_items = if is_from_hash_table && recorded.len() == actual.len() {
-            counterparts(recorded, actual, places)
+            counterparts(recorded, actual, Places::LikelySame)
         } else {
             by_position(actual)
         };

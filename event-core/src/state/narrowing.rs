@@ -13,6 +13,7 @@
 //! intended, and must be accepted. So [probes](super::probe) find out whether serde or a migration made the
 //! change.
 
+use core::iter;
 use std::collections::{HashMap, HashSet};
 
 use super::node::Node;
@@ -92,14 +93,11 @@ impl Suspect<'_> {
         if !(has_aliases || may_be_set && count_distinct(stored) < stored.len()) {
             return false;
         }
-        match self.rewritten.map(Node::kind) {
-            // A multiset or a `Vec` keeps equal elements. The length of `rewritten` cannot tell those from a
-            // set, since it may be from another element of a list.
-            Some(Kind::List) => self.ignores_repeats(prober),
-            None => is_set || self.ignores_repeats(prober),
-            // A migration has made something else of the list, and may have read it as a set to do so.
-            Some(_) => is_set,
-        }
+        // A multiset or a `Vec` keeps equal elements. The length of `rewritten` cannot tell those from a set,
+        // since it may be from another element of a list. If there is no list in its place, a migration has
+        // made something else of it, and only a set that the decoder saw counts.
+        let is_still_a_list = self.rewritten.is_some_and(|it| it.kind() == Kind::List);
+        if is_still_a_list { self.ignores_repeats(prober) } else { is_set }
     }
 
     /// Returns whether the stored list or map was loaded into a set or a map that took two different stored
@@ -113,7 +111,9 @@ impl Suspect<'_> {
         shorter.is_some_and(|rewritten| {
             let may_be_keyed = kind == Kind::Map
                 || reading.is_keyed(stored)
-                || reading.is_buffered(stored) && count_distinct(stored) == rewritten.len();
+                || reading.is_buffered(stored)
+                    && count_distinct(stored) == rewritten.len()
+                    && self.ignores_repeats(prober);
             may_be_keyed
                 && self.takes_missing_keys(rewritten, prober)
                 && self.loads_as(rewritten.bytes(), self.context, prober)
@@ -154,12 +154,13 @@ impl Suspect<'_> {
     }
 
     /// Returns whether the stored list loads as the same value with each element once and with each twice,
-    /// and as another value if it is emptied. A set does, but a list that a migration filters does not.
+    /// and as another value if it is emptied. A set does, but a list that a migration filters or shortens does not.
     fn ignores_repeats(&self, prober: &mut Prober) -> bool {
         let mut seen = HashSet::new();
         let distinct = Vec::from_iter(self.stored.items().filter(|it| seen.insert(it.bytes())));
         let mut loads_alike = |times: usize| {
-            let stand_in = collection_of(Kind::List, distinct.repeat(times).into_iter());
+            let repeated = distinct.iter().flat_map(|&item| iter::repeat_n(item, times));
+            let stand_in = collection_of(Kind::List, repeated);
             self.loads_as(&stand_in, mix(self.context, times as u64), prober)
         };
         loads_alike(1) && loads_alike(2) && !loads_alike(0)

@@ -6,24 +6,26 @@
 //! they are paired by the parts that the patch has left alone.
 //!
 //! Think of a list as a table, with a row for each item. A *column* has the values that the items hold at
-//! one path. It was *kept* if the other list has a column with the same values, in any order:
+//! one path. A column is *shared* if the other list has that path too, or has the same values at a new path:
 //!
 //! ```text
 //! id  hp              id  life  mana
-//!  1  90               2     5     0      `id` was kept, and so was `hp`, under the name `life`.
+//!  1  90               2     5     0      `id` is shared, and so is `hp`, under the name `life`.
 //!  2   5               1    90     0      `mana` is in one list only, and so tells nothing.
 //! ```
 //!
 //! A *clue* is one value in one column, such as "`id` is 2". All items start in one *class*, and each clue
 //! splits off the items that have it. A clue can mislead, as when one variant has lost a field and another
-//! has gained one of that name. So the most reliable clues come first, and a clue is ignored if it would
-//! leave a class with more items from one list than from the other. At the end, the items of each class are
-//! paired in order.
+//! has gained one of that name. So the columns that tell the most items apart come first, and a clue is
+//! ignored if it would leave a class with more items from one list than from the other. At the end, the
+//! items of each class are paired in order.
 
 use core::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
-use super::columns::{Cell, Columns, for_each_cell, hash};
+use foldhash::fast::FixedState;
+
+use super::columns::{SharedColumn, for_each_cell, hash, shared_columns};
 use super::node::Node;
 
 /// What is known of the order of two lists that hold the same items.
@@ -41,15 +43,18 @@ pub type Counterparts<'a> = Box<dyn Iterator<Item = Option<Node<'a>>> + 'a>;
 /// there is none left. No item is given twice.
 pub fn counterparts<'a>(list: Node<'_>, other: Node<'a>, places: Places) -> Counterparts<'a> {
     // A plain value, such as a number, has no other parts by which to recognize it once it has changed.
-    if other.len() < 2 || list == other || !list.items().any(Node::has_items) {
+    if list.len().max(other.len()) < 2 || list == other || !list.items().any(Node::has_items) {
         return by_position(other);
     }
-    let columns = Columns::of([list, other]);
-    let prefers_places = places == Places::LikelySame && !columns.prove_reordering(list.len());
-    if prefers_places && list.len() == other.len() && columns.are_in_order() {
+    let columns = shared_columns([list, other]);
+    let prefers_places = places == Places::LikelySame && list.len() == other.len();
+    if prefers_places && !columns.iter().any(|column| column.is_reordered) {
         return by_position(other);
     }
-    let [ours, theirs] = classes([list, other], &columns, prefers_places);
+    let sightings = sightings([list, other], &columns);
+    let clues = ranked_clues(&sightings, list.len() as u32, &columns, prefers_places);
+    let mut ours = classes(&clues, list.len() + other.len());
+    let theirs = ours.split_off(list.len());
     let keys = theirs.into_iter().zip(other.items().map(Node::offset));
     let mut unpaired = BTreeMap::from_iter(keys.zip(other.items()));
     Box::new(ours.into_iter().map(move |class| {
@@ -62,50 +67,84 @@ pub fn by_position(list: Node<'_>) -> Counterparts<'_> {
     Box::new(list.items().map(Some))
 }
 
-/// Says that an item has a clue.
+/// Says that an item has a clue. Sorting brings the sightings of one clue together, with those in the first
+/// list ahead.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Sighting {
-    /// A hash of the column and the value.
-    clue: u64,
-    /// The list that the item is in, 0 or 1.
-    side: u8,
+    /// The index of the clue's column among the shared ones.
+    column: u32,
+    /// The hash of the clue's value.
+    value: u64,
+    /// The item's index. The items of the second list are numbered after those of the first.
     item: u32,
-    /// How reliable the clue's column is. See `Columns::shared`.
-    weight: u32,
 }
 
-/// Returns the class of each item of the two lists. If `prefers_places` is set, the most reliable clues are
-/// those that both lists have at the same positions.
-fn classes(lists: [Node<'_>; 2], columns: &Columns, prefers_places: bool) -> [Vec<u64>; 2] {
+/// The sightings of one clue, in the first list and in the second.
+type Clue<'a> = [&'a [Sighting]; 2];
+
+/// Returns a sighting for each cell in the shared `columns`, sorted.
+fn sightings(lists: [Node<'_>; 2], columns: &[SharedColumn]) -> Vec<Sighting> {
     let mut sightings = Vec::new();
-    for (list, side) in lists.into_iter().zip(0..) {
-        for_each_cell(list, &mut |item, Cell { path, value, .. }| {
-            if let Some((column, weight)) = columns.shared(side.into(), path) {
-                sightings.push(Sighting { clue: hash(column, value), side, item, weight });
+    for (side, first) in [(0, 0), (1, lists[0].len() as u32)] {
+        let mut by_path = HashMap::<u64, Vec<u32>, FixedState>::default();
+        for (column, index) in columns.iter().zip(0..) {
+            by_path.entry(column.paths[side]).or_default().push(index);
+        }
+        for_each_cell(lists[side], &mut |item, path, value| {
+            for &column in by_path.get(&path).into_iter().flatten() {
+                sightings.push(Sighting { column, value, item: first + item });
             }
         });
     }
     sightings.sort_unstable();
-    let mut clues = Vec::from_iter(sightings.chunk_by(|left, right| left.clue == right.clue));
-    clues.sort_by_cached_key(|clue| {
-        let (ours, theirs) = clue.split_at(clue.partition_point(|it| it.side == 0));
-        let is_in_place = ours.iter().map(|it| it.item).eq(theirs.iter().map(|it| it.item));
-        // Of two clues in equally reliable columns, the rarer one is less likely to be shared by chance.
-        (Reverse(prefers_places && is_in_place), Reverse(clue[0].weight), clue.len())
-    });
+    sightings
+}
 
-    let mut classes = lists.map(|list| vec![0; list.len()]);
-    for clue in clues {
-        // An item has a clue several times if a list inside it repeats a value.
-        let items = clue.chunk_by(|left, right| (left.side, left.item) == (right.side, right.item));
-        let moves = Vec::from_iter(items.map(|repeats| {
-            let (side, item) = (usize::from(repeats[0].side), repeats[0].item as usize);
-            (side, item, hash(classes[side][item], hash(clue[0].clue, repeats.len() as u64)))
-        }));
-        let mut sums = [0_u64; 2];
-        moves.iter().for_each(|&(side, _, class)| sums[side] = sums[side].wrapping_add(class));
-        if sums[0] == sums[1] {
-            moves.into_iter().for_each(|(side, item, class)| classes[side][item] = class);
+/// Returns the clues that both lists have equally often, with the most reliable first. `len` is the length of
+/// the first list. If `prefers_places` is set, a clue that both have at the same positions is the most reliable.
+fn ranked_clues<'a>(
+    sightings: &'a [Sighting],
+    len: u32,
+    columns: &[SharedColumn],
+    prefers_places: bool,
+) -> Vec<Clue<'a>> {
+    let clues = sightings.chunk_by(|a, b| (a.column, a.value) == (b.column, b.value));
+    let clues =
+        clues.map(|clue| Clue::from(clue.split_at(clue.partition_point(|it| it.item < len))));
+    let mut clues = Vec::from_iter(clues.filter(|[ours, theirs]| ours.len() == theirs.len()));
+
+    let mut counts = vec![0_usize; columns.len()];
+    for [ours, _] in &clues {
+        counts[ours[0].column as usize] += 1;
+    }
+    clues.sort_by_cached_key(|&[ours, theirs]| {
+        let index = ours[0].column as usize;
+        let (column, clues_in_column) = (&columns[index], counts[index]);
+        let is_in_place = ours.iter().zip(theirs).all(|(a, b)| a.item + len == b.item);
+        // A removed field with one value may only happen to equal the default of a new field.
+        let may_be_chance = clues_in_column == 1 && column.paths[0] != column.paths[1];
+        let is_preferred = prefers_places && is_in_place && !may_be_chance;
+        Reverse((!column.is_ambiguous, is_preferred, clues_in_column, column.values, is_in_place))
+    });
+    clues
+}
+
+/// Applies the clues in turn, and returns the class of each of the `items` of both lists. A class is a hash of
+/// the clues that its items have.
+fn classes(clues: &[Clue<'_>], items: usize) -> Vec<u64> {
+    let mut classes = vec![0; items];
+    for (clue, number) in clues.iter().zip(0..) {
+        let moves = clue.map(|sightings| {
+            // An item has a clue several times if a map inside it repeats a value.
+            Vec::from_iter(sightings.chunk_by(|a, b| a.item == b.item).map(|repeats| {
+                let item = repeats[0].item as usize;
+                (item, hash(classes[item], hash(number, repeats.len() as u64)))
+            }))
+        });
+        // The sums are equal if each new class gets as many items from one list as from the other.
+        let sum = |moves: &[(usize, u64)]| moves.iter().fold(0, |sum, it| it.1.wrapping_add(sum));
+        if sum(&moves[0]) == sum(&moves[1]) {
+            moves.into_iter().flatten().for_each(|(item, class)| classes[item] = class);
         }
     }
     classes

@@ -237,7 +237,7 @@ fn what_a_migration_rounds_or_leaves_out_is_meant() {
 }
 
 #[test]
-fn so_is_what_one_makes_of_a_number_or_a_list_under_untagged() {
+fn so_is_a_count_that_becomes_a_flag_and_a_list_that_is_cut() {
     #[derive(Deserialize)]
     #[serde(untagged)]
     enum Either {
@@ -247,14 +247,15 @@ fn so_is_what_one_makes_of_a_number_or_a_list_under_untagged() {
     fn flag<'de, D: Deserializer<'de>>(input: D) -> Result<bool, D::Error> {
         Either::deserialize(input).map(|it| matches!(it, Either::Count(1..) | Either::Flag(true)))
     }
-    fn without_zeros<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<u8>, D::Error> {
-        Vec::deserialize(input).map(|items| items.into_iter().filter(|&it| it > 0).collect())
+    fn three_without_zeros<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<u8>, D::Error> {
+        Vec::deserialize(input)
+            .map(|items| items.into_iter().filter(|&it| it > 0).take(3).collect())
     }
     states! {
         #[serde(tag = "kind")]
         enum New {
             Rich { #[serde(deserialize_with = "flag")] gold: bool, #[serde(default)] gems: u8 },
-            Heap { #[serde(deserialize_with = "without_zeros")] items: Vec<u8> },
+            Heap { #[serde(deserialize_with = "three_without_zeros")] items: Vec<u8> },
         }
     }
     let loaded = |old| load::<_, 0>(&save(Earlier::Tagged(old)), New::Heap { items: Vec::new() });
@@ -262,6 +263,8 @@ fn so_is_what_one_makes_of_a_number_or_a_list_under_untagged() {
     assert_eq!(loaded(OldKind::Heap { items: vec![0; 3] }), Ok(New::Heap { items: vec![] }));
     let mixed = loaded(OldKind::Heap { items: vec![0, 0, 0, 5, 5, 5] });
     assert_eq!(mixed, Ok(New::Heap { items: vec![5; 3] }));
+    let long = loaded(OldKind::Heap { items: vec![1, 2, 3, 1] });
+    assert_eq!(long, Ok(New::Heap { items: vec![1, 2, 3] }));
 }
 
 #[test]

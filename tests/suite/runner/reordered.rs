@@ -3,19 +3,21 @@
 use std::any::Any;
 use std::cell::Cell;
 use std::collections::{BTreeSet, HashMap};
+use std::hash::{BuildHasherDefault, DefaultHasher};
 use std::num::Saturating;
 
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::losses::{load, save, states, written};
 use super::scripted::{Scripted, differences, recorded, run};
 use super::walk::Walking;
 use crate::support::assert_contains;
 
-/// It is written as `map.values()`, in another order each time.
+/// It is written as `map.values()`, in an order that each load changes. The hasher is fixed, so that a failure
+/// repeats.
 #[derive(Deserialize)]
 #[serde(from = "Vec<T>")]
-struct Values<T>(HashMap<usize, T>);
+struct Values<T>(HashMap<usize, T, BuildHasherDefault<DefaultHasher>>);
 
 impl<T> From<Vec<T>> for Values<T> {
     fn from(items: Vec<T>) -> Self {
@@ -31,9 +33,17 @@ impl<T: Serialize> Serialize for Values<T> {
 
 /// The same items in a list whose order counts, and in one whose order does not.
 #[derive(Serialize, Deserialize)]
+#[serde(bound(deserialize = "T: Deserialize<'de>"))]
 struct Both<T> {
+    #[serde(deserialize_with = "migrated")]
     list: Vec<T>,
     table: Values<T>,
+}
+
+thread_local!(static DROPS_FIRST: Cell<bool> = const { Cell::new(false) });
+
+fn migrated<'de, D: Deserializer<'de>, T: Deserialize<'de>>(input: D) -> Result<Vec<T>, D::Error> {
+    Vec::deserialize(input).map(|items| items.into_iter().skip(DROPS_FIRST.get().into()).collect())
 }
 
 impl<T: Clone> Both<T> {
@@ -123,6 +133,21 @@ fn a_playback_skips_the_new_fields_of_each_item_and_no_others() {
             assert_eq!(differences(leaving(state), &file).len(), 1, "{list:?} {table:?}");
         }
     }
+}
+
+#[test]
+fn an_item_is_followed_through_a_migration_that_drops_another() {
+    let mobs = |poison| {
+        let rats = [(0, None), (1, Some(poison))].map(|(id, poison)| OldMob::Rat { id, poison });
+        [&rats[..], &[OldMob::Bat { speed: 0, hp: 1 }]].concat()
+    };
+    let file = recording_of(&mobs(1));
+    DROPS_FIRST.set(true);
+    let found = |poison| {
+        let state = Both { list: patched(&mobs(poison)[1..]), table: patched(&mobs(1)).into() };
+        Vec::from_iter(differences(leaving(state), &file).into_iter().map(|it| it.path))
+    };
+    assert_eq!((found(1), found(2)), (vec![], vec!["list[0].poison".to_owned()]));
 }
 
 #[test]
