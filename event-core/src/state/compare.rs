@@ -115,7 +115,7 @@ impl<'a> Search<'a> {
         let places = if is_from_hash_table { Places::Arbitrary } else { Places::LikelySame };
         let mut originals = original.into_iter().flat_map(|it| counterparts(recorded, it, places));
         // Lists from hash tables were sorted by their bytes, which include any new field. Such a field has
-        // its default on one side only, so the two orders may differ.
+        // its default on one side only, so the two orders may differ. Usually they do not.
         let actual_items = if is_from_hash_table && recorded.len() == actual.len() {
             counterparts(recorded, actual, Places::LikelySame)
         } else {

@@ -24,6 +24,9 @@ use super::token::Kind;
 use crate::dynamic::cursor::Scalar;
 use crate::encoding::layout::mix;
 
+const MERGED: &str = "some keys or elements that are stored here are equal in their new type, which would \
+                      keep only one of them";
+
 /// A value in a stored state that may have lost data when it was loaded as this build's type.
 pub struct Suspect<'a> {
     pub stored: Node<'a>,
@@ -45,11 +48,12 @@ impl Suspect<'_> {
             {
                 Some(format!("{old} does not fit in its new type"))
             }
-            Kind::List | Kind::Map if self.has_lost_repeats(reading, prober) || self.has_merged_keys(reading, prober) => Some(
-                "some keys or elements that are stored here are equal in their new type, which would keep \
-                 only one of them"
-                    .to_owned(),
-            ),
+            Kind::List | Kind::Map
+                if self.has_lost_repeats(reading, prober)
+                    || self.has_merged_keys(reading, prober) =>
+            {
+                Some(MERGED.to_owned())
+            }
             _ => None,
         }
     }
@@ -90,14 +94,19 @@ impl Suspect<'_> {
         }
         let is_set = reading.is_keyed(stored);
         let may_be_set = is_set || reading.is_buffered(stored);
-        if !(has_aliases || may_be_set && count_distinct(stored) < stored.len()) {
+        let mut seen = HashSet::new();
+        if !(has_aliases || may_be_set && stored.items().any(|it| !seen.insert(it.bytes()))) {
             return false;
         }
+        // If there is no list in its place, a migration has made something else of it, and only a set that
+        // the decoder saw counts.
+        if self.rewritten.is_none_or(|it| it.kind() != Kind::List) {
+            return is_set;
+        }
         // A multiset or a `Vec` keeps equal elements. The length of `rewritten` cannot tell those from a set,
-        // since it may be from another element of a list. If there is no list in its place, a migration has
-        // made something else of it, and only a set that the decoder saw counts.
-        let is_still_a_list = self.rewritten.is_some_and(|it| it.kind() == Kind::List);
-        if is_still_a_list { self.ignores_repeats(prober) } else { is_set }
+        // since it may be from another element of a list. A migration that drops all these elements ignores
+        // their repeats too, but merges nothing.
+        self.ignores_repeats(prober) && !self.loads_with_each(0, prober)
     }
 
     /// Returns whether the stored list or map was loaded into a set or a map that took two different stored
@@ -111,9 +120,7 @@ impl Suspect<'_> {
         shorter.is_some_and(|rewritten| {
             let may_be_keyed = kind == Kind::Map
                 || reading.is_keyed(stored)
-                || reading.is_buffered(stored)
-                    && count_distinct(stored) == rewritten.len()
-                    && self.ignores_repeats(prober);
+                || reading.is_buffered(stored) && self.ignores_repeats(prober);
             may_be_keyed
                 && self.takes_missing_keys(rewritten, prober)
                 && self.loads_as(rewritten.bytes(), self.context, prober)
@@ -153,17 +160,18 @@ impl Suspect<'_> {
         prober.differ(self.stored, [&without, &with], !self.context)
     }
 
-    /// Returns whether the stored list loads as the same value with each element once and with each twice,
-    /// and as another value if it is emptied. A set does, but a list that a migration filters or shortens does not.
+    /// Returns whether the stored list loads as the same value however often it has each element. A set does,
+    /// but a list that a migration filters or shortens does not.
     fn ignores_repeats(&self, prober: &mut Prober) -> bool {
+        self.loads_with_each(1, prober) && self.loads_with_each(2, prober)
+    }
+
+    /// Returns whether the stored list loads as the same value if it has each of its elements `times` times.
+    fn loads_with_each(&self, times: usize, prober: &mut Prober) -> bool {
         let mut seen = HashSet::new();
-        let distinct = Vec::from_iter(self.stored.items().filter(|it| seen.insert(it.bytes())));
-        let mut loads_alike = |times: usize| {
-            let repeated = distinct.iter().flat_map(|&item| iter::repeat_n(item, times));
-            let stand_in = collection_of(Kind::List, repeated);
-            self.loads_as(&stand_in, mix(self.context, times as u64), prober)
-        };
-        loads_alike(1) && loads_alike(2) && !loads_alike(0)
+        let distinct = self.stored.items().filter(|it| seen.insert(it.bytes()));
+        let stand_in = collection_of(Kind::List, distinct.flat_map(|it| iter::repeat_n(it, times)));
+        self.loads_as(&stand_in, mix(self.context, times as u64), prober)
     }
 
     /// Returns whether the state loads the same with `stand_in` in place of the stored value. The answer is
@@ -171,8 +179,4 @@ impl Suspect<'_> {
     fn loads_as(&self, stand_in: &[u8], context: u64, prober: &mut Prober) -> bool {
         !prober.differ(self.stored, [stand_in, self.stored.bytes()], context)
     }
-}
-
-fn count_distinct(list: Node<'_>) -> usize {
-    list.items().map(Node::bytes).collect::<HashSet<_>>().len()
 }

@@ -30,9 +30,9 @@ pub fn fits_f64(number: Scalar<'_>) -> bool {
     !matches!(number, Scalar::Signed(value) if value as f64 as i128 != value)
 }
 
-/// Returns each other number that `old` would become in a type that cannot hold it. A float type would round
-/// it, and a `Saturating` integer would clamp it, as when 300 becomes 255. The position in the result tells
-/// which type that is.
+/// For each float type and each `Saturating` integer in a fixed order, gives the number that `old` would
+/// become in that type, or `None` if it would stay the same. A float type rounds it, and an integer clamps
+/// it, as when 300 becomes 255.
 pub fn narrowings(old: Scalar<'_>) -> impl Iterator<Item = Option<Scalar<'static>>> {
     let (floats, integer) = match old {
         Scalar::F64(bits) => (Some((f64::from_bits(bits) as f32, f64::from_bits(bits))), None),

@@ -167,6 +167,7 @@ fn a_load_finds_what_an_item_has_lost_wherever_that_item_went() {
             Rich { gold: i32 },
             Bag { bag: Vec<u8> },
             Chest { id: u8, chest: Vec<&'static str> },
+            Tags { tags: Vec<&'static str> },
         }
     }
     states! {
@@ -174,7 +175,7 @@ fn a_load_finds_what_an_item_has_lost_wherever_that_item_went() {
         #[serde(from = "String")]
         struct Lower(String);
         #[serde(untagged)]
-        enum Loose { Fast { speed: f32 }, Rich { gold: Saturating<u8> } }
+        enum Loose { Fast { speed: f32 }, Rich { gold: Saturating<u8> }, Tags { tags: BTreeSet<Lower> } }
         struct Holder {
             #[serde(default)] id: u8,
             #[serde(default)] bag: BTreeSet<u8>,
@@ -210,4 +211,7 @@ fn a_load_finds_what_an_item_has_lost_wherever_that_item_went() {
     assert_contains(loaded(rich(900), bags(2)).unwrap_err(), "900 does not fit");
     assert_contains(loaded(fast(0.25), bags(1)).unwrap_err(), "`bag`: some keys");
     assert_contains(loaded(fast(0.25), chests("A")).unwrap_err(), "`chest`: some keys");
+    let tags = |last| [Old::Tags { tags: vec!["a", last] }, Old::Rich { gold: 1 }];
+    loaded(tags("B"), bags(2)).unwrap();
+    assert_contains(loaded(tags("A"), bags(2)).unwrap_err(), "`tags`: some keys");
 }
