@@ -13,7 +13,7 @@ use crate::encoding::error::CodecError;
 use crate::schema::shape::{Member, Shape, Types};
 
 /// A decoded value that contains no other values.
-#[derive(Clone, Copy, PartialEq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Scalar<'a> {
     Bool(bool),
     Unsigned(u128),

@@ -24,7 +24,7 @@ use serde::de::DeserializeOwned;
 
 use super::decoder::StateDecoder;
 use super::encoder::{AnyState, Sorting};
-use super::narrowing::Suspect;
+use super::narrowing::{Suspect, narrowed_elements};
 use super::node::{Document, Lookup, Node};
 use super::notes::FormCounts;
 use super::pairing::{Counterparts, Places, by_position, counterparts};
@@ -193,10 +193,15 @@ impl Audit<'_> {
     /// Gives what each element of the list `stored` has become in `rewritten`.
     fn rewritten_items<'n>(
         &self,
-        stored: Node<'_>,
+        stored: Node<'n>,
         rewritten: Option<Node<'n>>,
     ) -> Counterparts<'n> {
         match rewritten.map(|it| (it.kind(), it)) {
+            Some((Kind::List, list))
+                if self.reading.is_buffered(stored) && !stored.items().any(Node::has_items) =>
+            {
+                narrowed_elements(stored, list)
+            }
             // Pairing by content takes time, and only the search for narrowing needs it.
             Some((Kind::List, list)) if self.reading.may_narrow(stored) => {
                 counterparts(stored, list, Places::LikelySame)

@@ -18,6 +18,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::node::Node;
 use super::numbers::{fits_f32, fits_f64, narrowings};
+use super::pairing::Counterparts;
 use super::probe::{Prober, collection_of};
 use super::reading::Reading;
 use super::token::Kind;
@@ -77,11 +78,13 @@ impl Suspect<'_> {
             None if !matches!(in_its_place, Some(Kind::Scalar(_))) => return false,
             _ => {}
         }
-        // Numbers that the same types cannot hold are treated alike, so they share a probe.
-        let context = narrowings(old).map(|new| new.is_some().into()).fold(self.context, mix);
         let is_narrowing = |new: Scalar<'_>| narrowings(old).any(|it| it == Some(new));
-        (prober.becomes(self.stored, &is_narrowing, context))
-            .unwrap_or_else(|| matches!(in_its_place, Some(Kind::Scalar(new)) if is_narrowing(new)))
+        let looks_narrowed = matches!(in_its_place, Some(Kind::Scalar(new)) if is_narrowing(new));
+        // Numbers that the same types cannot hold share a probe. But a number that a migration has dropped or
+        // replaced says nothing of those that it has kept, so the ones that look narrowed have their own.
+        let traits = narrowings(old).map(|new| new.is_some()).chain([looks_narrowed]);
+        let context = traits.map(u64::from).fold(self.context, mix);
+        prober.becomes(self.stored, &is_narrowing, context).unwrap_or(looks_narrowed)
     }
 
     /// Returns whether the stored list or map was loaded into a set or a map that kept only one of several
@@ -179,4 +182,24 @@ impl Suspect<'_> {
     fn loads_as(&self, stand_in: &[u8], context: u64, prober: &mut Prober) -> bool {
         !prober.differ(self.stored, [stand_in, self.stored.bytes()], context)
     }
+}
+
+/// For each plain value of the list `stored`, gives the element of `rewritten` that it has most likely become.
+///
+/// A migration may have dropped or moved some numbers. So a number that differs from the one at its position
+/// is paired with its own rounded or clamped form, if `rewritten` has that anywhere.
+pub fn narrowed_elements<'a>(stored: Node<'a>, rewritten: Node<'a>) -> Counterparts<'a> {
+    let scalar = |item: Node<'a>| match item.kind() {
+        Kind::Scalar(scalar) => Some(scalar),
+        _ => None,
+    };
+    let by_value =
+        HashMap::<_, _>::from_iter(rewritten.items().filter_map(|it| Some((scalar(it)?, it))));
+    let mut in_order = rewritten.items();
+    Box::new(stored.items().map(move |item| {
+        let in_its_place = in_order.next();
+        let old = scalar(item).filter(|_| in_its_place != Some(item));
+        let mut candidates = old.into_iter().flat_map(narrowings).flatten();
+        candidates.find_map(|new| by_value.get(&new).copied()).or(in_its_place)
+    }))
 }

@@ -215,3 +215,40 @@ fn a_load_finds_what_an_item_has_lost_wherever_that_item_went() {
     loaded(tags("B"), bags(2)).unwrap();
     assert_contains(loaded(tags("A"), bags(2)).unwrap_err(), "`tags`: some keys");
 }
+
+#[test]
+fn what_a_migration_drops_does_not_hide_a_loss_in_what_it_keeps() {
+    written! {
+        #[serde(untagged)]
+        enum Old {
+            Speeds { speeds: Vec<f64> },
+            Purses { kind: &'static str, purses: Vec<(bool, i32)> },
+        }
+    }
+    fn fast<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<f32>, D::Error> {
+        Vec::deserialize(input).map(|speeds| speeds.into_iter().filter(|&it| it > 1.0).collect())
+    }
+    type Purse = (bool, Saturating<u8>);
+    fn open<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<Purse>, D::Error> {
+        Vec::<Purse>::deserialize(input).map(|all| all.into_iter().filter(|it| it.0).collect())
+    }
+    states! {
+        #[serde(untagged)]
+        enum Loose { Speeds { #[serde(deserialize_with = "fast")] speeds: Vec<f32> } }
+        #[serde(tag = "kind")]
+        enum Tagged { Purses { #[serde(deserialize_with = "open")] purses: Vec<Purse> } }
+    }
+    // The lists are too long to be tuples, so all their elements are taken to have one type.
+    let loaded = |speed, gold| {
+        let speeds = Old::Speeds { speeds: [vec![0.1; 20], vec![speed]].concat() };
+        let purses = [vec![(false, 900); 20], vec![(true, gold)]].concat();
+        let start = (Loose::Speeds { speeds: Vec::new() }, Tagged::Purses { purses: Vec::new() });
+        load::<_, 0>(&save((speeds, Old::Purses { kind: "Purses", purses })), start)
+    };
+    loaded(1.5, 255).unwrap();
+    let errors = [loaded(1.1, 255).err(), loaded(1.5, 800).err()];
+    assert!(errors.iter().all(Option::is_some), "{errors:?}");
+    let [rounded, clamped] = errors.map(Option::unwrap);
+    assert_contains(rounded, "1.1 does not fit");
+    assert_contains(clamped, "800 does not fit");
+}
