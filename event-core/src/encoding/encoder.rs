@@ -575,7 +575,7 @@ impl<O: Output, P: ShapePosition> MembersWriter<'_, O, P> {
 
 /// Adds `variant` to the path of any error from writing a part of its payload.
 #[inline(always)]
-fn in_variant(variant: &'static str, written: Result) -> Result {
+pub fn in_variant(variant: &'static str, written: Result) -> Result {
     written.map_err(move |error| error.within(Step::Variant(variant)))
 }
 

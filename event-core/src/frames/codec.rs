@@ -2,7 +2,7 @@
 
 use core::mem;
 
-use super::blocks::{BlockParser, EncodedBlock};
+use super::blocks::{EncodedBlock, for_each_block};
 use super::routes::Route;
 use super::writer::FrameWriter;
 use crate::catalog::{Description, PacketSink, SerdeRegistry, Staged, StoredEvent};
@@ -163,21 +163,17 @@ impl<R: Registry> FrameCodec<R> {
         self.discard_staged();
         self.limits.check_bytes(frame.len())?;
         let mut budget = Budget::new(self.limits);
-        let mut parser = BlockParser::new(frame, types)?;
-        let error = loop {
-            let block = match parser.next_block() {
-                Ok(Some(block)) => block,
-                Ok(None) => return Ok(()),
-                Err(error) => break error,
-            };
-            if let Some(route) = route(&self.table, block.index)
-                && let Err(error) = self.stage_block(block, route, &mut budget)
-            {
-                break error.within(Step::Event(self.table[route.index].listing().name));
-            }
+        // With `dyn`, `for_each_block` is not compiled again for each registry.
+        let stage_one: &mut dyn FnMut(EncodedBlock<'_>) -> Result<(), CodecError> = &mut |block| {
+            let Some(route) = route(&self.table, block.index) else { return Ok(()) };
+            (self.stage_block(block, route, &mut budget))
+                .map_err(|error| error.within(Step::Event(self.table[route.index].listing().name)))
         };
-        self.discard_staged();
-        Err(error)
+        let staged = for_each_block(frame, types, stage_one);
+        if staged.is_err() {
+            self.discard_staged();
+        }
+        staged
     }
 
     /// Sends the events that `stage` decoded to `events`. They already made up a whole frame when they were

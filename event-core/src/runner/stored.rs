@@ -191,7 +191,8 @@ impl<'a, S: Simulation> StoredGame<'a, S> {
         // two states are the same.
         if !stored.starts_with(state.bytes()) {
             let (left, sorted_lists) = encode_with_sorted_lists(&*self.loaded.state)?;
-            // Both sides are encoded in the same way, since the marks take part in the sorting.
+            // This encoding marks each sorted list with a byte, which can affect how the collections around
+            // it are sorted. So the actual state needs it too, or equal states could differ in order.
             let (right, _) = encode_with_sorted_lists(actual.state)?;
             let original = RecordedState {
                 state,

@@ -114,8 +114,9 @@ impl<'a> Search<'a> {
             self.original.as_ref().is_some_and(|original| original.sorted_lists.contains(recorded));
         let places = if is_from_hash_table { Places::Arbitrary } else { Places::LikelySame };
         let mut originals = original.into_iter().flat_map(|it| counterparts(recorded, it, places));
-        // Lists from hash tables were sorted by their bytes, which include any new field. Such a field has
-        // its default on one side only, so the two orders may differ. Usually they do not.
+        // Both lists of a hash table were sorted by their bytes, so an item is usually at the same index in
+        // each. But a new field has its default in the recorded list and its real value in the actual one,
+        // which can sort the item to another index.
         let actual_items = if is_from_hash_table && recorded.len() == actual.len() {
             counterparts(recorded, actual, Places::LikelySame)
         } else {

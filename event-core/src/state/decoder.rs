@@ -525,6 +525,18 @@ impl<'a, 'de> ItemsReader<'a, 'de> {
         self.decoder.spend(self.len, size)
     }
 
+    /// Starts to read the next element or key, which takes `size` bytes once decoded. Returns its offset, or
+    /// `None` if all have been read.
+    #[inline]
+    fn begin_item(&mut self, size: usize) -> Result<Option<u32>> {
+        if self.taken == self.len {
+            return Ok(None);
+        }
+        self.taken += 1;
+        self.pay_for_all(0, size)?;
+        Ok(Some(self.decoder.offset()))
+    }
+
     /// Notes the element of a list or the key of a map that has just been read from the offset `start`. If a
     /// set or a map gets the same unit variant twice, as through two aliases, the collection is noted in
     /// `Reading::merged`.
@@ -575,12 +587,7 @@ impl<'de> de::SeqAccess<'de> for ItemsReader<'_, 'de> {
     #[inline]
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
         let index = self.taken;
-        if index == self.len {
-            return Ok(None);
-        }
-        self.taken += 1;
-        self.pay_for_all(0, size_of::<S::Value>())?;
-        let start = self.decoder.offset();
+        let Some(start) = self.begin_item(size_of::<S::Value>())? else { return Ok(None) };
         match self.decoder.read(seed) {
             Ok(element) => {
                 self.note_key(start);
@@ -600,13 +607,8 @@ impl<'de> de::MapAccess<'de> for ItemsReader<'_, 'de> {
 
     #[inline]
     fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
-        if self.taken == self.len {
-            return Ok(None);
-        }
-        self.taken += 1;
+        let Some(start) = self.begin_item(size_of::<S::Value>())? else { return Ok(None) };
         self.key = self.decoder.rest;
-        self.pay_for_all(0, size_of::<S::Value>())?;
-        let start = self.decoder.offset();
         match self.decoder.read(seed) {
             Ok(key) => {
                 self.note_key(start);

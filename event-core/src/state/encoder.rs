@@ -24,7 +24,7 @@ use super::notes::{FormCounts, Notes, Novelty};
 use super::path::step_to_entry;
 use super::sorted_lists::SortedLists;
 use super::token::{FIELD_NAME, I128, IN_ORDER, MAX_DEPTH, SOME, SORTED, U128, VARIANT, too_deep};
-use crate::encoding::encoder::exact_len;
+use crate::encoding::encoder::{exact_len, in_variant};
 use crate::encoding::error::{CodecError, CodecErrorKind, Result, Step};
 use crate::encoding::layout::{mix, name_hash};
 use crate::encoding::unordered::{Order, sort_items};
@@ -380,12 +380,6 @@ fn within_item(written: Result, step: Step<'_>, variant: Option<&'static str>) -
     })
 }
 
-/// If writing the payload of the variant `name` has failed, adds that variant to the error's path.
-#[inline]
-fn within_variant(written: Result, name: &'static str) -> Result {
-    written.map_err(|error| error.within(Step::Variant(name)))
-}
-
 impl<N: Notes> ItemsWriter<'_, N> {
     #[inline]
     fn put<T: Serialize + ?Sized>(&mut self, value: &T, step: Step<'_>) -> Result {
@@ -584,7 +578,7 @@ impl<'a, N: Notes> Serializer for NodeWriter<'a, N> {
         value: &T,
     ) -> Result {
         self.note_form(name)?;
-        within_variant(value.serialize(self.variant(name)?.of_type::<T>()), name)
+        in_variant(name, value.serialize(self.variant(name)?.of_type::<T>()))
     }
 
     #[inline]

@@ -124,6 +124,8 @@ fn ranked_clues<'a>(
         // A removed field with one value may only happen to equal the default of a new field.
         let may_be_chance = clues_in_column == 1 && column.paths[0] != column.paths[1];
         let is_preferred = prefers_places && is_in_place && !may_be_chance;
+        // A guess at where a field has moved comes last. Otherwise a column is more reliable the more items
+        // it tells apart, as ids do, and then the more values it has.
         Reverse((!column.is_ambiguous, is_preferred, clues_in_column, column.values, is_in_place))
     });
     clues

@@ -147,7 +147,9 @@ fn an_item_is_followed_through_a_migration_that_drops_another() {
         let state = Both { list: patched(&mobs(poison)[1..]), table: patched(&mobs(1)).into() };
         Vec::from_iter(differences(leaving(state), &file).into_iter().map(|it| it.path))
     };
-    assert_eq!((found(1), found(2)), (vec![], vec!["list[0].poison".to_owned()]));
+    let paths = (found(1), found(2));
+    DROPS_FIRST.set(false);
+    assert_eq!(paths, (vec![], vec!["list[0].poison".to_owned()]));
 }
 
 #[test]
